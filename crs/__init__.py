@@ -1,0 +1,1 @@
+"""A cyber reasoning system: finds, proves, blames and patches bugs."""
