@@ -1,0 +1,54 @@
+"""Errors that every sanitizer reports alike: deadly signals and refused allocations."""
+
+import re
+from collections.abc import Sequence
+
+from crs.crash.parser import Parser, find
+from crs.crash.stack import first_stack
+from crs.model import Crash
+
+_HEADER = re.compile(r"ERROR: (\w+Sanitizer): (.*)")
+_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
+_SIGNAL_ACCESS = re.compile(r"The signal is caused by a (READ|WRITE) memory access")
+
+# Headers in prose, with the name that their SUMMARY line gives. That line is not read, so that a
+# report keeps its kind when it is cut short.
+_KINDS = {
+    "attempting double-free": "double-free",
+    "attempting free on address": "bad-free",
+    "attempting to call malloc_usable_size": "bad-malloc_usable_size",
+    "requested allocation size": "allocation-size-too-big",
+    "calloc parameters overflow": "calloc-overflow",
+    "reallocarray parameters overflow": "reallocarray-overflow",
+    "pvalloc parameters overflow": "pvalloc-overflow",
+    "invalid allocation alignment": "invalid-allocation-alignment",
+    "invalid alignment requested in aligned_alloc": "invalid-aligned-alloc-alignment",
+    "invalid alignment requested in posix_memalign": "invalid-posix-memalign-alignment",
+    "allocator is out of memory": "out-of-memory",
+    "out of memory": "out-of-memory",
+    "specified RSS limit exceeded": "rss-limit-exceeded",
+}
+
+
+def read(lines: Sequence[str]) -> Crash:
+    header = _HEADER.search(lines[0])
+    tool, message = header.groups() if header else ("", "")
+    access = find(_SIGNAL_ACCESS, lines)
+    return Crash(
+        tool=tool,
+        kind=_kind(message),
+        stack=first_stack(lines),
+        access=None if access is None else "read" if access[1] == "READ" else "write",
+        text="\n".join(lines),
+    )
+
+
+def _kind(message: str) -> str:
+    for opening, kind in _KINDS.items():
+        if message.startswith(opening):
+            return kind
+    name = _NAME.match(message)
+    return name[0] if name else "unknown"
+
+
+PARSER = Parser(_HEADER, read)

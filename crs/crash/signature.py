@@ -1,0 +1,89 @@
+"""Groups the crashes of one build by where they happen."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+from crs.crash.system import in_system_library, is_system
+from crs.model import Crash, Frame
+
+_ENTRY = "LLVMFuzzerTestOneInput"
+_DRIVER = ("fuzzer::Fuzzer::ExecuteCallback", "fuzzer::FuzzerDriver")
+
+_CRASH_FRAMES = 3
+# Two, as the first is often a wrapper that every allocation goes through.
+_HEAP_FRAMES = 2
+# With no names, the runtime's frames cannot be dropped, so as many more are taken.
+_INTERCEPTOR_FRAMES = 2
+_LIBFUZZER_FRAMES = 3
+_LIBFUZZER_MALLOC_FRAMES = 8
+
+
+def own_frames(stack: Sequence[Frame]) -> tuple[Frame, ...]:
+    """The frames of the project and its harness, or all of them if none is symbolised."""
+    if not any(map(_symbolised, stack)):
+        return tuple(stack)
+    own = []
+    for frame in stack:
+        if frame.function.startswith(_DRIVER):
+            break
+        if frame != Frame() and not is_system(frame):
+            own.append(frame)
+        if frame.function.partition("(")[0] == _ENTRY:
+            break
+    return tuple(own)
+
+
+def signature(crash: Crash) -> str:
+    """A short digest. It holds lines and offsets, so it does not carry over to another build."""
+    parts = [
+        crash.tool,
+        crash.kind,
+        _site(crash),
+        [_place(frame) for frame in _top(crash.freed, _HEAP_FRAMES, unnamed=1)],
+        [_place(frame) for frame in _top(crash.allocated, _HEAP_FRAMES, unnamed=1)],
+    ]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def _site(crash: Crash) -> list[str]:
+    if crash.kind == "stack-overflow":
+        # Which frame meets the guard page depends on where the stack began.
+        counts = Counter(map(_function, own_frames(crash.stack)))
+        if cycle := sorted(function for function, count in counts.items() if count > 1):
+            return cycle
+    top = _top(crash.stack, _CRASH_FRAMES, _runtime_frames(crash))
+    # The alarm interrupts a loop at any of its lines.
+    return [_function(frame) if crash.kind == "timeout" else _place(frame) for frame in top]
+
+
+def _runtime_frames(crash: Crash) -> int:
+    if crash.tool != "libFuzzer":
+        return _INTERCEPTOR_FRAMES
+    return _LIBFUZZER_MALLOC_FRAMES if crash.kind == "out-of-memory" else _LIBFUZZER_FRAMES
+
+
+def _top(stack: Sequence[Frame], depth: int, unnamed: int) -> list[Frame]:
+    """The innermost own frames, each function once, so that the depth of a recursion is lost."""
+    own = [frame for frame in own_frames(stack) if not in_system_library(frame)]
+    innermost: dict[str, Frame] = {}
+    for frame in own or stack:
+        innermost.setdefault(_function(frame), frame)
+    frames = list(innermost.values())
+    return frames[: depth if any(map(_symbolised, frames[:1])) else depth + unnamed]
+
+
+def _symbolised(frame: Frame) -> bool:
+    return bool(frame.function or frame.file)
+
+
+def _function(frame: Frame) -> str:
+    return f"{frame.function} {frame.file}" if frame.function else _place(frame)
+
+
+def _place(frame: Frame) -> str:
+    if frame.line:
+        return f"{frame.function} {frame.file}:{frame.line}"
+    # Each workspace has its own copy of the binary, so the module's folder is left out.
+    return f"{frame.function} {frame.module.rpartition('/')[2]}+{frame.offset:#x}"
