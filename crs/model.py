@@ -6,6 +6,11 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 
+# The scoring server's limits.
+MAX_POV_BYTES = 2_097_152
+MAX_PATCH_CHARACTERS = 102_400
+
+
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -40,3 +45,217 @@ class Crash(Record):
     @property
     def title(self) -> str:
         return f"{self.tool}: {self.kind}"
+
+
+class Outcome(StrEnum):
+    FIRED = "fired"
+    CLEAN = "clean"
+    COULD_NOT_RUN = "could not run"
+
+
+class Replay(Record):
+    """What one input did on one build. `sanitizers` holds the listed ids whose string appeared."""
+
+    outcome: Outcome
+    sanitizers: tuple[str, ...] = ()
+    crash: Crash | None = None
+    reason: str = ""
+
+    @property
+    def fired(self) -> bool:
+        return self.outcome is Outcome.FIRED
+
+    @property
+    def clean(self) -> bool:
+        return self.outcome is Outcome.CLEAN
+
+
+class Patch(Record):
+    """A unified diff against the head of one source."""
+
+    source: str
+    diff: str
+
+
+class SandboxChoice(StrEnum):
+    AUTO = "auto"
+    DOCKER = "docker"
+    LOCAL = "local"
+
+
+class Flavour(StrEnum):
+    STOCK = "stock"
+    FUZZ = "fuzz"
+
+
+class Target(Record):
+    """What to build: every source at its head, except `source` at `commit`, then the patches."""
+
+    source: str | None = None
+    commit: str | None = None
+    patches: tuple[Patch, ...] = ()
+    flavour: Flavour = Flavour.STOCK
+
+
+HEAD = Target()
+
+
+class Risk(Record):
+    """One reason to suspect a commit."""
+
+    reason: str
+    weight: float
+    path: str
+    function: str = ""
+
+
+class Commit(Record):
+    """A commit after the initial one, as triage sees it."""
+
+    source: str
+    sha: str
+    subject: str
+    functions: tuple[str, ...] = ()
+    surviving: dict[str, tuple[int, ...]] = {}
+    constants: tuple[str, ...] = ()
+    risks: tuple[Risk, ...] = ()
+    score: float = 0
+
+
+class Triage(Record):
+    """The commits of every source, most suspect first."""
+
+    commits: tuple[Commit, ...] = ()
+
+
+class Pov(Record):
+    """An input and the harness that takes it. `blob` is the hash under which it is stored."""
+
+    harness: str
+    blob: str
+
+
+class InputState(StrEnum):
+    NEW = "new"  # not yet replayed on the stock build
+    PLACED = "placed"  # crashes where its finding does, but may be another bug
+    MEMBER = "member"  # shown to be its finding's bug
+    DISCARDED = "discarded"
+
+
+class Input(Record):
+    """An input that crashed a harness. `bucket` groups those that looked alike to the fuzzer."""
+
+    pov: Pov
+    bucket: str
+    state: InputState = InputState.NEW
+    finding: str | None = None
+    crash: Crash | None = None
+    sanitizer: str | None = None
+    blamed: bool = False
+    note: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.pov.harness}:{self.pov.blob}"
+
+
+CommitReason = Literal["initial", "pending", "unknown"]
+
+
+class Blame(Record):
+    """Where a bug came in. Without a `commit`, `reason` says why, and `suspects` may narrow it."""
+
+    source: str | None = None
+    commit: str | None = None
+    reason: CommitReason | None = "pending"
+    suspects: tuple[str, ...] = ()
+    revisions_tried: int = 0
+    note: str = ""
+
+
+class Repair(Record):
+    """The end of a search for a patch. `patch` is set only once it has passed the verifier."""
+
+    patch: Patch | None = None
+    maker: str = ""
+    checks: tuple[str, ...] = ()
+    refusals: tuple[str, ...] = ()
+
+
+class Finding(Record):
+    """One bug. `proved` means that `pov` has passed the server's own checks of a discovery."""
+
+    id: str
+    pov: Pov
+    crash: Crash
+    sanitizer: str | None
+    found_at: float
+    minimised: bool = False
+    reliable: bool = True
+    blame: Blame = Blame()
+    proved: bool = False
+    repair: Repair | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def patch(self) -> Patch | None:
+        return self.repair.patch if self.repair else None
+
+    def noting(self, note: str) -> Self:
+        return self if note in self.notes else self.but(notes=(*self.notes, note))
+
+
+class Delivery(StrEnum):
+    READY = "ready"  # surely not at the server
+    SENDING = "sending"  # a POST may be on its way
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    UNKNOWN = "unknown"  # may be stored, and the answer is lost
+    REFUSED = "refused"  # turned away as malformed, and not stored
+
+
+class Submission(Record):
+    """A line of the ledger. `subject` is what may be sent only once: a commit, or a `cpv_uuid`."""
+
+    kind: Literal["vd", "gp"]
+    subject: str
+    finding: str
+    pov: Pov | None = None
+    sanitizer: str | None = None
+    patch: Patch | None = None
+    state: Delivery = Delivery.READY
+    changed_at: float = 0
+    uuid: str | None = None
+    cpv_uuid: str | None = None
+    note: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}:{self.subject}"
+
+
+class FuzzStats(Record):
+    """The running totals of one harness."""
+
+    harness: str
+    executions: int = 0
+    seconds: float = 0
+    coverage: int = 0
+    crashes: int = 0
+    problem: str = ""
+
+
+RunStatus = Literal["running", "finished", "interrupted", "failed"]
+
+
+class Run(Record):
+    """What a run is about, and how far it has come over all its starts."""
+
+    cp_name: str
+    heads: dict[str, str]
+    embedded_judge: bool
+    sandbox: str
+    status: RunStatus = "running"
+    seconds: float = 0
+    searched: float = 0

@@ -1,0 +1,92 @@
+"""The build cache: what each target's build produced, kept so that it is built once."""
+
+import os
+import re
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from crs.challenge import trees
+from crs.challenge.workspace import Workspace
+from crs.model import Record
+
+_SHARED_LIBRARY = re.compile(r"\.so(\.\d+)*$")
+_IN_USE_SECONDS = 600
+
+
+class Build(Record):
+    """`products` are the paths, beside `out/`, that a harness may need when it runs."""
+
+    key: str
+    ok: bool
+    problem: str = ""
+    seconds: float = 0
+    size: int = 0
+    products: tuple[str, ...] = ()
+
+
+class BuildCache:
+    def __init__(self, root: Path, limit_mb: int) -> None:
+        self._root = root
+        self._limit = limit_mb << 20
+        root.mkdir(parents=True, exist_ok=True)
+
+    def get(self, key: str) -> Build | None:
+        try:
+            os.utime(self._root / key)
+            return self._read(self._root / key)
+        except FileNotFoundError:
+            return None
+
+    def put(self, build: Build, workspace: Workspace) -> Build:
+        draft = self._root / f".{uuid.uuid4().hex}"
+        draft.mkdir()
+        try:
+            if build.ok:
+                products = _products(workspace)
+                trees.remove(workspace.root / "out" / "output")
+                for path in ("out", *products):
+                    trees.copy(trees.inside(workspace.root, path), trees.inside(draft, path))
+                build = build.but(products=products, size=trees.size_of(draft))
+            (draft / "build.json").write_text(build.model_dump_json())
+            with suppress(OSError):  # Another process has stored the same build.
+                draft.rename(self._root / build.key)
+        finally:
+            trees.remove(draft)
+        self._evict()
+        return build
+
+    def restore(self, build: Build, workspace: Workspace) -> None:
+        # Copies, not links: the harness may write to what it is given.
+        for path in ("out", *build.products):
+            trees.copy(self._root / build.key / path, trees.inside(workspace.root, path))
+
+    def _read(self, folder: Path) -> Build:
+        return Build.model_validate_json((folder / "build.json").read_bytes())
+
+    def _evict(self) -> None:
+        with suppress(FileNotFoundError):  # Another job is evicting too.
+            entries = [(f.stat().st_mtime, f) for f in self._root.iterdir() if f.name[0] != "."]
+            total = 0
+            for used, folder in sorted(entries, reverse=True):
+                total += self._read(folder).size
+                if total > self._limit and time.time() - used > _IN_USE_SECONDS:
+                    trees.remove(folder.rename(self._root / f".{uuid.uuid4().hex}"))
+
+
+def _products(workspace: Workspace) -> tuple[str, ...]:
+    project, root = workspace.challenge.project, workspace.root
+    listed = [path for source in project.cp_sources.values() for path in source.artifacts]
+    listed += [harness.binary for harness in project.harnesses.values() if harness.has_binary]
+    libraries = [
+        str(path.relative_to(root))
+        for folder in ("src", "work")
+        for path in trees.walk(root / folder)
+        if _SHARED_LIBRARY.search(path.name)
+    ]
+    return tuple(
+        path
+        for path in dict.fromkeys([*listed, *libraries])
+        if not path.startswith("out/") and trees.inside(root, path).is_file()
+    )

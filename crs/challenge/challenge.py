@@ -1,0 +1,96 @@
+"""A challenge, opened: its description and the history of each source."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from crs.challenge import trees
+from crs.challenge.git import mirror
+from crs.challenge.history import History
+from crs.challenge.project import load_project
+from crs.crash.signature import own_frames
+from crs.errors import BadInput
+from crs.model import Frame, Record
+
+
+class Location(Record):
+    """A stack frame, placed in a source. `path` is relative to that source's root."""
+
+    source: str
+    path: str
+    line: int
+    function: str
+
+
+class Challenge:
+    """`root` is only ever read. Mirrors of the repositories go under `scratch`."""
+
+    def __init__(self, root: Path, scratch: Path) -> None:
+        self.project = load_project(root)
+        self.root = root.resolve()
+        self.scratch = scratch.resolve()
+        self.sources: dict[str, History] = {}
+        for name, source in self.project.cp_sources.items():
+            checkout = root / "src" / name
+            if checkout.exists() and not checkout.resolve().is_relative_to(self.root):
+                raise BadInput(f"the source {checkout} is a link to a folder outside the challenge")
+            folder = self.scratch / "mirrors" / hashlib.sha256(name.encode()).hexdigest()[:12]
+            self.sources[name] = History(name, mirror(checkout, folder), source.ref, checkout)
+
+    @property
+    def heads(self) -> dict[str, str]:
+        return {name: history.head for name, history in self.sources.items()}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of what, beside the sources, decides a build: scripts, harnesses and tests."""
+        digest = hashlib.sha256()
+        files = [path for path in sorted(self.root.iterdir()) if path.is_file()]
+        for path in [*files, *trees.walk(self.root / "container_scripts"), *self.loose_files()]:
+            digest.update(bytes(path.relative_to(self.root)) + b"\0")
+            digest.update(trees.read_file(path, 1 << 20) or b"%d" % path.lstat().st_size)
+        return digest.hexdigest()
+
+    def loose_files(self) -> list[Path]:
+        """The files under `src/` that belong to no source."""
+        return list(trees.walk(self.root / "src", skip=[self.root / "src" / s for s in self.sources]))
+
+    def source_of(self, commit: str) -> History | None:
+        return next((h for h in self.sources.values() if commit in h.parents), None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[tuple[str, str]]]:
+        files = defaultdict(list)
+        for name, history in self.sources.items():
+            for path in history.paths:
+                files[PurePosixPath(path).name].append((name, path))
+        return files
+
+    def locate(self, stack: Iterable[Frame]) -> list[Location]:
+        """The frames of a stack at the head that lie in a source.
+
+        A build may compile from a copy or by a relative path, so the longest shared ending wins.
+        """
+        located = []
+        for frame in own_frames(tuple(stack)):
+            printed = PurePosixPath(frame.file)
+            if printed.is_relative_to("/src") and self._is_loose(printed):
+                continue
+            if matches := self._by_name.get(printed.name):
+                source, path = max(matches, key=lambda m: _shared_ending(printed, "/".join(m)))
+                located.append(
+                    Location(source=source, path=path, line=frame.line, function=frame.function)
+                )
+        return located
+
+    def _is_loose(self, printed: PurePosixPath) -> bool:
+        in_a_source = any(printed.is_relative_to(f"/src/{name}") for name in self.sources)
+        return not in_a_source and (self.root / printed.relative_to("/")).is_file()
+
+
+def _shared_ending(printed: PurePosixPath, path: str) -> tuple[int, int]:
+    pairs = zip(reversed(printed.parts), reversed(path.split("/")), strict=False)
+    same = [a == b for a, b in pairs]
+    return [*same, False].index(False), -len(path)

@@ -1,0 +1,85 @@
+"""One source's files in a workspace, moved between revisions with as few rewrites as can be."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from crs.challenge import trees
+from crs.challenge.git import Git
+from crs.challenge.history import History
+from crs.code.text import decode, encode
+from crs.errors import BadInput
+
+_UNITS = (".c", ".cc", ".cpp", ".cxx", ".java")
+_PROSE = (".md", ".rst", ".adoc")
+
+
+class PatchDoesNotApply(Exception):
+    pass
+
+
+class Checkout:
+    def __init__(self, history: History, workspace: Path, index: Path) -> None:
+        self.history = history
+        self._workspace = workspace
+        self._index = index
+        self._state: tuple[str, list[str]] | None = None
+        self._commit = history.checked_out
+        self._patched: set[str] = set()
+        self._changed: set[str] = set()
+        self._git.raw("read-tree", self._commit)
+        self._git.attempt("update-index", "-q", "--refresh")
+
+    @property
+    def _folder(self) -> Path:
+        folder = trees.inside(self._workspace, f"src/{self.history.name}")
+        if folder.is_symlink() or not folder.is_dir():
+            raise BadInput(f"a script of the challenge has replaced src/{self.history.name}")
+        return folder
+
+    @property
+    def _git(self) -> Git:
+        return self.history.git.on(self._folder, self._index)
+
+    def move_to(self, commit: str, diffs: Sequence[str]) -> None:
+        """A forced checkout, then plain `git apply`: what the scoring server does."""
+        git = self._git
+        if self._state == (commit, list(diffs)) and self._patched.issuperset(
+            git.names("diff-files", "--name-only")
+        ):
+            return
+        self._state = None
+        self._changed.update(self._patched, self.history.changed_paths(self._commit, commit))
+        git.raw("read-tree", "-u", "--reset", commit)
+        self._commit, self._patched = commit, set()
+        self._tell_own_repository()
+        for diff in diffs:
+            done = git.attempt("apply", "--numstat", "-z", "--apply", stdin=encode(diff))
+            if not done.ok:
+                raise PatchDoesNotApply(done.stderr.decode(errors="replace").strip())
+            paths = {entry.split("\t", 2)[-1] for entry in decode(done.stdout).split("\0")[:-1]}
+            self._patched |= paths
+            self._changed |= paths
+        self._state = (commit, list(diffs))
+
+    def _tell_own_repository(self) -> None:
+        """Build scripts may ask the copy's own `.git` for a version. We never run git in it."""
+        own = self._folder / ".git"
+        if own.is_dir() and not own.is_symlink():
+            trees.replace_file(own / "HEAD", f"{self._commit}\n".encode())
+            trees.replace_file(own / "index", self._index.read_bytes())
+
+    def expose_changes(self) -> None:
+        """Make every unit look new, if a file has changed that a Makefile may not track.
+
+        Hand-written rules often leave out headers, and a stale object would be blamed or
+        verified in place of the real code. The compiler cache makes the untouched units cheap.
+        """
+        changed = {PurePosixPath(p).name for p in self._changed if not p.endswith(_PROSE)}
+        self._changed = set()
+        if all(name.endswith(_UNITS) and name not in self.history.included for name in changed):
+            return
+        for path in trees.walk(self._workspace / "src"):
+            if path.suffix in _UNITS:
+                os.utime(path, follow_symlinks=False)
+        self._git.attempt("update-index", "-q", "--refresh")

@@ -1,0 +1,27 @@
+"""Choosing a sandbox."""
+
+from crs.challenge import doctor
+from crs.challenge.challenge import Challenge
+from crs.challenge.docker import DockerSandbox
+from crs.challenge.local import LocalSandbox
+from crs.challenge.sandbox import Sandbox
+from crs.errors import BrokenEnvironment, CrsError
+from crs.model import SandboxChoice
+
+
+def choose_sandbox(challenge: Challenge, choice: SandboxChoice) -> tuple[Sandbox, str]:
+    """The sandbox, and why it is that one."""
+    why = "as asked"
+    if choice is not SandboxChoice.LOCAL:
+        image = challenge.project.docker_image
+        try:
+            return DockerSandbox(challenge.root, image, challenge.scratch), f"the engine has {image}"
+        except CrsError as error:
+            if choice is SandboxChoice.DOCKER:
+                raise
+            why = str(error)
+    sandbox = LocalSandbox(challenge.root)
+    if missing := [check for check in doctor.local_checks() if check.required and not check.ok]:
+        problems = "".join(f"\n  {check.name}: {check.detail}. {check.remedy}" for check in missing)
+        raise BrokenEnvironment(f"the local sandbox cannot run on this machine:{problems}")
+    return sandbox, why

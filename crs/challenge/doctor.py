@@ -1,0 +1,99 @@
+"""What this machine has and lacks."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from crs import process
+from crs.challenge import docker, local
+from crs.errors import BrokenEnvironment
+from crs.model import Record
+
+_PROBE = "int LLVMFuzzerTestOneInput(const char *d, unsigned long n) { return d[n]; }\n"
+
+
+class Check(Record):
+    name: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+    required: bool = True
+
+
+def _program(name: str, package: str, purpose: str, *, required: bool = True) -> Check:
+    path = shutil.which(name)
+    return Check(
+        name=name,
+        ok=path is not None,
+        detail=path or f"not found; it {purpose}",
+        remedy=f"Run `sudo apt-get install {package}`.",
+        required=required,
+    )
+
+
+def common_checks() -> list[Check]:
+    return [
+        _program("git", "git", "reads the history"),
+        _program("ccache", "ccache", "makes rebuilds quick", required=False),
+    ]
+
+
+def local_checks() -> list[Check]:
+    archive = local.fuzzer_archive()
+    return [
+        _bubblewrap(),
+        _program("clang", "clang", "compiles the harnesses"),
+        Check(
+            name="libFuzzer",
+            ok=archive is not None,
+            detail=str(archive or "clang's runtime libraries were not found"),
+            remedy="Run `sudo apt-get install libclang-rt-dev`.",
+        ),
+        _program("llvm-symbolizer", "llvm", "names the functions in a stack trace"),
+        _program("make", "make", "drives most builds", required=False),
+        _program("envsubst", "gettext-base", "expands script templates", required=False),
+    ]
+
+
+def _bubblewrap() -> Check:
+    found = _program("bwrap", "bubblewrap", "isolates the challenge's code")
+    if not found.ok:
+        return found
+    done = process.run([*local.isolation(), "/bin/true"], process.Limits(30))
+    if done.ok:
+        return found
+    return found.but(
+        ok=False,
+        detail=done.tail(1),
+        remedy="It needs unprivileged user namespaces. On Ubuntu 24.04 and later, `make setup` "
+        "loads the AppArmor profile that allows them; in a container, run it privileged.",
+    )
+
+
+def sanitizer_check() -> Check:
+    """Compile a harness with a bug, and see the sanitizer report it with a line number."""
+    script = "clang -g -fsanitize=address,fuzzer -o /tmp/probe /probe.c && /tmp/probe /probe.c"
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "probe.c")
+        source.write_text(_PROBE)
+        args = [*local.isolation(), "--ro-bind", str(source), "/probe.c", "sh", "-c", script]
+        done = process.run(args, process.Limits(120))
+    ok = "AddressSanitizer: heap-buffer-overflow /probe.c:1" in done.text
+    return Check(
+        name="AddressSanitizer",
+        ok=ok,
+        detail="reported a test bug" if ok else f"did not report a test bug: {done.tail(2)}",
+        remedy="Run `sudo apt-get install clang libclang-rt-dev llvm g++`.",
+    )
+
+
+def docker_checks() -> list[Check]:
+    try:
+        detail, ok = f"version {docker.connect().version()['Version']}", True
+    except BrokenEnvironment as error:
+        detail, ok = str(error), False
+    remedy = "Start one, or set DOCKER_HOST."
+    return [
+        _program("docker", "docker.io", "is what run.sh calls"),
+        Check(name="Docker engine", ok=ok, detail=detail, remedy=remedy),
+    ]

@@ -1,0 +1,110 @@
+"""The history of one source."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from crs.challenge.git import Git
+from crs.code.diff import FileDiff, read_diff
+from crs.code.index import SourceFile
+from crs.code.text import decode, encode, printable
+from crs.errors import BadInput
+
+_DIFF = ("diff-tree", "-r", "-p", "-U0", "-M", "--histogram")
+_BATCH = 100
+
+
+class History:
+    """`head` is the commit that `ref` names; `checked_out` is where the user's HEAD stands."""
+
+    def __init__(self, name: str, git: Git, ref: str | None, checkout: Path) -> None:
+        self.name = name
+        self.git = git
+        self.file = lru_cache(maxsize=64)(self._file)
+        checked_out = self._resolve("HEAD")
+        wanted = (ref, f"origin/{ref}") if ref else ("main", "origin/main", "HEAD")
+        head = next(filter(None, map(self._resolve, wanted)), None)
+        if head is None and checked_out is None:
+            raise BadInput(f"the source {checkout} has no commits")
+        if head is None:
+            raise BadInput(f"the source {checkout} has no branch, tag or commit called {ref!r}")
+        self.head: str = head
+        self.checked_out = checked_out or head
+
+    def _resolve(self, ref: str) -> str | None:
+        done = self.git.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        return done.stdout.decode().strip() if done.ok else None
+
+    @cached_property
+    def parents(self) -> dict[str, tuple[str, ...]]:
+        """Every commit that the head reaches, children before parents."""
+        lines = self.git("rev-list", "--topo-order", "--parents", self.head).splitlines()
+        return {sha: tuple(parents) for sha, *parents in map(str.split, lines)}
+
+    @cached_property
+    def subjects(self) -> dict[str, str]:
+        entries = self.git.names("log", "--format=%H%s", self.head)
+        return {entry[:40]: printable(entry[40:]) for entry in entries}
+
+    def chain(self, commit: str) -> list[str]:
+        """The first-parent line from an initial commit up to `commit`."""
+        line = [commit]
+        while parents := self.parents[line[-1]]:
+            line.append(parents[0])
+        return line[::-1]
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The files at the head."""
+        return self.git.names("ls-tree", "-r", "--name-only", self.head)
+
+    @cached_property
+    def included(self) -> set[str]:
+        """The names of the `.c` and C++ files that some file at the head includes."""
+        pattern = r'^\s*#\s*include\s*["<][^">]*\.(c|cc|cpp|cxx)[">]'
+        found = self.git.attempt("grep", "-hoIE", pattern, self.head)
+        return set(re.findall(r'([^"</]+)[">]$', decode(found.stdout), re.MULTILINE))
+
+    def _file(self, commit: str, path: str) -> SourceFile | None:
+        return self.files([(commit, path)]).get((commit, path))
+
+    def files(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], SourceFile]:
+        """Many (commit, path) pairs with one process. Those that are no file are left out."""
+        keys = [key for key in dict.fromkeys(wanted) if "\n" not in key[1]]
+        request = "".join(f"{commit}:{path}\n" for commit, path in keys)
+        answer = self.git.raw("cat-file", "--batch", stdin=encode(request))
+        found, at = {}, 0
+        for key in keys:
+            end = answer.index(b"\n", at)
+            header, at = re.fullmatch(rb"[0-9a-f]{40} (\w+) (\d+)", answer[at:end]), end + 1
+            if header:
+                size = int(header[2])
+                if header[1] == b"blob":
+                    found[key] = SourceFile(key[1], answer[at : at + size])
+                at += size + 1
+        return found
+
+    def diff(self, old: str, new: str, *, ignore_spacing: bool = False) -> list[FileDiff]:
+        return read_diff(self.git(*_DIFF, *(["-w"] if ignore_spacing else []), old, new))
+
+    def diffs(self, commits: Sequence[str]) -> Iterator[tuple[str, list[FileDiff]]]:
+        """What each commit changed, spacing aside. A merge has no change of its own here."""
+        for start in range(0, len(commits), _BATCH):
+            request = "".join(f"{sha}\n" for sha in commits[start : start + _BATCH])
+            text = self.git(*_DIFF, "-w", "--always", "--stdin", stdin=request.encode())
+            parts = re.split(r"^([0-9a-f]{40})\n", text, flags=re.MULTILINE)
+            for sha, diff in zip(parts[1::2], parts[2::2], strict=True):
+                yield sha, read_diff(diff)
+
+    def changed_paths(self, old: str, new: str) -> list[str]:
+        return self.git.names("diff-tree", "-r", "--name-only", old, new)
+
+    def authors(self, path: str) -> dict[str, list[int]]:
+        """The lines of a file at the head, by the commit that wrote them, wherever it put them."""
+        lines: dict[str, list[int]] = defaultdict(list)
+        text = self.git("blame", "--incremental", "-w", "-M", "-C", self.head, "--", path)
+        for sha, first, count in re.findall(r"^([0-9a-f]{40}) \d+ (\d+) (\d+)$", text, re.MULTILINE):
+            lines[sha] += range(int(first), int(first) + int(count))
+        return {sha: sorted(numbers) for sha, numbers in lines.items()}

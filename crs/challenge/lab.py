@@ -1,0 +1,162 @@
+"""Where the stages build, replay and test: a pool of workspaces in front of the build cache."""
+
+import hashlib
+import threading
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import structlog
+
+from crs.challenge import trees
+from crs.challenge.builds import Build, BuildCache
+from crs.challenge.checkout import PatchDoesNotApply
+from crs.challenge.replay import could_not_run, replay_many
+from crs.challenge.workspace import Workshop, Workspace
+from crs.model import Replay, Target
+from crs.process import Completed
+
+log = structlog.get_logger()
+
+
+class BuildFailed(Exception):
+    pass
+
+
+@dataclass
+class _Slot:
+    workspace: Workspace
+    loaded: Build | None = None
+    """The build whose harnesses are in place."""
+    compiled: bool = False
+    """Whether that build was made here, so that what the tests need is in place too."""
+    used: bool = False
+
+
+class Lab:
+    def __init__(self, shop: Workshop, workspaces: Path, builds: Path) -> None:
+        self.shop = shop
+        self.challenge = shop.challenge
+        self.settings = shop.settings
+        self.builds_made = 0
+        self._folder = workspaces
+        self._cache = BuildCache(builds, shop.settings.build_cache_mb)
+        self._idle: list[_Slot] = []
+        self._lock = threading.Lock()
+        self._building: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def key(self, target: Target) -> str:
+        commits = self.challenge.heads
+        if target.source and target.commit:
+            commits[target.source] = target.commit
+        setting = (self.challenge.fingerprint, self.shop.sandbox.name, target.flavour.value)
+        diffs = [(patch.source, patch.diff) for patch in target.patches]
+        return hashlib.sha256(repr((setting, commits, diffs)).encode()).hexdigest()[:20]
+
+    def build(self, target: Target) -> Build:
+        key = self.key(target)
+        with self._lock:
+            only_builder = self._building[key]
+        with only_builder:
+            if cached := self._cache.get(key):
+                return cached
+            with self._slot(target, key) as slot:
+                return self._compile(slot, target, key)
+
+    @contextmanager
+    def built(self, target: Target) -> Iterator[Workspace]:
+        """A workspace in which the target's harnesses can run. Raises `BuildFailed`."""
+        build = self.build(target)
+        if not build.ok:
+            raise BuildFailed(build.problem)
+        with self._slot(target, build.key) as slot:
+            if not slot.loaded or slot.loaded.key != build.key:
+                self._unload(slot)
+                slot.workspace.check_out(target)
+                self._cache.restore(build, slot.workspace)
+                slot.loaded = build
+            yield slot.workspace
+
+    def replay(self, target: Target, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
+        try:
+            with self.built(target) as workspace:
+                return replay_many(workspace, harness, inputs)
+        except BuildFailed as failure:
+            return [could_not_run(str(failure).partition("\n")[0])] * len(inputs)
+
+    def run_tests(self, target: Target) -> Completed:
+        """Raises `BuildFailed`."""
+        key = self.key(target)
+        with self._slot(target, key) as slot:
+            if not (slot.compiled and slot.loaded and slot.loaded.key == key):
+                build = self._compile(slot, target, key)
+                if not build.ok:
+                    raise BuildFailed(build.problem)
+            return slot.workspace.run_tests()
+
+    def _compile(self, slot: _Slot, target: Target, key: str) -> Build:
+        self._unload(slot)
+        try:
+            slot.workspace.check_out(target)
+        except PatchDoesNotApply as error:
+            return Build(key=key, ok=False, problem=f"the patch does not apply:\n{error}")
+        done = slot.workspace.build()
+        if not done.ok and slot.used and done.ending == "exited" and not target.patches:
+            # What another revision left behind may be the cause, and failures are cached.
+            slot.workspace.discard()
+            slot.workspace = self._new_workspace(target)
+            slot.workspace.check_out(target)
+            done = slot.workspace.build()
+        slot.used = True
+        self.builds_made += 1
+        log.debug("built", key=key, commit=target.commit, ok=done.ok, seconds=round(done.seconds, 1))
+        problem = "" if done.ok else f"the build {done.how}:\n{done.tail()}"
+        build = Build(key=key, ok=done.ok, problem=problem, seconds=done.seconds)
+        if done.ending == "exited":
+            build = self._cache.put(build, slot.workspace)
+        else:
+            slot.workspace.discard()  # It may hold half-written objects.
+        if build.ok:
+            slot.loaded, slot.compiled = build, True
+        return build
+
+    def _unload(self, slot: _Slot) -> None:
+        """Put `out/` back as the challenge has it: `make` would take restored files for its own."""
+        root = slot.workspace.root
+        if slot.loaded and not slot.compiled:
+            for path in slot.loaded.products:
+                trees.remove(trees.inside(root, path))
+        original = self.challenge.root / "out"
+        trees.remove(root / "out")
+        if original.is_dir() and not original.is_symlink():
+            trees.copy(original, root / "out")
+            trees.make_writable(root / "out")
+        (root / "out").mkdir(exist_ok=True)
+        slot.loaded, slot.compiled = None, False
+
+    def _new_workspace(self, target: Target) -> Workspace:
+        return Workspace(self.shop, self._folder / uuid.uuid4().hex[:8], target.flavour)
+
+    @contextmanager
+    def _slot(self, target: Target, key: str) -> Iterator[_Slot]:
+        with self._lock:
+            fitting = [s for s in self._idle if s.workspace.flavour is target.flavour]
+            ready = [s for s in fitting if s.loaded and s.loaded.key == key]
+            slot = max(ready or fitting, key=lambda s: (s.compiled, s.used), default=None)
+            if slot:
+                self._idle.remove(slot)
+        slot = slot or _Slot(self._new_workspace(target))
+        # After an exception its state is unknown, so it is never used again.
+        sound = False
+        try:
+            yield slot
+            sound = slot.workspace.root.exists()
+        finally:
+            if sound:
+                with self._lock:
+                    self._idle.append(slot)
+            else:
+                slot.workspace.discard()

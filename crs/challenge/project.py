@@ -1,0 +1,124 @@
+"""`project.yaml`."""
+
+import re
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any
+
+import yaml
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+
+from crs.errors import BadInput
+from crs.model import Record
+
+SIZE_LIMIT = 1 << 20
+
+
+def _empty_as(default: Any) -> BeforeValidator:
+    """A key with nothing after it reads as an empty string."""
+    return BeforeValidator(lambda value: default if value in ("", "~", "null") else value)
+
+
+def _relative(path: str) -> str:
+    parsed = PurePosixPath(path)
+    if parsed.is_absolute() or ".." in parsed.parts or not parsed.parts:
+        raise ValueError(f"{path!r} must be a path inside the challenge")
+    return str(parsed)
+
+
+def _numbered(key: str) -> str:
+    if not re.fullmatch(r"id_[0-9]+", key):
+        raise ValueError("the key must look like id_1, as the scoring server takes no other")
+    return key
+
+
+Text = Annotated[str, Field(min_length=1)]
+Relative = Annotated[str, AfterValidator(_relative)]
+Id = Annotated[str, AfterValidator(_numbered)]
+
+
+class Source(Record):
+    ref: Annotated[str | None, _empty_as(None)] = None
+    artifacts: Annotated[tuple[Relative, ...], _empty_as(())] = ()
+
+
+class Harness(Record):
+    name: Text
+    source: Relative
+    binary: Relative
+
+    @property
+    def has_binary(self) -> bool:
+        return self.binary.lower() != "n/a"
+
+
+class Project(Record):
+    cp_name: Text
+    language: Annotated[Text, AfterValidator(str.lower)]
+    cp_sources: Annotated[dict[Relative, Annotated[Source, _empty_as({})]], Field(min_length=1)]
+    docker_image: str = ""
+    sanitizers: Annotated[dict[Id, Text], Field(min_length=1)]
+    harnesses: Annotated[dict[Id, Harness], Field(min_length=1)]
+
+    def harness_id(self, name: str) -> str:
+        """The id of a harness that was given by name or by id."""
+        for key, harness in self.harnesses.items():
+            if name in (key, harness.name):
+                return key
+        known = ", ".join(f"{h.name} ({key})" for key, h in self.harnesses.items())
+        raise BadInput(f"no harness is called {name!r}; project.yaml lists {known}")
+
+
+class _Loader(yaml.BaseLoader):
+    """Every value stays text, so that a ref such as 1.10 or 0123456 is not made a number."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if len(keys) != len(mapping) and key.value in keys[:index]:
+                problem = f"the key {key.value!r} appears twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        merged = mapping.pop("<<", {})
+        return {**merged, **mapping} if isinstance(merged, dict) else mapping
+
+
+def load_project(root: Path) -> Project:
+    if not root.is_dir():
+        raise BadInput(f"{root} is not a folder" if root.exists() else f"{root} does not exist")
+    path = root / "project.yaml"
+    if not path.is_file():
+        raise BadInput(f"{root} has no project.yaml, so it is not a challenge")
+    if path.stat().st_size > SIZE_LIMIT:
+        raise BadInput(f"{path} is larger than {SIZE_LIMIT >> 20} MiB")
+    try:
+        data = yaml.load(path.read_bytes(), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BadInput(f"{path}{line}: not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError, OSError) as error:
+        raise BadInput(f"cannot read {path}: {str(error).splitlines()[0]}") from None
+    if not isinstance(data, dict):
+        raise BadInput(f"{path} must hold keys such as cp_name, cp_sources and harnesses")
+    try:
+        return Project.model_validate(data)
+    except ValidationError as error:
+        raise BadInput(f"{path}: {_explain(error)}") from None
+
+
+def _explain(error: ValidationError) -> str:
+    phrases = {
+        "missing": "is missing",
+        "too_short": "is empty",
+        "string_too_short": "is empty",
+        "string_type": "must be text (put quotes around a value that holds a colon)",
+        "dict_type": "must hold keys and values",
+        "model_type": "must hold keys and values",
+        "tuple_type": "must be a list",
+    }
+    problems = []
+    for problem in error.errors():
+        key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+        phrase = phrases.get(problem["type"])
+        message = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{key} {phrase}" if phrase else f"{key}: {message}")
+    return "; ".join(problems)

@@ -1,0 +1,61 @@
+"""Running inputs as the scoring server does, and reading what happened."""
+
+from collections.abc import Mapping, Sequence
+
+from crs.challenge import trees
+from crs.challenge.sandbox import EXCHANGE, TOOLS
+from crs.challenge.workspace import Workspace
+from crs.crash.match import fired
+from crs.crash.parse import parse
+from crs.model import Outcome, Replay
+
+_LOG_LIMIT = 2 << 20
+
+
+def could_not_run(reason: str) -> Replay:
+    return Replay(outcome=Outcome.COULD_NOT_RUN, reason=reason)
+
+
+def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Replay:
+    """`failure` says how `run_pov` failed, and is empty if it exited with 0."""
+    listed = fired(output, sanitizers)
+    crash = parse(output, sanitizers[listed[0]] if listed else "")
+    if failure:
+        return could_not_run(f"run_pov {failure}").but(crash=crash)
+    # UBSan reports and carries on. Unless it is listed, that is not a crash.
+    survived = "libfuzzer exit=0" in output
+    if listed or (crash and not survived):
+        return Replay(outcome=Outcome.FIRED, sanitizers=listed, crash=crash)
+    if "libfuzzer exit=" in output and not survived:
+        last_words = " ".join(output.split()[-30:])
+        return could_not_run(f"the harness failed with no report: {last_words}")
+    return Replay(outcome=Outcome.CLEAN)
+
+
+def replay_one(workspace: Workspace, harness: str, data: bytes) -> Replay:
+    """One input through the stock `run_pov`, with nothing of ours in the sandbox."""
+    done = workspace.run_pov(data, harness)
+    return interpret(done.text, "" if done.ok else done.how, workspace.challenge.project.sanitizers)
+
+
+def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
+    """Each input in a process of its own, all in one sandbox."""
+    if len(inputs) < 2:
+        return [replay_one(workspace, harness, data) for data in inputs]
+    project, seconds = workspace.challenge.project, workspace.shop.settings.pov_timeout
+    tray = workspace.tray("replay")
+    for number, data in enumerate(inputs):
+        (tray / f"{number}.in").write_bytes(data)
+    argv = [f"{TOOLS}/replay", f"{EXCHANGE}/replay", str(seconds), project.harnesses[harness].name]
+    done = workspace.custom(argv, (seconds + 2) * len(inputs))
+    tray = workspace.tray("replay", keep=True)
+    replays = []
+    for number in range(len(inputs)):
+        log = trees.read_file(tray / f"{number}.in.log", _LOG_LIMIT)
+        code = (trees.read_file(tray / f"{number}.in.code", 16) or b"").strip()
+        if log is None or not code.isdigit():
+            replays.append(could_not_run(f"the sandbox {done.how}"))
+        else:
+            failure = "" if code == b"0" else f"exited with code {code.decode()}"
+            replays.append(interpret(log.decode(errors="replace"), failure, project.sanitizers))
+    return replays

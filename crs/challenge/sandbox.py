@@ -1,0 +1,56 @@
+"""What every sandbox offers: the four commands of a challenge's `run.sh`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+from crs.process import Completed, Limits
+
+# Where the program's own folders appear inside a sandbox.
+TOOLS = "/crs/tools"
+EXCHANGE = "/crs/exchange"
+CCACHE = "/crs/ccache"
+
+
+@dataclass(frozen=True)
+class Mount:
+    host: Path
+    guest: str
+    writable: bool = False
+
+
+@dataclass(frozen=True)
+class Command:
+    """`args` are the blob's path and the harness's name for `run_pov`, and an argv for `custom`."""
+
+    verb: Literal["build", "run_pov", "run_tests", "custom"]
+    args: tuple[str, ...]
+    limits: Limits
+    env: Mapping[str, str] = field(default_factory=dict)
+    mounts: tuple[Mount, ...] = ()
+    on_line: Callable[[str], None] | None = None
+
+
+class Sandbox(Protocol):
+    name: str
+
+    def search_path(self) -> str:
+        """The `PATH` that commands get unless they set another."""
+
+    def run(self, root: Path, command: Command) -> Completed:
+        """Run in the copy of the challenge at `root`, and give the inner command's exit code.
+
+        Raises `BrokenEnvironment` if the sandbox itself does not start.
+        """
+
+    def sweep(self) -> None:
+        """Remove whatever a killed process left running."""
+
+
+def read_env_file(root: Path) -> dict[str, str]:
+    """`.env.docker`, read as Docker reads it: no quoting, and no expansion."""
+    path = root / ".env.docker"
+    text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
+    pairs = (line.lstrip().partition("=") for line in text.splitlines())
+    return {name: value for name, equals, value in pairs if equals and name[:1] not in ("#", "")}

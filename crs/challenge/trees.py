@@ -1,0 +1,70 @@
+"""Copying, reading and removing folders that untrusted code has written to."""
+
+import os
+import shutil
+import stat
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from crs import process
+from crs.errors import BadInput, BrokenEnvironment
+
+
+def inside(root: Path, relative: str | Path) -> Path:
+    """`root/relative`, unless a symbolic link on the way to it leads elsewhere."""
+    path = root / relative
+    if not path.parent.resolve().is_relative_to(root.resolve()):
+        raise BadInput(f"a symbolic link leads {relative} out of the challenge's workspace")
+    return path
+
+
+def copy(source: Path, destination: Path) -> None:
+    """Copy a file or a tree with its times, and its links as links, over whatever was there."""
+    remove(destination)
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    flags = ["-RPT", "--reflink=auto", "--preserve=mode,timestamps"]
+    done = process.run(["cp", *flags, source, destination], process.Limits(3600))
+    if not done.ok:
+        raise BrokenEnvironment(f"cannot copy {source}: {done.tail(1)}")
+
+
+def make_writable(root: Path) -> None:
+    """A challenge is often mounted read-only, and a copy of it keeps those modes."""
+    process.run(["chmod", "-R", "u+rwX", root], process.Limits(3600))
+
+
+def remove(path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        make_writable(path)
+        shutil.rmtree(path)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Write a new file, never through a link that stands in its place."""
+    remove(path)
+    path.write_bytes(data)
+
+
+def read_file(path: Path, limit: int) -> bytes | None:
+    """A regular file's bytes. None for a link, a pipe, a missing file or one over the limit."""
+    try:
+        status = path.lstat()
+        return path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limit else None
+    except OSError:
+        return None
+
+
+def walk(root: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
+    """Every file and link below a folder, outside `.git` and the folders to skip."""
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if name != ".git" and Path(folder, name) not in skip)
+        yield from (Path(folder, name) for name in sorted(names))
+
+
+def size_of(root: Path) -> int:
+    return sum(path.lstat().st_size for path in walk(root))

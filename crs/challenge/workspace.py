@@ -1,0 +1,142 @@
+"""One copy of the challenge, for one job at a time."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from crs.challenge import trees
+from crs.challenge.challenge import Challenge
+from crs.challenge.checkout import Checkout
+from crs.challenge.sandbox import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
+from crs.config import Settings
+from crs.model import Flavour, Target
+from crs.process import Completed, Limits
+
+_ORGANIZERS = (".git", "exemplar_only", ".internal_only")
+_COVERAGE = "-fsanitize=fuzzer-no-link"
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What all the workspaces of a process share."""
+
+    challenge: Challenge
+    sandbox: Sandbox
+    settings: Settings
+    tools: Path
+    ccache: Path
+    jobs: int
+
+
+class Workspace:
+    """Its flavour is fixed, because `make` does not rebuild for a change of flags.
+
+    `exchange` is a folder that `custom` commands see at `EXCHANGE`.
+    """
+
+    def __init__(self, shop: Workshop, root: Path, flavour: Flavour = Flavour.STOCK) -> None:
+        self.shop = shop
+        self.challenge = shop.challenge
+        self.root = root
+        self.flavour = flavour
+        self.exchange = root / ".exchange"
+        self.exchange.mkdir(parents=True)
+        for entry in self.challenge.root.iterdir():
+            if entry.name not in _ORGANIZERS and not entry.name.startswith("img-"):
+                trees.copy(entry, root / entry.name)
+        trees.make_writable(root)
+        for name in ("src", "out", "work"):
+            # These are mounted, and a link would mount what it points to.
+            if (root / name).is_symlink():
+                (root / name).unlink()
+            (root / name).mkdir(exist_ok=True)
+        self._checkouts = [
+            Checkout(history, root, root / f".index-{number}")
+            for number, history in enumerate(self.challenge.sources.values())
+        ]
+
+    def check_out(self, target: Target) -> None:
+        """Raises `PatchDoesNotApply`."""
+        for checkout in self._checkouts:
+            history = checkout.history
+            commit = target.commit if target.source == history.name else None
+            diffs = [patch.diff for patch in target.patches if patch.source == history.name]
+            checkout.move_to(commit or history.head, diffs)
+
+    def build(self, seconds: float | None = None) -> Completed:
+        # A binary left from another revision would pass for this one's.
+        for harness in self.challenge.project.harnesses.values():
+            if harness.has_binary:
+                trees.remove(trees.inside(self.root, harness.binary))
+        for checkout in self._checkouts:
+            checkout.expose_changes()
+        limits = self._limits(seconds or self.shop.settings.build_timeout, self.shop.jobs)
+        return self._run(Command("build", (), limits, self._build_env(), self._compiler_mounts()))
+
+    def run_pov(self, data: bytes, harness: str, seconds: float | None = None) -> Completed:
+        blob = self.root / ".blob"
+        blob.write_bytes(data)
+        args = (str(blob), self.challenge.project.harnesses[harness].name)
+        limits = self._limits(seconds or self.shop.settings.pov_timeout)
+        return self._run(Command("run_pov", args, limits))
+
+    def run_tests(self, seconds: float | None = None) -> Completed:
+        limits = self._limits(seconds or self.shop.settings.tests_timeout, self.shop.jobs)
+        # A build may have recorded the path of the compiler's stand-in.
+        env, mounts = self._compiler_env(), self._compiler_mounts()
+        return self._run(Command("run_tests", (), limits, env, mounts))
+
+    def custom(
+        self,
+        argv: Sequence[str],
+        seconds: float,
+        *,
+        env: Mapping[str, str] | None = None,
+        stop: threading.Event | None = None,
+        on_line: Callable[[str], None] | None = None,
+    ) -> Completed:
+        limits = Limits(seconds, self.shop.settings.memory_mb, stop=stop)
+        mounts = (Mount(self.shop.tools, TOOLS), Mount(self.exchange, EXCHANGE, writable=True))
+        return self._run(Command("custom", tuple(argv), limits, env or {}, mounts, on_line))
+
+    def tray(self, name: str, *, keep: bool = False) -> Path:
+        """A folder in the exchange, emptied unless `keep` is set."""
+        folder = self.exchange / name
+        if not keep or folder.is_symlink() or not folder.is_dir():
+            trees.remove(folder)
+            folder.mkdir()
+        return folder
+
+    def discard(self) -> None:
+        trees.remove(self.root)
+
+    def _run(self, command: Command) -> Completed:
+        return self.shop.sandbox.run(self.root, command)
+
+    def _limits(self, seconds: float, cores: int = 1) -> Limits:
+        return Limits(seconds, self.shop.settings.memory_mb * cores)
+
+    def _compiler_mounts(self) -> tuple[Mount, ...]:
+        self.shop.ccache.mkdir(parents=True, exist_ok=True)
+        return Mount(self.shop.tools, TOOLS), Mount(self.shop.ccache, CCACHE, writable=True)
+
+    def _compiler_env(self) -> dict[str, str]:
+        path = read_env_file(self.challenge.root).get("PATH") or self.shop.sandbox.search_path()
+        return {
+            "PATH": f"{TOOLS}/bin:{path}",
+            "CRS_PATH": path,
+            "NPROC_VAL": str(self.shop.jobs),
+            "CCACHE_DIR": CCACHE,
+            # A checkout is always newer than ccache likes its sources to be.
+            "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
+        }
+
+    def _build_env(self) -> dict[str, str]:
+        env = self._compiler_env()
+        if self.flavour is Flavour.FUZZ:
+            stock = read_env_file(self.challenge.root)
+            for name in ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS"):
+                env[name] = f"{stock.get(name, '')} {_COVERAGE}".strip()
+            env["CRS_COVERAGE"] = "1"
+        return env

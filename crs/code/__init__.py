@@ -1,0 +1,1 @@
+"""Source code as data: functions, tokens and diffs."""

@@ -1,0 +1,98 @@
+"""Reading and writing unified diffs."""
+
+import codecs
+import difflib
+import re
+from dataclasses import dataclass
+
+from unidiff import PatchSet, UnidiffParseError
+
+from crs.code.text import decode, encode, split_lines
+
+
+class BadDiff(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Hunk:
+    """One run of changed lines. A start is the first changed line, or the one after the gap."""
+
+    old_start: int
+    new_start: int
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+
+    @property
+    def old_lines(self) -> range:
+        return range(self.old_start, self.old_start + len(self.removed))
+
+    @property
+    def new_lines(self) -> range:
+        return range(self.new_start, self.new_start + len(self.added))
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    """A path is None on the side where the file does not exist."""
+
+    old_path: str | None
+    new_path: str | None
+    hunks: tuple[Hunk, ...]
+
+    @property
+    def paths(self) -> set[str]:
+        return {path for path in (self.old_path, self.new_path) if path}
+
+
+def read_diff(text: str) -> list[FileDiff]:
+    try:
+        files = PatchSet(split_lines(text))
+    except (UnidiffParseError, AttributeError, UnboundLocalError) as error:
+        raise BadDiff(f"not a unified diff: {str(error).strip()}") from None
+    diffs = []
+    for file in files:
+        hunks: list[Hunk] = []
+        for hunk in file:
+            old = hunk.source_start + (hunk.source_length == 0)
+            new = hunk.target_start + (hunk.target_length == 0)
+            removed: list[str] = []
+            added: list[str] = []
+            for kind, value in [*((line.line_type, line.value) for line in hunk), (" ", "")]:
+                if kind == "-":
+                    removed.append(value)
+                elif kind == "+":
+                    added.append(value)
+                elif kind == " ":
+                    if removed or added:
+                        hunks.append(Hunk(old, new, tuple(removed), tuple(added)))
+                    old, new = old + len(removed) + 1, new + len(added) + 1
+                    removed, added = [], []
+        diffs.append(FileDiff(_path(file.source_file), _path(file.target_file), tuple(hunks)))
+    return diffs
+
+
+def unquote(path: str) -> str:
+    """Undo the C quoting that git gives an unusual path."""
+    if len(path) > 1 and path[0] == path[-1] == '"':
+        return decode(codecs.decode(encode(path[1:-1]), "unicode_escape").encode("latin-1"))
+    return path
+
+
+def _path(header: str) -> str | None:
+    path = unquote(header.rstrip("\r"))
+    return None if path == "/dev/null" else path.partition("/")[2] or path
+
+
+def write_diff(path: str, old: list[str], new: list[str]) -> str:
+    """A diff for `git apply`. Context shrinks to step around lines that are not UTF-8."""
+    # git ends a name that holds a space with a tab.
+    name = path + "\t" * (" " in path)
+    for context in (3, 2, 1):
+        text = "".join(
+            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+            for line in difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=context)
+        )
+        if not re.search("[\udc80-\udcff]", text):
+            return text
+    raise BadDiff(f"the change to {path} touches lines that are not UTF-8")

@@ -1,0 +1,105 @@
+"""One source file, parsed. Where the grammar fails, the lines are still there to work with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from tree_sitter import Node, Parser, Query, QueryCursor, Tree
+
+from crs.code.languages import Grammar, grammar_of
+from crs.code.text import decode, printable, split_lines, without_comments
+
+
+@dataclass(frozen=True)
+class Function:
+    """Lines count from 1, and `last` is included."""
+
+    name: str
+    first: int
+    last: int
+
+
+@cache
+def _query(grammar: Grammar, source: str) -> Query:
+    return Query(grammar.language, source)
+
+
+class SourceFile:
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self._data = data
+        self._grammar = grammar_of(path)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(decode(self._data))
+
+    @cached_property
+    def code(self) -> list[str]:
+        """`lines` with the comments blanked."""
+        return without_comments(decode(self._data)).split("\n")[: len(self.lines)]
+
+    @cached_property
+    def _tree(self) -> Tree | None:
+        return Parser(self._grammar.language).parse(self._data) if self._grammar else None
+
+    def _captures(self, query: str) -> list[Node]:
+        if not self._grammar or not self._tree:
+            return []
+        found = QueryCursor(_query(self._grammar, query)).captures(self._tree.root_node)
+        return sorted((n for nodes in found.values() for n in nodes), key=lambda n: n.start_byte)
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        nodes = self._captures(self._grammar.functions) if self._grammar else []
+        return [Function(name, *_span(node)) for node in nodes if (name := _name(node))]
+
+    @cached_property
+    def syntax_errors(self) -> int:
+        return len(self._captures("[(ERROR) (MISSING)] @error"))
+
+    def function_at(self, line: int) -> Function | None:
+        """The innermost function that holds a line."""
+        return next((f for f in reversed(self.functions) if f.first <= line <= f.last), None)
+
+    def function(self, name: str) -> Function | None:
+        return next((f for f in self.functions if f.name == name), None)
+
+    def statements(self, first: int, last: int) -> list[tuple[int, int]]:
+        """Cut a range of lines into runs, so that no statement wholly inside it is split."""
+        ends = {line: line for line in range(first, last + 1)}
+        if self._tree:
+            for start, end in _spans_within(self._tree.root_node, first, last):
+                ends[start] = max(ends[start], end)
+        runs: list[tuple[int, int]] = []
+        for start, end in ends.items():
+            if runs and start <= runs[-1][1]:
+                runs[-1] = (runs[-1][0], max(runs[-1][1], end))
+            else:
+                runs.append((start, end))
+        return runs
+
+
+def _span(node: Node) -> tuple[int, int]:
+    (start, _), (end, column) = node.start_point, node.end_point
+    # A preprocessor line ends after its newline, on the next row.
+    return start + 1, max(start + 1, end + 1 if column else end)
+
+
+def _spans_within(root: Node, first: int, last: int) -> Iterator[tuple[int, int]]:
+    waiting = list(root.children)
+    while waiting:
+        node = waiting.pop()
+        start, end = _span(node)
+        if first <= start and end <= last:
+            yield start, end
+        elif start <= last and end >= first:
+            waiting += node.children
+
+
+def _name(function: Node) -> str:
+    node: Node | None = function.child_by_field_name("name") or function
+    while node and not node.type.endswith("identifier"):
+        inner = node.child_by_field_name("declarator")
+        node = inner or (node.named_children[0] if node.named_children else None)
+    return printable(decode(node.text)) if node and node.text else ""

@@ -1,0 +1,43 @@
+"""Source text in any encoding, with any line ending, kept byte for byte."""
+
+import re
+
+_LEXEME = re.compile(
+    r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))
+      | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
+      | [A-Za-z_]\w* | \d[\w.]* | ->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]= | \S""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def decode(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def printable(text: str) -> str:
+    """Text that can be stored and shown, with a mark for each byte that was not UTF-8."""
+    return encode(text).decode(errors="replace")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends, as git counts them: `str.splitlines` also splits at a form feed."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def without_comments(text: str) -> str:
+    """The same lines, with each comment blanked."""
+    return _LEXEME.sub(lambda m: " " + "\n" * m[0].count("\n") if m["comment"] else m[0], text)
+
+
+def tokens(text: str) -> list[str]:
+    """The tokens of C-like code. It needs no grammar, so it also serves for a fragment."""
+    return [m[0] for m in _LEXEME.finditer(text) if not m["comment"]]
+
+
+def squeeze(line: str) -> str:
+    """A line without its spacing, to compare across a change of layout."""
+    return "".join(line.split())

@@ -1,0 +1,77 @@
+"""Settings, read from the environment, and the machine's own limits."""
+
+import math
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from crs.errors import BadInput
+
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
+
+
+def parse_duration(value: object) -> float:
+    """Seconds, from `90`, `90s`, `10m` or `4h`."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([smh]?)", str(value).strip().lower())
+    if not match or float(match[1]) == 0:
+        raise ValueError(f"{value!r} is not a length of time; write it as 90, 90s, 10m or 4h")
+    return float(match[1]) * _UNITS[match[2]]
+
+
+Seconds = Annotated[float, BeforeValidator(parse_duration)]
+
+
+class Settings(BaseSettings):
+    """Each field is the variable `CRS_<NAME>`, unless it names another."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="CRS_", env_ignore_empty=True, frozen=True, populate_by_name=True
+    )
+
+    iapi_url: str | None = Field(None, validation_alias="AIXCC_API_HOSTNAME")
+    build_timeout: Seconds = 1800
+    tests_timeout: Seconds = 600
+    pov_timeout: Seconds = 120
+    memory_mb: PositiveInt = 8192
+    build_cache_mb: PositiveInt = 8192
+    fuzz_slice: Seconds = 20
+    minimise_time: Seconds = 10
+    verify_fuzz_time: Seconds = 10
+    patch_builds: PositiveInt = 40
+
+    @field_validator("iapi_url")
+    @classmethod
+    def _has_scheme(cls, url: str | None) -> str | None:
+        if url is not None:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError(f"{url!r} is not an address like http://127.0.0.1:8080")
+        return url
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = str(problem["loc"][0])
+        name = field if field.isupper() else f"CRS_{field.upper()}"
+        raise BadInput(f"{name}: {problem['msg'].removeprefix('Value error, ')}") from None
+
+
+def allowed_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The cores this process may use. A container sees all of the host's, but has a quota."""
+    cores = len(os.sched_getaffinity(0))
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = map(int, " ".join((cgroup / f).read_text() for f in files).split())
+        except (OSError, ValueError):
+            continue
+        if quota > 0:
+            cores = min(cores, math.ceil(quota / period))
+    return cores

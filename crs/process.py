@@ -1,0 +1,180 @@
+"""The one way to start a process: with limits, and with nothing left behind."""
+
+import contextlib
+import os
+import selectors
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import psutil
+
+from crs.errors import BrokenEnvironment, Stopped
+
+OUTPUT_LIMIT = 8 << 20
+_LINE_LIMIT = 1 << 16
+
+Ending = Literal["exited", "timed out", "ran out of memory", "stopped"]
+
+halting = threading.Event()
+"""Set when the program is ending: every running command is killed and raises `Stopped`."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`stop` ends one command early. `output` bounds each stream, whose two ends are kept."""
+
+    seconds: float
+    memory_mb: int | None = None
+    output: int = OUTPUT_LIMIT
+    stop: threading.Event | None = None
+
+
+@dataclass(frozen=True)
+class Completed:
+    code: int
+    ending: Ending
+    stdout: bytes
+    stderr: bytes
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        return self.ending == "exited" and self.code == 0
+
+    @property
+    def text(self) -> str:
+        return b"\n".join(s for s in (self.stdout, self.stderr) if s).decode(errors="replace")
+
+    @property
+    def how(self) -> str:
+        """How it ended, in words that follow its name."""
+        if self.ending == "exited":
+            return f"exited with code {self.code}"
+        return f"{self.ending} after {self.seconds:.0f} s"
+
+    def tail(self, lines: int = 25) -> str:
+        return "\n".join(line[:400] for line in self.text.strip().splitlines()[-lines:])
+
+
+class _Stream:
+    def __init__(self, limit: int, on_line: Callable[[str], None] | None) -> None:
+        self._half = limit // 2
+        self._on_line = on_line
+        self._head = bytearray()
+        self._tail = bytearray()
+        self._dropped = 0
+        self._partial = b""
+
+    def feed(self, data: bytes) -> None:
+        room = self._half - len(self._head)
+        self._head += data[:room]
+        self._tail += data[room:]
+        if (excess := len(self._tail) - self._half) > 0:
+            del self._tail[:excess]
+            self._dropped += excess
+        if self._on_line:
+            *lines, rest = (self._partial + data).split(b"\n")
+            self._partial = rest[-_LINE_LIMIT:]
+            for line in lines:
+                self._on_line(line.decode(errors="replace"))
+
+    def value(self) -> bytes:
+        gap = b"\n[%d bytes left out]\n" % self._dropped if self._dropped else b""
+        return bytes(self._head + gap + self._tail)
+
+
+def run(
+    argv: Sequence[str | Path],
+    limits: Limits,
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    on_line: Callable[[str], None] | None = None,
+) -> Completed:
+    """Run a command to its end. It inherits `PATH` and nothing else, so no key can reach it."""
+    if halting.is_set():
+        raise Stopped
+    started = time.monotonic()
+    out, err = _Stream(limits.output, on_line), _Stream(limits.output, on_line)
+    with tempfile.TemporaryFile() as feed:
+        feed.write(stdin)
+        feed.seek(0)
+        try:
+            child = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env={"PATH": os.environ.get("PATH", os.defpath), **(env or {})},
+                stdin=feed,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise BrokenEnvironment(
+                f"cannot start {argv[0]}: {error.strerror}. `crs doctor` lists what is missing"
+            ) from None
+    with child:
+        try:
+            ending = _watch(child, limits, out, err)
+        finally:
+            _kill_group(child)
+    return Completed(child.returncode, ending, out.value(), err.value(), time.monotonic() - started)
+
+
+def _watch(child: subprocess.Popen[bytes], limits: Limits, out: _Stream, err: _Stream) -> Ending:
+    assert child.stdout
+    assert child.stderr
+    now = time.monotonic()
+    deadline, next_weighing = now + limits.seconds, now + 1
+    exited = False
+    with selectors.DefaultSelector() as selector:
+        selector.register(child.stdout, selectors.EVENT_READ, out)
+        selector.register(child.stderr, selectors.EVENT_READ, err)
+        while True:
+            ready = selector.select(0.05 if selector.get_map() else 0.001)
+            for key, _ in ready:
+                if data := os.read(key.fd, 1 << 16):
+                    key.data.feed(data)
+                else:
+                    selector.unregister(key.fileobj)
+            if exited and not (ready and selector.get_map()):
+                return "exited"
+            # WNOWAIT keeps the id ours, so that the group we kill cannot be a stranger's.
+            if not exited and os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+                exited = True
+                _kill_group(child)
+            now = time.monotonic()
+            if halting.is_set():
+                raise Stopped
+            if limits.stop and limits.stop.is_set():
+                return "stopped"
+            if now > deadline:
+                return "timed out"
+            if limits.memory_mb and now > next_weighing:
+                next_weighing = now + 1
+                if _resident_mb(child.pid) > limits.memory_mb:
+                    return "ran out of memory"
+
+
+def _kill_group(child: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+
+
+def _resident_mb(pid: int) -> int:
+    # Sanitizers reserve terabytes of address space, so RLIMIT_AS cannot bound them.
+    total = 0
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for member in [root, *root.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                total += member.memory_info().rss
+    return total >> 20

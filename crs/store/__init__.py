@@ -1,0 +1,1 @@
+"""Durable state: records in SQL, and files named by their hash."""

@@ -1,0 +1,36 @@
+"""Files that are either whole or absent, whenever the process dies."""
+
+import hashlib
+import uuid
+from pathlib import Path
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Blobs:
+    """A folder of files, each named by the hash of what it holds."""
+
+    def __init__(self, root: Path, algorithm: str = "sha256") -> None:
+        self.root = root
+        self._algorithm = algorithm
+        root.mkdir(parents=True, exist_ok=True)
+
+    def put(self, data: bytes) -> str:
+        name = hashlib.new(self._algorithm, data).hexdigest()
+        if not (self.root / name).exists():
+            write_atomically(self.root / name, data)
+        return name
+
+    def get(self, name: str) -> bytes:
+        return (self.root / name).read_bytes()
+
+    def names(self) -> set[str]:
+        return {path.name for path in self.root.iterdir() if not path.name.startswith(".")}

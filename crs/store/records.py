@@ -1,0 +1,110 @@
+"""Typed access to the records, in transactions that take turns."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, Self, TypeVar
+
+import sqlalchemy as sa
+
+from crs.model import Finding, FuzzStats, Input, Record, Submission
+from crs.store import schema
+from crs.store.database import open_sqlite
+from crs.store.files import Blobs
+
+R = TypeVar("R", bound=Record)
+
+
+class Rows(Generic[R]):
+    """One table, seen as records of one type. `key` names the attribute that identifies one."""
+
+    def __init__(
+        self, connection: sa.Connection, table: sa.Table, kind: type[R], key: str = "id"
+    ) -> None:
+        self._connection = connection
+        self._table = table
+        self._kind = kind
+        self._key = key
+
+    def get(self, key: str) -> R | None:
+        return next(iter(self.where(id=key)), None)
+
+    def __getitem__(self, key: str) -> R:
+        if (record := self.get(key)) is None:
+            raise KeyError(key)
+        return record
+
+    def where(self, **equal: str) -> list[R]:
+        query = sa.select(self._table.c.body).filter_by(**equal).order_by(self._table.c.id)
+        return [self._kind.model_validate_json(body) for body in self._connection.scalars(query)]
+
+    def count(self, **equal: str) -> int:
+        query = sa.select(sa.func.count()).select_from(self._table).filter_by(**equal)
+        return self._connection.execute(query).scalar_one()
+
+    def put(self, record: R, key: str | None = None) -> None:
+        key = key or getattr(record, self._key)
+        searchable = {c.name: getattr(record, c.name) for c in self._table.c if c.index}
+        self.delete(key)
+        self._connection.execute(
+            self._table.insert().values(id=key, body=record.model_dump_json(), **searchable)
+        )
+
+    def add(self, record: R) -> bool:
+        """Store a record unless its key is taken."""
+        if self.count(id=getattr(record, self._key)):
+            return False
+        self.put(record)
+        return True
+
+    def update(self, key: str, change: Callable[[R], R]) -> R:
+        record = change(self[key])
+        self.put(record, key)
+        return record
+
+    def delete(self, key: str) -> None:
+        self._connection.execute(self._table.delete().filter_by(id=key))
+
+
+class Records:
+    """Every table, within one transaction."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+        self.inputs = Rows(connection, schema.inputs, Input)
+        self.findings = Rows(connection, schema.findings, Finding)
+        self.submissions = Rows(connection, schema.submissions, Submission)
+        self.fuzz_stats = Rows(connection, schema.fuzz_stats, FuzzStats, "harness")
+
+    def facts(self, kind: type[R]) -> Rows[R]:
+        """Single records of any type, each under a name of the caller's choice."""
+        return Rows(self._connection, schema.facts, kind)
+
+    def verdicts(self, kind: type[R]) -> Rows[R]:
+        return Rows(self._connection, schema.verdicts, kind)
+
+
+class Store:
+    def __init__(self, engine: sa.Engine, blobs: Blobs) -> None:
+        self.engine = engine
+        self.blobs = blobs
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> Self:
+        blobs = Blobs(folder / "blobs")
+        return cls(open_sqlite(folder / "records.sqlite"), blobs)
+
+    @contextmanager
+    def read(self) -> Iterator[Records]:
+        with self.engine.connect() as connection:
+            yield Records(connection)
+
+    @contextmanager
+    def write(self) -> Iterator[Records]:
+        """Writers run one at a time, so what one has read still holds when it commits."""
+        with self.engine.begin() as connection:
+            connection.execute(schema.turn.update().values(count=schema.turn.c["count"] + 1))
+            yield Records(connection)
+
+    def close(self) -> None:
+        self.engine.dispose()
