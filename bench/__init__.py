@@ -1,0 +1,1 @@
+"""Benchmark challenges made from real projects."""

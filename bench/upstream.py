@@ -1,0 +1,104 @@
+"""Fetches pinned upstream tarballs from Debian's source archive."""
+
+import hashlib
+import os
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from bench.errors import BenchError
+
+DEFAULT_APT_SOURCE = (
+    "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] "
+    "http://deb.debian.org/debian bookworm main"
+)
+APT_TIMEOUT_SECONDS = 600
+
+
+class Upstream(BaseModel):
+    """A Debian source package, and the folder of its tarball that holds the project."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    package: str
+    tarball: str
+    sha256: str
+    root: str
+
+
+def fetch(upstream: Upstream) -> Path:
+    """Return the verified tarball, downloading it unless it is cached."""
+    cache = Path(os.environ.get("CRS_BENCH_CACHE") or Path.home() / ".cache" / "crs-bench")
+    cached = cache / upstream.tarball
+    if cached.exists():
+        _verify(cached, upstream, f"Delete {cached} to download it again.")
+        return cached
+    cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        downloaded = _download(upstream, Path(scratch).resolve())
+        _verify(downloaded, upstream, "The download was discarded.")
+        downloaded.replace(cached)
+    return cached
+
+
+def unpack(tarball: Path, root: str, dest: Path) -> None:
+    """Extract the tarball's folder `root` as `dest`."""
+    prefix = f"{root}/"
+    with tarfile.open(tarball) as archive:
+        for member in archive:
+            if member.name.startswith(prefix):
+                renamed = member.replace(name=member.name.removeprefix(prefix))
+                archive.extract(renamed, dest, filter="data")
+    if not dest.is_dir():
+        raise BenchError(f"{tarball.name} has no folder {root}")
+
+
+def _verify(path: Path, upstream: Upstream, advice: str) -> None:
+    found = hashlib.sha256(path.read_bytes()).hexdigest()
+    if found != upstream.sha256:
+        raise BenchError(
+            f"{upstream.tarball} has SHA-256 {found}, but {upstream.sha256} is pinned. {advice}"
+        )
+
+
+def _download(upstream: Upstream, scratch: Path) -> Path:
+    """Run apt with all of its state in `scratch`, so that it needs neither root nor set-up."""
+    source = os.environ.get("CRS_BENCH_APT_SOURCE") or DEFAULT_APT_SOURCE
+    (scratch / "sources.list").write_text(f"{source}\n")
+    for folder in ("lists/partial", "cache", "empty"):
+        (scratch / folder).mkdir(parents=True)
+    apt = [
+        "apt-get",
+        "-qq",
+        f"-oDir::Etc::SourceList={scratch}/sources.list",
+        f"-oDir::Etc::SourceParts={scratch}/empty",
+        f"-oDir::State::Lists={scratch}/lists",
+        f"-oDir::Cache={scratch}/cache",
+    ]
+    failure = f"cannot download {upstream.tarball} from '{source}'"
+    for command in (
+        ["update", "--error-on=any"],
+        ["source", "--download-only", "--only-source", upstream.package],
+    ):
+        try:
+            result = subprocess.run(
+                [*apt, *command],
+                cwd=scratch,
+                env={**os.environ, "LC_ALL": "C"},
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=APT_TIMEOUT_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise BenchError(f"{failure}: {error}") from error
+        if result.returncode != 0:
+            errors = (line[3:] for line in result.stderr.splitlines() if line.startswith("E: "))
+            raise BenchError(f"{failure}: {next(errors, f'apt-get {command[0]} failed')}")
+    downloaded = scratch / upstream.tarball
+    if not downloaded.exists():
+        raise BenchError(f"{failure}: it has another version of {upstream.package}")
+    return downloaded
