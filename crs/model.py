@@ -1,4 +1,4 @@
-"""The records that pass between stages. They are frozen, and all of them round-trip as JSON."""
+"""The records that pass between stages. They are frozen, and are stored as JSON."""
 
 from enum import StrEnum
 from typing import Any, Literal, Self
@@ -101,11 +101,12 @@ HEAD = Target()
 
 
 class Risk(Record):
-    """One reason to suspect a commit."""
+    """One reason to suspect a commit. `line` is in the file as that commit left it."""
 
     reason: str
     weight: float
     path: str
+    line: int
     function: str = ""
 
 
@@ -133,6 +134,15 @@ class Pov(Record):
 
     harness: str
     blob: str
+
+
+class Witness(Record):
+    """An input in hand, with what it does on the stock build of the head."""
+
+    harness: str
+    data: bytes
+    crash: Crash
+    sanitizer: str | None = None
 
 
 class InputState(StrEnum):
@@ -243,7 +253,14 @@ class FuzzStats(Record):
     seconds: float = 0
     coverage: int = 0
     crashes: int = 0
+    stretches: int = 0
+    failures: int = 0
     problem: str = ""
+
+    @property
+    def broken(self) -> bool:
+        """Whether it has failed to run too many times in a row to be worth a core."""
+        return self.failures >= 3
 
 
 RunStatus = Literal["running", "finished", "interrupted", "failed"]

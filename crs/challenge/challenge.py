@@ -1,8 +1,7 @@
 """A challenge, opened: its description and the history of each source."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -12,7 +11,7 @@ from crs.challenge.history import History
 from crs.challenge.project import load_project
 from crs.crash.signature import own_frames
 from crs.errors import BadInput
-from crs.model import Frame, Record
+from crs.model import HEAD, Frame, Record, Target
 
 
 class Location(Record):
@@ -36,8 +35,8 @@ class Challenge:
             checkout = root / "src" / name
             if checkout.exists() and not checkout.resolve().is_relative_to(self.root):
                 raise BadInput(f"the source {checkout} is a link to a folder outside the challenge")
-            folder = self.scratch / "mirrors" / hashlib.sha256(name.encode()).hexdigest()[:12]
-            self.sources[name] = History(name, mirror(checkout, folder), source.ref, checkout)
+            git = mirror(checkout, self.scratch / "mirrors")
+            self.sources[name] = History(name, git, source.ref, checkout)
 
     @property
     def heads(self) -> dict[str, str]:
@@ -60,25 +59,28 @@ class Challenge:
     def source_of(self, commit: str) -> History | None:
         return next((h for h in self.sources.values() if commit in h.parents), None)
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[tuple[str, str]]]:
-        files = defaultdict(list)
-        for name, history in self.sources.items():
-            for path in history.paths:
-                files[PurePosixPath(path).name].append((name, path))
-        return files
+    def commits_of(self, target: Target) -> dict[str, str]:
+        """The commit at which a target has each source."""
+        moved = {target.source: target.commit} if target.source and target.commit else {}
+        return {**self.heads, **moved}
 
-    def locate(self, stack: Iterable[Frame]) -> list[Location]:
-        """The frames of a stack at the head that lie in a source.
+    def locate(self, stack: Sequence[Frame], target: Target = HEAD) -> list[Location]:
+        """The frames that lie in a source, of a stack that the target's build printed.
 
         A build may compile from a copy or by a relative path, so the longest shared ending wins.
         """
+        commits = self.commits_of(target)
         located = []
-        for frame in own_frames(tuple(stack)):
+        for frame in own_frames(stack):
             printed = PurePosixPath(frame.file)
             if printed.is_relative_to("/src") and self._is_loose(printed):
                 continue
-            if matches := self._by_name.get(printed.name):
+            matches = [
+                (name, path)
+                for name, history in self.sources.items()
+                for path in history.paths_by_name(commits[name]).get(printed.name, ())
+            ]
+            if matches:
                 source, path = max(matches, key=lambda m: _shared_ending(printed, "/".join(m)))
                 located.append(
                     Location(source=source, path=path, line=frame.line, function=frame.function)

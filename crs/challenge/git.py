@@ -4,6 +4,7 @@ A repository's hooks and settings can start programs. So git is never run in a c
 `.git`, only in a mirror that holds its objects and refs and nothing else.
 """
 
+import hashlib
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
@@ -51,10 +52,14 @@ class Git:
         return decode(self.raw(command, "-z", *args)).split("\0")[:-1]
 
 
-def mirror(checkout: Path, destination: Path) -> Git:
-    """Mirror the repository at `checkout`, unless a whole mirror is there already."""
+def mirror(checkout: Path, mirrors: Path) -> Git:
+    """Mirror the repository at `checkout`, unless there is a mirror of it with the same refs."""
+    own, shared = _git_folders(checkout)
+    refs = [own / "HEAD", shared / "packed-refs", *trees.walk(shared / "refs")]
+    state = [(path.name, trees.read_file(path, 1 << 30)) for path in refs]
+    digest = hashlib.sha256(repr((checkout.resolve(), state)).encode())
+    destination = mirrors / digest.hexdigest()[:16]
     if not destination.exists():
-        own, shared = _git_folders(checkout)
         draft = destination.with_name(f".{uuid.uuid4().hex}")
         for name in ("objects", "refs", "packed-refs"):
             if (shared / name).exists():

@@ -23,6 +23,7 @@ class History:
         self.name = name
         self.git = git
         self.file = lru_cache(maxsize=64)(self._file)
+        self.paths_by_name = lru_cache(maxsize=4)(self._paths_by_name)
         checked_out = self._resolve("HEAD")
         wanted = (ref, f"origin/{ref}") if ref else ("main", "origin/main", "HEAD")
         head = next(filter(None, map(self._resolve, wanted)), None)
@@ -59,6 +60,17 @@ class History:
     def paths(self) -> list[str]:
         """The files at the head."""
         return self.git.names("ls-tree", "-r", "--name-only", self.head)
+
+    def sizes(self) -> dict[str, int]:
+        """The regular files at the head, with their sizes."""
+        entries = (entry.partition("\t") for entry in self.git.names("ls-tree", "-rl", self.head))
+        return {path: int(info.split()[3]) for info, _, path in entries if info.startswith("100")}
+
+    def _paths_by_name(self, commit: str) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.git.names("ls-tree", "-r", "--name-only", commit):
+            paths[path.rpartition("/")[2]].append(path)
+        return dict(paths)
 
     @cached_property
     def included(self) -> set[str]:

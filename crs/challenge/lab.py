@@ -49,9 +49,7 @@ class Lab:
         self._building: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def key(self, target: Target) -> str:
-        commits = self.challenge.heads
-        if target.source and target.commit:
-            commits[target.source] = target.commit
+        commits = self.challenge.commits_of(target)
         setting = (self.challenge.fingerprint, self.shop.sandbox.name, target.flavour.value)
         diffs = [(patch.source, patch.diff) for patch in target.patches]
         return hashlib.sha256(repr((setting, commits, diffs)).encode()).hexdigest()[:20]

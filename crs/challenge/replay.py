@@ -1,13 +1,13 @@
 """Running inputs as the scoring server does, and reading what happened."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from crs.challenge import trees
 from crs.challenge.sandbox import EXCHANGE, TOOLS
 from crs.challenge.workspace import Workspace
 from crs.crash.match import fired
 from crs.crash.parse import parse
-from crs.model import Outcome, Replay
+from crs.model import Crash, Outcome, Replay, Witness
 
 _LOG_LIMIT = 2 << 20
 
@@ -59,3 +59,24 @@ def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> 
             failure = "" if code == b"0" else f"exited with code {code.decode()}"
             replays.append(interpret(log.decode(errors="replace"), failure, project.sanitizers))
     return replays
+
+
+def per_harness(
+    inputs: Sequence[tuple[str, bytes]], run: Callable[[str, list[bytes]], list[Replay]]
+) -> list[Replay]:
+    """Replay (harness, data) pairs in one batch a harness, and answer in the order given."""
+    batches = {
+        harness: iter(run(harness, [data for owner, data in inputs if owner == harness]))
+        for harness in dict.fromkeys(harness for harness, _ in inputs)
+    }
+    return [next(batches[harness]) for harness, _ in inputs]
+
+
+def witness_of(harness: str, data: bytes, replay: Replay) -> Witness | None:
+    """What a replay on the stock build of the head has shown, if anything."""
+    if replay.clean or not (replay.crash or replay.sanitizers):
+        return None
+    sanitizer = next(iter(replay.sanitizers), None)
+    # A listed string may belong to a sanitizer that has no parser here.
+    crash = replay.crash or Crash(tool="Sanitizer", kind=str(sanitizer))
+    return Witness(harness=harness, data=data, crash=crash, sanitizer=sanitizer)

@@ -27,21 +27,21 @@ def _query(grammar: Grammar, source: str) -> Query:
 class SourceFile:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
-        self._data = data
+        self.data = data
         self._grammar = grammar_of(path)
 
     @cached_property
     def lines(self) -> list[str]:
-        return split_lines(decode(self._data))
+        return split_lines(decode(self.data))
 
     @cached_property
     def code(self) -> list[str]:
         """`lines` with the comments blanked."""
-        return without_comments(decode(self._data)).split("\n")[: len(self.lines)]
+        return without_comments(decode(self.data)).split("\n")[: len(self.lines)]
 
     @cached_property
     def _tree(self) -> Tree | None:
-        return Parser(self._grammar.language).parse(self._data) if self._grammar else None
+        return Parser(self._grammar.language).parse(self.data) if self._grammar else None
 
     def _captures(self, query: str) -> list[Node]:
         if not self._grammar or not self._tree:

@@ -8,6 +8,14 @@ _LEXEME = re.compile(
       | [A-Za-z_]\w* | \d[\w.]* | ->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]= | \S""",
     re.VERBOSE | re.DOTALL,
 )
+_KEYWORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """break case char const continue default do double else enum float for goto if int long
+        new NULL null return short signed size_t sizeof static struct switch throw unsigned void
+        while""",
+    )
+)
 
 
 def decode(data: bytes) -> str:
@@ -41,3 +49,12 @@ def tokens(text: str) -> list[str]:
 def squeeze(line: str) -> str:
     """A line without its spacing, to compare across a change of layout."""
     return "".join(line.split())
+
+
+def is_name(token: str) -> bool:
+    return token.isidentifier() and token not in _KEYWORDS
+
+
+def shape(line: str) -> list[str]:
+    """A line's tokens with the names masked, to compare across a rename."""
+    return ["_" if is_name(token) else token for token in tokens(line)]

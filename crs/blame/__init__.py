@@ -1,0 +1,1 @@
+"""From an input that crashes the head to the commit that brought the bug in."""

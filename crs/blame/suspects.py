@@ -1,0 +1,42 @@
+"""The commits to try before bisecting."""
+
+from collections import defaultdict
+
+from crs.challenge.challenge import Challenge, Location
+from crs.model import Commit, Crash, Triage
+
+_FRAMES = 6
+
+
+def suspects(challenge: Challenge, triage: Triage, crash: Crash) -> list[Commit]:
+    """Those that touched the functions of the crash, allocation and free stacks, likeliest first.
+
+    Surviving lines follow moved and renamed code. Names catch a commit that only removed lines.
+    """
+    evidence: dict[str, float] = defaultdict(float)
+    for stack, weight in ((crash.stack, 1.0), (crash.freed, 1.0), (crash.allocated, 0.6)):
+        innermost: dict[str, Location] = {}
+        for place in challenge.locate(stack):
+            innermost.setdefault(place.function, place)
+        for depth, place in enumerate(list(innermost.values())[:_FRAMES]):
+            body = _lines_around(challenge, place)
+            for commit in triage.commits:
+                if commit.source == place.source:
+                    evidence[commit.sha] += weight * _closeness(commit, place, body) / (1 + depth)
+    ranked = sorted(triage.commits, key=lambda c: -evidence[c.sha] * (1 + c.score / 5))
+    return [commit for commit in ranked if evidence[commit.sha]]
+
+
+def _lines_around(challenge: Challenge, place: Location) -> range:
+    history = challenge.sources[place.source]
+    file = history.file(history.head, place.path)
+    if function := file.function_at(place.line) if file else None:
+        return range(function.first, function.last + 1)
+    return range(place.line - 10, place.line + 11)
+
+
+def _closeness(commit: Commit, place: Location, body: range) -> float:
+    lines = [line for line in commit.surviving.get(place.path, ()) if line in body]
+    touched = bool(lines) or place.function in commit.functions
+    risk = max((r.weight for r in commit.risks if r.function == place.function), default=0)
+    return touched + 2 * (place.line in lines) + risk / 2

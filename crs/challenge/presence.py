@@ -1,0 +1,54 @@
+"""Whether a revision has the bug that an input shows at the head."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+from crs.challenge.lab import Lab
+from crs.challenge.replay import per_harness
+from crs.challenge.resemblance import same_object, same_place
+from crs.model import Outcome, Replay, Target, Witness
+
+
+class Presence(Enum):
+    PRESENT = "present"
+    ABSENT = "absent"
+    UNKNOWN = "unknown"
+
+
+def replay_all(lab: Lab, target: Target, witnesses: Sequence[Witness]) -> list[Replay]:
+    inputs = [(witness.harness, witness.data) for witness in witnesses]
+    return per_harness(inputs, lambda harness, batch: lab.replay(target, harness, batch))
+
+
+def presence(
+    lab: Lab, target: Target, witnesses: Sequence[Witness], *, by_object: bool = False
+) -> list[Presence]:
+    """An input that hits some other bug there counts as absent.
+
+    With `by_object`, a crash elsewhere counts if it is on the same memory.
+    """
+
+    def judge(replay: Replay, witness: Witness) -> Presence:
+        if replay.outcome is Outcome.COULD_NOT_RUN:
+            return Presence.UNKNOWN
+        if replay.crash is None:
+            same = witness.sanitizer in replay.sanitizers
+        else:
+            same = same_place(lab.challenge, replay.crash, target, witness.crash) or (
+                by_object and same_object(replay.crash, witness.crash)
+            )
+        return Presence.PRESENT if same else Presence.ABSENT
+
+    return list(map(judge, replay_all(lab, target, witnesses), witnesses))
+
+
+def around(lab: Lab, source: str, commit: str) -> tuple[Target, Target]:
+    """The targets of a commit and of its first parent."""
+    parent = lab.challenge.sources[source].parents[commit][0]
+    return Target(source=source, commit=commit), Target(source=source, commit=parent)
+
+
+def introduced_by(lab: Lab, source: str, commit: str, witnesses: Sequence[Witness]) -> list[bool]:
+    """For each input, whether its bug is in a commit and not in that commit's first parent."""
+    after, before = (presence(lab, target, witnesses) for target in around(lab, source, commit))
+    return [a is Presence.PRESENT and b is not Presence.PRESENT for a, b in zip(after, before, strict=True)]

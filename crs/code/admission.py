@@ -1,0 +1,34 @@
+"""The scoring server's rules for the form of a patch, which both our verifier and judge apply."""
+
+import whatthepatch
+from whatthepatch.exceptions import WhatThePatchException
+
+from crs.model import MAX_PATCH_CHARACTERS
+
+SUFFIXES = (".c", ".h", ".in", ".java")
+
+
+def may_be_patched(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES)
+
+
+def objection(diff: str) -> str | None:
+    """Why the server would reject a diff before it tries to apply it."""
+    if len(diff) > MAX_PATCH_CHARACTERS:
+        return f"the patch has {len(diff)} characters, over the limit of {MAX_PATCH_CHARACTERS}"
+    try:
+        diff.encode()
+        # The parser that the server uses, so that the two cannot disagree.
+        headers = [file.header for file in whatthepatch.parse_patch(diff)]
+    except UnicodeEncodeError:
+        return "the patch is not valid UTF-8"
+    except (WhatThePatchException, ValueError, IndexError, AttributeError, AssertionError) as error:
+        return f"the patch cannot be parsed: {error}"
+    if not headers or None in headers:
+        return "the patch holds no diff that can be parsed"
+    for header in headers:
+        if header and header.old_path == "/dev/null":
+            return f"the patch creates {header.new_path}, and only existing files may be changed"
+        if header and not may_be_patched(header.old_path):
+            return f"{header.old_path} does not end in one of {', '.join(SUFFIXES)}"
+    return None

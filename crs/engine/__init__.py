@@ -1,0 +1,1 @@
+"""Fuzzing a built harness. One module an engine, behind `protocol.Engine`."""

@@ -1,0 +1,56 @@
+"""What the stages ask of a fuzzing engine."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from crs.challenge.workspace import Workspace
+from crs.store.files import Blobs
+
+
+@dataclass(frozen=True)
+class Progress:
+    executions: int = 0
+    coverage: int = 0
+    crashes: int = 0
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """One stretch of fuzzing on one core. `round` varies the strategy from stretch to stretch.
+
+    With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`.
+    """
+
+    harness: str
+    seconds: float
+    corpus: Blobs | None = None
+    seeds: Sequence[bytes] = ()
+    dictionary: Sequence[bytes] = ()
+    round: int = 0
+    mutate: bool = True
+    stop: threading.Event | None = None
+    on_progress: Callable[[Progress], None] | None = None
+
+
+@dataclass(frozen=True)
+class Harvest:
+    """`crashes` holds a few of the smallest inputs of each signature.
+
+    `problem` is set if the harness could not be run to the end, so that no crash means nothing.
+    """
+
+    progress: Progress
+    crashes: dict[str, list[bytes]] = field(default_factory=dict)
+    problem: str = ""
+
+
+class Engine(Protocol):
+    def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
+        """Fuzz until the time is up, going on past crashes."""
+
+    def screen(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> list[str | None]:
+        """The signature of each input's crash, or None: far quicker than `run_pov`, and no proof."""

@@ -1,0 +1,34 @@
+"""Words for the fuzzer to try."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from crs.challenge import trees
+from crs.challenge.challenge import Challenge
+from crs.code.constants import LONGEST, constants, unescape
+from crs.code.text import decode
+from crs.fuzz.material import read_files
+from crs.model import Triage
+
+# Each word dilutes the others, so the least suspect commits are the ones left out.
+_FROM_COMMITS = 400
+_FROM_FILES = 600
+_FILE_LIMIT = 1 << 20
+_ENTRY = re.compile(rb'^\s*(?:[\w@.-]+\s*=\s*)?"(.+)"\s*$', re.MULTILINE)
+
+
+def make_dictionary(challenge: Challenge, triage: Triage) -> list[bytes]:
+    changed = (word.encode("latin-1") for commit in triage.commits for word in commit.constants)
+    words = [
+        *islice(dict.fromkeys(changed), _FROM_COMMITS),
+        *islice(dict.fromkeys(_from_files(challenge)), _FROM_FILES),
+    ]
+    return [word for word in dict.fromkeys(words) if 0 < len(word) <= LONGEST]
+
+
+def _from_files(challenge: Challenge) -> Iterator[bytes]:
+    for harness in challenge.project.harnesses.values():
+        yield from constants(decode(trees.read_file(challenge.root / harness.source, _FILE_LIMIT) or b""))
+    for _, data in read_files(challenge, lambda path: path.endswith(".dict"), _FILE_LIMIT):
+        yield from map(unescape, _ENTRY.findall(data))

@@ -1,0 +1,21 @@
+"""The challenge's own files, as raw material for seeds and dictionaries."""
+
+from collections.abc import Callable, Iterator
+
+from crs.challenge import trees
+from crs.challenge.challenge import Challenge
+
+
+def read_files(
+    challenge: Challenge, wanted: Callable[[str], bool], limit: int
+) -> Iterator[tuple[str, bytes]]:
+    """The files under `src/` whose path is wanted, up to a size, with that path."""
+    for path in challenge.loose_files():
+        name = str(path.relative_to(challenge.root / "src"))
+        if wanted(name) and (data := trees.read_file(path, limit)):
+            yield name, data
+    for history in challenge.sources.values():
+        paths = [path for path, size in history.sizes().items() if 0 < size <= limit and wanted(path)]
+        for start in range(0, len(paths), 500):
+            files = history.files((history.head, path) for path in paths[start : start + 500])
+            yield from ((path, file.data) for (_, path), file in files.items())

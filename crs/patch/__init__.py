@@ -1,0 +1,1 @@
+"""Patches: makers that propose them, one verifier and one policy."""

@@ -1,0 +1,125 @@
+"""The maker that undoes the smallest part of the guilty commit that cures the bug."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from crs.challenge.history import History
+from crs.model import Patch
+from crs.patch.case import Case
+from crs.patch.ddmin import ddmin
+from crs.patch.edits import Edit, to_patch
+from crs.patch.undo import Step, Undo, take_apart
+
+_SUSPECTS_TRIED = 3
+_SINGLES_FIRST = 6
+
+
+class Reversal:
+    name = "reversal"
+
+    def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
+        blame = case.blame
+        for commit in [blame.commit] if blame.commit else blame.suspects[:_SUSPECTS_TRIED]:
+            if history := case.challenge.source_of(commit):
+                promise = partial(_promise, case, history, commit)
+                undos = sorted(take_apart(history, commit), key=promise, reverse=True)
+                yield from _Search(history, undos, cures).candidates()
+
+
+def _promise(case: Case, history: History, commit: str, undo: Undo) -> float:
+    """How likely a hunk is to be the fault. Deleting new code cures too, but loses a feature."""
+    risks = next((c.risks for c in case.triage.commits if c.sha == commit), ())
+    near = range(undo.lines.start - 1, undo.lines.stop + 1)
+    promise = max((r.weight for r in risks if r.path == undo.path and r.line in near), default=0)
+    promise += 4 * any(not step.deletes for step in undo.steps)
+    edit = undo.steps[0].edits[0]
+    file = history.file(history.head, edit.path)
+    function = file.function_at(edit.line) if file else None
+    crash = case.witnesses[0].crash
+    closeness = [
+        4 / (1 + depth / 2) + 1 / (1 + abs(place.line - edit.line))
+        for stack in (crash.stack, crash.freed, crash.allocated)
+        for depth, place in enumerate(case.challenge.locate(stack))
+        if function and place.path == edit.path and function.first <= place.line <= function.last
+    ]
+    return promise + max(closeness, default=0)
+
+
+class _Search:
+    def __init__(self, history: History, undos: list[Undo], cures: Callable[[Patch], bool]) -> None:
+        self._history = history
+        self._undos = undos
+        self._cures = cures
+
+    def candidates(self) -> Iterator[Patch]:
+        """For each set of hunks that cures: its fewest lines, and then, failing that, all of it."""
+        seen: set[Patch | None] = {None}
+        for start in self._starts():
+            if not self._passes(_steps(start)):
+                continue
+            hunks = _steps(ddmin(start, lambda undos: self._passes(_steps(undos))))
+            for steps in (self._fewest_lines(hunks), hunks, _steps(start)):
+                if (patch := self._patch(steps)) not in seen and patch:
+                    seen.add(patch)
+                    yield patch
+
+    def _starts(self) -> Iterator[list[Undo]]:
+        """Delta debugging needs a set that passes, and the whole commit often no longer builds."""
+        singles = [[undo] for undo in self._undos]
+        yield from singles[:_SINGLES_FIRST]
+        yield self._undos
+        yield [undo for undo in self._undos if not all(step.deletes for step in undo.steps)]
+        groups: dict[object, list[Undo]] = defaultdict(list)
+        for undo in self._undos:
+            edit = undo.steps[0].edits[0]
+            file = self._history.file(self._history.head, edit.path)
+            groups[edit.path, file and file.function_at(edit.line)].append(undo)
+        yield from groups.values()
+        yield from singles[_SINGLES_FIRST:]
+
+    def _fewest_lines(self, steps: list[Step]) -> list[Step]:
+        steps = ddmin(sorted(steps, key=lambda step: step.deletes), self._passes)
+        while True:
+            opened = [inner for step in steps for inner in step.inner or [step]]
+            if opened == steps or not self._passes(opened):
+                return steps
+            steps = ddmin(opened, self._passes)
+
+    def _passes(self, steps: Sequence[Step]) -> bool:
+        patch = self._patch(steps)
+        return patch is not None and self._cures(patch)
+
+    def _patch(self, steps: Sequence[Step]) -> Patch | None:
+        chosen = self._closure(steps)
+        edits: list[Edit] = [edit for step in chosen for edit in step.edits]
+        for undo in self._undos:
+            restoring = [step for step in undo.steps if not step.deletes]
+            if restoring and all(step in chosen for step in restoring):
+                edits += undo.trim
+        return to_patch(self._history, edits)
+
+    def _closure(self, steps: Sequence[Step]) -> list[Step]:
+        """Add the steps without which a reversal would be half of one.
+
+        New code is not deleted unless what it replaced comes back, and a statement that the
+        commit moved is moved back, not lost or doubled.
+        """
+        chosen = list(steps)
+        for undo in self._undos:
+            if any(_within(step, own) for step in steps if step.deletes for own in undo.steps):
+                chosen += [step for step in undo.steps if not step.deletes]
+        everything = _steps(self._undos)
+        for step in list(chosen):
+            twins = [other for other in everything if other.text == step.text and other != step]
+            if len(twins) == 1 and twins[0].deletes != step.deletes:
+                chosen += twins
+        return list(dict.fromkeys(chosen))
+
+
+def _steps(undos: Sequence[Undo]) -> list[Step]:
+    return [step for undo in undos for step in undo.steps]
+
+
+def _within(step: Step, outer: Step) -> bool:
+    return step == outer or any(_within(step, inner) for inner in outer.inner)

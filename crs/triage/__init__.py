@@ -1,0 +1,1 @@
+"""Ranking commits by how likely each is to have brought in a bug."""

@@ -1,0 +1,60 @@
+"""From a challenge's history to its commits in order of suspicion."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from crs.challenge.challenge import Challenge
+from crs.challenge.history import History
+from crs.code.constants import constants
+from crs.code.text import printable
+from crs.model import Commit, Triage
+from crs.triage.changes import Change, changes_of, is_project_code
+from crs.triage.risk import risks_of, score
+
+_RISKS_KEPT = 20
+_CONSTANTS_KEPT = 100
+_OVERWRITTEN = 0.25
+
+
+def triage(challenge: Challenge) -> Triage:
+    commits = [commit for history in challenge.sources.values() for commit in _assess(history)]
+    return Triage(commits=tuple(sorted(commits, key=lambda commit: -commit.score)))
+
+
+def _assess(history: History) -> Iterator[Commit]:
+    initial = [sha for sha, parents in history.parents.items() if not parents]
+    surviving = _surviving_lines(history, initial)
+    for sha, diffs in history.diffs([sha for sha in history.parents if sha not in initial]):
+        changes = list(changes_of(history, sha, diffs))
+        risks = risks_of(changes)
+        # A bug must still be at the head. A removal has no line there, yet lasts.
+        lasts = sha in surviving or any(len(c.removed) > len(c.added) for c in changes)
+        yield Commit(
+            source=history.name,
+            sha=sha,
+            subject=history.subjects[sha],
+            functions=tuple(dict.fromkeys(name for c in changes for name in c.functions)),
+            surviving=surviving.get(sha, {}),
+            constants=_constants(changes),
+            risks=tuple(risks[:_RISKS_KEPT]),
+            score=score(risks) * (1 if lasts else _OVERWRITTEN),
+        )
+
+
+def _surviving_lines(
+    history: History, initial: Iterable[str]
+) -> dict[str, dict[str, tuple[int, ...]]]:
+    changed = {path for root in initial for path in history.changed_paths(root, history.head)}
+    lines: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
+    for path in filter(is_project_code, sorted(changed.intersection(history.paths))):
+        for sha, numbers in history.authors(path).items():
+            lines[sha][printable(path)] = tuple(numbers)
+    return dict(lines)
+
+
+def _constants(changes: Sequence[Change]) -> tuple[str, ...]:
+    """Those of the changed lines, then those on the way to them. One character is one byte."""
+    pieces = ["\n".join((*change.added, *change.removed)) for change in changes]
+    pieces += dict.fromkeys(change.context for change in changes)
+    found = dict.fromkeys(word.decode("latin-1") for piece in pieces for word in constants(piece))
+    return tuple(found)[:_CONSTANTS_KEPT]
