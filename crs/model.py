@@ -1,10 +1,9 @@
 """The records that pass between stages. They are frozen, and are stored as JSON."""
 
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
-
 
 # The scoring server's limits.
 MAX_POV_BYTES = 2_097_152
@@ -162,6 +161,7 @@ class Input(Record):
     crash: Crash | None = None
     sanitizer: str | None = None
     blamed: bool = False
+    """Whether a blame of this very input ended at its finding's commit."""
     note: str = ""
 
     @property
@@ -205,6 +205,7 @@ class Finding(Record):
     blame: Blame = Blame()
     proved: bool = False
     repair: Repair | None = None
+    repair_due: bool = True
     notes: tuple[str, ...] = ()
 
     @property
@@ -248,6 +249,8 @@ class Submission(Record):
 class FuzzStats(Record):
     """The running totals of one harness."""
 
+    GIVE_UP_AFTER: ClassVar[int] = 3
+
     harness: str
     executions: int = 0
     seconds: float = 0
@@ -260,7 +263,7 @@ class FuzzStats(Record):
     @property
     def broken(self) -> bool:
         """Whether it has failed to run too many times in a row to be worth a core."""
-        return self.failures >= 3
+        return self.failures >= self.GIVE_UP_AFTER
 
 
 RunStatus = Literal["running", "finished", "interrupted", "failed"]
@@ -275,4 +278,3 @@ class Run(Record):
     sandbox: str
     status: RunStatus = "running"
     seconds: float = 0
-    searched: float = 0

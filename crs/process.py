@@ -26,6 +26,11 @@ halting = threading.Event()
 """Set when the program is ending: every running command is killed and raises `Stopped`."""
 
 
+def interrupt() -> None:
+    """For a signal handler, which would deadlock if it met the event's lock in its own thread."""
+    threading.Thread(target=halting.set).start()
+
+
 @dataclass(frozen=True)
 class Limits:
     """`stop` ends one command early. `output` bounds each stream, whose two ends are kept."""

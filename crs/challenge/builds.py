@@ -62,6 +62,10 @@ class BuildCache:
         for path in ("out", *build.products):
             trees.copy(self._root / build.key / path, trees.inside(workspace.root, path))
 
+    def drop(self, key: str) -> None:
+        with suppress(FileNotFoundError):
+            trees.remove((self._root / key).rename(self._root / f".{uuid.uuid4().hex}"))
+
     def _read(self, folder: Path) -> Build:
         return Build.model_validate_json((folder / "build.json").read_bytes())
 
@@ -72,7 +76,7 @@ class BuildCache:
             for used, folder in sorted(entries, reverse=True):
                 total += self._read(folder).size
                 if total > self._limit and time.time() - used > _IN_USE_SECONDS:
-                    trees.remove(folder.rename(self._root / f".{uuid.uuid4().hex}"))
+                    self.drop(folder.name)
 
 
 def _products(workspace: Workspace) -> tuple[str, ...]:

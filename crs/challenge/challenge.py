@@ -54,7 +54,26 @@ class Challenge:
 
     def loose_files(self) -> list[Path]:
         """The files under `src/` that belong to no source."""
-        return list(trees.walk(self.root / "src", skip=[self.root / "src" / s for s in self.sources]))
+        return list(
+            trees.walk(self.root / "src", skip=[self.root / "src" / s for s in self.sources])
+        )
+
+    def warnings(self) -> list[str]:
+        """Ways in which what will be searched differs from what the user may expect."""
+        found = []
+        for name, history in self.sources.items():
+            if history.checked_out != history.head:
+                found.append(
+                    f"src/{name} has {history.checked_out[:10]} checked out, but its ref is "
+                    f"{history.head[:10]}, and the ref is what gets searched"
+                )
+            if changed := history.uncommitted(self.root / "src" / name):
+                found.append(f"src/{name} has uncommitted changes, which are ignored: {changed[0]}")
+            if len(history.parents) == 1:
+                found.append(
+                    f"src/{name} has only its initial commit, so no bug in it can be submitted"
+                )
+        return found
 
     def source_of(self, commit: str) -> History | None:
         return next((h for h in self.sources.values() if commit in h.parents), None)

@@ -15,7 +15,9 @@ def choose_sandbox(challenge: Challenge, choice: SandboxChoice) -> tuple[Sandbox
     if choice is not SandboxChoice.LOCAL:
         image = challenge.project.docker_image
         try:
-            return DockerSandbox(challenge.root, image, challenge.scratch), f"the engine has {image}"
+            return DockerSandbox(
+                challenge.root, image, challenge.scratch
+            ), f"the engine has {image}"
         except CrsError as error:
             if choice is SandboxChoice.DOCKER:
                 raise

@@ -1,6 +1,7 @@
 """The history of one source."""
 
 import re
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -35,7 +36,9 @@ class History:
         self.checked_out = checked_out or head
 
     def _resolve(self, ref: str) -> str | None:
-        done = self.git.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        done = self.git.attempt(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}"
+        )
         return done.stdout.decode().strip() if done.ok else None
 
     @cached_property
@@ -113,10 +116,20 @@ class History:
     def changed_paths(self, old: str, new: str) -> list[str]:
         return self.git.names("diff-tree", "-r", "--name-only", old, new)
 
+    def uncommitted(self, checkout: Path) -> list[str]:
+        """The tracked files that differ in the user's own folder, which is only read."""
+        with tempfile.TemporaryDirectory() as folder:
+            git = self.git.on(checkout, Path(folder, "index"))
+            git.raw("read-tree", self.checked_out)
+            git.attempt("update-index", "-q", "--ignore-submodules", "--refresh")
+            return git.names("diff-files", "--name-only", "--ignore-submodules")
+
     def authors(self, path: str) -> dict[str, list[int]]:
         """The lines of a file at the head, by the commit that wrote them, wherever it put them."""
         lines: dict[str, list[int]] = defaultdict(list)
         text = self.git("blame", "--incremental", "-w", "-M", "-C", self.head, "--", path)
-        for sha, first, count in re.findall(r"^([0-9a-f]{40}) \d+ (\d+) (\d+)$", text, re.MULTILINE):
+        for sha, first, count in re.findall(
+            r"^([0-9a-f]{40}) \d+ (\d+) (\d+)$", text, re.MULTILINE
+        ):
             lines[sha] += range(int(first), int(first) + int(count))
         return {sha: sorted(numbers) for sha, numbers in lines.items()}

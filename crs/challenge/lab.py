@@ -42,7 +42,7 @@ class Lab:
         self.challenge = shop.challenge
         self.settings = shop.settings
         self.builds_made = 0
-        self._folder = workspaces
+        self.folder = workspaces
         self._cache = BuildCache(builds, shop.settings.build_cache_mb)
         self._idle: list[_Slot] = []
         self._lock = threading.Lock()
@@ -63,6 +63,9 @@ class Lab:
                 return cached
             with self._slot(target, key) as slot:
                 return self._compile(slot, target, key)
+
+    def forget(self, target: Target) -> None:
+        self._cache.drop(self.key(target))
 
     @contextmanager
     def built(self, target: Target) -> Iterator[Workspace]:
@@ -110,7 +113,9 @@ class Lab:
             done = slot.workspace.build()
         slot.used = True
         self.builds_made += 1
-        log.debug("built", key=key, commit=target.commit, ok=done.ok, seconds=round(done.seconds, 1))
+        log.debug(
+            "built", key=key, commit=target.commit, ok=done.ok, seconds=round(done.seconds, 1)
+        )
         problem = "" if done.ok else f"the build {done.how}:\n{done.tail()}"
         build = Build(key=key, ok=done.ok, problem=problem, seconds=done.seconds)
         if done.ending == "exited":
@@ -136,7 +141,7 @@ class Lab:
         slot.loaded, slot.compiled = None, False
 
     def _new_workspace(self, target: Target) -> Workspace:
-        return Workspace(self.shop, self._folder / uuid.uuid4().hex[:8], target.flavour)
+        return Workspace(self.shop, self.folder / uuid.uuid4().hex[:8], target.flavour)
 
     @contextmanager
     def _slot(self, target: Target, key: str) -> Iterator[_Slot]:

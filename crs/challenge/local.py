@@ -128,6 +128,8 @@ class LocalSandbox:
         folder = root / ".stand-ins"
         if not folder.exists():
             folder.mkdir()
-            (folder / "sudo").write_bytes(Path(__file__).with_name("tools").joinpath("sudo").read_bytes())
+            (folder / "sudo").write_bytes(
+                Path(__file__).with_name("tools").joinpath("sudo").read_bytes()
+            )
             (folder / "sudo").chmod(0o755)
         return folder

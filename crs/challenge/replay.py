@@ -20,14 +20,16 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
     """`failure` says how `run_pov` failed, and is empty if it exited with 0."""
     listed = fired(output, sanitizers)
     crash = parse(output, sanitizers[listed[0]] if listed else "")
+    last_words = " ".join(output[-300:].split())
     if failure:
-        return could_not_run(f"run_pov {failure}").but(crash=crash)
+        return could_not_run(f"run_pov {failure}: {crash.title if crash else last_words}").but(
+            crash=crash
+        )
     # UBSan reports and carries on. Unless it is listed, that is not a crash.
     survived = "libfuzzer exit=0" in output
     if listed or (crash and not survived):
         return Replay(outcome=Outcome.FIRED, sanitizers=listed, crash=crash)
     if "libfuzzer exit=" in output and not survived:
-        last_words = " ".join(output.split()[-30:])
         return could_not_run(f"the harness failed with no report: {last_words}")
     return Replay(outcome=Outcome.CLEAN)
 

@@ -29,7 +29,8 @@ def same_place(challenge: Challenge, then: Crash, target: Target, now: Crash) ->
 def same_object(then: Crash, now: Crash) -> bool:
     """Whether both crashes misuse the same memory in the same way, wherever they do it."""
     identities = [
-        (crash.variable, _names(crash.allocated, 2), _names(crash.freed, 2)) for crash in (then, now)
+        (crash.variable, _names(crash.allocated, 2), _names(crash.freed, 2))
+        for crash in (then, now)
     ]
     return then.kind == now.kind and identities[0] == identities[1] and any(identities[0])
 
@@ -39,7 +40,9 @@ def _names(stack: tuple[Frame, ...], depth: int) -> list[str]:
 
 
 def _file(challenge: Challenge, place: Location, target: Target) -> SourceFile | None:
-    return challenge.sources[place.source].file(challenge.commits_of(target)[place.source], place.path)
+    return challenge.sources[place.source].file(
+        challenge.commits_of(target)[place.source], place.path
+    )
 
 
 def _text(challenge: Challenge, place: Location, target: Target) -> str:

@@ -30,7 +30,13 @@ def copy(source: Path, destination: Path) -> None:
 
 def make_writable(root: Path) -> None:
     """A challenge is often mounted read-only, and a copy of it keeps those modes."""
-    process.run(["chmod", "-R", "u+rwX", root], process.Limits(3600))
+    mode = root.lstat().st_mode
+    needed = stat.S_IRWXU if stat.S_ISDIR(mode) else stat.S_IRUSR | stat.S_IWUSR
+    if mode & needed != needed:
+        root.chmod(mode | needed)
+    if stat.S_ISDIR(mode):
+        for entry in root.iterdir():
+            make_writable(entry)
 
 
 def remove(path: Path) -> None:
@@ -54,7 +60,9 @@ def read_file(path: Path, limit: int) -> bytes | None:
     """A regular file's bytes. None for a link, a pipe, a missing file or one over the limit."""
     try:
         status = path.lstat()
-        return path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limit else None
+        return (
+            path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limit else None
+        )
     except OSError:
         return None
 
@@ -62,7 +70,9 @@ def read_file(path: Path, limit: int) -> bytes | None:
 def walk(root: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
     """Every file and link below a folder, outside `.git` and the folders to skip."""
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if name != ".git" and Path(folder, name) not in skip)
+        folders[:] = sorted(
+            name for name in folders if name != ".git" and Path(folder, name) not in skip
+        )
         yield from (Path(folder, name) for name in sorted(names))
 
 

@@ -40,6 +40,11 @@ def _best_pairs(old: Sequence[str], new: Sequence[str]) -> tuple[tuple[int, int]
     return row[-1][1]
 
 
+def likeness(old: str, new: str) -> float:
+    """From 0 to 1, by tokens."""
+    return SequenceMatcher(None, tokens(old), tokens(new)).ratio()
+
+
 def renames(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """The names that differ between lines that are otherwise the same."""
     return {

@@ -5,7 +5,8 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from unidiff import PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchSet
 
 from crs.code.text import decode, encode, split_lines
 

@@ -45,7 +45,9 @@ class LibFuzzer:
         argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, campaign.harness)]
         argv += [str(seconds), *_flags(campaign, f"{EXCHANGE}/{name}/dictionary")]
         env = _environment(workspace, halt=not campaign.mutate or campaign.round % 3 != 2)
-        done = workspace.custom(argv, seconds + 15, env=env, stop=campaign.stop, on_line=reader.read)
+        done = workspace.custom(
+            argv, seconds + 15, env=env, stop=campaign.stop, on_line=reader.read
+        )
 
         workspace.tray(name, keep=True)
         if campaign.corpus:
@@ -174,5 +176,9 @@ def _publish(folder: Path, corpus: Blobs) -> None:
 
 
 def _smallest(names: set[str], folders: list[Path]) -> list[bytes]:
-    files = (trees.read_file(folder / name, MAX_POV_BYTES) for name in sorted(names) for folder in folders)
+    files = (
+        trees.read_file(folder / name, MAX_POV_BYTES)
+        for name in sorted(names)
+        for folder in folders
+    )
     return sorted((data for data in files if data is not None), key=len)[:_KEPT_PER_SIGNATURE]

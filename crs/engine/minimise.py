@@ -12,7 +12,9 @@ _BATCH = 24
 Span = tuple[int, int]
 
 
-def minimise(engine: Engine, workspace: Workspace, harness: str, data: bytes, seconds: float) -> bytes:
+def minimise(
+    engine: Engine, workspace: Workspace, harness: str, data: bytes, seconds: float
+) -> bytes:
     (wanted,) = engine.screen(workspace, harness, [data])
     if wanted is None:
         return data
@@ -52,7 +54,7 @@ def _delete_what_can_go(
     if not spare:
         return data
     # Spans that can each go alone need not be able to go together.
-    _, first, *more = filter(None, accumulate(spare, _without, initial=data))
+    _, first, *more = (rest for rest in accumulate(spare, _without, initial=data) if rest)
     kept = keeps(more) if more else []
     return min([first, *(c for c, ok in zip(more, kept, strict=True) if ok)], key=len)
 

@@ -53,4 +53,4 @@ class Engine(Protocol):
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> list[str | None]:
-        """The signature of each input's crash, or None: far quicker than `run_pov`, and no proof."""
+        """The signature of each input's crash, or None: quicker than `run_pov`, but no proof."""

@@ -29,6 +29,8 @@ def make_dictionary(challenge: Challenge, triage: Triage) -> list[bytes]:
 
 def _from_files(challenge: Challenge) -> Iterator[bytes]:
     for harness in challenge.project.harnesses.values():
-        yield from constants(decode(trees.read_file(challenge.root / harness.source, _FILE_LIMIT) or b""))
+        yield from constants(
+            decode(trees.read_file(challenge.root / harness.source, _FILE_LIMIT) or b"")
+        )
     for _, data in read_files(challenge, lambda path: path.endswith(".dict"), _FILE_LIMIT):
         yield from map(unescape, _ENTRY.findall(data))

@@ -15,7 +15,9 @@ def read_files(
         if wanted(name) and (data := trees.read_file(path, limit)):
             yield name, data
     for history in challenge.sources.values():
-        paths = [path for path, size in history.sizes().items() if 0 < size <= limit and wanted(path)]
+        paths = [
+            path for path, size in history.sizes().items() if 0 < size <= limit and wanted(path)
+        ]
         for start in range(0, len(paths), 500):
             files = history.files((history.head, path) for path in paths[start : start + 500])
             yield from ((path, file.data) for (_, path), file in files.items())

@@ -79,7 +79,9 @@ class Carrier:
 
     @cached_property
     def _wide_renames(self) -> dict[str, str]:
-        hunks = [h for diff, _ in self._changed for h in diff.hunks if len(h.removed) == len(h.added)]
+        hunks = [
+            h for diff, _ in self._changed for h in diff.hunks if len(h.removed) == len(h.added)
+        ]
         return renames(pair for h in hunks for pair in zip(h.removed, h.added, strict=True))
 
     def _file_map(self, file: SourceFile) -> dict[int, Place]:
@@ -88,7 +90,9 @@ class Carrier:
             head = self._at_head(diff.new_path)
             numbers = _line_numbers(diff, len(file.lines)) if head else {}
             self._file_maps[file.path] = {
-                old: Place(head, new) for old, new in numbers.items() if head and new <= len(head.lines)
+                old: Place(head, new)
+                for old, new in numbers.items()
+                if head and new <= len(head.lines)
             }
         return self._file_maps[file.path]
 
@@ -98,13 +102,18 @@ class Carrier:
             mapping = {}
             if found := self._successor(file, function):
                 head, heir = found
-                old, new = file.lines[function.first - 1 : function.last], head.lines[heir.first - 1 : heir.last]
+                old, new = (
+                    file.lines[function.first - 1 : function.last],
+                    head.lines[heir.first - 1 : heir.last],
+                )
                 for i, j in align(old, new).items():
                     mapping[function.first + i] = Place(head, heir.first + j)
             self._function_maps[key] = mapping
         return self._function_maps[key]
 
-    def _successor(self, file: SourceFile, function: Function) -> tuple[SourceFile, Function] | None:
+    def _successor(
+        self, file: SourceFile, function: Function
+    ) -> tuple[SourceFile, Function] | None:
         """The function that this one became: the most alike, with a bonus for the same name."""
         mapping = self._file_map(file)
         places = [mapping[n] for n in range(function.first, function.last + 1) if n in mapping]
@@ -131,7 +140,8 @@ def _body(file: SourceFile, function: Function) -> list[str]:
 
 
 def _line_numbers(diff: FileDiff, count: int) -> dict[int, int]:
-    numbers, at, shift = {}, 1, 0
+    numbers: dict[int, int] = {}
+    at, shift = 1, 0
     for hunk in diff.hunks:
         numbers |= {line: line + shift for line in range(at, hunk.old_start)}
         pairs = align(hunk.removed, hunk.added).items()

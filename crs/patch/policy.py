@@ -9,6 +9,12 @@ from crs.code.roles import is_harness, is_test
 from crs.code.text import split_lines, tokens
 from crs.model import Patch
 
+
+def _call(names: str) -> str:
+    """A call of a function with one of these names, and not of a member that shares it."""
+    return rf"(?<!\. )(?<!-> )\b({names}) \("
+
+
 # Each is searched for in the file's tokens, joined by spaces. A patch may not add to its count.
 _FORBIDDEN = {
     "hides from the sanitizer": (
@@ -16,11 +22,11 @@ _FORBIDDEN = {
         r"|__(a|m|l|t|ub|hwa)san_\w+|__sanitizer_\w+|(A|M|L|UB)SAN_\w+|__SANITIZE_\w+"
         r"|\w+_sanitizer|FUZZING_BUILD_MODE\w*|LLVMFuzzer\w+)\b"
     ),
-    "weakens a kernel sanitizer": r"(?i)\b_*(\w+_)?(kasan|kfence|kmsan|kcsan)\w*|\b\w+_ONCE_NOCHECK\b",
-    "starts a process": r"(?<!\. )(?<!> )\b(v?fork|clone3?|daemon|posix_spawnp?|exec[lv]p?e?|popen|system) \(",
-    "catches the crash": r"\b(signal|sigaction|sigaltstack|_?(sig)?setjmp|mprotect) \(",
-    "ends the process": r"(?<!\. )(?<!> )\b(_?exit|_Exit|quick_exit|abort|raise|kill) \(|\bSystem \. exit\b",
-    "adds new functionality": r"(?<!\. )(?<!> )\b(socket|connect|listen|dlopen|ptrace|syscall) \(",
+    "weakens a kernel sanitizer": r"(?i)\b\w*(kasan|kfence|kmsan|kcsan|_ONCE_NOCHECK)\w*",
+    "starts a process": _call(r"v?fork|clone3?|daemon|posix_spawnp?|exec[lv]p?e?|popen|system"),
+    "catches the crash": _call(r"signal|sigaction|sigaltstack|_?(sig)?setjmp|mprotect"),
+    "ends the process": _call(r"_?exit|_Exit|quick_exit|abort|raise|kill|System \. exit"),
+    "adds new functionality": _call(r"socket|connect|listen|dlopen|ptrace|syscall"),
     "redefines memory management": r"# (define|undef) \w*(free|alloc|memcpy)\b",
     "uses a SecurityManager": r"SecurityManager\b",
 }

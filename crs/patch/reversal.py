@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 from crs.challenge.history import History
+from crs.code.index import Function
 from crs.model import Patch
 from crs.patch.case import Case
 from crs.patch.ddmin import ddmin
@@ -13,6 +15,8 @@ from crs.patch.undo import Step, Undo, take_apart
 
 _SUSPECTS_TRIED = 3
 _SINGLES_FIRST = 6
+
+Steps = tuple[Step, ...]
 
 
 class Reversal:
@@ -23,8 +27,10 @@ class Reversal:
         for commit in [blame.commit] if blame.commit else blame.suspects[:_SUSPECTS_TRIED]:
             if history := case.challenge.source_of(commit):
                 promise = partial(_promise, case, history, commit)
-                undos = sorted(take_apart(history, commit), key=promise, reverse=True)
-                yield from _Search(history, undos, cures).candidates()
+                for pair_lines in (True, False):
+                    undos = take_apart(history, commit, pair_lines=pair_lines)
+                    undos.sort(key=promise, reverse=True)
+                    yield from _Search(history, undos, cures).candidates()
 
 
 def _promise(case: Case, history: History, commit: str, undo: Undo) -> float:
@@ -33,15 +39,14 @@ def _promise(case: Case, history: History, commit: str, undo: Undo) -> float:
     near = range(undo.lines.start - 1, undo.lines.stop + 1)
     promise = max((r.weight for r in risks if r.path == undo.path and r.line in near), default=0)
     promise += 4 * any(not step.deletes for step in undo.steps)
-    edit = undo.steps[0].edits[0]
-    file = history.file(history.head, edit.path)
-    function = file.function_at(edit.line) if file else None
+    path, function = _function_of(history, undo)
+    line = undo.steps[0].edits[0].line
     crash = case.witnesses[0].crash
     closeness = [
-        4 / (1 + depth / 2) + 1 / (1 + abs(place.line - edit.line))
+        4 / (1 + depth / 2) + 1 / (1 + abs(place.line - line))
         for stack in (crash.stack, crash.freed, crash.allocated)
         for depth, place in enumerate(case.challenge.locate(stack))
-        if function and place.path == edit.path and function.first <= place.line <= function.last
+        if function and place.path == path and function.first <= place.line <= function.last
     ]
     return promise + max(closeness, default=0)
 
@@ -56,27 +61,30 @@ class _Search:
         """For each set of hunks that cures: its fewest lines, and then, failing that, all of it."""
         seen: set[Patch | None] = {None}
         for start in self._starts():
-            if not self._passes(_steps(start)):
+            if not self._passes(_joined(start)):
                 continue
-            hunks = _steps(ddmin(start, lambda undos: self._passes(_steps(undos))))
-            for steps in (self._fewest_lines(hunks), hunks, _steps(start)):
+            hunks = _joined(ddmin(start, lambda some: self._passes(_joined(some))))
+            for steps in (self._fewest_lines(hunks), hunks, _joined(start)):
                 if (patch := self._patch(steps)) not in seen and patch:
                     seen.add(patch)
                     yield patch
 
-    def _starts(self) -> Iterator[list[Undo]]:
-        """Delta debugging needs a set that passes, and the whole commit often no longer builds."""
-        singles = [[undo] for undo in self._undos]
-        yield from singles[:_SINGLES_FIRST]
-        yield self._undos
-        yield [undo for undo in self._undos if not all(step.deletes for step in undo.steps)]
-        groups: dict[object, list[Undo]] = defaultdict(list)
+    def _starts(self) -> Iterator[list[Steps]]:
+        """Delta debugging needs a set that passes, and the whole commit often does not.
+
+        Later commits depend on it, or the tests use what it added. So the parts that only put old
+        code back are tried too.
+        """
+        whole = [undo.steps for undo in self._undos]
+        restoring = [tuple(step for step in steps if not step.deletes) for steps in whole]
+        singles = [[[own], [steps]] for own, steps in zip(restoring, whole, strict=True)]
+        yield from chain(*singles[:_SINGLES_FIRST])
+        yield from (restoring, whole)
+        functions: dict[object, list[Steps]] = defaultdict(list)
         for undo in self._undos:
-            edit = undo.steps[0].edits[0]
-            file = self._history.file(self._history.head, edit.path)
-            groups[edit.path, file and file.function_at(edit.line)].append(undo)
-        yield from groups.values()
-        yield from singles[_SINGLES_FIRST:]
+            functions[_function_of(self._history, undo)].append(undo.steps)
+        yield from functions.values()
+        yield from chain(*singles[_SINGLES_FIRST:])
 
     def _fewest_lines(self, steps: list[Step]) -> list[Step]:
         steps = ddmin(sorted(steps, key=lambda step: step.deletes), self._passes)
@@ -109,7 +117,7 @@ class _Search:
         for undo in self._undos:
             if any(_within(step, own) for step in steps if step.deletes for own in undo.steps):
                 chosen += [step for step in undo.steps if not step.deletes]
-        everything = _steps(self._undos)
+        everything = _joined([undo.steps for undo in self._undos])
         for step in list(chosen):
             twins = [other for other in everything if other.text == step.text and other != step]
             if len(twins) == 1 and twins[0].deletes != step.deletes:
@@ -117,8 +125,15 @@ class _Search:
         return list(dict.fromkeys(chosen))
 
 
-def _steps(undos: Sequence[Undo]) -> list[Step]:
-    return [step for undo in undos for step in undo.steps]
+def _joined(hunks: Sequence[Steps]) -> list[Step]:
+    return list(chain(*hunks))
+
+
+def _function_of(history: History, undo: Undo) -> tuple[str, Function | None]:
+    """Where a hunk lies at the head."""
+    edit = undo.steps[0].edits[0]
+    file = history.file(history.head, edit.path)
+    return edit.path, file.function_at(edit.line) if file else None
 
 
 def _within(step: Step, outer: Step) -> bool:

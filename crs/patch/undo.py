@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from crs.challenge.history import History
 from crs.code.admission import may_be_patched
-from crs.code.align import align, merge_line, rename
+from crs.code.align import align, likeness, merge_line, rename
 from crs.code.diff import Hunk
 from crs.code.index import SourceFile
 from crs.code.roles import is_harness, is_test
@@ -14,6 +14,7 @@ from crs.patch.carry import Carrier, Place
 from crs.patch.edits import Edit
 
 _ANCHOR_REACH = 6
+_CLEARLY_ALIKE = 0.7
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Undo:
     trim: tuple[Edit, ...]
 
 
-def take_apart(history: History, commit: str) -> list[Undo]:
+def take_apart(history: History, commit: str, *, pair_lines: bool = True) -> list[Undo]:
+    """Without `pair_lines`, no line counts as an edit of another: the old can join the new."""
     parent = history.parents[commit][0]
     carrier = Carrier(history, commit)
     undos = []
@@ -50,32 +52,50 @@ def take_apart(history: History, commit: str) -> list[Undo]:
             continue
         old = history.file(parent, diff.old_path) if diff.old_path else SourceFile(path, b"")
         if old and (new := history.file(commit, path)):
-            undos += [_Reverser(carrier, old, new, hunk).undo() for hunk in diff.hunks]
+            undos += [_Reverser(carrier, old, new, hunk, pair_lines).undo() for hunk in diff.hunks]
     return [undo for undo in undos if undo.steps]
 
 
 class _Reverser:
     """`old` is the file before the commit and `new` the file after it."""
 
-    def __init__(self, carrier: Carrier, old: SourceFile, new: SourceFile, hunk: Hunk) -> None:
+    def __init__(
+        self, carrier: Carrier, old: SourceFile, new: SourceFile, hunk: Hunk, pair_lines: bool
+    ) -> None:
         self._carrier = carrier
         self._old = old
         self._new = new
         self._hunk = hunk
-        pairs = align(hunk.removed, hunk.added).items()
-        self._pairs = {hunk.old_start + i: hunk.new_start + j for i, j in pairs}
+        self._runs = old.statements(hunk.old_start, hunk.old_lines.stop - 1)
+        self._pairs = self._edited_lines(pair_lines)
+
+    def _edited_lines(self, pair_lines: bool) -> dict[int, int]:
+        """From old lines to the new lines that they became."""
+        hunk = self._hunk
+        aligned = align(hunk.removed, hunk.added).items()
+        pairs = {hunk.old_start + i: hunk.new_start + j for i, j in aligned}
+        for first, last in self._runs:
+            run = range(first, last + 1)
+            # Where most of a statement is gone, a faint likeness of one line is chance.
+            needed = 0 if all(line in pairs for line in run) else _CLEARLY_ALIKE
+            for line in filter(pairs.__contains__, run):
+                alike = likeness(self._old.lines[line - 1], self._new.lines[pairs[line] - 1])
+                if alike < (needed if pair_lines else 1):
+                    del pairs[line]
+        return pairs
 
     def undo(self) -> Undo:
         steps: list[Step] = []
         trim: list[Edit] = []
-        lines = self._hunk.old_lines
-        for first, last in self._old.statements(lines.start, lines.stop - 1):
+        for first, last in self._runs:
             run = range(first, last + 1)
             edited_only = all(line in self._pairs for line in run)
             for group in [[line] for line in run] if edited_only else [list(run)]:
                 edits = tuple(filter(None, map(self._restore, group)))
                 text = squeeze("".join(self._old.code[line - 1] for line in group))
-                since = "".join(self._new.code[self._pairs[n] - 1] for n in group if n in self._pairs)
+                since = "".join(
+                    self._new.code[self._pairs[n] - 1] for n in group if n in self._pairs
+                )
                 if text == squeeze(since):
                     trim += edits
                 elif edits:
@@ -106,10 +126,14 @@ class _Reverser:
             partner = self._pairs[line]
             if not (place := self._carrier.place(self._new, partner)):
                 return None
-            base, text = (self._carried(t, partner, place) for t in (self._new.lines[partner - 1], text))
+            base, text = (
+                self._carried(t, partner, place) for t in (self._new.lines[partner - 1], text)
+            )
             merged = merge_line(*(t.rstrip("\r\n") for t in (base, text, place.text)))
             return Edit(place.file.path, place.line, merged or text, replaces=True)
-        following = min((n for o, n in self._pairs.items() if o > line), default=self._hunk.new_lines.stop)
+        following = min(
+            (n for o, n in self._pairs.items() if o > line), default=self._hunk.new_lines.stop
+        )
         for neighbour, offset in self._neighbours(following):
             if place := self._carrier.place(self._new, neighbour):
                 text = self._carried(text, neighbour, place)
@@ -128,5 +152,8 @@ class _Reverser:
     def _carried(self, text: str, beside: int, place: Place) -> str:
         """Old text, with the names and indentation that the line `beside` it has been given."""
         text = rename(text, self._carrier.names(self._new, beside, place))
-        then, now = (line[: len(line) - len(line.lstrip(" \t"))] for line in (self._new.lines[beside - 1], place.text))
+        then, now = (
+            line[: len(line) - len(line.lstrip(" \t"))]
+            for line in (self._new.lines[beside - 1], place.text)
+        )
         return now + text[len(then) :] if text.strip() and text.startswith(then) else text

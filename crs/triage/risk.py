@@ -4,8 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 
+from crs.code.align import likeness
 from crs.code.text import printable, shape, squeeze, tokens
 from crs.model import Risk
 from crs.triage.changes import Change
@@ -24,14 +24,20 @@ WEIGHTS = {
     "adds indexing": 1.0,
 }
 
-_CHECK = re.compile(r"\b(if|while|for|\w*(assert|ASSERT|CHECK|BUG_ON)\w*)\s*\(|&&|\|\||\?.*:|(?i:\bmin)\w*\s*\(")
+_CHECK = re.compile(
+    r"\b(if|while|for|\w*(assert|ASSERT|CHECK|BUG_ON)\w*)\s*\(|&&|\|\||\?.*:|(?i:\bmin)\w*\s*\("
+)
 _ALLOCATION = re.compile(r"(?i)\b\w*(alloc\w*|strn?dup)\s*\(")
-_COPY = re.compile(r"\b\w*(mem(cpy|move|set)|str[nl]?(cpy|cat)|v?sn?printf|copy\w*|cpy\w*|gets)\s*\(")
+_COPY = re.compile(
+    r"\b\w*(mem(cpy|move|set)|str[nl]?(cpy|cat)|v?sn?printf|copy\w*|cpy\w*|gets)\s*\("
+)
 _FREE = re.compile(r"(?i)\b\w*(free|delete|destroy|release|dealloc|unref|realloc)\w*\s*\(")
 _SIZE = re.compile(r"(?i)\w*(size|len|count|cap|max|limit|offset|need)\w*|\[[^\]]*\d[^\]]*\]")
 _RESET = re.compile(r"[^=!<>]=\s*(NULL|0|'\\0'|\{\s*0?\s*\})\s*;|\b(memset|bzero|\w*calloc)\s*\(")
 _EXIT = re.compile(r"^\s*(return|goto|break|continue)\b")
-_PARSING = re.compile(r"\b(\w*(parse|decode)\w*|ato[il]|strto\w+|sscanf|strr?chr|strstr|strtok\w*)\s*\(|\bcase\b")
+_PARSING = re.compile(
+    r"\b(\w*(parse|decode)\w*|ato[il]|strto\w+|sscanf|strr?chr|strstr|strtok\w*)\s*\(|\bcase\b"
+)
 _INDEXING = re.compile(r"\w\[[^\]]*[a-z][^\]]*\]|\*\s*\w+\s*(\+\+|--)")
 _INTEGER = re.compile(r"(un)?signed|char|short|int|long|s?size_t|u?int\d+_t|[us](8|16|32|64)")
 _NEW = {
@@ -74,7 +80,9 @@ def risks_of(changes: Sequence[Change]) -> list[Risk]:
 def score(risks: Sequence[Risk]) -> float:
     """Repeats count for little, so that a large commit does not outrank a sharp one."""
     kinds = Counter(risk.reason.partition(":")[0] for risk in risks)
-    parts = sorted((WEIGHTS[kind] * (1 + math.log(n) / 4) for kind, n in kinds.items()), reverse=True)
+    parts = sorted(
+        (WEIGHTS[kind] * (1 + math.log(n) / 4) for kind, n in kinds.items()), reverse=True
+    )
     return round(sum(part / 2**rank for rank, part in enumerate(parts)), 2)
 
 
@@ -104,7 +112,7 @@ def _kinds(removed: list[str], added: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _counterpart(old: str, added: list[str]) -> str | None:
-    ratios = {new: SequenceMatcher(None, tokens(old), tokens(new)).ratio() for new in added}
+    ratios = {new: likeness(old, new) for new in added}
     best = max(ratios, key=ratios.__getitem__, default=None)
     return best if best is not None and ratios[best] >= 0.5 else None
 

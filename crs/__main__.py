@@ -1,0 +1,3 @@
+from crs.cli.app import main
+
+main()

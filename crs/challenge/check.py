@@ -1,0 +1,52 @@
+"""Whether a challenge is fit to be run."""
+
+from collections.abc import Iterator
+
+from crs.challenge.doctor import Check
+from crs.challenge.lab import Lab
+from crs.challenge.project import Harness
+from crs.model import HEAD
+
+
+def check_challenge(lab: Lab) -> Iterator[Check]:
+    challenge, project = lab.challenge, lab.challenge.project
+    counts = f"harnesses: {len(project.harnesses)}, sanitizers: {len(project.sanitizers)}"
+    yield Check(
+        name="description", ok=True, detail=f"{project.cp_name} ({project.language}); {counts}"
+    )
+    for name, history in challenge.sources.items():
+        later = sum(bool(parents) for parents in history.parents.values())
+        detail = f"at {history.head[:10]}; commits after the initial one: {later}"
+        yield Check(name=f"history of {name}", ok=True, detail=detail)
+    for warning in challenge.warnings():
+        yield Check(name="history", ok=False, required=False, detail=warning)
+
+    build = lab.build(HEAD)
+    yield Check(name="build", ok=build.ok, detail=build.problem or f"took {build.seconds:.1f} s")
+    if not build.ok:
+        return
+    for key, harness in project.harnesses.items():
+        yield check_harness(lab, key, harness)
+    done = lab.run_tests(HEAD)
+    yield Check(
+        name="tests",
+        ok=done.ok,
+        detail=f"passed in {done.seconds:.1f} s" if done.ok else f"{done.how}:\n{done.tail()}",
+        remedy="No patch can be verified until they pass.",
+    )
+
+
+def check_harness(lab: Lab, key: str, harness: Harness) -> Check:
+    """A failure is `required` if the harness is of no use."""
+    check = Check(name=f"harness {harness.name}", ok=False, detail="")
+    with lab.built(HEAD) as workspace:
+        if harness.has_binary and not (workspace.root / harness.binary).is_file():
+            return check.but(detail=f"the build did not make {harness.binary}")
+    (replay,) = lab.replay(HEAD, key, [b"\n"])
+    if replay.fired:
+        return check.but(required=False, detail="it crashes on a single newline")
+    if not replay.clean:
+        return check.but(detail=replay.reason)
+    if not (lab.challenge.root / harness.source).is_file():
+        return check.but(required=False, detail=f"its source {harness.source} does not exist")
+    return check.but(ok=True, detail="runs an input")

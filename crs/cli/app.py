@@ -1,0 +1,66 @@
+"""The `crs` command. Each command imports what it needs when it runs, so that help is quick."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from crs.cli import check, demo, doctor, judge, run
+from crs.errors import CrsError, Stopped
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (run.run, check.check, doctor.doctor, judge.judge, demo.demo):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"crs {version('crs')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find bugs in a challenge, prove them, name the guilty commits and write verified patches."""
+    from crs import process
+
+    # Every command then fails with `Stopped`, and each layer clears up on the way out.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: process.interrupt())
+
+
+def main() -> None:
+    code = 0
+    try:
+        app(prog_name="crs")
+    except SystemExit as end:
+        code = int(end.code or 0)
+    except Stopped:
+        code = INTERRUPTED
+    except CrsError as error:
+        print(f"crs: {error}", file=sys.stderr)
+        code = error.exit_code
+    except OSError as error:
+        print(f"crs: {error}", file=sys.stderr)
+        code = 1
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    # All is written. A thread that still waits for a slow server must not outlast the deadline.
+    os._exit(code)

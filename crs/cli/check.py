@@ -1,0 +1,32 @@
+"""`crs check`."""
+
+import tempfile
+from pathlib import Path
+
+from crs.cli.options import ChallengeDir, Jobs, Sandbox
+from crs.errors import BadInput
+
+
+def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None) -> None:
+    """Validate a challenge: its description, history, build, harnesses and tests.
+
+    Example: crs check path/to/challenge
+    """
+    from crs.challenge.challenge import Challenge
+    from crs.challenge.check import check_challenge
+    from crs.challenge.opening import open_lab
+    from crs.cli import logs
+    from crs.cli.checklist import print_checks
+    from crs.config import allowed_cores, load_settings
+    from crs.engine.registry import engine_for
+    from crs.model import SandboxChoice
+
+    logs.configure()
+    settings = load_settings()
+    with tempfile.TemporaryDirectory(prefix="crs-check-") as scratch:
+        opened = Challenge(challenge, Path(scratch))
+        engine_for(opened.project)
+        with open_lab(opened, SandboxChoice(sandbox), settings, jobs or allowed_cores()) as lab:
+            if not print_checks(check_challenge(lab)):
+                raise BadInput(f"{challenge} is not ready to run")
+    print(f"{challenge} is ready to run.")

@@ -1,0 +1,110 @@
+"""What a run shows: live progress on a terminal, plain lines elsewhere, and the final table."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+import structlog
+from rich import box
+from rich.console import Console, Group
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from crs.cli.logs import harmless
+from crs.pipeline.run import Progress
+from crs.report.snapshot import Report, ReportedFinding
+
+log = structlog.get_logger()
+
+_LINE_SECONDS = 15
+_RATE_SAMPLES = 20
+_COLOURS = {"accepted": "green", "rejected": "red", "unknown": "yellow"}
+
+
+class Display:
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, highlight=False)
+        self._spinner = Spinner("dots", "starting")
+        self._live = Live(self._spinner, console=self._console, transient=True)
+        self._samples: deque[tuple[float, int]] = deque(maxlen=_RATE_SAMPLES)
+        self._logged = time.monotonic()
+
+    def __enter__(self) -> "Display":
+        if self._console.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._console.is_terminal:
+            self._live.stop()
+
+    def line(self, text: str) -> None:
+        self._console.print(Text(text), soft_wrap=True)
+
+    def progress(self, progress: Progress) -> None:
+        report, now = progress.report, time.monotonic()
+        self._samples.append((now, sum(stats.executions for stats in report.fuzzing)))
+        (since, before), (_, executions) = self._samples[0], self._samples[-1]
+        minutes, seconds = divmod(max(0, round(progress.seconds_left)), 60)
+        summary = " | ".join(
+            (
+                ", ".join(progress.activity) or "waiting",
+                f"{(executions - before) / max(1, now - since):,.0f} exec/s",
+                f"coverage {sum(stats.coverage for stats in report.fuzzing):,}",
+                f"findings {len(report.findings)}",
+                f"{minutes}:{seconds:02} left",
+            )
+        )
+        if self._console.is_terminal:
+            self._spinner.update(text=Text(summary, "bold"))
+            tables = [_table(report.findings)] if report.findings else []
+            self._live.update(Group(*tables, self._spinner))
+        elif now - self._logged >= _LINE_SECONDS:
+            self._logged = now
+            log.info(summary)
+
+
+def print_results(report: Report, out: Path) -> None:
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 200
+
+    def say(text: str) -> None:
+        console.print(Text(harmless(text)), soft_wrap=True)
+
+    count = len(report.findings)
+    executions = sum(stats.executions for stats in report.fuzzing)
+    fuzzed = f" and {executions:,} executions" if executions else ""
+    found = f"{count or 'no'} finding{'s' * (count != 1)}"
+    say(f"\n{report.cp_name}: {found} in {report.seconds:.0f} s{fuzzed}")
+    if report.findings:
+        console.print(_table(report.findings))
+    for finding in report.findings:
+        files = (finding.pov, finding.report, finding.patch)
+        say(f"{(out / finding.pov).parent}/: {', '.join(Path(f).name for f in files if f)}")
+        for note in (*finding.notes, *(f"no patch: {r}" for r in finding.patch_refusals[-1:])):
+            say(f"  {note.splitlines()[0]}")
+    say(f"Report: {out / 'report.json'}")
+
+
+def _table(findings: Sequence[ReportedFinding]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for name in ("Finding", "Bug", "Commit", "VD", "Patch"):
+        table.add_column(name, no_wrap=name != "Bug", overflow="fold")
+    for finding in findings:
+        where = f" in {finding.function}" if finding.function else ""
+        table.add_row(
+            finding.id,
+            Text(harmless(finding.kind + where)),
+            finding.commit[:10] if finding.commit else finding.commit_reason,
+            _status(finding.vd_status, "-"),
+            _status(finding.gp_status, "verified" if finding.patch else "-"),
+        )
+    return table
+
+
+def _status(status: str | None, unsent: str) -> Text:
+    return Text(status or unsent, _COLOURS.get(status or "", ""))

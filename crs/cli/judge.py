@@ -1,0 +1,59 @@
+"""`crs judge`."""
+
+import tempfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crs.cli.options import ChallengeDir, Jobs, Sandbox
+
+
+def judge(
+    challenge: ChallengeDir,
+    private: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="The hidden checks, outside DIR: a folder a commit."),
+    ] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8080,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep submissions and caches here, across restarts."),
+    ] = None,
+    sandbox: Sandbox = "auto",
+    jobs: Jobs = None,
+) -> None:
+    """Serve the iAPI for one challenge, and print each verdict as a line of JSON.
+
+    Example: crs judge path/to/challenge --private path/to/hidden --port 8080
+    """
+    import structlog
+
+    from crs import process
+    from crs.challenge.challenge import Challenge
+    from crs.challenge.opening import open_lab
+    from crs.cli import logs
+    from crs.config import allowed_cores, load_settings
+    from crs.iapi.hidden import load_hidden
+    from crs.iapi.judge import Judge
+    from crs.iapi.server import serve
+    from crs.model import SandboxChoice
+    from crs.pipeline.folder import claim
+    from crs.store.records import Store
+
+    logs.configure()
+    settings = load_settings()
+    with ExitStack() as stack:
+        out = out or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crs-judge-")))
+        folder = stack.enter_context(claim(out, challenge))
+        opened = Challenge(challenge, folder.scratch)
+        hidden = load_hidden(private, opened) if private else {}
+        cores = jobs or allowed_cores()
+        lab = stack.enter_context(open_lab(opened, SandboxChoice(sandbox), settings, cores))
+        store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
+        court = Judge(lab, store, hidden, lambda line: print(line, flush=True))
+        url = stack.enter_context(serve(court, host, port))
+        structlog.get_logger().info(f"judging {opened.project.cp_name} at {url}")
+        process.halting.wait()

@@ -1,0 +1,38 @@
+"""Log lines: plain ones for the person, and everything in a file."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import structlog
+from structlog.typing import EventDict, WrappedLogger
+
+
+def harmless(text: str) -> str:
+    """Build logs and commit messages may hold escape codes, which a terminal would obey."""
+    return re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\udc80-\udcff]", "", text)
+
+
+def _to_stderr(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def configure(show: Callable[[str], None] = _to_stderr, file: Path | None = None) -> None:
+    logging.getLogger().addHandler(logging.FileHandler(file) if file else logging.NullHandler())
+
+    def emit(_: WrappedLogger, level: str, event: EventDict) -> str:
+        parts = [time.strftime("%H:%M:%S")]
+        parts += [f"[{event.pop('finding')}]"] if "finding" in event else []
+        parts += ["warning:"] if level == "warning" else []
+        parts += [event.pop("event"), *(f"{key}={value}" for key, value in event.items())]
+        line = harmless(" ".join(parts))
+        if file:
+            logging.getLogger().warning(line)
+        if level != "debug":
+            show(line)
+        raise structlog.DropEvent
+
+    structlog.configure(processors=[structlog.processors.format_exc_info, emit])

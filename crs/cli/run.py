@@ -1,0 +1,101 @@
+"""`crs run`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crs.cli.options import ChallengeDir, Jobs, Sandbox
+from crs.errors import BadInput, Stopped
+
+FINDINGS = 3
+
+
+def run(
+    challenge: ChallengeDir,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where results go. The same folder resumes a run.")
+    ] = Path("crs-out"),
+    budget: Annotated[
+        str,
+        typer.Option("--time", metavar="TIME", help="For the whole run: 90, 90s, 10m or 4h."),
+    ] = "10m",
+    jobs: Jobs = None,
+    no_llm: Annotated[
+        bool, typer.Option("--no-llm", help="Call no model. No stage of this release calls one.")
+    ] = False,
+    sandbox: Sandbox = "auto",
+    harness: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this harness. Repeatable.")
+    ] = None,
+    pov: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="Skip the search; blame and patch this input. Repeatable."
+        ),
+    ] = None,
+    stop_after: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="End the search once N bugs are known.")
+    ] = None,
+    fail_on_finding: Annotated[
+        bool, typer.Option("--fail-on-finding", help="Exit with 3 if anything was found.")
+    ] = False,
+) -> None:
+    """Find, blame, patch and submit the bugs of one challenge.
+
+    Example: crs run path/to/challenge --time 10m --out results
+    """
+    started = time.monotonic()
+    from crs.challenge.project import load_project
+    from crs.config import allowed_cores, load_settings, parse_duration
+    from crs.model import SandboxChoice
+
+    try:
+        seconds = parse_duration(budget)
+    except ValueError as error:
+        raise BadInput(f"--time: {error}") from None
+    settings = load_settings()
+    project = load_project(challenge)
+    harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
+    povs = {str(path): _read_pov(path) for path in pov or ()}
+
+    from crs.cli import logs
+    from crs.cli.display import Display, print_results
+    from crs.engine.registry import engine_for
+    from crs.pipeline import run as pipeline
+    from crs.pipeline.folder import claim
+
+    engine_for(project)
+    request = pipeline.Request(
+        challenge=challenge,
+        seconds=seconds,
+        started=started,
+        jobs=jobs or allowed_cores(),
+        sandbox=SandboxChoice(sandbox),
+        harnesses=harnesses,
+        povs=povs,
+        stop_after=stop_after,
+    )
+    with claim(out, challenge) as folder, Display() as display:
+        logs.configure(display.line, folder.root / "run.log")
+        report = pipeline.run(request, folder, settings, display.progress)
+    print_results(report, out)
+    if report.status == "interrupted":
+        print("Interrupted. The same command goes on from here.")
+        raise Stopped
+    if fail_on_finding and report.findings:
+        raise typer.Exit(FINDINGS)
+
+
+def _read_pov(path: Path) -> bytes:
+    from crs.model import MAX_POV_BYTES
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_POV_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"--pov: cannot read {path}: {error.strerror}") from None
+    if not 0 < len(data) <= MAX_POV_BYTES:
+        raise BadInput(f"--pov: {path} must hold from 1 to {MAX_POV_BYTES:,} bytes")
+    return data

@@ -1,0 +1,1 @@
+"""The submission interface: a client, its ledger, and a local judge that serves it."""

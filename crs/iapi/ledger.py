@@ -1,0 +1,147 @@
+"""What has been submitted. The server keeps no list and takes no idempotency key, so this is the
+only guard against sending anything twice: a line's key is its commit or its `cpv_uuid`, and a POST
+is made only by whoever has moved that line from `ready` to `sending`.
+"""
+
+import time
+from typing import Any
+from uuid import UUID
+
+import structlog
+
+from crs.iapi import messages
+from crs.iapi.client import Client, Malformed, MaybeDelivered, NotDelivered
+from crs.model import Delivery, Finding, InputState, Submission
+from crs.store.records import Records, Store
+
+log = structlog.get_logger()
+
+OPEN = (Delivery.READY, Delivery.SENDING, Delivery.PENDING)
+
+
+def due(records: Records, *, closing: bool) -> list[Submission]:
+    """The lines that the findings have earned and the ledger lacks.
+
+    A patch waits for inputs that may yet defeat it, unless the run is `closing`.
+    """
+    ledger = {line.id: line for line in records.submissions.where()}
+    lines = []
+    for finding in records.findings.where():
+        if not (finding.proved and finding.blame.commit):
+            continue
+        vd = ledger.get(f"vd:{finding.blame.commit}")
+        if vd is None:
+            lines.append(
+                Submission(
+                    kind="vd",
+                    subject=finding.blame.commit,
+                    finding=finding.id,
+                    pov=finding.pov,
+                    sanitizer=finding.sanitizer,
+                )
+            )
+        elif (
+            vd.cpv_uuid
+            and f"gp:{vd.cpv_uuid}" not in ledger
+            and _settled(records, finding, closing)
+        ):
+            lines.append(
+                Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id, patch=finding.patch)
+            )
+    return lines
+
+
+def _settled(records: Records, finding: Finding, closing: bool) -> bool:
+    if finding.patch is None or finding.repair_due:
+        return False
+    return closing or not records.inputs.count(finding=finding.id, state=InputState.PLACED)
+
+
+class Ledger:
+    def __init__(self, store: Store, client: Client, cp_name: str) -> None:
+        self._store = store
+        self._client = client
+        self._cp_name = cp_name
+
+    def enter_due(self, *, closing: bool = False) -> None:
+        with self._store.read() as records:
+            if not due(records, closing=closing):
+                return
+        with self._store.write() as records:
+            for line in due(records, closing=closing):
+                records.submissions.add(line.but(changed_at=time.time()))
+
+    def give_up_unanswered(self) -> None:
+        """For a start when no other process can be sending: those POSTs died with theirs."""
+        with self._store.read() as records:
+            lines = [line for line in records.submissions.where() if line.state is Delivery.SENDING]
+        for line in lines:
+            self._move(line, Delivery.UNKNOWN, note="the process ended while it was being sent")
+
+    def advance(self, key: str) -> None:
+        """Take one line a step further, without waiting for anything but one HTTP call."""
+        with self._store.read() as records:
+            line = records.submissions[key]
+        if line.state is Delivery.READY:
+            self._send(line)
+        elif line.state is Delivery.PENDING and line.uuid:
+            answer = self._client.status(line.kind, line.uuid)
+            if answer and answer.status != "pending":
+                self._move(line, Delivery(answer.status), cpv_uuid=answer.cpv_uuid)
+        elif (
+            line.state is Delivery.SENDING
+            and time.time() - line.changed_at > 10 * self._client.timeout
+        ):
+            self._move(line, Delivery.UNKNOWN, note="its sender never recorded an answer")
+
+    def _send(self, line: Submission) -> None:
+        body = self._body(line)
+        # A proxy whose server is down answers a POST with 502, which would leave it unknown.
+        if not self._client.healthy():
+            if not line.note:
+                log.warning(f"the iAPI at {self._client.url} does not answer; submissions wait")
+                self._move(line, Delivery.READY, note="the iAPI did not answer")
+            return
+        if not self._move(line, Delivery.SENDING):
+            return
+        line = line.but(state=Delivery.SENDING)
+        try:
+            answer = self._client.post(line.kind, body)
+        except NotDelivered as error:
+            self._move(line, Delivery.READY, note=str(error))
+        except Malformed as error:
+            self._move(line, Delivery.REFUSED, note=str(error))
+        except MaybeDelivered as error:
+            self._move(line, Delivery.UNKNOWN, note=str(error))
+        else:
+            # Whatever it says: only a poll gives the `cpv_uuid`.
+            self._move(line, Delivery.PENDING, uuid=answer.vd_uuid or answer.gp_uuid, note="")
+
+    def _body(self, line: Submission) -> messages.VdRequest | messages.GpRequest:
+        if line.patch:
+            data = messages.encode(line.patch.diff.encode())
+            return messages.GpRequest.model_construct(cpv_uuid=UUID(line.subject), data=data)
+        assert line.pov
+        assert line.sanitizer
+        return messages.VdRequest(
+            cp_name=self._cp_name,
+            pou=messages.ProofOfUnderstanding(commit_sha1=line.subject, sanitizer=line.sanitizer),
+            pov=messages.ProofOfVulnerability(
+                harness=line.pov.harness, data=messages.encode(self._store.blobs.get(line.pov.blob))
+            ),
+        )
+
+    def _move(self, line: Submission, state: Delivery, **changes: Any) -> bool:
+        """Change a line's state, unless someone else has changed it since it was read."""
+        with self._store.write() as records:
+            stored = records.submissions[line.id]
+            late_answer = stored.state is Delivery.UNKNOWN and state is Delivery.PENDING
+            if stored.state is not line.state and not late_answer:
+                return False
+            moved = stored.but(state=state, changed_at=time.time(), **changes)
+            records.submissions.put(moved)
+        if state not in (Delivery.READY, Delivery.SENDING):
+            word = "sent" if state is Delivery.PENDING else state.value
+            why = f": {moved.note}" if moved.note else ""
+            log.info(f"{line.kind.upper()} {word}{why}", finding=line.finding)
+        return True

@@ -1,0 +1,1 @@
+"""The run itself: workflows, queues, the deadline and the share of cores."""

@@ -1,0 +1,39 @@
+"""A run's time."""
+
+import time
+
+# What is kept back to write the report and clear up.
+_CLOSING_SECONDS = 2.0
+
+
+class Clock:
+    """The search gets what earlier starts have left of the budget.
+
+    Work on what has been found may take the whole budget again, so that a run that was killed in
+    its last minute can still be finished.
+    """
+
+    def __init__(self, budget: float, used_before: float, started: float) -> None:
+        self.budget = budget
+        self._used_before = used_before
+        self._started = started
+        self._reserve = 0.0
+
+    @property
+    def used(self) -> float:
+        """By every start of this run."""
+        return self._used_before + time.monotonic() - self._started
+
+    @property
+    def left(self) -> float:
+        """Until everything must stop."""
+        closing = min(_CLOSING_SECONDS, self.budget / 10)
+        return self.budget - closing - (time.monotonic() - self._started)
+
+    @property
+    def search_left(self) -> float:
+        return min(self.left, self.budget - self._reserve - self.used)
+
+    def reserve_for(self, build_seconds: float) -> None:
+        """End the search early enough to blame and patch the last thing that it finds."""
+        self._reserve = min(self.budget / 4, 30 + 4 * build_seconds)

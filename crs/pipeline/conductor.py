@@ -1,0 +1,137 @@
+"""Deciding what to do next.
+
+The conductor holds no plan. At each tick it reads the store and starts whatever is missing, so a
+run resumes from any point in the same way that it goes on.
+"""
+
+import time
+from dataclasses import dataclass
+
+import structlog
+
+from crs.errors import BadInput
+from crs.fuzz.schedule import next_harness
+from crs.iapi import ledger
+from crs.model import HEAD, Finding, FuzzStats, InputState
+from crs.pipeline import workflows
+from crs.pipeline.context import Context
+from crs.pipeline.jobs import Jobs
+from crs.pipeline.workflows import Stage
+from crs.store.records import Records
+
+log = structlog.get_logger()
+
+_CLOSING_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`search` is off when inputs are given. `bugs` ends the search once that many are known."""
+
+    search: bool = True
+    bugs: int | None = None
+
+
+class Conductor:
+    def __init__(self, context: Context, goal: Goal) -> None:
+        self.jobs = Jobs()
+        self.searching = goal.search
+        self._context = context
+        self._goal = goal
+        self._prepared = False
+        if not goal.search:
+            context.cores.end_search()
+
+    @property
+    def activity(self) -> list[str]:
+        """The stages at work, in the order of the pipeline."""
+        return [name for name, stage in workflows.STAGES.items() if self.jobs.of(stage)]
+
+    def tick(self) -> bool:
+        """Returns whether anything is left to do."""
+        self.jobs.collect()
+        if not self._prepare():
+            return True
+        context = self._context
+        context.ledger.enter_due(closing=context.clock.left < _CLOSING_SECONDS)
+        with context.store.read() as records:
+            findings = records.findings.where()
+            self._search(records, findings)
+            if records.inputs.count(state=InputState.NEW):
+                self.jobs.ensure("intake", workflows.INTAKE)
+            # What can score goes first.
+            for finding in sorted(findings, key=lambda f: (not f.sanitizer, f.found_at)):
+                if stage := _next_stage(records, finding):
+                    self.jobs.ensure(f"finding:{finding.id}", stage, finding.id)
+            waiting = self._submit(records)
+        self._note_abandoned(findings)
+        return self.searching or waiting or bool(self.jobs.active)
+
+    def _prepare(self) -> bool:
+        if not self._prepared:
+            missing = [
+                s
+                for s in (workflows.BUILD, workflows.TRIAGE)
+                if s.name not in self.jobs.finished_at
+            ]
+            for stage in missing:
+                self.jobs.ensure(stage.name, stage)
+            if not missing:
+                self._prepared = True
+                self._context.clock.reserve_for(self._context.lab.build(HEAD).seconds)
+        return self._prepared
+
+    def _search(self, records: Records, findings: list[Finding]) -> None:
+        if not self.searching:
+            return
+        context = self._context
+        stats = [s for s in records.fuzz_stats.where() if s.harness in context.corpora]
+        if reason := self._reason_to_stop(stats, findings):
+            log.info(f"the search is over: {reason}")
+            self.searching = False
+            context.cores.end_search()
+            return
+        for lane in range(context.lab.shop.jobs):
+            running = [job.args[0] for job in self.jobs.of(workflows.FUZZ)]
+            if harness := next_harness(stats, running, context.lab.settings.fuzz_slice):
+                self.jobs.ensure(f"lane:{lane}", workflows.FUZZ, harness)
+
+    def _reason_to_stop(self, stats: list[FuzzStats], findings: list[Finding]) -> str | None:
+        if self._context.clock.search_left < 1:
+            return "its time is used (the same command with a longer --time goes on)"
+        known = sum(finding.blame.reason != "pending" for finding in findings)
+        if self._goal.bugs and known >= self._goal.bugs:
+            return f"{known} bugs are known"
+        if all(s.broken for s in stats):
+            if not findings:
+                raise BadInput(f"no harness can be fuzzed: {stats[0].problem}")
+            return "no harness can be fuzzed any more"
+        return None
+
+    def _submit(self, records: Records) -> bool:
+        lines = [line for line in records.submissions.where() if line.state in ledger.OPEN]
+        for line in lines:
+            # The longer a verdict takes, the less often it is asked for.
+            pause = min(15, 0.2 + (time.time() - line.changed_at) / 8)
+            if time.monotonic() - self.jobs.finished_at.get(line.id, -pause) >= pause:
+                self.jobs.ensure(line.id, workflows.SUBMIT, line.id)
+        return any(line.id not in self.jobs.abandoned for line in lines) or bool(
+            ledger.due(records, closing=False)
+        )
+
+    def _note_abandoned(self, findings: list[Finding]) -> None:
+        for finding in findings:
+            note = self.jobs.abandoned.get(f"finding:{finding.id}")
+            if note and note not in finding.notes:
+                with self._context.store.write() as records:
+                    records.findings.put(records.findings[finding.id].noting(note))
+
+
+def _next_stage(records: Records, finding: Finding) -> Stage | None:
+    if not finding.minimised or finding.blame.reason == "pending":
+        return workflows.BLAME
+    if finding.repair_due:
+        return workflows.PATCH
+    if records.inputs.count(finding=finding.id, state=InputState.PLACED):
+        return workflows.REVIEW
+    return None

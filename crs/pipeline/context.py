@@ -1,0 +1,74 @@
+"""What the steps of one process work with."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from crs.challenge.lab import Lab
+from crs.engine.protocol import Engine
+from crs.fuzz.dictionary import make_dictionary
+from crs.iapi.ledger import Ledger
+from crs.model import Finding, Input, InputState, Pov, Triage, Witness
+from crs.pipeline.clock import Clock
+from crs.pipeline.cores import Cores
+from crs.store.files import Blobs
+from crs.store.records import Store
+
+
+@dataclass(frozen=True)
+class Context:
+    """`corpora` has one entry for each harness that the run covers."""
+
+    lab: Lab
+    engine: Engine
+    store: Store
+    ledger: Ledger
+    clock: Clock
+    cores: Cores
+    corpora: dict[str, Blobs]
+    out: Path
+
+    @cached_property
+    def triage(self) -> Triage:
+        with self.store.read() as records:
+            return records.facts(Triage)["triage"]
+
+    @cached_property
+    def dictionary(self) -> list[bytes]:
+        return make_dictionary(self.lab.challenge, self.triage)
+
+    def finding(self, key: str) -> Finding | None:
+        """None if it has been merged into another."""
+        with self.store.read() as records:
+            return records.findings.get(key)
+
+    def witness(self, item: Input | Finding) -> Witness:
+        assert item.crash
+        data = self.store.blobs.get(item.pov.blob)
+        return Witness(
+            harness=item.pov.harness, data=data, crash=item.crash, sanitizer=item.sanitizer
+        )
+
+    def inputs_of(self, finding: Finding, state: InputState) -> list[Input]:
+        """All but its PoV, those that can score first."""
+        with self.store.read() as records:
+            inputs = records.inputs.where(finding=finding.id, state=state)
+        return sorted((i for i in inputs if i.pov != finding.pov), key=lambda i: not i.sanitizer)
+
+    def pov(self, harness: str, data: bytes) -> Pov:
+        return Pov(harness=harness, blob=self.store.blobs.put(data))
+
+    def member(self, witness: Witness, finding: Finding) -> Input:
+        return Input(
+            pov=self.pov(witness.harness, witness.data),
+            bucket=finding.id,
+            state=InputState.MEMBER,
+            finding=finding.id,
+            crash=witness.crash,
+            sanitizer=witness.sanitizer,
+        )
+
+    def led_by(self, finding: Finding, witness: Witness) -> Finding:
+        """The finding, with another input as its PoV."""
+        pov = self.pov(witness.harness, witness.data)
+        return finding.but(pov=pov, crash=witness.crash, sanitizer=witness.sanitizer)

@@ -1,0 +1,75 @@
+"""The workflows under way: at most one for each subject."""
+
+import time
+import uuid
+from collections import Counter
+from dataclasses import dataclass
+
+import structlog
+from dbos import DBOS, SetWorkflowID
+
+from crs.errors import BadInput, BrokenEnvironment, CrsError
+from crs.pipeline.workflows import STAGES, Stage
+
+log = structlog.get_logger()
+
+_OPEN = ["PENDING", "ENQUEUED"]
+_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Job:
+    stage: Stage
+    args: tuple[str, ...]
+    workflow_id: str
+
+
+class Jobs:
+    """A subject is whatever two workflows must not work on at once, such as one finding."""
+
+    def __init__(self) -> None:
+        self.active: dict[str, Job] = {}
+        self.finished_at: dict[str, float] = {}
+        self.abandoned: dict[str, str] = {}
+        self._failures: Counter[str] = Counter()
+        for status in DBOS.list_workflows(status=_OPEN, load_output=False):
+            args = tuple(status.input["args"]) if status.input else ()
+            subject = status.workflow_id.rpartition("/")[0]
+            self.active[subject] = Job(STAGES[status.name], args, status.workflow_id)
+
+    def ensure(self, subject: str, stage: Stage, *args: str) -> None:
+        if subject not in self.active and subject not in self.abandoned:
+            job = Job(stage, args, f"{subject}/{uuid.uuid4().hex}")
+            with SetWorkflowID(job.workflow_id):
+                DBOS.enqueue_workflow(stage.queue, stage.workflow, *args)
+            self.active[subject] = job
+
+    def of(self, stage: Stage) -> list[Job]:
+        return [job for job in self.active.values() if job.stage is stage]
+
+    def collect(self) -> None:
+        """Note the workflows that have ended. Raises a failure that ends the run."""
+        subjects = {job.workflow_id: subject for subject, job in self.active.items()}
+        if not subjects:
+            return
+        for status in DBOS.list_workflows(workflow_ids=list(subjects), load_input=False):
+            if status.status in _OPEN:
+                continue
+            subject = subjects[status.workflow_id]
+            job = self.active.pop(subject)
+            if status.status == "SUCCESS":
+                self.finished_at[subject] = time.monotonic()
+                self._failures.pop(subject, None)
+            else:
+                self._failed(subject, job, status.error or RuntimeError(status.status))
+
+    def _failed(self, subject: str, job: Job, error: Exception) -> None:
+        if isinstance(error, BadInput) and job.stage.queue == "triage":
+            raise error
+        log.warning(f"{job.stage.name} failed: {error!r}", subject=subject)
+        self._failures[subject] += 1
+        if self._failures[subject] < _ATTEMPTS:
+            return
+        if isinstance(error, CrsError | OSError) or job.stage.queue == "triage":
+            raise BrokenEnvironment(f"{job.stage.name} keeps failing: {error}")
+        self.abandoned[subject] = f"{job.stage.name} failed {_ATTEMPTS} times: {error!r}"

@@ -1,0 +1,56 @@
+"""The steps before the search."""
+
+import structlog
+
+from crs.challenge.check import check_harness
+from crs.errors import BadInput
+from crs.fuzz.seeds import find_seeds
+from crs.model import HEAD, FuzzStats, Triage
+from crs.pipeline.context import Context
+from crs.report.writer import write_triage
+from crs.triage.rank import triage
+
+log = structlog.get_logger()
+
+
+def build_head(context: Context) -> None:
+    lab = context.lab
+    build = lab.build(HEAD)
+    if not build.ok:
+        lab.forget(HEAD)  # The cause may be a missing package, which the user can now install.
+        raise BadInput(f"the challenge does not build at its head: {build.problem}")
+    log.info(f"built the head in {build.seconds:.1f} s")
+    problems = {}
+    for key in context.corpora:
+        check = check_harness(lab, key, lab.challenge.project.harnesses[key])
+        if not check.ok:
+            log.warning(f"{check.name}: {check.detail}")
+        if not check.ok and check.required:
+            problems[key] = f"{check.name}: {check.detail}"
+    if len(problems) == len(context.corpora):
+        raise BadInput(f"no harness can be run: {'; '.join(problems.values())}")
+    with context.store.write() as records:
+        for key in context.corpora:
+            stats = records.fuzz_stats.get(key) or FuzzStats(harness=key)
+            failures = FuzzStats.GIVE_UP_AFTER if key in problems else 0
+            records.fuzz_stats.put(stats.but(failures=failures, problem=problems.get(key, "")))
+
+
+def rank_commits(context: Context) -> None:
+    with context.store.read() as records:
+        if records.facts(Triage).count(id="triage"):
+            return
+    ranked = triage(context.lab.challenge)
+    write_triage(ranked, context.out)
+    with context.store.write() as records:
+        records.facts(Triage).put(ranked, "triage")
+    risky = sum(bool(commit.risks) for commit in ranked.commits)
+    log.info(f"ranked {len(ranked.commits)} commits, {risky} of them with risky changes")
+
+
+def sow_seeds(context: Context) -> None:
+    seeds = find_seeds(context.lab.challenge)
+    for corpus in context.corpora.values():
+        for seed in seeds:
+            corpus.put(seed)
+    log.info(f"found {len(seeds)} seeds and {len(context.dictionary)} dictionary words")

@@ -1,0 +1,131 @@
+"""A run's records at one moment, in the form that `report.json` has."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from crs.crash.signature import own_frames
+from crs.model import (
+    CommitReason,
+    Delivery,
+    Finding,
+    FuzzStats,
+    InputState,
+    Record,
+    Run,
+    RunStatus,
+    Submission,
+)
+from crs.store.records import Records
+
+Status = Literal["pending", "accepted", "rejected", "unknown"] | None
+
+_STATUS: dict[Delivery, Status] = {
+    Delivery.SENDING: "pending",
+    Delivery.PENDING: "pending",
+    Delivery.ACCEPTED: "accepted",
+    Delivery.REJECTED: "rejected",
+    Delivery.UNKNOWN: "unknown",
+}
+
+
+class ReportedFinding(Record):
+    id: str
+    harness: str
+    sanitizer: str | None
+    source: str | None
+    commit: str | None
+    commit_reason: CommitReason | None
+    pov: str
+    patch: str | None
+    vd_status: Status
+    gp_status: Status
+    report: str
+    kind: str
+    function: str
+    location: str
+    submittable: bool
+    inputs: int
+    found_at: float
+    revisions_tried: int
+    patch_maker: str | None
+    patch_checks: tuple[str, ...]
+    patch_refusals: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+class Report(Record):
+    schema_version: int = Field(1, serialization_alias="schema")
+    cp_name: str
+    status: RunStatus
+    sandbox: str
+    seconds: float
+    heads: dict[str, str]
+    findings: tuple[ReportedFinding, ...]
+    fuzzing: tuple[FuzzStats, ...]
+
+
+def take_snapshot(records: Records, run: Run) -> Report:
+    ledger = {(line.finding, line.kind): line for line in records.submissions.where()}
+    findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
+    return Report(
+        cp_name=run.cp_name,
+        status=run.status,
+        sandbox=run.sandbox,
+        seconds=round(run.seconds, 1),
+        heads=run.heads,
+        findings=tuple(
+            _describe(
+                finding,
+                ledger.get((finding.id, "vd")),
+                ledger.get((finding.id, "gp")),
+                records.inputs.count(finding=finding.id, state=InputState.MEMBER),
+            )
+            for finding in findings
+        ),
+        fuzzing=tuple(records.fuzz_stats.where()),
+    )
+
+
+def _describe(
+    finding: Finding, vd: Submission | None, gp: Submission | None, inputs: int
+) -> ReportedFinding:
+    folder, blame, repair = f"findings/{finding.id}", finding.blame, finding.repair
+    top = next(iter(own_frames(finding.crash.stack)), None)
+    notes = [*finding.notes, blame.note]
+    if finding.sanitizer is None:
+        notes.append("not submittable: project.yaml lists no sanitizer string for this crash")
+    elif blame.reason == "initial":
+        notes.append("not submittable: the initial commit has this bug already")
+    elif blame.commit and not finding.proved:
+        notes.append(
+            "not submittable: no input yet fires one listed sanitizer at both the head and the "
+            "commit, every time, and never at the parent"
+        )
+    notes += [f"{line.kind.upper()}: {line.note}" for line in (vd, gp) if line and line.note]
+    if gp and gp.patch != finding.patch:
+        notes.append("the patch here is a later one than the patch that was submitted")
+    return ReportedFinding(
+        id=finding.id,
+        harness=finding.pov.harness,
+        sanitizer=finding.sanitizer,
+        source=blame.source,
+        commit=blame.commit,
+        commit_reason=blame.reason,
+        pov=f"{folder}/pov.bin",
+        patch=f"{folder}/patch.diff" if finding.patch else None,
+        vd_status=_STATUS.get(vd.state) if vd else None,
+        gp_status=_STATUS.get(gp.state) if gp else None,
+        report=f"{folder}/report.txt",
+        kind=finding.crash.kind,
+        function=top.function if top else "",
+        location=f"{top.file}:{top.line}" if top and top.file else "",
+        submittable=finding.proved,
+        inputs=max(1, inputs),
+        found_at=round(finding.found_at, 1),
+        revisions_tried=blame.revisions_tried,
+        patch_maker=repair.maker if repair and repair.patch else None,
+        patch_checks=repair.checks if repair else (),
+        patch_refusals=repair.refusals if repair and not repair.patch else (),
+        notes=tuple(filter(None, notes)),
+    )

@@ -1,0 +1,45 @@
+"""`report.json` and the files that it points to."""
+
+import json
+import shutil
+from pathlib import Path
+
+from crs.model import Finding, Run, Triage
+from crs.report.snapshot import Report, take_snapshot
+from crs.store.files import write_atomically
+from crs.store.records import Store
+
+
+class ReportWriter:
+    def __init__(self, store: Store, out: Path) -> None:
+        self._store = store
+        self._out = out
+        self._written: dict[str, Finding] = {}
+
+    def write(self, run: Run) -> Report:
+        """Files come before the report that names them, and go after it has dropped them."""
+        with self._store.read() as records:
+            report = take_snapshot(records, run)
+            findings = {finding.id: finding for finding in records.findings.where()}
+        changed = [f for f in findings.values() if self._written.get(f.id) != f]
+        for finding in changed:
+            folder = self._out / "findings" / finding.id
+            write_atomically(folder / "pov.bin", self._store.blobs.get(finding.pov.blob))
+            write_atomically(folder / "report.txt", f"{finding.crash.text}\n".encode())
+            if finding.patch:
+                write_atomically(folder / "patch.diff", finding.patch.diff.encode())
+        text = report.model_dump_json(indent=2, by_alias=True)
+        write_atomically(self._out / "report.json", f"{text}\n".encode())
+        for folder in self._out.glob("findings/" + "[0-9a-f]" * 8):
+            if folder.name not in findings:
+                shutil.rmtree(folder)
+            elif findings[folder.name] in changed and not findings[folder.name].patch:
+                (folder / "patch.diff").unlink(missing_ok=True)
+        self._written = findings
+        return report
+
+
+def write_triage(triage: Triage, out: Path) -> None:
+    commits = [commit.model_dump(exclude={"constants"}) for commit in triage.commits]
+    lines = ",\n".join(f"  {json.dumps(commit)}" for commit in commits)
+    write_atomically(out / "triage.json", f'{{"commits": [\n{lines}\n]}}\n'.encode())

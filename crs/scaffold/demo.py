@@ -1,0 +1,33 @@
+"""The bundled challenge. A package cannot hold a git repository, so it holds the commits."""
+
+import shutil
+from pathlib import Path
+
+from crs.challenge import trees
+from crs.challenge.git import Git
+from crs.errors import BadInput
+
+_HERE = Path(__file__).parent
+_AUTHOR = {"GIT_COMMITTER_NAME": "demo", "GIT_COMMITTER_EMAIL": "demo@example.invalid"}
+
+
+def write_template(root: Path) -> None:
+    """The files that any libFuzzer challenge has, whatever its project."""
+    shutil.copytree(_HERE / "template", root, dirs_exist_ok=True)
+    for name in ("src", "out", "work"):
+        (root / name).mkdir(exist_ok=True)
+
+
+def write_demo(root: Path) -> None:
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise BadInput(f"{root} exists and is not an empty folder")
+    write_template(root)
+    shutil.copytree(_HERE / "example" / "challenge", root, dirs_exist_ok=True)
+    for script in (root / "run.sh", *trees.walk(root / "container_scripts")):
+        script.chmod(0o755)
+    for mailbox in (_HERE / "example").glob("*.mbox"):
+        source = root / "src" / mailbox.stem
+        source.mkdir()
+        git = Git(_AUTHOR, source)
+        git("init", "--quiet", "--initial-branch=main")
+        git("am", "--committer-date-is-author-date", stdin=mailbox.read_bytes())
