@@ -50,7 +50,9 @@ def around(lab: Lab, source: str, commit: str) -> tuple[Target, Target]:
 
 def introduced_by(lab: Lab, source: str, commit: str, witnesses: Sequence[Witness]) -> list[bool]:
     """For each input, whether its bug is in a commit and not in that commit's first parent."""
-    after, before = (presence(lab, target, witnesses) for target in around(lab, source, commit))
+    guilty, parent = around(lab, source, commit)
+    after = presence(lab, guilty, witnesses, by_object=True)
+    before = presence(lab, parent, witnesses)
     return [
         a is Presence.PRESENT and b is not Presence.PRESENT
         for a, b in zip(after, before, strict=True)

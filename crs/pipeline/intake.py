@@ -82,8 +82,10 @@ def open_finding(context: Context, records: Records, inputs: Sequence[Input]) ->
 
 
 def share_a_site(one: Crash, other: Crash) -> bool:
-    """Whether two crashes of one build fault at the same line, or on memory freed at one."""
-    pairs = ((one.stack, other.stack), (one.freed, other.freed))
+    """Whether two crashes of one build fault at one line, on one variable, or after one free."""
+    pairs = [(one.stack, other.stack), (one.freed, other.freed)]
+    if one.variable and one.variable == other.variable:
+        pairs.append((one.allocated, other.allocated))
     return any(_site(a) is not None and _site(a) == _site(b) for a, b in pairs)
 
 

@@ -6,8 +6,8 @@ import structlog
 
 from crs.blame.proof import prove
 from crs.challenge.presence import Presence, introduced_by, presence, replay_all
-from crs.crash.signature import signature
-from crs.model import Finding, Input, InputState, Target, Witness
+from crs.crash.signature import own_frames, signature
+from crs.model import Crash, Finding, Input, InputState, Target, Witness
 from crs.patch.case import Case
 from crs.patch.repair import repair
 from crs.pipeline.context import Context
@@ -77,11 +77,15 @@ def review(context: Context, key: str) -> None:
         return
     with context.store.read() as records:
         placed = records.inputs.where(finding=key, state=InputState.PLACED)
+        elsewhere = {_spot(f.crash) for f in records.findings.where() if f.id != key}
     with context.cores.for_work():
         cured = [False] * len(placed)
         if finding.patch:
             target = Target(patches=(finding.patch,))
-            cured = [r.clean for r in replay_all(context.lab, target, _witnesses(context, placed))]
+            replays = replay_all(context.lab, target, _witnesses(context, placed))
+            # An input straight from the fuzzer may go on to another finding's crash.
+            elsewhere -= {_spot(item.crash) for item in placed if item.crash}
+            cured = [r.clean or bool(r.crash and _spot(r.crash) in elsewhere) for r in replays]
         uncured = [item for item, ok in zip(placed, cured, strict=True) if not ok]
         belong = _belong(context, finding, uncured)
         strangers = [item for item, mine in zip(uncured, belong, strict=True) if not mine]
@@ -94,6 +98,11 @@ def review(context: Context, key: str) -> None:
             records.findings.update(key, lambda f: f.but(repair_due=True))
         if strangers:
             open_finding(context, records, strangers)
+
+
+def _spot(crash: Crash) -> tuple[str, ...]:
+    """A crash's place without its line, which a patch may shift."""
+    return crash.kind, *(frame.function for frame in own_frames(crash.stack)[:1])
 
 
 def _witnesses(context: Context, inputs: Sequence[Input]) -> list[Witness]:
