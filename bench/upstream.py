@@ -45,13 +45,18 @@ def fetch(upstream: Upstream) -> Path:
 
 
 def unpack(tarball: Path, root: str, dest: Path) -> None:
-    """Extract the tarball's folder `root` as `dest`."""
-    prefix = f"{root}/"
+    """Extract the regular files in the verified tarball's folder `root` into `dest`."""
+    # Written out because Debian bookworm's Python 3.11.2 has no extraction filters.
     with tarfile.open(tarball) as archive:
         for member in archive:
-            if member.name.startswith(prefix):
-                renamed = member.replace(name=member.name.removeprefix(prefix))
-                archive.extract(renamed, dest, filter="data")
+            name = Path(member.name)
+            content = archive.extractfile(member) if member.isfile() else None
+            if content is None or not name.is_relative_to(root) or ".." in name.parts:
+                continue
+            path = dest / name.relative_to(root)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.read())
+            path.chmod(0o755 if member.mode & 0o100 else 0o644)
     if not dest.is_dir():
         raise BenchError(f"{tarball.name} has no folder {root}")
 
