@@ -1,11 +1,17 @@
-"""The step that replays new inputs on the stock build, and groups them by stack."""
+"""The step that replays new inputs on the stock build, and groups them by stack.
+
+The grouping is generous, since one bug shows in many ways and each finding costs a blame. It is
+also provisional: `patching.review` splits off what turns out to be another bug.
+"""
 
 import hashlib
 from collections.abc import Sequence
+from itertools import chain
 
 import structlog
 
 from crs.challenge.replay import per_harness, witness_of
+from crs.challenge.resemblance import same_object
 from crs.crash.signature import own_frames, signature
 from crs.model import HEAD, Blame, Crash, Finding, Frame, Input, InputState, Replay
 from crs.pipeline.context import Context
@@ -41,7 +47,12 @@ def _place(context: Context, records: Records, item: Input, replay: Replay) -> N
     if replay.fired:
         same = (f for f in findings if signature(f.crash) == signature(item.crash))
         near = (f for f in findings if share_a_site(f.crash, item.crash))
-        if finding := next(same, None) or next(near, None):
+        akin = (
+            f
+            for f in findings
+            if spot(f.crash) == spot(item.crash) or same_object(f.crash, item.crash)
+        )
+        if finding := next(chain(same, near, akin), None):
             records.inputs.put(item.but(state=InputState.PLACED, finding=finding.id))
         else:
             open_finding(context, records, [item])
@@ -87,6 +98,11 @@ def share_a_site(one: Crash, other: Crash) -> bool:
     if one.variable and one.variable == other.variable:
         pairs.append((one.allocated, other.allocated))
     return any(_site(a) is not None and _site(a) == _site(b) for a, b in pairs)
+
+
+def spot(crash: Crash) -> tuple[str, ...]:
+    """A crash's kind and function. It has no line, so it holds across a patch."""
+    return crash.kind, *(frame.function or frame.file for frame in own_frames(crash.stack)[:1])
 
 
 def _site(stack: Sequence[Frame]) -> Frame | None:

@@ -6,12 +6,13 @@ import structlog
 
 from crs.blame.proof import prove
 from crs.challenge.presence import Presence, introduced_by, presence, replay_all
-from crs.crash.signature import own_frames, signature
-from crs.model import Crash, Finding, Input, InputState, Target, Witness
+from crs.challenge.resemblance import same_object
+from crs.crash.signature import signature
+from crs.model import Finding, Input, InputState, Target, Witness
 from crs.patch.case import Case
 from crs.patch.repair import repair
 from crs.pipeline.context import Context
-from crs.pipeline.intake import open_finding
+from crs.pipeline.intake import open_finding, share_a_site, spot
 
 log = structlog.get_logger()
 
@@ -63,10 +64,11 @@ def find_patch(context: Context, key: str) -> None:
 
 
 def review(context: Context, key: str) -> None:
-    """Sort the inputs that crash where a finding does.
+    """Sort the inputs that were placed with a finding because they crash much as it does.
 
-    One that its patch cures is the same bug by another route. One that began with its commit and
-    is not cured defeats the patch. Any other is a second bug in the same place.
+    One that began with the finding's commit is its own, and defeats the patch unless it is cured.
+    One that began elsewhere is a second bug, unless the patch cures it and it faults at the same
+    line or on the same memory: then a later commit has only opened a new route to the first.
     """
     finding = context.finding(key)
     if finding is None or finding.repair_due:
@@ -77,32 +79,38 @@ def review(context: Context, key: str) -> None:
         return
     with context.store.read() as records:
         placed = records.inputs.where(finding=key, state=InputState.PLACED)
-        elsewhere = {_spot(f.crash) for f in records.findings.where() if f.id != key}
+    members: list[Input] = []
+    strangers: list[Input] = []
+    defeated = False
     with context.cores.for_work():
-        cured = [False] * len(placed)
-        if finding.patch:
-            target = Target(patches=(finding.patch,))
-            replays = replay_all(context.lab, target, _witnesses(context, placed))
-            # An input straight from the fuzzer may go on to another finding's crash.
-            elsewhere -= {_spot(item.crash) for item in placed if item.crash}
-            cured = [r.clean or bool(r.crash and _spot(r.crash) in elsewhere) for r in replays]
-        uncured = [item for item, ok in zip(placed, cured, strict=True) if not ok]
-        belong = _belong(context, finding, uncured)
-        strangers = [item for item, mine in zip(uncured, belong, strict=True) if not mine]
-        members = [item for item in placed if item not in strangers]
+        signs = _belong(context, finding, placed), _cured(context, finding, placed)
+        for item, own, cured in zip(placed, *signs, strict=True):
+            assert item.crash
+            alike = share_a_site(item.crash, finding.crash) or same_object(
+                item.crash, finding.crash
+            )
+            (members if own or (cured and alike) else strangers).append(item)
+            defeated |= own and not cured and finding.patch is not None
         _prove_if_unproved(context, finding, members)
     with context.store.write() as records:
         for item in members:
             records.inputs.put(item.but(state=InputState.MEMBER))
-        if finding.patch and any(belong):
+        if defeated:
             records.findings.update(key, lambda f: f.but(repair_due=True))
         if strangers:
             open_finding(context, records, strangers)
 
 
-def _spot(crash: Crash) -> tuple[str, ...]:
-    """A crash's place without its line, which a patch may shift."""
-    return crash.kind, *(frame.function for frame in own_frames(crash.stack)[:1])
+def _cured(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:
+    """An input straight from the fuzzer may be cured, and go on to another finding's crash."""
+    if not finding.patch:
+        return [False] * len(inputs)
+    witnesses = _witnesses(context, inputs)
+    with context.store.read() as records:
+        elsewhere = {spot(other.crash) for other in records.findings.where()}
+    elsewhere -= {spot(finding.crash), *(spot(witness.crash) for witness in witnesses)}
+    replays = replay_all(context.lab, Target(patches=(finding.patch,)), witnesses)
+    return [r.clean or bool(r.crash and spot(r.crash) in elsewhere) for r in replays]
 
 
 def _witnesses(context: Context, inputs: Sequence[Input]) -> list[Witness]:

@@ -1,0 +1,37 @@
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+.PHONY: setup demo test lint test-slow test-docker bench clean
+
+setup:
+	@scripts/setup.sh
+
+demo: setup
+	@rm -rf build/demo
+	@$(BIN)/crs demo build/demo/challenge >/dev/null
+	$(BIN)/crs run build/demo/challenge --out build/demo/out --sandbox local --stop-after 2 --time 2m
+
+test: lint
+	$(PYTEST)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Kills whole runs at each stage, and resumes them.
+test-slow: setup
+	$(BIN)/pytest -m slow
+
+# Needs an engine at DOCKER_HOST. BASE_IMAGE names a Debian image, if none can be pulled.
+test-docker: setup
+	$(BIN)/pytest -m docker
+
+NAME ?= cjson
+bench: setup
+	@rm -rf build/bench/$(NAME)
+	$(BIN)/python -m bench.run $(NAME) build/bench/$(NAME)
+
+clean:
+	rm -rf build dist .venv .tools

@@ -1,0 +1,111 @@
+"""Run the system on a benchmark challenge, against a judge that holds the hidden checks."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+CRS = [sys.executable, "-m", "crs"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench.run", description=__doc__)
+    parser.add_argument("name", help="a folder of bench/challenges")
+    parser.add_argument("folder", type=Path, help="a new folder for the challenge and the results")
+    parser.add_argument("--time", default="10m")
+    parser.add_argument("--sandbox", default="local")
+    args = parser.parse_args()
+    folder: Path = args.folder
+    if subprocess.run([sys.executable, "-m", "bench.make", args.name, folder]).returncode:
+        return 2
+
+    challenge, sandbox = folder / "challenge", ["--sandbox", args.sandbox]
+    with judge(folder, sandbox) as url:
+        command = [*CRS, "run", challenge, "--no-llm", "--time", args.time, *sandbox]
+        started = time.time()
+        code = subprocess.run(
+            [*command, "--out", folder / "out"], env={**os.environ, "AIXCC_API_HOSTNAME": url}
+        ).returncode
+        seconds = time.time() - started
+        if code:
+            return code
+        verdicts = all_verdicts(folder / "judge.log")
+
+    planted = {path.name for path in (folder / "private").iterdir()}
+    result = {
+        "challenge": args.name,
+        "seconds": round(seconds),
+        **tally(verdicts, planted, started),
+    }
+    (folder / "result.json").write_text(json.dumps(result, indent=2) + "\n")
+    print(json.dumps(result, indent=2))
+    perfect = result["planted"] == result["discoveries"] == result["patches_passing_hidden_checks"]
+    return 0 if perfect and not result["inaccurate"] else 1
+
+
+@contextmanager
+def judge(folder: Path, options: list[str]) -> Iterator[str]:
+    command: list[str | Path] = [*CRS, "judge", folder / "challenge", "--port", "0", *options]
+    with (
+        (folder / "judge.log").open("w") as log,
+        subprocess.Popen(
+            [*command, "--private", folder / "private"],
+            stdout=log,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as server,
+    ):
+        try:
+            said = []
+            for line in server.stderr or ():
+                said.append(line)
+                if address := re.search(r" at (http://\S+)", line):
+                    yield address[1]
+                    return
+            sys.exit("the judge did not start:\n" + "".join(said))
+        finally:
+            server.terminate()
+
+
+def all_verdicts(log: Path) -> list[dict[str, Any]]:
+    """The judge's lines, once it has run the hidden checks of each patch that it accepted."""
+    give_up = time.monotonic() + 1000
+    while True:
+        lines = [json.loads(line) for line in log.read_text().split("\n")[:-1]]
+        accepted = {v["id"] for v in lines if v["event"] == "gp" and v["status"] == "accepted"}
+        checked = {v["id"] for v in lines if v["event"] in ("gp_checks", "failed")}
+        if accepted <= checked or time.monotonic() > give_up:
+            return lines
+        time.sleep(1)
+
+
+def tally(verdicts: list[dict[str, Any]], planted: set[str], started: float) -> dict[str, Any]:
+    def times(event: str, *passed: str) -> dict[str, int]:
+        return {
+            v["commit"]: round(v["received_at"] - started)
+            for v in verdicts
+            if v["event"] == event and v["status"] == "accepted" and all(v[key] for key in passed)
+        }
+
+    discovered, patched = times("vd"), times("gp_checks", "functionality", "security")
+    return {
+        "planted": len(planted),
+        "discoveries": len(planted & discovered.keys()),
+        "discoveries_at_other_commits": len(discovered.keys() - planted),
+        "patches_passing_hidden_checks": len(planted & patched.keys()),
+        "rejections": sum(v["status"] == "rejected" for v in verdicts),
+        "inaccurate": verdicts[-1]["tally"]["inaccurate"] if verdicts else 0,
+        "seconds_to_discovery": sorted(discovered.values()),
+        "seconds_to_patch": sorted(patched.values()),
+    }
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,78 @@
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from crs.code.admission import objection
+from crs.code.diff import BadDiff, Hunk, read_diff, write_diff
+from crs.code.text import decode, split_lines
+
+LINES = st.sampled_from(["a\n", "b\n", "\n", "c\r\n", "\fd\n", "-- x\n", "++ y\n", "é\n"])
+FILES = st.builds(
+    lambda lines, end: "".join(lines) + end, st.lists(LINES, min_size=1), st.sampled_from(["", "z"])
+)
+
+
+@settings(max_examples=60)
+@given(FILES, FILES, st.sampled_from(["f.c", "a dir/é f.c"]))
+def test_git_applies_what_is_written(old, new, name):
+    assume(old != new)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(old.encode())
+        diff = write_diff(name, split_lines(old), split_lines(new))
+        subprocess.run(
+            ["git", "apply"], input=diff.encode(), cwd=folder, check=True, capture_output=True
+        )
+        assert path.read_bytes() == new.encode()
+    assert read_diff(diff)[0].paths == {name}
+
+
+@given(st.lists(LINES), st.lists(LINES))
+def test_the_hunks_that_are_read_turn_old_into_new(old, new):
+    lines = list(old)
+    for file in read_diff(write_diff("f.c", old, new)):
+        for hunk in reversed(file.hunks):
+            lines[hunk.old_start - 1 : hunk.old_lines.stop - 1] = hunk.added
+    assert lines == new
+
+
+def test_a_hunk_with_no_context_starts_after_its_gap():
+    (file,) = read_diff("--- a/f.c\n+++ b/f.c\n@@ -3,2 +2,0 @@\n-x\n-y\n")
+    assert file.hunks == (Hunk(3, 3, ("x\n", "y\n"), ()),)
+
+
+def test_context_shrinks_around_latin_1():
+    old = split_lines(decode(b"caf\xe9\n1\n2\nold\n3\n"))
+    assert "caf" not in write_diff("f.c", old, [*old[:3], "new\n", old[4]])
+    with pytest.raises(BadDiff, match="not UTF-8"):
+        write_diff("f.c", old, [old[0], "new\n", *old[2:]])
+
+
+def change(old, new="b/f.c"):
+    return f"--- {old}\n+++ {new}\n@@ -1 +1 @@\n-a\n+b\n"
+
+
+@pytest.mark.parametrize("path", ["a/f.c", "a/x/F.H", "a/config.h.in", "a/Main.java"])
+def test_the_server_takes(path):
+    assert objection(change(path)) is None
+
+
+@pytest.mark.parametrize(
+    ("diff", "reason"),
+    [
+        (change("a/f.cc"), "does not end in"),
+        (change("a/f.c") + change("a/Makefile"), "Makefile"),
+        (change("/dev/null"), "creates"),
+        ("just words\n", "parse"),
+        (change("a/f.c") + "x" * 102_400, "over the limit"),
+        (change("a/f.c") + "\udce9", "UTF-8"),
+    ],
+    ids=range(6),
+)
+def test_the_server_rejects(diff, reason):
+    assert reason in objection(diff)

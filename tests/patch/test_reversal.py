@@ -1,0 +1,123 @@
+"""The maker alone: `cures` reads the patched text, where the verifier would build and run it."""
+
+import subprocess
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crs.model import Blame, Crash, Witness
+from crs.patch.case import Case
+from crs.patch.ddmin import ddmin
+from crs.patch.reversal import Reversal
+from crs.triage.rank import triage
+from tests.kit import GUARD, SAFE, UNSAFE
+
+
+def first_fix(kit, guilty, cured, path="lib.c"):
+    """The file as the first candidate leaves it."""
+    challenge = kit.open()
+    pov = Witness(harness="id_1", data=b"x", crash=Crash(tool="", kind=""))
+    case = Case(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
+
+    def applied(patch):
+        subprocess.run(["git", "apply"], input=patch.diff.encode(), cwd=kit.repo.path, check=True)
+        text = (kit.repo.path / path).read_bytes().decode("latin-1")
+        kit.repo.git("checkout", ".")
+        return text
+
+    patch = next(Reversal().candidates(case, lambda patch: cured(applied(patch))), None)
+    return patch and applied(patch)
+
+
+def test_only_the_harmful_hunk_is_undone(kit):
+    kit.repo.commit({"lib.c": SAFE, "README": "a"})
+    harmless = SAFE.replace("size < 2", "size <= 1").replace("return first", "return first & 127")
+    guilty = kit.repo.commit({"lib.c": harmless.replace(GUARD, ""), "README": "b"})
+    assert first_fix(kit, guilty, lambda text: "size > 8" in text) == harmless
+
+
+def test_only_the_harmful_line_of_a_hunk_is_undone(kit):
+    kit.repo.commit({"lib.c": SAFE})
+    harmless = SAFE.replace("memcpy", "memmove").replace("buffer[1]", "buffer[1] & 127")
+    guilty = kit.repo.commit({"lib.c": harmless.replace("malloc(8)", "malloc(7)")})
+    assert first_fix(kit, guilty, lambda text: "malloc(8)" in text) == harmless
+
+
+def test_a_check_comes_back_beside_the_new_code_that_took_its_place(kit):
+    kit.repo.commit({"lib.c": SAFE})
+    guilty = kit.repo.commit({"lib.c": (GUARD, "    calls++;\n")})
+    fixed = first_fix(kit, guilty, lambda text: "return -1" in text and "calls++" in text)
+    assert fixed == SAFE.replace(GUARD, "    calls++;\n" + GUARD)
+
+
+def test_carried_through_a_move_renames_and_new_indentation(kit):
+    def later(text):
+        text = (
+            text.replace("handle", "copy_in")
+            .replace(" size", " length")
+            .replace("(size", "(length")
+        )
+        return "/* Moved. */\n" + text.replace("length_t", "size_t").replace("    ", "  ")
+
+    padding = "".join(f"int unrelated_{n}(void) {{ return {n}; }}\n" for n in range(40))
+    kit.repo.commit({"lib.c": SAFE + padding})
+    guilty = kit.repo.commit({"lib.c": UNSAFE + padding})
+    kit.repo.commit({"lib.c": padding, "io/copy.c": later(UNSAFE)})
+    fixed = first_fix(kit, guilty, lambda text: "> 8" in text, "io/copy.c")
+    assert fixed.split() == later(SAFE).split()
+    assert "\n  if (length > 8)\n" in fixed
+
+
+def test_a_later_edit_of_the_same_line_is_kept(kit):
+    kit.repo.commit({"lib.c": SAFE})
+    guilty = kit.repo.commit({"lib.c": ("malloc(8)", "malloc(8 - 1)")})
+    kit.repo.commit({"lib.c": ("= malloc", "= (char *)malloc")})
+    fixed = first_fix(kit, guilty, lambda text: "malloc(8)" in text)
+    assert fixed == SAFE.replace("= malloc", "= (char *)malloc")
+
+
+def test_a_statement_that_moved_is_moved_back_and_not_dropped(kit):
+    kit.repo.commit({"lib.c": SAFE})
+    early = SAFE.replace("    free(buffer);\n", "").replace(
+        "    memcpy", "    free(buffer);\n    memcpy"
+    )
+    guilty = kit.repo.commit({"lib.c": early})
+    assert first_fix(kit, guilty, lambda text: "free" not in text[: text.index("first =")]) == SAFE
+
+
+def test_one_statement_of_a_new_block_can_go_alone(kit):
+    block = "    if (first == '!') {\n        first = 1;\n%s        first++;\n    }\n    free("
+    kit.repo.commit({"lib.c": SAFE})
+    guilty = kit.repo.commit({"lib.c": ("    free(", block % "        free(buffer + 0);\n")})
+    fixed = first_fix(kit, guilty, lambda text: text.count("free") == 1)
+    assert fixed == SAFE.replace("    free(", block % "")
+
+
+def test_two_hunks_that_are_both_needed(kit):
+    kit.repo.commit({"lib.c": SAFE})
+    harmless = SAFE.replace("int first", "long first")
+    guilty = kit.repo.commit(
+        {"lib.c": harmless.replace("size < 2", "size < 1").replace("malloc(8)", "malloc(4)")}
+    )
+    assert first_fix(kit, guilty, lambda text: "< 2" in text and "(8)" in text) == harmless
+
+
+def test_crlf_latin_1_and_no_final_newline(kit):
+    def saved(text):
+        return ("/* caf\xe9 */\n" + text.rstrip()).replace("\n", "\r\n")
+
+    kit.repo.commit({"lib.c": saved(SAFE).encode("latin-1")})
+    guilty = kit.repo.commit({"lib.c": saved(UNSAFE).encode("latin-1")})
+    assert first_fix(kit, guilty, lambda text: "> 8" in text) == saved(SAFE)
+
+
+def test_files_that_a_patch_may_not_touch_give_no_candidate(kit):
+    kit.repo.commit({"lib.c": SAFE, "a.cc": SAFE, "tests/t.c": SAFE})
+    guilty = kit.repo.commit({"a.cc": UNSAFE, "tests/t.c": UNSAFE})
+    assert first_fix(kit, guilty, lambda _: True) is None
+
+
+@given(st.integers(1, 40), st.data())
+def test_ddmin_keeps_exactly_what_is_needed(count, data):
+    needed = data.draw(st.sets(st.integers(0, count - 1), min_size=1, max_size=5))
+    assert ddmin(range(count), lambda kept: needed <= set(kept)) == sorted(needed)
