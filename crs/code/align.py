@@ -8,6 +8,7 @@ from crs.code.text import is_name, shape, squeeze, tokens
 
 _ALIKE = 0.5
 _PAIRING_LIMIT = 40_000
+_OPERATION = re.compile(r"\(|[-+*/%&|^]?=")
 _PIECE = re.compile(r""""(?:\\.|[^"\\\n])*"|\w+|\s+|.""")
 
 
@@ -32,12 +33,19 @@ def _best_pairs(old: Sequence[str], new: Sequence[str]) -> tuple[tuple[int, int]
         above, row = row, [row[0]]
         for j, (theirs, their_shape) in enumerate(lexed):
             ratio = SequenceMatcher(None, mine, theirs).ratio() if mine and theirs else 0
-            ratio = max(ratio, _ALIKE if mine and my_shape == their_shape else 0)
+            if mine and (my_shape == their_shape or _subject(mine) == (_subject(theirs) or None)):
+                ratio = max(ratio, _ALIKE)
             options = [above[j + 1], row[j]]
             if ratio >= _ALIKE:
                 options.append((above[j][0] + ratio, (*above[j][1], (i, j))))
             row.append(max(options, key=lambda best: best[0]))
     return row[-1][1]
+
+
+def _subject(line: list[str]) -> list[str]:
+    """What a statement assigns to or calls, if it does either."""
+    end = next((at for at, token in enumerate(line) if _OPERATION.fullmatch(token)), 0)
+    return line[:end] if end and is_name(line[end - 1]) else []
 
 
 def likeness(old: str, new: str) -> float:

@@ -95,5 +95,6 @@ def write_diff(path: str, old: list[str], new: list[str]) -> str:
             for line in difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=context)
         )
         if not re.search("[\udc80-\udcff]", text):
-            return text
+            # The server's parser tells one file from the next by this line.
+            return text and f"diff --git a/{path} b/{path}\n{text}"
     raise BadDiff(f"the change to {path} touches lines that are not UTF-8")

@@ -65,6 +65,24 @@ class SourceFile:
     def function(self, name: str) -> Function | None:
         return next((f for f in self.functions if f.name == name), None)
 
+    def body(self, function: Function) -> str:
+        """A function's code, without its comments."""
+        return "\n".join(self.code[function.first - 1 : function.last])
+
+    @cached_property
+    def _guards(self) -> dict[int, range]:
+        guards = {}
+        for node in self._captures("(if_statement) @if"):
+            condition, block = map(node.child_by_field_name, ("condition", "consequence"))
+            if condition and block:
+                first, last = _span(condition)
+                guards |= dict.fromkeys(range(first, last + 1), range(first, _span(block)[1] + 1))
+        return guards
+
+    def guard_at(self, line: int) -> range | None:
+        """The lines of the `if` whose condition is on a line, without its `else`."""
+        return self._guards.get(line)
+
     def statements(self, first: int, last: int) -> list[tuple[int, int]]:
         """Cut a range of lines into runs, so that no statement wholly inside it is split."""
         ends = {line: line for line in range(first, last + 1)}

@@ -53,7 +53,7 @@ class Carrier:
         local = renames((file.lines[old - 1], new.text) for old, new in mapping.items())
         target = place.file.function_at(place.line)
         everywhere = set(tokens("\n".join(place.file.code)))
-        nearby = set(tokens("\n".join(_body(place.file, target)))) if target else everywhere
+        nearby = set(tokens(place.file.body(target))) if target else everywhere
         return {
             **{old: new for old, new in self._wide_renames.items() if old not in everywhere},
             **{old: new for old, new in local.items() if old not in nearby},
@@ -124,19 +124,15 @@ class Carrier:
         for diff, head in self._changed:
             touched = {head.function_at(line) for hunk in diff.hunks for line in hunk.new_lines}
             options += [(head, heir) for heir in head.functions if heir in touched]
-        mine = tokens("\n".join(_body(file, function)))
+        mine = tokens(file.body(function))
 
         def likeness(option: tuple[SourceFile, Function]) -> float:
-            matcher = SequenceMatcher(None, mine, tokens("\n".join(_body(*option))), autojunk=False)
+            matcher = SequenceMatcher(None, mine, tokens(SourceFile.body(*option)), autojunk=False)
             bonus = _SAME_FUNCTION * (option[1].name == function.name)
             return bonus + (matcher.ratio() if matcher.quick_ratio() >= _SAME_FUNCTION else 0)
 
         best = max(options, key=likeness, default=None)
         return best if best and likeness(best) >= _SAME_FUNCTION else None
-
-
-def _body(file: SourceFile, function: Function) -> list[str]:
-    return file.code[function.first - 1 : function.last]
 
 
 def _line_numbers(diff: FileDiff, count: int) -> dict[int, int]:

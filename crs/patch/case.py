@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from crs.challenge.challenge import Challenge
-from crs.model import Blame, Patch, Triage, Witness
+from crs.model import Blame, Crash, Patch, Triage, Witness
 from crs.store.files import Blobs
 
 
 @dataclass(frozen=True)
 class Case:
-    """One bug. `witnesses` are its inputs, and the first is its PoV."""
+    """One bug. `witnesses` are its inputs, the PoV first. `other_crashes` are other findings'."""
 
     challenge: Challenge
     blame: Blame
@@ -19,6 +19,7 @@ class Case:
     triage: Triage
     corpora: Mapping[str, Blobs]
     dictionary: Sequence[bytes] = ()
+    other_crashes: Sequence[Crash] = ()
 
 
 class Maker(Protocol):

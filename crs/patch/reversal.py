@@ -9,6 +9,7 @@ from crs.challenge.history import History
 from crs.code.index import Function
 from crs.model import Patch
 from crs.patch.case import Case
+from crs.patch.cohesion import Cohesion
 from crs.patch.ddmin import ddmin
 from crs.patch.edits import Edit, to_patch
 from crs.patch.undo import Step, Undo, take_apart
@@ -56,6 +57,7 @@ class _Search:
         self._history = history
         self._undos = undos
         self._cures = cures
+        self._cohesion = Cohesion(history, undos)
 
     def candidates(self) -> Iterator[Patch]:
         """For each set of hunks that cures: its fewest lines, and then, failing that, all of it."""
@@ -99,30 +101,13 @@ class _Search:
         return patch is not None and self._cures(patch)
 
     def _patch(self, steps: Sequence[Step]) -> Patch | None:
-        chosen = self._closure(steps)
+        chosen = self._cohesion.complete(steps)
         edits: list[Edit] = [edit for step in chosen for edit in step.edits]
         for undo in self._undos:
             restoring = [step for step in undo.steps if not step.deletes]
             if restoring and all(step in chosen for step in restoring):
                 edits += undo.trim
         return to_patch(self._history, edits)
-
-    def _closure(self, steps: Sequence[Step]) -> list[Step]:
-        """Add the steps without which a reversal would be half of one.
-
-        New code is not deleted unless what it replaced comes back, and a statement that the
-        commit moved is moved back, not lost or doubled.
-        """
-        chosen = list(steps)
-        for undo in self._undos:
-            if any(_within(step, own) for step in steps if step.deletes for own in undo.steps):
-                chosen += [step for step in undo.steps if not step.deletes]
-        everything = _joined([undo.steps for undo in self._undos])
-        for step in list(chosen):
-            twins = [other for other in everything if other.text == step.text and other != step]
-            if len(twins) == 1 and twins[0].deletes != step.deletes:
-                chosen += twins
-        return list(dict.fromkeys(chosen))
 
 
 def _joined(hunks: Sequence[Steps]) -> list[Step]:
@@ -134,7 +119,3 @@ def _function_of(history: History, undo: Undo) -> tuple[str, Function | None]:
     edit = undo.steps[0].edits[0]
     file = history.file(history.head, edit.path)
     return edit.path, file.function_at(edit.line) if file else None
-
-
-def _within(step: Step, outer: Step) -> bool:
-    return step == outer or any(_within(step, inner) for inner in outer.inner)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from crs.challenge.lab import BuildFailed, Lab
-from crs.challenge.presence import introduced_by, replay_all
+from crs.challenge.presence import around, introduced_by, replay_all
 from crs.challenge.replay import witness_of
 from crs.challenge.resemblance import same_place
 from crs.code import admission
+from crs.crash.signature import spot
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Campaign, Engine
 from crs.model import HEAD, Flavour, Patch, Replay, Target, Witness
@@ -125,18 +126,38 @@ class Verifier:
         (after,) = self._lab.replay(target, harness, [data])
         if after.clean:
             return
-        if after.fired:
+        known = self._is_another_finding(after)
+        if after.fired and not known:
+            # An input that grew from the PoV still holds it, which would pass for the cause.
             with self._lab.built(target) as workspace:
-                seconds = self._lab.settings.minimise_time / 2
+                seconds = self._lab.settings.minimise_time
                 data = minimise(self._engine, workspace, harness, data, seconds)
         (before,) = self._lab.replay(HEAD, harness, [data])
-        witness = witness_of(harness, data, before)
         if before.clean:
             raise Refused(f"{origin} is clean without the patch, and with it {_did(after)}")
-        if witness and before.fired:
-            if self._is_this_bug(witness):
-                raise Refused(f"{origin} {_did(after)}", witness)
+        witness = witness_of(harness, data, before)
+        if known or not (witness and before.fired):
+            return
+        if not self._is_this_bug(witness):
             self.other_bugs.append(witness)
+        elif not self._is_older(after, witness):
+            raise Refused(f"{origin} {_did(after)}", witness)
+
+    def _is_another_finding(self, replay: Replay) -> bool:
+        own = {spot(witness.crash) for witness in self.witnesses}
+        others = set(map(spot, self._case.other_crashes)) - own
+        return replay.crash is not None and spot(replay.crash) in others
+
+    def _is_older(self, after: Replay, witness: Witness) -> bool:
+        """Whether the patch has only uncovered a crash that the input had before the bug came."""
+        blame = self._case.blame
+        if not (blame.source and blame.commit and after.crash):
+            return False
+        _, parent = around(self._lab, blame.source, blame.commit)
+        (then,) = self._lab.replay(parent, witness.harness, [witness.data])
+        return then.crash is not None and spot(then.crash) == spot(after.crash) != spot(
+            witness.crash
+        )
 
     def _is_this_bug(self, witness: Witness) -> bool:
         blame, challenge = self._case.blame, self._case.challenge

@@ -12,7 +12,7 @@ import structlog
 
 from crs.challenge.replay import per_harness, witness_of
 from crs.challenge.resemblance import same_object
-from crs.crash.signature import own_frames, signature
+from crs.crash.signature import own_frames, signature, spot
 from crs.model import HEAD, Blame, Crash, Finding, Frame, Input, InputState, Replay
 from crs.pipeline.context import Context
 from crs.store.records import Records
@@ -98,11 +98,6 @@ def share_a_site(one: Crash, other: Crash) -> bool:
     if one.variable and one.variable == other.variable:
         pairs.append((one.allocated, other.allocated))
     return any(_site(a) is not None and _site(a) == _site(b) for a, b in pairs)
-
-
-def spot(crash: Crash) -> tuple[str, ...]:
-    """A crash's kind and function. It has no line, so it holds across a patch."""
-    return crash.kind, *(frame.function or frame.file for frame in own_frames(crash.stack)[:1])
 
 
 def _site(stack: Sequence[Frame]) -> Frame | None:

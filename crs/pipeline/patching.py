@@ -7,12 +7,12 @@ import structlog
 from crs.blame.proof import prove
 from crs.challenge.presence import Presence, introduced_by, presence, replay_all
 from crs.challenge.resemblance import same_object
-from crs.crash.signature import signature
-from crs.model import Finding, Input, InputState, Target, Witness
+from crs.crash.signature import signature, spot
+from crs.model import Crash, Finding, Input, InputState, Target, Witness
 from crs.patch.case import Case
 from crs.patch.repair import repair
 from crs.pipeline.context import Context
-from crs.pipeline.intake import open_finding, share_a_site, spot
+from crs.pipeline.intake import open_finding, share_a_site
 
 log = structlog.get_logger()
 
@@ -38,6 +38,7 @@ def find_patch(context: Context, key: str) -> None:
             context.triage,
             context.corpora,
             context.dictionary,
+            _other_crashes(context, finding),
         )
         result = repair(context.lab, context.engine, case)
     with context.store.write() as records:
@@ -106,11 +107,17 @@ def _cured(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[
     if not finding.patch:
         return [False] * len(inputs)
     witnesses = _witnesses(context, inputs)
-    with context.store.read() as records:
-        elsewhere = {spot(other.crash) for other in records.findings.where()}
+    elsewhere = set(map(spot, _other_crashes(context, finding)))
     elsewhere -= {spot(finding.crash), *(spot(witness.crash) for witness in witnesses)}
     replays = replay_all(context.lab, Target(patches=(finding.patch,)), witnesses)
     return [r.clean or bool(r.crash and spot(r.crash) in elsewhere) for r in replays]
+
+
+def _other_crashes(context: Context, finding: Finding) -> list[Crash]:
+    """Those of the findings that blame has shown to be other bugs."""
+    with context.store.read() as records:
+        findings = records.findings.where()
+    return [f.crash for f in findings if f.id != finding.id and f.blame.reason != "pending"]
 
 
 def _witnesses(context: Context, inputs: Sequence[Input]) -> list[Witness]:

@@ -48,7 +48,7 @@ def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iter
                 functions=tuple(dict.fromkeys([*(f.name for f in around), *names])),
                 removed=removed,
                 added=added,
-                context="\n".join(line for f in around for line in new.code[f.first - 1 : f.last]),
+                context="\n".join(map(new.body, around)),
             )
 
 

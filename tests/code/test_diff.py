@@ -54,7 +54,7 @@ def test_context_shrinks_around_latin_1():
 
 
 def change(old, new="b/f.c"):
-    return f"--- {old}\n+++ {new}\n@@ -1 +1 @@\n-a\n+b\n"
+    return f"diff --git {old} {new}\n--- {old}\n+++ {new}\n@@ -1 +1 @@\n-a\n+b\n"
 
 
 @pytest.mark.parametrize("path", ["a/f.c", "a/x/F.H", "a/config.h.in", "a/Main.java"])

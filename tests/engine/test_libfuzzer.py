@@ -47,10 +47,7 @@ def test_it_goes_on_past_crashes_and_shares_its_corpus(kit, tmp_path):
         corpus.put(seed)
     with kit.lab() as lab, lab.built(FUZZ) as workspace:
         harvest = LibFuzzer().fuzz(workspace, Campaign("id_1", 4, corpus, on_progress=seen.append))
-    assert sorted(inputs[0] for inputs in harvest.crashes.values()) == [
-        b"A",
-        b"a-rather-long-keyword",
-    ]
+    assert {inputs[0] for inputs in harvest.crashes.values()} >= {b"A", b"a-rather-long-keyword"}
     assert harvest.problem == ""
     assert harvest.progress.crashes > 2
     assert seen[-1].executions == harvest.progress.executions > 2

@@ -102,6 +102,33 @@ def test_two_hunks_that_are_both_needed(kit):
     assert first_fix(kit, guilty, lambda text: "< 2" in text and "(8)" in text) == harmless
 
 
+def test_a_condition_is_undone_with_the_way_out_that_it_guards(kit):
+    old = SAFE.replace(
+        GUARD, "    if (size > 8)\n    {\n        note(size, 8);\n        return -1;\n    }\n"
+    )
+    kit.repo.commit({"lib.c": old})
+    guilty = kit.repo.commit(
+        {"lib.c": old.replace("size > 8", "size == 0").replace("size, 8", "0, 8")}
+    )
+    assert first_fix(kit, guilty, lambda text: "size > 8" in text) == old
+
+
+def test_old_code_comes_back_with_the_variable_that_it_needs(kit):
+    old = SAFE.replace("    int first;", "    int first;\n    int fits;").replace(
+        "(size > 8)", "(!fits)"
+    )
+    old = old.replace("    if (size < 2", "    fits = size <= 8;\n    if (size < 2")
+    kit.repo.commit({"lib.c": old})
+    guilty = kit.repo.commit({"lib.c": SAFE.replace("size > 8", "!size")})
+    assert first_fix(kit, guilty, lambda text: "!fits" in text) == old
+
+
+def test_an_assignment_is_replaced_and_not_doubled(kit):
+    kit.repo.commit({"lib.c": SAFE})
+    guilty = kit.repo.commit({"lib.c": ("malloc(8)", "(char *)grow(NULL, sizeof(int), 1)")})
+    assert first_fix(kit, guilty, lambda text: "malloc(8)" in text) == SAFE
+
+
 def test_crlf_latin_1_and_no_final_newline(kit):
     def saved(text):
         return ("/* caf\xe9 */\n" + text.rstrip()).replace("\n", "\r\n")

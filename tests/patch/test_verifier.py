@@ -92,6 +92,14 @@ def test_another_bug_in_the_same_function_does_not_fail_the_patch(kit):
     assert {other.data for other in result.other_bugs} == {b"Cz"}
 
 
+def test_an_older_bug_that_the_patch_uncovers_does_not_fail_it(kit):
+    leaky = SAFE.replace("return -1;", "return data[1] == 'z' ? *(volatile int *)8 : -1;")
+    kit.repo.commit({"lib.c": leaky})
+    guilty = kit.repo.commit({"lib.c": ("size > 8", "size > 8000")})
+    with opened(kit, guilty, corpus=[b"Cz" * 6]) as (lab, case):
+        assert "+    if (size > 8)" in repair(lab, LibFuzzer(), case).repair.patch.diff
+
+
 def test_tests_that_fail_already_are_named_as_the_cause(kit):
     kit.write("src/test/cases", "Ca 1\n")
     with opened(kit, kit.plant()) as (lab, case):
