@@ -1,9 +1,11 @@
 """Reading and writing unified diffs."""
 
 import codecs
-import difflib
+import operator
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchSet
@@ -90,11 +92,36 @@ def write_diff(path: str, old: list[str], new: list[str]) -> str:
     # git ends a name that holds a space with a tab.
     name = path + "\t" * (" " in path)
     for context in (3, 2, 1):
-        text = "".join(
+        hunks = "".join(
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
-            for line in difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=context)
+            for line in _hunks(old, new, context)
         )
-        if not re.search("[\udc80-\udcff]", text):
-            # The server's parser tells one file from the next by this line.
-            return text and f"diff --git a/{path} b/{path}\n{text}"
+        if not re.search("[\udc80-\udcff]", hunks):
+            # The server's parser tells one file from the next by the first of these lines.
+            return hunks and f"diff --git a/{path} b/{path}\n--- a/{name}\n+++ b/{name}\n{hunks}"
     raise BadDiff(f"the change to {path} touches lines that are not UTF-8")
+
+
+def _hunks(old: list[str], new: list[str], context: int) -> Iterator[str]:
+    """`difflib.unified_diff` rewrites common lines such as a lone brace, to save time.
+
+    Matching only the part of the file that differs saves that time without the noise.
+    """
+    top = _shared(old, new)
+    skipped = max(0, top - context)
+    tail = max(0, _shared(old[top:][::-1], new[top:][::-1]) - context)
+    old, new = old[skipped : len(old) - tail], new[skipped : len(new) - tail]
+    for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(context):
+        (_, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]
+        yield f"@@ -{_span(skipped + a, a_end - a)} +{_span(skipped + b, b_end - b)} @@\n"
+        for kind, a, a_end, b, b_end in group:
+            yield from ((" " if kind == "equal" else "-") + line for line in old[a:a_end])
+            yield from ("+" + line for line in new[b:b_end] if kind != "equal")
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    return [*map(operator.eq, old, new), False].index(False)
+
+
+def _span(before: int, count: int) -> str:
+    return f"{before + bool(count)},{count}"

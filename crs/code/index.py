@@ -71,7 +71,7 @@ class SourceFile:
 
     @cached_property
     def _guards(self) -> dict[int, range]:
-        guards = {}
+        guards: dict[int, range] = {}
         for node in self._captures("(if_statement) @if"):
             condition, block = map(node.child_by_field_name, ("condition", "consequence"))
             if condition and block:

@@ -16,7 +16,7 @@ FILES = st.builds(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=400)
 @given(FILES, FILES, st.sampled_from(["f.c", "a dir/é f.c"]))
 def test_git_applies_what_is_written(old, new, name):
     assume(old != new)

@@ -1,0 +1,48 @@
+import threading
+import time
+
+import pytest
+
+from crs.errors import Stopped
+from crs.pipeline.clock import Clock
+from crs.pipeline.cores import Cores
+
+
+def test_work_takes_a_core_from_one_fuzzer_only_when_none_is_free():
+    cores = Cores(3)
+    with cores.for_fuzzing() as first, cores.for_fuzzing() as second, cores.for_work():
+        assert not first.is_set()
+        assert not second.is_set()
+        with cores.for_work():
+            assert (first.is_set(), second.is_set()) == (False, True)
+
+
+def test_a_fuzzer_waits_for_the_core_to_come_back():
+    cores, order = Cores(1), []
+
+    def fuzz():
+        with cores.for_fuzzing():
+            order.append("fuzz")
+
+    with cores.for_work():
+        (thread := threading.Thread(target=fuzz)).start()
+        thread.join(0.3)
+        order.append("work")
+    thread.join()
+    assert order == ["work", "fuzz"]
+
+
+def test_the_end_of_the_search_stops_every_fuzzer():
+    cores = Cores(2)
+    with cores.for_fuzzing() as stop:
+        cores.end_search()
+        assert stop.is_set()
+    with pytest.raises(Stopped), cores.for_fuzzing():
+        pass
+
+
+def test_a_resumed_run_searches_for_what_is_left_but_has_time_to_finish():
+    clock = Clock(600, used_before=500, started=time.monotonic())
+    clock.reserve_for(build_seconds=5)
+    assert clock.search_left == pytest.approx(50, abs=5)
+    assert clock.left == pytest.approx(598, abs=5)
