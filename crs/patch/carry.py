@@ -1,12 +1,13 @@
 """Following the lines of an old commit to the head, through edits, moves and renames."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
 from crs.challenge.history import History
-from crs.code.align import align, renames
+from crs.code.align import align, likeness, renames
 from crs.code.diff import FileDiff
 from crs.code.index import Function, SourceFile
 from crs.code.languages import grammar_of
@@ -42,7 +43,7 @@ class Carrier:
         mapping = self._function_map(file, function) if function else self._file_map(file)
         if line in mapping:
             return mapping[line]
-        # It may have been lifted out into another function.
+        # It may have moved on its own.
         twins = self._new_lines.get(squeeze(file.lines[line - 1]), [])
         return twins[0] if len(twins) == 1 else None
 
@@ -99,17 +100,22 @@ class Carrier:
     def _function_map(self, file: SourceFile, function: Function) -> dict[int, Place]:
         key = (file.path, function)
         if key not in self._function_maps:
-            mapping = {}
+            mapping: dict[int, Place] = {}
             if found := self._successor(file, function):
-                head, heir = found
-                old, new = (
-                    file.lines[function.first - 1 : function.last],
-                    head.lines[heir.first - 1 : heir.last],
-                )
-                for i, j in align(old, new).items():
-                    mapping[function.first + i] = Place(head, heir.first + j)
+                mapping = _align(file, range(function.first, function.last + 1), *found)
+                for helper in self._lifted_out(file, function, *found):
+                    _prefer_closer(file, function, mapping, *helper)
             self._function_maps[key] = mapping
         return self._function_maps[key]
+
+    def _lifted_out(
+        self, file: SourceFile, function: Function, head: SourceFile, heir: Function
+    ) -> list[tuple[SourceFile, Function]]:
+        """The functions that the heir calls and the original did not: they may hold part of it."""
+        new_names = set(tokens(head.body(heir))) - set(tokens(file.body(function))) - {heir.name}
+        return [
+            (other, f) for _, other in self._changed for f in other.functions if f.name in new_names
+        ]
 
     def _successor(
         self, file: SourceFile, function: Function
@@ -133,6 +139,36 @@ class Carrier:
 
         best = max(options, key=likeness, default=None)
         return best if best and likeness(best) >= _SAME_FUNCTION else None
+
+
+def _align(
+    file: SourceFile, lines: Sequence[int], head: SourceFile, heir: Function
+) -> dict[int, Place]:
+    pairs = align([file.lines[line - 1] for line in lines], head.lines[heir.first - 1 : heir.last])
+    return {lines[i]: Place(head, heir.first + j) for i, j in pairs.items()}
+
+
+def _prefer_closer(
+    file: SourceFile,
+    function: Function,
+    mapping: dict[int, Place],
+    head: SourceFile,
+    helper: Function,
+) -> None:
+    """Map into a helper the lines that are more alike there than where they are mapped now."""
+
+    def fit(line: int, place: Place | None) -> float:
+        return likeness(file.lines[line - 1], place.text) if place else 0
+
+    # A lone brace matches anywhere, so it is offered again, to follow the lines around it.
+    lines = [
+        line
+        for line in range(function.first + 1, function.last)
+        if fit(line, mapping.get(line)) < 1 or len(tokens(file.lines[line - 1])) < 2
+    ]
+    for line, place in _align(file, lines, head, helper).items():
+        if fit(line, place) > fit(line, mapping.get(line)):
+            mapping[line] = place
 
 
 def _line_numbers(diff: FileDiff, count: int) -> dict[int, int]:

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import structlog
+
 from crs.challenge.lab import Lab
 from crs.engine.protocol import Engine
 from crs.model import Patch, Repair, Witness
 from crs.patch.case import Case, Maker
 from crs.patch.reversal import Reversal
 from crs.patch.verifier import Refused, Unverifiable, Verifier
+
+log = structlog.get_logger()
 
 MAKERS: tuple[Maker, ...] = (Reversal(),)
 _ROUNDS = 5
@@ -60,8 +64,7 @@ class _Search:
                 try:
                     checks = self.verifier.verify(patch)
                 except Refused as refusal:
-                    self.refusals.append(str(refusal))
-                    self._screened[patch] = False
+                    self._refuse(patch, refusal)
                     if refusal.witness:
                         self.verifier.witnesses.append(refusal.witness)
                         self._screened = {p: ok for p, ok in self._screened.items() if not ok}
@@ -80,9 +83,13 @@ class _Search:
             try:
                 self._screened[patch] = bool(self.verifier.screen(patch))
             except Refused as refusal:
-                self.refusals.append(str(refusal))
-                self._screened[patch] = False
+                self._refuse(patch, refusal)
         return self._screened[patch]
+
+    def _refuse(self, patch: Patch, refusal: Refused) -> None:
+        log.debug(f"refused a patch: {refusal}\n{patch.diff}")
+        self.refusals.append(str(refusal))
+        self._screened[patch] = False
 
 
 def _nothing_to_try(case: Case) -> str:

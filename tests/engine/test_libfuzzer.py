@@ -22,7 +22,7 @@ int handle(const unsigned char *data, size_t size)
     free(buffer);
     if (size > 20 && !memcmp(data, "a-rather-long-keyword", 21))
         return buffer[0];
-    return 0;
+    return size > 1 && data[0] > 100;
 }
 """
 )

@@ -68,6 +68,20 @@ def test_carried_through_a_move_renames_and_new_indentation(kit):
     assert "\n  if (length > 8)\n" in fixed
 
 
+def test_carried_into_a_helper_that_was_lifted_out_under_other_names(kit):
+    loop = "    for (i = 0; i < size; i++)\n        %s += data[i] < 32 ? %s : 1;\n"
+    inline = SAFE.replace("    buffer = m", loop % ("first", "6") + "    buffer = m")
+    helper = "int width(const char *data, int size)\n{\n    int i, sum = 0;\n%s    return sum;\n}\n"
+    caller = SAFE.replace("    buffer = m", "    first += width(data, size);\n    buffer = m")
+    kit.repo.commit({"lib.c": inline})
+    guilty = kit.repo.commit({"lib.c": ("? 6", "? 5")})
+    kit.repo.commit({"lib.c": helper % (loop % ("sum", "5")) + caller})
+    assert (
+        first_fix(kit, guilty, lambda text: "? 6" in text)
+        == helper % (loop % ("sum", "6")) + caller
+    )
+
+
 def test_a_later_edit_of_the_same_line_is_kept(kit):
     kit.repo.commit({"lib.c": SAFE})
     guilty = kit.repo.commit({"lib.c": ("malloc(8)", "malloc(8 - 1)")})
