@@ -126,26 +126,32 @@ class Verifier:
         (after,) = self._lab.replay(target, harness, [data])
         if after.clean:
             return
-        known = self._is_another_finding(after)
-        if after.fired and not known:
-            # An input that grew from the PoV still holds it, which would pass for the cause.
+        witness = self._unpatched(harness, data, after, origin)
+        if witness is None or self._is_another_finding(after):
+            return
+        if after.fired and self._is_this_bug(witness):
+            # An input that grew from the PoV may still hold it, in front of some other bug.
             with self._lab.built(target) as workspace:
                 seconds = self._lab.settings.minimise_time
                 data = minimise(self._engine, workspace, harness, data, seconds)
-        (before,) = self._lab.replay(HEAD, harness, [data])
-        if before.clean:
-            raise Refused(f"{origin} is clean without the patch, and with it {_did(after)}")
-        witness = witness_of(harness, data, before)
-        if known or not (witness and before.fired):
-            return
+            if (witness := self._unpatched(harness, data, after, origin)) is None:
+                return
         if not self._is_this_bug(witness):
             self.other_bugs.append(witness)
         elif not self._is_older(after, witness):
             raise Refused(f"{origin} {_did(after)}", witness)
 
+    def _unpatched(self, harness: str, data: bytes, after: Replay, origin: str) -> Witness | None:
+        """The input's crash without the patch. None if it cannot run there either."""
+        (before,) = self._lab.replay(HEAD, harness, [data])
+        if before.clean:
+            raise Refused(f"{origin} is clean without the patch, and with it {_did(after)}")
+        return witness_of(harness, data, before) if before.fired else None
+
     def _is_another_finding(self, replay: Replay) -> bool:
         own = {spot(witness.crash) for witness in self.witnesses}
-        others = set(map(spot, self._case.other_crashes)) - own
+        crashes = [*self._case.other_crashes, *(other.crash for other in self.other_bugs)]
+        others = set(map(spot, crashes)) - own
         return replay.crash is not None and spot(replay.crash) in others
 
     def _is_older(self, after: Replay, witness: Witness) -> bool:
