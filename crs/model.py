@@ -160,6 +160,8 @@ class Input(Record):
     finding: str | None = None
     crash: Crash | None = None
     sanitizer: str | None = None
+    attempts: int = 0
+    """Replays that could not run."""
     blamed: bool = False
     """Whether a blame of this very input ended at its finding's commit."""
     note: str = ""
@@ -257,6 +259,7 @@ class FuzzStats(Record):
     coverage: int = 0
     crashes: int = 0
     stretches: int = 0
+    load_seconds: float = 0
     failures: int = 0
     problem: str = ""
 

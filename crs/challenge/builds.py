@@ -62,7 +62,13 @@ class BuildCache:
         for path in ("out", *build.products):
             trees.copy(self._root / build.key / path, trees.inside(workspace.root, path))
 
-    def drop(self, key: str) -> None:
+    def drop_failures(self) -> None:
+        for folder in self._root.glob("[!.]*"):
+            with suppress(FileNotFoundError):
+                if not self._read(folder).ok:
+                    self._drop(folder.name)
+
+    def _drop(self, key: str) -> None:
         with suppress(FileNotFoundError):
             trees.remove((self._root / key).rename(self._root / f".{uuid.uuid4().hex}"))
 
@@ -76,7 +82,7 @@ class BuildCache:
             for used, folder in sorted(entries, reverse=True):
                 total += self._read(folder).size
                 if total > self._limit and time.time() - used > _IN_USE_SECONDS:
-                    self.drop(folder.name)
+                    self._drop(folder.name)
 
 
 def _products(workspace: Workspace) -> tuple[str, ...]:
@@ -88,6 +94,7 @@ def _products(workspace: Workspace) -> tuple[str, ...]:
         for folder in ("src", "work")
         for path in trees.walk(root / folder)
         if _SHARED_LIBRARY.search(path.name)
+        and not (workspace.challenge.root / path.relative_to(root)).exists()
     ]
     return tuple(
         path

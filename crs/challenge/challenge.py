@@ -31,10 +31,12 @@ class Challenge:
         self.root = root.resolve()
         self.scratch = scratch.resolve()
         self.sources: dict[str, History] = {}
+        followed = [f"src/{name}" for name in self.project.cp_sources]
+        for name in ("src", "container_scripts", ".env.docker", *followed):
+            if not (root / name).resolve().is_relative_to(self.root):
+                raise BadInput(f"{root / name} is a link to somewhere outside the challenge")
         for name, source in self.project.cp_sources.items():
             checkout = root / "src" / name
-            if checkout.exists() and not checkout.resolve().is_relative_to(self.root):
-                raise BadInput(f"the source {checkout} is a link to a folder outside the challenge")
             git = mirror(checkout, self.scratch / "mirrors")
             self.sources[name] = History(name, git, source.ref, checkout)
 

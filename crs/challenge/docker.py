@@ -92,7 +92,7 @@ class DockerSandbox:
     def _caller_env(self, root: Path, command: Command, label: str) -> dict[str, str]:
         # run.sh splits its settings at spaces, so the container's variables travel in a file.
         variables = {**read_env_file(self._challenge_root), **command.env}
-        env_file = root / ".env.command"
+        env_file = root.parent / "env"
         env_file.write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
         extra = ["--network=none", "--pids-limit=8192", "--label", self._owner, "--label", label]
         if command.limits.memory_mb:
@@ -101,7 +101,7 @@ class DockerSandbox:
             extra += ["-v", f"{mount.host}:{mount.guest}:{'rw' if mount.writable else 'ro'}"]
         return {
             **{name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ},
-            "HOME": str(root),
+            "HOME": str(root.parent),
             "DOCKER_IMAGE_NAME": self._image,
             "DOCKER_RUN_ENV_FILE": str(env_file),
             "DOCKER_EXTRA_ARGS": " ".join(extra),

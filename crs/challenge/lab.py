@@ -6,7 +6,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import structlog
@@ -21,6 +21,8 @@ from crs.process import Completed
 
 log = structlog.get_logger()
 
+_KILLED = 128
+
 
 class BuildFailed(Exception):
     pass
@@ -33,7 +35,8 @@ class _Slot:
     """The build whose harnesses are in place."""
     compiled: bool = False
     """Whether that build was made here, so that what the tests need is in place too."""
-    used: bool = False
+    revisions: set[str | None] = field(default_factory=set)
+    """The commits that have been compiled here; None is the head."""
 
 
 class Lab:
@@ -44,6 +47,8 @@ class Lab:
         self.builds_made = 0
         self.folder = workspaces
         self._cache = BuildCache(builds, shop.settings.build_cache_mb)
+        # The cause may have been a missing package or a full disk, mended since.
+        self._cache.drop_failures()
         self._idle: list[_Slot] = []
         self._lock = threading.Lock()
         self._building: dict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -63,9 +68,6 @@ class Lab:
                 return cached
             with self._slot(target, key) as slot:
                 return self._compile(slot, target, key)
-
-    def forget(self, target: Target) -> None:
-        self._cache.drop(self.key(target))
 
     @contextmanager
     def built(self, target: Target) -> Iterator[Workspace]:
@@ -105,20 +107,20 @@ class Lab:
         except PatchDoesNotApply as error:
             return Build(key=key, ok=False, problem=f"the patch does not apply:\n{error}")
         done = slot.workspace.build()
-        if not done.ok and slot.used and done.ending == "exited" and not target.patches:
+        if not done.ok and done.ending == "exited" and slot.revisions - {target.commit}:
             # What another revision left behind may be the cause, and failures are cached.
             slot.workspace.discard()
-            slot.workspace = self._new_workspace(target)
+            slot.workspace, slot.revisions = self._new_workspace(target), set()
             slot.workspace.check_out(target)
             done = slot.workspace.build()
-        slot.used = True
+        slot.revisions.add(target.commit)
         self.builds_made += 1
         log.debug(
             "built", key=key, commit=target.commit, ok=done.ok, seconds=round(done.seconds, 1)
         )
         problem = "" if done.ok else f"the build {done.how}:\n{done.tail()}"
         build = Build(key=key, ok=done.ok, problem=problem, seconds=done.seconds)
-        if done.ending == "exited":
+        if done.ending == "exited" and done.code < _KILLED:
             build = self._cache.put(build, slot.workspace)
         else:
             slot.workspace.discard()  # It may hold half-written objects.
@@ -148,7 +150,9 @@ class Lab:
         with self._lock:
             fitting = [s for s in self._idle if s.workspace.flavour is target.flavour]
             ready = [s for s in fitting if s.loaded and s.loaded.key == key]
-            slot = max(ready or fitting, key=lambda s: (s.compiled, s.used), default=None)
+            slot = max(
+                ready or fitting, key=lambda s: (s.compiled, bool(s.revisions)), default=None
+            )
             if slot:
                 self._idle.remove(slot)
         slot = slot or _Slot(self._new_workspace(target))

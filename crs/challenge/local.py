@@ -115,7 +115,7 @@ class LocalSandbox:
 
     def _scripts(self, root: Path) -> Path:
         """A writable, executable copy, as the image has."""
-        folder = root / ".scripts"
+        folder = root.parent / "scripts"
         if not folder.exists():
             trees.copy((self._challenge_root / "container_scripts").resolve(), folder)
             trees.make_writable(folder)
@@ -125,7 +125,7 @@ class LocalSandbox:
         return folder
 
     def _stand_ins(self, root: Path) -> Path:
-        folder = root / ".stand-ins"
+        folder = root.parent / "stand-ins"
         if not folder.exists():
             folder.mkdir()
             (folder / "sudo").write_bytes(

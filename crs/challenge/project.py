@@ -71,6 +71,11 @@ class Project(Record):
 class _Loader(yaml.BaseLoader):
     """Every value stays text, so that a ref such as 1.10 or 0123456 is not made a number."""
 
+    def construct_scalar(self, node: yaml.ScalarNode) -> str:
+        if "\0" in (text := super().construct_scalar(node)):
+            raise yaml.MarkedYAMLError(problem="a value holds a NUL", problem_mark=node.start_mark)
+        return text
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
         keys = [key.value for key, _ in node.value]

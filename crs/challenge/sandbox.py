@@ -41,6 +41,7 @@ class Sandbox(Protocol):
     def run(self, root: Path, command: Command) -> Completed:
         """Run in the copy of the challenge at `root`, and give the inner command's exit code.
 
+        The folder around `root` is for the sandbox's own files.
         Raises `BrokenEnvironment` if the sandbox itself does not start.
         """
 

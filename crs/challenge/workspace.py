@@ -35,12 +35,14 @@ class Workspace:
     `exchange` is a folder that `custom` commands see at `EXCHANGE`.
     """
 
-    def __init__(self, shop: Workshop, root: Path, flavour: Flavour = Flavour.STOCK) -> None:
+    def __init__(self, shop: Workshop, folder: Path, flavour: Flavour = Flavour.STOCK) -> None:
         self.shop = shop
         self.challenge = shop.challenge
-        self.root = root
         self.flavour = flavour
-        self.exchange = root / ".exchange"
+        # Our own files stay outside the copy, where a link in the challenge could stand in for one.
+        self._folder = folder
+        self.root = root = folder / "challenge"
+        self.exchange = folder / "exchange"
         self.exchange.mkdir(parents=True)
         for entry in self.challenge.root.iterdir():
             if entry.name not in _ORGANIZERS and not entry.name.startswith("img-"):
@@ -52,7 +54,7 @@ class Workspace:
                 (root / name).unlink()
             (root / name).mkdir(exist_ok=True)
         self._checkouts = [
-            Checkout(history, root, root / f".index-{number}")
+            Checkout(history, root, folder / f"index-{number}")
             for number, history in enumerate(self.challenge.sources.values())
         ]
 
@@ -75,7 +77,7 @@ class Workspace:
         return self._run(Command("build", (), limits, self._build_env(), self._compiler_mounts()))
 
     def run_pov(self, data: bytes, harness: str, seconds: float | None = None) -> Completed:
-        blob = self.root / ".blob"
+        blob = self._folder / "blob"
         blob.write_bytes(data)
         args = (str(blob), self.challenge.project.harnesses[harness].name)
         limits = self._limits(seconds or self.shop.settings.pov_timeout)
@@ -109,7 +111,7 @@ class Workspace:
         return folder
 
     def discard(self) -> None:
-        trees.remove(self.root)
+        trees.remove(self._folder)
 
     def _run(self, command: Command) -> Completed:
         return self.shop.sandbox.run(self.root, command)

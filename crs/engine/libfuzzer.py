@@ -8,6 +8,7 @@ about twenty times cheaper.
 import hashlib
 import math
 import re
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -24,6 +25,8 @@ from crs.store.files import Blobs
 _SCRIPT = Path(__file__).with_suffix(".sh")
 _ENDED = "crs: ended "
 _KEPT_PER_SIGNATURE = 3
+# libFuzzer does not look at the clock until it has run the whole corpus.
+_LOAD_SECONDS = 600
 _STATUS = re.compile(r"#(\d+)\t\w+\s+(?:cov: (\d+))?|stat::number_of_executed_units: (\d+)")
 _ARTIFACT = re.compile(r"Test unit written to \S*/((?:crash|timeout|oom|leak)-[0-9a-f]{40})$")
 
@@ -46,7 +49,7 @@ class LibFuzzer:
         argv += [str(seconds), *_flags(campaign, f"{EXCHANGE}/{name}/dictionary")]
         env = _environment(workspace, halt=not campaign.mutate or campaign.round % 3 != 2)
         done = workspace.custom(
-            argv, seconds + 15, env=env, stop=campaign.stop, on_line=reader.read
+            argv, seconds + _LOAD_SECONDS, env=env, stop=campaign.stop, on_line=reader.read
         )
 
         workspace.tray(name, keep=True)
@@ -95,15 +98,18 @@ class _Reader:
         self._on_progress = on_progress
         self._lines: deque[str] = deque(maxlen=2000)
         self._earlier = self._current = self._coverage = self._crashes = 0
+        self._began, self._load = time.monotonic(), 0.0
 
     @property
     def progress(self) -> Progress:
-        return Progress(self._earlier + self._current, self._coverage, self._crashes)
+        return Progress(self._earlier + self._current, self._coverage, self._crashes, self._load)
 
     def read(self, line: str) -> None:
         if status := _STATUS.match(line):
             self._current = int(status[1] or status[3])
             self._coverage = max(self._coverage, int(status[2] or 0))
+            if "\tINITED" in line:
+                self._load = time.monotonic() - self._began
             if self._on_progress:
                 self._on_progress(self.progress)
         elif artifact := _ARTIFACT.search(line):
@@ -114,6 +120,7 @@ class _Reader:
             self.finished = line == f"{_ENDED}0"
             self._earlier, self._current = self._earlier + self._current, 0
             self._lines.clear()
+            self._began = time.monotonic()
         else:
             self._lines.append(line)
 

@@ -11,9 +11,12 @@ from crs.store.files import Blobs
 
 @dataclass(frozen=True)
 class Progress:
+    """`load_seconds` is how long the starting inputs took to run."""
+
     executions: int = 0
     coverage: int = 0
     crashes: int = 0
+    load_seconds: float = 0
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from uuid import UUID
 
 import structlog
 
+from crs import process
 from crs.iapi import messages
 from crs.iapi.client import Client, Malformed, MaybeDelivered, NotDelivered
 from crs.model import Delivery, Finding, InputState, Submission
@@ -71,12 +72,18 @@ class Ledger:
             for line in due(records, closing=closing):
                 records.submissions.add(line.but(changed_at=time.time()))
 
-    def give_up_unanswered(self) -> None:
-        """For a start when no other process can be sending: those POSTs died with theirs."""
+    def resume(self) -> None:
+        """For a start when no other process can be sending: its POSTs died with it.
+
+        What was refused cost nothing, and the server's set-up may have been mended since.
+        """
         with self._store.read() as records:
-            lines = [line for line in records.submissions.where() if line.state is Delivery.SENDING]
+            lines = records.submissions.where()
         for line in lines:
-            self._move(line, Delivery.UNKNOWN, note="the process ended while it was being sent")
+            if line.state is Delivery.SENDING:
+                self._move(line, Delivery.UNKNOWN, note="the process ended while it was being sent")
+            elif line.state is Delivery.REFUSED:
+                self._move(line, Delivery.READY)
 
     def advance(self, key: str) -> None:
         """Take one line a step further, without waiting for anything but one HTTP call."""
@@ -102,7 +109,7 @@ class Ledger:
                 log.warning(f"the iAPI at {self._client.url} does not answer; submissions wait")
                 self._move(line, Delivery.READY, note="the iAPI did not answer")
             return
-        if not self._move(line, Delivery.SENDING):
+        if process.halting.is_set() or not self._move(line, Delivery.SENDING):
             return
         line = line.but(state=Delivery.SENDING)
         try:

@@ -105,7 +105,7 @@ class _Search:
         edits: list[Edit] = [edit for step in chosen for edit in step.edits]
         for undo in self._undos:
             restoring = [step for step in undo.steps if not step.deletes]
-            if restoring and all(step in chosen for step in restoring):
+            if all(step in chosen for step in restoring or undo.steps):
                 edits += undo.trim
         return to_patch(self._history, edits)
 

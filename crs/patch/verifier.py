@@ -76,8 +76,8 @@ class Verifier:
         count = 0
         for harness, corpus in self._case.corpora.items():
             if inputs := [corpus.get(name) for name in corpus.names()]:
-                self._search(trial, Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False))
-                count += len(inputs)
+                campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
+                count += len(inputs) if self._search(trial, campaign) else 0
         seconds = self._lab.settings.verify_fuzz_time
         for harness in dict.fromkeys(witness.harness for witness in self.witnesses):
             seeds = [witness.data for witness in self.witnesses if witness.harness == harness]
@@ -112,14 +112,21 @@ class Verifier:
         if not done.ok:
             raise Refused(f"the tests {done.how}:\n{done.tail(10)}")
 
-    def _search(self, trial: _Trial, campaign: Campaign) -> None:
+    def _search(self, trial: _Trial, campaign: Campaign) -> bool:
+        """Returns whether the harness ran."""
         with self._lab.built(trial.fuzz) as workspace:
             harvest = self._engine.fuzz(workspace, campaign)
         where = "fuzzing from the PoV" if campaign.mutate else "the corpus"
         for smallest, *_ in harvest.crashes.values():
             self._examine(trial.stock, campaign.harness, smallest, f"an input from {where}")
-        if harvest.problem:
+        if harvest.problem and (campaign.mutate or self._runs_unpatched(trial, campaign)):
             raise Refused(f"{where} could not be checked: {harvest.problem}")
+        return not harvest.problem
+
+    def _runs_unpatched(self, trial: _Trial, campaign: Campaign) -> bool:
+        """A harness that never works is no fault of the patch."""
+        with self._lab.built(trial.fuzz.but(patches=())) as workspace:
+            return not self._engine.fuzz(workspace, campaign).problem
 
     def _examine(self, target: Target, harness: str, data: bytes, origin: str) -> None:
         """Let a crash on the patched build go only if it is some other bug's."""

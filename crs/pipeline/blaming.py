@@ -6,7 +6,7 @@ from crs.blame.proof import REPEATS, prove
 from crs.blame.search import blame, older_witness
 from crs.challenge.replay import witness_of
 from crs.engine.minimise import minimise
-from crs.model import HEAD, Blame, Finding, InputState, Witness
+from crs.model import HEAD, Blame, Finding, InputState, Target, Witness
 from crs.pipeline.context import Context
 from crs.pipeline.intake import share_a_site
 from crs.store.records import Records
@@ -39,12 +39,12 @@ def settle_pov(context: Context, key: str) -> None:
         log.warning(unsteady.note, finding=key)
 
 
-def _steady(context: Context, witness: Witness) -> Witness | None:
+def _steady(context: Context, witness: Witness, shrink_on: Target = HEAD) -> Witness | None:
+    """The input minimised, or else as it is, if that fires every time at the head."""
     lab, harness = context.lab, witness.harness
-    with lab.built(HEAD) as workspace:
-        small = minimise(
-            context.engine, workspace, harness, witness.data, lab.settings.minimise_time
-        )
+    with lab.built(shrink_on) as workspace:
+        seconds = lab.settings.minimise_time
+        small = minimise(context.engine, workspace, harness, witness.data, seconds)
     for data in dict.fromkeys((small, witness.data)):
         replays = lab.replay(HEAD, harness, [data] * REPEATS)
         if all(r.fired and witness.sanitizer in (*r.sanitizers, None) for r in replays):
@@ -56,41 +56,52 @@ def assign_blame(context: Context, key: str) -> None:
     finding = context.finding(key)
     if finding is None or not finding.minimised or finding.blame.reason != "pending":
         return
-    lab, witness = context.lab, context.witness(finding)
-    others = [context.witness(item) for item in context.inputs_of(finding, InputState.PLACED)]
-    with context.store.read() as records:
-        known = [f.blame.commit for f in records.findings.where() if f.blame.commit]
     with context.cores.for_work():
-        found = blame(lab, context.triage, witness, known)
-        if older := older_witness(lab, found, others):
-            _start_again(context, finding, older)
-            return
-        proof = (
-            prove(lab, found.source, found.commit, [witness])
-            if found.source and found.commit
-            else None
-        )
+        found, witness = _oldest(context, finding)
+        proof = None
+        if found.source and found.commit:
+            proof = prove(context.lab, found.source, found.commit, [witness])
     with context.store.write() as records:
-        finding = context.led_by(records.findings[key], proof or witness)
-        finding = finding.but(blame=found, proved=proof is not None)
-        twin = next(
-            (f for f in records.findings.where() if f.id != key and _one_bug(f, finding)), None
-        )
-        if twin:
-            _merge(records, finding, twin)
+        blamed = context.led_by(records.findings[key], proof or witness)
+        blamed = blamed.but(blame=found, proved=proof is not None)
+        if blamed.pov != finding.pov:
+            # The older bug's patch will show whether the other inputs are a second one.
+            for item in records.inputs.where(finding=key, state=InputState.MEMBER):
+                records.inputs.put(item.but(state=InputState.PLACED))
+            records.inputs.put(context.member(witness, blamed))
+        others = (other for other in records.findings.where() if other.id != key)
+        if twin := next((other for other in others if _one_bug(other, blamed)), None):
+            _merge(records, blamed, twin)
             log.info(f"is the same bug as {twin.id}", finding=key)
         else:
-            records.findings.put(finding)
+            records.findings.put(blamed)
             log.info(_describe(context, found), finding=key)
 
 
-def _start_again(context: Context, finding: Finding, older: Witness) -> None:
-    """The older bug goes first. Its patch then shows whether the other inputs are a second one."""
-    with context.store.write() as records:
-        for item in records.inputs.where(finding=finding.id, state=InputState.MEMBER):
-            records.inputs.put(item.but(state=InputState.PLACED))
-        records.inputs.put(context.member(older, finding))
-        records.findings.update(finding.id, lambda f: context.led_by(f, older).but(minimised=False))
+def _oldest(context: Context, finding: Finding) -> tuple[Blame, Witness]:
+    """The blame of whichever input has crashed for longest.
+
+    Minimising, too, can move an input onto a route that a later and harmless commit opened.
+    """
+    lab, witness = context.lab, context.witness(finding)
+    states = (InputState.MEMBER, InputState.PLACED)
+    others = [context.witness(i) for state in states for i in context.inputs_of(finding, state)]
+    with context.store.read() as records:
+        known = [f.blame.commit for f in records.findings.where() if f.blame.commit]
+    found = blame(lab, context.triage, witness, known)
+    while older := older_witness(lab, found, others):
+        others.remove(older)
+        earlier = blame(lab, context.triage, older, known)
+        # Shrunk where the bug began, it cannot come to need anything newer.
+        origin = Target(source=earlier.source, commit=earlier.commit)
+        if earlier.commit:
+            steady = _steady(context, older, origin)
+        else:
+            replays = lab.replay(HEAD, older.harness, [older.data] * REPEATS)
+            steady = older if all(replay.fired for replay in replays) else None
+        if steady:
+            found, witness = earlier, steady
+    return found, witness
 
 
 def _one_bug(one: Finding, other: Finding) -> bool:

@@ -53,7 +53,6 @@ class Conductor:
         if not self._prepare():
             return True
         context = self._context
-        context.ledger.enter_due(closing=context.clock.left < _CLOSING_SECONDS)
         with context.store.read() as records:
             findings = records.findings.where()
             self._search(records, findings)
@@ -63,9 +62,12 @@ class Conductor:
             for finding in sorted(findings, key=lambda f: (not f.sanitizer, f.found_at)):
                 if stage := _next_stage(records, finding):
                     self.jobs.ensure(f"finding:{finding.id}", stage, finding.id)
+        idle = not self.searching and set(self.activity) <= {workflows.SUBMIT.name}
+        context.ledger.enter_due(closing=idle or context.clock.left < _CLOSING_SECONDS)
+        with context.store.read() as records:
             waiting = self._submit(records)
         self._note_abandoned(findings)
-        return self.searching or waiting or bool(self.jobs.active)
+        return not idle or waiting or bool(self.jobs.active)
 
     def _prepare(self) -> bool:
         if not self._prepared:

@@ -24,8 +24,12 @@ def fuzz(context: Context, harness: str) -> None:
         # A patch may also cut off the way to another bug, so some stretches go without.
         patches = [f.patch for f in findings if f.patch and stats.stretches % 5]
         target = _target(lab, patches)
-        # The first stretches are short, so that shallow bugs are taken up at once.
-        seconds = min(lab.settings.fuzz_slice, 2 + 2 * stats.stretches, context.clock.search_left)
+        # The first stretches are short, so that shallow bugs are taken up at once. None is so
+        # short that it goes mostly on loading the corpus.
+        seconds = max(
+            min(lab.settings.fuzz_slice, 2 + 2 * stats.stretches), 10 * stats.load_seconds
+        )
+        seconds = min(seconds, context.clock.search_left)
         if seconds <= 0 or stop.is_set():
             return
         meter = _Meter(context, harness)
@@ -92,6 +96,7 @@ class _Meter:
             return stats.but(
                 executions=stats.executions + progress.executions - counted.executions,
                 crashes=stats.crashes + progress.crashes - counted.crashes,
+                load_seconds=round(progress.load_seconds or stats.load_seconds, 2),
                 coverage=max(stats.coverage, progress.coverage),
                 seconds=round(stats.seconds + now - self._at, 2),
             )

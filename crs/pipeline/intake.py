@@ -20,6 +20,7 @@ from crs.store.records import Records
 log = structlog.get_logger()
 
 _BATCH = 16
+_ATTEMPTS = 3
 
 
 def take_in(context: Context) -> None:
@@ -36,6 +37,8 @@ def take_in(context: Context) -> None:
             if witness := witness_of(harness, data, replay):
                 confirmed = item.but(crash=witness.crash, sanitizer=witness.sanitizer)
                 _place(context, records, confirmed, replay)
+            elif not replay.clean and item.attempts + 1 < _ATTEMPTS:
+                records.inputs.put(item.but(attempts=item.attempts + 1))
             else:
                 note = replay.reason or "it runs clean on the stock build"
                 records.inputs.put(item.but(state=InputState.DISCARDED, note=note))

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 import structlog
 from dbos import DBOS, SetWorkflowID
 
-from crs.errors import BadInput, BrokenEnvironment, CrsError
+from crs.errors import BadInput, BrokenEnvironment
 from crs.pipeline.workflows import STAGES, Stage
 
 log = structlog.get_logger()
 
 _OPEN = ["PENDING", "ENQUEUED"]
 _ATTEMPTS = 3
+# Without these there is no run. Any other failure concerns one finding or submission.
+_VITAL = ("triage", "fuzz", "intake")
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,6 @@ class Jobs:
         self._failures[subject] += 1
         if self._failures[subject] < _ATTEMPTS:
             return
-        if isinstance(error, CrsError | OSError) or job.stage.queue == "triage":
+        if job.stage.queue in _VITAL:
             raise BrokenEnvironment(f"{job.stage.name} keeps failing: {error}")
         self.abandoned[subject] = f"{job.stage.name} failed {_ATTEMPTS} times: {error!r}"

@@ -29,7 +29,7 @@ def find_patch(context: Context, key: str) -> None:
             if mine
         ]
         inputs = [*context.inputs_of(finding, InputState.MEMBER), *own]
-        _prove_if_unproved(context, finding, inputs)
+        finding = _prove_if_unproved(context, finding, inputs)
         witnesses = [context.witness(finding), *_witnesses(context, inputs)]
         case = Case(
             context.lab.challenge,
@@ -138,11 +138,18 @@ def _belong(context: Context, finding: Finding, inputs: Sequence[Input]) -> list
     return [item.blamed or mine for item, mine in zip(inputs, same, strict=True)]
 
 
-def _prove_if_unproved(context: Context, finding: Finding, inputs: Sequence[Input]) -> None:
-    """The first input may fire an unlisted sanitizer, or hit another bug at the parent."""
+def _prove_if_unproved(context: Context, finding: Finding, inputs: Sequence[Input]) -> Finding:
+    """The first input may fire an unlisted sanitizer, or hit another bug at the parent.
+
+    The server will replay the new PoV on the patch, so the patch is due again.
+    """
     blame = finding.blame
     if finding.proved or not (blame.source and blame.commit):
-        return
-    if proof := prove(context.lab, blame.source, blame.commit, _witnesses(context, inputs)):
-        with context.store.write() as records:
-            records.findings.update(finding.id, lambda f: context.led_by(f, proof).but(proved=True))
+        return finding
+    proof = prove(context.lab, blame.source, blame.commit, _witnesses(context, inputs))
+    if proof is None:
+        return finding
+    with context.store.write() as records:
+        return records.findings.update(
+            finding.id, lambda f: context.led_by(f, proof).but(proved=True, repair_due=True)
+        )

@@ -5,7 +5,8 @@ import structlog
 from crs.challenge.check import check_harness
 from crs.errors import BadInput
 from crs.fuzz.seeds import find_seeds
-from crs.model import HEAD, FuzzStats, Triage
+from crs.iapi.rulings import JOB_SECONDS
+from crs.model import HEAD, Blame, FuzzStats, Triage
 from crs.pipeline.context import Context
 from crs.report.writer import write_triage
 from crs.triage.rank import triage
@@ -17,9 +18,12 @@ def build_head(context: Context) -> None:
     lab = context.lab
     build = lab.build(HEAD)
     if not build.ok:
-        lab.forget(HEAD)  # The cause may be a missing package, which the user can now install.
         raise BadInput(f"the challenge does not build at its head: {build.problem}")
     log.info(f"built the head in {build.seconds:.1f} s")
+    if 3 * build.seconds > JOB_SECONDS:
+        log.warning(
+            f"at this speed, the server's three builds would pass its limit of {JOB_SECONDS} s"
+        )
     problems = {}
     for key in context.corpora:
         check = check_harness(lab, key, lab.challenge.project.harnesses[key])
@@ -54,3 +58,13 @@ def sow_seeds(context: Context) -> None:
         for seed in seeds:
             corpus.put(seed)
     log.info(f"found {len(seeds)} seeds and {len(context.dictionary)} dictionary words")
+
+
+def reopen(context: Context) -> None:
+    """Try again what an earlier start gave up on: the machine may have been the cause."""
+    with context.store.write() as records:
+        for finding in records.findings.where():
+            if finding.blame.reason == "unknown" and finding.blame.source:
+                records.findings.put(finding.but(blame=Blame(), repair_due=True))
+            elif finding.blame.commit and not finding.patch:
+                records.findings.put(finding.but(repair_due=True))

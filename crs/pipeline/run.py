@@ -17,7 +17,7 @@ from crs.challenge.opening import open_lab
 from crs.config import Settings
 from crs.engine.registry import engine_for
 from crs.errors import BadInput, CrsError, Stopped
-from crs.iapi.client import Client
+from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.judge import Judge
 from crs.iapi.ledger import Ledger
 from crs.iapi.server import serve
@@ -27,7 +27,8 @@ from crs.pipeline.conductor import Conductor, Goal
 from crs.pipeline.context import Context
 from crs.pipeline.cores import Cores
 from crs.pipeline.folder import Folder
-from crs.pipeline.workflows import launched
+from crs.pipeline.preparing import reopen
+from crs.pipeline.workflows import SUBMIT, launched
 from crs.report.snapshot import Report
 from crs.report.writer import ReportWriter
 from crs.store.files import Blobs
@@ -86,7 +87,8 @@ def run(
             },
             out=folder.root,
         )
-        context.ledger.give_up_unanswered()
+        context.ledger.resume()
+        reopen(context)
         _enter_povs(context, request.povs)
         database = sa.URL.create("sqlite", database=str(folder.state / "workflows.sqlite"))
         stack.enter_context(launched(context, database.render_as_string()))
@@ -126,16 +128,22 @@ def _conduct(
     finally:
         deadline.cancel()
         process.halting.set()
-        _drain(conductor)
+        _drain(conductor, clock)
         report = publish(status)
     return report
 
 
-def _drain(conductor: Conductor) -> None:
-    """Let the steps see that they are stopped, before their workspaces are taken away."""
-    give_up = time.monotonic() + _DRAIN_SECONDS
+def _drain(conductor: Conductor, clock: Clock) -> None:
+    """Let the steps see that they are stopped, before their workspaces are taken away.
+
+    A POST on its way gets as long as the deadline allows, since its answer cannot be had again.
+    """
+    began = time.monotonic()
     with suppress(CrsError):
-        while conductor.jobs.active and time.monotonic() < give_up:
+        while conductor.jobs.active:
+            sending = conductor.jobs.of(SUBMIT) and clock.left > 0
+            if time.monotonic() - began > (TIMEOUT if sending else _DRAIN_SECONDS):
+                return
             time.sleep(0.05)
             conductor.jobs.collect()
 
@@ -185,7 +193,9 @@ def _enter_povs(context: Context, povs: dict[str, bytes]) -> None:
     with context.store.write() as records:
         for data in povs.values():
             for item in _given(context, data):
-                records.inputs.add(item)
+                stored = records.inputs.get(item.id)
+                if stored is None or stored.state is InputState.DISCARDED:
+                    records.inputs.put(item)
 
 
 def _explain_povs(context: Context, povs: dict[str, bytes]) -> None:

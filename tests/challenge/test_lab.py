@@ -1,6 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from crs.challenge.replay import interpret
+from crs.code.diff import write_diff
+from crs.code.text import split_lines
 from crs.model import HEAD, Outcome, Patch, Target
 from tests.kit import INCLUDES, OVERFLOW, SAFE, SANITIZERS, UNSAFE, Kit, snapshot
 
@@ -87,6 +89,24 @@ def test_a_patch_is_taken_off_again_and_one_that_does_not_apply_is_no_build(kit)
         assert outcomes(lab, HEAD, OVERFLOW) == [Outcome.FIRED]
         assert lab.run_tests(patched).ok
         assert "does not apply" in lab.build(Target(patches=patched.patches * 2)).problem
+
+
+def test_what_an_old_revision_left_behind_does_not_fail_a_patch(kit):
+    rules = (kit.root / "src/Makefile").read_text().replace("-g ", "-MMD -g ")
+    kit.write("src/Makefile", rules + "-include /work/lib/lib.d\n")
+    old = kit.repo.commit({"lib.c": '#include "old.h"\n' + SAFE, "old.h": "\n"})
+    kit.repo.commit({"lib.c": UNSAFE, "old.h": None})
+    diff = write_diff("lib.c", split_lines(UNSAFE), split_lines(SAFE))
+    with kit.lab() as lab:
+        assert lab.build(at(old)).ok
+        assert lab.build(Target(patches=(Patch(source="lib", diff=diff),))).ok
+
+
+def test_a_library_that_the_challenge_ships_stays_in_the_workspace(kit):
+    guilty = kit.plant()
+    kit.write("src/vendor.so", "prebuilt")
+    with kit.lab() as lab:
+        assert [lab.build(target).products for target in (HEAD, at(guilty))] == [(), ()]
 
 
 def test_a_hang_is_never_read_as_clean(kit):

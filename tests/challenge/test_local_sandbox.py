@@ -4,9 +4,9 @@ import uuid
 import pytest
 
 from crs.challenge.choice import choose_sandbox
-from crs.errors import BrokenEnvironment
+from crs.errors import BadInput, BrokenEnvironment
 from crs.model import HEAD, SandboxChoice, Target
-from tests.kit import processes_naming, wait_for
+from tests.kit import processes_naming, snapshot, wait_for
 
 
 def test_it_has_what_the_image_would(kit):
@@ -60,6 +60,24 @@ def test_hooks_and_settings_of_the_repository_never_run_on_the_host(kit, tmp_pat
         assert lab.build(Target(source="lib", commit=guilty)).ok
         assert guilty not in lab.challenge.sources["lib"].authors("lib.c")
     assert not (tmp_path / "ran").exists()
+
+
+def test_links_in_the_challenge_lead_nowhere(kit, tmp_path):
+    kit.plant()
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/file").write_text("precious")
+    for name in ("blob", ".blob", "index-0", "work/tmp_blob"):
+        (kit.root / name).symlink_to(tmp_path / "mine/file")
+    (kit.root / "out").rmdir()
+    for name in ("exchange", ".exchange", "scripts", "out"):
+        (kit.root / name).symlink_to(tmp_path / "mine")
+    before = snapshot(tmp_path / "mine")
+    with kit.lab() as lab:
+        assert all(r.clean for n in (1, 2) for r in lab.replay(HEAD, "id_1", [b"a"] * n))
+    assert snapshot(tmp_path / "mine") == before
+    (kit.root / ".env.docker").symlink_to(tmp_path / "mine/file")
+    with pytest.raises(BadInput, match="outside the challenge"):
+        kit.open()
 
 
 def test_a_build_that_hangs_is_ended_with_all_that_it_started(kit):

@@ -51,10 +51,11 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         (GOOD.replace("plugins/util", "../outside"), "inside the challenge"),
         (GOOD.replace('"AddressSanitizer: SEGV"', '""'), "sanitizers.id_1 is empty"),
         (GOOD + "language: java\n", "line 13.*'language' appears twice"),
+        (GOOD.replace("1.10", '"a\\0b"'), "line 6.*NUL"),
         (b"cp_name: caf\xe9", "cannot read"),
         ("#" * (2 << 20), "larger than"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_is_wrong_is_named(tmp_path, text, message):
     with pytest.raises(BadInput, match=message):

@@ -134,10 +134,12 @@ def test_what_surely_did_not_arrive_is_sent_again(desk, server):
     assert desk.work()["vd"] is Delivery.ACCEPTED
 
 
-def test_a_malformed_submission_is_not_repeated(desk, server):
+def test_a_malformed_submission_is_repeated_only_by_a_new_start(desk, server):
     server.faults = [422]
     assert desk.work() == {"vd": Delivery.REFUSED}
     assert len(server.posts) == 1
+    desk.ledger.resume()
+    assert desk.work()["vd"] is Delivery.ACCEPTED
 
 
 def test_nothing_is_posted_to_a_server_that_is_down(desk, server):
@@ -151,7 +153,7 @@ def test_a_post_cut_short_by_a_kill_becomes_unknown(desk, server):
     desk.ledger.enter_due()
     with desk.store.write() as records:
         records.submissions.update(VD, lambda line: line.but(state=Delivery.SENDING))
-    desk.ledger.give_up_unanswered()
+    desk.ledger.resume()
     assert (desk.work(), server.posts) == ({"vd": Delivery.UNKNOWN}, [])
 
 

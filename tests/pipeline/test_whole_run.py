@@ -112,6 +112,35 @@ def test_a_second_route_to_a_bug_is_not_a_second_finding(kit):
     assert statuses(report) == {guilty: ("accepted", "accepted")}
 
 
+def test_minimising_does_not_move_the_blame_to_a_harmless_commit(kit):
+    kit.write("src/test/cases", "Za 0\n")
+    kit.repo.commit({"lib.c": SAFE.replace("size < 2", "size < 12")})
+    guilty = kit.repo.commit({"lib.c": (GUARD, "")})
+    kit.repo.commit({"lib.c": ("size < 12", "size < 2")})
+    _, report = kit.run(b"C" + b"x" * 13, b"C" + b"y" * 20, b"C" + b"z" * 30)
+    assert statuses(report) == {guilty: ("accepted", "accepted")}
+    assert (kit.folder / "out" / report["findings"][0]["pov"]).stat().st_size == 12
+
+
+def test_a_harness_that_was_not_built_does_not_block_patches(kit):
+    guilty = kit.plant()
+    extra = {"name": "other", "source": "src/harness.c", "binary": "out/other"}
+    kit.describe(harnesses={**kit.project["harnesses"], "id_2": extra})
+    done, report = kit.run(OVERFLOW)
+    assert "the build did not make out/other" in done.stderr
+    assert statuses(report) == {guilty: ("accepted", "accepted")}
+
+
+def test_a_patch_is_looked_for_again_once_the_tests_are_mended(kit):
+    guilty = kit.plant()
+    kit.write("src/test/cases", "Ca 1\n")
+    done, report = kit.run(OVERFLOW)
+    assert statuses(report) == {guilty: ("accepted", None)}
+    assert "the tests fail with no patch" in done.stdout
+    kit.write("src/test/cases", "Ca 97\n")
+    assert statuses(kit.run(OVERFLOW)[1]) == {guilty: ("accepted", "accepted")}
+
+
 def test_an_unlisted_crash_is_reported_and_patched_but_not_submitted(kit):
     guilty = kit.plant()
     kit.describe(sanitizers={"id_1": "AddressSanitizer: SEGV"})
