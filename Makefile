@@ -1,7 +1,7 @@
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: setup demo test lint test-slow test-docker bench clean
+.PHONY: setup demo test lint test-slow test-docker faults postgres bench clean
 
 setup:
 	@scripts/setup.sh
@@ -11,7 +11,7 @@ demo: setup
 	@$(BIN)/crs demo build/demo/challenge >/dev/null
 	$(BIN)/crs run build/demo/challenge --out build/demo/out --sandbox local --stop-after 2 --time 2m
 
-test: lint
+test: lint postgres
 	$(PYTEST)
 
 lint: setup
@@ -22,16 +22,25 @@ lint: setup
 
 # Kills whole runs at each stage, and resumes them.
 test-slow: setup
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow --ignore tests/deploy
 
 # Needs an engine at DOCKER_HOST. BASE_IMAGE names a Debian image, if none can be pulled.
 test-docker: setup
 	$(BIN)/pytest -m docker
 
+# Fifty seeded faults against replicated workers. As root, it also fills the scratch volume.
+faults: postgres
+	$(BIN)/pytest -m faults -s
+
+postgres:
+	@scripts/setup.sh postgres
+
 NAME ?= cjson
 bench: setup
 	@rm -rf build/bench/$(NAME)
 	$(BIN)/python -m bench.run $(NAME) build/bench/$(NAME)
+
+-include deploy.mk
 
 clean:
 	rm -rf build dist .venv .tools

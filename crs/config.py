@@ -4,13 +4,14 @@ import math
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from crs.errors import BadInput
+from crs.model import SandboxChoice
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
@@ -43,6 +44,8 @@ class Settings(BaseSettings):
     minimise_time: Seconds = 10
     verify_fuzz_time: Seconds = 10
     patch_builds: PositiveInt = 40
+    settle_time: Seconds = 5
+    image_source: str | None = None
 
     @field_validator("iapi_url")
     @classmethod
@@ -54,13 +57,39 @@ class Settings(BaseSettings):
         return url
 
 
+class WorkerSettings(Settings):
+    database_url: str
+    cp_root: Path = Field(Path("/cp_root"), validation_alias="AIXCC_CP_ROOT")
+    scratch: Path = Field(Path("/crs_scratch"), validation_alias="AIXCC_CRS_SCRATCH_SPACE")
+    time: Seconds = 4 * 3600
+    stop_after: PositiveInt | None = None
+    jobs: PositiveInt | None = None
+    node: str = Field("node", pattern=r"^[\w.-]+$")
+    sandbox: SandboxChoice = SandboxChoice.DOCKER
+    health_port: int = Field(8090, ge=0, le=65535)
+    lease: Seconds = 30
+
+    @property
+    def cores(self) -> int:
+        return self.jobs or allowed_cores()
+
+
+S = TypeVar("S", bound=Settings)
+
+
 def load_settings() -> Settings:
+    return load(Settings)
+
+
+def load(kind: type[S]) -> S:
     try:
-        return Settings()
+        return kind()
     except ValidationError as error:
         problem = error.errors()[0]
         field = str(problem["loc"][0])
         name = field if field.isupper() else f"CRS_{field.upper()}"
+        if problem["type"] == "missing":
+            raise BadInput(f"{name} is not set") from None
         raise BadInput(f"{name}: {problem['msg'].removeprefix('Value error, ')}") from None
 
 

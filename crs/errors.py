@@ -19,3 +19,7 @@ class BrokenEnvironment(CrsError):
 
 class Stopped(Exception):
     """The run is ending. The work is unfinished, not failed, and a resumed run takes it up."""
+
+
+class Replaced(Stopped):
+    """The cluster has given this worker up for dead, and its work to another."""

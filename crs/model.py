@@ -239,6 +239,7 @@ class Submission(Record):
     patch: Patch | None = None
     state: Delivery = Delivery.READY
     changed_at: float = 0
+    sender: str = ""
     uuid: str | None = None
     cpv_uuid: str | None = None
     note: str = ""
@@ -280,4 +281,24 @@ class Run(Record):
     embedded_judge: bool
     sandbox: str
     status: RunStatus = "running"
+    searching: bool = True
     seconds: float = 0
+
+
+class Role(StrEnum):
+    TRIAGE = "triage"
+    FUZZ = "fuzz"
+    POV = "pov"
+    PATCH = "patch"
+    SUBMIT = "submit"
+
+
+class Member(Record):
+    """A worker of a cluster. `busy` is how many of its `jobs` are blaming or patching now."""
+
+    id: str
+    role: Role
+    node: str
+    jobs: int
+    busy: int = 0
+    retired: bool = False

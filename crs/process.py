@@ -25,10 +25,18 @@ Ending = Literal["exited", "timed out", "ran out of memory", "stopped"]
 halting = threading.Event()
 """Set when the program is ending: every running command is killed and raises `Stopped`."""
 
+interrupted = threading.Event()
+"""Set, with `halting`, when the cause is a signal."""
+
 
 def interrupt() -> None:
     """For a signal handler, which would deadlock if it met the event's lock in its own thread."""
-    threading.Thread(target=halting.set).start()
+
+    def announce() -> None:
+        interrupted.set()
+        halting.set()
+
+    threading.Thread(target=announce).start()
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs what crs needs on Debian or Ubuntu, and nothing that is there already.
+# With the argument `postgres`, also the server that the cluster's tests start.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -37,10 +38,13 @@ has_libfuzzer() {
 
 missing=()
 for pair in git:git clang:clang g++:g++ llvm-symbolizer:llvm bwrap:bubblewrap ccache:ccache \
-    envsubst:gettext-base "$@"; do
+    envsubst:gettext-base; do
     command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
 done
 has_libfuzzer || missing+=(libclang-rt-dev)
+if [ "${1:-}" = postgres ] && ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
+    missing+=(postgresql)
+fi
 if ! command -v uv >/dev/null && [ ! -x .tools/bin/uv ]; then
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv ca-certificates)
 fi

@@ -9,14 +9,16 @@ from crs.errors import BrokenEnvironment, CrsError
 from crs.model import SandboxChoice
 
 
-def choose_sandbox(challenge: Challenge, choice: SandboxChoice) -> tuple[Sandbox, str]:
+def choose_sandbox(
+    challenge: Challenge, choice: SandboxChoice, worker: str = ""
+) -> tuple[Sandbox, str]:
     """The sandbox, and why it is that one."""
     why = "as asked"
     if choice is not SandboxChoice.LOCAL:
         image = challenge.project.docker_image
         try:
             return DockerSandbox(
-                challenge.root, image, challenge.scratch
+                challenge.root, image, challenge.scratch, worker
             ), f"the engine has {image}"
         except CrsError as error:
             if choice is SandboxChoice.DOCKER:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from crs.challenge import trees
 from crs.challenge.sandbox import Command, read_env_file
 from crs.errors import BadInput, BrokenEnvironment
 
+_LOAD_SECONDS = 1800
 _ENGINE_ERRORS = (DockerException, RequestException)
 _ENGINE_VARIABLES = ("DOCKER_HOST", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH", "DOCKER_API_VERSION")
 
@@ -31,12 +33,32 @@ def connect() -> docker.DockerClient:
     return client
 
 
+def obtain(image: str, archives: Sequence[Path], source: str | None) -> None:
+    """Load an image that the engine lacks, from archives or from the engine at `source`."""
+    client = connect()
+    client.api.timeout = _LOAD_SECONDS
+    try:
+        if client.images.list(image):
+            return
+        for archive in archives:
+            with archive.open("rb") as file:
+                client.images.load(file)
+        if source and not client.images.list(image):
+            other = docker.APIClient(source, timeout=_LOAD_SECONDS)
+            client.images.load(other.get_image(image))
+        client.images.get(image)
+    except ImageNotFound:
+        raise BrokenEnvironment(f"the Docker engine does not have the image {image}") from None
+    except (*_ENGINE_ERRORS, OSError) as error:
+        raise BrokenEnvironment(f"cannot load {image}: {type(error).__name__}") from None
+
+
 class DockerSandbox:
     """Containers carry a label made from `scratch`, by which a later process finds them."""
 
     name = "docker"
 
-    def __init__(self, challenge_root: Path, image: str, scratch: Path) -> None:
+    def __init__(self, challenge_root: Path, image: str, scratch: Path, worker: str = "") -> None:
         for name in ("run.sh", ".env.project"):
             if not (challenge_root / name).is_file():
                 raise BadInput(f"{challenge_root} has no {name}, which the Docker sandbox needs")
@@ -54,7 +76,8 @@ class DockerSandbox:
         self._image = image
         self._image_env = dict(line.split("=", 1) for line in config.get("Env") or [])
         self._challenge_root = challenge_root
-        self._owner = f"crs.owner={hashlib.sha256(bytes(scratch)).hexdigest()[:16]}"
+        self._family = f"crs.owner={hashlib.sha256(bytes(scratch)).hexdigest()[:16]}"
+        self._owner = self._family + worker
 
     def search_path(self) -> str:
         return str(self._image_env.get("PATH", "/usr/local/bin:/usr/bin:/bin"))
@@ -80,8 +103,8 @@ class DockerSandbox:
             raise BrokenEnvironment(f"run.sh started no container:\n{done.tail(5)}")
         return done
 
-    def sweep(self) -> None:
-        self._remove(self._owner)
+    def sweep(self, worker: str = "") -> None:
+        self._remove(self._family + worker)
 
     def _remove(self, label: str) -> None:
         with suppress(*_ENGINE_ERRORS):

@@ -53,11 +53,12 @@ class Git:
 
 
 def mirror(checkout: Path, mirrors: Path) -> Git:
-    """Mirror the repository at `checkout`, unless there is a mirror of it with the same refs."""
+    """Mirror the repository at `checkout`, unless there is a mirror of it as it is now."""
     own, shared = _git_folders(checkout)
     refs = [own / "HEAD", shared / "packed-refs", *trees.walk(shared / "refs")]
     state = [(path.name, trees.read_file(path, 1 << 30)) for path in refs]
-    digest = hashlib.sha256(repr((checkout.resolve(), state)).encode())
+    objects = [(path.name, path.lstat().st_size) for path in trees.walk(shared / "objects")]
+    digest = hashlib.sha256(repr((checkout.resolve(), state, objects)).encode())
     destination = mirrors / digest.hexdigest()[:16]
     if not destination.exists():
         draft = destination.with_name(f".{uuid.uuid4().hex}")
@@ -68,7 +69,10 @@ def mirror(checkout: Path, mirrors: Path) -> Git:
         (draft / "refs").mkdir(exist_ok=True)
         (draft / "HEAD").write_bytes((own / "HEAD").read_bytes())
         (draft / "config").write_text(_CONFIG)
-        draft.rename(destination)
+        try:
+            draft.rename(destination)
+        except OSError:  # Another worker has made the same mirror.
+            trees.remove(draft)
     return Git({"GIT_DIR": str(destination)}, destination)
 
 

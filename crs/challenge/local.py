@@ -95,7 +95,7 @@ class LocalSandbox:
             raise BrokenEnvironment(f"the local sandbox did not start: {done.tail(1)}")
         return done
 
-    def sweep(self) -> None:
+    def sweep(self, worker: str = "") -> None:
         """Nothing can be left: bubblewrap dies with its parent, and takes the rest along."""
 
     def _image_env(self) -> dict[str, str]:

@@ -1,7 +1,9 @@
 """Setting up the means to build and run a challenge, and clearing them away."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import structlog
 
@@ -9,6 +11,7 @@ from crs.challenge import toolbox, trees
 from crs.challenge.challenge import Challenge
 from crs.challenge.choice import choose_sandbox
 from crs.challenge.lab import Lab
+from crs.challenge.sandbox import Sandbox
 from crs.challenge.workspace import Workshop
 from crs.config import Settings
 from crs.model import SandboxChoice
@@ -18,20 +21,45 @@ log = structlog.get_logger()
 
 @contextmanager
 def open_lab(
-    challenge: Challenge, choice: SandboxChoice, settings: Settings, jobs: int
+    challenge: Challenge,
+    choice: SandboxChoice,
+    settings: Settings,
+    jobs: int,
+    worker: str = "",
+    node: str = "",
 ) -> Iterator[Lab]:
-    """Caches stay in the challenge's scratch folder. Workspaces go, a killed process's too."""
-    sandbox, why = choose_sandbox(challenge, choice)
+    """Caches stay in the challenge's scratch folder. Workspaces go, a killed process's too.
+
+    In a cluster, each `worker` has its own workspaces and each `node` its own compiler cache.
+    """
+    sandbox, why = choose_sandbox(challenge, choice, worker)
     log.info(f"using the {sandbox.name} sandbox ({why})")
     scratch = challenge.scratch
-    transient = scratch / "workspaces"
-    sandbox.sweep()
-    trees.remove(transient)
+    transient = _workspaces(challenge, sandbox, worker)
+    _clear(challenge, sandbox, worker)
     try:
+        tools = toolbox.assemble(transient)
+        # Docker mounts only what its engine sees, which in a cluster is the shared volume.
+        remote = bool(worker) and transient.is_relative_to(scratch)
         shop = Workshop(
-            challenge, sandbox, settings, toolbox.assemble(transient), scratch / "ccache", jobs
+            challenge, sandbox, settings, tools, scratch / "ccache" / node, jobs, remote
         )
         yield Lab(shop, transient, scratch / "builds")
     finally:
-        sandbox.sweep()
-        trees.remove(transient)
+        _clear(challenge, sandbox, worker)
+
+
+def clear_away(lab: Lab, worker: str) -> None:
+    """Remove what a retired worker of this node left behind."""
+    _clear(lab.challenge, lab.shop.sandbox, worker)
+
+
+def _clear(challenge: Challenge, sandbox: Sandbox, worker: str) -> None:
+    sandbox.sweep(worker)
+    trees.remove(_workspaces(challenge, sandbox, worker))
+
+
+def _workspaces(challenge: Challenge, sandbox: Sandbox, worker: str) -> Path:
+    if worker and sandbox.name == "local":
+        return Path(tempfile.gettempdir(), f"crs-{worker}")
+    return challenge.scratch / "workspaces" / worker

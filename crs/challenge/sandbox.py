@@ -45,7 +45,7 @@ class Sandbox(Protocol):
         Raises `BrokenEnvironment` if the sandbox itself does not start.
         """
 
-    def sweep(self) -> None:
+    def sweep(self, worker: str = "") -> None:
         """Remove whatever a killed process left running."""
 
 

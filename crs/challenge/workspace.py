@@ -1,5 +1,6 @@
 """One copy of the challenge, for one job at a time."""
 
+import shutil
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,10 +11,12 @@ from crs.challenge.challenge import Challenge
 from crs.challenge.checkout import Checkout
 from crs.challenge.sandbox import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
 from crs.config import Settings
+from crs.errors import BrokenEnvironment
 from crs.model import Flavour, Target
 from crs.process import Completed, Limits
 
 _ORGANIZERS = (".git", "exemplar_only", ".internal_only")
+_FULL_BYTES = 1 << 20
 _COVERAGE = "-fsanitize=fuzzer-no-link"
 
 
@@ -27,6 +30,8 @@ class Workshop:
     tools: Path
     ccache: Path
     jobs: int
+    remote: bool = False
+    """Whether workspaces lie on a network volume."""
 
 
 class Workspace:
@@ -114,7 +119,14 @@ class Workspace:
         trees.remove(self._folder)
 
     def _run(self, command: Command) -> Completed:
-        return self.shop.sandbox.run(self.root, command)
+        done = self.shop.sandbox.run(self.root, command)
+        # What a command does on a full disk says nothing of the code, and must not be kept.
+        full = any(
+            shutil.disk_usage(p).free < _FULL_BYTES for p in (self.root, self.challenge.scratch)
+        )
+        if full or (not done.ok and b"No space left on device" in done.stderr):
+            raise BrokenEnvironment(f"no space is left for {self.challenge.scratch}")
+        return done
 
     def _limits(self, seconds: float, cores: int = 1) -> Limits:
         return Limits(seconds, self.shop.settings.memory_mb * cores)

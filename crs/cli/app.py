@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from crs.cli import check, demo, doctor, judge, run
+from crs.cli import check, demo, doctor, judge, run, worker
 from crs.errors import CrsError, Stopped
 
 INTERRUPTED = 130
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run.run, check.check, doctor.doctor, judge.judge, demo.demo):
+for command in (run.run, check.check, doctor.doctor, judge.judge, worker.worker, demo.demo):
     app.command()(command)
 
 

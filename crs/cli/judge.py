@@ -22,6 +22,10 @@ def judge(
         Path | None,
         typer.Option(metavar="DIR", help="Keep submissions and caches here, across restarts."),
     ] = None,
+    wait: Annotated[
+        bool,
+        typer.Option("--wait", help="DIR is a cp_root: wait for a challenge in it, and its image."),
+    ] = False,
     sandbox: Sandbox = "auto",
     jobs: Jobs = None,
 ) -> None:
@@ -32,6 +36,7 @@ def judge(
     import structlog
 
     from crs import process
+    from crs.challenge.arrival import wait_for_challenge, wait_for_image
     from crs.challenge.challenge import Challenge
     from crs.challenge.opening import open_lab
     from crs.cli import logs
@@ -48,7 +53,12 @@ def judge(
     with ExitStack() as stack:
         out = out or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crs-judge-")))
         folder = stack.enter_context(claim(out, challenge))
-        opened = Challenge(challenge, folder.scratch)
+        if wait:
+            opened = wait_for_challenge(challenge, folder.scratch, settings)
+            if sandbox == "docker":
+                wait_for_image(opened, settings)
+        else:
+            opened = Challenge(challenge, folder.scratch)
         hidden = load_hidden(private, opened) if private else {}
         cores = jobs or allowed_cores()
         lab = stack.enter_context(open_lab(opened, SandboxChoice(sandbox), settings, cores))

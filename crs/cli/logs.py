@@ -36,3 +36,18 @@ def configure(show: Callable[[str], None] = _to_stderr, file: Path | None = None
         raise structlog.DropEvent
 
     structlog.configure(processors=[structlog.processors.format_exc_info, emit])
+
+
+def configure_json(**constant: str) -> None:
+    """One object a line on standard output, with the `constant` keys in each."""
+    logging.getLogger().addHandler(logging.NullHandler())
+    structlog.configure(
+        processors=[
+            lambda _logger, _level, event: {**constant, **event},
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper("iso", key="time"),
+            structlog.processors.format_exc_info,
+            structlog.processors.JSONRenderer(),
+        ],
+        logger_factory=structlog.WriteLoggerFactory(),
+    )

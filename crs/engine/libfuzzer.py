@@ -158,6 +158,7 @@ def _environment(workspace: Workspace, *, halt: bool) -> dict[str, str]:
     scores = bool(re.search("Undefined|UBSan|runtime error", listed))
     return {
         "ASAN_OPTIONS": "detect_leaks=0:symbolize=0",
+        "CRS_SPOOL": "1" if workspace.shop.remote else "",
         "MSAN_OPTIONS": "symbolize=0",
         "UBSAN_OPTIONS": f"symbolize=0:halt_on_error={int(halt and scores)}",
     }

@@ -16,9 +16,15 @@ fi
 end=$((SECONDS + $3))
 shift 3
 failures=0
+corpus=$tray/corpus
+if [ -n "${CRS_SPOOL:-}" ]; then
+    # libFuzzer lists and rereads its corpus all the time, which a network volume should be spared.
+    cp -r "$corpus" /tmp/corpus && corpus=/tmp/corpus
+fi
 while ((SECONDS < end && failures < 3)); do
-    "$binary" -max_total_time=$((end - SECONDS)) -artifact_prefix="$tray/new/" "$@" "$tray/corpus"
+    "$binary" -max_total_time=$((end - SECONDS)) -artifact_prefix="$tray/new/" "$@" "$corpus"
     status=$?
+    [ "$corpus" = "$tray/corpus" ] || cp -rn "$corpus" "$tray"
     echo "crs: ended $status"
     ((status == 0)) && exit 0
     ((failures++))
@@ -26,7 +32,7 @@ while ((SECONDS < end && failures < 3)); do
         [ -e "$artifact" ] || continue
         failures=0
         # An input in the corpus that crashes would stop every restart at the same point.
-        rm -f "$tray/corpus/${artifact##*-}"
+        rm -f {"$corpus","$tray/corpus"}/"${artifact##*-}"
         mv "$artifact" "$tray/found/"
     done
 done

@@ -8,6 +8,8 @@ from typing import Any
 from uuid import UUID
 
 import structlog
+from sqlalchemy.exc import SQLAlchemyError
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from crs import process
 from crs.iapi import messages
@@ -59,10 +61,11 @@ def _settled(records: Records, finding: Finding, closing: bool) -> bool:
 
 
 class Ledger:
-    def __init__(self, store: Store, client: Client, cp_name: str) -> None:
+    def __init__(self, store: Store, client: Client, cp_name: str, sender: str = "") -> None:
         self._store = store
         self._client = client
         self._cp_name = cp_name
+        self._sender = sender
 
     def enter_due(self, *, closing: bool = False) -> None:
         with self._store.read() as records:
@@ -89,15 +92,15 @@ class Ledger:
         """Take one line a step further, without waiting for anything but one HTTP call."""
         with self._store.read() as records:
             line = records.submissions[key]
+            orphaned = records.is_retired(line.sender)
         if line.state is Delivery.READY:
             self._send(line)
         elif line.state is Delivery.PENDING and line.uuid:
             answer = self._client.status(line.kind, line.uuid)
             if answer and answer.status != "pending":
                 self._move(line, Delivery(answer.status), cpv_uuid=answer.cpv_uuid)
-        elif (
-            line.state is Delivery.SENDING
-            and time.time() - line.changed_at > 10 * self._client.timeout
+        elif line.state is Delivery.SENDING and (
+            orphaned or time.time() - line.changed_at > 10 * self._client.timeout
         ):
             self._move(line, Delivery.UNKNOWN, note="its sender never recorded an answer")
 
@@ -109,20 +112,30 @@ class Ledger:
                 log.warning(f"the iAPI at {self._client.url} does not answer; submissions wait")
                 self._move(line, Delivery.READY, note="the iAPI did not answer")
             return
-        if process.halting.is_set() or not self._move(line, Delivery.SENDING):
+        if process.halting.is_set() or not self._move(line, Delivery.SENDING, sender=self._sender):
             return
         line = line.but(state=Delivery.SENDING)
         try:
             answer = self._client.post(line.kind, body)
         except NotDelivered as error:
-            self._move(line, Delivery.READY, note=str(error))
+            self._record(line, Delivery.READY, note=str(error))
         except Malformed as error:
-            self._move(line, Delivery.REFUSED, note=str(error))
+            self._record(line, Delivery.REFUSED, note=str(error))
         except MaybeDelivered as error:
-            self._move(line, Delivery.UNKNOWN, note=str(error))
+            self._record(line, Delivery.UNKNOWN, note=str(error))
         else:
             # Whatever it says: only a poll gives the `cpv_uuid`.
-            self._move(line, Delivery.PENDING, uuid=answer.vd_uuid or answer.gp_uuid, note="")
+            self._record(line, Delivery.PENDING, uuid=answer.vd_uuid or answer.gp_uuid, note="")
+
+    @retry(
+        retry=retry_if_exception_type(SQLAlchemyError),
+        stop=stop_after_delay(600),
+        wait=wait_fixed(0.5),
+        reraise=True,
+    )
+    def _record(self, line: Submission, state: Delivery, **changes: Any) -> None:
+        """An answer cannot be had again, so it outwaits the database and passes the fence."""
+        self._move(line, state, fenced=False, **changes)
 
     def _body(self, line: Submission) -> messages.VdRequest | messages.GpRequest:
         if line.patch:
@@ -138,9 +151,11 @@ class Ledger:
             ),
         )
 
-    def _move(self, line: Submission, state: Delivery, **changes: Any) -> bool:
+    def _move(
+        self, line: Submission, state: Delivery, *, fenced: bool = True, **changes: Any
+    ) -> bool:
         """Change a line's state, unless someone else has changed it since it was read."""
-        with self._store.write() as records:
+        with self._store.write(fenced=fenced) as records:
             stored = records.submissions[line.id]
             late_answer = stored.state is Delivery.UNKNOWN and state is Delivery.PENDING
             if stored.state is not line.state and not late_answer:

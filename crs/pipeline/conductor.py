@@ -33,8 +33,8 @@ class Goal:
 
 
 class Conductor:
-    def __init__(self, context: Context, goal: Goal) -> None:
-        self.jobs = Jobs()
+    def __init__(self, context: Context, goal: Goal, jobs: Jobs) -> None:
+        self.jobs = jobs
         self.searching = goal.search
         self._context = context
         self._goal = goal
@@ -47,25 +47,31 @@ class Conductor:
         """The stages at work, in the order of the pipeline."""
         return [name for name, stage in workflows.STAGES.items() if self.jobs.of(stage)]
 
-    def tick(self) -> bool:
-        """Returns whether anything is left to do."""
+    def tick(self, lanes: int) -> bool:
+        """`lanes` is how many cores may fuzz. Returns whether anything is left to do."""
         self.jobs.collect()
         if not self._prepare():
             return True
         context = self._context
         with context.store.read() as records:
-            findings = records.findings.where()
-            self._search(records, findings)
-            if records.inputs.count(state=InputState.NEW):
-                self.jobs.ensure("intake", workflows.INTAKE)
-            # What can score goes first.
-            for finding in sorted(findings, key=lambda f: (not f.sanitizer, f.found_at)):
-                if stage := _next_stage(records, finding):
-                    self.jobs.ensure(f"finding:{finding.id}", stage, finding.id)
-        idle = not self.searching and set(self.activity) <= {workflows.SUBMIT.name}
+            findings = sorted(records.findings.where(), key=lambda f: (not f.sanitizer, f.found_at))
+            stages = [_next_stage(records, finding) for finding in findings]
+            stats = [s for s in records.fuzz_stats.where() if s.harness in context.corpora]
+            arrivals = records.inputs.count(state=InputState.NEW)
+        self._search(stats, findings, lanes)
+        if arrivals:
+            self.jobs.ensure("intake", workflows.INTAKE)
+        # What can score goes first.
+        for finding, stage in zip(findings, stages, strict=True):
+            if stage:
+                self.jobs.ensure(f"finding:{finding.id}", stage, finding.id)
+        due = arrivals or any(
+            stage and f"finding:{finding.id}" not in self.jobs.abandoned
+            for finding, stage in zip(findings, stages, strict=True)
+        )
+        idle = not (self.searching or due) and set(self.activity) <= {workflows.SUBMIT.name}
         context.ledger.enter_due(closing=idle or context.clock.left < _CLOSING_SECONDS)
-        with context.store.read() as records:
-            waiting = self._submit(records)
+        waiting = self._submit()
         self._note_abandoned(findings)
         return not idle or waiting or bool(self.jobs.active)
 
@@ -83,24 +89,25 @@ class Conductor:
                 self._context.clock.reserve_for(self._context.lab.build(HEAD).seconds)
         return self._prepared
 
-    def _search(self, records: Records, findings: list[Finding]) -> None:
+    def _search(self, stats: list[FuzzStats], findings: list[Finding], lanes: int) -> None:
         if not self.searching:
             return
         context = self._context
-        stats = [s for s in records.fuzz_stats.where() if s.harness in context.corpora]
         if reason := self._reason_to_stop(stats, findings):
             log.info(f"the search is over: {reason}")
             self.searching = False
             context.cores.end_search()
             return
-        for lane in range(context.lab.shop.jobs):
+        for lane in range(lanes):
+            if f"lane:{lane}" in self.jobs.active:
+                continue
             running = [job.args[0] for job in self.jobs.of(workflows.FUZZ)]
             if harness := next_harness(stats, running, context.lab.settings.fuzz_slice):
                 self.jobs.ensure(f"lane:{lane}", workflows.FUZZ, harness)
 
     def _reason_to_stop(self, stats: list[FuzzStats], findings: list[Finding]) -> str | None:
         if self._context.clock.search_left < 1:
-            return "its time is used (the same command with a longer --time goes on)"
+            return "its time is used"
         known = sum(finding.blame.reason != "pending" for finding in findings)
         if self._goal.bugs and known >= self._goal.bugs:
             return f"{known} bugs are known"
@@ -110,16 +117,16 @@ class Conductor:
             return "no harness can be fuzzed any more"
         return None
 
-    def _submit(self, records: Records) -> bool:
-        lines = [line for line in records.submissions.where() if line.state in ledger.OPEN]
+    def _submit(self) -> bool:
+        with self._context.store.read() as records:
+            lines = [line for line in records.submissions.where() if line.state in ledger.OPEN]
+            earned = bool(ledger.due(records, closing=False))
         for line in lines:
             # The longer a verdict takes, the less often it is asked for.
             pause = min(15, 0.2 + (time.time() - line.changed_at) / 8)
             if time.monotonic() - self.jobs.finished_at.get(line.id, -pause) >= pause:
                 self.jobs.ensure(line.id, workflows.SUBMIT, line.id)
-        return any(line.id not in self.jobs.abandoned for line in lines) or bool(
-            ledger.due(records, closing=False)
-        )
+        return earned or any(line.id not in self.jobs.abandoned for line in lines)
 
     def _note_abandoned(self, findings: list[Finding]) -> None:
         for finding in findings:

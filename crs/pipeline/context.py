@@ -1,5 +1,6 @@
 """What the steps of one process work with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +20,7 @@ from crs.store.records import Store
 class Context:
     """`corpora` has one entry for each harness that the run covers."""
 
-    lab: Lab
+    get_lab: Callable[[], Lab]
     engine: Engine
     store: Store
     ledger: Ledger
@@ -27,6 +28,11 @@ class Context:
     cores: Cores
     corpora: dict[str, Blobs]
     out: Path
+
+    @property
+    def lab(self) -> Lab:
+        """Opened on demand, since a worker that only submits needs no sandbox."""
+        return self.get_lab()
 
     @cached_property
     def triage(self) -> Triage:

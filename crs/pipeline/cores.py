@@ -11,7 +11,8 @@ from crs.errors import Stopped
 class Cores:
     def __init__(self, count: int) -> None:
         self._count = count
-        self._working = 0
+        self.working = 0
+        self._lent = 0
         self._fuzzers: list[threading.Event] = []
         self._search_over = False
         self._changed = threading.Condition()
@@ -20,17 +21,15 @@ class Cores:
     def for_work(self) -> Iterator[None]:
         """A core for blame or patching, taken from a fuzzer if none is free."""
         with self._changed:
-            while self._working >= self._count:
+            while self.working >= self._count:
                 self._wait()
-            self._working += 1
-            running = [stop for stop in self._fuzzers if not stop.is_set()]
-            for stop in running[self._count - self._working :]:
-                stop.set()
+            self.working += 1
+            self._preempt()
         try:
             yield
         finally:
             with self._changed:
-                self._working -= 1
+                self.working -= 1
                 self._changed.notify_all()
 
     @contextmanager
@@ -38,7 +37,7 @@ class Cores:
         """A core that nothing else wants. The event is set when it must be given back."""
         stop = threading.Event()
         with self._changed:
-            while self._working + len(self._fuzzers) >= self._count and not self._search_over:
+            while len(self._fuzzers) >= self._spare and not self._search_over:
                 self._wait()
             if self._search_over:
                 raise Stopped
@@ -49,6 +48,22 @@ class Cores:
             with self._changed:
                 self._fuzzers.remove(stop)
                 self._changed.notify_all()
+
+    def lend(self, count: int) -> None:
+        """Leave this many cores to the other workers of the node."""
+        with self._changed:
+            self._lent = count
+            self._preempt()
+            self._changed.notify_all()
+
+    @property
+    def _spare(self) -> int:
+        return max(0, self._count - self.working - self._lent)
+
+    def _preempt(self) -> None:
+        running = [stop for stop in self._fuzzers if not stop.is_set()]
+        for stop in running[self._spare :]:
+            stop.set()
 
     def end_search(self) -> None:
         with self._changed:

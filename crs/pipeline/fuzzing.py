@@ -12,7 +12,6 @@ from crs.pipeline.context import Context
 log = structlog.get_logger()
 
 _KEPT_PER_BUCKET = 6
-_METER_SECONDS = 1.0
 
 
 def fuzz(context: Context, harness: str) -> None:
@@ -82,11 +81,13 @@ class _Meter:
     def __init__(self, context: Context, harness: str) -> None:
         self._store = context.store
         self._harness = harness
+        # Writes take turns, so the more cores there are, the less often each reports.
+        self._interval = max(1, context.lab.shop.jobs / 4)
         self._counted = Progress()
         self._at = time.monotonic()
 
     def note(self, progress: Progress) -> None:
-        if time.monotonic() - self._at > _METER_SECONDS:
+        if time.monotonic() - self._at > self._interval:
             self.flush(progress)
 
     def flush(self, progress: Progress) -> None:

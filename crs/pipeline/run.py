@@ -16,7 +16,7 @@ from crs.challenge.lab import Lab
 from crs.challenge.opening import open_lab
 from crs.config import Settings
 from crs.engine.registry import engine_for
-from crs.errors import BadInput, CrsError, Stopped
+from crs.errors import Stopped
 from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.judge import Judge
 from crs.iapi.ledger import Ledger
@@ -27,10 +27,11 @@ from crs.pipeline.conductor import Conductor, Goal
 from crs.pipeline.context import Context
 from crs.pipeline.cores import Cores
 from crs.pipeline.folder import Folder
+from crs.pipeline.jobs import Jobs
 from crs.pipeline.preparing import reopen
-from crs.pipeline.workflows import SUBMIT, launched
+from crs.pipeline.record import Publisher, begin
+from crs.pipeline.workflows import SUBMIT, drain, launched
 from crs.report.snapshot import Report
-from crs.report.writer import ReportWriter
 from crs.store.files import Blobs
 from crs.store.records import Store
 
@@ -72,11 +73,11 @@ def run(
         for warning in challenge.warnings():
             log.warning(warning)
         store = stack.enter_context(closing(Store.in_folder(folder.state)))
-        record = _begin(store, lab, embedded=settings.iapi_url is None)
+        record = begin(store, lab, "--out", embedded=settings.iapi_url is None)
         url = settings.iapi_url or _embed_judge(stack, lab, folder)
         client = stack.enter_context(closing(Client(url)))
         context = Context(
-            lab=lab,
+            get_lab=lambda: lab,
             engine=engine_for(challenge.project),
             store=store,
             ledger=Ledger(store, client, challenge.project.cp_name),
@@ -91,9 +92,9 @@ def run(
         reopen(context)
         _enter_povs(context, request.povs)
         database = sa.URL.create("sqlite", database=str(folder.state / "workflows.sqlite"))
-        stack.enter_context(launched(context, database.render_as_string()))
+        stack.enter_context(launched(context, database.render_as_string(), request.jobs))
         goal = Goal(search=not request.povs, bugs=request.stop_after)
-        report = _conduct(context, Conductor(context, goal), record, show)
+        report = _conduct(context, Conductor(context, goal, Jobs()), record, show)
         _explain_povs(context, request.povs)
         return report
 
@@ -101,14 +102,7 @@ def run(
 def _conduct(
     context: Context, conductor: Conductor, record: Run, show: Callable[[Progress], None]
 ) -> Report:
-    writer, clock = ReportWriter(context.store, context.out), context.clock
-
-    def publish(status: RunStatus) -> Report:
-        now = record.but(status=status, seconds=clock.used)
-        with context.store.write() as records:
-            records.facts(Run).put(now, "run")
-        return writer.write(now)
-
+    publisher, clock = Publisher(context, record), context.clock
     # A timer, so that the deadline holds even while a tick is held up.
     deadline = Timer(max(0, clock.left), process.halting.set)
     deadline.daemon = True
@@ -117,10 +111,11 @@ def _conduct(
     try:
         published = 0.0
         with suppress(Stopped):
-            while conductor.tick() and not process.halting.wait(_TICK_SECONDS):
+            while conductor.tick(context.lab.shop.jobs) and not process.halting.wait(_TICK_SECONDS):
                 if time.monotonic() - published > _REPORT_SECONDS:
                     published = time.monotonic()
-                    show(Progress(publish("running"), conductor.activity, clock.left))
+                    report = publisher.publish("running", searching=conductor.searching)
+                    show(Progress(report, conductor.activity, clock.left))
         status = "interrupted" if process.halting.is_set() and clock.left > 0 else "finished"
         if clock.left <= 0:
             unfinished = ", ".join(conductor.activity) or "submit"
@@ -128,51 +123,10 @@ def _conduct(
     finally:
         deadline.cancel()
         process.halting.set()
-        _drain(conductor, clock)
-        report = publish(status)
+        # A POST on its way gets as long as the deadline allows: its answer cannot be had again.
+        drain(max(_DRAIN_SECONDS, min(TIMEOUT, clock.left) if conductor.jobs.of(SUBMIT) else 0))
+        report = publisher.publish(status)
     return report
-
-
-def _drain(conductor: Conductor, clock: Clock) -> None:
-    """Let the steps see that they are stopped, before their workspaces are taken away.
-
-    A POST on its way gets as long as the deadline allows, since its answer cannot be had again.
-    """
-    began = time.monotonic()
-    with suppress(CrsError):
-        while conductor.jobs.active:
-            sending = conductor.jobs.of(SUBMIT) and clock.left > 0
-            if time.monotonic() - began > (TIMEOUT if sending else _DRAIN_SECONDS):
-                return
-            time.sleep(0.05)
-            conductor.jobs.collect()
-
-
-def _begin(store: Store, lab: Lab, *, embedded: bool) -> Run:
-    challenge = lab.challenge
-    new = Run(
-        cp_name=challenge.project.cp_name,
-        heads=challenge.heads,
-        embedded_judge=embedded,
-        sandbox=lab.shop.sandbox.name,
-    )
-    with store.write() as records:
-        old = records.facts(Run).get("run")
-        if old is None or not (records.inputs.count() or records.fuzz_stats.count()):
-            records.facts(Run).delete("triage")
-            records.facts(Run).put(new, "run")
-            return new
-        if (old.cp_name, old.heads) != (new.cp_name, new.heads):
-            heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in old.heads.items())
-            raise BadInput(
-                f"--out holds a run of {old.cp_name} ({heads}), which is another challenge or "
-                "revision; choose another --out"
-            )
-        if old.embedded_judge != embedded and records.submissions.count():
-            judge = "the embedded judge" if old.embedded_judge else "an iAPI (AIXCC_API_HOSTNAME)"
-            raise BadInput(f"--out holds a run that submitted to {judge}; choose another --out")
-    log.info(f"resuming a run that has used {old.seconds:.0f} s")
-    return new.but(seconds=old.seconds)
 
 
 def _embed_judge(stack: ExitStack, lab: Lab, folder: Folder) -> str:

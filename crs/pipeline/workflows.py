@@ -4,16 +4,23 @@ A workflow takes only keys, and each of its steps reads the store to see what is
 workflow may be recovered, repeated or run by another process, and nothing is done twice.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 import structlog
 from dbos import DBOS
+from sqlalchemy.exc import SQLAlchemyError
 
-from crs.errors import CrsError, Stopped
+from crs import process
+from crs.errors import BrokenEnvironment, CrsError, Stopped
+from crs.model import Role
 from crs.pipeline import blaming, fuzzing, intake, patching, preparing
 from crs.pipeline.context import Context
+from crs.store.database import IDLE_SECONDS
 
 log = structlog.get_logger()
 
@@ -21,36 +28,58 @@ log = structlog.get_logger()
 _VERSION = "1"
 _POLL_SECONDS = 0.1
 _contexts: list[Context] = []
+_running: set[int] = set()
+
+_QUEUES = {
+    Role.TRIAGE: ("triage",),
+    Role.FUZZ: ("fuzz",),
+    Role.POV: ("pov",),
+    Role.PATCH: ("intake", "blame", "patch"),
+    Role.SUBMIT: ("submit",),
+}
+# The other queues are as wide as the worker has cores.
+_WIDTHS = {"triage": 2, "intake": 1, "submit": 4}
 
 
 @dataclass(frozen=True)
 class Stage:
     name: str
     queue: str
-    workflow: Callable[..., None]
+    workflow: Callable[..., bool]
+    """Returns False if it was stopped before its end."""
 
 
 def _stage(name: str, queue: str, *actions: Callable[..., None]) -> Stage:
     def as_step(action: Callable[..., None]) -> Callable[..., None]:
         @DBOS.step(name=f"{name}.{action.__name__}")
         def step(*args: str) -> None:
+            _running.add(threading.get_ident())
             try:
+                if process.halting.is_set():
+                    raise Stopped
                 action(_contexts[-1], *args)
             except Exception as error:
+                if isinstance(error, SQLAlchemyError):
+                    raise BrokenEnvironment(f"the database: {str(error).splitlines()[0]}") from None
                 # DBOS keeps the exception, and loses its traceback.
                 if not isinstance(error, Stopped | CrsError):
                     log.debug(f"{name} raised an exception", exc_info=True)
                 raise
+            finally:
+                _running.discard(threading.get_ident())
 
         return step
 
     steps = [as_step(action) for action in actions]
 
     @DBOS.workflow(name=name)
-    def workflow(*args: str) -> None:
-        with suppress(Stopped):
+    def workflow(*args: str) -> bool:
+        try:
             for step in steps:
                 step(*args)
+        except Stopped:
+            return False
+        return True
 
     return Stage(name, queue, workflow)
 
@@ -72,30 +101,46 @@ STAGES = {s.name: s for s in (BUILD, TRIAGE, FUZZ, INTAKE, BLAME, PATCH, REVIEW,
 
 
 @contextmanager
-def launched(context: Context, database_url: str) -> Iterator[None]:
-    """Serve every queue in this process, beginning with the workflows that a killed one left."""
-    jobs = context.lab.shop.jobs
-    widths = {"triage": 2, "fuzz": jobs, "intake": 1, "blame": jobs, "patch": jobs, "submit": 4}
+def launched(
+    context: Context,
+    database_url: str,
+    jobs: int,
+    roles: Iterable[Role] = Role,
+    name: str = "local",
+) -> Iterator[None]:
+    """Serve the queues of some roles, beginning with the workflows that were left under `name`."""
+    served = [queue for role in roles for queue in _QUEUES[role]]
     _contexts.append(context)
     DBOS(
         config={
             "name": "crs",
             "system_database_url": database_url,
             "application_version": _VERSION,
-            "max_executor_threads": sum(widths.values()) + 8,
+            "executor_id": name,
+            "max_executor_threads": sum(_WIDTHS.get(queue, jobs) for queue in served) + 8,
+            "sys_db_pool_size": 6,
+            "sys_db_idle_transaction_timeout_sec": IDLE_SECONDS,
             "console_log_level": "CRITICAL",
             "log_level": "WARNING",
         }
     )
     try:
+        DBOS.listen_queues(served)
         DBOS.launch()
-        for queue, width in widths.items():
+        for queue in chain(*_QUEUES.values()):
             DBOS.register_queue(
                 queue,
-                worker_concurrency=width,
+                worker_concurrency=_WIDTHS.get(queue, jobs),
                 polling_interval_sec=_POLL_SECONDS,
-                on_conflict="always_update",
+                on_conflict="always_update" if queue in served else "never_update",
             )
         yield
     finally:
         DBOS.destroy()
+
+
+def drain(seconds: float) -> None:
+    """Let the steps see that they are stopped, before their workspaces are taken away."""
+    give_up = time.monotonic() + seconds
+    while _running and time.monotonic() < give_up:
+        time.sleep(0.05)

@@ -1,5 +1,6 @@
 """Opening a database, and bringing it to the present format."""
 
+import re
 import sqlite3
 from pathlib import Path
 
@@ -8,7 +9,10 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 
-from crs.errors import BadInput
+from crs.errors import BadInput, BrokenEnvironment
+
+IDLE_SECONDS = 5
+_MIGRATION_LOCK = 0x637273
 
 
 def open_sqlite(path: Path) -> sa.Engine:
@@ -32,6 +36,45 @@ def open_sqlite(path: Path) -> sa.Engine:
             migrate(connection)
     except sa.exc.DatabaseError as error:
         raise BadInput(f"cannot open {path}: {error.orig}") from None
+    return engine
+
+
+class Unreachable(BrokenEnvironment):
+    """The database server does not answer yet."""
+
+
+def postgres_url(text: str) -> sa.URL:
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        url = sa.URL.create("unreadable")
+    if url.get_backend_name() not in ("postgresql", "postgres") or not url.database:
+        # The text is left out, since it may hold a password.
+        raise BadInput("CRS_DATABASE_URL must look like postgresql://user:password@host/database")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def open_postgres(url: sa.URL, connections: int) -> sa.Engine:
+    # A paused worker must not keep the turn to write, so the server ends its transaction.
+    options = f"-c idle_in_transaction_session_timeout={IDLE_SECONDS}s"
+    engine = sa.create_engine(
+        url,
+        pool_size=connections,
+        max_overflow=2,
+        pool_timeout=120,
+        pool_pre_ping=True,
+        connect_args={"connect_timeout": 5, "tcp_user_timeout": 30_000, "options": options},
+    )
+    try:
+        with engine.begin() as connection:
+            connection.execute(sa.text("SET LOCAL idle_in_transaction_session_timeout = '60s'"))
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            migrate(connection)
+    except sa.exc.DBAPIError as error:
+        problem = str(error.orig).partition("\n")[0]
+        if re.search("authentication failed|does not exist|no password|pg_hba|denied", problem):
+            raise BadInput(f"CRS_DATABASE_URL: {problem}") from None
+        raise Unreachable(problem) from None
     return engine
 
 

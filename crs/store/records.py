@@ -7,6 +7,7 @@ from typing import Generic, Self, TypeVar
 
 import sqlalchemy as sa
 
+from crs.errors import Replaced
 from crs.model import Finding, FuzzStats, Input, Record, Submission
 from crs.store import schema
 from crs.store.database import open_sqlite
@@ -80,14 +81,21 @@ class Records:
         """Single records of any type, each under a name of the caller's choice."""
         return Rows(self._connection, schema.facts, kind)
 
+    def is_retired(self, worker: str) -> bool:
+        query = sa.select(schema.workers.c.retired).filter_by(id=worker)
+        return bool(self._connection.scalar(query))
+
     def verdicts(self, kind: type[R]) -> Rows[R]:
         return Rows(self._connection, schema.verdicts, kind)
 
 
 class Store:
+    """`fence` names this process in the roster. Once it is retired there, its writes fail."""
+
     def __init__(self, engine: sa.Engine, blobs: Blobs) -> None:
         self.engine = engine
         self.blobs = blobs
+        self.fence: str | None = None
 
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
@@ -96,15 +104,21 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Records]:
+        """The records as they were at one moment."""
         with self.engine.connect() as connection:
+            if self.engine.dialect.name == "postgresql":
+                connection.execution_options(isolation_level="REPEATABLE READ")
             yield Records(connection)
 
     @contextmanager
-    def write(self) -> Iterator[Records]:
+    def write(self, *, fenced: bool = True) -> Iterator[Records]:
         """Writers run one at a time, so what one has read still holds when it commits."""
         with self.engine.begin() as connection:
-            connection.execute(schema.turn.update().values(count=schema.turn.c["count"] + 1))
-            yield Records(connection)
+            schema.take_turn(connection)
+            records = Records(connection)
+            if fenced and self.fence and records.is_retired(self.fence):
+                raise Replaced
+            yield records
 
     def close(self) -> None:
         self.engine.dispose()

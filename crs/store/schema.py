@@ -24,3 +24,17 @@ verdicts = _table("verdicts", "status")
 
 # One row, which every writing transaction updates first, and so waits its turn.
 turn = sa.Table("turn", metadata, sa.Column("count", sa.BigInteger, nullable=False))
+
+workers = sa.Table(
+    "workers",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("role", "node")),
+    *(sa.Column(name, sa.Integer, nullable=False) for name in ("jobs", "busy")),
+    *(sa.Column(name, sa.Double, nullable=False) for name in ("joined", "seen")),
+    sa.Column("retired", sa.Boolean, nullable=False),
+)
+
+
+def take_turn(connection: sa.Connection) -> None:
+    connection.execute(turn.update().values(count=turn.c["count"] + 1))

@@ -1,0 +1,67 @@
+"""Waiting for a challenge that is still being copied in, and for its image."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import structlog
+
+from crs import process
+from crs.challenge import docker, trees
+from crs.challenge.challenge import Challenge
+from crs.challenge.project import load_project
+from crs.config import Settings
+from crs.errors import BadInput, BrokenEnvironment, CrsError, Stopped
+
+log = structlog.get_logger()
+
+T = TypeVar("T")
+_RETRY_SECONDS = 1.0
+
+
+def wait_for(what: str, attempt: Callable[[], T], passing: type[Exception] = CrsError) -> T:
+    """Repeat an attempt until it works, and log each new reason why it has not."""
+    said = None
+    while True:
+        try:
+            return attempt()
+        except passing as error:
+            if str(error) != said:
+                log.info(f"waiting for {what}: {(said := str(error))}")
+        if process.halting.wait(_RETRY_SECONDS):
+            raise Stopped
+
+
+def wait_for_challenge(cp_root: Path, scratch: Path, settings: Settings) -> Challenge:
+    """The first sub-folder with a `project.yaml`, once it is whole and has stopped changing."""
+
+    def attempt() -> Challenge:
+        try:
+            root = min((path.parent for path in cp_root.glob("*/project.yaml")), default=None)
+            if root is None:
+                raise BadInput(f"{cp_root} has no folder with a project.yaml")
+            load_project(root)
+            before = _state(root)
+            if process.halting.wait(settings.settle_time):
+                raise Stopped
+            if _state(root) != before:
+                raise BadInput(f"{root} is still being copied")
+            challenge = Challenge(root, scratch)
+            challenge.warnings()  # Reads each history and tree, so missing objects show now.
+        except OSError as error:
+            raise BrokenEnvironment(str(error)) from None
+        return challenge
+
+    return wait_for("a challenge", attempt)
+
+
+def _state(root: Path) -> list[tuple[Path, int, int]]:
+    files = [*trees.walk(root), *root.glob("src/**/.git/objects/*/*")]
+    return [(path, (status := path.lstat()).st_size, status.st_mtime_ns) for path in files]
+
+
+def wait_for_image(challenge: Challenge, settings: Settings) -> None:
+    """Each node has its own engine, and the organizers load the image into only one."""
+    image = challenge.project.docker_image
+    archives = sorted(challenge.root.glob("img-*.tar.gz"))
+    wait_for("the image", lambda: docker.obtain(image, archives, settings.image_source))

@@ -1,0 +1,39 @@
+"""`crs worker`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+
+def worker(
+    role: Annotated[
+        Literal["triage", "fuzz", "pov", "patch", "submit"], typer.Option(help="What it works on.")
+    ],
+    until_done: Annotated[
+        bool, typer.Option("--until-done", help="Exit when the run is over, instead of idling.")
+    ] = False,
+) -> None:
+    """Run one service of a cluster. Its settings are environment variables.
+
+    Example: crs worker --role fuzz
+    """
+    import structlog
+
+    from crs.cli import logs
+    from crs.config import WorkerSettings, load
+    from crs.errors import CrsError
+    from crs.model import Role
+    from crs.pipeline.health import Health
+
+    logs.configure_json(role=role)
+    log = structlog.get_logger()
+    try:
+        settings = load(WorkerSettings)
+        health = Health(settings.health_port)
+        log.info("starting", health_port=health.port)
+        from crs.pipeline.worker import work
+
+        work(Role(role), settings, health, until_done=until_done)
+    except CrsError as error:
+        log.error(str(error))
+        raise typer.Exit(error.exit_code) from None

@@ -1,0 +1,57 @@
+"""The record of the run as a whole, and the report that is written from it."""
+
+import structlog
+
+from crs.challenge.lab import Lab
+from crs.errors import BadInput
+from crs.model import Run, RunStatus
+from crs.pipeline.context import Context
+from crs.report.snapshot import Report
+from crs.report.writer import ReportWriter
+from crs.store.records import Store
+
+log = structlog.get_logger()
+
+
+def begin(store: Store, lab: Lab, place: str, *, embedded: bool) -> Run:
+    """Start the record, or take up the stored one. `place` is the setting that names the store."""
+    challenge = lab.challenge
+    new = Run(
+        cp_name=challenge.project.cp_name,
+        heads=challenge.heads,
+        embedded_judge=embedded,
+        sandbox=lab.shop.sandbox.name,
+    )
+    with store.write() as records:
+        old = records.facts(Run).get("run")
+        same = old is not None and (old.cp_name, old.heads) == (new.cp_name, new.heads)
+        if old is None or not (same or records.inputs.count() or records.fuzz_stats.count()):
+            records.facts(Run).delete("triage")
+            records.facts(Run).put(new, "run")
+            return new
+        if not same:
+            heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in old.heads.items())
+            raise BadInput(
+                f"{place} holds a run of {old.cp_name} ({heads}), which is another challenge or "
+                f"revision; choose another {place}"
+            )
+        if old.embedded_judge != embedded and records.submissions.count():
+            judge = "the embedded judge" if old.embedded_judge else "an iAPI (AIXCC_API_HOSTNAME)"
+            raise BadInput(f"{place} holds a run that submitted to {judge}; choose another {place}")
+    log.info(f"resuming a run that has used {old.seconds:.0f} s")
+    return new.but(seconds=old.seconds)
+
+
+class Publisher:
+    def __init__(self, context: Context, record: Run) -> None:
+        self._context = context
+        self._record = record
+        self._writer = ReportWriter(context.store, context.out)
+
+    def publish(self, status: RunStatus, *, searching: bool = False) -> Report:
+        """The report comes first: a run that is recorded as finished is not written again."""
+        now = self._record.but(status=status, searching=searching, seconds=self._context.clock.used)
+        report = self._writer.write(now)
+        with self._context.store.write() as records:
+            records.facts(Run).put(now, "run")
+        return report

@@ -1,0 +1,54 @@
+"""Which workers are alive. All times are the database's, so the nodes' clocks need not agree."""
+
+import sqlalchemy as sa
+
+from crs.errors import Replaced
+from crs.model import Member, Role
+from crs.store.schema import take_turn, workers
+
+_NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
+
+
+class Roster:
+    """One worker's view. Give it an engine of its own: a heartbeat must not queue behind work."""
+
+    def __init__(self, engine: sa.Engine, me: str) -> None:
+        self.me = me
+        self._engine = engine
+        self._mine = workers.update().where(workers.c.id == me, ~workers.c.retired)
+
+    def now(self) -> float:
+        with self._engine.connect() as connection:
+            return float(connection.execute(sa.select(_NOW)).scalar_one())
+
+    def join(self, role: Role, node: str, jobs: int) -> None:
+        row = {"id": self.me, "role": role, "node": node, "jobs": jobs, "busy": 0, "retired": False}
+        with self._engine.begin() as connection:
+            # In turn, so that the order of joining, which picks the conductor, never changes.
+            take_turn(connection)
+            connection.execute(workers.insert().values(joined=_NOW, seen=_NOW, **row))
+
+    def beat(self, busy: int) -> None:
+        with self._engine.begin() as connection:
+            if not connection.execute(self._mine.values(seen=_NOW, busy=busy)).rowcount:
+                raise Replaced
+
+    def leave(self) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(self._mine.values(retired=True))
+
+    def members(self) -> list[Member]:
+        """Everyone who has ever joined, the longest-serving first."""
+        with self._engine.connect() as connection:
+            rows = connection.execute(workers.select().order_by(workers.c.joined))
+            return [Member.model_validate(row._asdict()) for row in rows]
+
+    def retire_silent(self, seconds: float) -> list[str]:
+        """In turn, so that each write of theirs is either before this or refused."""
+        silent = (~workers.c.retired, workers.c.seen < _NOW - seconds)
+        with self._engine.begin() as connection:
+            if connection.execute(sa.select(workers.c.id).where(*silent)).first() is None:
+                return []
+            take_turn(connection)
+            retire = workers.update().where(*silent).values(retired=True).returning(workers.c.id)
+            return list(connection.scalars(retire))
