@@ -1,0 +1,49 @@
+# The services: see docs/deployment.md.
+export COMPOSE ?= docker compose
+export KOMPOSE ?= .tools/bin/kompose
+KOMPOSE_VERSION := v1.33.0
+VALIDATOR := .tools/kubernetes/bin/kubernetes-validate
+
+.PHONY: up-demo reset dry-run images-save images-load k8s
+
+up-demo:
+	CRS_DEMO=1 CRS_STOP_AFTER=2 $(COMPOSE) up --build
+
+# Scratch holds the run, with its deadline. Containers made its files, so a container removes them.
+reset:
+	$(COMPOSE) down --volumes
+	$(COMPOSE) run --rm postgres find /crs_scratch -mindepth 1 ! -path /crs_scratch/.gitignore -delete
+	$(COMPOSE) down --volumes
+
+dry-run:
+	@deploy/dry-run.sh
+
+IMAGES ?= build/crs-images.tar.gz
+images-save:
+	$(COMPOSE) build
+	@mkdir -p $(dir $(IMAGES))
+	bash -o pipefail -c 'docker save $$($(COMPOSE) config --images | sort -u) | gzip -1 >$(IMAGES)'
+
+images-load:
+	docker load --input $(IMAGES)
+
+k8s: setup $(KOMPOSE) $(VALIDATOR)
+	@mkdir -p build/k8s
+	for profile in development competition; do \
+	    $(KOMPOSE) convert --stdout --profile $$profile -f docker-compose.yaml \
+	        -f kompose/kompose_$${profile}_overrides.yaml >build/k8s/$$profile.yaml && \
+	    $(BIN)/python deploy/share_volumes.py build/k8s/$$profile.yaml && \
+	    $(VALIDATOR) --strict build/k8s/$$profile.yaml || exit; \
+	done
+	$(BIN)/pytest -m slow tests/deploy/test_kompose.py
+
+# Built in its own folder, since `go install` refuses a module that replaces a dependency.
+.tools/bin/kompose:
+	@command -v go >/dev/null || { echo "Install Go, or name a binary: make k8s KOMPOSE=PATH" >&2; exit 1; }
+	go mod download github.com/kubernetes/kompose@$(KOMPOSE_VERSION)
+	go build -C "$$(go env GOMODCACHE)/github.com/kubernetes/kompose@$(KOMPOSE_VERSION)" -o "$(abspath $@)" .
+
+$(VALIDATOR): | setup
+	uv=$$(command -v uv || echo .tools/bin/uv) && \
+	    $$uv venv --quiet --allow-existing .tools/kubernetes && \
+	    $$uv pip install --quiet --python .tools/kubernetes kubernetes-validate==1.37.0
