@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import structlog
@@ -46,7 +46,8 @@ def open_lab(
         )
         yield Lab(shop, transient, scratch / "builds")
     finally:
-        _clear(challenge, sandbox, worker)
+        with suppress(OSError):  # The results stand, and the next start clears what is left.
+            _clear(challenge, sandbox, worker)
 
 
 def clear_away(lab: Lab, worker: str) -> None:

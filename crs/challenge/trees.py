@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from crs import process
@@ -43,9 +44,9 @@ def remove(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return
-    try:
-        shutil.rmtree(path)
-    except PermissionError:
+    # Quietly at first: another job may be removing part of it too.
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(FileNotFoundError):
         make_writable(path)
         shutil.rmtree(path)
 

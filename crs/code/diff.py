@@ -75,6 +75,11 @@ def read_diff(text: str) -> list[FileDiff]:
     return diffs
 
 
+def cuts_code(text: str) -> bool:
+    """Whether a diff removes lines anywhere without putting others in their place."""
+    return any(not hunk.added for file in read_diff(text) for hunk in file.hunks)
+
+
 def unquote(path: str) -> str:
     """Undo the C quoting that git gives an unusual path."""
     if len(path) > 1 and path[0] == path[-1] == '"':

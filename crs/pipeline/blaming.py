@@ -4,7 +4,9 @@ import structlog
 
 from crs.blame.proof import REPEATS, prove
 from crs.blame.search import blame, older_witness
+from crs.challenge.presence import replay_all
 from crs.challenge.replay import witness_of
+from crs.code.diff import cuts_code
 from crs.engine.minimise import minimise
 from crs.model import HEAD, Blame, Finding, InputState, Target, Witness
 from crs.pipeline.context import Context
@@ -56,6 +58,14 @@ def assign_blame(context: Context, key: str) -> None:
     finding = context.finding(key)
     if finding is None or not finding.minimised or finding.blame.reason != "pending":
         return
+    if cause := _cured_already(context, finding):
+        with context.store.write() as records:
+            for item in records.inputs.where(finding=key):
+                state = InputState.MEMBER if item.pov == finding.pov else InputState.PLACED
+                records.inputs.put(item.but(finding=cause.id, state=state))
+            records.findings.delete(key)
+        log.info(f"is the same bug as {cause.id}, whose patch cures it", finding=key)
+        return
     with context.cores.for_work():
         found, witness = _oldest(context, finding)
         proof = None
@@ -76,6 +86,24 @@ def assign_blame(context: Context, key: str) -> None:
         else:
             records.findings.put(blamed)
             log.info(_describe(context, found), finding=key)
+
+
+def _cured_already(context: Context, finding: Finding) -> Finding | None:
+    """Another finding whose patch cures this one, and not by cutting code out.
+
+    A harmless commit can make an old bug show in a new place, by changing a buffer's size say.
+    The server would accept a discovery for that commit, but it would be a duplicate.
+    """
+    if finding.repair:
+        return None  # It has been a finding in its own right before.
+    with context.store.read() as records:
+        findings = records.findings.where()
+    for other in findings:
+        if other.patch and not cuts_code(other.patch.diff):
+            target = Target(patches=(other.patch,))
+            if replay_all(context.lab, target, [context.witness(finding)])[0].clean:
+                return other
+    return None
 
 
 def _oldest(context: Context, finding: Finding) -> tuple[Blame, Witness]:

@@ -7,6 +7,7 @@ import structlog
 from crs.blame.proof import prove
 from crs.challenge.presence import Presence, introduced_by, presence, replay_all
 from crs.challenge.resemblance import same_object
+from crs.code.diff import cuts_code
 from crs.crash.signature import signature, spot
 from crs.model import Crash, Finding, Input, InputState, Target, Witness
 from crs.patch.case import Case
@@ -68,8 +69,9 @@ def review(context: Context, key: str) -> None:
     """Sort the inputs that were placed with a finding because they crash much as it does.
 
     One that began with the finding's commit is its own, and defeats the patch unless it is cured.
-    One that began elsewhere is a second bug, unless the patch cures it and it faults at the same
-    line or on the same memory: then a later commit has only opened a new route to the first.
+    One that began elsewhere is a second bug, unless the patch cures it: then a later commit has
+    only opened a new route to the first. A patch that cuts code out may have cut out a second bug
+    too, so there the input must also fault at the same line or on the same memory.
     """
     finding = context.finding(key)
     if finding is None or finding.repair_due:
@@ -83,6 +85,7 @@ def review(context: Context, key: str) -> None:
     members: list[Input] = []
     strangers: list[Input] = []
     defeated = False
+    mends = finding.patch is not None and not cuts_code(finding.patch.diff)
     with context.cores.for_work():
         signs = _belong(context, finding, placed), _cured(context, finding, placed)
         for item, own, cured in zip(placed, *signs, strict=True):
@@ -90,7 +93,7 @@ def review(context: Context, key: str) -> None:
             alike = share_a_site(item.crash, finding.crash) or same_object(
                 item.crash, finding.crash
             )
-            (members if own or (cured and alike) else strangers).append(item)
+            (members if own or (cured and (alike or mends)) else strangers).append(item)
             defeated |= own and not cured and finding.patch is not None
         _prove_if_unproved(context, finding, members)
     with context.store.write() as records:

@@ -157,9 +157,7 @@ def weather(kit, faults, seed, seconds):
         report, verdicts = cluster.report(), read_verdicts(folder / "verdicts")
         ends = [(finding["vd_status"], finding["gp_status"]) for finding in report["findings"]]
         taken = sum(len(worker.said("taking over")) for worker in cluster.workers)
-        print(
-            f"  ended after {report['seconds']} s of {seconds}; {taken} workflows taken over; {ends}"
-        )
+        print(f"  ended at {report['seconds']} s of {seconds}; {taken} taken over; {ends}")
         assert report["seconds"] <= seconds + 10
         assert sorted(f["commit"] for f in report["findings"] if f["patch"]) == sorted(planted)
         assert len(report["findings"]) == len(planted)

@@ -112,6 +112,22 @@ def test_a_second_route_to_a_bug_is_not_a_second_finding(kit):
     assert statuses(report) == {guilty: ("accepted", "accepted")}
 
 
+def test_a_bug_that_a_harmless_commit_shows_in_a_new_place_is_still_one(kit):
+    guilty = kit.plant()
+    helper = "void stash(const void *d, size_t n) { memcpy(calloc(1, 8), d, n); }\n"
+    kit.repo.commit({"lib.c": ("int handle", helper + "int handle")})
+    kit.repo.commit(
+        {
+            "lib.c": (
+                "    buffer = m",
+                "    if (data[1] == 's')\n        stash(data, size);\n    buffer = m",
+            )
+        }
+    )
+    assert statuses(kit.run(OVERFLOW)[1]) == {guilty: ("accepted", "accepted")}
+    assert statuses(kit.run(b"Cs" * 6)[1]) == {guilty: ("accepted", "accepted")}
+
+
 def test_minimising_does_not_move_the_blame_to_a_harmless_commit(kit):
     kit.write("src/test/cases", "Za 0\n")
     kit.repo.commit({"lib.c": SAFE.replace("size < 2", "size < 12")})
