@@ -141,7 +141,14 @@ class _Reverser:
         return None
 
     def _neighbours(self, following: int) -> Iterator[tuple[int, int]]:
-        """Lines to stand before (0) or after (1). A check guards what follows, so that leads."""
+        """Lines to stand before (0) or after (1), best first.
+
+        A check guards all that follows, so it goes ahead of what later commits have put in its
+        gap. Where its two neighbours have been parted, it goes with the one that it guarded.
+        """
+        above, below = (self._carrier.place(self._new, n) for n in (following - 1, following))
+        if above and below and _together(above, below):
+            yield following - 1, 1
         code = self._new.code
         if following <= len(code) and len(tokens(code[following - 1])) > 1:
             yield following, 0
@@ -157,3 +164,11 @@ class _Reverser:
             for line in (self._new.lines[beside - 1], place.text)
         )
         return now + text[len(then) :] if text.strip() and text.startswith(then) else text
+
+
+def _together(above: Place, below: Place) -> bool:
+    return (
+        above.file.path == below.file.path
+        and above.line + 1 < below.line
+        and above.file.function_at(above.line) == below.file.function_at(below.line)
+    )

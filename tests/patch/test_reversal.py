@@ -82,6 +82,13 @@ def test_carried_into_a_helper_that_was_lifted_out_under_other_names(kit):
     )
 
 
+def test_a_check_comes_back_ahead_of_what_was_put_in_its_gap(kit):
+    guilty = kit.plant()
+    later = ("    buffer = m", "    log_all(data, size);\n    buffer = m")
+    kit.repo.commit({"lib.c": later})
+    assert first_fix(kit, guilty, lambda text: "> 8" in text) == SAFE.replace(*later)
+
+
 def test_a_later_edit_of_the_same_line_is_kept(kit):
     kit.repo.commit({"lib.c": SAFE})
     guilty = kit.repo.commit({"lib.c": ("malloc(8)", "malloc(8 - 1)")})
