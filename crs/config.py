@@ -68,6 +68,8 @@ class WorkerSettings(Settings):
     sandbox: SandboxChoice = SandboxChoice.DOCKER
     health_port: int = Field(8090, ge=0, le=65535)
     lease: Seconds = 30
+    # Longer than on a laptop, since each new stretch passes through the queue.
+    fuzz_slice: Seconds = 60
 
     @property
     def cores(self) -> int:
