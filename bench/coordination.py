@@ -50,7 +50,7 @@ def fuzz_worker(spans: Path) -> None:
 
     sys.argv = ["crs", "worker", "--role", "fuzz"]
     with (
-        mock.patch("crs.pipeline.worker.engine_for", lambda _: _Sleeper(spans)),
+        mock.patch("crs.pipeline.worker.engine_for", return_value=_Sleeper(spans)),
         mock.patch.object(Lab, "built", no_workspace),
     ):
         crs()

@@ -184,4 +184,4 @@ def test_ten_faults(kit, seed):
     seed += int(os.environ.get("FAULT_SEED", 0))
     faults = random.Random(seed).sample(KINDS, len(KINDS))
     print(f"\nseed {seed}, with one POST that meets: {AT_POST[seed % 2 == 0]}")
-    weather(kit, [*faults, AT_POST[seed % 2 == 0]], seed, seconds=150)
+    weather(kit, [*faults, AT_POST[seed % 2 == 0]], seed, seconds=200 if seed % 2 == 0 else 400)
