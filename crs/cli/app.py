@@ -1,5 +1,6 @@
 """The `crs` command. Each command imports what it needs when it runs, so that help is quick."""
 
+import io
 import os
 import signal
 import sys
@@ -46,6 +47,9 @@ def _root(
 
 
 def main() -> None:
+    # A name that the locale cannot spell is no reason to fail.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     code = 0
     try:
         app(prog_name="crs")
