@@ -8,7 +8,6 @@ x-scratch: &scratch
   target: /crs_scratch
   bind:
     propagation: ${SCRATCH_PROPAGATION:-rshared}
-    create_host_path: true
 
 x-service: &service
   profiles: [development, competition]

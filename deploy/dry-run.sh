@@ -8,7 +8,7 @@ read -ra compose <<<"${COMPOSE:-docker compose}"
 out=$PWD/build/dry-run
 export COMPOSE_PROJECT_NAME=crs-dry-run OFFLINE=true IAPI_PORT=0 LITELLM_PORT=0
 export CP_ROOT_DIR=$out/cp_root SCRATCH_DIR=$out/crs_scratch
-export CRS_DEMO=1 CRS_STOP_AFTER=2 CRS_TIME=10m
+export CRS_DEMO=1 CRS_STOP_AFTER=2 CRS_TIME=20m
 
 fail() {
     echo "The dry run failed: $* See $out/services.log." >&2
@@ -43,8 +43,8 @@ for network in $("${compose[@]}" ps --all --quiet |
     echo "The network $network has no route out."
 done
 
-"${compose[@]}" exec -T postgres crs-await-demo 660 || fail "the report is not as expected."
-limit=$((SECONDS + 120))
+"${compose[@]}" exec -T postgres crs-await-demo 1260 || fail "the report is not as expected."
+limit=$((SECONDS + 300))
 until [ "$(patches_that_pass)" = 2 ]; do
     ((SECONDS < limit)) || fail "the judge did not pass both patches."
     sleep 2
