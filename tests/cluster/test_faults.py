@@ -147,7 +147,11 @@ def weather(kit, faults, seed, seconds):
 
         wait_for(lambda: cluster.report()["findings"], seconds)
         known, during = set(), 0
-        for fault in (fault for fault in faults if fault not in AT_POST):
+        timed = sorted((f for f in faults if f not in AT_POST), key=lambda f: "iAPI" in f)
+        for number, fault in enumerate(timed):
+            # The later half, with the iAPI's own faults, strikes while submissions are going out.
+            if number == (len(timed) + 1) // 2:
+                wait_for(lambda: proxy.posts, seconds)
             during += cluster.report()["status"] == "running"
             storm.cause(fault)
             time.sleep(storm.random.uniform(1, 5))
