@@ -60,11 +60,8 @@ def test_a_worker_is_counted_on_the_node_of_the_daemon_it_drives(services):
 
 
 def test_the_database_has_a_connection_for_everyone(services):
-    wanted = sum(
-        worker["deploy"]["replicas"] * (12 + int(worker["environment"]["CRS_JOBS"]))
-        for worker in stack.workers(services).values()
-    )
-    assert wanted * 1.2 <= int(services["postgres"]["environment"]["POSTGRES_CONNECTIONS"])
+    workers = sum(worker["deploy"]["replicas"] for worker in stack.workers(services).values())
+    assert workers * 18 * 1.5 <= int(services["postgres"]["environment"]["POSTGRES_CONNECTIONS"])
 
 
 def test_the_overrides_restate_the_defaults_whatever_the_laptop_says(profile):
