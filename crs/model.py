@@ -70,10 +70,11 @@ class Replay(Record):
 
 
 class Patch(Record):
-    """A unified diff against the head of one source."""
+    """A unified diff against the head of one source. `why` gives the cause and the fix in words."""
 
     source: str
     diff: str
+    why: str = ""
 
 
 class SandboxChoice(StrEnum):
