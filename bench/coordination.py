@@ -57,6 +57,7 @@ def fuzz_worker(spans: Path) -> None:
 
 
 def measure(slots: int, stretch: int, seconds: int) -> dict[str, Any]:
+    from crs.pipeline.workflows import LANES_PER_CORE
     from crs.scaffold.demo import write_demo
     from tests.kit import wait_for
     from tests.rig import Cluster, open_folder, running_postgres
@@ -85,9 +86,9 @@ def measure(slots: int, stretch: int, seconds: int) -> dict[str, Any]:
             cluster.callback(child.kill)
 
         def started() -> bool:
-            return any(
-                s["stretches"] > slots + stretch for s in cluster.report().get("fuzzing", [])
-            )
+            """Whether every lane is taken, and the short first stretches are over."""
+            begun = sum(s["stretches"] for s in cluster.report().get("fuzzing", []))
+            return begun >= LANES_PER_CORE * slots + stretch // 2 - 2
 
         wait_for(started, 600)
         begin = time.time()

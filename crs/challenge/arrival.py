@@ -1,6 +1,7 @@
 """Waiting for a challenge that is still being copied in, and for its image."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -65,3 +66,10 @@ def wait_for_image(challenge: Challenge, settings: Settings) -> None:
     image = challenge.project.docker_image
     archives = sorted(challenge.root.glob("img-*.tar.gz"))
     wait_for("the image", lambda: docker.obtain(image, archives, settings.image_source))
+
+
+def keep_image(challenge: Challenge, settings: Settings, every: float = 15) -> None:
+    """Until the run ends, load the image again whenever the engine restarts without it."""
+    with suppress(Stopped):
+        while not process.halting.wait(every):
+            wait_for_image(challenge, settings)

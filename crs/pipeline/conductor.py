@@ -47,8 +47,8 @@ class Conductor:
         """The stages at work, in the order of the pipeline."""
         return [name for name, stage in workflows.STAGES.items() if self.jobs.of(stage)]
 
-    def tick(self, lanes: int) -> bool:
-        """`lanes` is how many cores may fuzz. Returns whether anything is left to do."""
+    def tick(self, cores: int) -> bool:
+        """`cores` is how many may fuzz. Returns whether anything is left to do."""
         self.jobs.collect()
         if not self._prepare():
             return True
@@ -58,7 +58,7 @@ class Conductor:
             stages = [_next_stage(records, finding) for finding in findings]
             stats = [s for s in records.fuzz_stats.where() if s.harness in context.corpora]
             arrivals = records.inputs.count(state=InputState.NEW)
-        self._search(stats, findings, lanes)
+        self._search(stats, findings, cores)
         if arrivals:
             self.jobs.ensure("intake", workflows.INTAKE)
         # What can score goes first.
@@ -89,7 +89,7 @@ class Conductor:
                 self._context.clock.reserve_for(self._context.lab.build(HEAD).seconds)
         return self._prepared
 
-    def _search(self, stats: list[FuzzStats], findings: list[Finding], lanes: int) -> None:
+    def _search(self, stats: list[FuzzStats], findings: list[Finding], cores: int) -> None:
         if not self.searching:
             return
         context = self._context
@@ -98,7 +98,7 @@ class Conductor:
             self.searching = False
             context.cores.end_search()
             return
-        for lane in range(lanes):
+        for lane in range(cores * workflows.LANES_PER_CORE):
             if f"lane:{lane}" in self.jobs.active:
                 continue
             running = [job.args[0] for job in self.jobs.of(workflows.FUZZ)]

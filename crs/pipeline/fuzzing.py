@@ -16,9 +16,11 @@ _KEPT_PER_BUCKET = 6
 
 def fuzz(context: Context, harness: str) -> None:
     lab = context.lab
+    # Writes take turns, so this one is made before a core is held.
+    with context.store.write() as records:
+        stats = records.fuzz_stats.update(harness, lambda s: s.but(stretches=s.stretches + 1))
     with context.cores.for_fuzzing() as stop:
-        with context.store.write() as records:
-            stats = records.fuzz_stats.update(harness, lambda s: s.but(stretches=s.stretches + 1))
+        with context.store.read() as records:
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
         patches = [f.patch for f in findings if f.patch and stats.stretches % 5]

@@ -13,7 +13,7 @@ import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
 from crs import process
-from crs.challenge.arrival import wait_for, wait_for_challenge, wait_for_image
+from crs.challenge.arrival import keep_image, wait_for, wait_for_challenge, wait_for_image
 from crs.challenge.challenge import Challenge
 from crs.challenge.lab import Lab
 from crs.challenge.opening import clear_away, open_lab
@@ -141,8 +141,8 @@ class _Worker:
             self._conductor = Conductor(self.context, goal, Jobs(patient=True))
         conductor = self._conductor
         conductor.jobs.take_over(member.id for member in membership.members if member.retired)
-        lanes = sum(member.jobs for member in membership.live if member.role is Role.FUZZ)
-        if not conductor.tick(lanes):
+        cores = sum(member.jobs for member in membership.live if member.role is Role.FUZZ)
+        if not conductor.tick(cores):
             publisher.publish("finished")
             process.halting.set()
         elif publish:
@@ -221,5 +221,6 @@ def _clock(store: Store, roster: Roster, seconds: float) -> Clock:
 def _open_lab(challenge: Challenge, settings: WorkerSettings, name: str, stack: ExitStack) -> Lab:
     if settings.sandbox is SandboxChoice.DOCKER:
         wait_for_image(challenge, settings)
+        threading.Thread(target=keep_image, args=(challenge, settings), daemon=True).start()
     opening = open_lab(challenge, settings.sandbox, settings, settings.cores, name, settings.node)
     return stack.enter_context(opening)

@@ -39,6 +39,8 @@ _QUEUES = {
 }
 # The other queues are as wide as the worker has cores.
 _WIDTHS = {"triage": 2, "intake": 1, "submit": 4}
+LANES_PER_CORE = 2
+"""One stretch fuzzes and the next stands by, so that no core waits for the queue."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,7 @@ def launched(
 ) -> Iterator[None]:
     """Serve the queues of some roles, beginning with the workflows that were left under `name`."""
     served = [queue for role in roles for queue in _QUEUES[role]]
+    widths = {**_WIDTHS, "fuzz": jobs * LANES_PER_CORE}
     _contexts.append(context)
     DBOS(
         config={
@@ -117,7 +120,7 @@ def launched(
             "system_database_url": database_url,
             "application_version": _VERSION,
             "executor_id": name,
-            "max_executor_threads": sum(_WIDTHS.get(queue, jobs) for queue in served) + 8,
+            "max_executor_threads": sum(widths.get(queue, jobs) for queue in served) + 8,
             "sys_db_pool_size": 6,
             "sys_db_idle_transaction_timeout_sec": IDLE_SECONDS,
             "console_log_level": "CRITICAL",
@@ -130,7 +133,7 @@ def launched(
         for queue in chain(*_QUEUES.values()):
             DBOS.register_queue(
                 queue,
-                worker_concurrency=_WIDTHS.get(queue, jobs),
+                worker_concurrency=widths.get(queue, jobs),
                 polling_interval_sec=_POLL_SECONDS,
                 on_conflict="always_update" if queue in served else "never_update",
             )
