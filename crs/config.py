@@ -4,11 +4,19 @@ import math
 import os
 import re
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from crs.errors import BadInput
 from crs.model import SandboxChoice
@@ -76,7 +84,71 @@ class WorkerSettings(Settings):
         return self.jobs or allowed_cores()
 
 
-S = TypeVar("S", bound=Settings)
+def _names(value: object) -> object:
+    if isinstance(value, str):
+        return tuple(dict.fromkeys(name.strip() for name in value.split(",") if name.strip()))
+    return value
+
+
+def _proxy_address(url: str) -> str:
+    parts = urlsplit(url)
+    plain = not (parts.username or parts.password or parts.query or re.search(r"[^!-~]", url))
+    if parts.scheme not in ("http", "https") or not parts.hostname or not plain or parts.port == 0:
+        # The text is left out, since it may hold a key.
+        raise ValueError("write it like http://127.0.0.1:4000, with any key in LITELLM_KEY")
+    return url.rstrip("/")
+
+
+def _header_safe(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if re.search(r"[^!-~]", text):
+        raise ValueError("it has a space or a character that no key has")
+    return SecretStr(text)
+
+
+Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class ModelSettings(BaseSettings):
+    """The LiteLLM proxy and its models. Without the proxy's address there is no model."""
+
+    model_config = Settings.model_config
+
+    llm_url: Annotated[str, AfterValidator(_proxy_address)] | None = Field(
+        None, validation_alias="AIXCC_LITELLM_HOSTNAME"
+    )
+    llm_key: Annotated[SecretStr, AfterValidator(_header_safe)] = Field(
+        SecretStr(""), validation_alias="LITELLM_KEY"
+    )
+    no_llm: bool = False
+    llm_profile: Literal["open", "competition"] = "open"
+    model: Names = ()
+    triage_models: Names = ()
+    pov_models: Names = ()
+    patch_models: Names = ()
+    llm_budget: Dollars = 100
+    llm_patch_share: float = Field(0.3, ge=0, le=1)
+    llm_timeout: Seconds = 300
+    llm_retry_wait: Seconds = 5
+    llm_max_output: PositiveInt = 4096
+    # For a model that neither the competition's table nor the proxy describes.
+    llm_input_price: Dollars | None = None
+    llm_output_price: Dollars | None = None
+    llm_context: PositiveInt | None = None
+    llm_rpm: PositiveInt | None = None
+    llm_tpm: PositiveInt | None = None
+    pov_turns: PositiveInt = 14
+    pov_suspects: PositiveInt = 40
+    patch_turns: PositiveInt = 12
+    llm_jobs: PositiveInt = 4
+
+    @property
+    def enabled(self) -> bool:
+        return self.llm_url is not None and not self.no_llm
+
+
+S = TypeVar("S", bound=BaseSettings)
 
 
 def load_settings() -> Settings:

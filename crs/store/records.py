@@ -11,6 +11,7 @@ from crs.errors import Replaced
 from crs.model import Finding, FuzzStats, Input, Record, Submission
 from crs.store import schema
 from crs.store.database import open_sqlite
+from crs.store.exchanges import Exchanges
 from crs.store.files import Blobs
 
 R = TypeVar("R", bound=Record)
@@ -76,6 +77,7 @@ class Records:
         self.findings = Rows(connection, schema.findings, Finding)
         self.submissions = Rows(connection, schema.submissions, Submission)
         self.fuzz_stats = Rows(connection, schema.fuzz_stats, FuzzStats, "harness")
+        self.exchanges = Exchanges(connection)
 
     def facts(self, kind: type[R]) -> Rows[R]:
         """Single records of any type, each under a name of the caller's choice."""

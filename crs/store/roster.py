@@ -6,7 +6,7 @@ from crs.errors import Replaced
 from crs.model import Member, Role
 from crs.store.schema import take_turn, workers
 
-_NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
+NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
 
 
 class Roster:
@@ -19,18 +19,18 @@ class Roster:
 
     def now(self) -> float:
         with self._engine.connect() as connection:
-            return float(connection.execute(sa.select(_NOW)).scalar_one())
+            return float(connection.execute(sa.select(NOW)).scalar_one())
 
     def join(self, role: Role, node: str, jobs: int) -> None:
         row = {"id": self.me, "role": role, "node": node, "jobs": jobs, "busy": 0, "retired": False}
         with self._engine.begin() as connection:
             # In turn, so that the order of joining, which picks the conductor, never changes.
             take_turn(connection)
-            connection.execute(workers.insert().values(joined=_NOW, seen=_NOW, **row))
+            connection.execute(workers.insert().values(joined=NOW, seen=NOW, **row))
 
     def beat(self, busy: int) -> None:
         with self._engine.begin() as connection:
-            if not connection.execute(self._mine.values(seen=_NOW, busy=busy)).rowcount:
+            if not connection.execute(self._mine.values(seen=NOW, busy=busy)).rowcount:
                 raise Replaced
 
     def leave(self) -> None:
@@ -45,7 +45,7 @@ class Roster:
 
     def retire_silent(self, seconds: float) -> list[str]:
         """In turn, so that each write of theirs is either before this or refused."""
-        silent = (~workers.c.retired, workers.c.seen < _NOW - seconds)
+        silent = (~workers.c.retired, workers.c.seen < NOW - seconds)
         with self._engine.begin() as connection:
             if connection.execute(sa.select(workers.c.id).where(*silent)).first() is None:
                 return []

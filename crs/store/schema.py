@@ -35,6 +35,23 @@ workers = sa.Table(
     sa.Column("retired", sa.Boolean, nullable=False),
 )
 
+# In columns, since the budget and the report are sums over it.
+exchanges = sa.Table(
+    "exchanges",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    *(sa.Column(name, sa.Text, nullable=False, index=True) for name in ("request", "conversation")),
+    *(
+        sa.Column(name, sa.Text, nullable=False)
+        for name in ("job", "subject", "model", "reply", "state", "note")
+    ),
+    *(
+        sa.Column(name, sa.BigInteger, nullable=False)
+        for name in ("load", "input_tokens", "output_tokens")
+    ),
+    *(sa.Column(name, sa.Double, nullable=False) for name in ("sent_at", "timeout", "cost")),
+)
+
 
 def take_turn(connection: sa.Connection) -> None:
     connection.execute(turn.update().values(count=turn.c["count"] + 1))

@@ -1,0 +1,1 @@
+"""Language models, reached through the LiteLLM proxy and inside a budget."""

@@ -1,0 +1,124 @@
+"""Reading what the proxy sends back, which may be anything."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from crs.llm.messages import Reply, ToolCall
+
+
+class Cause(Enum):
+    UNREACHABLE = auto()
+    BUSY = auto()
+    BROKEN = auto()
+    SPENT = auto()
+    DENIED = auto()  # the key or the model's name, so no later call will do better
+    TOO_LONG = auto()
+    REJECTED = auto()  # this request only
+
+
+class Failure(Exception):
+    """A call with no answer. `billed` means that it may have been. The text holds no key."""
+
+    def __init__(self, cause: Cause, text: str, *, billed: bool = False, wait: float = 0) -> None:
+        super().__init__(text)
+        self.cause = cause
+        self.billed = billed
+        self.wait = wait
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Counts and costs that the proxy did not give are 0."""
+
+    reply: Reply
+    input_tokens: int
+    output_tokens: int
+    cost: float
+
+
+_SPENT = r"budget has been exceeded|ExceededBudget|budget_exceeded"
+_TOO_LONG = (
+    r"ContextWindowExceeded|context.length|context (size|window)|prompt is too long"
+    r"|request too large|exceeds the maximum number of tokens"
+)
+_DENIED = (
+    r"AuthenticationError|Authentication Error|No connected db|Invalid model name"
+    r"|api_key client option|Missing \w+ API Key|insufficient_quota|credit balance is too low"
+)
+
+
+def read_error(status: int, body: str, retry_after: str | None) -> Failure:
+    """Releases of the proxy disagree on statuses, so the words count first."""
+    message = dig(parse(body), "error", "message")
+    words = message if isinstance(message, str) else body
+    text = f"HTTP {status}: {' '.join(_text(words[:4000]).split())[:300]}"
+    if re.search(_SPENT, body, re.IGNORECASE):
+        return Failure(Cause.SPENT, text)
+    if status == 413 or re.search(_TOO_LONG, body, re.IGNORECASE):
+        return Failure(Cause.TOO_LONG, text)
+    if status in (401, 402, 403, 404) or 300 <= status < 400 or re.search(_DENIED, body):
+        return Failure(Cause.DENIED, text)
+    if status in (429, 503, 529):
+        return Failure(Cause.BUSY, text, wait=min(60, _amount(retry_after)))
+    if status >= 500 or status in (408, 499):
+        return Failure(Cause.BROKEN, text, billed=True)
+    return Failure(Cause.REJECTED, text)
+
+
+def read_answer(body: str, cost: str | None) -> Answer:
+    data = parse(body)
+    if not isinstance(dig(data, "choices"), list):
+        raise Failure(Cause.BROKEN, "the answer is not a chat completion", billed=True)
+    choice = dig(data, "choices", 0)
+    content, calls = dig(choice, "message", "content"), dig(choice, "message", "tool_calls")
+    if isinstance(content, list):
+        content = "".join(_text(dig(part, "text")) for part in content)
+    reply = Reply(
+        text=_text(content),
+        calls=tuple(_call(n, c) for n, c in enumerate(calls if isinstance(calls, list) else [])),
+        cut_off=dig(choice, "finish_reason") == "length",
+    )
+    used, made = (_amount(dig(data, "usage", f"{s}_tokens")) for s in ("prompt", "completion"))
+    return Answer(reply, int(used), int(made), _amount(cost))
+
+
+def parse(body: str) -> Any:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
+
+
+def dig(data: Any, *path: str | int) -> Any:
+    try:
+        for step in path:
+            data = data[step]
+    except (LookupError, TypeError):
+        return None
+    return data
+
+
+def _call(index: int, call: Any) -> ToolCall:
+    arguments = dig(call, "function", "arguments")
+    return ToolCall(
+        id=_text(dig(call, "id")) or f"call_{index}",
+        name=_text(dig(call, "function", "name")),
+        arguments=json.dumps(arguments) if isinstance(arguments, dict) else _text(arguments),
+    )
+
+
+def _text(value: Any) -> str:
+    """JSON can carry half of a surrogate pair, which UTF-8 cannot."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def _amount(value: Any) -> float:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return 0
+    return number if math.isfinite(number) and 0 < number < 1e9 else 0

@@ -1,0 +1,88 @@
+"""The money and the rates that every replica shares."""
+
+from enum import Enum, auto
+
+from crs.config import ModelSettings
+from crs.llm.answers import Answer, Failure
+from crs.llm.catalogue import Model
+from crs.llm.messages import Job
+from crs.model import Allowance, Exchange
+from crs.store.records import Records, Store
+
+_MINUTE = 60
+
+
+class Refusal(Enum):
+    WAIT = auto()  # for the rate, or for calls in flight to give back what they do not use
+    TOO_DEAR = auto()
+
+
+class Budget:
+    """A call is booked at its worst cost before it is sent, so a crash can only overcount."""
+
+    def __init__(self, settings: ModelSettings, store: Store) -> None:
+        self._settings = settings
+        self._store = store
+
+    def limit(self, job: Job) -> float:
+        kept = 0 if job is Job.PATCH else self._settings.llm_patch_share
+        return self._settings.llm_budget * (1 - kept)
+
+    def reserve(self, exchange: Exchange, model: Model) -> Exchange | Refusal:
+        # Looking first keeps callers that wait out of the queue of writers.
+        with self._store.read() as records:
+            if refusal := self._refusal(records, exchange, model):
+                return refusal
+        with self._store.write() as records:
+            if refusal := self._refusal(records, exchange, model):
+                return refusal
+            exchange = exchange.but(sent_at=records.exchanges.now())
+            records.exchanges.put(exchange)
+            records.facts(Allowance).put(Allowance(budget=self._settings.llm_budget), "allowance")
+        return exchange
+
+    def settle(self, exchange: Exchange, model: Model, answer: Answer) -> None:
+        used, made = answer.input_tokens, answer.output_tokens
+        counted = model.cost(used, made) if used else exchange.cost
+        self._put(
+            exchange.but(
+                state="answered",
+                reply=self._store.blobs.put(answer.reply.model_dump_json().encode()),
+                input_tokens=used,
+                output_tokens=made,
+                load=used + made if used else exchange.load,
+                cost=answer.cost or counted,
+            )
+        )
+
+    def write_off(self, exchange: Exchange, failure: Failure) -> None:
+        noted = exchange.but(note=str(failure).replace("\0", ""))
+        self._put(
+            noted.but(state="lost")
+            if failure.billed
+            else noted.but(state="refused", cost=0, load=0)
+        )
+
+    def _put(self, exchange: Exchange) -> None:
+        # Even a worker that has been replaced knows best what its own call cost.
+        with self._store.write(fenced=False) as records:
+            records.exchanges.put(exchange)
+
+    def _refusal(self, records: Records, exchange: Exchange, model: Model) -> Refusal | None:
+        if not self._affords(records.exchanges.costs(in_flight=True), exchange):
+            later = self._affords(records.exchanges.costs(in_flight=False), exchange)
+            return Refusal.WAIT if later else Refusal.TOO_DEAR
+        requests, tokens = records.exchanges.traffic(model.name, _MINUTE)
+        if (model.rpm and requests >= model.rpm) or (
+            model.tpm and tokens + exchange.load > model.tpm
+        ):
+            return Refusal.WAIT
+        return None
+
+    def _affords(self, costs: dict[str, float], exchange: Exchange) -> bool:
+        if not exchange.cost:
+            return True
+        total = sum(costs.values()) + exchange.cost
+        job = Job(exchange.job)
+        own = total if job is Job.PATCH else total - costs.get(Job.PATCH, 0)
+        return total <= self._settings.llm_budget and own <= self.limit(job)

@@ -1,0 +1,151 @@
+"""Which models do each job, and their prices and limits."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from crs.config import ModelSettings
+from crs.llm.messages import Job, Unavailable
+
+Listing = Mapping[str, Mapping[str, Any]]
+"""The proxy's models, each with what the proxy says about it."""
+
+# Providers add text of their own to a prompt, most of it to explain tools.
+_HIDDEN_TOKENS = 1000
+_BYTES_PER_TOKEN = 3
+
+
+@dataclass(frozen=True)
+class Model:
+    """Prices are USD for a million tokens."""
+
+    name: str
+    rpm: int | None
+    tpm: int | None
+    context: int
+    input_price: float
+    output_price: float
+    max_output: int = 4096
+
+    @property
+    def window(self) -> int:
+        """The tokens that one call may have, in and out."""
+        return min(self.context, self.tpm or self.context)
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.input_price + output_tokens * self.output_price) / 1e6
+
+    def worst_cost(self, size: int) -> float:
+        """For a prompt of `size` bytes. No token is shorter than a byte."""
+        return self.cost(size + _HIDDEN_TOKENS, self.max_output)
+
+    def load(self, size: int) -> int:
+        """The tokens that such a call is likely to need."""
+        return size // _BYTES_PER_TOKEN + self.max_output
+
+    def room(self) -> int:
+        """In characters, with a sixth left for JSON's escapes."""
+        return (self.window - self.max_output) * _BYTES_PER_TOKEN * 5 // 6
+
+
+# Where the organizers give two limits, this has the lower. Gemini 1.5's price is unpublished
+# there, so it has the highest that Google has listed.
+COMPETITION = {
+    model.name: model
+    for model in (
+        Model("oai-gpt-4o", 400, 300_000, 128_000, 5, 15),
+        Model("oai-gpt-4-turbo", 400, 60_000, 128_000, 10, 30),
+        Model("oai-gpt-4", 200, 20_000, 8_192, 30, 60),
+        Model("oai-gpt-3.5-turbo", 800, 80_000, 16_385, 0.5, 1.5),
+        Model("claude-3.5-sonnet", 1000, 80_000, 200_000, 3, 15),
+        Model("claude-3-sonnet", 1000, 80_000, 200_000, 3, 15),
+        Model("claude-3-opus", 1000, 40_000, 200_000, 15, 75),
+        Model("claude-3-haiku", 1000, 100_000, 200_000, 0.25, 1.25),
+        Model("gemini-1.5-pro", 120, None, 1_000_000, 7, 21),
+        Model("gemini-1.0-pro", 120, None, 32_760, 0.5, 1.5),
+        Model("gemini-pro", 120, None, 32_760, 0.5, 1.5),
+        Model("azure-gpt-4o", 100, 150_000, 128_000, 5, 15),
+        Model("azure-gpt-3.5-turbo", 100, 80_000, 4_097, 0.5, 1.5),
+        Model("azure-gpt-3.5-turbo-16k", None, 1_000, 16_385, 3, 4),
+    )
+}
+_UNKNOWN = Model("", None, None, 16_384, 15, 75)
+_DEFAULTS = {
+    Job.TRIAGE: ("claude-3-haiku", "oai-gpt-4o", "claude-3.5-sonnet"),
+    Job.POV: ("oai-gpt-4o", "claude-3.5-sonnet", "azure-gpt-4o"),
+    Job.PATCH: ("claude-3.5-sonnet", "oai-gpt-4o", "azure-gpt-4o"),
+}
+
+
+def named(settings: ModelSettings, job: Job) -> tuple[str, ...]:
+    """The names that the user has set for a job."""
+    own: tuple[str, ...] = getattr(settings, f"{job}_models")
+    return own or settings.model
+
+
+def wanted(settings: ModelSettings, job: Job) -> tuple[str, ...]:
+    return named(settings, job) or _DEFAULTS[job]
+
+
+def objection(settings: ModelSettings, name: str, listing: Listing) -> str | None:
+    """Why a model cannot be used."""
+    if settings.llm_profile == "competition" and name not in COMPETITION:
+        return f"{name} is not a model of the competition, and CRS_LLM_PROFILE is competition"
+    if name not in listing and not any(_covers(entry, name) for entry in listing):
+        return f"the proxy does not list {name}"
+    return None
+
+
+def choose(settings: ModelSettings, job: Job, listing: Listing) -> list[Model]:
+    """A job's models, the preferred one first."""
+    objections = {name: objection(settings, name, listing) for name in wanted(settings, job)}
+    if names := [name for name, problem in objections.items() if problem is None]:
+        return [describe(settings, name, listing.get(name, {})) for name in names]
+    if named(settings, job):
+        problem = "; ".join(filter(None, objections.values()))
+    else:
+        problem = f"the proxy lists none of the default models ({', '.join(objections)})"
+    offered = ", ".join(sorted(listing)[:20]) or "it has none"
+    raise Unavailable(f"{problem}. Set CRS_MODEL to one of the proxy's: {offered}", final=True)
+
+
+def describe(settings: ModelSettings, name: str, info: Mapping[str, Any]) -> Model:
+    def number(key: str) -> float | None:
+        value = info.get(key)
+        usable = isinstance(value, int | float) and math.isfinite(value) and value >= 0
+        return value if usable else None
+
+    def count(key: str) -> int | None:
+        return int(number(key) or 0) or None
+
+    def price(side: str) -> float:
+        told = number(f"{side}_cost_per_token")
+        setting: float | None = getattr(settings, f"llm_{side}_price")
+        listed: float = getattr(COMPETITION.get(name, _UNKNOWN), f"{side}_price")
+        if name in COMPETITION:
+            # A reservation must cover the bill, even if the name stands for a dearer model.
+            return max(listed, (told or 0) * 1e6)
+        if told:
+            return told * 1e6
+        return next(value for value in (setting, told, listed) if value is not None)
+
+    model = COMPETITION.get(name) or Model(
+        name,
+        count("rpm") or settings.llm_rpm,
+        count("tpm") or settings.llm_tpm,
+        count("max_input_tokens") or settings.llm_context or _UNKNOWN.context,
+        0,
+        0,
+        count("max_output_tokens") or settings.llm_max_output,
+    )
+    return replace(
+        model,
+        input_price=price("input"),
+        output_price=price("output"),
+        max_output=max(1, min(model.max_output, settings.llm_max_output, model.window // 4)),
+    )
+
+
+def _covers(entry: str, name: str) -> bool:
+    return entry.endswith("*") and name.startswith(entry[:-1])

@@ -1,0 +1,248 @@
+"""Asking a model: from the store if it can be, else with retries and fallbacks."""
+
+import hashlib
+import itertools
+import json
+import threading
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import structlog
+import tenacity
+from sqlalchemy.exc import SQLAlchemyError
+
+from crs.config import ModelSettings
+from crs.errors import Stopped
+from crs.llm import catalogue, waiting
+from crs.llm.answers import Cause, Failure
+from crs.llm.budget import Budget, Refusal
+from crs.llm.catalogue import Listing, Model
+from crs.llm.messages import Job, Message, Reply, TooLong, Unavailable
+from crs.llm.proxy import Proxy
+from crs.llm.standing import Standing
+from crs.model import Exchange
+from crs.store.records import Store
+
+log = structlog.get_logger()
+
+# With the default wait, the rounds outlast the minute for which a proxy holds a rate limit.
+_ROUNDS = 5
+_ROUNDS_WAITS = 2 ** (_ROUNDS - 1)
+_GRACE_SECONDS = 30
+_LEAST_ROOM = 16_000
+_PASSING = (Cause.UNREACHABLE, Cause.BUSY, Cause.BROKEN)
+
+
+@dataclass
+class _Question:
+    job: Job
+    subject: str
+    body: bytes
+    stop: threading.Event | None
+    refused: dict[str, Failure] = field(default_factory=dict)
+    """The models that will not take this one, however often they are asked."""
+
+
+class Models:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: ModelSettings, store: Store) -> None:
+        self.settings = settings
+        self._store = store
+        self._proxy = Proxy(settings)
+        self._budget = Budget(settings, store)
+        self._standing = Standing(settings, store)
+        self._listing: Listing | None = None
+        self._denied: dict[str, Failure] = {}
+        self._resting: dict[str, float] = {}
+
+    def usable(self, job: Job) -> bool:
+        """Whether asking is worth a try. Reads only the store."""
+        try:
+            self._check(job)
+        except (Unavailable, SQLAlchemyError):
+            return False
+        return True
+
+    def reopen(self) -> None:
+        """Forget what was final. For a new start, since the proxy may have been put right."""
+        for job in Job:
+            self._standing.clear(job, final=True)
+
+    def room(self, job: Job) -> int:
+        """The characters of messages and tools that a prompt may hold."""
+        model = catalogue.describe(self.settings, catalogue.wanted(self.settings, job)[0], {})
+        if self._listing is not None or self.usable(job):
+            with suppress(Failure, Unavailable, Stopped):
+                model = next((m for m in self._models(job) if m.name not in self._denied), model)
+        if not model.input_price:
+            return model.room()
+        # One prompt must not need so much of a small budget that it cannot be reserved.
+        affordable = int(self._budget.limit(job) / 4 / model.cost(1, 0))
+        return min(model.room(), max(_LEAST_ROOM, affordable))
+
+    def ask(
+        self,
+        job: Job,
+        subject: str,
+        messages: Sequence[Message],
+        tools: Sequence[dict[str, Any]] = (),
+        *,
+        stop: threading.Event | None = None,
+    ) -> Reply:
+        """Raises `Unavailable`, `TooLong` or `Stopped`, and nothing else."""
+        waiting.check(stop)
+        text = json.dumps(
+            {"job": job, "messages": list(messages), "tools": list(tools)}, ensure_ascii=False
+        )
+        question = _Question(job, subject, text.encode(errors="replace"), stop)
+        try:
+            return self._recall(question) or self._persist(question)
+        except (SQLAlchemyError, OSError) as error:
+            raise Unavailable(f"the store failed: {type(error).__name__}") from None
+
+    def _check(self, job: Job) -> None:
+        if not self.settings.enabled:
+            raise Unavailable("no model is set up", final=True)
+        self._standing.check(job)
+
+    def _recall(self, question: _Question) -> Reply | None:
+        request = hashlib.sha256(question.body).hexdigest()
+        with self._store.read() as records:
+            answered = records.exchanges.where(request=request, state="answered")
+        for exchange in answered:
+            with suppress(FileNotFoundError, ValueError):
+                return Reply.model_validate_json(self._store.blobs.get(exchange.reply))
+        return None
+
+    def _persist(self, question: _Question) -> Reply:
+        unit = self.settings.llm_retry_wait
+        backoff = tenacity.wait_exponential(unit) + tenacity.wait_random(0, unit / 2)
+
+        def pause(state: tenacity.RetryCallState) -> float:
+            failure = state.outcome.exception() if state.outcome else None
+            return max(backoff(state), failure.wait if isinstance(failure, Failure) else 0)
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(Failure),
+            stop=tenacity.stop_after_attempt(_ROUNDS)
+            | tenacity.stop_after_delay(2 * self.settings.llm_timeout + _ROUNDS_WAITS * unit),
+            wait=pause,
+            sleep=lambda seconds: waiting.sleep(seconds, question.stop),
+            reraise=True,
+        )
+        self._check(question.job)
+        try:
+            return retrying(self._round, question)
+        except Failure as failure:
+            why = Unavailable(str(failure))
+            for job in Job if failure.cause is Cause.UNREACHABLE else [question.job]:
+                self._standing.close(job, why)
+            raise why from None
+        except Unavailable as why:
+            if why.final:
+                self._standing.close(question.job, why)
+            raise
+
+    def _models(self, job: Job, stop: threading.Event | None = None) -> list[Model]:
+        if self._listing is None:
+            try:
+                self._listing = waiting.aside(self._proxy.listing, 3 * _GRACE_SECONDS, stop)
+            except Failure as failure:
+                if failure.cause in _PASSING:
+                    raise
+                why = "the proxy will not list its models; check its address and LITELLM_KEY"
+                raise Unavailable(f"{why} ({failure})", final=True) from None
+        return catalogue.choose(self.settings, job, self._listing)
+
+    def _round(self, question: _Question) -> Reply:
+        """Try each of the job's models once. Raises `Failure` if another round may do better."""
+        self._check(question.job)
+        models = self._models(question.job, question.stop)
+        if not (allowed := [m for m in models if m.name not in self._denied]):
+            raise Unavailable(str(self._denied[models[0].name]), final=True)
+        size = len(question.body)
+        fitting = [m for m in allowed if m.load(size) <= m.window]
+        left = [m for m in fitting if m.name not in question.refused]
+        left.sort(key=lambda model: self._resting.get(model.name, 0) > time.monotonic())
+        passing: Failure | None = None
+        while booked := self._book(question, left):
+            exchange, model = booked
+            left.remove(model)
+            try:
+                return self._call(question, exchange, model)
+            except Failure as failure:
+                failure.args = (f"{model.name}: {failure}",)
+                log.debug(f"a call for {question.subject} failed: {failure}")
+                if failure.cause is Cause.SPENT:
+                    for job in Job:
+                        self._standing.close(job, Unavailable(str(failure), final=True))
+                    raise Unavailable(str(failure), final=True) from None
+                if failure.cause is Cause.DENIED:
+                    self._denied[model.name] = failure
+                elif failure.cause in _PASSING:
+                    rest = _ROUNDS_WAITS * self.settings.llm_retry_wait
+                    self._resting[model.name] = time.monotonic() + rest
+                    passing = failure
+                else:
+                    question.refused[model.name] = failure
+        if passing:
+            raise passing
+        if all(model.name in self._denied for model in models):
+            raise Unavailable(str(self._denied[models[0].name]), final=True)
+        for refusal in question.refused.values():
+            if refusal.cause is Cause.REJECTED:
+                log.warning(f"a request about {question.subject} was rejected: {refusal}")
+                return Reply()
+        if left and not question.refused:
+            limit = self._budget.limit(question.job)
+            raise Unavailable(f"its budget of USD {limit:.2f} is spent", final=True)
+        raise TooLong(f"a prompt of {size:,} bytes fits no model for {question.job}")
+
+    def _book(self, question: _Question, models: list[Model]) -> tuple[Exchange, Model] | None:
+        """Reserve a call to the first model that can take one. None if all are too dear."""
+        size = len(question.body)
+        messages = json.loads(question.body)["messages"]
+        opening = list(itertools.takewhile(lambda m: m.get("role") != "assistant", messages))
+        identity = json.dumps([question.job, question.subject, opening]).encode()
+        while True:
+            waiting.check(question.stop)
+            refusals = []
+            for model in models:
+                draft = Exchange(
+                    id=uuid.uuid4().hex,
+                    job=question.job,
+                    subject=question.subject,
+                    conversation=hashlib.sha256(identity).hexdigest()[:12],
+                    model=model.name,
+                    request=self._store.blobs.put(question.body),
+                    timeout=self.settings.llm_timeout + _GRACE_SECONDS,
+                    load=model.load(size),
+                    cost=model.worst_cost(size),
+                )
+                if isinstance(booked := self._budget.reserve(draft, model), Exchange):
+                    return booked, model
+                refusals.append(booked)
+            if Refusal.WAIT not in refusals:
+                return None
+            waiting.sleep(0.5, question.stop)
+            self._check(question.job)
+
+    def _call(self, question: _Question, exchange: Exchange, model: Model) -> Reply:
+        def send() -> Reply:
+            request = json.loads(question.body)
+            try:
+                answer = self._proxy.complete(model, request["messages"], request["tools"])
+            except Failure as failure:
+                self._budget.write_off(exchange, failure)
+                raise
+            self._budget.settle(exchange, model, answer)
+            return answer.reply
+
+        reply = waiting.aside(send, exchange.timeout, question.stop)
+        self._standing.clear(question.job)
+        return reply

@@ -1,0 +1,112 @@
+"""Single requests to the LiteLLM proxy. The only code that sees the key."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from crs.config import ModelSettings
+from crs.llm.answers import Answer, Cause, Failure, dig, parse, read_answer, read_error
+from crs.llm.catalogue import Listing, Model
+from crs.llm.messages import Message
+
+if TYPE_CHECKING:
+    import openai
+
+_CONNECT_SECONDS = 10
+_LIST_SECONDS = 30
+
+
+class Proxy:
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def _client(self) -> "openai.OpenAI":
+        import openai  # takes a second, which a run with no model need not spend
+
+        # With no address, the library would turn to OpenAI's own.
+        assert self._settings.llm_url
+        return openai.OpenAI(
+            base_url=self._settings.llm_url,
+            api_key=self._settings.llm_key.get_secret_value() or "none",
+            max_retries=0,
+            timeout=openai.Timeout(self._settings.llm_timeout, connect=_CONNECT_SECONDS),
+            http_client=openai.DefaultHttpxClient(trust_env=False, follow_redirects=False),
+        )
+
+    def listing(self) -> Listing:
+        def get(path: str) -> Any:
+            import httpx2
+
+            client = self._client.with_options(timeout=_LIST_SECONDS)
+            body, _ = self._send(lambda: client.get(path, cast_to=httpx2.Response))
+            return dig(parse(body), "data")
+
+        if not isinstance(entries := get("/models"), list):
+            raise Failure(Cause.BROKEN, "its answer to /models is not a list of models")
+        names = [dig(entry, "id") for entry in entries]
+        listing: dict[str, dict[str, Any]] = {name: {} for name in names if isinstance(name, str)}
+        details = None
+        try:
+            details = get("/model/info")
+        except Failure as failure:
+            # A key may not be allowed to ask.
+            if failure.cause is Cause.UNREACHABLE:
+                raise
+        for entry in details if isinstance(details, list) else []:
+            for part in ("model_info", "litellm_params"):
+                with suppress(LookupError, TypeError, AttributeError):
+                    known = {k: v for k, v in entry[part].items() if isinstance(v, int | float)}
+                    listing[entry["model_name"]].update(known)
+        return listing
+
+    def complete(
+        self, model: Model, messages: Sequence[Message], tools: Sequence[dict[str, Any]]
+    ) -> Answer:
+        import httpx2
+
+        request = {
+            "model": model.name,
+            "messages": messages,
+            "max_tokens": model.max_output,
+            # Each retry by the proxy could be billed, and only one call is reserved.
+            "num_retries": 0,
+            **({"tools": tools} if tools else {}),
+        }
+        body, cost = self._send(
+            lambda: self._client.post("/chat/completions", body=request, cast_to=httpx2.Response)
+        )
+        return read_answer(body, cost)
+
+    def _send(self, request: Callable[[], Any]) -> tuple[str, str | None]:
+        import httpx2
+        import openai
+
+        key = self._settings.llm_key.get_secret_value()
+        try:
+            response = request()
+        except openai.APIStatusError as error:
+            body = _without_keys(error.response.text, key)
+            failure = read_error(error.status_code, body, error.response.headers.get("retry-after"))
+        except (openai.OpenAIError, httpx2.HTTPError) as error:
+            cause = error.__cause__ or error
+            detail = _without_keys(str(cause), key)[:200] or type(cause).__name__
+            if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+                failure = Failure(Cause.UNREACHABLE, f"cannot reach the proxy: {detail}")
+            else:
+                failure = Failure(Cause.BROKEN, f"no answer: {detail}", billed=True)
+        else:
+            # A key that is a plain word may well be in a model's code by chance.
+            telling = key.startswith("sk-") or len(key) >= 16
+            text = response.text.replace(key, "[key]") if telling else response.text
+            return text, response.headers.get("x-litellm-response-cost")
+        # Raised here, so that it does not carry the library's exception, and the key in that.
+        raise failure
+
+
+def _without_keys(text: str, key: str) -> str:
+    """Errors quote our key, and sometimes the key of the provider behind the proxy."""
+    text = text.replace(key, "[key]") if key else text
+    return re.sub(r"\bsk-[\w*.-]+|\bAIza[\w-]+|(?<=Bearer )[\w*.-]+|(?<=key=)[\w-]+", "[key]", text)

@@ -1,0 +1,46 @@
+"""Waits that end as soon as the run does."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+from crs import process
+from crs.errors import Stopped
+from crs.llm.answers import Cause, Failure
+
+T = TypeVar("T")
+
+_TICK = 0.05
+
+
+def check(stop: threading.Event | None) -> None:
+    if process.halting.is_set() or (stop and stop.is_set()):
+        raise Stopped
+
+
+def sleep(seconds: float, stop: threading.Event | None) -> None:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        check(stop)
+        time.sleep(_TICK)
+
+
+def aside(work: Callable[[], T], seconds: float, stop: threading.Event | None) -> T:
+    """Work that is given up on goes on in its thread, so a late answer is still stored."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="model call", daemon=True).start()
+    end = time.monotonic() + seconds
+    while not wait([future], _TICK).done:
+        check(stop)
+        if time.monotonic() > end:
+            raise Failure(Cause.BROKEN, "no answer: timed out", billed=True)
+    return future.result()

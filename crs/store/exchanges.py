@@ -1,0 +1,71 @@
+"""The calls to models, and the sums over them."""
+
+import time
+
+import sqlalchemy as sa
+
+from crs.model import Exchange, Record
+from crs.store.roster import NOW
+from crs.store.schema import exchanges
+
+_C = exchanges.c
+
+
+class Usage(Record):
+    """`calls` counts those that were answered. `cost` also has what the others may have cost."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+
+
+class Exchanges:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def now(self) -> float:
+        """The database's time, so that the nodes' clocks need not agree."""
+        if self._connection.dialect.name == "postgresql":
+            return float(self._connection.execute(sa.select(NOW)).scalar_one())
+        return time.time()
+
+    def put(self, exchange: Exchange) -> None:
+        self._connection.execute(exchanges.delete().filter_by(id=exchange.id))
+        self._connection.execute(exchanges.insert().values(exchange.model_dump()))
+
+    def where(self, **equal: str) -> list[Exchange]:
+        """Oldest first."""
+        rows = self._connection.execute(exchanges.select().filter_by(**equal).order_by(_C.sent_at))
+        return [Exchange.model_validate(row._asdict()) for row in rows]
+
+    def costs(self, *, in_flight: bool) -> dict[str, float]:
+        """By job. A call that is still open after its time-out died with its process."""
+        query = sa.select(_C.job, sa.func.sum(_C.cost)).group_by(_C.job)
+        if not in_flight:
+            query = query.where((_C.state != "open") | (_C.sent_at + _C.timeout < self.now()))
+        return {row[0]: row[1] for row in self._connection.execute(query)}
+
+    def traffic(self, model: str, seconds: float) -> tuple[int, int]:
+        """The requests and tokens that a model was sent lately."""
+        query = sa.select(sa.func.count(), sa.func.sum(_C.load)).where(
+            _C.model == model, _C.sent_at > self.now() - seconds
+        )
+        requests, tokens = self._connection.execute(query).one()
+        return requests, int(tokens or 0)
+
+    def usage(self, by: str) -> dict[str, Usage]:
+        query = sa.select(
+            _C[by],
+            sa.func.count().filter(_C.state == "answered").label("calls"),
+            *(sa.func.sum(_C[name]).label(name) for name in ("input_tokens", "output_tokens")),
+            sa.func.sum(_C.cost).label("cost"),
+        )
+        rows = self._connection.execute(query.group_by(_C[by]).order_by(_C[by]))
+        return {row[0]: Usage.model_validate(row._asdict()) for row in rows}
+
+    def progress(self) -> dict[str, int]:
+        """For each conversation, a number that grows whenever one of its calls begins or ends."""
+        steps = sa.func.count() + sa.func.count().filter(_C.state != "open")
+        query = sa.select(_C.conversation, steps).group_by(_C.conversation)
+        return {row[0]: row[1] for row in self._connection.execute(query)}
