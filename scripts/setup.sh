@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what crs needs on Debian or Ubuntu, and nothing that is there already.
-# With the argument `postgres`, also the server that the cluster's tests start.
+# With the argument `postgres`, also the servers that the tests start: PostgreSQL and LiteLLM.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -67,3 +67,4 @@ if [ ! -x "$uv" ]; then
 fi
 [ -d .venv ] || echo "Installing the Python packages into .venv/"
 "$uv" sync --quiet --frozen
+if [ "${1:-}" = postgres ]; then scripts/litellm.sh; fi
