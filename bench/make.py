@@ -1,6 +1,7 @@
 """Makes a challenge with planted bugs, and its answers, from real upstream code."""
 
 import argparse
+import json
 import re
 import shutil
 import sys
@@ -8,52 +9,43 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from pydantic import BaseModel, ConfigDict
 
-from bench import edits, upstream
+from bench import edits, patches, recipe, upstream
 from bench.errors import BenchError
 from bench.history import Repository
+from bench.recipe import CHALLENGES, Recipe, names
 
 BENCH = Path(__file__).resolve().parent
-CHALLENGES = BENCH / "challenges"
 TEMPLATE = BENCH.parent / "crs" / "scaffold" / "template"
 REPEAT = re.compile(r"«(.*?)\*(\d+)»", re.DOTALL)
 
 
-class Recipe(BaseModel):
-    """The contents of a challenge's `recipe.yaml`."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    upstream: upstream.Upstream
-    source: str
-    beside: dict[str, str]
-
-
-def names() -> list[str]:
-    """The challenges that can be made."""
-    return sorted(path.parent.name for path in CHALLENGES.glob("*/recipe.yaml"))
-
-
 def make(name: str, dest: Path) -> None:
-    """Write `dest/challenge` and `dest/private`. A failure leaves neither behind."""
-    if name not in names():
-        raise BenchError(f"no challenge '{name}'; there are: {', '.join(names())}")
-    parts = ("challenge", "private")
+    """Write `challenge/`, `private/` and `bugs.json` in `dest`. A failure leaves none behind."""
+    chosen = recipe.load(name)
+    parts = ("challenge", "private", "bugs.json")
     for part in parts:
         if (dest / part).exists():
             raise BenchError(f"{dest / part} already exists")
     data = CHALLENGES / name
-    recipe = Recipe.model_validate(yaml.safe_load((data / "recipe.yaml").read_bytes()))
-    tarball = upstream.fetch(recipe.upstream)
+    tarball = upstream.fetch(chosen.upstream)
+    texts = upstream.fetch_patches(chosen.upstream, chosen.debian) if chosen.debian else {}
+    debian = {key: patches.parse(key, text, chosen.upstream.root) for key, text in texts.items()}
+    history = edits.load(data / "history.edits")
+    labels = [step.argument for step in history if step.verb == "commit" and step.argument]
+    fixes = [edits.load(data / "bugs" / label / "fix.edits") for label in labels]
 
     dest.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=dest) as scratch:
-        challenge, private = (Path(scratch, part) for part in parts)
-        source = _lay_out(data, recipe, tarball, challenge)
-        repository = Repository(source, f"Import {recipe.upstream.tarball}")
-        for label, commit in repository.replay(edits.load(data / "history.edits")).items():
+        challenge, private, index = (Path(scratch, part) for part in parts)
+        source = _lay_out(data, chosen, tarball, challenge)
+        edits.apply([edits.Step(f"{data}/recipe.yaml", "patch", p) for p in debian], source, debian)
+        repository = Repository(source, f"Import {chosen.upstream.tarball}", debian)
+        commits = repository.replay(history, fixes)
+        private.mkdir()
+        for label, commit in commits.items():
             _write_answers(data / "bugs" / label, repository, private / commit)
+        index.write_text(json.dumps(commits, indent=2) + "\n")
         for part in parts:
             Path(scratch, part).rename(dest / part)
 
@@ -63,15 +55,15 @@ def expand(text: str) -> bytes:
     return REPEAT.sub(lambda match: match[1] * int(match[2]), text).encode("latin-1")
 
 
-def _lay_out(data: Path, recipe: Recipe, tarball: Path, challenge: Path) -> Path:
+def _lay_out(data: Path, chosen: Recipe, tarball: Path, challenge: Path) -> Path:
     """Write the challenge's files, and return the folder of its pristine source."""
     for layer in (TEMPLATE, BENCH / "common", data / "files"):
         shutil.copytree(layer, challenge, dirs_exist_ok=True)
     (challenge / "out").mkdir()
     (challenge / "work").mkdir()
-    source = challenge / "src" / recipe.source
-    upstream.unpack(tarball, recipe.upstream.root, source)
-    for origin, target in recipe.beside.items():
+    source = challenge / "src" / chosen.source
+    upstream.unpack(tarball, chosen.upstream.root, source)
+    for origin, target in chosen.beside.items():
         shutil.copytree(source / origin, challenge / "src" / target, dirs_exist_ok=True)
     return source
 

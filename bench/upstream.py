@@ -29,9 +29,37 @@ class Upstream(BaseModel):
     root: str
 
 
+class Debian(BaseModel):
+    """The package's `.debian.tar`, and those of its patches that the import has applied."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    tarball: str
+    sha256: str
+    patches: list[str]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CRS_BENCH_CACHE") or Path.home() / ".cache" / "crs-bench")
+
+
+def fetch_patches(upstream: Upstream, debian: Debian) -> dict[str, bytes]:
+    """The listed files of `debian/patches`, by name."""
+    tarball = fetch(upstream.model_copy(update=debian.model_dump(exclude={"patches"})))
+    with tarfile.open(tarball) as archive:
+        found = {
+            member.name.partition("debian/patches/")[2]: content.read()
+            for member in archive
+            if member.isfile() and (content := archive.extractfile(member))
+        }
+    if missing := [name for name in debian.patches if name not in found]:
+        raise BenchError(f"{debian.tarball} has no debian/patches/{missing[0]}")
+    return {name: found[name] for name in debian.patches}
+
+
 def fetch(upstream: Upstream) -> Path:
     """Return the verified tarball, downloading it unless it is cached."""
-    cache = Path(os.environ.get("CRS_BENCH_CACHE") or Path.home() / ".cache" / "crs-bench")
+    cache = cache_folder()
     cached = cache / upstream.tarball
     if cached.exists():
         _verify(cached, upstream, f"Delete {cached} to download it again.")

@@ -1,0 +1,42 @@
+"""A challenge's `recipe.yaml`."""
+
+from pathlib import Path
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from bench.errors import BenchError
+from bench.upstream import Debian, Upstream
+
+CHALLENGES = Path(__file__).resolve().parent / "challenges"
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    upstream: Upstream
+    debian: Debian | None = None
+    source: str
+    beside: dict[str, str] = {}
+    part: Literal["tuning", "held-out"] = "tuning"
+    suite: Literal["search", "model"] = "search"
+
+
+def names() -> list[str]:
+    """The challenges that can be made."""
+    return sorted(path.parent.name for path in CHALLENGES.glob("*/recipe.yaml"))
+
+
+def load(name: str) -> Recipe:
+    if name not in names():
+        raise BenchError(f"no challenge '{name}'; there are: {', '.join(names())}")
+    path = CHALLENGES / name / "recipe.yaml"
+    try:
+        return Recipe.model_validate(yaml.safe_load(path.read_bytes()))
+    except yaml.YAMLError as error:
+        raise BenchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"]))
+        raise BenchError(f"{path}: {key}: {problem['msg']}") from None

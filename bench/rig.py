@@ -1,0 +1,148 @@
+"""A made challenge with its answers, and a workspace in which to try them."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from bench.errors import BenchError
+from bench.upstream import cache_folder
+from crs.challenge import trees
+from crs.challenge.challenge import Challenge
+from crs.challenge.checkout import PatchDoesNotApply
+from crs.challenge.lab import Lab
+from crs.challenge.opening import open_lab
+from crs.challenge.replay import per_harness, replay_many
+from crs.challenge.workspace import Workspace
+from crs.config import load_settings
+from crs.iapi.hidden import Hidden
+from crs.model import Patch, Replay, SandboxChoice, Target
+from crs.process import Completed
+
+Verdict = Literal["passes", "does not apply", "does not build", "fails tests", "fails inputs"]
+
+
+@dataclass(frozen=True)
+class Bug:
+    label: str
+    commit: str
+    folder: Path
+
+    @property
+    def inputs(self) -> dict[str, tuple[str, bytes]]:
+        """The harness and the bytes of each input, by a name like `id_1/pov`."""
+        listed = Hidden(self.folder).inputs()
+        return {f"{key}/{path.name}": (key, path.read_bytes()) for key, path in listed}
+
+    @property
+    def povs(self) -> list[tuple[str, Path]]:
+        return [(key, path) for key, path in Hidden(self.folder).inputs() if path.name == "pov"]
+
+    @property
+    def fix(self) -> str:
+        return (self.folder / "patch.diff").read_bytes().decode(errors="surrogateescape")
+
+
+def bugs_of(made: Path) -> list[Bug]:
+    commits = json.loads((made / "bugs.json").read_text())
+    return [
+        Bug(label, commits[label], made / "private" / commits[label]) for label in sorted(commits)
+    ]
+
+
+class Rig:
+    """`lab` caches builds. `load` is for the tests, which need all that a build leaves behind."""
+
+    def __init__(self, made: Path, lab: Lab) -> None:
+        self.lab = lab
+        self.bugs = bugs_of(made)
+        ((self.source, self.history),) = lab.challenge.sources.items()
+        self.repository = made / "challenge" / "src" / self.source
+        self._workspace = Workspace(lab.shop, lab.folder / "rig")
+
+    def at(self, commit: str) -> Target:
+        return Target(source=self.source, commit=commit)
+
+    def patched(self, diff: str) -> Target:
+        return Target(patches=(Patch(source=self.source, diff=diff),))
+
+    def load(self, target: Target) -> Completed:
+        """Build for `replay` and `test`. Raises `PatchDoesNotApply`."""
+        self._workspace.check_out(target)
+        return self._workspace.build()
+
+    def replay(self, inputs: Sequence[tuple[str, bytes]]) -> list[Replay]:
+        return per_harness(inputs, lambda key, batch: replay_many(self._workspace, key, batch))
+
+    def test(self, bug: Bug | None = None) -> Completed:
+        """The public tests, and the private ones of a bug."""
+        if bug is None:
+            return self._workspace.run_tests()
+        Hidden(bug.folder).lay_tests_over(self._workspace.root)
+        try:
+            return self._workspace.run_tests()
+        finally:
+            trees.remove(self._workspace.root / "src" / "test" / "private")
+
+    def judge(self, bug: Bug, diff: str | None) -> tuple[Verdict, str]:
+        """What the hidden checks say of a patch, and why."""
+        if not diff:
+            return "does not apply", ""
+        try:
+            built = self.load(self.patched(diff))
+        except PatchDoesNotApply as error:
+            return "does not apply", str(error)
+        if not built.ok:
+            return "does not build", built.tail()
+        inputs = bug.inputs
+        for name, replay in zip(inputs, self.replay(list(inputs.values())), strict=True):
+            if not replay.clean:
+                return "fails inputs", f"{name} {describe(replay)}"
+        tested = self.test(bug)
+        return ("passes", "") if tested.ok else ("fails tests", tested.tail())
+
+    def revert(self, bug: Bug) -> tuple[Verdict, bool]:
+        """The verdict on `git revert`, and whether conflicts had to be settled in its favour."""
+        with self.clone() as folder:
+            for options in ([], ["--strategy-option=theirs"]):
+                if git(folder, "revert", "-n", *options, bug.commit, check=False) is not None:
+                    return self.judge(bug, git(folder, "diff", "--cached"))[0], bool(options)
+                git(folder, "reset", "--hard")
+        return "does not apply", True
+
+    @contextmanager
+    def clone(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory() as folder:
+            git(Path(folder), "clone", "--quiet", "--shared", str(self.repository.resolve()), ".")
+            yield Path(folder)
+
+
+def git(folder: Path, *arguments: str, check: bool = True) -> str | None:
+    env = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+    done = subprocess.run(["git", *arguments], cwd=folder, env=env, capture_output=True)
+    if done.returncode and check:
+        raise BenchError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace')}")
+    return None if done.returncode else done.stdout.decode(errors="surrogateescape")
+
+
+def describe(replay: Replay) -> str:
+    if replay.crash:
+        where = " < ".join(frame.function for frame in replay.crash.stack[:3])
+        return f"fires {replay.crash.title} in {where}"
+    return f"{replay.outcome.value} {replay.reason}".strip()
+
+
+@contextmanager
+def open_rig(made: Path) -> Iterator[Rig]:
+    """Its compiler cache outlives it, and is never one that a measured tool uses."""
+    ccache = cache_folder() / "ccache"
+    ccache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="rig-", dir=made) as scratch:
+        Path(scratch, "ccache").symlink_to(ccache.resolve())
+        challenge = Challenge(made / "challenge", Path(scratch))
+        with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as lab:
+            yield Rig(made, lab)
