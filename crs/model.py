@@ -86,6 +86,7 @@ class SandboxChoice(StrEnum):
 class Flavour(StrEnum):
     STOCK = "stock"
     FUZZ = "fuzz"
+    COVERAGE = "coverage"
 
 
 class Target(Record):
@@ -110,6 +111,16 @@ class Risk(Record):
     function: str = ""
 
 
+class Opinion(Record):
+    """What a model made of a commit. `lines` are at the head, with paths as seen from `src/`."""
+
+    suspicion: float
+    reason: str = ""
+    lines: tuple[tuple[str, int], ...] = ()
+    sanitizer: str | None = None
+    harness: str | None = None
+
+
 class Commit(Record):
     """A commit after the initial one, as triage sees it."""
 
@@ -121,12 +132,29 @@ class Commit(Record):
     constants: tuple[str, ...] = ()
     risks: tuple[Risk, ...] = ()
     score: float = 0
+    opinion: Opinion | None = None
 
 
 class Triage(Record):
     """The commits of every source, most suspect first."""
 
     commits: tuple[Commit, ...] = ()
+
+
+class Opinions(Record):
+    of: dict[str, Opinion] = {}
+
+
+class Errand(Record):
+    """How a model's work on one subject ended. `crashed` says that it made a sanitizer fire."""
+
+    outcome: str
+    crashed: bool = False
+    tries: int = 1
+
+
+class Errands(Record):
+    done: dict[str, Errand] = {}
 
 
 class Pov(Record):
@@ -152,11 +180,15 @@ class InputState(StrEnum):
     DISCARDED = "discarded"
 
 
+Origin = Literal["fuzzer", "model", "given"]
+
+
 class Input(Record):
     """An input that crashed a harness. `bucket` groups those that looked alike to the fuzzer."""
 
     pov: Pov
     bucket: str
+    origin: Origin = "fuzzer"
     state: InputState = InputState.NEW
     finding: str | None = None
     crash: Crash | None = None
@@ -187,12 +219,17 @@ class Blame(Record):
 
 
 class Repair(Record):
-    """The end of a search for a patch. `patch` is set only once it has passed the verifier."""
+    """The end of a search for a patch. `patch` is set only once it has passed the verifier.
+
+    `doubt` says why hidden tests might fail it all the same, and `chance` guesses that they won't.
+    """
 
     patch: Patch | None = None
     maker: str = ""
     checks: tuple[str, ...] = ()
     refusals: tuple[str, ...] = ()
+    doubt: str = ""
+    chance: float = 1
 
 
 class Finding(Record):
@@ -203,12 +240,17 @@ class Finding(Record):
     crash: Crash
     sanitizer: str | None
     found_at: float
+    origin: Origin = "fuzzer"
     minimised: bool = False
     reliable: bool = True
     blame: Blame = Blame()
     proved: bool = False
     repair: Repair | None = None
     repair_due: bool = True
+    model_asked: bool = False
+    """Whether a model has had its try at the present repair."""
+    defeated: tuple[str, ...] = ()
+    """The diffs of verified patches that a later input got past."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -238,6 +280,7 @@ class Submission(Record):
     pov: Pov | None = None
     sanitizer: str | None = None
     patch: Patch | None = None
+    attempt: int = 1
     state: Delivery = Delivery.READY
     changed_at: float = 0
     sender: str = ""
@@ -247,7 +290,7 @@ class Submission(Record):
 
     @property
     def id(self) -> str:
-        return f"{self.kind}:{self.subject}"
+        return f"{self.kind}:{self.subject}" + f":{self.attempt}" * (self.attempt > 1)
 
 
 class FuzzStats(Record):

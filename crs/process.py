@@ -20,7 +20,7 @@ from crs.errors import BrokenEnvironment, Stopped
 OUTPUT_LIMIT = 8 << 20
 _LINE_LIMIT = 1 << 16
 
-Ending = Literal["exited", "timed out", "ran out of memory", "stopped"]
+Ending = Literal["exited", "timed out", "ran out of memory", "flooded its output", "stopped"]
 
 halting = threading.Event()
 """Set when the program is ending: every running command is killed and raises `Stopped`."""
@@ -41,12 +41,16 @@ def interrupt() -> None:
 
 @dataclass(frozen=True)
 class Limits:
-    """`stop` ends one command early. `output` bounds each stream, whose two ends are kept."""
+    """`stop` ends one command early. `output` bounds each stream, whose two ends are kept.
+
+    With `flood_ends`, a command that passes that bound is ended.
+    """
 
     seconds: float
     memory_mb: int | None = None
     output: int = OUTPUT_LIMIT
     stop: threading.Event | None = None
+    flood_ends: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ class _Stream:
         self._on_line = on_line
         self._head = bytearray()
         self._tail = bytearray()
-        self._dropped = 0
+        self.dropped = 0
         self._partial = b""
 
     def feed(self, data: bytes) -> None:
@@ -91,7 +95,7 @@ class _Stream:
         self._tail += data[room:]
         if (excess := len(self._tail) - self._half) > 0:
             del self._tail[:excess]
-            self._dropped += excess
+            self.dropped += excess
         if self._on_line:
             *lines, rest = (self._partial + data).split(b"\n")
             self._partial = rest[-_LINE_LIMIT:]
@@ -99,7 +103,7 @@ class _Stream:
                 self._on_line(line.decode(errors="replace"))
 
     def value(self) -> bytes:
-        gap = b"\n[%d bytes left out]\n" % self._dropped if self._dropped else b""
+        gap = b"\n[%d bytes left out]\n" % self.dropped if self.dropped else b""
         return bytes(self._head + gap + self._tail)
 
 
@@ -171,6 +175,8 @@ def _watch(child: subprocess.Popen[bytes], limits: Limits, out: _Stream, err: _S
                 return "stopped"
             if now > deadline:
                 return "timed out"
+            if limits.flood_ends and (out.dropped or err.dropped):
+                return "flooded its output"
             if limits.memory_mb and now > next_weighing:
                 next_weighing = now + 1
                 if _resident_mb(child.pid) > limits.memory_mb:

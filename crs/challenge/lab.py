@@ -1,6 +1,7 @@
 """Where the stages build, replay and test: a pool of workspaces in front of the build cache."""
 
 import hashlib
+import re
 import threading
 import uuid
 from collections import defaultdict
@@ -118,7 +119,7 @@ class Lab:
         log.debug(
             "built", key=key, commit=target.commit, ok=done.ok, seconds=round(done.seconds, 1)
         )
-        problem = "" if done.ok else f"the build {done.how}:\n{done.tail()}"
+        problem = "" if done.ok else f"the build {done.how}:\n{_complaint(done)}"
         build = Build(key=key, ok=done.ok, problem=problem, seconds=done.seconds)
         if done.ending == "exited" and done.code < _KILLED:
             build = self._cache.put(build, slot.workspace)
@@ -167,3 +168,10 @@ class Lab:
                     self._idle.append(slot)
             else:
                 slot.workspace.discard()
+
+
+def _complaint(done: Completed) -> str:
+    """The end of a log, after the first compiler errors: a parallel build goes on past those."""
+    tail = done.tail()
+    errors = re.findall(r"(?m)^\S+:\d+:.{0,20}\berror: .{0,300}(?:\n.{0,200})?", done.text)[:5]
+    return "\n".join([*(error for error in errors if error not in tail), tail])

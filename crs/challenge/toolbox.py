@@ -1,13 +1,20 @@
-"""The scripts and the compiler cache that are mounted into every sandbox."""
+"""The scripts and programs that are mounted into every sandbox."""
 
 import re
 import shutil
+import sys
+import sysconfig
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 
 from crs import process
 
 _SCRIPTS = Path(__file__).with_name("tools")
+_NOT_NEEDED = shutil.ignore_patterns(
+    *("__pycache__", "*-packages", "config-*", "test", "_test*", "idlelib", "*tkinter*"),
+    *("ensurepip", "lib2to3", "pydoc_data", "turtle*", "*curses*", "_ssl*", "*sqlite3*"),
+)
 
 
 def assemble(parent: Path) -> Path:
@@ -17,19 +24,35 @@ def assemble(parent: Path) -> Path:
     for compiler in ("clang", "clang++"):
         _install(_SCRIPTS / "compiler", folder / "bin" / compiler)
     if ccache := shutil.which("ccache"):
-        _bundle(Path(ccache), folder / "lib")
+        _bundle(Path(ccache), folder / "lib", "ccache")
     return folder
 
 
-def _bundle(program: Path, folder: Path) -> None:
+def add_python(tools: Path) -> None:
+    """This interpreter and its standard library, since a challenge's image may have none."""
+    if (tools / "python").exists():
+        return
+    draft = tools / f".{uuid.uuid4().hex}"
+    library = Path(sysconfig.get_path("stdlib"))
+    copied = draft / sys.platlibdir / library.name
+    shutil.copytree(library, copied, ignore=_NOT_NEEDED, ignore_dangling_symlinks=True)
+    modules = sorted(copied.glob("lib-dynload/*.so"))
+    _bundle(Path(sys.executable).resolve(), draft / "bin", "python", modules)
+    draft.rename(tools / "python")
+
+
+def _bundle(program: Path, folder: Path, name: str, plugins: Sequence[Path] = ()) -> None:
     """Copy a program with its loader and libraries, so that it runs in any image."""
-    listing = process.run(["ldd", program], process.Limits(30)).text
+    listing = process.run(["ldd", program, *plugins], process.Limits(30)).text
     if loader := re.search(r"^\s*(/\S*/ld[-.]\S+)", listing, re.MULTILINE):
         folder.mkdir()
         _install(Path(loader[1]), folder / "ld.so")
-        for name, path in re.findall(r"^\s*([^/\s]+) => (/\S+)", listing, re.MULTILINE):
-            _install(Path(path), folder / name)
-        _install(program, folder / program.name)
+        for library, path in set(re.findall(r"^\s*(\S+) => (/\S+)", listing, re.MULTILINE)):
+            _install(Path(path), folder / Path(library).name)
+        # A relocatable Python names its own library by a path from the program.
+        for path in re.findall(r"^\s*(/\S+/libpython\S+) \(", listing, re.MULTILINE):
+            _install(Path(path), folder.parent / "lib" / Path(path).name)
+        _install(program, folder / name)
 
 
 def _install(source: Path, destination: Path) -> None:

@@ -17,7 +17,10 @@ from crs.process import Completed, Limits
 
 _ORGANIZERS = (".git", "exemplar_only", ".internal_only")
 _FULL_BYTES = 1 << 20
-_COVERAGE = "-fsanitize=fuzzer-no-link"
+_FLAGS = {
+    Flavour.FUZZ: "-fsanitize=fuzzer-no-link",
+    Flavour.COVERAGE: "-fsanitize=fuzzer-no-link -fprofile-instr-generate -fcoverage-mapping",
+}
 
 
 @dataclass(frozen=True)
@@ -148,9 +151,9 @@ class Workspace:
 
     def _build_env(self) -> dict[str, str]:
         env = self._compiler_env()
-        if self.flavour is Flavour.FUZZ:
+        if flags := _FLAGS.get(self.flavour):
             stock = read_env_file(self.challenge.root)
             for name in ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS"):
-                env[name] = f"{stock.get(name, '')} {_COVERAGE}".strip()
-            env["CRS_COVERAGE"] = "1"
+                env[name] = f"{stock.get(name, '')} {flags}".strip()
+            env["CRS_FLAGS"] = flags
         return env

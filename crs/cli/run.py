@@ -23,7 +23,7 @@ def run(
     ] = "10m",
     jobs: Jobs = None,
     no_llm: Annotated[
-        bool, typer.Option("--no-llm", help="Call no model. No stage of this release calls one.")
+        bool, typer.Option("--no-llm", help="Call no model, even if a proxy is set.")
     ] = False,
     sandbox: Sandbox = "auto",
     harness: Annotated[
@@ -48,7 +48,7 @@ def run(
     """
     started = time.monotonic()
     from crs.challenge.project import load_project
-    from crs.config import allowed_cores, load_settings, parse_duration
+    from crs.config import ModelSettings, allowed_cores, load, load_settings, parse_duration
     from crs.model import SandboxChoice
 
     try:
@@ -56,6 +56,7 @@ def run(
     except ValueError as error:
         raise BadInput(f"--time: {error}") from None
     settings = load_settings()
+    models = None if no_llm else load(ModelSettings)
     project = load_project(challenge)
     harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
     povs = {str(path): _read_pov(path) for path in pov or ()}
@@ -76,6 +77,7 @@ def run(
         harnesses=harnesses,
         povs=povs,
         stop_after=stop_after,
+        models=models if models and models.enabled else None,
     )
     with claim(out, challenge) as folder, Display() as display:
         logs.configure(display.line, folder.root / "run.log")

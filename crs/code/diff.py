@@ -47,6 +47,16 @@ class FileDiff:
     def paths(self) -> set[str]:
         return {path for path in (self.old_path, self.new_path) if path}
 
+    def follow(self, line: int) -> range:
+        """Where an old line is afterwards. For one that changed, all of its hunk's new lines."""
+        shift = 0
+        for hunk in self.hunks:
+            if line in hunk.old_lines:
+                return hunk.new_lines
+            if line >= hunk.old_lines.stop:
+                shift += len(hunk.added) - len(hunk.removed)
+        return range(line + shift, line + shift + 1)
+
 
 def read_diff(text: str) -> list[FileDiff]:
     try:

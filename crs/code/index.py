@@ -19,6 +19,14 @@ class Function:
     last: int
 
 
+@dataclass(frozen=True)
+class Branch:
+    """The lines of a condition, and of one block that it decides on."""
+
+    condition: range
+    arm: range
+
+
 @cache
 def _query(grammar: Grammar, source: str) -> Query:
     return Query(grammar.language, source)
@@ -55,12 +63,37 @@ class SourceFile:
         return [Function(name, *_span(node)) for node in nodes if (name := _name(node))]
 
     @cached_property
+    def definitions(self) -> list[Function]:
+        """Types, macros, constants and globals: what is defined outside any function."""
+        nodes = self._captures(self._grammar.definitions) if self._grammar else []
+        return [
+            Function(name, *_span(_whole(node)))
+            for node in nodes
+            if not self.function_at(_span(node)[0]) and not _is_prototype(node)
+            if (name := _name(node))
+        ]
+
+    @cached_property
+    def branches(self) -> list[Branch]:
+        """In the order of their first lines, so that an outer one comes before those inside it."""
+        found = []
+        for node in self._captures("(_ condition: (_)) @branch"):
+            condition = node.child_by_field_name("condition")
+            assert condition
+            for arm in _arms(node):
+                found.append(Branch(_lines(condition), _lines(arm)))
+        return sorted(found, key=lambda branch: branch.arm.start)
+
+    @cached_property
     def syntax_errors(self) -> int:
         return len(self._captures("[(ERROR) (MISSING)] @error"))
 
     def function_at(self, line: int) -> Function | None:
         """The innermost function that holds a line."""
         return next((f for f in reversed(self.functions) if f.first <= line <= f.last), None)
+
+    def definition_at(self, line: int) -> Function | None:
+        return next((d for d in self.definitions if d.first <= line <= d.last), None)
 
     def function(self, name: str) -> Function | None:
         return next((f for f in self.functions if f.name == name), None)
@@ -102,6 +135,33 @@ def _span(node: Node) -> tuple[int, int]:
     (start, _), (end, column) = node.start_point, node.end_point
     # A preprocessor line ends after its newline, on the next row.
     return start + 1, max(start + 1, end + 1 if column else end)
+
+
+def _lines(node: Node) -> range:
+    first, last = _span(node)
+    return range(first, last + 1)
+
+
+def _arms(statement: Node) -> list[Node]:
+    if not statement.type.endswith("_statement") or statement.type == "do_statement":
+        return []
+    fields = map(statement.child_by_field_name, ("consequence", "alternative", "body"))
+    arms = [arm for arm in fields if arm]
+    if statement.type == "switch_statement" and arms:
+        return arms[0].named_children
+    return arms
+
+
+def _whole(node: Node) -> Node:
+    """An enumerator's value depends on those before it."""
+    return node.parent or node if node.type == "enumerator" else node
+
+
+def _is_prototype(node: Node) -> bool:
+    inner = node.child_by_field_name("declarator") if node.type == "declaration" else None
+    while inner and inner.type == "pointer_declarator":
+        inner = inner.child_by_field_name("declarator")
+    return inner is not None and inner.type == "function_declarator"
 
 
 def _spans_within(root: Node, first: int, last: int) -> Iterator[tuple[int, int]]:

@@ -14,6 +14,8 @@ class Grammar:
     suffixes: tuple[str, ...]
     functions: str
     """A query that captures each function as `@function`."""
+    definitions: str
+    """A query that captures whatever else gives a name its meaning."""
 
 
 GRAMMARS = (
@@ -21,11 +23,15 @@ GRAMMARS = (
         Language(tree_sitter_c.language()),
         (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".inc"),
         "(function_definition) @function",
+        """[(type_definition) (preproc_def) (preproc_function_def) (enumerator)
+            (struct_specifier body: (_)) (union_specifier body: (_)) (enum_specifier body: (_))
+            (declaration)] @definition""",
     ),
     Grammar(
         Language(tree_sitter_java.language()),
         (".java",),
         "[(method_declaration) (constructor_declaration)] @function",
+        "[(class_declaration) (enum_declaration) (field_declaration)] @definition",
     ),
 )
 

@@ -18,7 +18,8 @@ from crs.challenge.sandbox import EXCHANGE
 from crs.challenge.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
-from crs.engine.protocol import Campaign, Harvest, Progress
+from crs.engine import coverage
+from crs.engine.protocol import Campaign, Harvest, Observation, Progress
 from crs.model import MAX_POV_BYTES
 from crs.store.files import Blobs
 
@@ -87,6 +88,13 @@ class LibFuzzer:
         env = _environment(workspace, halt=False)
         workspace.custom(argv, 30 + len(inputs), env=env, on_line=read)
         return [signatures.get(f"{number}.in") for number in range(len(inputs))]
+
+    def observe(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> Observation | None:
+        _prepare(workspace, harness)
+        env = _environment(workspace, halt=True)
+        return coverage.observe(workspace, _binary(workspace, harness), inputs, env)
 
 
 class _Reader:
@@ -159,6 +167,7 @@ def _environment(workspace: Workspace, *, halt: bool) -> dict[str, str]:
     return {
         "ASAN_OPTIONS": "detect_leaks=0:symbolize=0",
         "CRS_SPOOL": "1" if workspace.shop.remote else "",
+        "LLVM_PROFILE_FILE": "/dev/null",
         "MSAN_OPTIONS": "symbolize=0",
         "UBSAN_OPTIONS": f"symbolize=0:halt_on_error={int(halt and scores)}",
     }

@@ -49,6 +49,24 @@ class Harvest:
     problem: str = ""
 
 
+Place = tuple[str, str]
+"""A source's name, and a path in it."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What some inputs did, taken together. Those that `crashed` or `hung` add nothing else.
+
+    `lines` says how often each line with code on it ran. `output` is a digest of what was printed.
+    """
+
+    lines: dict[Place, dict[int, int]]
+    crashed: frozenset[int] = frozenset()
+    hung: frozenset[int] = frozenset()
+    output: str = ""
+    leaked: int = 0
+
+
 class Engine(Protocol):
     def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
         """Fuzz until the time is up, going on past crashes."""
@@ -57,3 +75,8 @@ class Engine(Protocol):
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> list[str | None]:
         """The signature of each input's crash, or None: quicker than `run_pov`, but no proof."""
+
+    def observe(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> Observation | None:
+        """Run inputs on a coverage build. None if its tools are missing or it does not run."""

@@ -4,6 +4,8 @@ is made only by whoever has moved that line from `ready` to `sending`.
 """
 
 import time
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -15,6 +17,7 @@ from crs import process
 from crs.iapi import messages
 from crs.iapi.client import Client, Malformed, MaybeDelivered, NotDelivered
 from crs.model import Delivery, Finding, InputState, Submission
+from crs.scoring import asc
 from crs.store.records import Records, Store
 
 log = structlog.get_logger()
@@ -22,10 +25,11 @@ log = structlog.get_logger()
 OPEN = (Delivery.READY, Delivery.SENDING, Delivery.PENDING)
 
 
-def due(records: Records, *, closing: bool) -> list[Submission]:
+def due(records: Records, *, closing: bool, held: Collection[str] = ()) -> list[Submission]:
     """The lines that the findings have earned and the ledger lacks.
 
-    A patch waits for inputs that may yet defeat it, unless the run is `closing`.
+    Unless the run is `closing`, a patch waits for inputs that may yet defeat it, and for as long as
+    its finding is `held`.
     """
     ledger = {line.id: line for line in records.submissions.where()}
     lines = []
@@ -43,21 +47,32 @@ def due(records: Records, *, closing: bool) -> list[Submission]:
                     sanitizer=finding.sanitizer,
                 )
             )
-        elif (
-            vd.cpv_uuid
-            and f"gp:{vd.cpv_uuid}" not in ledger
-            and _settled(records, finding, closing)
-        ):
-            lines.append(
-                Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id, patch=finding.patch)
-            )
+        elif vd.cpv_uuid and finding.patch and not finding.repair_due:
+            sent = [line for line in ledger.values() if line.subject == vd.cpv_uuid]
+            # A second patch is always charged for, so it goes only if the first is known to fail.
+            diffs = [line.patch.diff for line in sent if line.patch]
+            if finding.patch.diff in finding.defeated or not set(diffs) <= set(finding.defeated):
+                continue
+            placed = records.inputs.count(finding=finding.id, state=InputState.PLACED)
+            waits = placed or finding.id in held
+            if (closing or not waits) and _pays(finding, list(ledger.values()), len(sent)):
+                gp = Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id)
+                lines.append(gp.but(patch=finding.patch, attempt=len(sent) + 1))
     return lines
 
 
-def _settled(records: Records, finding: Finding, closing: bool) -> bool:
-    if finding.patch is None or finding.repair_due:
-        return False
-    return closing or not records.inputs.count(finding=finding.id, state=InputState.PLACED)
+def _pays(finding: Finding, ledger: Sequence[Submission], earlier: int) -> bool:
+    """Whether sending its patch is expected to raise the score."""
+    assert finding.repair
+    accepted = Counter(line.kind for line in ledger if line.state is Delivery.ACCEPTED)
+    wrong = sum(line.state is Delivery.REJECTED or line.attempt > 1 for line in ledger)
+    now = asc.Tally(
+        discoveries=accepted["vd"],
+        repairs=max(0, accepted["gp"] - earlier),
+        inaccurate=wrong + earlier,
+    )
+    if_right = now.but(repairs=now.repairs + 1, inaccurate=now.inaccurate + bool(earlier))
+    return asc.expected_gain(now, if_right, finding.repair.chance, asc.Constants()) > 0
 
 
 class Ledger:
@@ -67,12 +82,12 @@ class Ledger:
         self._cp_name = cp_name
         self._sender = sender
 
-    def enter_due(self, *, closing: bool = False) -> None:
+    def enter_due(self, *, closing: bool = False, held: Collection[str] = ()) -> None:
         with self._store.read() as records:
-            if not due(records, closing=closing):
+            if not due(records, closing=closing, held=held):
                 return
         with self._store.write() as records:
-            for line in due(records, closing=closing):
+            for line in due(records, closing=closing, held=held):
                 records.submissions.add(line.but(changed_at=time.time()))
 
     def resume(self) -> None:

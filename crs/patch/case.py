@@ -1,11 +1,12 @@
 """What a candidate maker is given, and what it gives."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from crs.challenge.challenge import Challenge
 from crs.model import Blame, Crash, Patch, Triage, Witness
+from crs.patch.evidence import Evidence
 from crs.store.files import Blobs
 
 
@@ -22,11 +23,27 @@ class Case:
     other_crashes: Sequence[Crash] = ()
 
 
+class Refused(Exception):
+    """A check failed. `witness` is an input of the bug that got through, with its `crash` there."""
+
+    def __init__(
+        self, reason: str, witness: Witness | None = None, crash: Crash | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.witness = witness
+        self.crash = crash
+
+
+class Trial(Protocol):
+    def __call__(self, patch: Patch, /) -> bool:
+        """Run the verifier's cheaper checks, at the cost of a build, to guide a search."""
+
+    def judge(self, patch: Patch) -> Evidence | Refused:
+        """Run every check."""
+
+
 class Maker(Protocol):
     name: str
 
-    def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
-        """Patches for the verifier, best first.
-
-        `cures` runs the verifier's cheaper checks, at the cost of a build, to guide a search.
-        """
+    def candidates(self, case: Case, cures: Trial) -> Iterator[Patch]:
+        """Patches for the verifier, best first."""

@@ -1,6 +1,6 @@
-"""The search for one bug's patch: makers propose, and the verifier decides."""
+"""The search for one bug's patch: makers propose, the verifier refuses, and evidence ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import structlog
@@ -8,15 +8,18 @@ import structlog
 from crs.challenge.lab import Lab
 from crs.engine.protocol import Engine
 from crs.model import Patch, Repair, Witness
-from crs.patch.case import Case, Maker
+from crs.patch.case import Case, Maker, Refused
+from crs.patch.evidence import Evidence
 from crs.patch.reversal import Reversal
-from crs.patch.verifier import Refused, Unverifiable, Verifier
+from crs.patch.verifier import Unverifiable, Verifier
 
 log = structlog.get_logger()
 
-MAKERS: tuple[Maker, ...] = (Reversal(),)
+# Putting old code back restores the author's own checks, so it goes first. Deleting goes last.
+MAKERS: tuple[Maker, ...] = (Reversal(deletes=False), Reversal())
 _ROUNDS = 5
 _REFUSALS_KEPT = 10
+_PASSES_PER_MAKER = 3
 
 
 @dataclass(frozen=True)
@@ -28,21 +31,31 @@ class Result:
     other_bugs: Sequence[Witness]
 
 
-def repair(lab: Lab, engine: Engine, case: Case, makers: Sequence[Maker] = MAKERS) -> Result:
-    search = _Search(Verifier(lab, engine, case), lab.settings.patch_builds)
+def repair(
+    lab: Lab,
+    engine: Engine,
+    case: Case,
+    makers: Sequence[Maker] = MAKERS,
+    standing: Repair | None = None,
+) -> Result:
+    """`standing` is an earlier result, whose patch competes with the new ones."""
+    verifier = Verifier(lab, engine, case)
+    search = _Search(verifier, lab.settings.patch_builds)
     found = None
     try:
+        if standing:
+            search.enter(standing)
         for _ in range(_ROUNDS):
-            known = len(search.verifier.witnesses)
-            found = search.round(replace(case, witnesses=tuple(search.verifier.witnesses)), makers)
-            if found or len(search.verifier.witnesses) == known:
+            # A new input of the bug lets the makers do better.
+            known = len(verifier.witnesses)
+            found = search.round(replace(case, witnesses=tuple(verifier.witnesses)), makers)
+            if found or len(verifier.witnesses) == known:
                 break
     except Unverifiable as reason:
         search.refusals = [str(reason)]
     if not found and not search.refusals:
-        search.refusals = [_nothing_to_try(case)]
+        search.refusals = ["no maker has a patch to offer for this crash"]
     refusals = tuple(dict.fromkeys(search.refusals))[-_REFUSALS_KEPT:]
-    verifier = search.verifier
     return Result(
         (found or Repair()).but(refusals=refusals),
         verifier.witnesses[len(case.witnesses) :],
@@ -50,49 +63,105 @@ def repair(lab: Lab, engine: Engine, case: Case, makers: Sequence[Maker] = MAKER
     )
 
 
+@dataclass
+class _Entry:
+    """A patch that has passed the cheaper checks. It has `checks` once it has passed all."""
+
+    patch: Patch
+    maker: str
+    evidence: Evidence
+    checks: tuple[str, ...] = ()
+
+
 class _Search:
+    """It is also the `Trial` that makers are given. Patches are told apart by their diffs."""
+
     def __init__(self, verifier: Verifier, budget: int) -> None:
-        self.verifier = verifier
         self.refusals: list[str] = []
+        self._verifier = verifier
         self._budget = budget
-        self._screened: dict[Patch, bool] = {}
+        self._share = 0
+        self._maker = ""
+        self._paid: set[str] = set()
+        self._refused: dict[str, Refused] = {}
+        self._entries: dict[str, _Entry] = {}
+
+    def enter(self, standing: Repair) -> None:
+        self.refusals += standing.refusals
+        if patch := standing.patch:
+            evidence = self._verifier.scales.weigh(patch)
+            self._entries[patch.diff] = _Entry(patch, standing.maker, evidence, standing.checks)
 
     def round(self, case: Case, makers: Sequence[Maker]) -> Repair | None:
-        """Ends early on a new input of the bug, with which the makers can do better."""
-        for maker in makers:
-            for patch in maker.candidates(case, self._cures):
-                try:
-                    checks = self.verifier.verify(patch)
-                except Refused as refusal:
-                    self._refuse(patch, refusal)
-                    if refusal.witness:
-                        self.verifier.witnesses.append(refusal.witness)
-                        self._screened = {p: ok for p, ok in self._screened.items() if not ok}
-                        return None
-                else:
-                    return Repair(patch=patch, maker=maker.name, checks=tuple(checks))
-        return None
+        for number, maker in enumerate(makers):
+            self._maker, self._share = maker.name, -(-self._budget // (len(makers) - number))
+            passed = 0
+            for patch in maker.candidates(case, self):
+                entry = self._admit(patch) if self(patch) else None
+                if entry and not entry.evidence.doubt and self._confirm(entry):
+                    return self._best()
+                passed += patch.diff in self._entries
+                if passed == _PASSES_PER_MAKER or (self._share <= 0 and not entry):
+                    break
+        return self._best()
 
-    def _cures(self, patch: Patch) -> bool:
-        """Past the budget every answer is no, so a maker settles for the best that it has."""
-        if patch not in self._screened:
-            if self._budget <= 0:
+    def __call__(self, patch: Patch) -> bool:
+        """Past its share of builds every answer is no, so a maker settles for what it has."""
+        if patch.diff not in self._paid:
+            if self._share <= 0:
                 self.refusals.append("the search used all of its builds (CRS_PATCH_BUILDS)")
                 return False
-            self._budget -= 1
-            try:
-                self._screened[patch] = bool(self.verifier.screen(patch))
-            except Refused as refusal:
-                self._refuse(patch, refusal)
-        return self._screened[patch]
+            self._paid.add(patch.diff)
+            self._share, self._budget = self._share - 1, self._budget - 1
+        return self._passes(patch, self._verifier.screen)
 
-    def _refuse(self, patch: Patch, refusal: Refused) -> None:
-        log.debug(f"refused a patch: {refusal}\n{patch.diff}")
-        self.refusals.append(str(refusal))
-        self._screened[patch] = False
+    def judge(self, patch: Patch) -> Evidence | Refused:
+        self._paid.add(patch.diff)
+        entry = self._admit(patch) if self(patch) else None
+        return entry.evidence if entry and self._confirm(entry) else self._refused[patch.diff]
 
+    def _admit(self, patch: Patch) -> _Entry | None:
+        if patch.diff not in self._entries and self._passes(patch, self._verifier.try_variants):
+            evidence = self._verifier.scales.weigh(patch)
+            log.debug(f"weighed a patch: {evidence.doubt or 'no doubt'}\n{patch.diff}")
+            self._entries[patch.diff] = _Entry(patch, self._maker, evidence)
+        return self._entries.get(patch.diff)
 
-def _nothing_to_try(case: Case) -> str:
-    if case.blame.commit or case.blame.suspects:
-        return "no part of the guilty commit can be undone in a file that a patch may change"
-    return "there is no guilty commit to undo"
+    def _confirm(self, entry: _Entry) -> bool:
+        def verify(patch: Patch) -> None:
+            if entry.checks:
+                self._verifier.screen(patch)  # The bug may have more inputs by now.
+            else:
+                entry.checks = tuple(self._verifier.verify(patch))
+
+        return self._passes(entry.patch, verify)
+
+    def _best(self) -> Repair | None:
+        ranked = sorted(self._entries.values(), key=lambda entry: entry.evidence.rank)
+        if (best := next(filter(self._confirm, ranked), None)) is None:
+            return None
+        evidence, kept = best.evidence, tuple[str, ...]()
+        if not evidence.doubt:
+            kept = (f"runs the same lines with the same output on {evidence.inputs} valid inputs",)
+        return Repair(
+            patch=best.patch,
+            maker=best.maker,
+            checks=tuple(dict.fromkeys((*best.checks, *kept))),
+            doubt=evidence.doubt,
+            chance=evidence.chance,
+        )
+
+    def _passes(self, patch: Patch, check: Callable[[Patch], object]) -> bool:
+        if patch.diff in self._refused:
+            return False
+        try:
+            check(patch)
+        except Refused as refusal:
+            log.debug(f"refused a patch: {refusal}\n{patch.diff}")
+            self.refusals.append(str(refusal))
+            self._refused[patch.diff] = refusal
+            self._entries.pop(patch.diff, None)
+            if refusal.witness and refusal.witness not in self._verifier.witnesses:
+                self._verifier.witnesses.append(refusal.witness)
+            return False
+        return True

@@ -16,12 +16,18 @@ from crs.patch.undo import Step, Undo, take_apart
 
 _SUSPECTS_TRIED = 3
 _SINGLES_FIRST = 6
+_RESTORED_ALONE = 2
 
 Steps = tuple[Step, ...]
 
 
 class Reversal:
+    """Without `deletes`, it only puts old code back, and gives up soon."""
+
     name = "reversal"
+
+    def __init__(self, *, deletes: bool = True) -> None:
+        self._deletes = deletes
 
     def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
         blame = case.blame
@@ -31,7 +37,19 @@ class Reversal:
                 for pair_lines in (True, False):
                     undos = take_apart(history, commit, pair_lines=pair_lines)
                     undos.sort(key=promise, reverse=True)
-                    yield from _Search(history, undos, cures).candidates()
+                    for patch in _Search(history, undos, cures, self._deletes).candidates():
+                        yield patch.but(why=_why(case, history, commit))
+                    if not self._deletes:
+                        break
+
+
+def _why(case: Case, history: History, commit: str) -> str:
+    crash = case.witnesses[0].crash
+    where = "".join(f" in {place.function}" for place in case.challenge.locate(crash.stack)[:1])
+    return (
+        f'Commit {commit[:10]} ("{history.subjects[commit]}") brought in the {crash.kind}{where}. '
+        "This undoes the part of it that is at fault."
+    )
 
 
 def _promise(case: Case, history: History, commit: str, undo: Undo) -> float:
@@ -53,7 +71,10 @@ def _promise(case: Case, history: History, commit: str, undo: Undo) -> float:
 
 
 class _Search:
-    def __init__(self, history: History, undos: list[Undo], cures: Callable[[Patch], bool]) -> None:
+    def __init__(
+        self, history: History, undos: list[Undo], cures: Callable[[Patch], bool], deletes: bool
+    ) -> None:
+        self._deletes = deletes
         self._history = history
         self._undos = undos
         self._cures = cures
@@ -79,6 +100,10 @@ class _Search:
         """
         whole = [undo.steps for undo in self._undos]
         restoring = [tuple(step for step in steps if not step.deletes) for steps in whole]
+        if not self._deletes:
+            yield from [[own] for own in restoring if own][:_RESTORED_ALONE]
+            yield restoring
+            return
         singles = [[[own], [steps]] for own, steps in zip(restoring, whole, strict=True)]
         yield from chain(*singles[:_SINGLES_FIRST])
         yield from (restoring, whole)

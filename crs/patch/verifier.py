@@ -7,22 +7,16 @@ from crs.challenge.presence import around, introduced_by, replay_all
 from crs.challenge.replay import witness_of
 from crs.challenge.resemblance import same_place
 from crs.code import admission
+from crs.code.diff import read_diff
 from crs.crash.signature import spot
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Campaign, Engine
 from crs.model import HEAD, Flavour, Patch, Replay, Target, Witness
 from crs.patch import policy
-from crs.patch.case import Case
+from crs.patch.case import Case, Refused
+from crs.patch.scales import Scales
 
 _CORPUS_SECONDS = 300
-
-
-class Refused(Exception):
-    """A check failed. `witness` is a further input of the bug, where the check found one."""
-
-    def __init__(self, reason: str, witness: Witness | None = None) -> None:
-        super().__init__(reason)
-        self.witness = witness
 
 
 class Unverifiable(Exception):
@@ -30,7 +24,7 @@ class Unverifiable(Exception):
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Builds:
     stock: Target
     fuzz: Target
 
@@ -41,10 +35,13 @@ class Verifier:
     def __init__(self, lab: Lab, engine: Engine, case: Case) -> None:
         self.witnesses = list(case.witnesses)
         self.other_bugs: list[Witness] = []
+        self.scales = Scales(lab, engine, case)
         self._lab = lab
         self._engine = engine
         self._case = case
-        self._tested: set[Patch] = set()
+        self._tested: set[str] = set()
+        self._cured: dict[str, int] = {}
+        self._varied: set[str] = set()
         self._tests_can_pass = False
 
     def screen(self, patch: Patch) -> list[str]:
@@ -56,10 +53,12 @@ class Verifier:
         target = Target(patches=(patch,))
         if not (build := self._lab.build(target)).ok:
             raise Refused(build.problem)
-        self._check_inputs(target)
-        if patch not in self._tested:
+        if self._cured.get(patch.diff) != len(self.witnesses):
+            self._check_inputs(target)
+            self._cured[patch.diff] = len(self.witnesses)
+        if patch.diff not in self._tested:
             self._check_tests(target)
-            self._tested.add(patch)
+            self._tested.add(patch.diff)
         return [
             "meets the server's rules and the policy",
             "applies and builds",
@@ -67,27 +66,42 @@ class Verifier:
             "passes the challenge's tests",
         ]
 
+    def try_variants(self, patch: Patch) -> list[str]:
+        """Returns the check's name, or raises `Refused`."""
+        variants = self.scales.crashing_variants()
+        if patch.diff not in self._varied:
+            for harness, inputs in variants.items():
+                campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
+                self._search(self._builds(patch), campaign, "the variants of the PoV")
+            self._varied.add(patch.diff)
+        return [f"withstands variants of the PoV ({sum(map(len, variants.values()))})"]
+
     def verify(self, patch: Patch) -> list[str]:
         """Every check. Returns their names, or raises `Refused`."""
-        checks = self.screen(patch)
-        stock = Target(patches=(patch,))
-        fuzz = stock.but(flavour=Flavour.FUZZ)
-        trial = _Trial(stock, fuzz if self._lab.build(fuzz).ok else stock)
+        checks = [*self.screen(patch), *self.try_variants(patch)]
+        builds = self._builds(patch)
         count = 0
         for harness, corpus in self._case.corpora.items():
             if inputs := [corpus.get(name) for name in corpus.names()]:
                 campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
-                count += len(inputs) if self._search(trial, campaign) else 0
+                count += len(inputs) if self._search(builds, campaign, "the corpus") else 0
         seconds = self._lab.settings.verify_fuzz_time
         for harness in dict.fromkeys(witness.harness for witness in self.witnesses):
             seeds = [witness.data for witness in self.witnesses if witness.harness == harness]
             words = self._case.dictionary
-            self._search(trial, Campaign(harness, seconds, seeds=seeds, dictionary=words, round=1))
+            campaign = Campaign(harness, seconds, seeds=seeds, dictionary=words, round=1)
+            self._search(builds, campaign, "fuzzing from the PoV")
         return [
             *checks,
             f"shows no new crash on the corpus ({count} inputs)",
             f"withstands {seconds:g} s of fuzzing from the PoV",
         ]
+
+    def _builds(self, patch: Patch) -> _Builds:
+        """The coverage build can fuzz too, and the evidence needs it anyway."""
+        stock = Target(patches=(patch,))
+        builds = (stock.but(flavour=flavour) for flavour in (Flavour.COVERAGE, Flavour.FUZZ))
+        return _Builds(stock, next((t for t in builds if self._lab.build(t).ok), stock))
 
     def _check_inputs(self, target: Target) -> None:
         replays = replay_all(self._lab, target, self.witnesses)
@@ -95,7 +109,7 @@ class Verifier:
             if replay.clean:
                 continue
             if witness is self.witnesses[0] or not replay.fired:
-                raise Refused(f"an input of the bug {_did(replay)}")
+                raise Refused(f"an input of the bug {_did(replay)}", witness, replay.crash)
             # An input that was never minimised may hold a second bug behind the first.
             self._examine(target, witness.harness, witness.data, "an input of the bug")
 
@@ -112,20 +126,19 @@ class Verifier:
         if not done.ok:
             raise Refused(f"the tests {done.how}:\n{done.tail(10)}")
 
-    def _search(self, trial: _Trial, campaign: Campaign) -> bool:
+    def _search(self, builds: _Builds, campaign: Campaign, where: str) -> bool:
         """Returns whether the harness ran."""
-        with self._lab.built(trial.fuzz) as workspace:
+        with self._lab.built(builds.fuzz) as workspace:
             harvest = self._engine.fuzz(workspace, campaign)
-        where = "fuzzing from the PoV" if campaign.mutate else "the corpus"
         for smallest, *_ in harvest.crashes.values():
-            self._examine(trial.stock, campaign.harness, smallest, f"an input from {where}")
-        if harvest.problem and (campaign.mutate or self._runs_unpatched(trial, campaign)):
+            self._examine(builds.stock, campaign.harness, smallest, f"an input from {where}")
+        if harvest.problem and (campaign.mutate or self._runs_unpatched(builds, campaign)):
             raise Refused(f"{where} could not be checked: {harvest.problem}")
         return not harvest.problem
 
-    def _runs_unpatched(self, trial: _Trial, campaign: Campaign) -> bool:
+    def _runs_unpatched(self, builds: _Builds, campaign: Campaign) -> bool:
         """A harness that never works is no fault of the patch."""
-        with self._lab.built(trial.fuzz.but(patches=())) as workspace:
+        with self._lab.built(builds.fuzz.but(patches=())) as workspace:
             return not self._engine.fuzz(workspace, campaign).problem
 
     def _examine(self, target: Target, harness: str, data: bytes, origin: str) -> None:
@@ -136,7 +149,8 @@ class Verifier:
         witness = self._unpatched(harness, data, after, origin)
         if witness is None or self._is_another_finding(after):
             return
-        if after.fired and self._is_this_bug(witness):
+        moved = after.fired and not self._same_line(target, witness, after)
+        if moved and self._is_this_bug(witness):
             # An input that grew from the PoV may still hold it, in front of some other bug.
             with self._lab.built(target) as workspace:
                 seconds = self._lab.settings.minimise_time
@@ -146,13 +160,24 @@ class Verifier:
         if not self._is_this_bug(witness):
             self.other_bugs.append(witness)
         elif not self._is_older(after, witness):
-            raise Refused(f"{origin} {_did(after)}", witness)
+            raise Refused(f"{origin} {_did(after)}", witness, after.crash)
+
+    def _same_line(self, target: Target, witness: Witness, after: Replay) -> bool:
+        """Whether an input faults with the patch just where it does without."""
+        stacks = (witness.crash.stack, after.crash.stack if after.crash else ())
+        places = [place for stack in stacks for place in self._case.challenge.locate(stack)[:1]]
+        if len(places) < 2 or places[0].path != places[1].path:
+            return False
+        diffs = (diff for patch in target.patches for diff in read_diff(patch.diff))
+        diff = next((diff for diff in diffs if diff.old_path == places[0].path), None)
+        return places[1].line in (diff.follow(places[0].line) if diff else [places[0].line])
 
     def _unpatched(self, harness: str, data: bytes, after: Replay, origin: str) -> Witness | None:
         """The input's crash without the patch. None if it cannot run there either."""
         (before,) = self._lab.replay(HEAD, harness, [data])
         if before.clean:
-            raise Refused(f"{origin} is clean without the patch, and with it {_did(after)}")
+            reason = f"{origin} is clean without the patch, and with it {_did(after)}"
+            raise Refused(reason, crash=after.crash)
         return witness_of(harness, data, before) if before.fired else None
 
     def _is_another_finding(self, replay: Replay) -> bool:

@@ -1,6 +1,9 @@
 """A run's time."""
 
 import time
+from threading import Timer
+
+from crs import process
 
 # What is kept back to write the report and clear up.
 _CLOSING_SECONDS = 2.0
@@ -33,6 +36,13 @@ class Clock:
     @property
     def search_left(self) -> float:
         return min(self.left, self.budget - self._reserve - self.used)
+
+    def start_alarm(self) -> Timer:
+        """Halts the process at the deadline, even while its main loop is held up."""
+        alarm = Timer(max(0, self.left), process.halting.set)
+        alarm.daemon = True
+        alarm.start()
+        return alarm
 
     def reserve_for(self, build_seconds: float) -> None:
         """End the search early enough to blame and patch the last thing that it finds."""

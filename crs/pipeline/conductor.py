@@ -12,9 +12,11 @@ import structlog
 from crs.errors import BadInput
 from crs.fuzz.schedule import next_harness
 from crs.iapi import ledger
+from crs.llm.messages import Job
 from crs.model import HEAD, Finding, FuzzStats, InputState
 from crs.pipeline import workflows
 from crs.pipeline.context import Context
+from crs.pipeline.errands import Dispatcher
 from crs.pipeline.jobs import Jobs
 from crs.pipeline.workflows import Stage
 from crs.store.records import Records
@@ -22,6 +24,7 @@ from crs.store.records import Records
 log = structlog.get_logger()
 
 _CLOSING_SECONDS = 20
+_FAIR_CHANCE = 0.6
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Conductor:
         self._context = context
         self._goal = goal
         self._prepared = False
+        self._dispatcher = Dispatcher(context, jobs)
         if not goal.search:
             context.cores.end_search()
 
@@ -53,9 +57,10 @@ class Conductor:
         if not self._prepare():
             return True
         context = self._context
+        can_ask = context.can_ask(Job.PATCH)
         with context.store.read() as records:
             findings = sorted(records.findings.where(), key=lambda f: (not f.sanitizer, f.found_at))
-            stages = [_next_stage(records, finding) for finding in findings]
+            stages = [_next_stage(records, finding, can_ask) for finding in findings]
             stats = [s for s in records.fuzz_stats.where() if s.harness in context.corpora]
             arrivals = records.inputs.count(state=InputState.NEW)
         self._search(stats, findings, cores)
@@ -70,8 +75,9 @@ class Conductor:
             for finding, stage in zip(findings, stages, strict=True)
         )
         idle = not (self.searching or due) and set(self.activity) <= {workflows.SUBMIT.name}
-        context.ledger.enter_due(closing=idle or context.clock.left < _CLOSING_SECONDS)
-        waiting = self._submit()
+        held = [f.id for f, stage in zip(findings, stages, strict=True) if self._holds(f, stage)]
+        context.ledger.enter_due(closing=idle or context.clock.left < _CLOSING_SECONDS, held=held)
+        waiting = self._submit(held)
         self._note_abandoned(findings)
         return not idle or waiting or bool(self.jobs.active)
 
@@ -98,6 +104,7 @@ class Conductor:
             self.searching = False
             context.cores.end_search()
             return
+        self._dispatcher.tick(findings)
         for lane in range(cores * workflows.LANES_PER_CORE):
             if f"lane:{lane}" in self.jobs.active:
                 continue
@@ -117,10 +124,18 @@ class Conductor:
             return "no harness can be fuzzed any more"
         return None
 
-    def _submit(self) -> bool:
+    def _holds(self, finding: Finding, stage: Stage | None) -> bool:
+        """A doubtful patch waits for the model's, and a poor one for more of the search too."""
+        clock = self._context.clock
+        early = self.searching and clock.search_left > clock.budget / 4
+        poor = finding.repair is not None and finding.repair.chance < _FAIR_CHANCE
+        # The stage was read before the ledger is, and a patch may have come in between.
+        return stage is not None or (early and poor)
+
+    def _submit(self, held: list[str]) -> bool:
         with self._context.store.read() as records:
             lines = [line for line in records.submissions.where() if line.state in ledger.OPEN]
-            earned = bool(ledger.due(records, closing=False))
+            earned = bool(ledger.due(records, closing=False, held=held))
         for line in lines:
             # The longer a verdict takes, the less often it is asked for.
             pause = min(15, 0.2 + (time.time() - line.changed_at) / 8)
@@ -136,11 +151,17 @@ class Conductor:
                     records.findings.put(records.findings[finding.id].noting(note))
 
 
-def _next_stage(records: Records, finding: Finding) -> Stage | None:
+def _next_stage(records: Records, finding: Finding, can_ask: bool) -> Stage | None:
     if not finding.minimised or finding.blame.reason == "pending":
         return workflows.BLAME
     if finding.repair_due:
         return workflows.PATCH
     if records.inputs.count(finding=finding.id, state=InputState.PLACED):
         return workflows.REVIEW
+    if can_ask and finding.repair and not finding.model_asked:
+        sent = [line.patch for line in records.submissions.where() if line.finding == finding.id]
+        stands = any(patch and patch.diff not in finding.defeated for patch in sent)
+        sure = finding.patch and not finding.repair.doubt
+        if not stands and (not sure or finding.patch in sent):
+            return workflows.AUTHOR
     return None

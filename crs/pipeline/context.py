@@ -1,7 +1,7 @@
 """What the steps of one process work with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -9,11 +9,14 @@ from crs.challenge.lab import Lab
 from crs.engine.protocol import Engine
 from crs.fuzz.dictionary import make_dictionary
 from crs.iapi.ledger import Ledger
-from crs.model import Finding, Input, InputState, Pov, Triage, Witness
+from crs.llm.client import Models
+from crs.llm.messages import Job
+from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Triage, Witness
 from crs.pipeline.clock import Clock
 from crs.pipeline.cores import Cores
 from crs.store.files import Blobs
 from crs.store.records import Store
+from crs.triage.opinion import reordered
 
 
 @dataclass(frozen=True)
@@ -28,20 +31,39 @@ class Context:
     cores: Cores
     corpora: dict[str, Blobs]
     out: Path
+    models: Models | None = None
+    _dictionaries: dict[int, list[bytes]] = field(default_factory=dict)
 
     @property
     def lab(self) -> Lab:
         """Opened on demand, since a worker that only submits needs no sandbox."""
         return self.get_lab()
 
+    def can_ask(self, job: Job) -> bool:
+        return self.models is not None and self.models.usable(job)
+
     @cached_property
-    def triage(self) -> Triage:
+    def ranked(self) -> Triage:
+        """The commits in the order of their risks alone."""
         with self.store.read() as records:
             return records.facts(Triage)["triage"]
 
-    @cached_property
+    @property
+    def opinions(self) -> dict[str, Opinion]:
+        with self.store.read() as records:
+            return (records.facts(Opinions).get("opinions") or Opinions()).of
+
+    @property
+    def triage(self) -> Triage:
+        return reordered(self.ranked, opinions) if (opinions := self.opinions) else self.ranked
+
+    @property
     def dictionary(self) -> list[bytes]:
-        return make_dictionary(self.lab.challenge, self.triage)
+        """Made again whenever the model's reading has changed the order of the commits."""
+        read = len(self.opinions) if self.models else 0
+        if read not in self._dictionaries:
+            self._dictionaries[read] = make_dictionary(self.lab.challenge, self.triage)
+        return self._dictionaries[read]
 
     def finding(self, key: str) -> Finding | None:
         """None if it has been merged into another."""
@@ -68,6 +90,7 @@ class Context:
         return Input(
             pov=self.pov(witness.harness, witness.data),
             bucket=finding.id,
+            origin=finding.origin,
             state=InputState.MEMBER,
             finding=finding.id,
             crash=witness.crash,

@@ -14,32 +14,49 @@ class Cores:
         self.working = 0
         self._lent = 0
         self._fuzzers: list[threading.Event] = []
-        self._search_over = False
+        self.search_over = threading.Event()
         self._changed = threading.Condition()
 
     @contextmanager
     def for_work(self) -> Iterator[None]:
         """A core for blame or patching, taken from a fuzzer if none is free."""
-        with self._changed:
-            while self.working >= self._count:
-                self._wait()
-            self.working += 1
-            self._preempt()
+        try:
+            self._take()
+            yield
+        finally:
+            self._give_back()
+
+    @contextmanager
+    def idling(self) -> Iterator[None]:
+        """Within `for_work`: the core is free while the work waits for something else."""
+        self._give_back()
         try:
             yield
         finally:
-            with self._changed:
-                self.working -= 1
-                self._changed.notify_all()
+            self._take()
+
+    def _take(self) -> None:
+        with self._changed:
+            try:
+                while self.working >= self._count:
+                    self._wait()
+            finally:
+                self.working += 1  # Even if stopped, since it is about to be given back.
+            self._preempt()
+
+    def _give_back(self) -> None:
+        with self._changed:
+            self.working -= 1
+            self._changed.notify_all()
 
     @contextmanager
     def for_fuzzing(self) -> Iterator[threading.Event]:
         """A core that nothing else wants. The event is set when it must be given back."""
         stop = threading.Event()
         with self._changed:
-            while len(self._fuzzers) >= self._spare and not self._search_over:
+            while len(self._fuzzers) >= self._spare and not self.search_over.is_set():
                 self._wait()
-            if self._search_over:
+            if self.search_over.is_set():
                 raise Stopped
             self._fuzzers.append(stop)
         try:
@@ -67,7 +84,7 @@ class Cores:
 
     def end_search(self) -> None:
         with self._changed:
-            self._search_over = True
+            self.search_over.set()
             for stop in self._fuzzers:
                 stop.set()
             self._changed.notify_all()

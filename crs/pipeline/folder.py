@@ -1,13 +1,14 @@
-"""The output folder of a run on one machine."""
+"""The output folder of a run."""
 
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from crs.challenge import trees
 from crs.errors import BadInput, CrsError
+from crs.store.files import Blobs
 
 _OURS = ("findings", "report.json", "triage.json", "scratch", "state")
 
@@ -25,6 +26,9 @@ class Folder:
     @property
     def scratch(self) -> Path:
         return self.root / "scratch"
+
+    def corpora(self, harnesses: Iterable[str]) -> dict[str, Blobs]:
+        return {key: Blobs(self.state / "corpus" / key, "sha1") for key in harnesses}
 
 
 @contextmanager

@@ -85,6 +85,7 @@ def open_finding(context: Context, records: Records, inputs: Sequence[Input]) ->
         crash=first.crash,
         sanitizer=first.sanitizer,
         found_at=context.clock.used,
+        origin=first.origin,
     )
     records.findings.put(finding)
     for item in inputs:

@@ -9,11 +9,15 @@ from crs.challenge.presence import Presence, introduced_by, presence, replay_all
 from crs.challenge.resemblance import same_object
 from crs.code.diff import cuts_code
 from crs.crash.signature import signature, spot
+from crs.llm.loop import Topic
+from crs.llm.messages import Job
 from crs.model import Crash, Finding, Input, InputState, Target, Witness
+from crs.patch.author import Author
 from crs.patch.case import Case
-from crs.patch.repair import repair
+from crs.patch.repair import Result, repair
 from crs.pipeline.context import Context
 from crs.pipeline.intake import open_finding, share_a_site
+from crs.store.records import Records
 
 log = structlog.get_logger()
 
@@ -31,38 +35,57 @@ def find_patch(context: Context, key: str) -> None:
         ]
         inputs = [*context.inputs_of(finding, InputState.MEMBER), *own]
         finding = _prove_if_unproved(context, finding, inputs)
-        witnesses = [context.witness(finding), *_witnesses(context, inputs)]
-        case = Case(
-            context.lab.challenge,
-            finding.blame,
-            witnesses,
-            context.triage,
-            context.corpora,
-            context.dictionary,
-            _other_crashes(context, finding),
-        )
-        result = repair(context.lab, context.engine, case)
+        result = repair(context.lab, context.engine, _case(context, finding, inputs))
     with context.store.write() as records:
-        finding = records.findings[key].but(repair_due=False)
-        sent = any(line.finding == key and line.patch for line in records.submissions.where())
-        if sent and not result.repair.patch:
-            records.findings.put(finding.noting("a later input defeats the submitted patch"))
-        else:
-            records.findings.put(finding.but(repair=result.repair))
+        records.findings.update(key, lambda f: f.but(repair_due=False, model_asked=False))
         for item in own:
             records.inputs.put(item.but(state=InputState.MEMBER))
-        for witness in result.more_inputs:
-            records.inputs.put(context.member(witness, finding))
-        for witness in result.other_bugs:
-            bucket = signature(witness.crash)
-            if not records.inputs.count(bucket=bucket):
-                records.inputs.add(
-                    Input(pov=context.pov(witness.harness, witness.data), bucket=bucket)
-                )
-    if result.repair.patch:
-        log.info(f"verified a patch by {result.repair.maker}", finding=key)
-    else:
-        log.warning(f"no patch: {result.repair.refusals[-1].splitlines()[0]}", finding=key)
+        _keep(context, records, key, result)
+
+
+def ask_for_patch(context: Context, key: str) -> None:
+    """Let a model compete with the patch that the other makers came to, if any."""
+    finding = context.finding(key)
+    if finding is None or finding.repair_due or finding.model_asked or not context.models:
+        return
+    topic = Topic(context.models, Job.PATCH, f"finding:{key}", waiting=context.cores.idling)
+    author = Author(topic, context.models.settings.patch_turns)
+    with context.cores.for_work():
+        case = _case(context, finding, context.inputs_of(finding, InputState.MEMBER))
+        result = repair(context.lab, context.engine, case, [author], finding.repair)
+    with context.store.write() as records:
+        records.findings.update(key, lambda f: f.but(model_asked=author.outage is None))
+        _keep(context, records, key, result)
+
+
+def _case(context: Context, finding: Finding, inputs: Sequence[Input]) -> Case:
+    return Case(
+        context.lab.challenge,
+        finding.blame,
+        [context.witness(finding), *_witnesses(context, inputs)],
+        context.triage,
+        context.corpora,
+        context.dictionary,
+        _other_crashes(context, finding),
+    )
+
+
+def _keep(context: Context, records: Records, key: str, result: Result) -> None:
+    finding, new = records.findings[key], result.repair
+    sent = any(line.finding == key and line.patch for line in records.submissions.where())
+    if new.patch or not sent:
+        records.findings.put(finding.but(repair=new))
+    for witness in result.more_inputs:
+        records.inputs.put(context.member(witness, finding))
+    for witness in result.other_bugs:
+        bucket = signature(witness.crash)
+        if not records.inputs.count(bucket=bucket):
+            records.inputs.add(Input(pov=context.pov(witness.harness, witness.data), bucket=bucket))
+    if not new.patch:
+        log.warning(f"no patch: {new.refusals[-1].splitlines()[0]}", finding=key)
+    elif new.patch != finding.patch:
+        doubt = f", with a doubt: {new.doubt}" if new.doubt else ""
+        log.info(f"verified a patch by {new.maker}{doubt}", finding=key)
 
 
 def review(context: Context, key: str) -> None:
@@ -100,9 +123,14 @@ def review(context: Context, key: str) -> None:
         for item in members:
             records.inputs.put(item.but(state=InputState.MEMBER))
         if defeated:
-            records.findings.update(key, lambda f: f.but(repair_due=True))
+            records.findings.update(key, _defeat)
         if strangers:
             open_finding(context, records, strangers)
+
+
+def _defeat(finding: Finding) -> Finding:
+    assert finding.patch
+    return finding.but(repair_due=True, defeated=(*finding.defeated, finding.patch.diff))
 
 
 def _cured(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:

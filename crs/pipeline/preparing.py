@@ -62,6 +62,8 @@ def sow_seeds(context: Context) -> None:
 
 def reopen(context: Context) -> None:
     """Try again what an earlier start gave up on: the machine may have been the cause."""
+    if context.models:
+        context.models.reopen()
     with context.store.write() as records:
         for finding in records.findings.where():
             if finding.blame.reason == "unknown" and finding.blame.source:

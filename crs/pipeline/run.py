@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Timer
 
 import sqlalchemy as sa
 import structlog
@@ -14,13 +13,14 @@ from crs import process
 from crs.challenge.challenge import Challenge
 from crs.challenge.lab import Lab
 from crs.challenge.opening import open_lab
-from crs.config import Settings
+from crs.config import ModelSettings, Settings
 from crs.engine.registry import engine_for
 from crs.errors import Stopped
 from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.judge import Judge
 from crs.iapi.ledger import Ledger
 from crs.iapi.server import serve
+from crs.llm.client import Models
 from crs.model import Input, InputState, Run, RunStatus, SandboxChoice
 from crs.pipeline.clock import Clock
 from crs.pipeline.conductor import Conductor, Goal
@@ -32,7 +32,6 @@ from crs.pipeline.preparing import reopen
 from crs.pipeline.record import Publisher, begin
 from crs.pipeline.workflows import SUBMIT, drain, launched
 from crs.report.snapshot import Report
-from crs.store.files import Blobs
 from crs.store.records import Store
 
 log = structlog.get_logger()
@@ -54,6 +53,7 @@ class Request:
     harnesses: Sequence[str]
     povs: dict[str, bytes]
     stop_after: int | None = None
+    models: ModelSettings | None = None
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,9 @@ def run(
             ledger=Ledger(store, client, challenge.project.cp_name),
             clock=Clock(request.seconds, record.seconds, request.started),
             cores=Cores(request.jobs),
-            corpora={
-                key: Blobs(folder.state / "corpus" / key, "sha1") for key in request.harnesses
-            },
+            corpora=folder.corpora(request.harnesses),
             out=folder.root,
+            models=Models(request.models, store) if request.models else None,
         )
         context.ledger.resume()
         reopen(context)
@@ -103,10 +102,7 @@ def _conduct(
     context: Context, conductor: Conductor, record: Run, show: Callable[[Progress], None]
 ) -> Report:
     publisher, clock = Publisher(context, record), context.clock
-    # A timer, so that the deadline holds even while a tick is held up.
-    deadline = Timer(max(0, clock.left), process.halting.set)
-    deadline.daemon = True
-    deadline.start()
+    deadline = clock.start_alarm()
     status: RunStatus = "failed"
     try:
         published = 0.0
@@ -140,7 +136,7 @@ def _embed_judge(stack: ExitStack, lab: Lab, folder: Folder) -> str:
 def _given(context: Context, data: bytes) -> list[Input]:
     """A file does not say which harness it is for, so it is tried on each."""
     povs = [context.pov(harness, data) for harness in context.corpora]
-    return [Input(pov=pov, bucket=f"{pov.harness}:{pov.blob}") for pov in povs]
+    return [Input(pov=pov, bucket=f"{pov.harness}:{pov.blob}", origin="given") for pov in povs]
 
 
 def _enter_povs(context: Context, povs: dict[str, bytes]) -> None:

@@ -17,17 +17,19 @@ from crs.challenge.arrival import keep_image, wait_for, wait_for_challenge, wait
 from crs.challenge.challenge import Challenge
 from crs.challenge.lab import Lab
 from crs.challenge.opening import clear_away, open_lab
-from crs.config import WorkerSettings
+from crs.config import ModelSettings, WorkerSettings, load
 from crs.engine.registry import engine_for
 from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped
 from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.ledger import Ledger
+from crs.llm.client import Models
 from crs.model import Record, Role, Run, SandboxChoice
 from crs.pipeline import workflows
 from crs.pipeline.clock import Clock
 from crs.pipeline.conductor import Conductor, Goal
 from crs.pipeline.context import Context
 from crs.pipeline.cores import Cores
+from crs.pipeline.folder import Folder
 from crs.pipeline.health import Health
 from crs.pipeline.jobs import Jobs
 from crs.pipeline.membership import Membership
@@ -40,7 +42,7 @@ from crs.store.roster import Roster
 
 log = structlog.get_logger()
 
-_BUILDERS = (Role.TRIAGE, Role.FUZZ, Role.PATCH)
+_BUILDERS = (Role.TRIAGE, Role.FUZZ, Role.POV, Role.PATCH)
 _TICK_SECONDS = 0.15
 _REPORT_SECONDS = 1.0
 
@@ -80,9 +82,7 @@ class _Worker:
 
     def serve(self, health: Health) -> None:
         clock = self.context.clock
-        deadline = threading.Timer(max(0, clock.left), process.halting.set)
-        deadline.daemon = True
-        deadline.start()
+        clock.start_alarm()
         try:
             while not process.halting.wait(_TICK_SECONDS):
                 health.turn()
@@ -161,16 +161,17 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
     url = postgres_url(settings.database_url)
     if role is Role.SUBMIT and not settings.iapi_url:
         raise BadInput("AIXCC_API_HOSTNAME is not set, so there is nowhere to submit")
-    out = _writable(settings.scratch) / "crs"
+    folder = Folder(_writable(settings.scratch) / "crs")
+    models = load(ModelSettings)
 
     engine = wait_for("the database", lambda: open_postgres(url, connections=6), Unreachable)
     roster = Roster(
         wait_for("the database", lambda: open_postgres(url, connections=1), Unreachable), name
     )
-    store = Store(engine, Blobs(out / "state" / "blobs"))
+    store = Store(engine, Blobs(folder.state / "blobs"))
     clock = _clock(store, roster, settings.time)
 
-    challenge = wait_for_challenge(settings.cp_root, out / "scratch", settings)
+    challenge = wait_for_challenge(settings.cp_root, folder.scratch, settings)
     get_lab = cache(lambda: _open_lab(challenge, settings, name, stack))
     if role in _BUILDERS:
         get_lab()
@@ -185,11 +186,9 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
         ),
         clock=clock,
         cores=cores,
-        corpora={
-            key: Blobs(out / "state" / "corpus" / key, "sha1")
-            for key in challenge.project.harnesses
-        },
-        out=out,
+        corpora=folder.corpora(challenge.project.harnesses),
+        out=folder.root,
+        models=Models(models, store) if models.enabled else None,
     )
     stack.enter_context(membership.joined(role, settings.node, settings.cores))
     store.fence = name

@@ -18,7 +18,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from crs import process
 from crs.errors import BrokenEnvironment, CrsError, Stopped
 from crs.model import Role
-from crs.pipeline import blaming, fuzzing, intake, patching, preparing
+from crs.pipeline import blaming, consulting, fuzzing, intake, patching, preparing
 from crs.pipeline.context import Context
 from crs.store.database import IDLE_SECONDS
 
@@ -34,11 +34,11 @@ _QUEUES = {
     Role.TRIAGE: ("triage",),
     Role.FUZZ: ("fuzz",),
     Role.POV: ("pov",),
-    Role.PATCH: ("intake", "blame", "patch"),
+    Role.PATCH: ("intake", "blame", "patch", "author"),
     Role.SUBMIT: ("submit",),
 }
 # The other queues are as wide as the worker has cores.
-_WIDTHS = {"triage": 2, "intake": 1, "submit": 4}
+_WIDTHS = {"triage": 2, "intake": 1, "submit": 4, "pov": 16, "author": 4}
 LANES_PER_CORE = 2
 """One stretch fuzzes and the next stands by, so that no core waits for the queue."""
 
@@ -99,7 +99,13 @@ PATCH = _stage("patch", "patch", patching.find_patch)
 REVIEW = _stage("review", "patch", patching.review)
 SUBMIT = _stage("submit", "submit", _advance)
 
-STAGES = {s.name: s for s in (BUILD, TRIAGE, FUZZ, INTAKE, BLAME, PATCH, REVIEW, SUBMIT)}
+OPINION = _stage("read commits", "pov", consulting.read_commits)
+SEED = _stage("write seeds", "pov", consulting.seed_harness)
+HUNT = _stage("write inputs", "pov", consulting.hunt_commit)
+AUTHOR = _stage("write a patch", "author", patching.ask_for_patch)
+
+_IN_ORDER = (BUILD, TRIAGE, OPINION, SEED, HUNT, FUZZ, INTAKE, BLAME, PATCH, AUTHOR, REVIEW, SUBMIT)
+STAGES = {stage.name: stage for stage in _IN_ORDER}
 
 
 @contextmanager

@@ -6,9 +6,9 @@ from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.engine.libfuzzer import LibFuzzer
 from crs.model import Blame, Patch
-from crs.patch.case import Case
+from crs.patch.case import Case, Refused
 from crs.patch.repair import repair
-from crs.patch.verifier import Refused, Verifier
+from crs.patch.verifier import Verifier
 from crs.store.files import Blobs
 from crs.triage.rank import triage
 from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, Kit, witness
@@ -40,7 +40,7 @@ def with_guard(text):
 
 
 def test_a_right_patch_passes_every_check(verifier):
-    assert len(verifier.verify(with_guard(GUARD))) == 6
+    assert len(verifier.verify(with_guard(GUARD))) == 7
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,8 @@ def test_a_right_patch_passes_every_check(verifier):
         ("if (size > 8) return nonsense;", "the build exited"),
         ("if (size > 80) return -1;", "an input of the bug still fires"),
         ("return 0;", "failed: Ca"),
-        ("if (size == 12) return -1;", "fuzzing from the PoV still fires"),
+        ("if (size == 12) return -1;", "variants of the PoV still fires"),
+        ("if (size > 8 && data[size - 1] != '?') return -1;", "fuzzing from the PoV still fires"),
     ],
 )
 def test_each_check_can_fail(verifier, guard, reason):

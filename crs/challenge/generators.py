@@ -1,0 +1,70 @@
+"""Running Python that a model wrote, in a sandbox that holds nothing but an interpreter."""
+
+import base64
+import binascii
+import re
+import threading
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from crs.challenge import toolbox, trees
+from crs.challenge.lab import Lab
+from crs.challenge.sandbox import EXCHANGE, TOOLS, Command, Mount
+from crs.model import MAX_POV_BYTES
+from crs.process import Limits
+
+_RUNNER = Path(__file__).with_name("tools") / "generate.py"
+_ALL_INPUTS_BYTES = 2 * MAX_POV_BYTES
+_SAID_CHARACTERS = 1500
+# What run.sh reads.
+_SETTINGS = ("run.sh", ".env.project", "project.yaml")
+_bundling = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Generated:
+    """`said` is the end of what the code printed. `problem` is set if it did not end well."""
+
+    inputs: list[bytes]
+    said: str
+    problem: str
+
+
+def generate(lab: Lab, code: str, most: int, seconds: float = 20) -> Generated:
+    """The inputs that the code's `generate()` returns or yields, the same ones on every run."""
+    shop = lab.shop
+    with _bundling:
+        toolbox.add_python(shop.tools)
+    folder = lab.folder / f"generator-{uuid.uuid4().hex[:8]}"
+    root, exchange = folder / "challenge", folder / "exchange"
+    try:
+        # A real workspace would let the code change the builds that proofs are made on.
+        for empty in (root / "src", root / "out", root / "work", exchange):
+            empty.mkdir(parents=True)
+        for name in _SETTINGS:
+            if (lab.challenge.root / name).exists():
+                trees.copy(lab.challenge.root / name, root / name)
+        (exchange / "generate.py").write_bytes(_RUNNER.read_bytes())
+        (exchange / "generator.py").write_bytes(code.encode(errors="replace"))
+        home = f"{TOOLS}/python"
+        argv = ["env", "-i", f"PYTHONHOME={home}", "PYTHONHASHSEED=0", "PYTHONUTF8=1"]
+        argv += [f"{home}/bin/ld.so", "--library-path", f"{home}/bin", f"{home}/bin/python", "-SBu"]
+        argv += [f"{EXCHANGE}/generate.py", *map(str, (most, MAX_POV_BYTES, _ALL_INPUTS_BYTES))]
+        mounts = (Mount(shop.tools, TOOLS), Mount(exchange, EXCHANGE))
+        limits = Limits(seconds, memory_mb=2048, output=8 * _ALL_INPUTS_BYTES, flood_ends=True)
+        done = shop.sandbox.run(root, Command("custom", tuple(argv), limits, mounts=mounts))
+    finally:
+        trees.remove(folder)
+    encoded = re.findall(rb"^crs: input ([\w+/=]+)\.$", done.stdout, re.MULTILINE)[:most]
+    inputs = [data for data in map(_decode, encoded) if 0 < len(data) <= MAX_POV_BYTES]
+    said = done.stderr[-_SAID_CHARACTERS:].decode(errors="replace").strip()
+    problem = "" if done.ok else "failed" if done.ending == "exited" else done.ending
+    return Generated(list(dict.fromkeys(inputs)), said, problem)
+
+
+def _decode(text: bytes) -> bytes:
+    try:
+        return base64.b64decode(text)
+    except binascii.Error:
+        return b""

@@ -1,0 +1,188 @@
+"""The tool loop. Whatever a model answers, it costs one turn and gets a reply that says why."""
+
+import json
+import re
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from crs.code.text import printable
+from crs.llm.client import Models
+from crs.llm.messages import Job, Message, Reply, ToolCall, TooLong
+
+A = TypeVar("A", bound=BaseModel)
+
+_CALLS_PER_TURN = 8
+_DUDS_BORNE = 3
+_FENCE = re.compile(r"^```(\w*)[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_DROPPED = "[dropped to save room]"
+
+
+@dataclass(frozen=True)
+class Tool(Generic[A]):
+    """The docstring of `arguments` describes it. `fence` is a language whose blocks, in a reply
+    with no call, count as one: JSON as the arguments, any other as the first argument.
+    """
+
+    name: str
+    arguments: type[A]
+    run: Callable[[A], str]
+    fence: str | None = None
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = self.arguments.model_json_schema()
+        description = " ".join(schema.pop("description").split())
+        parameters = _plain(schema, schema.pop("$defs", {}))
+        function = {"name": self.name, "description": description, "parameters": parameters}
+        return {"type": "function", "function": function}
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Whom a conversation is with, and what its cost is put down to.
+
+    `waiting` is entered for as long as an answer takes.
+    """
+
+    models: Models
+    job: Job
+    subject: str
+    stop: threading.Event | None = None
+    waiting: Callable[[], AbstractContextManager[None]] = nullcontext
+
+    @property
+    def room(self) -> int:
+        """The characters that an opening message may take, leaving some for the turns."""
+        return min(48_000, self.models.room(self.job) // 2)
+
+
+def converse(
+    topic: Topic,
+    system: str,
+    opening: str,
+    tools: Sequence[Tool[Any]],
+    turns: int,
+    done: Callable[[], bool],
+) -> None:
+    """Until `done` says so, or the turns are used. Raises `Unavailable`."""
+    schemas = [tool.schema for tool in tools]
+    room = topic.models.room(topic.job) - len(json.dumps(schemas))
+    messages: list[Message] = [
+        {"role": "system", "content": system},
+        {"role": "user", "content": clip(printable(opening), topic.room)},
+    ]
+    duds = 0
+    for left in reversed(range(turns)):
+        if done() or duds >= _DUDS_BORNE:
+            return
+        try:
+            with topic.waiting():
+                fitted = _fitted(messages, room)
+                reply = topic.models.ask(topic.job, topic.subject, fitted, schemas, stop=topic.stop)
+        except TooLong:
+            room = min(room, len(json.dumps(messages))) * 2 // 3
+            duds += 1
+            continue
+        added, useful = _answer(reply, tools, done, min(12_000, room // 5), len(messages))
+        duds = 0 if useful else duds + 1
+        added[-1]["content"] += f"\n\nTurns left: {left}."
+        messages += added
+
+
+def _answer(
+    reply: Reply, tools: Sequence[Tool[Any]], done: Callable[[], bool], most: int, number: int
+) -> tuple[list[Message], bool]:
+    """The reply as a message, the answers to it, and whether it made any valid call."""
+    said: Message = {"role": "assistant", "content": printable(reply.text) or None}
+    if reply.cut_off or not reply.calls:
+        call = None if reply.cut_off else _call_in(reply.text, tools)
+        if call:
+            text, useful = _run(call, tools)
+        elif reply.cut_off:
+            text, useful = "Your reply was cut off at the length limit. Send a shorter one.", False
+        else:
+            text, useful = "Your reply called no tool, and only a call has any effect.", False
+        said["content"] = clip(said["content"] or "(nothing)", most)
+        return [said, {"role": "user", "content": clip(text, most)}], useful
+    said["tool_calls"], answers, any_useful = [], [], False
+    for index, call in enumerate(reply.calls[:_CALLS_PER_TURN]):
+        text, useful = ("Not needed.", True) if done() else _run(call, tools)
+        any_useful |= useful
+        # Providers refuse a history with a repeated id, an odd name or arguments that are no JSON.
+        key = f"call_{number}_{index}"
+        name = re.sub(r"[^\w-]", "_", call.name, flags=re.ASCII)[:64] or "unnamed"
+        function = {"name": name, "arguments": json.dumps(_object(call.arguments) or {})}
+        said["tool_calls"].append({"id": key, "type": "function", "function": function})
+        answers.append({"role": "tool", "tool_call_id": key, "content": clip(text, most)})
+    return [said, *answers], any_useful
+
+
+def _run(call: ToolCall, tools: Sequence[Tool[Any]]) -> tuple[str, bool]:
+    tool = next((tool for tool in tools if tool.name == call.name), None)
+    if tool is None:
+        return f"There is no such tool. There are: {', '.join(t.name for t in tools)}.", False
+    if (given := _object(call.arguments)) is None:
+        return "The arguments are not a JSON object.", False
+    try:
+        arguments = tool.arguments.model_validate_json(json.dumps(given))
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        return f"The arguments are wrong. {'; '.join(faults)}", False
+    return printable(tool.run(arguments)), True
+
+
+def _object(text: str) -> dict[str, Any] | None:
+    fenced = _FENCE.search(text) if text.lstrip().startswith("```") else None
+    try:
+        # Not strict: models often leave the line breaks of a program unescaped.
+        value = json.loads(fenced[2] if fenced else text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _call_in(text: str, tools: Sequence[Tool[Any]]) -> ToolCall | None:
+    """For a model that writes its answer out, having no tool calls or ignoring them."""
+    for language, body in [*reversed(_FENCE.findall(text)), ("json", text)]:
+        given = _object(body)
+        if given and isinstance(given.get("name"), str) and "arguments" in given:
+            inner = given["arguments"]
+            arguments = inner if isinstance(inner, str) else json.dumps(inner)
+            return ToolCall(id="", name=given["name"], arguments=arguments)
+        for tool in tools:
+            if given and tool.fence == "json":
+                return ToolCall(id="", name=tool.name, arguments=body)
+            if tool.fence == language != "json":
+                first = next(iter(tool.arguments.model_fields))
+                return ToolCall(id="", name=tool.name, arguments=json.dumps({first: body}))
+    return None
+
+
+def _fitted(messages: list[Message], room: int) -> list[Message]:
+    """The oldest answers go first, then the oldest whole turns. The task itself stays."""
+    fitted = list(messages)
+    starts = [n for n, message in enumerate(fitted) if message["role"] == "assistant"]
+    for number in range(2, max(starts, default=0)):
+        if len(json.dumps(fitted)) > room and fitted[number]["role"] != "assistant":
+            fitted[number] = {**fitted[number], "content": _DROPPED}
+    shorter = ([*fitted[:2], *fitted[start:]] for start in starts)
+    return next((each for each in shorter if len(json.dumps(each)) <= room), fitted[:2])
+
+
+def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
+    """Without references, titles or defaults, which some providers refuse."""
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        return _plain(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    kept = {key: value for key, value in schema.items() if key not in ("title", "default")}
+    return {key: _plain(value, definitions) for key, value in kept.items()}
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}\n[{len(text) - most} more characters]"

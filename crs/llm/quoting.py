@@ -1,0 +1,106 @@
+"""A challenge's code and inputs, as a model is shown them."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from crs.challenge.browser import Browser, Excerpt, outermost
+from crs.challenge.challenge import Challenge
+from crs.code.text import printable
+from crs.model import Commit, Crash
+
+LONGEST_EXCERPT = 160
+_LINE = 240
+_FRAMES = 12
+
+
+def listing(excerpt: Excerpt, marks: Mapping[int, str] | None = None) -> str:
+    """Each line after its number, and a mark that the caller may choose."""
+    numbers = range(excerpt.first, excerpt.last + 1)
+    mark = (marks or {}).get
+    rows = (f"{n}{mark(n, '')}| {excerpt.file.lines[n - 1].rstrip()[:_LINE]}" for n in numbers)
+    return printable(f'<code path="{excerpt.path}">\n' + "\n".join(rows) + "\n</code>")
+
+
+def section(title: str, pieces: Iterable[str], room: int) -> str:
+    """As many whole pieces as fit, in their order, under a heading."""
+    kept, skipped = [], 0
+    for piece in pieces:
+        if len(piece) <= room:
+            kept.append(piece)
+            room -= len(piece)
+        else:
+            skipped += 1
+    more = [f"[{skipped} more left out]"] if skipped else []
+    return "\n".join([f"## {title}", *kept, *more, "\n"]) if kept else ""
+
+
+def commit_diff(challenge: Challenge, source: str, sha: str, room: int) -> str:
+    history = challenge.sources[source]
+    parent = history.parents[sha][0]
+    text = history.git("diff-tree", "-r", "-p", "-M", "--histogram", parent, sha)
+    text = re.sub(r"(?m)^(diff --git|index|---) .*\n", "", printable(text))
+    cut = "\n[the rest is left out]\n" if len(text) > room else ""
+    return f'<diff commit="{sha[:10]}">\n{history.subjects[sha]}\n\n{text[:room]}{cut}</diff>'
+
+
+def changed_functions(browser: Browser, commit: Commit) -> list[Excerpt]:
+    """The functions at the head that a commit wrote lines of, or took lines from."""
+    found = []
+    for path, lines in lines_of(browser, commit).items():
+        shown = 0
+        for line in lines:
+            if line > shown and (excerpt := browser.function_at(path, line)):
+                found.append(excerpt.around(line, LONGEST_EXCERPT))
+                shown = found[-1].last
+    return outermost(found)
+
+
+def lines_of(browser: Browser, commit: Commit) -> dict[str, list[int]]:
+    """A commit's lines of code at the head. A function that it only cut has its first line."""
+    lines: dict[str, list[int]] = {}
+    for path in dict.fromkeys([*commit.surviving, *(risk.path for risk in commit.risks)]):
+        if file := browser.file(f"{commit.source}/{path}"):
+            own = [n for n in commit.surviving.get(path, ()) if file.code[n - 1].strip()]
+            for function in filter(None, map(file.function, commit.functions)):
+                if not any(function.first <= n <= function.last for n in own):
+                    own.append(function.first)
+            lines[f"{commit.source}/{path}"] = sorted(own)
+    return lines
+
+
+def harness_source(browser: Browser, key: str, room: int) -> str:
+    harness = browser.challenge.project.harnesses[key]
+    path = harness.source.removeprefix("src/")
+    file = browser.file(path)
+    body = listing(Excerpt(path, file, 1, len(file.lines))) if file else "[its source is missing]"
+    cut = "\n[the rest is left out; use read]\n</code>" if len(body) > room else ""
+    return f"Harness {harness.name}:\n{body[:room]}{cut}"
+
+
+def crash_summary(challenge: Challenge, crash: Crash) -> str:
+    """With no address or process id, so that a resumed run asks the very same question."""
+    access = f", {crash.access} of {crash.size or '?'} bytes" if crash.access else ""
+    rows = [f"{crash.title}{access}"]
+    facts = re.findall(r"(?m)(is located .*|\[\d+, \d+\) '.*<==.*|runtime error: .*)", crash.text)
+    rows += [re.sub(r"\s*[\[(]?0x[0-9a-f]{6,}[,)]*", "", fact) for fact in facts[:3]]
+    for name, stack in (("at", crash.stack), ("freed", crash.freed), ("made", crash.allocated)):
+        places = challenge.locate(stack)[:_FRAMES]
+        rows += [f"  {name} {p.function} {p.source}/{p.path}:{p.line}" for p in places]
+    return "\n".join(rows)
+
+
+def bytes_shown(data: bytes, most: int = 600) -> str:
+    """As a Python expression, with long runs folded."""
+    pieces = re.split(rb"((.)\2{23,})", data[: 1 << 16], flags=re.DOTALL)
+    terms = []
+    for at in range(0, len(pieces), 3):
+        terms += [repr(pieces[at])] if pieces[at] else []
+        terms += [f"{pieces[at + 2]!r} * {len(pieces[at + 1])}"] if at + 1 < len(pieces) else []
+    text = " + ".join(terms)
+    return f"{text[:most]}{'...' * (len(text) > most)} ({len(data)} bytes)"
+
+
+def marked(excerpts: Iterable[Excerpt], lines: Mapping[str, Collection[int]]) -> Iterator[str]:
+    """Listings with a plus on some lines."""
+    for excerpt in excerpts:
+        yield listing(excerpt, dict.fromkeys(lines.get(excerpt.path, ()), "+"))

@@ -1,0 +1,96 @@
+"""The tools with which a model reads a challenge's code. None of them changes anything."""
+
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from crs.challenge.browser import Browser, Excerpt
+from crs.llm.loop import Tool
+from crs.llm.quoting import listing
+
+_LINES = 250
+_HITS = 40
+
+
+class Define(BaseModel):
+    """Show the definition of a function, type, macro, constant or global."""
+
+    name: str = Field(max_length=200)
+
+
+class Callers(BaseModel):
+    """List the lines that call or name a function, each with the function that it lies in."""
+
+    name: str = Field(max_length=200)
+
+
+class Search(BaseModel):
+    """List the lines of the project that hold some text. It is not a regular expression."""
+
+    text: str = Field(max_length=200)
+
+
+class Read(BaseModel):
+    """Show a range of lines of a file of the project."""
+
+    path: str = Field(max_length=500)
+    first: int = 1
+    last: int = 0
+
+
+def reading_tools(browser: Browser) -> list[Tool[Any]]:
+    return [
+        Tool("define", Define, partial(_define, browser)),
+        Tool("callers", Callers, partial(_callers, browser)),
+        Tool("search", Search, partial(_search, browser)),
+        Tool("read", Read, partial(_read, browser)),
+    ]
+
+
+def no_such_file(browser: Browser, name: str) -> str:
+    """Why a name is not that of exactly one file, or nothing if it is."""
+    paths = browser.resolve(name)
+    if len(paths) > 1:
+        return f"That may be any of: {', '.join(paths[:10])}."
+    return "" if paths and browser.file(paths[0]) else "The project has no file with that path."
+
+
+def _define(browser: Browser, asked: Define) -> str:
+    name = (asked.name.replace("()", "").split() or [""])[-1]
+    shown = []
+    for excerpt in browser.definitions(name)[:3]:
+        shown.append(listing(part := excerpt.around(excerpt.first, _LINES)))
+        shown += [f"It goes on to line {excerpt.last}."] * (part.last < excerpt.last)
+    return "\n".join(shown) or f"No definition was found.\n{_search(browser, Search(text=name))}"
+
+
+def _callers(browser: Browser, asked: Callers) -> str:
+    rows = []
+    for path, line, holder in browser.callers(asked.name.strip().removesuffix("()")):
+        file = browser.file(path)
+        assert file
+        where = f" in {holder.name}" if holder else ""
+        rows.append(f"{path}:{line}{where}: {file.lines[line - 1].strip()[:200]}")
+    return _some(rows)
+
+
+def _search(browser: Browser, asked: Search) -> str:
+    return _some([f"{path}:{n}: {line[:200]}" for path, n, line in browser.search(asked.text)])
+
+
+def _some(rows: list[str]) -> str:
+    more = [f"[{len(rows) - _HITS} more]"] if len(rows) > _HITS else []
+    return "\n".join([*rows[:_HITS], *more]) or "Nothing was found."
+
+
+def _read(browser: Browser, asked: Read) -> str:
+    if problem := no_such_file(browser, asked.path):
+        return problem
+    (path,) = browser.resolve(asked.path)
+    file = browser.file(path)
+    assert file
+    first = max(1, asked.first)
+    last = min(asked.last or len(file.lines), first + _LINES - 1, len(file.lines))
+    shown = listing(Excerpt(path, file, first, last)) + "\n" if first <= last else ""
+    return f"{shown}The file has {len(file.lines)} lines."

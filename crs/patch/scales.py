@@ -1,0 +1,73 @@
+"""Running a bug's neighbourhood on coverage builds, with and without a patch."""
+
+import random
+from dataclasses import dataclass
+from functools import cached_property
+
+from crs.challenge.lab import BuildFailed, Lab
+from crs.engine.protocol import Engine, Observation
+from crs.model import Flavour, Patch, Target
+from crs.patch.case import Case
+from crs.patch.evidence import Baseline, Evidence, weigh
+from crs.patch.variants import variants
+
+_FROM_CORPUS = 300
+_ROUTES = 3
+
+
+@dataclass(frozen=True)
+class _Sorted:
+    crashing: list[bytes]
+    baseline: Baseline | None = None
+
+
+class Scales:
+    def __init__(self, lab: Lab, engine: Engine, case: Case) -> None:
+        self._lab = lab
+        self._engine = engine
+        self._case = case
+
+    def crashing_variants(self) -> dict[str, list[bytes]]:
+        """By harness. With no coverage build they cannot be sorted, so all are given."""
+        return {harness: each.crashing for harness, each in self._sorted.items() if each.crashing}
+
+    def weigh(self, patch: Patch) -> Evidence:
+        runs = [
+            (each.baseline, after)
+            for harness, each in self._sorted.items()
+            if each.baseline
+            if (after := self._observe((patch,), harness, list(each.baseline.inputs)))
+        ]
+        commits = (c for c in self._case.triage.commits if c.sha == self._case.blame.commit)
+        own = {(c.source, path): lines for c in commits for path, lines in c.surviving.items()}
+        return weigh(patch, runs, own)
+
+    @cached_property
+    def _sorted(self) -> dict[str, _Sorted]:
+        harnesses = dict.fromkeys(witness.harness for witness in self._case.witnesses)
+        return {harness: self._sort(harness) for harness in harnesses}
+
+    def _sort(self, harness: str) -> _Sorted:
+        own = [witness.data for witness in self._case.witnesses if witness.harness == harness]
+        near = variants(own[0])
+        near += [variant for data in own[1:_ROUTES] for variant in variants(data)[:40]]
+        corpus = self._case.corpora.get(harness)
+        names = sorted(corpus.names()) if corpus else []
+        chosen = random.Random(0).sample(names, min(len(names), _FROM_CORPUS))
+        inputs = [*near, *(corpus.get(name) for name in chosen if corpus)]
+        seen = self._observe((), harness, inputs)
+        if seen is None:
+            return _Sorted(near)
+        crashing = [data for number, data in enumerate(near) if number in seen.crashed]
+        valid = [data for n, data in enumerate(inputs) if n not in seen.crashed | seen.hung]
+        again = self._observe((), harness, valid) if valid else None
+        return _Sorted(crashing, Baseline(valid, seen, again) if again else None)
+
+    def _observe(
+        self, patches: tuple[Patch, ...], harness: str, inputs: list[bytes]
+    ) -> Observation | None:
+        try:
+            with self._lab.built(Target(patches=patches, flavour=Flavour.COVERAGE)) as workspace:
+                return self._engine.observe(workspace, harness, inputs)
+        except BuildFailed:
+            return None

@@ -1,0 +1,1 @@
+"""Inputs written by a model: for a suspect commit, and as seeds for a harness."""

@@ -1,0 +1,37 @@
+"""Asking once a harness for varied valid inputs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from crs.challenge.replay import witness_of
+from crs.llm import quoting
+from crs.llm.loop import Tool, Topic, converse
+from crs.llm.reading import reading_tools
+from crs.model import HEAD, Commit
+from crs.pov.rig import Rig, Run
+
+_SYSTEM = Path(__file__).with_suffix(".md").read_text()
+_MOST = 200
+_TURNS = 6
+_CRASHES = 8
+
+
+def write_seeds(topic: Topic, rig: Rig, harness: str, commits: Sequence[Commit]) -> int:
+    """Returns how many were made. Raises `Unavailable`."""
+    made: list[bytes] = []
+
+    def run(asked: Run) -> str:
+        _, inputs, remarks = rig.make(Run(code=asked.code), harness, _MOST)
+        made.extend(inputs)
+        return remarks
+
+    changes = (f"{c.subject} ({', '.join(c.functions[:6])})" for c in commits if c.functions)
+    opening = quoting.harness_source(rig.browser, harness, topic.room // 2) + "\n\n"
+    opening += quoting.section("Recent commits, and their functions", changes, topic.room // 8)
+    tools = [*reading_tools(rig.browser), Tool("run", Run, run, fence="python")]
+    converse(topic, _SYSTEM, opening, tools, _TURNS, lambda: bool(made))
+    crashers = rig.crashers(harness, made)[:_CRASHES] if made else []
+    for data, replay in zip(crashers, rig.lab.replay(HEAD, harness, crashers), strict=True):
+        if witness := witness_of(harness, data, replay):
+            rig.report(witness)
+    return len(made)

@@ -1,0 +1,120 @@
+"""A model's opinion of the commits. It changes their order, and never removes one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from crs.challenge.browser import Browser
+from crs.llm import quoting
+from crs.llm.loop import Tool, Topic, converse
+from crs.model import Commit, Opinion, Triage
+
+_SYSTEM = Path(__file__).with_suffix(".md").read_text()
+_READ = 300
+_PER_BATCH = 6
+_TURNS = 3
+_LINES_KEPT = 12
+# A commit that the model has not read goes after those it suspects, and before those it clears.
+_UNREAD = 0.3
+
+
+class Line(BaseModel):
+    path: str
+    line: int
+
+
+class Assessment(BaseModel):
+    commit: str = Field(description="As its diff tag gives it")
+    reason: str = Field("", description="The fault and what input reaches it, or why there is none")
+    suspicion: float = Field(ge=0, le=100, description="The chance of a bug, from 0 to 100")
+    lines: list[Line] = Field([], description="Numbered as in the listings")
+    sanitizer: str = Field("", description="The id of the report that the bug would cause")
+    harness: str = Field("", description="The name of the harness that would reach it")
+
+
+class Assess(BaseModel):
+    """Give your assessment of the commits."""
+
+    commits: list[Assessment]
+
+
+def reordered(triage: Triage, opinions: Mapping[str, Opinion]) -> Triage:
+    """The sort is stable, so the ranking by risks settles ties."""
+    commits = [commit.but(opinion=opinions.get(commit.sha)) for commit in triage.commits]
+    commits.sort(key=lambda commit: -(commit.opinion.suspicion if commit.opinion else _UNREAD))
+    return Triage(commits=tuple(commits))
+
+
+def batches(browser: Browser, triage: Triage, room: int) -> Iterator[dict[str, str]]:
+    """The text of each commit that changed code, the most suspect first, a prompt at a time."""
+    room = room * 3 // 4
+    batch: dict[str, str] = {}
+    for commit in [c for c in triage.commits if c.surviving or c.functions][:_READ]:
+        text = _shown(browser, commit, room // 2)
+        if len(batch) == _PER_BATCH or sum(map(len, [text, *batch.values()])) > room:
+            yield batch
+            batch = {}
+        batch[commit.sha] = text
+    if batch:
+        yield batch
+
+
+def _shown(browser: Browser, commit: Commit, room: int) -> str:
+    own = quoting.lines_of(browser, commit)
+    functions = quoting.changed_functions(browser, commit)
+    used = map(quoting.listing, browser.used_by(functions, 10))
+    return "".join(
+        (
+            f"# Commit {commit.sha[:10]}\n",
+            quoting.commit_diff(browser.challenge, commit.source, commit.sha, room // 3) + "\n",
+            quoting.section("Its functions today", quoting.marked(functions, own), room // 2),
+            quoting.section("Definitions", used, room // 8),
+        )
+    )
+
+
+def assess(topic: Topic, browser: Browser, batch: Mapping[str, str]) -> dict[str, Opinion]:
+    """Commits that the model will not speak of are left out. Raises `Unavailable`."""
+    project = browser.challenge.project
+    opinions: dict[str, Opinion] = {}
+
+    def take(answer: Assess) -> str:
+        for each in answer.commits:
+            named = [sha for sha in batch if sha.startswith(each.commit.strip().lower())]
+            if len(named) == 1:
+                opinions[named[0]] = _opinion(browser, each)
+        return f"Still to assess: {', '.join(sha[:10] for sha in batch if sha not in opinions)}."
+
+    share = topic.room // 6 // len(project.harnesses)
+    harnesses = [quoting.harness_source(browser, key, share) for key in project.harnesses]
+    sanitizers = [f"{key}: {text}" for key, text in project.sanitizers.items()]
+    opening = quoting.section("Sanitizer reports", sanitizers, topic.room)
+    opening += quoting.section("Harnesses", harnesses, topic.room // 5) + "".join(batch.values())
+    tools = [Tool("assess", Assess, take, fence="json")]
+    converse(topic, _SYSTEM, opening, tools, _TURNS, lambda: len(opinions) == len(batch))
+    return opinions
+
+
+def _opinion(browser: Browser, said: Assessment) -> Opinion:
+    """Whatever names nothing in the challenge is dropped."""
+    project = browser.challenge.project
+    named = (
+        key for key, harness in project.harnesses.items() if said.harness in (key, harness.name)
+    )
+    return Opinion(
+        suspicion=said.suspicion / 100,
+        reason=said.reason[:1000],
+        lines=_real(browser, said.lines[:_LINES_KEPT]),
+        sanitizer=said.sanitizer if said.sanitizer in project.sanitizers else None,
+        harness=next(named, None),
+    )
+
+
+def _real(browser: Browser, lines: Sequence[Line]) -> tuple[tuple[str, int], ...]:
+    return tuple(
+        (path, each.line)
+        for each in lines
+        for path in browser.resolve(each.path)[:1]
+        if (file := browser.file(path)) and 0 < each.line <= len(file.lines)
+    )

@@ -1,0 +1,101 @@
+"""Whole runs through a real proxy."""
+
+import json
+import re
+
+import pytest
+
+from tests.kit import read_report, start, wait_for
+from tests.llm_rig import Delay, Error, call
+from tests.sealed import FIX, POV, in_turn, patching, running, sealed_kit
+
+SEARCH = ["--stop-after", "1", "--time", "8m"]
+
+
+def able(request):
+    opening = request["messages"][1]["content"]
+    if request["model"] == "triage-model":
+        commits = re.findall(r'<diff commit="(\w+)">\n(.*)', opening)
+        said = [{"commit": sha, "suspicion": 90 * (title == "Add names")} for sha, title in commits]
+        return call("assess", commits=said)
+    if request["model"] == "patch-model":
+        return patching(FIX)
+    if "The suspect commit" not in opening:
+        return running("seal(b'Pab')")
+    if "Add names" not in opening:
+        return call("dismiss", reason="harmless")
+    return in_turn(running("b'N' * 20"), running(repr(POV)))(request)
+
+
+def test_a_model_finds_what_fuzzing_cannot_and_a_killed_run_pays_nothing_twice(llm, tmp_path):
+    kit, guilty = sealed_kit(tmp_path)
+    out = tmp_path / "out"
+
+    def until_the_miss(request):
+        return Delay(600) if "stopped by" in request["messages"][-1]["content"] else able(request)
+
+    llm.script = until_the_miss
+    with start("run", kit.root, "--out", out, "--sandbox", "local", *SEARCH, env=llm.env) as child:
+        wait_for(lambda: "stopped by" in json.dumps(llm.requests), 400)
+        child.kill()
+    before, llm.requests[:], llm.script = list(llm.requests), [], able
+    done, report = kit.run(options=SEARCH, env=llm.env)
+
+    assert done.returncode == 0, done.stderr
+    (finding,) = report["findings"]
+    assert (finding["commit"], finding["found_by"]) == (guilty, "model")
+    assert (finding["vd_status"], finding["gp_status"]) == ("accepted", "accepted")
+    answered = [r for r in before if r["model"] == "triage-model" or "Add names\n\n" in str(r)]
+    answered = [r["messages"] for r in answered if "stopped by" not in json.dumps(r)]
+    assert answered
+    assert not [r for r in llm.requests if r["messages"] in answered]
+    first = json.loads((out / "triage.json").read_text())["commits"][0]
+    assert (first["sha"], first["opinion"]["suspicion"]) == (guilty, 0.9)
+    key = llm.env["LITELLM_KEY"].encode()
+    assert not [path for path in out.rglob("*") if path.is_file() and key in path.read_bytes()]
+
+
+def test_a_doubtful_patch_waits_for_the_models(llm, tmp_path):
+    kit, _ = sealed_kit(tmp_path)
+    llm.script = able
+    _, report = kit.run(POV, env=llm.env)
+    (finding,) = report["findings"]
+    assert [request["model"] for request in llm.requests] == ["patch-model"]
+    assert finding["gp_status"] == "accepted"
+    assert not finding["notes"]
+
+
+def test_no_llm_calls_nothing(llm, kit):
+    kit.plant()
+    done, report = kit.run(options=[*SEARCH, "--no-llm"], env=llm.env)
+    assert (done.returncode, len(report["findings"]), llm.requests) == (0, 1, [])
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [Error(429, "slow down"), Error(400, "Budget has been exceeded!"), Delay(60), "nonsense"],
+    ids=["429", "spent", "time-out", "nonsense"],
+)
+def test_the_run_completes_whatever_the_model_does(llm, kit, answer):
+    guilty = kit.plant()
+    llm.script = lambda request: answer
+    assert_completed(kit.run(options=SEARCH, env={**llm.env, "CRS_LLM_TIMEOUT": "2"})[1], guilty)
+    assert llm.requests
+
+
+def test_the_run_completes_after_the_proxy_dies(private_llm, kit):
+    guilty, out = kit.plant(), kit.folder / "out"
+    private_llm.script = lambda request: Delay(600)
+    args = ["run", kit.root, "--out", out, "--sandbox", "local", *SEARCH]
+    with start(*args, env=private_llm.env) as child:
+        wait_for(lambda: private_llm.requests)
+        private_llm.proxy.kill()
+        child.communicate()
+    assert child.returncode == 0
+    assert_completed(read_report(out), guilty)
+
+
+def assert_completed(report, guilty):
+    (finding,) = report["findings"]
+    assert (finding["commit"], finding["gp_status"]) == (guilty, "accepted")
+    assert finding["patch_maker"] != "model"

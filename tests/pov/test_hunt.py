@@ -1,0 +1,97 @@
+from contextlib import closing
+
+import pytest
+
+from crs.challenge.browser import Browser
+from crs.engine.libfuzzer import LibFuzzer
+from crs.llm.client import Models
+from crs.llm.loop import Topic
+from crs.llm.messages import Job
+from crs.pov.hunt import hunt
+from crs.pov.rig import Rig
+from crs.pov.seeds import write_seeds
+from crs.store.records import Store
+from crs.triage.rank import triage
+from tests.llm_rig import call
+from tests.sealed import POV, heard, in_turn, running, seal, sealed_kit
+
+DISMISS = call("dismiss", reason="It is correct.")
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    kit, guilty = sealed_kit(tmp_path_factory.mktemp("hunt"))
+    with kit.lab() as lab:
+        yield lab, next(c for c in triage(lab.challenge).commits if c.sha == guilty)
+
+
+class Desk:
+    def __init__(self, llm, store, lab, commit):
+        self.llm, self.commit = llm, commit
+        self.sown, self.reported, self.owner = [], [], None
+        self.topic = Topic(Models(llm.settings(), store), Job.POV, "commit:1")
+        self.rig = Rig(
+            lab,
+            LibFuzzer(),
+            Browser(lab.challenge),
+            ("id_1",),
+            lambda _, inputs: self.sown.extend(inputs),
+            lambda witness: self.reported.append(witness.data) or self.owner,
+        )
+
+    def hunt(self, *answers):
+        self.llm.script = in_turn(*answers)
+        return hunt(self.topic, self.rig, self.commit, 8, lambda: False)
+
+
+@pytest.fixture
+def desk(llm, opened, tmp_path):
+    with closing(Store.in_folder(tmp_path)) as store:
+        yield Desk(llm, store, *opened)
+
+
+def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(desk):
+    tries = ("b'short'", "b'N' * 20", "seal(b'Pab')", "seal(b'Nab')", "seal(b'N' + b'x' * 9)")
+    assert desk.hunt(*map(running, tries)).crashed
+    short, unsealed, other_kind, small = heard(desk.llm)
+    assert "stopped by lib/lib.c:30, `if (size < 10)`, and left at line 31" in short
+    assert "`if (!sealed(data, size)) {`, and left at line 33" in unsealed
+    assert "*1|     return !bad;" in unsealed
+    assert "`switch (data[8]) {`" in other_kind
+    assert "suspect lines ran, so it is the values" in small
+    assert desk.sown == [b"short", b"N" * 20, seal(b"Pab"), seal(b"Nab"), POV]
+    assert desk.reported == [POV]
+
+
+def test_the_opening_has_the_change_its_definitions_and_the_way_there(desk):
+    assert desk.hunt(DISMISS) == ("dismissed: It is correct.", False)
+    opening = desk.llm.requests[0]["messages"][1]["content"]
+    for shown in ("Add names", "+|     memcpy(", "#define NAME_SIZE", "enum kind", "LLVMFuzzer"):
+        assert shown in opening
+
+
+def test_another_commits_bug_does_not_end_the_hunt(desk):
+    desk.owner = "0" * 40
+    assert not desk.hunt(running(repr(POV)), DISMISS).crashed
+    assert "known bug of another commit" in heard(desk.llm)[0]
+
+
+def test_a_broken_generator_or_a_wrong_harness_costs_one_turn(desk):
+    wrong = call("run", code="", harness="other")
+    early = call("coverage", function="handle")
+    assert desk.hunt(running("1 / 0"), wrong, early, running(repr(POV))).crashed
+    broken, misnamed, uncovered = heard(desk.llm)
+    assert "ZeroDivisionError" in broken
+    assert "must be one of: harness" in misnamed
+    assert "no coverage" in uncovered
+
+
+def test_coverage_of_any_function_can_be_asked_for(desk):
+    desk.hunt(running("b'N' * 20"), call("coverage", function="sealed"), DISMISS)
+    assert "*12|         hash = hash *" in heard(desk.llm)[1]
+
+
+def test_seeds_are_sown_and_one_that_crashes_is_reported(desk):
+    desk.llm.script = in_turn(running("[seal(b'N' + b'x' * n) for n in range(1, 12)]"))
+    assert write_seeds(desk.topic, desk.rig, "id_1", [desk.commit]) == len(desk.sown) == 11
+    assert desk.reported == [POV]
