@@ -108,6 +108,7 @@ class LiteLLM:
         self.url = f"http://127.0.0.1:{self._port}"
         self._folder = folder.resolve()
         self._env = env
+        self._process: subprocess.Popen[bytes] | None = None
         self._folder.mkdir(parents=True, exist_ok=True)
         general = {**config.get("general_settings", {}), "master_key": self.key}
         (folder / "litellm.yaml").write_text(_yaml({**config, "general_settings": general}))
@@ -142,8 +143,9 @@ class LiteLLM:
         raise RuntimeError(f"LiteLLM did not start:\n{log.read_text()[-3000:]}")
 
     def kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
 
 
 def _yaml(config: Json) -> str:
