@@ -38,6 +38,27 @@ x-worker-variables: &worker-variables
   CRS_STOP_AFTER: ${CRS_STOP_AFTER:-}
   CRS_SANDBOX: ${CRS_SANDBOX:-docker}
   CRS_NODE: node1
+  # See docs/models.md. An empty one takes its default.
+  CRS_LLM_PROFILE: ${CRS_LLM_PROFILE:-competition}
+  CRS_NO_LLM: ${CRS_NO_LLM:-}
+  CRS_MODEL: ${CRS_MODEL:-}
+  CRS_TRIAGE_MODELS: ${CRS_TRIAGE_MODELS:-}
+  CRS_POV_MODELS: ${CRS_POV_MODELS:-}
+  CRS_PATCH_MODELS: ${CRS_PATCH_MODELS:-}
+  CRS_LLM_BUDGET: ${CRS_LLM_BUDGET:-}
+  CRS_LLM_PATCH_SHARE: ${CRS_LLM_PATCH_SHARE:-}
+  CRS_LLM_TIMEOUT: ${CRS_LLM_TIMEOUT:-}
+  CRS_LLM_RETRY_WAIT: ${CRS_LLM_RETRY_WAIT:-}
+  CRS_LLM_MAX_OUTPUT: ${CRS_LLM_MAX_OUTPUT:-}
+  CRS_LLM_INPUT_PRICE: ${CRS_LLM_INPUT_PRICE:-}
+  CRS_LLM_OUTPUT_PRICE: ${CRS_LLM_OUTPUT_PRICE:-}
+  CRS_LLM_CONTEXT: ${CRS_LLM_CONTEXT:-}
+  CRS_LLM_RPM: ${CRS_LLM_RPM:-}
+  CRS_LLM_TPM: ${CRS_LLM_TPM:-}
+  CRS_LLM_JOBS: ${CRS_LLM_JOBS:-}
+  CRS_POV_TURNS: ${CRS_POV_TURNS:-}
+  CRS_POV_SUSPECTS: ${CRS_POV_SUSPECTS:-}
+  CRS_PATCH_TURNS: ${CRS_PATCH_TURNS:-}
 
 # Kubernetes restarts a container that fails its check, so the checks are patient.
 x-patience: &patience
@@ -303,10 +324,10 @@ services:
     ports: ["127.0.0.1:${LITELLM_PORT:-8081}:80"]
     environment:
       LITELLM_KEY: ${LITELLM_KEY:-sk-1234}
-      # The proxy does not start if a model has no key at all.
-      OPENAI_API_KEY: ${OPENAI_API_KEY:-none}
-      ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-none}
-      GEMINI_API_KEY: ${GEMINI_API_KEY:-none}
+      # It serves only the models whose provider has a key.
+      OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+      ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+      GEMINI_API_KEY: ${GEMINI_API_KEY:-}
     healthcheck:
       <<: *patience
       test:

@@ -20,6 +20,8 @@ x-variables: &variables
   AIXCC_CP_ROOT: $${AIXCC_CP_ROOT:-/cp_root}
   AIXCC_CRS_SCRATCH_SPACE: $${AIXCC_CRS_SCRATCH_SPACE:-/crs_scratch}
   LITELLM_KEY: $${LITELLM_KEY:-sk-1234}
+  # Ours, and fixed, so that a laptop's `.env` cannot let another model in.
+  CRS_LLM_PROFILE: competition
 
 x-worker: &worker
   <<: *crs

@@ -1,4 +1,4 @@
-# The competition's model names and limits. A model whose provider has no key answers with an error.
+# The competition's model names and limits. A model whose provider has no key is left out.
 model_list:
   - model_name: oai-gpt-4o
     litellm_params:
