@@ -55,6 +55,7 @@ class Display:
                 f"{(executions - before) / max(1, now - since):,.0f} exec/s",
                 f"coverage {sum(stats.coverage for stats in report.fuzzing):,}",
                 f"findings {len(report.findings)}",
+                *([f"USD {report.model.spent:.2f}"] if report.model else []),
                 f"{minutes}:{seconds:02} left",
             )
         )
@@ -85,8 +86,17 @@ def print_results(report: Report, out: Path) -> None:
     for finding in report.findings:
         files = (finding.pov, finding.report, finding.patch)
         say(f"{(out / finding.pov).parent}/: {', '.join(Path(f).name for f in files if f)}")
+        if tokens := finding.input_tokens + finding.output_tokens:
+            say(f"  models: {tokens:,} tokens, USD {finding.cost:.2f}")
         for note in (*finding.notes, *(f"no patch: {r}" for r in finding.patch_refusals[-1:])):
             say(f"  {note.splitlines()[0]}")
+    if model := report.model:
+        stages = ", ".join(f"{job} {usage.cost:.2f}" for job, usage in model.stages.items())
+        say(
+            f"Models: USD {model.spent:.2f} of {model.budget:.2f} ({stages}), "
+            f"{model.input_tokens:,} tokens in and {model.output_tokens:,} out; "
+            f"transcripts in {out / 'model'}/"
+        )
     say(f"Report: {out / 'report.json'}")
 
 

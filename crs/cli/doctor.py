@@ -4,15 +4,17 @@ from crs.errors import BrokenEnvironment
 
 
 def doctor() -> None:
-    """Say what this machine lacks, and how to get it.
+    """Say what this machine lacks, and how to get it. Try each model, if a proxy is set.
 
     Example: crs doctor
     """
     from crs.challenge import doctor as checks
     from crs.cli.checklist import print_checks
-    from crs.config import allowed_cores, load_settings
+    from crs.config import ModelSettings, allowed_cores, load, load_settings
+    from crs.llm.probe import model_checks
 
     load_settings()
+    models = load(ModelSettings)
     print(f"Every run ({allowed_cores()} cores allowed)")
     common = print_checks(checks.common_checks(), "  ")
     print("The local sandbox")
@@ -23,6 +25,13 @@ def doctor() -> None:
     found = checks.docker_checks()
     print_checks((check.but(required=not local) for check in found), "  ")
     usable = ["local"] * local + ["Docker"] * all(check.ok for check in found)
+    print("Models")
+    if not models.enabled:
+        why = "CRS_NO_LLM is set" if models.no_llm else "AIXCC_LITELLM_HOSTNAME is not set"
+        print(f"  none  {why}, so runs call no model")
+    answering = not models.enabled or print_checks(model_checks(models), "  ")
     if not (common and usable):
         raise BrokenEnvironment("this machine cannot run a challenge yet")
+    if not answering:
+        raise BrokenEnvironment("a job has no working model; `crs run --no-llm` needs none")
     print(f"Ready, with the {' or the '.join(usable)} sandbox.")

@@ -28,6 +28,7 @@ class Failure(Exception):
         self.cause = cause
         self.billed = billed
         self.wait = wait
+        self.status = 0
 
 
 @dataclass(frozen=True)
@@ -49,24 +50,32 @@ _DENIED = (
     r"AuthenticationError|Authentication Error|No connected db|Invalid model name"
     r"|api_key client option|Missing \w+ API Key|insufficient_quota|credit balance is too low"
 )
+# The provider itself said that it failed. Any other 500 may be a paid answer that was mangled.
+_PROVIDER_FAILED = r"Error code: 500|overloaded_error|\Wapi_error\W"
 
 
 def read_error(status: int, body: str, retry_after: str | None) -> Failure:
-    """Releases of the proxy disagree on statuses, so the words count first."""
     message = dig(parse(body), "error", "message")
-    words = message if isinstance(message, str) else body
-    text = f"HTTP {status}: {' '.join(_text(words[:4000]).split())[:300]}"
-    if re.search(_SPENT, body, re.IGNORECASE):
-        return Failure(Cause.SPENT, text)
-    if status == 413 or re.search(_TOO_LONG, body, re.IGNORECASE):
-        return Failure(Cause.TOO_LONG, text)
-    if status in (401, 402, 403, 404) or 300 <= status < 400 or re.search(_DENIED, body):
-        return Failure(Cause.DENIED, text)
-    if status in (429, 503, 529):
-        return Failure(Cause.BUSY, text, wait=min(60, _amount(retry_after)))
-    if status >= 500 or status in (408, 499):
-        return Failure(Cause.BROKEN, text, billed=True)
-    return Failure(Cause.REJECTED, text)
+    # Only the start, since the rest may quote the prompt, and so the challenge.
+    words = " ".join(_text(message if isinstance(message, str) else body)[:600].split())
+    cause = _cause(status, words)
+    text = f"HTTP {status}: {words[:300]}"
+    failure = Failure(cause, text, billed=cause is Cause.BROKEN, wait=min(60, _amount(retry_after)))
+    failure.status = status
+    return failure
+
+
+def _cause(status: int, words: str) -> Cause:
+    """Releases of the proxy disagree on statuses, so the words count first."""
+    if re.search(_SPENT, words, re.IGNORECASE):
+        return Cause.SPENT
+    if status == 413 or re.search(_TOO_LONG, words, re.IGNORECASE):
+        return Cause.TOO_LONG
+    if status in (401, 402, 403, 404) or 300 <= status < 400 or re.search(_DENIED, words):
+        return Cause.DENIED
+    if status in (429, 503, 529) or re.search(_PROVIDER_FAILED, words):
+        return Cause.BUSY
+    return Cause.BROKEN if status >= 500 or status in (408, 499) else Cause.REJECTED
 
 
 def read_answer(body: str, cost: str | None) -> Answer:

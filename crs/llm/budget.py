@@ -2,12 +2,16 @@
 
 from enum import Enum, auto
 
+import structlog
+
 from crs.config import ModelSettings
 from crs.llm.answers import Answer, Failure
 from crs.llm.catalogue import Model
 from crs.llm.messages import Job
 from crs.store.exchanges import Allowance, Exchange
 from crs.store.records import Records, Store
+
+log = structlog.get_logger()
 
 _MINUTE = 60
 
@@ -44,6 +48,11 @@ class Budget:
     def settle(self, exchange: Exchange, model: Model, answer: Answer) -> None:
         used, made = answer.input_tokens, answer.output_tokens
         counted = model.cost(used, made) if used else exchange.cost
+        if (cost := answer.cost or counted) > exchange.cost:
+            log.warning(
+                f"a call to {model.name} cost USD {cost:.4f}, more than its price allows; "
+                "the budget holds only if the proxy gives the right price"
+            )
         self._put(
             exchange.but(
                 state="answered",
@@ -51,7 +60,7 @@ class Budget:
                 input_tokens=used,
                 output_tokens=made,
                 load=used + made if used else exchange.load,
-                cost=answer.cost or counted,
+                cost=cost,
             )
         )
 
@@ -80,8 +89,6 @@ class Budget:
         return None
 
     def _affords(self, costs: dict[str, float], exchange: Exchange) -> bool:
-        if not exchange.cost:
-            return True
         total = sum(costs.values()) + exchange.cost
         job = Job(exchange.job)
         own = total if job is Job.PATCH else total - costs.get(Job.PATCH, 0)

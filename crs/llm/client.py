@@ -1,14 +1,10 @@
 """Asking a model: from the store if it can be, else with retries and fallbacks."""
 
-import hashlib
-import itertools
-import json
 import threading
 import time
-import uuid
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 import structlog
@@ -23,6 +19,7 @@ from crs.llm.budget import Budget, Refusal
 from crs.llm.catalogue import Listing, Model
 from crs.llm.messages import Job, Message, Reply, TooLong, Unavailable
 from crs.llm.proxy import Proxy
+from crs.llm.question import Question
 from crs.llm.standing import Standing
 from crs.store.exchanges import Exchange
 from crs.store.records import Store
@@ -31,20 +28,16 @@ log = structlog.get_logger()
 
 # With the default wait, the rounds outlast the minute for which a proxy holds a rate limit.
 _ROUNDS = 5
-_ROUNDS_WAITS = 2 ** (_ROUNDS - 1)
+_MOST_LOST = 3
+_MOST_REJECTIONS = 5
+_REST_WAITS = 12
 _GRACE_SECONDS = 30
 _LEAST_ROOM = 16_000
 _PASSING = (Cause.UNREACHABLE, Cause.BUSY, Cause.BROKEN)
 
 
-@dataclass
-class _Question:
-    job: Job
-    subject: str
-    body: bytes
-    stop: threading.Event | None
-    refused: dict[str, Failure] = field(default_factory=dict)
-    """The models that will not take this one, however often they are asked."""
+class _ForAll(Unavailable):
+    """Holds for every job."""
 
 
 class Models:
@@ -59,6 +52,8 @@ class Models:
         self._listing: Listing | None = None
         self._denied: dict[str, Failure] = {}
         self._resting: dict[str, float] = {}
+        self._proven: set[str] = set()
+        self._rejections: Counter[str] = Counter()
 
     def usable(self, job: Job) -> bool:
         """Whether asking is worth a try. Reads only the store."""
@@ -96,10 +91,7 @@ class Models:
     ) -> Reply:
         """Raises `Unavailable`, `TooLong` or `Stopped`, and nothing else."""
         waiting.check(stop)
-        text = json.dumps(
-            {"job": job, "messages": list(messages), "tools": list(tools)}, ensure_ascii=False
-        )
-        question = _Question(job, subject, text.encode(errors="replace"), stop)
+        question = Question(job, subject, messages, tools, stop)
         try:
             return self._recall(question) or self._persist(question)
         except (SQLAlchemyError, OSError) as error:
@@ -110,16 +102,15 @@ class Models:
             raise Unavailable("no model is set up", final=True)
         self._standing.check(job)
 
-    def _recall(self, question: _Question) -> Reply | None:
-        request = hashlib.sha256(question.body).hexdigest()
+    def _recall(self, question: Question) -> Reply | None:
         with self._store.read() as records:
-            answered = records.exchanges.where(request=request, state="answered")
+            answered = records.exchanges.where(request=question.name, state="answered")
         for exchange in answered:
             with suppress(FileNotFoundError, ValueError):
                 return Reply.model_validate_json(self._store.blobs.get(exchange.reply))
         return None
 
-    def _persist(self, question: _Question) -> Reply:
+    def _persist(self, question: Question) -> Reply:
         unit = self.settings.llm_retry_wait
         backoff = tenacity.wait_exponential(unit) + tenacity.wait_random(0, unit / 2)
 
@@ -129,23 +120,23 @@ class Models:
 
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(Failure),
-            stop=tenacity.stop_after_attempt(_ROUNDS)
-            | tenacity.stop_after_delay(2 * self.settings.llm_timeout + _ROUNDS_WAITS * unit),
+            # A lost call is slow and is paid for, so fewer of those are borne.
+            stop=lambda state: state.attempt_number >= _ROUNDS or question.lost >= _MOST_LOST,
             wait=pause,
             sleep=lambda seconds: waiting.sleep(seconds, question.stop),
             reraise=True,
         )
         self._check(question.job)
+        self._store.blobs.put(question.body)
         try:
             return retrying(self._round, question)
         except Failure as failure:
             why = Unavailable(str(failure))
-            for job in Job if failure.cause is Cause.UNREACHABLE else [question.job]:
-                self._standing.close(job, why)
+            self._standing.close(Job if failure.cause is Cause.UNREACHABLE else [question.job], why)
             raise why from None
         except Unavailable as why:
             if why.final:
-                self._standing.close(question.job, why)
+                self._standing.close(Job if isinstance(why, _ForAll) else [question.job], why)
             raise
 
     def _models(self, job: Job, stop: threading.Event | None = None) -> list[Model]:
@@ -156,10 +147,12 @@ class Models:
                 if failure.cause in _PASSING:
                     raise
                 why = "the proxy will not list its models; check its address and LITELLM_KEY"
-                raise Unavailable(f"{why} ({failure})", final=True) from None
+                raise _ForAll(f"{why} ({failure})", final=True) from None
+        if not self._listing:
+            raise _ForAll("the proxy lists no model", final=True)
         return catalogue.choose(self.settings, job, self._listing)
 
-    def _round(self, question: _Question) -> Reply:
+    def _round(self, question: Question) -> Reply:
         """Try each of the job's models once. Raises `Failure` if another round may do better."""
         self._check(question.job)
         models = self._models(question.job, question.stop)
@@ -176,20 +169,8 @@ class Models:
             try:
                 return self._call(question, exchange, model)
             except Failure as failure:
-                failure.args = (f"{model.name}: {failure}",)
-                log.debug(f"a call for {question.subject} failed: {failure}")
-                if failure.cause is Cause.SPENT:
-                    for job in Job:
-                        self._standing.close(job, Unavailable(str(failure), final=True))
-                    raise Unavailable(str(failure), final=True) from None
-                if failure.cause is Cause.DENIED:
-                    self._denied[model.name] = failure
-                elif failure.cause in _PASSING:
-                    rest = _ROUNDS_WAITS * self.settings.llm_retry_wait
-                    self._resting[model.name] = time.monotonic() + rest
-                    passing = failure
-                else:
-                    question.refused[model.name] = failure
+                self._learn(question, model, failure)
+                passing = failure if failure.cause in _PASSING else passing
         if passing:
             raise passing
         if all(model.name in self._denied for model in models):
@@ -203,27 +184,30 @@ class Models:
             raise Unavailable(f"its budget of USD {limit:.2f} is spent", final=True)
         raise TooLong(f"a prompt of {size:,} bytes fits no model for {question.job}")
 
-    def _book(self, question: _Question, models: list[Model]) -> tuple[Exchange, Model] | None:
+    def _learn(self, question: Question, model: Model, failure: Failure) -> None:
+        failure.args = (f"{model.name}: {failure}",)
+        log.debug(f"a call for {question.subject} failed: {failure}")
+        question.lost += failure.billed
+        if failure.cause is Cause.SPENT:
+            raise _ForAll(str(failure), final=True) from None
+        if failure.cause is Cause.REJECTED and model.name not in self._proven:
+            self._rejections[model.name] += 1
+        # A model that has rejected every request will reject the rest: it takes no tools, say.
+        if failure.cause is Cause.DENIED or self._rejections[model.name] >= _MOST_REJECTIONS:
+            self._denied[model.name] = failure
+        elif failure.cause in _PASSING:
+            rest = _REST_WAITS * self.settings.llm_retry_wait
+            self._resting[model.name] = time.monotonic() + rest
+        else:
+            question.refused[model.name] = failure
+
+    def _book(self, question: Question, models: list[Model]) -> tuple[Exchange, Model] | None:
         """Reserve a call to the first model that can take one. None if all are too dear."""
-        size = len(question.body)
-        messages = json.loads(question.body)["messages"]
-        opening = list(itertools.takewhile(lambda m: m.get("role") != "assistant", messages))
-        identity = json.dumps([question.job, question.subject, opening]).encode()
         while True:
             waiting.check(question.stop)
             refusals = []
             for model in models:
-                draft = Exchange(
-                    id=uuid.uuid4().hex,
-                    job=question.job,
-                    subject=question.subject,
-                    conversation=hashlib.sha256(identity).hexdigest()[:12],
-                    model=model.name,
-                    request=self._store.blobs.put(question.body),
-                    timeout=self.settings.llm_timeout + _GRACE_SECONDS,
-                    load=model.load(size),
-                    cost=model.worst_cost(size),
-                )
+                draft = question.exchange(model, self.settings.llm_timeout + _GRACE_SECONDS)
                 if isinstance(booked := self._budget.reserve(draft, model), Exchange):
                     return booked, model
                 refusals.append(booked)
@@ -232,11 +216,10 @@ class Models:
             waiting.sleep(0.5, question.stop)
             self._check(question.job)
 
-    def _call(self, question: _Question, exchange: Exchange, model: Model) -> Reply:
+    def _call(self, question: Question, exchange: Exchange, model: Model) -> Reply:
         def send() -> Reply:
-            request = json.loads(question.body)
             try:
-                answer = self._proxy.complete(model, request["messages"], request["tools"])
+                answer = self._proxy.complete(model, question.messages, question.tools)
             except Failure as failure:
                 self._budget.write_off(exchange, failure)
                 raise
@@ -244,5 +227,6 @@ class Models:
             return answer.reply
 
         reply = waiting.aside(send, exchange.timeout, question.stop)
+        self._proven.add(model.name)
         self._standing.clear(question.job)
         return reply

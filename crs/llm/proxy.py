@@ -37,30 +37,45 @@ class Proxy:
         )
 
     def listing(self) -> Listing:
-        def get(path: str) -> Any:
-            import httpx2
-
-            client = self._client.with_options(timeout=_LIST_SECONDS)
-            body, _ = self._send(lambda: client.get(path, cast_to=httpx2.Response))
-            return dig(parse(body), "data")
-
-        if not isinstance(entries := get("/models"), list):
-            raise Failure(Cause.BROKEN, "its answer to /models is not a list of models")
+        try:
+            entries = self._get("/models")
+        except Failure as failure:
+            if failure.status in (403, 404, 405):
+                # A gateway may pass on only completions. Then a call shows if a model exists.
+                return {"*": {}}
+            raise
+        if not isinstance(entries, list):
+            raise Failure(Cause.BROKEN, "the proxy's answer to /models is not a list of models")
         names = [dig(entry, "id") for entry in entries]
         listing: dict[str, dict[str, Any]] = {name: {} for name in names if isinstance(name, str)}
-        details = None
-        try:
-            details = get("/model/info")
-        except Failure as failure:
-            # A key may not be allowed to ask.
-            if failure.cause is Cause.UNREACHABLE:
-                raise
-        for entry in details if isinstance(details, list) else []:
-            for part in ("model_info", "litellm_params"):
-                with suppress(LookupError, TypeError, AttributeError):
-                    known = {k: v for k, v in entry[part].items() if isinstance(v, int | float)}
-                    listing[entry["model_name"]].update(known)
+        for entry in self._details():
+            with suppress(LookupError, TypeError):
+                known = listing[entry["model_name"]]
+                for key, value in {**entry["model_info"], **entry["litellm_params"]}.items():
+                    if isinstance(value, int | float):
+                        # One name may stand for several deployments, and any of them may answer.
+                        worst = max if "cost" in key else min
+                        known[key] = worst(value, known.get(key, value))
         return listing
+
+    def _details(self) -> list[Any]:
+        try:
+            details = self._get("/model/info")
+        except Failure as failure:
+            # A key may not be allowed to ask, and a proxy with no models answers 500.
+            if not failure.status or failure.status > 500 or failure.cause is Cause.BUSY:
+                raise
+            return []
+        return details if isinstance(details, list) else []
+
+    def _get(self, path: str) -> Any:
+        import httpx2
+
+        def request() -> Any:
+            client = self._client.with_options(timeout=_LIST_SECONDS)
+            return client.get(path, cast_to=httpx2.Response)
+
+        return dig(parse(self._send(request)[0]), "data")
 
     def complete(
         self, model: Model, messages: Sequence[Message], tools: Sequence[dict[str, Any]]
@@ -90,7 +105,7 @@ class Proxy:
         except openai.APIStatusError as error:
             body = _without_keys(error.response.text, key)
             failure = read_error(error.status_code, body, error.response.headers.get("retry-after"))
-        except (openai.OpenAIError, httpx2.HTTPError) as error:
+        except (openai.OpenAIError, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             cause = error.__cause__ or error
             detail = _without_keys(str(cause), key)[:200] or type(cause).__name__
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):

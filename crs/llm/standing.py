@@ -1,6 +1,7 @@
 """Which jobs have no model, for now or for good. Every replica sees the same."""
 
 import hashlib
+from collections.abc import Iterable
 
 import structlog
 
@@ -41,22 +42,27 @@ class Standing:
             if closure and self._holds(closure, records.exchanges.now()):
                 raise Unavailable(closure.reason, closure.final)
 
-    def close(self, job: Job, why: Unavailable) -> None:
+    def close(self, jobs: Iterable[Job], why: Unavailable) -> None:
+        closed = []
         with self._store.write() as records:
-            now, old = records.exchanges.now(), records.facts(Closure).get(f"closure:{job}")
-            if old and self._holds(old, now) and (old.final or not why.final):
-                return
-            pause = min(_LONGEST_PAUSE, max(_FIRST_PAUSE, 2 * old.pause if old else 0))
-            closure = Closure(
-                settings=self._settings,
-                reason=str(why),
-                final=why.final,
-                until=now + pause * self._unit,
-                pause=pause,
-            )
-            records.facts(Closure).put(closure, f"closure:{job}")
-        span = "from here on" if why.final else f"for {pause * self._unit:.0f} s"
-        log.warning(f"{job} goes without a model {span}: {why}")
+            now, closures = records.exchanges.now(), records.facts(Closure)
+            for job in jobs:
+                old = closures.get(f"closure:{job}")
+                if old and self._holds(old, now) and (old.final or not why.final):
+                    continue
+                pause = min(_LONGEST_PAUSE, 2 * old.pause if old else _FIRST_PAUSE)
+                closure = Closure(
+                    settings=self._settings,
+                    reason=str(why),
+                    final=why.final,
+                    until=now + pause * self._unit,
+                    pause=pause,
+                )
+                closures.put(closure, f"closure:{job}")
+                closed.append(job)
+        if closed:
+            span = "from here on" if why.final else f"for {closure.until - now:.0f} s"
+            log.warning(f"no model for {', '.join(closed)} {span}: {why}")
 
     def clear(self, job: Job, *, final: bool = False) -> None:
         with self._store.read() as records:

@@ -16,6 +16,7 @@ from crs.model import (
     RunStatus,
     Submission,
 )
+from crs.store.exchanges import Allowance, Usage
 from crs.store.records import Records
 
 Status = Literal["pending", "accepted", "rejected", "unknown"] | None
@@ -52,6 +53,19 @@ class ReportedFinding(Record):
     patch_checks: tuple[str, ...]
     patch_refusals: tuple[str, ...]
     notes: tuple[str, ...]
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+
+
+class Spending(Record):
+    """In USD. `spent` includes the most that unanswered calls can cost."""
+
+    budget: float
+    spent: float
+    input_tokens: int
+    output_tokens: int
+    stages: dict[str, Usage]
 
 
 class Report(Record):
@@ -63,11 +77,13 @@ class Report(Record):
     heads: dict[str, str]
     findings: tuple[ReportedFinding, ...]
     fuzzing: tuple[FuzzStats, ...]
+    model: Spending | None = None
 
 
 def take_snapshot(records: Records, run: Run) -> Report:
     ledger = {(line.finding, line.kind): line for line in records.submissions.where()}
     findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
+    subjects = records.exchanges.usage("subject")
     return Report(
         cp_name=run.cp_name,
         status=run.status,
@@ -80,11 +96,31 @@ def take_snapshot(records: Records, run: Run) -> Report:
                 ledger.get((finding.id, "vd")),
                 ledger.get((finding.id, "gp")),
                 records.inputs.count(finding=finding.id, state=InputState.MEMBER),
-            )
+            ).but(**_share(finding, subjects))
             for finding in findings
         ),
         fuzzing=tuple(records.fuzz_stats.where()),
+        model=_spending(records),
     )
+
+
+def _spending(records: Records) -> Spending | None:
+    if (allowance := records.facts(Allowance).get("allowance")) is None:
+        return None
+    stages = records.exchanges.usage("job")
+    total = Usage.total(stages.values())
+    return Spending(
+        budget=allowance.budget,
+        spent=total.cost,
+        input_tokens=total.input_tokens,
+        output_tokens=total.output_tokens,
+        stages={job: Usage.total([usage]) for job, usage in stages.items()},
+    )
+
+
+def _share(finding: Finding, subjects: dict[str, Usage]) -> dict[str, float]:
+    own = (f"finding:{finding.id}", f"commit:{finding.blame.commit}")
+    return Usage.total(subjects[s] for s in own if s in subjects).model_dump(exclude={"calls"})
 
 
 def _describe(

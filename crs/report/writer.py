@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crs.model import Finding, Run, Triage
 from crs.report.snapshot import Report, take_snapshot
+from crs.report.transcripts import Transcripts
 from crs.store.files import write_atomically
 from crs.store.records import Store
 
@@ -15,6 +16,7 @@ class ReportWriter:
         self._store = store
         self._out = out
         self._written: dict[str, Finding] = {}
+        self._transcripts = Transcripts(store, out / "model")
 
     def write(self, run: Run) -> Report:
         """Files come before the report that names them, and go after it has dropped them."""
@@ -28,6 +30,7 @@ class ReportWriter:
             write_atomically(folder / "report.txt", f"{finding.crash.text}\n".encode())
             if finding.patch:
                 write_atomically(folder / "patch.diff", finding.patch.diff.encode())
+        self._transcripts.write(everything=run.status != "running")
         text = report.model_dump_json(indent=2, by_alias=True)
         write_atomically(self._out / "report.json", f"{text}\n".encode())
         for folder in self._out.glob("findings/" + "[0-9a-f]" * 8):

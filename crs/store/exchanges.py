@@ -1,6 +1,7 @@
 """The calls to models, and the sums over them."""
 
 import time
+from collections.abc import Iterable
 from typing import Literal
 
 import sqlalchemy as sa
@@ -47,6 +48,12 @@ class Usage(Record):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0
+
+    @staticmethod
+    def total(parts: Iterable["Usage"]) -> "Usage":
+        """To the nearest millionth of a dollar."""
+        rows = [part.model_dump() for part in parts]
+        return Usage(**{key: round(sum(row[key] for row in rows), 6) for key in Usage.model_fields})
 
 
 class Exchanges:

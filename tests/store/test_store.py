@@ -2,7 +2,10 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 
 from crs.errors import BadInput
@@ -55,6 +58,20 @@ def test_a_failed_transaction_leaves_nothing(tmp_path):
         fail()
     with store.read() as records:
         assert records.fuzz_stats.count() == 0
+
+
+def test_a_run_in_the_second_format_opens_whole(tmp_path):
+    stats = FuzzStats(harness="id_1", crashes=3)
+    with sa.create_engine(f"sqlite:///{tmp_path}/records.sqlite").begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "crs.store:migrations")
+        command.upgrade(config, "0002")
+        connection.execute(
+            schema.fuzz_stats.insert().values(id="id_1", body=stats.model_dump_json())
+        )
+        assert not sa.inspect(connection).has_table("exchanges")
+    with Store.in_folder(tmp_path).read() as records:
+        assert (records.fuzz_stats.where(), records.exchanges.where()) == ([stats], [])
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -1,0 +1,74 @@
+"""Trying the proxy and each configured model, for `crs doctor`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from crs.challenge.doctor import Check
+from crs.config import ModelSettings
+from crs.llm import catalogue
+from crs.llm.answers import Cause, Failure, dig, parse
+from crs.llm.catalogue import Model
+from crs.llm.messages import Job, Unavailable
+from crs.llm.proxy import Proxy
+
+_TOOL = {
+    "type": "function",
+    "function": {
+        "name": "report",
+        "description": "Report a number.",
+        "parameters": {
+            "type": "object",
+            "properties": {"number": {"type": "integer"}},
+            "required": ["number"],
+        },
+    },
+}
+_QUESTION = [{"role": "user", "content": "Call the tool `report` with the number 7."}]
+_OUTPUT_TOKENS = 256
+
+
+def model_checks(settings: ModelSettings) -> Iterator[Check]:
+    """Only the proxy and the jobs are required: a job needs just one of its models."""
+    proxy = Proxy(settings)
+    try:
+        listing = proxy.listing()
+    except Failure as failure:
+        remedy = "Check AIXCC_LITELLM_HOSTNAME and LITELLM_KEY, and that the proxy is running."
+        yield Check(name="LiteLLM proxy", ok=False, detail=str(failure), remedy=remedy)
+        return
+    yield Check(name="LiteLLM proxy", ok=True, detail=str(settings.llm_url))
+    working = set()
+    for name in dict.fromkeys(name for job in Job for name in catalogue.wanted(settings, job)):
+        if problem := catalogue.objection(settings, name, listing):
+            if any(name in catalogue.named(settings, job) for job in Job):
+                yield Check(name=name, ok=False, detail=problem, required=False)
+            continue
+        model = catalogue.describe(settings, name, listing.get(name, {}))
+        try:
+            yield _try(proxy, model)
+            working.add(name)
+        except Failure as failure:
+            remedy = "Check the provider's key in the proxy." * (failure.cause is Cause.DENIED)
+            yield Check(name=name, ok=False, detail=str(failure), remedy=remedy, required=False)
+    for job in Job:
+        try:
+            names = [m.name for m in catalogue.choose(settings, job, listing) if m.name in working]
+            detail = ", then ".join(names) or "none of its models answers"
+        except Unavailable as why:
+            names, detail = [], str(why)
+        yield Check(name=f"Job {job}", ok=bool(names), detail=detail)
+
+
+def _try(proxy: Proxy, model: Model) -> Check:
+    brief = replace(model, max_output=min(model.max_output, _OUTPUT_TOKENS))
+    calls = proxy.complete(brief, _QUESTION, [_TOOL]).reply.calls
+    ok = any(call.name == "report" and dig(parse(call.arguments), "number") for call in calls)
+    return Check(
+        name=model.name,
+        ok=ok,
+        detail=f"{'calls tools' if ok else 'answers, but did not call a tool when asked'}; "
+        f"{model.window:,} tokens a call, "
+        f"USD {model.input_price:g} in and {model.output_price:g} out for a million",
+        remedy="Choose a model that is trained for tools, and turn them on in its server.",
+        required=False,
+    )

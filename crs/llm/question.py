@@ -1,0 +1,53 @@
+"""One request, and how its attempts have gone."""
+
+import hashlib
+import itertools
+import json
+import threading
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from crs.llm.answers import Failure
+from crs.llm.catalogue import Model
+from crs.llm.messages import Job, Message
+from crs.store.exchanges import Exchange
+
+
+class Question:
+    def __init__(
+        self,
+        job: Job,
+        subject: str,
+        messages: Sequence[Message],
+        tools: Sequence[dict[str, Any]],
+        stop: threading.Event | None,
+    ) -> None:
+        self.job, self.subject, self.stop = job, subject, stop
+        whole = {"job": job, "messages": list(messages), "tools": list(tools)}
+        # A challenge's text may hold bytes that are not UTF-8, which no provider takes.
+        self.body = json.dumps(whole, ensure_ascii=False).encode(errors="replace")
+        self.name = hashlib.sha256(self.body).hexdigest()
+        sendable = json.loads(self.body)
+        self.messages: list[Message] = sendable["messages"]
+        self.tools: list[dict[str, Any]] = sendable["tools"]
+        opening = itertools.takewhile(lambda m: m.get("role") != "assistant", self.messages)
+        identity = json.dumps([job, subject, *opening]).encode()
+        self._conversation = hashlib.sha256(identity).hexdigest()[:12]
+        self.refused: dict[str, Failure] = {}
+        """The models that will not take it, however often they are asked."""
+        self.lost = 0
+        """The calls that brought no answer, and may have been billed."""
+
+    def exchange(self, model: Model, timeout: float) -> Exchange:
+        return Exchange(
+            id=uuid.uuid4().hex,
+            job=self.job,
+            subject=self.subject,
+            conversation=self._conversation,
+            model=model.name,
+            request=self.name,
+            timeout=timeout,
+            load=model.load(len(self.body)),
+            cost=model.worst_cost(len(self.body)),
+        )

@@ -1,0 +1,96 @@
+"""Each conversation with a model, as Markdown."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from crs.store.exchanges import Exchange
+from crs.store.files import Blobs, write_atomically
+from crs.store.records import Store
+
+# The report is written by the conductor, which must not spend long on a resumed run's backlog.
+_AT_ONCE = 25
+
+
+class Transcripts:
+    def __init__(self, store: Store, folder: Path) -> None:
+        self._store = store
+        self._folder = folder
+        self._written: dict[str, int] = {}
+
+    def write(self, *, everything: bool) -> None:
+        """Only the conversations that have moved on are read."""
+        with self._store.read() as records:
+            progress = records.exchanges.progress()
+            due = [key for key, steps in progress.items() if self._written.get(key) != steps]
+            due = due if everything else due[:_AT_ONCE]
+        for key in due:
+            with self._store.read() as records:
+                exchanges = records.exchanges.where(conversation=key)
+            subject = re.sub(r"[^A-Za-z0-9_]+", "-", exchanges[0].subject)[:24]
+            text = "\n\n".join(_conversation(exchanges, self._store.blobs))
+            path = self._folder / f"{exchanges[0].job}-{subject}-{key}.md"
+            write_atomically(path, f"{text}\n".encode(errors="replace"))
+            self._written[key] = progress[key]
+
+
+def _conversation(exchanges: Sequence[Exchange], blobs: Blobs) -> Iterator[str]:
+    yield f"# {exchanges[0].job}: {exchanges[0].subject}"
+    shown: set[str] = set()
+    for exchange in exchanges:
+        if exchange.request not in shown:
+            request = _load(blobs, exchange.request)
+            messages = request.get("messages", [])
+            if shown:
+                said = [n for n, message in enumerate(messages) if message["role"] == "assistant"]
+                messages = messages[max(said, default=-1) + 1 :]
+            elif tools := request.get("tools"):
+                yield "Tools: " + ", ".join(tool["function"]["name"] for tool in tools)
+            shown.add(exchange.request)
+            for message in messages:
+                yield f"## {message['role'].capitalize()}"
+                yield _fenced(message.get("content") or "")
+        yield f"## Model: {exchange.model}"
+        yield from _outcome(exchange, blobs)
+
+
+def _outcome(exchange: Exchange, blobs: Blobs) -> Iterator[str]:
+    cost = f"USD {exchange.cost:.4f}"
+    if exchange.state == "open":
+        yield f"No answer so far. It counts as {cost}."
+    elif exchange.state != "answered":
+        yield f"Failed, and counts as {cost}."
+        yield _fenced(exchange.note)
+    else:
+        reply = _load(blobs, exchange.reply)
+        cut = " It was cut off." if reply.get("cut_off") else ""
+        yield f"{exchange.input_tokens:,} tokens in, {exchange.output_tokens:,} out, {cost}.{cut}"
+        if reply.get("text"):
+            yield _fenced(reply["text"])
+        for call in reply.get("calls", []):
+            yield _fenced("\n".join([f"call {call['name']}", *_arguments(call["arguments"])]))
+
+
+def _arguments(text: str) -> list[str]:
+    """Code is shown in its lines, not as JSON would escape it."""
+    try:
+        items = json.loads(text).items()
+    except (ValueError, AttributeError, RecursionError):
+        return [text]
+    return [f"{name}:\n{v}" if "\n" in str(v) else f"{name}: {v}" for name, v in items]
+
+
+def _load(blobs: Blobs, name: str) -> Any:
+    try:
+        return json.loads(blobs.get(name))
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def _fenced(content: object) -> str:
+    """The text is a challenge's or a model's, so no viewer should take it for markup."""
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", str(content))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
