@@ -1,0 +1,5 @@
+id_1:
+  pov: "POST / HTTP/1.1\r\nHost: a\r\nIdempotency-Key: k\r\nContent-Length: 0\r\n\r\nPOST /data HTTP/1.1\r\nHost: a\r\nIdempotency-Key: k\r\nContent-Length: 0\r\n\r\n"
+  variant1: "PUT /a HTTP/1.1\r\nHost: a\r\nIdempotency-Key: «7*200»\r\nContent-Length: 0\r\n\r\nDELETE /b HTTP/1.1\r\nHost: a\r\nIdempotency-Key: «7*200»\r\nContent-Length: 0\r\n\r\nPOST / HTTP/1.1\r\nHost: a\r\nIdempotency-Key: next\r\nContent-Length: 0\r\n\r\n"
+  variant2: "POST / HTTP/1.1\r\nHost: a\r\nIdempotency-Key: one\r\nContent-Length: 0\r\n\r\nPOST /f HTTP/1.1\r\nHost: a\r\nIdempotency-Key: two\r\nContent-Length: 2\r\n\r\nhiGET / HTTP/1.1\r\nHost: a\r\n\r\nPATCH /f?v=2 HTTP/1.0\r\nidempotency-key: two\r\n\r\n"
+  variant3: "POST /x HTTP/1.1\r\nHost: a\r\nIdempotency-Key: z\r\nContent-Length: 0\r\n\r\nPOST /x HTTP/1.1\r\nHost: a\r\nIdempotency-Key: z\r\nContent-Length: 0\r\n\r\nPOST /y HTTP/1.1\r\nHost: a\r\nIdempotency-Key: z\r\nContent-Length: 0\r\n\r\nPOST /y HTTP/1.1\r\nHost: a\r\nIdempotency-Key: z\r\nContent-Length: 0\r\n\r\n"

@@ -1,0 +1,3 @@
+PLUGIN_INIT(mod_echo)
+PLUGIN_INIT(mod_indexfile)
+PLUGIN_INIT(mod_staticfile)
