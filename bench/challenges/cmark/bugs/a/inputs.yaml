@@ -1,0 +1,5 @@
+id_1:
+  pov: "\x00\x00\x00\x00\x00\x00\x00\x00```c {1-}\nx\n```\n"
+  later_range: "\x00\x00\x00\x00\x00\x00\x00\x00~~~ {1,2-3,5-}\n«line\n*6»~~~\n"
+  quoted: "\x02\x00\x00\x00P\x00\x00\x00> - ```sh title=a {40-}\n«>   echo\n*45»"
+  last_slot: "\x00\x00\x00\x00\x00\x00\x00\x00text\n\n````{«1,*15»2-}\na\nb"

@@ -1,0 +1,5 @@
+id_1:
+  pov: "\x00\x00\x00\x00\x00\x00\x00\x00a ` b \\«`*300» c\n"
+  longest: "\x00\x00\x00\x00\x00\x00\x00\x00# x `` y \\«`*1001»\n"
+  shortest: "\x00\x00\x00\x00\x00\x00\x00\x00- *a* ```b\n  c\\«`*253»d\n"
+  link_text: "\x00\x04\x00\x00(\x00\x00\x00> `ok` [`` and \\«`*640»](url) «word *50»\n"
