@@ -8,7 +8,7 @@ from crs.config import ModelSettings
 from crs.llm.answers import Answer, Failure
 from crs.llm.catalogue import Model
 from crs.llm.messages import Job
-from crs.store.exchanges import Allowance, Exchange
+from crs.model import Allowance, Exchange
 from crs.store.records import Records, Store
 
 log = structlog.get_logger()

@@ -21,7 +21,7 @@ from crs.llm.messages import Job, Message, Reply, TooLong, Unavailable
 from crs.llm.proxy import Proxy
 from crs.llm.question import Question
 from crs.llm.standing import Standing
-from crs.store.exchanges import Exchange
+from crs.model import Exchange
 from crs.store.records import Store
 
 log = structlog.get_logger()

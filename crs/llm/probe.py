@@ -63,12 +63,15 @@ def _try(proxy: Proxy, model: Model) -> Check:
     brief = replace(model, max_output=min(model.max_output, _OUTPUT_TOKENS))
     calls = proxy.complete(brief, _QUESTION, [_TOOL]).reply.calls
     ok = any(call.name == "report" and dig(parse(call.arguments), "number") for call in calls)
+    price = f"USD {model.input_price:g} in and {model.output_price:g} out for a million"
+    if not model.cost(1, 1):
+        # The proxy says this of any model that it does not know, a hosted one too.
+        price = "priced at 0, so the budget does not limit it"
     return Check(
         name=model.name,
         ok=ok,
         detail=f"{'calls tools' if ok else 'answers, but did not call a tool when asked'}; "
-        f"{model.window:,} tokens a call, "
-        f"USD {model.input_price:g} in and {model.output_price:g} out for a million",
+        f"{model.window:,} tokens a call, {price}",
         remedy="Choose a model that is trained for tools, and turn them on in its server.",
         required=False,
     )

@@ -11,7 +11,7 @@ from typing import Any
 from crs.llm.answers import Failure
 from crs.llm.catalogue import Model
 from crs.llm.messages import Job, Message
-from crs.store.exchanges import Exchange
+from crs.model import Exchange
 
 
 class Question:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from crs.crash.signature import own_frames
 from crs.model import (
+    Allowance,
     CommitReason,
     Delivery,
     Finding,
@@ -16,7 +17,7 @@ from crs.model import (
     RunStatus,
     Submission,
 )
-from crs.store.exchanges import Allowance, Usage
+from crs.store.exchanges import Usage
 from crs.store.records import Records
 
 Status = Literal["pending", "accepted", "rejected", "unknown"] | None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from crs.store.exchanges import Exchange
+from crs.model import Exchange
 from crs.store.files import Blobs, write_atomically
 from crs.store.records import Store
 

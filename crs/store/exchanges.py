@@ -2,43 +2,14 @@
 
 import time
 from collections.abc import Iterable
-from typing import Literal
 
 import sqlalchemy as sa
 
-from crs.model import Record
+from crs.model import Exchange, Record
 from crs.store.roster import NOW
 from crs.store.schema import exchanges
 
 _C = exchanges.c
-
-
-class Exchange(Record):
-    """One call to a model. Until it is answered or refused, `cost` is the most that it can cost."""
-
-    id: str
-    job: str
-    subject: str
-    conversation: str
-    model: str
-    request: str
-    """The blob of the job, messages and tools."""
-    reply: str = ""
-    state: Literal["open", "answered", "refused", "lost"] = "open"
-    sent_at: float = 0
-    timeout: float = 0
-    load: int = 0
-    """The tokens that count against the model's rate: an estimate, until the answer comes."""
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float = 0
-    note: str = ""
-
-
-class Allowance(Record):
-    """The budget of the latest start that used a model, in USD."""
-
-    budget: float
 
 
 class Usage(Record):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from structlog.testing import capture_logs
 
 from bench.proxy import ROOT
 from crs.errors import Stopped
@@ -14,7 +15,7 @@ from crs.llm.client import Models
 from crs.llm.messages import Job
 from tests.kit import wait_for
 from tests.llm.asking import ask, exchanges, open_store, refusal, spend
-from tests.llm_rig import Dearest, Delay
+from tests.llm_rig import Dearest, Delay, Raw
 from tests.rig import open_folder, running_postgres
 
 
@@ -86,6 +87,17 @@ def test_a_caller_waits_for_what_a_call_in_flight_gives_back(llm, store):
     assert list(replies) == ["late", "late"]
     one, two = exchanges(store)
     assert two.sent_at >= one.sent_at + 2
+
+
+def test_a_bill_above_the_reservation_is_counted_and_warned_of(llm, store):
+    usage = {"prompt_tokens": 10, "completion_tokens": 100_000}
+    choice = {"message": {"role": "assistant", "content": "long"}, "finish_reason": "stop"}
+    llm.script = lambda _: Raw(json.dumps({"choices": [choice], "usage": usage}))
+    models = Models(llm.settings(llm_budget=1), store)
+    with capture_logs() as logs:
+        ask(models)
+    assert "cost USD 1.50" in logs[0]["event"]
+    assert refusal(models, "more").final
 
 
 def test_a_free_model_needs_no_budget(llm, store):

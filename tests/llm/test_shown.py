@@ -65,14 +65,17 @@ def test_a_transcript_follows_its_conversation_and_is_otherwise_left_alone(llm, 
 def test_doctor_tries_each_model(llm):
     answers = {"triage-model": "seven", "spare-model": Error(401, f"bad {llm.proxy.key}")}
     llm.script = lambda request: answers.get(request["model"], call("report", number=7))
-    done = crs("doctor", env={**llm.env, "CRS_POV_MODELS": "absent,spare-model,pov-model"})
+    done = crs(
+        "doctor", env={**llm.env, "CRS_POV_MODELS": "absent,spare-model,pov-model,free-model"}
+    )
     assert done.returncode == 0
     for line in (
         "warn  triage-model: answers, but did not call a tool",
         "warn  absent: the proxy does not list absent",
         "warn  spare-model: HTTP 401",
         "ok    pov-model: calls tools; 128,000 tokens a call, USD 5 in and 15 out",
-        "ok    Job pov: pov-model\n",
+        "ok    free-model: calls tools; 128,000 tokens a call, priced at 0, so the budget",
+        "ok    Job pov: pov-model, then free-model\n",
     ):
         assert line in done.stdout
     assert llm.proxy.key not in done.stdout
