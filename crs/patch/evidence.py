@@ -90,7 +90,7 @@ def weigh(
             lost.update([(place, line)] * (was > 0 == now))
             drift += was != now
         exercised |= any(_near(baseline.seen.lines.get(p, {}), diff) for p, diff in diffs.items())
-        harms += _harms(baseline.seen, after)
+        harms += _harms(baseline.again, after)
     return Evidence(
         size=added + removed,
         cut=max(0, removed - added),

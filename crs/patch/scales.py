@@ -1,7 +1,7 @@
 """Running a bug's neighbourhood on coverage builds, with and without a patch."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crs.challenge.lab import BuildFailed, Lab
@@ -61,7 +61,22 @@ class Scales:
         crashing = [data for number, data in enumerate(near) if number in seen.crashed]
         valid = [data for n, data in enumerate(inputs) if n not in seen.crashed | seen.hung]
         again = self._observe((), harness, valid) if valid else None
-        return _Sorted(crashing, Baseline(valid, seen, again) if again else None)
+        baseline = Baseline(valid, self._without_macros(seen), again) if again else None
+        return _Sorted(crashing, baseline)
+
+    def _without_macros(self, seen: Observation) -> Observation:
+        """A macro's lines count each use of it, so a patch that names one would seem to differ."""
+        lines = {}
+        for name, history in self._case.challenge.sources.items():
+            wanted = ((history.head, path) for source, path in seen.lines if source == name)
+            for (_, path), file in history.files(wanted).items():
+                text = ["", *(line.strip() for line in file.lines)]
+                lines[name, path] = {
+                    n: count
+                    for n, count in seen.lines[name, path].items()
+                    if n < len(text) and not (text[n][:1] == "#" or text[n - 1][-1:] == "\\")
+                }
+        return replace(seen, lines=lines)
 
     def _observe(
         self, patches: tuple[Patch, ...], harness: str, inputs: list[bytes]

@@ -12,6 +12,7 @@ from crs.model import (
     Finding,
     FuzzStats,
     InputState,
+    Origin,
     Record,
     Run,
     RunStatus,
@@ -49,8 +50,11 @@ class ReportedFinding(Record):
     submittable: bool
     inputs: int
     found_at: float
+    found_by: Origin
     revisions_tried: int
     patch_maker: str | None
+    patch_why: str
+    patch_doubt: str
     patch_checks: tuple[str, ...]
     patch_refusals: tuple[str, ...]
     notes: tuple[str, ...]
@@ -140,6 +144,10 @@ def _describe(
             "commit, every time, and never at the parent"
         )
     notes += [f"{line.kind.upper()}: {line.note}" for line in (vd, gp) if line and line.note]
+    if gp and gp.patch and gp.patch.diff in finding.defeated:
+        notes.append("a later input defeats the submitted patch")
+    if gp and gp.attempt > 1:
+        notes.append("a later input defeated the first patch submitted, so a second was sent")
     if gp and gp.patch != finding.patch:
         notes.append("the patch here is a later one than the patch that was submitted")
     return ReportedFinding(
@@ -160,8 +168,11 @@ def _describe(
         submittable=finding.proved,
         inputs=max(1, inputs),
         found_at=round(finding.found_at, 1),
+        found_by=finding.origin,
         revisions_tried=blame.revisions_tried,
         patch_maker=repair.maker if repair and repair.patch else None,
+        patch_why=finding.patch.why if finding.patch else "",
+        patch_doubt=repair.doubt if repair else "",
         patch_checks=repair.checks if repair else (),
         patch_refusals=repair.refusals if repair and not repair.patch else (),
         notes=tuple(filter(None, notes)),

@@ -97,7 +97,7 @@ def test_an_outage_keeps_what_had_passed(ask):
     ("path", "old", "told"),
     [
         ("lib.c", "no such line", "matches nothing"),
-        ("lib.c", "return 0;", "matches at lines 31, 41"),
+        ("lib.c", "return 0;", "matches at lines 30, 40"),
         ("lib.c", " ", "is empty"),
         ("lib.c", "int first;", "change nothing"),
         ("../project.yaml", "c", "no file"),

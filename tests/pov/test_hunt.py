@@ -54,8 +54,8 @@ def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(desk):
     tries = ("b'short'", "b'N' * 20", "seal(b'Pab')", "seal(b'Nab')", "seal(b'N' + b'x' * 9)")
     assert desk.hunt(*map(running, tries)).crashed
     short, unsealed, other_kind, small = heard(desk.llm)
-    assert "stopped by lib/lib.c:30, `if (size < 10)`, and left at line 31" in short
-    assert "`if (!sealed(data, size)) {`, and left at line 33" in unsealed
+    assert "stopped by lib/lib.c:29, `if (size < 10)`, and left at line 30" in short
+    assert "`if (!sealed(data, size)) {`, and left at line 32" in unsealed
     assert "*1|     return !bad;" in unsealed
     assert "`switch (data[8]) {`" in other_kind
     assert "suspect lines ran, so it is the values" in small
