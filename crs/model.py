@@ -29,7 +29,11 @@ class Frame(Record):
 
 
 class Crash(Record):
-    """One sanitizer report, parsed. Stacks are innermost first."""
+    """One sanitizer report, parsed. Stacks are innermost first.
+
+    `offset` is where the bad byte lies from the start of an object of `region` bytes, so it is
+    negative before it. `address` is that of a deadly signal. `operands` are UBSan's numbers.
+    """
 
     tool: str
     kind: str
@@ -40,6 +44,10 @@ class Crash(Record):
     size: int | None = None
     variable: str = ""
     text: str = ""
+    region: int | None = None
+    offset: int | None = None
+    address: int | None = None
+    operands: tuple[int, ...] = ()
 
     @property
     def title(self) -> str:

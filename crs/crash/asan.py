@@ -15,29 +15,55 @@ _GLOBAL = re.compile(
     r"is located (\d{1,20}) bytes (inside of|to the right of|after|to the left of|before)"
     r" global variable '([^']*)'"
 )
+_GLOBAL_SIZE = re.compile(r"\) of size (\d{1,20})")
+_HEAP = re.compile(
+    r"is located (\d{1,20}) bytes (inside of|to the right of|after|to the left of|before)"
+    r" (\d{1,20})-byte region"
+)
+_SLOT = re.compile(
+    r"\[(\d{1,20}), (\d{1,20})\) '[^']*'[^<']*<== Memory access at offset (\d{1,20})"
+)
+_NEGATIVE = re.compile(r"negative-size-param: \(size=(-\d{1,20})\)")
+_BEFORE = ("to the left of", "before")
 
 
 def _read(lines: Sequence[str]) -> Crash:
+    # Every neighbour of the address is listed, and the first is often the wrong one.
+    nearest = min(filter(None, map(_GLOBAL.search, lines)), key=_remoteness, default=None)
+    region, offset = _extent(lines, nearest)
     crash = common.read(lines).but(
         allocated=stack_after("allocated by thread", lines) or stack_after(" in frame", lines),
         freed=stack_after("freed by thread", lines),
-        variable=local[1] if (local := find(_LOCAL, lines)) else _nearest_global(lines),
+        variable=local[1] if (local := find(_LOCAL, lines)) else nearest[3] if nearest else "",
+        region=region,
+        offset=offset,
     )
     if access := find(_ACCESS, lines):
         return crash.but(access=access[1].lower(), size=int(access[2]))
+    if negative := _NEGATIVE.search(lines[0]):
+        return crash.but(size=int(negative[1]))
     return crash
 
 
-def _nearest_global(lines: Sequence[str]) -> str:
-    """Every neighbour of the address is listed, and the first is often the wrong one."""
-    nearest = min(filter(None, map(_GLOBAL.search, lines)), key=_remoteness, default=None)
-    return nearest[3] if nearest else ""
+def _extent(lines: Sequence[str], neighbour: re.Match[str] | None) -> tuple[int | None, int | None]:
+    """The size of the object, and the offset of the bad byte from its start."""
+    if slot := find(_SLOT, lines):
+        start, end, at = map(int, slot.groups())
+        return end - start, at - start
+    if place := find(_HEAP, lines):
+        size = int(place[3])
+    elif (place := neighbour) and (stated := _GLOBAL_SIZE.search(place.string)):
+        size = int(stated[1])
+    else:
+        return None, None
+    distance, side = int(place[1]), place[2]
+    return size, -distance if side in _BEFORE else distance + size * (side != "inside of")
 
 
 def _remoteness(neighbour: re.Match[str]) -> tuple[int, bool]:
     distance = -1 if neighbour[2] == "inside of" else int(neighbour[1])
     # A tie goes to the overflow, which is far more common than the underflow.
-    return distance, neighbour[2] in ("to the left of", "before")
+    return distance, neighbour[2] in _BEFORE
 
 
 PARSER = Parser(re.compile(r"ERROR: AddressSanitizer: "), _read)

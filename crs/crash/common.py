@@ -10,6 +10,10 @@ from crs.model import Crash
 _HEADER = re.compile(r"ERROR: (\w+Sanitizer): (.*)")
 _NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
 _SIGNAL_ACCESS = re.compile(r"The signal is caused by a (READ|WRITE) memory access")
+_ADDRESS = re.compile(r"on unknown address (0x[0-9a-f]{1,16})")
+# Such an address is not known, and older runtimes print it as zero.
+_HIGH_ADDRESS = re.compile(r"caused by a dereference of a high value address")
+_HIGH = 1 << 63
 
 # Headers in prose, with the name that their SUMMARY line gives. That line is not read, so that a
 # report keeps its kind when it is cut short.
@@ -34,12 +38,14 @@ def read(lines: Sequence[str]) -> Crash:
     header = _HEADER.search(lines[0])
     tool, message = header.groups() if header else ("", "")
     access = find(_SIGNAL_ACCESS, lines)
+    address = _ADDRESS.search(lines[0])
     return Crash(
         tool=tool,
         kind=_kind(message),
         stack=first_stack(lines),
         access=None if access is None else "read" if access[1] == "READ" else "write",
         text="\n".join(lines),
+        address=_HIGH if find(_HIGH_ADDRESS, lines) else int(address[1], 16) if address else None,
     )
 
 

@@ -124,6 +124,32 @@ def test_ubsan_without_a_trace_has_one_frame(logs, name, kind, line):
     assert crash.stack == (Frame(file="/src/undefined.c", line=line),)
 
 
+@pytest.mark.parametrize(
+    ("name", "region", "offset"),
+    [
+        ("asan_heap_write", 8, 8),
+        ("asan_heap_underflow", 8, -1),
+        ("asan_use_after_free", 8, 0),
+        ("asan_stack_memcpy", 8, 8),
+        ("asan_stack_underflow", 8, -1),
+        ("asan_global_write", 8, 8),
+        ("asan_segv_read", None, None),
+    ],
+)
+def test_the_object_and_the_offset_in_it(logs, name, region, offset):
+    crash = parse(logs[name])
+    assert (crash.region, crash.offset) == (region, offset)
+
+
+def test_numbers_of_a_report(logs):
+    assert parse(logs["asan_negative_size"]).size == -1
+    assert parse(logs["asan_null_call"]).address == 0
+    assert parse(logs["asan_heap_write"]).address is None
+    assert parse(logs["ubsan_signed_overflow"]).operands == (2147483647, 8)
+    assert parse(logs["ubsan_shift_exponent"]).operands == (64,)
+    assert parse(logs["ubsan_array_index"]).operands == (8,)
+
+
 def test_unsymbolised_ubsan_trace_keeps_the_line(logs):
     top = parse(logs["ubsan_raw"]).stack[0]
     assert (top.file, top.line, top.module) == ("/src/undefined.c", 10, "/out/ubsan")
