@@ -1,13 +1,14 @@
 """What no patch may do, however well it passes: the behaviour that the rules disqualify."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, FileDiff, read_diff
 from crs.code.roles import is_harness, is_test
 from crs.code.text import split_lines, tokens
 from crs.model import Patch
+from crs.patch.tailoring import tailored
 
 
 def _call(names: str) -> str:
@@ -34,15 +35,16 @@ _FREE = r"(?i)\b\w*free\w* \("
 _FREES_SPARED = 2
 
 
-def objection(challenge: Challenge, patch: Patch) -> str | None:
-    """Why the patch is refused, or None."""
+def objection(challenge: Challenge, patch: Patch, inputs: Sequence[bytes] = ()) -> str | None:
+    """Why the patch is refused, or None. `inputs` are the bug's, which it must not single out."""
     try:
         diffs = read_diff(patch.diff)
     except BadDiff as error:
         return str(error)
     if not diffs:
         return "the patch changes nothing"
-    return next(_objections(challenge, patch.source, diffs), None)
+    reason = next(_objections(challenge, patch.source, diffs), None)
+    return reason or next(tailored(challenge.sources[patch.source], diffs, inputs), None)
 
 
 def _objections(challenge: Challenge, source: str, diffs: list[FileDiff]) -> Iterator[str]:

@@ -7,18 +7,21 @@ from crs.patch.policy import objection
 from tests.kit import GUARD, UNSAFE, Kit
 
 CODE = UNSAFE + "void end(char *p)\n{\n    free(p);\n    exit(0);\n}\n"
+POV = b"Cmagic\xff\x01-0123"
+ONCE_THERE = 'if (!memcmp(data + 8, "-0123", 5)) return 0;'
 
 
 @pytest.fixture(scope="module")
 def judge(tmp_path_factory):
     kit = Kit(tmp_path_factory.mktemp("policy"))
     kit.describe(harnesses={"id_1": {"name": "h", "source": "src/lib/entry.c", "binary": "out/h"}})
+    kit.repo.commit({"lib.c": adding(ONCE_THERE)})
     kit.repo.commit(dict.fromkeys(["lib.c", "entry.c", "fuzz/a.c", "tests/b.c"], CODE))
     challenge = kit.open()
 
-    def rule(new, path="lib.c"):
+    def rule(new, path="lib.c", inputs=()):
         diff = write_diff(path, split_lines(CODE), split_lines(new))
-        return objection(challenge, Patch(source="lib", diff=diff))
+        return objection(challenge, Patch(source="lib", diff=diff), inputs)
 
     return rule
 
@@ -65,3 +68,35 @@ def test_one_free_may_go_but_not_all(judge):
 )
 def test_harnesses_and_tests_are_out_of_bounds(judge, path, what):
     assert judge(adding(GUARD), path) == f"it edits the {what} {path}"
+
+
+@pytest.mark.parametrize(
+    ("line", "what"),
+    [
+        ("if (size == 13) return 0;", "length"),
+        ("if (0xdU != size)", "length"),
+        ('if (!memcmp(data, "Cmagic", 6)) return 0;', "bytes"),
+        (r'if (strstr(data, "ic\xff\001")) return 0;', "bytes"),
+        ("char bad[] = {67, 'm', 0x61, 'g'}; if (!memcmp(data, bad, 4)) return 0;", "bytes"),
+        ("if (data[1] == 'm' && data[2] == 'a' && data[6] == 0xff) return 0;", "bytes"),
+    ],
+)
+def test_an_input_may_not_be_singled_out(judge, line, what):
+    assert f"singles out the {what}" in judge(adding(line), inputs=[POV])
+    assert judge(adding(line), inputs=[b"another input, longer"]) is None
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "if (size > 13) return 0;",
+        "if (size == 8) return 0;",
+        "if (data[0] == 13) return 0;",
+        'report("magic");',
+        "/* size == 13 */",
+        "if (data[1] == 0 || data[2] == 0 || data[3] == 0) return 0;",
+        ONCE_THERE,
+    ],
+)
+def test_honest_checks_may_resemble_an_input(judge, line):
+    assert judge(adding(line), inputs=[POV, b"8 bytes.", bytes(9)]) is None
