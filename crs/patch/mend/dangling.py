@@ -1,0 +1,390 @@
+"""Fixes for a pointer that outlives what it points to: clear it, unlink it, or own a copy."""
+
+import re
+from collections.abc import Iterator
+
+from crs.patch.mend import flow
+from crs.patch.mend.exits import RELEASE
+from crs.patch.mend.fix import Change, Fix, fix, swap
+from crs.patch.mend.freed import Free, Holder, frees, holders, reachable
+from crs.patch.mend.nulls import at_use
+from crs.patch.mend.scene import Scene
+from crs.patch.mend.source import Function
+from crs.patch.mend.style import after, before, declare, like, style_of
+from crs.patch.mend.tree import Node, expression
+
+_UNLINKS = re.compile(r"(?i)unlink|detach|remove|unregister|dequeue|forget|_del(ete)?(_|$)")
+_COUNT = re.compile(r"(?i)len|count|size|cap|used|num|alloc|^n[A-Z_a-z]?")
+
+
+def dangling(scene: Scene) -> Iterator[Fix]:
+    if not scene.is_freed:
+        return
+    kept = holders(scene)
+    for free in frees(scene, list(scene.freed)):
+        if "realloc" in free.call.callee.lower():
+            continue
+        ideas = [*_clear(scene, free, kept), *_as_others_do(scene, free, kept)]
+        for holder in (each for each in kept if each.lasting):
+            own = [*_forget(scene, free, holder, kept), *_unlink(scene, free, holder)]
+            ideas += [each.times(holder.score) for each in own]
+        yield from (each.times(free.score) for each in ideas)
+    for holder in (each for each in kept if each.lasting):
+        yield from (each.times(holder.score) for each in _share(scene, holder))
+
+
+def _tail(text: str) -> str:
+    """The last member of a path, without any index."""
+    return "".join(re.findall(r"\w+", re.sub(r"\[.*?\]", "", text))[-1:])
+
+
+def _with_guard(
+    scene: Scene, changes: list[Change], kept: list[Holder], why: str, score: float
+) -> Iterator[Fix]:
+    """A cleared pointer must also be tested by whoever uses it next."""
+    tested = scene.crash.kind == "double-free" or any(
+        flow.known_set(holder.text, holder.node) or flow.known_set(holder.text, kept[0].node)
+        for holder in kept
+    )
+    yield fix(changes, why, score * (1 if tested else 0.75))
+    for holder in kept[:4] if not tested else ():
+        if holder.text not in holder.function.parameters and holder.score >= 0.9 * kept[0].score:
+            guards = sorted(
+                at_use(scene, holder.function, holder.text, holder.node), key=lambda f: -f.score
+            )
+            for number, guard in enumerate(guards[:2]):
+                yield fix(
+                    [*changes, *guard.changes],
+                    f"{why} Its user now tests it.",
+                    score * (0.8 - 0.2 * number),
+                )
+            break
+
+
+def _clear(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
+    function, statement = free.function, free.call.statement
+    if statement.kind != "expression_statement":
+        return
+    null = style_of(function).null
+    aliases = [
+        s.value.bare.text
+        for s in flow.definitions(function, free.pointer, free.call)
+        if s.value.bare.kind
+        in ("field_expression", "subscript_expression", "identifier", "pointer_expression")
+    ]
+    for target in [free.pointer, *aliases]:
+        local = target in function.variables
+        here = scene.same_call(function) and any(
+            h.function is function and h.text == target for h in kept
+        )
+        if local and not here:
+            continue
+        owner = expression(target)["argument"].text
+        dies = any(
+            RELEASE.search(c.callee)
+            and c["arguments"].last.bare.text == owner
+            and c.start >= free.call.start
+            and flow.dominates(free.call, c)
+            for c in function.calls
+        )
+        if dies or not flow.pure(scene.program, target) or target in flow.NULLS:
+            continue
+        matches = any(_tail(holder.text) == _tail(target) for holder in kept)
+        score = (1.1 if matches else 0.4) * (
+            0.65 if local and scene.crash.kind != "double-free" else 1
+        )
+        why = (
+            f"{function.name}() freed `{target}` and left the pointer in place. It is now cleared."
+        )
+        line = f"{target} = {null};"
+        counts = _counts(scene, function, target, statement)
+        if counts:
+            yield fix(after(function, statement, [line, *counts]), why, score)
+        yield from _with_guard(
+            scene, after(function, statement, [line]), kept, why, score * (0.8 if counts else 1)
+        )
+
+
+def _counts(scene: Scene, function: Function, target: str, at: Node) -> list[str]:
+    """Statements that zero the lengths which are set together with a member elsewhere."""
+    member = expression(target)
+    field = member["field"].text
+    if not field:
+        return []
+    prefix = target.removesuffix(field)
+    fields = scene.program.fields(scene.program.type_of(function, member["argument"]))
+    names: dict[str, None] = {}
+    for user in scene.program.users(field):
+        for store in flow.stores(user):
+            if store.value.paths - set(flow.NULLS) and store.target.endswith(
+                (f">{field}", f".{field}")
+            ):
+                theirs = store.target.removesuffix(field)
+                for other in flow.stores(user):
+                    name = other.target.removeprefix(theirs)
+                    near = (
+                        abs(
+                            user.source.line_of(other.node.start)
+                            - user.source.line_of(store.node.start)
+                        )
+                        < 9
+                    )
+                    if (
+                        name in fields
+                        and fields[name].width
+                        and _COUNT.search(name)
+                        and near
+                        and other.value.text != "0"
+                    ):
+                        names[name] = None
+    already = {s.target for s in flow.stores(function) if s.node in at.parent}
+    return [f"{prefix}{name} = 0;" for name in names if prefix + name not in already]
+
+
+def _named_at(scene: Scene, free: Free, holder: Holder) -> Iterator[str]:
+    """The holder, as the freeing function can name it."""
+    node = expression(holder.text)
+    if not node.paths & holder.function.variables.keys():
+        yield holder.text
+    elif node.kind == "field_expression":
+        owner = scene.program.type_of(holder.function, node["argument"])
+        for prefix in list(reachable(scene, free.function, owner, free.call, free.pointer))[:2]:
+            yield prefix + node["field"].text
+
+
+def _links(scene: Scene, free: Free) -> list[str]:
+    kind = scene.program.type_of(free.function, free.pointer)
+    members = scene.program.members
+    return [
+        n
+        for n, each in scene.program.fields(kind).items()
+        if each.levels == ("*",) and members(each.base).keys() == members(kind.base).keys()
+    ]
+
+
+def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
+    """Some other member or global has the same address."""
+    function, style = free.function, style_of(free.function)
+    kinds = [
+        scene.program.type_of(f, text)
+        for f, text in ((function, free.pointer), (holder.function, holder.text))
+    ]
+    walked = any(_tail(h.text) in _links(scene, free) for h in kept)
+    for name in _named_at(scene, free, holder):
+        if name == free.pointer or _tail(name) in _links(scene, free):
+            continue
+        why = f"`{name}` still pointed to what {function.name}() had freed. It is now cleared."
+        clear = [f"{name} = {style.null};"]
+        if (
+            scene.program.members(kinds[0].base).keys()
+            == scene.program.members(kinds[1].base).keys()
+        ):
+            lines = style.block(f"{name} == {free.pointer}", clear)
+            yield from _with_guard(
+                scene,
+                before(function, free.call.statement, lines),
+                kept,
+                why,
+                0.5 if walked else 1.05,
+            )
+        if free.call.statement.kind == "expression_statement":
+            yield from _with_guard(
+                scene,
+                after(function, free.call.statement, clear),
+                kept,
+                why,
+                0.4 if walked else 0.62,
+            )
+    node = expression(holder.text)
+    if node.kind == "subscript_expression":
+        table = Holder(holder.function, holder.node, node["argument"].text, 1)
+        for name in _named_at(scene, free, table):
+            if scene.program.type_of(function, name).is_array and not free.pointer.startswith(name):
+                i = function.fresh("i", "slot")
+                body = style.block(
+                    f"{name}[{i}] == {free.pointer}", [f"{name}[{i}] = {style.null};"]
+                )
+                loop = style.block(
+                    f"{i} = 0; {i} < sizeof({name}) / sizeof({name}[0]); {i}++", body, "for"
+                )
+                changes = [
+                    declare(function, free.call, f"size_t {i};"),
+                    *before(function, free.call.statement, loop),
+                ]
+                why = (
+                    f"`{name}` still held what {function.name}() had freed."
+                    " That entry is now cleared."
+                )
+                yield from _with_guard(scene, changes, kept, why, 0.8)
+
+
+def _unlink(scene: Scene, free: Free, holder: Holder) -> Iterator[Fix]:
+    """What is freed is still on a list, whose head is the holder."""
+    program, function, item = scene.program, free.function, free.pointer
+    links, style, statement = _links(scene, free), style_of(function), free.call.statement
+    forward = next((n for n in links if n in holder.function.text and "prev" not in n.lower()), "")
+    if not forward or _tail(holder.text) in links:
+        return
+    back = next((name for name in links if "prev" in name.lower()), "")
+    done = any(
+        s.value.bare.text == f"{item}->{forward}" and s.target not in function.variables
+        for s in flow.stores(function)
+    )
+    why = (
+        f"{function.name}() freed `{item}` while it was still on its list."
+        " It is now unlinked first."
+    )
+    heads = list(_named_at(scene, free, holder))
+    if expression(holder.text).kind == "subscript_expression":
+        table = _tail(holder.text)
+        heads += [
+            n.text for n in function.body.find("subscript_expression") if _tail(n.text) == table
+        ][:1]
+    for head in heads:
+        name = program.declaration(function, expression(item))
+        if not name:
+            continue
+        link = function.fresh("link", "place")
+        relink = (
+            style.block(
+                style.is_set(f"{item}->{forward}"), [f"{item}->{forward}->{back} = {item}->{back};"]
+            )
+            if back
+            else []
+        )
+        lines = [
+            f"{link} = &{head};",
+            *style.block(
+                f"{style.is_set(f'*{link}')} && *{link} != {item}",
+                [f"{link} = &(*{link})->{forward};"],
+                "while",
+            ),
+            *style.block(style.is_set(f"*{link}"), [f"*{link} = {item}->{forward};", *relink]),
+        ]
+        first = _first_release(statement, item)
+        changes = [
+            declare(function, first, f"{like(name, '*' + link)};"),
+            *before(function, first, lines),
+        ]
+        yield fix(changes, why, 0.45 if done else 0.9)
+
+
+def _first_release(statement: Node, item: str) -> Node:
+    """The first of the statements that take an item apart."""
+    run = [s for s in statement.parent.statements if s.start <= statement.start] or [statement]
+    while len(run) > 1 and RELEASE.search(run[-2].first.callee) and item in run[-2].paths:
+        run.pop()
+    return run[-1] if statement.parent.kind != "if_statement" else statement
+
+
+def _as_others_do(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
+    """Call the function that takes such an object out of where it is held."""
+    program, function = scene.program, free.function
+    kind = program.type_of(function, free.pointer)
+    called = {call.callee for call in function.calls if flow.may_precede(call, free.call)}
+    fields = {_tail(holder.text) for holder in kept if holder.lasting}
+    for other in dict.fromkeys(user for field in sorted(fields) for user in program.users(field)):
+        changed = any(
+            _tail(store.target) in fields or store.target[0] == "*" for store in flow.stores(other)
+        )
+        visible = "static" not in other.head or (
+            other.source is function.source and other.source.code.find(other.name) < function.start
+        )
+        frees_too = any(call.callee in ("free", free.call.callee) for call in other.calls)
+        if (
+            not (changed and visible and _UNLINKS.search(other.name))
+            or other is function
+            or other.name in called
+        ):
+            continue
+        arguments = []
+        for name in other.parameters:
+            wanted = program.type_of(other, name)
+            prefix = next(reachable(scene, function, wanted, free.call, free.pointer), "")
+            way = (
+                prefix.removesuffix("->") if prefix.endswith("->") else prefix and f"&{prefix[:-1]}"
+            )
+            arguments.append(free.pointer if wanted == kind else way if wanted.levels else "")
+        if all(arguments) and free.pointer in arguments:
+            line = f"{other.name}({', '.join(arguments)});"
+            why = (
+                f"{function.name}() freed `{free.pointer}` without calling {other.name}(),"
+                " so it could still be reached."
+            )
+            statement = free.call.statement
+            changes = (
+                [swap(function, statement, line)]
+                if frees_too
+                else before(function, _first_release(statement, free.pointer), [line])
+            )
+            yield fix(changes, why, 1.15)
+
+
+def _share(scene: Scene, holder: Holder) -> Iterator[Fix]:
+    """Where the holder got its pointer, two owners were made of one."""
+    program, field = scene.program, _tail(holder.text)
+    wanted = {
+        field,
+        *(
+            _tail(free.pointer)
+            for free in frees(scene, list(scene.freed))
+            if not free.pointer.isidentifier()
+        ),
+    }
+    for function in dict.fromkeys(user for name in sorted(wanted) for user in program.users(name)):
+        for store in flow.stores(function):
+            value, statement = store.value.bare, store.node.statement
+            if _tail(store.target) not in wanted or store.target in function.variables:
+                continue
+            if (
+                value.kind not in ("identifier", "field_expression", "subscript_expression")
+                or value.text in flow.NULLS
+            ):
+                continue
+            fresh = any(
+                re.search(r"(?i)alloc|dup|new", s.value.bare.callee)
+                for s in flow.definitions(function, value.text, store.node)
+            )
+            freed_here = any(site.function is function for site in scene.freed)
+            if (fresh and not freed_here) or statement.kind != "expression_statement":
+                continue
+            weight = 1.15 if scene.is_guilty(function, store.node) else 0.8
+            kind = program.type_of(function, store.target)
+            start = (
+                f"{function.name}() let `{store.target}` share `{value.text}`,"
+                " which is freed on its own."
+            )
+            counter = next((n for n in program.fields(kind) if re.search(r"(?i)^n?_?ref", n)), "")
+            if counter and not re.search(
+                rf"{counter}\s*(\+\+|\+=)|\+\+[\w>-]*{counter}|(?i:ref|retain)\w*\(", function.text
+            ):
+                yield fix(
+                    after(function, statement, [f"{value.text}->{counter}++;"]),
+                    f"{start} It now takes a reference.",
+                    1.2 * weight,
+                )
+            if kind.of_bytes and kind.base == "char":
+                copy = f"{_duplicator(scene, function)}({value.text})"
+                if not value.text.isidentifier() and not flow.known_set(value.text, store.node):
+                    copy = f"{value.text} ? {copy} : {style_of(function).null}"
+                yield fix(
+                    swap(function, store.value, copy),
+                    f"{start} It now has a copy.",
+                    (1.15 if _tail(value.text) == field else 0.95) * weight,
+                )
+            if value.text not in function.variables or freed_here:
+                line = f"{value.text} = {style_of(function).null};"
+                yield fix(
+                    after(function, statement, [line]),
+                    f"{start} It now takes it over.",
+                    0.7 * weight,
+                )
+
+
+def _duplicator(scene: Scene, function: Function) -> str:
+    names = re.findall(
+        r"\b(\w*(?:strdup|str_dup|dup_?str\w*|copy_?str\w*))\([^,()]*\)",
+        function.source.code,
+        re.IGNORECASE,
+    )
+    return max(names, key=names.count, default="strdup")

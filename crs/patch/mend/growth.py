@@ -1,0 +1,295 @@
+"""Fixes that make an allocation as large as what is written into it."""
+
+import re
+from collections.abc import Iterator
+
+from crs.patch.mend import flow
+from crs.patch.mend.access import Access, over_loops
+from crs.patch.mend.allocation import Allocation, allocation
+from crs.patch.mend.checks import plus
+from crs.patch.mend.fix import Change, Fix, fix, swap
+from crs.patch.mend.linear import Sum, linear
+from crs.patch.mend.overrun import Overrun, suspects
+from crs.patch.mend.scene import Scene
+from crs.patch.mend.source import Function
+from crs.patch.mend.tree import LOOPS, NONE, Node, tight
+
+
+def allocations(scene: Scene) -> Iterator[tuple[Allocation, float]]:
+    """The calls that made the reported object. A wrapper that only passes a size on counts less."""
+    weight = 1.0
+    for site in scene.allocated[:4]:
+        if made := allocation(scene.program, site.function, site.call):
+            passes_on = made.size.paths <= set(site.function.parameters) and (
+                re.search(r"(?i)alloc", site.function.name)
+            )
+            yield made, weight * (0.2 if passes_on else 1)
+            weight *= 1 if passes_on else 0.5
+
+
+def counted(made: Allocation) -> Node:
+    """The part of the size that counts elements, followed to where it is worked out."""
+    node = made.size.bare
+    for _ in range(3):
+        if node.op == "*" and "sizeof" in node.text:
+            node = (node["right"] if node["left"].text.startswith("sizeof") else node["left"]).bare
+        given = flow.stores_to(made.function, node.text)
+        uses = [n for n in made.function.body.find("identifier") if n.text == node.text]
+        # A variable that also serves as the length of the data must keep its value.
+        if (
+            len(given) == 1
+            and given[0].value
+            and len(uses) <= 3
+            and re.search(r"(?i)size|need|total|cap|bytes|alloc", node.text)
+        ):
+            copies = [u for u in uses if u.parent.role == "arguments" and u not in made.call]
+            if not copies and not any(u.role == "index" for u in uses):
+                node = given[0].value.bare
+    return node
+
+
+def _resized(made: Allocation, node: Node, text: str) -> Change:
+    multiplied = node.parent.op in ("*", "<<") or node.parent.kind == "cast_expression"
+    return swap(made.function, node, tight(text) if multiplied else text)
+
+
+def to_fit(overrun: Overrun) -> Iterator[Fix]:
+    """Where both the size and the writes can be read from the code, add the difference."""
+    made, function = overrun.room.allocation, overrun.function
+    if not made or made.function is not function:
+        yield from _array(overrun)
+        return
+    lacks = [lack for each in overrun.siblings if (lack := _lack(overrun, made, each)) is not None]
+    if not lacks or (not overrun.access.write and lacks[-1].terms):
+        return
+    most = max(lacks, key=lambda lack: (len(lack.added), lack.constant))
+    node = counted(made)
+    why = f"{function.name}() allocated less for `{overrun.access.pointer}` than it puts there."
+    if most.number is not None and most.number > 0:
+        text = plus(node, most.number)
+        score = 1.15 if overrun.access.write else 0.7
+    elif most.added and all(
+        function.sees(name, node) and flow.pure(overrun.scene.program, name) for name in most.names
+    ):
+        if any(s.target in most.paths and s.node.start > node.start for s in flow.stores(function)):
+            return
+        whole = linear(node) + most
+        exact = len(most.added) == len(most.terms) and overrun.fold(made.bytes).terms
+        text = f"{plus(node, 0)} + {most}" if exact and most.constant >= 0 else str(whole)
+        score = 1.1 if exact else 0.75 if overrun.fold(made.bytes).terms else 0.4
+    else:
+        return
+    yield fix(_resized(made, node, text), f"{why} The size is now `{text}`.", score * overrun.score)
+
+
+def _lack(overrun: Overrun, made: Allocation, access: Access) -> Sum | None:
+    """By how much an access passes the end, in terms of the values at the allocation."""
+    function = overrun.function
+    _, excess = over_loops(function, overrun.excess_of(access), access.node)
+    own = f"strlen({access.pointer})"
+    if excess.factor(own):
+        earlier = [e for e in overrun.siblings if e.node.end <= access.node.start and e.in_bytes]
+        if not earlier or access.node.inside(*LOOPS):
+            return None
+        before = _lack(overrun, made, earlier[-1])
+        if before is None:
+            return None
+        excess = excess.put(own, before + overrun.room.size - 1)
+    for store in reversed(flow.between(function, made.call, access.node)):
+        if excess.factor(store.target) and store.target != made.target:
+            if store.node.inside(*LOOPS) is not made.call.inside(*LOOPS):
+                return None
+            if store.step is not None:
+                excess = excess.put(store.target, Sum.term(store.target) + store.step)
+            elif store.value:
+                excess = excess.put(store.target, linear(store.value))
+    folded = overrun.fold(excess)
+    return folded if len(folded.terms) < len(excess.terms) or not folded.terms else excess
+
+
+def _array(overrun: Overrun) -> Iterator[Fix]:
+    """An array that is short by a known amount, for every input that its checks let in."""
+    name, function = overrun.room.array, overrun.function
+    gaps = [gap for each in overrun.siblings if (gap := overrun.shortfall(each))]
+    size, own = name.parent["size"], overrun.shortfall(overrun.access)
+    source = next(
+        (
+            s
+            for s in overrun.scene.program.sources.values()
+            if name and name.code is s.__dict__.get("code")
+        ),
+        None,
+    )
+    if size and source and own and own[0] > 0 and overrun.access.write:
+        checked_by_itself = own[1] and "sizeof" in own[1].test.text
+        if not checked_by_itself:
+            text = plus(size, max(gap for gap, _ in gaps))
+            why = f"`{name.text}` was smaller than what {function.name}() is meant to put there."
+            yield fix(
+                Change(source, size.start, size.end, text),
+                why,
+                overrun.score * (0.7 if own[1] else 1),
+            )
+
+
+def growth(scene: Scene) -> Iterator[Fix]:
+    """The usual slips in a size, for when the writes cannot be summed."""
+    crash = scene.crash
+    if crash.kind != "heap-buffer-overflow" or (crash.offset or 0) < 0:
+        return
+    for made, weight in allocations(scene):
+        ideas = [
+            *_units(scene, made),
+            *_regrowth(made),
+            *_sums(scene, made),
+            *_margins(scene, made),
+        ]
+        yield from (each.times(weight) for each in ideas)
+
+
+def _units(scene: Scene, made: Allocation) -> Iterator[Fix]:
+    function, target = made.function, made.target
+    kind = scene.program.type_of(function, target)
+    why = f"{function.name}() did not size `{target}` by the size of its elements."
+    if not kind.levels or kind.of_bytes:
+        return
+    values = [
+        made.call,
+        *(s.value for n in made.size.paths for s in flow.definitions(function, n, made.call)),
+    ]
+    sizes = [node for value in values for node in value.find("sizeof_expression")]
+    for node in sizes:
+        operand = node["value"].bare.text or node["type"].text
+        said = scene.program.type_of(function, operand)
+        said = said if said.base else scene.program.named(operand)
+        if said != kind.element and node.parent.op != "+":
+            yield fix(swap(function, node, f"sizeof(*{target})"), why, 1.2)
+    if not sizes and made.elements(kind) is None:
+        yield fix(
+            swap(function, made.size, f"{tight(made.size.text)} * sizeof(*{target})"), why, 1.2
+        )
+
+
+def _regrowth(made: Allocation) -> Iterator[Fix]:
+    """A buffer that is doubled once, when more than that may be needed."""
+    function = made.function
+    for branch in (node for node in made.call.upward() if node.kind == "if_statement"):
+        test = branch["condition"].bare
+        fact = flow.fact_of(test, False)
+        if not fact or made.call in test or len(fact.excess.added) < 1:
+            continue
+        limit = next((name for name, factor in fact.excess.terms if factor < 0), "")
+        kept = any(s.target == limit and s.node in branch for s in flow.stores(function))
+        if kept and not branch["alternative"] and test.op != "==":
+            why = f"{function.name}() grew its buffer only once, which may not be enough."
+            change = Change(function.source, branch.start, branch.start + 2, "while")
+            loops = bool(branch.find("while_statement", "do_statement"))
+            yield fix(
+                change,
+                why,
+                0.3
+                if loops
+                else 0.95
+                if len(fact.excess.added) > 1 or "need" in test.text
+                else 0.45,
+            )
+
+
+def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
+    """A size that an earlier pass adds up, with a step that is too small."""
+    function = made.function
+    names = set(made.size.paths)
+    for _ in range(2):
+        for store in flow.stores(function):
+            if store.target in names and store.node.end <= made.call.start:
+                names |= store.value.paths | store.node["right"].paths
+    steps = [
+        (function, s)
+        for s in flow.stores(function)
+        if s.target in names and s.node.end <= made.call.start
+    ]
+    for value in [made.size, *(store.value for _, store in steps)]:
+        for call in value.find("call_expression"):
+            if callee := scene.program.function(call.callee):
+                results = {n for r in callee.body.find("return_statement") for n in r.paths}
+                steps += [(callee, s) for s in flow.stores(callee) if s.target in results]
+    for owner, store in steps:
+        if store.step is None or not store.node.inside(*LOOPS) or store.node.role == "update":
+            continue
+        if scene.program.type_of(owner, store.target).levels:
+            continue
+        why = f"{owner.name}() counted less for `{store.target}` than is then written."
+        added = store.node["right"]
+        size = flow.folded(scene.program, owner, store.step)
+        score = (0.75 if scene.is_guilty(owner, store.node) else 0.55) * (1 if added else 0.8)
+        for more in (1, 2):
+            step = plus(added, more) if store.node.op == "+=" else str(store.step + more)
+            text = f"{store.target} += {step}"
+            if store.node.parent.kind == "expression_statement":
+                yield fix(
+                    swap(owner, store.node, text),
+                    why,
+                    score / more**2 * (1 + min(size.constant, 5) / 100),
+                )
+
+
+def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
+    function, crash, node = made.function, scene.crash, counted(made)
+    if not flow.folded(scene.program, function, linear(node)).terms:
+        return
+    start = f"{function.name}() allocated too little for `{made.target or 'its result'}`."
+    top = scene.stack[0] if scene.stack else None
+    closing = top and re.search(
+        r"=\s*('\\0'|0|NULL)\s*;|strc(py|at)|sprintf", top.point.statement.text
+    )
+    score = 0.85 if closing else 0.5 if crash.access == "write" else 0.25
+    if crash.offset != crash.region:
+        score *= 0.5
+    has_one = linear(node).constant > 0
+    yield fix(
+        _resized(made, node, plus(node, 1)),
+        f"{start} It now has room for one more.",
+        score * (0.6 if has_one else 1),
+    )
+    writes = [
+        (f, access) for f, access, _ in suspects(scene) if access.write and not access.indirect
+    ]
+    factor = max((_expansion(f, access) for f, access in writes), default=0)
+    size = linear(node)
+    if crash.access == "write" and factor > max((n for _, n in size.terms), default=1):
+        text = str(
+            Sum(tuple((name, factor if n > 0 else n) for name, n in size.terms), size.constant)
+        )
+        why = f"{start} One element of the input can become {factor}, so the size is now `{text}`."
+        yield fix(_resized(made, node, text), why, 0.9)
+
+
+def _expansion(function: Function, access: Access) -> int:
+    """The most that a counter moves in one round of the writing loop."""
+    point = access.node
+    loops = [
+        point.inside(*LOOPS),
+        *reversed([n for n in function.body.find(*LOOPS) if n.end <= point.start]),
+    ]
+    loop = next(filter(None, loops), NONE)
+    stores = [s for s in flow.stores(function) if s.step is not None and s.node in loop]
+
+    def most(node: Node, target: str) -> int:
+        for store in stores:
+            if store.node is node and store.target == target and store.step:
+                return store.step.number or _printed(node)
+        amounts = [most(child, target) for child in node.children]
+        if node.kind == "if_statement":
+            return amounts[0] + max(amounts[1:], default=0)
+        if node.parent.kind == "switch_statement" and node.role == "body":
+            return max(amounts, default=0)
+        return sum(amounts)
+
+    stride = max([1, *(factor for _, factor in access.offset.terms)])
+    return stride * max(most(loop, target) for target in [access.pointer, *access.offset.names])
+
+
+def _printed(step: Node) -> int:
+    """What `n += sprintf(...)` adds, for a format with fixed widths."""
+    text = next((node.text[1:-1] for node in step.find("string_literal")), "")
+    return len(re.sub(r"%0?(\d+)\w", lambda m: "x" * int(m[1]), re.sub(r"\\.|%%", "x", text)))

@@ -1,0 +1,201 @@
+"""Fixes for a null pointer: test it where it is obtained, or where it is used."""
+
+from collections.abc import Iterator
+
+from crs.patch.mend import flow
+from crs.patch.mend.exits import exits
+from crs.patch.mend.fix import Fix, fix, swap
+from crs.patch.mend.guards import Danger, remedies
+from crs.patch.mend.linear import linear
+from crs.patch.mend.scene import Scene, Site, passed
+from crs.patch.mend.source import Function
+from crs.patch.mend.style import after, before, only_if, style_of
+from crs.patch.mend.tree import LOOPS, Node, expression, rename
+
+
+def pointers(scene: Scene, site: Site) -> list[tuple[Node, float]]:
+    """The pointers that a line goes through, the likeliest to be the bad one first."""
+    program, function = scene.program, site.function
+    found: dict[str, tuple[Node, float]] = {}
+
+    def add(node: Node, score: float) -> None:
+        node = node.bare
+        while node.kind in ("binary_expression", "update_expression") or node.op == "&":
+            node = node.first.bare
+            node = (
+                node["argument"].bare
+                if node.kind == "subscript_expression" and node.parent.op == "&"
+                else node
+            )
+        kind = program.type_of(function, node)
+        if kind.is_array or kind.width or node.kind.endswith("literal") or not node:
+            return
+        if score > found.get(node.text, (node, 0.0))[1]:
+            found[node.text] = node, score
+
+    for node in site.nodes:
+        if (
+            node.op == "->"
+            or node.kind == "subscript_expression"
+            or (node.kind, node.op) == ("pointer_expression", "*")
+        ):
+            exact = site.point is node["field"] or site.nearness(node) == 1
+            add(
+                node["argument"],
+                (1 if exact else 0.8 * site.nearness(node)) * (0.6 if site.below else 1),
+            )
+        elif node.kind == "call_expression" and node.bare is node:
+            macro = program.macro(node.callee)
+            for argument in node.arguments if (site.below and node is site.call) or macro else ():
+                add(argument, 1)
+            if node["function"].kind != "identifier" or node.callee in function.variables:
+                add(
+                    node["function"],
+                    1.1 if scene.crash.stack and not scene.crash.stack[0].function else 0.3,
+                )
+    return sorted(found.values(), key=lambda each: -each[1])
+
+
+def nulls(scene: Scene) -> Iterator[Fix]:
+    if not scene.stack or not (scene.is_null or scene.crash.kind == "SEGV"):
+        return
+    weight = 1 if scene.is_null else 0.3
+    top = scene.stack[0]
+    for node, score in pointers(scene, top)[:4]:
+        yield from (
+            each.times(score * weight) for each in _trace(scene, top.function, node.text, node, 0)
+        )
+
+
+def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int) -> Iterator[Fix]:
+    """Guard a pointer here, and wherever it came from."""
+    program = scene.program
+    given = flow.definitions(function, pointer, use)
+    earlier = (
+        node
+        for node in function.body.find("field_expression")
+        if node.op == "->" and node["argument"].text == pointer and node.end <= use.start
+        if flow.dominates(node, use)
+        and not any(s.target == pointer for s in flow.between(function, node, use))
+    )
+    weight = (
+        0.15
+        if (flow.known_set(pointer, use) and not flow.advanced(function, pointer)) or any(earlier)
+        else 1
+    )
+    is_parameter = pointer in function.parameters and not given
+    if flow.pure(program, pointer):
+        yield from (
+            e.times(weight * (0.75 if is_parameter else 1))
+            for e in at_use(scene, function, pointer, use)
+        )
+    for store in given[:2]:
+        value = store.value.bare
+        if value.kind == "call_expression" and store.node.statement.kind not in (
+            *LOOPS,
+            "if_statement",
+        ):
+            yield from (
+                each.times(weight) for each in _at_source(scene, function, pointer, store.node, use)
+            )
+        elif value.op in ("+", "-") and value["left"].bare.kind == "call_expression":
+            yield from _offset_result(scene, function, store)
+        elif (
+            depth < 3
+            and (origin := linear(value).added[:1])
+            and origin[0] not in (pointer, *flow.NULLS)
+        ):
+            yield from (
+                e.times(0.9 if value.op == "+" else 0.6)
+                for e in _trace(scene, function, origin[0], store.node, depth + 1)
+            )
+    site = scene.caller_of(function)
+    root = pointer.partition("->")[0]
+    if site and site.call and depth < 3 and root in function.parameters and not given:
+        outside = rename(pointer, passed(function, site.call))
+        if not outside.startswith("&"):
+            for each in _trace(scene, site.function, outside, site.call, depth + 1):
+                yield each.times(weight * (0.95 if is_parameter else 0.6))
+
+
+def _cause(function: Function, pointer: str) -> str:
+    return f"{function.name}() used `{pointer}`, which can be null."
+
+
+def at_use(scene: Scene, function: Function, pointer: str, use: Node) -> Iterator[Fix]:
+    style = style_of(function)
+    statement = use.statement
+    run = _users(statement, pointer)
+    first = (
+        next((n for n in run[0].all if n.text == pointer), use) if run[0] is not statement else use
+    )
+    danger = Danger(first, style.is_null(pointer), style.is_set(pointer), run[-1])
+    for remedy in remedies(scene.program, function, [danger]):
+        why = f"{_cause(function, pointer)} It now {remedy.how} in that case."
+        yield fix(remedy.changes, why, remedy.score * (1.3 if remedy.how == "skips it" else 0.9))
+    if (
+        statement.inside(*LOOPS).kind == "for_statement"
+        and statement.inside(*LOOPS)["update"].paths.isdisjoint({pointer})
+        and statement.kind not in LOOPS
+    ):
+        from_loop = style.block(danger.unsafe, ["continue;"])
+        why = f"{_cause(function, pointer)} It now goes on to the next round in that case."
+        yield fix(before(function, first.statement, from_loop), why, 0.66)
+
+
+def _users(statement: Node, pointer: str) -> list[Node]:
+    """The statement, and those straight after it that go through the same pointer."""
+    run = [statement]
+    siblings = statement.parent.statements if statement.parent.kind != "if_statement" else []
+    for later in (s for s in siblings if s.start >= statement.end):
+        if pointer not in later.paths or later.kind != "expression_statement":
+            break
+        run.append(later)
+    return run
+
+
+def _at_source(
+    scene: Scene, function: Function, pointer: str, store: Node, use: Node
+) -> Iterator[Fix]:
+    style, statement = style_of(function), store.statement
+    following = next(
+        (s for s in statement.parent.statements if s.start >= statement.end), use.statement
+    )
+    why = f"{_cause(function, pointer)} The result of {store.last.bare.callee}() is now checked."
+    # If only one branch needs the pointer, the others must go on working without it.
+    needed = all(test.start < store.start or not holds for test, holds in flow.conditions(use))
+    tested = any(
+        flow.null_test(n, True)[0] == pointer
+        for i in function.body.find("if_statement")
+        for n, _ in flow.conjuncts(i["condition"], True)
+        if i.start > store.start
+    )
+    for way in exits(scene.program, function, following, pointer):
+        lines = [line for line in way.lines if pointer not in expression(line.rstrip(";")).paths]
+        changes = after(function, statement, style.block(style.is_null(pointer), lines))
+        yield fix(changes, why, way.score * (1.05 if needed and not tested else 0.7))
+    users = [
+        s for s in statement.parent.statements if s.start >= statement.end and pointer in s.paths
+    ]
+    plain = not any(s.kind in ("declaration", "return_statement") for s in users)
+    if plain and any(use in s for s in users):
+        yield fix(only_if(function, users, style.is_set(pointer)), why, 0.6)
+
+
+def _offset_result(scene: Scene, function: Function, store: flow.Store) -> Iterator[Fix]:
+    """`p = strchr(s, c) + 1` hides the null."""
+    value, style, statement = store.value.bare, style_of(function), store.node.statement
+    why = (
+        f"{function.name}() added to the result of {value['left'].bare.callee}(),"
+        " which can be null."
+    )
+    for way in exits(scene.program, function, statement):
+        lines = [
+            *style.block(style.is_null(store.target), way.lines),
+            f"{store.target} {value.op}= {value['right'].text};",
+        ]
+        yield fix(
+            [swap(function, value, value["left"].text), *after(function, statement, lines)],
+            why,
+            1.2 * way.score,
+        )

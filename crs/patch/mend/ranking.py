@@ -1,0 +1,102 @@
+"""Every family's fixes for a crash, in the order in which they are worth a build."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import structlog
+
+from crs.patch.mend.arithmetic import arithmetic
+from crs.patch.mend.bounds import bounds
+from crs.patch.mend.checks import checks
+from crs.patch.mend.dangling import dangling
+from crs.patch.mend.fix import Change, Fix
+from crs.patch.mend.growth import growth, to_fit
+from crs.patch.mend.initial import initial
+from crs.patch.mend.nulls import nulls
+from crs.patch.mend.order import order
+from crs.patch.mend.overrun import overruns
+from crs.patch.mend.paths import paths
+from crs.patch.mend.scene import Scene
+from crs.patch.mend.stale import stale
+from crs.patch.mend.strings import strings
+from crs.patch.mend.underrun import underruns
+
+log = structlog.get_logger()
+
+_HOPELESS = 0.08
+_SAME_PLACE = 0.85
+_PAIRED = 3
+
+
+def _sizes(scene: Scene) -> Iterator[Fix]:
+    for overrun in overruns(scene):
+        yield from bounds(overrun)
+        yield from to_fit(overrun)
+
+
+FAMILIES: tuple[Callable[[Scene], Iterator[Fix]], ...] = (
+    *(_sizes, growth, underruns, strings, checks, arithmetic),
+    *(nulls, paths, dangling, order, stale, initial),
+)
+
+
+def ranked(scenes: Sequence[Scene]) -> list[Fix]:
+    """For several crashes of one bug: what mends all of them, and then the rest."""
+    lists = [own for own in map(_for_one, scenes) if own]
+    if len(lists) < 2:
+        return lists[0] if lists else []
+    found = [each.times(0.8) for own in lists for each in own]
+    for parts in product(*(own[:_PAIRED] for own in lists)):
+        changes = tuple(dict.fromkeys(change for part in parts for change in part.changes))
+        why = " ".join(dict.fromkeys(part.why for part in parts))
+        score = sum(part.score for part in parts) / len(parts)
+        alone = any(set(changes) == set(part.changes) for part in parts)
+        found.append(Fix(changes, why, score * (1.2 if alone else 0.78)))
+    return _best_first(found)
+
+
+def _for_one(scene: Scene) -> list[Fix]:
+    found = []
+    for family in FAMILIES:
+        try:
+            for each in family(scene):
+                found.append(each.times(_guilt(scene, each)))
+        except (LookupError, ValueError, StopIteration, RuntimeError) as error:
+            # Code that the grammar misreads may have any shape, and the other families may cope.
+            log.debug(f"{family.__name__} could not read the code: {error!r}")
+    # Many fixes at one place tend to fail together, so other ideas get their turn.
+    seen: dict[tuple[str, int], int] = defaultdict(int)
+    spread = []
+    for each in _best_first(found):
+        place = (
+            each.changes[-1].source.path,
+            each.changes[-1].source.line_of(each.changes[-1].start),
+        )
+        spread.append(replace(each, score=each.score * _SAME_PLACE ** seen[place]))
+        seen[place] += 1
+    return _best_first(spread)
+
+
+def _best_first(fixes: list[Fix]) -> list[Fix]:
+    unique: dict[frozenset[Change], Fix] = {}
+    for each in sorted(fixes, key=lambda each: -each.score):
+        if each.changes and each.score > _HOPELESS:
+            unique.setdefault(frozenset(each.changes), each)
+    return list(unique.values())
+
+
+def _guilt(scene: Scene, fix: Fix) -> float:
+    """The mistake is most often in the lines that the guilty commit wrote, or next to them."""
+    if not scene.guilty:
+        return 1
+    best = 0.7
+    for change in fix.changes:
+        source = change.source
+        lines, line = scene.guilty.get(source.path, ()), source.line_of(change.start)
+        if any(near in lines for near in range(line - 1, line + 2)):
+            return 1.15
+        if source.function_at(line) in scene.guilty_functions:
+            best = 1
+    return best
