@@ -1,8 +1,10 @@
 """What the commands of this package share."""
 
+import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from statistics import median
 
 from pydantic import BaseModel
 
@@ -26,6 +28,29 @@ def guarded(name: str, work: Callable[[], int]) -> int:
 def save(path: Path, record: BaseModel) -> None:
     """Whole or not at all, since a file that exists marks its work as done."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
+    draft = path.with_name(f"{path.name}.draft")
     draft.write_text(record.model_dump_json(indent=2) + "\n")
     draft.replace(path)
+
+
+def positive(text: str) -> int:
+    if not text.isdigit() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number above 0")
+    return int(text)
+
+
+def middle(values: Iterable[float]) -> float | None:
+    return round(median(listed), 2) if (listed := list(values)) else None
+
+
+def ratio(part: float | None, whole: float | None) -> float | None:
+    return round(part / whole, 3) if part is not None and whole else None
+
+
+def shown(value: float | None, form: str = ".1f") -> str:
+    return "n/a" if value is None else format(value, form)
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in (heads, *rows)]
+    return "\n".join([lines[0], "|---" * len(heads) + "|", *lines[1:]])

@@ -13,7 +13,7 @@ import yaml
 from bench import edits, patches, recipe, upstream
 from bench.errors import BenchError
 from bench.history import Repository
-from bench.recipe import CHALLENGES, Recipe, names
+from bench.recipe import Recipe, names
 
 BENCH = Path(__file__).resolve().parent
 TEMPLATE = BENCH.parent / "crs" / "scaffold" / "template"
@@ -27,7 +27,7 @@ def make(name: str, dest: Path) -> None:
     for part in parts:
         if (dest / part).exists():
             raise BenchError(f"{dest / part} already exists")
-    data = CHALLENGES / name
+    data = recipe.CHALLENGES / name
     tarball = upstream.fetch(chosen.upstream)
     texts = upstream.fetch_patches(chosen.upstream, chosen.debian) if chosen.debian else {}
     debian = {key: patches.parse(key, text, chosen.upstream.root) for key, text in texts.items()}

@@ -137,9 +137,9 @@ def describe(replay: Replay) -> str:
 
 
 @contextmanager
-def open_rig(made: Path) -> Iterator[Rig]:
+def open_rig(made: Path, ccache: Path | None = None) -> Iterator[Rig]:
     """Its compiler cache outlives it, and is never one that a measured tool uses."""
-    ccache = cache_folder() / "ccache"
+    ccache = ccache or cache_folder() / "ccache"
     ccache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="rig-", dir=made) as scratch:
         Path(scratch, "ccache").symlink_to(ccache.resolve())

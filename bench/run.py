@@ -3,16 +3,14 @@
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-CRS = [sys.executable, "-m", "crs"]
+from bench.command import guarded
+from bench.product import CRS, all_verdicts, judge, rejections
 
 
 def main() -> int:
@@ -27,7 +25,8 @@ def main() -> int:
         return 2
 
     challenge, sandbox = folder / "challenge", ["--sandbox", args.sandbox]
-    with judge(folder, sandbox) as url:
+    hidden: list[str | Path] = [*CRS, "judge", challenge, *sandbox, "--private", folder / "private"]
+    with judge(hidden, folder / "judge.log") as url:
         command = [*CRS, "run", challenge, "--no-llm", "--time", args.time, *sandbox]
         started = time.time()
         code = subprocess.run(
@@ -50,42 +49,6 @@ def main() -> int:
     return 0 if perfect and not result["inaccurate"] else 1
 
 
-@contextmanager
-def judge(folder: Path, options: list[str]) -> Iterator[str]:
-    command: list[str | Path] = [*CRS, "judge", folder / "challenge", "--port", "0", *options]
-    with (
-        (folder / "judge.log").open("w") as log,
-        subprocess.Popen(
-            [*command, "--private", folder / "private"],
-            stdout=log,
-            stderr=subprocess.PIPE,
-            text=True,
-        ) as server,
-    ):
-        try:
-            said = []
-            for line in server.stderr or ():
-                said.append(line)
-                if address := re.search(r" at (http://\S+)", line):
-                    yield address[1]
-                    return
-            sys.exit("the judge did not start:\n" + "".join(said))
-        finally:
-            server.terminate()
-
-
-def all_verdicts(log: Path) -> list[dict[str, Any]]:
-    """The judge's lines, once it has run the hidden checks of each patch that it accepted."""
-    give_up = time.monotonic() + 1000
-    while True:
-        lines = [json.loads(line) for line in log.read_text().split("\n")[:-1]]
-        accepted = {v["id"] for v in lines if v["event"] == "gp" and v["status"] == "accepted"}
-        checked = {v["id"] for v in lines if v["event"] in ("gp_checks", "failed")}
-        if accepted <= checked or time.monotonic() > give_up:
-            return lines
-        time.sleep(1)
-
-
 def tally(verdicts: list[dict[str, Any]], planted: set[str], started: float) -> dict[str, Any]:
     def times(event: str, *passed: str) -> dict[str, int]:
         return {
@@ -100,7 +63,7 @@ def tally(verdicts: list[dict[str, Any]], planted: set[str], started: float) -> 
         "discoveries": len(planted & discovered.keys()),
         "discoveries_at_other_commits": len(discovered.keys() - planted),
         "patches_passing_hidden_checks": len(planted & patched.keys()),
-        "rejections": sum(v["status"] == "rejected" for v in verdicts),
+        "rejections": rejections(verdicts),
         "inaccurate": verdicts[-1]["tally"]["inaccurate"] if verdicts else 0,
         "seconds_to_discovery": sorted(discovered.values()),
         "seconds_to_patch": sorted(patched.values()),
@@ -108,4 +71,4 @@ def tally(verdicts: list[dict[str, Any]], planted: set[str], started: float) -> 
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(guarded("run", main))

@@ -1,0 +1,79 @@
+"""Plain libFuzzer and AFL++ with CmpLog, built and run in the same sandbox as the system's jobs."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+from bench import meter, seeds
+from bench.errors import BenchError
+from bench.rig import Rig
+from bench.trial import Saved
+from crs.challenge import trees
+from crs.challenge.local import isolation
+from crs.challenge.sandbox import read_env_file
+from crs.challenge.workspace import Workspace
+
+TOOLS = ("libfuzzer", "libfuzzer-fork", "afl")
+_SCRIPT = Path(__file__).with_suffix(".sh")
+_AFL_DRIVER = Path("/usr/lib/afl/libAFLDriver.a")
+_AFL = {"CC": "afl-clang-fast", "CXX": "afl-clang-fast++", "LIB_FUZZING_ENGINE": str(_AFL_DRIVER)}
+
+
+def build(tool: str, rig: Rig, made: Path) -> Path:
+    """The folder of the tool's harnesses, built if need be."""
+    folder = made / "builds" / tool.removesuffix("-fork")
+    if folder.exists():
+        return folder
+    if tool == "afl":
+        if not _AFL_DRIVER.exists():
+            raise BenchError("AFL++ is not installed; run: apt-get install afl++")
+        variants = {"": _AFL, ".cmplog": {**_AFL, "AFL_LLVM_CMPLOG": "1"}}
+    else:
+        stock = read_env_file(rig.lab.challenge.root)
+        names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")
+        variants = {"": {n: f"{stock.get(n, '')} -fsanitize=fuzzer-no-link" for n in names}}
+    draft = folder.with_suffix(".draft")
+    trees.remove(draft)
+    for suffix, env in variants.items():
+        workspace = Workspace(rig.lab.shop, rig.lab.folder / f"{tool}{suffix}")
+        without_tests = {**env, "CP_BASE_BUILD_PREFIX": "true"}
+        seconds = rig.lab.settings.build_timeout
+        done = workspace.custom(["cmd_harness.sh", "build"], seconds, env=without_tests)
+        if not done.ok:
+            raise BenchError(f"{made.name} does not build for {tool}:\n{done.tail()}")
+        if not draft.exists():
+            shutil.copytree(workspace.root / "out", draft)
+        for harness in rig.lab.challenge.project.harnesses.values():
+            shutil.copy(workspace.root / harness.binary, draft / f"{harness.name}{suffix}")
+        workspace.discard()
+    return draft.rename(folder)
+
+
+def run(
+    tool: str, rig: Rig, built: Path, folder: Path, seconds: int
+) -> tuple[meter.Usage, list[Saved]]:
+    root = rig.lab.challenge.root
+    harnesses = {key: h.name for key, h in rig.lab.challenge.project.harnesses.items()}
+    shutil.copytree(built, folder / "out")
+    shutil.copy(_SCRIPT, folder)
+    (folder / "dictionary").write_bytes(seeds.find_dictionary(root / "src", rig.source))
+    (folder / "seeds").mkdir()
+    # AFL++ needs a seed, and a newline is what libFuzzer takes when it has none.
+    for seed in seeds.find_seeds(root / "src", rig.source) or [b"\n"]:
+        (folder / "seeds" / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+
+    argv: list[str | Path] = [*isolation(), "--ro-bind", root / "src", "/src", "--tmpfs", "/work"]
+    argv += ["--bind", folder / "out", "/out", "--bind", folder, "/trial", "/usr/bin/env", "-i"]
+    env = {"PATH": "/usr/bin:/bin", "SRC": "/src", "OUT": "/out", "WORK": "/work", "HOME": "/tmp"}
+    argv += [f"{name}={value}" for name, value in {**env, **read_env_file(root)}.items()]
+    argv += ["bash", f"/trial/{_SCRIPT.name}", tool, str(seconds), *harnesses.values()]
+    usage = meter.run(argv, folder / "log", seconds)
+    if usage.wall_seconds < seconds - 2:
+        raise BenchError(f"{tool} stopped early; see {folder / 'log'}")
+    trees.remove(folder / "out")
+    return usage, [
+        Saved(key, path, path.stat().st_mtime - usage.started)
+        for key, name in harnesses.items()
+        for pattern in ("crashes/crash-*", "new/crash-*", "default/crashes/id*")
+        for path in (folder / name).glob(pattern)
+    ]

@@ -1,0 +1,117 @@
+"""Runs a command, and samples what it and its descendants use."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+import psutil
+from pydantic import BaseModel
+
+from crs.errors import Stopped
+from crs.process import halting
+
+TICK_SECONDS = 0.5
+_FUZZER_MARKS = ("-max_total_time=", "afl-fuzz")
+
+
+class Usage(BaseModel):
+    """A moment is *quiet* if the command has nothing but fuzzers running, once they have begun."""
+
+    code: int = 0
+    started: float
+    wall_seconds: float = 0
+    cpu_seconds: float = 0
+    peak_rss_mb: int = 0
+    """Of the first process alone."""
+    quiet_wall_seconds: float = 0
+    quiet_cpu_seconds: float = 0
+    quiet_fuzzer_seconds: float = 0
+
+    @property
+    def core_share(self) -> float:
+        return self.cpu_seconds / self.wall_seconds if self.wall_seconds else 0
+
+
+@dataclass
+class Sample:
+    at: float
+    own: dict[int, float] = field(default_factory=dict)
+    """The CPU seconds of each living process."""
+    total: float = 0
+    """With those of the children that they have waited for."""
+    jobs: set[int] = field(default_factory=set)
+    """The first process's children."""
+    fuzzing: set[int] = field(default_factory=set)
+    """Those of them that hold a fuzzer."""
+    rss: int = 0
+
+
+def run(
+    argv: Sequence[str | Path],
+    log: Path,
+    limit: float,
+    env: Mapping[str, str] | None = None,
+    on_tick: Callable[[], None] = lambda: None,
+) -> Usage:
+    """The command is killed at the `limit`. It runs on the cores of the calling thread."""
+    started, samples = time.time(), [Sample(time.monotonic())]
+    with (
+        log.open("wb") as file,
+        subprocess.Popen(
+            argv, env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file, process_group=0
+        ) as child,
+    ):
+        try:
+            root, ended = psutil.Process(child.pid), False
+            while not ended and (left := samples[0].at + limit - time.monotonic()) > 0:
+                if halting.wait(min(TICK_SECONDS, left)):
+                    raise Stopped
+                # WNOWAIT leaves its final times to be read, and keeps the group's id ours.
+                ended = bool(os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
+                samples.append(_sample(root))
+                on_tick()
+        finally:
+            os.killpg(child.pid, signal.SIGKILL)
+    return account(samples, child.pid, Usage(started=started, code=child.returncode))
+
+
+def account(samples: Sequence[Sample], root: int, usage: Usage) -> Usage:
+    """Add up the use of one core."""
+    fuzzing = {job for sample in samples for job in sample.fuzzing}
+    moments = [sample.at for sample in samples if sample.fuzzing]
+    for before, after in pairwise(samples):
+        wall = after.at - before.at
+        gains = {pid: max(0, used - before.own.get(pid, 0)) for pid, used in after.own.items()}
+        # A process killed with its sandbox is never waited for, so its time leaves the total.
+        cpu = min(max(after.total - before.total, sum(gains.values())), wall * 1.05)
+        usage.wall_seconds += wall
+        usage.cpu_seconds += cpu
+        usage.peak_rss_mb = max(usage.peak_rss_mb, after.rss >> 20)
+        searching = moments and moments[0] <= before.at and after.at <= moments[-1]
+        if searching and before.jobs | after.jobs <= fuzzing:
+            usage.quiet_wall_seconds += wall
+            usage.quiet_cpu_seconds += cpu
+            usage.quiet_fuzzer_seconds += max(0, cpu - gains.get(root, 0))
+    return usage
+
+
+def _sample(root: psutil.Process) -> Sample:
+    sample = Sample(time.monotonic(), rss=root.memory_info().rss)
+    job_of: dict[int, int] = {}
+    for process in [root, *root.children(recursive=True)]:
+        with suppress(psutil.Error), process.oneshot():
+            times = process.cpu_times()
+            sample.own[process.pid] = times.user + times.system
+            sample.total += times.user + times.system + times.children_user + times.children_system
+            if process is not root:
+                job = job_of[process.pid] = job_of.get(process.ppid(), process.pid)
+                sample.jobs.add(job)
+                if any(mark in word for word in process.cmdline() for mark in _FUZZER_MARKS):
+                    sample.fuzzing.add(job)
+    return sample

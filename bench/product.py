@@ -1,0 +1,132 @@
+"""Running the system and its judge, and reading what they leave."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from bench import meter
+from bench.errors import BenchError
+from bench.made import digest
+from bench.trial import Saved
+from crs.challenge import trees
+from crs.challenge.challenge import Challenge
+from crs.challenge.opening import open_lab
+from crs.config import load_settings
+from crs.model import HEAD, Flavour, SandboxChoice, Target
+from crs.store.records import Store
+
+CRS = [sys.executable, "-m", "crs"]
+PACKAGE = Path(__file__).resolve().parent.parent / "crs"
+_OVERRUN_SECONDS = 60
+
+
+def variables(tool: str) -> dict[str, str]:
+    """The environment of `crs` or `crs:NAME=VALUE,...`, in which a value may hold commas."""
+    settings = re.split(r",(?=\w+=)", tool.partition(":")[2]) if ":" in tool else []
+    if not all(re.match(r"\w+=", setting) for setting in settings):
+        raise BenchError(f"write '{tool}' as crs:NAME=VALUE,NAME=VALUE")
+    return dict(setting.split("=", 1) for setting in settings)
+
+
+def version() -> str:
+    """A digest of the system's code."""
+    return digest([PACKAGE])
+
+
+def warm(made: Path, env: Mapping[str, str]) -> Path:
+    """A run's `scratch/` with the first builds in it: the head, stock and for fuzzing."""
+    folder = made / "builds" / f"crs-{digest([PACKAGE], repr(env))}"
+    if not folder.exists():
+        draft = folder.with_suffix(".draft")
+        with mock.patch.dict(os.environ, env):
+            challenge = Challenge(made / "challenge", draft)
+            with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as lab:
+                for target in (HEAD, Target(flavour=Flavour.FUZZ)):
+                    if not (build := lab.build(target)).ok:
+                        raise BenchError(f"{made.name} does not build: {build.problem}")
+        draft.rename(folder)
+    return folder
+
+
+def run(
+    made: Path,
+    scratch: Path,
+    out: Path,
+    seconds: int,
+    options: Sequence[str | Path] = (),
+    env: Mapping[str, str] | None = None,
+    on_tick: Callable[[], None] = lambda: None,
+) -> meter.Usage:
+    """One run on one core, from a copy of a warm `scratch`."""
+    trees.copy(scratch, out / "scratch")
+    (out / "state").mkdir()
+    (out / "state" / "lock").touch()  # It marks the folder as a run's own.
+    argv: list[str | Path] = [*CRS, "run", made / "challenge", "--no-llm", "--jobs", "1"]
+    argv += ["--sandbox", "local", "--time", str(seconds), "--out", out, *options]
+    # The caller's own settings, such as the address of a real server, must not reach a trial.
+    plain = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
+    limit = seconds + _OVERRUN_SECONDS
+    usage = meter.run(argv, out / "log", limit, {**plain, **(env or {})}, on_tick)
+    trees.remove(out / "scratch")
+    if usage.code:
+        raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")
+    return usage
+
+
+def findings(out: Path) -> list[dict[str, Any]]:
+    return list(json.loads((out / "report.json").read_bytes())["findings"])
+
+
+def saved_inputs(out: Path, started: float) -> list[Saved]:
+    with closing(Store.in_folder(out / "state")) as store, store.read() as records:
+        paths = [(i.pov.harness, store.blobs.root / i.pov.blob) for i in records.inputs.where()]
+    return [Saved(harness, path, path.stat().st_mtime - started) for harness, path in paths]
+
+
+def verdicts(log: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in log.read_text().split("\n")[:-1]]
+
+
+def rejections(lines: list[dict[str, Any]]) -> int:
+    return sum(line["status"] == "rejected" for line in lines)
+
+
+@contextmanager
+def judge(command: Sequence[str | Path], log: Path) -> Iterator[str]:
+    """Keep a `crs judge` command running, and give its address."""
+    with (
+        log.open("w") as file,
+        subprocess.Popen(
+            [*command, "--port", "0"], stdout=file, stderr=subprocess.PIPE, text=True
+        ) as server,
+    ):
+        try:
+            said = []
+            for line in server.stderr or ():
+                said.append(line)
+                if address := re.search(r" at (http://\S+)", line):
+                    yield address[1]
+                    return
+            raise BenchError("the judge did not start:\n" + "".join(said))
+        finally:
+            server.terminate()
+
+
+def all_verdicts(log: Path) -> list[dict[str, Any]]:
+    """The judge's lines, once it has run the hidden checks of each patch that it accepted."""
+    give_up = time.monotonic() + 1000
+    while True:
+        lines = verdicts(log)
+        accepted = {v["id"] for v in lines if v["event"] == "gp" and v["status"] == "accepted"}
+        checked = {v["id"] for v in lines if v["event"] in ("gp_checks", "failed")}
+        if accepted <= checked or time.monotonic() > give_up:
+            return lines
+        time.sleep(1)

@@ -1,0 +1,123 @@
+"""Gives the system each bug's reference PoV, and puts its patches through the hidden checks."""
+
+import argparse
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+from bench import made, product, repair_report
+from bench.check import check
+from bench.command import guarded, positive, save
+from bench.errors import BenchError
+from bench.facts import BugFacts, Facts
+from bench.repair_report import Attempt, Judged
+from bench.rig import Bug, Rig, open_rig
+from crs.challenge import trees
+from crs.model import HEAD, Delivery
+from crs.store.records import Store
+
+
+def attempt(path: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int) -> Attempt:
+    """A run for each bug, so that none waits for another."""
+    out, scratch = path / "repair" / bug.label, product.warm(path, {})
+    trees.remove(out)
+    verified: dict[bytes, float] = {}
+
+    def note_patches() -> None:
+        # A file's own time will not do: it is written again whenever its finding changes.
+        for file in out.glob("findings/*/patch.diff"):
+            verified.setdefault(trees.read_file(file, 1 << 20) or b"", time.time())
+
+    options = [word for _, pov in bug.povs for word in ("--pov", str(pov))]
+    usage = product.run(path, scratch, out, seconds, options, on_tick=note_patches)
+    findings = product.findings(out)
+    submitted = _judge_submitted(rig, out, {f["id"]: f["commit"] for f in findings})
+    result = Attempt(
+        challenge=path.name,
+        bug=facts,
+        version=product.version(),
+        usage=usage,
+        submitted=list(submitted.values()),
+        rejections=product.rejections(product.verdicts(out / "judge.log")),
+        cycle_seconds=_cycle_seconds(path, scratch, bug),
+    )
+    for finding in findings:
+        if finding["commit"] == bug.commit and finding["patch"]:
+            patch = (out / finding["patch"]).read_bytes()
+            diff = patch.decode()
+            result.patch = submitted.get(diff) or _judge(rig, bug.commit, diff)
+            result.maker = finding["patch_maker"]
+            result.seconds = round(verified[patch] - usage.started, 1)
+    return result
+
+
+def _judge_submitted(rig: Rig, out: Path, commits: dict[str, str]) -> dict[str, Judged]:
+    """Every patch that was sent, those for other bugs that the run came upon included."""
+    with closing(Store.in_folder(out / "state")) as store, store.read() as records:
+        lines = [line for line in records.submissions.where() if line.state is not Delivery.READY]
+    return {
+        line.patch.diff: _judge(rig, commits.get(line.finding), line.patch.diff)
+        for line in lines
+        if line.kind == "gp" and line.patch
+    }
+
+
+def _judge(rig: Rig, commit: str | None, diff: str) -> Judged:
+    bug = next((bug for bug in rig.bugs if bug.commit == commit), None)
+    if bug is None:
+        return Judged(bug=None, verdict="is for no planted bug")
+    verdict, why = rig.judge(bug, diff)
+    return Judged(bug=bug.label, verdict=verdict, why=why)
+
+
+def _cycle_seconds(path: Path, scratch: Path, bug: Bug) -> float:
+    """To build the reference patch and run the tests, with a compiler cache of the head alone."""
+    ccache = path / "repair" / "ccache"
+    trees.copy(scratch / "ccache", ccache)
+    with open_rig(path, ccache) as rig:
+        rig.load(HEAD)
+        seconds = rig.load(rig.patched(bug.fix)).seconds + rig.test().seconds
+    trees.remove(ccache)
+    return round(seconds, 1)
+
+
+def _facts(path: Path, rig: Rig) -> dict[str, BugFacts]:
+    if not (file := path / "facts.json").exists():
+        if not (facts := check(path.name, rig, [])).ok:
+            raise BenchError(f"{path.name} fails `python -m bench.check {path.name}`")
+        save(file, facts)
+    return {bug.label: bug for bug in Facts.model_validate_json(file.read_bytes()).bugs}
+
+
+def repair(args: argparse.Namespace) -> int:
+    attempts, complete = [], True
+    for name in made.chosen(args):
+        path = made.obtain(name, args.folder)
+        with open_rig(path) as rig:
+            facts = _facts(path, rig)
+            for bug in rig.bugs:
+                record = path / "repair" / f"{bug.label}.json"
+                try:
+                    if not record.exists():
+                        save(record, attempt(path, rig, bug, facts[bug.label], args.seconds))
+                except BenchError as error:
+                    print(f"{name} {bug.label}: FAILED: {error}", file=sys.stderr)
+                    complete = False
+                    continue
+                attempts.append(Attempt.model_validate_json(record.read_bytes()))
+                print(f"{name} {bug.label}: {attempts[-1].outcome}", file=sys.stderr)
+    print(repair_report.write(attempts, args.folder / f"repair-{args.part}"))
+    return 0 if complete else 1
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench.repair", description=__doc__)
+    made.add_choice(parser)
+    parser.add_argument("--seconds", type=positive, default=900, help="the limit for each bug")
+    args = parser.parse_args(argv)
+    return guarded("repair", lambda: repair(args))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
