@@ -1,6 +1,7 @@
 """What the commands of this package share."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -16,6 +17,8 @@ from crs.errors import CrsError
 def guarded(name: str, work: Callable[[], int]) -> int:
     """Run a command, and turn the failures that its user can mend into one line."""
     logs.configure()
+    # As an interrupt, it lets each trial end the processes that it started.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return work()
     except (BenchError, CrsError, OSError) as error:
@@ -23,6 +26,8 @@ def guarded(name: str, work: Callable[[], int]) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def save(path: Path, record: BaseModel) -> None:

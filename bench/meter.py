@@ -24,6 +24,7 @@ class Usage(BaseModel):
     """A moment is *quiet* if the command has nothing but fuzzers running, once they have begun."""
 
     code: int = 0
+    """0 as well if it was asked to end."""
     started: float
     wall_seconds: float = 0
     cpu_seconds: float = 0
@@ -57,9 +58,12 @@ def run(
     log: Path,
     limit: float,
     env: Mapping[str, str] | None = None,
-    on_tick: Callable[[], None] = lambda: None,
+    enough: Callable[[], bool] = lambda: False,
 ) -> Usage:
-    """The command is killed at the `limit`. It runs on the cores of the calling thread."""
+    """Run on the cores of the calling thread.
+
+    The command is interrupted once `enough` says so, and killed at the `limit`.
+    """
     started, samples = time.time(), [Sample(time.monotonic())]
     with (
         log.open("wb") as file,
@@ -68,17 +72,20 @@ def run(
         ) as child,
     ):
         try:
-            root, ended = psutil.Process(child.pid), False
+            root, ended, told = psutil.Process(child.pid), False, False
             while not ended and (left := samples[0].at + limit - time.monotonic()) > 0:
                 if halting.wait(min(TICK_SECONDS, left)):
                     raise Stopped
                 # WNOWAIT leaves its final times to be read, and keeps the group's id ours.
                 ended = bool(os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
                 samples.append(_sample(root))
-                on_tick()
+                if enough() and not told:
+                    told = True
+                    os.kill(child.pid, signal.SIGTERM)
         finally:
             os.killpg(child.pid, signal.SIGKILL)
-    return account(samples, child.pid, Usage(started=started, code=child.returncode))
+    code = 0 if told else child.returncode
+    return account(samples, child.pid, Usage(started=started, code=code))
 
 
 def account(samples: Sequence[Sample], root: int, usage: Usage) -> Usage:

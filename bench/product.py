@@ -63,7 +63,7 @@ def run(
     seconds: int,
     options: Sequence[str | Path] = (),
     env: Mapping[str, str] | None = None,
-    on_tick: Callable[[], None] = lambda: None,
+    enough: Callable[[], bool] = lambda: False,
 ) -> meter.Usage:
     """One run on one core, from a copy of a warm `scratch`."""
     trees.copy(scratch, out / "scratch")
@@ -74,7 +74,7 @@ def run(
     # The caller's own settings, such as the address of a real server, must not reach a trial.
     plain = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
     limit = seconds + _OVERRUN_SECONDS
-    usage = meter.run(argv, out / "log", limit, {**plain, **(env or {})}, on_tick)
+    usage = meter.run(argv, out / "log", limit, {**plain, **(env or {})}, enough)
     trees.remove(out / "scratch")
     if usage.code:
         raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")

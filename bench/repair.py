@@ -24,13 +24,17 @@ def attempt(path: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int) -> At
     trees.remove(out)
     verified: dict[bytes, float] = {}
 
-    def note_patches() -> None:
+    def settled() -> bool:
         # A file's own time will not do: it is written again whenever its finding changes.
         for file in out.glob("findings/*/patch.diff"):
             verified.setdefault(trees.read_file(file, 1 << 20) or b"", time.time())
+        # The run would go on to the other bugs that it has come upon, which have runs of their own.
+        known = product.findings(out) if (out / "report.json").exists() else []
+        states = [finding["gp_status"] for finding in known if finding["commit"] == bug.commit]
+        return "accepted" in states or "rejected" in states
 
     options = [word for _, pov in bug.povs for word in ("--pov", str(pov))]
-    usage = product.run(path, scratch, out, seconds, options, on_tick=note_patches)
+    usage = product.run(path, scratch, out, seconds, options, enough=settled)
     findings = product.findings(out)
     submitted = _judge_submitted(rig, out, {f["id"]: f["commit"] for f in findings})
     result = Attempt(
