@@ -35,6 +35,13 @@ def parse_duration(value: object) -> float:
 Seconds = Annotated[float, BeforeValidator(parse_duration)]
 
 
+SearchPart = Literal["seeds", "words", "edits", "steering", "checkpoints", "patches"]
+
+
+def _parts(value: object) -> object:
+    return re.findall(r"[^\s,+]+", value.lower()) if isinstance(value, str) else value
+
+
 class Settings(BaseSettings):
     """Each field is the variable `CRS_<NAME>`, unless it names another."""
 
@@ -54,6 +61,7 @@ class Settings(BaseSettings):
     patch_builds: PositiveInt = 40
     settle_time: Seconds = 5
     image_source: str | None = None
+    search_without: Annotated[tuple[SearchPart, ...], NoDecode, BeforeValidator(_parts)] = ()
 
     @field_validator("iapi_url")
     @classmethod

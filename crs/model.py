@@ -313,6 +313,10 @@ class FuzzStats(Record):
     crashes: int = 0
     stretches: int = 0
     load_seconds: float = 0
+    sown: bool = False
+    """Whether it has been offered the literals and samples."""
+    suspect_lines: int = 0
+    """How many of them it has run."""
     failures: int = 0
     problem: str = ""
 
@@ -320,6 +324,16 @@ class FuzzStats(Record):
     def broken(self) -> bool:
         """Whether it has failed to run too many times in a row to be worth a core."""
         return self.failures >= self.GIVE_UP_AFTER
+
+
+class Reach(Record):
+    """Suspect lines by their paths from `src/`: those in some harness, and those that have run."""
+
+    within: dict[str, frozenset[int]] = {}
+    reached: dict[str, frozenset[int]] = {}
+
+    def unreached(self, path: str) -> frozenset[int]:
+        return self.within.get(path, frozenset()) - self.reached.get(path, frozenset())
 
 
 RunStatus = Literal["running", "finished", "interrupted", "failed"]

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import structlog
 
-from crs.challenge import trees
+from crs.challenge import toolbox, trees
 from crs.challenge.builds import Build, BuildCache
 from crs.challenge.checkout import PatchDoesNotApply
 from crs.challenge.replay import could_not_run, replay_many
 from crs.challenge.workspace import Workshop, Workspace
-from crs.model import Replay, Target
+from crs.model import Flavour, Replay, Target
 from crs.process import Completed
 
 log = structlog.get_logger()
@@ -56,9 +56,11 @@ class Lab:
 
     def key(self, target: Target) -> str:
         commits = self.challenge.commits_of(target)
-        setting = (self.challenge.fingerprint, self.shop.sandbox.name, target.flavour.value)
+        setting = [self.challenge.fingerprint, self.shop.sandbox.name, target.flavour.value]
+        if target.flavour is not Flavour.STOCK:
+            setting.append(toolbox.digest())
         diffs = [(patch.source, patch.diff) for patch in target.patches]
-        return hashlib.sha256(repr((setting, commits, diffs)).encode()).hexdigest()[:20]
+        return hashlib.sha256(repr((tuple(setting), commits, diffs)).encode()).hexdigest()[:20]
 
     def build(self, target: Target) -> Build:
         key = self.key(target)

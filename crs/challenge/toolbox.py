@@ -1,11 +1,13 @@
 """The scripts and programs that are mounted into every sandbox."""
 
+import hashlib
 import re
 import shutil
 import sys
 import sysconfig
 import uuid
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from crs import process
@@ -23,9 +25,17 @@ def assemble(parent: Path) -> Path:
     _install(_SCRIPTS / "replay", folder / "replay")
     for compiler in ("clang", "clang++"):
         _install(_SCRIPTS / "compiler", folder / "bin" / compiler)
+    shutil.copytree(_SCRIPTS / "mutator", folder / "mutator")
     if ccache := shutil.which("ccache"):
         _bundle(Path(ccache), folder / "lib", "ccache")
     return folder
+
+
+@cache
+def digest() -> str:
+    """Of the tools that shape a build."""
+    files = [_SCRIPTS / "compiler", *sorted((_SCRIPTS / "mutator").iterdir())]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 def add_python(tools: Path) -> None:

@@ -47,6 +47,7 @@ class Workspace:
         self.shop = shop
         self.challenge = shop.challenge
         self.flavour = flavour
+        self.target = Target(flavour=flavour)
         # Our own files stay outside the copy, where a link in the challenge could stand in for one.
         self._folder = folder
         self.root = root = folder / "challenge"
@@ -68,6 +69,7 @@ class Workspace:
 
     def check_out(self, target: Target) -> None:
         """Raises `PatchDoesNotApply`."""
+        self.target = target
         for checkout in self._checkouts:
             history = checkout.history
             commit = target.commit if target.source == history.name else None

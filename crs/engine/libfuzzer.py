@@ -1,8 +1,8 @@
 """libFuzzer.
 
-Its fork mode is not used: a plain restart after each crash keeps the report beside its input,
-and lets each core be given up on its own. Reports are left unsymbolised, which makes a crash
-about twenty times cheaper.
+Its fork mode is not used: the mutator's checkpoints go on after a crash in milliseconds, keep the
+report beside its input, and let each core be given up on its own. Reports are left unsymbolised,
+which makes a crash about twenty times cheaper.
 """
 
 import hashlib
@@ -18,21 +18,29 @@ from crs.challenge.sandbox import EXCHANGE
 from crs.challenge.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
-from crs.engine import coverage
-from crs.engine.protocol import Campaign, Harvest, Observation, Progress
-from crs.model import MAX_POV_BYTES
+from crs.engine import coverage, steering
+from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
+from crs.model import MAX_POV_BYTES, Target
 from crs.store.files import Blobs
 
 _SCRIPT = Path(__file__).with_suffix(".sh")
 _ENDED = "crs: ended "
 _KEPT_PER_SIGNATURE = 3
+_READ_PER_SIGNATURE = 100
+_EDGE_TABLES_KEPT = 8
+# A small quarantine makes checkpoints cheap, and short stacks make allocation so.
+_QUICK = ":quarantine_size_mb=8:malloc_context_size=3:print_legend=0"
 # libFuzzer does not look at the clock until it has run the whole corpus.
 _LOAD_SECONDS = 600
+_LONGEST = (4096, 16384, 4096, 131072)
 _STATUS = re.compile(r"#(\d+)\t\w+\s+(?:cov: (\d+))?|stat::number_of_executed_units: (\d+)")
 _ARTIFACT = re.compile(r"Test unit written to \S*/((?:crash|timeout|oom|leak)-[0-9a-f]{40})$")
 
 
 class LibFuzzer:
+    def __init__(self) -> None:
+        self._edges: dict[tuple[Path, str, Target], steering.Edges] = {}
+
     def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
         _prepare(workspace, campaign.harness)
         # A shared corpus is kept between stretches, so that only what is new has to be copied.
@@ -40,15 +48,34 @@ class LibFuzzer:
         tray = workspace.tray(name, keep=campaign.corpus is not None)
         trees.replace_file(tray / "run", _SCRIPT.read_bytes())
         trees.replace_file(tray / "dictionary", _dictionary(campaign.dictionary))
+        plan = self._plan(workspace, campaign)
+        trees.replace_file(tray / "plan", plan.text)
+        trees.remove(tray / "reached")
         for folder in ("new", "found"):
             workspace.tray(f"{name}/{folder}")
+        _write(workspace.tray(f"{name}/offered"), campaign.offered)
         _fill(workspace.tray(f"{name}/corpus", keep=True), campaign)
 
-        reader = _Reader(campaign.on_progress)
+        def first_of_its_kind(key: str, artifact: str) -> None:
+            # The script may be moving it, and the sandbox may have put a link in a folder's place.
+            paths = (tray / folder for folder in ("new", "found"))
+            folders = [path for path in paths if path.resolve() == path]
+            for data in _smallest({artifact}, folders)[:1]:
+                if campaign.on_crash:
+                    campaign.on_crash(key, data)
+
+        reader = _Reader(campaign.on_progress, first_of_its_kind)
         seconds = math.ceil(campaign.seconds)
         argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, campaign.harness)]
         argv += [str(seconds), *_flags(campaign, f"{EXCHANGE}/{name}/dictionary")]
         env = _environment(workspace, halt=not campaign.mutate or campaign.round % 3 != 2)
+        env |= {
+            "CRS_PLAN": f"{EXCHANGE}/{name}/plan",
+            "CRS_REACHED": f"{EXCHANGE}/{name}/reached",
+            "CRS_WITHOUT": ",".join(workspace.shop.settings.search_without),
+        }
+        if campaign.mutate:
+            env["ASAN_OPTIONS"] += _QUICK
         done = workspace.custom(
             argv, seconds + _LOAD_SECONDS, env=env, stop=campaign.stop, on_line=reader.read
         )
@@ -63,7 +90,25 @@ class LibFuzzer:
             problem = f"the fuzzer {done.how}:\n{done.tail(8)}"
         elif not campaign.mutate and not reader.finished:
             problem = "the inputs could not all be run in the time allowed"
-        return Harvest(reader.progress, {k: v for k, v in crashes.items() if v}, problem)
+        reached = re.findall(rb"\d+", trees.read_file(tray / "reached", 1 << 20) or b"")
+        return Harvest(
+            reader.progress,
+            {key: inputs for key, inputs in crashes.items() if inputs},
+            problem,
+            within=plan.lines_of(plan.lines),
+            reached=plan.lines_of(set(map(int, reached))),
+        )
+
+    def _plan(self, workspace: Workspace, campaign: Campaign) -> steering.Plan:
+        edges: steering.Edges | None = {}
+        steers = "steering" not in workspace.shop.settings.search_without
+        if steers and any(aim.lines for aim in campaign.aims):
+            key = (workspace.challenge.scratch, campaign.harness, workspace.target)
+            if (edges := self._edges.get(key)) is None:
+                edges = steering.list_edges(workspace, _binary(workspace, campaign.harness))
+                self._edges = dict([*self._edges.items(), (key, edges)][-_EDGE_TABLES_KEPT:])
+        aims = campaign.aims or [Aim(words=campaign.dictionary)]
+        return steering.make_plan(workspace, aims, edges or {})
 
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
@@ -100,7 +145,10 @@ class LibFuzzer:
 class _Reader:
     """Follows the output of one libFuzzer process after another."""
 
-    def __init__(self, on_progress: Callable[[Progress], None] | None) -> None:
+    def __init__(
+        self, on_progress: Callable[[Progress], None] | None, on_new: Callable[[str, str], None]
+    ) -> None:
+        self._on_new = on_new
         self.artifacts: dict[str, set[str]] = defaultdict(set)
         self.finished = False
         self._on_progress = on_progress
@@ -114,7 +162,8 @@ class _Reader:
 
     def read(self, line: str) -> None:
         if status := _STATUS.match(line):
-            self._current = int(status[1] or status[3])
+            # A checkpoint counts on from where it was made.
+            self._current = max(self._current, int(status[1] or status[3]))
             self._coverage = max(self._coverage, int(status[2] or 0))
             if "\tINITED" in line:
                 self._load = time.monotonic() - self._began
@@ -122,7 +171,12 @@ class _Reader:
                 self._on_progress(self.progress)
         elif artifact := _ARTIFACT.search(line):
             crash = parse("\n".join(self._lines))
-            self.artifacts[signature(crash) if crash else "unread"].add(artifact[1])
+            key = signature(crash) if crash else "unread"
+            if key not in self.artifacts:
+                self._on_new(key, artifact[1])
+            if len(self.artifacts[key]) < _READ_PER_SIGNATURE:
+                self.artifacts[key].add(artifact[1])
+            self._lines.clear()
             self._crashes += 1
         elif line.startswith(_ENDED):
             self.finished = line == f"{_ENDED}0"
@@ -153,8 +207,13 @@ def _flags(campaign: Campaign, dictionary: str) -> list[str]:
         return [*flags, "-runs=0"]
     if campaign.dictionary:
         flags.append(f"-dict={dictionary}")
-    if campaign.round % 2:
-        flags.append("-len_control=0")
+    longest = _LONGEST[campaign.round % len(_LONGEST)]
+    flags += [
+        "-reload=0",
+        "-len_control=0",
+        f"-max_len={longest}",
+        "-entropic_scale_per_exec_time=1",
+    ]
     if campaign.round % 4 == 2:
         flags.append("-use_value_profile=1")
     return flags
@@ -177,10 +236,14 @@ def _dictionary(words: Sequence[bytes]) -> bytes:
     return b"".join(b'"%s"\n' % b"".join(b"\\x%02x" % byte for byte in word) for word in words)
 
 
-def _fill(folder: Path, campaign: Campaign) -> None:
+def _write(folder: Path, inputs: Sequence[bytes]) -> None:
     # libFuzzer names inputs by SHA-1, and the script relies on that to drop one that crashes.
-    for seed in campaign.seeds:
-        trees.replace_file(folder / hashlib.sha1(seed).hexdigest(), seed)
+    for data in inputs:
+        trees.replace_file(folder / hashlib.sha1(data).hexdigest(), data)
+
+
+def _fill(folder: Path, campaign: Campaign) -> None:
+    _write(folder, campaign.seeds)
     if campaign.corpus:
         for name in campaign.corpus.names() - {path.name for path in folder.iterdir()}:
             trees.replace_file(folder / name, campaign.corpus.get(name))

@@ -1,4 +1,4 @@
-# fuzz BINARY SECONDS [FLAG...]: restart libFuzzer after each crash, until the time is up.
+# fuzz BINARY SECONDS [FLAG...]: restart libFuzzer whenever it ends, until the time is up.
 # screen BINARY: run each input in a process of its own.
 tray=$(dirname "$0")
 binary=$2
@@ -21,19 +21,28 @@ if [ -n "${CRS_SPOOL:-}" ]; then
     # libFuzzer lists and rereads its corpus all the time, which a network volume should be spared.
     cp -r "$corpus" /tmp/corpus && corpus=/tmp/corpus
 fi
+if compgen -G "$tray/offered/*" >/dev/null; then
+    # Only those that add coverage join the corpus.
+    timeout -k 1 120 "$binary" -merge=1 -timeout=1 -close_fd_mask=3 -detect_leaks=0 \
+        -artifact_prefix="$tray/new/" "$corpus" "$tray/offered"
+    echo "crs: ended merging"
+    end=$((end > SECONDS ? end : SECONDS + 1))
+fi
 while ((SECONDS < end && failures < 3)); do
-    "$binary" -max_total_time=$((end - SECONDS)) -artifact_prefix="$tray/new/" "$@" "$corpus"
-    status=$?
+    # The pipe stays open for as long as a checkpoint goes on in the first process's place.
+    "$binary" -max_total_time=$((end - SECONDS)) -artifact_prefix="$tray/new/" "$@" "$corpus" 2>&1 | cat
+    status=${PIPESTATUS[0]}
     [ "$corpus" = "$tray/corpus" ] || cp -rn "$corpus" "$tray"
     echo "crs: ended $status"
     ((status == 0)) && exit 0
     ((failures++))
-    for artifact in "$tray"/new/*; do
-        [ -e "$artifact" ] || continue
+    if compgen -G "$tray/new/*" >/dev/null; then
         failures=0
         # An input in the corpus that crashes would stop every restart at the same point.
-        rm -f {"$corpus","$tray/corpus"}/"${artifact##*-}"
-        mv "$artifact" "$tray/found/"
-    done
+        for artifact in "$tray"/new/*; do
+            printf '%s\0' {"$corpus","$tray/corpus"}/"${artifact##*-}"
+        done | xargs -0 rm -f
+        printf '%s\0' "$tray"/new/* | xargs -0 mv -t "$tray/found/"
+    fi
 done
 ((failures < 3))

@@ -1,12 +1,27 @@
 """What the stages ask of a fuzzing engine."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from crs.challenge.workspace import Workspace
 from crs.store.files import Blobs
+
+Place = tuple[str, str]
+"""A source's name, and a path in it."""
+
+Lines = Mapping[Place, Collection[int]]
+
+
+@dataclass(frozen=True)
+class Aim:
+    """Lines of the head that deserve effort, with the words and numbers that may lead to them."""
+
+    weight: float = 0
+    words: Sequence[bytes] = ()
+    numbers: Sequence[int] = ()
+    lines: Lines = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -23,18 +38,23 @@ class Progress:
 class Campaign:
     """One stretch of fuzzing on one core. `round` varies the strategy from stretch to stretch.
 
-    With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`.
+    With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`, as are
+    those `offered` that add coverage. The first of the `aims` has the words of the whole project.
+    `on_crash` hears of the first input of each signature at once.
     """
 
     harness: str
     seconds: float
     corpus: Blobs | None = None
     seeds: Sequence[bytes] = ()
+    offered: Sequence[bytes] = ()
     dictionary: Sequence[bytes] = ()
+    aims: Sequence[Aim] = ()
     round: int = 0
     mutate: bool = True
     stop: threading.Event | None = None
     on_progress: Callable[[Progress], None] | None = None
+    on_crash: Callable[[str, bytes], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -42,15 +62,14 @@ class Harvest:
     """`crashes` holds a few of the smallest inputs of each signature.
 
     `problem` is set if the harness could not be run to the end, so that no crash means nothing.
+    Of the aims' lines, `within` are those built into the harness, and `reached` those it ran.
     """
 
     progress: Progress
     crashes: dict[str, list[bytes]] = field(default_factory=dict)
     problem: str = ""
-
-
-Place = tuple[str, str]
-"""A source's name, and a path in it."""
+    within: Lines = field(default_factory=dict)
+    reached: Lines = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,15 @@ from crs.model import FuzzStats
 
 
 def next_harness(stats: Sequence[FuzzStats], running: Sequence[str], stretch: float) -> str | None:
-    """The working harness that has had the least time, counting the stretches under way."""
+    """The working harness that is furthest behind its share, counting the stretches under way.
+
+    One that runs the most suspect lines gets four times the time of one that runs none.
+    """
     working = [s for s in stats if not s.broken]
-    least = min(working, key=lambda s: s.seconds + stretch * running.count(s.harness), default=None)
+    most = max((s.suspect_lines for s in working), default=0) or 1
+
+    def used(s: FuzzStats) -> float:
+        return (s.seconds + stretch * running.count(s.harness)) / (1 + 3 * s.suspect_lines / most)
+
+    least = min(working, key=used, default=None)
     return least.harness if least else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from crs.challenge.challenge import Challenge
+from crs.engine.protocol import Aim
 from crs.model import Blame, Crash, Patch, Triage, Witness
 from crs.patch.evidence import Evidence
 from crs.store.files import Blobs
@@ -21,6 +22,7 @@ class Case:
     corpora: Mapping[str, Blobs]
     dictionary: Sequence[bytes] = ()
     other_crashes: Sequence[Crash] = ()
+    aims: Sequence[Aim] = ()
 
 
 class Refused(Exception):

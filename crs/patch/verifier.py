@@ -88,8 +88,8 @@ class Verifier:
         seconds = self._lab.settings.verify_fuzz_time
         for harness in dict.fromkeys(witness.harness for witness in self.witnesses):
             seeds = [witness.data for witness in self.witnesses if witness.harness == harness]
-            words = self._case.dictionary
-            campaign = Campaign(harness, seconds, seeds=seeds, dictionary=words, round=1)
+            words, aims = self._case.dictionary, self._case.aims
+            campaign = Campaign(harness, seconds, seeds=seeds, dictionary=words, aims=aims, round=1)
             self._search(builds, campaign, "fuzzing from the PoV")
         return [
             *checks,

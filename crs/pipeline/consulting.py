@@ -10,7 +10,7 @@ from crs.challenge.browser import Browser
 from crs.crash.signature import signature
 from crs.llm.loop import Topic
 from crs.llm.messages import Job, Unavailable
-from crs.model import Errand, Errands, Input, Opinions, Witness
+from crs.model import Errand, Errands, Input, Opinions, Reach, Witness
 from crs.pipeline.context import Context
 from crs.pipeline.intake import share_a_site
 from crs.pov.hunt import hunt
@@ -42,7 +42,7 @@ def read_commits(context: Context) -> None:
 
 def seed_harness(context: Context, harness: str) -> None:
     with _topic(context, Job.POV, f"harness:{harness}") as topic:
-        count = write_seeds(topic, _rig(context), harness, context.ranked.commits)
+        count = write_seeds(topic, _rig(context, topic), harness, context.ranked.commits)
         _close(context, topic, f"wrote {count} seeds for harness {harness}")
 
 
@@ -53,7 +53,7 @@ def hunt_commit(context: Context, sha: str) -> None:
 
     commit = next(commit for commit in context.triage.commits if commit.sha == sha)
     with _topic(context, Job.POV, f"commit:{sha}") as topic:
-        ending = hunt(topic, _rig(context), commit, topic.models.settings.pov_turns, found)
+        ending = hunt(topic, _rig(context, topic), commit, topic.models.settings.pov_turns, found)
         _close(context, topic, f"worked on {sha[:10]}: {ending.words}", crashed=ending.crashed)
 
 
@@ -76,14 +76,19 @@ def _close(context: Context, topic: Topic, outcome: str, *, crashed: bool = Fals
     log.info(f"the model {outcome}")
 
 
-def _rig(context: Context) -> Rig:
+def _rig(context: Context, topic: Topic) -> Rig:
     def sow(harness: str, inputs: list[bytes]) -> None:
         for data in inputs:
             context.corpora[harness].put(data)
 
     lab, harnesses = context.lab, tuple(context.corpora)
     browser = Browser(lab.challenge)
-    return Rig(lab, context.engine, browser, harnesses, sow, partial(_report, context))
+    with context.store.write() as records:
+        # Fixed when first asked for, so that a resumed conversation opens with the same words.
+        facts = records.facts(Reach)
+        reach = facts.get(f"reach:{topic.subject}") or facts.get("reach") or Reach()
+        facts.put(reach, f"reach:{topic.subject}")
+    return Rig(lab, context.engine, browser, harnesses, sow, partial(_report, context), reach)
 
 
 def _report(context: Context, witness: Witness) -> str | None:

@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from crs.challenge.lab import Lab
-from crs.engine.protocol import Engine
+from crs.engine.protocol import Aim, Engine
+from crs.fuzz.aims import make_aims
 from crs.fuzz.dictionary import make_dictionary
 from crs.iapi.ledger import Ledger
 from crs.llm.client import Models
@@ -64,6 +65,14 @@ class Context:
         if read not in self._dictionaries:
             self._dictionaries[read] = make_dictionary(self.lab.challenge, self.triage)
         return self._dictionaries[read]
+
+    @cached_property
+    def aims(self) -> tuple[Aim, dict[str, Aim]]:
+        """The whole project's, and each commit's."""
+        return make_aims(self.lab.challenge, self.ranked)
+
+    def general_aim(self) -> Aim:
+        return Aim(words=tuple(dict.fromkeys([*self.dictionary, *self.aims[0].words])))
 
     def finding(self, key: str) -> Finding | None:
         """None if it has been merged into another."""

@@ -9,7 +9,10 @@ from crs.errors import Stopped
 
 
 class Cores:
-    def __init__(self, count: int) -> None:
+    """With `kept`, so many fuzzers go on whatever the work, and share their cores with it."""
+
+    def __init__(self, count: int, kept: int = 0) -> None:
+        self._kept = kept
         self._count = count
         self.working = 0
         self._lent = 0
@@ -75,7 +78,7 @@ class Cores:
 
     @property
     def _spare(self) -> int:
-        return max(0, self._count - self.working - self._lent)
+        return max(self._kept, self._count - self.working - self._lent)
 
     def _preempt(self) -> None:
         running = [stop for stop in self._fuzzers if not stop.is_set()]

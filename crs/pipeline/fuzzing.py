@@ -1,12 +1,17 @@
 """The step that fuzzes one harness on one core for a short stretch."""
 
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 
 import structlog
 
 from crs.challenge.lab import Lab
-from crs.engine.protocol import Campaign, Harvest, Progress
-from crs.model import HEAD, Flavour, FuzzStats, Input, Patch, Target
+from crs.engine.protocol import Aim, Campaign, Harvest, Lines, Progress
+from crs.fuzz.aims import weighted
+from crs.fuzz.literals import find_literals
+from crs.fuzz.samples import samples
+from crs.model import HEAD, Flavour, FuzzStats, Input, Patch, Reach, Target
 from crs.pipeline.context import Context
 
 log = structlog.get_logger()
@@ -21,10 +26,12 @@ def fuzz(context: Context, harness: str) -> None:
         stats = records.fuzz_stats.update(harness, lambda s: s.but(stretches=s.stretches + 1))
     with context.cores.for_fuzzing() as stop:
         with context.store.read() as records:
+            sown = records.fuzz_stats[harness].sown
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
         patches = [f.patch for f in findings if f.patch and stats.stretches % 5]
-        target = _target(lab, patches)
+        without = lab.settings.search_without
+        target = _target(lab, [] if "patches" in without else patches)
         # The first stretches are short, so that shallow bugs are taken up at once. None is so
         # short that it goes mostly on loading the corpus.
         seconds = max(
@@ -34,19 +41,33 @@ def fuzz(context: Context, harness: str) -> None:
         if seconds <= 0 or stop.is_set():
             return
         meter = _Meter(context, harness)
+        solved = (finding.blame.commit for finding in findings if finding.proved)
+        aims = [context.general_aim(), *weighted(context.triage, context.aims[1], solved)]
+        build = lab.key(target)
         campaign = Campaign(
             harness,
             seconds,
             corpus=context.corpora[harness],
-            dictionary=context.dictionary,
+            offered=() if sown or "seeds" in without else _offers(context, aims),
+            dictionary=() if "words" in without else context.dictionary,
+            aims=[replace(aim, words=(), numbers=()) for aim in aims]
+            if "words" in without
+            else aims,
             round=stats.stretches - 1,
             stop=stop,
             on_progress=meter.note,
+            on_crash=lambda key, data: _enter(context, harness, build, {key: [data]}),
         )
         with lab.built(target) as workspace:
             harvest = context.engine.fuzz(workspace, campaign)
     meter.flush(harvest.progress)
-    _store(context, harness, lab.key(target), harvest)
+    _enter(context, harness, build, harvest.crashes)
+    _note(context, harness, harvest, finished=not stop.is_set())
+
+
+def _offers(context: Context, aims: Sequence[Aim]) -> list[bytes]:
+    keywords = [word for aim in aims[1:] for word in aim.words]
+    return [*samples(), *find_literals(context.lab.challenge, keywords)]
 
 
 def _target(lab: Lab, patches: list[Patch]) -> Target:
@@ -62,14 +83,35 @@ def _target(lab: Lab, patches: list[Patch]) -> Target:
     return base
 
 
-def _store(context: Context, harness: str, build: str, harvest: Harvest) -> None:
+def _note(context: Context, harness: str, harvest: Harvest, *, finished: bool) -> None:
     if harvest.problem:
         log.warning(f"harness {harness}: {harvest.problem}")
     with context.store.write() as records:
         stats = records.fuzz_stats[harness]
-        failures = stats.failures + 1 if harvest.problem else 0
-        records.fuzz_stats.put(stats.but(failures=failures, problem=harvest.problem))
-        for signature, inputs in harvest.crashes.items():
+        records.fuzz_stats.put(
+            stats.but(
+                failures=stats.failures + 1 if harvest.problem else 0,
+                problem=harvest.problem,
+                sown=stats.sown or finished,
+                suspect_lines=sum(map(len, harvest.reached.values())) or stats.suspect_lines,
+            )
+        )
+        old = records.facts(Reach).get("reach") or Reach()
+        within, reached = _union(old.within, harvest.within), _union(old.reached, harvest.reached)
+        if (new := Reach(within=within, reached=reached)) != old:
+            records.facts(Reach).put(new, "reach")
+
+
+def _union(known: dict[str, frozenset[int]], more: Lines) -> dict[str, frozenset[int]]:
+    named = {"/".join(place): frozenset(lines) for place, lines in more.items()}
+    return known | {path: lines.union(known.get(path, ())) for path, lines in named.items()}
+
+
+def _enter(context: Context, harness: str, build: str, crashes: dict[str, list[bytes]]) -> None:
+    if not crashes:
+        return
+    with context.store.write() as records:
+        for signature, inputs in crashes.items():
             bucket = f"{harness}:{build}:{signature}"
             room = max(0, _KEPT_PER_BUCKET - records.inputs.count(bucket=bucket))
             for data in inputs[:room]:

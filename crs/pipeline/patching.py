@@ -67,6 +67,7 @@ def _case(context: Context, finding: Finding, inputs: Sequence[Input]) -> Case:
         context.corpora,
         context.dictionary,
         _other_crashes(context, finding),
+        [context.general_aim(), *filter(None, [context.aims[1].get(finding.blame.commit or "")])],
     )
 
 

@@ -82,7 +82,7 @@ def run(
             store=store,
             ledger=Ledger(store, client, challenge.project.cp_name),
             clock=Clock(request.seconds, record.seconds, request.started),
-            cores=Cores(request.jobs),
+            cores=Cores(request.jobs, kept=1),
             corpora=folder.corpora(request.harnesses),
             out=folder.root,
             models=Models(request.models, store) if request.models else None,

@@ -126,6 +126,11 @@ def _opening(rig: Rig, commit: Commit, harness: str, room: int) -> str:
     if opinion := commit.opinion:
         lines = ", ".join(f"{path}:{line}" for path, line in opinion.lines)
         first_look = [f"{opinion.reason} {lines}".strip()]
+    unreached = [
+        f"{path}: {', '.join(map(str, lines[:60]))}"
+        for path, numbers in own.items()
+        if (lines := sorted(rig.reach.unreached(path).intersection(numbers)))
+    ]
     diff = quoting.commit_diff(rig.lab.challenge, commit.source, commit.sha, room // 6)
     used = browser.used_by(functions, 25)
     return "".join(
@@ -133,6 +138,7 @@ def _opening(rig: Rig, commit: Commit, harness: str, room: int) -> str:
             quoting.section("The suspect commit", [diff], room),
             quoting.section("A first reading, which may be wrong", first_look, room),
             quoting.section("Its functions today", quoting.marked(functions, own), room // 4),
+            quoting.section("Its lines that fuzzing has not run", unreached, room // 30),
             quoting.section("Definitions", map(quoting.listing, used), room // 9),
             quoting.section("On the way to them", map(quoting.listing, callers), room // 5),
             quoting.section("The harness", harnesses, room),

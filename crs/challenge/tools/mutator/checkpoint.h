@@ -1,0 +1,62 @@
+/* Going on after a crash without loading the corpus again.
+ *
+ * A forked copy of the fuzzer sleeps on a pipe. When the fuzzer dies the pipe closes, and the copy
+ * takes over from where it was made. Copies are made often after a crash, and ever more rarely.
+ */
+
+static pid_t spare;
+static int lifeline = -1;
+
+static double now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void drop_spare(void)
+{
+    if (spare > 0) {
+        kill(spare, SIGKILL);
+        while (waitpid(spare, NULL, 0) < 0 && errno == EINTR) {}
+        close(lifeline);
+    }
+    spare = 0;
+}
+
+/* A copy has none of the harness's threads. libFuzzer's own only watches the memory. */
+static int has_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) || tasks.st_nlink > 2 + 2;
+}
+
+/* Returns whether this process is a copy that has just taken over. */
+static int checkpoint(void)
+{
+    static double due, pause = 0.25;
+    struct itimerval alarm;
+    int ends[2], took_over = 0;
+    char byte;
+
+    if (now() < due)
+        return 0;
+    for (drop_spare(); !has_threads() && !pipe2(ends, O_CLOEXEC); took_over = 1) {
+        getitimer(ITIMER_REAL, &alarm);
+        spare = fork();
+        if (spare) {
+            close(ends[0]);
+            lifeline = ends[1];
+            break;
+        }
+        close(ends[1]);
+        while (read(ends[0], &byte, 1) < 0 && errno == EINTR) {}
+        close(ends[0]);
+        setitimer(ITIMER_REAL, &alarm, NULL);
+        pause = 0.015;
+    }
+    pause = pause < 2 ? 2 * pause : pause;
+    due = now() + pause;
+    return took_over;
+}

@@ -1,0 +1,112 @@
+/* Favouring the inputs that reach suspect lines.
+ *
+ * When the mutator is called, the coverage counters still show the last input's run. For each
+ * suspect edge two inputs are kept: the smallest that reached it, and a recent one that went through
+ * it most often. Effort goes to the commits by weight, and within one to its least-run edges.
+ */
+
+enum { KEPT_BYTES = 4092, CRASH_COST = 3000 };
+
+typedef struct { uint32_t size; uint8_t bytes[KEPT_BYTES]; } Kept;
+
+/* Shared with the checkpoints, so that a crash loses none of it. */
+static struct {
+    uint64_t runs[MOST_EDGES];
+    uint8_t peak[MOST_EDGES];
+    unsigned crashes[MOST_GROUPS], in_hand, group_in_hand;
+    Kept kept[MOST_EDGES][2];
+} *pool;
+
+extern uint8_t __start___sancov_cntrs[] __attribute__((weak, visibility("hidden")));
+extern uint8_t __stop___sancov_cntrs[] __attribute__((weak, visibility("hidden")));
+
+static void keep(Kept *kept, const Text *text)
+{
+    memcpy(kept->bytes, text->bytes, text->size);
+    kept->size = (uint32_t)text->size;
+}
+
+static void note_run(const Text *last)
+{
+    int fits = last->size && last->size <= KEPT_BYTES;
+
+    for (unsigned i = 0; i < edge_count; i++) {
+        uint8_t count = __start___sancov_cntrs[edges[i]];
+        Kept *kept = pool->kept[i];
+
+        if (!count)
+            continue;
+        pool->runs[i]++;
+        if (!fits)
+            continue;
+        if (!kept[0].size || last->size < kept[0].size)
+            keep(&kept[0], last);
+        if (count > pool->peak[i] || (pool->runs[i] % 256 == 0 && last->size <= kept[1].size + 32)) {
+            keep(&kept[1], last);
+            pool->peak[i] = count;
+        }
+    }
+}
+
+/* More effort where lines are still unreached, and less where it ends in crashes already. */
+static double worth(unsigned number)
+{
+    const Group *group = &groups[number];
+    double unreached = 0;
+
+    for (unsigned i = 0; i < group->edges.count; i++)
+        unreached += !pool->runs[group->edges.first + i];
+    return group->weight * (0.5 + unreached / (group->edges.count + 1)) /
+           (1 + pool->crashes[number] / 3.0);
+}
+
+static unsigned any_group(void)
+{
+    static double up_to[MOST_GROUPS];
+    static unsigned calls;
+    double mark;
+    unsigned number = 1;
+
+    if (group_count < 2)
+        return 0;
+    if (calls++ % 512 == 0)
+        for (unsigned i = 1; i < group_count; i++)
+            up_to[i] = up_to[i - 1] + worth(i);
+    mark = up_to[group_count - 1] * (double)below(1 << 24) / (1 << 24);
+    while (number + 1 < group_count && up_to[number] < mark)
+        number++;
+    return number;
+}
+
+static Kept *any_kept(const Group *group, unsigned *edge)
+{
+    Kept *best = NULL;
+
+    for (int tries = 0; tries < 8 && group->edges.count; tries++) {
+        unsigned i = group->edges.first + (unsigned)below(group->edges.count);
+        if (pool->kept[i][0].size && (!best || pool->runs[i] < pool->runs[*edge])) {
+            best = &pool->kept[i][pool->kept[i][1].size && one_in(2)];
+            *edge = i;
+        }
+    }
+    return best;
+}
+
+static void note_crash(void)
+{
+    if (pool->in_hand < edge_count) {
+        pool->runs[pool->in_hand] += CRASH_COST;
+        pool->crashes[pool->group_in_hand]++;
+    }
+}
+
+static void write_reached(const char *path)
+{
+    FILE *file = path ? fopen(path, "w") : NULL;
+
+    for (unsigned i = 0; file && i < edge_count; i++)
+        if (pool->runs[i])
+            fprintf(file, "%u\n", edges[i]);
+    if (file)
+        fclose(file);
+}
