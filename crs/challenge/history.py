@@ -24,6 +24,8 @@ class History:
         self.name = name
         self.git = git
         self.file = lru_cache(maxsize=64)(self._file)
+        # Most commits leave a file as it was, and it need not be parsed again.
+        self._parsed = lru_cache(maxsize=32)(SourceFile)
         self.paths_by_name = lru_cache(maxsize=4)(self._paths_by_name)
         checked_out = self._resolve("HEAD")
         wanted = (ref, f"origin/{ref}") if ref else ("main", "origin/main", "HEAD")
@@ -97,7 +99,7 @@ class History:
             if header:
                 size = int(header[2])
                 if header[1] == b"blob":
-                    found[key] = SourceFile(key[1], answer[at : at + size])
+                    found[key] = self._parsed(key[1], answer[at : at + size])
                 at += size + 1
         return found
 

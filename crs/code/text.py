@@ -8,6 +8,9 @@ _LEXEME = re.compile(
       | [A-Za-z_]\w* | \d[\w.]* | ->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]= | \S""",
     re.VERBOSE | re.DOTALL,
 )
+_COMMENT_OR_LITERAL = re.compile(
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL
+)
 _KEYWORDS = frozenset(
     re.findall(
         r"\w+",
@@ -38,7 +41,9 @@ def split_lines(text: str) -> list[str]:
 
 def without_comments(text: str) -> str:
     """The same lines, with each comment blanked."""
-    return _LEXEME.sub(lambda m: " " + "\n" * m[0].count("\n") if m["comment"] else m[0], text)
+    return _COMMENT_OR_LITERAL.sub(
+        lambda m: " " + "\n" * m[0].count("\n") if m[0][0] == "/" else m[0], text
+    )
 
 
 def tokens(text: str) -> list[str]:

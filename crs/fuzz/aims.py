@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from crs.challenge.challenge import Challenge
 from crs.code.constants import LONGEST, unescape
@@ -50,12 +51,15 @@ def _paths(commit: Commit) -> list[str]:
 def _aim(commit: Commit, files: dict[tuple[str, str], SourceFile]) -> Aim:
     lines: dict[tuple[str, str], Sequence[int]] = {}
     code: list[str] = []
+    names: list[bytes] = []
     for path in _paths(commit):
         if file := files.get((commit.source, path)):
             own = [n for n in commit.surviving.get(path, ()) if file.code[n - 1].strip()]
             code += [file.code[n - 1] for n in own]
+            rows = (_ROW.match(file.code[n - 1]) for n in own if not file.function_at(n))
+            names += [row[1].encode() for row in rows if row]
             lines[commit.source, path] = own or _cut_functions(commit, file)
-    words = tuple(dict.fromkeys(word for line in code for word in _words(line)))[:_OWN_WORDS]
+    words = tuple(dict.fromkeys(chain(names, *map(_words, code))))[:_OWN_WORDS]
     numbers = tuple(dict.fromkeys(_numbers("\n".join(code))))[:_OWN_WORDS]
     # New keywords mark new routes, which undirected fuzzing is the least likely to find.
     size = math.sqrt(1 + min(len(code), 80)) * (2 if any(len(word) > 1 for word in words) else 1)
@@ -71,8 +75,6 @@ def _cut_functions(commit: Commit, file: SourceFile) -> list[int]:
 def _words(line: str) -> Iterator[bytes]:
     if line.lstrip().startswith("#include"):
         return
-    if row := _ROW.match(line):
-        yield row[1].encode()
     characters = b""
     for token in tokens(line):
         if token[0] in "\"'" and len(token) > 2:
