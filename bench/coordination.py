@@ -86,9 +86,9 @@ def measure(slots: int, stretch: int, seconds: int) -> dict[str, Any]:
             cluster.callback(child.kill)
 
         def started() -> bool:
-            """Whether every lane is taken, and the short first stretches are over."""
+            """Whether every lane is taken."""
             begun = sum(s["stretches"] for s in cluster.report().get("fuzzing", []))
-            return begun >= LANES_PER_CORE * slots + stretch // 2 - 2
+            return begun >= LANES_PER_CORE * slots
 
         wait_for(started, 600)
         begin = time.time()

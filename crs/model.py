@@ -313,6 +313,8 @@ class FuzzStats(Record):
     crashes: int = 0
     stretches: int = 0
     load_seconds: float = 0
+    prune_at: int = 4000
+    """The size of its corpus at which to prune that."""
     sown: bool = False
     """Whether it has been offered the literals and samples."""
     suspect_lines: int = 0

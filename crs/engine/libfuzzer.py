@@ -54,7 +54,7 @@ class LibFuzzer:
         for folder in ("new", "found"):
             workspace.tray(f"{name}/{folder}")
         _write(workspace.tray(f"{name}/offered"), campaign.offered)
-        _fill(workspace.tray(f"{name}/corpus", keep=True), campaign)
+        given = _fill(workspace.tray(f"{name}/corpus", keep=True), campaign)
 
         def first_of_its_kind(key: str, artifact: str) -> None:
             # The script may be moving it, and the sandbox may have put a link in a folder's place.
@@ -71,6 +71,7 @@ class LibFuzzer:
         env = _environment(workspace, halt=not campaign.mutate or campaign.round % 3 != 2)
         env |= {
             "CRS_PLAN": f"{EXCHANGE}/{name}/plan",
+            "CRS_PRUNE": "1" if campaign.prune else "",
             "CRS_REACHED": f"{EXCHANGE}/{name}/reached",
             "CRS_WITHOUT": ",".join(workspace.shop.settings.search_without),
         }
@@ -82,7 +83,8 @@ class LibFuzzer:
 
         workspace.tray(name, keep=True)
         if campaign.corpus:
-            _publish(workspace.tray(f"{name}/corpus", keep=True), campaign.corpus)
+            corpus = workspace.tray(f"{name}/corpus", keep=True)
+            _publish(corpus, campaign.corpus, given, pruned=campaign.prune and done.ok)
         folders = [workspace.tray(f"{name}/{folder}", keep=True) for folder in ("found", "new")]
         crashes = {key: _smallest(names, folders) for key, names in reader.artifacts.items()}
         problem = ""
@@ -242,17 +244,25 @@ def _write(folder: Path, inputs: Sequence[bytes]) -> None:
         trees.replace_file(folder / hashlib.sha1(data).hexdigest(), data)
 
 
-def _fill(folder: Path, campaign: Campaign) -> None:
+def _fill(folder: Path, campaign: Campaign) -> set[str]:
+    """Make the folder hold the corpus, and return the names that it has."""
+    names = campaign.corpus.names() if campaign.corpus else set()
+    present = {path.name for path in folder.iterdir()}
+    for name in present - names:
+        trees.remove(folder / name)
+    for name, data in campaign.corpus.read(names - present) if campaign.corpus else ():
+        trees.replace_file(folder / name, data)
     _write(folder, campaign.seeds)
-    if campaign.corpus:
-        for name in campaign.corpus.names() - {path.name for path in folder.iterdir()}:
-            trees.replace_file(folder / name, campaign.corpus.get(name))
+    return names
 
 
-def _publish(folder: Path, corpus: Blobs) -> None:
-    for name in {path.name for path in folder.iterdir()} - corpus.names():
+def _publish(folder: Path, corpus: Blobs, given: set[str], *, pruned: bool) -> None:
+    names = {path.name for path in folder.iterdir()}
+    for name in names - given:
         if data := trees.read_file(folder / name, MAX_POV_BYTES):
             corpus.put(data)
+    if pruned and names:
+        corpus.drop(given - names)
 
 
 def _smallest(names: set[str], folders: list[Path]) -> list[bytes]:

@@ -21,12 +21,22 @@ if [ -n "${CRS_SPOOL:-}" ]; then
     # libFuzzer lists and rereads its corpus all the time, which a network volume should be spared.
     cp -r "$corpus" /tmp/corpus && corpus=/tmp/corpus
 fi
-if compgen -G "$tray/offered/*" >/dev/null; then
-    # Only those that add coverage join the corpus.
-    timeout -k 1 120 "$binary" -merge=1 -timeout=1 -close_fd_mask=3 -detect_leaks=0 \
-        -artifact_prefix="$tray/new/" "$corpus" "$tray/offered"
+# merge TO FROM: adds only the inputs that add coverage.
+merge() {
+    timeout -k 1 300 "$binary" -merge=1 -timeout=2 -close_fd_mask=3 -detect_leaks=0 \
+        -artifact_prefix="$tray/new/" "$@"
+    status=$?
     echo "crs: ended merging"
     end=$((end > SECONDS ? end : SECONDS + 1))
+    return $status
+}
+if [ -n "${CRS_PRUNE:-}" ] && mkdir /tmp/kept && merge /tmp/kept "$corpus"; then
+    for folder in "$corpus" "$tray/corpus"; do
+        rm -r "$folder" && cp -r /tmp/kept "$folder"
+    done
+fi
+if compgen -G "$tray/offered/*" >/dev/null; then
+    merge "$corpus" "$tray/offered"
 fi
 while ((SECONDS < end && failures < 3)); do
     # The pipe stays open for as long as a checkpoint goes on in the first process's place.

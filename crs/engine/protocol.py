@@ -52,6 +52,8 @@ class Campaign:
     aims: Sequence[Aim] = ()
     round: int = 0
     mutate: bool = True
+    prune: bool = False
+    """Whether to drop from `corpus` the inputs that add no coverage."""
     stop: threading.Event | None = None
     on_progress: Callable[[Progress], None] | None = None
     on_crash: Callable[[str, bytes], None] | None = None

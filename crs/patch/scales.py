@@ -54,7 +54,7 @@ class Scales:
         corpus = self._case.corpora.get(harness)
         names = sorted(corpus.names()) if corpus else []
         chosen = random.Random(0).sample(names, min(len(names), _FROM_CORPUS))
-        inputs = [*near, *(corpus.get(name) for name in chosen if corpus)]
+        inputs = [*near, *(data for _, data in (corpus.read(chosen) if corpus else ()))]
         seen = self._observe((), harness, inputs)
         if seen is None:
             return _Sorted(near)

@@ -82,7 +82,7 @@ class Verifier:
         builds = self._builds(patch)
         count = 0
         for harness, corpus in self._case.corpora.items():
-            if inputs := [corpus.get(name) for name in corpus.names()]:
+            if inputs := [data for _, data in corpus.read(corpus.names())]:
                 campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
                 count += len(inputs) if self._search(builds, campaign, "the corpus") else 0
         seconds = self._lab.settings.verify_fuzz_time

@@ -17,6 +17,7 @@ from crs.pipeline.context import Context
 log = structlog.get_logger()
 
 _KEPT_PER_BUCKET = 6
+_LEAST_PRUNED = FuzzStats(harness="").prune_at
 
 
 def fuzz(context: Context, harness: str) -> None:
@@ -32,11 +33,8 @@ def fuzz(context: Context, harness: str) -> None:
         patches = [f.patch for f in findings if f.patch and stats.stretches % 5]
         without = lab.settings.search_without
         target = _target(lab, [] if "patches" in without else patches)
-        # The first stretches are short, so that shallow bugs are taken up at once. None is so
-        # short that it goes mostly on loading the corpus.
-        seconds = max(
-            min(lab.settings.fuzz_slice, 2 + 2 * stats.stretches), 10 * stats.load_seconds
-        )
+        # No stretch is so short that it goes mostly on loading the corpus.
+        seconds = max(lab.settings.fuzz_slice, 10 * stats.load_seconds)
         seconds = min(seconds, context.clock.search_left)
         if seconds <= 0 or stop.is_set():
             return
@@ -54,6 +52,7 @@ def fuzz(context: Context, harness: str) -> None:
             if "words" in without
             else aims,
             round=stats.stretches - 1,
+            prune=_claim_pruning(context, stats),
             stop=stop,
             on_progress=meter.note,
             on_crash=lambda key, data: _enter(context, harness, build, {key: [data]}),
@@ -62,7 +61,23 @@ def fuzz(context: Context, harness: str) -> None:
             harvest = context.engine.fuzz(workspace, campaign)
     meter.flush(harvest.progress)
     _enter(context, harness, build, harvest.crashes)
+    if campaign.prune and not stop.is_set():
+        _prune_at(context, harness, len(context.corpora[harness].names()))
     _note(context, harness, harvest, finished=not stop.is_set())
+
+
+def _claim_pruning(context: Context, stats: FuzzStats) -> bool:
+    """One stretch prunes each time the corpus has doubled, since every stretch must load it."""
+    size = len(context.corpora[stats.harness].names())
+    return size >= stats.prune_at and size >= _prune_at(context, stats.harness, size)
+
+
+def _prune_at(context: Context, harness: str, size: int) -> int:
+    """Set the next pruning for a corpus of this size. Returns the size that was set before."""
+    with context.store.write() as records:
+        stats = records.fuzz_stats[harness]
+        records.fuzz_stats.put(stats.but(prune_at=max(_LEAST_PRUNED, 2 * size)))
+    return stats.prune_at
 
 
 def _offers(context: Context, aims: Sequence[Aim]) -> list[bytes]:

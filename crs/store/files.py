@@ -2,6 +2,8 @@
 
 import hashlib
 import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -31,6 +33,16 @@ class Blobs:
 
     def get(self, name: str) -> bytes:
         return (self.root / name).read_bytes()
+
+    def read(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Passes over any that have been dropped since they were listed."""
+        for name in names:
+            with suppress(FileNotFoundError):
+                yield name, self.get(name)
+
+    def drop(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self.root / name).unlink(missing_ok=True)
 
     def names(self) -> set[str]:
         return {path.name for path in self.root.iterdir() if not path.name.startswith(".")}

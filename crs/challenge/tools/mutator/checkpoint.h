@@ -5,7 +5,18 @@
  */
 
 static pid_t spare;
-static int lifeline = -1;
+static int lifeline = -1, reports = -1;
+
+void __sanitizer_set_report_fd(void *fd) __attribute__((weak));
+
+/* libFuzzer hides standard error from the harness, and a sanitizer will not write to the hidden
+ * descriptor from another process unless it is told again.
+ */
+__attribute__((constructor)) static void keep_standard_error(void)
+{
+    if (getenv("CRS_PLAN"))
+        reports = fcntl(2, F_DUPFD_CLOEXEC, 100);
+}
 
 static double now(void)
 {
@@ -54,6 +65,8 @@ static int checkpoint(void)
         while (read(ends[0], &byte, 1) < 0 && errno == EINTR) {}
         close(ends[0]);
         setitimer(ITIMER_REAL, &alarm, NULL);
+        if (__sanitizer_set_report_fd && reports >= 0)
+            __sanitizer_set_report_fd((void *)(intptr_t)reports);
         pause = 0.015;
     }
     pause = pause < 2 ? 2 * pause : pause;

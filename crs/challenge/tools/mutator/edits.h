@@ -151,7 +151,7 @@ static size_t any_length(void)
 
     if (topic->numbers.count && one_in(3))
         return least(any_number(), 5000);
-    while (top < 65536 && !one_in(top < 512 ? 5 : 2))
+    while (top < 65536 && !one_in(top < 512 ? 3 : 2))
         top *= 2;
     return one_in(3) ? top + below(3) - 1 : 1 + below(top);
 }
@@ -170,19 +170,21 @@ static void add_number(uint64_t value, const char *format)
 
 static void add_value(const Text *text)
 {
-    switch (below(10)) {
-    case 0: case 1: add_word(); break;
-    case 2: case 3: case 4: add_number(any_number(), "%lld"); break;
-    case 5: add_run((uint8_t)ANY("aaaA19%/.\xff"), any_length()); break;
-    case 6: add_span(&donor, any_token(&donor)); break;
-    case 7: break;
+    switch (below(16)) {
+    case 0: case 1: case 2: add_word(); break;
+    case 3: case 4: case 5: case 6: add_number(any_number(), "%lld"); break;
+    case 7: add_run((uint8_t)ANY("aaaA19%/.\xff"), any_length()); break;
+    case 8: add_span(&donor, any_token(&donor)); break;
+    case 9: break;
+    /* So few that two lines often speak of the same thing. */
+    case 10: case 11: case 12: add_run((uint8_t)"aaab01"[below(6)], 1); break;
     default: add_span(text, any_token(text));
     }
 }
 
 static void add_values(const Text *text, const char *between, int quoted)
 {
-    for (size_t left = one_in(12) ? least(any_length(), 300) : 1 + below(4); left--;) {
+    for (size_t left = one_in(24) ? least(any_length(), 300) : 1 + below(4); left--;) {
         const char *quote = quoted && one_in(2) ? (one_in(4) ? "\"" : "'") : "";
         add_string(quote);
         add_value(text);
@@ -258,6 +260,25 @@ static void rename_line(Text *text)
     put(text, one_in(3) ? line : one_in(3) ? (Span){text->size, 0} : end_of(line));
 }
 
+/* A copy of a line, with one token changed: the next step of the same business. */
+static void vary_line(Text *text)
+{
+    Span line = any_line(text);
+    Text own = {text->bytes + line.at, line.size, 0};
+    Span token = any_run(&own, in_name);
+
+    add(own.bytes, token.at);
+    if (one_in(3))
+        add_value(text);
+    else
+        add_word();
+    if (one_in(4))
+        add_string(line_ending(text));
+    else
+        add(own.bytes + end_of(token).at, own.size - end_of(token).at);
+    put(text, one_in(2) ? end_of(line) : end_of(any_line(text)));
+}
+
 static void change_number(Text *text)
 {
     add_number(any_number(), one_in(10) ? "%llx" : "%lld");
@@ -276,7 +297,7 @@ static void lengthen(Text *text)
 static void repeat(Text *text)
 {
     Span piece = one_in(8) ? (Span){0, text->size} : one_in(6) ? any_token(text) : any_piece(text);
-    size_t times = one_in(2) ? 1 : any_length(), most = one_in(8) ? text->room : 2048;
+    size_t times = one_in(6) ? any_length() : 1, most = one_in(8) ? text->room : 2048;
 
     do
         add_span(text, piece);
@@ -285,6 +306,19 @@ static void repeat(Text *text)
 }
 
 static void drop(Text *text) { put(text, one_in(2) ? any_piece(text) : any_token(text)); }
+
+/* Short inputs run faster, and each edit of one is likelier to matter. */
+static void crop(Text *text)
+{
+    Span piece = any_piece(text), other = any_piece(text);
+
+    if (one_in(2))
+        put(text, (Span){end_of(piece).at, text->size - end_of(piece).at});
+    else if (one_in(2) || other.at >= piece.at)
+        put(text, (Span){0, is_binary(text) ? 0 : piece.at});
+    else
+        put(text, (Span){other.at, piece.at - other.at});
+}
 
 static void move(Text *text)
 {
@@ -353,8 +387,8 @@ static void edit(Text *text)
 {
     static void (*const of_text[])(Text *) = {
         replace_with_word, replace_with_word, replace_value, replace_value, add_field, add_field,
-        add_line, add_line, rename_line, rename_line, add_call, change_number, change_number,
-        lengthen, repeat, repeat, drop, drop, move, borrow, borrow, overwrite_with_word,
+        add_line, add_line, rename_line, rename_line, vary_line, vary_line, add_call, change_number,
+        change_number, lengthen, repeat, repeat, drop, drop, move, borrow, borrow, overwrite_with_word,
     };
     static void (*const of_binary[])(Text *) = {
         overwrite_with_word, overwrite_with_word, overwrite_integer, overwrite_integer,
@@ -363,6 +397,8 @@ static void edit(Text *text)
 
     if (!text->size)
         add_line(text);
+    else if (below(text->size) > 64 && one_in(3))
+        crop(text);
     else if (is_binary(text) != one_in(16))
         ANY(of_binary)(text);
     else

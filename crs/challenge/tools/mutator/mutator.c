@@ -81,12 +81,14 @@ static void steer(Text *text)
 {
     unsigned edge = MOST_EDGES;
     Kept *kept;
+    /* Further edits of a long input would all be slow. */
+    int is_long = below(text->size) > 512;
 
-    if (!one_in(3))
+    if (!is_long && !one_in(3))
         return;
     pool->group_in_hand = one_in(5) ? 0 : any_group();
     topic = &groups[pool->group_in_hand];
-    kept = one_in(4) ? NULL : any_kept(topic, &edge);
+    kept = !is_long && one_in(4) ? NULL : any_kept(topic, &edge);
     pool->in_hand = edge;
     if (kept) {
         text->size = least(kept->size, text->room);
