@@ -9,7 +9,6 @@ from crs.crash.stack import stack_after
 from crs.model import Crash
 
 _ACCESS = re.compile(r"(READ|WRITE) of size (\d{1,20}) at ")
-_LOCAL = re.compile(r"'([^']*)'(?: \(line \d+\))? <== Memory access")
 # Clang 16 changed "to the left of" and "to the right of" into "before" and "after".
 _GLOBAL = re.compile(
     r"is located (\d{1,20}) bytes (inside of|to the right of|after|to the left of|before)"
@@ -20,9 +19,8 @@ _HEAP = re.compile(
     r"is located (\d{1,20}) bytes (inside of|to the right of|after|to the left of|before)"
     r" (\d{1,20})-byte region"
 )
-_SLOT = re.compile(
-    r"\[(\d{1,20}), (\d{1,20})\) '[^']*'[^<']*<== Memory access at offset (\d{1,20})"
-)
+_SLOT = re.compile(r"\[(\d{1,20}), (\d{1,20})\) '([^']*)'")
+_MARK = re.compile(r"<== Memory access at offset (\d{1,20})")
 _NEGATIVE = re.compile(r"negative-size-param: \(size=(-\d{1,20})\)")
 _BEFORE = ("to the left of", "before")
 
@@ -30,11 +28,14 @@ _BEFORE = ("to the left of", "before")
 def _read(lines: Sequence[str]) -> Crash:
     # Every neighbour of the address is listed, and the first is often the wrong one.
     nearest = min(filter(None, map(_GLOBAL.search, lines)), key=_remoteness, default=None)
-    region, offset = _extent(lines, nearest)
+    variable, region, offset = _local(lines) or (
+        nearest[3] if nearest else "",
+        *_extent(lines, nearest),
+    )
     crash = common.read(lines).but(
         allocated=stack_after("allocated by thread", lines) or stack_after(" in frame", lines),
         freed=stack_after("freed by thread", lines),
-        variable=local[1] if (local := find(_LOCAL, lines)) else nearest[3] if nearest else "",
+        variable=variable,
         region=region,
         offset=offset,
     )
@@ -45,11 +46,22 @@ def _read(lines: Sequence[str]) -> Crash:
     return crash
 
 
+def _local(lines: Sequence[str]) -> tuple[str, int, int] | None:
+    """A variable of the frame, its size, and the offset of the bad byte from its start."""
+    mark = find(_MARK, lines)
+    slots = [(m[3], int(m[1]), int(m[2]), m.string) for m in map(_SLOT.search, lines) if m]
+    if not mark:
+        return None
+    at = int(mark[1])
+    # A long copy that starts in one variable is marked on the next one that it reaches.
+    overrun = [slot for slot in slots if slot[2] == at]
+    for name, start, end, _ in [*overrun, *(slot for slot in slots if slot[3] is mark.string)]:
+        return name, end - start, at - start
+    return None
+
+
 def _extent(lines: Sequence[str], neighbour: re.Match[str] | None) -> tuple[int | None, int | None]:
     """The size of the object, and the offset of the bad byte from its start."""
-    if slot := find(_SLOT, lines):
-        start, end, at = map(int, slot.groups())
-        return end - start, at - start
     if place := find(_HEAP, lines):
         size = int(place[3])
     elif (place := neighbour) and (stated := _GLOBAL_SIZE.search(place.string)):

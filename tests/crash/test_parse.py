@@ -145,3 +145,12 @@ def test_long_repetitions_take_linear_time(piece):
     flood = piece * (200_000 // len(piece))
     check(f"==1==ERROR: AddressSanitizer: SEGV\n#0 0x1 in {flood}\nREAD of size {flood} at ")
     check(f"{flood}:1: runtime error: x\nSUMMARY: UndefinedBehaviorSanitizer: x {flood}")
+
+
+def test_a_long_copy_belongs_to_the_variable_that_it_leaves():
+    crash = parse(
+        "==1==ERROR: AddressSanitizer: stack-buffer-overflow on address 0x10\n"
+        "    [32, 282) 'key' (line 4)\n"
+        "    [352, 353) 'flag' (line 5) <== Memory access at offset 282 partially underflows\n"
+    )
+    assert (crash.variable, crash.region, crash.offset) == ("key", 250, 250)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from crs.patch.mend import flow, formats
 from crs.patch.mend.linear import ONE, ZERO, Sum, linear
@@ -23,7 +24,8 @@ _SIZED: tuple[tuple[str, int | None, tuple[int, ...], int], ...] = (
     (r"^(p?read|recv)", 1, (), 2),
     (r"^(p?write|send)", None, (1,), 2),
 )
-_SMALL_FUNCTION = 2500
+_KINDS = ("call_expression", "subscript_expression", "pointer_expression", "field_expression")
+_SMALL_FUNCTION = 1200
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,11 @@ def split(program: Program, function: Function, node: Node) -> tuple[str, Sum]:
     return pointer, value - Sum.term(pointer)
 
 
+@lru_cache(maxsize=512)
 def accesses(program: Program, function: Function, depth: int = 0) -> list[Access]:
     found = []
     for node in function.body.all:
-        if node.kind.endswith("expression"):
+        if node.kind in _KINDS:
             found += at(program, function, node, depth)
     return found
 
@@ -144,7 +147,8 @@ def _through(program: Program, function: Function, call: Node, depth: int) -> It
             for access in at(program, function, node, depth + 1):
                 yield replace(access, node=call, count=NONE)
         return
-    callee = program.function(call.callee) if call.callee else None
+    handed = depth == 0 and any(program.type_of(function, each).of_bytes for each in call.arguments)
+    callee = program.function(call.callee) if call.callee and handed else None
     if callee and callee is not function and len(callee.text) < _SMALL_FUNCTION:
         for access in accesses(program, callee, depth + 1):
             # What the callee does only after a test is its own business.

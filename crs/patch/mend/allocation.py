@@ -8,7 +8,9 @@ from crs.patch.mend.program import Program, Type
 from crs.patch.mend.source import Function
 from crs.patch.mend.tree import NONE, Node, tight
 
-_ALLOCATES = re.compile(r"(?i)alloc(?!.*(size|free))")
+_ALLOCATES = re.compile(
+    r"(?i)alloc(?!.*(size|free))|ensure|reserve|prepare|grow|extend|expand|resize"
+)
 _TAKES_TWO = re.compile(r"(?i)(?<![pa-z])x?calloc|array")
 
 
@@ -56,7 +58,9 @@ def allocation(program: Program, function: Function, value: Node) -> Allocation 
     numbers = [
         each
         for each in arguments
-        if not program.type_of(function, each).levels and each.kind != "string_literal"
+        if each.text != "NULL"
+        and not program.type_of(function, each).levels
+        and each.kind != "string_literal"
     ]
     if not numbers:
         return None
@@ -67,3 +71,9 @@ def allocation(program: Program, function: Function, value: Node) -> Allocation 
         return Allocation(function, call, count, NONE if unit.text == "1" else unit)
     sized = [each for each in numbers if not each.text.isupper()]
     return Allocation(function, call, (sized or numbers)[-1])
+
+
+def regrown(function: Function, pointer: str) -> bool:
+    return any(
+        "realloc" in c.callee.lower() and pointer in c["arguments"].paths for c in function.calls
+    )

@@ -10,7 +10,7 @@ from crs.patch.mend.growth import allocations
 from crs.patch.mend.guards import Danger, remedies
 from crs.patch.mend.scene import Scene, Site
 from crs.patch.mend.source import Function
-from crs.patch.mend.tree import Node, expression, tight
+from crs.patch.mend.tree import LOOPS, Node, expression, tight
 
 _MOST = {4: "0x7fffffff", 8: "0x7fffffffffffffff"}
 
@@ -123,6 +123,18 @@ def _overflow(scene: Scene, function: Function, node: Node, most: str) -> Iterat
     if node.kind == "unary_expression":
         yield from _guard(scene, function, node, [(left, "<", f"-{most}")], what, 1)
         return
+    kept = next((s.target for s in flow.stores(function) if s.node is node or node in s.value), "")
+    if scene.program.type_of(function, kept).width == 4 and not node.inside(*LOOPS):
+        wide = "int64_t" if "int64_t" in function.source.code else "long long"
+        changes = _widen(function, kept, wide)
+        if changes and node.kind == "binary_expression":
+            changes.append(swap(function, node.first, f"({wide}){left}"))
+        tests = (
+            t for t in function.body.find("binary_expression") if t.op in ("<", ">", "<=", ">=")
+        )
+        limited = any(t.start > node.end and kept in t.paths for t in tests)
+        why = f"In {function.name}(), `{node.text}` {what}. `{kept}` is now wide enough for it."
+        yield fix(changes, why, 1.25 if limited else 0.6)
     whole = node.wrapped.parent if node.op == "*" and node.wrapped.parent.op == "+" else node
     product = whole["left"].bare
     if whole.op == "+" and product.op == "*" and not product["right"].paths:
@@ -181,9 +193,12 @@ def _wrapped(scene: Scene, function: Function, value: Node, at: Node, depth: int
             for s in variable
             if program.type_of(function, s).width >= 4 and not s.text.startswith("strlen")
         ]
+        if scene.guilty and function not in scene.guilty_functions:
+            continue
         if not large and not (node.op != "+" and len(variable) == 2):
             continue
         likely = 0.8 if node.op != "+" else 0.45
+        wild = scene.crash.offset != scene.crash.region or (scene.crash.size or 0) > 1 << 20
         if max(kind.width for kind in kinds) < 8:
             most = _limit(function, 4)
             widened = [
@@ -195,7 +210,9 @@ def _wrapped(scene: Scene, function: Function, value: Node, at: Node, depth: int
                     f"In {function.name}(), `{node.text}` could wrap and pass the test."
                     " It is now worked out in `size_t`."
                 )
-                yield fix(widened, why, 1.2)
+                yield fix(
+                    widened, why, 1.2 if wild or node.op == "*" or len(variable) == 2 else 0.6
+                )
         else:
             most = "(size_t)-1" if "stdint.h" not in function.source.text else "SIZE_MAX"
             likely *= 0.6
@@ -259,17 +276,17 @@ def _widen_target(scene: Scene, function: Function, node: Node) -> list[Change]:
     return _widen(function, store.target) if store and narrow else []
 
 
-def _widen(function: Function, name: str) -> list[Change]:
-    """Declare a local as `size_t`, apart from any that it is declared with."""
+def _widen(function: Function, name: str, wide: str = "size_t") -> list[Change]:
+    """Declare a local with a wider type, apart from any that it is declared with."""
     for declared in function.variables.get(name, [])[:1]:
         declaration = declared.inside("declaration")
         parts = [part for part in declaration.children if part.role == "declarator"]
         if len(parts) == 1:
-            return [swap(function, declaration["type"], "size_t")]
+            return [swap(function, declaration["type"], wide)]
         if parts:
             indent = function.source.indent_at(declaration.start)
             lines = (
-                f"{'size_t' if declared in part else declaration['type'].text} {part.text};"
+                f"{wide if declared in part else declaration['type'].text} {part.text};"
                 for part in parts
             )
             return [swap(function, declaration, f"\n{indent}".join(lines))]

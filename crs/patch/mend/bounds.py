@@ -1,14 +1,15 @@
 """Fixes that hold a copy, an index or a loop to the room that there is."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from crs.patch.mend import flow
 from crs.patch.mend.access import Access, over_loops
-from crs.patch.mend.checks import tightened
+from crs.patch.mend.checks import plus, tightened
 from crs.patch.mend.compare import Comparer, any_of, none_of
 from crs.patch.mend.exits import Exit, exits
-from crs.patch.mend.fix import Fix, fix, swap
+from crs.patch.mend.fix import Fix, fix, swap, swap_operator
 from crs.patch.mend.guards import Danger, remedies
 from crs.patch.mend.linear import Sum, linear
 from crs.patch.mend.overrun import Overrun
@@ -40,7 +41,16 @@ def bounds(overrun: Overrun) -> Iterator[Fix]:
         score *= 0.6
     elif gap:
         # A test would always give the same answer.
+        yield from (each.times(score) for each in _shortened(overrun, gap[0], 1.05))
         return
+    if "move" in overrun.access.node.callee and len(overrun.access.length.terms) > 0:
+        yield from (
+            each.times(score) for each in _shortened(overrun, 1, _shifts_one_too_many(overrun))
+        )
+    if overrun.access.write and (growth := _growth_test(overrun)):
+        # The buffer is meant to grow, so it is the test for that which is wrong.
+        yield from (each.times(score) for each in _regrow(overrun, growth))
+        score *= 0.55
     made = overrun.room.allocation
     if made and made.function is overrun.function and overrun.access.write:
         # A buffer that was sized for this very input should grow, and not turn the input away.
@@ -49,6 +59,73 @@ def bounds(overrun: Overrun) -> Iterator[Fix]:
         yield from (each.times(score) for each in _guards(overrun))
         yield from (each.times(score) for each in _clamps(overrun))
         yield from (each.times(score) for each in _in_caller(overrun))
+
+
+def _shifts_one_too_many(overrun: Overrun) -> float:
+    """Closing a gap in an array should end at its count, and not one beyond."""
+    counted = overrun.access.length.in_elements or overrun.access.length
+    reach = overrun.access.offset + counted
+    return 1.3 if len(reach.terms) == 1 and reach.constant == 1 and len(counted.terms) == 2 else 0
+
+
+def _shortened(overrun: Overrun, amount: int, score: float) -> Iterator[Fix]:
+    """The index or the length is itself too large, whatever the input."""
+    access, function = overrun.access, overrun.function
+    node = access.count.bare or access.node["index"]
+    if node.op == "*" and "sizeof" in node.text:
+        node = (node["right"] if node["left"].text.startswith("sizeof") else node["left"]).bare
+    if node and amount > 0:
+        fits = overrun.room.size - access.offset
+        whole = access.count and amount > 1 and node is access.count.bare and not overrun.room.setup
+        text = str(fits) if whole else plus(node, -amount)
+        why = f"{_cause(overrun)} `{node.text}` was too large by {amount}."
+        yield fix(swap(function, node, tight(text) if node.parent.op == "*" else text), why, score)
+
+
+def _growth_test(overrun: Overrun) -> Node | None:
+    function, node = overrun.function, overrun.access.node
+    for branch in reversed(function.body.find("if_statement", "while_statement")):
+        body = branch["consequence"] or branch["body"]
+        grows = any(
+            re.search(r"(?i)realloc|grow|expand|resize|flush", c.callee)
+            for c in body.find("call_expression")
+        )
+        test = branch["condition"].bare
+        if (
+            grows
+            and branch.end <= node.start
+            and flow.dominates(test, node)
+            and test.op in flow.OPPOSITE
+        ):
+            return test
+    return None
+
+
+def _regrow(overrun: Overrun, test: Node) -> Iterator[Fix]:
+    """Put in the terms that the test for growing leaves out."""
+    function, fact = overrun.function, flow.fact_of(test, False)
+    lacks = [
+        overrun.excess_of(each) - allowed
+        for each in overrun.siblings
+        if fact
+        and each.node.start > test.end
+        and (allowed := flow.carried(function, fact.excess, test, each.node))
+    ]
+    missing = max(lacks, key=lambda lack: (len(lack.added), lack.constant), default=Sum())
+    steady = not any(
+        s.node.start > test.end and s.target in missing.paths for s in flow.stores(function)
+    )
+    if (
+        missing.terms
+        and missing.added == missing.names
+        and steady
+        and function.sees(str(missing), test)
+    ):
+        used = test["right"] if test.op[0] == "<" else test["left"]
+        changes = [swap(function, used, str(linear(used) + missing))]
+        if test.op == "==":
+            changes.append(swap_operator(function, test, ">="))
+        yield fix(changes, f"{_cause(overrun)} Its test for growing left out `{missing}`.", 1.1)
 
 
 def _cause(overrun: Overrun) -> str:
@@ -79,6 +156,22 @@ def _off_by_some(overrun: Overrun, fact: flow.Fact) -> Iterator[Fix]:
     if check.kind in LOOPS and fact.test.op in ("<", ">") and not overrun.access.write:
         score *= 0.9
     why = f"{_cause(overrun)} Its test `{fact.test.text}` allowed {amount} too many."
+    for side in fact.test.children if amount > 1 else ():
+        # The test is against the wrong limit, so it gets the right one.
+        limit = linear(side)
+        right = overrun.room.size + (overrun.fold(limit - overrun.room.size).number or 0) - amount
+        if (
+            limit.terms
+            and overrun.fold(limit).number
+            and -2 < right.constant < 2
+            and not overrun.room.setup
+        ):
+            other = fact.test["left"] if side is fact.test["right"] else fact.test["right"]
+            signed = overrun.scene.program.type_of(
+                overrun.function, other
+            ).signed and "sizeof" in str(right)
+            text = f"(int){tight(str(right))}" if signed else str(right)
+            yield fix(swap(overrun.function, side, text), why, score * 1.02)
     for change in tightened(overrun.function, fact.test, fact.holds, amount):
         yield fix(change, why, score)
 
@@ -130,7 +223,7 @@ def _straight(first: Node, second: Node) -> bool:
         return one is other and operand_of(second).parent.op == "&&"
     if one is other or one.parent is not other.parent or one.parent.kind not in BLOCKS:
         return one is other
-    run = [s for s in one.parent.statements if one.start <= s.start < other.start]
+    run = [s for s in one.siblings if one.start <= s.start < other.start]
     return other.kind not in LOOPS and not any(s.find(*JUMPS) for s in run)
 
 
@@ -162,6 +255,14 @@ def _guards(overrun: Overrun) -> Iterator[Fix]:
         dangers: list[Danger] = []
         for need in {(n.node.statement, n.excess): n for n in reversed(chosen)}.values():
             tests = comparer.exceeds(need.excess)
+            offset = overrun.access.offset
+            if (
+                need.crashed
+                and len(offset.terms) == 1
+                and offset.constant < 0
+                and need.node.kind not in LOOPS
+            ):
+                tests = [*comparer.below_zero(offset), tests[-1]]
             dangers.insert(0, Danger(need.node, any_of(tests), none_of(tests), need.last))
         for remedy in remedies(program, function, dangers):
             why = f"{_cause(overrun)} It now {remedy.how} when `{dangers[0].unsafe}`."
@@ -189,7 +290,12 @@ def _at_source(overrun: Overrun, comparer: Comparer, need: _Need) -> Iterator[Fi
     function = overrun.function
     for name in need.excess.added:
         given = flow.definitions(function, name, need.node)
-        if not name.isidentifier() and len(given) == 1 and not flow.advanced(function, name):
+        if (
+            not name.isidentifier()
+            and comparer.kind(name).width
+            and len(given) == 1
+            and not flow.advanced(function, name)
+        ):
             test = any_of(comparer.exceeds(need.excess))
             way = exits(overrun.scene.program, function, need.node.statement, test)[0]
             changes = Exit((f"{name} = 0;", *way.lines), 1).guard(
@@ -207,6 +313,12 @@ def _clamps(overrun: Overrun) -> Iterator[Fix]:
     counts = linear(overrun.access.count).added or (
         need.excess.added if need.node.kind in LOOPS else []
     )
+    # The last bucket of a histogram takes all that is larger.
+    tally = (
+        overrun.access.node.parent.op in ("++", "+=") and program.returns(function).base == "void"
+    )
+    if not counts and overrun.access.node["index"].kind == "identifier":
+        counts = [overrun.access.node["index"].text] if tally or not overrun.access.write else []
     for name in counts:
         most = Sum.term(name) - need.excess
         if need.excess.factor(name) != 1 or comparer.is_fixed(name):
@@ -222,7 +334,9 @@ def _clamps(overrun: Overrun) -> Iterator[Fix]:
         ):
             lines = style_of(function).block(test, [f"{name} = {most};"])
             yield fix(
-                [*overrun.room.setup, *before(function, need.node.statement, lines)], why, 0.68
+                [*overrun.room.setup, *before(function, need.node.statement, lines)],
+                why,
+                1 if tally else 0.68 if need.node.kind in LOOPS or overrun.access.count else 0.35,
             )
         elif overrun.access.count:
             count = overrun.access.count

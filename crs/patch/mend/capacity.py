@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from crs.patch.mend import companions, flow
 from crs.patch.mend.access import split
-from crs.patch.mend.allocation import Allocation, allocation
+from crs.patch.mend.allocation import Allocation, allocation, regrown
 from crs.patch.mend.fix import Change, swap
 from crs.patch.mend.linear import Sum, linear
 from crs.patch.mend.scene import Scene, passed
@@ -91,7 +91,18 @@ class _Search:
                 if size is not None and start:
                     size += Sum.term(start) - Sum.term(pointer)
                     lost = flow.carried(function, made.bytes, store.node, at) != made.bytes
-                    yield Room(size, doubt * (0.4 if lost else 1), allocation=made)
+                    if (
+                        len(made.bytes.terms) == 1
+                        and regrown(function, pointer)
+                        and (lost or not flow.dominates(store.node, at))
+                    ):
+                        # The variable is kept up to date as the buffer grows.
+                        if made.bytes.terms[0][1] == 1 and (
+                            "realloc" not in made.call.callee or not lost
+                        ):
+                            yield Room(size, 1)
+                    else:
+                        yield Room(size, doubt * (0.4 if lost else 1), allocation=made)
                 continue
             if value.kind == "assignment_expression":
                 value = value["left"]

@@ -8,7 +8,7 @@ from crs.patch.mend.fix import Change, Fix, fix, swap, swap_operator
 from crs.patch.mend.linear import linear
 from crs.patch.mend.scene import Scene
 from crs.patch.mend.source import Function
-from crs.patch.mend.tree import LOOPS, Node, tight
+from crs.patch.mend.tree import LOOPS, Node, leaves, tight
 
 _ORDER = ("<", "<=", ">", ">=")
 
@@ -49,6 +49,7 @@ def checks(scene: Scene) -> Iterator[Fix]:
     """Guesses for when the sizes cannot be worked out: tests near the crash, made stricter."""
     if not (scene.is_overrun or scene.is_null):
         return
+    yield from _bytes_for_elements(scene)
     on_stack = {site.function: site for site in reversed(scene.stack[:4])}
     for function in scene.suspects:
         site = on_stack.get(function)
@@ -62,6 +63,8 @@ def checks(scene: Scene) -> Iterator[Fix]:
             near = bool(names & test.paths) or (not site and bool(own & faulting))
             if not (near or guilty) or test not in test.statement["condition"]:
                 continue
+            if site and site is not scene.stack[0] and not guilty and scene.guilty:
+                continue
             score = (0.42 if near and guilty else 0.32 if near else 0.22) * (
                 0.4 if scene.is_null else 1
             )
@@ -73,12 +76,27 @@ def checks(scene: Scene) -> Iterator[Fix]:
             )
 
 
+def _bytes_for_elements(scene: Scene) -> Iterator[Fix]:
+    for site in scene.stack[:2]:
+        for size in site.function.body.find("sizeof_expression"):
+            name = size["value"].bare.text
+            kind = scene.program.type_of(site.function, name)
+            if (
+                size.wrapped.parent.op in _ORDER
+                and kind.is_array
+                and not kind.of_bytes
+                and f"{name}[" in site.function.text
+            ):
+                why = f"{site.function.name}() took the size of `{name}` in bytes for its length."
+                yield fix(swap(site.function, size, f"{size.text} / sizeof({name}[0])"), why, 1.2)
+
+
 def _related(function: Function, statement: Node) -> set[str]:
     names = set((statement["condition"] or statement).paths)
     for store in flow.stores(function):
         if store.target in names:
             names |= store.value.paths
-    return {name for name in names if not any(other.startswith(f"{name}->") for other in names)}
+    return leaves(names)
 
 
 def _stricter(function: Function, test: Node, write: bool) -> Iterator[Fix]:

@@ -37,13 +37,14 @@ def ends(
     kin = {pointer}
     for store in flow.stores(function):
         if store.target == pointer:
-            kin.update(linear(store.value).added[:1])
+            kin.update(set(linear(store.value).added[:1]) - set(flow.NULLS))
     for test in function.body.find("binary_expression"):
         difference = linear(test["left"]) - linear(test["right"])
         if test.op in (*flow.OPPOSITE, "-") and (own := kin & set(difference.names)):
             sign = difference.factor(min(own))
             for name, factor in difference.terms:
-                if factor == -sign and _is_end(program, function, name, kind.levels, kin):
+                alike = program.type_of(function, name).of_bytes == kind.of_bytes
+                if factor == -sign and alike and _is_end(program, function, name, kind.levels, kin):
                     named = _END.search(name.rpartition(">")[2])
                     if named or test.op != "-":
                         yield (

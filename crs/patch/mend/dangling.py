@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crs.patch.mend import flow
 from crs.patch.mend.exits import RELEASE
 from crs.patch.mend.fix import Change, Fix, fix, swap
-from crs.patch.mend.freed import Free, Holder, frees, holders, reachable
+from crs.patch.mend.freed import Free, Holder, frees, holders, reachable, tail
 from crs.patch.mend.nulls import at_use
 from crs.patch.mend.scene import Scene
 from crs.patch.mend.source import Function
@@ -18,7 +18,7 @@ _COUNT = re.compile(r"(?i)len|count|size|cap|used|num|alloc|^n[A-Z_a-z]?")
 
 
 def dangling(scene: Scene) -> Iterator[Fix]:
-    if not scene.is_freed:
+    if not scene.is_freed or scene.moved:
         return
     kept = holders(scene)
     for free in frees(scene, list(scene.freed)):
@@ -26,16 +26,9 @@ def dangling(scene: Scene) -> Iterator[Fix]:
             continue
         ideas = [*_clear(scene, free, kept), *_as_others_do(scene, free, kept)]
         for holder in (each for each in kept if each.lasting):
-            own = [*_forget(scene, free, holder, kept), *_unlink(scene, free, holder)]
+            own = [*_forget(scene, free, holder, kept), *_unlink(scene, free, holder, kept)]
             ideas += [each.times(holder.score) for each in own]
         yield from (each.times(free.score) for each in ideas)
-    for holder in (each for each in kept if each.lasting):
-        yield from (each.times(holder.score) for each in _share(scene, holder))
-
-
-def _tail(text: str) -> str:
-    """The last member of a path, without any index."""
-    return "".join(re.findall(r"\w+", re.sub(r"\[.*?\]", "", text))[-1:])
 
 
 def _with_guard(
@@ -87,9 +80,14 @@ def _clear(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
             and flow.dominates(free.call, c)
             for c in function.calls
         )
-        if dies or not flow.pure(scene.program, target) or target in flow.NULLS:
+        renewed = any(
+            s.node.statement in statement.siblings[statement.siblings.index(statement) :][:4]
+            and s.value.text == null
+            for s in flow.stores_to(function, target)
+        )
+        if dies or renewed or not flow.pure(scene.program, target) or target in flow.NULLS:
             continue
-        matches = any(_tail(holder.text) == _tail(target) for holder in kept)
+        matches = any(tail(holder.text) == tail(target) for holder in kept)
         score = (1.1 if matches else 0.4) * (
             0.65 if local and scene.crash.kind != "double-free" else 1
         )
@@ -169,9 +167,9 @@ def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Ite
         scene.program.type_of(f, text)
         for f, text in ((function, free.pointer), (holder.function, holder.text))
     ]
-    walked = any(_tail(h.text) in _links(scene, free) for h in kept)
+    walked = any(tail(h.text) in _links(scene, free) for h in kept)
     for name in _named_at(scene, free, holder):
-        if name == free.pointer or _tail(name) in _links(scene, free):
+        if name == free.pointer or tail(name) in _links(scene, free):
             continue
         why = f"`{name}` still pointed to what {function.name}() had freed. It is now cleared."
         clear = [f"{name} = {style.null};"]
@@ -218,12 +216,16 @@ def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Ite
                 yield from _with_guard(scene, changes, kept, why, 0.8)
 
 
-def _unlink(scene: Scene, free: Free, holder: Holder) -> Iterator[Fix]:
+def _unlink(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
     """What is freed is still on a list, whose head is the holder."""
     program, function, item = scene.program, free.function, free.pointer
     links, style, statement = _links(scene, free), style_of(function), free.call.statement
     forward = next((n for n in links if n in holder.function.text and "prev" not in n.lower()), "")
-    if not forward or _tail(holder.text) in links:
+    if (
+        not re.search(rf"(->|\.){forward}\b", holder.function.text)
+        or not forward
+        or tail(holder.text) in links
+    ):
         return
     back = next((name for name in links if "prev" in name.lower()), "")
     done = any(
@@ -234,11 +236,12 @@ def _unlink(scene: Scene, free: Free, holder: Holder) -> Iterator[Fix]:
         f"{function.name}() freed `{item}` while it was still on its list."
         " It is now unlinked first."
     )
+    walked = any(tail(each.text) in links for each in kept)
     heads = list(_named_at(scene, free, holder))
     if expression(holder.text).kind == "subscript_expression":
-        table = _tail(holder.text)
+        table = tail(holder.text)
         heads += [
-            n.text for n in function.body.find("subscript_expression") if _tail(n.text) == table
+            n.text for n in function.body.find("subscript_expression") if tail(n.text) == table
         ][:1]
     for head in heads:
         name = program.declaration(function, expression(item))
@@ -266,12 +269,12 @@ def _unlink(scene: Scene, free: Free, holder: Holder) -> Iterator[Fix]:
             declare(function, first, f"{like(name, '*' + link)};"),
             *before(function, first, lines),
         ]
-        yield fix(changes, why, 0.45 if done else 0.9)
+        yield fix(changes, why, 0.45 if done or not walked else 0.95)
 
 
 def _first_release(statement: Node, item: str) -> Node:
     """The first of the statements that take an item apart."""
-    run = [s for s in statement.parent.statements if s.start <= statement.start] or [statement]
+    run = [s for s in statement.siblings if s.start <= statement.start] or [statement]
     while len(run) > 1 and RELEASE.search(run[-2].first.callee) and item in run[-2].paths:
         run.pop()
     return run[-1] if statement.parent.kind != "if_statement" else statement
@@ -282,10 +285,10 @@ def _as_others_do(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]
     program, function = scene.program, free.function
     kind = program.type_of(function, free.pointer)
     called = {call.callee for call in function.calls if flow.may_precede(call, free.call)}
-    fields = {_tail(holder.text) for holder in kept if holder.lasting}
+    fields = {tail(holder.text) for holder in kept if holder.lasting}
     for other in dict.fromkeys(user for field in sorted(fields) for user in program.users(field)):
         changed = any(
-            _tail(store.target) in fields or store.target[0] == "*" for store in flow.stores(other)
+            tail(store.target) in fields or store.target[0] == "*" for store in flow.stores(other)
         )
         visible = "static" not in other.head or (
             other.source is function.source and other.source.code.find(other.name) < function.start
@@ -318,73 +321,3 @@ def _as_others_do(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]
                 else before(function, _first_release(statement, free.pointer), [line])
             )
             yield fix(changes, why, 1.15)
-
-
-def _share(scene: Scene, holder: Holder) -> Iterator[Fix]:
-    """Where the holder got its pointer, two owners were made of one."""
-    program, field = scene.program, _tail(holder.text)
-    wanted = {
-        field,
-        *(
-            _tail(free.pointer)
-            for free in frees(scene, list(scene.freed))
-            if not free.pointer.isidentifier()
-        ),
-    }
-    for function in dict.fromkeys(user for name in sorted(wanted) for user in program.users(name)):
-        for store in flow.stores(function):
-            value, statement = store.value.bare, store.node.statement
-            if _tail(store.target) not in wanted or store.target in function.variables:
-                continue
-            if (
-                value.kind not in ("identifier", "field_expression", "subscript_expression")
-                or value.text in flow.NULLS
-            ):
-                continue
-            fresh = any(
-                re.search(r"(?i)alloc|dup|new", s.value.bare.callee)
-                for s in flow.definitions(function, value.text, store.node)
-            )
-            freed_here = any(site.function is function for site in scene.freed)
-            if (fresh and not freed_here) or statement.kind != "expression_statement":
-                continue
-            weight = 1.15 if scene.is_guilty(function, store.node) else 0.8
-            kind = program.type_of(function, store.target)
-            start = (
-                f"{function.name}() let `{store.target}` share `{value.text}`,"
-                " which is freed on its own."
-            )
-            counter = next((n for n in program.fields(kind) if re.search(r"(?i)^n?_?ref", n)), "")
-            if counter and not re.search(
-                rf"{counter}\s*(\+\+|\+=)|\+\+[\w>-]*{counter}|(?i:ref|retain)\w*\(", function.text
-            ):
-                yield fix(
-                    after(function, statement, [f"{value.text}->{counter}++;"]),
-                    f"{start} It now takes a reference.",
-                    1.2 * weight,
-                )
-            if kind.of_bytes and kind.base == "char":
-                copy = f"{_duplicator(scene, function)}({value.text})"
-                if not value.text.isidentifier() and not flow.known_set(value.text, store.node):
-                    copy = f"{value.text} ? {copy} : {style_of(function).null}"
-                yield fix(
-                    swap(function, store.value, copy),
-                    f"{start} It now has a copy.",
-                    (1.15 if _tail(value.text) == field else 0.95) * weight,
-                )
-            if value.text not in function.variables or freed_here:
-                line = f"{value.text} = {style_of(function).null};"
-                yield fix(
-                    after(function, statement, [line]),
-                    f"{start} It now takes it over.",
-                    0.7 * weight,
-                )
-
-
-def _duplicator(scene: Scene, function: Function) -> str:
-    names = re.findall(
-        r"\b(\w*(?:strdup|str_dup|dup_?str\w*|copy_?str\w*))\([^,()]*\)",
-        function.source.code,
-        re.IGNORECASE,
-    )
-    return max(names, key=names.count, default="strdup")

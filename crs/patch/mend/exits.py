@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from crs.patch.mend import flow
 from crs.patch.mend.fix import Change
 from crs.patch.mend.program import Program
 from crs.patch.mend.source import Function
 from crs.patch.mend.style import before, style_of
-from crs.patch.mend.tree import JUMPS, LOOPS, NONE, Node
+from crs.patch.mend.tree import JUMPS, LOOPS, NONE, Node, expression
 
 RELEASE = re.compile(
     r"(?i)free|release|destroy|delete|dispose|unref|close|dealloc|discard|_del$|_put$|_remove$"
@@ -18,6 +19,7 @@ RELEASE = re.compile(
 ALLOCATION = re.compile(r"(?i)alloc|dup|new|create|grow|resize|expand")
 FAILURE = re.compile(r"(?i)err|fail|inval|bad|corrupt|abort|nomem|too_?(big|l)|overflow|malformed")
 _LOG = re.compile(r"(?i)log|printf|debug|trace|warn|perror|puts|assert|testcase")
+_JUMPS_READ = 24
 _MEMORY = re.compile(r"(?i)mem\b|memory|oom|alloc")
 _SUCCESS = re.compile(r"(?i)true|\w*(ok|success|none|done|go_on)")
 
@@ -28,6 +30,12 @@ class Exit:
 
     lines: tuple[str, ...]
     score: float
+
+    def without(self, pointer: str) -> "Exit":
+        """For when a pointer is null, and so has nothing to release."""
+        *lines, jump = self.lines
+        kept = (line for line in lines if pointer not in expression(line.rstrip(";")).paths)
+        return Exit((*kept, jump), self.score)
 
     def guard(self, function: Function, statement: Node, condition: str) -> list[Change]:
         return before(function, statement, style_of(function).block(condition, self.lines))
@@ -49,7 +57,8 @@ def exits(program: Program, function: Function, at: Node, about: str = "") -> li
 
 def _learned(program: Program, function: Function, at: Node, about: str) -> Iterator[Exit]:
     words = set(re.findall(r"[A-Za-z_]\w*", about))
-    for jump in function.body.find(*JUMPS):
+    nearest = sorted(function.body.find(*JUMPS), key=lambda jump: abs(jump.start - at.start))
+    for jump in nearest[:_JUMPS_READ]:
         branch = jump.parent if jump.parent.kind == "compound_statement" else jump
         if branch.role != "consequence" and branch.parent.kind != "else_clause":
             continue
@@ -93,7 +102,13 @@ def _failing(program: Program, function: Function, jump: Node, branch: Node, at:
         return 0 if not ahead else 1.05 if named else 0.85
     if jump.kind != "return_statement":
         around = (*LOOPS, "switch_statement") if jump.kind == "break_statement" else LOOPS
-        return 0.9 if named and jump.inside(*around) is at.inside(*around) else 0
+        same = jump.inside(*around) is at.inside(*around)
+        # A case that sets its result last fails by leaving early.
+        in_case = (
+            jump.inside(*LOOPS, "case_statement").kind == "case_statement"
+            and len(branch.statements) == 1
+        )
+        return 0.9 if same and (named or (in_case and at in jump.inside("case_statement"))) else 0
     value = jump.first.bare.text
     if not value:
         return 1 if named else 0.8
@@ -149,7 +164,15 @@ def _released(function: Function, release: Node, at: Node) -> bool:
 def _is_held(function: Function, release: Node, at: Node) -> bool:
     if "unlock" in release.callee.lower():
         lock = re.sub(r"(?i)un(lock)", r"\1", release.text).lower()
-        taken = [c for c in function.calls if c.text.lower() == lock]
+        taken = [
+            call
+            for call in function.calls
+            if call.text.lower() == lock
+            or (
+                re.search(r"(?i)(?<![nb])lock", call.callee)
+                and f"&{release['arguments'].first.text}" in (a.text for a in call.arguments)
+            )
+        ]
     else:
         target = release.arguments[-1].bare.text if release.arguments else ""
         given = (
@@ -167,13 +190,14 @@ def _is_held(function: Function, release: Node, at: Node) -> bool:
     )
 
 
+@lru_cache(maxsize=64)
 def held(function: Function, at: Node) -> list[Node]:
     """The statements that release, further on, what the function holds at a node."""
     found: dict[str, Node] = {}
     for call in function.calls:
         statement = call.parent
-        plain = statement.kind == "expression_statement" and function.sees(call.text, at)
-        if plain and _is_release(call) and _is_held(function, call, at):
+        plain = statement.kind == "expression_statement" and _is_release(call)
+        if plain and function.sees(call.text, at) and _is_held(function, call, at):
             handed_on = call.start < at.start and any(
                 store.value.bare.text == call["arguments"].last.bare.text
                 for store in flow.between(function, call, at)

@@ -47,6 +47,7 @@ def stores(function: Function) -> list[Store]:
     return found
 
 
+@lru_cache(maxsize=8192)
 def stores_to(function: Function, target: str) -> list[Store]:
     return [store for store in stores(function) if store.target == target]
 
@@ -203,6 +204,7 @@ def _counts(node: Node) -> bool:
     return any(step.op in ("++", "+=") and step.first.text == name for step in steps)
 
 
+@lru_cache(maxsize=1024)
 def facts(function: Function, at: Node) -> list[Fact]:
     """The comparisons that hold at a node, in terms of the values there."""
     found = []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crs.patch.mend import flow
 from crs.patch.mend.exits import RELEASE
@@ -10,7 +10,7 @@ from crs.patch.mend.nulls import pointers
 from crs.patch.mend.program import Type
 from crs.patch.mend.scene import Scene, Site, passed
 from crs.patch.mend.source import Function
-from crs.patch.mend.tree import Node, expression, rename
+from crs.patch.mend.tree import LOOPS, Node, expression, rename
 
 
 @dataclass(frozen=True)
@@ -40,34 +40,49 @@ class Holder:
 def frees(scene: Scene, stack: list[Site]) -> list[Free]:
     """From the innermost call outwards, for as long as the pointer can be followed."""
     found: list[Free] = []
-    for site in stack[:5]:
+    weight = 1.0
+    for site in stack[:7]:
         function, call = site.function, site.call
-        if not call.arguments:
-            break
-        if not found:
+        pointer = _followed(found[-1], call) if found else ""
+        lost = not found or _is_wrapper(found[-1]) or "alloc" in found[-1].function.name.lower()
+        if not pointer and lost and call.arguments:
             typed = [a for a in call.arguments if not scene.program.type_of(function, a).width]
-            chosen = typed[:1] if re.search(r"(?i)^x?realloc", call.callee) else typed[-1:]
-            pointer = (chosen or call.arguments)[0].bare.text
+            pointers_ = [a for a in typed if scene.program.type_of(function, a).levels] or typed
+            pointer = (pointers_ or call.arguments)[-1].bare.text
+        if not pointer:
+            break
+        found.append(Free(function, call, pointer, weight))
+        # A function that only frees what it is given is not where the mistake is.
+        if _is_wrapper(found[-1]) and site is not stack[-1]:
+            found[-1] = replace(found[-1], score=weight * 0.45)
         else:
-            below = found[-1]
-            inner = below.pointer
-            given = flow.definitions(below.function, inner, below.call)
-            if inner not in below.function.parameters and len(given) == 1:
-                inner = given[0].value.bare.text
-            own = expression(inner).paths & below.function.variables.keys()
-            if not own or not own <= set(below.function.parameters):
-                break
-            pointer = rename(inner, passed(below.function, call))
-        found.append(Free(function, call, pointer, 1))
-    # A function that only frees what it is given is not where the mistake is.
-    return [
-        Free(f.function, f.call, f.pointer, 0.45 if _is_wrapper(f) and f is not found[-1] else 1)
-        for f in found
-    ]
+            weight *= 0.75
+    return found
+
+
+def _followed(below: Free, call: Node) -> str:
+    """What a function frees, as its caller names it."""
+    inner = below.pointer
+    given = flow.definitions(below.function, inner, below.call)
+    if inner not in below.function.parameters and len(given) == 1:
+        inner = given[0].value.bare.text
+    own = expression(inner).paths & below.function.variables.keys()
+    arguments = passed(below.function, call)
+    return rename(inner, arguments) if own and own <= arguments.keys() else ""
 
 
 def _is_wrapper(free: Free) -> bool:
-    return free.pointer in free.function.parameters and bool(RELEASE.search(free.function.name))
+    function = free.function
+    plain = len(function.parameters) == 1 or len(function.calls) == 1 == len(
+        function.body.statements
+    )
+    named = RELEASE.search(function.name) or len(function.body.statements) == 1
+    untyped = any(
+        "void" in name.inside("parameter_declaration").text
+        for name, *_ in function.variables.values()
+    )
+    given = free.pointer in function.parameters or (untyped and free.pointer in function.variables)
+    return given and bool((named and plain) or re.search(r"(?i)free|realloc", function.name))
 
 
 def holders(scene: Scene) -> list[Holder]:
@@ -90,11 +105,12 @@ def _origins(scene: Scene, holder: Holder, depth: int) -> Iterator[Holder]:
     function, text = holder.function, holder.text
     if depth > 6:
         return
-    values = [
-        (s.value.bare, s.node)
-        for s in flow.stores_to(function, text)
-        if s.value and text in function.variables
+    loop = holder.node.inside(*LOOPS)
+    given = flow.definitions(function, text, holder.node)
+    given += [
+        s for s in flow.stores_to(function, text) if s.value and s.node in loop and s not in given
     ]
+    values = [(s.value.bare, s.node) for s in given if text in function.variables]
     for value, node in values:
         while value.op in ("+", "&") or (
             value.kind == "subscript_expression" and value.parent.op == "&"
@@ -162,3 +178,8 @@ def reachable(
                     if not each.width
                 ]
         level = deeper[:60]
+
+
+def tail(text: str) -> str:
+    """The last member of a path, without any index."""
+    return "".join(re.findall(r"\w+", re.sub(r"\[.*?\]", "", text))[-1:])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crs.patch.mend import flow
 from crs.patch.mend.access import Access, over_loops
-from crs.patch.mend.allocation import Allocation, allocation
+from crs.patch.mend.allocation import Allocation, allocation, regrown
 from crs.patch.mend.checks import plus
 from crs.patch.mend.fix import Change, Fix, fix, swap
 from crs.patch.mend.linear import Sum, linear
@@ -18,10 +18,29 @@ from crs.patch.mend.tree import LOOPS, NONE, Node, tight
 def allocations(scene: Scene) -> Iterator[tuple[Allocation, float]]:
     """The calls that made the reported object. A wrapper that only passes a size on counts less."""
     weight = 1.0
-    for site in scene.allocated[:4]:
+    for site in scene.stack[:2]:
+        # Room that was asked for just before the write matters more than the first allocation.
+        calls = [
+            c
+            for c in site.function.calls
+            if c.end <= site.point.start and flow.dominates(c, site.point)
+        ]
+        for call in reversed(calls):
+            if "alloc" not in call.callee.lower() and (
+                asked := allocation(scene.program, site.function, call)
+            ):
+                yield asked, weight
+                weight *= 0.5
+                break
+    for site in scene.allocated[:7]:
+        general = re.search(r"(?i)alloc\w{0,6}$|alloc.*(alarm|zero|raw)", site.function.name)
+        if general and scene.program.returns(site.function).base == "void":
+            continue  # Padding the project's allocator would hide this bug and others.
         if made := allocation(scene.program, site.function, site.call):
             passes_on = made.size.paths <= set(site.function.parameters) and (
-                re.search(r"(?i)alloc", site.function.name)
+                re.search(
+                    r"(?i)alloc|ensure|reserve|prepare|grow|extend|resize", site.function.name
+                )
             )
             yield made, weight * (0.2 if passes_on else 1)
             weight *= 1 if passes_on else 0.5
@@ -137,10 +156,18 @@ def growth(scene: Scene) -> Iterator[Fix]:
     crash = scene.crash
     if crash.kind != "heap-buffer-overflow" or (crash.offset or 0) < 0:
         return
-    for made, weight in allocations(scene):
+    regrowths = (
+        (made, 0.9)
+        for site in scene.stack[:2]
+        for call in site.function.calls
+        if "realloc" in call.callee.lower()
+        and (made := allocation(scene.program, site.function, call))
+    )
+    for made, weight in [*allocations(scene), *regrowths]:
         ideas = [
             *_units(scene, made),
             *_regrowth(made),
+            *_demand(scene, made),
             *_sums(scene, made),
             *_margins(scene, made),
         ]
@@ -183,7 +210,11 @@ def _regrowth(made: Allocation) -> Iterator[Fix]:
         if kept and not branch["alternative"] and test.op != "==":
             why = f"{function.name}() grew its buffer only once, which may not be enough."
             change = Change(function.source, branch.start, branch.start + 2, "while")
-            loops = bool(branch.find("while_statement", "do_statement"))
+            feeds = {
+                p for s in flow.stores(function) if s.node in branch for p in s.node.last.paths
+            }
+            sized_by_need = set(fact.excess.added) <= feeds | made.size.paths
+            loops = sized_by_need or bool(branch.find("while_statement", "do_statement"))
             yield fix(
                 change,
                 why,
@@ -193,6 +224,18 @@ def _regrowth(made: Allocation) -> Iterator[Fix]:
                 if len(fact.excess.added) > 1 or "need" in test.text
                 else 0.45,
             )
+
+
+def _demand(scene: Scene, made: Allocation) -> Iterator[Fix]:
+    """A buffer grows when a worked-out need passes its size, and that need is one short."""
+    function, test = made.function, made.call.inside("if_statement")["condition"].bare
+    fact = flow.fact_of(test, False)
+    for name in fact.excess.added if fact and made.call not in test else ():
+        for store in flow.definitions(function, name, test)[:1]:
+            if name in function.variables and store.value.find("binary_expression"):
+                why = f"{function.name}() asked for one less than it goes on to write."
+                score = 0.95 if scene.is_guilty(function, store.node) else 0.6
+                yield fix(swap(function, store.value, plus(store.value, 1)), why, score)
 
 
 def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
@@ -221,7 +264,7 @@ def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
         why = f"{owner.name}() counted less for `{store.target}` than is then written."
         added = store.node["right"]
         size = flow.folded(scene.program, owner, store.step)
-        score = (0.75 if scene.is_guilty(owner, store.node) else 0.55) * (1 if added else 0.8)
+        score = (1.05 if scene.is_guilty(owner, store.node) else 0.8) * (1 if added else 0.8)
         for more in (1, 2):
             step = plus(added, more) if store.node.op == "+=" else str(store.step + more)
             text = f"{store.target} += {step}"
@@ -235,7 +278,9 @@ def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
 
 def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
     function, crash, node = made.function, scene.crash, counted(made)
-    if not flow.folded(scene.program, function, linear(node)).terms:
+    if not flow.folded(scene.program, function, linear(node)).terms or (
+        "realloc" not in made.call.callee.lower() and regrown(function, made.target)
+    ):
         return
     start = f"{function.name}() allocated too little for `{made.target or 'its result'}`."
     top = scene.stack[0] if scene.stack else None
@@ -257,9 +302,11 @@ def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
     factor = max((_expansion(f, access) for f, access in writes), default=0)
     size = linear(node)
     if crash.access == "write" and factor > max((n for _, n in size.terms), default=1):
-        text = str(
-            Sum(tuple((name, factor if n > 0 else n) for name, n in size.terms), size.constant)
+        fixed = size.only(
+            name for name in size.names if name.startswith("sizeof") or name.isupper()
         )
+        varying = (size - fixed).added
+        text = str(sum((Sum.term(name) * (factor - size.factor(name)) for name in varying), size))
         why = f"{start} One element of the input can become {factor}, so the size is now `{text}`."
         yield fix(_resized(made, node, text), why, 0.9)
 

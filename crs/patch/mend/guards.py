@@ -20,6 +20,7 @@ class Danger:
     unsafe: str
     safe: str
     last: Node | None = None
+    null: str = ""
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ def _options(
         return
     ways = exits(program, function, statement, danger.unsafe)
     for number, way in enumerate(ways):
+        way = way.without(danger.null)
         yield "fails" + " " * number, (way.guard(function, statement, danger.unsafe), way.score)
     loop = statement.inside(*LOOPS)
     if loop and statement.inside(*LOOPS, "switch_statement") is loop:

@@ -26,10 +26,28 @@ def initial(scene: Scene) -> Iterator[Fix]:
         yield from (each.times(weight) for each in _members(scene))
     for made, weight in allocations(scene) if unset else ():
         yield from (each.times(weight) for each in _zeroed(made.function, made.call, made.size))
+    if unset:
+        yield from _cleared_in_part(scene)
     if crash.kind in ("stack-use-after-scope", "stack-use-after-return"):
         yield from _outlived(scene)
     if crash.kind == "memory-leak":
         yield from _leaks(scene)
+
+
+def _cleared_in_part(scene: Scene) -> Iterator[Fix]:
+    """`memset` is given a count of elements, or the size of a pointer."""
+    for function in scene.suspects:
+        for call in (c for c in function.calls if c.callee == "memset" and len(c.arguments) == 3):
+            target, _, size = call.arguments
+            kind, name = scene.program.type_of(function, target.bare), target.bare.text
+            why = f"{function.name}() cleared only a part of `{name}`."
+            if kind.levels and not kind.of_bytes and "sizeof" not in size.text:
+                whole = (
+                    f"sizeof({name})" if kind.is_array else f"{tight(size.text)} * sizeof(*{name})"
+                )
+                yield fix(swap(function, size, whole), why, 1.3)
+            elif not kind.is_array and size.text == f"sizeof({name})":
+                yield fix(swap(function, size, f"sizeof(*{name})"), why, 1.3)
 
 
 def _locals(scene: Scene) -> Iterator[Fix]:

@@ -19,6 +19,7 @@ from crs.patch.mend.source import Source
 
 _CANDIDATES = 16
 _CRASHES = 3
+_DEEP_INPUT = 500
 _BYTES_READ = 40 << 20
 
 
@@ -28,6 +29,8 @@ class Mend:
     def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
         crashes = _distinct([witness.crash for witness in case.witnesses])
         first = crashes[0]
+        if first.kind == "stack-overflow" and len(case.witnesses[0].data) < _DEEP_INPUT:
+            return  # So small an input is not nested deeply, and a limit would only hide a loop.
         places = case.challenge.locate(first.stack) + case.challenge.locate(first.freed)
         for name in dict.fromkeys(filter(None, [case.blame.source, *(p.source for p in places)])):
             seen: set[str] = set()
@@ -59,22 +62,24 @@ def scenes(case: Case, source: str, crashes: Sequence[Crash]) -> list[Scene]:
         ]
         for crash in crashes
     ]
-    guilty = _guilty_lines(case, source)
+    guilty, touched = _guilt(case, source)
     near = [*(p.path for own in stacks for stack in own for p in stack), *guilty]
     program = _load(history, list(dict.fromkeys(near)), is_own)
     return [
-        Scene.of(program, crash, own, guilty) for crash, own in zip(crashes, stacks, strict=True)
+        Scene.of(program, crash, own, guilty, touched)
+        for crash, own in zip(crashes, stacks, strict=True)
     ]
 
 
-def _guilty_lines(case: Case, source: str) -> dict[str, set[int]]:
+def _guilt(case: Case, source: str) -> tuple[dict[str, set[int]], list[str]]:
+    """The lines and the functions of the guilty commit, or else of the suspects."""
     shas = [case.blame.commit] if case.blame.commit else case.blame.suspects[:3]
+    commits = [c for c in case.triage.commits if c.sha in shas and c.source == source]
     lines: dict[str, set[int]] = defaultdict(set)
-    for commit in case.triage.commits:
-        if commit.sha in shas and commit.source == source:
-            for path, numbers in commit.surviving.items():
-                lines[path].update(numbers)
-    return dict(lines)
+    for commit in commits:
+        for path, numbers in commit.surviving.items():
+            lines[path].update(numbers)
+    return dict(lines), [name for commit in commits for name in commit.functions]
 
 
 def _load(history: History, near: list[str], is_own: Callable[[str], bool]) -> Program:

@@ -1,5 +1,6 @@
 """Fixes for a null pointer: test it where it is obtained, or where it is used."""
 
+import re
 from collections.abc import Iterator
 
 from crs.patch.mend import flow
@@ -9,8 +10,10 @@ from crs.patch.mend.guards import Danger, remedies
 from crs.patch.mend.linear import linear
 from crs.patch.mend.scene import Scene, Site, passed
 from crs.patch.mend.source import Function
-from crs.patch.mend.style import after, before, only_if, style_of
-from crs.patch.mend.tree import LOOPS, Node, expression, rename
+from crs.patch.mend.style import after, also, before, only_if, style_of
+from crs.patch.mend.tree import LOOPS, Node, rename
+
+_SEARCH = re.compile(r"str(r?chr|pbrk|(case)?str|tok(_r)?)|mem(r?chr|mem)|getenv|bsearch")
 
 
 def pointers(scene: Scene, site: Site) -> list[tuple[Node, float]]:
@@ -61,10 +64,53 @@ def nulls(scene: Scene) -> Iterator[Fix]:
         return
     weight = 1 if scene.is_null else 0.3
     top = scene.stack[0]
+    yield from (each.times(weight) for each in _unchecked(scene))
     for node, score in pointers(scene, top)[:4]:
         yield from (
             each.times(score * weight) for each in _trace(scene, top.function, node.text, node, 0)
         )
+
+
+def _unchecked(scene: Scene) -> Iterator[Fix]:
+    """Searches whose result is used untested, in case the null travelled from there."""
+    for function in scene.guilty_functions or [site.function for site in scene.stack[:1]]:
+        for store in flow.stores(function):
+            call, pointer = store.value.bare, store.target
+            callee = scene.program.function(call.callee) if call.callee else None
+            may_fail = _SEARCH.fullmatch(call.callee) or (
+                callee and re.search(r"return \(?NULL", callee.text)
+            )
+            uses = [
+                n
+                for n in function.body.find("identifier")
+                if n.text == pointer and n.start > store.node.end
+            ]
+            tested = any(
+                n in n.statement["condition"] and n.parent.op not in ("->", "*") for n in uses
+            )
+            if not may_fail or not uses or tested or store.node.statement["condition"]:
+                continue
+            yield from (
+                each.times(0.6)
+                for each in _at_source(scene, function, pointer, store.node, uses[0])
+            )
+            if call.callee in ("strchr", "strpbrk", "strstr"):
+                text = call.arguments[0].text
+                end = f"{text} + strlen({text})"
+                why = f"{_cause(function, pointer)} The end of the string now stands in for it."
+                if all(n.parent.op == "+" and n.parent.role in ("right", "value") for n in uses):
+                    yield fix(
+                        [
+                            swap(function, n.parent, f"{pointer} ? {n.parent.text} : {end}")
+                            for n in uses
+                        ],
+                        why,
+                        0.8,
+                    )
+                elif not any(n.parent.op == "+" for n in uses):
+                    style = style_of(function)
+                    lines = style.block(style.is_null(pointer), [f"{pointer} = {end};"])
+                    yield fix(after(function, store.node.statement, lines), why, 0.55)
 
 
 def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int) -> Iterator[Fix]:
@@ -123,30 +169,44 @@ def _cause(function: Function, pointer: str) -> str:
 
 
 def at_use(scene: Scene, function: Function, pointer: str, use: Node) -> Iterator[Fix]:
-    style = style_of(function)
-    statement = use.statement
-    run = _users(statement, pointer)
-    first = (
-        next((n for n in run[0].all if n.text == pointer), use) if run[0] is not statement else use
+    style, statement = style_of(function), use.statement
+    unsafe, safe, cause = style.is_null(pointer), style.is_set(pointer), _cause(function, pointer)
+    # Where the function works without the pointer elsewhere, having none is no failure.
+    optional = any(
+        flow.null_test(*part) == (pointer, False)
+        for branch in function.body.find("if_statement")
+        for part in flow.conjuncts(branch["condition"], True)
     )
-    danger = Danger(first, style.is_null(pointer), style.is_set(pointer), run[-1])
+    danger = Danger(use, unsafe, safe, _users(statement, pointer)[-1], pointer)
     for remedy in remedies(scene.program, function, [danger]):
-        why = f"{_cause(function, pointer)} It now {remedy.how} in that case."
-        yield fix(remedy.changes, why, remedy.score * (1.3 if remedy.how == "skips it" else 0.9))
+        weight = {"skips it": 1.3 + 0.4 * optional, "fails": 0.9 - 0.3 * optional}.get(
+            remedy.how, 0.9
+        )
+        yield fix(
+            remedy.changes, f"{cause} It now {remedy.how} in that case.", remedy.score * weight
+        )
+    branch = statement.inside("if_statement")
+    body = branch["consequence"]
     if (
-        statement.inside(*LOOPS).kind == "for_statement"
-        and statement.inside(*LOOPS)["update"].paths.isdisjoint({pointer})
-        and statement.kind not in LOOPS
+        statement in body.statements
+        and len(body.statements) < 5
+        and not any(s.target == pointer and s.node in branch for s in flow.stores(function))
     ):
-        from_loop = style.block(danger.unsafe, ["continue;"])
-        why = f"{_cause(function, pointer)} It now goes on to the next round in that case."
-        yield fix(before(function, first.statement, from_loop), why, 0.66)
+        change = also(function, branch["condition"].last, safe)
+        if function.sees(pointer, branch):
+            yield fix(
+                change, f"{cause} That branch now needs it to be set.", 0.95 if optional else 0.55
+            )
+    loop = statement.inside(*LOOPS)
+    if loop["update"] and pointer not in loop["update"].paths and statement.kind not in LOOPS:
+        why = f"{cause} It now goes on to the next round in that case."
+        yield fix(before(function, statement, style.block(unsafe, ["continue;"])), why, 0.66)
 
 
 def _users(statement: Node, pointer: str) -> list[Node]:
     """The statement, and those straight after it that go through the same pointer."""
     run = [statement]
-    siblings = statement.parent.statements if statement.parent.kind != "if_statement" else []
+    siblings = statement.siblings if statement.parent.kind != "if_statement" else []
     for later in (s for s in siblings if s.start >= statement.end):
         if pointer not in later.paths or later.kind != "expression_statement":
             break
@@ -158,9 +218,7 @@ def _at_source(
     scene: Scene, function: Function, pointer: str, store: Node, use: Node
 ) -> Iterator[Fix]:
     style, statement = style_of(function), store.statement
-    following = next(
-        (s for s in statement.parent.statements if s.start >= statement.end), use.statement
-    )
+    following = next((s for s in statement.siblings if s.start >= statement.end), use.statement)
     why = f"{_cause(function, pointer)} The result of {store.last.bare.callee}() is now checked."
     # If only one branch needs the pointer, the others must go on working without it.
     needed = all(test.start < store.start or not holds for test, holds in flow.conditions(use))
@@ -171,13 +229,11 @@ def _at_source(
         if i.start > store.start
     )
     for way in exits(scene.program, function, following, pointer):
-        lines = [line for line in way.lines if pointer not in expression(line.rstrip(";")).paths]
+        lines = way.without(pointer).lines
         changes = after(function, statement, style.block(style.is_null(pointer), lines))
         yield fix(changes, why, way.score * (1.05 if needed and not tested else 0.7))
-    users = [
-        s for s in statement.parent.statements if s.start >= statement.end and pointer in s.paths
-    ]
-    plain = not any(s.kind in ("declaration", "return_statement") for s in users)
+    users = [s for s in statement.siblings if s.start >= statement.end and pointer in s.paths]
+    plain = len(users) < 5 and all(s.kind == "expression_statement" for s in users)
     if plain and any(use in s for s in users):
         yield fix(only_if(function, users, style.is_set(pointer)), why, 0.6)
 

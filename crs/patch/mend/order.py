@@ -24,6 +24,8 @@ def order(scene: Scene) -> Iterator[Fix]:
                 *_same_object(scene, free, use),
             ]
             yield from (each.times(free.score) for each in ideas)
+    for free in first:
+        yield from (each.times(free.score) for each in _until_replaced(free))
     second = frees(scene, list(scene.stack)) if scene.crash.kind == "double-free" else []
     again = second or any(RELEASE.search(site.function.name) for site in scene.stack[:3])
     if not second and again:
@@ -51,6 +53,12 @@ def _save(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
         for n in use.nodes
         if n.op == "->" and n["argument"].text == free.pointer and n.role != "left"
     ]
+    if any(
+        s.target == free.pointer
+        for s in flow.between(function, free.call, use.point)
+        if s.node not in use.point.statement["update"]
+    ):
+        return
     for read in reads[:1]:
         member = scene.program.declaration(function, read)
         kind = scene.program.type_of(function, read)
@@ -91,13 +99,13 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
     function, statement = free.function, free.call.statement
     while (
         use.point not in statement.parent
-        and statement.parent.statements == [statement]
+        and statement.siblings == [statement]
+        and statement.inside("if_statement")["consequence"] in (statement, statement.parent)
         and statement.inside("if_statement")
     ):
         statement = statement.inside("if_statement")
-    if (
-        statement.kind == "if_statement"
-        and statement["condition"].bare.paths - {free.pointer, "NULL"} - free.call.paths
+    if statement.kind == "if_statement" and (
+        statement["alternative"] or free.pointer not in statement["condition"].paths
     ):
         statement = free.call.statement
     if (
@@ -107,7 +115,7 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
     ):
         return
     names = {free.pointer, *(h.text for h in holders(scene) if h.function is function)}
-    siblings = statement.parent.statements
+    siblings = statement.siblings
     if free.call.parent.kind != "expression_statement" or not RELEASE.search(free.call.callee):
         return
     if any(
@@ -117,6 +125,9 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
         return
     own = free.call["arguments"].paths
     own |= {s.target for s in flow.stores(function) if s.value.paths & own}
+    for call in function.calls:
+        if call["arguments"].paths & own:
+            own |= {s.target for s in flow.stores(function) if s.node in call}
     sure = 1 if own & use.point.statement.paths else 0.5
     # The frees of its members go with it.
     moved = [statement]
@@ -193,6 +204,25 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
             for change in before(function, jump, lines)
         ]
         yield fix([*gone, *early, *after(function, last, lines)], why, 1.15 * sure)
+
+
+def _until_replaced(free: Free) -> Iterator[Fix]:
+    """The old value is freed before the function knows that it will get a new one."""
+    function, statement = free.function, free.call.statement
+    later = [s for s in statement.siblings if s.start >= statement.end]
+    new = next(
+        (s for s in later if s.first.op == "=" and s.first["left"].text == free.pointer), None
+    )
+    if new and statement.first is free.call and free.pointer not in function.variables:
+        passed = [s for s in later if s.end <= new.start]
+        if any(s.find(*JUMPS) for s in passed) and not any(free.pointer in s.paths for s in passed):
+            why = (
+                f"{function.name}() freed `{free.pointer}` and could then fail before replacing"
+                " it. It now frees it last."
+            )
+            yield fix(
+                [*remove(function, statement), *before(function, new, [statement.text])], why, 1.25
+            )
 
 
 def _leaves(jump: Node, statement: Node) -> bool:

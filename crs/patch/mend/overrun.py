@@ -14,6 +14,9 @@ from crs.patch.mend.scene import Scene, Site
 from crs.patch.mend.source import Function
 from crs.patch.mend.tree import Node, tight
 
+_TRIED = 10
+_NEARBY = 4000
+
 
 @dataclass(frozen=True)
 class Overrun:
@@ -62,13 +65,14 @@ class Overrun:
         origin = [s.node for s in flow.definitions(function, own.pointer, own.node)][-1:]
         found = [own]
         for each in accessing.accesses(program, function):
+            if each.write != own.write or abs(each.node.start - own.node.start) > _NEARBY:
+                continue
             other = (
                 each if each.pointer == own.pointer else accessing.followed(program, function, each)
             )
             if (
                 other
                 and other.pointer == own.pointer
-                and other.write == own.write
                 and other.node.op != "->"
                 and not any((other.node, other.reach) == (seen.node, seen.reach) for seen in found)
                 and all(function.sees(name, other.node) for name in self.room.size.names)
@@ -165,7 +169,8 @@ def overruns(scene: Scene) -> list[Overrun]:
         for room in rooms(scene, function, access.pointer, access.node, access.write)
         if access.node.op != "->" or access.offset.terms or flow.advanced(function, access.pointer)
     ]
-    return [*map(_checked, found), *_unseen(scene), *_strides(scene)]
+    found = [*map(_checked, found), *_unseen(scene), *_strides(scene)]
+    return sorted(found, key=lambda each: -each.score)[:_TRIED]
 
 
 def _checked(overrun: Overrun) -> Overrun:
@@ -181,6 +186,8 @@ def _checked(overrun: Overrun) -> Overrun:
 
 def _unseen(scene: Scene) -> Iterator[Overrun]:
     """Writes to an array inside a struct, which a sanitizer sees only by what they corrupt."""
+    if not (scene.is_overrun or scene.crash.kind in ("SEGV", "bad-free")):
+        return
     for function in scene.guilty_functions or [site.function for site in scene.stack[:2]]:
         for access in accessing.accesses(scene.program, function):
             member = "." in access.pointer or "->" in access.pointer
@@ -203,6 +210,8 @@ def _strides(scene: Scene) -> Iterator[Overrun]:
         bytes_read = [a for a in accessing.accesses(program, function, 2) if not a.write]
         for store in flow.stores(function):
             step = store.step
+            if scene.guilty and function not in scene.guilty_functions:
+                break
             if not step or not step.added or store.node.role == "update":
                 continue
             if program.type_of(function, store.target).levels:
@@ -229,7 +238,7 @@ def _first_use(function: Function, stride: flow.Store, given: list[flow.Store]) 
     """The first statement to use the length with the cursor where it is at the stride."""
     first = stride.node.statement
     lengths = stride.step.paths if stride.step else set()
-    for earlier in reversed([s for s in first.parent.statements if s.end <= first.start]):
+    for earlier in reversed([s for s in first.siblings if s.end <= first.start]):
         changed = {s.target for s in flow.stores(function) if s.node in earlier}
         if stride.target in changed or changed & lengths or any(s.node in earlier for s in given):
             break

@@ -9,8 +9,9 @@ from crs.patch.mend.fix import Change, Fix, fix
 from crs.patch.mend.scene import Scene, Site
 from crs.patch.mend.source import Function
 from crs.patch.mend.style import after, rewrite, style_of
-from crs.patch.mend.tree import LOOPS, Node
+from crs.patch.mend.tree import LOOPS, Node, leaves
 
+_BRANCHES = 12
 _REPORTS = re.compile(r"(?i)log|warn|stderr|reject|reply|respon")
 
 
@@ -45,7 +46,11 @@ def _falls_through(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]
         if store.target in used
         for name in store.value.paths
     }
-    for branch in function.body.find("if_statement"):
+    used = leaves(used)
+    nearest = sorted(
+        function.body.find("if_statement"), key=lambda n: abs(n.start - (free or point).start)
+    )
+    for branch in nearest[:_BRANCHES]:
         for body in (branch["consequence"], branch["alternative"].first):
             again = point in branch.inside(*LOOPS) and bool(free and free in body)
             if (
@@ -57,7 +62,9 @@ def _falls_through(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]
                 continue
             if not again and not (branch.end <= point.start and flow.may_precede(body, point)):
                 continue
-            reports = FAILURE.search(body.text) or _REPORTS.search(body.text)
+            own = " ".join(s.text for s in body.statements if s.kind == "expression_statement")
+            chatter = re.search(r"(?i)verbose|debug|trace", branch["condition"].text)
+            reports = not chatter and (FAILURE.search(own) or _REPORTS.search(own))
             related = bool(branch["condition"].paths & used)
             if free and free in body:
                 renewed = any(
@@ -68,7 +75,12 @@ def _falls_through(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]
                     and s.target in free.paths
                     for s in flow.stores(function)
                 )
-                score = 0.3 if renewed else 1.25 if reports else 0.95
+                # `if (p) free(p);` is no error path.
+                tidy = len(body.statements) == 1 and free["arguments"].last.bare.text in (
+                    side.text
+                    for side in (branch["condition"].bare, *branch["condition"].bare.children)
+                )
+                score = 0.3 if renewed or tidy else 1.25 if reports else 0.95
             elif reports and not scene.is_freed:
                 score = 1.25 if related else 0.45
             elif related and any(
@@ -77,6 +89,7 @@ def _falls_through(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]
                 score = 0.7
             else:
                 continue
+            score *= 0.5 if scene.guilty and not scene.is_guilty(function, branch) else 1
             yield from (each.times(score) for each in _leave(scene, function, branch, body))
 
 
@@ -136,10 +149,11 @@ def _ignored(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]:
     program, function, point = scene.program, site.function, site.point
     style = style_of(function)
     used = (point.statement["condition"] or point.statement).paths
-    for call in function.calls:
+    if scene.guilty and function not in scene.guilty_functions and not free:
+        return
+    earlier = [c for c in function.calls if c.end <= point.start and flow.may_precede(c, point)]
+    for call in earlier[-_BRANCHES:]:
         statement = call.statement
-        if call.end > point.start or not flow.may_precede(call, point):
-            continue
         callee = program.function(call.callee)
         if not callee or (
             program.returns(callee).base == "void" and not program.returns(callee).levels
@@ -151,11 +165,17 @@ def _ignored(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]:
             continue
         store = next((s for s in flow.stores(function) if s.value.bare is call), None)
         related = bool(call.paths & used) or bool(store and store.target in used)
-        score = 1.2 if free is call else 0.3 if scene.is_freed else 0.9 if related else 0.35
-        why = f"{function.name}() went on when {call.callee}() had failed. It now fails too."
-        following = next(
-            (s for s in statement.parent.statements if s.start >= statement.end), statement
+        score = (
+            1.2
+            if free is call
+            else 0.3
+            if scene.is_freed
+            else 0.75
+            if related and (scene.is_null or scene.is_overrun)
+            else 0.3
         )
+        why = f"{function.name}() went on when {call.callee}() had failed. It now fails too."
+        following = next((s for s in statement.siblings if s.start >= statement.end), statement)
         for way in exits(program, function, following):
             lines = [
                 line

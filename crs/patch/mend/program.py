@@ -62,6 +62,8 @@ class Program:
         self.users = cache(self._users)
         self.members = cache(self._members)
         self.outer = cache(self._outer)
+        self.type_of = cache(self._type_of)
+        self.declared_type = cache(self._declared_type)
 
     def _mentioning(self, name: str) -> list[Source]:
         word = re.compile(rf"{re.escape(name)}\b")
@@ -109,7 +111,7 @@ class Program:
     def fields(self, of: Type) -> dict[str, Type]:
         return {name: self.declared_type(node) for name, node in self.members(of.base).items()}
 
-    def declared_type(self, name: Node, depth: int = 0) -> Type:
+    def _declared_type(self, name: Node, depth: int = 0) -> Type:
         """The type that a declaration gives a name, with its typedefs resolved."""
         levels, node = [], name.parent
         while node.kind.endswith("declarator"):
@@ -153,7 +155,7 @@ class Program:
         here = node.code is function.source.code and function.declaration(node.text, node)
         return here or local or self.outer(node.text)
 
-    def type_of(self, function: Function, node: Node | str) -> Type:
+    def _type_of(self, function: Function, node: Node | str) -> Type:
         node = expression(node) if isinstance(node, str) else node
         match node.kind:
             case "identifier" | "field_expression":

@@ -1,5 +1,6 @@
 """Every family's fixes for a crash, in the order in which they are worth a build."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +18,9 @@ from crs.patch.mend.initial import initial
 from crs.patch.mend.nulls import nulls
 from crs.patch.mend.order import order
 from crs.patch.mend.overrun import overruns
+from crs.patch.mend.owners import owners
 from crs.patch.mend.paths import paths
+from crs.patch.mend.recursion import recursion
 from crs.patch.mend.scene import Scene
 from crs.patch.mend.stale import stale
 from crs.patch.mend.strings import strings
@@ -28,6 +31,8 @@ log = structlog.get_logger()
 _HOPELESS = 0.08
 _SAME_PLACE = 0.85
 _PAIRED = 3
+# Each family works from the crash outwards, so in a huge function the rest is worth little.
+_SECONDS_A_FAMILY = 8
 
 
 def _sizes(scene: Scene) -> Iterator[Fix]:
@@ -38,7 +43,7 @@ def _sizes(scene: Scene) -> Iterator[Fix]:
 
 FAMILIES: tuple[Callable[[Scene], Iterator[Fix]], ...] = (
     *(_sizes, growth, underruns, strings, checks, arithmetic),
-    *(nulls, paths, dangling, order, stale, initial),
+    *(nulls, paths, dangling, order, stale, owners, initial, recursion),
 )
 
 
@@ -53,7 +58,7 @@ def ranked(scenes: Sequence[Scene]) -> list[Fix]:
         why = " ".join(dict.fromkeys(part.why for part in parts))
         score = sum(part.score for part in parts) / len(parts)
         alone = any(set(changes) == set(part.changes) for part in parts)
-        found.append(Fix(changes, why, score * (1.2 if alone else 0.78)))
+        found.append(Fix(changes, why, score * (1.2 if alone else 1)))
     return _best_first(found)
 
 
@@ -61,8 +66,11 @@ def _for_one(scene: Scene) -> list[Fix]:
     found = []
     for family in FAMILIES:
         try:
+            give_up = time.thread_time() + _SECONDS_A_FAMILY
             for each in family(scene):
                 found.append(each.times(_guilt(scene, each)))
+                if time.thread_time() > give_up:
+                    break
         except (LookupError, ValueError, StopIteration, RuntimeError) as error:
             # Code that the grammar misreads may have any shape, and the other families may cope.
             log.debug(f"{family.__name__} could not read the code: {error!r}")
@@ -91,12 +99,14 @@ def _guilt(scene: Scene, fix: Fix) -> float:
     """The mistake is most often in the lines that the guilty commit wrote, or next to them."""
     if not scene.guilty:
         return 1
-    best = 0.7
+    best = 0.6
     for change in fix.changes:
         source = change.source
         lines, line = scene.guilty.get(source.path, ()), source.line_of(change.start)
         if any(near in lines for near in range(line - 1, line + 2)):
             return 1.15
         if source.function_at(line) in scene.guilty_functions:
-            best = 1
+            best = max(best, 1 if any(abs(near - line) < 25 for near in lines) else 0.9)
+        elif scene.stack and source.function_at(line) is scene.stack[0].function:
+            best = max(best, 0.75)
     return best

@@ -65,7 +65,10 @@ class Site:
 
 @dataclass(frozen=True)
 class Scene:
-    """`guilty` holds the lines that the guilty commit wrote, by path."""
+    """`guilty` holds the guilty commit's lines that are left, by path.
+
+    `touched` names the functions that it changed, since later commits may have rewritten them.
+    """
 
     program: Program
     crash: Crash
@@ -73,6 +76,7 @@ class Scene:
     freed: Sequence[Site] = ()
     allocated: Sequence[Site] = ()
     guilty: Mapping[str, Set[int]] = field(default_factory=dict)
+    touched: Sequence[str] = ()
 
     @staticmethod
     def of(
@@ -80,10 +84,11 @@ class Scene:
         crash: Crash,
         stacks: Sequence[Sequence[Location]],
         guilty: Mapping[str, Set[int]],
+        touched: Sequence[str] = (),
     ) -> "Scene":
         """`stacks` are those of the crash, the free and the allocation."""
         stack, freed, allocated = (_place(program, crash, each) for each in stacks)
-        return Scene(program, crash, stack, freed, allocated, guilty)
+        return Scene(program, crash, stack, freed, allocated, guilty, touched)
 
     @property
     def is_null(self) -> bool:
@@ -102,6 +107,11 @@ class Scene:
     def is_freed(self) -> bool:
         return self.crash.kind in ("heap-use-after-free", "double-free")
 
+    @property
+    def moved(self) -> bool:
+        """Whether it was `realloc` that freed the object."""
+        return any("realloc" in frame.function.lower() for frame in self.crash.freed[:2])
+
     def is_guilty(self, function: Function, node: Node) -> bool:
         lines = self.guilty.get(function.source.path, ())
         first, last = map(function.source.line_of, (node.start, node.end))
@@ -116,7 +126,8 @@ class Scene:
             if source
             for line in sorted(self.guilty[source.path])[:2000]
         )
-        return [function for function in dict.fromkeys(found) if function][:30]
+        named = map(self.program.function, self.touched[:30])
+        return [function for function in dict.fromkeys([*found, *named]) if function][:30]
 
     @cached_property
     def suspects(self) -> list[Function]:

@@ -16,7 +16,7 @@ from crs.patch.mend.tree import BLOCKS, Node, expression
 def stale(scene: Scene) -> Iterator[Fix]:
     if not scene.is_freed or not scene.freed:
         return
-    moved = any("realloc" in frame.function.lower() for frame in scene.crash.freed[:3])
+    moved = scene.moved
     regrown = any(
         re.search(r"(?i)alloc", call.callee)
         for site in scene.freed[:2]
@@ -34,7 +34,9 @@ def stale(scene: Scene) -> Iterator[Fix]:
                 yield from (
                     each.times(weight * holder.score) for each in _renew(scene, site, holder, base)
                 )
-    for free in buffers[:2] if moved else ():
+    for free in (
+        each for each in buffers if moved and each.pointer not in each.function.parameters
+    ):
         if "realloc" in free.call.callee.lower():
             yield from _keep_result(free.function, free.call, free.pointer)
         for holder in (each for each in kept if each.lasting):
@@ -51,7 +53,7 @@ def settled_after(function: Function, call: Node, base: str, use: Node) -> Node:
             return store.node.statement
     while statement.parent.kind not in BLOCKS and statement.parent.statement:
         statement = statement.parent.statement
-    following = next((s for s in statement.parent.statements if s.start >= statement.end), None)
+    following = next((s for s in statement.siblings if s.start >= statement.end), None)
     results = {s.target for s in flow.stores(function) if call in s.value}
     checks = (
         following and following.kind == "if_statement" and following["condition"].paths & results
@@ -70,6 +72,8 @@ def _renew(scene: Scene, site: Site, holder: Holder, base: str) -> Iterator[Fix]
         return
     store = given[0]
     value = store.value
+    if value.bare.text in flow.NULLS:
+        return
     changed = {s.target for s in flow.between(function, store.node, settled)} | {
         s.target for s in flow.stores(function) if s.node in value
     }
@@ -101,7 +105,7 @@ def _renew(scene: Scene, site: Site, holder: Holder, base: str) -> Iterator[Fix]
         if value.bare.kind == "call_expression" or (root in function.variables and base)
         else root
     )
-    if root and root != name:
+    if root and root != name and not expression(root).callee:
         yield from _by_offset(
             function, call, settled, name, root, why, 1.2 if moves or counted else 0.85
         )
@@ -162,7 +166,11 @@ def _rebase_member(
         names = [holder.text] if node.kind == "identifier" else []
     settled = settled_after(function, call, base, expression(""))
     first = next((n for n in call.upward() if n.parent is settled.parent), call.statement)
-    for name in (name for name in names if name != base):
+    same = (
+        scene.program.type_of(holder.function, holder.text).base
+        == scene.program.type_of(function, base).base
+    )
+    for name in (name for name in names if name != base and same):
         offset = function.fresh(f"{re.findall(r'[A-Za-z_]+', name)[-1]}_offset", "offset")
         changes = [
             declare(function, first, f"size_t {offset};"),
@@ -174,4 +182,4 @@ def _rebase_member(
         why = (
             f"`{name}` points into `{base}`, which {function.name}() can move. It now moves along."
         )
-        yield fix(changes, why, 1.1 * holder.score)
+        yield fix(changes, why, 1.15 * holder.score)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from crs.patch.mend import access as accessing
 from crs.patch.mend import flow
 from crs.patch.mend.capacity import rooms
+from crs.patch.mend.checks import plus
 from crs.patch.mend.exits import exits
 from crs.patch.mend.fix import Change, Fix, fix, swap
 from crs.patch.mend.guards import Danger, remedies
-from crs.patch.mend.linear import ZERO, Sum
+from crs.patch.mend.linear import ZERO, Sum, linear
 from crs.patch.mend.overrun import suspects
 from crs.patch.mend.scene import Scene, Site
 from crs.patch.mend.source import Function
@@ -23,6 +24,8 @@ _NUL = r"'\\0'|\b0\b"
 def strings(scene: Scene) -> Iterator[Fix]:
     for site, weight in scene.frames(3):
         yield from (each.times(weight) for each in _calls(scene, site))
+    if scene.is_overrun and scene.crash.access != "read":
+        yield from _filled_to_the_brim(scene)
     if scene.is_overrun and scene.crash.access == "read":
         yield from _terminators(scene)
         for function, access, score in suspects(scene):
@@ -91,6 +94,36 @@ def _bounded(scene: Scene, function: Function, call: Node, room: Sum) -> Iterato
             f"{why} The text is now cut to fit.",
             0.72 if name == "strcat" else 1.2,
         )
+
+
+def _filled_to_the_brim(scene: Scene) -> Iterator[Fix]:
+    """A call may fill the whole buffer, and a terminator is then put after what it wrote."""
+    program = scene.program
+    for function, access, score in suspects(scene):
+        if not access.terminates:
+            continue
+        origins = [
+            n for s in flow.stores_to(function, access.pointer) for n in linear(s.value).added[:1]
+        ]
+        for buffer in [access.pointer, *origins]:
+            for room in rooms(scene, function, buffer, access.node, True)[:1]:
+                size = flow.folded(program, function, room.size)
+                earlier = (
+                    c for c in function.calls if c.end <= access.node.start and buffer in c.paths
+                )
+                for argument in (
+                    a.bare
+                    for call in earlier
+                    if not re.search(r"alloc|memset", call.callee)
+                    for a in call.arguments
+                ):
+                    limit = linear(argument) - linear(argument).only([buffer])
+                    if limit != ZERO and flow.folded(program, function, limit) == size:
+                        why = (
+                            f"{function.name}() let `{buffer}` be filled,"
+                            " with no room left for the terminator."
+                        )
+                        yield fix(swap(function, argument, plus(argument, -1)), why, 1.15 * score)
 
 
 def _terminators(scene: Scene) -> Iterator[Fix]:

@@ -60,7 +60,13 @@ class Node:
         return found
 
     def find(self, *kinds: str) -> list["Node"]:
-        return [node for node in self.all if node.kind in kinds]
+        if kinds not in self._found:
+            self._found[kinds] = [node for node in self.all if node.kind in kinds]
+        return self._found[kinds]
+
+    @cached_property
+    def _found(self) -> dict[tuple[str, ...], list["Node"]]:
+        return {}
 
     def upward(self) -> Iterator["Node"]:
         """This node and the nodes around it, innermost first."""
@@ -90,7 +96,7 @@ class Node:
         around = self.parent.kind in ("parenthesized_expression", "cast_expression")
         return self.parent.wrapped if around and self.parent.role != "condition" else self
 
-    @property
+    @cached_property
     def callee(self) -> str:
         """The last name of what a call calls."""
         if self.kind != "call_expression":
@@ -115,6 +121,11 @@ class Node:
         if self.kind in BLOCKS:
             return [child for child in self.children if child.role != "value"]
         return [self] if self else []
+
+    @property
+    def siblings(self) -> list["Node"]:
+        """The statements of its block, itself among them."""
+        return self.parent.statements if self.parent.kind in BLOCKS else [self]
 
     @cached_property
     def paths(self) -> set[str]:
@@ -175,3 +186,8 @@ def rename(text: str, names: dict[str, str]) -> str:
 
     text = re.sub(r'"(?:\\.|[^"\\])*"|(?<![\w.])(?<!->)[A-Za-z_]\w*', replacement, text)
     return re.sub(r"(?<![\w)&])&(\w+)->", r"\1.", text).replace("*&", "")
+
+
+def leaves(paths: set[str]) -> set[str]:
+    """Without the structs that are only passed through on the way to a member."""
+    return {one for one in paths if not any(p.startswith((f"{one}->", f"{one}.")) for p in paths)}

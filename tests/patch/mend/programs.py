@@ -39,6 +39,10 @@ class Bug:
         return {eval(data): result for data, _, result in pairs}
 
     @property
+    def guilty(self):
+        return [name.strip() for name in self._said("guilty")]
+
+    @property
     def code(self):
         return HEADERS + re.sub(r"(?m)^//.*\n", "", self.text)
 
@@ -65,7 +69,11 @@ class Bench:
         """The compiler's complaints."""
         (self.folder / "bug.c").write_text(code, encoding="latin-1")
         flags = ["-g", "-shared", "-fPIC", "-nostdlib", "-fno-sanitize-recover=all", *STRICT]
-        lenient = ["-Wno-char-subscripts", "-Wno-sizeof-pointer-memaccess"]
+        lenient = [
+            "-ftls-model=initial-exec",
+            "-Wno-char-subscripts",
+            "-Wno-sizeof-pointer-memaccess",
+        ]
         command = ["clang", *flags, *lenient, f"-fsanitize={bug.sanitizers}", "bug.c", "-obug.so"]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True).stderr
 
@@ -99,7 +107,7 @@ class Bench:
             ]
             for stack in (crash.stack, crash.freed, crash.allocated)
         ]
-        scene = Scene.of(program, crash, stacks, {})
+        scene = Scene.of(program, crash, stacks, {}, bug.guilty)
         return ranked([scene]), dict(zip(good, results[1:], strict=True)) | bug.gives
 
     def fault(self, bug, fix, expected):
