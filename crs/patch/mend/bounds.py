@@ -1,15 +1,15 @@
 """Fixes that hold a copy, an index or a loop to the room that there is."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from crs.patch.mend import flow
 from crs.patch.mend.access import Access, over_loops
-from crs.patch.mend.checks import plus, tightened
-from crs.patch.mend.compare import Comparer, any_of, none_of
+from crs.patch.mend.amend import growth_test, off_by_some, regrow, shifts_one_too_many, shortened
+from crs.patch.mend.compare import Comparer, any_of, is_counter, none_of
 from crs.patch.mend.exits import Exit, exits
-from crs.patch.mend.fix import Fix, fix, swap, swap_operator
+from crs.patch.mend.fix import Fix, fix, swap
+from crs.patch.mend.folding import pure
 from crs.patch.mend.guards import Danger, remedies
 from crs.patch.mend.linear import Sum, linear
 from crs.patch.mend.overrun import Overrun
@@ -34,146 +34,32 @@ def bounds(overrun: Overrun) -> Iterator[Fix]:
     if (overrun.scene.crash.offset or 0) < 0:
         score *= 0.6
     if gap and gap[0] > 0 and gap[1]:
-        yield from (each.times(score) for each in _off_by_some(overrun, gap[1]))
+        yield from (each.times(score) for each in off_by_some(overrun, gap[1]))
         score *= 0.9
     elif gap and gap[1]:
         # It is checked already, so at most the check wraps or lets a negative number through.
-        score *= 0.6
+        counters = all(is_counter(overrun.function, name) for name in overrun.excess.added)
+        score *= 0.2 if counters else 0.6
     elif gap:
         # A test would always give the same answer.
-        yield from (each.times(score) for each in _shortened(overrun, gap[0], 1.05))
+        yield from (each.times(score) for each in shortened(overrun, gap[0], 1.05))
         return
     if "move" in overrun.access.node.callee and len(overrun.access.length.terms) > 0:
         yield from (
-            each.times(score) for each in _shortened(overrun, 1, _shifts_one_too_many(overrun))
+            each.times(score) for each in shortened(overrun, 1, shifts_one_too_many(overrun))
         )
-    if overrun.access.write and (growth := _growth_test(overrun)):
+    if overrun.access.write and (growth := growth_test(overrun)):
         # The buffer is meant to grow, so it is the test for that which is wrong.
-        yield from (each.times(score) for each in _regrow(overrun, growth))
+        yield from (each.times(score) for each in regrow(overrun, growth))
         score *= 0.55
     made = overrun.room.allocation
     if made and made.function is overrun.function and overrun.access.write:
         # A buffer that was sized for this very input should grow, and not turn the input away.
         score *= 0.6 if overrun.fold(made.bytes).terms else 1
-    if all(flow.pure(overrun.scene.program, name) for name in overrun.excess.names):
+    if all(pure(overrun.scene.program, name) for name in overrun.excess.names):
         yield from (each.times(score) for each in _guards(overrun))
         yield from (each.times(score) for each in _clamps(overrun))
         yield from (each.times(score) for each in _in_caller(overrun))
-
-
-def _shifts_one_too_many(overrun: Overrun) -> float:
-    """Closing a gap in an array should end at its count, and not one beyond."""
-    counted = overrun.access.length.in_elements or overrun.access.length
-    reach = overrun.access.offset + counted
-    return 1.3 if len(reach.terms) == 1 and reach.constant == 1 and len(counted.terms) == 2 else 0
-
-
-def _shortened(overrun: Overrun, amount: int, score: float) -> Iterator[Fix]:
-    """The index or the length is itself too large, whatever the input."""
-    access, function = overrun.access, overrun.function
-    node = access.count.bare or access.node["index"]
-    if node.op == "*" and "sizeof" in node.text:
-        node = (node["right"] if node["left"].text.startswith("sizeof") else node["left"]).bare
-    if node and amount > 0:
-        fits = overrun.room.size - access.offset
-        whole = access.count and amount > 1 and node is access.count.bare and not overrun.room.setup
-        text = str(fits) if whole else plus(node, -amount)
-        why = f"{_cause(overrun)} `{node.text}` was too large by {amount}."
-        yield fix(swap(function, node, tight(text) if node.parent.op == "*" else text), why, score)
-
-
-def _growth_test(overrun: Overrun) -> Node | None:
-    function, node = overrun.function, overrun.access.node
-    for branch in reversed(function.body.find("if_statement", "while_statement")):
-        body = branch["consequence"] or branch["body"]
-        grows = any(
-            re.search(r"(?i)realloc|grow|expand|resize|flush", c.callee)
-            for c in body.find("call_expression")
-        )
-        test = branch["condition"].bare
-        if (
-            grows
-            and branch.end <= node.start
-            and flow.dominates(test, node)
-            and test.op in flow.OPPOSITE
-        ):
-            return test
-    return None
-
-
-def _regrow(overrun: Overrun, test: Node) -> Iterator[Fix]:
-    """Put in the terms that the test for growing leaves out."""
-    function, fact = overrun.function, flow.fact_of(test, False)
-    lacks = [
-        overrun.excess_of(each) - allowed
-        for each in overrun.siblings
-        if fact
-        and each.node.start > test.end
-        and (allowed := flow.carried(function, fact.excess, test, each.node))
-    ]
-    missing = max(lacks, key=lambda lack: (len(lack.added), lack.constant), default=Sum())
-    steady = not any(
-        s.node.start > test.end and s.target in missing.paths for s in flow.stores(function)
-    )
-    if (
-        missing.terms
-        and missing.added == missing.names
-        and steady
-        and function.sees(str(missing), test)
-    ):
-        used = test["right"] if test.op[0] == "<" else test["left"]
-        changes = [swap(function, used, str(linear(used) + missing))]
-        if test.op == "==":
-            changes.append(swap_operator(function, test, ">="))
-        yield fix(changes, f"{_cause(overrun)} Its test for growing left out `{missing}`.", 1.1)
-
-
-def _cause(overrun: Overrun) -> str:
-    verb = "write" if overrun.access.write else "read"
-    return f"{overrun.function.name}() could {verb} past the end of `{overrun.access.pointer}`."
-
-
-def _off_by_some(overrun: Overrun, fact: flow.Fact) -> Iterator[Fix]:
-    gaps = {
-        each: gap[0]
-        for each in overrun.siblings
-        if (gap := overrun.shortfall(each)) and gap[1] and gap[1].test is fact.test
-    }
-    own = gaps[overrun.access]
-    check = fact.test.statement
-    # Tightening a test for the sake of one branch would cut the other branches short.
-    always = [
-        each
-        for each in gaps
-        if all(
-            test in check["condition"] or test.start < check.start or not holds
-            for test, holds in flow.conditions(each.node)
-        )
-        or each.terminates
-    ]
-    amount = max([own, *(gaps[each] for each in always)])
-    score = 1.1 if overrun.access in always else 0.6
-    if check.kind in LOOPS and fact.test.op in ("<", ">") and not overrun.access.write:
-        score *= 0.9
-    why = f"{_cause(overrun)} Its test `{fact.test.text}` allowed {amount} too many."
-    for side in fact.test.children if amount > 1 else ():
-        # The test is against the wrong limit, so it gets the right one.
-        limit = linear(side)
-        right = overrun.room.size + (overrun.fold(limit - overrun.room.size).number or 0) - amount
-        if (
-            limit.terms
-            and overrun.fold(limit).number
-            and -2 < right.constant < 2
-            and not overrun.room.setup
-        ):
-            other = fact.test["left"] if side is fact.test["right"] else fact.test["right"]
-            signed = overrun.scene.program.type_of(
-                overrun.function, other
-            ).signed and "sizeof" in str(right)
-            text = f"(int){tight(str(right))}" if signed else str(right)
-            yield fix(swap(overrun.function, side, text), why, score * 1.02)
-    for change in tightened(overrun.function, fact.test, fact.holds, amount):
-        yield fix(change, why, score)
 
 
 def _needs(overrun: Overrun) -> list[_Need]:
@@ -185,7 +71,7 @@ def _needs(overrun: Overrun) -> list[_Need]:
         if each is overrun.access
         or (gap := overrun.shortfall(each)) is None
         or (gap[0] > 0 and gap[1])
-        if all(flow.pure(program, name) for name in each.reach.names)
+        if all(pure(program, name) for name in each.reach.names)
     ]
     unchecked, reserve = _without_terminator(overrun, unchecked)
     needs: list[_Need] = []
@@ -265,7 +151,7 @@ def _guards(overrun: Overrun) -> Iterator[Fix]:
                 tests = [*comparer.below_zero(offset), tests[-1]]
             dangers.insert(0, Danger(need.node, any_of(tests), none_of(tests), need.last))
         for remedy in remedies(program, function, dangers):
-            why = f"{_cause(overrun)} It now {remedy.how} when `{dangers[0].unsafe}`."
+            why = f"{overrun.cause} It now {remedy.how} when `{dangers[0].unsafe}`."
             yield fix([*overrun.room.setup, *remedy.changes], why, weight * remedy.score)
     yield from _at_source(overrun, comparer, hoisted[0])
 
@@ -301,7 +187,7 @@ def _at_source(overrun: Overrun, comparer: Comparer, need: _Need) -> Iterator[Fi
             changes = Exit((f"{name} = 0;", *way.lines), 1).guard(
                 function, need.node.statement, test
             )
-            why = f"{_cause(overrun)} It now fails when `{test}`."
+            why = f"{overrun.cause} It now fails when `{test}`."
             yield fix([*overrun.room.setup, *changes], why, way.score * 1.02)
 
 
@@ -323,7 +209,7 @@ def _clamps(overrun: Overrun) -> Iterator[Fix]:
         most = Sum.term(name) - need.excess
         if need.excess.factor(name) != 1 or comparer.is_fixed(name):
             continue
-        why = f"{_cause(overrun)} The length is now cut to `{most}`."
+        why = f"{overrun.cause} The length is now cut to `{most}`."
         test = any_of(comparer.exceeds(need.excess)[-1:])
         declaration = program.declaration(function, expression(name)).inside(
             "declaration", "parameter_declaration"
@@ -355,11 +241,11 @@ def _in_caller(overrun: Overrun) -> Iterator[Fix]:
     if any(name not in given or flow.stores_to(function, name) for name in own):
         return
     outside = excess.renamed(given)
-    if not outside.terms or not all(flow.pure(scene.program, name) for name in outside.names):
+    if not outside.terms or not all(pure(scene.program, name) for name in outside.names):
         return
     tests = Comparer(scene.program, site.function).exceeds(outside)
     for remedy in remedies(
         scene.program, site.function, [Danger(site.call, any_of(tests), none_of(tests))]
     ):
-        why = f"{_cause(overrun)} Its caller now {remedy.how} when `{any_of(tests)}`."
+        why = f"{overrun.cause} Its caller now {remedy.how} when `{any_of(tests)}`."
         yield fix(remedy.changes, why, 0.62 * remedy.score)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from crs.patch.mend import companions, flow
+from crs.patch.mend import beliefs, companions, flow
 from crs.patch.mend.access import split
 from crs.patch.mend.allocation import Allocation, allocation, regrown
 from crs.patch.mend.fix import Change, swap
+from crs.patch.mend.folding import folded
 from crs.patch.mend.linear import Sum, linear
 from crs.patch.mend.scene import Scene, passed
 from crs.patch.mend.source import Function
@@ -36,7 +37,7 @@ def rooms(scene: Scene, function: Function, pointer: str, at: Node, write: bool)
     best: dict[Sum, Room] = {}
     for room in sorted(_Search(scene, write).of(function, pointer, at, 0), key=lambda r: -r.score):
         if all(function.sees(name, at) or room.setup for name in room.size.names):
-            best.setdefault(flow.folded(scene.program, function, room.size), room)
+            best.setdefault(folded(scene.program, function, room.size), room)
     return list(best.values())[:3]
 
 
@@ -57,7 +58,10 @@ class _Search:
             yield Room(Sum.term(f"sizeof({node.first.text})"), 0.9)
             return
         yield from self._defined(function, pointer, at, depth)
-        for size, score in companions.ends(self.program, function, pointer, at):
+        for size, score in [
+            *beliefs.rooms(function, pointer, at, self.write),
+            *companions.ends(self.program, function, pointer, at),
+        ]:
             yield Room(size, score)
         if node.kind == "field_expression" or (
             node.kind == "identifier" and pointer not in function.variables

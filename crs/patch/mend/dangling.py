@@ -1,19 +1,20 @@
-"""Fixes for a pointer that outlives what it points to: clear it, unlink it, or own a copy."""
+"""Fixes for a pointer that outlives what it points to: clear it wherever it is kept."""
 
 import re
 from collections.abc import Iterator
 
 from crs.patch.mend import flow
 from crs.patch.mend.exits import RELEASE
-from crs.patch.mend.fix import Change, Fix, fix, swap
-from crs.patch.mend.freed import Free, Holder, frees, holders, reachable, tail
+from crs.patch.mend.fix import Change, Fix, fix
+from crs.patch.mend.folding import pure
+from crs.patch.mend.freed import Free, Holder, frees, holders, tail
+from crs.patch.mend.lists import as_others_do, links_of, named_at, unlink
 from crs.patch.mend.nulls import at_use
 from crs.patch.mend.scene import Scene
 from crs.patch.mend.source import Function
-from crs.patch.mend.style import after, before, declare, like, style_of
+from crs.patch.mend.style import after, before, declare, style_of
 from crs.patch.mend.tree import Node, expression
 
-_UNLINKS = re.compile(r"(?i)unlink|detach|remove|unregister|dequeue|forget|_del(ete)?(_|$)")
 _COUNT = re.compile(r"(?i)len|count|size|cap|used|num|alloc|^n[A-Z_a-z]?")
 
 
@@ -24,9 +25,9 @@ def dangling(scene: Scene) -> Iterator[Fix]:
     for free in frees(scene, list(scene.freed)):
         if "realloc" in free.call.callee.lower():
             continue
-        ideas = [*_clear(scene, free, kept), *_as_others_do(scene, free, kept)]
+        ideas = [*_clear(scene, free, kept), *as_others_do(scene, free, kept)]
         for holder in (each for each in kept if each.lasting):
-            own = [*_forget(scene, free, holder, kept), *_unlink(scene, free, holder, kept)]
+            own = [*_forget(scene, free, holder, kept), *unlink(scene, free, holder, kept)]
             ideas += [each.times(holder.score) for each in own]
         yield from (each.times(free.score) for each in ideas)
 
@@ -85,7 +86,13 @@ def _clear(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
             and s.value.text == null
             for s in flow.stores_to(function, target)
         )
-        if dies or renewed or not flow.pure(scene.program, target) or target in flow.NULLS:
+        if (
+            dies
+            or renewed
+            or not _is_pointer(scene, function, target)
+            or not pure(scene.program, target)
+            or target in flow.NULLS
+        ):
             continue
         matches = any(tail(holder.text) == tail(target) for holder in kept)
         score = (1.1 if matches else 0.4) * (
@@ -101,6 +108,11 @@ def _clear(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
         yield from _with_guard(
             scene, after(function, statement, [line]), kept, why, score * (0.8 if counts else 1)
         )
+
+
+def _is_pointer(scene: Scene, function: Function, text: str) -> bool:
+    kind = scene.program.type_of(function, text)
+    return text[0] != "&" and (kind.levels[:1] == ("*",) or not kind.base)
 
 
 def _counts(scene: Scene, function: Function, target: str, at: Node) -> list[str]:
@@ -139,27 +151,6 @@ def _counts(scene: Scene, function: Function, target: str, at: Node) -> list[str
     return [f"{prefix}{name} = 0;" for name in names if prefix + name not in already]
 
 
-def _named_at(scene: Scene, free: Free, holder: Holder) -> Iterator[str]:
-    """The holder, as the freeing function can name it."""
-    node = expression(holder.text)
-    if not node.paths & holder.function.variables.keys():
-        yield holder.text
-    elif node.kind == "field_expression":
-        owner = scene.program.type_of(holder.function, node["argument"])
-        for prefix in list(reachable(scene, free.function, owner, free.call, free.pointer))[:2]:
-            yield prefix + node["field"].text
-
-
-def _links(scene: Scene, free: Free) -> list[str]:
-    kind = scene.program.type_of(free.function, free.pointer)
-    members = scene.program.members
-    return [
-        n
-        for n, each in scene.program.fields(kind).items()
-        if each.levels == ("*",) and members(each.base).keys() == members(kind.base).keys()
-    ]
-
-
 def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
     """Some other member or global has the same address."""
     function, style = free.function, style_of(free.function)
@@ -167,9 +158,13 @@ def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Ite
         scene.program.type_of(f, text)
         for f, text in ((function, free.pointer), (holder.function, holder.text))
     ]
-    walked = any(tail(h.text) in _links(scene, free) for h in kept)
-    for name in _named_at(scene, free, holder):
-        if name == free.pointer or tail(name) in _links(scene, free):
+    walked = any(tail(h.text) in links_of(scene, free) for h in kept)
+    for name in named_at(scene, free, holder):
+        if (
+            name == free.pointer
+            or not _is_pointer(scene, function, name)
+            or tail(name) in links_of(scene, free)
+        ):
             continue
         why = f"`{name}` still pointed to what {function.name}() had freed. It is now cleared."
         clear = [f"{name} = {style.null};"]
@@ -196,7 +191,7 @@ def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Ite
     node = expression(holder.text)
     if node.kind == "subscript_expression":
         table = Holder(holder.function, holder.node, node["argument"].text, 1)
-        for name in _named_at(scene, free, table):
+        for name in named_at(scene, free, table):
             if scene.program.type_of(function, name).is_array and not free.pointer.startswith(name):
                 i = function.fresh("i", "slot")
                 body = style.block(
@@ -214,110 +209,3 @@ def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Ite
                     " That entry is now cleared."
                 )
                 yield from _with_guard(scene, changes, kept, why, 0.8)
-
-
-def _unlink(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
-    """What is freed is still on a list, whose head is the holder."""
-    program, function, item = scene.program, free.function, free.pointer
-    links, style, statement = _links(scene, free), style_of(function), free.call.statement
-    forward = next((n for n in links if n in holder.function.text and "prev" not in n.lower()), "")
-    if (
-        not re.search(rf"(->|\.){forward}\b", holder.function.text)
-        or not forward
-        or tail(holder.text) in links
-    ):
-        return
-    back = next((name for name in links if "prev" in name.lower()), "")
-    done = any(
-        s.value.bare.text == f"{item}->{forward}" and s.target not in function.variables
-        for s in flow.stores(function)
-    )
-    why = (
-        f"{function.name}() freed `{item}` while it was still on its list."
-        " It is now unlinked first."
-    )
-    walked = any(tail(each.text) in links for each in kept)
-    heads = list(_named_at(scene, free, holder))
-    if expression(holder.text).kind == "subscript_expression":
-        table = tail(holder.text)
-        heads += [
-            n.text for n in function.body.find("subscript_expression") if tail(n.text) == table
-        ][:1]
-    for head in heads:
-        name = program.declaration(function, expression(item))
-        if not name:
-            continue
-        link = function.fresh("link", "place")
-        relink = (
-            style.block(
-                style.is_set(f"{item}->{forward}"), [f"{item}->{forward}->{back} = {item}->{back};"]
-            )
-            if back
-            else []
-        )
-        lines = [
-            f"{link} = &{head};",
-            *style.block(
-                f"{style.is_set(f'*{link}')} && *{link} != {item}",
-                [f"{link} = &(*{link})->{forward};"],
-                "while",
-            ),
-            *style.block(style.is_set(f"*{link}"), [f"*{link} = {item}->{forward};", *relink]),
-        ]
-        first = _first_release(statement, item)
-        changes = [
-            declare(function, first, f"{like(name, '*' + link)};"),
-            *before(function, first, lines),
-        ]
-        yield fix(changes, why, 0.45 if done or not walked else 0.95)
-
-
-def _first_release(statement: Node, item: str) -> Node:
-    """The first of the statements that take an item apart."""
-    run = [s for s in statement.siblings if s.start <= statement.start] or [statement]
-    while len(run) > 1 and RELEASE.search(run[-2].first.callee) and item in run[-2].paths:
-        run.pop()
-    return run[-1] if statement.parent.kind != "if_statement" else statement
-
-
-def _as_others_do(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
-    """Call the function that takes such an object out of where it is held."""
-    program, function = scene.program, free.function
-    kind = program.type_of(function, free.pointer)
-    called = {call.callee for call in function.calls if flow.may_precede(call, free.call)}
-    fields = {tail(holder.text) for holder in kept if holder.lasting}
-    for other in dict.fromkeys(user for field in sorted(fields) for user in program.users(field)):
-        changed = any(
-            tail(store.target) in fields or store.target[0] == "*" for store in flow.stores(other)
-        )
-        visible = "static" not in other.head or (
-            other.source is function.source and other.source.code.find(other.name) < function.start
-        )
-        frees_too = any(call.callee in ("free", free.call.callee) for call in other.calls)
-        if (
-            not (changed and visible and _UNLINKS.search(other.name))
-            or other is function
-            or other.name in called
-        ):
-            continue
-        arguments = []
-        for name in other.parameters:
-            wanted = program.type_of(other, name)
-            prefix = next(reachable(scene, function, wanted, free.call, free.pointer), "")
-            way = (
-                prefix.removesuffix("->") if prefix.endswith("->") else prefix and f"&{prefix[:-1]}"
-            )
-            arguments.append(free.pointer if wanted == kind else way if wanted.levels else "")
-        if all(arguments) and free.pointer in arguments:
-            line = f"{other.name}({', '.join(arguments)});"
-            why = (
-                f"{function.name}() freed `{free.pointer}` without calling {other.name}(),"
-                " so it could still be reached."
-            )
-            statement = free.call.statement
-            changes = (
-                [swap(function, statement, line)]
-                if frees_too
-                else before(function, _first_release(statement, free.pointer), [line])
-            )
-            yield fix(changes, why, 1.15)

@@ -1,15 +1,16 @@
-"""Fixes that make an allocation as large as what is written into it."""
+"""Fixes for the usual slips in the size of an allocation."""
 
 import re
 from collections.abc import Iterator
 
 from crs.patch.mend import flow
-from crs.patch.mend.access import Access, over_loops
+from crs.patch.mend.access import Access
 from crs.patch.mend.allocation import Allocation, allocation, regrown
 from crs.patch.mend.checks import plus
 from crs.patch.mend.fix import Change, Fix, fix, swap
+from crs.patch.mend.folding import folded
 from crs.patch.mend.linear import Sum, linear
-from crs.patch.mend.overrun import Overrun, suspects
+from crs.patch.mend.overrun import suspects
 from crs.patch.mend.scene import Scene
 from crs.patch.mend.source import Function
 from crs.patch.mend.tree import LOOPS, NONE, Node, tight
@@ -67,88 +68,9 @@ def counted(made: Allocation) -> Node:
     return node
 
 
-def _resized(made: Allocation, node: Node, text: str) -> Change:
+def resized(made: Allocation, node: Node, text: str) -> Change:
     multiplied = node.parent.op in ("*", "<<") or node.parent.kind == "cast_expression"
     return swap(made.function, node, tight(text) if multiplied else text)
-
-
-def to_fit(overrun: Overrun) -> Iterator[Fix]:
-    """Where both the size and the writes can be read from the code, add the difference."""
-    made, function = overrun.room.allocation, overrun.function
-    if not made or made.function is not function:
-        yield from _array(overrun)
-        return
-    lacks = [lack for each in overrun.siblings if (lack := _lack(overrun, made, each)) is not None]
-    if not lacks or (not overrun.access.write and lacks[-1].terms):
-        return
-    most = max(lacks, key=lambda lack: (len(lack.added), lack.constant))
-    node = counted(made)
-    why = f"{function.name}() allocated less for `{overrun.access.pointer}` than it puts there."
-    if most.number is not None and most.number > 0:
-        text = plus(node, most.number)
-        score = 1.15 if overrun.access.write else 0.7
-    elif most.added and all(
-        function.sees(name, node) and flow.pure(overrun.scene.program, name) for name in most.names
-    ):
-        if any(s.target in most.paths and s.node.start > node.start for s in flow.stores(function)):
-            return
-        whole = linear(node) + most
-        exact = len(most.added) == len(most.terms) and overrun.fold(made.bytes).terms
-        text = f"{plus(node, 0)} + {most}" if exact and most.constant >= 0 else str(whole)
-        score = 1.1 if exact else 0.75 if overrun.fold(made.bytes).terms else 0.4
-    else:
-        return
-    yield fix(_resized(made, node, text), f"{why} The size is now `{text}`.", score * overrun.score)
-
-
-def _lack(overrun: Overrun, made: Allocation, access: Access) -> Sum | None:
-    """By how much an access passes the end, in terms of the values at the allocation."""
-    function = overrun.function
-    _, excess = over_loops(function, overrun.excess_of(access), access.node)
-    own = f"strlen({access.pointer})"
-    if excess.factor(own):
-        earlier = [e for e in overrun.siblings if e.node.end <= access.node.start and e.in_bytes]
-        if not earlier or access.node.inside(*LOOPS):
-            return None
-        before = _lack(overrun, made, earlier[-1])
-        if before is None:
-            return None
-        excess = excess.put(own, before + overrun.room.size - 1)
-    for store in reversed(flow.between(function, made.call, access.node)):
-        if excess.factor(store.target) and store.target != made.target:
-            if store.node.inside(*LOOPS) is not made.call.inside(*LOOPS):
-                return None
-            if store.step is not None:
-                excess = excess.put(store.target, Sum.term(store.target) + store.step)
-            elif store.value:
-                excess = excess.put(store.target, linear(store.value))
-    folded = overrun.fold(excess)
-    return folded if len(folded.terms) < len(excess.terms) or not folded.terms else excess
-
-
-def _array(overrun: Overrun) -> Iterator[Fix]:
-    """An array that is short by a known amount, for every input that its checks let in."""
-    name, function = overrun.room.array, overrun.function
-    gaps = [gap for each in overrun.siblings if (gap := overrun.shortfall(each))]
-    size, own = name.parent["size"], overrun.shortfall(overrun.access)
-    source = next(
-        (
-            s
-            for s in overrun.scene.program.sources.values()
-            if name and name.code is s.__dict__.get("code")
-        ),
-        None,
-    )
-    if size and source and own and own[0] > 0 and overrun.access.write:
-        checked_by_itself = own[1] and "sizeof" in own[1].test.text
-        if not checked_by_itself:
-            text = plus(size, max(gap for gap, _ in gaps))
-            why = f"`{name.text}` was smaller than what {function.name}() is meant to put there."
-            yield fix(
-                Change(source, size.start, size.end, text),
-                why,
-                overrun.score * (0.7 if own[1] else 1),
-            )
 
 
 def growth(scene: Scene) -> Iterator[Fix]:
@@ -164,13 +86,10 @@ def growth(scene: Scene) -> Iterator[Fix]:
         and (made := allocation(scene.program, site.function, call))
     )
     for made, weight in [*allocations(scene), *regrowths]:
-        ideas = [
-            *_units(scene, made),
-            *_regrowth(made),
-            *_demand(scene, made),
-            *_sums(scene, made),
-            *_margins(scene, made),
-        ]
+        # Where the code measures first, the measure is mended before a worst case is assumed.
+        sums = list(_sums(scene, made))
+        margins = [each.times(0.7 if sums else 1) for each in _margins(scene, made)]
+        ideas = [*_units(scene, made), *_regrowth(made), *_demand(scene, made), *sums, *margins]
         yield from (each.times(weight) for each in ideas)
 
 
@@ -263,7 +182,7 @@ def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
             continue
         why = f"{owner.name}() counted less for `{store.target}` than is then written."
         added = store.node["right"]
-        size = flow.folded(scene.program, owner, store.step)
+        size = folded(scene.program, owner, store.step)
         score = (1.05 if scene.is_guilty(owner, store.node) else 0.8) * (1 if added else 0.8)
         for more in (1, 2):
             step = plus(added, more) if store.node.op == "+=" else str(store.step + more)
@@ -278,7 +197,7 @@ def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
 
 def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
     function, crash, node = made.function, scene.crash, counted(made)
-    if not flow.folded(scene.program, function, linear(node)).terms or (
+    if not folded(scene.program, function, linear(node)).terms or (
         "realloc" not in made.call.callee.lower() and regrown(function, made.target)
     ):
         return
@@ -292,7 +211,7 @@ def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
         score *= 0.5
     has_one = linear(node).constant > 0
     yield fix(
-        _resized(made, node, plus(node, 1)),
+        resized(made, node, plus(node, 1)),
         f"{start} It now has room for one more.",
         score * (0.6 if has_one else 1),
     )
@@ -308,7 +227,7 @@ def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
         varying = (size - fixed).added
         text = str(sum((Sum.term(name) * (factor - size.factor(name)) for name in varying), size))
         why = f"{start} One element of the input can become {factor}, so the size is now `{text}`."
-        yield fix(_resized(made, node, text), why, 0.9)
+        yield fix(resized(made, node, text), why, 0.9)
 
 
 def _expansion(function: Function, access: Access) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from crs.patch.mend import flow
 from crs.patch.mend.exits import exits
 from crs.patch.mend.fix import Fix, fix, swap
+from crs.patch.mend.folding import pure
 from crs.patch.mend.guards import Danger, remedies
 from crs.patch.mend.linear import linear
 from crs.patch.mend.scene import Scene, Site, passed
@@ -31,7 +32,13 @@ def pointers(scene: Scene, site: Site) -> list[tuple[Node, float]]:
                 else node
             )
         kind = program.type_of(function, node)
-        if kind.is_array or kind.width or node.kind.endswith("literal") or not node:
+        if (
+            kind.is_array
+            or kind.width
+            or node.inside("sizeof_expression")
+            or node.kind.endswith("literal")
+            or not node
+        ):
             return
         if score > found.get(node.text, (node, 0.0))[1]:
             found[node.text] = node, score
@@ -130,7 +137,7 @@ def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int
         else 1
     )
     is_parameter = pointer in function.parameters and not given
-    if flow.pure(program, pointer):
+    if pure(program, pointer):
         yield from (
             e.times(weight * (0.75 if is_parameter else 1))
             for e in at_use(scene, function, pointer, use)

@@ -1,5 +1,6 @@
 """Fixes to when things happen: a use moved ahead of its free, and a free that is one too many."""
 
+import re
 from collections.abc import Iterator
 
 from crs.patch.mend import flow
@@ -9,6 +10,8 @@ from crs.patch.mend.freed import Free, frees, holders
 from crs.patch.mend.scene import Scene, Site
 from crs.patch.mend.style import after, before, declare, like, only_if, remove, rewrite, written
 from crs.patch.mend.tree import BLOCKS, JUMPS, LOOPS, Node
+
+_EMPTIES = re.compile(r"(?i)reset|clear|unset|clean|remove|drop")
 
 
 def order(scene: Scene) -> Iterator[Fix]:
@@ -116,7 +119,9 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
         return
     names = {free.pointer, *(h.text for h in holders(scene) if h.function is function)}
     siblings = statement.siblings
-    if free.call.parent.kind != "expression_statement" or not RELEASE.search(free.call.callee):
+    if free.call.parent.kind != "expression_statement" or not (
+        RELEASE.search(free.call.callee) or _EMPTIES.search(free.call.callee)
+    ):
         return
     if any(
         c.text == free.call.text and c.start > use.point.start and c in statement.parent
@@ -129,6 +134,12 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
         if call["arguments"].paths & own:
             own |= {s.target for s in flow.stores(function) if s.node in call}
     sure = 1 if own & use.point.statement.paths else 0.5
+    # Giving up a counted reference is right whenever it is done.
+    if any(
+        re.search(r"(?i)^n?_?ref", name)
+        for name in scene.program.fields(scene.program.type_of(function, free.pointer))
+    ):
+        sure *= 0.7
     # The frees of its members go with it.
     moved = [statement]
     for earlier in reversed(siblings[: siblings.index(statement)]):

@@ -9,6 +9,7 @@ from crs.patch.mend import access as accessing
 from crs.patch.mend import companions, flow
 from crs.patch.mend.access import Access
 from crs.patch.mend.capacity import Room, rooms
+from crs.patch.mend.folding import folded
 from crs.patch.mend.linear import Sum, linear
 from crs.patch.mend.scene import Scene, Site
 from crs.patch.mend.source import Function
@@ -43,8 +44,13 @@ class Overrun:
     def excess(self) -> Sum:
         return self.excess_of(self.access)
 
+    @property
+    def cause(self) -> str:
+        verb = "write" if self.access.write else "read"
+        return f"{self.function.name}() could {verb} past the end of `{self.access.pointer}`."
+
     def fold(self, value: Sum) -> Sum:
-        return flow.folded(self.scene.program, self.function, value)
+        return folded(self.scene.program, self.function, value)
 
     def shortfall(self, access: Access) -> tuple[int, flow.Fact | None] | None:
         """How far past the end the checks so far let an access go, and the check that decides."""
@@ -123,7 +129,7 @@ def _outside(
         n for s in flow.stores_to(callee, access.pointer) for n in linear(s.value).added[:1]
     ]
     given = dict(zip(callee.parameters, call.arguments, strict=False))
-    for root in (name for name in origins if name in given):
+    for root in (name for name in origins if name in given and access.node.op != "->"):
         pointer, offset = accessing.split(program, site.function, given[root])
         counts = sorted(
             companions.lengths(program, callee, root, access.write), key=lambda c: -c[1]

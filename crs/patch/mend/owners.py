@@ -130,6 +130,22 @@ def _share(scene: Scene, holder: Holder) -> Iterator[Fix]:
                 f"{function.name}() let `{store.target}` share `{value.text}`,"
                 " which is freed on its own."
             )
+            for other in flow.stores_to(function, store.target):
+                if re.search(r"(?i)copy|dup|clone", other.value.bare.callee) and function.sees(
+                    other.value.text, store.node
+                ):
+                    branch = statement.inside("if_statement")
+                    arms = [
+                        *branch["consequence"].statements,
+                        *branch["alternative"].first.statements,
+                    ]
+                    twin = other.node.statement
+                    change = (
+                        swap(function, branch, twin.text)
+                        if set(arms) == {statement, twin}
+                        else swap(function, store.value, other.value.text)
+                    )
+                    yield fix(change, f"{start} It now always has a copy.", 1.2 * weight)
             counter = next((n for n in program.fields(kind) if re.search(r"(?i)^n?_?ref", n)), "")
             if counter and not re.search(
                 rf"{counter}\s*(\+\+|\+=)|\+\+[\w>-]*{counter}|(?i:ref|retain)\w*\(", function.text

@@ -12,8 +12,9 @@ from crs.patch.mend.arithmetic import arithmetic
 from crs.patch.mend.bounds import bounds
 from crs.patch.mend.checks import checks
 from crs.patch.mend.dangling import dangling
+from crs.patch.mend.fitting import to_fit
 from crs.patch.mend.fix import Change, Fix
-from crs.patch.mend.growth import growth, to_fit
+from crs.patch.mend.growth import growth
 from crs.patch.mend.initial import initial
 from crs.patch.mend.nulls import nulls
 from crs.patch.mend.order import order

@@ -29,6 +29,8 @@ class Site:
     def nodes(self) -> list[Node]:
         """What starts on the line, or holds the reported column."""
         source = self.function.source
+        if not self.line:
+            return self.function.body.all
         start, end = source.start_of(self.line), source.start_of(self.line + 1)
         on_line = [node for node in self.function.body.all if start <= node.start < end]
         around = [
@@ -41,6 +43,8 @@ class Site:
         """The smallest node at the reported column, or else the line's first."""
         source = self.function.source
         at = source.start_of(self.line) + self.column - 1
+        if not self.line:
+            return self.function.body.last
         if not self.column:
             return next((n for n in self.function.body.all if n.start > at), NONE)
         return next((n for n in reversed(self.function.body.all) if n.start <= at < n.end), NONE)
@@ -161,7 +165,11 @@ def _place(program: Program, crash: Crash, locations: Sequence[Location]) -> lis
     sites = []
     for location in locations[:_FRAMES]:
         source = program.sources.get(location.path)
-        if source and (function := source.function_at(location.line)):
+        # An optimiser may merge two lines, and then only the function is known.
+        named = (f for f in source.functions if f.name == location.function) if source else iter(())
+        if source and (
+            function := source.function_at(location.line) if location.line else next(named, None)
+        ):
             name = re.escape(location.path.rpartition("/")[2])
             column = re.search(rf"\b{name}:{location.line}:(\d{{1,5}})", crash.text)
             below = (

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from crs.patch.mend import flow
 from crs.patch.mend.access import split
 from crs.patch.mend.fix import Fix, fix, swap
+from crs.patch.mend.folding import pure
 from crs.patch.mend.freed import Holder, frees, holders, reachable
 from crs.patch.mend.scene import Scene, Site
 from crs.patch.mend.source import Function
@@ -83,7 +84,7 @@ def _renew(scene: Scene, site: Site, holder: Holder, base: str) -> Iterator[Fix]
         path.startswith(tuple(f"{a.bare.text.lstrip('&')}->" for a in call.arguments))
         for path in offset.paths
     )
-    if (not moves and flow.pure(scene.program, value.text)) or (
+    if (not moves and pure(scene.program, value.text)) or (
         value.bare.kind == "call_expression"
         and not re.search(r"(?i)alloc|new|add|push|append", value.bare.callee)
     ):

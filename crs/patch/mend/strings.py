@@ -9,6 +9,7 @@ from crs.patch.mend.capacity import rooms
 from crs.patch.mend.checks import plus
 from crs.patch.mend.exits import exits
 from crs.patch.mend.fix import Change, Fix, fix, swap
+from crs.patch.mend.folding import folded
 from crs.patch.mend.guards import Danger, remedies
 from crs.patch.mend.linear import ZERO, Sum, linear
 from crs.patch.mend.overrun import suspects
@@ -51,7 +52,7 @@ def _calls(scene: Scene, site: Site) -> Iterator[Fix]:
         and scene.crash.access != "read"
     ):
         for room in rooms(scene, function, pointer, call, True):
-            sized = room.allocation and flow.folded(scene.program, function, room.size).terms
+            sized = room.allocation and folded(scene.program, function, room.size).terms
             for each in _bounded(scene, function, call, room.size - offset):
                 yield fix(
                     [*room.setup, *each.changes],
@@ -107,7 +108,7 @@ def _filled_to_the_brim(scene: Scene) -> Iterator[Fix]:
         ]
         for buffer in [access.pointer, *origins]:
             for room in rooms(scene, function, buffer, access.node, True)[:1]:
-                size = flow.folded(program, function, room.size)
+                size = folded(program, function, room.size)
                 earlier = (
                     c for c in function.calls if c.end <= access.node.start and buffer in c.paths
                 )
@@ -118,7 +119,7 @@ def _filled_to_the_brim(scene: Scene) -> Iterator[Fix]:
                     for a in call.arguments
                 ):
                     limit = linear(argument) - linear(argument).only([buffer])
-                    if limit != ZERO and flow.folded(program, function, limit) == size:
+                    if limit != ZERO and folded(program, function, limit) == size:
                         why = (
                             f"{function.name}() let `{buffer}` be filled,"
                             " with no room left for the terminator."
@@ -159,10 +160,10 @@ def _terminators(scene: Scene) -> Iterator[Fix]:
                 " and it is read as a string."
             )
             for room in rooms(scene, function, pointer, call, True)[:1]:
-                spare = flow.folded(program, function, room.size - access.reach).number
+                spare = folded(program, function, room.size - access.reach).number
                 changes: list[Change] = list(room.setup)
                 end = access.reach
-                if spare == 0 and room.allocation and flow.folded(program, function, end).terms:
+                if spare == 0 and room.allocation and folded(program, function, end).terms:
                     made = room.allocation
                     changes.append(swap(made.function, made.size, f"{made.size.text} + 1"))
                 elif spare == 0:
@@ -195,7 +196,7 @@ def _scans(scene: Scene, function: Function, access: accessing.Access) -> Iterat
     is_string = watched.search(function.body.text) or not any(
         room.score > 0.7 and not room.allocation and not room.array for room in known
     )
-    weight = 1 if is_string else 0.4
+    weight = 1 if is_string and access.pointer in access.node.paths else 0.4
     why = f"{function.name}() could walk past the terminator of `{access.pointer}`."
     loops = {loop: None for step in steps if (loop := step.node.inside(*LOOPS))}
     for loop in loops:

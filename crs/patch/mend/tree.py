@@ -178,14 +178,16 @@ def rename(text: str, names: dict[str, str]) -> str:
     """Replace variables, all at once. Members of the same name stay."""
 
     def replacement(word: re.Match[str]) -> str:
-        if word[0] not in names:
+        if word[1] not in names:
             return word[0]
-        new = names[word[0]]
-        plain = re.fullmatch(r"[\w.>\[\]-]+|&[\w.>-]+", new) or word[0] == text
-        return new if plain else f"({new})"
+        new, arrow = names[word[1]], word[2] or ""
+        if arrow and re.fullmatch(r"&[\w.>\[\]-]+", new):
+            return f"{new[1:]}."
+        plain = re.fullmatch(r"&?[\w.>\[\]-]+", new) or word[0] == text
+        return (new if plain else f"({new})") + arrow
 
-    text = re.sub(r'"(?:\\.|[^"\\])*"|(?<![\w.])(?<!->)[A-Za-z_]\w*', replacement, text)
-    return re.sub(r"(?<![\w)&])&(\w+)->", r"\1.", text).replace("*&", "")
+    variable = r'"(?:\\.|[^"\\])*"|(?<![\w.])(?<!->)([A-Za-z_]\w*)(->)?'
+    return re.sub(variable, replacement, text).replace("*&", "")
 
 
 def leaves(paths: set[str]) -> set[str]:

@@ -6,6 +6,7 @@ from crs.patch.mend import flow
 from crs.patch.mend.access import Access
 from crs.patch.mend.compare import Comparer, any_of, is_counter, none_of
 from crs.patch.mend.fix import Fix, fix, swap
+from crs.patch.mend.folding import pure
 from crs.patch.mend.guards import Danger, remedies
 from crs.patch.mend.linear import Sum, linear
 from crs.patch.mend.overrun import suspects
@@ -95,7 +96,7 @@ def _negative(
     """Guard a subtraction, here or where one of the variables got its value."""
     program = scene.program
     comparer = Comparer(program, function)
-    if not value.terms or not all(flow.pure(program, name) for name in value.names):
+    if not value.terms or not all(pure(program, name) for name in value.names):
         return
     subtracts = value.constant < 0 or len(value.added) < len(value.terms)
     signed = len(value.terms) == 1 and comparer.kind(value.names[0]).signed

@@ -276,3 +276,66 @@ int handle(const char *data, size_t size)
     }
     return records;
 }
+//// a length that only the loop shows
+// bad: "ab\\", "\\"
+// good: "a\\b", "abc"
+struct value { const char *bytes; unsigned packed; };
+static size_t length_of(const struct value *v) { return v->packed >> 1; }
+static int unquote(const struct value *v)
+{
+    const char *s = v->bytes;
+    size_t i, n = length_of(v);
+    int sum = 0;
+    for (i = 0; i < n; i++) {
+        if (s[i] == '"')
+            return -1;
+        if (s[i] == '\\')
+            sum += s[++i];
+    }
+    return sum;
+}
+int handle(const char *data, size_t size)
+{
+    struct value v;
+    v.bytes = data;
+    v.packed = (unsigned)size << 1;
+    return unquote(&v);
+}
+//// a part that is passed with the length of the whole
+// bad: "#ab", "#"
+// good: "ab"
+// gives: "#ab" -> 195
+static int sum(const char *s, size_t len)
+{
+    size_t i;
+    int total = 0;
+    for (i = 0; i < len; i++)
+        total += s[i];
+    return total;
+}
+int handle(const char *data, size_t size)
+{
+    if (data[0] == '#')
+        return sum(data + 1, size);
+    return sum(data, size);
+}
+//// quotes that are stripped from a single quote
+// bad: "\""
+// good: "\"a\"", "\"\"", "a"
+static int keep(const char *s, size_t len)
+{
+    char *copy = malloc(64);
+    memcpy(copy, s, len);
+    free(copy);
+    return (int)len;
+}
+int handle(const char *data, size_t size)
+{
+    if (size == 0 || size > 32)
+        return -1;
+    if (data[0] == '"' && data[size - 1] == '"') {
+        data++;
+        size -= 2;
+    }
+    return keep(data, size);
+}
