@@ -56,8 +56,8 @@ class Settings(BaseSettings):
     memory_mb: PositiveInt = 8192
     build_cache_mb: PositiveInt = 8192
     fuzz_slice: Seconds = 20
-    minimise_time: Seconds = 10
-    verify_fuzz_time: Seconds = 10
+    minimise_time: Seconds = 6
+    verify_fuzz_time: Seconds = 6
     patch_builds: PositiveInt = 40
     settle_time: Seconds = 5
     image_source: str | None = None

@@ -1,5 +1,6 @@
 """The records that pass between stages. They are frozen, and are stored as JSON."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, ClassVar, Literal, Self
 
@@ -267,6 +268,20 @@ class Finding(Record):
 
     def noting(self, note: str) -> Self:
         return self if note in self.notes else self.but(notes=(*self.notes, note))
+
+
+class Combination(Record):
+    """The findings' patches by id, tried together. `left_out` says why some do not go with it."""
+
+    patches: dict[str, Patch] = {}
+    left_out: dict[str, str] = {}
+
+    @property
+    def kept(self) -> dict[str, Patch]:
+        return {key: patch for key, patch in self.patches.items() if key not in self.left_out}
+
+    def is_of(self, findings: Iterable[Finding]) -> bool:
+        return self.patches == {finding.id: finding.patch for finding in findings if finding.patch}
 
 
 class Delivery(StrEnum):

@@ -50,6 +50,7 @@ class Lab:
         self._cache = BuildCache(builds, shop.settings.build_cache_mb)
         # The cause may have been a missing package or a full disk, mended since.
         self._cache.drop_failures()
+        self._lean: bool | None = None
         self._idle: list[_Slot] = []
         self._lock = threading.Lock()
         self._building: dict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -109,13 +110,13 @@ class Lab:
             slot.workspace.check_out(target)
         except PatchDoesNotApply as error:
             return Build(key=key, ok=False, problem=f"the patch does not apply:\n{error}")
-        done = slot.workspace.build()
+        done = self._make(slot.workspace)
         if not done.ok and done.ending == "exited" and slot.revisions - {target.commit}:
             # What another revision left behind may be the cause, and failures are cached.
             slot.workspace.discard()
             slot.workspace, slot.revisions = self._new_workspace(target), set()
             slot.workspace.check_out(target)
-            done = slot.workspace.build()
+            done = self._make(slot.workspace)
         slot.revisions.add(target.commit)
         self.builds_made += 1
         log.debug(
@@ -130,6 +131,17 @@ class Lab:
         if build.ok:
             slot.loaded, slot.compiled = build, True
         return build
+
+    def _make(self, workspace: Workspace) -> Completed:
+        """Tests run only on stock builds, so the others leave them out where a challenge can."""
+        if workspace.flavour is Flavour.STOCK or self._lean is False:
+            return workspace.build()
+        done = workspace.build(harnesses_only=True)
+        if self._lean or (done.ok and workspace.has_harnesses()):
+            self._lean = True
+        elif (done := workspace.build()).ok:
+            self._lean = False
+        return done
 
     def _unload(self, slot: _Slot) -> None:
         """Put `out/` back as the challenge has it: `make` would take restored files for its own."""

@@ -76,7 +76,7 @@ class Workspace:
             diffs = [patch.diff for patch in target.patches if patch.source == history.name]
             checkout.move_to(commit or history.head, diffs)
 
-    def build(self, seconds: float | None = None) -> Completed:
+    def build(self, seconds: float | None = None, *, harnesses_only: bool = False) -> Completed:
         # A binary left from another revision would pass for this one's.
         for harness in self.challenge.project.harnesses.values():
             if harness.has_binary:
@@ -84,7 +84,12 @@ class Workspace:
         for checkout in self._checkouts:
             checkout.expose_changes()
         limits = self._limits(seconds or self.shop.settings.build_timeout, self.shop.jobs)
-        return self._run(Command("build", (), limits, self._build_env(), self._compiler_mounts()))
+        env = self._build_env() | ({"CP_BASE_BUILD_PREFIX": "true"} if harnesses_only else {})
+        return self._run(Command("build", (), limits, env, self._compiler_mounts()))
+
+    def has_harnesses(self) -> bool:
+        harnesses = self.challenge.project.harnesses.values()
+        return all((self.root / each.binary).is_file() for each in harnesses if each.has_binary)
 
     def run_pov(self, data: bytes, harness: str, seconds: float | None = None) -> Completed:
         blob = self._folder / "blob"

@@ -88,7 +88,12 @@ def print_results(report: Report, out: Path) -> None:
         say(f"{(out / finding.pov).parent}/: {', '.join(Path(f).name for f in files if f)}")
         if tokens := finding.input_tokens + finding.output_tokens:
             say(f"  models: {tokens:,} tokens, USD {finding.cost:.2f}")
-        for note in (*finding.notes, *(f"no patch: {r}" for r in finding.patch_refusals[-1:])):
+        doubts = [f"a doubt about the patch: {finding.patch_doubt}"] * bool(finding.patch_doubt)
+        for note in (
+            *finding.notes,
+            *doubts,
+            *(f"no patch: {r}" for r in finding.patch_refusals[-1:]),
+        ):
             say(f"  {note.splitlines()[0]}")
     if model := report.model:
         stages = ", ".join(f"{job} {usage.cost:.2f}" for job, usage in model.stages.items())
@@ -97,6 +102,8 @@ def print_results(report: Report, out: Path) -> None:
             f"{model.input_tokens:,} tokens in and {model.output_tokens:,} out; "
             f"transcripts in {out / 'model'}/"
         )
+    for name in report.combined.patches.values() if report.combined else ():
+        say(f"All patches together: {out / name}")
     say(f"Report: {out / 'report.json'}")
 
 

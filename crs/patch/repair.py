@@ -19,6 +19,7 @@ log = structlog.get_logger()
 # Putting old code back restores the author's own checks, so it goes first. Deleting goes last.
 MAKERS: tuple[Maker, ...] = (Reversal(deletes=False), Mend(), Reversal())
 _ROUNDS = 5
+_FAIR = 0.7
 _REFUSALS_KEPT = 10
 _PASSES_PER_MAKER = 3
 
@@ -98,15 +99,22 @@ class _Search:
             self._maker, self._share = maker.name, -(-self._budget // (len(makers) - number))
             passed = 0
             for patch in maker.candidates(case, self):
-                entry = self._admit(patch) if self(patch) else None
+                entry = self._admit(patch) if self._pay(patch) else None
                 if entry and not entry.evidence.doubt and self._confirm(entry):
                     return self._best()
                 passed += patch.diff in self._entries
                 if passed == _PASSES_PER_MAKER or (self._share <= 0 and not entry):
                     break
+            # What later makers offer is cruder, and not worth their builds beside a fair patch.
+            fair = any(entry.evidence.chance >= _FAIR for entry in self._entries.values())
+            if fair and (best := self._best()) and best.chance >= _FAIR:
+                return best
         return self._best()
 
     def __call__(self, patch: Patch) -> bool:
+        return self._pay(patch) and self._passes(patch, self._verifier.screen)
+
+    def _pay(self, patch: Patch) -> bool:
         """Past its share of builds every answer is no, so a maker settles for what it has."""
         if patch.diff not in self._paid:
             if self._share <= 0:
@@ -114,15 +122,14 @@ class _Search:
                 return False
             self._paid.add(patch.diff)
             self._share, self._budget = self._share - 1, self._budget - 1
-        return self._passes(patch, self._verifier.screen)
+        return True
 
     def judge(self, patch: Patch) -> Evidence | Refused:
-        self._paid.add(patch.diff)
-        entry = self._admit(patch) if self(patch) else None
+        entry = self._admit(patch)
         return entry.evidence if entry and self._confirm(entry) else self._refused[patch.diff]
 
     def _admit(self, patch: Patch) -> _Entry | None:
-        if patch.diff not in self._entries and self._passes(patch, self._verifier.try_variants):
+        if patch.diff not in self._entries and self._passes(patch, self._verifier.sift):
             evidence = self._verifier.scales.weigh(patch)
             log.debug(f"weighed a patch: {evidence.doubt or 'no doubt'}\n{patch.diff}")
             self._entries[patch.diff] = _Entry(patch, self._maker, evidence)

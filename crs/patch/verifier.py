@@ -1,6 +1,6 @@
 """The checks that every patch must pass, whichever maker proposed it."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 from crs.challenge.lab import BuildFailed, Lab
 from crs.challenge.presence import around, introduced_by, replay_all
@@ -23,12 +23,6 @@ class Unverifiable(Exception):
     """No patch can pass, so looking for one is pointless."""
 
 
-@dataclass(frozen=True)
-class _Builds:
-    stock: Target
-    fuzz: Target
-
-
 class Verifier:
     """`other_bugs` gathers the inputs met on the way that crash for some other reason."""
 
@@ -40,70 +34,74 @@ class Verifier:
         self._engine = engine
         self._case = case
         self._tested: set[str] = set()
-        self._cured: dict[str, int] = {}
+        self._cured: dict[Target, int] = {}
         self._varied: set[str] = set()
         self._tests_can_pass = False
 
-    def screen(self, patch: Patch) -> list[str]:
-        """The checks that need one build. Returns their names, or raises `Refused`."""
+    def sift(self, patch: Patch) -> None:
+        """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
         if reason := admission.objection(patch.diff):
             raise Refused(f"the server would reject it: {reason}")
         if reason := policy.objection(self._case.challenge, patch):
             raise Refused(f"the policy refuses it: {reason}")
-        target = Target(patches=(patch,))
-        if not (build := self._lab.build(target)).ok:
-            raise Refused(build.problem)
-        if self._cured.get(patch.diff) != len(self.witnesses):
-            self._check_inputs(target)
-            self._cured[patch.diff] = len(self.witnesses)
+        quick = self._quick.but(patches=(patch,))
+        self._check_inputs(quick)
+        if patch.diff not in self._varied:
+            for harness, inputs in self.scales.crashing_variants().items():
+                campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
+                self._search(quick, campaign, "the variants of the PoV")
+            self._varied.add(patch.diff)
+
+    def screen(self, patch: Patch) -> list[str]:
+        """Those, and the server's own checks. Returns their names, or raises `Refused`."""
+        self.sift(patch)
+        stock = Target(patches=(patch,))
+        self._check_inputs(stock)
         if patch.diff not in self._tested:
-            self._check_tests(target)
+            self._check_tests(stock)
             self._tested.add(patch.diff)
+        variants = sum(map(len, self.scales.crashing_variants().values()))
         return [
             "meets the server's rules and the policy",
             "applies and builds",
             f"runs clean on the bug's inputs ({len(self.witnesses)})",
+            f"withstands variants of the PoV ({variants})",
             "passes the challenge's tests",
         ]
 
-    def try_variants(self, patch: Patch) -> list[str]:
-        """Returns the check's name, or raises `Refused`."""
-        variants = self.scales.crashing_variants()
-        if patch.diff not in self._varied:
-            for harness, inputs in variants.items():
-                campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
-                self._search(self._builds(patch), campaign, "the variants of the PoV")
-            self._varied.add(patch.diff)
-        return [f"withstands variants of the PoV ({sum(map(len, variants.values()))})"]
-
     def verify(self, patch: Patch) -> list[str]:
         """Every check. Returns their names, or raises `Refused`."""
-        checks = [*self.screen(patch), *self.try_variants(patch)]
-        builds = self._builds(patch)
+        checks = self.screen(patch)
+        quick = self._quick.but(patches=(patch,))
         count = 0
         for harness, corpus in self._case.corpora.items():
             if inputs := [data for _, data in corpus.read(corpus.names())]:
                 campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
-                count += len(inputs) if self._search(builds, campaign, "the corpus") else 0
+                count += len(inputs) if self._search(quick, campaign, "the corpus") else 0
         seconds = self._lab.settings.verify_fuzz_time
         for harness in dict.fromkeys(witness.harness for witness in self.witnesses):
             seeds = [witness.data for witness in self.witnesses if witness.harness == harness]
             words, aims = self._case.dictionary, self._case.aims
             campaign = Campaign(harness, seconds, seeds=seeds, dictionary=words, aims=aims, round=1)
-            self._search(builds, campaign, "fuzzing from the PoV")
+            self._search(quick, campaign, "fuzzing from the PoV")
         return [
             *checks,
             f"shows no new crash on the corpus ({count} inputs)",
             f"withstands {seconds:g} s of fuzzing from the PoV",
         ]
 
-    def _builds(self, patch: Patch) -> _Builds:
-        """The coverage build can fuzz too, and the evidence needs it anyway."""
-        stock = Target(patches=(patch,))
-        builds = (stock.but(flavour=flavour) for flavour in (Flavour.COVERAGE, Flavour.FUZZ))
-        return _Builds(stock, next((t for t in builds if self._lab.build(t).ok), stock))
+    @cached_property
+    def _quick(self) -> Target:
+        """The coverage build has no tests to compile, can fuzz, and gives the evidence too."""
+        targets = (Target(flavour=flavour) for flavour in (Flavour.COVERAGE, Flavour.FUZZ))
+        pov = self.witnesses[:1]
+        return next((t for t in targets if replay_all(self._lab, t, pov)[0].fired), HEAD)
 
     def _check_inputs(self, target: Target) -> None:
+        if self._cured.get(target) == len(self.witnesses):
+            return
+        if not (build := self._lab.build(target)).ok:
+            raise Refused(build.problem)
         replays = replay_all(self._lab, target, self.witnesses)
         for witness, replay in zip(self.witnesses, replays, strict=True):
             if replay.clean:
@@ -112,6 +110,7 @@ class Verifier:
                 raise Refused(f"an input of the bug {_did(replay)}", witness, replay.crash)
             # An input that was never minimised may hold a second bug behind the first.
             self._examine(target, witness.harness, witness.data, "an input of the bug")
+        self._cured[target] = len(self.witnesses)
 
     def _check_tests(self, target: Target) -> None:
         try:
@@ -126,19 +125,19 @@ class Verifier:
         if not done.ok:
             raise Refused(f"the tests {done.how}:\n{done.tail(10)}")
 
-    def _search(self, builds: _Builds, campaign: Campaign, where: str) -> bool:
+    def _search(self, target: Target, campaign: Campaign, where: str) -> bool:
         """Returns whether the harness ran."""
-        with self._lab.built(builds.fuzz) as workspace:
+        with self._lab.built(target) as workspace:
             harvest = self._engine.fuzz(workspace, campaign)
         for smallest, *_ in harvest.crashes.values():
-            self._examine(builds.stock, campaign.harness, smallest, f"an input from {where}")
-        if harvest.problem and (campaign.mutate or self._runs_unpatched(builds, campaign)):
+            self._examine(target, campaign.harness, smallest, f"an input from {where}")
+        if harvest.problem and (campaign.mutate or self._runs_unpatched(target, campaign)):
             raise Refused(f"{where} could not be checked: {harvest.problem}")
         return not harvest.problem
 
-    def _runs_unpatched(self, builds: _Builds, campaign: Campaign) -> bool:
+    def _runs_unpatched(self, target: Target, campaign: Campaign) -> bool:
         """A harness that never works is no fault of the patch."""
-        with self._lab.built(builds.fuzz.but(patches=())) as workspace:
+        with self._lab.built(target.but(patches=())) as workspace:
             return not self._engine.fuzz(workspace, campaign).problem
 
     def _examine(self, target: Target, harness: str, data: bytes, origin: str) -> None:

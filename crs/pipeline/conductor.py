@@ -13,7 +13,7 @@ from crs.errors import BadInput
 from crs.fuzz.schedule import next_harness
 from crs.iapi import ledger
 from crs.llm.messages import Job
-from crs.model import HEAD, Finding, FuzzStats, InputState
+from crs.model import HEAD, Combination, Finding, FuzzStats, InputState
 from crs.pipeline import workflows
 from crs.pipeline.context import Context
 from crs.pipeline.errands import Dispatcher
@@ -62,6 +62,7 @@ class Conductor:
             findings = sorted(records.findings.where(), key=lambda f: (not f.sanitizer, f.found_at))
             stages = [_next_stage(records, finding, can_ask) for finding in findings]
             stats = [s for s in records.fuzz_stats.where() if s.harness in context.corpora]
+            combination = records.facts(Combination).get("combination") or Combination()
             arrivals = records.inputs.count(state=InputState.NEW)
         self._search(stats, findings, cores)
         if arrivals:
@@ -74,7 +75,10 @@ class Conductor:
             stage and f"finding:{finding.id}" not in self.jobs.abandoned
             for finding, stage in zip(findings, stages, strict=True)
         )
-        idle = not (self.searching or due) and set(self.activity) <= {workflows.SUBMIT.name}
+        closing = {workflows.SUBMIT.name, workflows.COMBINE.name}
+        idle = not (self.searching or due) and set(self.activity) <= closing
+        if idle and sum(bool(f.patch) for f in findings) > 1 and not combination.is_of(findings):
+            self.jobs.ensure("combine", workflows.COMBINE)
         held = [f.id for f, stage in zip(findings, stages, strict=True) if self._holds(f, stage)]
         context.ledger.enter_due(closing=idle or context.clock.left < _CLOSING_SECONDS, held=held)
         waiting = self._submit(held)

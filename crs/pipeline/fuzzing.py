@@ -11,7 +11,7 @@ from crs.engine.protocol import Aim, Campaign, Harvest, Lines, Progress
 from crs.fuzz.aims import weighted
 from crs.fuzz.literals import find_literals
 from crs.fuzz.samples import samples
-from crs.model import HEAD, Flavour, FuzzStats, Input, Patch, Reach, Target
+from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Reach, Target
 from crs.pipeline.context import Context
 
 log = structlog.get_logger()
@@ -39,8 +39,7 @@ def fuzz(context: Context, harness: str) -> None:
         if seconds <= 0 or stop.is_set():
             return
         meter = _Meter(context, harness)
-        solved = (finding.blame.commit for finding in findings if finding.proved)
-        aims = [context.general_aim(), *weighted(context.triage, context.aims[1], solved)]
+        aims = _aims(context, findings)
         build = lab.key(target)
         campaign = Campaign(
             harness,
@@ -48,9 +47,7 @@ def fuzz(context: Context, harness: str) -> None:
             corpus=context.corpora[harness],
             offered=() if sown or "seeds" in without else _offers(context, aims),
             dictionary=() if "words" in without else context.dictionary,
-            aims=[replace(aim, words=(), numbers=()) for aim in aims]
-            if "words" in without
-            else aims,
+            aims=aims,
             round=stats.stretches - 1,
             prune=_claim_pruning(context, stats),
             stop=stop,
@@ -64,6 +61,14 @@ def fuzz(context: Context, harness: str) -> None:
     if campaign.prune and not stop.is_set():
         _prune_at(context, harness, len(context.corpora[harness].names()))
     _note(context, harness, harvest, finished=not stop.is_set())
+
+
+def _aims(context: Context, findings: Sequence[Finding]) -> list[Aim]:
+    solved = (finding.blame.commit for finding in findings if finding.proved)
+    aims = [context.general_aim(), *weighted(context.triage, context.aims[1], solved)]
+    if "words" in context.lab.settings.search_without:
+        return [replace(aim, words=(), numbers=()) for aim in aims]
+    return aims
 
 
 def _claim_pruning(context: Context, stats: FuzzStats) -> bool:

@@ -11,9 +11,10 @@ from crs.code.diff import cuts_code
 from crs.crash.signature import signature, spot
 from crs.llm.loop import Topic
 from crs.llm.messages import Job
-from crs.model import Crash, Finding, Input, InputState, Target, Witness
+from crs.model import Combination, Crash, Finding, Input, InputState, Target, Witness
 from crs.patch.author import Author
 from crs.patch.case import Case
+from crs.patch.combine import combine
 from crs.patch.repair import Result, repair
 from crs.pipeline.context import Context
 from crs.pipeline.intake import open_finding, share_a_site
@@ -56,6 +57,17 @@ def ask_for_patch(context: Context, key: str) -> None:
     with context.store.write() as records:
         records.findings.update(key, lambda f: f.but(model_asked=author.outage is None))
         _keep(context, records, key, result)
+
+
+def combine_patches(context: Context) -> None:
+    with context.store.read() as records:
+        findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
+    with context.cores.for_work():
+        fixes = {f.id: (f.patch, context.witness(f)) for f in findings if f.patch}
+        combination = combine(context.lab, fixes)
+    with context.store.write() as records:
+        records.facts(Combination).put(combination, "combination")
+    log.info(f"verified {len(combination.kept)} of {len(fixes)} patches together")
 
 
 def _case(context: Context, finding: Finding, inputs: Sequence[Input]) -> Case:

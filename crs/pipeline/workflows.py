@@ -103,8 +103,10 @@ OPINION = _stage("read commits", "pov", consulting.read_commits)
 SEED = _stage("write seeds", "pov", consulting.seed_harness)
 HUNT = _stage("write inputs", "pov", consulting.hunt_commit)
 AUTHOR = _stage("write a patch", "author", patching.ask_for_patch)
+COMBINE = _stage("combine", "patch", patching.combine_patches)
 
-_IN_ORDER = (BUILD, TRIAGE, OPINION, SEED, HUNT, FUZZ, INTAKE, BLAME, PATCH, AUTHOR, REVIEW, SUBMIT)
+_SEARCH = (BUILD, TRIAGE, OPINION, SEED, HUNT, FUZZ)
+_IN_ORDER = (*_SEARCH, INTAKE, BLAME, PATCH, AUTHOR, REVIEW, COMBINE, SUBMIT)
 STAGES = {stage.name: stage for stage in _IN_ORDER}
 
 

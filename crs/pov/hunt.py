@@ -124,8 +124,8 @@ def _opening(rig: Rig, commit: Commit, harness: str, room: int) -> str:
     harnesses += [f"Other harnesses: {', '.join(others)}"] if others else []
     first_look = []
     if opinion := commit.opinion:
-        lines = ", ".join(f"{path}:{line}" for path, line in opinion.lines)
-        first_look = [f"{opinion.reason} {lines}".strip()]
+        named = ", ".join(f"{path}:{line}" for path, line in opinion.lines)
+        first_look = [f"{opinion.reason} {named}".strip()]
     unreached = [
         f"{path}: {', '.join(map(str, lines[:60]))}"
         for path, numbers in own.items()

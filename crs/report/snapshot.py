@@ -7,6 +7,7 @@ from pydantic import Field
 from crs.crash.signature import own_frames
 from crs.model import (
     Allowance,
+    Combination,
     CommitReason,
     Delivery,
     Finding,
@@ -73,6 +74,14 @@ class Spending(Record):
     stages: dict[str, Usage]
 
 
+class Combined(Record):
+    """`patches` has a file for each source."""
+
+    patches: dict[str, str]
+    findings: tuple[str, ...]
+    left_out: dict[str, str]
+
+
 class Report(Record):
     schema_version: int = Field(1, serialization_alias="schema")
     cp_name: str
@@ -83,6 +92,7 @@ class Report(Record):
     findings: tuple[ReportedFinding, ...]
     fuzzing: tuple[FuzzStats, ...]
     model: Spending | None = None
+    combined: Combined | None = None
 
 
 def take_snapshot(records: Records, run: Run) -> Report:
@@ -106,7 +116,16 @@ def take_snapshot(records: Records, run: Run) -> Report:
         ),
         fuzzing=tuple(records.fuzz_stats.where()),
         model=_spending(records),
+        combined=_combined(records, findings),
     )
+
+
+def _combined(records: Records, findings: list[Finding]) -> Combined | None:
+    tried = records.facts(Combination).get("combination")
+    if not (tried and tried.is_of(findings)):
+        return None
+    files = {patch.source: f"combined/{patch.source}.diff" for patch in tried.kept.values()}
+    return Combined(patches=files, findings=tuple(tried.kept), left_out=tried.left_out)
 
 
 def _spending(records: Records) -> Spending | None:

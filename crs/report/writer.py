@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 from crs.model import Finding, Run, Triage
-from crs.report.snapshot import Report, take_snapshot
+from crs.report.mail import as_mail
+from crs.report.snapshot import Combined, Report, take_snapshot
 from crs.report.transcripts import Transcripts
 from crs.store.files import write_atomically
 from crs.store.records import Store
@@ -16,6 +17,7 @@ class ReportWriter:
         self._store = store
         self._out = out
         self._written: dict[str, Finding] = {}
+        self._combined: Combined | None = None
         self._transcripts = Transcripts(store, out / "model")
 
     def write(self, run: Run) -> Report:
@@ -30,6 +32,10 @@ class ReportWriter:
             write_atomically(folder / "report.txt", f"{finding.crash.text}\n".encode())
             if finding.patch:
                 write_atomically(folder / "patch.diff", finding.patch.diff.encode())
+                write_atomically(folder / "patch.mbox", as_mail(finding))
+        if report.combined and (changed or report.combined != self._combined):
+            self._write_combined(report.combined, findings)
+        self._combined = report.combined
         self._transcripts.write(everything=run.status != "running")
         text = report.model_dump_json(indent=2, by_alias=True)
         write_atomically(self._out / "report.json", f"{text}\n".encode())
@@ -38,8 +44,18 @@ class ReportWriter:
                 shutil.rmtree(folder)
             elif findings[folder.name] in changed and not findings[folder.name].patch:
                 (folder / "patch.diff").unlink(missing_ok=True)
+                (folder / "patch.mbox").unlink(missing_ok=True)
         self._written = findings
         return report
+
+    def _write_combined(self, combined: Combined, findings: dict[str, Finding]) -> None:
+        """git applies the parts of one file in turn, which is how they were verified."""
+        for source, name in combined.patches.items():
+            parts = [(f, f.patch) for f in map(findings.__getitem__, combined.findings) if f.patch]
+            own = [(finding, patch) for finding, patch in parts if patch.source == source]
+            write_atomically(self._out / name, "".join(patch.diff for _, patch in own).encode())
+            mails = b"".join(as_mail(finding) for finding, _ in own)
+            write_atomically((self._out / name).with_suffix(".mbox"), mails)
 
 
 def write_triage(triage: Triage, out: Path) -> None:

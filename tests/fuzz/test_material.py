@@ -1,7 +1,12 @@
 import io
+import wave
 import zipfile
 
+from PIL import Image
+
 from crs.fuzz.dictionary import make_dictionary
+from crs.fuzz.literals import find_literals
+from crs.fuzz.samples import samples
 from crs.fuzz.schedule import next_harness
 from crs.fuzz.seeds import find_seeds
 from crs.model import FuzzStats
@@ -53,3 +58,41 @@ def test_every_working_harness_gets_its_turn():
     assert next_harness(stats, [], 20) == "b"
     assert next_harness(stats, ["b"], 20) == "a"
     assert next_harness(stats[2:], [], 20) is None
+
+
+def test_a_harness_that_runs_suspect_lines_gets_more_time():
+    near = FuzzStats(harness="near", seconds=300, suspect_lines=50)
+    assert next_harness([FuzzStats(harness="far", seconds=100), near], [], 20) == "near"
+    assert next_harness([FuzzStats(harness="far", seconds=50), near], [], 20) == "far"
+
+
+def test_literals_come_from_tests_and_documents(kit):
+    kit.repo.commit(
+        {
+            "t/a.t": 'send("open a\\r\\n");\nis("OK\\r\\n");\nsend("shut a\\r\\n");\n'
+            "$r = <<EOF\nHEAD here\nEOF\n;",
+            "tests/b.c": 'parse("one " \n "two");',
+            "tests/c.test": "run {\n  LIST all;\n}",
+            "doc/d.md": "Write `quit now`, or:\n\n```\nstay put\n```\n",
+            "lib.c": 'char *message = "not a test";',
+        }
+    )
+    found = find_literals(kit.open(), [b"QUIT"])
+    assert found[0] == b"quit now"
+    wanted = (
+        b"open a\r\nshut a\r\n",
+        b"HEAD here\r\n\r\n",
+        b"one two",
+        b"LIST all;",
+        b"stay put\n",
+    )
+    assert set(wanted) <= set(found)
+    assert b"not a test" not in found
+
+
+def test_the_samples_are_well_formed():
+    by_start = {sample[:2]: io.BytesIO(sample) for sample in samples()}
+    assert zipfile.ZipFile(by_start[b"PK"]).read("a") == b"hello hello"
+    assert wave.Wave_read(by_start[b"RI"]).readframes(2) == b"ab"
+    for start in (b"\x89P", b"GI", b"BM", b"II"):
+        assert Image.open(by_start[start]).convert("RGB").size == (1, 1)

@@ -182,3 +182,30 @@ def test_a_patch_waits_for_inputs_that_may_defeat_it_until_the_run_closes(desk):
         )
     assert "gp" not in desk.work()
     assert "gp" in desk.work(closing=True)
+
+
+def test_a_held_patch_waits_until_the_run_closes(desk):
+    for _ in range(6):
+        desk.ledger.enter_due(held=["f"])
+        for line in desk.lines():
+            desk.ledger.advance(line.id)
+    assert [(line.kind, line.state) for line in desk.lines()] == [("vd", Delivery.ACCEPTED)]
+    desk.ledger.enter_due(closing=True, held=["f"])
+    assert {line.kind for line in desk.lines()} == {"vd", "gp"}
+
+
+def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk):
+    desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.0001)))
+    assert desk.work(closing=True) == {"vd": Delivery.ACCEPTED}
+
+
+def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(desk, server):
+    desk.work()
+    defeated = desk.finding.but(defeated=("diff",))
+    desk.put(defeated)
+    desk.work()
+    assert len(server.posts) == 2
+    desk.put(defeated.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    desk.work()
+    assert [line.patch.diff for line in desk.lines() if line.patch] == ["diff", "better"]
+    assert len(server.posts) == 3

@@ -1,0 +1,41 @@
+"""A patch as a message that `git am` takes."""
+
+import base64
+import textwrap
+
+from crs.crash.signature import own_frames
+from crs.model import Finding
+
+_HEADERS = """\
+From 0000000000000000000000000000000000000000 Mon Sep 17 00:00:00 2001
+From: crs <crs@example.invalid>
+Subject: [PATCH] {subject}
+MIME-Version: 1.0
+Content-Type: text/plain; charset=UTF-8
+Content-Transfer-Encoding: {encoding}
+
+"""
+
+
+def as_mail(finding: Finding) -> bytes:
+    repair, patch = finding.repair, finding.patch
+    assert repair
+    assert patch
+    where = "".join(f" in {f.function}" for f in own_frames(finding.crash.stack)[:1] if f.function)
+    checks = f"The patch {'; '.join(repair.checks)}." if repair.checks else ""
+    doubt = f"There is a doubt: {repair.doubt}." if repair.doubt else ""
+    fixes = f"Fixes: {finding.blame.commit[:12]}" if finding.blame.commit else ""
+    message = "\n\n".join(map(_paragraph, filter(None, (patch.why, checks, doubt, fixes))))
+    body = f"{message}\n---\n{patch.diff}\n".encode(errors="replace")
+    # Mail tools take a carriage return for part of the line's ending, and drop it.
+    coded = b"\r" in body
+    subject = " ".join(f"Fix {finding.crash.kind}{where}".split())
+    headers = _HEADERS.format(subject=subject, encoding="base64" if coded else "8bit")
+    return headers.encode(errors="replace") + (base64.encodebytes(body) if coded else body)
+
+
+def _paragraph(text: str) -> str:
+    """No line may look like the start of a diff or a header, since a model may have written it."""
+    lines = textwrap.wrap(" ".join(text.split()), 72, break_on_hyphens=False)
+    marks = ("---", "diff -", "Index:", "From", "Subject:", "Date:", "[PATCH", ">From")
+    return "\n".join(f"'{line}" if line.startswith(marks) else line for line in lines)
