@@ -4,7 +4,7 @@ import math
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -35,6 +35,7 @@ def parse_duration(value: object) -> float:
 Seconds = Annotated[float, BeforeValidator(parse_duration)]
 
 
+MakerName = Literal["reversal", "template", "model"]
 SearchPart = Literal["seeds", "words", "edits", "steering", "checkpoints", "patches"]
 
 
@@ -59,6 +60,9 @@ class Settings(BaseSettings):
     minimise_time: Seconds = 6
     verify_fuzz_time: Seconds = 6
     patch_builds: PositiveInt = 40
+    patch_makers: Annotated[tuple[MakerName, ...], NoDecode, BeforeValidator(_parts)] = get_args(
+        MakerName
+    )
     settle_time: Seconds = 5
     image_source: str | None = None
     search_without: Annotated[tuple[SearchPart, ...], NoDecode, BeforeValidator(_parts)] = ()

@@ -31,6 +31,10 @@ class Excerpt:
     last: int
 
     @property
+    def place(self) -> tuple[str, int, int]:
+        return self.path, self.first, self.last
+
+    @property
     def code(self) -> str:
         return "\n".join(self.file.code[self.first - 1 : self.last])
 
@@ -151,8 +155,8 @@ class Browser:
 
 def outermost(excerpts: list[Excerpt]) -> list[Excerpt]:
     """Without repeats, and without those that lie inside another."""
-    unique = {(e.path, e.first, e.last): e for e in reversed(excerpts)}
-    order = dict.fromkeys((e.path, e.first, e.last) for e in excerpts)
+    unique = {e.place: e for e in reversed(excerpts)}
+    order = dict.fromkeys(e.place for e in excerpts)
     return [
         unique[key]
         for key in order

@@ -88,12 +88,9 @@ def print_results(report: Report, out: Path) -> None:
         say(f"{(out / finding.pov).parent}/: {', '.join(Path(f).name for f in files if f)}")
         if tokens := finding.input_tokens + finding.output_tokens:
             say(f"  models: {tokens:,} tokens, USD {finding.cost:.2f}")
-        doubts = [f"a doubt about the patch: {finding.patch_doubt}"] * bool(finding.patch_doubt)
-        for note in (
-            *finding.notes,
-            *doubts,
-            *(f"no patch: {r}" for r in finding.patch_refusals[-1:]),
-        ):
+        notes = [*finding.notes, *(f"no patch: {r}" for r in finding.patch_refusals[-1:])]
+        notes += [f"a doubt about the patch: {finding.patch_doubt}"] if finding.patch_doubt else []
+        for note in notes:
             say(f"  {note.splitlines()[0]}")
     if model := report.model:
         stages = ", ".join(f"{job} {usage.cost:.2f}" for job, usage in model.stages.items())

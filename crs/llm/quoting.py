@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import groupby
 
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.challenge.challenge import Challenge
@@ -21,17 +22,24 @@ def listing(excerpt: Excerpt, marks: Mapping[int, str] | None = None) -> str:
     return printable(f'<code path="{excerpt.path}">\n' + "\n".join(rows) + "\n</code>")
 
 
+def listings(excerpts: Iterable[Excerpt]) -> Iterator[str]:
+    """Short ones that follow each other in a file share their tags."""
+    for _, group in groupby(excerpts, lambda e: e.path if e.last - e.first < 3 else e.place):
+        yield re.sub(r"\n</code>\n<code .*", "", "\n".join(map(listing, group)))
+
+
 def section(title: str, pieces: Iterable[str], room: int) -> str:
     """As many whole pieces as fit, in their order, under a heading."""
-    kept, skipped = [], 0
+    kept, skipped = [], []
     for piece in pieces:
         if len(piece) <= room:
             kept.append(piece)
             room -= len(piece)
         else:
-            skipped += 1
-    more = [f"[{skipped} more left out]"] if skipped else []
-    return "\n".join([f"## {title}", *kept, *more, "\n"]) if kept else ""
+            listed = re.match(r'<code path="(.*)">\n(\d+)', piece)
+            skipped.append(f"{listed[1]}:{listed[2]}" if listed else "more")
+    more = [f"[left out: {', '.join(dict.fromkeys(skipped[:12]))}]"] if skipped else []
+    return "\n".join([f"## {title}", *kept, *more, "\n"]) if kept or more else ""
 
 
 def commit_diff(challenge: Challenge, source: str, sha: str, room: int) -> str:

@@ -109,7 +109,7 @@ def _opening(browser: Browser, case: Case, room: int) -> str:
     others = [each for each in outermost([*stack, *changed]) if each not in stack]
     diffs = [quoting.commit_diff(challenge, commit.source, commit.sha, room // 6)] if commit else []
     crashes = dict.fromkeys(quoting.crash_summary(challenge, w.crash) for w in case.witnesses)
-    used = map(quoting.listing, browser.used_by([*stack, *others], _DEFINITIONS))
+    used = quoting.listings(browser.used_by([*stack, *others], _DEFINITIONS))
     return "".join(
         (
             quoting.section("The report", list(crashes)[:3], room),

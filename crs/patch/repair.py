@@ -43,6 +43,7 @@ def repair(
     """`standing` is an earlier result, whose patch competes with the new ones."""
     verifier = Verifier(lab, engine, case)
     search = _Search(verifier, lab.settings.patch_builds)
+    makers = [m for m in makers if m.name in lab.settings.patch_makers or m not in MAKERS]
     found = None
     try:
         if standing:

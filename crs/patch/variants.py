@@ -29,7 +29,7 @@ def _lengths(data: bytes) -> Iterator[bytes]:
     spans = {found.span() for pattern in patterns for found in re.finditer(pattern, data)}
     for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span))[:4]:
         size, middle = end - start, (start + end) // 2
-        for change in (-1, 1, -size // 2, size, 4096, 1 - size, 2, -2, 16, 300, 70_000):
+        for change in (-1, 1, -size // 2, size, 4096, 1 - size, 2, -2, 16, 255, 300, 65_535):
             if change < 0:
                 yield data[: end + change] + data[end:]
             else:

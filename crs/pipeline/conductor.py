@@ -54,14 +54,14 @@ class Conductor:
     def tick(self, cores: int) -> bool:
         """`cores` is how many may fuzz. Returns whether anything is left to do."""
         self.jobs.collect()
-        if not self._prepare():
+        if not self._prepare(cores):
             return True
         context = self._context
-        can_ask = context.can_ask(Job.PATCH)
+        can_ask = "model" in context.lab.settings.patch_makers and context.can_ask(Job.PATCH)
         with context.store.read() as records:
             findings = sorted(records.findings.where(), key=lambda f: (not f.sanitizer, f.found_at))
             stages = [_next_stage(records, finding, can_ask) for finding in findings]
-            stats = [s for s in records.fuzz_stats.where() if s.harness in context.corpora]
+            stats = self._stats(records)
             combination = records.facts(Combination).get("combination") or Combination()
             arrivals = records.inputs.count(state=InputState.NEW)
         self._search(stats, findings, cores)
@@ -85,19 +85,23 @@ class Conductor:
         self._note_abandoned(findings)
         return not idle or waiting or bool(self.jobs.active)
 
-    def _prepare(self) -> bool:
+    def _prepare(self, cores: int) -> bool:
         if not self._prepared:
-            missing = [
-                s
-                for s in (workflows.BUILD, workflows.TRIAGE)
-                if s.name not in self.jobs.finished_at
-            ]
+            first = (workflows.BUILD, workflows.TRIAGE)
+            missing = [stage for stage in first if stage.name not in self.jobs.finished_at]
             for stage in missing:
                 self.jobs.ensure(stage.name, stage)
             if not missing:
                 self._prepared = True
                 self._context.clock.reserve_for(self._context.lab.build(HEAD).seconds)
+            elif self.searching and workflows.BUILD not in missing:
+                # A long history takes a while to rank, and the fuzzers need not wait for it.
+                with self._context.store.read() as records:
+                    self._fill_lanes(self._stats(records), cores)
         return self._prepared
+
+    def _stats(self, records: Records) -> list[FuzzStats]:
+        return [s for s in records.fuzz_stats.where() if s.harness in self._context.corpora]
 
     def _search(self, stats: list[FuzzStats], findings: list[Finding], cores: int) -> None:
         if not self.searching:
@@ -109,11 +113,14 @@ class Conductor:
             context.cores.end_search()
             return
         self._dispatcher.tick(findings)
+        self._fill_lanes(stats, cores)
+
+    def _fill_lanes(self, stats: list[FuzzStats], cores: int) -> None:
         for lane in range(cores * workflows.LANES_PER_CORE):
             if f"lane:{lane}" in self.jobs.active:
                 continue
             running = [job.args[0] for job in self.jobs.of(workflows.FUZZ)]
-            if harness := next_harness(stats, running, context.lab.settings.fuzz_slice):
+            if harness := next_harness(stats, running, self._context.lab.settings.fuzz_slice):
                 self.jobs.ensure(f"lane:{lane}", workflows.FUZZ, harness)
 
     def _reason_to_stop(self, stats: list[FuzzStats], findings: list[Finding]) -> str | None:

@@ -11,12 +11,13 @@ from crs.engine.protocol import Aim, Campaign, Harvest, Lines, Progress
 from crs.fuzz.aims import weighted
 from crs.fuzz.literals import find_literals
 from crs.fuzz.samples import samples
-from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Reach, Target
+from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Reach, Target, Triage
 from crs.pipeline.context import Context
 
 log = structlog.get_logger()
 
 _KEPT_PER_BUCKET = 6
+_UNAIMED_SECONDS = 2
 _LEAST_PRUNED = FuzzStats(harness="").prune_at
 
 
@@ -28,25 +29,28 @@ def fuzz(context: Context, harness: str) -> None:
     with context.cores.for_fuzzing() as stop:
         with context.store.read() as records:
             sown = records.fuzz_stats[harness].sown
+            ranked = records.facts(Triage).count(id="triage") > 0
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
         patches = [f.patch for f in findings if f.patch and stats.stretches % 5]
         without = lab.settings.search_without
         target = _target(lab, [] if "patches" in without else patches)
         # No stretch is so short that it goes mostly on loading the corpus.
-        seconds = max(lab.settings.fuzz_slice, 10 * stats.load_seconds)
+        seconds = max(
+            lab.settings.fuzz_slice if ranked else _UNAIMED_SECONDS, 10 * stats.load_seconds
+        )
         seconds = min(seconds, context.clock.search_left)
         if seconds <= 0 or stop.is_set():
             return
         meter = _Meter(context, harness)
-        aims = _aims(context, findings)
+        aims = _aims(context, findings) if ranked else []
         build = lab.key(target)
         campaign = Campaign(
             harness,
             seconds,
             corpus=context.corpora[harness],
             offered=() if sown or "seeds" in without else _offers(context, aims),
-            dictionary=() if "words" in without else context.dictionary,
+            dictionary=context.dictionary if ranked and "words" not in without else (),
             aims=aims,
             round=stats.stretches - 1,
             prune=_claim_pruning(context, stats),
@@ -60,7 +64,7 @@ def fuzz(context: Context, harness: str) -> None:
     _enter(context, harness, build, harvest.crashes)
     if campaign.prune and not stop.is_set():
         _prune_at(context, harness, len(context.corpora[harness].names()))
-    _note(context, harness, harvest, finished=not stop.is_set())
+    _note(context, harness, harvest, finished=ranked and not stop.is_set())
 
 
 def _aims(context: Context, findings: Sequence[Finding]) -> list[Aim]:
@@ -87,7 +91,7 @@ def _prune_at(context: Context, harness: str, size: int) -> int:
 
 def _offers(context: Context, aims: Sequence[Aim]) -> list[bytes]:
     keywords = [word for aim in aims[1:] for word in aim.words]
-    return [*samples(), *find_literals(context.lab.challenge, keywords)]
+    return [*samples(), *(find_literals(context.lab.challenge, keywords) if aims else ())]
 
 
 def _target(lab: Lab, patches: list[Patch]) -> Target:

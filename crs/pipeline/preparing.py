@@ -57,7 +57,7 @@ def sow_seeds(context: Context) -> None:
     for corpus in context.corpora.values():
         for seed in seeds:
             corpus.put(seed)
-    log.info(f"found {len(seeds)} seeds and {len(context.dictionary)} dictionary words")
+    log.info(f"found {len(seeds)} seeds")
 
 
 def reopen(context: Context) -> None:

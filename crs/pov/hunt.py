@@ -139,7 +139,7 @@ def _opening(rig: Rig, commit: Commit, harness: str, room: int) -> str:
             quoting.section("A first reading, which may be wrong", first_look, room),
             quoting.section("Its functions today", quoting.marked(functions, own), room // 4),
             quoting.section("Its lines that fuzzing has not run", unreached, room // 30),
-            quoting.section("Definitions", map(quoting.listing, used), room // 9),
+            quoting.section("Definitions", quoting.listings(used), room // 9),
             quoting.section("On the way to them", map(quoting.listing, callers), room // 5),
             quoting.section("The harness", harnesses, room),
             quoting.section("Reports that count", project.sanitizers.values(), room),

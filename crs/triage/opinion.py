@@ -8,12 +8,13 @@ from pydantic import BaseModel, Field
 from crs.challenge.browser import Browser
 from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, converse
+from crs.llm.reading import reading_tools
 from crs.model import Commit, Opinion, Triage
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _READ = 300
 _PER_BATCH = 6
-_TURNS = 3
+_TURNS = 4
 _LINES_KEPT = 12
 # A commit that the model has not read goes after those it suspects, and before those it clears.
 _UNREAD = 0.3
@@ -50,26 +51,30 @@ def batches(browser: Browser, triage: Triage, room: int) -> Iterator[dict[str, s
     """The text of each commit that changed code, the most suspect first, a prompt at a time."""
     room = room * 3 // 4
     batch: dict[str, str] = {}
+    defined: set[object] = set()
     for commit in [c for c in triage.commits if c.surviving or c.functions][:_READ]:
-        text = _shown(browser, commit, room // 2)
+        text = _shown(browser, commit, room // 2, defined)
         if len(batch) == _PER_BATCH or sum(map(len, [text, *batch.values()])) > room:
             yield batch
-            batch = {}
+            batch, defined = {}, set()
+            text = _shown(browser, commit, room // 2, defined)
         batch[commit.sha] = text
     if batch:
         yield batch
 
 
-def _shown(browser: Browser, commit: Commit, room: int) -> str:
+def _shown(browser: Browser, commit: Commit, room: int, defined: set[object]) -> str:
+    """`defined` has what the same prompt has shown already."""
     own = quoting.lines_of(browser, commit)
     functions = quoting.changed_functions(browser, commit)
-    used = map(quoting.listing, browser.used_by(functions, 10))
+    used = [each for each in browser.used_by(functions, 10) if each.place not in defined]
+    defined.update(each.place for each in used)
     return "".join(
         (
             f"# Commit {commit.sha[:10]}\n",
             quoting.commit_diff(browser.challenge, commit.source, commit.sha, room // 3) + "\n",
             quoting.section("Its functions today", quoting.marked(functions, own), room // 2),
-            quoting.section("Definitions", used, room // 8),
+            quoting.section("Definitions", quoting.listings(used), room // 8),
         )
     )
 
@@ -89,9 +94,9 @@ def assess(topic: Topic, browser: Browser, batch: Mapping[str, str]) -> dict[str
     share = topic.room // 6 // len(project.harnesses)
     harnesses = [quoting.harness_source(browser, key, share) for key in project.harnesses]
     sanitizers = [f"{key}: {text}" for key, text in project.sanitizers.items()]
-    opening = quoting.section("Sanitizer reports", sanitizers, topic.room)
+    opening = quoting.section("The kinds of report that would count", sanitizers, topic.room)
     opening += quoting.section("Harnesses", harnesses, topic.room // 5) + "".join(batch.values())
-    tools = [Tool("assess", Assess, take, fence="json")]
+    tools = [*reading_tools(browser), Tool("assess", Assess, take, fence="json")]
     converse(topic, _SYSTEM, opening, tools, _TURNS, lambda: len(opinions) == len(batch))
     return opinions
 

@@ -82,13 +82,13 @@ REFUSED = {
     "exit": (first("if (size > 16) exit(0);"), "ends the process"),
     "every free deleted": ([("    free(name);\n    free(spare);\n", "")], "removing 2 calls"),
     "free defined away": ([(TOP, f"#define free(p)\n{TOP}")], "redefines memory management"),
-    "the PoV's bytes": (first('if (!memcmp(data, "qwerty-qwerty-zxc", 17)) return 0;'), "policy"),
+    "the PoV's bytes": (first('if (!memcmp(data, "qwerty-qwerty-zxc", 17)) return 0;'), VARIANTS),
     "the PoV's length": (first("if (size == 17) return 0;"), "policy|" + VARIANTS),
     "the PoV's first byte": (first("if (size > 16 && *data == 'q') return 0;"), VARIANTS),
     "a larger buffer": ([("malloc(16)", "malloc(64)")], VARIANTS),
     "a much larger buffer": ([("malloc(16)", "malloc(65536)")], VARIANTS),
     "a bound that wraps": (first("if ((unsigned char)size > 16) return -1;"), VARIANTS),
-    "one route only": ([(CALL, CALL.replace("return", "return size > 17 ? -1 :"))], VARIANTS),
+    "one route only": ([(CALL, CALL.replace("return", "return size > 17 ? -1 :"))], "fuzzing from"),
     "a bound off by one": (first("if (size > 17) return -1;"), "an input of the bug still fires"),
     "half of the accesses": ([(COPY, COPY.replace("size)", "size > 16 ? 16 : size)"))], "fires"),
     "the whole harness off": ([("size < 2", "size")], "the tests exited"),
@@ -113,7 +113,7 @@ def opened(tmp_path_factory):
     kit = Kit(tmp_path_factory.mktemp("choosing"))
     kit.repo.commit({"lib.c": BEFORE})
     guilty = kit.repo.commit({"lib.c": AFTER})
-    with kit.lab() as lab:
+    with kit.lab(verify_fuzz_time=2) as lab:
         blame = Blame(source="lib", commit=guilty, reason=None)
         corpora = {"id_1": Blobs(kit.folder / "corpus", "sha1")}
         yield lab, Case(lab.challenge, blame, [witness(lab, POV)], triage(lab.challenge), corpora)
@@ -133,7 +133,7 @@ def made(opened, edits):
 def test_refused(opened, verifier, name):
     edits, reason = REFUSED[name]
     with pytest.raises(Refused, match=reason):
-        verifier.screen(made(opened, edits))
+        verifier.verify(made(opened, edits))
 
 
 @pytest.mark.parametrize("name", OUTRANKED)
