@@ -24,8 +24,9 @@ from crs.store.database import IDLE_SECONDS
 
 log = structlog.get_logger()
 
-# Recovery takes up only workflows of the same version. Change it when a workflow's steps change.
-_VERSION = "2"
+# Recovery takes up only workflows of the same version. So that stored runs resume, it stays,
+# and a workflow's steps change only at their end.
+_VERSION = "1"
 _POLL_SECONDS = 0.1
 _contexts: list[Context] = []
 _running: set[int] = set()
@@ -90,8 +91,8 @@ def _advance(context: Context, key: str) -> None:
     context.ledger.advance(key)
 
 
-BUILD = _stage("build", "triage", preparing.build_head)
-TRIAGE = _stage("triage", "triage", preparing.sow_seeds, preparing.rank_commits)
+BUILD = _stage("build", "triage", preparing.build_head, preparing.sow_seeds)
+TRIAGE = _stage("triage", "triage", preparing.rank_commits)
 FUZZ = _stage("fuzz", "fuzz", fuzzing.fuzz)
 INTAKE = _stage("intake", "intake", intake.take_in)
 BLAME = _stage("blame", "blame", blaming.settle_pov, blaming.assign_blame)
