@@ -344,13 +344,12 @@ class FuzzStats(Record):
 
 
 class Reach(Record):
-    """Suspect lines by their paths from `src/`: those in some harness, and those that have run."""
+    """What a harness's corpus does, by paths from `src/`: the files that it runs code of, and the
+    lines of one commit that it does not run.
+    """
 
-    within: dict[str, frozenset[int]] = {}
-    reached: dict[str, frozenset[int]] = {}
-
-    def unreached(self, path: str) -> frozenset[int]:
-        return self.within.get(path, frozenset()) - self.reached.get(path, frozenset())
+    files: tuple[str, ...] = ()
+    unreached: dict[str, tuple[int, ...]] = {}
 
 
 RunStatus = Literal["running", "finished", "interrupted", "failed"]

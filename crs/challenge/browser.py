@@ -6,8 +6,9 @@ a caller supplies can lead anywhere else.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from crs.challenge import trees
@@ -26,7 +27,7 @@ class Excerpt:
     """`path` is as seen from the challenge's `src/`, so it begins with the source's name."""
 
     path: str
-    file: SourceFile
+    file: SourceFile = field(compare=False)
     first: int
     last: int
 
@@ -122,6 +123,18 @@ class Browser:
             if pattern.search(line)
             if not ((holder := file.function_at(number)) and holder.name == name)
         ]
+
+    def called_by(self, excerpts: list[Excerpt], most: int) -> list[Excerpt]:
+        """The project's functions that some code calls, and then those that they call."""
+        found, asked = list(excerpts), set[str]()
+        for excerpt in found:
+            for name, after in pairwise(tokens(excerpt.code)):
+                if after == "(" and is_name(name) and name not in asked and len(asked) < 8 * most:
+                    asked.add(name)
+                    own = excerpt.file.function(name)
+                    near = [Excerpt(excerpt.path, excerpt.file, own.first, own.last)] if own else []
+                    found += near or self.definitions(name)[:1]
+        return [each for each in outermost(found) if each not in excerpts][:most]
 
     def used_by(self, excerpts: list[Excerpt], most: int) -> list[Excerpt]:
         """The types, macros and globals that some code names, and then those that they name."""

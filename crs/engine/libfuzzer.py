@@ -97,7 +97,6 @@ class LibFuzzer:
             reader.progress,
             {key: inputs for key, inputs in crashes.items() if inputs},
             problem,
-            within=plan.lines_of(plan.lines),
             reached=plan.lines_of(set(map(int, reached))),
         )
 

@@ -64,13 +64,12 @@ class Harvest:
     """`crashes` holds a few of the smallest inputs of each signature.
 
     `problem` is set if the harness could not be run to the end, so that no crash means nothing.
-    Of the aims' lines, `within` are those built into the harness, and `reached` those it ran.
+    `reached` has the aims' lines that it ran, as far as the edges of the build tell.
     """
 
     progress: Progress
     crashes: dict[str, list[bytes]] = field(default_factory=dict)
     problem: str = ""
-    within: Lines = field(default_factory=dict)
     reached: Lines = field(default_factory=dict)
 
 

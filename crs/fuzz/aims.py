@@ -18,7 +18,7 @@ _OWN_WORDS = 48
 _NEARBY_WORDS = 1500
 _KEYWORD = re.compile(rb"[^\s%]{1,40}( [^\s%]{1,16})?\s?|[^%]*[\x00-\x08\x80-\xff][^%]*")
 # A row of a table, where a macro may turn a name into a string.
-_ROW = re.compile(r"\s*[A-Z_a-z]*[A-Z_]{2}\w*\(\s*([A-Za-z]\w+)\s*,")
+_ROW = re.compile(r"\s*[A-Z_\d]+\(\s*([A-Za-z]\w+)\s*,[^;{]*$")
 
 
 def make_aims(challenge: Challenge, triage: Triage) -> tuple[Aim, dict[str, Aim]]:
@@ -51,15 +51,12 @@ def _paths(commit: Commit) -> list[str]:
 def _aim(commit: Commit, files: dict[tuple[str, str], SourceFile]) -> Aim:
     lines: dict[tuple[str, str], Sequence[int]] = {}
     code: list[str] = []
-    names: list[bytes] = []
     for path in _paths(commit):
         if file := files.get((commit.source, path)):
             own = [n for n in commit.surviving.get(path, ()) if file.code[n - 1].strip()]
             code += [file.code[n - 1] for n in own]
-            rows = (_ROW.match(file.code[n - 1]) for n in own if not file.function_at(n))
-            names += [row[1].encode() for row in rows if row]
             lines[commit.source, path] = own or _cut_functions(commit, file)
-    words = tuple(dict.fromkeys(chain(names, *map(_words, code))))[:_OWN_WORDS]
+    words = tuple(dict.fromkeys(chain(*map(_words, code))))[:_OWN_WORDS]
     numbers = tuple(dict.fromkeys(_numbers("\n".join(code))))[:_OWN_WORDS]
     # New keywords mark new routes, which undirected fuzzing is the least likely to find.
     size = math.sqrt(1 + min(len(code), 80)) * (2 if any(len(word) > 1 for word in words) else 1)
@@ -75,6 +72,8 @@ def _cut_functions(commit: Commit, file: SourceFile) -> list[int]:
 def _words(line: str) -> Iterator[bytes]:
     if line.lstrip().startswith("#include"):
         return
+    if row := _ROW.match(line):
+        yield row[1].encode()
     characters = b""
     for token in tokens(line):
         if token[0] in "\"'" and len(token) > 2:

@@ -74,7 +74,7 @@ def converse(
     room = topic.models.room(topic.job) - len(json.dumps(schemas))
     messages: list[Message] = [
         {"role": "system", "content": system},
-        {"role": "user", "content": clip(printable(opening), topic.room)},
+        {"role": "user", "content": f"{clip(printable(opening), topic.room)}\nTurns: {turns}."},
     ]
     duds = 0
     for left in reversed(range(turns)):

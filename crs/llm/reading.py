@@ -32,7 +32,7 @@ class Search(BaseModel):
 
 
 class Read(BaseModel):
-    """Show a range of lines of a file of the project."""
+    """Show a range of lines of a file of the project, at most 250."""
 
     path: str = Field(max_length=500)
     first: int = 1

@@ -10,9 +10,10 @@ from crs.challenge.browser import Browser
 from crs.crash.signature import signature
 from crs.llm.loop import Topic
 from crs.llm.messages import Job, Unavailable
-from crs.model import Errand, Errands, Input, Opinions, Reach, Witness
+from crs.model import Commit, Errand, Errands, Input, Opinions, Reach, Witness
 from crs.pipeline.context import Context
 from crs.pipeline.intake import share_a_site
+from crs.pov.briefing import likely_harness, measure_reach
 from crs.pov.hunt import hunt
 from crs.pov.rig import Rig
 from crs.pov.seeds import write_seeds
@@ -22,6 +23,7 @@ from crs.triage import opinion
 log = structlog.get_logger()
 
 OPINIONS = "commits"
+_INPUTS_MEASURED = 4000
 
 
 def read_commits(context: Context) -> None:
@@ -42,7 +44,7 @@ def read_commits(context: Context) -> None:
 
 def seed_harness(context: Context, harness: str) -> None:
     with _topic(context, Job.POV, f"harness:{harness}") as topic:
-        count = write_seeds(topic, _rig(context, topic), harness, context.ranked.commits)
+        count = write_seeds(topic, _rig(context), harness, context.ranked.commits)
         _close(context, topic, f"wrote {count} seeds for harness {harness}")
 
 
@@ -53,7 +55,8 @@ def hunt_commit(context: Context, sha: str) -> None:
 
     commit = next(commit for commit in context.triage.commits if commit.sha == sha)
     with _topic(context, Job.POV, f"commit:{sha}") as topic:
-        ending = hunt(topic, _rig(context, topic), commit, topic.models.settings.pov_turns, found)
+        rig, turns = _rig(context), topic.models.settings.pov_turns
+        ending = hunt(topic, rig, commit, _reach(context, rig, commit), turns, found)
         _close(context, topic, f"worked on {sha[:10]}: {ending.words}", crashed=ending.crashed)
 
 
@@ -76,19 +79,28 @@ def _close(context: Context, topic: Topic, outcome: str, *, crashed: bool = Fals
     log.info(f"the model {outcome}")
 
 
-def _rig(context: Context, topic: Topic) -> Rig:
+def _rig(context: Context) -> Rig:
     def sow(harness: str, inputs: list[bytes]) -> None:
         for data in inputs:
             context.corpora[harness].put(data)
 
     lab, harnesses = context.lab, tuple(context.corpora)
     browser = Browser(lab.challenge)
+    return Rig(lab, context.engine, browser, harnesses, sow, partial(_report, context))
+
+
+def _reach(context: Context, rig: Rig, commit: Commit) -> Reach:
+    """Measured once, so that a resumed conversation opens with the same words."""
+    key = f"reach:{commit.sha}"
+    with context.store.read() as records:
+        if known := records.facts(Reach).get(key):
+            return known
+    corpus = context.corpora[likely_harness(rig, commit)]
+    inputs = [data for _, data in corpus.read(sorted(corpus.names())[:_INPUTS_MEASURED])]
+    reach = measure_reach(rig, commit, inputs)
     with context.store.write() as records:
-        # Fixed when first asked for, so that a resumed conversation opens with the same words.
-        facts = records.facts(Reach)
-        reach = facts.get(f"reach:{topic.subject}") or facts.get("reach") or Reach()
-        facts.put(reach, f"reach:{topic.subject}")
-    return Rig(lab, context.engine, browser, harnesses, sow, partial(_report, context), reach)
+        records.facts(Reach).put(reach, key)
+    return reach
 
 
 def _report(context: Context, witness: Witness) -> str | None:

@@ -7,11 +7,11 @@ from dataclasses import replace
 import structlog
 
 from crs.challenge.lab import Lab
-from crs.engine.protocol import Aim, Campaign, Harvest, Lines, Progress
+from crs.engine.protocol import Aim, Campaign, Harvest, Progress
 from crs.fuzz.aims import weighted
 from crs.fuzz.literals import find_literals
 from crs.fuzz.samples import samples
-from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Reach, Target, Triage
+from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Target, Triage
 from crs.pipeline.context import Context
 
 log = structlog.get_logger()
@@ -120,15 +120,6 @@ def _note(context: Context, harness: str, harvest: Harvest, *, finished: bool) -
                 suspect_lines=sum(map(len, harvest.reached.values())) or stats.suspect_lines,
             )
         )
-        old = records.facts(Reach).get("reach") or Reach()
-        within, reached = _union(old.within, harvest.within), _union(old.reached, harvest.reached)
-        if (new := Reach(within=within, reached=reached)) != old:
-            records.facts(Reach).put(new, "reach")
-
-
-def _union(known: dict[str, frozenset[int]], more: Lines) -> dict[str, frozenset[int]]:
-    named = {"/".join(place): frozenset(lines) for place, lines in more.items()}
-    return known | {path: lines.union(known.get(path, ())) for path, lines in named.items()}
 
 
 def _enter(context: Context, harness: str, build: str, crashes: dict[str, list[bytes]]) -> None:

@@ -1,7 +1,7 @@
 """Where a model's inputs are made and tried."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
@@ -10,7 +10,7 @@ from crs.challenge.generators import generate
 from crs.challenge.lab import BuildFailed, Lab
 from crs.engine.protocol import Engine, Observation
 from crs.errors import BadInput
-from crs.model import HEAD, Flavour, Reach, Target, Witness
+from crs.model import HEAD, Flavour, Target, Witness
 
 
 class Run(BaseModel):
@@ -35,7 +35,6 @@ class Rig:
     harnesses: tuple[str, ...]
     sow: Callable[[str, list[bytes]], None]
     report: Callable[[Witness], str | None]
-    reach: Reach = field(default_factory=Reach)
 
     def make(self, asked: Run, harness: str, most: int) -> tuple[str, list[bytes], str]:
         """The harness, its inputs, and what to tell the model of the code's own run."""

@@ -25,7 +25,7 @@ def write_seeds(topic: Topic, rig: Rig, harness: str, commits: Sequence[Commit])
         made.extend(inputs)
         return remarks
 
-    changes = (f"{c.subject} ({', '.join(c.functions[:6])})" for c in commits if c.functions)
+    changes = (_named(commit) for commit in commits if commit.functions)
     opening = quoting.harness_source(rig.browser, harness, topic.room // 2) + "\n\n"
     opening += quoting.section("Recent commits, and their functions", changes, topic.room // 8)
     tools = [*reading_tools(rig.browser), Tool("run", Run, run, fence="python")]
@@ -35,3 +35,8 @@ def write_seeds(topic: Topic, rig: Rig, harness: str, commits: Sequence[Commit])
         if witness := witness_of(harness, data, replay):
             rig.report(witness)
     return len(made)
+
+
+def _named(commit: Commit) -> str:
+    places = (f"{path}:{lines[0]}" for path, lines in list(commit.surviving.items())[:3])
+    return f"{commit.subject} ({', '.join([*commit.functions[:6], *places])})"

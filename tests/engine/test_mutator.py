@@ -82,9 +82,7 @@ def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served)
     assert lab.replay(HEAD, "id_1", heard[:1])[0].crash.kind == "heap-buffer-overflow"
     assert harvest.progress.crashes > 3
     assert harvest.problem == ""
-    within, reached = (lines["lib", "lib.c"] for lines in (harvest.within, harvest.reached))
-    assert {27, 30} <= reached
-    assert 33 in within - reached
+    assert {27, 30, 33} & harvest.reached["lib", "lib.c"] == {27, 30}
 
 
 def test_offers_join_the_corpus_only_for_coverage_and_pruning_keeps_it(served, tmp_path):

@@ -85,7 +85,7 @@ def test_a_long_conversation_is_kept_within_a_small_context(llm, talk):
 
     assert len(talk(script=script, turns=14, echo="x" * 5000, pov_models=("small-model",))) == 14
     assert all(len(json.dumps(r["messages"])) < 6000 for r in llm.requests)
-    assert llm.requests[-1]["messages"][1]["content"] == "opening"
+    assert llm.requests[-1]["messages"][1]["content"] == "opening\nTurns: 14."
 
 
 _JSON = st.recursive(

@@ -7,6 +7,8 @@ from crs.engine.libfuzzer import LibFuzzer
 from crs.llm.client import Models
 from crs.llm.loop import Topic
 from crs.llm.messages import Job
+from crs.model import Reach
+from crs.pov.briefing import measure_reach
 from crs.pov.hunt import hunt
 from crs.pov.rig import Rig
 from crs.pov.seeds import write_seeds
@@ -29,6 +31,7 @@ class Desk:
     def __init__(self, llm, store, lab, commit):
         self.llm, self.commit = llm, commit
         self.sown, self.reported, self.owner = [], [], None
+        self.reach = Reach()
         self.topic = Topic(Models(llm.settings(), store), Job.POV, "commit:1")
         self.rig = Rig(
             lab,
@@ -41,7 +44,7 @@ class Desk:
 
     def hunt(self, *answers):
         self.llm.script = in_turn(*answers)
-        return hunt(self.topic, self.rig, self.commit, 8, lambda: False)
+        return hunt(self.topic, self.rig, self.commit, self.reach, 8, lambda: False)
 
 
 @pytest.fixture
@@ -64,10 +67,13 @@ def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(desk):
 
 
 def test_the_opening_has_the_change_its_definitions_and_the_way_there(desk):
+    desk.reach = measure_reach(desk.rig, desk.commit, [seal(b"Pab")])
     assert desk.hunt(DISMISS) == ("dismissed: It is correct.", False)
     opening = desk.llm.requests[0]["messages"][1]["content"]
     for shown in ("Add names", "+|     memcpy(", "#define NAME_SIZE", "enum kind", "LLVMFuzzer"):
         assert shown in opening
+    assert "has not run\nlib/lib.c: 16, 17, 18, 20" in opening
+    assert "bad += (data[i]" in opening
 
 
 def test_another_commits_bug_does_not_end_the_hunt(desk):

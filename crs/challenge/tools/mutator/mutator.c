@@ -76,21 +76,34 @@ static void begin(void)
     atexit(finish);
 }
 
+/* Whether the last run took far longer than most do. */
+static int was_slow(void)
+{
+    static double before, usual = 1e-3;
+    double took = now() - before;
+
+    before += took;
+    usual *= took > usual ? 1.01 : 0.99;
+    return took > 12 * usual;
+}
+
 /* Now and then, takes up another commit and one of the inputs that reach it. */
-static void steer(Text *text)
+static void steer(Text *text, int slow)
 {
     unsigned edge = MOST_EDGES;
     Kept *kept;
-    /* Further edits of a long input would all be slow. */
-    int is_long = below(text->size) > 512;
 
-    if (!is_long && !one_in(3))
+    /* Further edits of a slow or long input would all be slow. */
+    slow |= below(text->size) > 512;
+    if (!slow && !one_in(3))
         return;
     pool->group_in_hand = one_in(5) ? 0 : any_group();
     topic = &groups[pool->group_in_hand];
-    kept = !is_long && one_in(4) ? NULL : any_kept(topic, &edge);
+    kept = !slow && one_in(4) ? NULL : any_kept(topic, &edge);
+    if (!kept && slow && donors[0].size)
+        kept = &donors[below(DONORS)];
     pool->in_hand = edge;
-    if (kept) {
+    if (kept && kept->size) {
         text->size = least(kept->size, text->room);
         memcpy(text->bytes, kept->bytes, text->size);
     }
@@ -103,24 +116,25 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
     Text text = {data, size, room}, ran = {last.bytes, last.size, KEPT_BYTES};
     Kept *other;
     unsigned edge;
+    int slow = was_slow();
 
     if (!pool)
         begin();
     else
-        note_run(&ran);
+        note_run(&ran, slow);
     dice = (dice + seed) | 1;
     if (!without_checkpoints && checkpoint()) {
         dice += (uint64_t)(now() * 1e9) << 1;
         note_crash();
     }
-    if (size && size <= KEPT_BYTES && (calls < DONORS || one_in(32)))
+    if (size && size <= KEPT_BYTES && !slow && (calls < DONORS || one_in(32)))
         keep(&donors[calls < DONORS ? calls : below(DONORS)], &text);
     if (++calls % 8192 == 0)
         write_reached(getenv("CRS_REACHED"));
 
     /* The corpus was loaded unseen, so at first much of it is run again as it is. */
-    if (!(edge_count && size && calls < SURVEY_CALLS && !one_in(3))) {
-        steer(&text);
+    if (!(edge_count && size && !slow && calls < SURVEY_CALLS && !one_in(3))) {
+        steer(&text, slow);
         other = one_in(2) ? any_kept(topic, &edge) : NULL;
         other = other ? other : &donors[below(least(calls, DONORS))];
         donor = (Text){other->bytes, other->size, KEPT_BYTES};

@@ -26,7 +26,7 @@ static void keep(Kept *kept, const Text *text)
     kept->size = (uint32_t)text->size;
 }
 
-static void note_run(const Text *last)
+static void note_run(const Text *last, int slow)
 {
     int fits = last->size && last->size <= KEPT_BYTES;
 
@@ -37,7 +37,7 @@ static void note_run(const Text *last)
         if (!count)
             continue;
         pool->runs[i]++;
-        if (!fits)
+        if (!fits || (slow && kept[0].size))
             continue;
         if (!kept[0].size || last->size < kept[0].size)
             keep(&kept[0], last);

@@ -1,0 +1,81 @@
+"""What a model is first told of a suspect commit."""
+
+from crs.challenge.browser import Excerpt, outermost
+from crs.code.roles import is_test
+from crs.llm import quoting
+from crs.model import Commit, Reach
+from crs.pov.rig import Rig
+
+_CALLERS_SHOWN = 5
+_CALLEES_SHOWN = 12
+_LINES_SHOWN = 80
+
+
+def likely_harness(rig: Rig, commit: Commit) -> str:
+    likely = commit.opinion.harness if commit.opinion else None
+    return likely if likely and likely in rig.harnesses else rig.harnesses[0]
+
+
+def measure_reach(rig: Rig, commit: Commit, corpus: list[bytes]) -> Reach:
+    seen = rig.observe(likely_harness(rig, commit), corpus) if corpus else None
+    counts = {"/".join(place): lines for place, lines in seen.lines.items()} if seen else {}
+    return Reach(
+        files=tuple(path for path, lines in counts.items() if any(lines.values())),
+        unreached={
+            path: tuple(line for line in own if counts[path].get(line) == 0)
+            for path, own in quoting.lines_of(rig.browser, commit).items()
+            if path in counts
+        },
+    )
+
+
+def brief(rig: Rig, commit: Commit, reach: Reach, room: int) -> str:
+    browser, project = rig.browser, rig.lab.challenge.project
+    functions = quoting.changed_functions(browser, commit)
+    own = quoting.lines_of(browser, commit)
+    callers = _callers(rig, functions, reach)
+    callees = browser.called_by([*functions, *callers[:1]], _CALLEES_SHOWN)
+    callees = [each.around(each.first, _LINES_SHOWN) for each in callees if each not in callers]
+    harness = likely_harness(rig, commit)
+    others = [project.harnesses[key].name for key in rig.harnesses if key != harness]
+    harnesses = [quoting.harness_source(browser, harness, room // 8)]
+    harnesses += [f"Other harnesses: {', '.join(others)}"] if others else []
+    first_look = []
+    if opinion := commit.opinion:
+        named = ", ".join(f"{path}:{line}" for path, line in opinion.lines)
+        first_look = [f"A bug is {opinion.suspicion:.0%} likely. {opinion.reason} {named}".strip()]
+    unreached = [
+        f"{path}: {', '.join(map(str, lines[:60])) or 'none'}"
+        for path, lines in reach.unreached.items()
+    ]
+    diff = quoting.commit_diff(rig.lab.challenge, commit.source, commit.sha, room // 10)
+    used = browser.used_by([*functions, *callees], 25)
+    return "".join(
+        (
+            quoting.section("The suspect commit", [diff], room),
+            quoting.section("A first reading, which may be wrong", first_look, room),
+            quoting.section("Its functions today", quoting.marked(functions, own), room // 4),
+            quoting.section("Its lines that fuzzing has not run", unreached, room // 40),
+            quoting.section("What they call", quoting.listings(callees), room // 6),
+            quoting.section("Definitions", quoting.listings(used), room // 10),
+            quoting.section("On the way to them", quoting.listings(callers), room // 6),
+            quoting.section("The harness", harnesses, room),
+            quoting.section("Reports that count", project.sanitizers.values(), room),
+        )
+    )
+
+
+def _callers(rig: Rig, functions: list[Excerpt], reach: Reach) -> list[Excerpt]:
+    """One caller of each, then one of theirs, and so on, among the files that the harness runs."""
+    browser, found = rig.browser, list(functions)
+    for excerpt in found:
+        inner = excerpt.file.function_at(excerpt.last) or excerpt.file.definition_at(excerpt.last)
+        if not inner or len(found) >= len(functions) + _CALLERS_SHOWN:
+            continue
+        for path, line, holder in browser.callers(inner.name):
+            runs = path in reach.files if reach.files else browser.split(path) and not is_test(path)
+            if holder and runs and (whole := browser.function_at(path, line)):
+                if not any(e.path == path and e.first <= line <= e.last for e in found):
+                    found.append(whole.around(line, _LINES_SHOWN))
+                break
+    return outermost(found[len(functions) :])
