@@ -43,6 +43,35 @@ static int has_threads(void)
     return stat("/proc/self/task", &tasks) || tasks.st_nlink > 2 + 2;
 }
 
+/* With a copy to go on, a slow input need not be waited for. One in HANGS_PER_REPORT is,
+ * so that libFuzzer still reports a hang.
+ */
+enum { TICK_MICROSECONDS = 50000, LEAST_TICKS = 4, HANGS_PER_REPORT = 64 };
+
+static volatile sig_atomic_t ticks_waited, ticks_allowed;
+
+static void tick(int signal)
+{
+    (void)signal;
+    if (++ticks_waited == ticks_allowed && spare > 0)
+        _exit(70);
+}
+
+static void limit_run(double usual_seconds)
+{
+    ticks_waited = 0;
+    ticks_allowed = one_in(HANGS_PER_REPORT) ? 0 : LEAST_TICKS + (int)(usual_seconds * 2000);
+}
+
+static void start_ticking(void)
+{
+    struct sigaction action = {.sa_handler = tick, .sa_flags = SA_RESTART | SA_ONSTACK};
+    struct itimerval often = {{0, TICK_MICROSECONDS}, {0, TICK_MICROSECONDS}};
+
+    sigaction(SIGVTALRM, &action, NULL);
+    setitimer(ITIMER_VIRTUAL, &often, NULL);
+}
+
 /* Returns whether this process is a copy that has just taken over. */
 static int checkpoint(void)
 {
@@ -59,6 +88,7 @@ static int checkpoint(void)
         if (spare) {
             close(ends[0]);
             lifeline = ends[1];
+            start_ticking();
             break;
         }
         close(ends[1]);

@@ -32,6 +32,7 @@ extern uintptr_t __stop___sancov_pcs[] __attribute__((weak, visibility("hidden")
 enum { DONORS = 256, SURVEY_CALLS = 3000 };
 
 static Kept donors[DONORS], last;
+static double usual = 1e-3; /* The median time of a run. */
 static int without_edits, without_checkpoints;
 
 static int first_base(struct dl_phdr_info *module, size_t size, void *base)
@@ -79,7 +80,7 @@ static void begin(void)
 /* Whether the last run took far longer than most do. */
 static int was_slow(void)
 {
-    static double before, usual = 1e-3;
+    static double before;
     double took = now() - before;
 
     before += took;
@@ -148,5 +149,6 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
     last.size = 0;
     if (text.size <= KEPT_BYTES)
         keep(&last, &text);
+    limit_run(usual);
     return text.size;
 }
