@@ -137,6 +137,8 @@ class Commit(Record):
     sha: str
     subject: str
     functions: tuple[str, ...] = ()
+    growth: dict[str, int] = {}
+    """For each function, how many more names and values it has after the commit than before."""
     surviving: dict[str, tuple[int, ...]] = {}
     constants: tuple[str, ...] = ()
     risks: tuple[Risk, ...] = ()

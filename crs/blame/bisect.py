@@ -1,10 +1,12 @@
 """Finding where a bug enters a line of commits, when each look costs a build."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from crs.challenge.presence import Presence
 
-_HINTS_TRIED = 4
+_UNHINTED = 0.12
+_INITIAL = 0.06
 _UNKNOWNS_BORNE = 16
 
 
@@ -16,21 +18,15 @@ def boundary(count: int, look: Callable[[int], Presence], hints: Sequence[int]) 
     """
     absent, present = -1, count - 1
     unknown: set[int] = set()
-    waiting = list(dict.fromkeys(hints))
-    tried: list[int] = []
+    belief = _belief(count, list(dict.fromkeys(hints)))
     while len(unknown) < _UNKNOWNS_BORNE:
         unseen = [position for position in range(absent + 1, present) if position not in unknown]
         if not unseen:
             break
-        waiting = [hint for hint in waiting if hint in unseen or hint == present]
-        if present in tried and present - 1 in unseen:
-            position = present - 1
-        elif waiting and len(tried) < _HINTS_TRIED:
-            tried.append(position := waiting.pop(0))
-            if position == present:
-                continue
-        else:
-            position = _middle_of_last_run(unseen)
+        run = _last_run(unseen)
+        mass = list(accumulate(belief[run[0] : present + 1]))
+        # Each look halves the belief that is left.
+        position = min((abs(mass[at - run[0]] - mass[-1] / 2), at) for at in run)[1]
         match look(position):
             case Presence.PRESENT:
                 present = position
@@ -41,9 +37,18 @@ def boundary(count: int, look: Callable[[int], Presence], hints: Sequence[int]) 
     return absent, present
 
 
-def _middle_of_last_run(positions: list[int]) -> int:
+def _belief(count: int, hints: list[int]) -> list[float]:
+    """The chance that the bug came in at each position. The first is the initial commit."""
+    belief = [_UNHINTED / count] * count
+    belief[0] += _INITIAL
+    for rank, position in enumerate(hints, 1):
+        belief[position] += 1 / (rank * (rank + 1))
+    return belief
+
+
+def _last_run(positions: list[int]) -> list[int]:
     """Commits that do not build come in runs and tend to be old, so the newest run goes first."""
     first = len(positions) - 1
     while first and positions[first - 1] == positions[first] - 1:
         first -= 1
-    return positions[(first + len(positions)) // 2]
+    return positions[first:]

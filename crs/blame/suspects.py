@@ -39,4 +39,6 @@ def _closeness(commit: Commit, place: Location, body: range) -> float:
     lines = [line for line in commit.surviving.get(place.path, ()) if line in body]
     touched = bool(lines) or place.function in commit.functions
     risk = max((r.weight for r in commit.risks if r.function == place.function), default=0)
-    return touched + 2 * (place.line in lines) + risk / 2
+    # A commit that only rearranges a function is credited with its lines too.
+    substance = min(1, 0.3 + abs(commit.growth.get(place.function, 0)) / 4)
+    return (touched + 2 * (place.line in lines) + risk / 2) * substance

@@ -44,8 +44,8 @@ def section(title: str, pieces: Iterable[str], room: int) -> str:
 
 def commit_diff(challenge: Challenge, source: str, sha: str, room: int) -> str:
     history = challenge.sources[source]
-    parent = history.parents[sha][0]
-    text = history.git("diff-tree", "-r", "-p", "-M", "--histogram", parent, sha)
+    parent, prefix = history.parents[sha][0], f"--dst-prefix={source}/"
+    text = history.git("diff-tree", "-r", "-p", "-M", "--histogram", prefix, parent, sha)
     text = re.sub(r"(?m)^(diff --git|index|---) .*\n", "", printable(text))
     cut = "\n[the rest is left out]\n" if len(text) > room else ""
     return f'<diff commit="{sha[:10]}">\n{history.subjects[sha]}\n\n{text[:room]}{cut}</diff>'

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from crs.challenge.browser import Browser, Excerpt, outermost
+from crs.crash.signature import spot
 from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, clip, converse
 from crs.llm.messages import Unavailable
@@ -108,11 +109,12 @@ def _opening(browser: Browser, case: Case, room: int) -> str:
     changed = quoting.changed_functions(browser, commit) if commit else []
     others = [each for each in outermost([*stack, *changed]) if each not in stack]
     diffs = [quoting.commit_diff(challenge, commit.source, commit.sha, room // 6)] if commit else []
-    crashes = dict.fromkeys(quoting.crash_summary(challenge, w.crash) for w in case.witnesses)
+    distinct = {spot(witness.crash): witness.crash for witness in case.witnesses}
+    crashes = [quoting.crash_summary(challenge, crash) for crash in distinct.values()]
     used = quoting.listings(browser.used_by([*stack, *others], _DEFINITIONS))
     return "".join(
         (
-            quoting.section("The report", list(crashes)[:3], room),
+            quoting.section("The report", crashes[:3], room),
             quoting.section("The input", [quoting.bytes_shown(pov.data)], room),
             quoting.section("The guilty commit", diffs, room),
             quoting.section("Functions on the stack", quoting.marked(stack, own), room * 2 // 5),

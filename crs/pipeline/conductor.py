@@ -67,10 +67,7 @@ class Conductor:
         self._search(stats, findings, cores)
         if arrivals:
             self.jobs.ensure("intake", workflows.INTAKE)
-        # What can score goes first.
-        for finding, stage in zip(findings, stages, strict=True):
-            if stage:
-                self.jobs.ensure(f"finding:{finding.id}", stage, finding.id)
+        self._start(list(zip(findings, stages, strict=True)), cores)
         due = arrivals or any(
             stage and f"finding:{finding.id}" not in self.jobs.abandoned
             for finding, stage in zip(findings, stages, strict=True)
@@ -84,6 +81,14 @@ class Conductor:
         waiting = self._submit(held)
         self._note_abandoned(findings)
         return not idle or waiting or bool(self.jobs.active)
+
+    def _start(self, work: list[tuple[Finding, Stage | None]], cores: int) -> None:
+        """What cannot score waits until the rest leaves a core free."""
+        due = [(f, s) for f, s in work if s and f"finding:{f.id}" not in self.jobs.abandoned]
+        scoring = [f for f, _ in due if f.sanitizer and f.blame.reason in ("pending", None)]
+        for finding, stage in due:
+            if finding in scoring or len(scoring) < max(1, cores):
+                self.jobs.ensure(f"finding:{finding.id}", stage, finding.id)
 
     def _prepare(self, cores: int) -> bool:
         if not self._prepared:

@@ -1,12 +1,12 @@
 """From a challenge's history to its commits in order of suspicion."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from crs.challenge.challenge import Challenge
 from crs.challenge.history import History
 from crs.code.constants import constants
-from crs.code.text import printable
+from crs.code.text import is_name, printable, tokens
 from crs.model import Commit, Triage
 from crs.triage.changes import Change, changes_of, is_project_code
 from crs.triage.risk import risks_of, score
@@ -34,6 +34,7 @@ def _assess(history: History) -> Iterator[Commit]:
             sha=sha,
             subject=history.subjects[sha],
             functions=tuple(dict.fromkeys(name for c in changes for name in c.functions)),
+            growth=_growth(changes),
             surviving=surviving.get(sha, {}),
             constants=_constants(changes),
             risks=tuple(risks[:_RISKS_KEPT]),
@@ -50,6 +51,18 @@ def _surviving_lines(
         for sha, numbers in history.authors(path).items():
             lines[sha][printable(path)] = tuple(numbers)
     return dict(lines)
+
+
+def _growth(changes: Sequence[Change]) -> dict[str, int]:
+    growth: Counter[str] = Counter()
+    for change in changes:
+        added, removed = (_operands(lines) for lines in (change.added, change.removed))
+        growth.update(dict.fromkeys(change.functions, added - removed))
+    return {name: count for name, count in growth.items() if count}
+
+
+def _operands(lines: Sequence[str]) -> int:
+    return sum(is_name(token) or token[0] in "\"'23456789" for token in tokens("\n".join(lines)))
 
 
 def _constants(changes: Sequence[Change]) -> tuple[str, ...]:

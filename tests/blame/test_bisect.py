@@ -32,7 +32,14 @@ def test_any_hints_and_broken_commits_still_lead_to_the_boundary(count, data):
 
 
 def test_a_right_hint_costs_two_builds():
-    assert search(1000, 321, hints=[321, 5]) == ((320, 321), [321, 320])
+    found, looked = search(1000, 321, hints=[321, 5])
+    assert (found, sorted(looked)) == ((320, 321), [320, 321])
+
+
+def test_a_bug_of_the_initial_commit_is_not_bisected_for():
+    found, looked = search(1000, 0, hints=[321, 700])
+    assert found == (-1, 0)
+    assert len(looked) <= 3
 
 
 def test_a_broken_parent_leaves_a_gap():
