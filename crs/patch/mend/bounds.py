@@ -65,32 +65,34 @@ def bounds(overrun: Overrun) -> Iterator[Fix]:
 def _needs(overrun: Overrun) -> list[_Need]:
     """One for each straight run of accesses that no check covers yet."""
     program = overrun.scene.program
-    unchecked = [
+    gaps = {each: overrun.shortfall(each) for each in overrun.siblings}
+    accesses = [
         each
-        for each in overrun.siblings
+        for each, gap in gaps.items()
         if each is overrun.access
-        or (gap := overrun.shortfall(each)) is None
-        or (gap[0] > 0 and gap[1])
-        if all(pure(program, name) for name in each.reach.names)
+        or (not (gap and not gap[1]) and all(pure(program, name) for name in each.reach.names))
     ]
-    unchecked, reserve = _without_terminator(overrun, unchecked)
+    accesses, reserve = _without_terminator(overrun, accesses)
     needs: list[_Need] = []
-    for each in unchecked:
+    unchecked = set()
+    for each in accesses:
         excess = overrun.excess_of(each) + reserve
-        crashed = each is overrun.access or bool(reserve and overrun.access.terminates)
+        crashed = each is overrun.access
         for number, need in enumerate(needs):
-            same_statement = each.node.statement is need.node.statement
             then = _moved(overrun, need, each) if flow.dominates(need.node, each.node) else None
             more = None if then is None else overrun.fold(excess - then).number
-            if more is not None and (more <= 0 or _straight(need.node, each.node)):
-                last = each.node if same_statement or _straight(need.node, each.node) else need.last
-                needs[number] = _Need(
-                    need.node, need.excess + max(more, 0), last, need.crashed or crashed
-                )
+            straight = more is not None and _straight(need.node, each.node)
+            if more is not None and (straight or (more <= 0 and need.node in unchecked)):
+                last = each.node if straight else need.last
+                need = _Need(need.node, need.excess + max(more, 0), last, need.crashed or crashed)
+                needs[number] = need
                 break
         else:
-            needs.append(_Need(each.node, excess, each.node, crashed))
-    return sorted(needs, key=lambda need: not need.crashed)
+            needs.append(need := _Need(each.node, excess, each.node, crashed))
+        gap = gaps[each]
+        if crashed or gap is None or gap[0] + reserve > 0:
+            unchecked.add(need.node)
+    return sorted([n for n in needs if n.node in unchecked] or needs, key=lambda n: not n.crashed)
 
 
 def _moved(overrun: Overrun, need: _Need, to: Access) -> Sum | None:

@@ -52,7 +52,9 @@ class _Search:
         if depth > _DEPTH or not node:
             return
         if kind.is_array:
-            yield self._array(function, pointer, at)
+            # A member with no length runs on to the end of its struct's allocation.
+            if node.kind != "field_expression" or kind.levels[0] not in ("", "0", "1"):
+                yield self._array(function, pointer, at)
             return
         if node.op == "&" and node.kind == "pointer_expression":
             yield Room(Sum.term(f"sizeof({node.first.text})"), 0.9)

@@ -50,6 +50,7 @@ def checks(scene: Scene) -> Iterator[Fix]:
     if not (scene.is_overrun or scene.is_null):
         return
     yield from _bytes_for_elements(scene)
+    yield from _lets_the_length_in(scene)
     on_stack = {site.function: site for site in reversed(scene.stack[:4])}
     for function in scene.suspects:
         site = on_stack.get(function)
@@ -77,18 +78,33 @@ def checks(scene: Scene) -> Iterator[Fix]:
 
 
 def _bytes_for_elements(scene: Scene) -> Iterator[Fix]:
-    for site in scene.stack[:2]:
+    for site in scene.stack[:3]:
         for size in site.function.body.find("sizeof_expression"):
             name = size["value"].bare.text
             kind = scene.program.type_of(site.function, name)
-            if (
-                size.wrapped.parent.op in _ORDER
-                and kind.is_array
-                and not kind.of_bytes
-                and f"{name}[" in site.function.text
-            ):
+            compared = size.wrapped.parent.op in _ORDER and f"{name}[" in site.function.text
+            handed = site is not scene.stack[0] and size.wrapped in site.call.arguments
+            if (compared or handed) and kind.is_array and not kind.of_bytes:
                 why = f"{site.function.name}() took the size of `{name}` in bytes for its length."
                 yield fix(swap(site.function, size, f"{size.text} / sizeof({name}[0])"), why, 1.2)
+
+
+def _lets_the_length_in(scene: Scene) -> Iterator[Fix]:
+    """The index is tested somewhere else, against the array's length, which the test allows."""
+    for site in scene.stack[:1] if scene.crash.offset == scene.crash.region else ():
+        for element in (node for node in site.nodes if node.kind == "subscript_expression"):
+            kind = scene.program.type_of(site.function, element["argument"])
+            field = element["index"]["field"].text
+            for function in scene.program.users(field) if field and kind.is_array else ():
+                for test in function.body.find("binary_expression"):
+                    own = test.op in (">", "<=") and test["right"].text == kind.levels[0]
+                    if own and re.fullmatch(rf"(\+\+)?([\w.>-]+[.>])?{field}", test["left"].text):
+                        change = swap_operator(function, test, ">=" if test.op == ">" else "<")
+                        yield fix(
+                            change,
+                            f"The test `{test.text}` in {function.name}() was off by one.",
+                            1.05,
+                        )
 
 
 def _related(function: Function, statement: Node) -> set[str]:

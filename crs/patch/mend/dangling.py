@@ -25,7 +25,11 @@ def dangling(scene: Scene) -> Iterator[Fix]:
     for free in frees(scene, list(scene.freed)):
         if "realloc" in free.call.callee.lower():
             continue
-        ideas = [*_clear(scene, free, kept), *as_others_do(scene, free, kept)]
+        ideas = [
+            *_take_back(free, kept),
+            *_clear(scene, free, kept),
+            *as_others_do(scene, free, kept),
+        ]
         for holder in (each for each in kept if each.lasting):
             own = [*_forget(scene, free, holder, kept), *unlink(scene, free, holder, kept)]
             ideas += [each.times(holder.score) for each in own]
@@ -108,6 +112,26 @@ def _clear(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
         yield from _with_guard(
             scene, after(function, statement, [line]), kept, why, score * (0.8 if counts else 1)
         )
+
+
+def _take_back(free: Free, kept: list[Holder]) -> Iterator[Fix]:
+    """The function has just appended to an array what it now frees."""
+    function = free.function
+    for store in flow.stores(function):
+        slot = store.node["left"]
+        appended = slot["index"].op == "++" and store.value.bare.text == free.pointer
+        if (
+            appended
+            and flow.dominates(store.node, free.call)
+            and any(tail(h.text) == tail(slot.text) for h in kept)
+        ):
+            why = (
+                f"{function.name}() freed `{free.pointer}` and left it counted."
+                " It now takes it back."
+            )
+            yield fix(
+                after(function, free.call.statement, [f"{slot['index'].first.text}--;"]), why, 1.15
+            )
 
 
 def _is_pointer(scene: Scene, function: Function, text: str) -> bool:

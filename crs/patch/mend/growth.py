@@ -89,7 +89,14 @@ def growth(scene: Scene) -> Iterator[Fix]:
         # Where the code measures first, the measure is mended before a worst case is assumed.
         sums = list(_sums(scene, made))
         margins = [each.times(0.7 if sums else 1) for each in _margins(scene, made)]
-        ideas = [*_units(scene, made), *_regrowth(made), *_demand(scene, made), *sums, *margins]
+        ideas = [
+            *_units(scene, made),
+            *_rounding(made),
+            *_regrowth(made),
+            *_demand(scene, made),
+            *sums,
+            *margins,
+        ]
         yield from (each.times(weight) for each in ideas)
 
 
@@ -114,6 +121,28 @@ def _units(scene: Scene, made: Allocation) -> Iterator[Fix]:
         yield fix(
             swap(function, made.size, f"{tight(made.size.text)} * sizeof(*{target})"), why, 1.2
         )
+
+
+def _rounding(made: Allocation) -> Iterator[Fix]:
+    """A size that is divided, and so leaves no room for the remainder."""
+    function = made.function
+    given = [
+        s.value
+        for name in sorted(made.size.paths)
+        for s in flow.definitions(function, name, made.call)
+    ]
+    for node in (n for value in [made.size, *given] for n in value.find("binary_expression")):
+        by, whole = linear(node["right"]).number, node["left"].bare
+        if (
+            node.op in ("/", ">>")
+            and by
+            and 0 < by < 65
+            and whole.paths
+            and not linear(whole).constant
+        ):
+            rest = by - 1 if node.op == "/" else (1 << by) - 1
+            why = f"{function.name}() rounded `{node.text}` down. It now rounds up."
+            yield fix(swap(function, node["left"], f"({plus(whole, rest)})"), why, 1)
 
 
 def _regrowth(made: Allocation) -> Iterator[Fix]:

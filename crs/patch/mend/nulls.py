@@ -137,6 +137,19 @@ def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int
         else 1
     )
     is_parameter = pointer in function.parameters and not given
+    for store in flow.stores(function):
+        # The function has chosen between this pointer and a stand-in, and then ignores its choice.
+        choice = store.value.bare
+        chosen = choice.kind == "conditional_expression" and pointer in choice["condition"].paths
+        if (
+            chosen
+            and use.text == pointer
+            and use not in choice
+            and flow.dominates(store.node, use)
+            and program.type_of(function, store.target) == program.type_of(function, pointer)
+        ):
+            why = f"{_cause(function, pointer)} It now uses `{store.target}`."
+            yield fix(swap(function, use, store.target), why, 1.2)
     if pure(program, pointer):
         yield from (
             e.times(weight * (0.75 if is_parameter else 1))

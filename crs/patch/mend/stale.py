@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crs.patch.mend import flow
 from crs.patch.mend.access import split
-from crs.patch.mend.fix import Fix, fix, swap
+from crs.patch.mend.fix import Change, Fix, fix, swap
 from crs.patch.mend.folding import pure
 from crs.patch.mend.freed import Holder, frees, holders, reachable
 from crs.patch.mend.scene import Scene, Site
@@ -32,9 +32,11 @@ def stale(scene: Scene) -> Iterator[Fix]:
         base = next((free.pointer for free in buffers if free.function is site.function), "")
         for holder in kept:
             if holder.function is site.function and not holder.lasting:
-                yield from (
-                    each.times(weight * holder.score) for each in _renew(scene, site, holder, base)
-                )
+                freed_up = _assignable(site.function, holder.text)
+                for each in _renew(scene, site, holder, base):
+                    yield fix(
+                        [*each.changes, *freed_up], each.why, each.score * weight * holder.score
+                    )
     for free in (
         each for each in buffers if moved and each.pointer not in each.function.parameters
     ):
@@ -42,6 +44,17 @@ def stale(scene: Scene) -> Iterator[Fix]:
             yield from _keep_result(free.function, free.call, free.pointer)
         for holder in (each for each in kept if each.lasting):
             yield from _rebase_member(scene, free.function, free.call, free.pointer, holder)
+
+
+def _assignable(function: Function, name: str) -> list[Change]:
+    """Drop the `const` of a pointer that is now to be set again."""
+    declared = function.variables[name][0]
+    own = re.search(
+        r"\* ?(const\s+)$", function.source.code[declared.parent.start : declared.start]
+    )
+    return (
+        [Change(function.source, declared.start - len(own[1]), declared.start, "")] if own else []
+    )
 
 
 def settled_after(function: Function, call: Node, base: str, use: Node) -> Node:
@@ -93,7 +106,16 @@ def _renew(scene: Scene, site: Site, holder: Holder, base: str) -> Iterator[Fix]
             n.text == name and store.node.end <= n.start < settled.end
             for n in function.body.find("identifier")
         )
-        changes = after(function, settled, lines)
+        # It may move again before the use, so the look-up goes after the last such call.
+        again = [
+            c
+            for c in function.calls
+            if c.callee == call.callee
+            and call.start < c.start
+            and c.end <= holder.node.start
+            and c.statement in settled.siblings
+        ]
+        changes = after(function, again[-1].statement if again else settled, lines)
         if (
             not used
             and store.node.statement.kind == "expression_statement"
