@@ -26,7 +26,7 @@ def check(name: str, rig: Rig, labels: list[str], every_commit: bool = False) ->
     bugs = [bug for bug in rig.bugs if bug.label in labels or not labels]
     if not bugs or len(bugs) < len(set(labels)):
         facts.problems.append(f"its bugs are: {', '.join(b.label for b in rig.bugs) or 'none'}")
-    if commits < LEAST_COMMITS:
+    if commits < LEAST_COMMITS and chosen.suite == "search":
         facts.problems.append(f"it has {commits} commits, and needs {LEAST_COMMITS}")
     if not (built := rig.load(HEAD)).ok:
         facts.problems.append(f"the head does not build:\n{built.tail()}")
@@ -96,7 +96,8 @@ def show(facts: Facts) -> None:
     for bug in facts.bugs:
         place = "inside a feature" if bug.inside_feature else "not in a feature"
         revert = f"revert {'conflicts and, forced, ' * bug.revert_conflicts}{bug.revert}"
-        print(f"  {bug.label}: {bug.kind} in {bug.function}; {place}; {revert}")
+        what = "held out" if facts.part == "held-out" else f"{bug.kind} in {bug.function}"
+        print(f"  {bug.label}: {what}; {place}; {revert}")
         for problem in bug.problems:
             print(f"    FAILED: {problem}")
     print(f"{facts.name} {'passes' if facts.ok else 'FAILS'}", flush=True)
