@@ -40,9 +40,10 @@ class Verifier:
 
     def sift(self, patch: Patch) -> None:
         """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
+        inputs = [witness.data for witness in self.witnesses]
         if reason := admission.objection(patch.diff):
             raise Refused(f"the server would reject it: {reason}")
-        if reason := policy.objection(self._case.challenge, patch):
+        if reason := policy.objection(self._case.challenge, patch, inputs):
             raise Refused(f"the policy refuses it: {reason}")
         quick = self._quick.but(patches=(patch,))
         self._check_inputs(quick)

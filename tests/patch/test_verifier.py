@@ -50,7 +50,7 @@ def test_a_right_patch_passes_every_check(verifier):
         ("if (size > 8) return nonsense;", "the build exited"),
         ("if (size > 80) return -1;", "an input of the bug still fires"),
         ("return 0;", "failed: Ca"),
-        ("if (size == 12) return -1;", "variants of the PoV still fires"),
+        ("if (size > 8 && size < 99) return -1;", "variants of the PoV still fires"),
         ("if (size > 8 && data[size - 1] != '?') return -1;", "fuzzing from the PoV still fires"),
     ],
 )
