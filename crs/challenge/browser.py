@@ -5,6 +5,7 @@ a caller supplies can lead anywhere else.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -55,17 +56,21 @@ class Browser:
         return {str(path.relative_to(root)): path for path in self.challenge.loose_files()}
 
     @cached_property
-    def paths(self) -> list[str]:
+    def _by_name(self) -> dict[str, list[str]]:
         sources = self.challenge.sources.items()
-        return [*(f"{name}/{p}" for name, history in sources for p in history.paths), *self._loose]
+        found = defaultdict(list)
+        for path in (*(f"{name}/{p}" for name, each in sources for p in each.paths), *self._loose):
+            found[path.rpartition("/")[2]].append(path)
+        return dict(found)
 
     def resolve(self, name: str) -> list[str]:
         """The files that a name may mean: a whole path, or the end of one."""
         wanted = str(PurePosixPath(name.strip())).removeprefix("/")
+        paths = self._by_name.get(wanted.rpartition("/")[2], [])
         for exact in (wanted, wanted.removeprefix("src/")):
-            if exact in self.paths:
+            if exact in paths:
                 return [exact]
-        return [path for path in self.paths if path.endswith(f"/{wanted}")]
+        return [path for path in paths if path.endswith(f"/{wanted}")]
 
     def split(self, path: str) -> tuple[str, str] | None:
         """A path's source and its path there. None for a loose file."""
@@ -146,7 +151,8 @@ class Browser:
         found = list(excerpts)
         for excerpt in found:
             for name in dict.fromkeys(filter(is_name, tokens(excerpt.code))):
-                found += known.pop(name, [])[:2]
+                if len(found) < len(excerpts) + 3 * most:
+                    found += known.pop(name, [])[:2]
         return [each for each in outermost(found) if each not in excerpts][:most]
 
     def _headers_of(self, paths: set[str]) -> dict[str, SourceFile]:

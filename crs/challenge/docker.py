@@ -122,7 +122,9 @@ class DockerSandbox:
             extra.append(f"--memory={command.limits.memory_mb}m")
         for mount in command.mounts:
             extra += ["-v", f"{mount.host}:{mount.guest}:{'rw' if mount.writable else 'ro'}"]
+        volumes = f"-v {root}/src:/src -v {root}/work:/out -v {root}/work:/work"
         return {
+            **({} if command.needs_out else {"DOCKER_VOL_ARGS": volumes}),
             **{name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ},
             "HOME": str(root.parent),
             "DOCKER_IMAGE_NAME": self._image,

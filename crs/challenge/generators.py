@@ -53,7 +53,8 @@ def generate(lab: Lab, code: str, most: int, seconds: float = 20) -> Generated:
         argv += [f"{EXCHANGE}/generate.py", *map(str, (most, MAX_POV_BYTES, _ALL_INPUTS_BYTES))]
         mounts = (Mount(shop.tools, TOOLS), Mount(exchange, EXCHANGE))
         limits = Limits(seconds, memory_mb=2048, output=8 * _ALL_INPUTS_BYTES, flood_ends=True)
-        done = shop.sandbox.run(root, Command("custom", tuple(argv), limits, mounts=mounts))
+        command = Command("custom", tuple(argv), limits, mounts=mounts, needs_out=False)
+        done = shop.sandbox.run(root, command)
     finally:
         trees.remove(folder)
     encoded = re.findall(rb"^crs: input ([\w+/=]+)\.$", done.stdout, re.MULTILINE)[:most]

@@ -137,7 +137,7 @@ class Lab:
         if workspace.flavour is Flavour.STOCK or self._lean is False:
             return workspace.build()
         done = workspace.build(harnesses_only=True)
-        if self._lean or (done.ok and workspace.has_harnesses()):
+        if self._lean or (done.ok and _harnesses_run(workspace)):
             self._lean = True
         elif (done := workspace.build()).ok:
             self._lean = False
@@ -182,6 +182,14 @@ class Lab:
                     self._idle.append(slot)
             else:
                 slot.workspace.discard()
+
+
+def _harnesses_run(workspace: Workspace) -> bool:
+    harnesses = workspace.challenge.project.harnesses
+    return all(
+        each.has_binary and replay_many(workspace, key, [b"\n"])[0].clean
+        for key, each in harnesses.items()
+    )
 
 
 def _complaint(done: Completed) -> str:

@@ -30,6 +30,8 @@ class Command:
     env: Mapping[str, str] = field(default_factory=dict)
     mounts: tuple[Mount, ...] = ()
     on_line: Callable[[str], None] | None = None
+    needs_out: bool = True
+    """Without it, the command cannot touch the logs that `run.sh` writes into `out/`."""
 
 
 class Sandbox(Protocol):

@@ -1,5 +1,6 @@
 """Copying, reading and removing folders that untrusted code has written to."""
 
+import io
 import os
 import shutil
 import stat
@@ -57,15 +58,27 @@ def replace_file(path: Path, data: bytes) -> None:
     path.write_bytes(data)
 
 
-def read_file(path: Path, limit: int) -> bytes | None:
-    """A regular file's bytes. None for a link, a pipe, a missing file or one over the limit."""
+def read_file(path: Path, limit: int, within: Path | None = None) -> bytes | None:
+    """A regular file's bytes. None for a link, a pipe, a missing file, one over the limit, or one
+    that is not really `within` a folder.
+    """
     try:
-        status = path.lstat()
-        return (
-            path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limit else None
-        )
+        # One open file is judged and read, since a sandbox may be swapping it as we look.
+        with io.FileIO(path, opener=_without_links) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
+                return None
+            if within and not Path(f"/proc/self/fd/{file.fileno()}").resolve().is_relative_to(
+                within
+            ):
+                return None
+            return file.read(status.st_size)
     except OSError:
         return None
+
+
+def _without_links(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
 
 
 def walk(root: Path, skip: Collection[Path] = ()) -> Iterator[Path]:

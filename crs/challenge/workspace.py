@@ -87,10 +87,6 @@ class Workspace:
         env = self._build_env() | ({"CP_BASE_BUILD_PREFIX": "true"} if harnesses_only else {})
         return self._run(Command("build", (), limits, env, self._compiler_mounts()))
 
-    def has_harnesses(self) -> bool:
-        harnesses = self.challenge.project.harnesses.values()
-        return all((self.root / each.binary).is_file() for each in harnesses if each.has_binary)
-
     def run_pov(self, data: bytes, harness: str, seconds: float | None = None) -> Completed:
         blob = self._folder / "blob"
         blob.write_bytes(data)

@@ -57,13 +57,14 @@ class LibFuzzer:
         given = _fill(workspace.tray(f"{name}/corpus", keep=True), campaign)
 
         def first_of_its_kind(key: str, artifact: str) -> None:
-            # The script may be moving it, and the sandbox may have put a link in a folder's place.
-            paths = (tray / folder for folder in ("new", "found"))
-            folders = [path for path in paths if path.resolve() == path]
-            for data in _smallest({artifact}, folders)[:1]:
-                if campaign.on_crash:
+            # The script may be moving it from the one folder to the other.
+            for folder in ("new", "found"):
+                data = trees.read_file(tray / folder / artifact, MAX_POV_BYTES, within=exchange)
+                if data is not None and campaign.on_crash:
                     campaign.on_crash(key, data)
+                    return
 
+        exchange = workspace.exchange.resolve()
         reader = _Reader(campaign.on_progress, first_of_its_kind)
         seconds = math.ceil(campaign.seconds)
         argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, campaign.harness)]

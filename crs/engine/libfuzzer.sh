@@ -27,7 +27,7 @@ merge() {
         -artifact_prefix="$tray/new/" "$@"
     status=$?
     echo "crs: ended merging"
-    end=$((end > SECONDS ? end : SECONDS + 1))
+    end=$((end > SECONDS + 1 ? end : SECONDS + 2))
     return $status
 }
 if [ -n "${CRS_PRUNE:-}" ] && mkdir /tmp/kept && merge /tmp/kept "$corpus"; then
@@ -38,9 +38,9 @@ fi
 if compgen -G "$tray/offered/*" >/dev/null; then
     merge "$corpus" "$tray/offered"
 fi
-while ((SECONDS < end && failures < 3)); do
+while (((left = end - SECONDS) > 0 && failures < 3)); do
     # The pipe stays open for as long as a checkpoint goes on in the first process's place.
-    "$binary" -max_total_time=$((end - SECONDS)) -artifact_prefix="$tray/new/" "$@" "$corpus" 2>&1 | cat
+    "$binary" -max_total_time=$left -artifact_prefix="$tray/new/" "$@" "$corpus" 2>&1 | cat
     status=${PIPESTATUS[0]}
     [ "$corpus" = "$tray/corpus" ] || cp -rn "$corpus" "$tray"
     echo "crs: ended $status"

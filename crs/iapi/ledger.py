@@ -48,7 +48,8 @@ def due(records: Records, *, closing: bool, held: Collection[str] = ()) -> list[
                 )
             )
         elif vd.cpv_uuid and finding.patch and not finding.repair_due:
-            sent = [line for line in ledger.values() if line.subject == vd.cpv_uuid]
+            own = [line for line in ledger.values() if line.subject == vd.cpv_uuid]
+            sent = [line for line in own if not _withdrawn(line, finding)]
             # A second patch is always charged for, so it goes only if the first is known to fail.
             diffs = [line.patch.diff for line in sent if line.patch]
             if finding.patch.diff in finding.defeated or not set(diffs) <= set(finding.defeated):
@@ -59,6 +60,12 @@ def due(records: Records, *, closing: bool, held: Collection[str] = ()) -> list[
                 gp = Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id)
                 lines.append(gp.but(patch=finding.patch, attempt=len(sent) + 1))
     return lines
+
+
+def _withdrawn(line: Submission, finding: Finding | None) -> bool:
+    """Whether its patch was defeated before the server had it. The next patch takes its line."""
+    unsent = line.state in (Delivery.READY, Delivery.REFUSED)
+    return bool(unsent and finding and line.patch and line.patch.diff in finding.defeated)
 
 
 def _pays(finding: Finding, ledger: Sequence[Submission], earlier: int) -> bool:
@@ -88,7 +95,7 @@ class Ledger:
                 return
         with self._store.write() as records:
             for line in due(records, closing=closing, held=held):
-                records.submissions.add(line.but(changed_at=time.time()))
+                records.submissions.put(line.but(changed_at=time.time()))
 
     def resume(self) -> None:
         """For a start when no other process can be sending: its POSTs died with it.
@@ -108,7 +115,10 @@ class Ledger:
         with self._store.read() as records:
             line = records.submissions[key]
             orphaned = records.is_retired(line.sender)
-        if line.state is Delivery.READY:
+            withdrawn = _withdrawn(line, records.findings.get(line.finding))
+        if withdrawn:
+            self._move(line, Delivery.REFUSED, note="an input defeated it before it was sent")
+        elif line.state is Delivery.READY:
             self._send(line)
         elif line.state is Delivery.PENDING and line.uuid:
             answer = self._client.status(line.kind, line.uuid)
@@ -173,7 +183,7 @@ class Ledger:
         with self._store.write(fenced=fenced) as records:
             stored = records.submissions[line.id]
             late_answer = stored.state is Delivery.UNKNOWN and state is Delivery.PENDING
-            if stored.state is not line.state and not late_answer:
+            if stored.patch != line.patch or (stored.state is not line.state and not late_answer):
                 return False
             moved = stored.but(state=state, changed_at=time.time(), **changes)
             records.submissions.put(moved)

@@ -8,11 +8,14 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+import structlog
 from pydantic import BaseModel, ValidationError
 
 from crs.code.text import printable
 from crs.llm.client import Models
 from crs.llm.messages import Job, Message, Reply, ToolCall, TooLong
+
+log = structlog.get_logger()
 
 A = TypeVar("A", bound=BaseModel)
 
@@ -133,7 +136,12 @@ def _run(call: ToolCall, tools: Sequence[Tool[Any]]) -> tuple[str, bool]:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return f"The arguments are wrong. {'; '.join(faults)}", False
-    return printable(tool.run(arguments)), True
+    try:
+        return printable(tool.run(arguments)), True
+    except (ValueError, LookupError, RecursionError, AssertionError):
+        # The reply is stored, so a retry of the step would only fail in the same way.
+        log.debug(f"the tool {tool.name} raised an exception", exc_info=True)
+        return "The tool failed on those arguments.", False
 
 
 def _object(text: str) -> dict[str, Any] | None:

@@ -12,6 +12,7 @@ from crs.model import Commit, Crash
 LONGEST_EXCERPT = 160
 _LINE = 240
 _FRAMES = 12
+_FUNCTIONS = 60
 
 
 def listing(excerpt: Excerpt, marks: Mapping[int, str] | None = None) -> str:
@@ -60,16 +61,17 @@ def changed_functions(browser: Browser, commit: Commit) -> list[Excerpt]:
             if line > shown and (excerpt := browser.function_at(path, line)):
                 found.append(excerpt.around(line, LONGEST_EXCERPT))
                 shown = found[-1].last
-    return outermost(found)
+    return outermost(found[:_FUNCTIONS])
 
 
 def lines_of(browser: Browser, commit: Commit) -> dict[str, list[int]]:
     """A commit's lines of code at the head. A function that it only cut has its first line."""
     lines: dict[str, list[int]] = {}
+    changed = set(commit.functions)
     for path in dict.fromkeys([*commit.surviving, *(risk.path for risk in commit.risks)]):
         if file := browser.file(f"{commit.source}/{path}"):
             own = [n for n in commit.surviving.get(path, ()) if file.code[n - 1].strip()]
-            for function in filter(None, map(file.function, commit.functions)):
+            for function in (each for each in file.functions if each.name in changed):
                 if not any(function.first <= n <= function.last for n in own):
                     own.append(function.first)
             lines[f"{commit.source}/{path}"] = sorted(own)

@@ -16,6 +16,8 @@ _NUMBERS = (0, 1, 127, 128, 255, 256, 4096, 65535, 65536, 2**31 - 1, 2**31, 2**3
 
 def variants(pov: bytes) -> list[bytes]:
     """The same ones every time, with a share for each kind of change."""
+    if len(pov) > _LARGEST:
+        return [pov[: len(pov) // 2], pov[:-1]]
     kinds = [list(kind(pov)) for kind in (_lengths, _counts, _numbers, _bytes, _cuts)]
     for kind in kinds[1:]:
         random.Random(0).shuffle(kind)
@@ -39,7 +41,7 @@ def _lengths(data: bytes) -> Iterator[bytes]:
 def _counts(data: bytes) -> Iterator[bytes]:
     """Lines and fields, dropped and repeated."""
     yield from (data * 2, data * 20)
-    for pattern in (rb"[^\n]*\n", rb"[^,;& \n]+[,;& ]"):
+    for pattern in (rb"(?m)^[^\n]*\n", rb"(?<![^,;& \n])[^,;& \n]+[,;& ]"):
         for piece in _spread(list(re.finditer(pattern, data)), 8):
             for times in (0, 2, 40, 600):
                 if len(piece[0]) * times <= _LARGEST:

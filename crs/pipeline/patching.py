@@ -38,7 +38,7 @@ def find_patch(context: Context, key: str) -> None:
         finding = _prove_if_unproved(context, finding, inputs)
         result = repair(context.lab, context.engine, _case(context, finding, inputs))
     with context.store.write() as records:
-        records.findings.update(key, lambda f: f.but(repair_due=False, model_asked=False))
+        records.findings.update(key, lambda f: f.but(repair_due=False))
         for item in own:
             records.inputs.put(item.but(state=InputState.MEMBER))
         _keep(context, records, key, result)
@@ -53,10 +53,16 @@ def ask_for_patch(context: Context, key: str) -> None:
     author = Author(topic, context.models.settings.patch_turns)
     with context.cores.for_work():
         case = _case(context, finding, context.inputs_of(finding, InputState.MEMBER))
-        result = repair(context.lab, context.engine, case, [author], finding.repair)
+        standing = finding.repair
+        if finding.patch and finding.patch.diff in finding.defeated:
+            standing = None
+        result = repair(context.lab, context.engine, case, [author], standing)
     with context.store.write() as records:
         records.findings.update(key, lambda f: f.but(model_asked=author.outage is None))
         _keep(context, records, key, result)
+        if standing and standing.patch and not result.repair.patch:
+            # It has not survived this search, so the other makers get another turn.
+            records.findings.update(key, lambda f: f.but(repair_due=True))
 
 
 def combine_patches(context: Context) -> None:
@@ -86,7 +92,11 @@ def _case(context: Context, finding: Finding, inputs: Sequence[Input]) -> Case:
 def _keep(context: Context, records: Records, key: str, result: Result) -> None:
     finding, new = records.findings[key], result.repair
     sent = any(line.finding == key and line.patch for line in records.submissions.where())
-    if new.patch or not sent:
+    if new.patch:
+        # The verifier tells a second bug behind an input from this one, which the review cannot.
+        cleared = tuple(diff for diff in finding.defeated if diff != new.patch.diff)
+        records.findings.put(finding.but(repair=new, defeated=cleared))
+    elif not sent:
         records.findings.put(finding.but(repair=new))
     for witness in result.more_inputs:
         records.inputs.put(context.member(witness, finding))
@@ -143,7 +153,8 @@ def review(context: Context, key: str) -> None:
 
 def _defeat(finding: Finding) -> Finding:
     assert finding.patch
-    return finding.but(repair_due=True, defeated=(*finding.defeated, finding.patch.diff))
+    defeated = (*finding.defeated, finding.patch.diff)
+    return finding.but(repair_due=True, model_asked=False, defeated=defeated)
 
 
 def _cured(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:

@@ -209,3 +209,18 @@ def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(desk, serv
     desk.work()
     assert [line.patch.diff for line in desk.lines() if line.patch] == ["diff", "better"]
     assert len(server.posts) == 3
+
+
+@pytest.mark.parametrize("rounds", [0, 2])
+def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(desk, server, rounds):
+    desk.put(desk.finding.but(repair_due=True))
+    desk.work()
+    desk.put(desk.finding)
+    desk.ledger.enter_due()
+    defeated = desk.finding.but(defeated=("diff",))
+    desk.put(defeated)
+    desk.work(rounds)
+    desk.put(defeated.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    assert desk.work()["gp"] is Delivery.ACCEPTED
+    assert [line.patch.diff for line in desk.lines() if line.patch] == ["better"]
+    assert len(server.posts) == 2

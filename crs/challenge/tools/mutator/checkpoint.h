@@ -4,6 +4,8 @@
  * takes over from where it was made. Copies are made often after a crash, and ever more rarely.
  */
 
+enum { MOST_KILOBYTES = 2 << 20 };
+
 static pid_t spare;
 static int lifeline = -1, reports = -1;
 
@@ -76,12 +78,19 @@ static void start_ticking(void)
 static int checkpoint(void)
 {
     static double due, pause = 0.25;
+    static int is_copy;
     struct itimerval alarm;
+    struct rusage usage;
     int ends[2], took_over = 0;
     char byte;
 
     if (now() < due)
         return 0;
+    /* The thread with which libFuzzer watches the memory is not in a copy. */
+    if (is_copy && !getrusage(RUSAGE_SELF, &usage) && usage.ru_maxrss > MOST_KILOBYTES) {
+        drop_spare();
+        _exit(71);
+    }
     for (drop_spare(); !has_threads() && !pipe2(ends, O_CLOEXEC); took_over = 1) {
         getitimer(ITIMER_REAL, &alarm);
         spare = fork();
@@ -97,6 +106,7 @@ static int checkpoint(void)
         setitimer(ITIMER_REAL, &alarm, NULL);
         if (__sanitizer_set_report_fd && reports >= 0)
             __sanitizer_set_report_fd((void *)(intptr_t)reports);
+        is_copy = 1;
         pause = 0.015;
     }
     pause = pause < 2 ? 2 * pause : pause;
