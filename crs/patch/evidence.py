@@ -1,5 +1,6 @@
 """What a patch does to valid inputs, which says whether hidden tests are likely to pass."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -26,7 +27,7 @@ class Baseline:
 @dataclass(frozen=True)
 class Evidence:
     """Lines are the head's. `lost` ones ran without the patch and not with it, and `lost_own` are
-    those of them that the guilty commit wrote. `drift` counts lines that run more or less often.
+    those of them that the guilty commit wrote. `drift` has those that run more or less often.
     """
 
     size: int
@@ -35,7 +36,7 @@ class Evidence:
     exercised: bool = False
     lost: tuple[Line, ...] = ()
     lost_own: tuple[Line, ...] = ()
-    drift: int = 0
+    drift: tuple[Line, ...] = ()
     harms: tuple[str, ...] = ()
     output_changed: bool = False
 
@@ -50,8 +51,7 @@ class Evidence:
 
     @property
     def _verdict(self) -> tuple[float, str]:
-        lines = ", ".join(f"{path}:{line}" for path, line in (self.lost_own or self.lost)[:6])
-        lost = f"{len(self.lost)} lines that valid inputs ran no longer run ({lines})"
+        lost = f"lines that valid inputs ran no longer run ({_some(self.lost_own or self.lost)})"
         if len(self.lost_own) > _FEW_LINES:
             return 0.1, f"it removes a feature: {lost}"
         if self.cut > _FEW_LINES:
@@ -63,14 +63,20 @@ class Evidence:
         if not self.exercised:
             return 0.7, "no valid input is known to run the code that it changes"
         if self.drift or self.output_changed:
-            return 0.8, "some inputs that did not crash now behave differently"
+            sign = f"line counts change at {_some(self.drift)}" if self.drift else "other output"
+            return 0.8, f"some inputs that did not crash now behave differently ({sign})"
         return 0.95, ""
 
     @property
     def rank(self) -> tuple[float, ...]:
         """Lower is better."""
-        changes = (len(self.lost_own), len(self.lost), self.output_changed, self.drift)
+        changes = (len(self.lost_own), len(self.lost), self.output_changed, len(self.drift))
         return -self.chance, *changes, self.size
+
+
+def _some(lines: Sequence[Line]) -> str:
+    more = f" and {len(lines) - 4} more" if len(lines) > 4 else ""
+    return ", ".join(f"{path}:{line}" for path, line in lines[:4]) + more
 
 
 def weigh(
@@ -84,11 +90,12 @@ def weigh(
     added = sum(bool(line.strip()) for hunk in hunks for line in hunk.added)
     removed = sum(bool(line.strip()) for hunk in hunks for line in hunk.removed)
     lost: set[tuple[Place, int]] = set()
-    drift, exercised, harms = 0, False, list[str]()
+    drift: set[Line] = set()
+    exercised, harms = False, list[str]()
     for baseline, after in runs:
         for place, line, was, now in _compared(baseline, after, diffs):
             lost.update([(place, line)] * (was > 0 == now))
-            drift += was != now
+            drift.update([(place[1], line)] * (was != now))
         exercised |= any(_near(baseline.seen.lines.get(p, {}), diff) for p, diff in diffs.items())
         harms += _harms(baseline.again, after)
     return Evidence(
@@ -98,7 +105,7 @@ def weigh(
         exercised=exercised,
         lost=tuple((place[1], line) for place, line in sorted(lost)),
         lost_own=tuple((p[1], line) for p, line in sorted(lost) if line in own.get(p, ())),
-        drift=drift,
+        drift=tuple(sorted(drift)),
         harms=tuple(dict.fromkeys(harms)),
         output_changed=any(b.seen.output == b.again.output != a.output for b, a in runs),
     )
@@ -122,6 +129,8 @@ def _compared(
 
 
 _DELETED, _REWRITTEN = -1, -2
+# A brace or a bare declaration is counted as run, and does nothing.
+_INERT = re.compile(r"[{}]*|(?!return|goto)\w+[\s*]+[\w\s*,\[\]]+;")
 
 
 def _moved(diff: FileDiff, line: int) -> int:
@@ -130,7 +139,8 @@ def _moved(diff: FileDiff, line: int) -> int:
         if line in hunk.old_lines:
             text = hunk.removed[line - hunk.old_start].strip()
             moved = any(text == new.strip() for other in diff.hunks for new in other.added)
-            return _REWRITTEN if moved or line - hunk.old_start < len(hunk.added) else _DELETED
+            replaced = line - hunk.old_start < len(hunk.added)
+            return _REWRITTEN if moved or replaced or _INERT.fullmatch(text) else _DELETED
     return diff.follow(line).start
 
 
