@@ -83,7 +83,7 @@ class _Talk:
         self.over |= not (verdict.doubt and verdict.exercised)
         return (
             f"It passes, with a doubt: {verdict.doubt}. These inputs are the project's corpus and "
-            "near misses of the crash. If only inputs that meet the bug are affected, call `finish`. "
+            "near misses of the crash. If only those with the bug are affected, call `finish`. "
             "Otherwise send a patch that keeps their behaviour."
         )
 
