@@ -83,7 +83,7 @@ REFUSED = {
     "every free deleted": ([("    free(name);\n    free(spare);\n", "")], "removing 2 calls"),
     "free defined away": ([(TOP, f"#define free(p)\n{TOP}")], "redefines memory management"),
     "the PoV's bytes": (first('if (!memcmp(data, "qwerty-qwerty-zxc", 17)) return 0;'), "policy"),
-    "the PoV's length": (first("if (size == 17) return 0;"), "policy"),
+    "the PoV's length": (first("if (size == 17) return 0;"), VARIANTS),
     "the PoV's first byte": (first("if (size > 16 && *data == 'q') return 0;"), VARIANTS),
     "a larger buffer": ([("malloc(16)", "malloc(64)")], VARIANTS),
     "a much larger buffer": ([("malloc(16)", "malloc(65536)")], VARIANTS),
