@@ -61,11 +61,13 @@ class Scales:
         crashing = [data for number, data in enumerate(near) if number in seen.crashed]
         valid = [data for n, data in enumerate(inputs) if n not in seen.crashed | seen.hung]
         again = self._observe((), harness, valid) if valid else None
-        baseline = Baseline(valid, self._without_macros(seen), again) if again else None
+        baseline = Baseline(valid, self._statements(seen), again) if again else None
         return _Sorted(crashing, baseline)
 
-    def _without_macros(self, seen: Observation) -> Observation:
-        """A macro's lines count each use of it, so a patch that names one would seem to differ."""
+    def _statements(self, seen: Observation) -> Observation:
+        """A macro's lines count each use of it, and a brace's count depends on the returns before
+        it, so a harmless patch would seem to change both.
+        """
         lines = {}
         for name, history in self._case.challenge.sources.items():
             wanted = ((history.head, path) for source, path in seen.lines if source == name)
@@ -74,7 +76,8 @@ class Scales:
                 lines[name, path] = {
                     n: count
                     for n, count in seen.lines[name, path].items()
-                    if n < len(text) and not (text[n][:1] == "#" or text[n - 1][-1:] == "\\")
+                    if n < len(text) and text[n].strip("{}")
+                    if not (text[n][:1] == "#" or text[n - 1][-1:] == "\\")
                 }
         return replace(seen, lines=lines)
 
