@@ -57,7 +57,6 @@ def fuzz_worker(spans: Path) -> None:
 
 
 def measure(slots: int, stretch: int, seconds: int) -> dict[str, Any]:
-    from crs.pipeline.workflows import LANES_PER_CORE
     from crs.scaffold.demo import write_demo
     from tests.kit import wait_for
     from tests.rig import Cluster, open_folder, running_postgres
@@ -86,9 +85,9 @@ def measure(slots: int, stretch: int, seconds: int) -> dict[str, Any]:
             cluster.callback(child.kill)
 
         def started() -> bool:
-            """Whether every lane is taken."""
-            begun = sum(s["stretches"] for s in cluster.report().get("fuzzing", []))
-            return begun >= LANES_PER_CORE * slots
+            """Whether start-up is over: the slots have worked for a third of a stretch."""
+            fuzzed = sum(s["seconds"] for s in cluster.report().get("fuzzing", []))
+            return bool(fuzzed >= slots * stretch / 3)
 
         wait_for(started, 600)
         begin = time.time()

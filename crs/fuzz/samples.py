@@ -7,6 +7,7 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from functools import cache
 
 _HEADERS = (
     "Accept: text/html, */*;q=0.8\nAccept-Encoding: gzip, deflate\nCookie: a=1; b=2",
@@ -54,6 +55,7 @@ _TEXTS = (
 )
 
 
+@cache
 def samples() -> list[bytes]:
     return [
         *(text.replace("\n", "\r\n").encode() for text in _CONVERSATIONS),

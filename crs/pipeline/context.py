@@ -9,6 +9,8 @@ from crs.challenge.lab import Lab
 from crs.engine.protocol import Aim, Engine
 from crs.fuzz.aims import make_aims
 from crs.fuzz.dictionary import make_dictionary
+from crs.fuzz.literals import find_literals
+from crs.fuzz.samples import samples
 from crs.iapi.ledger import Ledger
 from crs.llm.client import Models
 from crs.llm.messages import Job
@@ -70,6 +72,12 @@ class Context:
     def aims(self) -> tuple[Aim, dict[str, Aim]]:
         """The whole project's, and each commit's."""
         return make_aims(self.lab.challenge, self.ranked)
+
+    @cached_property
+    def offers(self) -> list[bytes]:
+        """What each harness may take as seeds. Every core's first stretch asks for them."""
+        keywords = [word for aim in self.aims[1].values() for word in aim.words]
+        return [*samples(), *find_literals(self.lab.challenge, keywords)]
 
     def general_aim(self) -> Aim:
         return Aim(words=tuple(dict.fromkeys([*self.dictionary, *self.aims[0].words])))

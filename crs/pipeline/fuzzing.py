@@ -9,7 +9,6 @@ import structlog
 from crs.challenge.lab import Lab
 from crs.engine.protocol import Aim, Campaign, Harvest, Progress
 from crs.fuzz.aims import weighted
-from crs.fuzz.literals import find_literals
 from crs.fuzz.samples import samples
 from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Target, Triage
 from crs.pipeline.context import Context
@@ -45,11 +44,12 @@ def fuzz(context: Context, harness: str) -> None:
         meter = _Meter(context, harness)
         aims = _aims(context, findings) if ranked else []
         build = lab.key(target)
+        offers = context.offers if ranked and not sown else samples()
         campaign = Campaign(
             harness,
             seconds,
             corpus=context.corpora[harness],
-            offered=() if sown or "seeds" in without else _offers(context, aims),
+            offered=() if sown or "seeds" in without else offers,
             dictionary=context.dictionary if ranked and "words" not in without else (),
             aims=aims,
             round=stats.stretches - 1,
@@ -87,11 +87,6 @@ def _prune_at(context: Context, harness: str, size: int) -> int:
         stats = records.fuzz_stats[harness]
         records.fuzz_stats.put(stats.but(prune_at=max(_LEAST_PRUNED, 2 * size)))
     return stats.prune_at
-
-
-def _offers(context: Context, aims: Sequence[Aim]) -> list[bytes]:
-    keywords = [word for aim in aims[1:] for word in aim.words]
-    return [*samples(), *(find_literals(context.lab.challenge, keywords) if aims else ())]
 
 
 def _target(lab: Lab, patches: list[Patch]) -> Target:
