@@ -17,6 +17,8 @@ log = structlog.get_logger()
 
 _KEPT_PER_BUCKET = 6
 _UNAIMED_SECONDS = 2
+_FEW_CORES = 8
+_GOLDEN = 0.618
 _LEAST_PRUNED = FuzzStats(harness="").prune_at
 
 
@@ -38,6 +40,9 @@ def fuzz(context: Context, harness: str) -> None:
         seconds = max(
             lab.settings.fuzz_slice if ranked else _UNAIMED_SECONDS, 10 * stats.load_seconds
         )
+        if lab.shop.jobs > _FEW_CORES and not sown:
+            # Stretches that began together would end together for ever, and queue at the database.
+            seconds *= 1 - stats.stretches * _GOLDEN % 1 * 0.9
         seconds = min(seconds, context.clock.search_left)
         if seconds <= 0 or stop.is_set():
             return
