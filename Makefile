@@ -20,7 +20,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# Kills whole runs at each stage, and resumes them.
+# Whole runs that are killed at each stage, or whose model misbehaves.
 test-slow: setup
 	$(BIN)/pytest -m slow --ignore tests/deploy
 

@@ -65,6 +65,7 @@ def test_a_doubtful_patch_waits_for_the_models(llm, tmp_path):
     assert not finding["notes"]
 
 
+@pytest.mark.slow
 def test_no_llm_calls_nothing(llm, kit):
     kit.plant()
     done, report = kit.run(options=[*SEARCH, "--no-llm"], env=llm.env)
@@ -76,6 +77,7 @@ def test_no_llm_calls_nothing(llm, kit):
     [Error(429, "slow down"), Error(400, "Budget has been exceeded!"), Delay(60), "nonsense"],
     ids=["429", "spent", "time-out", "nonsense"],
 )
+@pytest.mark.slow
 def test_the_run_completes_whatever_the_model_does(llm, kit, answer):
     guilty = kit.plant()
     llm.script = lambda request: answer
