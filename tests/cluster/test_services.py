@@ -160,7 +160,8 @@ def test_a_store_of_the_first_format_opens_whole(tmp_path):
         records.fuzz_stats.put(FuzzStats(harness="id_1", executions=7))
     store.close()
     with sqlite3.connect(tmp_path / "records.sqlite") as old:
-        old.executescript("DROP TABLE workers; UPDATE alembic_version SET version_num = '0001'")
+        old.executescript("DROP TABLE workers; DROP TABLE exchanges")
+        old.executescript("UPDATE alembic_version SET version_num = '0001'")
     with Store.in_folder(tmp_path).read() as records:
         assert records.fuzz_stats["id_1"].executions == 7
         assert not records.is_retired("anyone")
