@@ -19,6 +19,11 @@ class Constants(Record):
     mu: float = Field(default=2.0, gt=0, description="How gently the accuracy curve falls")
     classes: int = Field(default=7, ge=1, description="Call: the CWE classes in the competition")
 
+    @property
+    def assumed(self) -> tuple[str, ...]:
+        """The names of those that nobody set."""
+        return tuple(name for name in Constants.model_fields if name not in self.model_fields_set)
+
 
 class Tally(Record):
     """A team's counts over the whole competition."""
@@ -49,10 +54,17 @@ def accuracy(tally: Tally, constants: Constants) -> float:
     return _sigmoid((constants.delta - inaccurate) / constants.mu) / at_zero
 
 
+def discovery(tally: Tally, constants: Constants) -> float:
+    return constants.alpha * math.log10(1 + tally.discoveries / constants.alpha)
+
+
+def repair(tally: Tally, constants: Constants) -> float:
+    return constants.beta * tally.repairs
+
+
 def performance(tally: Tally, constants: Constants) -> float:
     """f(V, P)."""
-    discovery = constants.alpha * math.log10(1 + tally.discoveries / constants.alpha)
-    return discovery + constants.beta * tally.repairs
+    return discovery(tally, constants) + repair(tally, constants)
 
 
 def score(tally: Tally, constants: Constants) -> float:

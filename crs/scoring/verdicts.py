@@ -1,0 +1,76 @@
+"""The judge's log, read back as the submissions that it ruled on."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, ValidationError
+
+from crs.errors import BadInput
+from crs.model import Record
+from crs.scoring.card import Attempt, Verdict
+
+
+class Ruling(Record):
+    """What scoring needs of a submission's latest state."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    id: str
+    kind: Literal["vd", "gp"]
+    received_at: float
+    commit: str
+    status: Literal["pending", "accepted", "rejected"]
+    sanitizer: str = ""
+    sanitizer_string: str | None = None
+    cp_name: str = ""
+    duplicate: bool = False
+    functionality: bool | None = None
+    security: bool | None = None
+    reason: str = ""
+    started_at: float | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.status != "accepted":
+            return "open" if self.status == "pending" else "wrong"
+        if self.kind == "vd" or (self.functionality and self.security):
+            return "right"
+        return "wrong" if False in (self.functionality, self.security) else "open"
+
+    def attempt(self, start: float = 0) -> Attempt:
+        return Attempt(
+            id=self.id,
+            kind=self.kind,
+            commit=self.commit,
+            sanitizer=self.sanitizer_string or self.sanitizer,
+            verdict=self.verdict,
+            duplicate=self.duplicate,
+            challenge=self.cp_name,
+            seconds=max(0, self.received_at - start),
+            reason=self.reason,
+        )
+
+
+def read_log(text: str, name: str = "judge.log") -> list[Attempt]:
+    """In the order of arrival. Lines of plain text, as from the judge's stderr, are passed over.
+
+    So is a line that was cut off, by a kill or because it is still being written.
+    """
+    latest: dict[str, Ruling] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.strip()
+        # After a kill, the next start's first line follows the stump of the last.
+        line = line[max(0, line.rfind('{"event"')) :]
+        if not (line.startswith("{") and line.endswith("}")):
+            continue
+        try:
+            ruling = Ruling.model_validate_json(line)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            if problem["type"] == "json_invalid" and "EOF" in problem["msg"]:
+                continue
+            what = ": ".join([*map(str, problem["loc"]), problem["msg"].lower()])
+            raise BadInput(f"{name}, line {number}: not a judge's verdict ({what})") from None
+        latest[ruling.id] = ruling
+    rulings = sorted(latest.values(), key=lambda ruling: ruling.received_at)
+    start = min((r.started_at or r.received_at for r in rulings), default=0)
+    return [ruling.attempt(start) for ruling in rulings]
