@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from crs.crash.jazzer import main_thread
 from crs.crash.parser import Parser
 from crs.crash.stack import first_stack
 from crs.model import Crash
@@ -18,7 +19,7 @@ def _read(lines: Sequence[str]) -> Crash:
     return Crash(
         tool="libFuzzer",
         kind="-".join(words[1].partition(" after")[0].split()) if words else "unknown",
-        stack=first_stack(lines),
+        stack=first_stack(lines) or main_thread(lines),
         size=int(malloc[1]) if malloc else None,
         text="\n".join(lines),
     )

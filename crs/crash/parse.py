@@ -3,12 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from crs.crash import asan, common, libfuzzer, lsan, msan, ubsan
+from crs.crash import asan, common, jazzer, libfuzzer, lsan, msan, ubsan
 from crs.crash.parser import Parser
 from crs.model import Crash
 
 # The first to match a line takes it, so the catch-all comes last.
-_PARSERS = (asan.PARSER, ubsan.PARSER, msan.PARSER, lsan.PARSER, libfuzzer.PARSER, common.PARSER)
+_PARSERS = (
+    jazzer.PARSER,
+    asan.PARSER,
+    ubsan.PARSER,
+    msan.PARSER,
+    lsan.PARSER,
+    libfuzzer.PARSER,
+    common.PARSER,
+)
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NEWLINE = re.compile(r"\r\n?|\n")
