@@ -1,0 +1,75 @@
+"""Jars from Maven Central, pinned by SHA-256 and cached."""
+
+import hashlib
+import os
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from crs.errors import BrokenEnvironment
+
+_CENTRAL = "https://repo.maven.apache.org/maven2"
+_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Artifact:
+    group: str
+    name: str
+    version: str
+    sha256: str
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}-{self.version}.jar"
+
+
+JAZZER = Artifact(
+    "com.code-intelligence",
+    "jazzer",
+    "0.30.0",
+    "8bdeac017bcd3d9473c9772fac62111c4df830188571def1d001a1b743a62b2f",
+)
+JAZZER_API = Artifact(
+    "com.code-intelligence",
+    "jazzer-api",
+    "0.30.0",
+    "d36a725cfedcb7f3590206866cc2836f84d12afccf7c98912f5c720e4d2208d7",
+)
+
+
+def cached_path(artifact: Artifact) -> Path:
+    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return base / "crs" / "maven" / artifact.file
+
+
+def fetch(artifact: Artifact) -> Path:
+    """The verified jar. `CRS_MAVEN_URL` names a mirror to download it from."""
+    path = cached_path(artifact)
+    if path.is_file() and _digest(path.read_bytes()) == artifact.sha256:
+        return path
+    base = (os.environ.get("CRS_MAVEN_URL") or _CENTRAL).rstrip("/")
+    parts = (base, *artifact.group.split("."), artifact.name, artifact.version, artifact.file)
+    url = "/".join(parts)
+    try:
+        data = httpx.get(url, timeout=_SECONDS, follow_redirects=True).raise_for_status().content
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        cause = str(error).partition("\n")[0]
+        raise BrokenEnvironment(
+            f"cannot download {url}: {cause}. Put the file at {path}, or set CRS_MAVEN_URL"
+        ) from None
+    if (found := _digest(data)) != artifact.sha256:
+        raise BrokenEnvironment(f"{url} has SHA-256 {found}, but {artifact.sha256} is pinned")
+    draft = path.with_name(f".{uuid.uuid4().hex}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        return draft.replace(path)
+    except OSError as error:
+        raise BrokenEnvironment(f"cannot write {path}: {error.strerror}") from None
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,45 @@
+"""The files that any Jazzer challenge has, whatever its project."""
+
+import shutil
+from pathlib import Path
+
+from crs.challenge import maven, trees
+from crs.scaffold.demo import write_template
+
+_TITLES = {
+    "Critical": (
+        "OS Command Injection",
+        "LDAP Injection",
+        "Remote JNDI Lookup",
+        "Script Engine Injection",
+        "File path traversal",
+    ),
+    "High": ("SQL Injection", "XPath Injection", "Remote Code Execution", "load arbitrary library"),
+    "Medium": ("Server Side Request Forgery (SSRF)",),
+    "Low": ("Regular Expression Injection", "Stack overflow", "Out of memory"),
+}
+_STRINGS = [f"FuzzerSecurityIssue{level}: {t}" for level, titles in _TITLES.items() for t in titles]
+
+SANITIZERS = {f"id_{number}": text for number, text in enumerate(_STRINGS, 1)}
+"""For `project.yaml`: the detectors of the Jazzer that the template brings."""
+
+
+def write_java_template(root: Path) -> None:
+    """All but `project.yaml`, `cp_build`, `cp_tests`, the sources and the harnesses.
+
+    `cp_build` compiles the project, with `offline_mvn` if it uses Maven, and then calls
+    `build_harness NAME SOURCE [JAR | CLASS_FOLDER]...` for each harness.
+    """
+    jars = {f"{each.name}.jar": maven.fetch(each) for each in (maven.JAZZER, maven.JAZZER_API)}
+    write_template(root)
+    shutil.copytree(Path(__file__).with_name("java_template"), root, dirs_exist_ok=True)
+    (root / "src" / "jazzer").mkdir(exist_ok=True)
+    for name, cached in jars.items():
+        shutil.copyfile(cached, root / "src" / "jazzer" / name)
+    for script in (root / "run.sh", *trees.walk(root / "container_scripts")):
+        script.chmod(0o755)
+
+
+def harness_entry(name: str, source: str) -> dict[str, str]:
+    """What `project.yaml` says of a harness that `build_harness` builds."""
+    return {"name": name, "source": source, "binary": f"out/harnesses/{name}/harness.jar"}
