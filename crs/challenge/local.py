@@ -26,7 +26,9 @@ def isolation() -> list[str]:
             args += ["--symlink", str(Path(name).readlink()), name]
         else:
             args += ["--ro-bind-try", name, name]
-    for name in _ETC:
+    # Debian's JDKs and Maven keep their settings there. Maven's settings.xml may hold passwords.
+    jdks = (path.name for path in Path("/etc").glob("java*"))
+    for name in (*_ETC, *jdks, "maven/m2.conf", "maven/logging"):
         args += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
     args += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
     # A root caller is still root to the kernel's settings, whatever capabilities it drops.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from crs.challenge import trees
 from crs.challenge.sandbox import EXCHANGE, TOOLS
 from crs.challenge.workspace import Workspace
+from crs.crash.jazzer import is_plain
 from crs.crash.match import fired
 from crs.crash.parse import parse
 from crs.model import Crash, Outcome, Replay, Witness
@@ -25,6 +26,9 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
         return could_not_run(f"run_pov {failure}: {crash.title if crash else last_words}").but(
             crash=crash
         )
+    if crash and is_plain(crash) and not listed:
+        # To the server this is nothing, and it is how a patched library turns an input down.
+        return Replay(outcome=Outcome.CLEAN)
     # UBSan reports and carries on. Unless it is listed, that is not a crash.
     survived = "libfuzzer exit=0" in output
     if listed or (crash and not survived):
