@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what crs needs on Debian or Ubuntu, and nothing that is there already.
-# With the argument `postgres`, also the servers that the tests start: PostgreSQL and LiteLLM.
+# With the argument `postgres`, also what the tests start: PostgreSQL, LiteLLM and Chromium.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -44,6 +44,9 @@ done
 has_libfuzzer || missing+=(libclang-rt-dev)
 if [ "${1:-}" = postgres ] && ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
     missing+=(postgresql)
+fi
+if [ "${1:-}" = postgres ]; then
+    command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
 fi
 if ! command -v uv >/dev/null && [ ! -x .tools/bin/uv ]; then
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv ca-certificates)
