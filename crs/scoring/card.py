@@ -5,7 +5,7 @@ from typing import Literal
 
 from crs.model import Record
 from crs.scoring import asc
-from crs.scoring.cwe import cwe_of
+from crs.scoring.cwe import class_of, cwe_of
 
 Verdict = Literal["right", "wrong", "open"]
 
@@ -29,11 +29,6 @@ class Attempt(Record):
     finding: str | None = None
     seconds: float = 0
     reason: str = ""
-
-    @property
-    def weakness(self) -> str:
-        """A string with no known CWE is a class of its own."""
-        return cwe_of(self.sanitizer) or self.sanitizer
 
 
 class Part(Attempt):
@@ -123,9 +118,9 @@ def _steps(attempts: Iterable[Attempt]) -> Iterator[_Step]:
             targeted.add(bug)
         if scored:
             effects.append("a discovery" if kind == "vd" else "a repair")
-            effects += ["a new class"] * (attempt.weakness not in classes[kind])
+            effects += ["a new class"] * (class_of(attempt.sanitizer) not in classes[kind])
             bugs[kind].add(bug)
-            classes[kind].add(attempt.weakness)
+            classes[kind].add(class_of(attempt.sanitizer))
         if inaccurate:
             effects.append("inaccurate as a duplicate" if repeats else "inaccurate")
             wrong += 1

@@ -1,6 +1,7 @@
 """The CWE class of a sanitizer string. The organizers published no mapping, so this is a guess."""
 
 import re
+from functools import lru_cache
 
 # The first pattern to match decides. They are matched in lower case with hyphens as spaces,
 # because UBSan's message and its name for one error differ in just that.
@@ -67,7 +68,13 @@ _CLASSES = {
 }
 
 
+@lru_cache(maxsize=1024)
 def cwe_of(sanitizer_string: str) -> str | None:
     """A class such as "CWE-122", or None if the string names no kind of bug that is known here."""
     text = sanitizer_string.lower().replace("-", " ")
     return next((f"CWE-{n}" for pattern, n in _CLASSES.items() if re.search(pattern, text)), None)
+
+
+def class_of(sanitizer_string: str) -> str:
+    """What counts towards diversity. A string with no known CWE is a class of its own."""
+    return cwe_of(sanitizer_string) or sanitizer_string

@@ -1,0 +1,57 @@
+"""What the pipeline asks of the score: which bug to work on first, and whether to send a patch."""
+
+from collections.abc import Sequence
+
+from crs.model import Delivery, Finding, Submission
+from crs.scoring import asc
+from crs.scoring.card import Attempt, count
+from crs.scoring.cwe import class_of
+from crs.scoring.runs import attempts_of
+
+_DEAD_ENDS = (Delivery.REJECTED, Delivery.UNKNOWN)
+
+
+def patch_gain(
+    finding: Finding,
+    findings: Sequence[Finding],
+    ledger: Sequence[Submission],
+    constants: asc.Constants,
+) -> float:
+    """The mean change of score from sending a finding's patch now.
+
+    What awaits its verdict is expected to be right, since it was proved before it was sent. An
+    earlier patch for the same bug is not: it has been defeated.
+    """
+    assert finding.repair
+    commit = finding.blame.commit or ""
+    sent = []
+    for attempt in attempts_of(ledger, findings):
+        if (attempt.kind, attempt.commit) == ("gp", commit):
+            attempt = attempt.but(verdict="wrong")
+        sent.append(attempt.but(verdict="right") if attempt.verdict == "open" else attempt)
+    patch = Attempt(id="", kind="gp", commit=commit, sanitizer=finding.crash.title, verdict="right")
+    return asc.expected_gain(count(sent), count([*sent, patch]), finding.repair.chance, constants)
+
+
+def worths(
+    findings: Sequence[Finding], ledger: Sequence[Submission], constants: asc.Constants
+) -> dict[str, float]:
+    """What each bug adds once it is patched, if those found before it are too.
+
+    The unit is a bug of a class that is already earned, so that the figures of different moments
+    can be compared. A bug that cannot score is worth 0, and the first of its class more than 1.
+    """
+    lost = {line.subject for line in ledger if line.kind == "vd" and line.state in _DEAD_ENDS}
+    worth = dict.fromkeys((finding.id for finding in findings), 0.0)
+    classes: set[str] = set()
+    before = asc.Tally()
+    for finding in sorted(findings, key=lambda finding: finding.found_at):
+        blame = finding.blame
+        if finding.sanitizer and blame.reason in ("pending", None) and blame.commit not in lost:
+            classes.add(class_of(finding.crash.title))
+            plain = before.but(discoveries=before.discoveries + 1, repairs=before.repairs + 1)
+            after = plain.but(classes_discovered=len(classes), classes_patched=len(classes))
+            gain, unit = (asc.expected_gain(before, t, 1, constants) for t in (after, plain))
+            worth[finding.id] = gain / unit
+            before = after
+    return worth
