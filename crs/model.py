@@ -308,6 +308,8 @@ class Submission(Record):
     attempt: int = 1
     state: Delivery = Delivery.READY
     changed_at: float = 0
+    entered_at: float = 0
+    """Seconds into the run."""
     sender: str = ""
     uuid: str | None = None
     cpv_uuid: str | None = None
@@ -367,6 +369,8 @@ class Run(Record):
     status: RunStatus = "running"
     searching: bool = True
     seconds: float = 0
+    challenge: str = ""
+    """Its folder, at the latest start."""
 
 
 class Role(StrEnum):

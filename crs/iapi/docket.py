@@ -6,7 +6,8 @@ from typing import Literal
 from crs.iapi.messages import Status
 from crs.model import Record
 from crs.scoring.asc import Tally
-from crs.scoring.cwe import cwe_of
+from crs.scoring.card import count
+from crs.scoring.verdicts import Ruling
 
 
 class Entry(Record):
@@ -34,24 +35,8 @@ class Entry(Record):
 
 
 def tally(entries: Sequence[Entry], sanitizers: Mapping[str, str]) -> Tally:
-    discovered: dict[str, str] = {}
-    repaired: dict[str, str] = {}
-    inaccurate = 0
-    for entry in sorted((e for e in entries if e.closed), key=lambda e: e.received_at):
-        if entry.status == "pending":
-            continue
-        if entry.kind == "vd":
-            scored = entry.status == "accepted" and entry.commit not in discovered
-        else:
-            scored = bool(entry.functionality and entry.security)
-        if scored:
-            name = sanitizers[entry.sanitizer]
-            (discovered if entry.kind == "vd" else repaired)[entry.commit] = cwe_of(name) or name
-        inaccurate += not scored or entry.duplicate
-    return Tally(
-        discoveries=len(discovered),
-        repairs=len(repaired),
-        classes_discovered=len(set(discovered.values())),
-        classes_patched=len(set(repaired.values())),
-        inaccurate=inaccurate,
-    )
+    rulings = [
+        Ruling(**entry.model_dump(), sanitizer_string=sanitizers.get(entry.sanitizer))
+        for entry in sorted(entries, key=lambda entry: entry.received_at)
+    ]
+    return count(ruling.attempt() for ruling in rulings)

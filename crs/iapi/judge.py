@@ -13,7 +13,8 @@ from crs.iapi import messages
 from crs.iapi.docket import Entry, tally
 from crs.iapi.hidden import Hidden
 from crs.iapi.rulings import Job, NoVerdict, Rejected, fresh_job
-from crs.scoring.asc import Constants, score
+from crs.scoring.asc import score
+from crs.scoring.settings import load_constants
 from crs.store.records import Store
 
 
@@ -30,6 +31,8 @@ class Judge:
         self._write = write
         self._news = threading.Event()
         self._closing = False
+        self._constants = load_constants()
+        self._started_at = round(time.time(), 3)
 
     def entries(self, **equal: str) -> list[Entry]:
         with self._store.read() as records:
@@ -135,12 +138,13 @@ class Judge:
         line = {
             "event": event,
             "time": round(time.time(), 3),
+            "started_at": self._started_at,
             "cp_name": self.project.cp_name,
             **entry.model_dump(exclude={"input", "patch", "closed"}, exclude_none=True),
             "sanitizer_string": self.project.sanitizers.get(entry.sanitizer),
             "private_checks": entry.commit in self._hidden,
             "tally": counts.model_dump(),
-            "score": round(score(counts, Constants()), 6),
+            "score": round(score(counts, self._constants), 6),
         }
         self._write(json.dumps(line))
 

@@ -4,7 +4,6 @@ is made only by whoever has moved that line from `ready` to `sending`.
 """
 
 import time
-from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID
@@ -17,7 +16,8 @@ from crs import process
 from crs.iapi import messages
 from crs.iapi.client import Client, Malformed, MaybeDelivered, NotDelivered
 from crs.model import Delivery, Finding, InputState, Submission
-from crs.scoring import asc
+from crs.scoring.settings import load_constants
+from crs.scoring.worth import patch_gain
 from crs.store.records import Records, Store
 
 log = structlog.get_logger()
@@ -33,7 +33,8 @@ def due(records: Records, *, closing: bool, held: Collection[str] = ()) -> list[
     """
     ledger = {line.id: line for line in records.submissions.where()}
     lines = []
-    for finding in records.findings.where():
+    findings = records.findings.where()
+    for finding in findings:
         if not (finding.proved and finding.blame.commit):
             continue
         vd = ledger.get(f"vd:{finding.blame.commit}")
@@ -56,7 +57,7 @@ def due(records: Records, *, closing: bool, held: Collection[str] = ()) -> list[
                 continue
             placed = records.inputs.count(finding=finding.id, state=InputState.PLACED)
             waits = placed or finding.id in held
-            if (closing or not waits) and _pays(finding, list(ledger.values()), len(sent)):
+            if (closing or not waits) and _pays(finding, findings, list(ledger.values())):
                 gp = Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id)
                 lines.append(gp.but(patch=finding.patch, attempt=len(sent) + 1))
     return lines
@@ -68,18 +69,9 @@ def _withdrawn(line: Submission, finding: Finding | None) -> bool:
     return bool(unsent and finding and line.patch and line.patch.diff in finding.defeated)
 
 
-def _pays(finding: Finding, ledger: Sequence[Submission], earlier: int) -> bool:
+def _pays(finding: Finding, findings: Sequence[Finding], ledger: Sequence[Submission]) -> bool:
     """Whether sending its patch is expected to raise the score."""
-    assert finding.repair
-    accepted = Counter(line.kind for line in ledger if line.state is Delivery.ACCEPTED)
-    wrong = sum(line.state is Delivery.REJECTED or line.attempt > 1 for line in ledger)
-    now = asc.Tally(
-        discoveries=accepted["vd"],
-        repairs=max(0, accepted["gp"] - earlier),
-        inaccurate=wrong + earlier,
-    )
-    if_right = now.but(repairs=now.repairs + 1, inaccurate=now.inaccurate + bool(earlier))
-    return asc.expected_gain(now, if_right, finding.repair.chance, asc.Constants()) > 0
+    return patch_gain(finding, findings, ledger, load_constants()) > 0
 
 
 class Ledger:
@@ -89,13 +81,15 @@ class Ledger:
         self._cp_name = cp_name
         self._sender = sender
 
-    def enter_due(self, *, closing: bool = False, held: Collection[str] = ()) -> None:
+    def enter_due(
+        self, *, closing: bool = False, held: Collection[str] = (), seconds: float = 0
+    ) -> None:
         with self._store.read() as records:
             if not due(records, closing=closing, held=held):
                 return
         with self._store.write() as records:
             for line in due(records, closing=closing, held=held):
-                records.submissions.put(line.but(changed_at=time.time()))
+                records.submissions.put(line.but(changed_at=time.time(), entered_at=seconds))
 
     def resume(self) -> None:
         """For a start when no other process can be sending: its POSTs died with it.

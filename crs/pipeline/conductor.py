@@ -19,6 +19,8 @@ from crs.pipeline.context import Context
 from crs.pipeline.errands import Dispatcher
 from crs.pipeline.jobs import Jobs
 from crs.pipeline.workflows import Stage
+from crs.scoring.settings import load_constants
+from crs.scoring.worth import worths
 from crs.store.records import Records
 
 log = structlog.get_logger()
@@ -42,6 +44,7 @@ class Conductor:
         self._context = context
         self._goal = goal
         self._prepared = False
+        self._constants = load_constants()
         self._dispatcher = Dispatcher(context, jobs)
         if not goal.search:
             context.cores.end_search()
@@ -59,7 +62,9 @@ class Conductor:
         context = self._context
         can_ask = "model" in context.lab.settings.patch_makers and context.can_ask(Job.PATCH)
         with context.store.read() as records:
-            findings = sorted(records.findings.where(), key=lambda f: (not f.sanitizer, f.found_at))
+            findings = records.findings.where()
+            worth = worths(findings, records.submissions.where(), self._constants)
+            findings.sort(key=lambda finding: (-worth[finding.id], finding.found_at))
             stages = [_next_stage(records, finding, can_ask) for finding in findings]
             stats = self._stats(records)
             combination = records.facts(Combination).get("combination") or Combination()
@@ -67,7 +72,7 @@ class Conductor:
         self._search(stats, findings, cores)
         if arrivals:
             self.jobs.ensure("intake", workflows.INTAKE)
-        self._start(list(zip(findings, stages, strict=True)), cores)
+        self._start(list(zip(findings, stages, strict=True)), worth, cores)
         due = arrivals or any(
             stage and f"finding:{finding.id}" not in self.jobs.abandoned
             for finding, stage in zip(findings, stages, strict=True)
@@ -77,18 +82,22 @@ class Conductor:
         if idle and sum(bool(f.patch) for f in findings) > 1 and not combination.is_of(findings):
             self.jobs.ensure("combine", workflows.COMBINE)
         held = [f.id for f, stage in zip(findings, stages, strict=True) if self._holds(f, stage)]
-        context.ledger.enter_due(closing=idle or context.clock.left < _CLOSING_SECONDS, held=held)
+        ending = idle or context.clock.left < _CLOSING_SECONDS
+        context.ledger.enter_due(closing=ending, held=held, seconds=context.clock.used)
         waiting = self._submit(held)
         self._note_abandoned(findings)
         return not idle or waiting or bool(self.jobs.active)
 
-    def _start(self, work: list[tuple[Finding, Stage | None]], cores: int) -> None:
-        """What cannot score waits until the rest leaves a core free."""
+    def _start(
+        self, work: list[tuple[Finding, Stage | None]], worth: dict[str, float], cores: int
+    ) -> None:
+        """What is worth more jumps the queue. What cannot score waits for a free core."""
         due = [(f, s) for f, s in work if s and f"finding:{f.id}" not in self.jobs.abandoned]
-        scoring = [f for f, _ in due if f.sanitizer and f.blame.reason in ("pending", None)]
+        scoring = [f for f, _ in due if worth[f.id]]
         for finding, stage in due:
             if finding in scoring or len(scoring) < max(1, cores):
-                self.jobs.ensure(f"finding:{finding.id}", stage, finding.id)
+                place = 1 + round(1000 / (1 + worth[finding.id]))
+                self.jobs.ensure(f"finding:{finding.id}", stage, finding.id, priority=place)
 
     def _prepare(self, cores: int) -> bool:
         if not self._prepared:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import structlog
-from dbos import DBOS, SetWorkflowID
+from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 
 from crs.errors import BadInput, BrokenEnvironment, CrsError
 from crs.pipeline.workflows import STAGES, Stage
@@ -46,11 +46,12 @@ class Jobs:
             subject = status.workflow_id.rpartition("/")[0]
             self.active[subject] = Job(STAGES[status.name], args, status.workflow_id)
 
-    def ensure(self, subject: str, stage: Stage, *args: str) -> None:
+    def ensure(self, subject: str, stage: Stage, *args: str, priority: int | None = None) -> None:
+        """Within a queue, the lowest `priority` goes first."""
         rested = time.monotonic() >= self._not_before.get(subject, 0)
         if rested and subject not in self.active and subject not in self.abandoned:
             job = Job(stage, args, f"{subject}/{uuid.uuid4().hex}")
-            with SetWorkflowID(job.workflow_id):
+            with SetWorkflowID(job.workflow_id), SetEnqueueOptions(priority=priority):
                 DBOS.enqueue_workflow(stage.queue, stage.workflow, *args)
             self.active[subject] = job
 

@@ -21,6 +21,7 @@ def begin(store: Store, lab: Lab, place: str, *, embedded: bool) -> Run:
         heads=challenge.heads,
         embedded_judge=embedded,
         sandbox=lab.shop.sandbox.name,
+        challenge=bytes(challenge.root).decode(errors="replace"),
     )
     with store.write() as records:
         old = records.facts(Run).get("run")

@@ -106,7 +106,7 @@ def make_card(attempts: Iterable[Attempt], constants: asc.Constants) -> Card:
 def _steps(attempts: Iterable[Attempt]) -> Iterator[_Step]:
     bugs: dict[str, set[tuple[str, str]]] = {"vd": set(), "gp": set()}
     classes: dict[str, set[str]] = {"vd": set(), "gp": set()}
-    targeted = set()
+    targeted: set[tuple[str, str]] = set()
     wrong = 0
     for attempt in attempts:
         kind, bug = attempt.kind, (attempt.challenge, attempt.commit)

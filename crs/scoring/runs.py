@@ -38,7 +38,8 @@ def attempts_of(
     # The ledger has no id for a submission whose answer was lost.
     strays = {(a.kind, a.commit): a for a in rulings.values() if a.id not in known}
     attempts = []
-    for line in sorted(lines, key=lambda line: (line.changed_at, line.kind == "gp", line.attempt)):
+    lines.sort(key=lambda line: (line.entered_at, line.changed_at, line.kind == "gp", line.attempt))
+    for line in lines:
         commit = line.subject if line.kind == "vd" else commits.get(line.subject, line.subject)
         finding = by_id.get(line.finding) or by_commit.get(commit)
         attempt = _as_the_ledger_has_it(line, commit, finding)
@@ -68,5 +69,6 @@ def _as_the_ledger_has_it(line: Submission, commit: str, finding: Finding | None
         verdict=verdict,
         presumed=line.kind == "gp" and verdict == "right",
         finding=finding.id if finding else line.finding,
+        seconds=line.entered_at,
         reason=reason,
     )
