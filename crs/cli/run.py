@@ -1,5 +1,6 @@
 """`crs run`."""
 
+import gc
 import time
 from pathlib import Path
 from typing import Annotated
@@ -47,6 +48,8 @@ def run(
     Example: crs run path/to/challenge --time 10m --out results
     """
     started = time.monotonic()
+    # Loading the libraries makes no garbage, and collecting it takes a fifth of the start-up.
+    gc.disable()
     from crs.challenge.project import load_project
     from crs.config import ModelSettings, allowed_cores, load, load_settings, parse_duration
     from crs.model import SandboxChoice
@@ -67,6 +70,8 @@ def run(
     from crs.pipeline import run as pipeline
     from crs.pipeline.folder import claim
 
+    gc.freeze()
+    gc.enable()
     engine_for(project)
     request = pipeline.Request(
         challenge=challenge,

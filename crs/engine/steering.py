@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from crs.challenge import trees
 from crs.challenge.sandbox import EXCHANGE
 from crs.challenge.workspace import Workspace
-from crs.code.diff import read_diff
+from crs.code.diff import FileDiff, read_diff
 from crs.engine.protocol import Aim, Lines, Place
 from crs.model import Frame
 
@@ -62,9 +62,23 @@ class Plan:
 
 def make_plan(workspace: Workspace, aims: Sequence[Aim], edges: Edges) -> Plan:
     plan, rows = Plan(), []
+    starts = {place: sorted(lines) for place, lines in edges.items()}
+    diffs: dict[Place, list[FileDiff]] = defaultdict(list)
+    for patch in workspace.target.patches:
+        for diff in read_diff(patch.diff):
+            diffs[patch.source, diff.old_path or ""].append(diff)
+
+    def edges_of(aim: Aim) -> Iterator[tuple[Place, int, int]]:
+        for place, lines in aim.lines.items():
+            begun = starts.get(place, [])
+            for line in lines:
+                built = line + sum(diff.follow(line).start - line for diff in diffs[place])
+                if (at := bisect_right(begun, built)) and built - begun[at - 1] <= _BLOCK_LINES:
+                    yield from ((place, line, edge) for edge in edges[place][begun[at - 1]])
+
     for aim in aims:
         own: dict[int, None] = {}
-        for place, line, edge in _edges_of(workspace, aim, edges):
+        for place, line, edge in edges_of(aim):
             own[edge] = None
             plan.lines[edge].append((place, line))
         rows += [f"G {aim.weight}", *(f"W {word[:64].hex()}" for word in aim.words if word)]
@@ -72,14 +86,3 @@ def make_plan(workspace: Workspace, aims: Sequence[Aim], edges: Edges) -> Plan:
         rows += [f"E {edge}" for edge in list(own)[:: len(own) // _EDGES_PER_AIM + 1]]
     plan.text = "\n".join(rows).encode()
     return plan
-
-
-def _edges_of(workspace: Workspace, aim: Aim, edges: Edges) -> Iterator[tuple[Place, int, int]]:
-    for place, lines in aim.lines.items():
-        starts = sorted(edges.get(place, ()))
-        patches = (patch for patch in workspace.target.patches if patch.source == place[0])
-        diffs = [d for patch in patches for d in read_diff(patch.diff) if d.old_path == place[1]]
-        for line in lines:
-            built = line + sum(diff.follow(line).start - line for diff in diffs)
-            if (at := bisect_right(starts, built)) and built - starts[at - 1] <= _BLOCK_LINES:
-                yield from ((place, line, edge) for edge in edges[place][starts[at - 1]])

@@ -1,5 +1,6 @@
 """What the steps of one process work with."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -35,6 +36,8 @@ class Context:
     corpora: dict[str, Blobs]
     out: Path
     models: Models | None = None
+    news: threading.Event = field(default_factory=threading.Event)
+    """Set when the conductor may have something new to start."""
     _dictionaries: dict[int, list[bytes]] = field(default_factory=dict)
 
     @property

@@ -132,6 +132,7 @@ def _enter(context: Context, harness: str, build: str, crashes: dict[str, list[b
             for data in inputs[:room]:
                 # The server takes no empty input, and what crashes on nothing may on a newline.
                 records.inputs.add(Input(pov=context.pov(harness, data or b"\n"), bucket=bucket))
+    context.news.set()
 
 
 class _Meter:

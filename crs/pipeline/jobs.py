@@ -10,7 +10,7 @@ import structlog
 from dbos import DBOS, SetWorkflowID
 
 from crs.errors import BadInput, BrokenEnvironment, CrsError
-from crs.pipeline.workflows import STAGES, Stage
+from crs.pipeline.workflows import STAGES, Stage, wake
 
 log = structlog.get_logger()
 
@@ -53,6 +53,7 @@ class Jobs:
             with SetWorkflowID(job.workflow_id):
                 DBOS.enqueue_workflow(stage.queue, stage.workflow, *args)
             self.active[subject] = job
+            wake(stage.queue)
 
     def of(self, stage: Stage) -> list[Job]:
         return [job for job in self.active.values() if job.stage is stage]
@@ -72,6 +73,8 @@ class Jobs:
             if status.status == "PENDING" and status.executor_id in self._retired:
                 log.info(f"taking over {job.stage.name}", subject=subject, was=status.executor_id)
                 DBOS.resume_workflow(job.workflow_id, queue_name=job.stage.queue)
+            if status.status == "ENQUEUED":
+                wake(job.stage.queue)
             if status.status in _OPEN:
                 continue
             del self.active[subject]

@@ -1,7 +1,8 @@
 """One whole run on one machine."""
 
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,6 @@ from crs.errors import Stopped
 from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.judge import Judge
 from crs.iapi.ledger import Ledger
-from crs.iapi.server import serve
 from crs.llm.client import Models
 from crs.model import Input, InputState, Run, RunStatus, SandboxChoice
 from crs.pipeline.clock import Clock
@@ -36,8 +36,9 @@ from crs.store.records import Store
 
 log = structlog.get_logger()
 
-_TICK_SECONDS = 0.15
-_REPORT_SECONDS = 1.0
+_GLANCE_SECONDS = 0.05
+_TICK_SECONDS = 1.0
+_REPORT_SECONDS = 1.5
 _DRAIN_SECONDS = 3.0
 
 
@@ -105,9 +106,9 @@ def _conduct(
     deadline = clock.start_alarm()
     status: RunStatus = "failed"
     try:
-        published = 0.0
+        published, pauses = 0.0, _pauses(context.news)
         with suppress(Stopped):
-            while conductor.tick(context.lab.shop.jobs) and not process.halting.wait(_TICK_SECONDS):
+            while conductor.tick(context.lab.shop.jobs) and next(pauses, False):
                 if time.monotonic() - published > _REPORT_SECONDS:
                     published = time.monotonic()
                     report = publisher.publish("running", searching=conductor.searching)
@@ -125,7 +126,25 @@ def _conduct(
     return report
 
 
+def _pauses(news: threading.Event) -> Iterator[bool]:
+    """Waits for each tick, until the program halts. An idle conductor would slow the fuzzers.
+
+    Ticks come at once after news and then ever more slowly, since the end of a workflow is
+    announced a little before it is stored.
+    """
+    pause, last = _GLANCE_SECONDS, time.monotonic()
+    while not process.halting.wait(_GLANCE_SECONDS):
+        if news.is_set() or time.monotonic() - last >= pause:
+            pause = 2 * _GLANCE_SECONDS if news.is_set() else min(_TICK_SECONDS, 3 * pause)
+            news.clear()
+            yield True
+            last = time.monotonic()
+
+
 def _embed_judge(stack: ExitStack, lab: Lab, folder: Folder) -> str:
+    # The web framework is slow to load, and a run with a real server does without.
+    from crs.iapi.server import serve
+
     store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
     file = stack.enter_context((folder.root / "judge.log").open("a", buffering=1))
     judge = Judge(lab, store, {}, lambda line: print(line, file=file))

@@ -28,8 +28,11 @@ log = structlog.get_logger()
 # and a workflow's steps change only at their end.
 _VERSION = "1"
 _POLL_SECONDS = 0.1
+# Polling eight queues that often costs a fifth of a core. A lone process wakes its own instead.
+_LONE_POLL_SECONDS = 3.0
 _contexts: list[Context] = []
 _running: set[int] = set()
+_served: set[str] = set()
 
 _QUEUES = {
     Role.TRIAGE: ("triage",),
@@ -82,6 +85,8 @@ def _stage(name: str, queue: str, *actions: Callable[..., None]) -> Stage:
                 step(*args)
         except Stopped:
             return False
+        finally:
+            _contexts[-1].news.set()
         return True
 
     return Stage(name, queue, workflow)
@@ -122,6 +127,7 @@ def launched(
     """Serve the queues of some roles, beginning with the workflows that were left under `name`."""
     served = [queue for role in roles for queue in _QUEUES[role]]
     widths = {**_WIDTHS, "fuzz": jobs * LANES_PER_CORE}
+    lone = set(served) == set(chain(*_QUEUES.values()))
     _contexts.append(context)
     DBOS(
         config={
@@ -143,12 +149,22 @@ def launched(
             DBOS.register_queue(
                 queue,
                 worker_concurrency=widths.get(queue, jobs),
-                polling_interval_sec=_POLL_SECONDS,
+                polling_interval_sec=_LONE_POLL_SECONDS if lone else _POLL_SECONDS,
                 on_conflict="always_update" if queue in served else "never_update",
             )
+        _served.update(served)
+        for queue in served:
+            wake(queue)
         yield
     finally:
+        _served.clear()
         DBOS.destroy()
+
+
+def wake(queue: str) -> None:
+    """Have this process look at a queue now, if it serves it."""
+    if queue in _served:
+        DBOS.wake_queue(queue)
 
 
 def drain(seconds: float) -> None:

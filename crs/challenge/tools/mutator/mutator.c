@@ -111,6 +111,16 @@ static void steer(Text *text, int slow)
     }
 }
 
+/* Part of each second is left to libFuzzer alone. Steering favours short inputs and changed lines,
+ * and so is slow to find what mere length sets off.
+ */
+static int is_plain_turn(void)
+{
+    double moment = now();
+
+    return moment - (double)(uint64_t)moment < (edge_count ? 0.2 : 0.5);
+}
+
 __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room,
                                                      unsigned seed)
 {
@@ -118,7 +128,7 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
     Text text = {data, size, room}, ran = {last.bytes, last.size, KEPT_BYTES};
     Kept *other;
     unsigned edge;
-    int slow = was_slow();
+    int surveys, slow = was_slow();
 
     if (!pool)
         begin();
@@ -135,7 +145,11 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
         write_reached(getenv("CRS_REACHED"));
 
     /* The corpus was loaded unseen, so at first much of it is run again as it is. */
-    if (!(edge_count && size && !slow && calls < SURVEY_CALLS && !one_in(3))) {
+    surveys = edge_count && size && !slow && calls < SURVEY_CALLS && !one_in(3);
+    if (!surveys && is_plain_turn()) {
+        pool->in_hand = MOST_EDGES;
+        text.size = LLVMFuzzerMutate(data, size, least(room, size + KEPT_BYTES));
+    } else if (!surveys) {
         steer(&text, slow);
         other = one_in(2) ? any_kept(topic, &edge) : NULL;
         other = other ? other : &donors[below(least(calls, DONORS))];
