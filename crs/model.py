@@ -242,6 +242,11 @@ class Repair(Record):
     doubt: str = ""
     chance: float = 1
 
+    @property
+    def hopeless(self) -> bool:
+        """It is known to remove a feature, so it is for a person to read and is not submitted."""
+        return self.chance <= 0.1
+
 
 class Finding(Record):
     """One bug. `proved` means that `pov` has passed the server's own checks of a discovery."""

@@ -48,6 +48,8 @@ def due(records: Records, *, closing: bool, held: Collection[str] = ()) -> list[
                 )
             )
         elif vd.cpv_uuid and finding.patch and not finding.repair_due:
+            if finding.repair and finding.repair.hopeless:
+                continue
             own = [line for line in ledger.values() if line.subject == vd.cpv_uuid]
             sent = [line for line in own if not _withdrawn(line, finding)]
             # A second patch is always charged for, so it goes only if the first is known to fail.

@@ -108,7 +108,8 @@ def _keep(context: Context, records: Records, key: str, result: Result) -> None:
         log.warning(f"no patch: {new.refusals[-1].splitlines()[0]}", finding=key)
     elif new.patch != finding.patch:
         doubt = f", with a doubt: {new.doubt}" if new.doubt else ""
-        log.info(f"verified a patch by {new.maker}{doubt}", finding=key)
+        unsent = "; it is reported and not submitted" if new.hopeless else ""
+        log.info(f"verified a patch by {new.maker}{doubt}{unsent}", finding=key)
 
 
 def review(context: Context, key: str) -> None:

@@ -194,8 +194,8 @@ def test_a_held_patch_waits_until_the_run_closes(desk):
     assert {line.kind for line in desk.lines()} == {"vd", "gp"}
 
 
-def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk):
-    desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.0001)))
+def test_a_patch_that_removes_a_feature_is_not_sent(desk):
+    desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.1)))
     assert desk.work(closing=True) == {"vd": Delivery.ACCEPTED}
 
 
