@@ -144,16 +144,21 @@ def _language() -> tree_sitter.Language:
 def parse(code: str, start: int, end: int, before: str = "", after: str = "") -> Node:
     """A part of `code`, which holds one character a byte, read between two other texts."""
     data = (before + code[start:end] + after).encode("latin-1", errors="replace")
-    shift = start - len(before)
     root = Node("translation_unit", code, start, end, NONE)
-    waiting = [(tree_sitter.Parser(_language()).parse(data).root_node, root)]
+    return grow(root, tree_sitter.Parser(_language()).parse(data).root_node, start - len(before))
+
+
+def grow(root: Node, parsed: tree_sitter.Node, shift: int = 0) -> Node:
+    """Give a root the nodes of a tree, in any language, whose offsets are off by `shift`."""
+    code, start, end = root.code, root.start, root.end
+    waiting = [(parsed, root)]
     while waiting:
         raw, node = waiting.pop()
         for number, child in enumerate(raw.children):
             role = raw.field_name_for_child(number) or ""
             if role == "operator":
                 node.op = child.type
-            elif child.is_named and child.type != "comment":
+            elif child.is_named and not child.type.endswith("comment"):
                 span = max(start, child.start_byte + shift), min(end, child.end_byte + shift)
                 made = Node(child.type, code, *span, node)
                 made.role = role
