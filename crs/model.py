@@ -242,6 +242,11 @@ class Repair(Record):
     doubt: str = ""
     chance: float = 1
 
+    @property
+    def hopeless(self) -> bool:
+        """It is known to remove a feature, so it is for a person to read and is not submitted."""
+        return self.chance <= 0.1
+
 
 class Finding(Record):
     """One bug. `proved` means that `pov` has passed the server's own checks of a discovery."""
@@ -308,6 +313,8 @@ class Submission(Record):
     attempt: int = 1
     state: Delivery = Delivery.READY
     changed_at: float = 0
+    entered_at: float = 0
+    """Seconds into the run."""
     sender: str = ""
     uuid: str | None = None
     cpv_uuid: str | None = None
@@ -367,6 +374,8 @@ class Run(Record):
     status: RunStatus = "running"
     searching: bool = True
     seconds: float = 0
+    challenge: str = ""
+    """Its folder, at the latest start."""
 
 
 class Role(StrEnum):
