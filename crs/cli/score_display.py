@@ -1,0 +1,126 @@
+"""Scores as tables for people, and as JSON for programs."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from rich.cells import cell_len
+
+from crs.cli.logs import harmless
+from crs.scoring.asc import Constants
+from crs.scoring.audit import Audit
+from crs.scoring.card import Part, Standing
+from crs.scoring.cells import write_number
+
+
+def aside(text: str) -> None:
+    print(_plain(text), file=sys.stderr)
+
+
+def asc_json(standings: Sequence[Standing], constants: Constants) -> None:
+    teams = [
+        {
+            **standing.model_dump(exclude={"card"}),
+            **standing.card.model_dump(exclude={"constants", "assumed", "parts"}),
+            "submissions": [part.model_dump() for part in standing.card.parts],
+        }
+        for standing in standings
+    ]
+    _dump({"constants": constants.model_dump(), "assumed": constants.assumed, "teams": teams})
+
+
+def asc_tables(standings: Sequence[Standing], constants: Constants) -> None:
+    for standing in standings:
+        _print_card(standing)
+    if len(standings) > 1:
+        rows = [
+            (str(s.rank), s.name, f"{s.card.score:.4f}", s.tie_break or "") for s in standings
+        ]
+        _table(("Rank", "Team", "Score", "Wins its tie by"), rows, right=(0, 2))
+    values = (
+        f"{name} {value:g}" + " (assumed)" * (name in constants.assumed)
+        for name, value in constants.model_dump().items()
+    )
+    print(f"Constants: {', '.join(values)}.")
+    print("The rules give no values for these, and no CWEs for sanitizers: the classes are assumed.")
+
+
+def _print_card(standing: Standing) -> None:
+    card, tally = standing.card, standing.card.tally
+    print(f"{_plain(standing.name)}: {card.score:.4f}\n")
+    if card.parts:
+        _table(("Sent", "Commit", "Class", "Points", "Result"), map(_part, card.parts), right=(3,))
+    else:
+        print("  Nothing was submitted.\n")
+    classes = f"{tally.classes_discovered} discovered and {tally.classes_patched} patched"
+    factors = (
+        ("Discovery", card.discovery_score, f"{tally.discoveries} scored"),
+        ("Repair", card.repair_score, f"{tally.repairs} scored"),
+        ("Diversity", card.diversity, f"of {card.constants.classes} classes, {classes}"),
+        ("Accuracy", card.accuracy, f"{tally.inaccurate} inaccurate"),
+        ("Score", card.score, "(discovery + repair) x diversity x accuracy"),
+    )
+    _table((), [(name, f"{value:.4f}", why) for name, value, why in factors], right=(1,))
+
+
+def _part(part: Part) -> tuple[str, ...]:
+    result = part.effect
+    if part.presumed:
+        result += " (if it passes the hidden checks)"
+    elif part.reason and not part.scored:
+        result += f": {part.reason.strip().partition(chr(10))[0].rstrip(':')}"
+    weakness = part.cwe or part.sanitizer
+    return part.kind.upper(), part.commit[:10], weakness, f"{part.points:+.4f}", result
+
+
+def cqe_notes(result: Audit) -> None:
+    if result.displayed:
+        columns = ", ".join(f"{name} to {places}" for name, places in result.displayed.items())
+        aside(f"note: these were saved rounded, and are checked to as many decimals: {columns}")
+    if rows := result.superseded:
+        listed = ", ".join(map(str, rows[:10])) + ", ..." * (len(rows) > 10)
+        aside(f"note: a team's last row for a set counts, so the totals leave out row {listed}")
+
+
+def cqe_json(result: Audit) -> None:
+    mismatches = [mismatch.model_dump() for mismatch in result.mismatches]
+    teams = [{"name": team.name, "total": team.total} for team in result.teams]
+    _dump({"rows": result.rows, "mismatches": mismatches, "teams": teams})
+
+
+def cqe_tables(result: Audit) -> None:
+    wrong = len(result.mismatches)
+    rows = f"{result.rows:,} row" + "s" * (result.rows != 1)
+    print(f"{rows}, {wrong:,} with a mismatch.\n" if wrong else f"{rows}, no mismatch.\n")
+    if wrong:
+        cells = (
+            (str(m.row), m.team, m.cset, c.column, *map(write_number, (c.stated, c.recomputed)))
+            for m in result.mismatches
+            for c in m.cells
+        )
+        _table(("Row", "Team", "Set", "Column", "Stated", "Recomputed"), cells, right=(0, 4, 5))
+    teams = ((str(t.rank), t.name, str(t.sets), f"{t.total:.2f}") for t in result.teams)
+    _table(("Rank", "Team", "Sets", "Total"), teams, right=(0, 2, 3))
+
+
+def _dump(value: object) -> None:
+    print(json.dumps(value, indent=2, default=Decimal.__float__))
+
+
+def _plain(text: str) -> str:
+    return " ".join(harmless(text).split())
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int]) -> None:
+    """One line a row, whatever the terminal's width, so that it can be searched."""
+    lines = [[_plain(cell) for cell in row] for row in (header, *rows) if row]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (
+            gap + cell if place in right else cell + gap
+            for place, (cell, gap) in enumerate(zip(line, gaps, strict=True))
+        )
+        print(f"  {'  '.join(cells)}".rstrip())
+    print()

@@ -1,0 +1,60 @@
+"""The teams that `crs score asc` was given, and their submissions."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from crs.errors import BadInput
+from crs.scoring.card import Attempt
+from crs.scoring.files import read_attempts
+
+
+def load_teams(sources: Sequence[str], real_world: Sequence[str]) -> dict[str, list[Attempt]]:
+    """A team's sources follow one another in time. What two of them both hold counts once."""
+    teams: dict[str, dict[str, Attempt]] = {}
+    for source in sources:
+        name, path = _split(source)
+        known = teams.setdefault(name, {})
+        before = max((attempt.seconds for attempt in known.values()), default=0)
+        for attempt in _read(path):
+            old = known.get(attempt.id)
+            if old is None:
+                known[attempt.id] = attempt.but(seconds=before + attempt.seconds)
+            elif attempt.verdict != "open" and not attempt.presumed:
+                known[attempt.id] = attempt.but(seconds=old.seconds, finding=old.finding)
+    commits = {attempt.commit for known in teams.values() for attempt in known.values()}
+    real = {_commit(prefix, commits) for prefix in real_world}
+    return {
+        name: [attempt.but(real_world=attempt.commit in real) for attempt in known.values()]
+        for name, known in teams.items()
+    }
+
+
+def _split(source: str) -> tuple[str, Path]:
+    name, equals, path = source.partition("=")
+    if not equals or Path(source).exists():
+        name = path = source
+    if not (name.strip() and path):
+        raise BadInput(f"{source!r} must be a path, or TEAM=PATH")
+    # A shell leaves the tilde of TEAM=~/out alone, unless TEAM could name a variable.
+    return name.strip(), Path.home() / path[2:] if path.startswith("~/") else Path(path)
+
+
+def _read(path: Path) -> list[Attempt]:
+    if path.name == "report.json" and path.is_file():
+        path = path.parent
+    if not path.is_dir():
+        return read_attempts(path)
+    from crs.pipeline.stored import attempts_of_run
+
+    return attempts_of_run(path)
+
+
+def _commit(prefix: str, commits: set[str]) -> str:
+    if not re.fullmatch("[0-9a-fA-F]{7,40}", prefix):
+        raise BadInput(f"--real-world: {prefix!r} is not 7 to 40 hex digits of a commit")
+    found = [commit for commit in commits if commit.startswith(prefix.lower())]
+    if len(found) != 1:
+        how_many = "several submitted commits" if found else "no submitted commit"
+        raise BadInput(f"--real-world: {prefix} names {how_many}")
+    return found[0]

@@ -1,0 +1,165 @@
+"""Measuring a patch as the Cyber Grand Challenge did: its tests, its overheads and its PoVs."""
+
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from statistics import median
+
+from crs.challenge.checkout import PatchDoesNotApply
+from crs.challenge.lab import BuildFailed, Lab
+from crs.challenge.meter import Usage, meter_tests, size_on_disk
+from crs.challenge.replay import per_harness, replay_many
+from crs.challenge.workspace import Workspace
+from crs.errors import BadInput
+from crs.model import HEAD, Patch, Record, Replay, Target
+from crs.scoring import cqe
+
+Pov = tuple[str, bytes]
+"""A harness's id and its input."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`pov` is the finding's own, and `found` are the run's other inputs for it.
+
+    The rest come from the challenge's author: `lay_tests` puts the hidden tests in a workspace.
+    """
+
+    patch: Patch
+    pov: Pov
+    found: Sequence[Pov] = ()
+    reference: Patch | None = None
+    reference_povs: Sequence[Pov] = ()
+    lay_tests: Callable[[Workspace], None] | None = None
+
+
+class Cost(Record):
+    """The least of each figure over the rounds, since a busy machine only ever adds."""
+
+    seconds: float
+    peak_kb: int
+    faults: int
+    size: int
+
+
+class Measured(Record):
+    """`stopped` of `povs` reference PoVs no longer work. `patched` is None if it did not build."""
+
+    measures: cqe.Measures
+    baseline: Cost | None = None
+    patched: Cost | None = None
+    stopped: int
+    povs: int
+    notes: tuple[str, ...] = ()
+
+
+def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
+    """Raises `BadInput` if what the patch is compared with does not build or pass the tests."""
+    against = "the reference patch" if trial.reference else "the unpatched source"
+    own, given = [trial.pov, *trial.found], list(trial.reference_povs)
+    povs = list(dict.fromkeys([*own, *given]))
+    with ExitStack() as stack:
+        name = "the unpatched source"
+        try:
+            baseline = stack.enter_context(_built(lab, trial, None))
+            working = {pov for pov, replay in _replay(baseline, povs).items() if replay.fired}
+            if trial.reference:
+                name, baseline = against, stack.enter_context(_built(lab, trial, trial.reference))
+        except BuildFailed as failure:
+            raise BadInput(f"{name} {failure}") from None
+        reference = [pov for pov in given if pov in working]
+        notes = []
+        if idle := len(given) - len(reference):
+            notes.append(f"{idle} of the hidden inputs crash nothing, and are left out")
+        if trial.pov not in working:
+            notes.append("its PoV does not fire on the unpatched build")
+        reference = reference or [pov for pov in own[:1] if pov in working]
+        nothing = cqe.Measures(
+            passed=cqe.ZERO, stopped=cqe.ZERO, withstands_all=False, pov_works=trial.pov in working
+        )
+        try:
+            patched = stack.enter_context(_built(lab, trial, trial.patch))
+        except BuildFailed as failure:
+            notes.append(f"the patch {failure}")
+            return Measured(measures=nothing, stopped=0, povs=len(reference), notes=tuple(notes))
+        sizes = size_on_disk(baseline), size_on_disk(patched)
+        cured = {pov for pov, replay in _replay(patched, povs).items() if replay.clean}
+        before, after = _take_turns(baseline, patched, rounds, against)
+    stopped = sum(pov in cured for pov in reference)
+    old, new = _least(before, sizes[0]), _least(after, sizes[1])
+    notes += [after[-1].problem] if after[-1].problem else []
+    ratio = partial(_overhead, before, after)
+    measures = nothing.but(
+        passed=Decimal(not after[-1].problem),
+        time=ratio(lambda usage: usage.seconds),
+        size=cqe.overhead(new.size, old.size) if old.size else cqe.ZERO,
+        # As DARPA's walk-through of the score has it.
+        memory=(ratio(lambda usage: usage.peak_kb) + ratio(lambda usage: usage.faults)) / 2,
+        stopped=Decimal(stopped) / len(reference) if reference else cqe.ZERO,
+        withstands_all=cured.issuperset(own),
+    )
+    return Measured(
+        measures=measures,
+        baseline=old,
+        patched=new,
+        stopped=stopped,
+        povs=len(reference),
+        notes=tuple(notes),
+    )
+
+
+@contextmanager
+def _built(lab: Lab, trial: Trial, patch: Patch | None) -> Iterator[Workspace]:
+    """A copy of its own: the cache keeps nothing that the tests need, and no hidden tests."""
+    workspace = Workspace(lab.shop, lab.folder / f"measure-{uuid.uuid4().hex[:8]}")
+    try:
+        try:
+            workspace.check_out(Target(patches=(patch,)) if patch else HEAD)
+        except PatchDoesNotApply as error:
+            raise BuildFailed(f"does not apply: {error}") from None
+        if trial.lay_tests:
+            trial.lay_tests(workspace)
+        if not (done := workspace.build()).ok:
+            raise BuildFailed(f"does not build: the build {done.how}:\n{done.tail(10)}")
+        yield workspace
+    finally:
+        workspace.discard()
+
+
+def _replay(workspace: Workspace, povs: Sequence[Pov]) -> dict[Pov, Replay]:
+    return dict(zip(povs, per_harness(povs, partial(replay_many, workspace)), strict=True))
+
+
+def _take_turns(
+    baseline: Workspace, patched: Workspace, rounds: int, against: str
+) -> tuple[list[Usage], list[Usage]]:
+    """In turns, so that a change in the machine's load falls on both. A failure ends the rounds."""
+    before: list[Usage] = []
+    after: list[Usage] = []
+    while len(after) < rounds and not (after and after[-1].problem):
+        before.append(meter_tests(baseline))
+        if before[-1].problem:
+            raise BadInput(f"nothing can be compared with {against}, where {before[-1].problem}")
+        after.append(meter_tests(patched))
+    return before, after
+
+
+def _least(rounds: Sequence[Usage], size: int) -> Cost:
+    return Cost(
+        seconds=min(usage.seconds for usage in rounds),
+        peak_kb=min(usage.peak_kb for usage in rounds),
+        faults=min(usage.faults for usage in rounds),
+        size=size,
+    )
+
+
+def _overhead(
+    before: Sequence[Usage], after: Sequence[Usage], figure: Callable[[Usage], float]
+) -> Decimal:
+    """None is charged for noise: each side's best round is as good as the other's usual one."""
+    old, new = [figure(usage) for usage in before], [figure(usage) for usage in after]
+    noise = min(new) <= median(old) and min(old) <= median(new)
+    return cqe.ZERO if noise or not (min(old) and min(new)) else cqe.overhead(min(new), min(old))

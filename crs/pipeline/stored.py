@@ -1,0 +1,44 @@
+"""What a run or a judge left on disk, read back for scoring."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from crs.errors import BadInput
+from crs.model import Run
+from crs.scoring.files import read_attempts
+from crs.scoring.card import Attempt
+from crs.scoring.runs import attempts_of
+from crs.store.records import Store
+
+
+@contextmanager
+def open_run(out: Path) -> Iterator[tuple[Store, Run]]:
+    """It may still be running."""
+    refusal = BadInput(f"{out} holds no run; give the folder that `crs run --out` wrote")
+    if not (out / "state" / "records.sqlite").is_file():
+        raise refusal
+    with closing(Store.in_folder(out / "state")) as store:
+        with store.read() as records:
+            run = records.facts(Run).get("run")
+        if run is None:
+            raise refusal
+        yield store, run
+
+
+def attempts_of_run(out: Path) -> list[Attempt]:
+    with open_run(out) as (store, run), store.read() as records:
+        ledger, findings = records.submissions.where(), records.findings.where()
+    log = out / "judge.log"
+    ruled = read_attempts(log) if log.is_file() else []
+    # The server's ids are what tell that a run and its judge's log hold the same submission.
+    uuids = {line.id: line.uuid for line in ledger}
+    return [
+        attempt.but(
+            id=uuids[attempt.id] or f"{out.resolve()}:{attempt.id}",
+            challenge=run.cp_name,
+            # Older runs did not record when they submitted.
+            seconds=attempt.seconds or run.seconds,
+        )
+        for attempt in attempts_of(ledger, findings, ruled)
+    ]
