@@ -34,16 +34,16 @@ def asc_tables(standings: Sequence[Standing], constants: Constants) -> None:
     for standing in standings:
         _print_card(standing)
     if len(standings) > 1:
-        rows = [
-            (str(s.rank), s.name, f"{s.card.score:.4f}", s.tie_break or "") for s in standings
-        ]
+        rows = [(str(s.rank), s.name, f"{s.card.score:.4f}", s.tie_break or "") for s in standings]
         _table(("Rank", "Team", "Score", "Wins its tie by"), rows, right=(0, 2))
     values = (
         f"{name} {value:g}" + " (assumed)" * (name in constants.assumed)
         for name, value in constants.model_dump().items()
     )
     print(f"Constants: {', '.join(values)}.")
-    print("The rules give no values for these, and no CWEs for sanitizers: the classes are assumed.")
+    print(
+        "The rules give no values for these. The CWE of each sanitizer is assumed too."
+    )
 
 
 def _print_card(standing: Standing) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from crs.errors import BadInput
 from crs.model import Run
-from crs.scoring.files import read_attempts
 from crs.scoring.card import Attempt
+from crs.scoring.files import read_attempts
 from crs.scoring.runs import attempts_of
 from crs.store.records import Store
 

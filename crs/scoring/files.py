@@ -36,7 +36,5 @@ def read_attempts(log: Path) -> list[Attempt]:
     text = read_text(log, _LOG_MB)
     attempts = read_log(text, str(log))
     if text.strip() and not attempts and not text.startswith('{"event"'):
-        raise BadInput(
-            f"{log} holds no verdicts; give a run's folder, or what `crs judge` printed"
-        )
+        raise BadInput(f"{log} holds no verdicts; give a run's folder, or what `crs judge` printed")
     return attempts
