@@ -1,11 +1,11 @@
 """`crs score asc` and `crs score cqe`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-from crs.cli.options import Jobs, Sandbox
+from crs.cli.options import Jobs
 from crs.errors import BadInput
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
@@ -81,7 +81,9 @@ def cqe(
         int | None,
         typer.Option(min=1, metavar="N", help=f"For OUT: runs of the tests. [default: {_ROUNDS}]"),
     ] = None,
-    sandbox: Sandbox = "auto",
+    sandbox: Annotated[
+        Literal["auto", "docker", "local"], typer.Option(help="For OUT: auto takes the run's own.")
+    ] = "auto",
     jobs: Jobs = None,
 ) -> None:
     """The Cyber Grand Challenge's score, which also charges for time, memory and size.
@@ -93,10 +95,10 @@ def cqe(
     """
     from crs.cli import score_display
     from crs.scoring.audit import audit
-    from crs.scoring.files import read_text
+    from crs.scoring.files import is_folder, read_text
     from crs.scoring.table import SIZE_MB, read_table, write_table
 
-    if path.is_dir():
+    if is_folder(path):
         from crs.cli import logs
         from crs.config import allowed_cores, load_settings
         from crs.model import SandboxChoice

@@ -41,9 +41,7 @@ def asc_tables(standings: Sequence[Standing], constants: Constants) -> None:
         for name, value in constants.model_dump().items()
     )
     print(f"Constants: {', '.join(values)}.")
-    print(
-        "The rules give no values for these. The CWE of each sanitizer is assumed too."
-    )
+    print("The rules give no values for these. The CWE of each sanitizer is assumed too.")
 
 
 def _print_card(standing: Standing) -> None:

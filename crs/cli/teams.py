@@ -1,12 +1,13 @@
 """The teams that `crs score asc` was given, and their submissions."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from crs.errors import BadInput
 from crs.scoring.card import Attempt
-from crs.scoring.files import read_attempts
+from crs.scoring.files import is_folder, read_attempts
 
 
 def load_teams(sources: Sequence[str], real_world: Sequence[str]) -> dict[str, list[Attempt]]:
@@ -32,7 +33,7 @@ def load_teams(sources: Sequence[str], real_world: Sequence[str]) -> dict[str, l
 
 def _split(source: str) -> tuple[str, Path]:
     name, equals, path = source.partition("=")
-    if not equals or Path(source).exists():
+    if not equals or os.path.lexists(source):
         name = path = source
     if not (name.strip() and path):
         raise BadInput(f"{source!r} must be a path, or TEAM=PATH")
@@ -41,9 +42,9 @@ def _split(source: str) -> tuple[str, Path]:
 
 
 def _read(path: Path) -> list[Attempt]:
-    if path.name == "report.json" and path.is_file():
+    if path.name == "report.json":
         path = path.parent
-    if not path.is_dir():
+    if not is_folder(path):
         return read_attempts(path)
     from crs.pipeline.stored import attempts_of_run
 

@@ -47,8 +47,11 @@ def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
                 heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in run.heads.items())
                 raise BadInput(f"{root} is not the revision that was run, which had {heads}")
             hidden = load_hidden(request.private, challenge) if request.private else {}
+            # Docker would run the `run.sh` of a challenge that the user may have kept from it.
+            auto = request.sandbox is SandboxChoice.AUTO
+            sandbox = SandboxChoice(run.sandbox) if auto else request.sandbox
             rows = []
-            with open_lab(challenge, request.sandbox, settings, request.jobs) as lab:
+            with open_lab(challenge, sandbox, settings, request.jobs) as lab:
                 for finding in findings:
                     if not finding.patch:
                         log.info("it has no patch, so it gets no row", finding=finding.id)

@@ -13,8 +13,10 @@ class Constants(Record):
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    alpha: float = Field(default=10.0, gt=0, description="How slowly discoveries lose their worth")
-    beta: float = Field(default=2.0, gt=0, description="The worth of one repair")
+    alpha: float = Field(
+        default=10.0, ge=1e-6, le=1e6, description="How slowly discoveries lose their worth"
+    )
+    beta: float = Field(default=2.0, gt=0, le=1e6, description="The worth of one repair")
     delta: float = Field(default=10.0, ge=0, description="The centre of the accuracy curve")
     mu: float = Field(default=2.0, gt=0, description="How gently the accuracy curve falls")
     classes: int = Field(default=7, ge=1, description="Call: the CWE classes in the competition")

@@ -1,6 +1,7 @@
 """Recomputing a table of CQE scores, and ranking its teams."""
 
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
@@ -10,6 +11,8 @@ from crs.scoring.cqe import COLUMNS, ONE, PLACES, ZERO, Row
 
 _TOLERANCE = ONE.scaleb(-PLACES)
 _FINE = ("availability", "functionality", "performance", "security", "reference")
+
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 _Span = tuple[Decimal, Decimal]
 
@@ -49,6 +52,7 @@ class Audit(Record):
 def audit(rows: Mapping[int, Row]) -> Audit:
     """The rows are keyed by their numbers. A wrong CB_Score counts as its recomputed value."""
     places = _displayed(list(rows.values()))
+    usual = _spellings(Counter(row.team for row in rows.values()))
     mismatches, superseded = [], []
     latest: dict[str, dict[str, tuple[int, Decimal]]] = defaultdict(dict)
     for number, row in rows.items():
@@ -59,9 +63,9 @@ def audit(rows: Mapping[int, Row]) -> Audit:
                 for name, value in wrong.items()
             )
             mismatches.append(Mismatch(row=number, team=row.team, cset=row.cset, cells=cells))
-        if earlier := latest[row.team].get(row.cset):
+        if earlier := latest[usual[row.team]].get(row.cset):
             superseded.append(earlier[0])
-        latest[row.team][row.cset] = number, cqe.rounded(wrong.get("score", row.score))
+        latest[usual[row.team]][row.cset] = number, cqe.rounded(wrong.get("score", row.score))
     totals = {team: sum((s for _, s in sets.values()), ZERO) for team, sets in latest.items()}
     teams: list[Team] = []
     for place, name in enumerate(sorted(totals, key=lambda team: (-totals[team], team)), 1):
@@ -74,6 +78,16 @@ def audit(rows: Mapping[int, Row]) -> Audit:
         displayed={COLUMNS[name]: count for name, count in places.items()},
         superseded=tuple(sorted(superseded)),
     )
+
+
+def _spellings(names: Counter[str]) -> dict[str, str]:
+    """Each name's commonest form: a pasted space, dash or accent makes no second team."""
+    first: dict[str, str] = {}
+    usual = {}
+    for name, _ in names.most_common():
+        plain = " ".join(unicodedata.normalize("NFKC", name).translate(_STRAIGHT).split())
+        usual[name] = first.setdefault(plain, name)
+    return usual
 
 
 def _recompute(row: Row, places: Mapping[str, int]) -> dict[str, Decimal]:

@@ -17,6 +17,7 @@ _DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
+_TO_ASCII = {0xFF01 + n: 0x21 + n for n in range(94)} | {0x2212: ord("-"), 0x2013: ord("-")}
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _NOT_TEXT = re.compile(
     r"[-=+@'#\s\uff0b\uff0d\uff1d\uff20].*|.*\s|true|false"
@@ -61,7 +62,7 @@ def read_number(cell: str, marks: Collection[str]) -> Decimal:
 
 def _undress(cell: str) -> tuple[str, bool, bool]:
     """The digits and their marks, whether they are negative, and whether they are a percentage."""
-    text = _unwrap(cell.strip()).removeprefix("'").replace("\u2212", "-").replace("\u2013", "-")
+    text = _unwrap(cell.strip()).removeprefix("'").translate(_TO_ASCII)
     bracketed = text.startswith("(") and text.endswith(")")
     text = text[1:-1].strip() if bracketed else text
     percent = text.endswith("%")

@@ -11,6 +11,13 @@ _LOG_MB = 64
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
+def is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+
+
 def read_text(path: Path, limit_mb: int) -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte order mark; else Windows-1252."""
     try:

@@ -39,9 +39,10 @@ def read_table(text: str, name: str) -> dict[int, Row]:
         text, delimiters = text[declared.end() :], declared[1] + delimiters
     delimiter, start, header = _find_header(text[:_HEADER_WITHIN], delimiters, name)
     places = _place_columns(header, f"{name}, row {start}")
-    found = {}
+    found, last = {}, start
     for number, record in _records(text, delimiter, name):
-        if number > start and _is_data(record, places):
+        if number > start and _is_data(record, places) and not _is_note(record, number > last + 1):
+            last = number
             if any(cell.strip() for cell in record[len(header) :]):
                 raise BadInput(
                     f"{name}, row {number}: it has {len(record)} cells, but the header has "
@@ -131,6 +132,13 @@ def _is_data(record: list[str], places: dict[str, int]) -> bool:
     if len(labels) == 1 and _SUMMARY.fullmatch(labels[0]):
         return False
     return any(cell and _FIELDS.get(_key(cell)) != field for field, cell in own.items())
+
+
+def _is_note(record: list[str], set_apart: bool) -> bool:
+    """A lone cell of words, after an empty row or marked as a comment. Others are broken rows."""
+    note, *more = (cell.strip() for cell in record if cell.strip())
+    wordy = not more and len(re.findall(r"[,;\t|]", note)) < len(COLUMNS) // 2
+    return wordy and (set_apart or note.startswith(("#", "```")))
 
 
 def _value(field: str, cell: str, marks: Collection[str]) -> str | Decimal:
