@@ -1,0 +1,1 @@
+"""Building a Linux kernel challenge, and reading what its guests print."""

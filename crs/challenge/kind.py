@@ -1,0 +1,51 @@
+"""What differs between kinds of challenge in building them and in reading a replay."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crs.challenge.challenge import Challenge
+from crs.challenge.sandbox import read_env_file
+from crs.model import Flavour, Replay
+
+if TYPE_CHECKING:
+    from crs.challenge.workspace import Workspace
+
+_FLAGS = {
+    Flavour.FUZZ: "-fsanitize=fuzzer-no-link",
+    Flavour.COVERAGE: "-fsanitize=fuzzer-no-link -fprofile-instr-generate -fcoverage-mapping",
+}
+
+
+class Kind:
+    """A program that is built by scripts of any quality, and runs in the sandbox itself."""
+
+    stand_ins = "bin"
+    """The folder of the tools that goes first on `PATH`."""
+    exact = False
+    """Whether its builds notice every changed header and flag, and so can start from any other."""
+
+    def __init__(self, challenge: Challenge) -> None:
+        self.challenge = challenge
+
+    def flavour(self, asked: Flavour) -> Flavour:
+        """The build that serves for a flavour."""
+        return asked
+
+    def build_env(self, flavour: Flavour) -> dict[str, str]:
+        if not (flags := _FLAGS.get(flavour)):
+            return {}
+        stock = read_env_file(self.challenge.root)
+        names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")
+        return {"CRS_FLAGS": flags} | {n: f"{stock.get(n, '')} {flags}".strip() for n in names}
+
+    def products(self, root: Path) -> list[str]:
+        """What a replay needs of a build, beyond `out/` and what `project.yaml` lists."""
+        return []
+
+    def devices(self) -> tuple[str, ...]:
+        """Those of the host that its commands may use."""
+        return ()
+
+    def review(self, workspace: "Workspace", output: str, replay: Replay) -> Replay:
+        """The last word on what `run_pov` printed."""
+        return replay

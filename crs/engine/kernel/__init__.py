@@ -1,0 +1,1 @@
+"""The engine for a Linux kernel: its harness, in QEMU, under an agent."""

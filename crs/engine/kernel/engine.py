@@ -1,0 +1,104 @@
+"""The `Engine` for a kernel."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+
+from crs.challenge.workspace import Workspace
+from crs.engine import steering
+from crs.engine.kernel import places
+from crs.engine.kernel.guest import Orders
+from crs.engine.kernel.initramfs import Manner, NoGuest
+from crs.engine.kernel.session import Session
+from crs.engine.protocol import Aim, Campaign, Harvest, Observation
+from crs.model import Target
+
+log = structlog.get_logger()
+
+_KEPT_PER_BUCKET = 2
+_EDGE_TABLES_KEPT = 8
+_LONGEST = (1024, 1024, 4096, 1024, 65536)
+# Some stretches give each input a process, in case the harness keeps state that the agent misses.
+_FORKING_ROUND = 8
+
+
+class KernelEngine:
+    def __init__(self) -> None:
+        self._edges: dict[tuple[Path, Target], steering.Edges] = {}
+        self._kvm = True
+        self._warned = False
+
+    def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
+        aims = campaign.aims or [Aim(words=campaign.dictionary)]
+        steers = "steering" not in workspace.shop.settings.search_without
+        aimed = steers and any(aim.lines for aim in aims)
+        plan = steering.make_plan(workspace, aims, self._edges_of(workspace) if aimed else {})
+        corpus = campaign.corpus
+        stored = sorted(corpus.read(corpus.names()) if corpus else (), key=lambda e: len(e[1]))
+        orders = Orders(
+            plan.text,
+            longest=_LONGEST[campaign.round % len(_LONGEST)] if campaign.mutate else 0,
+            manner=Manner.CALL if (campaign.round + 1) % _FORKING_ROUND else Manner.FORK,
+            kvm=self._kvm,
+        )
+        inputs = [*(data for _, data in stored), *campaign.seeds, *campaign.offered]
+        session = Session(workspace, campaign.harness, inputs, orders)
+        session.on_crash = campaign.on_crash or session.on_crash
+        session.on_progress = campaign.on_progress or session.on_progress
+        session.on_new = corpus.put if corpus else session.on_new
+        problem = ""
+        try:
+            self._run(session, campaign)
+        except NoGuest as failure:
+            problem = str(failure)
+        if corpus and session.kcov:
+            for number in session.kept & set(range(len(stored), len(inputs))):
+                corpus.put(inputs[number])
+            # Each stretch boots and loads the corpus, and a kernel's tree gives many idle seeds.
+            if session.loaded and session.kept and not workspace.target.patches:
+                corpus.drop(name for n, (name, _) in enumerate(stored) if n not in session.kept)
+        if not (problem or session.loaded or (campaign.stop and campaign.stop.is_set())):
+            problem = "the inputs could not all be run in the time allowed"
+        crashes = defaultdict(set)
+        for number, key in session.crashed.items():
+            crashes[key].add(session.inputs[number])
+        smallest = {key: sorted(each, key=len)[:_KEPT_PER_BUCKET] for key, each in crashes.items()}
+        return Harvest(session.progress, smallest, problem, plan.lines_of(session.reached))
+
+    def screen(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> list[str | None]:
+        session = Session(workspace, harness, inputs, Orders(kvm=self._kvm))
+        with suppress(NoGuest):
+            self._run(session)
+        return [session.crashed.get(number) for number in range(len(inputs))]
+
+    def observe(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> Observation | None:
+        if not (edges := self._edges_of(workspace)):
+            return None
+        session = Session(workspace, harness, inputs, Orders(count=True, kvm=self._kvm))
+        with suppress(NoGuest):
+            self._run(session)
+        if not (session.loaded and session.kcov):
+            return None
+        lines = places.line_counts(edges, session.counts)
+        return Observation(lines, frozenset(session.crashed), frozenset(session.hung))
+
+    def _run(self, session: Session, campaign: Campaign | None = None) -> None:
+        session.run(campaign.seconds if campaign else 0, campaign.stop if campaign else None)
+        self._kvm &= session.orders.kvm
+        if session.orders.longest and session.loaded and not (session.kcov or self._warned):
+            self._warned = True
+            log.warning("the kernel has no KCOV, so the search has no feedback")
+
+    def _edges_of(self, workspace: Workspace) -> steering.Edges:
+        key = (workspace.challenge.scratch, workspace.target)
+        if (edges := self._edges.get(key)) is None:
+            edges = places.list_edges(workspace)
+            self._edges = dict([*self._edges.items(), (key, edges)][-_EDGE_TABLES_KEPT:])
+        return edges

@@ -1,0 +1,88 @@
+"""A guest's files: the harness, its libraries and the agent."""
+
+import re
+import stat
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import PurePosixPath
+
+from crs.challenge import trees
+from crs.challenge.sandbox import EXCHANGE, TOOLS
+from crs.challenge.workspace import Workspace
+
+_FILE_LIMIT = 256 << 20
+_SECONDS = 600
+_FOLDERS = ("dev", "proc", "sys", "tmp", "out", "work")
+# What these do to a process cannot be undone between two calls of its `main`.
+_LASTING = re.compile(
+    rb"(?m)^(v?fork|clone|daemon|system|popen|exec\w+|posix_spawnp?|pthread_create|unshare|setns"
+    rb"|set\w*[ug]id|capset|chroot|pivot_root|f?chdir|prctl|setrlimit\w*|signal|sigaction|alarm"
+    rb"|sigprocmask|setitimer|timer_create|dup[23]|atexit|__cxa_atexit)(@|$)"
+)
+
+
+class Manner(IntEnum):
+    """How the agent runs the harness on each input, quickest first."""
+
+    CALL = 0
+    FORK = 1
+    EXEC = 2
+
+
+class NoGuest(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Kit:
+    """`first` is the program that the agent is loaded into."""
+
+    files: Mapping[str, bytes]
+    first: str
+    manner: Manner
+
+
+def gather(workspace: Workspace, harness: str) -> Kit:
+    """Raises `NoGuest`."""
+    entry = workspace.challenge.project.harnesses[harness]
+    binary = entry.binary if entry.has_binary else f"out/{entry.name}"
+    exchange = workspace.exchange.resolve()
+    tray = workspace.tray("kit", keep=True)
+
+    def read(name: str) -> bytes:
+        return trees.read_file(tray / name, _FILE_LIMIT, within=exchange) or b""
+
+    # Most builds change only the kernel.
+    built = trees.read_file(trees.inside(workspace.root, binary), _FILE_LIMIT)
+    if not (read("imports") and read("harness") == built):
+        workspace.tray("kit")
+        argv = ["bash", f"{TOOLS}/guest/pack", f"/{binary}", f"{EXCHANGE}/kit"]
+        if not (done := workspace.custom(argv, _SECONDS)).ok:
+            raise NoGuest(f"gathering the guest's files {done.how}:\n{done.tail(8)}")
+    names = ["harness", "carrier", "agent.so", *(f"lib/{p.name}" for p in tray.glob("lib/*"))]
+    files = {f"crs/{name}": data for name in names if (data := read(name))}
+    files[read("loader-path").decode(errors="replace").strip("/\n")] = read("loader")
+    if "crs/carrier" in files:
+        return Kit(files, "/crs/carrier", Manner.EXEC)
+    return Kit(files, "/crs/harness", manner_for(read("imports")))
+
+
+def manner_for(imports: bytes) -> Manner:
+    return Manner.FORK if _LASTING.search(imports) else Manner.CALL
+
+
+def archive(files: Mapping[str, bytes]) -> bytes:
+    """In cpio's "newc" format, which is the one that the kernel reads."""
+    folders = {str(folder) for name in files for folder in PurePosixPath(name).parents[:-1]}
+    entries = [(name, stat.S_IFDIR, b"") for name in sorted({*folders, *_FOLDERS})]
+    entries += [(name, stat.S_IFREG, data) for name, data in files.items()]
+    return b"".join(_entries([*entries, ("TRAILER!!!", 0, b"")]))
+
+
+def _entries(entries: list[tuple[str, int, bytes]]) -> Iterator[bytes]:
+    for number, (name, kind, data) in enumerate(entries, 1):
+        path = name.encode() + b"\0"
+        fields = (number, kind | 0o755, 0, 0, 1, 0, len(data), 0, 0, 0, 0, len(path), 0)
+        for part in (b"070701" + b"%08x" * len(fields) % fields + path, data):
+            yield part + bytes(-len(part) % 4)
