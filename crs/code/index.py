@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
 from crs.code.languages import Grammar, grammar_of
+from crs.code.sections import sections
 from crs.code.text import decode, printable, split_lines, without_comments
+
+_SECTIONS_KEPT = 4096
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,22 @@ def _query(grammar: Grammar, source: str) -> Query:
     return Query(grammar.language, source)
 
 
+def _captured(grammar: Grammar, tree: Tree, query: str) -> list[Node]:
+    found = QueryCursor(_query(grammar, query)).captures(tree.root_node)
+    return sorted((n for nodes in found.values() for n in nodes), key=lambda n: n.start_byte)
+
+
+@lru_cache(maxsize=_SECTIONS_KEPT)
+def _functions_in(grammar: Grammar, section: bytes) -> list[tuple[str, int, int]]:
+    nodes = _captured(grammar, Parser(grammar.language).parse(section), grammar.functions)
+    return [(name, *_span(node)) for node in nodes if (name := _name(node))]
+
+
+@lru_cache(maxsize=_SECTIONS_KEPT)
+def _code_in(section: bytes) -> str:
+    return without_comments(decode(section))
+
+
 class SourceFile:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -45,22 +64,30 @@ class SourceFile:
     @cached_property
     def code(self) -> list[str]:
         """`lines` with the comments blanked."""
-        return without_comments(decode(self.data)).split("\n")[: len(self.lines)]
+        code = "".join(map(_code_in, self._sections)).split("\n")
+        return code[:-1] if self.data[-1:] in b"\n" else code
+
+    @cached_property
+    def _sections(self) -> list[bytes]:
+        return list(sections(self.data))
 
     @cached_property
     def _tree(self) -> Tree | None:
         return Parser(self._grammar.language).parse(self.data) if self._grammar else None
 
     def _captures(self, query: str) -> list[Node]:
-        if not self._grammar or not self._tree:
-            return []
-        found = QueryCursor(_query(self._grammar, query)).captures(self._tree.root_node)
-        return sorted((n for nodes in found.values() for n in nodes), key=lambda n: n.start_byte)
+        return _captured(self._grammar, self._tree, query) if self._grammar and self._tree else []
 
     @cached_property
     def functions(self) -> list[Function]:
-        nodes = self._captures(self._grammar.functions) if self._grammar else []
-        return [Function(name, *_span(node)) for node in nodes if (name := _name(node))]
+        if not self._grammar:
+            return []
+        found, before = list[Function](), 0
+        for section in self._sections:
+            spans = _functions_in(self._grammar, section)
+            found += [Function(name, before + first, before + last) for name, first, last in spans]
+            before += section.count(b"\n")
+        return found
 
     @cached_property
     def definitions(self) -> list[Function]:

@@ -6,6 +6,7 @@ from crs.code.align import align, merge_line, rename, renames
 from crs.code.constants import constants
 from crs.code.index import Function, SourceFile
 from crs.code.roles import is_harness, is_test
+from crs.code.sections import sections
 from crs.code.text import decode, encode, split_lines, without_comments
 
 C = b"""\
@@ -22,6 +23,25 @@ name(int a) /* caf\xe9 */
 int (*pick(void))(int) { return 0; }
 API(int) wrapped(void) { return 1; }
 """
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        b"/* as in\n}\n*/\n",
+        b"int flat(int a) {\nif (a) {\n}\nreturn a;\n}\n",
+        b"int open(void) {\n return '{';\n}\n",
+        b"struct s {\r\n int a; // }\r\n};\r\n",
+    ],
+)
+def test_cutting_a_file_into_sections_changes_nothing_that_is_read_of_it(middle):
+    data = C + middle + b"int last(void)\n{\n}"
+    file, lines = SourceFile("x.c", data), data.count(b"\n") + 1
+    assert list(sections(data))[-1].endswith(b"int last(void)\n{\n}")
+    assert len(list(sections(data))) > 1
+    assert file.code == without_comments(decode(data)).split("\n")
+    assert file.functions[-1] == Function("last", lines - 2, lines)
+    assert file.function("flat") in (None, Function("flat", 13, 17))
 
 
 def test_c_functions():
