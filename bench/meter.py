@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -51,6 +51,8 @@ class Sample:
     fuzzing: set[int] = field(default_factory=set)
     """Those of them that hold a fuzzer."""
     rss: int = 0
+    working: bool = False
+    """Whether the first process has work of its own beside coordinating."""
 
 
 def run(
@@ -59,6 +61,7 @@ def run(
     limit: float,
     env: Mapping[str, str] | None = None,
     enough: Callable[[], bool] = lambda: False,
+    working: Callable[[], bool] = lambda: False,
 ) -> Usage:
     """Run on the cores of the calling thread.
 
@@ -78,7 +81,7 @@ def run(
                     raise Stopped
                 # WNOWAIT leaves its final times to be read, and keeps the group's id ours.
                 ended = bool(os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
-                samples.append(_sample(root))
+                samples.append(replace(_sample(root), working=working()))
                 if enough() and not told:
                     told = True
                     os.kill(child.pid, signal.SIGTERM)
@@ -101,7 +104,7 @@ def account(samples: Sequence[Sample], root: int, usage: Usage) -> Usage:
         usage.cpu_seconds += cpu
         usage.peak_rss_mb = max(usage.peak_rss_mb, after.rss >> 20)
         searching = moments and moments[0] <= before.at and after.at <= moments[-1]
-        if searching and before.jobs | after.jobs <= fuzzing:
+        if searching and not before.working and before.jobs | after.jobs <= fuzzing:
             usage.quiet_wall_seconds += wall
             usage.quiet_cpu_seconds += cpu
             usage.quiet_fuzzer_seconds += max(0, cpu - gains.get(root, 0))

@@ -69,12 +69,15 @@ def run(
     trees.copy(scratch, out / "scratch")
     (out / "state").mkdir()
     (out / "state" / "lock").touch()  # It marks the folder as a run's own.
-    argv: list[str | Path] = [*CRS, "run", made / "challenge", "--no-llm", "--jobs", "1"]
+    argv: list[str | Path] = [*CRS, "run", made / "challenge", "--jobs", "1"]
+    argv += [] if "AIXCC_LITELLM_HOSTNAME" in (env or {}) else ["--no-llm"]
     argv += ["--sandbox", "local", "--time", str(seconds), "--out", out, *options]
     # The caller's own settings, such as the address of a real server, must not reach a trial.
     plain = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
     limit = seconds + _OVERRUN_SECONDS
-    usage = meter.run(argv, out / "log", limit, {**plain, **(env or {})}, enough)
+    ranked = (out / "triage.json").exists
+    everything = {**plain, **(env or {})}
+    usage = meter.run(argv, out / "log", limit, everything, enough, lambda: not ranked())
     trees.remove(out / "scratch")
     if usage.code:
         raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")
