@@ -25,7 +25,9 @@ def choose_sandbox(
                 raise
             why = str(error)
     sandbox = LocalSandbox(challenge.root)
-    if missing := [check for check in doctor.local_checks() if check.required and not check.ok]:
+    checks = doctor.checks_for(challenge.project)
+    if missing := [check for check in checks if check.required and not check.ok]:
         problems = "".join(f"\n  {check.name}: {check.detail}. {check.remedy}" for check in missing)
         raise BrokenEnvironment(f"the local sandbox cannot run on this machine:{problems}")
-    return sandbox, why
+    slower = (f"; {c.name}: {c.detail}. {c.remedy}" for c in checks if not c.ok and c.name == "KVM")
+    return sandbox, why + "".join(slower)

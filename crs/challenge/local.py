@@ -88,6 +88,8 @@ class LocalSandbox:
             args += ["--bind", str(root / name), f"/{name}"]
         for mount in command.mounts:
             args += ["--bind" if mount.writable else "--ro-bind", str(mount.host), mount.guest]
+        for device in command.devices:
+            args += ["--dev-bind", device, device]
         # Set from inside: LD_PRELOAD in a challenge's env file must not reach bubblewrap itself.
         env = {**self._image_env(), **read_env_file(self._challenge_root), **command.env}
         args += ["--chdir", "/work", "/usr/bin/env", "--", *(f"{k}={v}" for k, v in env.items())]

@@ -32,6 +32,8 @@ class Command:
     on_line: Callable[[str], None] | None = None
     needs_out: bool = True
     """Without it, the command cannot touch the logs that `run.sh` writes into `out/`."""
+    devices: tuple[str, ...] = ()
+    """For the local sandbox. Under Docker, the challenge's own settings pass them."""
 
 
 class Sandbox(Protocol):

@@ -21,6 +21,8 @@ def doctor() -> None:
     local = print_checks(checks.local_checks(), "  ") and print_checks(
         [checks.sanitizer_check()], "  "
     )
+    print("A kernel challenge, in the local sandbox")
+    print_checks((check.but(required=False) for check in checks.kernel_checks()), "  ")
     print("The Docker sandbox")
     found = checks.docker_checks()
     print_checks((check.but(required=not local) for check in found), "  ")

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from crs.crash import asan, common, jazzer, libfuzzer, lsan, msan, ubsan
+from crs.crash import asan, common, jazzer, kasan, kfence, libfuzzer, lsan, msan, oops, ubsan
 from crs.crash.parser import Parser
 from crs.model import Crash
 
 # The first to match a line takes it, so the catch-all comes last.
 _PARSERS = (
     jazzer.PARSER,
+    kasan.PARSER,
+    kfence.PARSER,
+    oops.OOPS,
+    oops.UBSAN,
     asan.PARSER,
     ubsan.PARSER,
     msan.PARSER,

@@ -5,6 +5,9 @@ import re
 
 from crs.model import Frame
 
+KERNEL_RUNTIME = "[kernel runtime]"
+"""The `module` of a frame of the kernel's allocator, string functions or sanitizers."""
+
 _FILE = re.compile(
     r"^/usr/(?:local/)?(?:include|lib|lib64)/|^/build/glibc-|/include/c\+\+/|/libsanitizer/"
     r"|(?:^|/)(?:compiler-rt/lib|llvm-project/(?:libcxx|libcxxabi|libunwind))/"
@@ -37,7 +40,7 @@ _LIBC_FOLDERS = ("assert/", "debug/", "malloc/", "misc/", "posix/", "signal/", "
 
 
 def in_system_library(frame: Frame) -> bool:
-    return bool(_MODULE.match(posixpath.basename(frame.module)))
+    return frame.module == KERNEL_RUNTIME or bool(_MODULE.match(posixpath.basename(frame.module)))
 
 
 def is_system(frame: Frame) -> bool:
