@@ -6,6 +6,8 @@ from pathlib import Path
 
 from crs import process
 from crs.challenge import docker, local
+from crs.challenge.kernel import layout, machine
+from crs.challenge.project import Project
 from crs.errors import BrokenEnvironment
 from crs.model import Record
 
@@ -53,6 +55,31 @@ def local_checks() -> list[Check]:
         _program("make", "make", "drives most builds", required=False),
         _program("envsubst", "gettext-base", "expands script templates", required=False),
     ]
+
+
+def kernel_checks() -> list[Check]:
+    """Any other package that a kernel's build needs, it names by itself."""
+    problem = machine.kvm_problem()
+    return [
+        _program(machine.QEMU, "qemu-system-x86", "runs the kernel"),
+        _program("gcc", "gcc libc6-dev", "compiles the kernel and the guest's agent"),
+        _program("make", "make", "drives the kernel's build"),
+        _program("addr2line", "binutils", "gives the lines of a stack trace"),
+        *(_program(name, name, "is part of the kernel's build") for name in ("flex", "bison", "bc")),
+        Check(
+            name="KVM",
+            ok=not problem,
+            detail=f"{problem}, so guests are emulated and slow" if problem else "runs a guest",
+            remedy="Turn on virtualisation in the firmware or the outer hypervisor, run "
+            "`sudo modprobe kvm_intel` (or kvm_amd), and join the group `kvm`.",
+            required=False,
+        ),
+    ]
+
+
+def checks_for(project: Project) -> list[Check]:
+    """What the local sandbox needs for one challenge."""
+    return [_bubblewrap(), *kernel_checks()] if layout.is_kernel(project) else local_checks()
 
 
 def _bubblewrap() -> Check:

@@ -23,6 +23,8 @@ class Kind:
     """The folder of the tools that goes first on `PATH`."""
     exact = False
     """Whether its builds notice every changed header and flag, and so can start from any other."""
+    one_build = False
+    """Whether its harnesses and its tests run the same build, so that no part can be left out."""
 
     def __init__(self, challenge: Challenge) -> None:
         self.challenge = challenge

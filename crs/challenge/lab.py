@@ -52,10 +52,12 @@ class Lab:
         self._cache.drop_failures()
         self._lean: bool | None = None
         self._idle: list[_Slot] = []
+        self._heads: dict[Flavour, Path] = {}
         self._lock = threading.Lock()
         self._building: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def key(self, target: Target) -> str:
+        target = self._served(target)
         commits = self.challenge.commits_of(target)
         setting = [self.challenge.fingerprint, self.shop.sandbox.name, target.flavour.value]
         if target.flavour is not Flavour.STOCK:
@@ -64,6 +66,7 @@ class Lab:
         return hashlib.sha256(repr((tuple(setting), commits, diffs)).encode()).hexdigest()[:20]
 
     def build(self, target: Target) -> Build:
+        target = self._served(target)
         key = self.key(target)
         with self._lock:
             only_builder = self._building[key]
@@ -76,6 +79,7 @@ class Lab:
     @contextmanager
     def built(self, target: Target) -> Iterator[Workspace]:
         """A workspace in which the target's harnesses can run. Raises `BuildFailed`."""
+        target = self._served(target)
         build = self.build(target)
         if not build.ok:
             raise BuildFailed(build.problem)
@@ -104,6 +108,9 @@ class Lab:
                     raise BuildFailed(build.problem)
             return slot.workspace.run_tests()
 
+    def _served(self, target: Target) -> Target:
+        return target.but(flavour=self.shop.kind.flavour(target.flavour))
+
     def _compile(self, slot: _Slot, target: Target, key: str) -> Build:
         self._unload(slot)
         try:
@@ -114,7 +121,7 @@ class Lab:
         if not done.ok and done.ending == "exited" and slot.revisions - {target.commit}:
             # What another revision left behind may be the cause, and failures are cached.
             slot.workspace.discard()
-            slot.workspace, slot.revisions = self._new_workspace(target), set()
+            slot.workspace, slot.revisions = self._new_workspace(target, clean=True), set()
             slot.workspace.check_out(target)
             done = self._make(slot.workspace)
         slot.revisions.add(target.commit)
@@ -130,11 +137,20 @@ class Lab:
             slot.workspace.discard()  # It may hold half-written objects.
         if build.ok:
             slot.loaded, slot.compiled = build, True
+            self._keep_head(slot.workspace)
         return build
+
+    def _keep_head(self, workspace: Workspace) -> None:
+        """Even with every object in the compiler cache, a kernel's first build takes minutes."""
+        plain = workspace.target == Target(flavour=workspace.flavour)
+        if self.shop.kind.exact and plain and workspace.flavour not in self._heads:
+            folder = self.folder / f"head-{uuid.uuid4().hex[:8]}"
+            trees.copy(workspace.root / "src", folder)
+            self._heads[workspace.flavour] = folder
 
     def _make(self, workspace: Workspace) -> Completed:
         """Tests run only on stock builds, so the others leave them out where a challenge can."""
-        if workspace.flavour is Flavour.STOCK or self._lean is False:
+        if workspace.flavour is Flavour.STOCK or self._lean is False or self.shop.kind.one_build:
             return workspace.build()
         done = workspace.build(harnesses_only=True)
         if self._lean or (done.ok and _harnesses_run(workspace)):
@@ -157,8 +173,9 @@ class Lab:
         (root / "out").mkdir(exist_ok=True)
         slot.loaded, slot.compiled = None, False
 
-    def _new_workspace(self, target: Target) -> Workspace:
-        return Workspace(self.shop, self.folder / uuid.uuid4().hex[:8], target.flavour)
+    def _new_workspace(self, target: Target, *, clean: bool = False) -> Workspace:
+        built = None if clean else self._heads.get(target.flavour, self._heads.get(Flavour.STOCK))
+        return Workspace(self.shop, self.folder / uuid.uuid4().hex[:8], target.flavour, built)
 
     @contextmanager
     def _slot(self, target: Target, key: str) -> Iterator[_Slot]:

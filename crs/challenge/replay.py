@@ -41,7 +41,12 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
 def replay_one(workspace: Workspace, harness: str, data: bytes) -> Replay:
     """One input through the stock `run_pov`, with nothing of ours in the sandbox."""
     done = workspace.run_pov(data, harness)
-    return interpret(done.text, "" if done.ok else done.how, workspace.challenge.project.sanitizers)
+    return _read(workspace, done.text, "" if done.ok else done.how)
+
+
+def _read(workspace: Workspace, output: str, failure: str) -> Replay:
+    replay = interpret(output, failure, workspace.challenge.project.sanitizers)
+    return workspace.shop.kind.review(workspace, output, replay)
 
 
 def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
@@ -63,7 +68,7 @@ def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> 
             replays.append(could_not_run(f"the sandbox {done.how}"))
         else:
             failure = "" if code == b"0" else f"exited with code {code.decode()}"
-            replays.append(interpret(log.decode(errors="replace"), failure, project.sanitizers))
+            replays.append(_read(workspace, log.decode(errors="replace"), failure))
     return replays
 
 

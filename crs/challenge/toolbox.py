@@ -26,6 +26,13 @@ def assemble(parent: Path) -> Path:
     for compiler in ("clang", "clang++"):
         _install(_SCRIPTS / "compiler", folder / "bin" / compiler)
     shutil.copytree(_SCRIPTS / "mutator", folder / "mutator")
+    shutil.copytree(_SCRIPTS / "guest", folder / "guest")
+    # A kernel's build has stand-ins of its own, which no other build should meet.
+    (folder / "kernel" / "bin").mkdir(parents=True)
+    (folder / "kernel" / "lib").symlink_to("../lib")
+    _install(_SCRIPTS / "guest" / "make", folder / "kernel" / "bin" / "make")
+    for compiler in ("gcc", "clang"):
+        _install(_SCRIPTS / "compiler", folder / "kernel" / "bin" / compiler)
     if ccache := shutil.which("ccache"):
         _bundle(Path(ccache), folder / "lib", "ccache")
     return folder

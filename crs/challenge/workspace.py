@@ -3,12 +3,15 @@
 import shutil
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.challenge.checkout import Checkout
+from crs.challenge.kind import Kind
+from crs.challenge.kinds import kind_of
 from crs.challenge.sandbox import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
 from crs.config import Settings
 from crs.errors import BrokenEnvironment
@@ -17,10 +20,6 @@ from crs.process import Completed, Limits
 
 _ORGANIZERS = (".git", "exemplar_only", ".internal_only")
 _FULL_BYTES = 1 << 20
-_FLAGS = {
-    Flavour.FUZZ: "-fsanitize=fuzzer-no-link",
-    Flavour.COVERAGE: "-fsanitize=fuzzer-no-link -fprofile-instr-generate -fcoverage-mapping",
-}
 
 
 @dataclass(frozen=True)
@@ -36,14 +35,25 @@ class Workshop:
     remote: bool = False
     """Whether workspaces lie on a network volume."""
 
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.challenge)
+
 
 class Workspace:
     """Its flavour is fixed, because `make` does not rebuild for a change of flags.
 
-    `exchange` is a folder that `custom` commands see at `EXCHANGE`.
+    `exchange` is a folder that `custom` commands see at `EXCHANGE`. `built` is the `src/` of a
+    build of the head, to start from in place of the challenge's own.
     """
 
-    def __init__(self, shop: Workshop, folder: Path, flavour: Flavour = Flavour.STOCK) -> None:
+    def __init__(
+        self,
+        shop: Workshop,
+        folder: Path,
+        flavour: Flavour = Flavour.STOCK,
+        built: Path | None = None,
+    ) -> None:
         self.shop = shop
         self.challenge = shop.challenge
         self.flavour = flavour
@@ -55,7 +65,7 @@ class Workspace:
         self.exchange.mkdir(parents=True)
         for entry in self.challenge.root.iterdir():
             if entry.name not in _ORGANIZERS and not entry.name.startswith("img-"):
-                trees.copy(entry, root / entry.name)
+                trees.copy(built if built and entry.name == "src" else entry, root / entry.name)
         trees.make_writable(root)
         for name in ("src", "out", "work"):
             # These are mounted, and a link would mount what it points to.
@@ -81,10 +91,11 @@ class Workspace:
         for harness in self.challenge.project.harnesses.values():
             if harness.has_binary:
                 trees.remove(trees.inside(self.root, harness.binary))
-        for checkout in self._checkouts:
+        for checkout in () if self.shop.kind.exact else self._checkouts:
             checkout.expose_changes()
         limits = self._limits(seconds or self.shop.settings.build_timeout, self.shop.jobs)
-        env = self._build_env() | ({"CP_BASE_BUILD_PREFIX": "true"} if harnesses_only else {})
+        env = self._compiler_env() | self.shop.kind.build_env(self.flavour)
+        env |= {"CP_BASE_BUILD_PREFIX": "true"} if harnesses_only else {}
         return self._run(Command("build", (), limits, env, self._compiler_mounts()))
 
     def run_pov(self, data: bytes, harness: str, seconds: float | None = None) -> Completed:
@@ -125,7 +136,7 @@ class Workspace:
         trees.remove(self._folder)
 
     def _run(self, command: Command) -> Completed:
-        done = self.shop.sandbox.run(self.root, command)
+        done = self.shop.sandbox.run(self.root, replace(command, devices=self.shop.kind.devices()))
         # What a command does on a full disk says nothing of the code, and must not be kept.
         full = any(
             shutil.disk_usage(p).free < _FULL_BYTES for p in (self.root, self.challenge.scratch)
@@ -144,19 +155,10 @@ class Workspace:
     def _compiler_env(self) -> dict[str, str]:
         path = read_env_file(self.challenge.root).get("PATH") or self.shop.sandbox.search_path()
         return {
-            "PATH": f"{TOOLS}/bin:{path}",
+            "PATH": f"{TOOLS}/{self.shop.kind.stand_ins}:{path}",
             "CRS_PATH": path,
             "NPROC_VAL": str(self.shop.jobs),
             "CCACHE_DIR": CCACHE,
             # A checkout is always newer than ccache likes its sources to be.
             "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
         }
-
-    def _build_env(self) -> dict[str, str]:
-        env = self._compiler_env()
-        if flags := _FLAGS.get(self.flavour):
-            stock = read_env_file(self.challenge.root)
-            for name in ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS"):
-                env[name] = f"{stock.get(name, '')} {flags}".strip()
-            env["CRS_FLAGS"] = flags
-        return env

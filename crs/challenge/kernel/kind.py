@@ -29,6 +29,7 @@ _LONGEST_VARIABLE = 100_000
 class Kernel(Kind):
     stand_ins = "kernel/bin"
     exact = True
+    one_build = True
 
     def flavour(self, asked: Flavour) -> Flavour:
         """KCOV gives line counts too."""

@@ -37,7 +37,8 @@ class KernelEngine:
         aimed = steers and any(aim.lines for aim in aims)
         plan = steering.make_plan(workspace, aims, self._edges_of(workspace) if aimed else {})
         corpus = campaign.corpus
-        stored = sorted(corpus.read(corpus.names()) if corpus else (), key=lambda e: len(e[1]))
+        stored = list(corpus.read(sorted(corpus.names())) if corpus else ())
+        stored.sort(key=lambda entry: len(entry[1]))
         orders = Orders(
             plan.text,
             longest=_LONGEST[campaign.round % len(_LONGEST)] if campaign.mutate else 0,
@@ -58,7 +59,8 @@ class KernelEngine:
             for number in session.kept & set(range(len(stored), len(inputs))):
                 corpus.put(inputs[number])
             # Each stretch boots and loads the corpus, and a kernel's tree gives many idle seeds.
-            if session.loaded and session.kept and not workspace.target.patches:
+            usual = orders.manner is Manner.CALL and not workspace.target.patches
+            if session.loaded and session.kept and usual:
                 corpus.drop(name for n, (name, _) in enumerate(stored) if n not in session.kept)
         if not (problem or session.loaded or (campaign.stop and campaign.stop.is_set())):
             problem = "the inputs could not all be run in the time allowed"
