@@ -10,6 +10,8 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from crs.errors import BadInput, BrokenEnvironment
+from crs.store.formats import newer_release
+from crs.store.space import is_full, no_space
 
 IDLE_SECONDS = 5
 _MIGRATION_LOCK = 0x637273
@@ -35,6 +37,8 @@ def open_sqlite(path: Path) -> sa.Engine:
         with engine.begin() as connection:
             migrate(connection)
     except sa.exc.DatabaseError as error:
+        if is_full(path.parent):
+            raise no_space(path.parent) from None
         raise BadInput(f"cannot open {path}: {error.orig}") from None
     return engine
 
@@ -86,4 +90,4 @@ def migrate(connection: sa.Connection) -> None:
     try:
         command.upgrade(config, "head")
     except CommandError as error:
-        raise BadInput(f"the stored run was written by a newer release of crs ({error})") from None
+        raise newer_release("the stored run", error) from None

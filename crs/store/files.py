@@ -1,6 +1,7 @@
 """Files that are either whole or absent, whenever the process dies."""
 
 import hashlib
+import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -45,4 +46,6 @@ class Blobs:
             (self.root / name).unlink(missing_ok=True)
 
     def names(self) -> set[str]:
-        return {path.name for path in self.root.iterdir() if not path.name.startswith(".")}
+        # A corpus is listed several times a stretch, and a `Path` for each file is most of that.
+        with os.scandir(self.root) as entries:
+            return {entry.name for entry in entries if not entry.name.startswith(".")}

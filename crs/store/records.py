@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Generic, Self, TypeVar
 
 import sqlalchemy as sa
+from pydantic import ValidationError
 
-from crs.errors import Replaced
+from crs.errors import BadInput, Replaced
 from crs.model import Finding, FuzzStats, Input, Record, Submission
 from crs.store import schema
 from crs.store.database import open_sqlite
@@ -38,7 +39,16 @@ class Rows(Generic[R]):
 
     def where(self, **equal: str) -> list[R]:
         query = sa.select(self._table.c.body).filter_by(**equal).order_by(self._table.c.id)
-        return [self._kind.model_validate_json(body) for body in self._connection.scalars(query)]
+        bodies = self._connection.scalars(query).all()
+        try:
+            return [self._kind.model_validate_json(body) for body in bodies]
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = ".".join(map(str, (self._table.name, *problem["loc"])))
+            raise BadInput(
+                "the stored run is damaged, or was written by a newer release of crs "
+                f"({where}: {problem['msg']})"
+            ) from None
 
     def count(self, **equal: str) -> int:
         query = sa.select(sa.func.count()).select_from(self._table).filter_by(**equal)
