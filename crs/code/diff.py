@@ -12,6 +12,10 @@ from unidiff.patch import PatchSet
 
 from crs.code.text import decode, encode, split_lines
 
+_ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abfnrtv"\\])')
+_NOT_UTF_8 = re.compile("[\udc80-\udcff]")
+_UNUSUAL = re.compile('[\0-\x1f"\\\\\udc80-\udcff]')
+
 
 class BadDiff(ValueError):
     pass
@@ -60,8 +64,8 @@ class FileDiff:
 
 def read_diff(text: str) -> list[FileDiff]:
     try:
-        files = PatchSet(split_lines(text))
-    except (UnidiffParseError, AttributeError, UnboundLocalError) as error:
+        files = PatchSet(_unambiguous(split_lines(text)))
+    except (UnidiffParseError, AttributeError, UnboundLocalError, ValueError) as error:
         raise BadDiff(f"not a unified diff: {str(error).strip()}") from None
     diffs = []
     for file in files:
@@ -85,6 +89,25 @@ def read_diff(text: str) -> list[FileDiff]:
     return diffs
 
 
+def _unambiguous(lines: list[str]) -> list[str]:
+    """unidiff takes the last ` b/` of a header for the start of the new name, as in `plan b/`.
+
+    So each one within that name has its space masked, until `_path` puts it back.
+    """
+    for at, line in enumerate(lines):
+        if line.startswith("diff --git ") and (count := len(re.findall(' "?b/', line))) > 1:
+            inside = count // 2
+            for later in range(at + 1, len(lines)):
+                if lines[later].startswith(("diff --git ", "@@ ")):
+                    break
+                if moved := re.match("(?:rename|copy) to (.*)", lines[later]):
+                    inside = moved[1].count(" b/")
+                elif lines[later].startswith("+++ "):
+                    lines[later] = "+++ " + lines[later][4:].replace(" b/", "\0b/")
+            lines[at] = "\0b/".join(line.rsplit(" b/", inside))
+    return lines
+
+
 def cuts_code(text: str) -> bool:
     """Whether a diff removes lines anywhere without putting others in their place."""
     return any(not hunk.added for file in read_diff(text) for hunk in file.hunks)
@@ -93,27 +116,38 @@ def cuts_code(text: str) -> bool:
 def unquote(path: str) -> str:
     """Undo the C quoting that git gives an unusual path."""
     if len(path) > 1 and path[0] == path[-1] == '"':
-        return decode(codecs.decode(encode(path[1:-1]), "unicode_escape").encode("latin-1"))
+        return decode(_ESCAPE.sub(_unescaped, encode(path[1:-1])))
     return path
 
 
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    return codecs.decode(escape[0], "unicode_escape").encode("latin-1")
+
+
+def _quoted(path: str) -> str:
+    if not _UNUSUAL.search(path):
+        return path
+    return '"' + _UNUSUAL.sub(lambda m: f"\\{encode(m[0])[0]:03o}", path) + '"'
+
+
 def _path(header: str) -> str | None:
-    path = unquote(header.rstrip("\r"))
+    path = unquote(header.rstrip("\r").replace("\0", " "))
     return None if path == "/dev/null" else path.partition("/")[2] or path
 
 
 def write_diff(path: str, old: list[str], new: list[str]) -> str:
     """A diff for `git apply`. Context shrinks to step around lines that are not UTF-8."""
     # git ends a name that holds a space with a tab.
-    name = path + "\t" * (" " in path)
+    end = "\t" * (" " in path)
+    a, b = _quoted(f"a/{path}"), _quoted(f"b/{path}")
     for context in (3, 2, 1):
         hunks = "".join(
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
             for line in _hunks(old, new, context)
         )
-        if not re.search("[\udc80-\udcff]", hunks):
+        if not _NOT_UTF_8.search(hunks):
             # The server's parser tells one file from the next by the first of these lines.
-            return hunks and f"diff --git a/{path} b/{path}\n--- a/{name}\n+++ b/{name}\n{hunks}"
+            return hunks and f"diff --git {a} {b}\n--- {a}{end}\n+++ {b}{end}\n{hunks}"
     raise BadDiff(f"the change to {path} touches lines that are not UTF-8")
 
 
@@ -127,7 +161,10 @@ def _hunks(old: list[str], new: list[str], context: int) -> Iterator[str]:
     tail = max(0, _shared(old[top:][::-1], new[top:][::-1]) - context)
     old, new = old[skipped : len(old) - tail], new[skipped : len(new) - tail]
     for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(context):
-        (_, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]
+        (kind, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]
+        # git needs a line of context after a change, but none before it.
+        if context == 1 and kind == "equal" and a_end - a > 1 and _NOT_UTF_8.search(old[a]):
+            group, a, b = group[1:], a + 1, b + 1
         yield f"@@ -{_span(skipped + a, a_end - a)} +{_span(skipped + b, b_end - b)} @@\n"
         for kind, a, a_end, b, b_end in group:
             yield from ((" " if kind == "equal" else "-") + line for line in old[a:a_end])

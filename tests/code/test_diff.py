@@ -1,5 +1,6 @@
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,16 +9,17 @@ from hypothesis import strategies as st
 
 from crs.code.admission import objection
 from crs.code.diff import BadDiff, Hunk, read_diff, write_diff
-from crs.code.text import decode, split_lines
+from crs.code.text import decode, encode, split_lines
 
 LINES = st.sampled_from(["a\n", "b\n", "\n", "c\r\n", "\fd\n", "-- x\n", "++ y\n", "é\n"])
 FILES = st.builds(
     lambda lines, end: "".join(lines) + end, st.lists(LINES, min_size=1), st.sampled_from(["", "z"])
 )
+NAMES = ["f.c", "a dir/é f.c", "plan b/f.c", 'a "b/c\\d\t.c', "caf\udce9.c"]
 
 
 @settings(max_examples=400)
-@given(FILES, FILES, st.sampled_from(["f.c", "a dir/é f.c"]))
+@given(FILES, FILES, st.sampled_from(NAMES))
 def test_git_applies_what_is_written(old, new, name):
     assume(old != new)
     with tempfile.TemporaryDirectory() as folder:
@@ -49,8 +51,44 @@ def test_a_hunk_with_no_context_starts_after_its_gap():
 def test_context_shrinks_around_latin_1():
     old = split_lines(decode(b"caf\xe9\n1\n2\nold\n3\n"))
     assert "caf" not in write_diff("f.c", old, [*old[:3], "new\n", old[4]])
+    assert "@@ -2,2 +2,2 @@\n-1\n+new\n 2\n" in write_diff("f.c", old, [old[0], "new\n", *old[2:]])
     with pytest.raises(BadDiff, match="not UTF-8"):
-        write_diff("f.c", old, [old[0], "new\n", *old[2:]])
+        write_diff("f.c", old, ["new\n", *old])
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(["a\n", "b\n", "\udce9\n"]), max_size=6), st.integers(0, 6))
+def test_a_line_can_be_put_anywhere_but_before_latin_1(old, at):
+    old = ["top\n", *old, "end\n"]
+    assume(at < len(old) and old[at].isascii())
+    new = [*old[:at], "new\n", *old[at:]]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "f.c").write_bytes(encode("".join(old)))
+        diff = write_diff("f.c", old, new).encode()
+        subprocess.run(["git", "apply"], input=diff, cwd=folder, check=True)
+        assert Path(folder, "f.c").read_bytes() == encode("".join(new))
+
+
+SCRAPS = [
+    *("diff --git a/f.c b/f.c\n", "diff --git a/x b/f b/x b/f\n", 'diff --git "a/\\x" "b/\\9"\n'),
+    *("--- a/f.c\n", "+++ b/f.c\n", "--- /dev/null\n", '--- "a/\\u1234\\"\n', '+++ "b/\\777"\n'),
+    *("@@ -1 +1 @@\n", "@@ -0,0 +1,2 @@\n", "@@ -1,0 +1,0 @@\n", f"@@ -{'9' * 5000} +1 @@\n"),
+    *("-a\n", "+b\n", " c\n", "\n", "\r\n", "\\ No newline at end of file\n", "\udce9", "\0"),
+    *("new file mode 100644\n", "deleted file mode 100644\n", "rename to x b/y\n"),
+    *("index 1..2 100644\n", "GIT binary patch\n", "literal 4\n", "Binary files a and b differ\n"),
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 2), st.sampled_from(SCRAPS))))
+def test_a_mangled_diff_is_read_or_refused(edits):
+    lines = split_lines(change("a/f.c"))
+    for at, dropped, scrap in edits:
+        lines[at : at + dropped] = [scrap]
+    text = "".join(lines)
+    assert objection(text) != ""
+    with suppress(BadDiff):
+        assert all(hunk.removed or hunk.added for file in read_diff(text) for hunk in file.hunks)
 
 
 def change(old, new="b/f.c"):
