@@ -3,6 +3,7 @@
 import contextlib
 import os
 import selectors
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -20,7 +21,14 @@ from crs.errors import BrokenEnvironment, Stopped
 OUTPUT_LIMIT = 8 << 20
 _LINE_LIMIT = 1 << 16
 
-Ending = Literal["exited", "timed out", "ran out of memory", "flooded its output", "stopped"]
+Ending = Literal[
+    "exited",
+    "timed out",
+    "ran out of memory",
+    "started too many processes",
+    "flooded its output",
+    "stopped",
+]
 
 halting = threading.Event()
 """Set when the program is ending: every running command is killed and raises `Stopped`."""
@@ -51,6 +59,7 @@ class Limits:
     output: int = OUTPUT_LIMIT
     stop: threading.Event | None = None
     flood_ends: bool = False
+    processes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -177,10 +186,10 @@ def _watch(child: subprocess.Popen[bytes], limits: Limits, out: _Stream, err: _S
                 return "timed out"
             if limits.flood_ends and (out.dropped or err.dropped):
                 return "flooded its output"
-            if limits.memory_mb and now > next_weighing:
+            if (limits.memory_mb or limits.processes) and now > next_weighing:
                 next_weighing = now + 1
-                if _resident_mb(child.pid) > limits.memory_mb:
-                    return "ran out of memory"
+                if excess := _excess(child.pid, limits):
+                    return excess
 
 
 def _kill_group(child: subprocess.Popen[bytes]) -> None:
@@ -188,12 +197,41 @@ def _kill_group(child: subprocess.Popen[bytes]) -> None:
         os.killpg(child.pid, signal.SIGKILL)
 
 
-def _resident_mb(pid: int) -> int:
+def _excess(pid: int, limits: Limits) -> Ending | None:
+    try:
+        root = psutil.Process(pid)
+        family = [root, *root.children(recursive=True)]
+    except psutil.Error:
+        return None
+    if limits.processes and len(family) > limits.processes:
+        return "started too many processes"
+    if limits.memory_mb and (_resident(family) + _in_tmpfs(family)) >> 20 > limits.memory_mb:
+        return "ran out of memory"
+    return None
+
+
+def _resident(family: list[psutil.Process]) -> int:
     # Sanitizers reserve terabytes of address space, so RLIMIT_AS cannot bound them.
     total = 0
-    with contextlib.suppress(psutil.Error):
-        root = psutil.Process(pid)
-        for member in [root, *root.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
-                total += member.memory_info().rss
-    return total >> 20
+    for member in family:
+        with contextlib.suppress(psutil.Error):
+            total += member.memory_info().rss
+    return total
+
+
+def _in_tmpfs(family: list[psutil.Process]) -> int:
+    """What a sandbox writes to its own /tmp lies in memory, and in no process."""
+    used: dict[str, int] = {}
+    with contextlib.suppress(OSError):
+        ours = _tmpfs_mounts("self")
+        # The first is the sandbox's launcher, and the second is inside it.
+        for member in family[1:2]:
+            for device, place in _tmpfs_mounts(str(member.pid)).items():
+                if device not in ours:
+                    used[device] = shutil.disk_usage(f"/proc/{member.pid}/root{place}").used
+    return sum(used.values())
+
+
+def _tmpfs_mounts(pid: str) -> dict[str, str]:
+    lines = Path("/proc", pid, "mountinfo").read_text(errors="replace").splitlines()
+    return {line.split()[2]: line.split()[4] for line in lines if " - tmpfs " in line}

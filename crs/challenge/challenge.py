@@ -1,6 +1,8 @@
 """A challenge, opened: its description and the history of each source."""
 
 import hashlib
+import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -9,6 +11,7 @@ from crs.challenge import trees
 from crs.challenge.git import mirror
 from crs.challenge.history import History
 from crs.challenge.project import load_project
+from crs.challenge.sandbox import read_env_file
 from crs.crash.signature import own_frames
 from crs.errors import BadInput
 from crs.model import HEAD, Frame, Record, Target
@@ -33,11 +36,15 @@ class Challenge:
         self.sources: dict[str, History] = {}
         followed = [f"src/{name}" for name in self.project.cp_sources]
         for name in ("src", "container_scripts", ".env.docker", *followed):
-            if not (root / name).resolve().is_relative_to(self.root):
+            if not Path(os.path.realpath(root / name)).is_relative_to(self.root):
                 raise BadInput(f"{root / name} is a link to somewhere outside the challenge")
+        for name in ("src", *followed):
+            if (root / name).is_symlink():
+                raise BadInput(f"{root / name} is a link; move the folder itself there")
+        read_env_file(root)
         for name, source in self.project.cp_sources.items():
             checkout = root / "src" / name
-            git = mirror(checkout, self.scratch / "mirrors")
+            git = mirror(checkout, self.scratch / "mirrors", within=self.root)
             self.sources[name] = History(name, git, source.ref, checkout)
 
     @property
@@ -75,6 +82,18 @@ class Challenge:
                 found.append(
                     f"src/{name} has only its initial commit, so no bug in it can be submitted"
                 )
+            for path in history.submodules:
+                if not any((self.root / "src" / name / path).glob("*")):
+                    found.append(
+                        f"the submodule src/{name}/{path} is empty; if the build needs it, "
+                        f"run `git submodule update --init --recursive` in src/{name}"
+                    )
+        for script in trees.walk(self.root / "container_scripts"):
+            if re.match(rb"(\xef\xbb\xbf#!|#!.*\r\n)", trees.read_file(script, 1 << 20) or b""):
+                found.append(
+                    f"{script.relative_to(self.root)} was saved with CRLF or a byte order mark, "
+                    "which a shell cannot read; convert it with `dos2unix`"
+                )
         return found
 
     def source_of(self, commit: str) -> History | None:
@@ -94,7 +113,7 @@ class Challenge:
         located = []
         for frame in own_frames(stack):
             printed = PurePosixPath(frame.file)
-            if printed.is_relative_to("/src") and self._is_loose(printed):
+            if printed.is_relative_to("/src") and self._is_foreign(printed):
                 continue
             matches = [
                 (name, path)
@@ -108,9 +127,15 @@ class Challenge:
                 )
         return located
 
-    def _is_loose(self, printed: PurePosixPath) -> bool:
-        in_a_source = any(printed.is_relative_to(f"/src/{name}") for name in self.sources)
-        return not in_a_source and (self.root / printed.relative_to("/")).is_file()
+    def _is_foreign(self, printed: PurePosixPath) -> bool:
+        """Whether it is a loose file or a submodule's, which may share its name with a source's."""
+        holders = [name for name in self.sources if printed.is_relative_to(f"/src/{name}")]
+        if not holders:
+            return (self.root / printed.relative_to("/")).is_file()
+        name = max(holders, key=len)
+        return any(
+            printed.is_relative_to(f"/src/{name}/{s}") for s in self.sources[name].submodules
+        )
 
 
 def _shared_ending(printed: PurePosixPath, path: str) -> tuple[int, int]:

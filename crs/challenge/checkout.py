@@ -28,7 +28,7 @@ class Checkout:
         self._patched: set[str] = set()
         self._changed: set[str] = set()
         self._git.raw("read-tree", self._commit)
-        self._git.attempt("update-index", "-q", "--refresh")
+        self._git.refresh()
 
     @property
     def _folder(self) -> Path:
@@ -44,9 +44,7 @@ class Checkout:
     def move_to(self, commit: str, diffs: Sequence[str]) -> None:
         """A forced checkout, then plain `git apply`: what the scoring server does."""
         git = self._git
-        if self._state == (commit, list(diffs)) and self._patched.issuperset(
-            git.names("diff-files", "--name-only")
-        ):
+        if self._state == (commit, list(diffs)) and self._patched.issuperset(git.modified()):
             return
         self._state = None
         self._changed.update(self._patched, self.history.changed_paths(self._commit, commit))
@@ -82,4 +80,4 @@ class Checkout:
         for path in trees.walk(self._workspace / "src"):
             if path.suffix in _UNITS:
                 os.utime(path, follow_symlinks=False)
-        self._git.attempt("update-index", "-q", "--refresh")
+        self._git.refresh()

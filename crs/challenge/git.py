@@ -7,10 +7,12 @@ A repository's hooks and settings can start programs. So git is never run in a c
 import hashlib
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from crs import process
 from crs.challenge import trees
+from crs.challenge.repository import git_folders
 from crs.code.text import decode
 from crs.errors import BadInput, BrokenEnvironment
 
@@ -35,6 +37,16 @@ class Git:
         extra = {"GIT_WORK_TREE": str(work_tree), "GIT_INDEX_FILE": str(index)}
         return Git({**self._env, **extra}, work_tree)
 
+    def modified(self) -> list[str]:
+        """The tracked files of the work tree that differ from its index.
+
+        To look into a submodule, git would run there, under that repository's own settings.
+        """
+        return self.names("diff-files", "--name-only", "--ignore-submodules")
+
+    def refresh(self) -> None:
+        self.attempt("update-index", "-q", "--ignore-submodules", "--refresh")
+
     def attempt(self, *args: str, stdin: bytes = b"") -> process.Completed:
         return process.run(["git", *args], _LIMITS, cwd=self._cwd, env=self._env, stdin=stdin)
 
@@ -52,9 +64,12 @@ class Git:
         return decode(self.raw(command, "-z", *args)).split("\0")[:-1]
 
 
-def mirror(checkout: Path, mirrors: Path) -> Git:
-    """Mirror the repository at `checkout`, unless there is a mirror of it as it is now."""
-    own, shared = _git_folders(checkout)
+def mirror(checkout: Path, mirrors: Path, within: Path | None = None) -> Git:
+    """Mirror the repository at `checkout`, unless there is a mirror of it as it is now.
+
+    `within` is the folder that an untrusted repository may not lead out of.
+    """
+    own, shared = git_folders(checkout, within)
     refs = [own / "HEAD", shared / "packed-refs", *trees.walk(shared / "refs")]
     state = [(path.name, trees.read_file(path, 1 << 30)) for path in refs]
     objects = [(path.name, path.lstat().st_size) for path in trees.walk(shared / "objects")]
@@ -62,35 +77,32 @@ def mirror(checkout: Path, mirrors: Path) -> Git:
     destination = mirrors / digest.hexdigest()[:16]
     if not destination.exists():
         draft = destination.with_name(f".{uuid.uuid4().hex}")
-        for name in ("objects", "refs", "packed-refs"):
-            if (shared / name).exists():
-                trees.copy((shared / name).resolve(), draft / name)
-        trees.make_writable(draft)
-        (draft / "refs").mkdir(exist_ok=True)
-        (draft / "HEAD").write_bytes((own / "HEAD").read_bytes())
-        (draft / "config").write_text(_CONFIG)
         try:
-            draft.rename(destination)
-        except OSError:  # Another worker has made the same mirror.
+            _copy(own, shared, draft)
+            if any(name.endswith(".promisor") for name, _ in objects) and _has_gaps(draft):
+                raise BadInput(
+                    f"the source {checkout} is a partial clone, and blame needs the whole "
+                    "history; clone it again without `--filter`"
+                )
+            with suppress(OSError):  # Another worker has made the same mirror.
+                draft.rename(destination)
+        finally:
             trees.remove(draft)
     return Git({"GIT_DIR": str(destination)}, destination)
 
 
-def _git_folders(checkout: Path) -> tuple[Path, Path]:
-    """The folder that holds HEAD and the one that holds the objects; a worktree has two."""
-    if not checkout.is_dir():
-        raise BadInput(f"the source {checkout} does not exist")
-    own = checkout / ".git"
-    if own.is_file():
-        own = checkout / decode(own.read_bytes()).removeprefix("gitdir:").strip()
-    shared = own
-    if (own / "commondir").is_file():
-        shared = own / decode((own / "commondir").read_bytes()).strip()
-    if not (own / "HEAD").is_file() or not (shared / "objects").is_dir():
-        raise BadInput(f"the source {checkout} is not a git repository")
-    if (shared / "shallow").exists():
-        raise BadInput(
-            f"the source {checkout} is a shallow clone, and blame needs the whole history; "
-            "run `git fetch --unshallow` there"
-        )
-    return own, shared
+def _copy(own: Path, shared: Path, draft: Path) -> None:
+    for name in ("objects", "refs", "packed-refs"):
+        if (shared / name).exists():
+            trees.copy((shared / name).resolve(), draft / name)
+    trees.make_writable(draft)
+    # It holds nothing that git cannot work out again, and may name other repositories.
+    trees.remove(draft / "objects" / "info")
+    (draft / "refs").mkdir(exist_ok=True)
+    (draft / "HEAD").write_bytes((own / "HEAD").read_bytes())
+    (draft / "config").write_text(_CONFIG)
+
+
+def _has_gaps(folder: Path) -> bool:
+    git = Git({"GIT_DIR": str(folder)}, folder)
+    return not git.attempt("rev-list", "--objects", "--quiet", "HEAD").ok

@@ -66,6 +66,13 @@ class History:
         """The files at the head."""
         return self.git.names("ls-tree", "-r", "--name-only", self.head)
 
+    @cached_property
+    def submodules(self) -> list[str]:
+        """Their paths at the head."""
+        # Listing only folders passes over every file, and a submodule counts as a folder.
+        entries = self.git.names("ls-tree", "-rd", self.head)
+        return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+
     def sizes(self) -> dict[str, int]:
         """The regular files at the head, with their sizes."""
         entries = (entry.partition("\t") for entry in self.git.names("ls-tree", "-rl", self.head))
@@ -123,8 +130,8 @@ class History:
         with tempfile.TemporaryDirectory() as folder:
             git = self.git.on(checkout, Path(folder, "index"))
             git.raw("read-tree", self.checked_out)
-            git.attempt("update-index", "-q", "--ignore-submodules", "--refresh")
-            return git.names("diff-files", "--name-only", "--ignore-submodules")
+            git.refresh()
+            return git.modified()
 
     def authors(self, path: str) -> dict[str, list[int]]:
         """The lines of a file at the head, by the commit that wrote them, wherever it put them."""

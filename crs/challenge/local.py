@@ -1,13 +1,15 @@
 """The local sandbox: the challenge's `container_scripts/` under bubblewrap, on the host's tools."""
 
 import platform
+import resource
 import shutil
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from crs import process
 from crs.challenge import trees
-from crs.challenge.sandbox import Command, read_env_file
+from crs.challenge.sandbox import PROCESS_LIMIT, Command, read_env_file
 from crs.errors import BadInput, BrokenEnvironment
 
 SCRIPTS = "/usr/local/sbin/container_scripts"
@@ -59,6 +61,15 @@ def _fixed_addresses() -> list[str]:
     return prefix if works else []
 
 
+def _process_cap() -> list[str]:
+    """The kernel stops a fork bomb at once. It exempts root, whose processes are only counted."""
+    allowed, _ = resource.getrlimit(resource.RLIMIT_NPROC)
+    prlimit = shutil.which("prlimit", path=_SYSTEM_PATH)
+    if not prlimit or 0 <= allowed <= PROCESS_LIMIT:
+        return []
+    return [prlimit, f"--nproc={PROCESS_LIMIT}"]
+
+
 class LocalSandbox:
     name = "local"
 
@@ -90,9 +101,11 @@ class LocalSandbox:
             args += ["--bind" if mount.writable else "--ro-bind", str(mount.host), mount.guest]
         # Set from inside: LD_PRELOAD in a challenge's env file must not reach bubblewrap itself.
         env = {**self._image_env(), **read_env_file(self._challenge_root), **command.env}
-        args += ["--chdir", "/work", "/usr/bin/env", "--", *(f"{k}={v}" for k, v in env.items())]
+        args += ["--chdir", "/work", *_process_cap(), "/usr/bin/env", "--"]
+        args += [f"{name}={value}" for name, value in env.items()]
 
-        done = process.run([*args, *inner], command.limits, on_line=command.on_line)
+        limits = replace(command.limits, processes=PROCESS_LIMIT)
+        done = process.run([*args, *inner], limits, on_line=command.on_line)
         if done.code == 1 and done.stderr.startswith(b"bwrap: "):
             raise BrokenEnvironment(f"the local sandbox did not start: {done.tail(1)}")
         return done

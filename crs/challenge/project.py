@@ -15,7 +15,8 @@ SIZE_LIMIT = 1 << 20
 
 def _empty_as(default: Any) -> BeforeValidator:
     """A key with nothing after it reads as an empty string."""
-    return BeforeValidator(lambda value: default if value in ("", "~", "null") else value)
+    nothing = ("", "~", "null", "Null", "NULL")
+    return BeforeValidator(lambda value: default if value in nothing else value)
 
 
 def _relative(path: str) -> str:
@@ -78,13 +79,16 @@ class _Loader(yaml.BaseLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
-        keys = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if len(keys) != len(mapping) and key.value in keys[:index]:
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
                 problem = f"the key {key.value!r} appears twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-        merged = mapping.pop("<<", {})
-        return {**merged, **mapping} if isinstance(merged, dict) else mapping
+            seen.add(key.value)
+        merged = mapping.pop("<<", [])
+        for base in merged if isinstance(merged, list) else [merged]:
+            mapping = {**base, **mapping} if isinstance(base, dict) else mapping
+        return mapping
 
 
 def load_project(root: Path) -> Project:
@@ -100,6 +104,9 @@ def load_project(root: Path) -> Project:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BadInput(f"{path}{line}: not valid YAML: {error.problem}") from None
+    except yaml.reader.ReaderError as error:
+        advice = f"{error.reason} at position {error.position}; save it as UTF-8"
+        raise BadInput(f"cannot read {path}: {advice}") from None
     except (yaml.YAMLError, RecursionError, OSError) as error:
         raise BadInput(f"cannot read {path}: {str(error).splitlines()[0]}") from None
     if not isinstance(data, dict):

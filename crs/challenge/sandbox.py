@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
+from crs.errors import BadInput
 from crs.process import Completed, Limits
 
 # Where the program's own folders appear inside a sandbox.
 TOOLS = "/crs/tools"
 EXCHANGE = "/crs/exchange"
 CCACHE = "/crs/ccache"
+
+PROCESS_LIMIT = 8192
+ENV_FILE_LIMIT = 64 << 10
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,17 @@ class Sandbox(Protocol):
 def read_env_file(root: Path) -> dict[str, str]:
     """`.env.docker`, read as Docker reads it: no quoting, and no expansion."""
     path = root / ".env.docker"
-    text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
-    pairs = (line.lstrip().partition("=") for line in text.splitlines())
-    return {name: value for name, equals, value in pairs if equals and name[:1] not in ("#", "")}
+    if not path.is_file():
+        return {}
+    if path.stat().st_size > ENV_FILE_LIMIT:
+        raise BadInput(f"{path} is larger than {ENV_FILE_LIMIT >> 10} KiB")
+    variables = {}
+    for number, line in enumerate(path.read_text("utf-8-sig", "replace").split("\n"), 1):
+        if "\0" in line:
+            raise BadInput(f"{path}, line {number}: it holds a NUL; save the file as UTF-8")
+        name, equals, value = line.lstrip().partition("=")
+        if equals and name[:1] not in ("#", ""):
+            if name.split() != [name]:
+                raise BadInput(f"{path}, line {number}: write NAME=value, with no space before =")
+            variables[name] = value
+    return variables

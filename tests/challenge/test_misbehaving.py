@@ -1,0 +1,131 @@
+"""Builds, tests and harnesses that misbehave. Shell scripts play them, within small bounds."""
+
+import uuid
+from pathlib import Path
+
+import pytest
+from structlog.testing import capture_logs
+
+from crs.challenge import flakes, local
+from crs.challenge.check import check_harness
+from crs.challenge.replay import interpret
+from crs.challenge.sandbox import PROCESS_LIMIT
+from crs.engine.libfuzzer import LibFuzzer
+from crs.engine.protocol import Campaign
+from crs.model import HEAD
+from crs.process import OUTPUT_LIMIT
+from tests.kit import SANITIZERS, processes_naming, wait_for
+
+# The compiler's cache is the one folder that outlasts a workspace.
+COUNT = "echo >>/crs/ccache/runs; run=$(wc -l </crs/ccache/runs)"
+REPORT = "==1==ERROR: AddressSanitizer: SEGV\\n    #0 0x1 in f /src/lib/f.c:1\\nSUMMARY: A: SEGV\\n"
+
+
+def scripted(kit, build="", tests="", harness="", **settings):
+    kit.repo.filler(1)
+    kit.write("src/harness.sh", f"#!/bin/bash\n{harness}\n")
+    kit.write(
+        "container_scripts/cp_build",
+        f"#!/bin/bash\ninstall /src/harness.sh /out/harness\n{build}\n",
+    )
+    kit.write("container_scripts/cp_tests", f"#!/bin/bash\n{tests}\n")
+    return kit.lab(**settings)
+
+
+def runs(lab):
+    return len((lab.shop.ccache / "runs").read_text())
+
+
+def test_a_build_that_fails_once_is_tried_again(kit):
+    with scripted(kit, build=f"{COUNT}; ((run > 1))") as lab:
+        assert (lab.build(HEAD).ok, runs(lab)) == (True, 2)
+
+
+@pytest.mark.parametrize(("said", "tries"), [("no luck", 2), ("f.c:1:2: error: no such name", 1)])
+def test_a_build_that_always_fails_is_not_tried_for_ever(kit, said, tries):
+    with scripted(kit, build=f"{COUNT}; echo '{said}'; false") as lab:
+        assert all(said in lab.build(HEAD).problem for _ in range(2))
+        assert runs(lab) == tries
+
+
+@pytest.mark.parametrize(
+    ("passes", "ok", "tries"),
+    [("1", True, 1), ("run > 1", True, 3), ("run == 2", False, 3), ("0", False, 2)],
+)
+def test_a_failure_of_the_tests_stands_unless_two_passes_follow(kit, passes, ok, tries):
+    with scripted(kit, tests=f"{COUNT}; (({passes}))") as lab, capture_logs() as lines:
+        assert (flakes.run_tests(lab, HEAD).ok, runs(lab)) == (ok, tries)
+    assert any("flaky" in line["event"] for line in lines) == (passes == "run > 1")
+
+
+def test_tests_that_hang_are_ended(kit):
+    with scripted(kit, tests="sleep 600", tests_timeout=1) as lab:
+        assert flakes.run_tests(lab, HEAD).ending == "timed out"
+
+
+def test_a_harness_that_crashes_on_every_input_is_pointed_out_and_kept(kit):
+    with scripted(kit, harness=f"printf '{REPORT}'; exit 1") as lab:
+        check = check_harness(lab, "id_1", lab.challenge.project.harnesses["id_1"])
+    assert (check.ok, check.required, check.detail) == (
+        False,
+        False,
+        "it crashes on a single newline",
+    )
+
+
+def test_a_leak_counts_only_where_it_is_listed():
+    log = (Path(__file__).parents[1] / "crash/logs/lsan_leak.txt").read_text()
+    output = f"{log}\nlibfuzzer exit=1\n"
+    assert interpret(output, "", SANITIZERS).clean
+    assert interpret(output, "", {"id_1": "LeakSanitizer"}).sanitizers == ("id_1",)
+
+
+def test_a_report_is_found_behind_a_flood(kit):
+    flood = f"head -c {OUTPUT_LIMIT + (1 << 20)} /dev/zero >&2; printf '\\n{REPORT}' >&2; exit 1"
+    with scripted(kit, harness=flood) as lab:
+        replays = [r for count in (1, 2) for r in lab.replay(HEAD, "id_1", [b"a"] * count)]
+    assert [replay.sanitizers for replay in replays] == [("id_3",)] * 3
+
+
+@pytest.mark.parametrize(
+    "eat",
+    [
+        "head -c 60M /dev/zero >/tmp/hoard",
+        "head -c 60M /dev/zero >/dev/shm/hoard",
+        "dd if=/dev/zero bs=60M count=1 | sleep 600",
+    ],
+    ids=["tmp", "shm", "heap"],
+)
+def test_a_harness_that_eats_memory_is_ended(kit, eat):
+    with scripted(kit, harness=f"{eat}; sleep 600", memory_mb=40) as lab:
+        assert "ran out of memory" in lab.replay(HEAD, "id_1", [b"a"])[0].reason
+
+
+def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
+    word = uuid.uuid4().hex
+    forks = f"for _ in {{1..40}}; do (exec -a {word} sleep 600) & done; wait"
+    with scripted(kit, harness=forks) as lab, lab.built(HEAD) as workspace:
+        assert 0 < int(workspace.custom(["bash", "-c", "ulimit -Hu"], 60).text) <= PROCESS_LIMIT
+        # Only the count is left, which is all that holds root back.
+        monkeypatch.setattr(local, "_process_cap", list)
+        monkeypatch.setattr(local, "PROCESS_LIMIT", 20)
+        assert workspace.run_pov(b"a", "id_1").ending == "started too many processes"
+    wait_for(lambda: not processes_naming(word))
+
+
+def test_ten_thousand_crashes_of_one_bug_leave_a_few_inputs(kit):
+    harness = f"""
+        [[ $* =~ -artifact_prefix=([^ ]*) ]] || exit 0
+        printf '#1\\tINITED\\n'
+        for ((n = 0; n < 10000; n++)); do
+            printf -v file '%scrash-%040d' "${{BASH_REMATCH[1]}}" $n
+            ((n < 200)) && echo $n >$file
+            printf '{REPORT}Test unit written to %s\\n' $file
+        done"""
+    announced = []
+    campaign = Campaign("id_1", 300, on_crash=lambda *crash: announced.append(crash))
+    with scripted(kit, harness=harness) as lab, lab.built(HEAD) as workspace:
+        harvest = LibFuzzer().fuzz(workspace, campaign)
+    (kept,) = harvest.crashes.values()
+    assert (harvest.progress.crashes, len(announced)) == (10_000, 1)
+    assert 0 < len(kept) < 10
