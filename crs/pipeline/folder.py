@@ -9,6 +9,7 @@ from pathlib import Path
 from crs.challenge import trees
 from crs.errors import BadInput, CrsError
 from crs.store.files import Blobs
+from crs.store.formats import refuse_newer_report
 
 _OURS = ("findings", "report.json", "triage.json", "scratch", "state")
 
@@ -43,6 +44,7 @@ def claim(out: Path, challenge: Path) -> Iterator[Folder]:
     taken = [name for name in _OURS if (folder.root / name).exists()]
     if taken and not lock_file.exists() and taken != ["state"]:
         raise BadInput(f"{out} holds {taken[0]}, which no run made; choose another --out")
+    refuse_newer_report(folder.root / "report.json")
     is_new = not folder.root.exists()
     try:
         folder.state.mkdir(parents=True, exist_ok=True)

@@ -11,6 +11,7 @@ from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 
 from crs.errors import BadInput, BrokenEnvironment, CrsError
 from crs.pipeline.workflows import STAGES, Stage, wake
+from crs.store.formats import newer_release
 
 log = structlog.get_logger()
 
@@ -42,6 +43,8 @@ class Jobs:
         self.abandoned: dict[str, str] = {}
         self._failures: Counter[str] = Counter()
         for status in DBOS.list_workflows(status=_OPEN, load_output=False):
+            if status.name not in STAGES:
+                raise newer_release("the stored run", f"it has the stage {status.name!r}")
             args = tuple(status.input["args"]) if status.input else ()
             subject = status.workflow_id.rpartition("/")[0]
             self.active[subject] = Job(STAGES[status.name], args, status.workflow_id)
