@@ -21,6 +21,8 @@ def _to_stderr(line: str) -> None:
 
 
 def configure(show: Callable[[str], None] = _to_stderr, file: Path | None = None) -> None:
+    # A log that cannot be written, on a full disk say, would print a traceback for each line.
+    logging.raiseExceptions = False
     logging.getLogger().addHandler(logging.FileHandler(file) if file else logging.NullHandler())
 
     def emit(_: WrappedLogger, level: str, event: EventDict) -> str:

@@ -1,12 +1,16 @@
 """A run's time."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import Timer
 
 from crs import process
+from crs.errors import BadInput, Stopped
 
 # What is kept back to write the report and clear up.
 _CLOSING_SECONDS = 2.0
+_OPENING_SECONDS = 5.0
 
 
 class Clock:
@@ -37,9 +41,9 @@ class Clock:
     def search_left(self) -> float:
         return min(self.left, self.budget - self._reserve - self.used)
 
-    def start_alarm(self) -> Timer:
+    def start_alarm(self, at_least: float = 0) -> Timer:
         """Halts the process at the deadline, even while its main loop is held up."""
-        alarm = Timer(max(0, self.left), process.halting.set)
+        alarm = Timer(max(at_least, self.left), process.halting.set)
         alarm.daemon = True
         alarm.start()
         return alarm
@@ -47,3 +51,18 @@ class Clock:
     def reserve_for(self, build_seconds: float) -> None:
         """End the search early enough to blame and patch the last thing that it finds."""
         self._reserve = min(self.budget / 4, 30 + 4 * build_seconds)
+
+
+@contextmanager
+def opening_in_time(budget: float, started: float) -> Iterator[None]:
+    """Copying a large history can outlast a short run, before there is anything to report."""
+    clock = Clock(budget, 0, started)
+    alarm = clock.start_alarm(at_least=_OPENING_SECONDS)
+    try:
+        yield
+    except Stopped:
+        if clock.left > 0 or process.interrupted.is_set():
+            raise
+        raise BadInput("--time ran out before the challenge was opened; give it more") from None
+    finally:
+        alarm.cancel()

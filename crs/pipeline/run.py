@@ -22,7 +22,7 @@ from crs.iapi.judge import Judge
 from crs.iapi.ledger import Ledger
 from crs.llm.client import Models
 from crs.model import Input, InputState, Run, RunStatus, SandboxChoice
-from crs.pipeline.clock import Clock
+from crs.pipeline.clock import Clock, opening_in_time
 from crs.pipeline.conductor import Conductor, Goal
 from crs.pipeline.context import Context
 from crs.pipeline.cores import Cores
@@ -33,6 +33,7 @@ from crs.pipeline.record import Publisher, begin
 from crs.pipeline.workflows import SUBMIT, drain, launched
 from crs.report.snapshot import Report
 from crs.store.records import Store
+from crs.store.space import naming_a_full_disk, room_kept
 
 log = structlog.get_logger()
 
@@ -69,10 +70,12 @@ def run(
 ) -> Report:
     """Setting `process.halting` interrupts it. Raises `Stopped` if that comes before it began."""
     with ExitStack() as stack:
-        challenge = Challenge(request.challenge, folder.scratch)
-        lab = stack.enter_context(open_lab(challenge, request.sandbox, settings, request.jobs))
-        for warning in challenge.warnings():
-            log.warning(warning)
+        stack.enter_context(naming_a_full_disk(folder.state))
+        with opening_in_time(request.seconds, request.started):
+            challenge = Challenge(request.challenge, folder.scratch)
+            lab = stack.enter_context(open_lab(challenge, request.sandbox, settings, request.jobs))
+            for warning in challenge.warnings():
+                log.warning(warning)
         store = stack.enter_context(closing(Store.in_folder(folder.state)))
         record = begin(store, lab, "--out", embedded=settings.iapi_url is None)
         url = settings.iapi_url or _embed_judge(stack, lab, folder)
@@ -107,7 +110,7 @@ def _conduct(
     status: RunStatus = "failed"
     try:
         published, pauses = 0.0, _pauses(context.news)
-        with suppress(Stopped):
+        with room_kept(Folder(context.out).state), suppress(Stopped):
             while conductor.tick(context.lab.shop.jobs) and next(pauses, False):
                 if time.monotonic() - published > _REPORT_SECONDS:
                     published = time.monotonic()
