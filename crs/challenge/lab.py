@@ -23,6 +23,7 @@ from crs.process import Completed
 log = structlog.get_logger()
 
 _KILLED = 128
+_COMPILER_ERROR = re.compile(r"(?m)^\S+:\d+:.{0,20}\berror: .{0,300}(?:\n.{0,200})?")
 
 
 class BuildFailed(Exception):
@@ -111,8 +112,9 @@ class Lab:
         except PatchDoesNotApply as error:
             return Build(key=key, ok=False, problem=f"the patch does not apply:\n{error}")
         done = self._make(slot.workspace)
-        if not done.ok and done.ending == "exited" and slot.revisions - {target.commit}:
-            # What another revision left behind may be the cause, and failures are cached.
+        failed = not done.ok and done.ending == "exited"
+        if failed and (slot.revisions - {target.commit} or not _COMPILER_ERROR.search(done.text)):
+            # Chance or what another revision left behind may be the cause, and failures are cached.
             slot.workspace.discard()
             slot.workspace, slot.revisions = self._new_workspace(target), set()
             slot.workspace.check_out(target)
@@ -195,5 +197,5 @@ def _harnesses_run(workspace: Workspace) -> bool:
 def _complaint(done: Completed) -> str:
     """The end of a log, after the first compiler errors: a parallel build goes on past those."""
     tail = done.tail()
-    errors = re.findall(r"(?m)^\S+:\d+:.{0,20}\berror: .{0,300}(?:\n.{0,200})?", done.text)[:5]
+    errors = _COMPILER_ERROR.findall(done.text)[:5]
     return "\n".join([*(error for error in errors if error not in tail), tail])

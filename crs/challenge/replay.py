@@ -29,6 +29,9 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
     if crash and is_plain(crash) and not listed:
         # To the server this is nothing, and it is how a patched library turns an input down.
         return Replay(outcome=Outcome.CLEAN)
+    if crash and crash.tool == "LeakSanitizer" and not listed:
+        # A harness may leak on every input, and then no patch could ever run clean.
+        return Replay(outcome=Outcome.CLEAN)
     # UBSan reports and carries on. Unless it is listed, that is not a crash.
     survived = "libfuzzer exit=0" in output
     if listed or (crash and not survived):

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from crs.challenge import flakes
 from crs.challenge.lab import BuildFailed, Lab
 from crs.challenge.presence import around, introduced_by, replay_all
 from crs.challenge.replay import witness_of
@@ -115,9 +116,9 @@ class Verifier:
 
     def _check_tests(self, target: Target) -> None:
         try:
-            done = self._lab.run_tests(target)
+            done = flakes.run_tests(self._lab, target)
             if not done.ok and not self._tests_can_pass:
-                unpatched = self._lab.run_tests(HEAD)
+                unpatched = flakes.run_tests(self._lab, HEAD)
                 if not unpatched.ok:
                     raise Unverifiable(f"the tests fail with no patch:\n{unpatched.tail(10)}")
         except BuildFailed as failure:
