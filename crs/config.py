@@ -15,6 +15,7 @@ from pydantic import (
     SecretStr,
     ValidationError,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -43,12 +44,28 @@ def _parts(value: object) -> object:
     return re.findall(r"[^\s,+]+", value.lower()) if isinstance(value, str) else value
 
 
-class Settings(BaseSettings):
-    """Each field is the variable `CRS_<NAME>`, unless it names another."""
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
 
+
+AnyCase = BeforeValidator(_lower)
+
+
+class _Variables(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="CRS_", env_ignore_empty=True, frozen=True, populate_by_name=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trimmed(cls, values: dict[str, object]) -> dict[str, object]:
+        """A shell that reads a file saved on Windows leaves a CR at the end of each value."""
+        trimmed = {k: v.strip() if isinstance(v, str) else v for k, v in values.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
+
+
+class Settings(_Variables):
+    """Each field is the variable `CRS_<NAME>`, unless it names another."""
 
     iapi_url: str | None = Field(None, validation_alias="AIXCC_API_HOSTNAME")
     build_timeout: Seconds = 1800
@@ -85,7 +102,7 @@ class WorkerSettings(Settings):
     stop_after: PositiveInt | None = None
     jobs: PositiveInt | None = None
     node: str = Field("node", pattern=r"^[\w.-]+$")
-    sandbox: SandboxChoice = SandboxChoice.DOCKER
+    sandbox: Annotated[SandboxChoice, AnyCase] = SandboxChoice.DOCKER
     health_port: int = Field(8090, ge=0, le=65535)
     lease: Seconds = 30
     # Longer than on a laptop, since each new stretch passes through the queue.
@@ -122,10 +139,8 @@ Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
-class ModelSettings(BaseSettings):
+class ModelSettings(_Variables):
     """The LiteLLM proxy and its models. Without the proxy's address there is no model."""
-
-    model_config = Settings.model_config
 
     llm_url: Annotated[str, AfterValidator(_proxy_address)] | None = Field(
         None, validation_alias="AIXCC_LITELLM_HOSTNAME"
@@ -134,7 +149,7 @@ class ModelSettings(BaseSettings):
         SecretStr(""), validation_alias="LITELLM_KEY"
     )
     no_llm: bool = False
-    llm_profile: Literal["open", "competition"] = "open"
+    llm_profile: Annotated[Literal["open", "competition"], AnyCase] = "open"
     model: Names = ()
     triage_models: Names = ()
     pov_models: Names = ()

@@ -2,7 +2,14 @@ import os
 
 import pytest
 
-from crs.config import allowed_cores, load_settings, parse_duration
+from crs.config import (
+    ModelSettings,
+    WorkerSettings,
+    allowed_cores,
+    load,
+    load_settings,
+    parse_duration,
+)
 from crs.errors import BadInput
 
 
@@ -27,6 +34,24 @@ def test_a_bad_setting_is_named(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(BadInput, match=name):
         load_settings()
+
+
+def test_settings_from_a_file_saved_on_windows(monkeypatch):
+    values = {
+        "AIXCC_API_HOSTNAME": "http://127.0.0.1:1",
+        "CRS_DATABASE_URL": "postgresql://host/crs",
+        "CRS_JOBS": "",
+        "CRS_NODE": "A",
+        "CRS_SANDBOX": "Local",
+        "CRS_LLM_PROFILE": "COMPETITION",
+        "CRS_NO_LLM": "True",
+    }
+    for name, value in values.items():
+        monkeypatch.setenv(name, f"{value}\r")
+    worker, models = load(WorkerSettings), load(ModelSettings)
+    assert (worker.iapi_url, worker.database_url) == ("http://127.0.0.1:1", "postgresql://host/crs")
+    assert (worker.jobs, worker.node, worker.sandbox) == (None, "A", "local")
+    assert (models.llm_profile, models.no_llm) == ("competition", True)
 
 
 def test_cores_follow_the_cgroup(tmp_path, monkeypatch):
