@@ -41,7 +41,7 @@ def test_cutting_a_file_into_sections_changes_nothing_that_is_read_of_it(middle)
     assert len(list(sections(data))) > 1
     assert file.code == without_comments(decode(data)).split("\n")
     assert file.functions[-1] == Function("last", lines - 2, lines)
-    assert file.function("flat") in (None, Function("flat", 13, 17))
+    assert file.function("flat") == (Function("flat", 13, 17) if b"flat" in middle else None)
 
 
 def test_c_functions():
