@@ -18,7 +18,7 @@ ENV UV_PROJECT_ENVIRONMENT=/opt/crs UV_PYTHON=/usr/bin/python3 UV_LINK_MODE=copy
 WORKDIR /source
 COPY pyproject.toml uv.lock ./
 RUN /opt/uv/bin/uv sync --frozen --no-dev --no-install-project
-COPY README.md ./
+COPY README.md LICENSE ./
 COPY crs crs
 RUN /opt/uv/bin/uv sync --frozen --no-dev --no-editable
 
