@@ -1,0 +1,58 @@
+# The tarball that Debian's binary package installs in /usr/src.
+package: linux-source-6.1
+version: 6.1.195-1
+sha256: cb39e54e77a54f91213bae60a7d3a77bc22236b0d2ce4cd595cd083f47df7004
+source: linux_kernel
+
+# What kernel.config needs, as patterns in which * also matches a slash. The first to match decides.
+keep:
+  - "*Kconfig*"
+  - "!*/tests/*"
+  - "!scripts/dtc/*"
+  - "!arch/x86/kvm/*"
+  - "!arch/x86/crypto/*"
+  - "!include/dt-bindings/*"
+  - "!include/linux/mfd/*"
+  - "!include/drm/*"
+  - "!include/media/*"
+  - "!include/sound/*"
+  - COPYING
+  - .gitignore
+  - LICENSES/*
+  - arch/x86/*
+  - "!arch/*"
+  - tools/Makefile
+  - tools/arch/x86/*
+  - tools/build/*
+  - tools/include/*
+  - tools/lib/*
+  - tools/objtool/*
+  - tools/scripts/*
+  - "!tools/*"
+  - "!Documentation/*"
+  - "*Makefile"
+  - "*Kbuild"
+  - include/*
+  - init/*
+  - io_uring/*.h
+  - kernel/*
+  - lib/*
+  - mm/*
+  - scripts/*
+  - usr/*
+  - drivers/base/*
+  - drivers/tty/*
+  - fs/debugfs/*
+  - fs/kernfs/*
+  - fs/proc/*
+  - fs/ramfs/*
+  - fs/sysfs/*
+  - "!drivers/*/*/*"
+  - drivers/char/*
+  - drivers/clocksource/*
+  - drivers/rtc/lib.c
+  - drivers/rtc/rtc-mc146818-lib.c
+  - "!fs/*/*"
+  - fs/*
+  - "!security/*/*"
+  - security/*
