@@ -10,11 +10,14 @@ from pathlib import Path
 from crs.challenge.git import Git
 from crs.code.diff import FileDiff, read_diff
 from crs.code.index import SourceFile
-from crs.code.text import decode, encode, printable
+from crs.code.text import decode, encode, printable, squeeze
 from crs.errors import BadInput
 
 _DIFF = ("diff-tree", "-r", "-p", "-U0", "-M", "--histogram")
 _BATCH = 100
+_LONG = 500
+# The least that `git blame -C` takes for a move.
+_MOVED_CHARACTERS = 40
 
 
 class History:
@@ -136,9 +139,33 @@ class History:
     def authors(self, path: str) -> dict[str, list[int]]:
         """The lines of a file at the head, by the commit that wrote them, wherever it put them."""
         lines: dict[str, list[int]] = defaultdict(list)
-        text = self.git("blame", "--incremental", "-w", "-M", "-C", self.head, "--", path)
+        copies = ["-C"] if len(self.parents) <= _LONG or path in self._took_in_code else []
+        text = self.git("blame", "--incremental", "-w", "-M", *copies, self.head, "--", path)
         for sha, first, count in re.findall(
             r"^([0-9a-f]{40}) \d+ (\d+) (\d+)$", text, re.MULTILINE
         ):
             lines[sha] += range(int(first), int(first) + int(count))
         return {sha: sorted(numbers) for sha, numbers in lines.items()}
+
+    @cached_property
+    def _took_in_code(self) -> set[str]:
+        """The files to which some commit moved lines from another.
+
+        For all others, an index of changed paths lets blame skip most commits of a long history.
+        git does not use it when it looks for copies.
+        """
+        index = ("commit-graph", "write", "--changed-paths", "--stdin-commits")
+        self.git.attempt(*index, stdin=self.head.encode())
+        found: set[str | None] = set()
+        for _, files in self.diffs(list(reversed(self.parents))):
+            lost: dict[str, set[str | None]] = defaultdict(set)
+            for file in files:
+                for line in (line for hunk in file.hunks for line in hunk.removed):
+                    lost[squeeze(line)].add(file.old_path)
+            for file in files:
+                added = (squeeze(line) for hunk in file.hunks for line in hunk.added)
+                moved = (s for s in added if any(path != file.old_path for path in lost.get(s, ())))
+                inherits = file.old_path and file.old_path in found
+                if inherits or sum(map(len, moved)) >= _MOVED_CHARACTERS:
+                    found.add(file.new_path)
+        return set(filter(None, found))

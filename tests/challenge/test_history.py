@@ -78,6 +78,22 @@ def test_diffs_of_awkward_commits(kit):
     }
 
 
+def test_blame_of_a_long_history_still_follows_moves_and_renames(kit, monkeypatch):
+    first, second = (
+        "".join(f"int {word}_value_number_{n} = {n};\n" for n in range(6)) for word in ("an", "other")
+    )
+    kit.repo.commit({"a.c": first, "b.c": "int b;\n", "plain.c": "int p;\n"})
+    author = kit.repo.commit({"a.c": first + second, "plain.c": "int p;\nint q;\n"})
+    kit.repo.commit({"a.c": first, "b.c": "int b;\n" + second})
+    kit.repo.git("mv", "b.c", "c.c")
+    kit.repo.commit({"plain.c": None, "still plain.c": "int p;\nint q;\n"})
+    monkeypatch.setattr("crs.challenge.history._LONG", 0)
+    history = kit.open().sources["lib"]
+    assert history.authors("c.c")[author] == [2, 3, 4, 5, 6, 7]
+    assert history.authors("still plain.c")[author] == [2]
+    assert list(kit.folder.glob("scratch/mirrors/*/objects/info/commit-graph"))
+
+
 def test_frames_are_placed_in_the_right_source(tmp_path):
     kit = Kit(tmp_path, sources=("core", "plugins/util"))
     kit.repo.commit({"io/read.c": "", "read.c": "", "harness.c": ""})
