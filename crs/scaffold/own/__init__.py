@@ -1,0 +1,1 @@
+"""`crs init`: a challenge made of an ordinary repository."""

@@ -1,0 +1,143 @@
+"""The files of the challenge that is being made."""
+
+import shlex
+import shutil
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import yaml
+
+from crs.challenge import trees
+from crs.code.text import encode
+from crs.scaffold.demo import write_template
+from crs.scaffold.own.harnesses import Harness
+from crs.scaffold.own.systems import Steps
+
+_FLAGS = (
+    "-g -O1 -fno-omit-frame-pointer -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -fsanitize=address"
+)
+# Not all of UBSan: alignment, `1 << 31` and the like fire on nearly any input of working code.
+_UNDEFINED = (
+    ",array-bounds,bool,builtin,integer-divide-by-zero,return,shift-exponent"
+    ",signed-integer-overflow,unreachable,vla-bound"
+)
+_ADDRESS_KINDS = (
+    *("heap-buffer-overflow", "stack-buffer-overflow", "stack-buffer-underflow"),
+    *("dynamic-stack-buffer-overflow", "global-buffer-overflow", "container-overflow"),
+    *("heap-use-after-free", "stack-use-after-return", "stack-use-after-scope"),
+    *("attempting double-free", "attempting free", "alloc-dealloc-mismatch"),
+    *("negative-size-param", "stack-overflow", "SEGV", "FPE"),
+)
+_UNDEFINED_KINDS = ("signed integer overflow", "division by zero", "shift exponent", "index ")
+_ENV = {
+    "ASAN_OPTIONS": "detect_leaks=0",
+    "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
+    # cp_pov reads libFuzzer's usual 77 as "did not run", and a failed assertion gives that too.
+    "FUZZER_CMD_OPTS": "-runs=1 -timeout=10 -error_exitcode=1",
+}
+
+
+class Draft:
+    def __init__(self, root: Path, name: str, *, undefined: bool) -> None:
+        self.root = root
+        self.name = name
+        self.source = root / "src" / name
+        self._undefined = undefined
+
+    def write(self, path: str, content: str | bytes) -> None:
+        file = trees.inside(self.root, path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        trees.replace_file(file, encode(content) if isinstance(content, str) else content)
+        if path.startswith("container_scripts/"):
+            file.chmod(0o755)
+
+    def begin(self) -> None:
+        """The files that every C or C++ project gets."""
+        write_template(self.root)
+        scripts = self.root / "container_scripts"
+        shutil.copytree(Path(__file__).with_name("scripts"), scripts, dirs_exist_ok=True)
+        for script in (self.root / "run.sh", *trees.walk(scripts)):
+            script.chmod(0o755)
+        self.write_env({})
+
+    def write_env(self, more: Mapping[str, str]) -> None:
+        """`more` is added to the end of each variable."""
+        lines = (f"{name}={value}{more.get(name, '')}\n" for name, value in _ENV.items())
+        self.write(".env.docker", "# How an input is run when it is proved.\n" + "".join(lines))
+
+    def keep(self, files: Mapping[str, bytes]) -> None:
+        """Outside the source, where every revision finds them and no patch reaches."""
+        for path, data in files.items():
+            self.write(f"src/harnesses/{path}", data)
+
+    def describe(self, sources: Mapping[str, str]) -> None:
+        """`sources` has each harness's file, by its name."""
+        sanitizers = [f"AddressSanitizer: {kind}" for kind in _ADDRESS_KINDS]
+        sanitizers.append("ERROR: AddressSanitizer")
+        if self._undefined:
+            sanitizers += [f"runtime error: {kind}" for kind in _UNDEFINED_KINDS]
+            sanitizers.append("SUMMARY: UndefinedBehaviorSanitizer")
+        sanitizers += ["libFuzzer: deadly signal", "libFuzzer: out-of-memory"]
+        language = "c" if all(path.endswith(".c") for path in sources.values()) else "c++"
+        harnesses = [{"name": n, "source": p, "binary": f"out/{n}"} for n, p in sources.items()]
+        self.write_project(language, sanitizers, harnesses)
+
+    def write_project(
+        self, language: str, sanitizers: Iterable[str], harnesses: Iterable[Mapping[str, str]]
+    ) -> None:
+        project = {
+            "cp_name": self.name,
+            "language": language,
+            "cp_sources": {self.name: {"ref": "main"}},
+            "docker_image": f"crs-{self.name.lower()}",
+            "sanitizers": {f"id_{n}": text for n, text in enumerate(sanitizers, 1)},
+            "harnesses": {f"id_{n}": entry for n, entry in enumerate(harnesses, 1)},
+        }
+        self.write("project.yaml", yaml.safe_dump(project, sort_keys=False, width=1000))
+
+    def write_build(self, steps: Steps, harnesses: Iterable[Harness] = ()) -> None:
+        lines = [shlex.join(["harness", h.name, h.path, *h.args]) for h in harnesses]
+        self.write_build_script(
+            f"Builds the project ({steps.system}) with sanitizers, and links each harness.",
+            _function("configure", steps.configure),
+            _function("compile", steps.compile),
+            "build_project\n",
+            "# harness NAME FILE... [FLAG...], with paths from the repository's root",
+            *lines,
+        )
+
+    def write_build_script(self, purpose: str, *body: str) -> None:
+        flags = f'FLAGS="{_FLAGS}{_UNDEFINED if self._undefined else ""}"'
+        self._write_script("cp_build", purpose, [flags], body)
+
+    def write_tests(self, steps: Steps) -> None:
+        self._write_script(
+            "cp_tests",
+            "Builds the project with no sanitizer and runs its tests, which a patch must pass.",
+            [],
+            [
+                _function("configure", steps.configure),
+                _function("compile", steps.compile),
+                _function("check", steps.check),
+                "test_project",
+            ],
+        )
+
+    def _write_script(
+        self, name: str, purpose: str, settings: Sequence[str], body: Sequence[str]
+    ) -> None:
+        start = ["#!/usr/bin/env bash", f"# {purpose}", f"SOURCE={self.name}", *settings]
+        lines = [*start, 'source "$(dirname "$0")/steps.sh"\n', *body]
+        self.write(f"container_scripts/{name}", "\n".join(lines) + "\n")
+
+    def add_packages(self, packages: Iterable[str]) -> None:
+        """To the Dockerfile. The local sandbox uses what the host has."""
+        if names := " ".join(sorted(set(packages))):
+            text = (self.root / "Dockerfile").read_text()
+            step = f"RUN apt-get update && apt-get install -y --no-install-recommends {names}\n\n"
+            self.write("Dockerfile", text.replace("COPY ", step + "COPY ", 1))
+
+
+def _function(name: str, commands: str) -> str:
+    return f"{name}() {{\n{textwrap.indent(commands, '    ')}\n}}"
