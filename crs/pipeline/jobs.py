@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import structlog
-from dbos import DBOS, SetWorkflowID
+from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 
 from crs.errors import BadInput, BrokenEnvironment, CrsError
-from crs.pipeline.workflows import STAGES, Stage
+from crs.pipeline.workflows import STAGES, Stage, wake
 
 log = structlog.get_logger()
 
@@ -46,13 +46,15 @@ class Jobs:
             subject = status.workflow_id.rpartition("/")[0]
             self.active[subject] = Job(STAGES[status.name], args, status.workflow_id)
 
-    def ensure(self, subject: str, stage: Stage, *args: str) -> None:
+    def ensure(self, subject: str, stage: Stage, *args: str, priority: int | None = None) -> None:
+        """Within a queue, the lowest `priority` goes first."""
         rested = time.monotonic() >= self._not_before.get(subject, 0)
         if rested and subject not in self.active and subject not in self.abandoned:
             job = Job(stage, args, f"{subject}/{uuid.uuid4().hex}")
-            with SetWorkflowID(job.workflow_id):
+            with SetWorkflowID(job.workflow_id), SetEnqueueOptions(priority=priority):
                 DBOS.enqueue_workflow(stage.queue, stage.workflow, *args)
             self.active[subject] = job
+            wake(stage.queue)
 
     def of(self, stage: Stage) -> list[Job]:
         return [job for job in self.active.values() if job.stage is stage]
@@ -72,6 +74,8 @@ class Jobs:
             if status.status == "PENDING" and status.executor_id in self._retired:
                 log.info(f"taking over {job.stage.name}", subject=subject, was=status.executor_id)
                 DBOS.resume_workflow(job.workflow_id, queue_name=job.stage.queue)
+            if status.status == "ENQUEUED":
+                wake(job.stage.queue)
             if status.status in _OPEN:
                 continue
             del self.active[subject]
