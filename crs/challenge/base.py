@@ -5,37 +5,42 @@ bug that it has as one that no commit brought in, and the commits keep their nam
 """
 
 from functools import cached_property
-from pathlib import Path
 
 from crs.challenge.challenge import Challenge
 from crs.challenge.history import History
 
 BRANCH = "crs-base"
+_REF = f"refs/heads/{BRANCH}"
 
 
 class SinceBase(History):
     @cached_property
     def parents(self) -> dict[str, tuple[str, ...]]:
-        listing = self.git(
-            "rev-list", "--topo-order", "--parents", self.head, f"^refs/heads/{BRANCH}"
-        )
+        listing = self.git("rev-list", "--topo-order", "--parents", self.head, f"^{_REF}")
         later = {sha: parents for sha, *parents in map(str.split, listing.splitlines())}
         older = [sha for parents in later.values() for sha in parents if sha not in later]
-        # Where the base was merged in, blame must go that way, or the base's bugs would seem
-        # to have come with the merge.
-        ordered = {
-            sha: tuple(sorted(parents, key=later.__contains__)) for sha, parents in later.items()
-        }
-        return ordered | dict.fromkeys(older if later else [self.head], ())
+        holding = set(self.git("merge-base", self.head, _REF).split())
+        for sha, parents in reversed(later.items()):
+            # Where the base was merged in, blame must go that way, or the base's bugs would
+            # seem to have come with the merge.
+            parents.sort(key=lambda parent: parent not in holding)
+            if holding.intersection(parents):
+                holding.add(sha)
+        roots = dict.fromkeys(older if later else [self.head], ())
+        return {**{sha: tuple(parents) for sha, parents in later.items()}, **roots}
 
 
-def open_challenge(root: Path, scratch: Path) -> Challenge:
-    challenge = Challenge(root, scratch)
-    for name, whole in challenge.sources.items():
-        if whole.git.attempt("show-ref", "--verify", "--quiet", f"refs/heads/{BRANCH}").ok:
-            challenge.sources[name] = SinceBase(name, whole.git, whole.head, root / "src" / name)
+def sources_with_base(challenge: Challenge) -> set[str]:
+    return {
+        name
+        for name, history in challenge.sources.items()
+        if history.git.attempt("merge-base", history.head, _REF).ok
+    }
+
+
+def since_base(challenge: Challenge) -> Challenge:
+    """Cut each source's history off at its base, if it has one."""
+    for name in sources_with_base(challenge):
+        whole, checkout = challenge.sources[name], challenge.root / "src" / name
+        challenge.sources[name] = SinceBase(name, whole.git, whole.head, checkout)
     return challenge
-
-
-def based_sources(challenge: Challenge) -> frozenset[str]:
-    return frozenset(n for n, h in challenge.sources.items() if isinstance(h, SinceBase))
