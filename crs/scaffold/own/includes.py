@@ -49,7 +49,9 @@ class BuiltTree:
         """Those that the project gives this harness, or else most of its own files."""
         units: dict[str, list[str]] = {}
         for folder, *args in self._commands:
-            flags = [a for a in args if re.match(r"-D.|-std=\w+\+\+", a) and not _OF_NO_USE.match(a)]
+            flags = [
+                a for a in args if re.match(r"-D.|-std=\w+\+\+", a) and not _OF_NO_USE.match(a)
+            ]
             for arg in args:
                 if arg.endswith(UNITS):
                     units[os.path.relpath(PurePosixPath(folder, arg), f"/{_TREE}")] = flags
