@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from crs.cli import check, demo, doctor, judge, run, worker
+from crs.cli import check, demo, doctor, init, judge, run, worker
 from crs.errors import CrsError, Stopped
 
 INTERRUPTED = 130
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (run.run, check.check, doctor.doctor, judge.judge, worker.worker, demo.demo):
     app.command()(command)
+app.command()(init.init)
 
 
 def _print_version(wanted: bool) -> None:

@@ -40,7 +40,11 @@ def run(
         int | None, typer.Option(min=1, metavar="N", help="End the search once N bugs are known.")
     ] = None,
     fail_on_finding: Annotated[
-        bool, typer.Option("--fail-on-finding", help="Exit with 3 if anything was found.")
+        bool,
+        typer.Option(
+            "--fail-on-finding",
+            help="Exit with 3 if a bug was found, unless it is older than the base.",
+        ),
     ] = False,
 ) -> None:
     """Find, blame, patch and submit the bugs of one challenge.
@@ -64,6 +68,8 @@ def run(
     harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
     povs = {str(path): _read_pov(path) for path in pov or ()}
 
+    from crs.challenge.base import sources_with_base
+    from crs.challenge.challenge import Challenge
     from crs.cli import logs
     from crs.cli.display import Display, print_results
     from crs.engine.registry import engine_for
@@ -86,12 +92,16 @@ def run(
     )
     with claim(out, challenge) as folder, Display() as display:
         logs.configure(display.line, folder.root / "run.log")
+        based = sources_with_base(Challenge(challenge, folder.scratch))
         report = pipeline.run(request, folder, settings, display.progress)
     print_results(report, out)
     if report.status == "interrupted":
         print("Interrupted. The same command goes on from here.")
         raise Stopped
-    if fail_on_finding and report.findings:
+    old = [f.id for f in report.findings if f.commit_reason == "initial" and f.source in based]
+    if old:
+        print(f"Older than the base, and so no reason to fail: {', '.join(old)}")
+    if fail_on_finding and len(report.findings) > len(old):
         raise typer.Exit(FINDINGS)
 
 

@@ -19,6 +19,7 @@ from crs.challenge.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.engine import coverage, steering
+from crs.engine.options import input_limits
 from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
 from crs.model import MAX_POV_BYTES, Target
 from crs.store.files import Blobs
@@ -69,6 +70,7 @@ class LibFuzzer:
         seconds = math.ceil(campaign.seconds)
         argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, campaign.harness)]
         argv += [str(seconds), *_flags(campaign, f"{EXCHANGE}/{name}/dictionary")]
+        argv += input_limits(workspace, campaign.harness)
         env = _environment(workspace, halt=not campaign.mutate or campaign.round % 3 != 2)
         env |= {
             "CRS_PLAN": f"{EXCHANGE}/{name}/plan",

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 import structlog
 
 from crs import process
+from crs.challenge.base import since_base
 from crs.challenge.challenge import Challenge
 from crs.challenge.lab import Lab
 from crs.challenge.opening import open_lab
@@ -69,7 +70,7 @@ def run(
 ) -> Report:
     """Setting `process.halting` interrupts it. Raises `Stopped` if that comes before it began."""
     with ExitStack() as stack:
-        challenge = Challenge(request.challenge, folder.scratch)
+        challenge = since_base(Challenge(request.challenge, folder.scratch))
         lab = stack.enter_context(open_lab(challenge, request.sandbox, settings, request.jobs))
         for warning in challenge.warnings():
             log.warning(warning)
