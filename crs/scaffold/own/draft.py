@@ -1,7 +1,6 @@
 """The files of the challenge that is being made."""
 
 import shlex
-import shutil
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from crs.scaffold.demo import write_template
 from crs.scaffold.own.harnesses import Harness
 from crs.scaffold.own.systems import Steps
 
+_SCRIPTS = Path(__file__).with_name("scripts")
 _FLAGS = (
     "-g -O1 -fno-omit-frame-pointer -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -fsanitize=address"
 )
@@ -44,6 +44,7 @@ class Draft:
         self.name = name
         self.source = root / "src" / name
         self._undefined = undefined
+        self._java = False
 
     def write(self, path: str, content: str | bytes) -> None:
         file = trees.inside(self.root, path)
@@ -55,11 +56,15 @@ class Draft:
     def begin(self) -> None:
         """The files that every C or C++ project gets."""
         write_template(self.root)
-        scripts = self.root / "container_scripts"
-        shutil.copytree(Path(__file__).with_name("scripts"), scripts, dirs_exist_ok=True)
-        for script in (self.root / "run.sh", *trees.walk(scripts)):
-            script.chmod(0o755)
+        self.add_scripts(java=False)
         self.write_env({})
+
+    def add_scripts(self, *, java: bool) -> None:
+        self._java = java
+        for name in ("steps.sh", "maven_steps.sh" if java else "compile"):
+            self.write(f"container_scripts/{name}", (_SCRIPTS / name).read_bytes())
+        for script in (self.root / "run.sh", *trees.walk(self.root / "container_scripts")):
+            script.chmod(0o755)
 
     def write_env(self, more: Mapping[str, str]) -> None:
         """`more` is added to the end of each variable."""
@@ -99,7 +104,7 @@ class Draft:
     def write_build(self, steps: Steps, harnesses: Iterable[Harness] = ()) -> None:
         lines = [shlex.join(["harness", h.name, h.path, *h.args]) for h in harnesses]
         self.write_build_script(
-            f"Builds the project ({steps.system}) with sanitizers, and links each harness.",
+            f"Builds the project ({steps.system}) for the sanitizers, and then each harness.",
             _function("configure", steps.configure),
             _function("compile", steps.compile),
             "build_project\n",
@@ -109,7 +114,7 @@ class Draft:
 
     def write_build_script(self, purpose: str, *body: str) -> None:
         flags = f'FLAGS="{_FLAGS}{_UNDEFINED if self._undefined else ""}"'
-        self._write_script("cp_build", purpose, [flags], body)
+        self._write_script("cp_build", purpose, [] if self._java else [flags], body)
 
     def write_tests(self, steps: Steps) -> None:
         self._write_script(
@@ -128,7 +133,8 @@ class Draft:
         self, name: str, purpose: str, settings: Sequence[str], body: Sequence[str]
     ) -> None:
         start = ["#!/usr/bin/env bash", f"# {purpose}", f"SOURCE={self.name}", *settings]
-        lines = [*start, 'source "$(dirname "$0")/steps.sh"\n', *body]
+        steps = "maven_steps.sh" if self._java else "steps.sh"
+        lines = [*start, f'source "$(dirname "$0")/{steps}"\n', *body]
         self.write(f"container_scripts/{name}", "\n".join(lines) + "\n")
 
     def add_packages(self, packages: Iterable[str]) -> None:

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from crs.challenge import trees
@@ -10,14 +10,15 @@ from crs.challenge.doctor import Check
 from crs.config import Settings
 from crs.errors import BadInput
 from crs.scaffold.own.draft import Draft
-from crs.scaffold.own.harnesses import ENTRY, JAVA_ENTRY, find_harnesses
+from crs.scaffold.own.harnesses import ENTRY, JAVA_ENTRY, Harness, find_harnesses
+from crs.scaffold.own.maven import folder_harnesses, make_maven
 from crs.scaffold.own.native import make_native
 from crs.scaffold.own.ossfuzz import OssFuzz, read_folder
 from crs.scaffold.own.repository import Repository, plain_name
 from crs.scaffold.own.request import Job, Request
 from crs.scaffold.own.scripted import make_scripted
 
-_OUR_FOLDERS = ("harnesses", "oss-fuzz", "seeds")
+_OUR_FOLDERS = ("harnesses", "oss-fuzz", "seeds", "jazzer")
 
 
 def default_destination(repository: Path) -> Path:
@@ -78,16 +79,30 @@ def _gather(job: Job, base: str | None) -> None:
 def _fill(job: Job, project: OssFuzz | None) -> None:
     request = job.request
     harnesses = find_harnesses(job.repository, () if project else request.harnesses)
-    native = [harness for harness in harnesses if not harness.path.endswith(".java")]
-    if project:
+    java = [harness for harness in harnesses if harness.path.endswith(".java")]
+    native = [harness for harness in harnesses if harness not in java]
+    if project and project.language != "jvm":
         make_scripted(job, project, native)
-    elif native:
+    elif project and (java := _chosen([*folder_harnesses(project), *java], request)):
+        make_maven(job, java, project)
+    elif java and (request.system == "maven" or not native):
+        make_maven(job, java, None)
+    elif native and not project and request.system != "maven":
+        if java:
+            job.warn(
+                "harnesses", "those in Java are left out; to have them instead: --system maven"
+            )
         make_native(job, native)
     else:
         raise BadInput(
             f"no committed file of {request.repository} defines {ENTRY} or {JAVA_ENTRY}. "
             "Commit a harness, or name the file if a macro hides its entry point: --harness FILE"
         )
+
+
+def _chosen(harnesses: Sequence[Harness], request: Request) -> list[Harness]:
+    names = {Path(word).stem for word in request.harnesses}
+    return list({h.name: h for h in harnesses if h.name in names or not names}.values())
 
 
 def _publish(root: Path, destination: Path) -> None:

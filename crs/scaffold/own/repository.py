@@ -79,7 +79,7 @@ class Repository:
 
     def notes(self) -> Iterator[str]:
         """Ways in which the challenge differs from the user's folder."""
-        if changed := self._history.uncommitted(self.path):
+        if changed := self._history.uncommitted(self.path.resolve()):
             more = f" and {len(changed) - 1} more" if changed[1:] else ""
             yield f"uncommitted changes are left out ({changed[0]}{more}); commit them to have them"
         if not self._git.attempt("symbolic-ref", "-q", "HEAD").ok:

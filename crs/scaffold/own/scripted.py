@@ -9,11 +9,13 @@ from crs.code.text import decode, without_comments
 from crs.engine.options import read_options
 from crs.errors import BadInput
 from crs.scaffold.own.harnesses import ENTRY, UNITS, Harness, definition, is_scaffolding
-from crs.scaffold.own.native import settle_tests, take_options
+from crs.scaffold.own.native import take_options
 from crs.scaffold.own.ossfuzz import OssFuzz
 from crs.scaffold.own.rehearsal import Rehearsal, complaint
 from crs.scaffold.own.repository import plain_name
 from crs.scaffold.own.request import Job
+from crs.scaffold.own.systems import ways_of
+from crs.scaffold.own.trials import settle_tests
 
 _CODE = (*UNITS, ".h", ".hh", ".hpp", ".sh", ".dict", ".options")
 _LARGEST_PROGRAM = 1 << 30
@@ -49,7 +51,8 @@ def make_scripted(job: Job, project: OssFuzz, harnesses: Sequence[Harness]) -> N
         sources = {name: path for name, path in sources.items() if job.runs(rehearsal, name, path)}
         if not sources:
             raise BadInput("none of the harnesses that build.sh makes can run an input")
-        tests = settle_tests(job, rehearsal, None)
+        ways = ways_of(job.repository, job.request.system, job.request.configure)
+        tests = settle_tests(job, rehearsal, ways, ways.builds[0])
     draft.describe(sources)
     draft.add_packages([*project.packages, *tests.packages, "zip"])
 

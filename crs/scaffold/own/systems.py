@@ -15,6 +15,10 @@ _EXTRAS = rf"{_TESTS}|EXAMPLES?|DOCS?|DOCUMENTATION|BENCH(MARKS?)?"
 _NEGATIVE = re.compile(r"(?i)(^|[-_])(DISABLE|NO|SKIP|WITHOUT|OMIT)[-_]")
 _ASIDE = re.compile(r"(?i)(^|/)(docs?|examples?|samples?|bench\w*)/")
 _MAKE = 'make -j"$JOBS"'
+_LIST_JARS = (
+    "-Dmdep.outputFile=target/crs-classpath "
+    "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath"
+)
 # A checkout's times are arbitrary, and would have make regenerate what was committed.
 _AS_SHIPPED = " ACLOCAL=: AUTOCONF=: AUTOHEADER=: AUTOMAKE=: MAKEINFO=:"
 
@@ -136,11 +140,22 @@ def _make(site: _Site) -> Ways:
     return Ways([build], [replace(build, check=site.there(f"{make} {name}")) for name in checks])
 
 
+def _maven(site: _Site) -> Ways:
+    start = f"offline_mvn {site.extra}".strip()
+    # A module may need another's test classes before its class path can be listed.
+    builds = [
+        Steps("Maven", compile=site.there(f"{start} {phase} {_LIST_JARS}"))
+        for phase in ("compile", "test-compile")
+    ]
+    return Ways(builds, [Steps("Maven", check=site.there(f"{start} test"))])
+
+
 _SYSTEMS: dict[str, tuple[tuple[str, ...], Callable[[_Site], Ways]]] = {
     "meson": (("meson.build",), _meson),
     "cmake": (("CMakeLists.txt",), _cmake),
     "autotools": (("configure.ac", "configure.in"), _autotools),
     "make": (("GNUmakefile", "makefile", "Makefile", "configure"), _make),
+    "maven": (("pom.xml",), _maven),
 }
 NO_SYSTEM = Steps("no build system")
 
@@ -161,10 +176,11 @@ def ways_of(repository: Repository, system: str | None, extra: str) -> Ways:
     folders = {
         name: folder
         for name, (files, _) in _SYSTEMS.items()
-        if system in (None, name) and (folder := top_folder(repository, files))
+        if (system == name or (system is None and name != "maven"))
+        if (folder := top_folder(repository, files))
     }
     if system in _SYSTEMS and not folders:
-        raise BadInput(f"--system: {repository.path} has no {_SYSTEMS[system][0][0]}")
+        raise BadInput(f"{repository.path} has no {_SYSTEMS[system][0][0]}, which {system} needs")
     if "autotools" in folders and folders.get("make") == folders["autotools"]:
         del folders["make"]
     names = sorted(folders, key=lambda name: len(PurePosixPath(folders[name]).parts))

@@ -30,8 +30,8 @@ enter() {
     stamp=$({
         declare -f configure
         echo "$2"
-        grep -zE '\.(c|cc|cpp|cxx)$' "$files.new" || true
-        { grep -zE '(^|/)(CMakeLists\.txt|meson[._][a-z.]*|configure|(GNUm|M|m)akefile[^/]*)$|\.(ac|am|m4|mk|cmake|in)$' \
+        grep -zE '\.(c|cc|cpp|cxx|java)$' "$files.new" || true
+        { grep -zE '(^|/)(CMakeLists\.txt|meson[._][a-z.]*|configure|pom\.xml|(GNUm|M|m)akefile[^/]*)$|\.(ac|am|m4|mk|cmake|in)$' \
             "$files.new" || true; } | xargs -0r cksum -- 2>&1 || true
     } | cksum)
     if [ "$stamp" = "$(cat "$TREE.stamp" 2>/dev/null)" ]; then
