@@ -1,0 +1,187 @@
+"""`crs init` and then `crs run`, with no edit between, on upstream projects that ship harnesses.
+
+python -m bench.own [NAME...]
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from bench.command import guarded, positive, save, table
+from bench.errors import BenchError
+from bench.upstream import Upstream, fetch, unpack
+
+_GIT = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`bug` is a model-written edit, committed on top: a file, its old text and its new."""
+
+    tarball: str
+    sha256: str
+    root: str
+    bug: tuple[str, str, str] | None = None
+
+
+SUBJECTS = {
+    "cjson": Subject(
+        "cjson_1.7.15.orig.tar.gz",
+        "5308fd4bd90cef7aa060558514de6a1a4a0819974a26e6ed13973c5f624c24b2",
+        "cJSON-1.7.15",
+        ("cJSON.c", "(can_read(input_buffer, 5) && (strncmp(", "((strncmp("),
+    ),
+    "libspng": Subject(
+        "libspng_0.7.3.orig.tar.gz",
+        "a50cadbe808ffda1a7fab17d145f52a23b163f34b3eb3696c7ecb5a52340fc1d",
+        "libspng-0.7.3",
+    ),
+    "libplist": Subject(
+        "libplist_2.2.0.orig.tar.bz2",
+        "bd700c1a7862fe732e9292ef65e21bd25e05d09f542ff0b1c49aace0d1bd495e",
+        "libplist-2.2.0",
+    ),
+    "lz4": Subject(
+        "lz4_1.9.4.orig.tar.gz",
+        "0b0e3aa07c8c063ddf40b082bdf7e37a1562bda40a0ff5272957f3e987e0e54b",
+        "lz4-1.9.4",
+    ),
+    "cmark": Subject(
+        "cmark_0.30.2.orig.tar.gz",
+        "6c7d2bcaea1433d977d8fed0b55b71c9d045a7cdf616e3cd2dce9007da753db3",
+        "cmark-0.30.2",
+    ),
+    "jansson": Subject(
+        "jansson_2.14.orig.tar.gz",
+        "c739578bf6b764aa0752db9a2fdadcfe921c78f1228c7ec0bb47fa804c55d17b",
+        "jansson-2.14",
+    ),
+}
+
+
+class Result(BaseModel):
+    name: str
+    build: str = "failed"
+    tests: str = "none"
+    harnesses: int = 0
+    left_out: int = 0
+    init_seconds: float = 0
+    fuzzed: int = 0
+    executions: int = 0
+    findings: int = 0
+    blamed: bool | None = None
+    applied: bool | None = None
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.fuzzed) and False not in (self.blamed, self.applied)
+
+
+def _git(repository: Path, *args: str) -> str:
+    done = subprocess.run([*_GIT, *args], cwd=repository, capture_output=True, text=True)
+    if done.returncode:
+        raise BenchError(f"git {args[0]} failed in {repository}: {done.stderr.strip()}")
+    return done.stdout.strip()
+
+
+def _import(name: str, subject: Subject, repository: Path) -> None:
+    pin = Upstream(package=name, tarball=subject.tarball, sha256=subject.sha256, root=subject.root)
+    unpack(fetch(pin), subject.root, repository)
+    _git(repository, "init", "--quiet")
+    _git(repository, "add", "--all", "--force")
+    _git(repository, "commit", "--quiet", "--message", f"Import {subject.tarball}")
+    if subject.bug:
+        path, old, new = subject.bug
+        text = (repository / path).read_text()
+        if text.count(old) != 1:
+            raise BenchError(f"{path} of {name} does not hold the bug's old text just once")
+        (repository / path).write_text(text.replace(old, new))
+        _git(repository, "commit", "--quiet", "--all", "--message", "Simplify")
+
+
+def _crs(log: Path, *args: str | Path) -> int:
+    with log.open("w") as file:
+        command = [sys.executable, "-m", "crs", *map(str, args)]
+        return subprocess.run(command, stdout=file, stderr=subprocess.STDOUT).returncode
+
+
+def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
+    subject, result = SUBJECTS[name], Result(name=name)
+    repository, challenge, out = folder / name, folder / "challenge", folder / "out"
+    shutil.rmtree(folder, ignore_errors=True)
+    _import(name, subject, repository)
+    jobs, base = ("--jobs", str(options.jobs)), ("--base", "HEAD~") if subject.bug else ()
+    started = time.monotonic()
+    if _crs(folder / "init.log", "init", repository, challenge, *jobs, *base):
+        return result
+    result.init_seconds = round(time.monotonic() - started)
+    for line in (folder / "init.log").read_text().splitlines():
+        if line.startswith("ok    build: "):
+            result.build = line.split()[2].rstrip(",")
+        elif line.startswith("ok    tests: "):
+            result.tests = "pass"
+        elif line.startswith("warn  tests: left out"):
+            result.tests = f"pass, less {line.count(', ')}"
+        elif line.startswith("warn  tests: they fail"):
+            result.tests = "fail"
+        result.left_out += line.startswith("warn  harness") and "is left out" in line
+
+    limit = ("--time", "30m", "--stop-after", "1") if subject.bug else ("--time", options.time)
+    flags = ("--out", out, "--no-llm", "--sandbox", "local", "--fail-on-finding")
+    code = _crs(folder / "run.log", "run", challenge, *flags, *jobs, *limit)
+    if not (out / "report.json").exists():
+        return result
+    report = json.loads((out / "report.json").read_text())
+    counts = [harness["executions"] for harness in report["fuzzing"].values()]
+    result.harnesses, result.fuzzed = len(counts), sum(map(bool, counts))
+    result.executions, result.findings = sum(counts), len(report["findings"])
+    if subject.bug:
+        guilty = _git(repository, "rev-parse", "HEAD")
+        own = [finding for finding in report["findings"] if finding["commit"] == guilty]
+        result.blamed, result.applied = bool(own) and code == 3, False
+        if own and own[0]["patch"]:
+            _git(repository, "am", str((out / own[0]["patch"]).with_suffix(".mbox")))
+            result.applied = True
+    return result
+
+
+def _row(result: Result) -> list[str]:
+    bug = {None: "", False: "missed", True: "blamed"}[result.blamed]
+    return [
+        result.name,
+        result.build,
+        result.tests,
+        f"{result.fuzzed} of {result.harnesses + result.left_out}",
+        f"{result.executions:,}",
+        str(result.findings),
+        f"{bug}, and `git am` took the patch" if result.applied else bug,
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench.own", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SUBJECTS))
+    parser.add_argument("--out", type=Path, default=Path("build/bench/own"))
+    parser.add_argument("--time", default="3m", help="for a run with no bug put in")
+    parser.add_argument("--jobs", type=positive, default=1)
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in SUBJECTS]:
+        raise BenchError(f"no project is called {unknown[0]}; there are {', '.join(SUBJECTS)}")
+    results = []
+    for name in options.names or SUBJECTS:
+        results.append(trial(name, options.out.resolve() / name, options))
+        save(options.out / name / "result.json", results[-1])
+    heads = ("Project", "Built with", "Tests", "Harnesses fuzzed", "Inputs run", "Findings", "Bug")
+    print(table(heads, map(_row, results)))
+    return 0 if all(result.passed for result in results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(guarded("own", main))
