@@ -36,7 +36,7 @@ SUBJECTS = {
         "cjson_1.7.15.orig.tar.gz",
         "5308fd4bd90cef7aa060558514de6a1a4a0819974a26e6ed13973c5f624c24b2",
         "cJSON-1.7.15",
-        ("cJSON.c", "(can_read(input_buffer, 5) && (strncmp(", "((strncmp("),
+        ("cJSON.c", "(i < (sizeof(number_c_string) - 1)) && ", ""),
     ),
     "libspng": Subject(
         "libspng_0.7.3.orig.tar.gz",

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from crs.engine.libfuzzer import LibFuzzer
 from crs.engine.options import input_limits
 from crs.errors import BadInput
 from crs.fuzz.dictionary import make_dictionary
@@ -76,7 +77,8 @@ def test_a_make_project_at_each_revision_and_with_patches(tmp_path):
         assert lab.run_tests(HEAD).ok
         assert not lab.run_tests(patched(repo, lab, {"src/word.c": ("+=", "-=")})).ok
         with lab.built(Target(flavour=Flavour.COVERAGE)) as workspace:
-            assert b"__profc_word_sum" in (workspace.root / "out/word_fuzzer").read_bytes()
+            seen = LibFuzzer().observe(workspace, "id_1", [b"ab"])
+            assert any(seen.lines["my-word", "src/word.c"].values())
 
 
 def run_on(root, data, *flags):

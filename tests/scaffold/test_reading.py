@@ -105,7 +105,8 @@ def test_a_dockerfile(tmp_path):
         (tmp_path / name).write_text("data")
     (tmp_path / "Dockerfile").write_bytes(
         b"\xef\xbb\xbfFROM base\r\n"
-        b"RUN apt-get update && apt-get install -y make \\\r\n# why\r\n  zlib1g-dev; pip install x\r\n"
+        b"RUN apt-get update && apt-get install -y make \\\r\n# why\r\n"
+        b"  zlib1g-dev; pip install x\r\n"
         b"RUN git clone -b v1 https://example.invalid/other.git\r\n"
         b"run git clone --depth 1 https://example.invalid/word lib && cp lib/ci/build.sh $SRC/\r\n"
         b"ENV MODE fast\r\nWORKDIR $SRC/lib\r\n"
