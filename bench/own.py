@@ -9,8 +9,10 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -106,10 +108,20 @@ def _import(name: str, subject: Subject, repository: Path) -> None:
         _git(repository, "commit", "--quiet", "--all", "--message", "Simplify")
 
 
-def _crs(log: Path, *args: str | Path) -> int:
-    with log.open("w") as file:
-        command = [sys.executable, "-m", "crs", *map(str, args)]
-        return subprocess.run(command, stdout=file, stderr=subprocess.STDOUT).returncode
+def _crs(log: Path, *args: str | Path, enough: Callable[[], bool] = lambda: False) -> int:
+    command = [sys.executable, "-m", "crs", *map(str, args)]
+    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as child:
+        try:
+            while child.poll() is None and not enough():
+                time.sleep(1)
+        finally:
+            child.terminate()
+    return child.returncode
+
+
+def _report(out: Path) -> Any:
+    path = out / "report.json"
+    return json.loads(path.read_text()) if path.exists() else {"fuzzing": {}, "findings": []}
 
 
 def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
@@ -133,12 +145,15 @@ def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
             result.tests = "fail"
         result.left_out += line.startswith("warn  harness") and "is left out" in line
 
-    limit = ("--time", "30m", "--stop-after", "1") if subject.bug else ("--time", options.time)
-    flags = ("--out", out, "--no-llm", "--sandbox", "local", "--fail-on-finding")
-    code = _crs(folder / "run.log", "run", challenge, *flags, *jobs, *limit)
-    if not (out / "report.json").exists():
-        return result
-    report = json.loads((out / "report.json").read_text())
+    def fuzzed_enough() -> bool:
+        """Counted in the fuzzer's own time, so that slow builds cannot use it up."""
+        each = _report(out)["fuzzing"].values()
+        return not subject.bug and sum(h["seconds"] for h in each) >= options.seconds
+
+    flags = ["--out", str(out), "--no-llm", "--sandbox", "local", "--time", "30m", *jobs]
+    flags += ["--stop-after", "1", "--fail-on-finding"] if subject.bug else []
+    code = _crs(folder / "run.log", "run", challenge, *flags, enough=fuzzed_enough)
+    report = _report(out)
     counts = [harness["executions"] for harness in report["fuzzing"].values()]
     result.harnesses, result.fuzzed = len(counts), sum(map(bool, counts))
     result.executions, result.findings = sum(counts), len(report["findings"])
@@ -169,7 +184,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.own", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SUBJECTS))
     parser.add_argument("--out", type=Path, default=Path("build/bench/own"))
-    parser.add_argument("--time", default="3m", help="for a run with no bug put in")
+    parser.add_argument(
+        "--seconds", type=positive, default=20, help="of fuzzing, with no bug put in"
+    )
     parser.add_argument("--jobs", type=positive, default=1)
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in SUBJECTS]:

@@ -74,7 +74,7 @@ def init(
 
     if oss_fuzz and (build or cflags or libs):
         raise BadInput("with --oss-fuzz, build.sh takes the place of --build, --cflags and --libs")
-    logs.configure()
+    logs.configure(lambda line: None)
     request = Request(
         repository=repository,
         destination=destination or default_destination(repository),

@@ -50,7 +50,7 @@ class Draft:
         file = trees.inside(self.root, path)
         file.parent.mkdir(parents=True, exist_ok=True)
         trees.replace_file(file, encode(content) if isinstance(content, str) else content)
-        if path.startswith("container_scripts/"):
+        if path.startswith("container_scripts/") or path.endswith((".sh", ".py")):
             file.chmod(0o755)
 
     def begin(self) -> None:

@@ -62,7 +62,7 @@ def _link(
     job: Job, rehearsal: Rehearsal, steps: Steps, harnesses: Sequence[Harness]
 ) -> list[Harness]:
     linker = Linker(job.repository, rehearsal, steps, job.request.flags)
-    linked = []
+    linked: list[Harness] = []
     for harness in harnesses:
         try:
             line = linker.solve(harness)

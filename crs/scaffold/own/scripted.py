@@ -30,9 +30,6 @@ def make_scripted(job: Job, project: OssFuzz, harnesses: Sequence[Harness]) -> N
     for path, data in project.files.items():
         draft.write(f"src/oss-fuzz/{path}", data)
     draft.keep(job.repository.read(_own_files(job, harnesses)))
-    for path in (draft.root / "src").glob("*/**/*.sh"):
-        if not path.is_relative_to(draft.source):
-            path.chmod(0o755)
     draft.write_build_script(
         "Runs src/oss-fuzz/build.sh, with what its Dockerfile sets.",
         *(f"export {name}={_expanding(value)}" for name, value in project.env.items()),

@@ -63,11 +63,16 @@ def _switch(name: str, kinds: str) -> bool:
     return bool(wanted) and not _NEGATIVE.search(name) and "FUZZ" not in name.upper()
 
 
+def _enables_tests(name: str, description: str) -> bool:
+    says = re.search(r"(?i)[\"'](build|enable) (the )?(unit ?)?test(s|ing| ?suite)\b", description)
+    return _switch(name, _TESTS) or bool(says and not _NEGATIVE.search(name))
+
+
 def _cmake(site: _Site) -> Ways:
     text = site.text("CMakeLists.txt")
-    options = dict.fromkeys(re.findall(r"(?im)^\s*\w*option\s*\(\s*(\w+)\s", text))
+    options = dict(re.findall(r"(?im)^\s*\w*option\s*\(\s*(\w+)\s([^)]*)", text))
     off = [f"-D{name}=OFF" for name in options if _switch(name, _EXTRAS)]
-    on = [f"-D{name}=ON" for name in options if _switch(name, _TESTS)]
+    on = [f"-D{name}=ON" for name, rest in options.items() if _enables_tests(name, rest)]
 
     def steps(*flags: str) -> Steps:
         start = f"cmake -S {shlex.quote(site.folder)} -B crs-build"
@@ -85,11 +90,12 @@ def _cmake(site: _Site) -> Ways:
 
 def _meson(site: _Site) -> Ways:
     text = site.text("meson_options.txt", "meson.options")
-    options = re.findall(r"option\s*\(\s*'([\w-]+)'\s*,[^)]*?type\s*:\s*'(boolean|feature)'", text)
+    options = re.findall(r"option\s*\(\s*'([\w-]+)'([^)]*)", text)
     on = [
-        f"-D{name}={'true' if kind == 'boolean' else 'enabled'}"
-        for name, kind in options
-        if _switch(name, _TESTS)
+        f"-D{name}={value}"
+        for name, rest in options
+        for kind, value in (("'boolean'", "true"), ("'feature'", "enabled"))
+        if kind in rest and _enables_tests(name, rest)
     ]
 
     def steps(*flags: str) -> Steps:

@@ -33,7 +33,8 @@ def settle_tests(job: Job, rehearsal: Rehearsal, ways: Ways, build: Steps) -> St
     problems = []
     for steps in tests:
         job.draft.write_tests(steps)
-        done, failed = rehearsal.test(), []
+        done = rehearsal.test()
+        failed: list[str] = []
         if not done.ok and (fewer := without_failures(steps, done.text)):
             job.draft.write_tests(fewer[0])
             if (again := rehearsal.test()).ok:
