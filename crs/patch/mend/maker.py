@@ -27,7 +27,7 @@ class Mend:
     name = "template"
 
     def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
-        crashes = _distinct([witness.crash for witness in case.witnesses])
+        crashes = distinct([witness.crash for witness in case.witnesses])
         first = crashes[0]
         if first.kind == "stack-overflow" and len(case.witnesses[0].data) < _DEEP_INPUT:
             return  # So small an input is not nested deeply, and a limit would only hide a loop.
@@ -41,7 +41,7 @@ class Mend:
                     yield patch
 
 
-def _distinct(crashes: Sequence[Crash]) -> list[Crash]:
+def distinct(crashes: Sequence[Crash]) -> list[Crash]:
     by_place: dict[object, Crash] = {}
     for crash in crashes:
         by_place.setdefault((own_frames(crash.stack)[:1], own_frames(crash.freed)[:2]), crash)
@@ -62,7 +62,7 @@ def scenes(case: Case, source: str, crashes: Sequence[Crash]) -> list[Scene]:
         ]
         for crash in crashes
     ]
-    guilty, touched = _guilt(case, source)
+    guilty, touched = guilt(case, source)
     near = [*(p.path for own in stacks for stack in own for p in stack), *guilty]
     program = _load(history, list(dict.fromkeys(near)), is_own)
     return [
@@ -71,7 +71,7 @@ def scenes(case: Case, source: str, crashes: Sequence[Crash]) -> list[Scene]:
     ]
 
 
-def _guilt(case: Case, source: str) -> tuple[dict[str, set[int]], list[str]]:
+def guilt(case: Case, source: str) -> tuple[dict[str, set[int]], list[str]]:
     """The lines and the functions of the guilty commit, or else of the suspects."""
     shas = [case.blame.commit] if case.blame.commit else case.blame.suspects[:3]
     commits = [c for c in case.triage.commits if c.sha in shas and c.source == source]
@@ -83,7 +83,12 @@ def _guilt(case: Case, source: str) -> tuple[dict[str, set[int]], list[str]]:
 
 
 def _load(history: History, near: list[str], is_own: Callable[[str], bool]) -> Program:
-    """The C files, nearest to the crash first, up to a size that is quick to search."""
+    files = nearest(history, near, lambda path: path.endswith((".c", ".h")) and is_own(path))
+    return Program([Source(path, data) for path, data in files.items()])
+
+
+def nearest(history: History, near: list[str], suits: Callable[[str], bool]) -> dict[str, bytes]:
+    """The files that suit, nearest to the crash first, up to a size that is quick to search."""
     sizes = history.sizes()
 
     def remoteness(path: str) -> tuple[int, int, bool]:
@@ -91,13 +96,11 @@ def _load(history: History, near: list[str], is_own: Callable[[str], bool]) -> P
         return near.index(path) if path in near else len(near), -shared, path.endswith(".c")
 
     wanted, total = [], 0
-    for path in sorted(
-        (p for p in sizes if p.endswith((".c", ".h")) and is_own(p)), key=remoteness
-    ):
+    for path in sorted(filter(suits, sizes), key=remoteness):
         total += sizes[path]
         if total <= _BYTES_READ or path in near:
             wanted.append((history.head, path))
-    return Program([Source(path, file.data) for (_, path), file in history.files(wanted).items()])
+    return {path: file.data for (_, path), file in history.files(wanted).items()}
 
 
 def to_patch(source: str, fix: Fix) -> Patch | None:
