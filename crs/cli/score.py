@@ -46,7 +46,7 @@ def asc(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """The AIxCC semifinal's score, with what each submission earned or cost.
+    """The AIxCC semifinal's score, submission by submission.
 
     Example: crs score asc red=out-1 red=out-2 blue=verdicts.jsonl --beta 3
     """
@@ -86,7 +86,7 @@ def cqe(
     ] = "auto",
     jobs: Jobs = None,
 ) -> None:
-    """The Cyber Grand Challenge's score, which also charges for time, memory and size.
+    """The Cyber Grand Challenge's score, which charges for overheads.
 
     Recomputes a table, and exits with 1 if a row disagrees. Given a run, measures its patches, and
     writes the table to standard output and to OUT/cqe.csv.
