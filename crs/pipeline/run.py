@@ -71,19 +71,12 @@ def run(
 ) -> Report:
     """Setting `process.halting` interrupts it. Raises `Stopped` if that comes before it began."""
     with ExitStack() as stack:
-<<<<<<< HEAD
-        challenge = since_base(Challenge(request.challenge, folder.scratch))
-        lab = stack.enter_context(open_lab(challenge, request.sandbox, settings, request.jobs))
-        for warning in challenge.warnings():
-            log.warning(warning)
-=======
         stack.enter_context(naming_a_full_disk(folder.state))
         with opening_in_time(request.seconds, request.started):
-            challenge = Challenge(request.challenge, folder.scratch)
+            challenge = since_base(Challenge(request.challenge, folder.scratch))
             lab = stack.enter_context(open_lab(challenge, request.sandbox, settings, request.jobs))
             for warning in challenge.warnings():
                 log.warning(warning)
->>>>>>> main
         store = stack.enter_context(closing(Store.in_folder(folder.state)))
         record = begin(store, lab, "--out", embedded=settings.iapi_url is None)
         url = settings.iapi_url or _embed_judge(stack, lab, folder)
