@@ -38,10 +38,19 @@ fi
 if compgen -G "$tray/offered/*" >/dev/null; then
     merge "$corpus" "$tray/offered"
 fi
+# relay COMMAND...: prints its exit status, and ends once its output does. That goes on for as long
+# as a checkpoint runs in the first process's place.
+relay() {
+    { { "$@" 2>&1 3>&-; echo $? >&3; } | cat >&2; } 3>&1
+}
 while (((left = end - SECONDS) > 0 && failures < 3)); do
-    # The pipe stays open for as long as a checkpoint goes on in the first process's place.
-    "$binary" -max_total_time=$left -artifact_prefix="$tray/new/" "$@" "$corpus" 2>&1 | cat
-    status=${PIPESTATUS[0]}
+    {
+        read -r status
+        # A child that the harness leaves behind holds the pipe too, perhaps for ever.
+        patience=5
+        [[ $status = 0 || $* = *-runs=0* ]] || patience=$((end > SECONDS ? end - SECONDS + 15 : 15))
+        read -rt $patience
+    } < <(relay "$binary" -max_total_time=$left -artifact_prefix="$tray/new/" "$@" "$corpus")
     [ "$corpus" = "$tray/corpus" ] || cp -rn "$corpus" "$tray"
     echo "crs: ended $status"
     ((status == 0)) && exit 0

@@ -113,10 +113,17 @@ def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
     wait_for(lambda: not processes_naming(word))
 
 
+def test_a_child_that_a_harness_leaves_behind_does_not_hold_up_the_fuzzer(kit):
+    harness = "[[ $* = *-artifact_prefix* ]] && { setsid sleep 3000 & }; printf '#7\\tDONE cov: 1\\n'"
+    with scripted(kit, harness=harness) as lab, lab.built(HEAD) as workspace:
+        harvest = LibFuzzer().fuzz(workspace, Campaign("id_1", 3000))
+    assert (harvest.problem, harvest.progress.executions) == ("", 7)
+
+
 def test_ten_thousand_crashes_of_one_bug_leave_a_few_inputs(kit):
     harness = f"""
         [[ $* =~ -artifact_prefix=([^ ]*) ]] || exit 0
-        printf '#1\\tINITED\\n'
+        printf '#1\\tINITED cov: 1\\n'
         for ((n = 0; n < 10000; n++)); do
             printf -v file '%scrash-%040d' "${{BASH_REMATCH[1]}}" $n
             ((n < 200)) && echo $n >$file
