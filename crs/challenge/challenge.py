@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -12,6 +11,7 @@ from crs.challenge.git import mirror
 from crs.challenge.history import History
 from crs.challenge.project import load_project
 from crs.challenge.sandbox import read_env_file
+from crs.challenge.slips import slips
 from crs.crash.signature import own_frames
 from crs.errors import BadInput
 from crs.model import HEAD, Frame, Record, Target
@@ -88,13 +88,7 @@ class Challenge:
                         f"the submodule src/{name}/{path} is empty; if the build needs it, "
                         f"run `git submodule update --init --recursive` in src/{name}"
                     )
-        for script in trees.walk(self.root / "container_scripts"):
-            if re.match(rb"(\xef\xbb\xbf#!|#!.*\r\n)", trees.read_file(script, 1 << 20) or b""):
-                found.append(
-                    f"{script.relative_to(self.root)} was saved with CRLF or a byte order mark, "
-                    "which a shell cannot read; convert it with `dos2unix`"
-                )
-        return found
+        return [*found, *slips(self.root, self.project)]
 
     def source_of(self, commit: str) -> History | None:
         return next((h for h in self.sources.values() if commit in h.parents), None)

@@ -33,6 +33,7 @@ class History:
         checked_out = self._resolve("HEAD")
         wanted = (ref, f"origin/{ref}") if ref else ("main", "origin/main", "HEAD")
         head = next(filter(None, map(self._resolve, wanted)), None)
+        head = head or (self._in_any_case(ref) if ref else None)
         if head is None and checked_out is None:
             raise BadInput(f"the source {checkout} has no commits")
         if head is None:
@@ -45,6 +46,12 @@ class History:
             "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}"
         )
         return done.stdout.decode().strip() if done.ok else None
+
+    def _in_any_case(self, ref: str) -> str | None:
+        """`Main` names `main` where file names ignore case, so it may have worked for its writer."""
+        names = self.git("for-each-ref", "--format=%(refname:short)").splitlines()
+        alike = [name for name in names if name.lower() == ref.lower()]
+        return self._resolve(alike[0]) if len(alike) == 1 else None
 
     @cached_property
     def parents(self) -> dict[str, tuple[str, ...]]:

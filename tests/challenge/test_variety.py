@@ -149,6 +149,19 @@ def test_scripts_saved_on_windows_are_pointed_out(kit):
     assert "container_scripts/cp_build was saved with CRLF" in warning
 
 
+def test_letter_case_is_forgiven_in_a_ref_and_pointed_out_in_a_sanitizer(kit):
+    *_, head = kit.repo.filler(2)
+    kit.describe(cp_sources={"lib": {"ref": "Main"}}, sanitizers={"id_1": "addresssanitizer: SEGV"})
+    challenge = kit.open()
+    assert challenge.heads == {"lib": head}
+    assert challenge.warnings() == [
+        "sanitizer id_1 can never fire, since letter case counts: write AddressSanitizer"
+    ]
+    kit.repo.git("tag", "MAIN")
+    with pytest.raises(BadInput, match="no branch, tag or commit called 'Main'"):
+        kit.open()
+
+
 def test_an_env_file_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / ".env.docker").write_bytes(b"\xef\xbb\xbfA=-x -y\r\n# B = 1\r\n\r\n  C=\r\nD=1")
     assert read_env_file(tmp_path) == {"A": "-x -y", "C": "", "D": "1"}
