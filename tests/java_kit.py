@@ -50,8 +50,8 @@ echo Harness >$folder/target_class
 TESTS = """\
 #!/bin/bash
 [ -d /work/classes ] || exit 1
-java -XX:TieredStopAtLevel=1 -cp /work/classes Cases $(find /src/test -type f -not -name '*.java') \\
-    || exit 2
+cases=$(find /src/test -type f -not -name '*.java')
+java -XX:TieredStopAtLevel=1 -cp /work/classes Cases $cases || exit 2
 """
 
 LIB = "src/main/java/lib/Lib.java"

@@ -64,6 +64,12 @@ def is_plain(crash: Crash) -> bool:
     return crash.tool == UNCAUGHT
 
 
+def may_be_in(frame: Frame, source: bytes) -> bool:
+    """Whether a file of the frame's name is of its package: a library may use the name too."""
+    package = frame.module.rpartition(".")[0].encode()
+    return not package or bool(re.search(rb"\bpackage\s+%s\s*;" % re.escape(package), source))
+
+
 def kind_of(title: str) -> str | None:
     """The kind that a detector's title stands for, with or without its level."""
     issue = _ISSUE.search(title)

@@ -9,6 +9,7 @@ from crs.code.index import SourceFile
 from crs.code.languages import grammar_of
 from crs.code.roles import is_harness, is_test
 from crs.code.text import printable, squeeze
+from crs.triage.sinks import SinkCall, sink_calls
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class Change:
     removed: tuple[str, ...]
     added: tuple[str, ...]
     context: str
+    sinks: tuple[SinkCall, ...] = ()
+    """Those on the added lines."""
+    sinks_nearby: tuple[SinkCall, ...] = ()
 
 
 def is_project_code(path: str) -> bool:
@@ -49,6 +53,10 @@ def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iter
                 removed=removed,
                 added=added,
                 context="\n".join(map(new.body, around)),
+                sinks=tuple(c for c in sink_calls(new) if any(n in hunk.new_lines for n in c.lines)),
+                sinks_nearby=tuple(
+                    c for c in sink_calls(new) if new.function_at(c.lines.start) in around
+                ),
             )
 
 

@@ -1,4 +1,4 @@
-"""The kinds of change that bring in memory bugs."""
+"""The kinds of change that bring in bugs."""
 
 import math
 import re
@@ -9,11 +9,16 @@ from crs.code.align import likeness
 from crs.code.text import printable, shape, squeeze, tokens
 from crs.model import Risk
 from crs.triage.changes import Change
+from crs.triage.sinks import sink_kinds
 
 WEIGHTS = {
+    "adds a sink": 8.0,
+    "removes a defence": 7.0,
     "removes a check": 5.0,
     "changes a check": 4.0,
     "changes size arithmetic": 4.0,
+    "changes the way to a sink": 4.0,
+    "builds a sink's argument": 4.0,
     "adds a free": 3.0,
     "adds a copy": 3.0,
     "removes an initialisation": 3.0,
@@ -47,6 +52,7 @@ _NEW = {
     "adds parsing": _PARSING,
     "adds indexing": _INDEXING,
 }
+_MEMORY_ONLY = ("adds a free", "adds a copy", "adds indexing")
 _PAIRING_LIMIT = 2500
 
 
@@ -62,7 +68,12 @@ def risks_of(changes: Sequence[Change]) -> list[Risk]:
         if list(map(shape, removed)) == list(map(shape, added)) and _only_renamed(change):
             continue
         first_of_each: dict[str, str] = {}
-        for kind, line in _kinds(removed, added):
+        kinds = [*_kinds(removed, added)]
+        if change.path.endswith(".java"):
+            # A collector frees, and the JVM checks every index and copy.
+            kinds = [found for found in kinds if found[0] not in _MEMORY_ONLY]
+            kinds += sink_kinds(added, removed, change.sinks, change.sinks_nearby)
+        for kind, line in kinds:
             first_of_each.setdefault(kind, line)
         risks += [
             Risk(

@@ -1,0 +1,1 @@
+"""Jazzer. The classes in `driver/` run inside its JVM, between it and the harness."""

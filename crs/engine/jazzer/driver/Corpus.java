@@ -1,0 +1,131 @@
+package crsjvm;
+
+import crsjvm.Site.Kind;
+import java.util.*;
+
+/** Runs inputs, keeps those that do something new, and reports findings. */
+final class Corpus {
+    private static final int ENTRIES_PER_SITE = 6;
+    private static final int INPUTS_PER_FAULT = 4;
+    private static final int LONGEST_KEPT = 1 << 16;
+    private static final long SLOW_NANOS = 250_000_000;
+
+    final Harness harness;
+    final Edges edges = new Edges();
+    final List<Entry> entries = new ArrayList<>();
+    final List<Site> sinks = new ArrayList<>();
+    final PriorityQueue<Entry> unstudied =
+            new PriorityQueue<>(Comparator.comparing(entry -> -entry.urgency));
+    /** The names of the inputs that earlier JVMs have studied. */
+    final Set<String> studied = new HashSet<>(Arrays.asList(Tray.read("studied").split("\n")));
+    long crashes;
+    boolean loading = true;
+    private final Map<String, List<String>> faults = new HashMap<>();
+
+    Corpus(Harness harness) throws ReflectiveOperationException {
+        this.harness = harness;
+    }
+
+    /** Returns whether it ran without a finding. */
+    boolean offer(String data) {
+        return offer(data, null);
+    }
+
+    boolean offer(String data, Fields.Recorder recorder) {
+        edges.clear();
+        int classes = Weaver.classesLoaded;
+        Finding finding = harness.run(data, recorder);
+        if (finding != null) {
+            // Neither search keeps it, so neither spends its time on a bug that is found.
+            edges.clear();
+            report(finding, data);
+            return false;
+        }
+        boolean news = edges.absorb() || Trace.newKey;
+        boolean slow = harness.nanos > SLOW_NANOS && classes == Weaver.classesLoaded;
+        if (slow) edges.clear();
+        if (news && (edges.newEdge || !slow && data.length() <= LONGEST_KEPT)) keep(data);
+        return true;
+    }
+
+    /** For the input that has just run. */
+    Entry keep(String data) {
+        Entry entry = new Entry(data);
+        String name = Tray.name(data);
+        Tray.write("kept/" + name, data);
+        entries.add(entry);
+        entry.urgency = edges.newEdge || Trace.newKey ? 1 : 0.1;
+        double best = 0;
+        for (int i = 0; i < Trace.touchedCount; i++) {
+            Site site = Site.all[Trace.touched[i]];
+            if (site.kind == Kind.METHOD) {
+                site.visitors++;
+                entry.methods.add(site);
+            } else if (site.kind == Kind.LINE || site.kind == Kind.SINK) {
+                visit(site, entry);
+                // Among equals the last, which is the deepest.
+                double worth = worth(site) / site.visitors / site.visitors;
+                if (worth >= best) {
+                    best = worth;
+                    entry.focus = site;
+                }
+            }
+        }
+        if (best < 0.2) entry.focus = null;
+        entry.urgency *= (1 + best) * (loading ? 1 : 2) * (studied.contains(name) ? 0.02 : 1);
+        entry.urgency *= 0.5 + Text.random.nextDouble();
+        unstudied.add(entry);
+        return entry;
+    }
+
+    private static double worth(Site site) {
+        double suspicion = site.aim == null ? 1 : 2 + Math.sqrt(site.aim.weight);
+        return site.fired ? 0 : site.kind == Kind.SINK ? 4 * suspicion : suspicion;
+    }
+
+    private void visit(Site site, Entry entry) {
+        if (site.visitors++ == 0) {
+            if (site.kind == Kind.SINK) sinks.add(site);
+            else site.aim.reached.add(site);
+        }
+        if (site.entries.size() < ENTRIES_PER_SITE) site.entries.add(entry);
+        else site.entries.set(2 + Text.below(ENTRIES_PER_SITE - 2), entry);
+    }
+
+    private void report(Finding finding, String data) {
+        crashes++;
+        List<String> known = faults.computeIfAbsent(finding.key, key -> new ArrayList<>());
+        if (known.isEmpty() && !finding.isHang) markFired(finding);
+        // A later input is wanted only if it is much shorter. A hang is too dear to replay twice.
+        boolean wanted = known.isEmpty() || !finding.isHang && known.size() < INPUTS_PER_FAULT
+                && 2 * data.length() < known.get(known.size() - 1).length();
+        if (!wanted) return;
+        known.add(data);
+        String name = Tray.name(data);
+        Tray.write("found/" + name, data);
+        Tray.write("reports/" + name, finding.report());
+        Tray.say("found " + name);
+    }
+
+    private static void markFired(Finding finding) {
+        for (int id = 0; id < Site.count; id++) {
+            Site site = Site.all[id];
+            for (int i = 0; site.kind == Kind.SINK && i < finding.stack.length; i++) {
+                StackTraceElement frame = finding.stack[i];
+                site.fired |= frame.getLineNumber() == site.line
+                        && ("/" + site.file).endsWith("/" + frame.getFileName());
+            }
+        }
+    }
+
+    Fields fields(Entry entry) {
+        return entry.fields != null ? entry.fields : (entry.fields = fields(entry.data));
+    }
+
+    Fields fields(String data) {
+        if (!harness.takesProvider()) return Fields.whole(data);
+        Fields.Recorder recorder = new Fields.Recorder(data);
+        offer(data, recorder);
+        return recorder.fields();
+    }
+}

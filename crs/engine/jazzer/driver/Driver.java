@@ -1,0 +1,92 @@
+package crsjvm;
+
+import java.io.*;
+import java.security.*;
+import java.util.*;
+
+/** The target class that Jazzer is given. It runs the challenge's harness as the plan says. */
+public final class Driver {
+    private static Search search;
+
+    public static void fuzzerInitialize() {
+        PrintStream errors = System.err;
+        try {
+            MessageDigest printed = Tray.sha1();
+            OutputStream nowhere = new OutputStream() {
+                @Override public void write(int one) { }
+                @Override public void write(byte[] some, int start, int length) { }
+            };
+            String mode = Plan.one("mode");
+            System.setErr(new PrintStream(nowhere));
+            System.setOut(new PrintStream(mode.equals("observe") ? new DigestOutputStream(nowhere, printed) : nowhere));
+            Harness harness = new Harness();
+            if (mode.equals("shrink")) {
+                shrink(harness);
+            } else if (mode.equals("screen") || mode.equals("observe")) {
+                runEach(harness, printed);
+            } else {
+                search = new Search(harness);
+                search.load(mode.equals("fuzz"));
+                if (mode.equals("fuzz")) return;
+            }
+            finish();
+        } catch (Throwable failed) {
+            while (failed.getCause() != null) failed = failed.getCause();
+            failed.printStackTrace(errors);
+            Tray.say("failed " + failed);
+            Runtime.getRuntime().halt(1);
+        }
+    }
+
+    public static void fuzzerTestOneInput(byte[] data) {
+        search.step(Text.of(data));
+    }
+
+    static void finish() {
+        Tray.say("finished");
+        Runtime.getRuntime().halt(0);
+    }
+
+    /** Writes a report for each input with a finding, and the line counts of the others. */
+    private static void runEach(Harness harness, MessageDigest printed) {
+        long[] totals = new long[Site.MOST];
+        StringBuilder output = new StringBuilder();
+        Set<String> skipped = new HashSet<>(Tray.list("skip"));
+        for (int number = 0, count = Tray.list("inputs").size(); number < count; number++) {
+            String data = Tray.read("inputs/" + number);
+            printed.reset();
+            Finding finding = skipped.contains(Tray.name(data))
+                    ? Finding.hang(new StackTraceElement[0]) : harness.run(data);
+            if (finding != null) {
+                Tray.write("reports/" + number, finding.report());
+                continue;
+            }
+            output.append(Text.of(printed.digest()));
+            for (int i = 0; i < Trace.touchedCount; i++) {
+                totals[Trace.touched[i]] += Trace.counts[Trace.touched[i]];
+            }
+        }
+        StringBuilder lines = new StringBuilder();
+        for (int id = 0; id < Site.count; id++) {
+            Site site = Site.all[id];
+            if (site.kind == Site.Kind.LINE) lines.append(site.file + "\t" + site.line + "\t" + totals[id] + "\n");
+        }
+        Tray.write("lines", Text.raw(lines.toString()));
+        Tray.write("output", Tray.name(output.toString()));
+    }
+
+    private static void shrink(Harness harness) {
+        String data = Tray.read("inputs/0");
+        Finding wanted = Tray.list("skip").isEmpty() ? harness.run(data) : null;
+        if (wanted == null || wanted.isHang) return;
+        long deadline = System.nanoTime() + (long) (Double.parseDouble(Plan.one("seconds")) * 1e9);
+        for (int before = Integer.MAX_VALUE; data.length() < before; ) {
+            before = data.length();
+            data = Text.shrink(data, less -> {
+                Finding found = less.isEmpty() || System.nanoTime() > deadline ? null : harness.run(less);
+                return found != null && found.key.equals(wanted.key);
+            });
+            Tray.write("shrunk", data);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package crsjvm;
+
+import java.util.*;
+
+/** Shares the time among libFuzzer's own mutations, the Solver and the Mutator. */
+final class Search {
+    private static final long SECOND = 1_000_000_000;
+    private static final long LIBFUZZER_TURN = SECOND / 50;
+    private static final long OWN_TURN = SECOND / 12;
+    private static final long PICK_NANOS = SECOND / 100;
+    private static final int PICK_RUNS = 48;
+
+    private final Corpus corpus;
+    private final Solver solver;
+    private long deadline, nextTurn, nextNews, solving, mutating;
+
+    Search(Harness harness) throws ReflectiveOperationException {
+        corpus = new Corpus(harness);
+        solver = new Solver(corpus, () -> System.nanoTime() > deadline);
+    }
+
+    void load(boolean mutates) {
+        for (String data : Tray.inputs("corpus")) corpus.offer(data);
+        // These are an earlier JVM's, if that ended before its time.
+        for (String data : Tray.inputs("kept")) corpus.offer(data);
+        Tray.say("loaded");
+        List<String> offered = Tray.inputs("offered");
+        for (String data : offered) corpus.offer(data);
+        if (mutates) {
+            for (String data : Arrays.asList("\n", "a")) corpus.offer(data);
+            if (corpus.entries.isEmpty()) corpus.entries.add(new Entry(""));
+            if (corpus.harness.takesProvider()) fit(offered);
+        }
+        corpus.loading = false;
+        deadline = System.nanoTime() + (long) (Double.parseDouble(Plan.one("seconds")) * SECOND);
+        tell();
+    }
+
+    /** Puts each sample into the fields that the harness reads, under each choice that it makes. */
+    private void fit(List<String> samples) {
+        Fields blank = corpus.fields("");
+        for (int index : blank.indexes(true).subList(0, Math.min(8, blank.indexes(true).size()))) {
+            for (int value = 0; value < 16; value++) corpus.offer(blank.withNumber(index, value).encode());
+        }
+        for (String sample : samples) {
+            for (int i = 0; i < 3; i++) {
+                Fields fields = i == 0 ? blank : corpus.fields(Text.any(corpus.entries));
+                List<Integer> texts = fields.indexes(false);
+                int index = i == 0 ? texts.get(texts.size() - 1) : Text.any(texts);
+                corpus.offer(fields.with(index, sample).encode());
+            }
+        }
+    }
+
+    /** libFuzzer's input runs last, so that the counters it reads are that input's. */
+    void step(String data) {
+        long now = System.nanoTime();
+        if (now > nextTurn) {
+            while (System.nanoTime() < Math.min(deadline, now + OWN_TURN)) work();
+            long end = System.nanoTime();
+            nextTurn = end + (end - now) / (OWN_TURN / LIBFUZZER_TURN);
+            if (end > nextNews || end > deadline) tell();
+            if (end > deadline) Driver.finish();
+        }
+        corpus.offer(data);
+    }
+
+    private void work() {
+        long began = System.nanoTime();
+        boolean steers = !Plan.without("steering");
+        if (steers && solving <= 2 * mutating && !corpus.unstudied.isEmpty()) {
+            Entry entry = corpus.unstudied.poll();
+            solver.study(entry);
+            corpus.studied.add(Tray.name(entry.data));
+            solving += System.nanoTime() - began;
+            return;
+        }
+        Site site = steers && !Text.oneIn(3) ? pickSite() : null;
+        Entry entry = lessUsed(site != null ? site.entries : corpus.entries);
+        if (steers && site != null && solving <= mutating / 4) {
+            // Its guesses are random, so a second study may do what the first did not.
+            entry.focus = site;
+            solver.study(entry);
+            solving += System.nanoTime() - began;
+            return;
+        }
+        Mutator mutator = new Mutator(corpus, entry, site);
+        for (int i = 0; i < PICK_RUNS && System.nanoTime() - began < PICK_NANOS; i++) {
+            corpus.offer(mutator.next());
+        }
+        long spent = System.nanoTime() - began;
+        entry.spentNanos += spent;
+        mutating += spent;
+        // Time that the Solver had no use for is not owed to it.
+        solving = Math.max(solving, corpus.unstudied.isEmpty() ? mutating / 5 : 0);
+    }
+
+    private static Entry lessUsed(List<Entry> entries) {
+        Entry one = Text.any(entries), other = Text.any(entries);
+        return cost(one) < cost(other) ? one : other;
+    }
+
+    private static double cost(Entry entry) {
+        return (entry.spentNanos + PICK_NANOS) * Math.sqrt(16 + entry.data.length());
+    }
+
+    /** A sink that has not fired, or a line that few inputs run of a commit drawn by weight. */
+    private Site pickSite() {
+        List<Site> sites = corpus.sinks;
+        if (sites.isEmpty() || !Text.oneIn(4)) {
+            double total = 0;
+            for (Plan.Aim aim : Plan.aims) {
+                if (aim.reached.isEmpty()) continue;
+                total += aim.weight;
+                if (Text.random.nextDouble() * total <= aim.weight) sites = aim.reached;
+            }
+        }
+        Site best = null;
+        for (int i = 0; i < 3 && !sites.isEmpty(); i++) {
+            Site site = Text.any(sites);
+            if (!site.fired && (best == null || site.visitors < best.visitors)) best = site;
+        }
+        return best;
+    }
+
+    private void tell() {
+        nextNews = System.nanoTime() + SECOND;
+        StringBuilder reached = new StringBuilder();
+        for (Plan.Aim aim : Plan.aims) {
+            for (Site site : aim.reached) reached.append(site.file + "\t" + site.line + "\t1\n");
+        }
+        Tray.write("lines", Text.raw(reached.toString()));
+        Tray.write("studied", String.join("\n", corpus.studied));
+        Tray.say("progress " + corpus.harness.executions + " " + corpus.edges.covered + " " + corpus.crashes);
+    }
+}

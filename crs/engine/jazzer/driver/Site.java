@@ -1,0 +1,43 @@
+package crsjvm;
+
+import java.util.*;
+
+/** A place in the project's code that reports to Trace. */
+final class Site {
+    enum Kind { METHOD, LINE, SINK, EQUALS, PREFIX, SUFFIX, CONTAINS, LOOKUP, SWITCH, REGEX }
+
+    static final int MOST = 1 << 20;
+    static final Site[] all = new Site[MOST];
+    static volatile int count;
+
+    final int id;
+    final Kind kind;
+    final String file;
+    final int line;
+    /** The commit that wrote the line, if it is one that the search aims at. */
+    final Plan.Aim aim;
+    /** The constants of its method. */
+    List<String> words = Collections.emptyList();
+    String sink;
+
+    /** A few of the inputs that get here, and how many there have been. */
+    final List<Entry> entries = new ArrayList<>(0);
+    int visitors;
+    int studied;
+    int keys;
+    boolean fired;
+
+    private Site(Kind kind, String file, int line) {
+        this.id = count;
+        this.kind = kind;
+        this.file = file;
+        this.line = line;
+        this.aim = Plan.lines.getOrDefault(file, Collections.emptyMap()).get(line);
+    }
+
+    static synchronized Site add(Kind kind, String file, int line) {
+        Site site = all[count] = new Site(kind, file, line);
+        count++;
+        return site;
+    }
+}

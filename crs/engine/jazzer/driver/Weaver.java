@@ -1,0 +1,167 @@
+package crsjvm;
+
+import static org.objectweb.asm.Opcodes.*;
+
+import crsjvm.Site.Kind;
+import java.lang.instrument.*;
+import java.security.ProtectionDomain;
+import java.util.*;
+import org.objectweb.asm.*;
+import org.objectweb.asm.tree.*;
+
+/**
+ * Adds calls of Trace to the project's classes, before Jazzer instruments them. It adds no branch,
+ * so Jazzer's edges stay as they were. The ASM that it uses is the one inside Jazzer.
+ */
+public final class Weaver implements ClassFileTransformer {
+    private static final String OBJECT = "Ljava/lang/Object;";
+    private static final Map<String, Kind> COMPARISONS = new HashMap<>();
+
+    static {
+        name(Kind.EQUALS, "equals equalsIgnoreCase contentEquals compareTo compareToIgnoreCase");
+        name(Kind.PREFIX, "startsWith startsWithIgnoreCase regionMatches");
+        name(Kind.SUFFIX, "endsWith endsWithIgnoreCase");
+        name(Kind.CONTAINS, "contains containsIgnoreCase indexOf lastIndexOf split replace");
+        name(Kind.REGEX, "matches matcher replaceAll replaceFirst");
+    }
+
+    /** While classes load, a slow input is not a hang. */
+    static volatile int classesLoaded;
+
+    private final Set<String> packages = new HashSet<>(Plan.all("package"));
+    private final boolean everyLine = Plan.one("mode").equals("observe");
+
+    public static void premain(String options, Instrumentation jvm) throws Exception {
+        Plan.read();
+        jvm.addTransformer(new Weaver());
+    }
+
+    private static void name(Kind kind, String methods) {
+        for (String method : methods.split(" ")) COMPARISONS.put(method, kind);
+    }
+
+    @Override
+    public byte[] transform(
+            ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] code) {
+        if (name == null || loader == null) return null;
+        if (!name.contains("$Proxy") && !name.contains("Generated")) classesLoaded++;
+        String folder = name.substring(0, name.lastIndexOf('/') + 1);
+        if (!packages.contains(folder) || !seesTrace(loader)) return null;
+        // The JVM takes an exception from here as "no change", which is right for an odd class.
+        ClassNode type = new ClassNode();
+        new ClassReader(code).accept(type, 0);
+        for (MethodNode method : type.methods) {
+            if (method.instructions.size() > 0) weave(folder + type.sourceFile, method);
+        }
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        type.accept(writer);
+        return writer.toByteArray();
+    }
+
+    private static boolean seesTrace(ClassLoader loader) {
+        while (loader != null && loader != Trace.class.getClassLoader()) loader = loader.getParent();
+        return loader != null;
+    }
+
+    private void weave(String file, MethodNode method) {
+        InsnList code = method.instructions;
+        List<String> words = Constants.of(code);
+        Map<Integer, Plan.Aim> aimed = Plan.lines.getOrDefault(file, Collections.emptyMap());
+        Map<Integer, Site> lines = new HashMap<>();
+        int line = 0;
+        boolean lineBegins = false;
+        for (AbstractInsnNode step : code.toArray()) {
+            if (step instanceof LineNumberNode) {
+                line = ((LineNumberNode) step).line;
+                lineBegins = everyLine || aimed.containsKey(line);
+            }
+            if (step.getOpcode() < 0) continue;
+            if (lineBegins) {
+                Site site = lines.computeIfAbsent(line, at -> Site.add(Kind.LINE, file, at));
+                site.words = words;
+                // A stack frame names an object under construction by the label of its NEW.
+                if (step.getOpcode() == NEW) code.insert(step, call("reach", "", site));
+                else code.insertBefore(step, call("reach", "", site));
+                lineBegins = false;
+            }
+            if (step instanceof MethodInsnNode && !everyLine) {
+                watch(method, (MethodInsnNode) step, file, line, words);
+            }
+        }
+        if (!words.isEmpty() && !everyLine) {
+            Site site = Site.add(Kind.METHOD, file, 0);
+            site.words = words;
+            code.insert(call("reach", "", site));
+        }
+    }
+
+    /** Passes the operands of a sink or a comparison to Trace, by way of spare local variables. */
+    private void watch(
+            MethodNode method, MethodInsnNode call, String file, int line, List<String> words) {
+        boolean constant = call.getPrevious() instanceof LdcInsnNode;
+        List<Type> operands = new ArrayList<>(Arrays.asList(Type.getArgumentTypes(call.desc)));
+        String owner = call.owner.substring(call.owner.lastIndexOf('/') + 1);
+        String sink = Plan.sinks.get(owner + "." + call.name.replace("<init>", "new"));
+        if (constant && operands.size() == 1) sink = null;
+        Kind kind = sink != null ? Kind.SINK : comparison(call, owner);
+        if (kind == null) return;
+        boolean receiver = call.getOpcode() != INVOKESTATIC && !call.name.equals("<init>");
+        if (receiver) operands.add(0, Type.getObjectType(call.owner));
+
+        InsnList before = new InsnList(), restore = new InsnList();
+        List<Integer> objects = new ArrayList<>();
+        int slot = method.maxLocals;
+        for (Type operand : operands) {
+            before.insert(new VarInsnNode(operand.getOpcode(ISTORE), slot));
+            restore.add(new VarInsnNode(operand.getOpcode(ILOAD), slot));
+            if (operand.getSort() >= Type.ARRAY) objects.add(slot);
+            slot += operand.getSize();
+        }
+        if (objects.size() < (kind == Kind.SINK || kind == Kind.SWITCH ? 1 : 2)) return;
+        Site site = Site.add(kind, file, line);
+        site.words = words;
+        site.sink = sink;
+        int first = objects.get(0), second = objects.get(Math.min(1, objects.size() - 1));
+        if (kind == Kind.SINK) {
+            for (int each : objects.subList(receiver && second != first ? 1 : 0, objects.size())) {
+                before.add(call("sink", OBJECT, site, each));
+            }
+        } else if (kind == Kind.LOOKUP || owner.equals("Pattern")) {
+            before.add(call("compare", OBJECT + OBJECT, site, second, first));
+        } else {
+            before.add(call("compare", OBJECT + OBJECT, site, first, second));
+        }
+        before.add(restore);
+        method.instructions.insertBefore(call, before);
+
+        String result = Type.getReturnType(call.desc).getDescriptor();
+        boolean table = kind == Kind.LOOKUP || kind == Kind.EQUALS || kind == Kind.PREFIX;
+        if (table && !constant && (result.equals("Z") || result.equals(OBJECT))) {
+            InsnList after = call("matched", result + OBJECT, site, second);
+            after.insert(new InsnNode(DUP));
+            method.instructions.insert(call, after);
+        }
+    }
+
+    private static Kind comparison(MethodInsnNode call, String owner) {
+        if (owner.equals("String") && call.name.equals("hashCode")) return Kind.SWITCH;
+        if (owner.equals("Enum") && call.name.equals("valueOf")) return Kind.LOOKUP;
+        boolean table = owner.endsWith("Map") || owner.endsWith("Set") || owner.endsWith("List");
+        if (table && call.owner.startsWith("java/")) {
+            boolean asks = call.name.startsWith("get") || call.name.startsWith("contains");
+            return asks && call.desc.startsWith("(" + OBJECT) ? Kind.LOOKUP : null;
+        }
+        boolean text = owner.startsWith("String") || owner.equals("Pattern")
+                || owner.equals("Objects") || owner.equals("Object");
+        return text ? COMPARISONS.get(call.name) : null;
+    }
+
+    private static InsnList call(String name, String parameters, Site site, int... locals) {
+        InsnList code = new InsnList();
+        for (int local : locals) code.add(new VarInsnNode(ALOAD, local));
+        code.add(new LdcInsnNode(site.id));
+        code.add(new MethodInsnNode(
+                INVOKESTATIC, "crsjvm/Trace", name, "(" + parameters + "I)V", false));
+        return code;
+    }
+}
