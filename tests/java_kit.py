@@ -54,6 +54,11 @@ cases=$(find /src/test -type f -not -name '*.java')
 java -XX:TieredStopAtLevel=1 -cp /work/classes Cases $cases || exit 2
 """
 
+# At each start Jazzer reads every class that it can see, and these are a third of the JDK's.
+MODULES = (
+    "java.instrument,java.management,java.naming,java.scripting,java.sql,jdk.attach,jdk.unsupported"
+)
+
 LIB = "src/main/java/lib/Lib.java"
 
 # A search for a word, which is quoted or not.
@@ -88,6 +93,7 @@ class JavaKit(Kit):
         write_java_template(self.root)
         self.write("src/harnesses/Harness.java", HARNESS)
         self.write("src/test/Cases.java", CASES)
+        self.write(".env.docker", f"JDK_JAVA_OPTIONS=--limit-modules={MODULES}\n")
         self.write("src/test/cases", cases)
         self.write("container_scripts/cp_build", BUILD)
         self.write("container_scripts/cp_tests", TESTS)

@@ -1,10 +1,10 @@
 """Finding Jazzer, compiling the driver against it, and the command that starts both."""
 
+import hashlib
 import io
 import re
 import threading
 import zipfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from crs.challenge import maven, trees
@@ -12,8 +12,10 @@ from crs.challenge.sandbox import EXCHANGE
 from crs.challenge.workspace import Workspace
 from crs.engine.jazzer.layout import Layout
 from crs.errors import BrokenEnvironment
+from crs.store.files import write_atomically
 
 _HERE = Path(__file__).parent
+_SOURCES = (_HERE / "prepare.sh", *sorted((_HERE / "driver").glob("*.java")))
 _IN_IMAGES = (
     "/classpath/jazzer/jazzer_standalone_deploy.jar",
     "/classpath/jazzer/jazzer_standalone.jar",
@@ -21,34 +23,20 @@ _IN_IMAGES = (
 )
 _JAZZER = re.compile(r"jazzer(_standalone|_standalone_deploy|_agent_deploy|-\d[\w.-]*)?\.jar")
 _NOT_CODE = ("-sources.jar", "-javadoc.jar")
-_FETCHED = f"{EXCHANGE}/jazzer/jazzer.jar"
+_API = re.compile(r"jazzer[-_]api[\w.-]*\.jar")
+_FETCHED = {f"{EXCHANGE}/jazzer/{each.file}": each for each in (maven.JAZZER, maven.JAZZER_API)}
 _COMPILE_SECONDS = 600
 _CLASS_LIMIT = 1 << 20
-_OVERFLOW_HOOK = "com.code_intelligence.jazzer.sanitizers.IntegerOverflow"
+_HOOKS = "com.code_intelligence.jazzer.sanitizers."
 _START = 'cd /out && exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" "$@" </dev/null 2>&1'
 
 
-@dataclass(frozen=True)
-class Kit:
-    """The path of Jazzer's jar in the sandbox, and the driver's jar."""
-
-    jazzer: str
-    driver: bytes
-
-
-_kits: dict[Path, Kit] = {}
 _compiling = threading.Lock()
 
 
 def command(workspace: Workspace, layout: Layout, tray: str, mode: str) -> list[str]:
     """Raises `BrokenEnvironment` if there is no Jazzer, or the driver does not compile."""
-    with _compiling:
-        scratch = workspace.challenge.scratch
-        kit = _kits[scratch] = _kits.get(scratch) or _compile(workspace)
-    folder = workspace.tray("jazzer", keep=True)
-    trees.replace_file(folder / "driver.jar", kit.driver)
-    if kit.jazzer == _FETCHED and not (folder / "jazzer.jar").is_file():
-        _bring_jazzer(workspace)
+    jars = _install(workspace)
     driver = f"{EXCHANGE}/jazzer/driver.jar"
     options = [f"-javaagent:{driver}", f"-Dcrs.tray={EXCHANGE}/{tray}", "-XX:+UseSerialGC"]
     options += ["-Djdk.attach.allowAttachSelf=true", "-XX:+StartAttachListener"]
@@ -56,11 +44,14 @@ def command(workspace: Workspace, layout: Layout, tray: str, mode: str) -> list[
     # An input shrunk to the very limit of this JVM might not exhaust the one that judges it.
     options += ["-Xmx3g", "-Xss4m"] if mode == "shrink" else ["-Xmx1g"]
     options += ["-Xmn64m"] if mode == "fuzz" else ["-XX:TieredStopAtLevel=1"]
-    class_path = ":".join([kit.jazzer, driver, *layout.class_path(workspace)])
+    class_path = ":".join([*jars, driver, *layout.class_path(workspace)])
     flags = ["--target_class=crsjvm.Driver", "--custom_hook_excludes=crsjvm.**"]
     flags += ["--instrumentation_includes=" + ":".join(layout.globs)]
+    # The first only guides, as the driver does, and has Jazzer rewrite the JDK's regex classes.
+    unwanted = ["RegexRoadblocks"]
     if "Integer Overflow" not in " ".join(workspace.challenge.project.sanitizers.values()):
-        flags.append(f"--disabled_hooks={_OVERFLOW_HOOK}")
+        unwanted.append("IntegerOverflow")
+    flags.append("--disabled_hooks=" + ":".join(_HOOKS + name for name in unwanted))
     if mode != "fuzz":
         flags.append("--trace=cov")
     # The driver has its own watch on time, and libFuzzer reads what the driver keeps.
@@ -70,43 +61,65 @@ def command(workspace: Workspace, layout: Layout, tray: str, mode: str) -> list[
     return ["bash", "-c", _START, "java", *options, *main, *flags, f"{EXCHANGE}/{tray}/kept"]
 
 
-def _compile(workspace: Workspace) -> Kit:
-    candidates = [*_IN_IMAGES, *_own_jars(workspace)]
-    output = _prepare(workspace, candidates)
+def _install(workspace: Workspace) -> list[str]:
+    """Puts the driver into the workspace, and returns the sandbox's paths of Jazzer's jars."""
+    shop = workspace.shop
+    setting = (shop.sandbox.name + shop.challenge.fingerprint).encode()
+    digest = hashlib.sha256(b"".join([setting, *(path.read_bytes() for path in _SOURCES)]))
+    cached = shop.challenge.scratch / "jazzer" / f"{digest.hexdigest()[:20]}.jar"
+    with _compiling:
+        if not cached.is_file():
+            write_atomically(cached, _compile(workspace))
+    trees.replace_file(workspace.tray("jazzer", keep=True) / "driver.jar", cached.read_bytes())
+    with zipfile.ZipFile(cached) as archive:
+        jars = archive.comment.decode().split(":")
+    _bring(workspace, jars)
+    return jars
+
+
+def _compile(workspace: Workspace) -> bytes:
+    """The driver's jar, whose comment is the class path of the Jazzer that it was made for."""
+    fetched, fetched_api = _FETCHED
+    output = _prepare(workspace, [*_IN_IMAGES, *_own_jars(workspace, _JAZZER)])
     if "crs: no jazzer" in output:
-        _bring_jazzer(workspace)
-        output = _prepare(workspace, [_FETCHED])
-    chosen = re.search(r"^crs: jazzer (.+)$", output, re.MULTILINE)
-    if not chosen:
+        _bring(workspace, [fetched])
+        output = _prepare(workspace, [fetched])
+    jars = re.findall(r"(?m)^crs: jazzer (.+)$", output)[:1]
+    if not jars:
         ending = "\n".join(output.strip().split("\n")[-12:])
         raise BrokenEnvironment(f"the driver for Jazzer does not compile in the sandbox:\n{ending}")
+    if "crs: no api" in output:
+        jars += (jars != [fetched] and _own_jars(workspace, _API)[:1]) or [fetched_api]
     jar = io.BytesIO()
     with zipfile.ZipFile(jar, "w") as archive:
+        archive.comment = ":".join(jars).encode()
         archive.writestr("META-INF/MANIFEST.MF", "Premain-Class: crsjvm.Weaver\n")
         for path in trees.walk(workspace.tray("prepare", keep=True) / "classes"):
             archive.writestr(f"crsjvm/{path.name}", trees.read_file(path, _CLASS_LIMIT) or b"")
-    return Kit(chosen[1], jar.getvalue())
+    return jar.getvalue()
 
 
 def _prepare(workspace: Workspace, candidates: list[str]) -> str:
     tray = workspace.tray("prepare")
-    for path in (_HERE / "prepare.sh", *(_HERE / "driver").glob("*.java")):
+    for path in _SOURCES:
         (tray / path.name).write_bytes(path.read_bytes())
     argv = ["bash", f"{EXCHANGE}/prepare/prepare.sh", *candidates]
     return workspace.custom(argv, _COMPILE_SECONDS).text
 
 
-def _own_jars(workspace: Workspace) -> list[str]:
-    """A launcher has its jar beside it. Every later workspace must have the same file."""
+def _own_jars(workspace: Workspace, name: re.Pattern[str]) -> list[str]:
+    """A launcher has its jar beside it, so looking for jars finds those too."""
     found = [
         f"/{path.relative_to(workspace.root)}"
         for folder in ("out", "src")
         for path in trees.walk(workspace.root / folder)
-        if _JAZZER.fullmatch(path.name) and not path.name.endswith(_NOT_CODE)
+        if name.fullmatch(path.name) and not path.name.endswith(_NOT_CODE)
     ]
     # One in a Maven repository may be there only as some other artifact's dependency.
-    return sorted(found, key=lambda path: "/jazzer-" in path)
+    return sorted(found, key=lambda path: bool(re.search(r"-\d[^/]*$", path)))
 
 
-def _bring_jazzer(workspace: Workspace) -> None:
-    trees.copy(maven.fetch(maven.JAZZER), workspace.tray("jazzer", keep=True) / "jazzer.jar")
+def _bring(workspace: Workspace, jars: list[str]) -> None:
+    for artifact in filter(None, map(_FETCHED.get, jars)):
+        if not (copy := workspace.tray("jazzer", keep=True) / artifact.file).is_file():
+            trees.copy(maven.fetch(artifact), copy)

@@ -14,4 +14,5 @@ asm=${asm%/tree/*}
 sed -i "s/org\.objectweb\.asm/${asm//\//.}/" ./*.java
 mkdir classes
 javac "${quick[@]}" -nowarn -proc:none -cp "$jazzer" -d classes ./*.java
+grep -aq api/AutofuzzConstructionException.class "$jazzer" || echo "crs: no api"
 echo "crs: jazzer $jazzer"

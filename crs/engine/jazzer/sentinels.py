@@ -3,9 +3,7 @@
 _HOST = b"jazzer.example.com"
 _FILE = b"jazzer-traversal"
 # An instance of Jazzer's own marker class, which does nothing but report that it was read.
-_SERIALISED = (
-    b"\xac\xed\0\5sr\0\7jaz.Zer" + (42).to_bytes(8, "big") + b"\2\0\1B\0\x09sanitizerxp\1"
-)
+_SERIALISED = b"\xac\xed\0\5sr\0\7jaz.Zer" + (42).to_bytes(8, "big") + b"\2\0\1B\0\x09sanitizerxp\1"
 
 SENTINELS: dict[str, tuple[bytes, ...]] = {
     "process": (b"jazze", b"jazze a", b"; jazze", b"\njazze"),

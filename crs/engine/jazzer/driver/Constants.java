@@ -13,7 +13,7 @@ final class Constants {
         for (AbstractInsnNode step : code.toArray()) {
             if (step instanceof LdcInsnNode && ((LdcInsnNode) step).cst instanceof String) {
                 String text = (String) ((LdcInsnNode) step).cst;
-                boolean message = text.indexOf(' ') != text.lastIndexOf(' ');
+                boolean message = text.trim().indexOf(' ') != text.trim().lastIndexOf(' ');
                 if (!text.isEmpty() && text.length() <= LONGEST && !message) {
                     words.add(Text.raw(text));
                 }

@@ -6,7 +6,7 @@ import java.util.*;
 /** Runs inputs, keeps those that do something new, and reports findings. */
 final class Corpus {
     private static final int ENTRIES_PER_SITE = 6;
-    private static final int INPUTS_PER_FAULT = 4;
+    private static final int INPUTS_PER_FAULT = 3;
     private static final int LONGEST_KEPT = 1 << 16;
     private static final long SLOW_NANOS = 250_000_000;
 
@@ -44,7 +44,7 @@ final class Corpus {
         boolean news = edges.absorb() || Trace.newKey;
         boolean slow = harness.nanos > SLOW_NANOS && classes == Weaver.classesLoaded;
         if (slow) edges.clear();
-        if (news && (edges.newEdge || !slow && data.length() <= LONGEST_KEPT)) keep(data);
+        if (news && data.length() <= LONGEST_KEPT && (edges.newEdge || !slow)) keep(data);
         return true;
     }
 
@@ -96,9 +96,11 @@ final class Corpus {
         crashes++;
         List<String> known = faults.computeIfAbsent(finding.key, key -> new ArrayList<>());
         if (known.isEmpty() && !finding.isHang) markFired(finding);
-        // A later input is wanted only if it is much shorter. A hang is too dear to replay twice.
+        // A later input is wanted only if it is much shorter, or where size is the fault, longer.
+        // A hang is too dear to replay twice.
+        int last = known.isEmpty() ? 0 : known.get(known.size() - 1).length();
         boolean wanted = known.isEmpty() || !finding.isHang && known.size() < INPUTS_PER_FAULT
-                && 2 * data.length() < known.get(known.size() - 1).length();
+                && (finding.isExhaustion ? data.length() > 2 * last : 2 * data.length() < last);
         if (!wanted) return;
         known.add(data);
         String name = Tray.name(data);

@@ -12,12 +12,14 @@ final class Finding {
     /** Alike for the inputs of one fault. */
     final String key;
     final boolean isHang;
+    final boolean isExhaustion;
     private final String heading;
 
     private Finding(String heading, String kind, StackTraceElement[] stack) {
         this.heading = heading;
         this.stack = stack;
         this.isHang = kind.equals("hang");
+        this.isExhaustion = kind.equals("Stack overflow") || kind.equals("Out of memory");
         this.key = isHang ? kind : kind + places(stack, kind.equals("Stack overflow"));
     }
 

@@ -7,7 +7,6 @@ import java.util.*;
 /** Random edits of tokens, lines and fields, with the words that suit one input and one aim. */
 final class Mutator {
     private static final int LONGEST = 8192;
-    private static final int DEPTH = 12_000;
     private static final List<String> GLUE =
             Arrays.asList("", "", " ", "=", ":", "\n", ",", ";", "/", ".", "&", "|", "-", "\"");
     private static final List<String> BRACKETS = Arrays.asList("()", "{}", "[]", "<>", "\"\"", "''");
@@ -40,9 +39,9 @@ final class Mutator {
                 if (text.length() <= Math.max(LONGEST, entry.data.length())) fields = fields.with(index, text);
             }
         }
-        if (oneIn(400)) {
+        if (oneIn(2000)) {
             int index = any(texts);
-            fields = fields.with(index, nest(fields.get(index)));
+            fields = fields.with(index, deepen(fields.get(index)));
         }
         String data = fields.encode();
         // A harness that loops over commands takes the two inputs' commands in turn.
@@ -88,14 +87,11 @@ final class Mutator {
         }
     }
 
-    /** Deep enough to overflow the stack of whatever recurses on it, with room to spare. */
-    private String nest(String text) {
+    private String deepen(String text) {
         int at = boundary(text), end = Math.min(text.length(), end(text, at, below(2)) + below(4));
         String unit = oneIn(3) ? word() : text.substring(at, end);
         if (unit.length() > 12 || text.length() > LONGEST) return text;
-        int close = below(text.length() - end + 1) + end;
-        String closer = oneIn(2) ? "" : text.substring(close, Math.min(text.length(), close + 1));
-        return put(put(text, close, close, repeat(closer, DEPTH)), at, at, repeat(unit, DEPTH));
+        return nest(put(text, at, end, unit), at, at + unit.length(), DEEP);
     }
 
     private String renumber(String text, int at) {

@@ -11,12 +11,11 @@ final class Search {
     private static final int PICK_RUNS = 48;
 
     private final Corpus corpus;
-    private final Solver solver;
+    private final Solver solver = new Solver();
     private long deadline, nextTurn, nextNews, solving, mutating;
 
     Search(Harness harness) throws ReflectiveOperationException {
         corpus = new Corpus(harness);
-        solver = new Solver(corpus, () -> System.nanoTime() > deadline);
     }
 
     void load(boolean mutates) {
@@ -70,7 +69,7 @@ final class Search {
         boolean steers = !Plan.without("steering");
         if (steers && solving <= 2 * mutating && !corpus.unstudied.isEmpty()) {
             Entry entry = corpus.unstudied.poll();
-            solver.study(entry);
+            solver.solve(new Study(corpus, entry, deadline), entry.focus);
             corpus.studied.add(Tray.name(entry.data));
             solving += System.nanoTime() - began;
             return;
@@ -79,8 +78,7 @@ final class Search {
         Entry entry = lessUsed(site != null ? site.entries : corpus.entries);
         if (steers && site != null && solving <= mutating / 4) {
             // Its guesses are random, so a second study may do what the first did not.
-            entry.focus = site;
-            solver.study(entry);
+            solver.solve(new Study(corpus, entry, deadline), site);
             solving += System.nanoTime() - began;
             return;
         }

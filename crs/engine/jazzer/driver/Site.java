@@ -4,7 +4,7 @@ import java.util.*;
 
 /** A place in the project's code that reports to Trace. */
 final class Site {
-    enum Kind { METHOD, LINE, SINK, EQUALS, PREFIX, SUFFIX, CONTAINS, LOOKUP, SWITCH, REGEX }
+    enum Kind { METHOD, LINE, SINK, EQUALS, PREFIX, SUFFIX, CONTAINS, LOOKUP, STORE, SWITCH, REGEX }
 
     static final int MOST = 1 << 20;
     static final Site[] all = new Site[MOST];

@@ -8,6 +8,8 @@ import java.util.function.Predicate;
 /** Inputs are held as strings with one character a byte. A span is a start and an end. */
 final class Text {
     static final Random random = new Random();
+    /** Enough levels to overflow the stack of whatever recurses on them, with room to spare. */
+    static final int DEEP = 50_000;
     private static final String DELIMITERS = " \t\r\n\0\"'<>{}()[],;=|&";
 
     static String of(byte[] data) {
@@ -60,6 +62,20 @@ final class Text {
         StringBuilder all = new StringBuilder();
         while (times-- > 0) all.append(piece);
         return all.toString();
+    }
+
+    /** Repeats a span, and with it the bracket that closes one in it. */
+    static String nest(String text, int start, int end, int times) {
+        String unit = text.substring(start, end);
+        times = Math.min(times, 5 * DEEP / Math.max(1, unit.length()));
+        for (int pair = 0; pair < 8; pair += 2) {
+            String closer = "(){}[]<>".substring(pair + 1, pair + 2);
+            int close = text.indexOf(closer, end);
+            if (unit.indexOf("(){}[]<>".charAt(pair)) >= 0 && !unit.contains(closer) && close >= 0) {
+                text = put(text, close, close, repeat(closer, times - 1));
+            }
+        }
+        return put(text, start, end, repeat(unit, times));
     }
 
     /** Where a piece occurs, in any letter case. */

@@ -126,7 +126,7 @@ public final class Weaver implements ClassFileTransformer {
             for (int each : objects.subList(receiver && second != first ? 1 : 0, objects.size())) {
                 before.add(call("sink", OBJECT, site, each));
             }
-        } else if (kind == Kind.LOOKUP || owner.equals("Pattern")) {
+        } else if (kind == Kind.LOOKUP || kind == Kind.STORE || owner.equals("Pattern")) {
             before.add(call("compare", OBJECT + OBJECT, site, second, first));
         } else {
             before.add(call("compare", OBJECT + OBJECT, site, first, second));
@@ -135,9 +135,9 @@ public final class Weaver implements ClassFileTransformer {
         method.instructions.insertBefore(call, before);
 
         String result = Type.getReturnType(call.desc).getDescriptor();
-        boolean table = kind == Kind.LOOKUP || kind == Kind.EQUALS || kind == Kind.PREFIX;
-        if (table && !constant && (result.equals("Z") || result.equals(OBJECT))) {
-            InsnList after = call("matched", result + OBJECT, site, second);
+        boolean table = kind == Kind.LOOKUP || !constant && (kind == Kind.EQUALS || kind == Kind.PREFIX);
+        if (table && (result.equals("Z") || result.startsWith("L"))) {
+            InsnList after = call("matched", (result.equals("Z") ? "Z" : OBJECT) + OBJECT, site, second);
             after.insert(new InsnNode(DUP));
             method.instructions.insert(call, after);
         }
@@ -147,9 +147,10 @@ public final class Weaver implements ClassFileTransformer {
         if (owner.equals("String") && call.name.equals("hashCode")) return Kind.SWITCH;
         if (owner.equals("Enum") && call.name.equals("valueOf")) return Kind.LOOKUP;
         boolean table = owner.endsWith("Map") || owner.endsWith("Set") || owner.endsWith("List");
-        if (table && call.owner.startsWith("java/")) {
+        if ((table || owner.equals("Properties")) && call.owner.startsWith("java/")) {
+            if (call.name.matches("put|putIfAbsent|setProperty")) return Kind.STORE;
             boolean asks = call.name.startsWith("get") || call.name.startsWith("contains");
-            return asks && call.desc.startsWith("(" + OBJECT) ? Kind.LOOKUP : null;
+            return asks && call.desc.startsWith("(Ljava/lang/") ? Kind.LOOKUP : null;
         }
         boolean text = owner.startsWith("String") || owner.equals("Pattern")
                 || owner.equals("Objects") || owner.equals("Object");
