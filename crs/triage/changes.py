@@ -53,7 +53,9 @@ def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iter
                 removed=removed,
                 added=added,
                 context="\n".join(map(new.body, around)),
-                sinks=tuple(c for c in sink_calls(new) if any(n in hunk.new_lines for n in c.lines)),
+                sinks=tuple(
+                    c for c in sink_calls(new) if any(n in hunk.new_lines for n in c.lines)
+                ),
                 sinks_nearby=tuple(
                     c for c in sink_calls(new) if new.function_at(c.lines.start) in around
                 ),
