@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what crs needs on Debian or Ubuntu, and nothing that is there already.
-# With the argument `postgres`, also what the tests start: PostgreSQL, LiteLLM and Chromium.
+# With the argument `postgres`, also what the tests start: PostgreSQL, LiteLLM, Chromium and a JDK.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -46,6 +46,8 @@ if [ "${1:-}" = postgres ] && ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/
     missing+=(postgresql)
 fi
 if [ "${1:-}" = postgres ]; then
+    command -v javac >/dev/null || missing+=(default-jdk-headless)
+    command -v mvn >/dev/null || missing+=(maven)
     command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
 fi
 if ! command -v uv >/dev/null && [ ! -x .tools/bin/uv ]; then

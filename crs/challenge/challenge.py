@@ -9,6 +9,7 @@ from crs.challenge import trees
 from crs.challenge.git import mirror
 from crs.challenge.history import History
 from crs.challenge.project import load_project
+from crs.crash.jazzer import may_be_in
 from crs.crash.signature import own_frames
 from crs.errors import BadInput
 from crs.model import HEAD, Frame, Record, Target
@@ -100,6 +101,8 @@ class Challenge:
                 (name, path)
                 for name, history in self.sources.items()
                 for path in history.paths_by_name(commits[name]).get(printed.name, ())
+                if printed.suffix != ".java"
+                or ((file := history.file(commits[name], path)) and may_be_in(frame, file.data))
             ]
             if matches:
                 source, path = max(matches, key=lambda m: _shared_ending(printed, "/".join(m)))

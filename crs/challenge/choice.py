@@ -3,6 +3,7 @@
 from crs.challenge import doctor
 from crs.challenge.challenge import Challenge
 from crs.challenge.docker import DockerSandbox
+from crs.challenge.jdk import java_checks
 from crs.challenge.local import LocalSandbox
 from crs.challenge.sandbox import Sandbox
 from crs.errors import BrokenEnvironment, CrsError
@@ -25,7 +26,10 @@ def choose_sandbox(
                 raise
             why = str(error)
     sandbox = LocalSandbox(challenge.root)
-    if missing := [check for check in doctor.local_checks() if check.required and not check.ok]:
+    needs = [doctor.bubblewrap(), *java_checks()] if challenge.project.on_jvm else None
+    if missing := [
+        check for check in needs or doctor.local_checks() if check.required and not check.ok
+    ]:
         problems = "".join(f"\n  {check.name}: {check.detail}. {check.remedy}" for check in missing)
         raise BrokenEnvironment(f"the local sandbox cannot run on this machine:{problems}")
     return sandbox, why

@@ -41,7 +41,7 @@ def common_checks() -> list[Check]:
 def local_checks() -> list[Check]:
     archive = local.fuzzer_archive()
     return [
-        _bubblewrap(),
+        bubblewrap(),
         _program("clang", "clang", "compiles the harnesses"),
         Check(
             name="libFuzzer",
@@ -55,7 +55,7 @@ def local_checks() -> list[Check]:
     ]
 
 
-def _bubblewrap() -> Check:
+def bubblewrap() -> Check:
     found = _program("bwrap", "bubblewrap", "isolates the challenge's code")
     if not found.ok:
         return found

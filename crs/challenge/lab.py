@@ -57,8 +57,8 @@ class Lab:
 
     def key(self, target: Target) -> str:
         commits = self.challenge.commits_of(target)
-        setting = [self.challenge.fingerprint, self.shop.sandbox.name, target.flavour.value]
-        if target.flavour is not Flavour.STOCK:
+        setting = [self.challenge.fingerprint, self.shop.sandbox.name, self._flavour(target).value]
+        if self._flavour(target) is not Flavour.STOCK:
             setting.append(toolbox.digest())
         diffs = [(patch.source, patch.diff) for patch in target.patches]
         return hashlib.sha256(repr((tuple(setting), commits, diffs)).encode()).hexdigest()[:20]
@@ -158,12 +158,15 @@ class Lab:
         slot.loaded, slot.compiled = None, False
 
     def _new_workspace(self, target: Target) -> Workspace:
-        return Workspace(self.shop, self.folder / uuid.uuid4().hex[:8], target.flavour)
+        return Workspace(self.shop, self.folder / uuid.uuid4().hex[:8], self._flavour(target))
+
+    def _flavour(self, target: Target) -> Flavour:
+        return Flavour.STOCK if self.challenge.project.on_jvm else target.flavour
 
     @contextmanager
     def _slot(self, target: Target, key: str) -> Iterator[_Slot]:
         with self._lock:
-            fitting = [s for s in self._idle if s.workspace.flavour is target.flavour]
+            fitting = [s for s in self._idle if s.workspace.flavour is self._flavour(target)]
             ready = [s for s in fitting if s.loaded and s.loaded.key == key]
             slot = max(
                 ready or fitting, key=lambda s: (s.compiled, bool(s.revisions)), default=None

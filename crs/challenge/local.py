@@ -12,7 +12,7 @@ from crs.errors import BadInput, BrokenEnvironment
 
 SCRIPTS = "/usr/local/sbin/container_scripts"
 _STAND_INS = "/crs/stand-ins"
-_SYSTEM_PATH = "/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin"
 # Of /etc, only what a toolchain needs: the rest may hold secrets.
 _ETC = ("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "hosts")
 _INNER = {"build": "build", "run_pov": "pov", "run_tests": "tests"}
@@ -38,7 +38,7 @@ def isolation() -> list[str]:
 @cache
 def fuzzer_archive() -> Path | None:
     """The host's libFuzzer."""
-    if not (clang := shutil.which("clang", path=_SYSTEM_PATH)):
+    if not (clang := shutil.which("clang", path=SYSTEM_PATH)):
         return None
     folder = process.run([clang, "-print-resource-dir"], process.Limits(30)).text.strip()
     machine = platform.machine()
@@ -71,7 +71,7 @@ class LocalSandbox:
         self._challenge_root = challenge_root
 
     def search_path(self) -> str:
-        return f"{SCRIPTS}:{_STAND_INS}:{_SYSTEM_PATH}"
+        return f"{SCRIPTS}:{_STAND_INS}:{SYSTEM_PATH}"
 
     def run(self, root: Path, command: Command) -> process.Completed:
         inner = list(command.args)

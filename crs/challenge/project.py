@@ -59,6 +59,11 @@ class Project(Record):
     sanitizers: Annotated[dict[Id, Text], Field(min_length=1)]
     harnesses: Annotated[dict[Id, Harness], Field(min_length=1)]
 
+    @property
+    def on_jvm(self) -> bool:
+        """Such a project is instrumented as it loads, so one build serves every flavour."""
+        return self.language == "java"
+
     def harness_id(self, name: str) -> str:
         """The id of a harness that was given by name or by id."""
         for key, harness in self.harnesses.items():

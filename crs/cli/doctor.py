@@ -9,6 +9,7 @@ def doctor() -> None:
     Example: crs doctor
     """
     from crs.challenge import doctor as checks
+    from crs.challenge.jdk import java_checks
     from crs.cli.checklist import print_checks
     from crs.config import ModelSettings, allowed_cores, load, load_settings
     from crs.llm.probe import model_checks
@@ -21,6 +22,8 @@ def doctor() -> None:
     local = print_checks(checks.local_checks(), "  ") and print_checks(
         [checks.sanitizer_check()], "  "
     )
+    print("Java challenges in the local sandbox")
+    print_checks((check.but(required=False) for check in java_checks()), "  ")
     print("The Docker sandbox")
     found = checks.docker_checks()
     print_checks((check.but(required=not local) for check in found), "  ")

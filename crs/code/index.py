@@ -75,7 +75,7 @@ class SourceFile:
     def _tree(self) -> Tree | None:
         return Parser(self._grammar.language).parse(self.data) if self._grammar else None
 
-    def _captures(self, query: str) -> list[Node]:
+    def captures(self, query: str) -> list[Node]:
         return _captured(self._grammar, self._tree, query) if self._grammar and self._tree else []
 
     @cached_property
@@ -92,7 +92,7 @@ class SourceFile:
     @cached_property
     def definitions(self) -> list[Function]:
         """Types, macros, constants and globals: what is defined outside any function."""
-        nodes = self._captures(self._grammar.definitions) if self._grammar else []
+        nodes = self.captures(self._grammar.definitions) if self._grammar else []
         return [
             Function(name, *_span(_whole(node)))
             for node in nodes
@@ -104,7 +104,7 @@ class SourceFile:
     def branches(self) -> list[Branch]:
         """In the order of their first lines, so that an outer one comes before those inside it."""
         found = []
-        for node in self._captures("(_ condition: (_)) @branch"):
+        for node in self.captures("(_ condition: (_)) @branch"):
             condition = node.child_by_field_name("condition")
             assert condition
             for arm in _arms(node):
@@ -113,7 +113,7 @@ class SourceFile:
 
     @cached_property
     def syntax_errors(self) -> int:
-        return len(self._captures("[(ERROR) (MISSING)] @error"))
+        return len(self.captures("[(ERROR) (MISSING)] @error"))
 
     def function_at(self, line: int) -> Function | None:
         """The innermost function that holds a line."""
@@ -132,7 +132,7 @@ class SourceFile:
     @cached_property
     def _guards(self) -> dict[int, range]:
         guards: dict[int, range] = {}
-        for node in self._captures("(if_statement) @if"):
+        for node in self.captures("(if_statement) @if"):
             condition, block = map(node.child_by_field_name, ("condition", "consequence"))
             if condition and block:
                 first, last = _span(condition)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from crs.challenge.workspace import Workspace
-from crs.engine.protocol import Engine
+from crs.engine.protocol import Engine, Shrinker
 
 _BATCH = 24
 
@@ -15,6 +15,8 @@ Span = tuple[int, int]
 def minimise(
     engine: Engine, workspace: Workspace, harness: str, data: bytes, seconds: float
 ) -> bytes:
+    if isinstance(engine, Shrinker):
+        return engine.shrink(workspace, harness, data, seconds)
     (wanted,) = engine.screen(workspace, harness, [data])
     if wanted is None:
         return data

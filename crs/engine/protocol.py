@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from crs.challenge.workspace import Workspace
 from crs.store.files import Blobs
@@ -100,3 +100,11 @@ class Engine(Protocol):
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> Observation | None:
         """Run inputs on a coverage build. None if its tools are missing or it does not run."""
+
+
+@runtime_checkable
+class Shrinker(Protocol):
+    """An engine whose harness is too slow to start for a batch of candidates at a time."""
+
+    def shrink(self, workspace: Workspace, harness: str, data: bytes, seconds: float) -> bytes:
+        """A shorter input with the same crash, or else the input."""
