@@ -12,7 +12,7 @@ from bench.facts import BugFacts, Facts
 from bench.rig import Bug, Rig, describe, open_rig
 from crs.model import HEAD, Replay
 
-LEAST_COMMITS = 100
+LEAST_COMMITS = {"search": 100, "java": 40}
 LEAST_INPUTS = 4
 
 
@@ -26,8 +26,8 @@ def check(name: str, rig: Rig, labels: list[str], every_commit: bool = False) ->
     bugs = [bug for bug in rig.bugs if bug.label in labels or not labels]
     if not bugs or len(bugs) < len(set(labels)):
         facts.problems.append(f"its bugs are: {', '.join(b.label for b in rig.bugs) or 'none'}")
-    if commits < LEAST_COMMITS and chosen.suite == "search":
-        facts.problems.append(f"it has {commits} commits, and needs {LEAST_COMMITS}")
+    if commits < (least := LEAST_COMMITS.get(chosen.suite, 0)):
+        facts.problems.append(f"it has {commits} commits, and needs {least}")
     if not (built := rig.load(HEAD)).ok:
         facts.problems.append(f"the head does not build:\n{built.tail()}")
         return facts

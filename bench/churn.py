@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import edits, syntax
+from bench import edits, java_rewrites, syntax
 from bench.edits import Step
 from bench.footprint import Footprint, Footprints
 from bench.rewrites import REWRITES, Rewrite, Site
@@ -49,9 +49,10 @@ class Churner:
 
     def _one(self, step: Step, later: list[Footprints], dice: random.Random) -> str:
         files: dict[str, _File] = {}
+        rewrites = java_rewrites.REWRITES if step.text[0].endswith(".java") else REWRITES
         for attempt in range(ATTEMPTS):
             if attempt % 20 == 0:  # Kept for a while, or the easiest rewrite would win every time.
-                rewrite, path = dice.choice(REWRITES), dice.choice(step.text)
+                rewrite, path = dice.choice(rewrites), dice.choice(step.text)
             if path not in files:
                 footprints = [section[path] for section in later if path in section]
                 files[path] = _File(self._root / path, self._macros, footprints)
@@ -81,7 +82,8 @@ class _File:
         for footprint in later:
             self._needed.absorb(footprint)
         self._busy: list[int] | None = None
-        self.functions = syntax.functions(self._source, macros)
+        find = java_rewrites.methods if path.suffix == ".java" else syntax.functions
+        self.functions = find(self._source, macros)
 
     def functions_holding(self, written: set[str]) -> list[int]:
         if self._busy is None:

@@ -43,7 +43,7 @@ def obtain(name: str, folder: Path) -> Path:
     """The folder with all that belongs to one challenge, its finished trials included."""
     made = folder.resolve() / name
     stamp = made / "recipe.digest"
-    current = digest([recipe.CHALLENGES / name, make.BENCH / "common"])
+    current = digest([recipe.CHALLENGES / name, make.common(recipe.load(name))])
     if not stamp.exists():
         make.make(name, made)
         stamp.write_text(current)

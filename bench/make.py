@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from bench import edits, patches, recipe, upstream
+from bench import edits, maven, patches, recipe, upstream
 from bench.errors import BenchError
 from bench.history import Repository
 from bench.recipe import Recipe, names
@@ -28,9 +28,7 @@ def make(name: str, dest: Path) -> None:
         if (dest / part).exists():
             raise BenchError(f"{dest / part} already exists")
     data = recipe.CHALLENGES / name
-    tarball = upstream.fetch(chosen.upstream)
-    texts = upstream.fetch_patches(chosen.upstream, chosen.debian) if chosen.debian else {}
-    debian = {key: patches.parse(key, text, chosen.upstream.root) for key, text in texts.items()}
+    tarball, debian = _fetch(chosen)
     history = edits.load(data / "history.edits")
     labels = [step.argument for step in history if step.verb == "commit" and step.argument]
     fixes = [edits.load(data / "bugs" / label / "fix.edits") for label in labels]
@@ -40,7 +38,7 @@ def make(name: str, dest: Path) -> None:
         challenge, private, index = (Path(scratch, part) for part in parts)
         source = _lay_out(data, chosen, tarball, challenge)
         edits.apply([edits.Step(f"{data}/recipe.yaml", "patch", p) for p in debian], source, debian)
-        repository = Repository(source, f"Import {chosen.upstream.tarball}", debian)
+        repository = Repository(source, f"Import {tarball.name}", debian)
         commits = repository.replay(history, fixes)
         private.mkdir()
         for label, commit in commits.items():
@@ -55,14 +53,36 @@ def expand(text: str) -> bytes:
     return REPEAT.sub(lambda match: match[1] * int(match[2]), text).encode("latin-1")
 
 
+def common(chosen: Recipe) -> Path:
+    """The scripts that the challenge shares with the others of its language."""
+    return BENCH / ("common-java" if isinstance(chosen.upstream, maven.Artifact) else "common")
+
+
+def _fetch(chosen: Recipe) -> tuple[Path, patches.Patches]:
+    """The upstream archive, and Debian's patches to it."""
+    origin = chosen.upstream
+    if isinstance(origin, maven.Artifact):
+        if chosen.debian:
+            raise BenchError(f"{origin.maven} is from Maven, so it has no Debian patches")
+        return maven.fetch(origin), {}
+    tarball = upstream.fetch(origin)
+    texts = upstream.fetch_patches(origin, chosen.debian) if chosen.debian else {}
+    return tarball, {key: patches.parse(key, text, origin.root) for key, text in texts.items()}
+
+
 def _lay_out(data: Path, chosen: Recipe, tarball: Path, challenge: Path) -> Path:
     """Write the challenge's files, and return the folder of its pristine source."""
-    for layer in (TEMPLATE, BENCH / "common", data / "files"):
+    for layer in (TEMPLATE, common(chosen), data / "files"):
         shutil.copytree(layer, challenge, dirs_exist_ok=True)
     (challenge / "out").mkdir()
     (challenge / "work").mkdir()
     source = challenge / "src" / chosen.source
-    upstream.unpack(tarball, chosen.upstream.root, source)
+    if isinstance(chosen.upstream, maven.Artifact):
+        maven.unpack(tarball, source)
+    else:
+        upstream.unpack(tarball, chosen.upstream.root, source)
+    for library in chosen.libraries:
+        maven.install(library, challenge / "src" / "maven_repo")
     for origin, target in chosen.beside.items():
         shutil.copytree(source / origin, challenge / "src" / target, dirs_exist_ok=True)
     return source

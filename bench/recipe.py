@@ -1,26 +1,35 @@
 """A challenge's `recipe.yaml`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Discriminator, Tag, ValidationError
 
 from bench.errors import BenchError
+from bench.maven import Artifact
 from bench.upstream import Debian, Upstream
 
 CHALLENGES = Path(__file__).resolve().parent / "challenges"
 
 
+def _origin(value: object) -> str:
+    is_jar = isinstance(value, Artifact) or (isinstance(value, dict) and "maven" in value)
+    return "jar" if is_jar else "deb"
+
+
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    upstream: Upstream
+    upstream: Annotated[
+        Annotated[Upstream, Tag("deb")] | Annotated[Artifact, Tag("jar")], Discriminator(_origin)
+    ]
+    libraries: list[Artifact] = []
     debian: Debian | None = None
     source: str
     beside: dict[str, str] = {}
     part: Literal["tuning", "held-out"] = "tuning"
-    suite: Literal["search", "model"] = "search"
+    suite: Literal["search", "model", "java"] = "search"
 
 
 def names() -> list[str]:
@@ -38,5 +47,5 @@ def load(name: str) -> Recipe:
         raise BenchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     except ValidationError as error:
         problem = error.errors()[0]
-        key = ".".join(map(str, problem["loc"]))
+        key = ".".join(str(part) for part in problem["loc"] if part not in ("deb", "jar"))
         raise BenchError(f"{path}: {key}: {problem['msg']}") from None

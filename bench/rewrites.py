@@ -74,13 +74,13 @@ def rename(function: Function, lines: list[str]) -> Iterator[Site]:
         if not _declared(nodes[0]) or scope not in (body, function.node):
             continue
         elsewhere = sum(WORD.findall(text(node)).count(old) for node in inert)
-        new = _new_name(old)
+        new = new_name(old)
         taken = new in words or any({old, new} & names for names in (macros.names, macros.captured))
         if new and not taken and len(nodes) + elsewhere == words.count(old) and len(nodes) < 30:
             yield Site([(n.start_byte, n.end_byte, new) for n in nodes], old, (old, new))
 
 
-def _new_name(old: str) -> str:
+def new_name(old: str) -> str:
     if old in _NAMES:
         return _NAMES[old]
     pieces = re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+|_", old)
@@ -187,7 +187,7 @@ def invert(function: Function, lines: list[str]) -> Iterator[Site]:
 def comment(function: Function, lines: list[str]) -> Iterator[Site]:
     for node in function.all("if_statement", "while_statement", "switch_statement"):
         indent, before = _indent(node, lines), node.prev_named_sibling
-        in_block = node.parent and node.parent.type == "compound_statement"
+        in_block = node.parent and node.parent.type in ("compound_statement", "block")
         if indent is None or not in_block or (before and before.type == "comment"):
             continue
         names = re.findall(r"\b[a-z]\w*(?:(?:->|\.)\w+)*\b(?!\s*\()", text(part(node, "condition")))

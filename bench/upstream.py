@@ -5,6 +5,7 @@ import os
 import subprocess
 import tarfile
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
@@ -59,17 +60,22 @@ def fetch_patches(upstream: Upstream, debian: Debian) -> dict[str, bytes]:
 
 def fetch(upstream: Upstream) -> Path:
     """Return the verified tarball, downloading it unless it is cached."""
+    return cached(upstream.tarball, upstream.sha256, lambda scratch: _download(upstream, scratch))
+
+
+def cached(name: str, sha256: str, download: Callable[[Path], Path]) -> Path:
+    """The cache's verified file. If it is missing, `download` makes it in a scratch folder."""
     cache = cache_folder()
-    cached = cache / upstream.tarball
-    if cached.exists():
-        _verify(cached, upstream, f"Delete {cached} to download it again.")
-        return cached
+    kept = cache / name
+    if kept.exists():
+        _verify(kept, sha256, f"Delete {kept} to download it again.")
+        return kept
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as scratch:
-        downloaded = _download(upstream, Path(scratch).resolve())
-        _verify(downloaded, upstream, "The download was discarded.")
-        downloaded.replace(cached)
-    return cached
+        downloaded = download(Path(scratch).resolve())
+        _verify(downloaded, sha256, "The download was discarded.")
+        downloaded.replace(kept)
+    return kept
 
 
 def unpack(tarball: Path, root: str, dest: Path) -> None:
@@ -89,12 +95,10 @@ def unpack(tarball: Path, root: str, dest: Path) -> None:
         raise BenchError(f"{tarball.name} has no folder {root}")
 
 
-def _verify(path: Path, upstream: Upstream, advice: str) -> None:
+def _verify(path: Path, sha256: str, advice: str) -> None:
     found = hashlib.sha256(path.read_bytes()).hexdigest()
-    if found != upstream.sha256:
-        raise BenchError(
-            f"{upstream.tarball} has SHA-256 {found}, but {upstream.sha256} is pinned. {advice}"
-        )
+    if found != sha256:
+        raise BenchError(f"{path.name} has SHA-256 {found}, but {sha256} is pinned. {advice}")
 
 
 def _download(upstream: Upstream, scratch: Path) -> Path:
