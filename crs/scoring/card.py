@@ -5,7 +5,7 @@ from typing import Literal
 
 from crs.model import Record
 from crs.scoring import asc
-from crs.scoring.cwe import cwe_of
+from crs.scoring.cwe import class_of, cwe_of
 
 Verdict = Literal["right", "wrong", "open"]
 
@@ -29,11 +29,6 @@ class Attempt(Record):
     finding: str | None = None
     seconds: float = 0
     reason: str = ""
-
-    @property
-    def weakness(self) -> str:
-        """A string with no known CWE is a class of its own."""
-        return cwe_of(self.sanitizer) or self.sanitizer
 
 
 class Part(Attempt):
@@ -111,7 +106,7 @@ def make_card(attempts: Iterable[Attempt], constants: asc.Constants) -> Card:
 def _steps(attempts: Iterable[Attempt]) -> Iterator[_Step]:
     bugs: dict[str, set[tuple[str, str]]] = {"vd": set(), "gp": set()}
     classes: dict[str, set[str]] = {"vd": set(), "gp": set()}
-    targeted = set()
+    targeted: set[tuple[str, str]] = set()
     wrong = 0
     for attempt in attempts:
         kind, bug = attempt.kind, (attempt.challenge, attempt.commit)
@@ -123,9 +118,9 @@ def _steps(attempts: Iterable[Attempt]) -> Iterator[_Step]:
             targeted.add(bug)
         if scored:
             effects.append("a discovery" if kind == "vd" else "a repair")
-            effects += ["a new class"] * (attempt.weakness not in classes[kind])
+            effects += ["a new class"] * (class_of(attempt.sanitizer) not in classes[kind])
             bugs[kind].add(bug)
-            classes[kind].add(attempt.weakness)
+            classes[kind].add(class_of(attempt.sanitizer))
         if inaccurate:
             effects.append("inaccurate as a duplicate" if repeats else "inaccurate")
             wrong += 1
