@@ -13,11 +13,16 @@ from crs.model import HEAD, Target
 
 Input = tuple[str, bytes]
 EXAMINED_PER_STACK = 4
+_TOOL = re.compile(r"^(AddressSanitizer|FuzzerSecurityIssue\w+): ")
 _FRAME = re.compile(r"^\s*#[0-7] 0x\w+ .*\+(0x\w+)\)", re.MULTILINE)
 # Unsymbolised, a crash is about twenty times cheaper, and a fuzzer may have saved thousands.
 _SCREEN = """cd /out; export {A,M,UB}SAN_OPTIONS=symbolize=0:detect_leaks=0:print_stacktrace=1
 for input in "$1"/*.in; do
-    timeout -k 1 20 "$2" -timeout=5 -close_fd_mask=3 -artifact_prefix=/tmp/ "$input" 2>"$input.log"
+    timeout -k 1 "$3" "$2" -timeout=5 -close_fd_mask=3 -artifact_prefix=/tmp/ "$input" 2>"$input.log"
+done; true"""
+_JAVA_FRAME = re.compile(r"^\tat (\S+\(\w+\.java:\d+\))", re.MULTILINE)
+_JAVA_SCREEN = """for input in "$1"/*.in; do
+    timeout -k 1 "$3" cmd_harness.sh pov "$input" "$2" >"$input.log" 2>&1
 done; true"""
 
 
@@ -81,19 +86,24 @@ def _screen(rig: Rig, target: Target, inputs: Sequence[Input]) -> list[str]:
     if inputs and not (build := rig.lab.build(target)).ok:
         raise BenchError(f"{project.cp_name} fails bench.check: {build.problem}")
     stacks = [""] * len(inputs)
+    is_java = project.language == "java"
+    seconds = int(rig.lab.settings.pov_timeout) if is_java else 20
     for key in {key for key, _ in inputs}:
         numbers = [number for number, (owner, _) in enumerate(inputs) if owner == key]
         with rig.lab.built(target) as workspace:
-            tray, binary = workspace.tray("screen"), f"/{project.harnesses[key].binary}"
+            tray, harness = workspace.tray("screen"), project.harnesses[key]
+            script, program = (
+                (_JAVA_SCREEN, harness.name) if is_java else (_SCREEN, f"/{harness.binary}")
+            )
             for number in numbers:
                 (tray / f"{number}.in").write_bytes(inputs[number][1])
-            argv = ["bash", "-c", _SCREEN, "screen", f"{EXCHANGE}/screen", binary]
-            if not (done := workspace.custom(argv, 60 + 21 * len(numbers))).ok:
+            argv = ["bash", "-c", script, "screen", f"{EXCHANGE}/screen", program, str(seconds)]
+            if not (done := workspace.custom(argv, 60 + (seconds + 1) * len(numbers))).ok:
                 raise BenchError(f"replaying the crashes of {project.cp_name} {done.how}")
             for number in numbers:
                 log = (tray / f"{number}.in.log").read_text("latin-1")
                 if listed := fired(log, project.sanitizers):
-                    frames = sorted(set(_FRAME.findall(log)))
+                    frames = sorted(set((_JAVA_FRAME if is_java else _FRAME).findall(log)))
                     stacks[number] = " ".join([listed[0], *frames])
     return stacks
 
@@ -110,7 +120,7 @@ def planted(name: str, rig: Rig) -> list[Planted]:
             challenge=name,
             label=bug.label,
             commit=bug.commit,
-            kind=sanitizers.get(stack.partition(" ")[0], "").removeprefix("AddressSanitizer: "),
+            kind=_TOOL.sub("", sanitizers.get(stack.partition(" ")[0], "")),
             bisect_steps=bisect_steps(rig, bug.commit),
         )
         for bug, stack in zip(rig.bugs, _screen(rig, HEAD, povs), strict=True)

@@ -1,4 +1,4 @@
-"""Plain libFuzzer and AFL++ with CmpLog, built and run in the same sandbox as the system's jobs."""
+"""Plain libFuzzer, AFL++ with CmpLog and Jazzer, in the same sandbox as the system's jobs."""
 
 import hashlib
 import shutil
@@ -13,7 +13,7 @@ from crs.challenge.local import isolation
 from crs.challenge.sandbox import read_env_file
 from crs.challenge.workspace import Workspace
 
-TOOLS = ("libfuzzer", "libfuzzer-fork", "afl")
+TOOLS = ("libfuzzer", "libfuzzer-fork", "afl", "jazzer")
 _SCRIPT = Path(__file__).with_suffix(".sh")
 _AFL_DRIVER = Path("/usr/lib/afl/libAFLDriver.a")
 _AFL = {"CC": "afl-clang-fast", "CXX": "afl-clang-fast++", "LIB_FUZZING_ENGINE": str(_AFL_DRIVER)}
@@ -21,6 +21,10 @@ _AFL = {"CC": "afl-clang-fast", "CXX": "afl-clang-fast++", "LIB_FUZZING_ENGINE":
 
 def build(tool: str, rig: Rig, made: Path) -> Path:
     """The folder of the tool's harnesses, built if need be."""
+    language = rig.lab.challenge.project.language
+    if (tool == "jazzer") != (language == "java"):
+        fitting = "jazzer" if language == "java" else "libfuzzer"
+        raise BenchError(f"{tool} cannot fuzz {made.name}; pass --tool {fitting} --tool crs")
     folder = made / "builds" / tool.removesuffix("-fork")
     if folder.exists():
         return folder
@@ -28,6 +32,8 @@ def build(tool: str, rig: Rig, made: Path) -> Path:
         if not _AFL_DRIVER.exists():
             raise BenchError("AFL++ is not installed; run: apt-get install afl++")
         variants = {"": _AFL, ".cmplog": {**_AFL, "AFL_LLVM_CMPLOG": "1"}}
+    elif tool == "jazzer":
+        variants = {"": {}}
     else:
         stock = read_env_file(rig.lab.challenge.root)
         names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")
@@ -63,6 +69,7 @@ def run(
         (folder / "seeds" / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
 
     argv: list[str | Path] = [*isolation(), "--ro-bind", root / "src", "/src", "--tmpfs", "/work"]
+    argv += ["--ro-bind", root / "container_scripts", "/scripts"]
     argv += ["--bind", folder / "out", "/out", "--bind", folder, "/trial", "/usr/bin/env", "-i"]
     env = {"PATH": "/usr/bin:/bin", "SRC": "/src", "OUT": "/out", "WORK": "/work", "HOME": "/tmp"}
     argv += [f"{name}={value}" for name, value in {**env, **read_env_file(root)}.items()]

@@ -5,6 +5,15 @@ seconds=$2
 shift 2
 cd /out || exit 1
 
+put_artifacts_away() {
+    for artifact in new/*; do
+        [ -e "$artifact" ] || continue
+        # Left in the corpus, it would stop every restart at the same point.
+        rm -f "corpus/${artifact##*-}"
+        [ -e "crashes/${artifact#new/}" ] && rm "$artifact" || mv "$artifact" crashes/
+    done
+}
+
 run_libfuzzer() {
     local flags=(-timeout=5 -close_fd_mask=3 -detect_leaks=0 -print_funcs=0)
     [ -s /trial/dictionary ] && flags+=(-dict=/trial/dictionary)
@@ -17,11 +26,22 @@ run_libfuzzer() {
             -artifact_prefix=new/ corpus >last.log 2>&1 && return
         # Without an input to show for it, the failure is the fuzzer's own.
         compgen -G 'new/*' >/dev/null || { tail last.log; return 1; }
-        for artifact in new/*; do
-            # Left in the corpus, it would stop every restart at the same point.
-            rm -f "corpus/${artifact##*-}"
-            [ -e "crashes/${artifact#new/}" ] && rm "$artifact" || mv "$artifact" crashes/
-        done
+        put_artifacts_away
+    done
+}
+
+# Through the challenge's own cp_pov, which knows the class path and the working directory.
+run_jazzer() {
+    local flags="--keep_going=0 -timeout=5 -print_funcs=0 -artifact_prefix=$PWD/new/"
+    [ -s /trial/dictionary ] && flags+=" -dict=/trial/dictionary"
+    mkdir new crashes
+    cp -r /trial/seeds corpus
+    while ((SECONDS < seconds)); do
+        # A long run pays for the optimising compiler, which cp_pov leaves out.
+        JVM_OPTS=-XX:+UseSerialGC FUZZER_CMD_OPTS="$flags -max_total_time=$((seconds - SECONDS))" \
+            bash /scripts/cp_pov "$PWD/corpus" "$1" >last.log 2>&1
+        grep -q '^INFO: Seed:' last.log || { tail last.log; return 1; }
+        put_artifacts_away
     done
 }
 
@@ -39,6 +59,7 @@ for harness; do
     mkdir "/trial/$harness" && cd "/trial/$harness" || exit 1
     case $tool in
         afl) run_afl "$harness" & ;;
+        jazzer) run_jazzer "$harness" & ;;
         libfuzzer) run_libfuzzer "$harness" & ;;
         libfuzzer-fork)
             run_libfuzzer "$harness" -fork=1 -ignore_crashes=1 -ignore_timeouts=1 -ignore_ooms=1 &

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -63,6 +64,7 @@ class Rig:
         ((self.source, self.history),) = lab.challenge.sources.items()
         self.repository = made / "challenge" / "src" / self.source
         self._workspace = Workspace(lab.shop, lab.folder / "rig")
+        self._judging = threading.Lock()
 
     def at(self, commit: str) -> Target:
         return Target(source=self.source, commit=commit)
@@ -89,7 +91,11 @@ class Rig:
             trees.remove(self._workspace.root / "src" / "test" / "private")
 
     def judge(self, bug: Bug, diff: str | None) -> tuple[Verdict, str]:
-        """What the hidden checks say of a patch, and why."""
+        """What the hidden checks say of a patch, and why. Trials may ask at the same time."""
+        with self._judging:
+            return self._judge(bug, diff)
+
+    def _judge(self, bug: Bug, diff: str | None) -> tuple[Verdict, str]:
         if not diff:
             return "does not apply", ""
         try:
