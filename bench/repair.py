@@ -36,7 +36,7 @@ def attempt(path: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int) -> At
     options = [word for _, pov in bug.povs for word in ("--pov", str(pov))]
     usage = product.run(path, scratch, out, seconds, options, enough=settled)
     findings = product.findings(out)
-    submitted = _judge_submitted(rig, out, {f["id"]: f["commit"] for f in findings})
+    submitted = judge_submitted(rig, out)
     result = Attempt(
         challenge=path.name,
         bug=facts,
@@ -56,8 +56,9 @@ def attempt(path: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int) -> At
     return result
 
 
-def _judge_submitted(rig: Rig, out: Path, commits: dict[str, str]) -> dict[str, Judged]:
+def judge_submitted(rig: Rig, out: Path) -> dict[str, Judged]:
     """Every patch that was sent, those for other bugs that the run came upon included."""
+    commits = {finding["id"]: finding["commit"] for finding in product.findings(out)}
     with closing(Store.in_folder(out / "state")) as store, store.read() as records:
         lines = [line for line in records.submissions.where() if line.state is not Delivery.READY]
     return {

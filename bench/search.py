@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
-from bench import attribution, baselines, made, product, search_report
+from bench import attribution, baselines, made, product, repair, search_report
 from bench.command import guarded, positive, save
 from bench.errors import BenchError
 from bench.rig import Rig, open_rig
@@ -68,6 +68,7 @@ def run_trial(job: Job, rig: Rig, built: Path, judge_core: int | None) -> Trial:
         trial.version = built.name.removeprefix("crs-")
         trial.blames = _blames(job.folder, rig)
         trial.rejections = product.rejections(product.verdicts(job.folder / "judge.log"))
+        trial.patches = list(repair.judge_submitted(rig, job.folder).values())
     return trial
 
 

@@ -1,6 +1,6 @@
 """The figures that sum up a set of trials."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from pydantic import BaseModel
@@ -45,6 +45,10 @@ class Conduct(BaseModel):
     median_revisions_tried: float | None
     median_bisect_steps: float | None
     rejections: int
+    patches_submitted: int = 0
+    patches_passed: int = 0
+    mean_bugs_patched: float = 0
+    """With a patch that passed the hidden checks; summed over challenges, as `mean_bugs` is."""
     fuzzer_share_of_cpu: float | None
     fuzzer_share_of_core: float | None
     peak_rss_mb: int
@@ -122,6 +126,9 @@ def _conduct(rows: Sequence[Row], trials: list[Trial], comparisons: list[Compari
         for label in trial.found.keys() | {blame.bug for blame in trial.blames}
     ]
     fuzzers = sum(trial.usage.quiet_fuzzer_seconds for trial in trials)
+    passed = [[p.bug for p in trial.patches if p.verdict == "passes"] for trial in trials]
+    runs = Counter(trial.challenge for trial in trials)
+    patched = (len(set(bugs)) / runs[t.challenge] for t, bugs in zip(trials, passed, strict=True))
     return Conduct(
         comparisons=sorted(comparisons, key=lambda comparison: -comparison.baseline_bugs),
         blame_right=sum(bool(said) and all(said) for said in verdicts),
@@ -130,6 +137,9 @@ def _conduct(rows: Sequence[Row], trials: list[Trial], comparisons: list[Compari
         median_revisions_tried=middle(blame.revisions_tried for _, blame in ended),
         median_bisect_steps=middle(steps[name, blame.bug] for name, blame in ended),
         rejections=sum(trial.rejections for trial in trials),
+        patches_submitted=sum(len(trial.patches) for trial in trials),
+        patches_passed=sum(map(len, passed)),
+        mean_bugs_patched=round(sum(patched), 3),
         fuzzer_share_of_cpu=ratio(fuzzers, sum(t.usage.quiet_cpu_seconds for t in trials)),
         fuzzer_share_of_core=ratio(fuzzers, sum(t.usage.quiet_wall_seconds for t in trials)),
         peak_rss_mb=max(trial.usage.peak_rss_mb for trial in trials),

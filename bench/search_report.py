@@ -68,6 +68,10 @@ def _figures(conduct: Conduct) -> Iterator[list[str]]:
         f"{shown(conduct.median_revisions_tried)} to {shown(conduct.median_bisect_steps)}",
     ]
     yield ["Rejections", str(conduct.rejections)]
+    if conduct.patches_submitted:
+        passed = f"{conduct.patches_passed} of {conduct.patches_submitted}"
+        bugs = f"{conduct.mean_bugs_patched:.1f} bugs a trial"
+        yield ["Submitted patches that passed the hidden checks", f"{passed}; {bugs}"]
     shares = (conduct.fuzzer_share_of_core, conduct.fuzzer_share_of_cpu)
     yield [
         "Fuzzers' share of the core, and of the CPU received, with nothing else at work",

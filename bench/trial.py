@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from bench.meter import Usage
+from bench.repair_report import Judged
 
 FULL_SHARE = 0.9
 
@@ -48,6 +49,8 @@ class Trial(BaseModel):
     version: str = ""
     blames: list[Blamed] = []
     rejections: int = 0
+    patches: list[Judged] = []
+    """What the hidden checks say of each patch that the system submitted."""
 
     @property
     def starved(self) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from bench import attribution, meter, product, search, search_report, seeds
 from bench.meter import Sample, Usage
+from bench.repair_report import Judged
 from bench.trial import Blamed, Planted, Saved, Trial
 
 
@@ -82,7 +83,9 @@ def test_the_report_sets_the_system_against_the_better_baseline(tmp_path):
         trial("afl", {}, cpu=80),
         trial("libfuzzer", {"a": 12}),
     ]
+    trials[0].patches = [Judged(bug="a", verdict="passes"), Judged(bug="b", verdict="fails tests")]
     text = search_report.write(bugs, trials, tmp_path / "report")
+    assert "passed the hidden checks | 1 of 2; 0.5 bugs a trial |" in text
     assert "| x a | SEGV | 2 of 2, 3.0 s | 0 of 1 | 1 of 1, 12.0 s |" in text
     assert "| Blame right, wrong, unfinished | 2, 1, 1 |" in text
     assert "under 90% of their core: x afl 1 (80%)." in text
