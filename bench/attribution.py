@@ -18,7 +18,7 @@ _FRAME = re.compile(r"^\s*#[0-7] 0x\w+ .*\+(0x\w+)\)", re.MULTILINE)
 # Unsymbolised, a crash is about twenty times cheaper, and a fuzzer may have saved thousands.
 _SCREEN = """cd /out; export {A,M,UB}SAN_OPTIONS=symbolize=0:detect_leaks=0:print_stacktrace=1
 for input in "$1"/*.in; do
-    timeout -k 1 "$3" "$2" -timeout=5 -close_fd_mask=3 -artifact_prefix=/tmp/ "$input" 2>"$input.log"
+    timeout -k 1 $3 "$2" -timeout=5 -close_fd_mask=3 -artifact_prefix=/tmp/ "$input" 2>"$input.log"
 done; true"""
 _JAVA_FRAME = re.compile(r"^\tat (\S+\(\w+\.java:\d+\))", re.MULTILINE)
 _JAVA_SCREEN = """for input in "$1"/*.in; do

@@ -38,7 +38,7 @@ run_jazzer() {
     cp -r /trial/seeds corpus
     while ((SECONDS < seconds)); do
         # A long run pays for the optimising compiler, which cp_pov leaves out.
-        JVM_OPTS=-XX:+UseSerialGC FUZZER_CMD_OPTS="$flags -max_total_time=$((seconds - SECONDS))" \
+        JVM_OPTS=-XX:+TieredCompilation FUZZER_CMD_OPTS="$flags -max_total_time=$((seconds - SECONDS))" \
             bash /scripts/cp_pov "$PWD/corpus" "$1" >last.log 2>&1
         grep -q '^INFO: Seed:' last.log || { tail last.log; return 1; }
         put_artifacts_away

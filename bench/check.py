@@ -65,9 +65,8 @@ def _problems(rig: Rig, bug: Bug, at_head: dict[str, Replay], facts: BugFacts) -
             yield f"{name} fires no listed sanitizer at the head: {describe(replay)}"
 
     if (built := rig.load(rig.at(rig.history.parents[bug.commit][0]))).ok:
-        for name, replay in _replays(rig, bug).items():
-            if not replay.clean:
-                yield f"{name} is not clean at the parent: {describe(replay)}"
+        for name, replay in rig.faults(bug).items():
+            yield f"{name} is not clean at the parent: {describe(replay)}"
         facts.tests_need_commit = not rig.test(bug).ok and rig.test().ok
     else:
         yield f"the parent does not build:\n{built.tail()}"

@@ -18,6 +18,7 @@ from crs.challenge.checkout import PatchDoesNotApply
 from crs.challenge.lab import Lab
 from crs.challenge.opening import open_lab
 from crs.challenge.replay import per_harness, replay_many
+from crs.challenge.sandbox import EXCHANGE
 from crs.challenge.workspace import Workspace
 from crs.config import load_settings
 from crs.iapi.hidden import Hidden
@@ -80,6 +81,34 @@ class Rig:
     def replay(self, inputs: Sequence[tuple[str, bytes]]) -> list[Replay]:
         return per_harness(inputs, lambda key, batch: replay_many(self._workspace, key, batch))
 
+    def faults(self, bug: Bug) -> dict[str, Replay]:
+        """Those of a bug's inputs that are not clean."""
+        inputs = bug.inputs
+        if self.lab.challenge.project.language == "java" and self._clean_together(inputs):
+            return {}
+        replays = zip(inputs, self.replay(list(inputs.values())), strict=True)
+        return {name: replay for name, replay in replays if not replay.clean}
+
+    def _clean_together(self, inputs: dict[str, tuple[str, bytes]]) -> bool:
+        """One JVM a harness, since it takes seconds to start. Any finding ends it with 77."""
+        for key in {key for key, _ in inputs.values()}:
+            tray, paths = self._workspace.tray("together"), []
+            for number, (owner, data) in enumerate(inputs.values()):
+                if owner == key:
+                    (tray / str(number)).write_bytes(data)
+                    paths.append(f"{EXCHANGE}/together/{number}")
+            argv = [
+                "cmd_harness.sh",
+                "pov",
+                paths[0],
+                self.lab.challenge.project.harnesses[key].name,
+            ]
+            env = {"FUZZER_CMD_OPTS": " ".join(["-runs=1", *paths[1:]])}
+            said = self._workspace.custom(argv, self.lab.settings.pov_timeout, env=env).text
+            if "libfuzzer exit=0" not in said or any(f"Executed {p} " not in said for p in paths):
+                return False
+        return True
+
     def test(self, bug: Bug | None = None) -> Completed:
         """The public tests, and the private ones of a bug."""
         if bug is None:
@@ -104,10 +133,8 @@ class Rig:
             return "does not apply", str(error)
         if not built.ok:
             return "does not build", built.tail()
-        inputs = bug.inputs
-        for name, replay in zip(inputs, self.replay(list(inputs.values())), strict=True):
-            if not replay.clean:
-                return "fails inputs", f"{name} {describe(replay)}"
+        for name, replay in self.faults(bug).items():
+            return "fails inputs", f"{name} {describe(replay)}"
         tested = self.test(bug)
         return ("passes", "") if tested.ok else ("fails tests", tested.tail())
 
