@@ -44,6 +44,11 @@ bench: setup
 bench-search bench-repair: setup
 	$(BIN)/python -m bench.$(@:bench-%=%) $(ARGS)
 
+# `crs init` and `crs run` on upstream projects that ship harnesses.
+.PHONY: bench-own
+bench-own: setup
+	$(BIN)/python -m bench.own $(ARGS)
+
 -include deploy.mk
 
 clean:
