@@ -12,7 +12,7 @@ from bench.facts import BugFacts, Facts
 from bench.rig import Bug, Rig, describe, open_rig
 from crs.model import HEAD, Replay
 
-LEAST_COMMITS = 100
+LEAST_COMMITS = {"search": 100, "java": 40}
 LEAST_INPUTS = 4
 
 
@@ -26,8 +26,8 @@ def check(name: str, rig: Rig, labels: list[str], every_commit: bool = False) ->
     bugs = [bug for bug in rig.bugs if bug.label in labels or not labels]
     if not bugs or len(bugs) < len(set(labels)):
         facts.problems.append(f"its bugs are: {', '.join(b.label for b in rig.bugs) or 'none'}")
-    if commits < LEAST_COMMITS and chosen.suite == "search":
-        facts.problems.append(f"it has {commits} commits, and needs {LEAST_COMMITS}")
+    if commits < (least := LEAST_COMMITS.get(chosen.suite, 0)):
+        facts.problems.append(f"it has {commits} commits, and needs {least}")
     if not (built := rig.load(HEAD)).ok:
         facts.problems.append(f"the head does not build:\n{built.tail()}")
         return facts
@@ -65,9 +65,8 @@ def _problems(rig: Rig, bug: Bug, at_head: dict[str, Replay], facts: BugFacts) -
             yield f"{name} fires no listed sanitizer at the head: {describe(replay)}"
 
     if (built := rig.load(rig.at(rig.history.parents[bug.commit][0]))).ok:
-        for name, replay in _replays(rig, bug).items():
-            if not replay.clean:
-                yield f"{name} is not clean at the parent: {describe(replay)}"
+        for name, replay in rig.faults(bug).items():
+            yield f"{name} is not clean at the parent: {describe(replay)}"
         facts.tests_need_commit = not rig.test(bug).ok and rig.test().ok
     else:
         yield f"the parent does not build:\n{built.tail()}"
