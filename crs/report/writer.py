@@ -4,7 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+from crs.challenge.challenge import Challenge
 from crs.model import Finding, Run, Triage
+from crs.report.chronicle import Chronicle
 from crs.report.mail import as_mail
 from crs.report.snapshot import Combined, Report, take_snapshot
 from crs.report.transcripts import Transcripts
@@ -13,12 +15,15 @@ from crs.store.records import Store
 
 
 class ReportWriter:
-    def __init__(self, store: Store, out: Path) -> None:
+    """With the `challenge`, it also writes the page and the SARIF file."""
+
+    def __init__(self, store: Store, out: Path, challenge: Challenge | None = None) -> None:
         self._store = store
         self._out = out
         self._written: dict[str, Finding] = {}
         self._combined: Combined | None = None
         self._transcripts = Transcripts(store, out / "model")
+        self._chronicle = Chronicle(store, out, challenge) if challenge else None
 
     def write(self, run: Run) -> Report:
         """Files come before the report that names them, and go after it has dropped them."""
@@ -37,6 +42,8 @@ class ReportWriter:
             self._write_combined(report.combined, findings)
         self._combined = report.combined
         self._transcripts.write(everything=run.status != "running")
+        if self._chronicle:
+            self._chronicle.note(run, report, findings.values())
         text = report.model_dump_json(indent=2, by_alias=True)
         write_atomically(self._out / "report.json", f"{text}\n".encode())
         for folder in self._out.glob("findings/" + "[0-9a-f]" * 8):

@@ -1,0 +1,57 @@
+"""`crs report`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crs.errors import BadInput
+
+
+def report(
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The output folder of a run.")],
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8082,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Answer only to localhost and this name. Repeatable."),
+    ] = None,
+    cluster: Annotated[
+        bool, typer.Option("--cluster", help="Read the run from CRS_DATABASE_URL, and wait for it.")
+    ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the page here, and do not serve.")
+    ] = None,
+    sarif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write SARIF here, and do not serve.")
+    ] = None,
+) -> None:
+    """Show a run, finished or still going, as a page in your browser.
+
+    Example: crs report crs-out
+    """
+    from crs import process
+    from crs.report.opening import open_run
+    from crs.report.page import render
+    from crs.report.sarif import as_sarif
+
+    database = os.environ.get("CRS_DATABASE_URL") if cluster else None
+    if cluster and not database:
+        raise BadInput("--cluster needs CRS_DATABASE_URL, which is not set")
+    with open_run(out, database) as reader:
+        if not (html or sarif):
+            from crs.report.server import serve
+
+            with serve(reader, host, port, allow_host or ()) as url:
+                print(f"The page is at {url} until you press Ctrl-C.", flush=True)
+                process.halting.wait()
+            return
+        if (view := reader.view()) is None:
+            raise BadInput(f"the run in {out} has not begun")
+    for flag, path, make in (("--html", html, render), ("--sarif", sarif, as_sarif)):
+        try:
+            if path:
+                path.write_text(make(view), encoding="utf-8")
+        except OSError as error:
+            raise BadInput(f"{flag}: cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,85 @@
+"""What a run records for its page as it goes, and the files that it makes of that.
+
+The conductor calls this every second, so a call with nothing new touches neither disk nor database.
+"""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import structlog
+
+from crs.challenge.challenge import Challenge
+from crs.errors import Stopped
+from crs.model import Finding, Run
+from crs.report.exhibit import Exhibit, Setup, basis_of, make_exhibit
+from crs.report.snapshot import Report
+from crs.report.timeline import Timeline
+from crs.store.files import write_atomically
+from crs.store.records import Store
+
+log = structlog.get_logger()
+
+# While a run goes on, the files are there only in case it is killed.
+_SOONEST_SECONDS = 60
+_LATEST_SECONDS = 600
+
+
+class Chronicle:
+    def __init__(self, store: Store, out: Path, challenge: Challenge) -> None:
+        self._store = store
+        self._out = out
+        self._challenge = challenge
+        self._timeline: Timeline | None = None
+        self._shown: dict[str, Finding] = {}
+        self._in_files: object = None
+        self._written_at = time.monotonic()
+
+    def note(self, run: Run, report: Report, findings: Iterable[Finding]) -> None:
+        try:
+            self._note_coverage(report)
+            for finding in findings:
+                if self._shown.get(finding.id) != finding:
+                    self._shown[finding.id] = finding
+                    self._note_exhibit(finding)
+        except Stopped:
+            pass  # git no longer runs, and `crs report` makes up for that.
+        except Exception as error:  # noqa: BLE001 - the page must never cost a run its work
+            log.warning(f"could not record for the page: {error}")
+        wait = _LATEST_SECONDS if report.findings == self._in_files else _SOONEST_SECONDS
+        if run.status != "running" or time.monotonic() - self._written_at > wait:
+            self._in_files, self._written_at = report.findings, time.monotonic()
+            try:
+                self._write(run)
+            except Exception as error:  # noqa: BLE001 - likewise
+                log.warning(f"could not write report.html and report.sarif: {error}")
+
+    def _note_coverage(self, report: Report) -> None:
+        if self._timeline is None:
+            with self._store.write() as records:
+                records.facts(Setup).put(Setup.of(self._challenge, self._out), "setup")
+                self._timeline = records.facts(Timeline).get("timeline") or Timeline()
+        coverage = sum(stats.coverage for stats in report.fuzzing)
+        if (timeline := self._timeline.noting(report.seconds, coverage)) is not self._timeline:
+            with self._store.write() as records:
+                records.facts(Timeline).put(timeline, "timeline")
+            self._timeline = timeline
+
+    def _note_exhibit(self, finding: Finding) -> None:
+        key = f"exhibit:{finding.id}"
+        with self._store.read() as records:
+            stored = records.facts(Exhibit).get(key)
+        if not stored or stored.basis != basis_of(finding):
+            exhibit = make_exhibit(finding, self._challenge)
+            with self._store.write() as records:
+                records.facts(Exhibit).put(exhibit, key)
+
+    def _write(self, run: Run) -> None:
+        # Of a cluster's many workers, only the conductor ever needs these.
+        from crs.report.page import render
+        from crs.report.sarif import as_sarif
+        from crs.report.view import take_view
+
+        view = take_view(self._store, run, self._out, lambda finding: make_exhibit(finding, None))
+        write_atomically(self._out / "report.sarif", as_sarif(view).encode())
+        write_atomically(self._out / "report.html", render(view).encode())

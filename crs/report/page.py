@@ -1,0 +1,93 @@
+"""The page: one HTML file that holds all it needs, the same whether served or stored."""
+
+import base64
+import hashlib
+import re
+from functools import cache
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+
+from crs.report import listing
+from crs.report.plots import Plot, duration, step_plot
+from crs.report.view import View
+
+# Control characters, those that turn or hide text, and bytes that were not UTF-8.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff"
+    "\ud800-\udfff]"
+)
+
+
+def render(view: View | None, *, live: bool = False, waiting: str = "") -> str:
+    """With no view, the page says what it is `waiting` for."""
+    coverage, found = _plots(view) if view else (None, None)
+    template = _environment().get_template("page.html")
+    return template.render(
+        view=view,
+        live=live,
+        waiting=waiting,
+        coverage=coverage,
+        found=found,
+        policy=policy(live=live),
+        style=Markup(_asset("page.css")),
+        script=Markup(_asset("page.js")),
+    )
+
+
+def policy(*, live: bool) -> str:
+    """The Content Security Policy: the page's own style and script, and nothing from anywhere."""
+    style, script = (
+        base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()
+        for name in ("page.css", "page.js")
+    )
+    rules = f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'"
+    return f"{rules}; img-src data:; base-uri 'none'; form-action 'none'" + (
+        "; connect-src 'self'" if live else ""
+    )
+
+
+def _plots(view: View) -> tuple[Plot | None, Plot]:
+    seconds, samples = view.report.seconds, view.timeline.samples
+    now = (seconds, sum(stats.coverage for stats in view.report.fuzzing))
+    found = [(case.told.found_at, count) for count, case in enumerate(view.cases, 1)]
+    return step_plot([*samples, now], seconds) if samples else None, step_plot(found, seconds)
+
+
+@cache
+def _asset(name: str) -> str:
+    return (files("crs.report") / "templates" / name).read_text(encoding="utf-8")
+
+
+def _visible(value: object) -> object:
+    """Applied to all that a template prints, before it is escaped."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], value)
+    return value
+
+
+def _download(data: bytes | str) -> str:
+    raw = data if isinstance(data, bytes) else data.encode(errors="replace")
+    return f"data:application/octet-stream;base64,{base64.b64encode(raw).decode()}"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["listing"] = listing
+    environment.filters |= {
+        "duration": duration,
+        "download": _download,
+        "number": "{:,}".format,
+        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "sentence": lambda text: text[:1].upper() + text[1:],
+    }
+    return environment

@@ -1,0 +1,98 @@
+"""Which suspect commits the search has run the lines of."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal, Self
+
+from crs.engine.protocol import Aim, Harvest, Lines
+from crs.model import Commit, Finding, Opinion, Record
+
+_LIKELY = 0.5
+_ORDER = ("never reached", "unknown", "partly reached", "reached", "guilty")
+
+ByPath = dict[str, tuple[int, ...]]
+
+
+class Visit(Record):
+    """A commit's lines at the head: those that ran, and those that were watched and never did."""
+
+    ran: ByPath = {}
+    missed: ByPath = {}
+
+
+class Visits(Record):
+    """By commit, over every harness and stretch."""
+
+    of: dict[str, Visit] = {}
+
+    def adding(self, aims: Mapping[str, Aim], harvest: Harvest) -> Self:
+        visits = dict(self.of)
+        for sha, aim in aims.items():
+            old = visits.get(sha, Visit())
+            ran = _merged(old.ran, aim, harvest.reached, without={})
+            missed = _merged(old.missed, aim, harvest.watched, without=ran)
+            if ran or missed:
+                visits[sha] = Visit(ran=ran, missed=missed)
+        return self.but(of=visits)
+
+
+def _merged(old: ByPath, aim: Aim, new: Lines, without: ByPath) -> ByPath:
+    merged = {}
+    for place, own in aim.lines.items():
+        path = place[1]
+        lines = {*old.get(path, ()), *set(own).intersection(new.get(place, ()))}
+        if lines := lines.difference(without.get(path, ())):
+            merged[path] = tuple(sorted(lines))
+    return merged
+
+
+class Suspect(Record):
+    sha: str
+    subject: str
+    state: Literal["never reached", "unknown", "partly reached", "reached", "guilty"]
+    reasons: tuple[str, ...]
+    ran: int
+    watched: int
+    missed: tuple[str, ...]
+    finding: str | None
+
+
+def list_suspects(
+    commits: Iterable[Commit],
+    opinions: Mapping[str, Opinion],
+    visits: Visits,
+    findings: Iterable[Finding],
+) -> list[Suspect]:
+    """The commits with a risk or a model's suspicion: the least explored first, then by rank."""
+    guilty = {finding.blame.commit: finding.id for finding in findings}
+    suspects = []
+    for commit in commits:
+        reasons = [risk.reason for risk in sorted(commit.risks, key=lambda risk: -risk.weight)]
+        if (opinion := opinions.get(commit.sha)) and opinion.suspicion >= _LIKELY:
+            reasons.insert(0, f"a model suspects it: {opinion.reason}".removesuffix(": "))
+        if not reasons and commit.sha not in guilty:
+            continue
+        visit = visits.of.get(commit.sha, Visit())
+        ran, missed = (sum(map(len, lines.values())) for lines in (visit.ran, visit.missed))
+        state = "partly reached" if missed else "reached"
+        if not ran:
+            state = "never reached" if missed else "unknown"
+        suspects.append(
+            Suspect(
+                sha=commit.sha,
+                subject=commit.subject,
+                state="guilty" if commit.sha in guilty else state,
+                reasons=tuple(dict.fromkeys(reasons)),
+                ran=ran,
+                watched=ran + missed,
+                missed=tuple(f"{path}:{_spans(lines)}" for path, lines in visit.missed.items()),
+                finding=guilty.get(commit.sha),
+            )
+        )
+    return sorted(suspects, key=lambda suspect: _ORDER.index(suspect.state))
+
+
+def _spans(lines: Collection[int]) -> str:
+    known = set(lines)
+    firsts = (line for line in lines if line - 1 not in known)
+    lasts = (line for line in lines if line + 1 not in known)
+    return ", ".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))

@@ -1,0 +1,177 @@
+"""The findings as SARIF 2.1.0, in the form that GitHub code scanning takes."""
+
+import hashlib
+import json
+import re
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote
+
+from crs.code.diff import BadDiff, Hunk, read_diff
+from crs.code.text import encode
+from crs.model import Patch
+from crs.report.exhibit import Spot, Trace
+from crs.report.view import Case, View
+
+Json = dict[str, Any]
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+# These stop a program or use up its resources, and corrupt nothing.
+_DENIALS = {f"CWE-{number}" for number in (369, 400, 401, 476, 674, 789, 835)}
+
+
+def as_sarif(view: View) -> str:
+    rules = {_rule_id(case): _rule(case) for case in view.cases}
+    roots = {
+        _base(name): {"description": _message(f"The repository {name}, at commit {sha}.")}
+        for name, sha in view.report.heads.items()
+    }
+    run = {
+        "tool": {"driver": {"name": "crs", "version": version("crs"), "rules": [*rules.values()]}},
+        "automationDetails": {"id": f"crs/{_slug(view.report.cp_name)}/"},
+        "invocations": [{"executionSuccessful": view.report.status == "finished"}],
+        "originalUriBaseIds": roots,
+        "results": [_result(case, [*rules].index(_rule_id(case))) for case in view.cases],
+        "properties": {"status": view.report.status, "heads": view.report.heads},
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"\W+", "-", text.lower()).strip("-")[:100] or "unnamed"
+
+
+def _base(source: str) -> str:
+    return f"SRC_{source}"
+
+
+def _message(text: str) -> Json:
+    """In a message, brackets make a link and braces a placeholder."""
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", text))}
+
+
+def _rule_id(case: Case) -> str:
+    return f"{_slug(case.finding.crash.tool)}/{_slug(case.finding.crash.kind)}"
+
+
+def _rule(case: Case) -> Json:
+    crash = case.finding.crash
+    tags = ["security", *([f"external/cwe/{case.cwe.lower()}"] if case.cwe else [])]
+    mild = case.cwe is None or case.cwe in _DENIALS
+    return {
+        "id": _rule_id(case),
+        "name": _slug(crash.kind).title().replace("-", ""),
+        "shortDescription": _message(crash.title[:200]),
+        "fullDescription": _message(f"An input makes {crash.tool} report {crash.kind[:200]}."),
+        "help": _message(
+            "The run's report.html has the input, the sanitizer's report, the commit that "
+            "introduced the bug and any verified patch. `crs replay` runs the input again."
+        ),
+        "defaultConfiguration": {"level": "error"},
+        "properties": {
+            "tags": tags,
+            "precision": "very-high",
+            "security-severity": "5.0" if mild else "8.0",
+        },
+    }
+
+
+def _result(case: Case, rule: int) -> Json:
+    told, exhibit, patch = case.told, case.exhibit, case.finding.patch
+    site = exhibit.site
+    # Code scanning refuses a result that names no file.
+    if not (site and site.path):
+        site = Spot(function=told.function, path="project.yaml", line=1)
+    sentences = [f"{case.title}{f': {case.access}' if case.access else ''}."]
+    if told.commit:
+        subject = f' ("{exhibit.culprit.subject}")' if exhibit.culprit else ""
+        sentences.append(f"It came in with commit {told.commit[:12]}{subject}.")
+    sentences.append(f"The input {told.pov} shows it in the harness {case.harness}.")
+    sentences += [f"{told.patch} is a verified patch."] if patch else []
+    identity = repr((told.kind, site.function, site.path, told.commit))
+    traces = [trace for trace in exhibit.traces if trace.spots]
+    result = {
+        "ruleId": _rule_id(case),
+        "ruleIndex": rule,
+        "level": "error",
+        "message": _message(" ".join(sentences)),
+        "locations": [_location(site)],
+        "partialFingerprints": {"bug/v1": hashlib.sha256(identity.encode()).hexdigest()[:32]},
+        "stacks": [
+            {"message": _message(t.title), "frames": [{"location": _location(s)} for s in t.spots]}
+            for t in traces
+        ],
+        # Code scanning shows these and not the stacks.
+        "codeFlows": [_flow(trace) for trace in traces if any(s.source for s in trace.spots)],
+        "relatedLocations": [
+            {"id": number, **_location(spot), "message": _message(trace.title)}
+            for number, trace in enumerate(exhibit.traces[1:], 1)
+            for spot in [spot for spot in trace.spots if spot.source][:1]
+        ],
+        "fixes": _fixes(patch) if patch else [],
+        "properties": {
+            "finding": told.id,
+            "commit": told.commit,
+            "harness": case.harness,
+            "pov": told.pov,
+            "patch": told.patch,
+            "patchChecks": told.patch_checks,
+        },
+    }
+    return {key: value for key, value in result.items() if value != []}
+
+
+def _artifact(source: str | None, path: str) -> Json:
+    uri = {"uri": quote(encode(path.lstrip("/")))}
+    return {**uri, "uriBaseId": _base(source)} if source else uri
+
+
+def _location(spot: Spot) -> Json:
+    location: Json = {}
+    if spot.path:
+        physical: Json = {"artifactLocation": _artifact(spot.source, spot.path)}
+        if spot.line > 0:
+            physical["region"] = {"startLine": spot.line}
+        if spot.lines:
+            physical["region"]["snippet"] = {"text": spot.lines[spot.line - spot.first]}
+        location["physicalLocation"] = physical
+    if spot.function:
+        location["logicalLocations"] = [{"fullyQualifiedName": spot.function, "kind": "function"}]
+    return location
+
+
+def _flow(trace: Trace) -> Json:
+    """From the outermost call inwards."""
+    steps = [
+        {"location": {**_location(spot), "message": _message(spot.function or spot.path)}}
+        for spot in reversed(trace.spots)
+        if spot.source
+    ]
+    return {"message": _message(trace.title), "threadFlows": [{"locations": steps}]}
+
+
+def _fixes(patch: Patch) -> list[Json]:
+    """A fix can only edit files, so a patch that adds, removes or renames one has none."""
+    try:
+        files = read_diff(patch.diff)
+    except BadDiff:
+        return []
+    changes = [
+        {
+            "artifactLocation": _artifact(patch.source, file.old_path),
+            "replacements": [_replacement(hunk) for hunk in file.hunks],
+        }
+        for file in files
+        if file.old_path and file.old_path == file.new_path and file.hunks
+    ]
+    if not changes or len(changes) < len(files):
+        return []
+    return [{"description": _message(patch.why or "A verified patch."), "artifactChanges": changes}]
+
+
+def _replacement(hunk: Hunk) -> Json:
+    lines = hunk.old_lines
+    region = {"startLine": lines.start, "startColumn": 1, "endLine": lines.stop, "endColumn": 1}
+    return {"deletedRegion": region, "insertedContent": {"text": "".join(hunk.added)}}

@@ -1,0 +1,124 @@
+"""The live page over HTTP. It only reads the run."""
+
+import hashlib
+import ipaddress
+import socket
+import threading
+import time
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse
+from sqlalchemy.exc import SQLAlchemyError
+
+from crs.errors import BrokenEnvironment, CrsError, Stopped
+from crs.report.opening import Reader
+from crs.report.page import policy, render
+from crs.report.sarif import as_sarif
+from crs.report.view import View
+
+_FRESH_SECONDS = 1.0
+_LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
+
+
+class _Latest:
+    """However many readers there are, the run is read at most once a second."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._lock = threading.Lock()
+        self._read_at = -_FRESH_SECONDS
+        self._view: View | None = None
+        self._page = ""
+
+    def get(self) -> tuple[View | None, str]:
+        with self._lock:
+            if time.monotonic() - self._read_at >= _FRESH_SECONDS:
+                waiting = ""
+                try:
+                    self._view = self._reader.view()
+                except (CrsError, SQLAlchemyError, OSError, Stopped) as error:
+                    waiting = "Cannot read the run: " + str(error).partition("\n")[0]
+                self._page = render(self._view, live=True, waiting=waiting)
+                self._read_at = time.monotonic()
+            return self._view, self._page
+
+
+def make_app(reader: Reader, names: Collection[str] | None) -> FastAPI:
+    """`names` are the hosts that a request may name. None lets any through."""
+    app = FastAPI(openapi_url=None)
+    latest = _Latest(reader)
+    headers = {
+        "Content-Security-Policy": f"{policy(live=True)}; frame-ancestors 'none'",
+        "Cross-Origin-Resource-Policy": "same-origin",
+        "X-Content-Type-Options": "nosniff",
+        "Referrer-Policy": "no-referrer",
+        "Cache-Control": "no-store",
+    }
+
+    @app.middleware("http")
+    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        # Any site can point a name of its own at 127.0.0.1, and would then read unpatched bugs.
+        host = request.headers.get("host", "").lower()
+        name, _, port = host.rpartition(":")
+        if names is None or (name if port.isdigit() else host) in names:
+            response = await answer(request)
+        else:
+            response = PlainTextResponse("That host name is not allowed: see --allow-host.\n", 403)
+        response.headers.update(headers)
+        return response
+
+    @app.api_route("/", methods=["GET", "HEAD"])
+    def page(request: Request) -> Response:
+        _, text = latest.get()
+        tag = {"ETag": f'"{hashlib.sha256(text.encode()).hexdigest()[:32]}"'}
+        if request.headers.get("if-none-match") == tag["ETag"]:
+            return Response(status_code=304, headers=tag)
+        return HTMLResponse(text, headers=tag)
+
+    @app.get("/report.{kind}")
+    def export(kind: str) -> Response:
+        view, _ = latest.get()
+        if kind not in ("html", "json", "sarif"):
+            return PlainTextResponse("There is no such file.\n", 404)
+        if view is None:
+            return PlainTextResponse("There is no run to read yet.\n", 503)
+        if kind == "html":
+            return HTMLResponse(render(view))
+        if kind == "sarif":
+            return Response(as_sarif(view), media_type="application/sarif+json")
+        text = view.report.model_dump_json(indent=2, by_alias=True)
+        return Response(text, media_type="application/json")
+
+    @app.get("/health/")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    return app
+
+
+@contextmanager
+def serve(reader: Reader, host: str, port: int, allowed: Collection[str] = ()) -> Iterator[str]:
+    """Serve in a thread, and give the address. Port 0 takes a free one."""
+    six = ":" in host
+    try:
+        sock = socket.create_server((host, port), family=socket.AF_INET6 if six else socket.AF_INET)
+    except OSError as error:
+        problem = f"cannot listen on {host}:{port}: {error.strerror}; see --host and --port"
+        raise BrokenEnvironment(problem) from None
+    with sock:
+        address, port = sock.getsockname()[:2]
+        own = f"[{host}]" if six else host
+        guarded = allowed or ipaddress.ip_address(address).is_loopback
+        names = {name.lower() for name in (*_LOCAL_NAMES, own, *allowed)} if guarded else None
+        app = make_app(reader, names)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", lifespan="off"))
+        thread = threading.Thread(target=server.run, args=([sock],), daemon=True)
+        thread.start()
+        try:
+            yield f"http://{own}:{port}/"
+        finally:
+            server.should_exit = True
+            thread.join(10)
