@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from crs.engine.protocol import Aim, Harvest, Lines
 from crs.model import Commit, Finding, Opinion, Record
+from crs.store.records import Records, Store
 
 _LIKELY = 0.5
 _ORDER = ("never reached", "unknown", "partly reached", "reached", "guilty")
@@ -33,6 +34,21 @@ class Visits(Record):
             if ran or missed:
                 visits[sha] = Visit(ran=ran, missed=missed)
         return self.but(of=visits)
+
+
+def note_visits(store: Store, aims: Mapping[str, Aim], harvest: Harvest) -> None:
+    """Most stretches add nothing, and those take no turn to write."""
+    with store.read() as records:
+        known = stored_visits(records)
+    if (visits := known.adding(aims, harvest)) != known:
+        with store.write() as records:
+            if (latest := stored_visits(records)) != known:
+                visits = latest.adding(aims, harvest)
+            records.facts(Visits).put(visits, "visits")
+
+
+def stored_visits(records: Records) -> Visits:
+    return records.facts(Visits).get("visits") or Visits()
 
 
 def _merged(old: ByPath, aim: Aim, new: Lines, without: ByPath) -> ByPath:

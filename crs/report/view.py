@@ -13,7 +13,7 @@ from crs.challenge import trees
 from crs.errors import BadInput
 from crs.model import Finding, Member, Opinions, Run, Submission, Triage
 from crs.report.exhibit import Exhibit, Setup, basis_of
-from crs.report.reach import Suspect, Visits, list_suspects
+from crs.report.reach import Suspect, list_suspects, stored_visits
 from crs.report.snapshot import Report, ReportedFinding, take_snapshot
 from crs.report.timeline import Timeline
 from crs.scoring.card import Card
@@ -104,7 +104,7 @@ def take_view(store: Store, run: Run, out: Path, fallback: Callable[[Finding], E
         timeline = records.facts(Timeline).get("timeline") or Timeline()
         triage = records.facts(Triage).get("triage")
         opinions = records.facts(Opinions).get("opinions") or Opinions()
-        visits = records.facts(Visits).get("visits") or Visits()
+        visits = stored_visits(records)
     # `Path.is_file` raises where a folder on the way may not be entered.
     there = bool(setup.challenge) and os.access(out / setup.challenge / "project.yaml", os.R_OK)
     challenge = setup.challenge if there else _PLACEHOLDER
