@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from crs.cli import check, demo, doctor, judge, run, worker
+from crs.cli import check, demo, doctor, judge, replay, report, run, worker
 from crs.errors import CrsError, Stopped
 
 INTERRUPTED = 130
@@ -22,6 +22,8 @@ app = typer.Typer(
 )
 for command in (run.run, check.check, doctor.doctor, judge.judge, worker.worker, demo.demo):
     app.command()(command)
+app.command()(report.report)
+app.command()(replay.replay)
 
 
 def _print_version(wanted: bool) -> None:

@@ -102,6 +102,8 @@ def print_results(report: Report, out: Path) -> None:
     for name in report.combined.patches.values() if report.combined else ():
         say(f"All patches together: {out / name}")
     say(f"Report: {out / 'report.json'}")
+    if (out / "report.html").exists():
+        say(f"Page: {out / 'report.html'}")
 
 
 def _table(findings: Sequence[ReportedFinding]) -> Table:

@@ -62,7 +62,7 @@ def run(
     models = None if no_llm else load(ModelSettings)
     project = load_project(challenge)
     harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
-    povs = {str(path): _read_pov(path) for path in pov or ()}
+    povs = {str(path): read_pov(path, "--pov") for path in pov or ()}
 
     from crs.cli import logs
     from crs.cli.display import Display, print_results
@@ -95,14 +95,14 @@ def run(
         raise typer.Exit(FINDINGS)
 
 
-def _read_pov(path: Path) -> bytes:
+def read_pov(path: Path, flag: str) -> bytes:
     from crs.model import MAX_POV_BYTES
 
     try:
         with path.open("rb") as file:
             data = file.read(MAX_POV_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"--pov: cannot read {path}: {error.strerror}") from None
+        raise BadInput(f"{flag}: cannot read {path}: {error.strerror}") from None
     if not 0 < len(data) <= MAX_POV_BYTES:
-        raise BadInput(f"--pov: {path} must hold from 1 to {MAX_POV_BYTES:,} bytes")
+        raise BadInput(f"{flag}: {path} must hold from 1 to {MAX_POV_BYTES:,} bytes")
     return data

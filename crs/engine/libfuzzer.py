@@ -99,6 +99,7 @@ class LibFuzzer:
             {key: inputs for key, inputs in crashes.items() if inputs},
             problem,
             reached=plan.lines_of(set(map(int, reached))),
+            watched=plan.watched if (tray / "reached").exists() else {},
         )
 
     def _plan(self, workspace: Workspace, campaign: Campaign) -> steering.Plan:

@@ -65,12 +65,14 @@ class Harvest:
 
     `problem` is set if the harness could not be run to the end, so that no crash means nothing.
     `reached` has the aims' lines that it ran, as far as the edges of the build tell.
+    `watched` has those that would be in `reached` if they had run.
     """
 
     progress: Progress
     crashes: dict[str, list[bytes]] = field(default_factory=dict)
     problem: str = ""
     reached: Lines = field(default_factory=dict)
+    watched: Lines = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _LISTING_LIMIT = 256 << 20
 # A line in the middle of a block is reached when the block's first line is.
 _BLOCK_LINES = 12
 _EDGES_PER_AIM = 300
+_MOST_EDGES = 8192  # As in the mutator's plan.h.
 _SCRIPT = f"""
 cd /out
 symbolizer=$(PATH=$PATH:/out command -v llvm-symbolizer || echo "$ASAN_SYMBOLIZER_PATH")
@@ -51,6 +52,15 @@ class Plan:
 
     text: bytes = b""
     lines: dict[int, list[tuple[Place, int]]] = field(default_factory=lambda: defaultdict(list))
+    listed: list[int] = field(default_factory=list)
+
+    @property
+    def watched(self) -> Lines:
+        """The lines of which the mutator follows every edge."""
+        followed = set(self.listed[:_MOST_EDGES])
+        partly = self.lines_of(self.lines.keys() - followed)
+        whole = self.lines_of(followed).items()
+        return {place: set(lines).difference(partly.get(place, ())) for place, lines in whole}
 
     def lines_of(self, edges: Collection[int]) -> Lines:
         found: dict[Place, set[int]] = defaultdict(set)
@@ -83,6 +93,8 @@ def make_plan(workspace: Workspace, aims: Sequence[Aim], edges: Edges) -> Plan:
             plan.lines[edge].append((place, line))
         rows += [f"G {aim.weight}", *(f"W {word[:64].hex()}" for word in aim.words if word)]
         rows += [f"N {number}" for number in aim.numbers]
-        rows += [f"E {edge}" for edge in list(own)[:: len(own) // _EDGES_PER_AIM + 1]]
+        chosen = list(own)[:: len(own) // _EDGES_PER_AIM + 1]
+        rows += [f"E {edge}" for edge in chosen]
+        plan.listed += chosen
     plan.text = "\n".join(rows).encode()
     return plan

@@ -12,6 +12,7 @@ from crs.fuzz.aims import weighted
 from crs.fuzz.samples import samples
 from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Target, Triage
 from crs.pipeline.context import Context
+from crs.report.reach import note_visits
 
 log = structlog.get_logger()
 
@@ -69,6 +70,8 @@ def fuzz(context: Context, harness: str) -> None:
     _enter(context, harness, build, harvest.crashes)
     if campaign.prune and not stop.is_set():
         _prune_at(context, harness, len(context.corpora[harness].names()))
+    if ranked:
+        note_visits(context.store, context.aims[1], harvest)
     _note(context, harness, harvest, finished=ranked and not stop.is_set())
 
 

@@ -47,7 +47,7 @@ class Publisher:
     def __init__(self, context: Context, record: Run) -> None:
         self._context = context
         self._record = record
-        self._writer = ReportWriter(context.store, context.out)
+        self._writer = ReportWriter(context.store, context.out, context.lab.challenge)
 
     def publish(self, status: RunStatus, *, searching: bool = False) -> Report:
         """The report comes first: a run that is recorded as finished is not written again."""
