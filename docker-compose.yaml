@@ -222,6 +222,24 @@ services:
         reservations: {cpus: "0.5", memory: 256M}
         limits: {cpus: "1", memory: 1G}
 
+  report: &report
+    <<: *crs
+    command: >-
+      crs report /crs_scratch/crs --cluster --host 0.0.0.0 --port 8082 --allow-host report
+    expose: ["8082"]
+    environment:
+      <<: *sandbox-variables
+      CRS_DATABASE_URL: postgresql://crs:${POSTGRES_PASSWORD:-crs}@postgres/crs
+    healthcheck:
+      <<: *patience
+      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:8082/health/"]
+    deploy:
+      replicas: 1
+      placement: *node3
+      resources:
+        reservations: {cpus: "0.1", memory: 256M}
+        limits: {cpus: "1", memory: 1G}
+
   postgres:
     <<: *crs
     command: [crs-lease, /crs_scratch/postgres/lease, crs-postgres]
@@ -257,7 +275,7 @@ services:
       placement: *node3
       resources: *daemon-resources
 
-  # The organizers' sandbox has services of its own in place of all that follow.
+  # The organizers' sandbox has services of its own in place of all that follow, or needs none.
 
   dind:
     <<: *daemon
@@ -341,6 +359,13 @@ services:
       resources:
         reservations: {cpus: "0.2", memory: 256M}
         limits: {cpus: "1", memory: 2G}
+
+  # The page once more, since Docker publishes no port of a service that is only on crs-internal.
+  report-host:
+    <<: *report
+    profiles: [development]
+    networks: [crs-internal, outside]
+    ports: ["127.0.0.1:${REPORT_PORT:-8082}:8082"]
 
 networks:
   crs-internal:

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 read -ra compose <<<"${COMPOSE:-docker compose}"
 out=$PWD/build/dry-run
-export COMPOSE_PROJECT_NAME=crs-dry-run OFFLINE=true IAPI_PORT=0 LITELLM_PORT=0
+export COMPOSE_PROJECT_NAME=crs-dry-run OFFLINE=true IAPI_PORT=0 LITELLM_PORT=0 REPORT_PORT=0
 export CP_ROOT_DIR=$out/cp_root SCRATCH_DIR=$out/crs_scratch
 export CRS_DEMO=1 CRS_STOP_AFTER=2 CRS_TIME=20m
 

@@ -127,6 +127,16 @@ services:
         reservations: {cpus: "0.5", memory: 256M}
         limits: {cpus: "1", memory: 1G}
 
+  report:
+    <<: *crs
+    environment: *variables
+    deploy:
+      replicas: 1
+      placement: *node3
+      resources:
+        reservations: {cpus: "0.1", memory: 256M}
+        limits: {cpus: "1", memory: 1G}
+
 volumes:
   cp_root: {}
   crs_scratch: {}

@@ -107,6 +107,15 @@ services:
         reservations: {cpus: "0.5", memory: 256M}
         limits: {cpus: "1", memory: 1G}
 
+  report:
+    <<: *crs
+    deploy:
+      replicas: 1
+      placement: *node3
+      resources:
+        reservations: {cpus: "0.1", memory: 256M}
+        limits: {cpus: "1", memory: 1G}
+
   load-cp-images:
     <<: *crs
     deploy:
@@ -135,6 +144,16 @@ services:
       resources:
         reservations: {cpus: "0.2", memory: 256M}
         limits: {cpus: "1", memory: 2G}
+
+  report-host:
+    <<: *crs
+    ports: !reset []
+    deploy:
+      replicas: 1
+      placement: *node3
+      resources:
+        reservations: {cpus: "0.1", memory: 256M}
+        limits: {cpus: "1", memory: 1G}
 
 volumes:
   cp_root: {}

@@ -59,7 +59,7 @@ def test_the_network_is_internal_and_the_dry_run_closes_the_other():
 def test_host_ports_are_on_loopback():
     services = stack.services("development", variables=stack.laptop()).values()
     ports = [port for service in services for port in service.get("ports", [])]
-    assert ports == ["127.0.0.1:8080:8080", "127.0.0.1:8081:80"]
+    assert ports == ["127.0.0.1:8080:8080", "127.0.0.1:8081:80", "127.0.0.1:8082:8082"]
 
 
 def test_the_env_file_selects_development_and_holds_no_secret():
