@@ -58,7 +58,8 @@ class Case:
             return ""
         name = f"'{crash.variable}'" if crash.variable else "an object"
         if crash.region is not None and crash.offset is not None:
-            return f"{words} at offset {crash.offset:,} of {name} of {_bytes(crash.region)}"
+            name += ", which" if crash.variable else " that"
+            return f"{words} at offset {crash.offset:,} of {name} has {_bytes(crash.region)}"
         return f"{words} near {name}" if crash.variable else words
 
     @property

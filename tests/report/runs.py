@@ -1,0 +1,120 @@
+"""A stored run over a real repository, made without building anything."""
+
+from contextlib import closing, contextmanager
+
+from crs.challenge.challenge import Challenge
+from crs.code.diff import write_diff
+from crs.code.text import split_lines
+from crs.model import (
+    Blame,
+    Commit,
+    Crash,
+    Delivery,
+    Finding,
+    Frame,
+    FuzzStats,
+    Patch,
+    Pov,
+    Repair,
+    Risk,
+    Run,
+    Submission,
+    Triage,
+)
+from crs.report.opening import open_run
+from crs.report.server import serve
+from crs.report.writer import ReportWriter
+from crs.store.records import Store
+from tests.kit import SAFE, UNSAFE
+
+MARKUP = "</pre></script><img src=x onerror=alert(1)>\"'&amp;{{7*7}}"
+PATH = "a <b> é.h"
+LINE = UNSAFE.split("\n").index("    memcpy(buffer, data, size);") + 1
+POV = b"C\0\xff\n" + MARKUP.encode()
+
+
+class StoredRun:
+    """Every text that a challenge or a model can choose has markup in it."""
+
+    def __init__(self, kit):
+        kit.describe(cp_name=f"CP {MARKUP}")
+        kit.repo.commit({PATH: SAFE, "lib.c": f'#include "{PATH}"\n'})
+        self.guilty = kit.repo.commit({PATH: UNSAFE}, f"Drop {MARKUP}\n\nIt is \u202eslow \x1b[31m.")
+        self.kit, self.out = kit, kit.folder / "out"
+        self.challenge = Challenge(kit.root, self.out / "scratch")
+        self.store = Store.in_folder(self.out / "state")
+        self.writer = ReportWriter(self.store, self.out, self.challenge)
+        self.run = Run(
+            cp_name=f"CP {MARKUP}", heads=self.challenge.heads, embedded_judge=True, sandbox="local"
+        )
+        (self.out / "run.log").write_text(f"12:00:00 {MARKUP}\n")
+        risks = (Risk(reason="removes a check", weight=1, path=PATH, line=1),)
+        commits = [
+            Commit(source="lib", sha=sha, subject=f"Drop {MARKUP}", risks=risks)
+            for sha in (self.guilty, "a" * 40, "b" * 40)
+        ]
+        with self.store.write() as records:
+            records.facts(Triage).put(Triage(commits=commits), "triage")
+
+    def find(self, key="0000000a", **changes):
+        here = Frame(function="handle", file=f"/src/lib/{PATH}", line=LINE)
+        entry = Frame(function="LLVMFuzzerTestOneInput", file="/src/harness.c", line=3)
+        crash = Crash(
+            tool="AddressSanitizer",
+            kind="heap-buffer-overflow",
+            stack=(here, entry),
+            allocated=(here.but(line=LINE - 1), entry),
+            access="write",
+            size=12,
+            region=8,
+            offset=8,
+            text=f"ERROR: {MARKUP}",
+        )
+        diff = write_diff(PATH, split_lines(UNSAFE), split_lines(SAFE))
+        finding = Finding(
+            id=key,
+            pov=Pov(harness="id_1", blob=self.store.blobs.put(POV)),
+            crash=crash,
+            sanitizer="id_1",
+            found_at=12,
+            blame=Blame(source="lib", commit=self.guilty, reason=None),
+            proved=True,
+            repair=Repair(
+                patch=Patch(source="lib", diff=diff, why=f"[Why](x) {MARKUP}"),
+                maker="reversal",
+                checks=("applies and builds",),
+            ),
+            repair_due=False,
+            notes=(MARKUP,),
+        ).but(**changes)
+        with self.store.write() as records:
+            records.findings.put(finding)
+        return finding
+
+    def submit(self, finding):
+        line = Submission(
+            kind="vd", subject=self.guilty, finding=finding.id, state=Delivery.ACCEPTED
+        )
+        with self.store.write() as records:
+            records.submissions.put(line)
+
+    def publish(self, status="running", seconds=30, coverage=40):
+        with self.store.write() as records:
+            records.fuzz_stats.put(FuzzStats(harness="id_1", coverage=coverage))
+        self.run = self.run.but(status=status, seconds=seconds)
+        self.writer.write(self.run)
+        with self.store.write() as records:
+            records.facts(Run).put(self.run, "run")
+
+
+@contextmanager
+def stored_run(kit):
+    run = StoredRun(kit)
+    with closing(run.store):
+        yield run
+
+
+@contextmanager
+def served(out, host="127.0.0.1", allowed=(), database=None):
+    with open_run(out, database) as reader, serve(reader, host, 0, allowed) as url:
+        yield url

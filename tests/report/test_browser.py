@@ -1,0 +1,145 @@
+"""The page in real Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from crs.engine.protocol import Aim, Harvest, Progress
+from crs.model import Allowance, Blame, Exchange
+from crs.report.reach import note_visits
+from tests.report.runs import LINE, MARKUP, PATH, POV, served
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+PATIENCE = 120_000
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is missing: run `make postgres`")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET, timeout=PATIENCE)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1100, "height": 600}) as context:
+        context.set_default_timeout(PATIENCE)
+        page = context.new_page()
+        page.complaints, page.asked = [], []
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda complaint: page.complaints.append(str(complaint)))
+        page.on("request", lambda request: page.asked.append(request.url))
+        yield page
+
+
+def test_the_file_that_a_run_leaves(run, page):
+    run.submit(run.find())
+    run.find("0000000b", found_at=20, blame=Blame(), proved=False, repair=None, repair_due=True)
+    lines = {("lib", PATH): [3, 4, 9]}
+    note_visits(run.store, {"a" * 40: Aim(lines=lines)}, Harvest(Progress(), watched=lines))
+    with run.store.write() as records:
+        records.facts(Allowance).put(Allowance(budget=5), "allowance")
+        call = dict.fromkeys(("id", "subject", "conversation", "model", "request"), "x")
+        records.exchanges.put(Exchange(**call, job="patch", state="answered", cost=1.25))
+    run.publish(seconds=5, coverage=10)
+    run.publish("interrupted")
+    address = (run.out / "report.html").as_uri()
+    page.goto(address)
+
+    first = page.locator("#finding-0000000a")
+    for selector, text in {
+        "h1": f"CP {MARKUP} interrupted",
+        "#finding-0000000a .lead": "write of 12 bytes at offset 8 of an object that has 8 bytes",
+        "#frame-0000000a-1-1 summary": f"handle {PATH}:{LINE}",
+        "#frame-0000000a-1-1 .hit": "memcpy(buffer, data, size);",
+        "#frame-0000000a-1-2 .hit": "handle(data, size); return 0;",
+        "#commit-0000000a": f"Drop {MARKUP} {run.guilty}",
+        "#change-0000000a .message": "It is \\u202eslow \\x1b[31m.",
+        "#finding-0000000a .pov-text": f"C\\x00\\xff\\n {MARKUP}",
+        "#finding-0000000a .hex": "43 00 ff 0a 3c 2f",
+        "#finding-0000000a h4 + .checks": "Applies and builds",
+        "#finding-0000000b": "The run ended before one was verified.",
+        "#report-0000000a": MARKUP,
+        "#log-tail": MARKUP,
+        f"#suspect-{'a' * 40}": f"never reached 0 of 3 lines ran Not run: {PATH}:3-4, 9",
+        f"#suspect-{'b' * 40}": "unknown",
+        "#submissions tbody": "accepted",
+        "#spend": "USD 1.25 of 5.00",
+    }.items():
+        assert text in " ".join(page.locator(selector).text_content().split()), selector
+    assert float(page.locator("#score strong").inner_text()) > 0
+    assert page.locator(".chart .line").count() == page.locator(".chart circle").count() == 2
+    assert page.locator("img").count() == 0
+
+    def colour(selector):
+        return page.locator(selector).first.evaluate("e => getComputedStyle(e).backgroundColor")
+
+    assert len({colour(".diff .add"), colour(".diff .del"), colour(".diff .same")}) == 3
+    with page.expect_download() as download:
+        first.locator("#input-0000000a a").click()
+    assert download.value.path().read_bytes() == POV
+
+    light = colour("body")
+    page.emulate_media(color_scheme="dark")
+    assert colour("body") != light
+    page.click("#theme")
+    assert colour("body") == light
+
+    for key in ("j", "j", "Enter"):
+        page.keyboard.press(key)
+    assert page.locator("#finding-0000000b").evaluate("e => e.open")
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.evaluate("document.querySelectorAll('details').forEach(e => e.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    assert (page.asked, page.complaints) == ([address], [])
+
+    # Even if markup did get in, the policy would not run it.
+    page.evaluate("""document.body.append(
+        Object.assign(document.createElement('script'), {textContent: 'window.ran = true'}))""")
+    assert page.evaluate("window.ran") is None
+
+
+def test_the_live_page_follows_the_run_and_leaves_the_reader_in_place(run, page):
+    with served(run.out) as url:
+        page.goto(url)
+        expect(page.locator("h1")).to_have_text("Waiting for the run")
+        finding = run.find(blame=Blame(), proved=False, repair=None, repair_due=True, notes=())
+        run.publish()
+        page.click("#report-0000000a summary")
+        page.click("#frame-0000000a-1-1 summary")
+        reading = page.locator("#finding-0000000a [aria-label='The input as hex']")
+        reading.focus()
+        reading.evaluate("e => { e.scrollIntoView(); getSelection().selectAllChildren(e) }")
+        # Not every browser anchors the scroll by itself.
+        page.evaluate("document.documentElement.style.overflowAnchor = 'none'")
+        top, scrolled = reading.bounding_box()["y"], page.evaluate("scrollY")
+
+        run.find("00000001", found_at=1)
+        run.submit(run.find(finding.id))
+        run.publish("finished", seconds=60, coverage=90)
+        expect(page.locator("h1 .badge")).to_have_text("finished")
+        assert page.locator(".finding").count() == 2
+        assert MARKUP in page.locator("#commit-0000000a").inner_text()
+        assert page.evaluate("scrollY") > scrolled
+        assert reading.bounding_box()["y"] == pytest.approx(top, abs=1)
+        assert reading.evaluate("e => e === document.activeElement")
+        assert "43 00 ff" in page.evaluate("getSelection().toString()")
+        assert page.locator("#report-0000000a").evaluate("e => e.open")
+        assert not page.locator("#frame-0000000a-1-1").evaluate("e => e.open")
+
+        def text_of(source):
+            return page.evaluate(
+                "s => new DOMParser().parseFromString(s, 'text/html').getElementById('main')"
+                ".textContent",
+                source,
+            )
+
+        assert text_of(page.content()) == text_of((run.out / "report.html").read_text())
+        assert page.complaints == []
+        assert set(page.asked) == {url}
+    expect(page.get_by_role("status")).to_contain_text("The server does not answer")
