@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from crs.cli import check, demo, doctor, judge, replay, report, run, worker
+from crs.cli import check, demo, doctor, judge, replay, report, run, score, worker
 from crs.errors import CrsError, Stopped
 
 INTERRUPTED = 130
@@ -24,6 +24,7 @@ for command in (run.run, check.check, doctor.doctor, judge.judge, worker.worker,
     app.command()(command)
 app.command()(report.report)
 app.command()(replay.replay)
+app.add_typer(score.app, name="score")
 
 
 def _print_version(wanted: bool) -> None:
