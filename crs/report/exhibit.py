@@ -5,6 +5,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
+from pydantic import Field
+
 from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.challenge.history import History
@@ -25,7 +27,7 @@ class Setup(Record):
     """`challenge` is the way to it from the output folder. `harnesses` maps ids to names."""
 
     challenge: str = ""
-    harnesses: dict[str, str] = {}
+    harnesses: dict[str, str] = Field(default_factory=dict)
 
     @staticmethod
     def of(challenge: Challenge, out: Path) -> "Setup":

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, Self
 
+from pydantic import Field
+
 from crs.engine.protocol import Aim, Harvest, Lines
 from crs.model import Commit, Finding, Opinion, Record
 from crs.store.records import Records, Store
@@ -16,14 +18,14 @@ ByPath = dict[str, tuple[int, ...]]
 class Visit(Record):
     """A commit's lines at the head: those that ran, and those that were watched and never did."""
 
-    ran: ByPath = {}
-    missed: ByPath = {}
+    ran: ByPath = Field(default_factory=dict)
+    missed: ByPath = Field(default_factory=dict)
 
 
 class Visits(Record):
     """By commit, over every harness and stretch."""
 
-    of: dict[str, Visit] = {}
+    of: dict[str, Visit] = Field(default_factory=dict)
 
     def adding(self, aims: Mapping[str, Aim], harvest: Harvest) -> Self:
         visits = dict(self.of)

@@ -39,7 +39,9 @@ class StoredRun:
     def __init__(self, kit):
         kit.describe(cp_name=f"CP {MARKUP}")
         kit.repo.commit({PATH: SAFE, "lib.c": f'#include "{PATH}"\n'})
-        self.guilty = kit.repo.commit({PATH: UNSAFE}, f"Drop {MARKUP}\n\nIt is \u202eslow \x1b[31m.")
+        self.guilty = kit.repo.commit(
+            {PATH: UNSAFE}, f"Drop {MARKUP}\n\nIt is \u202eslow \x1b[31m."
+        )
         self.kit, self.out = kit, kit.folder / "out"
         self.challenge = Challenge(kit.root, self.out / "scratch")
         self.store = Store.in_folder(self.out / "state")

@@ -44,7 +44,7 @@ def test_the_file_that_a_run_leaves(run, page):
     note_visits(run.store, {"a" * 40: Aim(lines=lines)}, Harvest(Progress(), watched=lines))
     with run.store.write() as records:
         records.facts(Allowance).put(Allowance(budget=5), "allowance")
-        call = dict.fromkeys(("id", "subject", "conversation", "model", "request"), "x")
+        call = dict.fromkeys(("id", "subject", "conversation", "model", "request", "reply"), "x")
         records.exchanges.put(Exchange(**call, job="patch", state="answered", cost=1.25))
     run.publish(seconds=5, coverage=10)
     run.publish("interrupted")
@@ -131,6 +131,7 @@ def test_the_live_page_follows_the_run_and_leaves_the_reader_in_place(run, page)
         assert "43 00 ff" in page.evaluate("getSelection().toString()")
         assert page.locator("#report-0000000a").evaluate("e => e.open")
         assert not page.locator("#frame-0000000a-1-1").evaluate("e => e.open")
+        assert (set(page.asked), page.complaints) == ({url}, [])
 
         def text_of(source):
             return page.evaluate(
@@ -140,6 +141,4 @@ def test_the_live_page_follows_the_run_and_leaves_the_reader_in_place(run, page)
             )
 
         assert text_of(page.content()) == text_of((run.out / "report.html").read_text())
-        assert page.complaints == []
-        assert set(page.asked) == {url}
     expect(page.get_by_role("status")).to_contain_text("The server does not answer")

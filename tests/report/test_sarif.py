@@ -35,7 +35,9 @@ def fixed(text, result):
 def test_a_result_has_its_place_its_stacks_and_its_fix(run):
     assert sarif_of(run)["results"] == []
     run.find()
-    rewritten = "// new\n" + UNSAFE.replace("malloc(8)", "malloc(size)").replace("    int first;\n", "")
+    rewritten = "// new\n" + UNSAFE.replace("malloc(8)", "malloc(size)").replace(
+        "    int first;\n", ""
+    )
     diff = write_diff(PATH, split_lines(UNSAFE), split_lines(rewritten))
     run.find("0000000b", found_at=20, repair=Repair(patch=Patch(source="lib", diff=diff)))
     log = sarif_of(run)
