@@ -67,7 +67,8 @@ def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
             baseline = stack.enter_context(_built(lab, trial, None))
             working = {pov for pov, replay in _replay(baseline, povs).items() if replay.fired}
             if trial.reference:
-                name, baseline = against, stack.enter_context(_built(lab, trial, trial.reference))
+                name = against
+                baseline = stack.enter_context(_built(lab, trial, trial.reference))
         except BuildFailed as failure:
             raise BadInput(f"{name} {failure}") from None
         reference = [pov for pov in given if pov in working]
