@@ -5,9 +5,13 @@ bug that it has as one that no commit brought in, and the commits keep their nam
 """
 
 from functools import cached_property
+from pathlib import Path
 
+from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.challenge.history import History
+from crs.challenge.repository import git_folders
+from crs.errors import BadInput
 
 BRANCH = "crs-base"
 _REF = f"refs/heads/{BRANCH}"
@@ -30,17 +34,18 @@ class SinceBase(History):
         return {**{sha: tuple(parents) for sha, parents in later.items()}, **roots}
 
 
-def sources_with_base(challenge: Challenge) -> set[str]:
-    return {
-        name
-        for name, history in challenge.sources.items()
-        if history.git.attempt("merge-base", history.head, _REF).ok
-    }
+def has_base(checkout: Path) -> bool:
+    """Read from the files, since no process can be started once a run has ended."""
+    _, shared = git_folders(checkout)
+    packed = trees.read_file(shared / "packed-refs", 1 << 30) or b""
+    return (shared / _REF).is_file() or f" {_REF}\n".encode() in packed
 
 
 def since_base(challenge: Challenge) -> Challenge:
     """Cut each source's history off at its base, if it has one."""
-    for name in sources_with_base(challenge):
-        whole, checkout = challenge.sources[name], challenge.root / "src" / name
-        challenge.sources[name] = SinceBase(name, whole.git, whole.head, checkout)
+    for name, whole in challenge.sources.items():
+        if has_base(checkout := challenge.root / "src" / name):
+            if not whole.git.attempt("merge-base", whole.head, _REF).ok:
+                raise BadInput(f"the branch {BRANCH} of {checkout} shares no history with its ref")
+            challenge.sources[name] = SinceBase(name, whole.git, whole.head, checkout)
     return challenge

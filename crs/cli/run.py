@@ -68,8 +68,7 @@ def run(
     harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
     povs = {str(path): _read_pov(path) for path in pov or ()}
 
-    from crs.challenge.base import sources_with_base
-    from crs.challenge.challenge import Challenge
+    from crs.challenge.base import has_base
     from crs.cli import logs
     from crs.cli.display import Display, print_results
     from crs.engine.registry import engine_for
@@ -92,12 +91,12 @@ def run(
     )
     with claim(out, challenge) as folder, Display() as display:
         logs.configure(display.line, folder.root / "run.log")
-        based = sources_with_base(Challenge(challenge, folder.scratch))
         report = pipeline.run(request, folder, settings, display.progress)
     print_results(report, out)
     if report.status == "interrupted":
         print("Interrupted. The same command goes on from here.")
         raise Stopped
+    based = [name for name in project.cp_sources if has_base(challenge / "src" / name)]
     old = [f.id for f in report.findings if f.commit_reason == "initial" and f.source in based]
     if old:
         print(f"Older than the base, and so no reason to fail: {', '.join(old)}")
