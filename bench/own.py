@@ -121,7 +121,7 @@ def _crs(log: Path, *args: str | Path, enough: Callable[[], bool] = lambda: Fals
 
 def _report(out: Path) -> Any:
     path = out / "report.json"
-    return json.loads(path.read_text()) if path.exists() else {"fuzzing": {}, "findings": []}
+    return json.loads(path.read_text()) if path.exists() else {"fuzzing": [], "findings": []}
 
 
 def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
@@ -147,14 +147,14 @@ def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
 
     def fuzzed_enough() -> bool:
         """Counted in the fuzzer's own time, so that slow builds cannot use it up."""
-        each = _report(out)["fuzzing"].values()
+        each = _report(out)["fuzzing"]
         return not subject.bug and sum(h["seconds"] for h in each) >= options.seconds
 
     flags = ["--out", str(out), "--no-llm", "--sandbox", "local", "--time", "30m", *jobs]
     flags += ["--stop-after", "1", "--fail-on-finding"] if subject.bug else []
     code = _crs(folder / "run.log", "run", challenge, *flags, enough=fuzzed_enough)
     report = _report(out)
-    counts = [harness["executions"] for harness in report["fuzzing"].values()]
+    counts = [harness["executions"] for harness in report["fuzzing"]]
     result.harnesses, result.fuzzed = len(counts), sum(map(bool, counts))
     result.executions, result.findings = sum(counts), len(report["findings"])
     if subject.bug:
