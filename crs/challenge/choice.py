@@ -3,7 +3,10 @@
 from crs.challenge import doctor
 from crs.challenge.challenge import Challenge
 from crs.challenge.docker import DockerSandbox
+from crs.challenge.jdk import java_checks
+from crs.challenge.kernel.layout import is_kernel
 from crs.challenge.local import LocalSandbox
+from crs.challenge.project import Project
 from crs.challenge.sandbox import Sandbox
 from crs.errors import BrokenEnvironment, CrsError
 from crs.model import SandboxChoice
@@ -25,9 +28,17 @@ def choose_sandbox(
                 raise
             why = str(error)
     sandbox = LocalSandbox(challenge.root)
-    checks = doctor.checks_for(challenge.project)
+    checks = _local_checks(challenge.project)
     if missing := [check for check in checks if check.required and not check.ok]:
         problems = "".join(f"\n  {check.name}: {check.detail}. {check.remedy}" for check in missing)
         raise BrokenEnvironment(f"the local sandbox cannot run on this machine:{problems}")
     slower = (f"; {c.name}: {c.detail}. {c.remedy}" for c in checks if not c.ok and c.name == "KVM")
     return sandbox, why + "".join(slower)
+
+
+def _local_checks(project: Project) -> list[doctor.Check]:
+    if project.on_jvm:
+        return [doctor.bubblewrap(), *java_checks()]
+    if is_kernel(project):
+        return [doctor.bubblewrap(), *doctor.kernel_checks()]
+    return doctor.local_checks()

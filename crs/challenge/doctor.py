@@ -6,8 +6,7 @@ from pathlib import Path
 
 from crs import process
 from crs.challenge import docker, local
-from crs.challenge.kernel import layout, machine
-from crs.challenge.project import Project
+from crs.challenge.kernel import machine
 from crs.errors import BrokenEnvironment
 from crs.model import Record
 
@@ -43,7 +42,7 @@ def common_checks() -> list[Check]:
 def local_checks() -> list[Check]:
     archive = local.fuzzer_archive()
     return [
-        _bubblewrap(),
+        bubblewrap(),
         _program("clang", "clang", "compiles the harnesses"),
         Check(
             name="libFuzzer",
@@ -77,12 +76,7 @@ def kernel_checks() -> list[Check]:
     ]
 
 
-def checks_for(project: Project) -> list[Check]:
-    """What the local sandbox needs for one challenge."""
-    return [_bubblewrap(), *kernel_checks()] if layout.is_kernel(project) else local_checks()
-
-
-def _bubblewrap() -> Check:
+def bubblewrap() -> Check:
     found = _program("bwrap", "bubblewrap", "isolates the challenge's code")
     if not found.ok:
         return found

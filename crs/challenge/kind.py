@@ -30,8 +30,8 @@ class Kind:
         self.challenge = challenge
 
     def flavour(self, asked: Flavour) -> Flavour:
-        """The build that serves for a flavour."""
-        return asked
+        """The build that serves for a flavour. Jazzer instruments classes as it loads them."""
+        return Flavour.STOCK if self.challenge.project.on_jvm else asked
 
     def build_env(self, flavour: Flavour) -> dict[str, str]:
         if not (flags := _FLAGS.get(flavour)):

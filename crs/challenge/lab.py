@@ -120,7 +120,8 @@ class Lab:
             return Build(key=key, ok=False, problem=f"the patch does not apply:\n{error}")
         done = self._make(slot.workspace)
         failed = not done.ok and done.ending == "exited"
-        if failed and (slot.revisions - {target.commit} or not _COMPILER_ERROR.search(done.text)):
+        stale = slot.revisions - {target.commit} and not self.shop.kind.exact
+        if failed and (stale or not _COMPILER_ERROR.search(done.text)):
             # Chance or what another revision left behind may be the cause, and failures are cached.
             slot.workspace.discard()
             slot.workspace, slot.revisions = self._new_workspace(target, clean=True), set()

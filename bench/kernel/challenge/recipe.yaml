@@ -8,7 +8,10 @@ source: linux_kernel
 keep:
   - "*Kconfig*"
   - "!*/tests/*"
-  - "!scripts/dtc/*"
+  - "!scripts/dtc/*/*"
+  - "!scripts/coccinelle/*"
+  - "!tools/lib/bpf/*"
+  - "!tools/lib/perf/*"
   - "!arch/x86/kvm/*"
   - "!arch/x86/crypto/*"
   - "!include/dt-bindings/*"
