@@ -49,6 +49,12 @@ bench-search bench-repair: setup
 bench-own: setup
 	$(BIN)/python -m bench.own $(ARGS)
 
+# Compiles a small Linux once, and runs it in QEMU. Then the tests that need a guest can run too.
+.PHONY: bench-kernel
+bench-kernel:
+	@scripts/setup.sh kernel
+	$(BIN)/python -m bench.kernel build/bench/kernel $(ARGS)
+
 -include deploy.mk
 
 clean:

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what crs needs on Debian or Ubuntu, and nothing that is there already.
 # With the argument `postgres`, also what the tests start: PostgreSQL, LiteLLM, Chromium and a JDK.
+# With `kernel`, also QEMU, Linux's source and what compiles it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -49,6 +50,11 @@ if [ "${1:-}" = postgres ]; then
     command -v javac >/dev/null || missing+=(default-jdk-headless)
     command -v mvn >/dev/null || missing+=(maven)
     command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
+fi
+if [ "${1:-}" = kernel ]; then
+    for package in qemu-system-x86 linux-source-6.1 gcc flex bison bc lz4 libelf-dev; do
+        dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
+    done
 fi
 if ! command -v uv >/dev/null && [ ! -x .tools/bin/uv ]; then
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv ca-certificates)
