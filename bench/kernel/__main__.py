@@ -15,7 +15,6 @@ from bench.kernel import make, rate
 from bench.product import CRS, all_verdicts, findings, judge
 from bench.rig import bugs_of
 from bench.run import tally
-from bench.upstream import cache_folder
 from crs.challenge import trees
 
 LEAST_BUGS = 2
@@ -34,8 +33,9 @@ def main() -> int:
     made, out = folder / "made", folder / "out"
     if not made.exists():
         make.make(made, pinned=not args.unpinned)
+    make.build_in_place(made, args.jobs)
     for each in (out, folder / "judge"):
-        _prepare(each)
+        trees.remove(each)
     planted = {bug.commit for bug in bugs_of(made)}
     common: list[str | Path] = [made / "challenge", "--sandbox", "local", "--jobs", str(args.jobs)]
     court = [*CRS, "judge", *common, "--private", made / "private", "--out", folder / "judge"]
@@ -63,17 +63,6 @@ def main() -> int:
     print(json.dumps(result, indent=2))
     patched = result["patches_passing_hidden_checks"]
     return int(patched < LEAST_BUGS or result["ratio"] < LEAST_RATIO or result["rejections"] > 0)
-
-
-def _prepare(out: Path) -> None:
-    """A new folder for `--out`, whose compiler cache is shared so that Linux is compiled once."""
-    ccache = cache_folder().resolve() / "kernel-ccache"
-    ccache.mkdir(parents=True, exist_ok=True)
-    trees.remove(out)
-    for part in ("state", "scratch"):
-        (out / part).mkdir(parents=True)
-    (out / "state" / "lock").touch()  # It marks the folder as a run's own.
-    (out / "scratch" / "ccache").symlink_to(ccache)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,12 @@ from bench.errors import BenchError
 from bench.history import Repository
 from bench.make import TEMPLATE, _write_answers
 from bench.rig import git
+from crs.challenge.challenge import Challenge
+from crs.challenge.kernel import layout
+from crs.challenge.opening import open_lab
+from crs.challenge.workspace import Workspace
+from crs.config import load_settings
+from crs.model import SandboxChoice
 
 DATA = Path(__file__).resolve().parent / "challenge"
 
@@ -54,6 +60,23 @@ def make(dest: Path, *, pinned: bool = True) -> None:
         git(source, "repack", "-adq", "--window=0")
         (made / "bugs.json").write_text(json.dumps(commits, indent=2) + "\n")
         made.rename(dest)
+
+
+def build_in_place(made: Path, jobs: int) -> None:
+    """Leave the head built in its tree, as `./run.sh build` would.
+
+    Each ruling of the judge takes a fresh copy, and would otherwise compile all of Linux.
+    """
+    with tempfile.TemporaryDirectory(dir=made) as scratch:
+        challenge = Challenge(made / "challenge", Path(scratch))
+        if layout.image(challenge.project, challenge.root):
+            return
+        with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), jobs) as lab:
+            workspace = Workspace(lab.shop, lab.folder / "first")
+            if not (done := workspace.build()).ok:
+                raise BenchError(f"the kernel's build {done.how}:\n{done.tail()}")
+            (challenge.root / "src").rename(Path(scratch, "unbuilt"))
+            (workspace.root / "src").rename(challenge.root / "src")
 
 
 def rule(patterns: Sequence[str]) -> Callable[[str], bool]:

@@ -1,0 +1,129 @@
+"""The kernel's engine. The slow tests boot real guests, of the challenge of `make bench-kernel`."""
+
+import os
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from bench.kernel.make import load_recipe, rule
+from bench.rig import open_rig
+from crs.engine.kernel import initramfs
+from crs.engine.kernel.engine import KernelEngine
+from crs.engine.kernel.guest import Orders
+from crs.engine.kernel.initramfs import Manner
+from crs.engine.kernel.messages import MUTATED, Listener
+from crs.engine.kernel.session import Session
+from crs.engine.protocol import Campaign
+from crs.model import Flavour, Patch, Target
+
+ROOT = Path(__file__).parents[2]
+MADE = Path(os.environ.get("CRS_KERNEL_BENCH") or ROOT / "build/bench/kernel") / "made"
+LOGS = ROOT / "tests/crash/kernel_logs"
+FUZZ = Target(flavour=Flavour.FUZZ)
+IDLE = b"FDS1\1\0\0"
+
+
+def listen(*lines):
+    crashes, new = [], []
+    listener = Listener(lambda *crash: crashes.append(crash), new.append, lambda: None)
+    for line in lines:
+        listener.read(f"[    1.000000] {line}\r")
+    return listener, crashes, new
+
+
+def relayed(name):
+    return [f"crs: log {line[15:]}" for line in (LOGS / f"{name}.txt").read_text().splitlines()]
+
+
+def test_the_agents_messages():
+    heard, crashes, new = listen(
+        *("crs: up 1", "crs: kept 2", "crs: data 6162", "crs: data 63", "crs: new"),
+        *(*relayed("kasan_heap_write"), "crs: data 64", "crs: crash -1 77", "crs: crash 3 77"),
+        *(*relayed("kasan_use_after_free"), "crs: crash 4 99"),
+        *("crs: totals 10 5 3", "crs: data zz", "crs: totals cut sh", "crs: through 5"),
+    )
+    assert (heard.kcov, heard.kept, heard.executions, heard.through) == (True, {2}, 10, 5)
+    assert new == [b"abc"]
+    assert [(number, data) for number, _, data in crashes] == [(MUTATED, b"d"), (3, b""), (4, b"")]
+    first, again, other = (key for _, key, _ in crashes)
+    assert first == again != other
+
+
+def test_the_input_in_hand_is_put_together_from_its_pages():
+    data = bytes(range(250)) * 20
+
+    def page(place):
+        head = struct.pack("<16x3i4x", MUTATED, place, len(data))
+        return f"crs: page {(head + data[place * 4064 :][:4064]).ljust(4096).hex()}"
+
+    heard, _, _ = listen("crs: up 1", "Kernel panic", page(1), page(2), page(0))
+    assert heard.in_hand() == (MUTATED, data)
+    assert "Kernel panic" in heard.console[0]
+
+
+def test_a_harness_that_changes_its_process_gets_a_new_one():
+    assert initramfs.manner_for(b"ioctl@GLIBC_2.2.5\nsignalfd@GLIBC_2.7\n") is Manner.CALL
+    assert initramfs.manner_for(b"ioctl@GLIBC_2.2.5\nunshare@GLIBC_2.4\n") is Manner.FORK
+
+
+def test_the_recipes_rule_takes_the_first_match():
+    kept = rule(load_recipe().keep)
+    assert all(map(kept, ("fs/eventfd.c", "fs/proc/base.c", "fs/ext4/Kconfig", "arch/arm/Kconfig")))
+    assert not any(map(kept, ("fs/ext4/inode.c", "arch/arm/Makefile", "net/socket.c")))
+
+
+@pytest.fixture(scope="module")
+def rig():
+    if not MADE.exists():
+        pytest.skip("run `make bench-kernel` first")
+    with open_rig(MADE) as rig:
+        yield rig
+
+
+def povs(rig):
+    return [bug.inputs["id_1/pov"][1] for bug in rig.bugs]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("manner", Manner)
+def test_one_guest_runs_past_each_report(rig, manner):
+    with rig.lab.built(FUZZ) as workspace:
+        session = Session(workspace, "id_1", [*povs(rig), IDLE], Orders(manner=manner))
+        session.run()
+    assert len({session.crashed[number] for number in range(3)}) == 3
+    assert session.kept == {3}
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
+def test_line_counts(rig):
+    with rig.lab.built(FUZZ) as workspace:
+        seen = KernelEngine().observe(workspace, "id_1", [IDLE, povs(rig)[0], IDLE])
+    assert seen.crashed == {1}
+    assert max(seen.lines[rig.source, "fs/eventfd.c"].values()) == 2
+    assert set(seen.lines[rig.source, "fs/timerfd.c"].values()) == {0}
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
+def test_a_panic_and_hangs_cost_only_their_inputs(rig):
+    faults = (
+        'if (cmd == 1) { panic_on_oops = 1; BUG(); }\nif (cmd == 2) for (;;) cpu_relax();\n'
+        "if (cmd == 3) schedule_timeout_killable(1000 * HZ);\n"
+    )
+    with rig.clone() as folder:
+        path = folder / "fs/eventfd.c"
+        path.write_text(path.read_text().replace("\t\treturn -ENOTTY;", faults + "return -ENOTTY;"))
+        diff = subprocess.check_output(["git", "diff"], cwd=folder, text=True)
+    inputs = [*(IDLE + b"\x08\0\1" + bytes([number]) for number in (1, 2, 3)), povs(rig)[1]]
+    with rig.lab.built(FUZZ.but(patches=(Patch(source=rig.source, diff=diff),))) as workspace:
+        session = Session(workspace, "id_1", inputs, Orders())
+        session.run()
+        assert (session.crashed.keys(), session.hung) == ({0, 3}, {1, 2})
+
+        (workspace.root / "src" / rig.source / "arch/x86/boot/bzImage").write_bytes(b"no kernel")
+        harvest = KernelEngine().fuzz(workspace, Campaign("id_1", 1))
+        assert "never booted" in harvest.problem
