@@ -12,6 +12,7 @@ keep:
   - "!scripts/coccinelle/*"
   - "!tools/lib/bpf/*"
   - "!tools/lib/perf/*"
+  - arch/x86/*Makefile
   - "!arch/x86/kvm/*"
   - "!arch/x86/crypto/*"
   - "!include/dt-bindings/*"
