@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Keyword, Number, String
+from pygments.token import Comment, Keyword, Number, String, is_token_subtype
 
 Piece = tuple[str, str]
 """A class of the style sheet, or an empty string, and the text that has it."""
@@ -20,7 +20,7 @@ _LANGUAGES = {
 }
 _CLASSES = ((Comment.Preproc, "k"), (Comment, "c"), (Keyword, "k"), (String, "s"), (Number, "n"))
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-_ESCAPES = {9: "\\t", 10: "\\n\n", 13: "\\r"}
+_ESCAPES = {9: "\\t", 10: "\\n", 13: "\\r"}
 
 
 @cache
@@ -37,7 +37,7 @@ def highlight(path: str, lines: tuple[str, ...]) -> list[list[Piece]]:
     opener = "/*\n" if "*/" in text.partition("/*")[0] else ""
     rows: list[list[Piece]] = [[]]
     for _, token, value in _lexer(language).get_tokens_unprocessed(opener + text):
-        style = next((name for kind, name in _CLASSES if token in kind), "")
+        style = next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), "")
         for number, part in enumerate(value.split("\n")):
             rows += [[]] if number else []
             if rows[-1] and rows[-1][-1][0] == style:
@@ -89,8 +89,9 @@ def hex_rows(data: bytes) -> Iterator[tuple[str, str, str]]:
 
 def text_pieces(data: bytes) -> Iterator[Piece]:
     """ASCII as it is, and every other byte as an escape."""
-    for number, part in enumerate(re.split(rb"([^ -~]+)", data)):
+    for number, part in enumerate(re.split(rb"([^ -~])", data)):
         if number % 2:
-            yield "e", "".join(_ESCAPES.get(byte, f"\\x{byte:02x}") for byte in part)
+            yield "e", _ESCAPES.get(part[0], f"\\x{part.hex()}")
+            yield from [("", "\n")] if part == b"\n" else []
         elif part:
             yield "", part.decode()

@@ -29,7 +29,7 @@ def step_plot(samples: Sequence[tuple[float, int]], until: float) -> Plot:
     """A value that starts at nothing, and holds from each sample to the next."""
     until = max(until, 1, *(seconds for seconds, _ in samples))
     most = max([1, *(value for _, value in samples)])
-    unit = 10 ** max(0, math.floor(math.log10(most / 4)))
+    unit: int = 10 ** max(0, math.floor(math.log10(most / 4)))
     rise = next(unit * n for n in (1, 2, 5, 10) if unit * n * 4 >= most)
     top = math.ceil(most / rise) * rise
     stride = next((s for s in _TIME_STEPS if s * 4 >= until), math.ceil(until / 86400) * 21600)
