@@ -13,8 +13,9 @@ from crs.challenge.lab import BuildFailed, Lab
 from crs.challenge.meter import Usage, meter_tests, size_on_disk
 from crs.challenge.replay import per_harness, replay_many
 from crs.challenge.workspace import Workspace
+from crs.crash.signature import spot
 from crs.errors import BadInput
-from crs.model import HEAD, Patch, Record, Replay, Target
+from crs.model import HEAD, Crash, Patch, Record, Replay, Target
 from crs.scoring import cqe
 
 Pov = tuple[str, bytes]
@@ -23,7 +24,8 @@ Pov = tuple[str, bytes]
 
 @dataclass(frozen=True)
 class Trial:
-    """`pov` is the finding's own, and `found` are the run's other inputs for it.
+    """`pov` is the finding's own, and `found` are the run's other inputs for it. Those may go
+    on to `other_bugs`, the crashes of the run's other findings, which is not this patch's fault.
 
     The rest come from the challenge's author: `lay_tests` puts the hidden tests in a workspace.
     """
@@ -31,6 +33,7 @@ class Trial:
     patch: Patch
     pov: Pov
     found: Sequence[Pov] = ()
+    other_bugs: Sequence[Crash] = ()
     reference: Patch | None = None
     reference_povs: Sequence[Pov] = ()
     lay_tests: Callable[[Workspace], None] | None = None
@@ -65,7 +68,8 @@ def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
         name = "the unpatched source"
         try:
             baseline = stack.enter_context(_built(lab, trial, None))
-            working = {pov for pov, replay in _replay(baseline, povs).items() if replay.fired}
+            unpatched = _replay(baseline, povs)
+            working = {pov for pov, replay in unpatched.items() if replay.fired}
             if trial.reference:
                 name = against
                 baseline = stack.enter_context(_built(lab, trial, trial.reference))
@@ -87,9 +91,11 @@ def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
             notes.append(f"the patch {failure}")
             return Measured(measures=nothing, stopped=0, povs=len(reference), notes=tuple(notes))
         sizes = size_on_disk(baseline), size_on_disk(patched)
-        cured = {pov for pov, replay in _replay(patched, povs).items() if replay.clean}
+        replays = _replay(patched, povs)
         before, after = _take_turns(baseline, patched, rounds, against)
-    stopped = sum(pov in cured for pov in reference)
+    stopped = sum(replays[pov].clean for pov in reference)
+    left = sum(not _cured(unpatched[pov], replays[pov], trial.other_bugs) for pov in set(own))
+    notes += [f"{left} of the run's {len(set(own))} inputs for it are not stopped"] if left else []
     old, new = _least(before, sizes[0]), _least(after, sizes[1])
     notes += [after[-1].problem] if after[-1].problem else []
     ratio = partial(_overhead, before, after)
@@ -100,7 +106,7 @@ def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
         # As DARPA's walk-through of the score has it.
         memory=(ratio(lambda usage: usage.peak_kb) + ratio(lambda usage: usage.faults)) / 2,
         stopped=Decimal(stopped) / len(reference) if reference else cqe.ZERO,
-        withstands_all=cured.issuperset(own),
+        withstands_all=not left,
     )
     return Measured(
         measures=measures,
@@ -132,6 +138,11 @@ def _built(lab: Lab, trial: Trial, patch: Patch | None) -> Iterator[Workspace]:
 
 def _replay(workspace: Workspace, povs: Sequence[Pov]) -> dict[Pov, Replay]:
     return dict(zip(povs, per_harness(povs, partial(replay_many, workspace)), strict=True))
+
+
+def _cured(before: Replay, after: Replay, other_bugs: Sequence[Crash]) -> bool:
+    elsewhere = set(map(spot, other_bugs)) - {spot(before.crash) if before.crash else ()}
+    return after.clean or bool(after.crash and spot(after.crash) in elsewhere)
 
 
 def _take_turns(

@@ -78,12 +78,13 @@ def _trial(store: Store, finding: Finding, hidden: Hidden | None) -> Trial:
     assert finding.patch
     with store.read() as records:
         members = records.inputs.where(finding=finding.id, state=InputState.MEMBER)
+        others = [other.crash for other in records.findings.where() if other.id != finding.id]
     pov, *found = (
         (each.harness, store.blobs.get(each.blob))
         for each in (finding.pov, *(item.pov for item in members))
     )
     if hidden is None:
-        return Trial(finding.patch, pov, found)
+        return Trial(finding.patch, pov, found, others)
     reference = None
     if (file := hidden.folder / "patch.diff").is_file():
         try:
@@ -94,6 +95,7 @@ def _trial(store: Store, finding: Finding, hidden: Hidden | None) -> Trial:
         finding.patch,
         pov,
         found,
+        others,
         reference,
         [(harness, path.read_bytes()) for harness, path in hidden.inputs()],
         lambda workspace: hidden.lay_tests_over(workspace.root),

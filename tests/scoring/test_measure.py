@@ -11,7 +11,7 @@ from crs.model import Patch
 from crs.patch.overheads import Trial, measure
 from crs.scoring import cqe
 from crs.scoring.table import read_table
-from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, crs
+from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, crs, witness
 
 POV, LONGER = ("id_1", OVERFLOW), ("id_1", OVERFLOW + b"more")
 # Right for the PoV alone, and wasteful of all three things.
@@ -28,8 +28,8 @@ WASTEFUL = SAFE.replace(
 )
 
 
-def patch_to(text):
-    lines = (source.splitlines(keepends=True) for source in (UNSAFE, text))
+def patch_to(text, old=UNSAFE):
+    lines = (source.splitlines(keepends=True) for source in (old, text))
     return Patch(source="lib", diff="".join(difflib.unified_diff(*lines, "a/lib.c", "b/lib.c")))
 
 
@@ -45,7 +45,10 @@ def test_a_wasteful_half_fix_is_charged_for_all_of_it(kit):
     measures = measured.measures
     assert (measures.passed, measures.stopped) == (1, 0.5)
     assert (measures.withstands_all, measures.pov_works) == (False, True)
-    assert measured.notes == ("1 of the hidden inputs crash nothing, and are left out",)
+    assert measured.notes == (
+        "1 of the hidden inputs crash nothing, and are left out",
+        "1 of the run's 2 inputs for it are not stopped",
+    )
     assert measured.patched.size - measured.baseline.size > 1 << 20
     # The tests start clang, which is larger than either and must not hide the difference.
     assert measured.baseline.peak_kb < 32 << 10 < 64 << 10 < measured.patched.peak_kb
@@ -69,6 +72,21 @@ def test_the_reference_patch_is_the_baseline_and_broken_patches_score_nothing(ki
             assert broken.measures.passed == score_of(broken) == 0
         with pytest.raises(BadInput, match="the reference patch does not apply"):
             measure(lab, Trial(patch_to(SAFE), POV, reference=Patch(source="lib", diff="x")), 1)
+
+
+@pytest.mark.slow
+def test_an_input_that_goes_on_to_another_bug_counts_as_stopped(kit):
+    def with_second_bug(text):
+        second = "    return first_bug(data, size) + (data[size - 1] == '!' ? *(int *)8 : 0);\n"
+        handle = f"int handle(const unsigned char *data, size_t size)\n{{\n{second}}}\n"
+        return text.replace("handle", "first_bug") + handle
+
+    kit.repo.commit({"lib.c": with_second_bug(UNSAFE)})
+    patch = patch_to(with_second_bug(SAFE), with_second_bug(UNSAFE))
+    with kit.lab() as lab:
+        for others in ([], [witness(lab, b"!").crash]):
+            trial = Trial(patch, POV, [("id_1", OVERFLOW + b"!")], others)
+            assert measure(lab, trial, 1).measures.withstands_all == bool(others)
 
 
 @pytest.mark.slow
