@@ -40,7 +40,11 @@ def run(
         int | None, typer.Option(min=1, metavar="N", help="End the search once N bugs are known.")
     ] = None,
     fail_on_finding: Annotated[
-        bool, typer.Option("--fail-on-finding", help="Exit with 3 if anything was found.")
+        bool,
+        typer.Option(
+            "--fail-on-finding",
+            help="Exit with 3 if a bug was found, unless it is older than the base.",
+        ),
     ] = False,
 ) -> None:
     """Find, blame, patch and submit the bugs of one challenge.
@@ -62,8 +66,9 @@ def run(
     models = None if no_llm else load(ModelSettings)
     project = load_project(challenge)
     harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
-    povs = {str(path): _read_pov(path) for path in pov or ()}
+    povs = {str(path): read_pov(path, "--pov") for path in pov or ()}
 
+    from crs.challenge.base import has_base
     from crs.cli import logs
     from crs.cli.display import Display, print_results
     from crs.engine.registry import engine_for
@@ -91,18 +96,22 @@ def run(
     if report.status == "interrupted":
         print("Interrupted. The same command goes on from here.")
         raise Stopped
-    if fail_on_finding and report.findings:
+    based = [name for name in project.cp_sources if has_base(challenge / "src" / name)]
+    old = [f.id for f in report.findings if f.commit_reason == "initial" and f.source in based]
+    if old:
+        print(f"Older than the base, and so no reason to fail: {', '.join(old)}")
+    if fail_on_finding and len(report.findings) > len(old):
         raise typer.Exit(FINDINGS)
 
 
-def _read_pov(path: Path) -> bytes:
+def read_pov(path: Path, flag: str) -> bytes:
     from crs.model import MAX_POV_BYTES
 
     try:
         with path.open("rb") as file:
             data = file.read(MAX_POV_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"--pov: cannot read {path}: {error.strerror}") from None
+        raise BadInput(f"{flag}: cannot read {path}: {error.strerror}") from None
     if not 0 < len(data) <= MAX_POV_BYTES:
-        raise BadInput(f"--pov: {path} must hold from 1 to {MAX_POV_BYTES:,} bytes")
+        raise BadInput(f"{flag}: {path} must hold from 1 to {MAX_POV_BYTES:,} bytes")
     return data
