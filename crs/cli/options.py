@@ -10,7 +10,10 @@ ChallengeDir = Annotated[
 ]
 Sandbox = Annotated[
     Literal["auto", "docker", "local"],
-    typer.Option(help="auto takes Docker if the engine answers and has the image, else local."),
+    typer.Option(
+        case_sensitive=False,
+        help="auto takes Docker if the engine answers and has the image, else local.",
+    ),
 ]
 Jobs = Annotated[
     int | None,

@@ -158,6 +158,7 @@ def test_the_deadline_ends_the_opening_of_a_challenge(monkeypatch):
 def test_a_pov_past_the_limit_is_refused_before_any_work(kit):
     kit.repo.filler(1)
     (kit.folder / "pov").write_bytes(bytes(MAX_POV_BYTES + 1))
-    done = crs("run", kit.root, "--out", kit.folder / "out", "--pov", kit.folder / "pov")
+    options = ["--out", kit.folder / "out", "--sandbox", "Local", "--pov", kit.folder / "pov"]
+    done = crs("run", kit.root, *options)
     assert (done.returncode, "from 1 to 2,097,152 bytes" in done.stderr) == (2, True)
     assert not (kit.folder / "out").exists()
