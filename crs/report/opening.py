@@ -17,6 +17,7 @@ from crs.report.exhibit import Exhibit, basis_of, make_exhibit
 from crs.report.view import View, take_view
 from crs.store.database import open_postgres, open_sqlite, postgres_url
 from crs.store.files import Blobs
+from crs.store.formats import refuse_newer_report
 from crs.store.records import Store
 
 
@@ -54,6 +55,7 @@ class Reader:
         if not self.out.is_dir():
             problem = "is not a folder" if self.out.exists() else "does not exist"
             raise BadInput(f"{self.out} {problem}; name the --out folder of a run")
+        refuse_newer_report(self.out / "report.json")
         if not (state / "records.sqlite").is_file():
             page = self.out / "report.html"
             hint = f"; open {page}, or give --cluster for a cluster's run" if page.exists() else ""

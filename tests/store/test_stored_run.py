@@ -18,6 +18,8 @@ from crs.iapi.docket import Entry
 from crs.model import Delivery, Run, Triage
 from crs.pipeline.folder import claim
 from crs.pipeline.workflows import STAGES
+from crs.report.opening import open_run
+from crs.report.page import render
 from crs.report.writer import ReportWriter
 from crs.store.formats import REPORT_SCHEMA
 from crs.store.records import Store
@@ -79,6 +81,11 @@ def test_every_record_opens_and_the_report_keeps_its_keys(out):
     assert keeps(after, before)
 
 
+def test_its_page_opens(out):
+    with open_run(out) as reader:
+        assert "Take longer duplicates" in render(reader.view())
+
+
 def test_its_open_workflows_are_still_known(out):
     query = "SELECT name FROM workflow_status WHERE status = 'PENDING'"
     with closing(sqlite3.connect(out / "state/workflows.sqlite")) as connection:
@@ -104,8 +111,8 @@ def test_it_resumes_and_nothing_is_sent_twice(out, stored_kit):
 def test_a_newer_report_is_refused_and_left_alone(out, tmp_path):
     (out / "report.json").write_text(json.dumps({"schema": REPORT_SCHEMA + 1}))
     before = snapshot(out)
-    with pytest.raises(BadInput, match=r"report\.json was written by a newer release"):  # noqa: SIM117
-        with claim(out, tmp_path / "challenge"):
+    for opening in (claim(out, tmp_path / "challenge"), open_run(out)):
+        with pytest.raises(BadInput, match=r"report\.json was written by a newer release"), opening:
             pass
     assert snapshot(out) == before
 
