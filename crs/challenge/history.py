@@ -48,7 +48,7 @@ class History:
         return done.stdout.decode().strip() if done.ok else None
 
     def _in_any_case(self, ref: str) -> str | None:
-        """`Main` names `main` where file names ignore case, so it may have worked for its writer."""
+        """`Main` names `main` where file names ignore case, as they may for its writer."""
         names = self.git("for-each-ref", "--format=%(refname:short)").splitlines()
         alike = [name for name in names if name.lower() == ref.lower()]
         return self._resolve(alike[0]) if len(alike) == 1 else None

@@ -80,7 +80,7 @@ def test_diffs_of_awkward_commits(kit):
 
 def test_blame_of_a_long_history_still_follows_moves_and_renames(kit, monkeypatch):
     first, second = (
-        "".join(f"int {word}_value_number_{n} = {n};\n" for n in range(6)) for word in ("an", "other")
+        "".join(f"int {word}_value_number_{n};\n" for n in range(6)) for word in ("an", "other")
     )
     kit.repo.commit({"a.c": first, "b.c": "int b;\n", "plain.c": "int p;\n"})
     author = kit.repo.commit({"a.c": first + second, "plain.c": "int p;\nint q;\n"})

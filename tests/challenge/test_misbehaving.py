@@ -114,7 +114,7 @@ def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
 
 
 def test_a_child_that_a_harness_leaves_behind_does_not_hold_up_the_fuzzer(kit):
-    harness = "[[ $* = *-artifact_prefix* ]] && { setsid sleep 3000 & }; printf '#7\\tDONE cov: 1\\n'"
+    harness = "setsid sleep 3000 & printf '#7\\tDONE cov: 1\\n'"
     with scripted(kit, harness=harness) as lab, lab.built(HEAD) as workspace:
         harvest = LibFuzzer().fuzz(workspace, Campaign("id_1", 3000))
     assert (harvest.problem, harvest.progress.executions) == ("", 7)

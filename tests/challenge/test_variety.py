@@ -90,6 +90,9 @@ def test_a_submodules_frames_are_not_taken_for_the_sources_own(kit):
     challenge = kit.open()
     assert [(place.path, place.line) for place in challenge.locate(stack)] == [("lib.c", 2)]
     assert challenge.warnings() == []
+    kit.describe(cp_sources={"lib": {}, "lib/third party/z": {}})
+    assert [place.source for place in kit.open().locate(stack)] == ["lib/third party/z", "lib"]
+    kit.describe(cp_sources={"lib": {}})
     kit.repo.git("submodule", "deinit", "--all")
     assert "src/lib/third party/z is empty" in kit.open().warnings()[0]
 
@@ -210,10 +213,10 @@ def test_a_whole_run_on_an_awkward_challenge(tmp_path):
         noted = code.replace("return 0;", "return 0; /* déjà vu */")
         return noted.strip().replace("\n", "\r\n").encode("latin-1")
 
-    kit.repo.commit({"old.c": saved(SAFE), "logo.png": b"\0\1"})
-    guilty = kit.repo.commit({"old.c": saved(UNSAFE)})
+    kit.repo.commit({"plan a/old.c": saved(SAFE), "logo.png": b"\0\1"})
+    guilty = kit.repo.commit({"plan a/old.c": saved(UNSAFE)})
     add_submodule(kit)
-    kit.repo.commit({"old.c": None, "plan b/née.c": saved(UNSAFE)})
+    kit.repo.commit({"plan a/old.c": None, "plan b/née.c": saved(UNSAFE)})
     _, report = kit.run(OVERFLOW, options=["--jobs", "1"])
     (finding,) = report["findings"]
     assert (finding["commit"], finding["gp_status"]) == (guilty, "accepted")
