@@ -64,7 +64,7 @@ def _fixed_addresses() -> list[str]:
 def _process_cap() -> list[str]:
     """The kernel stops a fork bomb at once. It exempts root, whose processes are only counted."""
     allowed, _ = resource.getrlimit(resource.RLIMIT_NPROC)
-    prlimit = shutil.which("prlimit", path=_SYSTEM_PATH)
+    prlimit = shutil.which("prlimit", path=SYSTEM_PATH)
     if not prlimit or 0 <= allowed <= PROCESS_LIMIT:
         return []
     return [prlimit, f"--nproc={PROCESS_LIMIT}"]
