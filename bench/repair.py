@@ -1,8 +1,11 @@
 """Gives the system each bug's reference PoV, and puts its patches through the hidden checks."""
 
 import argparse
+import os
+import re
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -17,10 +20,13 @@ from crs.challenge import trees
 from crs.model import HEAD, Delivery
 from crs.store.records import Store
 
+Env = Mapping[str, str]
 
-def attempt(path: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int) -> Attempt:
+
+def attempt(out: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int, env: Env) -> Attempt:
     """A run for each bug, so that none waits for another."""
-    out, scratch = path / "repair" / bug.label, product.warm(path, {})
+    path = out.parent.parent
+    scratch = product.warm(path, {})
     trees.remove(out)
     verified: dict[bytes, float] = {}
 
@@ -34,7 +40,7 @@ def attempt(path: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int) -> At
         return "accepted" in states or "rejected" in states
 
     options = [word for _, pov in bug.povs for word in ("--pov", str(pov))]
-    usage = product.run(path, scratch, out, seconds, options, enough=settled)
+    usage = product.run(path, scratch, out, seconds, options, env, enough=settled)
     findings = product.findings(out)
     submitted = judge_submitted(rig, out)
     result = Attempt(
@@ -95,24 +101,46 @@ def _facts(path: Path, rig: Rig) -> dict[str, BugFacts]:
     return {bug.label: bug for bug in Facts.model_validate_json(file.read_bytes()).bugs}
 
 
+def _obtain(out: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int, env: Env) -> Attempt:
+    record = out.with_name(f"{out.name}.json")
+    if not record.exists():
+        save(record, attempt(out, rig, bug, facts, seconds, env))
+    return Attempt.model_validate_json(record.read_bytes())
+
+
+def _is_sure(out: Path, bug: Bug) -> bool:
+    """Whether a run ended with a patch in no doubt, for which no model is ever asked."""
+    own = (finding for finding in product.findings(out) if finding["commit"] == bug.commit)
+    return any(finding["patch"] and not finding["patch_doubt"] for finding in own)
+
+
+def _model_variables() -> Env:
+    if "AIXCC_LITELLM_HOSTNAME" not in os.environ:
+        raise BenchError("--model needs a proxy in AIXCC_LITELLM_HOSTNAME; see docs/models.md")
+    return {k: v for k, v in os.environ.items() if re.match(r"\w*(LITELLM|LLM|MODEL)", k)}
+
+
 def repair(args: argparse.Namespace) -> int:
     attempts, complete = [], True
+    env = _model_variables() if args.model else {}
     for name in made.chosen(args):
         path = made.obtain(name, args.folder)
         with open_rig(path) as rig:
             facts = _facts(path, rig)
             for bug in rig.bugs:
-                record = path / "repair" / f"{bug.label}.json"
+                plain, helped = (path / kind / bug.label for kind in ("repair", "repair-model"))
                 try:
-                    if not record.exists():
-                        save(record, attempt(path, rig, bug, facts[bug.label], args.seconds))
+                    result = _obtain(plain, rig, bug, facts[bug.label], args.seconds, {})
+                    if env and not _is_sure(plain, bug):
+                        result = _obtain(helped, rig, bug, facts[bug.label], args.seconds, env)
                 except BenchError as error:
                     print(f"{name} {bug.label}: FAILED: {error}", file=sys.stderr)
                     complete = False
                     continue
-                attempts.append(Attempt.model_validate_json(record.read_bytes()))
+                attempts.append(result)
                 print(f"{name} {bug.label}: {attempts[-1].outcome}", file=sys.stderr)
-    print(repair_report.write(attempts, args.folder / f"repair-{args.part}"))
+    stem = f"repair-{args.part}{'-model' * args.model}"
+    print(repair_report.write(attempts, args.folder / stem))
     return 0 if complete else 1
 
 
@@ -120,6 +148,8 @@ def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.repair", description=__doc__)
     made.add_choice(parser)
     parser.add_argument("--seconds", type=positive, default=900, help="the limit for each bug")
+    again = "run again, with the proxy that is set, each bug whose patch is missing or in doubt"
+    parser.add_argument("--model", action="store_true", help=again)
     args = parser.parse_args(argv)
     return guarded("repair", lambda: repair(args))
 
