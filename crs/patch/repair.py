@@ -10,14 +10,14 @@ from crs.engine.protocol import Engine
 from crs.model import Patch, Repair, Witness
 from crs.patch.case import Case, Maker, Refused
 from crs.patch.evidence import Evidence
-from crs.patch.mend import Mend
 from crs.patch.reversal import Reversal
+from crs.patch.templates import Templates
 from crs.patch.verifier import Unverifiable, Verifier
 
 log = structlog.get_logger()
 
 # Putting old code back restores the author's own checks, so it goes first. Deleting goes last.
-MAKERS: tuple[Maker, ...] = (Reversal(deletes=False), Mend(), Reversal())
+MAKERS: tuple[Maker, ...] = (Reversal(deletes=False), Templates(), Reversal())
 _ROUNDS = 5
 _FAIR = 0.7
 _REFUSALS_KEPT = 10

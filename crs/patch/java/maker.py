@@ -1,0 +1,70 @@
+"""From a case to patches: load the Java code and what documents it, and write the best fixes."""
+
+import re
+from collections.abc import Iterator
+
+from crs.challenge.history import History
+from crs.challenge.trees import read_file
+from crs.code.roles import is_harness, is_test
+from crs.code.text import decode
+from crs.model import Patch
+from crs.patch.case import Case
+from crs.patch.java.program import Program
+from crs.patch.java.ranking import ranked
+from crs.patch.java.scene import Scene, Site
+from crs.patch.mend.maker import distinct, guilt, nearest, to_patch
+
+_CANDIDATES = 12
+_FRAMES = 40
+_PAPER = re.compile(r"(?i)\.(md|rst|adoc|txt|apt|sql)$|(^|/)readme$")
+_LARGEST_PAPER = 1 << 18
+
+
+def candidates(case: Case) -> Iterator[Patch]:
+    places = case.challenge.locate(case.witnesses[0].crash.stack)
+    for name in dict.fromkeys(place.source for place in places):
+        seen: set[str] = set()
+        for fix in ranked(scenes(case, name)):
+            patch = to_patch(name, fix) if len(seen) < _CANDIDATES else None
+            if patch and patch.diff not in seen:
+                seen.add(patch.diff)
+                yield patch
+
+
+def scenes(case: Case, source: str) -> list[Scene]:
+    challenge, history = case.challenge, case.challenge.sources[source]
+    harnesses = {harness.source for harness in challenge.project.harnesses.values()}
+
+    def is_code(path: str) -> bool:
+        apart = is_test(path) or is_harness(path) or f"src/{source}/{path}" in harnesses
+        return path.endswith(".java") and not apart
+
+    crashes = distinct([witness.crash for witness in case.witnesses])
+    stacks = [
+        [p for p in challenge.locate(crash.stack[:_FRAMES]) if p.source == source]
+        for crash in crashes
+    ]
+    guilty, _ = guilt(case, source)
+    near = list(dict.fromkeys([*(place.path for stack in stacks for place in stack), *guilty]))
+    files = nearest(history, near, lambda path: path.endswith(".java") or bool(_PAPER.search(path)))
+    program = Program({path: data for path, data in files.items() if is_code(path)})
+    papers = {
+        path: decode(data)
+        for path, data in files.items()
+        if not is_code(path) and len(data) < _LARGEST_PAPER
+    }
+    entry = challenge.project.harnesses[case.witnesses[0].harness].source
+    harness = decode(read_file(challenge.root / entry, _LARGEST_PAPER) or b"") if entry else ""
+    story = _message(history, case.blame.commit)
+    sites = [
+        [Site(program.units[p.path], p.line) for p in stack if p.path in program.units]
+        for stack in stacks
+    ]
+    return [
+        Scene(program, crash, stack, guilty, story, papers, harness)
+        for crash, stack in zip(crashes, sites, strict=True)
+    ]
+
+
+def _message(history: History, commit: str | None) -> str:
+    return history.git("log", "-1", "--format=%B", commit) if commit in history.parents else ""

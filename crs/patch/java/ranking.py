@@ -1,0 +1,78 @@
+"""Every family's fixes for a finding, in the order in which they are worth a build."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import structlog
+
+from crs.patch.java import classes, faults, network, queries
+from crs.patch.java.checks import missing_checks, weak_checks
+from crs.patch.java.commands import commands
+from crs.patch.java.paths import paths
+from crs.patch.java.patterns import patterns
+from crs.patch.java.recursion import recursion
+from crs.patch.java.scene import Scene
+from crs.patch.java.scripts import scripts
+from crs.patch.java.sql import sql
+from crs.patch.java.writing import Unfit, finished
+from crs.patch.mend.fix import Fix
+
+log = structlog.get_logger()
+
+Family = Callable[[Scene], Iterator[Fix]]
+
+# By a pattern for the crash's kind. A harness's own finding may be about any of the sinks.
+_OWN = "|security-issue"
+FAMILIES: tuple[tuple[str, Family], ...] = (
+    (f"sql-{_OWN}", sql),
+    (f"ldap-{_OWN}", queries.ldap),
+    (f"xpath-{_OWN}", queries.xpath),
+    (f"regular-expression|PatternSyntax{_OWN}", patterns),
+    (f"file-path{_OWN}", paths),
+    (f"os-command{_OWN}", commands),
+    (f"script-engine|remote-code|os-command{_OWN}", scripts),
+    ("remote-code", classes.deserialisation),
+    ("remote-code", classes.reflection),
+    ("load-arbitrary", classes.libraries),
+    ("jndi", network.lookups),
+    ("request-forgery", network.requests),
+    ("injection|remote-|file-path|forgery|load-arb|security-issue", weak_checks),
+    ("", missing_checks),
+    ("IndexOutOfBounds", faults.indices),
+    ("NullPointer", faults.nulls),
+    ("ArithmeticException", faults.divisions),
+    ("ClassCast", faults.casts),
+    ("NumberFormat", faults.numbers),
+    ("NegativeArraySize|out-of-memory", faults.sizes),
+    ("integer-overflow", faults.overflows),
+    ("stack-overflow", recursion),
+)
+# The weight of the same fix with each further way of failing.
+_WAYS = (1, 0.62, 0.4)
+
+
+def ranked(scenes: Sequence[Scene]) -> list[Fix]:
+    """For several crashes of one bug: the best fix of each together, and then the rest."""
+    lists = [own for own in map(_for_one, scenes) if own]
+    found = [each for own in lists for each in own]
+    if len(lists) > 1:
+        best = [own[0] for own in lists]
+        changes = tuple(change for each in best for change in each.changes)
+        why = " ".join(dict.fromkeys(each.why for each in best))
+        found.append(Fix(changes, why, max(each.score for each in best) * 1.1))
+    found.sort(key=lambda each: -each.score)
+    return [replace(each, changes=finished(each.changes)) for each in found]
+
+
+def _for_one(scene: Scene) -> list[Fix]:
+    found: list[Fix] = []
+    for kinds, family in FAMILIES if scene.stack else ():
+        for way, weight in enumerate(_WAYS) if re.search(kinds, scene.crash.kind) else ():
+            try:
+                for each in family(replace(scene, way=way)):
+                    found += [each.times(weight)]
+            except (Unfit, LookupError, ValueError, StopIteration, RuntimeError) as error:
+                # Code may have any shape, and the other families may cope.
+                log.debug(f"{family.__name__} could not read the code: {error!r}")
+    return sorted(found, key=lambda each: -each.score)

@@ -1,0 +1,17 @@
+"""The maker of small fixes, which has templates for each language."""
+
+from collections.abc import Callable, Iterator
+
+from crs.model import Patch
+from crs.patch.case import Case
+from crs.patch.java import maker as java
+from crs.patch.mend import Mend
+
+
+class Templates:
+    name = Mend.name
+
+    def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
+        if any(frame.file.endswith(".java") for frame in case.witnesses[0].crash.stack):
+            return java.candidates(case)
+        return Mend().candidates(case, cures)
