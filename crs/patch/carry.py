@@ -60,7 +60,7 @@ class Carrier:
             **{old: new for old, new in local.items() if old not in nearby},
         }
 
-    def _at_head(self, path: str | None) -> SourceFile | None:
+    def at_head(self, path: str | None) -> SourceFile | None:
         return self._history.file(self._history.head, path) if path else None
 
     @cached_property
@@ -88,7 +88,7 @@ class Carrier:
     def _file_map(self, file: SourceFile) -> dict[int, Place]:
         if file.path not in self._file_maps:
             diff = self._by_old_path.get(file.path) or FileDiff(file.path, file.path, ())
-            head = self._at_head(diff.new_path)
+            head = self.at_head(diff.new_path)
             numbers = _line_numbers(diff, len(file.lines)) if head else {}
             self._file_maps[file.path] = {
                 old: Place(head, new)

@@ -20,6 +20,8 @@ _DEFINITION = re.compile(
       | \#\sdefine\s(\w+)""",
     re.VERBOSE,
 )
+# A Java method or field, which stands between functions and may be put back at the top of one.
+_MEMBER = re.compile(r"(?:@ \w+ )*(?:private|protected|public|static) [^(=;]*?(\w+) [(=;]")
 
 
 class Cohesion:
@@ -60,9 +62,12 @@ class Cohesion:
         present = set(tokens(file.body(function) if function else "\n".join(file.code)))
         missing = {token for token in _restored(step) if is_name(token)} - present
         for other in self._restoring:
-            defined = {name for m in _DEFINITION.findall(" ".join(_restored(other))) for name in m}
+            code = " ".join(_restored(other))
+            defined = {name for m in _DEFINITION.findall(code) for name in m}
             other_file, other_line = self._place(other)
             owner = other_file.function_at(other_line)
+            if other_file.path.endswith(".java") and (member := _MEMBER.match(code)):
+                defined, owner = {member[1]}, None
             if missing & defined and (
                 owner is None or (other_file.path, owner) == (file.path, function)
             ):

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crs.challenge.lab import BuildFailed, Lab
+from crs.crash.jazzer import DETECTOR
 from crs.engine.protocol import Engine, Observation
 from crs.model import Flavour, Patch, Target
 from crs.patch.case import Case
 from crs.patch.evidence import Baseline, Evidence, weigh
+from crs.patch.java.syntax import refusing_lines
 from crs.patch.variants import variants
 
 _FROM_CORPUS = 300
@@ -49,7 +51,7 @@ class Scales:
 
     def _sort(self, harness: str) -> _Sorted:
         own = [witness.data for witness in self._case.witnesses if witness.harness == harness]
-        near = variants(own[0])
+        near = variants(own[0], injects=self._case.witnesses[0].crash.tool == DETECTOR)
         near += [variant for data in own[1:_ROUTES] for variant in variants(data)[:40]]
         corpus = self._case.corpora.get(harness)
         names = sorted(corpus.names()) if corpus else []
@@ -66,17 +68,19 @@ class Scales:
 
     def _statements(self, seen: Observation) -> Observation:
         """A macro's lines count each use of it, and a brace's count depends on the returns before
-        it, so a harmless patch would seem to change both.
+        it, so a harmless patch would seem to change both. A Java line that only turns an input
+        down is no feature, and a new check ahead of it takes its place.
         """
         lines = {}
         for name, history in self._case.challenge.sources.items():
             wanted = ((history.head, path) for source, path in seen.lines if source == name)
             for (_, path), file in history.files(wanted).items():
                 text = ["", *(line.strip() for line in file.lines)]
+                refusing = refusing_lines(file)
                 lines[name, path] = {
                     n: count
                     for n, count in seen.lines[name, path].items()
-                    if n < len(text) and text[n].strip("{}")
+                    if n < len(text) and text[n].strip("{}") and n not in refusing
                     if not (text[n][:1] == "#" or text[n - 1][-1:] == "\\")
                 }
         return replace(seen, lines=lines)

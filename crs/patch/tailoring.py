@@ -14,6 +14,9 @@ _EQUALS = re.compile(rf"[=!]=\s*({_NUMBER})[uUlL]*\b|\b({_NUMBER})[uUlL]*\s*[=!]
 _ELEMENT = re.compile(rf"\[\s*(\d{{1,9}})\s*\]\s*[=!]=\s*({_BYTE})")
 _TABLE = re.compile(rf"\{{((?:\s*(?:{_BYTE})\s*,?){{4,}})\s*\}}")
 _COMPARES = re.compile(r"\b\w*(cmp|strstr|memmem)\s*\(")
+_MATCHES = re.compile(r"\.(equals\w*|contains|startsWith|endsWith|indexOf)\s*\(")
+# Java's honest checks name schemes and programs, which an input holds too, but not as most of it.
+_MOST_OF_AN_INPUT = 0.75
 # Honest checks compare with small numbers and short marks, and a small input has them by chance.
 _SHORTEST = 4
 _FEWEST_ELEMENTS = 3
@@ -46,6 +49,12 @@ def _matches(added: str, known: set[str], inputs: Sequence[bytes]) -> Iterator[t
         }
         for text, value in literals.items():
             if len(value) >= _SHORTEST and any(value in data for data in inputs):
+                yield text, "bytes"
+    if _MATCHES.search(added):
+        for text in (t for t in tokens(added) if t[0] == '"' and t not in known):
+            value = _unquoted(text)
+            held = (data for data in inputs if len(value) >= _SHORTEST and value in data)
+            if any(len(value) >= _MOST_OF_AN_INPUT * len(data) for data in held):
                 yield text, "bytes"
     elements = list(_ELEMENT.finditer(added))
     wanted = {int(test[1]): _byte(test[2]) for test in elements}

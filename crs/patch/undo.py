@@ -10,6 +10,7 @@ from crs.code.diff import Hunk
 from crs.code.index import SourceFile
 from crs.code.roles import is_harness, is_test
 from crs.code.text import squeeze, tokens
+from crs.patch import imports
 from crs.patch.carry import Carrier, Place
 from crs.patch.edits import Edit
 
@@ -89,6 +90,8 @@ class _Reverser:
         trim: list[Edit] = []
         for first, last in self._runs:
             run = range(first, last + 1)
+            if imports.is_import(self._old, first):
+                continue  # It comes back with the code that needs it.
             edited_only = all(line in self._pairs for line in run)
             for group in [[line] for line in run] if edited_only else [list(run)]:
                 edits = tuple(filter(None, map(self._restore, group)))
@@ -99,10 +102,14 @@ class _Reverser:
                 if text == squeeze(since):
                     trim += edits
                 elif edits:
-                    steps.append(Step(edits, text))
+                    steps.append(Step((*edits, *self._imports(edits)), text))
         added = self._hunk.new_lines
         steps += self._deletions(added.start, added.stop - 1)
         return Undo(self._new.path, added, tuple(steps), tuple(trim))
+
+    def _imports(self, edits: tuple[Edit, ...]) -> list[Edit]:
+        head = self._carrier.at_head(edits[0].path)
+        return imports.needed(self._old, head, "".join(e.text for e in edits)) if head else []
 
     def _deletions(self, start: int, stop: int) -> Iterator[Step]:
         paired = set(self._pairs.values())
@@ -112,6 +119,8 @@ class _Reverser:
             places = filter(None, (self._carrier.place(self._new, line) for line in lines))
             edits = [Edit(place.file.path, place.line, replaces=True) for place in places]
             text = squeeze("".join(self._new.code[line - 1] for line in lines))
+            if imports.is_import(self._new, first):
+                continue  # Deleting one cures nothing.
             if not text:
                 comments += edits  # They go with the statement that follows them.
             elif edits:

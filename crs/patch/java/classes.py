@@ -6,9 +6,9 @@ from functools import partial
 
 from crs.patch.java.escapes import attempts, where
 from crs.patch.java.flow import constant, origins
-from crs.patch.java.guards import refuse
+from crs.patch.java.guards import refuse, wrapped
 from crs.patch.java.named import listing, literals, own_lists, prose
-from crs.patch.java.program import declaration, lineage, members, type_of, uses
+from crs.patch.java.program import declaration, lineage, members, type_of, uses, written_name
 from crs.patch.java.scene import Scene
 from crs.patch.java.syntax import (
     TYPES,
@@ -63,8 +63,7 @@ def _filtered(scene: Scene, made: Node, body: Node) -> list[Change]:
     """`resolveClass` serves from Java 1.1 on, where an ObjectInputFilter needs Java 9."""
     near = body if body.kind == "class_body" else made
     allowed = "|".join([_VALUES, *_packages(scene)])
-    rows = re.findall(r".{1,64}(?:\||$)|.+", rf"\[+[BCDFIJSZ]|(?:\[+L)?(?:{allowed});?")
-    pattern = "\n            + ".join(map(quoted, rows))
+    pattern = wrapped(rf"\[+[BCDFIJSZ]|(?:\[+L)?(?:{allowed});?")
     test = f"private static boolean $N(String name) {{\n    return name.matches({pattern});\n}}"
     allows, helper = member(near.first or near, "isExpectedClass", test)
     existing = [m for m in body.children if name_of(m) == "resolveClass"]
@@ -131,9 +130,7 @@ def _expected(scene: Scene, sink: Node, load: Node) -> Iterator[str]:
                 name = simple((outer["type"] or outer["right"]).text)
                 # Any class may implement one of the JDK's interfaces.
                 if own := unit.program.type_named(name, unit):
-                    known = re.search(rf"\b{name}\b", unit.code)
-                    nest = [name_of(t) for t in own.upward() if t.kind in TYPES][::-1]
-                    yield f"{name if known else '.'.join([unit_of(own).package, *nest])}.class"
+                    yield f"{written_name(own, unit)}.class"
 
 
 def _of_type(scene: Scene, load: Node, expected: str) -> list[Change]:

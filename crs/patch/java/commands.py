@@ -35,6 +35,12 @@ _PROGRAMS = re.compile(
     r"|sha\d+sum|sleep|sort|stat|tac|tail|tar|tr|true|uname|uniq|unzip|uptime|wc|whoami|xz|zip)"
     r"(?![\w/-])"
 )
+# These count only where the text is about the command.
+_ALSO_WORDS = set(
+    re.findall(r"\w+", "convert cut date diff dot expand expr false file fold head id paste sort "
+    "stat tail tr true zip")
+)
+_NOT_CODE = re.compile(r'"(?:\\.|[^"\\\n])*"|//.*|^\s*/?\*.*|`[^`\n]+`', re.MULTILINE)
 _SHELL = re.compile(r"(?:/\S*/)?(?:ba|da|z)?sh")
 _WORD = re.compile(r"""(?:[^\s'"]|'[^']*'|"[^"]*")+""")
 _SHELL_QUOTE = """
@@ -129,16 +135,20 @@ def _shell_quoted(spelling: Spelling) -> list[Change]:
 def _allowed(scene: Scene, call: Node) -> Iterator[tuple[str, float]]:
     """Tests of a program's name, `$V`."""
     yield from ((test, 0.95) for test in own_lists(call, "command|program|tool|filter"))
-    flowing = origins(scene, call.arguments[0], every_caller=True)
-    strings = (value_of(each) for each in flowing if each.kind == "string_literal")
-    texts = [*strings, *literals(scene, tests=False), *literals(scene, tests=True), prose(scene)]
-    names = {found[0] for text in texts for found in _PROGRAMS.finditer(text)}
-    names.update(re.findall(r"\{@code ([a-z][\w-]+)\}", _comment_above(method_of(call))))
-    for each in origins(scene, call.arguments[0], every_caller=True):
+    flowing = list(origins(scene, call.arguments[0], every_caller=True))
+    comment = _comment_above(method_of(call))
+    strings = [value_of(each) for each in flowing if each.kind == "string_literal"]
+    marked = re.findall(r"`[^`\n]+`|\{@code [^}]+\}|<code>[^<]+", prose(scene))
+    near = [*strings, *marked, comment, scene.story, *re.findall(_NOT_CODE, scene.added)]
+    far = [*literals(scene, tests=False), *literals(scene, tests=True), prose(scene), scene.added]
+    names = {found[0] for found in _PROGRAMS.finditer("\n".join(near))}
+    names |= {found[0] for found in _PROGRAMS.finditer("\n".join(far))} - _ALSO_WORDS
+    names.update(re.findall(r"\{@code ([a-z][\w-]+)\}", comment))
+    for each in filter(_is_a_list, flowing):
         # What other callers of a shared helper start.
-        first = (each.arguments or each.children)[:1] if _is_a_list(each) else []
+        first = (each.arguments or each.children)[:1]
         names.update(re.findall(r"^[\w./]+$", "".join(constant(word) or "" for word in first)))
-    if names := names - set(re.findall(r"\w+", method_of(call)["parameters"].text)):
+    if names := names - {"null", *re.findall(r"\w+", method_of(call)["parameters"].text)}:
         yield f"{listing(names)}.contains($V)", 0.9
 
 

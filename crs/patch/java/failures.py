@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crs.patch.java.program import is_visible, lineage, members, type_of
+from crs.patch.java.program import is_visible, lineage, members, type_of, written_name
 from crs.patch.java.scene import Scene
 from crs.patch.java.syntax import (
     METHODS,
@@ -62,7 +62,7 @@ def failures(scene: Scene, at: Node) -> list[Failure]:
     clauses = re.findall(r"catch\s*\(([^)]*)\)", scene.harness + stack)
     handled = set(re.findall(r"\w+", " ".join(clauses)))
     scores: dict[Failure, float] = {}
-    for failure, score in (*_throws(at), *_returns(at)):
+    for failure, score in (*_throws(at, handled), *_returns(at)):
         safe = not failure.throws or failure.is_checked
         safe = safe or bool(handled & set(_ancestry(failure.throws, unit)))
         scores[failure] = max(scores.get(failure, 0), score + _HANDLED * safe)
@@ -77,7 +77,7 @@ def _ancestry(name: str, unit: Unit) -> list[str]:
     return [*names, "Throwable"]
 
 
-def _throws(at: Node) -> Iterator[tuple[Failure, float]]:
+def _throws(at: Node, handled: set[str]) -> Iterator[tuple[Failure, float]]:
     unit, scope = unit_of(at), at.inside(*METHODS, "lambda_expression")
     declared = [t.text for each in scope.children if each.kind == "throws" for t in each.children]
     caught = [
@@ -108,6 +108,9 @@ def _throws(at: Node) -> Iterator[tuple[Failure, float]]:
     for number, name in enumerate((*caught, *declared)):
         if _takes_message(name, unit) and simple(name) != "RuntimeException":
             yield from ((each, 2.5 - number / 100) for each in made(name, f"new {name}($M)"))
+    for name in sorted(each for each in handled if each.endswith("Exception")):
+        if (own := unit.program.type_named(name, unit)) and _takes_message(name, unit):
+            yield from ((each, 1.2) for each in made(name, f"new {written_name(own, unit)}($M)"))
     yield Failure(f"throw new {_BAD_INPUT}($M);", _BAD_INPUT), 1.5
 
 
@@ -143,4 +146,4 @@ def _returns(at: Node) -> Iterator[tuple[Failure, float]]:
             yield Failure(each.text), 2.2
     returned = method["type"].text
     if returned in _NEUTRAL or returned[:1].isupper() or returned.endswith("]"):
-        yield Failure(f"return {_NEUTRAL.get(returned, 'null')}".strip() + ";"), -0.4
+        yield Failure(f"return {_NEUTRAL.get(returned, 'null')}".strip() + ";"), -0.6

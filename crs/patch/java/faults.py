@@ -91,9 +91,11 @@ def _indices(_: Scene, node: Node) -> Iterator[Condition]:
         return
     if node.kind == "array_access" or is_list or called(node, "charAt"):
         index = _before(node["index"] or argument(node, 0))
-        low = f"{index} < 0 || " * (not index.isdigit())
-        if index:
-            yield node, f"{low}{index} >= {_size(holder, node)}", "Index out of range"
+        size = _size(holder, node)
+        if index.isdigit():
+            yield node, f"{size} < {int(index) + 1}", "Index out of range"
+        elif index:
+            yield node, f"{index} < 0 || {index} >= {size}", "Index out of range"
     elif called(node, "substring|subSequence") and all(map(is_pure, node.arguments)):
         chain = ["0", *(each.text for each in node.arguments), _size(holder, node)]
         pairs = [(a, b) for a, b in zip(chain, chain[1:], strict=False) if not (a + b).isdigit()]

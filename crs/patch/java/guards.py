@@ -1,5 +1,7 @@
 """Checks that refuse a value, in the method's own way."""
 
+import re
+
 from crs.patch.java.failures import Failure, failures
 from crs.patch.java.program import is_visible, type_of
 from crs.patch.java.scene import Scene
@@ -14,7 +16,7 @@ from crs.patch.java.syntax import (
     tight,
     unit_of,
 )
-from crs.patch.java.writing import Unfit, ahead, behind, conditional, fresh, swap, through
+from crs.patch.java.writing import Unfit, ahead, around, behind, conditional, fresh, member, swap
 from crs.patch.mend.fix import Change
 from crs.patch.mend.tree import Node
 
@@ -34,24 +36,33 @@ def check(scene: Scene, at: Node, condition: str, message: str) -> str:
     return conditional(unit_of(at), condition, failure.statement.replace("$M", message))
 
 
-def refuse(scene: Scene, value: Node, condition: str, what: str, type_: str = "", written: str = "") -> list[Change]:
-    """Fail if a condition holds of a value, for which `$V` stands in it.
+def refuse(
+    scene: Scene,
+    value: Node,
+    condition: str,
+    what: str,
+    type_: str = "",
+    *,
+    base: tuple[str, str] | None = None,
+    written: str = "",
+) -> list[Change]:
+    """Fail if a condition holds of a value, for which `$V` stands in it. `what` names the fault.
 
-    `what` names the fault. `written` is a new text for a value that has to get a variable.
+    `base` is the type and text of what `$B` stands for. `written` is a new text for a value that
+    has to get a variable.
     """
     type_ = type_ or type_of(value) or "String"
-    statement = statement_of(value)
+    statement, holder = statement_of(value), value.parent
 
     def test(name: str) -> str:
-        shown = quoted(what) if type_.endswith("]") else f"{quoted(f'{what}: ')} + {name}"
-        return check(scene, statement, condition.replace("$V", name), shown)
+        whole = condition.replace("$V", name).replace("$B", base[1] if base else "")
+        return check(scene, statement, whole, _message(what, type_, name))
 
     in_line = statement and statement.kind != "explicit_constructor_invocation"
     if in_line and not is_conditional(value, statement) and is_visible(value, statement):
-        holder = value.parent
-        is_short = is_pure(value) and len(value.text) < _SHORT
+        is_short = is_pure(value) and len(value.text) < _SHORT and tight(value) == value.text
         if value.kind in ("identifier", "field_access") or (is_short and type_ == "String"):
-            return ahead(statement, test(tight(value)))
+            return ahead(statement, test(value.text))
         declares = holder.kind == "variable_declarator" and holder.parent is statement
         if declares and statement.parent.kind in BLOCKS and statement["type"].text != "Object":
             return behind(statement, test(name_of(holder)))
@@ -61,27 +72,50 @@ def refuse(scene: Scene, value: Node, condition: str, what: str, type_: str = ""
             return [*ahead(statement, lines), swap(value, name)]
     if written:
         raise Unfit
-    return _in_a_helper(scene, value, condition, what, type_)
+    return _in_a_helper(scene, value, condition, what, type_, base)
 
 
-def _in_a_helper(scene: Scene, value: Node, condition: str, what: str, type_: str) -> list[Change]:
+def _in_a_helper(
+    scene: Scene, value: Node, condition: str, what: str, type_: str, base: tuple[str, str] | None
+) -> list[Change]:
     """Where no statement fits, as in a lambda or the head of a loop."""
     usable = [each for each in failures(scene, value) if each.throws and not each.needs_context]
     failure, name = _chosen(scene, usable), _noun(what)
-    throw = failure.statement.replace("$M", f"{quoted(f'{what}: ')} + {name}")
-    test = conditional(unit_of(value), condition.replace("$V", name), throw)
+    throw = failure.statement.replace("$M", _message(what, type_, name))
+    test = conditional(unit_of(value), condition.replace("$V", name).replace("$B", "base"), throw)
+    body = "".join(f"    {line}\n" for line in [*test.split("\n"), f"return {name};"])
+    takes = f"{base[0]} base, " if base else ""
     throws = f" throws {failure.throws}" * failure.is_checked
-    lines = [*test.split("\n"), f"return {name};"]
-    body = "".join(f"    {line}\n" for line in lines)
-    helper = f"private static {type_} $N({type_} {name}){throws} {{\n{body}}}"
-    return through(value, f"checked{name[0].upper()}{name[1:]}", helper)
+    template = f"private static {type_} $N({takes}{type_} {name}){throws} {{\n{body}}}"
+    called, helper = member(value, f"checked{_capital(name)}", template)
+    return [*around(value, f"{called}({f'{base[1]}, ' if base else ''}", ")"), helper]
 
 
 def must_match(scene: Scene, value: Node, pattern: str, what: str) -> list[Change]:
-    is_text = type_of(value) == "String"
-    text = "$V" if is_text else "String.valueOf($V)"
-    condition = f"!{text}.matches({quoted(pattern)})"
-    return refuse(scene, value, condition, what, type_of(value) or "Object")
+    type_ = type_of(value) or "Object"
+    if len(pattern) < _SHORT and type_ == "String":
+        return refuse(scene, value, f"!$V.matches({quoted(pattern)})", what)
+    name, helper = member(
+        value,
+        f"isValid{_capital(_noun(what))}",
+        "private static boolean $N(Object value) {\n"
+        f"    return String.valueOf(value).matches({wrapped(pattern)});\n}}",
+    )
+    return [*refuse(scene, value, f"!{name}($V)", what, type_), helper]
+
+
+def wrapped(pattern: str) -> str:
+    """A long pattern as a sum of literals, one a line, for the body of a helper."""
+    rows = re.findall(r".{1,64}$|.{1,63}[|)](?![?*+{])|.+", pattern)
+    return "\n            " * (len(rows) > 1) + "\n            + ".join(map(quoted, rows))
+
+
+def _message(what: str, type_: str, name: str) -> str:
+    return quoted(what) if type_.endswith("]") else f"{quoted(f'{what}: ')} + {name}"
+
+
+def _capital(name: str) -> str:
+    return name[0].upper() + name[1:]
 
 
 def _noun(what: str) -> str:

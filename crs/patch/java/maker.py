@@ -55,16 +55,21 @@ def scenes(case: Case, source: str) -> list[Scene]:
     }
     entry = challenge.project.harnesses[case.witnesses[0].harness].source
     harness = decode(read_file(challenge.root / entry, _LARGEST_PAPER) or b"") if entry else ""
-    story = _message(history, case.blame.commit)
+    story, added = _commit(history, case.blame.commit)
     sites = [
         [Site(program.units[p.path], p.line) for p in stack if p.path in program.units]
         for stack in stacks
     ]
     return [
-        Scene(program, crash, stack, guilty, story, papers, harness)
+        Scene(program, crash, stack, guilty, story, papers, harness, added)
         for crash, stack in zip(crashes, sites, strict=True)
     ]
 
 
-def _message(history: History, commit: str | None) -> str:
-    return history.git("log", "-1", "--format=%B", commit) if commit in history.parents else ""
+def _commit(history: History, commit: str | None) -> tuple[str, str]:
+    """Its message, and the text that it added."""
+    if not (commit and history.parents.get(commit)):
+        return "", ""
+    diffs = history.diff(history.parents[commit][0], commit)
+    added = "".join(line for diff in diffs for hunk in diff.hunks for line in hunk.added)
+    return history.git("log", "-1", "--format=%B", commit), added

@@ -54,6 +54,8 @@ def own_lists(near: Node, names: str) -> list[str]:
             continue
         if re.fullmatch(r"\w*(Set|List|Collection)", type_) and "String" in field.parent.text:
             found.append(f"{name}.contains($V)")
+        elif type_.endswith("Map") and re.search(r"String\s*>", declared_type(field)):
+            found.append(f"{name}.containsValue($V)")
         elif type_ == "String[]" and is_constant(field):
             found.append(f"java.util.Arrays.asList({name}).contains($V)")
     return found

@@ -28,6 +28,7 @@ from crs.patch.mend.tree import NONE, Node
 _OPENS = r"File(Input|Output)Stream|FileReader|FileWriter|RandomAccessFile|Scanner|Print\w+|ZipFile"
 _ROOT = r"(?i)root|base|home|dir|folder"
 _JOINS = 3
+_FULL = {"Path": "java.nio.file.Path", "File": "java.io.File", "String": "String"}
 _INSIDE = {
     "Path": """
         private static boolean $N(java.nio.file.Path folder, java.nio.file.Path path) {
@@ -125,7 +126,7 @@ def _roots(near: Node) -> list[Node]:
         for owner in near.upward()
         if owner.kind in TYPES
         for field in fields(owner)
-        if simple(declared_type(field)) in ("Path", "File", "String")
+        if simple(declared_type(field)) in _FULL
         if re.search(_ROOT, name_of(field)) and ("static" in modifiers(field.parent) or not static)
     ][:2]
 
@@ -135,17 +136,16 @@ def _confined(scene: Scene, value: Node, base: str, base_type: str, node: Node) 
         raise Unfit
     own = "Path" if called(value, r"resolve\w*") else simple(type_of(value))
     base_type = simple(base_type) or ("Path" if called(value, "resolve") else "String")
-    if own not in ("Path", "File", "String"):
+    if own not in _FULL:
         raise Unfit
     kind = "Path" if own == "Path" else "File"
     name, helper = member(value, "isInside", _INSIDE[kind])
     folder = _as(kind, base_type, tight(node) if node else base)
-    condition = f"!{name}({folder}, {_as(kind, own, '$V')})"
-    full = {"Path": "java.nio.file.Path", "File": "java.io.File"}.get(own, own)
+    condition = f"!{name}($B, {_as(kind, own, '$V')})"
     # The check follows a call such as `normalize`, so that the variable can be used.
     while value.role == "object" and called(value.parent, "normalize|toAbsolutePath"):
         value = value.parent
-    return [*refuse(scene, value, condition, "Invalid path", full), helper]
+    return [*refuse(scene, value, condition, "Invalid path", _FULL[own], base=(_FULL[kind], folder)), helper]
 
 
 def _as(kind: str, type_: str, text: str) -> str:

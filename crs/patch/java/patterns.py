@@ -11,7 +11,7 @@ from crs.patch.java.program import callee, type_of
 from crs.patch.java.rewording import Rewording
 from crs.patch.java.scene import Scene
 from crs.patch.java.spelling import HOLE, Spelling, spell
-from crs.patch.java.syntax import LITERALS, argument, called, quoted, value_of
+from crs.patch.java.syntax import LITERALS, argument, called, method_of, quoted, value_of
 from crs.patch.java.writing import around, swap, through
 from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import NONE, Node
@@ -38,8 +38,23 @@ def patterns(scene: Scene) -> Iterator[Fix]:
         why = f"{where(sink)} takes text for a regular expression. It is now quoted."
         unmeant = [(at, value) for at, value in holes if not _is_passed_on(value)]
         guilty = [(at, value) for at, value in unmeant if scene.is_guilty(value)]
+        why_listed = f"{where(sink)} escapes only some of the special characters. It now has all."
+        yield from attempts((partial(_completed, holes), why_listed, 1.05))
         for some, score in ((unmeant, 1), (guilty, 0.8), (holes, 0.7)):
             yield from attempts((partial(_quoting, scene, sink, spelling, some), why, score))
+
+
+def _completed(holes: Sequence[tuple[int, Node]]) -> list[Change]:
+    """Add to a list of the characters to escape those that the method has no other use for."""
+    for method in (method_of(value) for _, value in holes if type_of(value) == "char"):
+        for search in method.find("method_invocation"):
+            listed = only_value(search["object"]) if called(search, "indexOf") else NONE
+            if listed.kind == "string_literal" and len(set(value_of(listed)) & set(_SPECIAL)) > 1:
+                tested = method.find("character_literal")
+                own = {value_of(each) for each in tested if each.parent.kind != "argument_list"}
+                missing = "".join(c for c in _SPECIAL if c not in {*own, *value_of(listed)})
+                return [swap(listed, quoted(value_of(listed) + missing))] * bool(missing)
+    return []
 
 
 def _is_passed_on(value: Node) -> bool:

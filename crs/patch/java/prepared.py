@@ -54,12 +54,12 @@ def prepared(run: Node, spelling: Spelling, values: Sequence[Node]) -> list[Chan
     rewording, bound = Rewording(), []
     for cells in strings(spelling, values):
         holes = [cell.value for cell in cells if cell.value]
-        if not all(hole in method and is_pure(hole) for hole in holes):
+        if not all(method_of(hole) is method and is_pure(hole) for hole in holes):
             raise Unfit
         if re.search(_NO_PARAMETER, text_of(spelling.cells[: spelling.cells.index(cells[0])])):
             raise Unfit
         rewording.put(cells, "?")
-        bound.append((holes, joined(cells[1:-1], "''")))
+        bound.append((cells[0].literal, holes, joined(cells[1:-1], "''")))
     changes, arguments = _arguments(run, made, bound)
     return [*changes, *_moved(run, made, rewording.changes(), arguments), *_retyped(run, made)]
 
@@ -89,25 +89,29 @@ def joined(cells: Sequence[Cell], doubled: str = "") -> str:
 
 
 def _arguments(
-    run: Node, made: Node, bound: list[tuple[list[Node], str]]
+    run: Node, made: Node, bound: list[tuple[Node, list[Node], str]]
 ) -> tuple[list[Change], str]:
     """The values themselves, or a list that grows along with a statement built in steps."""
-    method, holes = method_of(run), [hole for own, _ in bound for hole in own]
+    method, holes = method_of(run), [hole for _, own, _ in bound for hole in own]
     steady = all(
         is_visible(hole, made) and not is_conditional(hole, _common(hole, run)) for hole in holes
     )
     assigned = {each["left"].text for each in method.find("assignment_expression")}
     if steady and not any(hole.paths & assigned for hole in holes):
-        return [], ", ".join(text for _, text in bound)
-    statements = [statement_of(own[0]) for own, _ in bound]
+        return [], ", ".join(text for _, _, text in bound)
+    # Each value is added to the list where its opening quote was added to the text.
+    statements = [statement_of(quote if quote in method else own[0]) for quote, own, _ in bound]
+    pairs = list(zip(statements, bound, strict=True))
+    if not all(is_visible(hole, statement) for statement, (_, own, _) in pairs for hole in own):
+        raise Unfit
     if any(is_conditional(hole, statement_of(hole)) or hole.start > made.start for hole in holes):
         raise Unfit
     top = next(s for s in statements[0].upward() if s.parent.kind in BLOCKS and run in s.parent)
     name = fresh(method, "parameters")
     changes = ahead(top, f"java.util.List<Object> {name} = new java.util.ArrayList<>();")
     for statement in dict.fromkeys(statements):
-        own = (text for each, (_, text) in zip(statements, bound, strict=True) if each is statement)
-        changes += ahead(statement, "\n".join(f"{name}.add({text});" for text in own))
+        texts = (text for each, (_, _, text) in pairs if each is statement)
+        changes += ahead(statement, "\n".join(f"{name}.add({text});" for text in texts))
     return changes, f"{name}.toArray()"
 
 

@@ -96,6 +96,16 @@ def lineage(type_: Node) -> Iterator[Node]:
         type_ = unit.program.type_named(simple(type_["superclass"].first.text), unit)
 
 
+def written_name(type_: Node, where: Unit) -> str:
+    """How a file can name one of the project's classes with no new import."""
+    nest = [name_of(each) for each in type_.upward() if each.kind in TYPES][::-1]
+    if re.search(rf"(?<![\w.]){nest[-1]}\b", where.code):
+        return nest[-1]
+    home = unit_of(type_).package
+    known = home == where.package or f"import {home}.{nest[0]};" in where.code
+    return ".".join(nest if known else [home, *nest])
+
+
 def fields(type_: Node) -> list[Node]:
     """The declarators."""
     declarations = (m for m in members(type_) if m.kind.startswith(("field_d", "constant_d")))

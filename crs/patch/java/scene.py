@@ -39,7 +39,8 @@ class Site:
 
 @dataclass(frozen=True)
 class Scene:
-    """`guilty` holds the guilty commit's lines that are left, and `story` its message.
+    """`guilty` holds the guilty commit's lines that are left, `story` its message, and `added`
+    all the text that it added.
 
     `papers` are the tests and documents by path, and `harness` is the text of the finding's.
     `way` says which of a method's ways of failing a fix is to use: 0 is the likeliest.
@@ -52,6 +53,7 @@ class Scene:
     story: str = ""
     papers: Mapping[str, str] = field(default_factory=dict)
     harness: str = ""
+    added: str = ""
     way: int = 0
 
     def sinks(self, names: str) -> Iterator[Node]:

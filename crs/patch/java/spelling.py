@@ -192,12 +192,19 @@ class _Speller:
             self._each([each for each in texts if not NUMBERS.fullmatch(type_of(each))])
             return True
         elif called(call, "join") and receiver.text == "String":
-            for each in call.arguments[1:]:
-                self._each([each, call.arguments[0]])
+            self._join(call.arguments[0], call.arguments[1:])
         elif called(call, "collect|map|filter|sorted|distinct"):
             body = argument(call, 0)["body"] if called(call, "map") else NONE
             self.add(body if body and body.kind != "block" else receiver)
         return False
+
+    def _join(self, separator: Node, lists: list[Node]) -> None:
+        """A list of values alone is left whole, since its elements have no expression."""
+        start = len(self.cells)
+        for each in lists:
+            self.add(each)
+            if len(lists) > 1 or any(cell.literal for cell in self.cells[start:]):
+                self.add(separator)
 
     def _format(self, template: Node, values: list[Node]) -> None:
         start = len(self.cells)

@@ -6,13 +6,13 @@ from functools import partial
 
 from crs.patch.java.escapes import Escape, attempts, escaping, where
 from crs.patch.java.flow import origins
-from crs.patch.java.guards import must_match, refuse
+from crs.patch.java.guards import must_match, refuse, wrapped
 from crs.patch.java.named import columns, tables
 from crs.patch.java.prepared import prepared
 from crs.patch.java.program import type_of
 from crs.patch.java.scene import Scene
 from crs.patch.java.spelling import HOLE, Spelling, open_quote, spell
-from crs.patch.java.syntax import argument, called, quoted
+from crs.patch.java.syntax import argument, called
 from crs.patch.java.writing import member
 from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import Node
@@ -83,13 +83,15 @@ def _checks(scene: Scene, spelling: Spelling, known: bool) -> list[Change]:
             changes += must_match(scene, value, f"{_VALUE}(?:,{_VALUE})*+", "Invalid values")
         elif clause in ("limit", "offset"):
             changes += must_match(scene, value, r"\s*\d+\s*", "Invalid count")
-        elif re.search(r"(?i)([=<>+*/-]|\b(like|between))\s*$", before.replace("*", "")):
+        elif re.search(r"(?i)([=<>+/-]|\b(like|between))\s*$", before):
             changes += must_match(scene, value, _VALUE, "Invalid value")
         elif clause.endswith("by") and re.search(rf"(?i)(?<!\bb)[\w{HOLE}\"]\s+$", before):
             changes += must_match(scene, value, r"(?i)\s*(?:asc|desc)?\s*", "Invalid direction")
         elif clause in ("where", "having", "on") and not re.match(_OPERATOR, after, re.I):
             changes += _in_a_condition(scene, value, before, after)
         elif clause:
+            in_brackets = clause in ("into", "table") and re.search(r"(?i)(into|table)\b.*\(", before)
+            clause = "select" if in_brackets else clause
             changes += _names(scene, value, clause, text if known else "")
     return changes
 
@@ -121,18 +123,13 @@ def _names(scene: Scene, value: Node, clause: str, text: str) -> list[Change]:
     what = "Invalid table" if is_table else "Invalid column"
     if names:
         return must_match(scene, value, pattern, what)
-    words = _RESERVED.split()
-    rows = ["|".join(words[at : at + 12]) for at in range(0, len(words), 12)]
-    reserved = "\n                        + ".join(quoted(f"{row}|") for row in rows)[:-2] + '"'
+    reserved = rf"(?is)(?:.*[,.])?\s*(?:{'|'.join(_RESERVED.split())})\b.*"
     name, helper = member(
         value,
         f"is{what.split()[1].capitalize()}{'List' * is_list}",
-        f"""
-            private static boolean $N(Object value) {{
-                String reserved = {reserved};
-                String text = String.valueOf(value);
-                return text.matches({quoted(pattern)})
-                        && !text.matches("(?is)(.*[,.])?\\\\s*(" + reserved + ")\\\\b.*");
-            }}""",
+        "private static boolean $N(Object value) {\n"
+        "    String text = String.valueOf(value);\n"
+        f"    boolean hasKeyword = text.matches({wrapped(reserved)});\n"
+        f"    return !hasKeyword && text.matches({wrapped(pattern)});\n}}",
     )
     return [*refuse(scene, value, f"!{name}($V)", what, type_of(value) or "Object"), helper]

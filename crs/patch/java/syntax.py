@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import tree_sitter
 
+from crs.code.index import SourceFile
 from crs.code.languages import grammar_of
 from crs.patch.mend.source import Source
 from crs.patch.mend.tree import NONE, Node, grow
@@ -65,6 +66,16 @@ class _Root(Node):
     def __init__(self, unit: Unit) -> None:
         super().__init__("program", unit.code, 0, len(unit.code), NONE)
         self.unit = unit
+
+
+def refusing_lines(file: SourceFile) -> set[int]:
+    """The lines of a Java file that catch or throw an exception."""
+    if not (file.path.endswith(".java") and (grammar := grammar_of(file.path))):
+        return set()
+    root = tree_sitter.Parser(grammar.language).parse(file.data).root_node
+    query = tree_sitter.Query(grammar.language, "[(catch_clause) (throw_statement)] @refusal")
+    nodes = tree_sitter.QueryCursor(query).captures(root).get("refusal", [])
+    return {row + 1 for n in nodes for row in range(n.start_point[0], n.end_point[0] + 1)}
 
 
 def unit_of(node: Node) -> Unit:

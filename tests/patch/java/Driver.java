@@ -20,7 +20,8 @@ public class Driver {
                 try {
                     result = "= " + Class.forName(parts[0]).getMethod("handle", String.class).invoke(null, input);
                 } catch (InvocationTargetException e) {
-                    result = "! " + trace(e.getCause());
+                    // What a detector throws cannot even be printed.
+                    result = last.get(null) == null ? "! " + trace(e.getCause()) : "";
                 } catch (ClassNotFoundException e) {
                     result = "? it does not compile";
                 }

@@ -12,6 +12,7 @@ A file of `bugs/` holds several. Each starts with `== NAME` and lines that say w
 import base64
 import random
 import re
+import struct
 import subprocess
 from collections import defaultdict
 from dataclasses import dataclass
@@ -95,7 +96,7 @@ def run(folder, jobs):
     # The programs open whatever address they are given, so they get no network and no other files.
     sandbox = ["bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]
     sandbox += ["--proc", "/proc", "--tmpfs", "/tmp", "--bind", folder, folder, "--chdir", work]
-    java = ["java", *QUICK, f"-Djava.io.tmpdir={folder}"]
+    java = ["java", *QUICK, f"-Djava.io.tmpdir={folder}", f"--patch-module=java.base={_stub(folder)}"]
     jazzer = ["com.code_intelligence.jazzer.Jazzer", "--target_class=rig.Driver", "-runs=1"]
     jazzer += ["--instrumentation_includes=none.**", "--custom_hook_includes=lib.**"]
     done = subprocess.run(
@@ -110,6 +111,20 @@ def run(folder, jobs):
         {each: next(results) + errors.get(str(source), "") for each in inputs}
         for source, (_, _, inputs) in zip(sources, jobs, strict=True)
     ]
+
+
+def _stub(folder):
+    """Jazzer's marker class names an interface of Java 21, without which it is not deserialised."""
+    names = (b"java/util/SequencedCollection", b"java/lang/Object")
+    pool = b"".join(
+        struct.pack(">BH", 1, len(name)) + name + struct.pack(">BH", 7, 2 * number + 1)
+        for number, name in enumerate(names)
+    )
+    empty_interface = struct.pack(">7H", 0x601, 2, 4, 0, 0, 0, 0)
+    file = folder / "base/java/util/SequencedCollection.class"
+    file.parent.mkdir(parents=True)
+    file.write_bytes(struct.pack(">IHHH", 0xCAFEBABE, 0, 52, 5) + pool + empty_interface)
+    return folder / "base"
 
 
 def _compile(folder, path, sources):
