@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from crs.cli import check, demo, doctor, init, judge, run, score, worker
+from crs.cli import check, demo, doctor, init, judge, replay, report, run, score, worker
 from crs.errors import CrsError, Stopped
 
 INTERRUPTED = 130
@@ -20,9 +20,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run.run, check.check, doctor.doctor, judge.judge, worker.worker, demo.demo):
+for command in (
+    init.init,
+    check.check,
+    run.run,
+    report.report,
+    replay.replay,
+    doctor.doctor,
+    judge.judge,
+    worker.worker,
+    demo.demo,
+):
     app.command()(command)
-app.command()(init.init)
 app.add_typer(score.app, name="score")
 
 

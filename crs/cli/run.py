@@ -66,10 +66,9 @@ def run(
     models = None if no_llm else load(ModelSettings)
     project = load_project(challenge)
     harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
-    povs = {str(path): _read_pov(path) for path in pov or ()}
+    povs = {str(path): read_pov(path, "--pov") for path in pov or ()}
 
-    from crs.challenge.base import sources_with_base
-    from crs.challenge.challenge import Challenge
+    from crs.challenge.base import has_base
     from crs.cli import logs
     from crs.cli.display import Display, print_results
     from crs.engine.registry import engine_for
@@ -92,12 +91,12 @@ def run(
     )
     with claim(out, challenge) as folder, Display() as display:
         logs.configure(display.line, folder.root / "run.log")
-        based = sources_with_base(Challenge(challenge, folder.scratch))
         report = pipeline.run(request, folder, settings, display.progress)
     print_results(report, out)
     if report.status == "interrupted":
         print("Interrupted. The same command goes on from here.")
         raise Stopped
+    based = [name for name in project.cp_sources if has_base(challenge / "src" / name)]
     old = [f.id for f in report.findings if f.commit_reason == "initial" and f.source in based]
     if old:
         print(f"Older than the base, and so no reason to fail: {', '.join(old)}")
@@ -105,14 +104,14 @@ def run(
         raise typer.Exit(FINDINGS)
 
 
-def _read_pov(path: Path) -> bytes:
+def read_pov(path: Path, flag: str) -> bytes:
     from crs.model import MAX_POV_BYTES
 
     try:
         with path.open("rb") as file:
             data = file.read(MAX_POV_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"--pov: cannot read {path}: {error.strerror}") from None
+        raise BadInput(f"{flag}: cannot read {path}: {error.strerror}") from None
     if not 0 < len(data) <= MAX_POV_BYTES:
-        raise BadInput(f"--pov: {path} must hold from 1 to {MAX_POV_BYTES:,} bytes")
+        raise BadInput(f"{flag}: {path} must hold from 1 to {MAX_POV_BYTES:,} bytes")
     return data
