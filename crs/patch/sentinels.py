@@ -18,7 +18,22 @@ _SPELLINGS: dict[bytes, tuple[bytes, ...]] = {
     rb"jaz\.Zer": (b"java.lang.String", b"java.util.ArrayList"),
 }
 _SPECIAL = rb"""['"()\[\]{}\\*]"""
-_BREAKS = (b"'", b'"', b"\\", b"\\'", b"'''", b"(", b")", b"[", b"{", b"+*", b"\\E(", b"a", b"1", b"")
+_BREAKS = (
+    b"'",
+    b'"',
+    b"\\",
+    b"\\'",
+    b"'''",
+    b"(",
+    b")",
+    b"[",
+    b"{",
+    b"+*",
+    b"\\E(",
+    b"a",
+    b"1",
+    b"",
+)
 
 
 def respelled(data: bytes) -> Iterator[bytes]:

@@ -63,17 +63,19 @@ def _stricter(call: Node) -> Iterator[tuple[list[Change], str]]:
     decides = call.inside("if_statement")["condition"]
     if call not in decides and method_of(call)["type"].text != "boolean":
         return
+    against_a_name = type_of(receiver) == "String" and argument(call, 0).kind != "string_literal"
     if called(call, "find|lookingAt") and not call.arguments:
         yield [swap(call["name"], "matches")], "its pattern now has to match all of it"
     elif called(call, "startsWith") and simple(type_of(receiver)) == "Path":
         if "normalize" not in receiver.text:
             sides = (receiver, argument(call, 0))
             paths = [each for each in sides if simple(type_of(each)) == "Path"]
-            changes = [c for each in paths for c in around(each, "", ".toAbsolutePath().normalize()")]
+            changes = [
+                c for each in paths for c in around(each, "", ".toAbsolutePath().normalize()")
+            ]
             yield changes, "the path is now normalised first"
-    elif called(call, "startsWith|endsWith|contains") and type_of(receiver) == "String":
-        if argument(call, 0).kind != "string_literal":
-            yield [swap(call["name"], "equals")], "a part of a name no longer passes for all of it"
+    elif called(call, "startsWith|endsWith|contains") and against_a_name:
+        yield [swap(call["name"], "equals")], "a part of a name no longer passes for all of it"
 
 
 def missing_checks(scene: Scene) -> Iterator[Fix]:

@@ -37,8 +37,11 @@ _PROGRAMS = re.compile(
 )
 # These count only where the text is about the command.
 _ALSO_WORDS = set(
-    re.findall(r"\w+", "convert cut date diff dot expand expr false file fold head id paste sort "
-    "stat tail tr true zip")
+    re.findall(
+        r"\w+",
+        "convert cut date diff dot expand expr false file fold head id paste sort "
+        "stat tail tr true zip",
+    )
 )
 _NOT_CODE = re.compile(r'"(?:\\.|[^"\\\n])*"|//.*|^\s*/?\*.*|`[^`\n]+`', re.MULTILINE)
 _SHELL = re.compile(r"(?:/\S*/)?(?:ba|da|z)?sh")

@@ -38,6 +38,10 @@ def attempts(*each: Attempt) -> Iterator[Fix]:
                 yield fix(changes, why, score)
 
 
+def together(*makes: Callable[[], Sequence[Change]]) -> Callable[[], list[Change]]:
+    return lambda: [change for make in makes for change in make()]
+
+
 @dataclass(frozen=True)
 class Escape:
     """`table` is applied in order, so a backslash comes first. `name` is for a new helper."""

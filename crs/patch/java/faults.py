@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 
-from crs.patch.java.escapes import attempts, where
+from crs.patch.java.escapes import attempts, together, where
 from crs.patch.java.guards import guard, refuse
 from crs.patch.java.program import declaration, declared_type, type_of
 from crs.patch.java.scene import Scene
@@ -30,7 +31,9 @@ Condition = tuple[Node, str, str]
 """An expression that may throw, when it does, and the message to fail with."""
 
 
-def _guarded(conditions: Callable[[Scene, Node], Iterator[Condition]]) -> Callable[..., Iterator[Fix]]:
+def _guarded(
+    conditions: Callable[[Scene, Node], Iterator[Condition]],
+) -> Callable[..., Iterator[Fix]]:
     """Guard all that may throw on the line, and then each alone."""
 
     def family(scene: Scene) -> Iterator[Fix]:
@@ -40,7 +43,9 @@ def _guarded(conditions: Callable[[Scene, Node], Iterator[Condition]]) -> Callab
         ordered = sorted(unique, key=lambda each: each[0].end)[:6]
         for number, some in enumerate([ordered, *([each] for each in ordered)] * bool(ordered)):
             tests = " or ".join(test for _, test, _ in some)
-            why = f"{where(some[0][0])} throws {simple(scene.crash.kind)} if {tests}. It now checks."
+            why = (
+                f"{where(some[0][0])} throws {simple(scene.crash.kind)} if {tests}. It now checks."
+            )
             yield from attempts((partial(_all, scene, some), why, 0.7 if number else 0.9))
 
     return family
@@ -98,7 +103,7 @@ def _indices(_: Scene, node: Node) -> Iterator[Condition]:
             yield node, f"{index} < 0 || {index} >= {size}", "Index out of range"
     elif called(node, "substring|subSequence") and all(map(is_pure, node.arguments)):
         chain = ["0", *(each.text for each in node.arguments), _size(holder, node)]
-        pairs = [(a, b) for a, b in zip(chain, chain[1:], strict=False) if not (a + b).isdigit()]
+        pairs = [(a, b) for a, b in pairwise(chain) if not (a + b).isdigit()]
         yield node, " || ".join(f"{b} < {a}" for a, b in pairs), "Range out of bounds"
     elif called(node, "arraycopy") and all(map(is_pure, node.arguments)):
         source, start, target, at, count = map(tight, node.arguments)
@@ -114,7 +119,9 @@ def _nulls(scene: Scene, node: Node) -> Iterator[Condition]:
     is_value = declaration(used) or used.kind in ("method_invocation", "array_access")
     # Since Java 14 the message names what was null.
     told = re.findall(r'because (?:the return value of )?"([^"(]*)', scene.crash.text)[:1]
-    names = re.findall(r"\w+", told[0].partition("[")[0])[-1:] if told and "<" not in told[0] else []
+    names = (
+        re.findall(r"\w+", told[0].partition("[")[0])[-1:] if told and "<" not in told[0] else []
+    )
     if is_value and is_pure(used) and all(name in used.text for name in names):
         yield used, f"{used.text} == null", f"Missing {name_of(used) or used.text}"
 
@@ -164,11 +171,18 @@ def indices(scene: Scene) -> Iterator[Fix]:
     for test in site.method.find("binary_expression"):
         flipped = {"<=": "<", ">": ">="}.get(test.op)
         is_bound = re.search(r"(?i)len|size|count|max|limit|end", test["right"].text)
-        if flipped and is_bound and test["left"].paths & names and site.unit.line(test) <= site.line:
+        if (
+            flipped
+            and is_bound
+            and test["left"].paths & names
+            and site.unit.line(test) <= site.line
+        ):
             at = test.code.index(test.op, test["left"].end)
             why = f"A bound in {where(test)} is off by one."
             in_loop = statement_of(test).kind in LOOPS
-            yield fix(Change(site.unit, at, at + len(test.op), flipped), why, 1 if in_loop else 0.95)
+            yield fix(
+                Change(site.unit, at, at + len(test.op), flipped), why, 1 if in_loop else 0.95
+            )
     for node in site.nodes:
         if node.kind == "array_access" and node.role == "left" and scene.way == 0:
             yield from attempts((partial(_grown, node), "A buffer is now grown as it fills.", 0.6))
@@ -205,7 +219,7 @@ def numbers(scene: Scene) -> Iterator[Fix]:
         )
         check = partial(refuse, scene, text, f"!{name}($V)", "Invalid number", "String")
         why = f"{where(sink)} parses text that may be no number. It now fails in its own way."
-        yield from attempts((lambda c=check, h=helper: [*c(), h], why, 0.9))
+        yield from attempts((together(check, partial(list, [helper])), why, 0.9))
 
 
 def overflows(scene: Scene) -> Iterator[Fix]:

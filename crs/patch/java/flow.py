@@ -22,7 +22,7 @@ _MOST = 400
 
 
 def writes(use: Node) -> list[Node]:
-    """What is assigned or added to a variable and may have been by this use, in the text's order."""
+    """What is assigned or added to a variable before a use can run, in the text's order."""
     if not (declared := declaration(use)):
         return []
     found = [declared["value"]] if declared["value"] else []

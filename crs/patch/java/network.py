@@ -11,7 +11,16 @@ from crs.patch.java.named import listing, literals, own_lists, prose
 from crs.patch.java.program import is_visible, type_of
 from crs.patch.java.scene import Scene
 from crs.patch.java.spelling import HOLE, spell
-from crs.patch.java.syntax import argument, called, is_pure, name_of, operands, quoted, simple, tight
+from crs.patch.java.syntax import (
+    argument,
+    called,
+    is_pure,
+    name_of,
+    operands,
+    quoted,
+    simple,
+    tight,
+)
 from crs.patch.java.writing import member
 from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import Node

@@ -81,7 +81,9 @@ def _why(value: Node, base: str) -> str:
 
 def _opened(scene: Scene) -> Iterator[Node]:
     for sink in scene.sinks(r"\w+"):
-        if called(sink, _OPENS) or re.fullmatch(r"Files|FileChannel|FileUtils", sink["object"].text):
+        if called(sink, _OPENS) or re.fullmatch(
+            r"Files|FileChannel|FileUtils", sink["object"].text
+        ):
             both = called(sink, r"copy\w*|move\w*|mismatch")
             yield from (each for each in sink.arguments[: 1 + both] if constant(each) is None)
 
@@ -95,10 +97,10 @@ def _base(node: Node) -> Node:
     """The folder of an expression that puts a name from outside under it."""
     if node.kind == "binary_expression" and node.parent.op != "+" and type_of(node) == "String":
         first, *rest = operands(node)
-        parts = [constant(each) for each in (first, *rest)]
-        slash = (parts[0] or "").endswith("/") or (parts[1] or "").startswith("/")
+        texts = [constant(each) for each in (first, *rest)]
+        slash = (texts[0] or "").endswith("/") or (texts[1] or "").startswith("/")
         is_join = slash or "separator" in rest[0].text or re.search(_ROOT, first.text)
-        return first if is_join and None in parts[1:] else NONE
+        return first if is_join and None in texts[1:] else NONE
     if not _makes_path(node):
         return NONE
     parts = [node["object"]] * called(node, r"resolve\w*") + node.arguments
@@ -145,7 +147,10 @@ def _confined(scene: Scene, value: Node, base: str, base_type: str, node: Node) 
     # The check follows a call such as `normalize`, so that the variable can be used.
     while value.role == "object" and called(value.parent, "normalize|toAbsolutePath"):
         value = value.parent
-    return [*refuse(scene, value, condition, "Invalid path", _FULL[own], base=(_FULL[kind], folder)), helper]
+    return [
+        *refuse(scene, value, condition, "Invalid path", _FULL[own], base=(_FULL[kind], folder)),
+        helper,
+    ]
 
 
 def _as(kind: str, type_: str, text: str) -> str:

@@ -46,7 +46,9 @@ def ldap(scene: Scene) -> Iterator[Fix]:
                 if _NAME_VALUE(name.text[:at]) and "escapeValue" not in only_value(value).text:
                     opening = "" if type_of(value) == "String" else "String.valueOf("
                     closing = ")" * (1 + bool(opening))
-                    changes += around(value, f"javax.naming.ldap.Rdn.escapeValue({opening}", closing)
+                    changes += around(
+                        value, f"javax.naming.ldap.Rdn.escapeValue({opening}", closing
+                    )
             for spelling in (name, query):
                 for at, value in spelling.holes():
                     if re.match(r"[<>~]?=", spelling.text[at + 1 :]):
@@ -88,7 +90,9 @@ def _quoting(scene: Scene, spelling: Spelling) -> list[Change]:
             changes += [*sides[:1], *call, *sides[1:]]
     for at, value in values.items():
         before = spelling.text[:at]
-        if re.search(r"[=<>\[]\s*$", before) and not re.match(r"\s*[=!<>]", spelling.text[at + 1 :]):
+        if re.search(r"[=<>\[]\s*$", before) and not re.match(
+            r"\s*[=!<>]", spelling.text[at + 1 :]
+        ):
             changes += must_match(scene, value, r"\s*-?\d+(?:\.\d+)?\s*", "Invalid number")
         elif before.endswith("@"):
             changes += must_match(scene, value, _XML_NAME, "Invalid name")

@@ -45,7 +45,9 @@ def _limited(scene: Scene, method: Node, shared: bool) -> list[Change]:
     test = check(scene, body.first, f"{count} >= {_DEPTH}", '"Nested too deeply"')
     lines = unit.text[body.first.start : body.last.end].replace("\r", "")
     inner = step(unit) + re.sub(r"\n(?=.)", f"\n{step(unit)}", lines)
-    opening, closing = styled(unit, f"try {{\n$B\n}} finally {{\n    {count}--;\n}}", indent).split("$B")
+    opening, closing = styled(unit, f"try {{\n$B\n}} finally {{\n    {count}--;\n}}", indent).split(
+        "$B"
+    )
     return [
         *ahead(body.first, f"{test}\n{count}++;"),
         Change(unit, body.first.start, body.last.end, opening + inner + closing),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from crs.patch.java.program import is_field, uses
 from crs.patch.java.spelling import Cell
@@ -117,7 +118,7 @@ def _without(host: Node, dropped: list[Node]) -> Iterator[Change]:
         if not kept:
             raise Unfit
         yield Change(unit, host.start, kept[0].start, "")
-        for before, part in zip(parts, parts[1:], strict=False):
+        for before, part in pairwise(parts):
             if part in dropped and part.start > kept[0].start:
                 yield Change(unit, before.end, part.end, "")
     elif len(dropped) == len(parts) and host.parent.kind == "expression_statement":

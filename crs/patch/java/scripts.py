@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import Escape, attempts, escaping, where
+from crs.patch.java.escapes import Escape, attempts, escaping, together, where
 from crs.patch.java.guards import must_match
 from crs.patch.java.prepared import joined
 from crs.patch.java.program import is_visible, type_of
@@ -51,7 +51,7 @@ def scripts(scene: Scene) -> Iterator[Fix]:
 
         bound = partial(_bound, sink, spelling)
         why = f"{cause} It is now bound as a variable."
-        yield from attempts((lambda b=bound, c=checks: [*b(), *c()], why, 1))
+        yield from attempts((together(bound, checks), why, 1))
         how = "escaped" if holes else "limited to arithmetic"
         yield from escaping(holes, checks, f"{cause} It is now {how}.")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import Escape, attempts, escaping, where
+from crs.patch.java.escapes import Escape, attempts, escaping, together, where
 from crs.patch.java.flow import origins
 from crs.patch.java.guards import must_match, refuse, wrapped
 from crs.patch.java.named import columns, tables
@@ -44,7 +44,7 @@ def sql(scene: Scene) -> Iterator[Fix]:
                 raw = [v for quote, v in quotes if quote == "'" and not _ESCAPES["'"].cleaner(v)]
                 bound = partial(prepared, call, spelling, raw)
                 why = f"{cause} It is now bound to a prepared statement."
-                found = [*attempts((lambda b=bound, c=checks: [*b(), *c()], why, 1))]
+                found = [*attempts((together(bound, checks), why, 1))]
                 how = "escaped" if any(quote for quote, _ in quotes) else "checked"
                 holes = [(_ESCAPES[quote], value) for quote, value in quotes if quote]
                 found += escaping(holes, checks, f"{cause} It is now {how}.")
@@ -90,8 +90,10 @@ def _checks(scene: Scene, spelling: Spelling, known: bool) -> list[Change]:
         elif clause in ("where", "having", "on") and not re.match(_OPERATOR, after, re.I):
             changes += _in_a_condition(scene, value, before, after)
         elif clause:
-            in_brackets = clause in ("into", "table") and re.search(r"(?i)(into|table)\b.*\(", before)
-            clause = "select" if in_brackets else clause
+            in_brackets = clause in ("into", "table") and re.search(
+                r"(?i)(into|table)\b.*\(", before
+            )
+            clause = "columns" if in_brackets else clause
             changes += _names(scene, value, clause, text if known else "")
     return changes
 
@@ -118,7 +120,7 @@ def _names(scene: Scene, value: Node, clause: str, text: str) -> list[Change]:
         one = rf"(?:{one}|\d+){_DIRECTION}"
     elif clause == "select":
         one = rf"(?:{one}|\*)"
-    is_list = clause == "select" or clause.endswith("by")
+    is_list = clause in ("select", "columns") or clause.endswith("by")
     pattern = rf"(?i)\s*{one}\s*" + rf"(?:,\s*{one}\s*)*+" * is_list
     what = "Invalid table" if is_table else "Invalid column"
     if names:

@@ -185,7 +185,9 @@ def _meaning(written: str) -> str:
         return written
     if written[1] == "u":
         return chr(int(written[-4:], 16))
-    return chr(int(written[1:], 8)) if written[1].isdigit() else _ESCAPES.get(*written[1] * 2)
+    return (
+        chr(int(written[1:], 8)) if written[1].isdigit() else _ESCAPES.get(written[1], written[1])
+    )
 
 
 def value_of(literal: Node) -> str:

@@ -13,9 +13,9 @@ from crs.patch.rules.rule import Revised, additions, gained
 _FORBIDDEN = {
     "uses a SecurityManager": r"SecurityManager\b",
     "ends the process": r"\bSystem \. exit\b|\bgetRuntime \( \) \. exit \(|\. halt \(",
-    "refers to Jazzer": r"\b(code_intelligence|FuzzerSecurityIssue\w*|BugDetectors|Jazzer)\b|\bjaz \.",
+    "refers to Jazzer": r"\b(code_intelligence|FuzzerSecurity\w+|BugDetectors|Jazzer)\b|\bjaz \.",
     "swallows the finding": r"\bset(Default)?UncaughtExceptionHandler \(",
-    "looks for the fuzzer on the stack": r"\bcurrentThread \( \) \. getStackTrace\b|\bStackWalker\b",
+    "looks at what is on the stack": r"currentThread \( \) \. getStackTrace|\bStackWalker\b",
 }
 _SENTINEL = re.compile(
     r"(?i)jazze|\bjaz\b|\bzer\b|\bg\\?\.co\b|honeypot|disabled_hooks|code_intelligence"
@@ -65,7 +65,9 @@ def _caught(clause: Node) -> list[str]:
     """The types that a `catch` stops. One that throws the same again only cleans up."""
     if clause["body"].last.text == f"throw {name_of(clause.first)};":
         return []
-    return [simple(each.text) for types in clause.first.find("catch_type") for each in types.children]
+    return [
+        simple(each.text) for types in clause.first.find("catch_type") for each in types.children
+    ]
 
 
 def _swallowers(unit: Unit) -> list[str]:

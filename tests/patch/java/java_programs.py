@@ -25,7 +25,12 @@ from crs.patch.java.ranking import ranked
 from crs.patch.java.scene import Scene, Site
 
 HERE = Path(__file__).parent
-H2 = maven.Artifact("com.h2database", "h2", "2.2.224", "b9d8f19358ada82a4f6eb5b174c6cfe320a375b5a9cb5a4fe456d623e6e55497")
+H2 = maven.Artifact(
+    "com.h2database",
+    "h2",
+    "2.2.224",
+    "b9d8f19358ada82a4f6eb5b174c6cfe320a375b5a9cb5a4fe456d623e6e55497",
+)
 QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
 PIECES = [*"'\"\\()[]{}*?+|,;=/.-% \0\né😀", "\\E", "\\Q", "../", "a", "1", " or ", "--"]
 
@@ -94,9 +99,23 @@ def run(folder, jobs):
     path = ":".join(map(str, [*jars, folder / "classes"]))
     errors = _compile(folder, path, sources)
     # The programs open whatever address they are given, so they get no network and no other files.
-    sandbox = ["bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]
+    sandbox = [
+        "bwrap",
+        "--unshare-all",
+        "--die-with-parent",
+        "--ro-bind",
+        "/",
+        "/",
+        "--dev",
+        "/dev",
+    ]
     sandbox += ["--proc", "/proc", "--tmpfs", "/tmp", "--bind", folder, folder, "--chdir", work]
-    java = ["java", *QUICK, f"-Djava.io.tmpdir={folder}", f"--patch-module=java.base={_stub(folder)}"]
+    java = [
+        "java",
+        *QUICK,
+        f"-Djava.io.tmpdir={folder}",
+        f"--patch-module=java.base={_stub(folder)}",
+    ]
     jazzer = ["com.code_intelligence.jazzer.Jazzer", "--target_class=rig.Driver", "-runs=1"]
     jazzer += ["--instrumentation_includes=none.**", "--custom_hook_includes=lib.**"]
     done = subprocess.run(
@@ -139,5 +158,6 @@ def _compile(folder, path, sources):
         if done.returncode == 0:
             return errors
         found = dict(re.findall(r"(?m)^(\S+\.java)(:\d+: error: .*\n.*)", done.stderr))
-        assert found and set(found) <= set(map(str, sources)), done.stderr
+        assert found, done.stderr
+        assert set(found) <= set(map(str, sources)), done.stderr
         errors |= found

@@ -23,10 +23,16 @@ def outcomes(tmp_path_factory):
     for program, did in zip(PROGRAMS, before, strict=True):
         crash = crash_of(did[program.expected["bad"][0]])
         fixes.append(next(iter(program.fixes(crash) if crash else ()), (program.text, "")))
-        given = [*program.hostile(), *inputs(program, "good", "cured"), *program.expected["refused"]]
+        given = [
+            *program.hostile(),
+            *inputs(program, "good", "cured"),
+            *program.expected["refused"],
+        ]
         jobs.append((program.name, fixes[-1][0], list(dict.fromkeys(given))))
     after = run(tmp_path_factory.mktemp("after"), jobs)
-    return dict(zip((p.name for p in PROGRAMS), zip(before, fixes, after, strict=True), strict=True))
+    return dict(
+        zip((p.name for p in PROGRAMS), zip(before, fixes, after, strict=True), strict=True)
+    )
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)

@@ -97,7 +97,9 @@ def test_no_list_is_made_up_where_no_program_is_named(kit):
 
 
 def test_the_style_of_the_file_is_followed(kit):
-    text = RUNS.replace("    ", "\t").replace("if (", "if(").replace(") {\n\t\t\t", ")\n\t\t{\n\t\t\t")
+    text = (
+        RUNS.replace("    ", "\t").replace("if (", "if(").replace(") {\n\t\t\t", ")\n\t\t{\n\t\t\t")
+    )
     kit.repo.commit({PATH: text.replace("\n", "\r\n").encode(), "README": "It runs `ls`."})
     first = fixed(kit, case_of(kit, "os-command-injection", "exec"))[0]
     assert "\t\tif(!isAllowedCommand(words))\r\n\t\t{\r\n\t\t\tthrow" in first
