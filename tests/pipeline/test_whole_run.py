@@ -217,6 +217,8 @@ def test_an_interrupt_leaves_a_report_and_no_process(kit):
         child.communicate()
     assert (second.returncode, "another crs process" in second.stderr) == (2, True)
     assert (child.returncode, read_report(out)["status"]) == (130, "interrupted")
+    assert ">interrupted<" in (out / "report.html").read_text()
+    assert (out / "report.sarif").exists()
     assert not processes_naming(out)
 
 
