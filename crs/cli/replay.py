@@ -82,8 +82,10 @@ def _read_patch(path: Path, source: str | None, sources: Collection[str]) -> "Pa
     if (source := source or _only(sources, "--source")) not in sources:
         raise BadInput(f"no source is called {source!r}; project.yaml lists {', '.join(sources)}")
     try:
-        return Patch(source=source, diff=path.read_bytes().decode("utf-8-sig"))
+        diff = path.read_bytes().decode("utf-8-sig")
     except OSError as error:
         raise BadInput(f"--patch: cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise BadInput(f"--patch: {path} is not UTF-8") from None
+    # A diff that was pasted may have lost its last newline, without which git takes it for cut off.
+    return Patch(source=source, diff=diff.removesuffix("\n") + "\n")
