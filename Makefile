@@ -1,7 +1,7 @@
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: setup demo test lint test-slow test-docker faults postgres bench bench-search bench-repair clean
+.PHONY: setup demo test lint test-slow test-docker faults postgres bench bench-search bench-repair bench-ablation clean
 
 setup:
 	@scripts/setup.sh
@@ -40,8 +40,8 @@ bench: setup
 	@rm -rf build/bench/$(NAME)
 	$(BIN)/python -m bench.run $(NAME) build/bench/$(NAME)
 
-# Both go on from the runs that are finished. The search needs Debian's afl++.
-bench-search bench-repair: setup
+# These go on from the runs that are finished. The search needs Debian's afl++.
+bench-search bench-repair bench-ablation: setup
 	$(BIN)/python -m bench.$(@:bench-%=%) $(ARGS)
 
 # `crs init` and `crs run` on upstream projects that ship harnesses.

@@ -37,7 +37,7 @@ Seconds = Annotated[float, BeforeValidator(parse_duration)]
 
 
 MakerName = Literal["reversal", "template", "model"]
-SearchPart = Literal["seeds", "words", "edits", "steering", "checkpoints", "patches"]
+SearchPart = Literal["seeds", "words", "edits", "steering", "plain", "checkpoints", "patches"]
 
 
 def _parts(value: object) -> object:

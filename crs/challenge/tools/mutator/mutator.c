@@ -1,5 +1,5 @@
 /* Linked into fuzzing builds as libFuzzer's custom mutator. It is weak, so a harness's own wins.
- * CRS_WITHOUT may name parts to leave out: edits, checkpoints.
+ * CRS_WITHOUT may name parts to leave out: edits, plain, checkpoints.
  */
 
 #define _GNU_SOURCE
@@ -34,7 +34,7 @@ enum { DONORS = 256, SURVEY_CALLS = 3000 };
 
 static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
-static int without_edits, without_checkpoints;
+static int without_edits, without_plain, without_checkpoints;
 
 static int first_base(struct dl_phdr_info *module, size_t size, void *base)
 {
@@ -68,6 +68,7 @@ static void begin(void)
     const char *without = getenv("CRS_WITHOUT");
 
     without_edits = without && strstr(without, "edits");
+    without_plain = without && strstr(without, "plain");
     without_checkpoints = without && strstr(without, "checkpoints");
     read_plan(getenv("CRS_PLAN"), (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs));
     pool = mmap(NULL, sizeof *pool, PROT_READ | PROT_WRITE,
@@ -146,7 +147,7 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
 
     /* The corpus was loaded unseen, so at first much of it is run again as it is. */
     surveys = edge_count && size && !slow && calls < SURVEY_CALLS && !one_in(3);
-    if (!surveys && is_plain_turn()) {
+    if (!surveys && !without_plain && is_plain_turn()) {
         pool->in_hand = MOST_EDGES;
         text.size = LLVMFuzzerMutate(data, size, least(room, size + KEPT_BYTES));
     } else if (!surveys) {

@@ -1,0 +1,136 @@
+"""Runs the search alone, with each of its parts left out in turn.
+
+Nothing is blamed or patched, so all of a short trial goes to the part under test.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from statistics import mean
+from typing import get_args
+
+from pydantic import BaseModel
+
+from bench import attribution, made, product
+from bench.command import guarded, positive, save, table
+from bench.rig import Rig, open_rig
+from crs.challenge import trees
+from crs.challenge.challenge import Challenge
+from crs.challenge.opening import open_lab
+from crs.config import SearchPart, load_settings
+from crs.engine.registry import engine_for
+from crs.fuzz.schedule import next_harness
+from crs.iapi.client import Client
+from crs.iapi.ledger import Ledger
+from crs.model import FuzzStats, SandboxChoice
+from crs.pipeline import fuzzing, preparing
+from crs.pipeline.clock import Clock
+from crs.pipeline.context import Context
+from crs.pipeline.cores import Cores
+from crs.pipeline.folder import Folder
+from crs.store.records import Store
+
+NOTHING = "nothing"
+# With no patches made, there are none to fuzz with.
+PARTS = (NOTHING, *(part for part in get_args(SearchPart) if part != "patches"))
+
+
+class Outcome(BaseModel):
+    challenge: str
+    without: str
+    found: dict[str, float]
+    coverage: int
+    executions: int
+
+
+def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list[FuzzStats]:
+    settings = load_settings().model_copy(update={"search_without": (without,)})
+    challenge = Challenge(path / "challenge", folder.scratch)
+    with (
+        open_lab(challenge, SandboxChoice.LOCAL, settings, jobs=1) as lab,
+        closing(Store.in_folder(folder.state)) as store,
+        closing(Client("")) as client,
+    ):
+        context = Context(
+            get_lab=lambda: lab,
+            engine=engine_for(challenge.project),
+            store=store,
+            ledger=Ledger(store, client, challenge.project.cp_name),
+            clock=Clock(seconds, 0, time.monotonic()),
+            cores=Cores(1),
+            corpora=folder.corpora(challenge.project.harnesses),
+            out=folder.root,
+        )
+        for step in (preparing.build_head, preparing.sow_seeds, preparing.rank_commits):
+            step(context)
+        while True:
+            with store.read() as records:
+                stats = records.fuzz_stats.where()
+            harness = next_harness(stats, [], settings.fuzz_slice)
+            if harness is None or context.clock.search_left < 1:
+                return stats
+            fuzzing.fuzz(context, harness)
+
+
+def trial(path: Path, rig: Rig, out: Path, without: str, seconds: int) -> Outcome:
+    folder = Folder(out)
+    trees.remove(out)
+    trees.copy(product.warm(path, {}), folder.scratch)
+    folder.state.mkdir()
+    started = time.time()
+    stats = search_alone(path, folder, without, seconds)
+    found, _ = attribution.first_finds(rig, product.saved_inputs(out, started))
+    trees.remove(out)
+    return Outcome(
+        challenge=path.name,
+        without=without,
+        found=found,
+        coverage=sum(each.coverage for each in stats),
+        executions=sum(each.executions for each in stats),
+    )
+
+
+def summary(outcomes: Sequence[Outcome]) -> str:
+    rows = []
+    for name, without in dict.fromkeys((each.challenge, each.without) for each in outcomes):
+        own = [each for each in outcomes if (each.challenge, each.without) == (name, without)]
+        counts = [len(each.found) for each in own]
+        bugs = f"{mean(counts):.1f} ({', '.join(map(str, counts))})"
+        edges, runs = mean(e.coverage for e in own), mean(e.executions for e in own)
+        rows.append([name, without, bugs, f"{edges:,.0f}", f"{runs:,.0f}"])
+    return table(["Challenge", "Left out", "Bugs (each trial)", "Edges", "Runs"], rows)
+
+
+def ablate(args: argparse.Namespace) -> int:
+    outcomes = []
+    for name in made.chosen(args):
+        path = made.obtain(name, args.folder)
+        with open_rig(path) as rig:
+            for number in range(1, args.trials + 1):
+                for without in args.without or PARTS:
+                    out = path / f"ablation-{args.seconds}s" / f"{without}-{number}"
+                    if not (record := out.with_suffix(".json")).exists():
+                        save(record, trial(path, rig, out, without, args.seconds))
+                    outcomes.append(Outcome.model_validate_json(record.read_bytes()))
+                    print(f"{name} {out.name}: {outcomes[-1].found}", file=sys.stderr)
+    text = summary(outcomes) + "\n"
+    (args.folder / f"ablation-{args.part}.md").write_text(text)
+    print(text)
+    return 0
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench.ablation", description=__doc__)
+    made.add_choice(parser)
+    parser.add_argument("--without", action="append", choices=PARTS, help="default: each in turn")
+    parser.add_argument("--trials", type=positive, default=3)
+    parser.add_argument("--seconds", type=positive, default=60)
+    args = parser.parse_args(argv)
+    return guarded("ablation", lambda: ablate(args))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
