@@ -46,8 +46,11 @@ def main() -> int:
     with judge(court, folder / "judge.log") as url:
         # The caller's own settings, such as the address of a real server, must not reach the run.
         env = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
+        env["AIXCC_API_HOSTNAME"] = url
         started, limit = time.time(), args.seconds + _OVERRUN_SECONDS
-        if code := meter.run(command, folder / "log", limit, env | {"AIXCC_API_HOSTNAME": url}).code:
+        if code := meter.run(
+            command, folder / "log", limit, env
+        ).code:
             raise BenchError(f"crs ended with code {code}; see {folder / 'log'}")
         seconds, load = time.time() - started, os.getloadavg()[2]
         verdicts = all_verdicts(folder / "judge.log")

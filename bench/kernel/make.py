@@ -1,4 +1,4 @@
-"""Makes the kernel challenge and its answers, from the part of Linux that its configuration needs."""
+"""Makes the kernel challenge and its answers, from the part of Linux that it needs."""
 
 import fnmatch
 import hashlib

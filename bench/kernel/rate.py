@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from bench.errors import BenchError
 from crs.challenge.challenge import Challenge
 from crs.challenge.opening import open_lab
 from crs.config import load_settings
@@ -10,7 +11,6 @@ from crs.engine.protocol import Campaign
 from crs.engine.registry import engine_for
 from crs.fuzz.seeds import find_seeds
 from crs.model import HEAD, Flavour, SandboxChoice, Target
-from bench.errors import BenchError
 
 BOOTS = 5
 SECONDS = 60

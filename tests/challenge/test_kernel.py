@@ -147,4 +147,4 @@ def test_a_missing_qemu_is_named_with_its_package(kit, tmp_path, monkeypatch):
     with pytest.raises(BrokenEnvironment, match="apt-get install qemu-system-x86"):
         choose_sandbox(challenge, SandboxChoice.LOCAL)
     (kvm,) = (check for check in doctor.kernel_checks() if check.name == "KVM")
-    assert not (kvm.ok or kvm.required)
+    assert (kvm.ok, kvm.required) == (False, False)

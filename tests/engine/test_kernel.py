@@ -111,7 +111,7 @@ def test_line_counts(rig):
 @pytest.mark.timeout(3600)
 def test_a_panic_and_hangs_cost_only_their_inputs(rig):
     faults = (
-        'if (cmd == 1) { panic_on_oops = 1; BUG(); }\nif (cmd == 2) for (;;) cpu_relax();\n'
+        "if (cmd == 1) { panic_on_oops = 1; BUG(); }\nif (cmd == 2) for (;;) cpu_relax();\n"
         "if (cmd == 3) schedule_timeout_killable(1000 * HZ);\n"
     )
     with rig.clone() as folder:

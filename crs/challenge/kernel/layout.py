@@ -7,6 +7,7 @@ from crs.challenge import trees
 from crs.challenge.project import Project
 
 _IMAGE = "arch/x86/boot/bzImage"
+_BESIDE = (".config", "System.map", "modules.order", "modules.builtin", "modules.builtin.modinfo")
 
 
 def is_kernel(project: Project) -> bool:
@@ -34,11 +35,10 @@ def products(project: Project, root: Path) -> list[str]:
     """With the modules and the files by which `virtme-run --mods=auto` finds them."""
     symbols = vmlinux(project, root)
     found = [path for path in (image(project, root), symbols) if path]
-    tree = PurePosixPath(symbols or ".").parent
+    tree = Path(symbols or ".").parent
     order = trees.read_file(trees.inside(root, tree / "modules.order"), 1 << 20) or b""
     modules = re.findall(r"(?m)^((?:[\w-]+/)*[\w-]+)\.k?o$", order.decode(errors="replace"))
-    beside = (".config", "System.map", "modules.order", "modules.builtin", "modules.builtin.modinfo")
-    return [*found, *(str(tree / name) for name in (*beside, *(f"{m}.ko" for m in modules)))]
+    return [*found, *(str(tree / name) for name in (*_BESIDE, *(f"{m}.ko" for m in modules)))]
 
 
 def _artifacts(project: Project) -> list[str]:

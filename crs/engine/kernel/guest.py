@@ -15,12 +15,12 @@ from crs.process import Completed
 
 _COMMAND_LINE = (
     "console=ttyS0 quiet printk.devkmsg=on panic=-1 reboot=t no_timer_check lpj=500000 "
-    "nokaslr norandmaps mitigations=off panic_on_warn=0 "
+    "nokaslr norandmaps mitigations=off 8250.nr_uarts=1 panic_on_warn=0 "
     "LD_PRELOAD=/crs/agent.so LD_LIBRARY_PATH=/crs/lib LD_BIND_NOW=1"
 )
 # The script ends a guest that falls silent, and the caller one whose time is up.
 _FOR_EVER = 7 * 24 * 3600
-_LEAST_MB, _MOST_MB = 192, 2048
+_LEAST_MB, _MOST_MB = 128, 2048
 _MB_PER_IMAGE_MB = 32
 
 
