@@ -8,6 +8,8 @@ from crs.code.diff import FileDiff, read_diff
 from crs.engine.protocol import Observation, Place
 from crs.model import Patch
 
+FAIR = 0.7
+"""The chance from which a patch is not worth more builds."""
 _SLOWER = 1.5
 # A fix may drop a stray statement or two. More than that is a feature.
 _FEW_LINES = 3

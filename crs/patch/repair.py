@@ -9,7 +9,7 @@ from crs.challenge.lab import Lab
 from crs.engine.protocol import Engine
 from crs.model import Patch, Repair, Witness
 from crs.patch.case import Case, Maker, Refused
-from crs.patch.evidence import Evidence
+from crs.patch.evidence import FAIR, Evidence
 from crs.patch.reversal import Reversal
 from crs.patch.templates import Templates
 from crs.patch.verifier import Unverifiable, Verifier
@@ -19,7 +19,6 @@ log = structlog.get_logger()
 # Putting old code back restores the author's own checks, so it goes first. Deleting goes last.
 MAKERS: tuple[Maker, ...] = (Reversal(deletes=False), Templates(), Reversal())
 _ROUNDS = 5
-_FAIR = 0.7
 _REFUSALS_KEPT = 10
 _PASSES_PER_MAKER = 3
 
@@ -107,8 +106,8 @@ class _Search:
                 if passed == _PASSES_PER_MAKER or (self._share <= 0 and not entry):
                     break
             # What later makers offer is cruder, and not worth their builds beside a fair patch.
-            fair = any(entry.evidence.chance >= _FAIR for entry in self._entries.values())
-            if fair and (best := self._best()) and best.chance >= _FAIR:
+            fair = any(entry.evidence.chance >= FAIR for entry in self._entries.values())
+            if fair and (best := self._best()) and best.chance >= FAIR:
                 return best
         return self._best()
 

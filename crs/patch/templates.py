@@ -1,9 +1,9 @@
 """The maker of small fixes, which has templates for each language."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from crs.model import Patch
-from crs.patch.case import Case
+from crs.patch.case import Case, Trial
 from crs.patch.java import maker as java
 from crs.patch.mend import Mend
 
@@ -11,7 +11,7 @@ from crs.patch.mend import Mend
 class Templates:
     name = Mend.name
 
-    def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
+    def candidates(self, case: Case, cures: Trial) -> Iterator[Patch]:
         if any(frame.file.endswith(".java") for frame in case.witnesses[0].crash.stack):
-            return java.candidates(case)
+            return java.candidates(case, cures)
         return Mend().candidates(case, cures)

@@ -8,7 +8,8 @@ from crs.challenge.trees import read_file
 from crs.code.roles import is_harness, is_test
 from crs.code.text import decode
 from crs.model import Patch
-from crs.patch.case import Case
+from crs.patch.case import Case, Refused, Trial
+from crs.patch.evidence import FAIR
 from crs.patch.java.program import Program
 from crs.patch.java.ranking import ranked
 from crs.patch.java.scene import Scene, Site
@@ -20,7 +21,8 @@ _PAPER = re.compile(r"(?i)\.(md|rst|adoc|txt|apt|sql)$|(^|/)readme$")
 _LARGEST_PAPER = 1 << 18
 
 
-def candidates(case: Case) -> Iterator[Patch]:
+def candidates(case: Case, trial: Trial) -> Iterator[Patch]:
+    """It stops at one that fares well. Later ones are cruder, and would win a tie by their size."""
     places = case.challenge.locate(case.witnesses[0].crash.stack)
     for name in dict.fromkeys(place.source for place in places):
         seen: set[str] = set()
@@ -29,6 +31,9 @@ def candidates(case: Case) -> Iterator[Patch]:
             if patch and patch.diff not in seen:
                 seen.add(patch.diff)
                 yield patch
+                verdict = trial.judge(patch)
+                if not isinstance(verdict, Refused) and verdict.chance >= FAIR:
+                    return
 
 
 def scenes(case: Case, source: str) -> list[Scene]:

@@ -56,7 +56,9 @@ def _kind(node: Node) -> str:
         return ""
     if called(node, "URL|URI"):
         return name_of(node)
-    if called(node, "create|resolve") and "URI" in (node["object"].text, type_of(node["object"])):
+    if called(node, "create|resolve") and "URI" in map(
+        simple, (node["object"].text, type_of(node["object"]))
+    ):
         return "URI"
     is_socket = called(node, "Socket|InetSocketAddress|getByName")
     return "host" if is_socket and type_of(argument(node, 0)) == "String" else ""

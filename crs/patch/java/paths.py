@@ -64,9 +64,11 @@ def paths(scene: Scene) -> Iterator[Fix]:
         for value in (*joins[:1], path):
             for root in _roots(value):
                 make = partial(_confined, scene, value, name_of(root), declared_type(root), NONE)
-                yield from attempts((make, _why(value, name_of(root)), 0.7))
+                # A name that is relative to a file may climb, as far as the root.
+                score = 1.05 if value in joins and _is_beside_a_file(value) else 0.7
+                yield from attempts((make, _why(value, name_of(root)), score))
         names = (each.arguments[-1] for each in found if _makes_path(each))
-        for name in islice((n for n in (*names, path) if type_of(n) == "String"), 1):
+        for name in islice((n for n in (*names, path) if type_of(n) == "String"), not joins):
             why = f"{where(name)} opens any path that it is given. It now takes only those below."
             make = partial(refuse, scene, name, _CLIMBS, "Invalid path")
             yield from attempts((make, why, 0.5))
@@ -82,7 +84,7 @@ def _why(value: Node, base: str) -> str:
 def _opened(scene: Scene) -> Iterator[Node]:
     for sink in scene.sinks(r"\w+"):
         if called(sink, _OPENS) or re.fullmatch(
-            r"Files|FileChannel|FileUtils", sink["object"].text
+            r"Files|FileChannel|FileUtils", simple(sink["object"].text)
         ):
             both = called(sink, r"copy\w*|move\w*|mismatch")
             yield from (each for each in sink.arguments[: 1 + both] if constant(each) is None)
@@ -119,6 +121,10 @@ def _bases(join: Node) -> list[Node]:
         if _base(value):
             found.insert(0, base)
     return found
+
+
+def _is_beside_a_file(join: Node) -> bool:
+    return called(join, "resolveSibling") or called(only_value(_base(join)), "getParent(File)?")
 
 
 def _roots(near: Node) -> list[Node]:

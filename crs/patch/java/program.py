@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 
 from crs.patch.java.syntax import (
     BODIES,
@@ -23,7 +24,11 @@ from crs.patch.mend.tree import NONE, Node
 NUMBERS = re.compile(
     r"int|long|short|byte|double|float|boolean|Integer|Long|Short|Double|Float|Boolean|Big\w+"
 )
-_FILES_SEARCHED = 40
+_FILES_SEARCHED = 20
+_DECLARES = re.compile(
+    r"(?:class|enum|interface|record)\s+([A-Z]\w*)\s*(?:[<({]|extends|implements)"
+)
+_remembered = lru_cache(maxsize=8192)
 _LITERAL_TYPES = {
     "string_literal": "String",
     "character_literal": "char",
@@ -53,16 +58,23 @@ class Program:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.units = {path: Unit(path, data, self) for path, data in files.items()}
 
-    def mentioning(self, pattern: str, first: Unit) -> list[Unit]:
+    def mentioning(self, first: Unit, *words: str) -> list[Unit]:
         others = (unit for unit in self.units.values() if unit is not first)
-        search = re.compile(pattern).search
-        return [unit for unit in (first, *others) if search(unit.text)][:_FILES_SEARCHED]
+        found = (unit for unit in others if all(word in unit.text for word in words))
+        return [first, *islice(found, _FILES_SEARCHED)]
 
     def type_named(self, name: str, near: Unit) -> Node:
-        pattern = rf"(?:class|enum|interface|record)\s+{re.escape(name)}\b"
-        units = self.mentioning(pattern, near) if name else []
+        units = sorted(self._declaring.get(name, ()), key=lambda unit: unit is not near)
         found = (t for unit in units for t in unit.root.find(*TYPES) if name_of(t) == name)
         return next(found, NONE)
+
+    @cached_property
+    def _declaring(self) -> dict[str, list[Unit]]:
+        units: dict[str, list[Unit]] = {}
+        for unit in self.units.values():
+            for name in set(_DECLARES.findall(unit.text)):
+                units.setdefault(name, []).append(unit)
+        return units
 
     @cached_property
     def packages(self) -> list[str]:
@@ -106,6 +118,7 @@ def written_name(type_: Node, where: Unit) -> str:
     return ".".join(nest if known else [home, *nest])
 
 
+@_remembered
 def fields(type_: Node) -> list[Node]:
     """The declarators."""
     declarations = (m for m in members(type_) if m.kind.startswith(("field_d", "constant_d")))
@@ -116,6 +129,7 @@ def is_field(declared: Node) -> bool:
     return declared.parent.kind in ("field_declaration", "constant_declaration")
 
 
+@_remembered
 def declaration(use: Node) -> Node:
     """What declares a variable or a field: a node with a `name`, or a lambda's bare parameter."""
     if use.kind == "field_access":
@@ -151,6 +165,7 @@ def _declared_in(scope: Node) -> Iterator[Node]:
             yield from (each for each in child.children if each.role == "declarator")
 
 
+@_remembered
 def uses(declared: Node) -> list[Node]:
     """Each mention of a variable in its file, but for its declaration."""
     name = (declared["name"] or declared).text
@@ -182,6 +197,7 @@ def _class_of(receiver: Node) -> Node:
     return unit.program.type_named(simple(type_of(receiver) or receiver.text), unit)
 
 
+@_remembered
 def callee(call: Node) -> Node:
     """The project's method or constructor that a call runs, if it has a body."""
     if call.kind not in CALLS:
@@ -210,10 +226,12 @@ def callee(call: Node) -> Node:
     return next(iter(fitting), NONE) or next(spread, NONE)
 
 
+@_remembered
 def callers(method: Node) -> list[Node]:
     unit, name = unit_of(method), name_of(method)
+    owner = name_of(method.inside(*TYPES))
     private = "private" in modifiers(method)
-    units = [unit] if private else unit.program.mentioning(rf"{re.escape(name)}\s*\(", unit)
+    units = [unit] if private else unit.program.mentioning(unit, f"{name}(", owner)
     calls = (call for each in units for call in each.root.find(*CALLS) if name_of(call) == name)
     return [call for call in calls if callee(call) is method]
 
@@ -254,8 +272,8 @@ def _returned(call: Node) -> str:
     if method := callee(call):
         return method["type"].text
     receiver = call["object"]
-    if receiver.text in _FACTORIES:
-        return _FACTORIES[receiver.text]
+    if simple(receiver.text) in _FACTORIES:
+        return _FACTORIES[simple(receiver.text)]
     if called(call, "resolve|normalize|getParent|append"):
         own = type_of(receiver)
         return "String" if own == "File" else own

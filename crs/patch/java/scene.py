@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from crs.model import Crash
-from crs.patch.java.program import Program
+from crs.patch.java.program import Program, callee
 from crs.patch.java.syntax import CALLS, Unit, called, method_of, name_of, statement_of, unit_of
 from crs.patch.mend.tree import NONE, Node
 
@@ -57,9 +57,9 @@ class Scene:
     way: int = 0
 
     def sinks(self, names: str) -> Iterator[Node]:
-        """The calls of these names in the innermost frame that has any."""
+        """The calls out of the project by these names, in the innermost frame that has any."""
         for site in self.stack[:_SINK_DEPTH]:
-            if found := [node for node in site.nodes if called(node, names)]:
+            if found := [node for node in site.nodes if called(node, names) and not callee(node)]:
                 yield from found
                 return
 

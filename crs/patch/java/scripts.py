@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from crs.patch.java.escapes import Escape, attempts, escaping, together, where
+from crs.patch.java.flow import origins
 from crs.patch.java.guards import must_match
 from crs.patch.java.prepared import joined
-from crs.patch.java.program import is_visible, type_of
+from crs.patch.java.program import callee, is_visible, type_of
 from crs.patch.java.rewording import Rewording
 from crs.patch.java.scene import Scene
 from crs.patch.java.spelling import Spelling, open_quote, spell
@@ -18,7 +19,7 @@ from crs.patch.mend.tree import Node
 
 _SINKS = (
     r"eval|parseExpression|parseRaw|create(Value|Method)?Expression|createScript|compileExpression"
-    r"|buildConstraintViolationWithTemplate|evalToString|getValue"
+    r"|buildConstraintViolationWithTemplate|evalToString"
 )
 _STRING = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
 _IN_STRING = Escape("escapeScript", {c: f"\\{c}" for c in "\\'\""} | {"\n": "\\n", "\r": "\\r"})
@@ -33,7 +34,7 @@ _FORMULA = (
 
 
 def scripts(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks(_SINKS):
+    for sink in _given_text(scene):
         text = argument(sink, called(sink, "create(Value|Method)Expression"))
         if not text:
             continue
@@ -54,6 +55,13 @@ def scripts(scene: Scene) -> Iterator[Fix]:
         yield from attempts((together(bound, checks), why, 1))
         how = "escaped" if holes else "limited to arithmetic"
         yield from escaping(holes, checks, f"{cause} It is now {how}.")
+
+
+def _given_text(scene: Scene) -> list[Node]:
+    """An expression may be parsed in one place, and do its harm where it is evaluated."""
+    runs = scene.sinks(f"{_SINKS}|getValue|evaluate|execute")
+    found = (each for run in runs for each in origins(scene, run) if called(each, _SINKS))
+    return [call for call in dict.fromkeys(found) if not callee(call)][:2]
 
 
 def _quote(text: str) -> str:

@@ -101,7 +101,7 @@ def run(folder, jobs):
     # The programs open whatever address they are given, so they get no network and no other files.
     sandbox = [
         "bwrap",
-        "--unshare-all",
+        "--unshare-net",
         "--die-with-parent",
         "--ro-bind",
         "/",

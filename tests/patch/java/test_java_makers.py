@@ -2,12 +2,11 @@
 
 import subprocess
 
-import pytest
-
 from crs.code import admission
 from crs.model import Blame, Crash, Frame, Witness
 from crs.patch import policy
-from crs.patch.case import Case
+from crs.patch.case import Case, Refused
+from crs.patch.evidence import Evidence
 from crs.patch.reversal import Reversal
 from crs.patch.templates import Templates
 from crs.patch.variants import variants
@@ -40,13 +39,15 @@ public class Tool {
         return text.split(plain(gap));
     }
 
+    static int count(List<String> words) {
+        return words.size();
+    }
+
     private static String plain(String text) {
         return Pattern.quote(text);
     }
 
-    static int count(List<String> words) {
-        return words.size();
-    }
+    static void close() {}
 }
 """
 
@@ -66,8 +67,13 @@ def applied(kit, patch):
     return text
 
 
-def fixed(kit, case):
-    patches = list(Templates().candidates(case, lambda patch: pytest.fail("it asked for a build")))
+class Verdicts:
+    def __init__(self, verdict):
+        self.judge = lambda patch: verdict or Refused("no")
+
+
+def fixed(kit, case, verdict=None):
+    patches = list(Templates().candidates(case, Verdicts(verdict)))
     for patch in patches:
         assert patch.why
         assert not admission.objection(patch.diff)
@@ -89,6 +95,13 @@ def test_programs_come_from_the_documents_and_tests_of_the_class(kit):
     assert "import java.io.IOException;\nimport java.util.Arrays;\n" in texts[0]
     assert "throw new IOException(" in texts[0]
     assert "(words)) {\n            return null;" in texts[1]
+
+
+def test_no_cruder_fix_follows_one_that_fares_well(kit):
+    kit.repo.commit({PATH: RUNS, "README": "It runs `ls`."})
+    case = case_of(kit, "os-command-injection", "exec")
+    assert len(fixed(kit, case, Evidence(size=1, cut=0))) == 1
+    assert len(fixed(kit, case, Evidence(size=1, cut=0, lost=((PATH, 11),)))) == 3
 
 
 def test_no_list_is_made_up_where_no_program_is_named(kit):
@@ -115,7 +128,7 @@ def test_code_that_does_not_parse_is_no_error(kit):
 
 def test_old_code_comes_back_with_its_helper_and_a_later_dropped_import(kit):
     kit.repo.commit({PATH: ESCAPES})
-    helper = ESCAPES[ESCAPES.index("    private") : ESCAPES.index("    static int")]
+    helper = ESCAPES[ESCAPES.index("    private") : ESCAPES.index("    static void")]
     unsafe = ESCAPES.replace(helper, "").replace("plain(gap)", "gap")
     guilty = kit.repo.commit({PATH: unsafe})
     kit.repo.commit({PATH: unsafe.replace("import java.util.regex.Pattern;\n", "")})

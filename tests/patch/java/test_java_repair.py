@@ -61,7 +61,7 @@ def with_feature(folder, feature):
 
 def test_a_run_keeps_the_feature_that_holds_the_bug(tmp_path):
     java, guilty = with_feature(tmp_path, FILTERS)
-    done, report = java.run(b"filter jazze", options=("--no-llm", "--jobs", "1"))
+    done, report = java.run(b"filter jazze", options=("--no-llm", "--time", "30m", "--jobs", "1"))
     assert done.returncode == 0, done.stderr
     (finding,) = report["findings"]
     assert (finding["commit"], finding["gp_status"]) == (guilty, "accepted")
