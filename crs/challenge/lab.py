@@ -129,6 +129,9 @@ class Lab:
         if done.ending == "exited" and done.code < _KILLED:
             build = self._cache.put(build, slot.workspace)
         else:
+            if done.ending == "timed out" and target.flavour is not Flavour.STOCK:
+                # Each stretch of fuzzing would wait as long again, and the stock build will do.
+                self._cache.put(build, slot.workspace)
             slot.workspace.discard()  # It may hold half-written objects.
         if build.ok:
             slot.loaded, slot.compiled = build, True

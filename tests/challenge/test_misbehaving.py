@@ -12,7 +12,7 @@ from crs.challenge.replay import interpret
 from crs.challenge.sandbox import PROCESS_LIMIT
 from crs.engine.libfuzzer import LibFuzzer
 from crs.engine.protocol import Campaign
-from crs.model import HEAD
+from crs.model import HEAD, Flavour, Target
 from crs.process import OUTPUT_LIMIT
 from tests.kit import SANITIZERS, processes_naming, wait_for
 
@@ -46,6 +46,12 @@ def test_a_build_that_always_fails_is_not_tried_for_ever(kit, said, tries):
     with scripted(kit, build=f"{COUNT}; echo '{said}'; false") as lab:
         assert all(said in lab.build(HEAD).problem for _ in range(2))
         assert runs(lab) == tries
+
+
+def test_a_fuzzing_build_that_hangs_is_waited_for_only_once(kit):
+    with scripted(kit, build="sleep 600", build_timeout=0.2) as lab:
+        problems = [lab.build(Target(flavour=Flavour.FUZZ)).problem for _ in range(2)]
+        assert (lab.builds_made, "timed out" in problems[1]) == (1, True)
 
 
 @pytest.mark.parametrize(
