@@ -99,6 +99,12 @@ def test_history_starts_at_the_base_even_where_it_was_merged_in(kit):
     assert history.parents == {merge: (base, own), own: (fork,), base: (), fork: ()}
 
 
+def test_a_script_that_names_src_outright(tmp_path):
+    (tmp_path / "build.sh").write_text('cc -I/src/a "/src/b.c" "$HERE"/src/c.c lib/src/d.c\r\n')
+    script = read_folder(tmp_path, tmp_path / "word").files["build.sh"]
+    assert script == b'cc -I${SRC}/a "${SRC}/b.c" "$HERE"/src/c.c lib/src/d.c\n'
+
+
 def test_a_dockerfile(tmp_path):
     (tmp_path / "seeds").mkdir()
     for name in ("seeds/one", "a b.dict", "unused.c"):

@@ -17,6 +17,7 @@ JAVA_ENTRY = "fuzzerTestOneInput"
 _VENDORED = re.compile(
     r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|extern(als?)?|deps|subprojects)/"
 )
+_FUZZING = re.compile(r"(?i)(?<![a-z])(oss|lib|afl|cluster)?fuzz(?!y)|fuzz(er|ing)|harness")
 _ARGUMENTS = r"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\)"
 
 
@@ -31,7 +32,7 @@ class Harness:
 
 def is_scaffolding(path: str) -> bool:
     """Whether a file serves the harnesses or the tests. `products` in steps.sh agrees."""
-    return bool(re.search(r"(?i)fuzz(?!y)|harness", path)) or is_test(path)
+    return bool(_FUZZING.search(path)) or is_test(path)
 
 
 def is_vendored(path: str) -> bool:

@@ -17,6 +17,7 @@ from crs.scaffold.own.repository import plain_name
 
 _LARGEST = 256 << 20
 _CLONE_VALUES = ("--depth", "-b", "--branch", "-j", "--jobs", "-c", "-o", "--filter")
+_FIXED_SRC = re.compile(rb'(?:(?<=[\s=])|(?<=[\s=]"|-[IL]))/src\b(?![-.])')
 _FOLDERS = {"SRC": "/src", "OUT": "/out", "WORK": "/work"}
 
 
@@ -181,5 +182,5 @@ def _files(context: Path, source: Path, place: str) -> Iterator[tuple[str, bytes
             if path.suffix == ".sh":
                 # Each build has a /src of its own, and bash takes no other line ending.
                 data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-                data = re.sub(rb"(?:(?<=[\s=\"])|(?<=-[IL]))/src\b(?![-.])", b"${SRC}", data)
+                data = _FIXED_SRC.sub(b"${SRC}", data)
             yield os.path.normpath(PurePosixPath(place, path.relative_to(source))), data

@@ -27,6 +27,9 @@ def settle_tests(job: Job, rehearsal: Rehearsal, ways: Ways, build: Steps) -> St
     """Write the first way to test that passes. `build` is how the harnesses' build went."""
     request = job.request
     tests = sorted(ways.tests, key=lambda steps: steps.system != build.system)
+    if request.build:
+        # Plain `make` is what did not work.
+        tests = [replace(s, compile=build.compile) if s.system == "Make" else s for s in tests]
     if request.test:
         start = next((steps for steps in tests if steps.system == build.system), build)
         tests = [replace(start, system="your command", check=request.test)]

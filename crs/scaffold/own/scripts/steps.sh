@@ -68,7 +68,8 @@ build_project() {
 # What tests and harnesses compile is left out: it may stand in for the real code.
 products() {
     find . -type f -name "$1" | LC_ALL=C sort |
-        grep -viE 'fuzz[^y]|harness|/(t|tests?|testing|testsuite|unit_?tests?|regress)/|/CompilerId|/meson-private/' |
+        grep -viE '[^a-z](oss|lib|afl|cluster)?fuzz[^y]|fuzz(er|ing)|harness' |
+        grep -viE '/(t|tests?|testing|testsuite|unit_?tests?|regress)/|/CompilerId|/meson-private/' |
         sed "s|^\.|$TREE|" || true
 }
 
