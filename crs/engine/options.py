@@ -8,14 +8,16 @@ from crs.challenge.workspace import Workspace
 
 def read_options(data: bytes, section: str) -> dict[str, str]:
     """Raises `ValueError`."""
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    parser = configparser.ConfigParser(
+        interpolation=None, strict=False, inline_comment_prefixes=("#", ";")
+    )
     try:
         lines = data.decode("utf-8-sig").splitlines()
         parser.read_string("\n".join(line.strip() for line in lines))
     except configparser.Error as error:
         raise ValueError(" ".join(error.message.split())) from None
     return {
-        name: value
+        name: value.strip("\"'")
         for title in parser.sections()
         if title.strip().lower() == section
         for name, value in parser[title].items()

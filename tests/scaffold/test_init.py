@@ -42,7 +42,7 @@ def test_a_make_project_at_each_revision_and_with_patches(tmp_path):
     repo = Repo(tmp_path / "my word")
     first = repo.commit(CODE | SYSTEMS["Make"])
     guilty = plant(repo)
-    repo.commit(FUZZING | {"fuzz/word_fuzzer.options": "[libfuzzer]\r\nmax_len = 64\r\n"})
+    repo.commit(FUZZING | {"fuzz/word_fuzzer.options": "[libfuzzer]\r\nmax_len = 64  # bytes\r\n"})
     repo.git("checkout", "--detach")
     (repo.path / "src/word.c").write_text("unfinished")
     hook = repo.path / ".git/hooks/post-checkout"
