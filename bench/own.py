@@ -31,6 +31,7 @@ class Subject:
     sha256: str
     root: str
     bug: tuple[str, str, str] | None = None
+    flags: tuple[str, ...] = ()
 
 
 SUBJECTS = {
@@ -44,6 +45,13 @@ SUBJECTS = {
         "libspng_0.7.3.orig.tar.gz",
         "a50cadbe808ffda1a7fab17d145f52a23b163f34b3eb3696c7ecb5a52340fc1d",
         "libspng-0.7.3",
+    ),
+    # It has CMake files too, which would be tried first.
+    "utf8proc": Subject(
+        "utf8proc_2.8.0.orig.tar.gz",
+        "a0a60a79fe6f6d54e7d411facbfcc867a6e198608f2cd992490e46f04b1bcecc",
+        "utf8proc-2.8.0",
+        flags=("--system", "make"),
     ),
     "libplist": Subject(
         "libplist_2.2.0.orig.tar.bz2",
@@ -131,7 +139,7 @@ def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
     _import(name, subject, repository)
     jobs, base = ("--jobs", str(options.jobs)), ("--base", "HEAD~") if subject.bug else ()
     started = time.monotonic()
-    if _crs(folder / "init.log", "init", repository, challenge, *jobs, *base):
+    if _crs(folder / "init.log", "init", repository, challenge, *jobs, *base, *subject.flags):
         return result
     result.init_seconds = round(time.monotonic() - started)
     for line in (folder / "init.log").read_text().splitlines():
