@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from crs.challenge.workspace import Workspace
 from crs.store.files import Blobs
@@ -65,12 +65,14 @@ class Harvest:
 
     `problem` is set if the harness could not be run to the end, so that no crash means nothing.
     `reached` has the aims' lines that it ran, as far as the edges of the build tell.
+    `watched` has those that would be in `reached` if they had run.
     """
 
     progress: Progress
     crashes: dict[str, list[bytes]] = field(default_factory=dict)
     problem: str = ""
     reached: Lines = field(default_factory=dict)
+    watched: Lines = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -100,3 +102,11 @@ class Engine(Protocol):
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> Observation | None:
         """Run inputs on a coverage build. None if its tools are missing or it does not run."""
+
+
+@runtime_checkable
+class Shrinker(Protocol):
+    """An engine whose harness is too slow to start for a batch of candidates at a time."""
+
+    def shrink(self, workspace: Workspace, harness: str, data: bytes, seconds: float) -> bytes:
+        """A shorter input with the same crash, or else the input."""
