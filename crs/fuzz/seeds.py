@@ -18,6 +18,7 @@ _CORPUS = re.compile(r"(?i)(^|/)[^/]*(corpus|corpora|seed|fuzz)[^/]*/")
 _SAMPLES = re.compile(r"(?i)(^|/)[^/]*(test|sample|example|input|data|fixture|regress)[^/]*/")
 _NOT_DATA = re.compile(
     r"(?i)(^|/)(\.[^/]*|makefile[^/]*|cmakelists\.txt|readme[^/]*|licen[sc]e[^/]*|copying)$"
+    r"|(^|/)maven_repo/"
     r"|\.(sh|bat|py|pl|rb|mk|am|ac|m4|cmake|build|dict|options|zip|o|a|so)$"
 )
 

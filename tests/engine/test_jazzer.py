@@ -10,7 +10,9 @@ import pytest
 
 from crs.challenge import maven
 from crs.challenge.jdk import java_checks
+from crs.code.index import SourceFile
 from crs.engine.jazzer.engine import Jazzer
+from crs.engine.jazzer.javadoc import examples
 from crs.engine.jazzer.layout import layout_of
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Campaign
@@ -193,3 +195,19 @@ def test_the_search_fills_the_fields_of_a_data_provider(java):
     java.write("container_scripts/cp_build", BUILD.replace("echo Harness", "echo Form"))
     java.describe(harnesses={"id_1": harness_entry("harness", "src/harnesses/Form.java")})
     assert search(java, "id_1", 1) == {"load-arbitrary-library"}
+
+
+def test_examples_come_from_the_comments_near_a_commits_lines():
+    code = """class A {
+    /** Far away: {@code far}. */%s
+    /**
+     * Reads {@code ${env:{HOME}}} and <code>a &lt; b</code>, as in
+     * <pre>
+     * [section]
+     * key = 1
+     * </pre>
+     */
+    String read() { return "in code"; } // Also `x=1`.
+}""" % ("\n" * 40)
+    found = examples(SourceFile("A.java", code.encode()), [code.count("\n")])
+    assert list(found) == [b"${env:{HOME}}", b"a < b", b"[section]\nkey = 1", b"x=1"]

@@ -14,6 +14,7 @@ from crs.challenge.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.engine.jazzer import jvm
+from crs.engine.jazzer.javadoc import with_examples
 from crs.engine.jazzer.layout import Layout, layout_of
 from crs.engine.jazzer.plan import Plan
 from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
@@ -35,12 +36,14 @@ class Jazzer:
         self._studied: dict[tuple[Path, str], bytes] = {}
 
     def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
-        aims = campaign.aims or [Aim(words=campaign.dictionary)]
+        aims, examples = with_examples(workspace, campaign.aims or [Aim(words=campaign.dictionary)])
         session = _Session(workspace, self._plan(workspace, campaign.harness, aims))
         corpus, key = campaign.corpus, (workspace.challenge.scratch, campaign.harness)
         given = dict(corpus.read(corpus.names())) if corpus else {}
         session.put("corpus", _by_hash([*given.values(), *campaign.seeds]))
-        session.put("offered", _by_hash(campaign.offered))
+        session.put(
+            "offered", _by_hash([*campaign.offered, *(examples if campaign.offered else ())])
+        )
         if corpus:
             trees.replace_file(session.tray / "studied", self._studied.get(key, b""))
         reader = _Reader(session, campaign)

@@ -41,6 +41,8 @@ def command(workspace: Workspace, layout: Layout, tray: str, mode: str) -> list[
     options = [f"-javaagent:{driver}", f"-Dcrs.tray={EXCHANGE}/{tray}", "-XX:+UseSerialGC"]
     options += ["-Djdk.attach.allowAttachSelf=true", "-XX:+StartAttachListener"]
     options += ["-XX:-OmitStackTraceInFastThrow", "-XX:-UsePerfData"]
+    # Without it, a compiled loop cannot be stopped.
+    options += ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseCountedLoopSafepoints"]
     # An input shrunk to the very limit of this JVM might not exhaust the one that judges it.
     options += ["-Xmx3g", "-Xss4m"] if mode == "shrink" else ["-Xmx1g"]
     options += ["-Xmn64m"] if mode == "fuzz" else ["-XX:TieredStopAtLevel=1"]

@@ -19,6 +19,8 @@ final class Corpus {
     /** The names of the inputs that earlier JVMs have studied. */
     final Set<String> studied = new HashSet<>(Arrays.asList(Tray.read("studied").split("\n")));
     long crashes;
+    /** Those of huge inputs. */
+    int hangs;
     boolean loading = true;
     private final Map<String, List<String>> faults = new HashMap<>();
 
@@ -93,6 +95,11 @@ final class Corpus {
     }
 
     private void report(Finding finding, String data) {
+        // A huge input that is slow says only that the work grows with the size.
+        if (finding.isHang && data.length() >= Text.DEEP && !loading) {
+ hangs++;
+ return;
+ }
         crashes++;
         List<String> known = faults.computeIfAbsent(finding.key, key -> new ArrayList<>());
         if (known.isEmpty() && !finding.isHang) markFired(finding);

@@ -9,7 +9,6 @@ public final class Driver {
     private static Search search;
 
     public static void fuzzerInitialize() {
-        PrintStream errors = System.err;
         try {
             MessageDigest printed = Tray.sha1();
             OutputStream nowhere = new OutputStream() {
@@ -31,15 +30,27 @@ public final class Driver {
             }
             finish();
         } catch (Throwable failed) {
-            while (failed.getCause() != null) failed = failed.getCause();
-            failed.printStackTrace(errors);
-            Tray.say("failed " + failed);
-            Runtime.getRuntime().halt(1);
+            fail(failed);
         }
     }
 
     public static void fuzzerTestOneInput(byte[] data) {
-        search.step(Text.of(data));
+        try {
+            search.step(Text.of(data));
+        } catch (OutOfMemoryError leaked) {
+            // The harness has kept what it allocated. The next stretch has a new JVM.
+            search = null;
+            finish();
+        } catch (Throwable failed) {
+            fail(failed);
+        }
+    }
+
+    private static void fail(Throwable failed) {
+        while (failed.getCause() != null) failed = failed.getCause();
+        StackTraceElement[] stack = failed.getStackTrace();
+        Tray.say(failed + " at " + Arrays.asList(stack).subList(0, Math.min(4, stack.length)));
+        Runtime.getRuntime().halt(1);
     }
 
     static void finish() {

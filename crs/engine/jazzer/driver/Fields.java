@@ -99,6 +99,7 @@ final class Fields {
         private final Fields fields = new Fields(new ArrayList<>(), new ArrayList<>());
         private String rest;
         private boolean ended;
+        private boolean askedSize;
         Object provider;
 
         Recorder(String data) {
@@ -128,6 +129,7 @@ final class Fields {
                 Method remaining = method.getDeclaringClass().getMethod("remainingBytes");
                 note(name, arguments, result, rest.length() - (Integer) remaining.invoke(provider));
             }
+            askedSize = name.equals("remainingBytes");
             return result;
         }
 
@@ -148,6 +150,8 @@ final class Fields {
                     : fields.add(Kind.BYTES, value);
             boolean wide = !(result instanceof String || result instanceof byte[]);
             field.most = wide ? taken : (Integer) arguments[0];
+            // Such a limit grows with the input.
+            if (askedSize && field.kind == Kind.STRING) field.most = Integer.MAX_VALUE;
             int last = fields.shape.size() - 2;
             if (last >= 0 && fields.shape.get(last).result == field.most) field.sizedBy = last;
         }

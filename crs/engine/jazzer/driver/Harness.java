@@ -93,6 +93,7 @@ final class Harness {
                 entry.invokeExact(argument);
             } finally {
                 watchdog.leave();
+                watchdog.awaitStop();
             }
         } catch (Throwable any) {
             thrown = any;

@@ -39,7 +39,7 @@ final class Mutator {
                 if (text.length() <= Math.max(LONGEST, entry.data.length())) fields = fields.with(index, text);
             }
         }
-        if (oneIn(2000)) {
+        if (corpus.hangs < 2 && oneIn(2000)) {
             int index = any(texts);
             fields = fields.with(index, deepen(fields.get(index)));
         }

@@ -5,7 +5,6 @@ import java.util.*;
 /** Shares the time among libFuzzer's own mutations, the Solver and the Mutator. */
 final class Search {
     private static final long SECOND = 1_000_000_000;
-    private static final long LIBFUZZER_TURN = SECOND / 50;
     private static final long OWN_TURN = SECOND / 12;
     private static final long PICK_NANOS = SECOND / 100;
     private static final int PICK_RUNS = 48;
@@ -13,6 +12,8 @@ final class Search {
     private final Corpus corpus;
     private final Solver solver = new Solver();
     private long deadline, nextTurn, nextNews, solving, mutating;
+    /** The new edges that each side has found of late. */
+    private double ownFinds, libFuzzerFinds;
 
     Search(Harness harness) throws ReflectiveOperationException {
         corpus = new Corpus(harness);
@@ -55,13 +56,20 @@ final class Search {
     void step(String data) {
         long now = System.nanoTime();
         if (now > nextTurn) {
+            int before = corpus.edges.covered;
             while (System.nanoTime() < Math.min(deadline, now + OWN_TURN)) work();
             long end = System.nanoTime();
-            nextTurn = end + (end - now) / (OWN_TURN / LIBFUZZER_TURN);
+            ownFinds = 0.99 * ownFinds + corpus.edges.covered - before;
+            libFuzzerFinds *= 0.99;
+            // From a fifth of the time to half: on a binary format, libFuzzer may be the better.
+            double share = Math.min(1, Math.max(0.25, libFuzzerFinds / (1 + ownFinds)));
+            nextTurn = end + (long) ((end - now) * share);
             if (end > nextNews || end > deadline) tell();
             if (end > deadline) Driver.finish();
         }
+        int before = corpus.edges.covered;
         corpus.offer(data);
+        libFuzzerFinds += corpus.edges.covered - before;
     }
 
     private void work() {

@@ -30,7 +30,7 @@ final class Steering {
                 study.anywhere(sentinels.get(0), i < 7 ? Codec.PLAIN : Codec.any());
             }
         }
-        pump(study, focus);
+        if (study.corpus.hangs < 8) pump(study, focus);
     }
 
     /** First in the spans that show in the sink's argument, then, if asked, in the others. */

@@ -60,6 +60,7 @@ final class Study {
         if (2 * fields.encode().length() < whole && visits(fields, focus) > 0) {
             Entry small = corpus.keep(fields.encode());
             corpus.unstudied.remove(small);
+            corpus.studied.add(Tray.name(small.data));
             focus.entries.set(0, small);
         }
         return true;

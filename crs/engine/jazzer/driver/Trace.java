@@ -45,7 +45,8 @@ public final class Trace {
         reach(site);
         if (events == null) return;
         boolean printable = argument instanceof String || argument instanceof java.io.File
-                || argument instanceof java.nio.file.Path || argument instanceof java.net.URI;
+                || argument instanceof java.nio.file.Path || argument instanceof java.net.URI
+ || argument instanceof java.net.URL;
         if (argument instanceof String[]) log(site, String.join(" ", (String[]) argument), null);
         else log(site, printable && isJdk(argument) ? argument.toString() : "", null);
     }

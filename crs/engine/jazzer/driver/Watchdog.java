@@ -4,15 +4,17 @@ import java.lang.management.*;
 
 /** Ends a run that hangs, without a new JVM where it can. */
 final class Watchdog extends Thread {
-    private static final long TICK_MILLIS = 100;
-    private static final int WAITING_TICKS = 100;
+    private static final long TICK_MILLIS = 50;
+    private static final int WAITING_TICKS = 200;
+    private static final long LEAST_NANOS = 100_000_000;
     private static final int AGAIN = 70;
 
     private final Thread runner = Thread.currentThread();
     private volatile String input;
+    private int waitingTicks = WAITING_TICKS;
     private volatile long runs;
     private volatile Finding hang;
-    private final long cpuNanos = Long.parseLong(Plan.one("hang_millis")) * 1_000_000;
+    private long cpuNanos = Long.parseLong(Plan.one("hang_millis")) * 1_000_000;
 
     Watchdog() {
         setDaemon(true);
@@ -29,9 +31,15 @@ final class Watchdog extends Thread {
         input = null;
     }
 
+    /** A stop that was sent as the run ended has to arrive before the driver goes on. */
+    void awaitStop() throws InterruptedException {
+        if (hang != null) sleep(TICK_MILLIS);
+    }
+
     Finding takeHang() {
         Finding taken = hang;
         if (taken != null) {
+            leave();
             hang = null;
             Thread.interrupted();
         }
@@ -55,8 +63,13 @@ final class Watchdog extends Thread {
                 seen = state;
                 since = used;
                 ticks = 0;
-            } else if (used - since > cpuNanos || ticks > WAITING_TICKS) {
+            } else if (used - since > cpuNanos || ticks > waitingTicks) {
                 if (hang != null) abandon("hang");
+                if (Plan.one("mode").equals("fuzz")) {
+                    // A harness that hangs once will do so often, and must not hold up the search.
+                    cpuNanos = Math.max(cpuNanos / 2, LEAST_NANOS);
+                    waitingTicks = Math.max(waitingTicks / 2, WAITING_TICKS / 10);
+                }
                 stopRun(runs);
                 since = used;
                 ticks = 0;

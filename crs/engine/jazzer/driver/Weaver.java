@@ -102,7 +102,7 @@ public final class Weaver implements ClassFileTransformer {
         List<Type> operands = new ArrayList<>(Arrays.asList(Type.getArgumentTypes(call.desc)));
         String owner = call.owner.substring(call.owner.lastIndexOf('/') + 1);
         String sink = Plan.sinks.get(owner + "." + call.name.replace("<init>", "new"));
-        if (constant && operands.size() == 1) sink = null;
+        if (sink != null && isFixed(call, operands.size(), sink)) sink = null;
         Kind kind = sink != null ? Kind.SINK : comparison(call, owner);
         if (kind == null) return;
         boolean receiver = call.getOpcode() != INVOKESTATIC && !call.name.equals("<init>");
@@ -141,6 +141,16 @@ public final class Weaver implements ClassFileTransformer {
             after.insert(new InsnNode(DUP));
             method.instructions.insert(call, after);
         }
+    }
+
+    /** Whether no input can change what the sink acts on. */
+    private static boolean isFixed(MethodInsnNode call, int arguments, String sink) {
+        AbstractInsnNode last = call.getPrevious();
+        if (arguments == 1) return last instanceof LdcInsnNode;
+        // The second argument of these is a text, a replacement or flags.
+        boolean onePush = last != null && last.getOpcode() > NOP && last.getOpcode() <= ALOAD;
+        return arguments == 2 && sink.equals("regular expression")
+                && onePush && last.getPrevious() instanceof LdcInsnNode;
     }
 
     private static Kind comparison(MethodInsnNode call, String owner) {
