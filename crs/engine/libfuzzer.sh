@@ -15,6 +15,7 @@ fi
 
 end=$((SECONDS + $3))
 shift 3
+EMPTY=da39a3ee5e6b4b0d3255bfef95601890afd80709
 failures=0
 corpus=$tray/corpus
 if [ -n "${CRS_SPOOL:-}" ]; then
@@ -56,7 +57,8 @@ while (((left = end - SECONDS) > 0 && failures < 3)); do
     ((status == 0)) && exit 0
     ((failures++))
     if compgen -G "$tray/new/*" >/dev/null; then
-        failures=0
+        # libFuzzer starts with the empty input, so a check of given inputs cannot get past that.
+        [[ $* = *-runs=0* && -e $tray/new/crash-$EMPTY ]] || failures=0
         # An input in the corpus that crashes would stop every restart at the same point.
         for artifact in "$tray"/new/*; do
             printf '%s\0' {"$corpus","$tray/corpus"}/"${artifact##*-}"

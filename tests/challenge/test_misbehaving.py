@@ -1,5 +1,6 @@
 """Builds, tests and harnesses that misbehave. Shell scripts play them, within small bounds."""
 
+import hashlib
 import uuid
 from pathlib import Path
 
@@ -77,6 +78,15 @@ def test_a_harness_that_crashes_on_every_input_is_pointed_out_and_kept(kit):
         False,
         "it crashes on a single newline",
     )
+
+
+def test_a_check_of_inputs_gives_up_on_a_harness_that_crashes_on_nothing(kit):
+    harness = f"""
+        [[ $* =~ -artifact_prefix=([^ ]*) ]] || exit 0
+        touch "${{BASH_REMATCH[1]}}crash-{hashlib.sha1(b"").hexdigest()}"; exit 1"""
+    campaign = Campaign("id_1", 3000, seeds=[b"a"], mutate=False)
+    with scripted(kit, harness=harness) as lab, lab.built(HEAD) as workspace:
+        assert "the fuzzer exited with code 1" in LibFuzzer().fuzz(workspace, campaign).problem
 
 
 def test_a_leak_counts_only_where_it_is_listed():
