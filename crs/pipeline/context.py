@@ -18,6 +18,7 @@ from crs.llm.messages import Job
 from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Triage, Witness
 from crs.pipeline.clock import Clock
 from crs.pipeline.cores import Cores
+from crs.report.reach import telling_lines
 from crs.store.files import Blobs
 from crs.store.records import Store
 from crs.triage.opinion import reordered
@@ -75,6 +76,11 @@ class Context:
     def aims(self) -> tuple[Aim, dict[str, Aim]]:
         """The whole project's, and each commit's."""
         return make_aims(self.lab.challenge, self.ranked)
+
+    @cached_property
+    def telling_lines(self) -> dict[str, Aim]:
+        """Each commit's lines that show whether the search has reached it."""
+        return telling_lines(self.lab.challenge, self.aims[1])
 
     @cached_property
     def offers(self) -> list[bytes]:

@@ -71,7 +71,7 @@ def fuzz(context: Context, harness: str) -> None:
     if campaign.prune and not stop.is_set():
         _prune_at(context, harness, len(context.corpora[harness].names()))
     if ranked:
-        note_visits(context.store, context.aims[1], harvest)
+        note_visits(context.store, context.telling_lines, harvest)
     _note(context, harness, harvest, finished=ranked and not stop.is_set())
 
 

@@ -1,15 +1,17 @@
 """Which suspect commits the search has run the lines of."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, Self
 
 from pydantic import Field
 
+from crs.challenge.challenge import Challenge
 from crs.engine.protocol import Aim, Harvest, Lines
 from crs.model import Commit, Finding, Opinion, Record
 from crs.store.records import Records, Store
 
 _LIKELY = 0.5
+_LOOK_BACK = 20
 _ORDER = ("never reached", "unknown", "partly reached", "reached", "guilty")
 
 ByPath = dict[str, tuple[int, ...]]
@@ -36,6 +38,31 @@ class Visits(Record):
             if ran or missed:
                 visits[sha] = Visit(ran=ran, missed=missed)
         return self.but(of=visits)
+
+
+def telling_lines(challenge: Challenge, aims: Mapping[str, Aim]) -> dict[str, Aim]:
+    """An engine counts a line with the block above it. For a function's heading, that is the end
+    of another function, which says nothing about this one.
+    """
+    code: dict[tuple[str, str], list[str]] = {}
+    for name, history in challenge.sources.items():
+        paths = {path for aim in aims.values() for source, path in aim.lines if source == name}
+        files = history.files((history.head, path) for path in paths)
+        code |= {(name, path): file.code for (_, path), file in files.items()}
+    return {
+        sha: Aim(
+            lines={
+                place: [line for line in lines if not _between_functions(code.get(place, ()), line)]
+                for place, lines in aim.lines.items()
+            }
+        )
+        for sha, aim in aims.items()
+    }
+
+
+def _between_functions(code: Sequence[str], line: int) -> bool:
+    above = reversed(code[max(0, line - _LOOK_BACK) : line])
+    return next((text[:1] == "}" for text in above if "{" in text or text[:1] == "}"), False)
 
 
 def note_visits(store: Store, aims: Mapping[str, Aim], harvest: Harvest) -> None:

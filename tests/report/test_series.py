@@ -10,7 +10,7 @@ from crs.model import Commit, Opinion, Risk
 from crs.report import page
 from crs.report.listing import diff_rows, highlight
 from crs.report.plots import step_plot
-from crs.report.reach import Visits, list_suspects
+from crs.report.reach import Visits, list_suspects, telling_lines
 from crs.report.timeline import MOST_SAMPLES, Timeline
 from crs.report.writer import ReportWriter
 
@@ -71,6 +71,14 @@ def test_a_commit_is_never_reached_only_if_its_lines_were_watched():
         ("part", "partly reached", ("a.c:4",)),
         ("whole", "reached", ()),
     ]
+
+
+def test_a_heading_does_not_count_with_the_function_above(kit):
+    kit.repo.commit(
+        {"a.c": "int f()\n{\n  return 1;\n}\nint g(int a,\n  int b)\n{\n  return a;\n}\n"}
+    )
+    aims = telling_lines(kit.open(), {"new": Aim(lines={PLACE: [3, 5, 6, 7, 8]})})
+    assert aims["new"].lines == {PLACE: [3, 7, 8]}
 
 
 def test_a_line_with_an_edge_that_the_mutator_does_not_follow_is_not_watched():
