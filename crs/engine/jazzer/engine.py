@@ -48,7 +48,8 @@ class Jazzer:
             trees.replace_file(session.tray / "studied", self._studied.get(key, b""))
         reader = _Reader(session, campaign)
         mode = "fuzz" if campaign.mutate else "replay"
-        done = session.run(mode, campaign.seconds, campaign.stop, reader.read)
+        compares = campaign.mutate and campaign.round % 3 == 2
+        done = session.run(mode, campaign.seconds, campaign.stop, reader.read, compares=compares)
 
         finished = _FINISHED in done.text
         if corpus:
@@ -143,10 +144,12 @@ class _Session:
         seconds: float,
         stop: threading.Event | None = None,
         on_line: Callable[[str], None] | None = None,
+        *,
+        compares: bool = False,
     ) -> Completed:
         """Starts again after an input that ended the JVM, which the driver then passes over."""
         workspace = self._workspace
-        argv = jvm.command(workspace, self.plan.layout, self._NAME, mode)
+        argv = jvm.command(workspace, self.plan.layout, self._NAME, mode, compares=compares)
         env = {"POV_FILENAME": "/tmp/crs-input"}
         for _ in range(_RESTARTS):
             skipped = self.names("skip")

@@ -34,8 +34,13 @@ _START = 'cd /out && exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" "$@" </dev/null 2>
 _compiling = threading.Lock()
 
 
-def command(workspace: Workspace, layout: Layout, tray: str, mode: str) -> list[str]:
-    """Raises `BrokenEnvironment` if there is no Jazzer, or the driver does not compile."""
+def command(
+    workspace: Workspace, layout: Layout, tray: str, mode: str, *, compares: bool
+) -> list[str]:
+    """With `compares`, Jazzer tells libFuzzer of every comparison, which slows each run.
+
+    Raises `BrokenEnvironment` if there is no Jazzer, or the driver does not compile.
+    """
     jars = _install(workspace)
     driver = f"{EXCHANGE}/jazzer/driver.jar"
     options = [f"-javaagent:{driver}", f"-Dcrs.tray={EXCHANGE}/{tray}", "-XX:+UseSerialGC"]
@@ -54,7 +59,7 @@ def command(workspace: Workspace, layout: Layout, tray: str, mode: str) -> list[
     if "Integer Overflow" not in " ".join(workspace.challenge.project.sanitizers.values()):
         unwanted.append("IntegerOverflow")
     flags.append("--disabled_hooks=" + ":".join(_HOOKS + name for name in unwanted))
-    if mode != "fuzz":
+    if not compares:
         flags.append("--trace=cov")
     # The driver has its own watch on time, and libFuzzer reads what the driver keeps.
     flags += ["-timeout=0", "-rss_limit_mb=0", "-verbosity=0", "-report_slow_units=9999"]

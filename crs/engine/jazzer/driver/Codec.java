@@ -6,22 +6,43 @@ import java.util.zip.*;
 
 /** The ways in which a format may want a value written. */
 enum Codec {
-    PLAIN, BASE64, PERCENT, HEX, BACKSLASH, QUOTED, ENTITIES, BASE64_URL, UNICODE, DOUBLED,
-    PERCENT_TWICE, REVERSED, ROT13, GZIP_BASE64, DEFLATE_BASE64;
+    PLAIN,
+    BASE64,
+    PERCENT,
+    HEX,
+    BACKSLASH,
+    QUOTED,
+    ENTITIES,
+    BASE64_URL,
+    UNICODE,
+    DOUBLED,
+    PERCENT_TWICE,
+    REVERSED,
+    ROT13,
+    GZIP_BASE64,
+    DEFLATE_BASE64;
 
     static final List<Codec> ALL = Arrays.asList(values());
 
     String encode(String text) {
         switch (this) {
-            case BASE64: return Base64.getEncoder().encodeToString(Text.bytes(text));
+            case BASE64:
+                return Base64.getEncoder().encodeToString(Text.bytes(text));
             case BASE64_URL:
                 return Base64.getUrlEncoder().withoutPadding().encodeToString(Text.bytes(text));
-            case QUOTED: return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
-            case DOUBLED: return text.replace("'", "''").replace("\"", "\"\"");
-            case PERCENT_TWICE: return PERCENT.encode(PERCENT.encode(text));
-            case REVERSED: return new StringBuilder(text).reverse().toString();
-            case GZIP_BASE64: case DEFLATE_BASE64: return BASE64.encode(compress(text));
-            case PLAIN: return text;
+            case QUOTED:
+                return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+            case DOUBLED:
+                return text.replace("'", "''").replace("\"", "\"\"");
+            case PERCENT_TWICE:
+                return PERCENT.encode(PERCENT.encode(text));
+            case REVERSED:
+                return new StringBuilder(text).reverse().toString();
+            case GZIP_BASE64:
+            case DEFLATE_BASE64:
+                return BASE64.encode(compress(text));
+            case PLAIN:
+                return text;
             default:
                 StringBuilder all = new StringBuilder();
                 for (char c : text.toCharArray()) all.append(encode(c));

@@ -1,7 +1,8 @@
 package crsjvm;
 
-import java.util.*;
 import org.objectweb.asm.tree.*;
+
+import java.util.*;
 
 /** The strings and characters in a method's code, which are the words that steer it. */
 final class Constants {

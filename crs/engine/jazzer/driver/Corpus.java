@@ -1,6 +1,7 @@
 package crsjvm;
 
 import crsjvm.Site.Kind;
+
 import java.util.*;
 
 /** Runs inputs, keeps those that do something new, and reports findings. */
@@ -16,11 +17,12 @@ final class Corpus {
     final List<Site> sinks = new ArrayList<>();
     final PriorityQueue<Entry> unstudied =
             new PriorityQueue<>(Comparator.comparing(entry -> -entry.urgency));
+
     /** The names of the inputs that earlier JVMs have studied. */
     final Set<String> studied = new HashSet<>(Arrays.asList(Tray.read("studied").split("\n")));
+
     long crashes;
-    /** Those of huge inputs. */
-    int hangs;
+    private long usualNanos, hugeNanos;
     boolean loading = true;
     private final Map<String, List<String>> faults = new HashMap<>();
 
@@ -37,6 +39,8 @@ final class Corpus {
         edges.clear();
         int classes = Weaver.classesLoaded;
         Finding finding = harness.run(data, recorder);
+        if (data.length() >= Text.DEEP) hugeNanos += harness.nanos;
+        else usualNanos += harness.nanos;
         if (finding != null) {
             // Neither search keeps it, so neither spends its time on a bug that is found.
             edges.clear();
@@ -48,6 +52,11 @@ final class Corpus {
         if (slow) edges.clear();
         if (news && data.length() <= LONGEST_KEPT && (edges.newEdge || !slow)) keep(data);
         return true;
+    }
+
+    /** One huge input costs as much as thousands of others. */
+    boolean affordsHuge() {
+        return 20 * hugeNanos < usualNanos;
     }
 
     /** For the input that has just run. */
@@ -96,18 +105,20 @@ final class Corpus {
 
     private void report(Finding finding, String data) {
         // A huge input that is slow says only that the work grows with the size.
-        if (finding.isHang && data.length() >= Text.DEEP && !loading) {
- hangs++;
- return;
- }
+        if (finding.isHang && data.length() >= Text.DEEP && !loading) return;
         crashes++;
         List<String> known = faults.computeIfAbsent(finding.key, key -> new ArrayList<>());
         if (known.isEmpty() && !finding.isHang) markFired(finding);
         // A later input is wanted only if it is much shorter, or where size is the fault, longer.
         // A hang is too dear to replay twice.
         int last = known.isEmpty() ? 0 : known.get(known.size() - 1).length();
-        boolean wanted = known.isEmpty() || !finding.isHang && known.size() < INPUTS_PER_FAULT
-                && (finding.isExhaustion ? data.length() > 2 * last : 2 * data.length() < last);
+        boolean wanted =
+                known.isEmpty()
+                        || !finding.isHang
+                                && known.size() < INPUTS_PER_FAULT
+                                && (finding.isExhaustion
+                                        ? data.length() > 2 * last
+                                        : 2 * data.length() < last);
         if (!wanted) return;
         known.add(data);
         String name = Tray.name(data);
@@ -121,8 +132,9 @@ final class Corpus {
             Site site = Site.all[id];
             for (int i = 0; site.kind == Kind.SINK && i < finding.stack.length; i++) {
                 StackTraceElement frame = finding.stack[i];
-                site.fired |= frame.getLineNumber() == site.line
-                        && ("/" + site.file).endsWith("/" + frame.getFileName());
+                site.fired |=
+                        frame.getLineNumber() == site.line
+                                && ("/" + site.file).endsWith("/" + frame.getFileName());
             }
         }
     }

@@ -11,13 +11,21 @@ public final class Driver {
     public static void fuzzerInitialize() {
         try {
             MessageDigest printed = Tray.sha1();
-            OutputStream nowhere = new OutputStream() {
-                @Override public void write(int one) { }
-                @Override public void write(byte[] some, int start, int length) { }
-            };
+            OutputStream nowhere =
+                    new OutputStream() {
+                        @Override
+                        public void write(int one) {}
+
+                        @Override
+                        public void write(byte[] some, int start, int length) {}
+                    };
             String mode = Plan.one("mode");
             System.setErr(new PrintStream(nowhere));
-            System.setOut(new PrintStream(mode.equals("observe") ? new DigestOutputStream(nowhere, printed) : nowhere));
+            System.setOut(
+                    new PrintStream(
+                            mode.equals("observe")
+                                    ? new DigestOutputStream(nowhere, printed)
+                                    : nowhere));
             Harness harness = new Harness();
             if (mode.equals("shrink")) {
                 shrink(harness);
@@ -66,8 +74,10 @@ public final class Driver {
         for (int number = 0, count = Tray.list("inputs").size(); number < count; number++) {
             String data = Tray.read("inputs/" + number);
             printed.reset();
-            Finding finding = skipped.contains(Tray.name(data))
-                    ? Finding.hang(new StackTraceElement[0]) : harness.run(data);
+            Finding finding =
+                    skipped.contains(Tray.name(data))
+                            ? Finding.hang(new StackTraceElement[0])
+                            : harness.run(data);
             if (finding != null) {
                 Tray.write("reports/" + number, finding.report());
                 continue;
@@ -80,7 +90,8 @@ public final class Driver {
         StringBuilder lines = new StringBuilder();
         for (int id = 0; id < Site.count; id++) {
             Site site = Site.all[id];
-            if (site.kind == Site.Kind.LINE) lines.append(site.file + "\t" + site.line + "\t" + totals[id] + "\n");
+            if (site.kind == Site.Kind.LINE)
+                lines.append(site.file + "\t" + site.line + "\t" + totals[id] + "\n");
         }
         Tray.write("lines", Text.raw(lines.toString()));
         Tray.write("output", Tray.name(output.toString()));
@@ -93,10 +104,16 @@ public final class Driver {
         long deadline = System.nanoTime() + (long) (Double.parseDouble(Plan.one("seconds")) * 1e9);
         for (int before = Integer.MAX_VALUE; data.length() < before; ) {
             before = data.length();
-            data = Text.shrink(data, less -> {
-                Finding found = less.isEmpty() || System.nanoTime() > deadline ? null : harness.run(less);
-                return found != null && found.key.equals(wanted.key);
-            });
+            data =
+                    Text.shrink(
+                            data,
+                            less -> {
+                                Finding found =
+                                        less.isEmpty() || System.nanoTime() > deadline
+                                                ? null
+                                                : harness.run(less);
+                                return found != null && found.key.equals(wanted.key);
+                            });
             Tray.write("shrunk", data);
         }
     }

@@ -1,14 +1,17 @@
 package crsjvm;
 
+import sun.misc.Unsafe;
+
 import java.lang.reflect.Field;
 import java.util.Arrays;
-import sun.misc.Unsafe;
 
 /** Jazzer's edge counters, read as libFuzzer reads them. */
 final class Edges {
     int covered;
+
     /** Whether the last run that was looked at took an edge that none had. */
     boolean newEdge;
+
     private final Unsafe memory;
     private final long address;
     private final Field size;

@@ -8,13 +8,21 @@ import java.util.*;
  * change and leave the others as they were. A `byte[]` harness has one field.
  */
 final class Fields {
-    enum Kind { STRING, BYTES, REST, NUMBER }
+    enum Kind {
+        STRING,
+        BYTES,
+        REST,
+        NUMBER
+    }
 
     private static final class Field {
         Kind kind;
+
         /** The most characters or bytes that the call takes. */
         int most;
+
         long least, result = -1;
+
         /** The index of the number that gave `most`. */
         int sizedBy = -1;
     }
@@ -86,7 +94,8 @@ final class Fields {
                     head.append(Text.repeat("\0", Math.min(most, 4096) - value.length()));
                 }
             } else {
-                head.append(value.substring(0, Math.min(most, value.length())).replace("\\", "\\\\"));
+                head.append(
+                        value.substring(0, Math.min(most, value.length())).replace("\\", "\\\\"));
                 // A backslash before anything but another ends a string.
                 if (value.length() < most) head.append("\\\n");
             }
@@ -124,7 +133,8 @@ final class Fields {
                 throw thrown.getCause();
             }
             String name = method.getName();
-            if (!ended && fields.shape.size() < MOST
+            if (!ended
+                    && fields.shape.size() < MOST
                     && (name.startsWith("consume") || name.startsWith("pick"))) {
                 Method remaining = method.getDeclaringClass().getMethod("remainingBytes");
                 note(name, arguments, result, rest.length() - (Integer) remaining.invoke(provider));
@@ -134,7 +144,8 @@ final class Fields {
         }
 
         private void note(String name, Object[] arguments, Object result, int taken) {
-            if (name.startsWith("pick") || !(result instanceof String || result.getClass().isArray())) {
+            if (name.startsWith("pick")
+                    || !(result instanceof String || result.getClass().isArray())) {
                 noteNumber(arguments, result, taken);
                 return;
             }
@@ -145,9 +156,10 @@ final class Fields {
                 ended = true;
                 return;
             }
-            Field field = result instanceof String
-                    ? fields.add(Kind.STRING, Text.raw((String) result))
-                    : fields.add(Kind.BYTES, value);
+            Field field =
+                    result instanceof String
+                            ? fields.add(Kind.STRING, Text.raw((String) result))
+                            : fields.add(Kind.BYTES, value);
             boolean wide = !(result instanceof String || result instanceof byte[]);
             field.most = wide ? taken : (Integer) arguments[0];
             // Such a limit grows with the input.
@@ -157,13 +169,20 @@ final class Fields {
         }
 
         private void noteNumber(Object[] bounds, Object result, int taken) {
-            int width = result instanceof Integer || result instanceof Float ? 4
-                    : result instanceof Long || result instanceof Double ? 8
-                    : result instanceof Short || result instanceof Character ? 2 : 1;
+            int width =
+                    result instanceof Integer || result instanceof Float
+                            ? 4
+                            : result instanceof Long || result instanceof Double
+                                    ? 8
+                                    : result instanceof Short || result instanceof Character
+                                            ? 2
+                                            : 1;
             long least = 0;
             if (bounds != null && bounds.length == 1) {
                 width = 1;
-            } else if (bounds != null && bounds[0] instanceof Number && bounds[1] instanceof Number
+            } else if (bounds != null
+                    && bounds[0] instanceof Number
+                    && bounds[1] instanceof Number
                     && !(result instanceof Float || result instanceof Double)) {
                 least = ((Number) bounds[0]).longValue();
                 long range = ((Number) bounds[1]).longValue() - least;

@@ -9,8 +9,10 @@ final class Finding {
     private static final int CAUSES = 8;
 
     final StackTraceElement[] stack;
+
     /** Alike for the inputs of one fault. */
     final String key;
+
     final boolean isHang;
     final boolean isExhaustion;
     private final String heading;
@@ -55,10 +57,15 @@ final class Finding {
         Set<String> seen = new LinkedHashSet<>(), recurring = new TreeSet<>();
         for (int i = recursion ? stack.length / 2 : 0; i < stack.length; i++) {
             String type = stack[i].getClassName();
-            if (type.startsWith("java.") || type.startsWith("jdk.") || type.startsWith("sun.")
-                    || type.startsWith("com.sun.") || type.startsWith("crsjvm.")
-                    || type.startsWith("com.code_intelligence.") || type.startsWith("jaz.")) continue;
-            String place = type + ":" + (recursion ? stack[i].getMethodName() : stack[i].getLineNumber());
+            if (type.startsWith("java.")
+                    || type.startsWith("jdk.")
+                    || type.startsWith("sun.")
+                    || type.startsWith("com.sun.")
+                    || type.startsWith("crsjvm.")
+                    || type.startsWith("com.code_intelligence.")
+                    || type.startsWith("jaz.")) continue;
+            String place =
+                    type + ":" + (recursion ? stack[i].getMethodName() : stack[i].getLineNumber());
             if (!seen.add(place)) recurring.add(place);
             if (!recursion && seen.size() == 3) break;
         }

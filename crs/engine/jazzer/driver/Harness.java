@@ -9,8 +9,10 @@ final class Harness {
     private static final String JAZZER = "com.code_intelligence.jazzer.";
 
     long executions;
+
     /** How long the last run took. */
     long nanos;
+
     private final MethodHandle entry;
     private final Class<?> parameter;
     private final Method newProvider;
@@ -22,11 +24,16 @@ final class Harness {
         Method method = find();
         Class<?> type = method.getDeclaringClass();
         method.setAccessible(true);
-        entry = MethodHandles.lookup().unreflect(method)
-                .asType(MethodType.methodType(void.class, Object.class));
+        entry =
+                MethodHandles.lookup()
+                        .unreflect(method)
+                        .asType(MethodType.methodType(void.class, Object.class));
         parameter = method.getParameterTypes()[0];
-        newProvider = !takesProvider() ? null : Class.forName(JAZZER + "driver.FuzzedDataProviderImpl")
-                .getMethod("withJavaData", byte[].class);
+        newProvider =
+                !takesProvider()
+                        ? null
+                        : Class.forName(JAZZER + "driver.FuzzedDataProviderImpl")
+                                .getMethod("withJavaData", byte[].class);
         lastFinding = Class.forName(JAZZER + "runtime.JazzerInternal").getField("lastFinding");
         boolean wrapper = Plan.all("wrapper").contains(type.getName());
         povFile = wrapper ? Paths.get(System.getenv("POV_FILENAME")) : null;
@@ -44,7 +51,8 @@ final class Harness {
     private static Method find() {
         for (String name : Plan.all("target")) {
             try {
-                for (Method method : Class.forName(name, false, Harness.class.getClassLoader()).getMethods()) {
+                for (Method method :
+                        Class.forName(name, false, Harness.class.getClassLoader()).getMethods()) {
                     if (!method.getName().equals("fuzzerTestOneInput")) continue;
                     if (method.getParameterCount() != 1) continue;
                     String takes = method.getParameterTypes()[0].getSimpleName();
@@ -54,8 +62,10 @@ final class Harness {
                 // The next name may be the right one.
             }
         }
-        throw new IllegalStateException("the class path has no class among " + Plan.all("target")
-                + " whose fuzzerTestOneInput takes byte[] or FuzzedDataProvider");
+        throw new IllegalStateException(
+                "the class path has no class among "
+                        + Plan.all("target")
+                        + " whose fuzzerTestOneInput takes byte[] or FuzzedDataProvider");
     }
 
     boolean takesProvider() {
@@ -71,11 +81,13 @@ final class Harness {
         try {
             if (povFile != null) Files.write(povFile, Text.bytes(data));
             if (!takesProvider()) return call(data, Text.bytes(data));
-            try (AutoCloseable provider = (AutoCloseable) newProvider.invoke(null, Text.bytes(data))) {
+            try (AutoCloseable provider =
+                    (AutoCloseable) newProvider.invoke(null, Text.bytes(data))) {
                 if (recorder == null) return call(data, provider);
                 recorder.provider = provider;
                 ClassLoader loader = Harness.class.getClassLoader();
-                return call(data, Proxy.newProxyInstance(loader, new Class<?>[] {parameter}, recorder));
+                return call(
+                        data, Proxy.newProxyInstance(loader, new Class<?>[] {parameter}, recorder));
             }
         } catch (Exception broken) {
             throw new IllegalStateException(broken);

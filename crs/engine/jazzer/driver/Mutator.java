@@ -9,9 +9,25 @@ final class Mutator {
     private static final int LONGEST = 8192;
     private static final List<String> GLUE =
             Arrays.asList("", "", " ", "=", ":", "\n", ",", ";", "/", ".", "&", "|", "-", "\"");
-    private static final List<String> BRACKETS = Arrays.asList("()", "{}", "[]", "<>", "\"\"", "''");
-    private static final List<Long> NUMBERS = Arrays.asList(0L, 1L, -1L, 2L, 3L, 16L, 127L, 255L,
-            256L, 65536L, 2147483647L, 2147483000L, -2147483648L, 4294967295L, Long.MAX_VALUE);
+    private static final List<String> BRACKETS =
+            Arrays.asList("()", "{}", "[]", "<>", "\"\"", "''");
+    private static final List<Long> NUMBERS =
+            Arrays.asList(
+                    0L,
+                    1L,
+                    -1L,
+                    2L,
+                    3L,
+                    16L,
+                    127L,
+                    255L,
+                    256L,
+                    65536L,
+                    2147483647L,
+                    2147483000L,
+                    -2147483648L,
+                    4294967295L,
+                    Long.MAX_VALUE);
     private static final List<List<String>> SENTINELS = new ArrayList<>(Plan.sentinels.values());
 
     private final Corpus corpus;
@@ -32,14 +48,17 @@ final class Mutator {
         List<Integer> numbers = fields.indexes(true), texts = fields.indexes(false);
         for (int edits = 1 + below(1 + below(4)); edits > 0; edits--) {
             if (!numbers.isEmpty() && oneIn(5)) {
-                fields = fields.withNumber(any(numbers), oneIn(4) ? number() : below(oneIn(2) ? 12 : 256));
+                fields =
+                        fields.withNumber(
+                                any(numbers), oneIn(4) ? number() : below(oneIn(2) ? 12 : 256));
             } else {
                 int index = any(texts);
                 String text = edit(fields.get(index));
-                if (text.length() <= Math.max(LONGEST, entry.data.length())) fields = fields.with(index, text);
+                if (text.length() <= Math.max(LONGEST, entry.data.length()))
+                    fields = fields.with(index, text);
             }
         }
-        if (corpus.hangs < 2 && oneIn(2000)) {
+        if (oneIn(500) && corpus.affordsHuge()) {
             int index = any(texts);
             fields = fields.with(index, deepen(fields.get(index)));
         }
@@ -52,38 +71,60 @@ final class Mutator {
         String other = partner().data, own = fields.encode();
         int tail = 0;
         for (int index : fields.indexes(true)) tail += fields.get(index).length();
-        return other.length() > LONGEST ? own : put(own, own.length() - tail, own.length() - tail, other);
+        return other.length() > LONGEST
+                ? own
+                : put(own, own.length() - tail, own.length() - tail, other);
     }
 
     private String edit(String text) {
         int at = boundary(text), end = end(text, at, below(4));
         int line = text.lastIndexOf('\n', at - 1) + 1;
         switch (below(16)) {
-            case 0: case 1: case 2: return put(text, at, end, word());
-            case 3: return put(text, at, at, any(GLUE) + word() + any(GLUE));
-            case 4: return put(text, at, end, word() + any(GLUE) + (oneIn(2) ? word() : "a"));
+            case 0:
+            case 1:
+            case 2:
+                return put(text, at, end, word());
+            case 3:
+                return put(text, at, at, any(GLUE) + word() + any(GLUE));
+            case 4:
+                return put(text, at, end, word() + any(GLUE) + (oneIn(2) ? word() : "a"));
             case 5:
                 String pair = any(BRACKETS), inner = oneIn(2) ? text.substring(at, end) : word();
-                return put(text, at, end, (oneIn(2) ? word() : "") + pair.charAt(0) + inner + pair.charAt(1));
-            case 6: return put(text, at, Math.max(end, Math.min(at + 1, text.length())), "");
-            case 7: return put(text, at, end, piece(text));
-            case 8: return put(text, at, oneIn(2) ? at : end, piece(partnerText()));
-            case 9: return put(text, line, line, line(oneIn(4) ? text : partnerText()));
+                return put(
+                        text,
+                        at,
+                        end,
+                        (oneIn(2) ? word() : "") + pair.charAt(0) + inner + pair.charAt(1));
+            case 6:
+                return put(text, at, Math.max(end, Math.min(at + 1, text.length())), "");
+            case 7:
+                return put(text, at, end, piece(text));
+            case 8:
+                return put(text, at, oneIn(2) ? at : end, piece(partnerText()));
+            case 9:
+                return put(text, line, line, line(oneIn(4) ? text : partnerText()));
             case 10:
                 String other = partnerText(), glue = oneIn(2) ? "\n" : any(GLUE);
                 return oneIn(2) ? other + glue + text : text + glue + other;
-            case 11: return renumber(text, at);
+            case 11:
+                return renumber(text, at);
             case 12:
                 Codec codec = Codec.any();
-                return putCounted(text, at, end, codec.encode(oneIn(2) ? word() : text.substring(at, end)));
+                return putCounted(
+                        text, at, end, codec.encode(oneIn(2) ? word() : text.substring(at, end)));
             case 13:
                 String sentinel = oneIn(2) && !SENTINELS.isEmpty() ? any(any(SENTINELS)) : word();
                 return putCounted(text, at, end, Codec.any().encode(sentinel));
-            case 14: return put(text, at, at, repeat(piece(text), 1 + below(oneIn(4) ? 40 : 3)));
+            case 14:
+                return put(text, at, at, repeat(piece(text), 1 + below(oneIn(4) ? 40 : 3)));
             default:
                 int place = below(text.length());
                 char any = (char) (oneIn(4) ? below(256) : ' ' + below(95));
-                return put(text, place, Math.min(text.length(), place + below(2)), String.valueOf(any));
+                return put(
+                        text,
+                        place,
+                        Math.min(text.length(), place + below(2)),
+                        String.valueOf(any));
         }
     }
 
@@ -122,7 +163,9 @@ final class Mutator {
 
     /** Often an input that runs another part of the same commit: a feature may need both. */
     private Entry partner() {
-        return aim.reached.isEmpty() || oneIn(2) ? any(corpus.entries) : any(any(aim.reached).entries);
+        return aim.reached.isEmpty() || oneIn(2)
+                ? any(corpus.entries)
+                : any(any(aim.reached).entries);
     }
 
     private String partnerText() {
@@ -132,7 +175,10 @@ final class Mutator {
 
     private static String piece(String text) {
         int at = boundary(text);
-        int end = oneIn(3) ? Math.min(text.length(), at + 1 + below(24)) : end(text, at, 1 + below(3));
+        int end =
+                oneIn(3)
+                        ? Math.min(text.length(), at + 1 + below(24))
+                        : end(text, at, 1 + below(3));
         return text.substring(at, end);
     }
 

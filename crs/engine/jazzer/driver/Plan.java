@@ -11,6 +11,7 @@ final class Plan {
         double weight;
         final List<String> words = new ArrayList<>();
         final List<Long> numbers = new ArrayList<>();
+
         /** Those of its lines that some input has run. */
         final List<Site> reached = new ArrayList<>();
     }
@@ -18,8 +19,10 @@ final class Plan {
     static final Path TRAY = Paths.get(System.getProperty("crs.tray"));
     static final List<Aim> aims = new ArrayList<>();
     static final Map<String, Map<Integer, Aim>> lines = new HashMap<>();
+
     /** The kind of sink, by the simple name of a class, a dot and a method. */
     static final Map<String, String> sinks = new HashMap<>();
+
     static final Map<String, List<String>> sentinels = new LinkedHashMap<>();
     private static final Map<String, List<String>> settings = new HashMap<>();
 
@@ -40,7 +43,8 @@ final class Plan {
             } else if (row[0].equals("sink")) {
                 sinks.put(row[1], row[2]);
             } else if (row[0].equals("sentinel")) {
-                sentinels.computeIfAbsent(row[1], kind -> new ArrayList<>())
+                sentinels
+                        .computeIfAbsent(row[1], kind -> new ArrayList<>())
                         .add(Codec.HEX.decode(row[2]));
             } else {
                 settings.computeIfAbsent(row[0], name -> new ArrayList<>()).add(row[1]);

@@ -34,7 +34,9 @@ final class Regexes {
 
     private String sequence() {
         StringBuilder all = new StringBuilder();
-        while (at < pattern.length() && "|)".indexOf(pattern.charAt(at)) < 0 && all.length() < 999) {
+        while (at < pattern.length()
+                && "|)".indexOf(pattern.charAt(at)) < 0
+                && all.length() < 999) {
             all.append(Text.repeat(atom(), times()));
         }
         return all.toString();

@@ -12,6 +12,7 @@ final class Search {
     private final Corpus corpus;
     private final Solver solver = new Solver();
     private long deadline, nextTurn, nextNews, solving, mutating;
+
     /** The new edges that each side has found of late. */
     private double ownFinds, libFuzzerFinds;
 
@@ -40,7 +41,8 @@ final class Search {
     private void fit(List<String> samples) {
         Fields blank = corpus.fields("");
         for (int index : blank.indexes(true).subList(0, Math.min(8, blank.indexes(true).size()))) {
-            for (int value = 0; value < 16; value++) corpus.offer(blank.withNumber(index, value).encode());
+            for (int value = 0; value < 16; value++)
+                corpus.offer(blank.withNumber(index, value).encode());
         }
         for (String sample : samples) {
             for (int i = 0; i < 3; i++) {
@@ -61,8 +63,8 @@ final class Search {
             long end = System.nanoTime();
             ownFinds = 0.99 * ownFinds + corpus.edges.covered - before;
             libFuzzerFinds *= 0.99;
-            // From a fifth of the time to half: on a binary format, libFuzzer may be the better.
-            double share = Math.min(1, Math.max(0.25, libFuzzerFinds / (1 + ownFinds)));
+            // From a seventh of the time to half: on a binary format, libFuzzer may be the better.
+            double share = Math.min(1, Math.max(1 / 6.0, libFuzzerFinds / (1 + ownFinds)));
             nextTurn = end + (long) ((end - now) * share);
             if (end > nextNews || end > deadline) tell();
             if (end > deadline) Driver.finish();
@@ -124,6 +126,7 @@ final class Search {
         Site best = null;
         for (int i = 0; i < 3 && !sites.isEmpty(); i++) {
             Site site = Text.any(sites);
+            if (site.isFrontier()) return site;
             if (!site.fired && (best == null || site.visitors < best.visitors)) best = site;
         }
         return best;
@@ -137,6 +140,12 @@ final class Search {
         }
         Tray.write("lines", Text.raw(reached.toString()));
         Tray.write("studied", String.join("\n", corpus.studied));
-        Tray.say("progress " + corpus.harness.executions + " " + corpus.edges.covered + " " + corpus.crashes);
+        Tray.say(
+                "progress "
+                        + corpus.harness.executions
+                        + " "
+                        + corpus.edges.covered
+                        + " "
+                        + corpus.crashes);
     }
 }

@@ -4,7 +4,19 @@ import java.util.*;
 
 /** A place in the project's code that reports to Trace. */
 final class Site {
-    enum Kind { METHOD, LINE, SINK, EQUALS, PREFIX, SUFFIX, CONTAINS, LOOKUP, STORE, SWITCH, REGEX }
+    enum Kind {
+        METHOD,
+        LINE,
+        SINK,
+        EQUALS,
+        PREFIX,
+        SUFFIX,
+        CONTAINS,
+        LOOKUP,
+        STORE,
+        SWITCH,
+        REGEX
+    }
 
     static final int MOST = 1 << 20;
     static final Site[] all = new Site[MOST];
@@ -14,14 +26,18 @@ final class Site {
     final Kind kind;
     final String file;
     final int line;
+
     /** The commit that wrote the line, if it is one that the search aims at. */
     final Plan.Aim aim;
+
     /** The constants of its method. */
     List<String> words = Collections.emptyList();
+
     String sink;
 
     /** A few of the inputs that get here, and how many there have been. */
     final List<Entry> entries = new ArrayList<>(0);
+
     int visitors;
     int studied;
     int keys;
@@ -33,6 +49,16 @@ final class Site {
         this.file = file;
         this.line = line;
         this.aim = Plan.lines.getOrDefault(file, Collections.emptyMap()).get(line);
+    }
+
+    /** Whether it is a line, and the next suspect line of its method has never run. */
+    boolean isFrontier() {
+        for (int next = id + 1;
+                kind == Kind.LINE && next < count && all[next].words == words;
+                next++) {
+            if (all[next].kind == Kind.LINE) return all[next].visitors == 0;
+        }
+        return false;
     }
 
     static synchronized Site add(Kind kind, String file, int line) {

@@ -2,6 +2,7 @@ package crsjvm;
 
 import crsjvm.Site.Kind;
 import crsjvm.Trace.Event;
+
 import java.util.*;
 
 /** Sees what an input's text is compared with, and writes that where the text stands. */
@@ -12,14 +13,31 @@ final class Solver {
     private static final List<String> JOINTS = Arrays.asList("\n", ";", ",", "&", " ", "");
 
     private final Map<String, Integer> attempts = new HashMap<>();
+
     /** For each place that fills a map, the shortest text that has named a key, and that key. */
     private final Map<Site, String[]> stores = new HashMap<>();
+
     private Study study;
 
     void solve(Study study, Site focus) {
         this.study = study;
         pass(focus, false);
-        if (focus != null && !focus.fired && study.trim(focus)) pass(focus, true);
+        if (focus != null && !focus.fired && study.trim(focus)) {
+            pass(focus, true);
+            if (focus.isFrontier()) tryConstants(focus);
+        }
+    }
+
+    /** What a method tests character by character shows only in its constants. */
+    private void tryConstants(Site line) {
+        study.allow(RUNS / 2);
+        for (int i = 0;
+                i < RUNS && !line.words.isEmpty() && line.isFrontier() && !study.spent();
+                i++) {
+            String word = Text.any(line.words) + (Text.oneIn(3) ? Text.any(line.words) : "");
+            study.anywhere(
+                    (Text.oneIn(4) ? "a" : "") + word + (Text.oneIn(2) ? "a" : ""), Codec.PLAIN);
+        }
     }
 
     private void pass(Site focus, boolean blindly) {
@@ -55,10 +73,14 @@ final class Solver {
         Site site = event.site;
         String subject = Text.raw(event.subject);
         // As in `"on".equals(value)` and `options.get("name")`.
-        boolean backwards = (site.kind == Kind.EQUALS || site.kind == Kind.LOOKUP)
-                && site.words.contains(subject);
+        boolean backwards =
+                (site.kind == Kind.EQUALS || site.kind == Kind.LOOKUP)
+                        && site.words.contains(subject);
         Collection<String> others = wanted(event);
-        if (backwards && site.kind == Kind.LOOKUP && !others.contains(subject) && due(site, subject)) {
+        if (backwards
+                && site.kind == Kind.LOOKUP
+                && !others.contains(subject)
+                && due(site, subject)) {
             define(subject);
         }
         for (String other : others) {
@@ -107,7 +129,8 @@ final class Solver {
         List<String> words = new ArrayList<>();
         if (event.site.kind == Kind.SWITCH) return event.site.words;
         if (event.site.kind == Kind.REGEX) {
-            for (int i = 0; i < 4 && Trace.isJdk(other); i++) words.add(Regexes.sample(other.toString()));
+            for (int i = 0; i < 4 && Trace.isJdk(other); i++)
+                words.add(Regexes.sample(other.toString()));
             return words;
         }
         try {
@@ -116,10 +139,15 @@ final class Solver {
                     words.add(((Enum<?>) each).name());
                 }
             } else if (Trace.isJdk(other)) {
-                Iterable<?> keys = other instanceof Map ? ((Map<?, ?>) other).keySet()
-                        : other instanceof Collection ? (Collection<?>) other : Arrays.asList(other);
+                Iterable<?> keys =
+                        other instanceof Map
+                                ? ((Map<?, ?>) other).keySet()
+                                : other instanceof Collection
+                                        ? (Collection<?>) other
+                                        : Arrays.asList(other);
                 for (Object key : keys) {
-                    if (key instanceof String && words.size() < KEYS) words.add(Text.raw((String) key));
+                    if (key instanceof String && words.size() < KEYS)
+                        words.add(Text.raw((String) key));
                 }
             }
         } catch (RuntimeException changedSince) {
@@ -130,17 +158,22 @@ final class Solver {
 
     /** Returns whether the subject was found in the input, in any encoding. */
     private boolean rewrite(String subject, String wanted, Kind kind) {
-        List<String> forms = kind == Kind.PREFIX ? Arrays.asList(wanted + subject, wanted + "a")
-                : kind == Kind.SUFFIX ? Arrays.asList(subject + wanted)
-                : kind == Kind.CONTAINS ? Arrays.asList(subject + wanted + "a", wanted + subject)
-                : Arrays.asList(wanted);
+        List<String> forms =
+                kind == Kind.PREFIX
+                        ? Arrays.asList(wanted + subject, wanted + "a")
+                        : kind == Kind.SUFFIX
+                                ? Arrays.asList(subject + wanted)
+                                : kind == Kind.CONTAINS
+                                        ? Arrays.asList(subject + wanted + "a", wanted + subject)
+                                        : Arrays.asList(wanted);
         boolean placed = false;
         for (Codec codec : Codec.ALL.subList(0, 4)) {
             String written = codec.encode(subject);
             if (codec == Codec.BASE64) written = written.replace("=", "");
             for (int index : study.fields.indexes(false)) {
                 String text = study.fields.get(index);
-                for (int at : text.equals(written) ? Arrays.asList(0) : Text.find(text, written, 3)) {
+                for (int at :
+                        text.equals(written) ? Arrays.asList(0) : Text.find(text, written, 3)) {
                     int end = at + written.length();
                     while (codec == Codec.BASE64 && text.startsWith("=", end)) end++;
                     for (String form : forms) study.attempt(index, at, end, codec.encode(form));

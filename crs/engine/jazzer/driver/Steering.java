@@ -1,12 +1,13 @@
 package crsjvm;
 
 import crsjvm.Site.Kind;
+
 import java.util.*;
 
 /** Takes an input from reaching a sink or a recursion to what Jazzer reports there. */
 final class Steering {
     private static final int RUNS = 2500;
-    private static final int PUMP_RUNS = 200;
+    private static final int PUMP_RUNS = 120;
     private static final int LONGEST_UNIT = 12;
 
     /** With `blindly`, the input is trimmed, so there are few enough places to try them all. */
@@ -17,12 +18,15 @@ final class Steering {
             Site site = event.site;
             if (site.kind != Kind.SINK || !steered.add(site.id + event.subject)) continue;
             // A new way to a sink that has fired may be another bug.
-            boolean due = site.fired ? blindly && focus.visitors == 1
-                    : site == focus || Text.oneIn(site.studied++ / (site.aim == null ? 2 : 16));
+            boolean due =
+                    site.fired
+                            ? blindly && focus.visitors == 1
+                            : site == focus
+                                    || Text.oneIn(site.studied++ / (site.aim == null ? 2 : 16));
             boolean everywhere = blindly && !site.fired && (site == focus || site.aim != null);
             if (due) place(study, site, Text.raw(event.subject), everywhere);
         }
-        if (!blindly || focus.kind != Kind.LINE) return;
+        if (!blindly || focus.kind != Kind.LINE || !Text.oneIn(1 + 2 * focus.studied++)) return;
         // The sink may lie in a library, where nothing is woven.
         study.allow(RUNS / 10);
         for (int i = 0; i < 10; i++) {
@@ -30,7 +34,7 @@ final class Steering {
                 study.anywhere(sentinels.get(0), i < 7 ? Codec.PLAIN : Codec.any());
             }
         }
-        if (study.corpus.hangs < 8) pump(study, focus);
+        pump(study, focus);
     }
 
     /** First in the spans that show in the sink's argument, then, if asked, in the others. */
@@ -44,8 +48,11 @@ final class Steering {
                 shown.add(new int[] {index, at, at + argument.length()});
             }
             for (int[] span : Text.spans(text)) {
-                boolean shows = span[1] > span[0] && span[1] - span[0] <= seen.length()
-                        && seen.contains(text.substring(span[0], span[1]).toLowerCase(Locale.ROOT));
+                boolean shows =
+                        span[1] > span[0]
+                                && span[1] - span[0] <= seen.length()
+                                && seen.contains(
+                                        text.substring(span[0], span[1]).toLowerCase(Locale.ROOT));
                 (shows ? shown : others).add(new int[] {index, span[0], span[1]});
             }
         }
@@ -68,17 +75,22 @@ final class Steering {
         }
     }
 
-    /** Finds a piece whose every repeat runs the line once more, and repeats it very often. */
+    /**
+     * Finds a piece whose every repeat runs the line deeper in the stack, and repeats it very
+     * often.
+     */
     private static void pump(Study study, Site line) {
         study.allow(PUMP_RUNS);
-        int once = study.visits(study.fields, line);
+        int once = study.depth(study.fields, line);
+        if (once == 0) return;
         for (int index : study.fields.indexes(false)) {
             String text = study.fields.get(index);
             for (int size = 1; size <= LONGEST_UNIT; size++) {
                 for (int end = text.length(); end >= size && !study.spent(); end--) {
                     Fields few = study.fields.with(index, Text.nest(text, end - size, end, 4));
-                    if (study.visits(few, line) < once + 3) continue;
-                    study.attempt(study.fields.with(index, Text.nest(text, end - size, end, Text.DEEP)));
+                    if (study.depth(few, line) < once + 3) continue;
+                    study.attempt(
+                            study.fields.with(index, Text.nest(text, end - size, end, Text.DEEP)));
                     return;
                 }
             }

@@ -48,13 +48,22 @@ final class Study {
         return corpus.offer(input.encode()) ? Trace.counts[site.id] : 0;
     }
 
+    /** How deep the stack gets at a site. */
+    int depth(Fields input, Site site) {
+        Trace.sounded = site.id;
+        visits(input, site);
+        Trace.sounded = -1;
+        return Trace.depth;
+    }
+
     /** Leaves only what it takes to reach the site. Returns whether it is reached at all. */
     boolean trim(Site focus) {
         int whole = fields.encode().length();
         if (visits(fields, focus) == 0) return false;
         allow(TRIM_RUNS);
         for (int index : fields.indexes(false)) {
-            Predicate<String> holds = less -> !spent() && visits(fields.with(index, less), focus) > 0;
+            Predicate<String> holds =
+                    less -> !spent() && visits(fields.with(index, less), focus) > 0;
             fields = fields.with(index, Text.shrink(fields.get(index), holds));
         }
         if (2 * fields.encode().length() < whole && visits(fields, focus) > 0) {

@@ -8,8 +8,10 @@ import java.util.function.Predicate;
 /** Inputs are held as strings with one character a byte. A span is a start and an end. */
 final class Text {
     static final Random random = new Random();
+
     /** Enough levels to overflow the stack of whatever recurses on them, with room to spare. */
     static final int DEEP = 50_000;
+
     private static final String DELIMITERS = " \t\r\n\0\"'<>{}()[],;=|&";
 
     static String of(byte[] data) {
@@ -71,7 +73,9 @@ final class Text {
         for (int pair = 0; pair < 8; pair += 2) {
             String closer = "(){}[]<>".substring(pair + 1, pair + 2);
             int close = text.indexOf(closer, end);
-            if (unit.indexOf("(){}[]<>".charAt(pair)) >= 0 && !unit.contains(closer) && close >= 0) {
+            if (unit.indexOf("(){}[]<>".charAt(pair)) >= 0
+                    && !unit.contains(closer)
+                    && close >= 0) {
                 text = put(text, close, close, repeat(closer, times - 1));
             }
         }
@@ -86,12 +90,16 @@ final class Text {
         }
         Collections.shuffle(places, random);
         // One that is a word of its own is likelier than one inside another word.
-        places.sort(Comparator.comparing(at -> inside(text, at) || inside(text, at + piece.length())));
+        places.sort(
+                Comparator.comparing(at -> inside(text, at) || inside(text, at + piece.length())));
         return places.subList(0, Math.min(most, places.size()));
     }
 
     private static boolean inside(String text, int at) {
-        return at > 0 && at < text.length() && inWord(text.charAt(at - 1)) && inWord(text.charAt(at));
+        return at > 0
+                && at < text.length()
+                && inWord(text.charAt(at - 1))
+                && inWord(text.charAt(at));
     }
 
     /** The start of the token at some place. */
@@ -105,7 +113,8 @@ final class Text {
     static int end(String text, int at, int reach) {
         for (; reach > 0 && at < text.length(); at++) {
             char c = text.charAt(at);
-            if (reach == 1 ? !inWord(c) : reach == 2 ? DELIMITERS.indexOf(c) >= 0 : c == '\n') break;
+            if (reach == 1 ? !inWord(c) : reach == 2 ? DELIMITERS.indexOf(c) >= 0 : c == '\n')
+                break;
         }
         return at;
     }

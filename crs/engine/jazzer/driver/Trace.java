@@ -25,28 +25,39 @@ public final class Trace {
     static final int[] counts = new int[Site.MOST];
     static final int[] touched = new int[Site.MOST];
     static int touchedCount;
+
     /** Whether the run has matched a keyword of a table that none had matched at that place. */
     static boolean newKey;
+
     /** Set only for the runs that are being studied. */
     static List<Event> events;
+
+    /** The site, if any, at which to measure `depth`, that of the deepest stack. */
+    static int sounded = -1;
+
+    static int depth;
     private static final boolean[] keysSeen = new boolean[1 << 20];
 
     static void reset() {
         for (int i = Math.min(touchedCount, Site.MOST) - 1; i >= 0; i--) counts[touched[i]] = 0;
-        touchedCount = 0;
+        touchedCount = depth = 0;
         newKey = false;
     }
 
     public static void reach(int site) {
+        if (site == sounded) depth = Math.max(depth, new Throwable().getStackTrace().length);
         if (counts[site]++ == 0) touched[touchedCount++ & Site.MOST - 1] = site;
     }
 
     public static void sink(Object argument, int site) {
         reach(site);
         if (events == null) return;
-        boolean printable = argument instanceof String || argument instanceof java.io.File
-                || argument instanceof java.nio.file.Path || argument instanceof java.net.URI
- || argument instanceof java.net.URL;
+        boolean printable =
+                argument instanceof String
+                        || argument instanceof java.io.File
+                        || argument instanceof java.nio.file.Path
+                        || argument instanceof java.net.URI
+                        || argument instanceof java.net.URL;
         if (argument instanceof String[]) log(site, String.join(" ", (String[]) argument), null);
         else log(site, printable && isJdk(argument) ? argument.toString() : "", null);
     }

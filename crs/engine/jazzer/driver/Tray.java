@@ -7,7 +7,8 @@ import java.util.*;
 
 /** The folder that this JVM shares with crs. The JVM may be killed at any time. */
 final class Tray {
-    private static final PrintStream OUT = new PrintStream(new FileOutputStream(FileDescriptor.out));
+    private static final PrintStream OUT =
+            new PrintStream(new FileOutputStream(FileDescriptor.out));
 
     static void say(String news) {
         OUT.print("\ncrs: " + news + "\n");

@@ -3,11 +3,13 @@ package crsjvm;
 import static org.objectweb.asm.Opcodes.*;
 
 import crsjvm.Site.Kind;
+
+import org.objectweb.asm.*;
+import org.objectweb.asm.tree.*;
+
 import java.lang.instrument.*;
 import java.security.ProtectionDomain;
 import java.util.*;
-import org.objectweb.asm.*;
-import org.objectweb.asm.tree.*;
 
 /**
  * Adds calls of Trace to the project's classes, before Jazzer instruments them. It adds no branch,
@@ -59,7 +61,8 @@ public final class Weaver implements ClassFileTransformer {
     }
 
     private static boolean seesTrace(ClassLoader loader) {
-        while (loader != null && loader != Trace.class.getClassLoader()) loader = loader.getParent();
+        while (loader != null && loader != Trace.class.getClassLoader())
+            loader = loader.getParent();
         return loader != null;
     }
 
@@ -135,9 +138,11 @@ public final class Weaver implements ClassFileTransformer {
         method.instructions.insertBefore(call, before);
 
         String result = Type.getReturnType(call.desc).getDescriptor();
-        boolean table = kind == Kind.LOOKUP || !constant && (kind == Kind.EQUALS || kind == Kind.PREFIX);
+        boolean table =
+                kind == Kind.LOOKUP || !constant && (kind == Kind.EQUALS || kind == Kind.PREFIX);
         if (table && (result.equals("Z") || result.startsWith("L"))) {
-            InsnList after = call("matched", (result.equals("Z") ? "Z" : OBJECT) + OBJECT, site, second);
+            InsnList after =
+                    call("matched", (result.equals("Z") ? "Z" : OBJECT) + OBJECT, site, second);
             after.insert(new InsnNode(DUP));
             method.instructions.insert(call, after);
         }
@@ -149,8 +154,10 @@ public final class Weaver implements ClassFileTransformer {
         if (arguments == 1) return last instanceof LdcInsnNode;
         // The second argument of these is a text, a replacement or flags.
         boolean onePush = last != null && last.getOpcode() > NOP && last.getOpcode() <= ALOAD;
-        return arguments == 2 && sink.equals("regular expression")
-                && onePush && last.getPrevious() instanceof LdcInsnNode;
+        return arguments == 2
+                && sink.equals("regular expression")
+                && onePush
+                && last.getPrevious() instanceof LdcInsnNode;
     }
 
     private static Kind comparison(MethodInsnNode call, String owner) {
@@ -162,8 +169,11 @@ public final class Weaver implements ClassFileTransformer {
             boolean asks = call.name.startsWith("get") || call.name.startsWith("contains");
             return asks && call.desc.startsWith("(Ljava/lang/") ? Kind.LOOKUP : null;
         }
-        boolean text = owner.startsWith("String") || owner.equals("Pattern")
-                || owner.equals("Objects") || owner.equals("Object");
+        boolean text =
+                owner.startsWith("String")
+                        || owner.equals("Pattern")
+                        || owner.equals("Objects")
+                        || owner.equals("Object");
         return text ? COMPARISONS.get(call.name) : null;
     }
 
@@ -171,8 +181,9 @@ public final class Weaver implements ClassFileTransformer {
         InsnList code = new InsnList();
         for (int local : locals) code.add(new VarInsnNode(ALOAD, local));
         code.add(new LdcInsnNode(site.id));
-        code.add(new MethodInsnNode(
-                INVOKESTATIC, "crsjvm/Trace", name, "(" + parameters + "I)V", false));
+        code.add(
+                new MethodInsnNode(
+                        INVOKESTATIC, "crsjvm/Trace", name, "(" + parameters + "I)V", false));
         return code;
     }
 }
