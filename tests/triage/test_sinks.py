@@ -48,8 +48,8 @@ def test_constants_and_namesakes_are_no_sinks(statement):
 
 def test_commits_are_ranked_by_what_they_do_to_sinks(kit):
     kit.repo.commit({LIB: SAFE})
-    harmless = kit.repo.commit({LIB: ('return "unknown"', "return input.trim()")})
-    unquoted = kit.repo.commit({LIB: UNSAFE.replace('return "unknown"', "return input.trim()")})
+    harmless = kit.repo.commit({LIB: ('return "unknown"', 'return "unknown word"')})
+    unquoted = kit.repo.commit({LIB: UNSAFE.replace('return "unknown"', 'return "unknown word"')})
     near = kit.repo.commit(
         {LIB: ("        return Pat", "        word += text;\n        return Pat")}
     )

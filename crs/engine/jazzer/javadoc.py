@@ -41,7 +41,7 @@ def examples(file: SourceFile, lines: Collection[int]) -> Iterator[bytes]:
     """Those in the comments on or shortly above some lines."""
     near = {n for line in lines for n in range(max(0, line - _LINES_ABOVE), line)}
     comments = "\n".join(
-        re.sub(r"^\s*(/\*+|\*+/?|//+) ?", "", text[len(code.rstrip()) :])
+        re.sub(r"^\s*(/\*+|\*+/?|//+) ?", "", text.rstrip()[len(code.rstrip()) :])
         for n, (text, code) in enumerate(zip(file.lines, file.code, strict=False))
         if n in near and text.rstrip() != code.rstrip()
     )
