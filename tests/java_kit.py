@@ -69,7 +69,7 @@ import java.util.regex.Pattern;
 
 public class Lib {
     public static String handle(String input) throws Exception {
-        if (input.startsWith("find ")) {
+        if (input.startsWith("find ") && input.length() < 200) {
             return String.valueOf(contains("a small text", input.substring(5)));
         }
         return "unknown";

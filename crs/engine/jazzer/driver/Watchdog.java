@@ -49,7 +49,7 @@ final class Watchdog extends Thread {
     @Override
     public void run() {
         ThreadMXBean clock = ManagementFactory.getThreadMXBean();
-        long seen = -1, since = 0;
+        long seen = -1, since = 0, usedBefore = 0;
         for (int ticks = 0; ; ticks++) {
             try {
                 sleep(TICK_MILLIS);
@@ -58,6 +58,9 @@ final class Watchdog extends Thread {
             }
             // Processor time, so that a busy machine does not make a hang of a quick input.
             long used = clock.getThreadCpuTime(runner.getId());
+            // Only ticks in a row with no work at all count as waiting.
+            if (used != usedBefore) ticks = 0;
+            usedBefore = used;
             long state = runs + Weaver.classesLoaded;
             if (state != seen || input == null) {
                 seen = state;
