@@ -1,5 +1,6 @@
 """Builds, tests and harnesses that misbehave. Shell scripts play them, within small bounds."""
 
+import hashlib
 import uuid
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from crs.challenge.replay import interpret
 from crs.challenge.sandbox import PROCESS_LIMIT
 from crs.engine.libfuzzer import LibFuzzer
 from crs.engine.protocol import Campaign
-from crs.model import HEAD
+from crs.model import HEAD, Flavour, Target
 from crs.process import OUTPUT_LIMIT
 from tests.kit import SANITIZERS, processes_naming, wait_for
 
@@ -48,6 +49,12 @@ def test_a_build_that_always_fails_is_not_tried_for_ever(kit, said, tries):
         assert runs(lab) == tries
 
 
+def test_a_fuzzing_build_that_hangs_is_waited_for_only_once(kit):
+    with scripted(kit, build="sleep 600", build_timeout=0.2) as lab:
+        problems = [lab.build(Target(flavour=Flavour.FUZZ)).problem for _ in range(2)]
+        assert (lab.builds_made, "timed out" in problems[1]) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("passes", "ok", "tries"),
     [("1", True, 1), ("run > 1", True, 3), ("run == 2", False, 3), ("0", False, 2)],
@@ -71,6 +78,15 @@ def test_a_harness_that_crashes_on_every_input_is_pointed_out_and_kept(kit):
         False,
         "it crashes on a single newline",
     )
+
+
+def test_a_check_of_inputs_gives_up_on_a_harness_that_crashes_on_nothing(kit):
+    harness = f"""
+        [[ $* =~ -artifact_prefix=([^ ]*) ]] || exit 0
+        touch "${{BASH_REMATCH[1]}}crash-{hashlib.sha1(b"").hexdigest()}"; exit 1"""
+    campaign = Campaign("id_1", 3000, seeds=[b"a"], mutate=False)
+    with scripted(kit, harness=harness) as lab, lab.built(HEAD) as workspace:
+        assert "the fuzzer exited with code 1" in LibFuzzer().fuzz(workspace, campaign).problem
 
 
 def test_a_leak_counts_only_where_it_is_listed():
