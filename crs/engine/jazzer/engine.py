@@ -14,6 +14,7 @@ from crs.challenge.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.engine.jazzer import jvm
+from crs.engine.jazzer.javadoc import with_examples
 from crs.engine.jazzer.layout import Layout, layout_of
 from crs.engine.jazzer.plan import Plan
 from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
@@ -35,17 +36,20 @@ class Jazzer:
         self._studied: dict[tuple[Path, str], bytes] = {}
 
     def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
-        aims = campaign.aims or [Aim(words=campaign.dictionary)]
+        aims, examples = with_examples(workspace, campaign.aims or [Aim(words=campaign.dictionary)])
         session = _Session(workspace, self._plan(workspace, campaign.harness, aims))
         corpus, key = campaign.corpus, (workspace.challenge.scratch, campaign.harness)
         given = dict(corpus.read(corpus.names())) if corpus else {}
         session.put("corpus", _by_hash([*given.values(), *campaign.seeds]))
-        session.put("offered", _by_hash(campaign.offered))
+        session.put(
+            "offered", _by_hash([*campaign.offered, *(examples if campaign.offered else ())])
+        )
         if corpus:
             trees.replace_file(session.tray / "studied", self._studied.get(key, b""))
         reader = _Reader(session, campaign)
         mode = "fuzz" if campaign.mutate else "replay"
-        done = session.run(mode, campaign.seconds, campaign.stop, reader.read)
+        compares = campaign.mutate and campaign.round % 3 == 2
+        done = session.run(mode, campaign.seconds, campaign.stop, reader.read, compares=compares)
 
         finished = _FINISHED in done.text
         if corpus:
@@ -140,10 +144,12 @@ class _Session:
         seconds: float,
         stop: threading.Event | None = None,
         on_line: Callable[[str], None] | None = None,
+        *,
+        compares: bool = False,
     ) -> Completed:
         """Starts again after an input that ended the JVM, which the driver then passes over."""
         workspace = self._workspace
-        argv = jvm.command(workspace, self.plan.layout, self._NAME, mode)
+        argv = jvm.command(workspace, self.plan.layout, self._NAME, mode, compares=compares)
         env = {"POV_FILENAME": "/tmp/crs-input"}
         for _ in range(_RESTARTS):
             skipped = self.names("skip")

@@ -9,16 +9,23 @@ public final class Driver {
     private static Search search;
 
     public static void fuzzerInitialize() {
-        PrintStream errors = System.err;
         try {
             MessageDigest printed = Tray.sha1();
-            OutputStream nowhere = new OutputStream() {
-                @Override public void write(int one) { }
-                @Override public void write(byte[] some, int start, int length) { }
-            };
+            OutputStream nowhere =
+                    new OutputStream() {
+                        @Override
+                        public void write(int one) {}
+
+                        @Override
+                        public void write(byte[] some, int start, int length) {}
+                    };
             String mode = Plan.one("mode");
             System.setErr(new PrintStream(nowhere));
-            System.setOut(new PrintStream(mode.equals("observe") ? new DigestOutputStream(nowhere, printed) : nowhere));
+            System.setOut(
+                    new PrintStream(
+                            mode.equals("observe")
+                                    ? new DigestOutputStream(nowhere, printed)
+                                    : nowhere));
             Harness harness = new Harness();
             if (mode.equals("shrink")) {
                 shrink(harness);
@@ -31,15 +38,27 @@ public final class Driver {
             }
             finish();
         } catch (Throwable failed) {
-            while (failed.getCause() != null) failed = failed.getCause();
-            failed.printStackTrace(errors);
-            Tray.say("failed " + failed);
-            Runtime.getRuntime().halt(1);
+            fail(failed);
         }
     }
 
     public static void fuzzerTestOneInput(byte[] data) {
-        search.step(Text.of(data));
+        try {
+            search.step(Text.of(data));
+        } catch (OutOfMemoryError leaked) {
+            // The harness has kept what it allocated. The next stretch has a new JVM.
+            search = null;
+            finish();
+        } catch (Throwable failed) {
+            fail(failed);
+        }
+    }
+
+    private static void fail(Throwable failed) {
+        while (failed.getCause() != null) failed = failed.getCause();
+        StackTraceElement[] stack = failed.getStackTrace();
+        Tray.say(failed + " at " + Arrays.asList(stack).subList(0, Math.min(4, stack.length)));
+        Runtime.getRuntime().halt(1);
     }
 
     static void finish() {
@@ -55,8 +74,10 @@ public final class Driver {
         for (int number = 0, count = Tray.list("inputs").size(); number < count; number++) {
             String data = Tray.read("inputs/" + number);
             printed.reset();
-            Finding finding = skipped.contains(Tray.name(data))
-                    ? Finding.hang(new StackTraceElement[0]) : harness.run(data);
+            Finding finding =
+                    skipped.contains(Tray.name(data))
+                            ? Finding.hang(new StackTraceElement[0])
+                            : harness.run(data);
             if (finding != null) {
                 Tray.write("reports/" + number, finding.report());
                 continue;
@@ -69,7 +90,8 @@ public final class Driver {
         StringBuilder lines = new StringBuilder();
         for (int id = 0; id < Site.count; id++) {
             Site site = Site.all[id];
-            if (site.kind == Site.Kind.LINE) lines.append(site.file + "\t" + site.line + "\t" + totals[id] + "\n");
+            if (site.kind == Site.Kind.LINE)
+                lines.append(site.file + "\t" + site.line + "\t" + totals[id] + "\n");
         }
         Tray.write("lines", Text.raw(lines.toString()));
         Tray.write("output", Tray.name(output.toString()));
@@ -82,10 +104,16 @@ public final class Driver {
         long deadline = System.nanoTime() + (long) (Double.parseDouble(Plan.one("seconds")) * 1e9);
         for (int before = Integer.MAX_VALUE; data.length() < before; ) {
             before = data.length();
-            data = Text.shrink(data, less -> {
-                Finding found = less.isEmpty() || System.nanoTime() > deadline ? null : harness.run(less);
-                return found != null && found.key.equals(wanted.key);
-            });
+            data =
+                    Text.shrink(
+                            data,
+                            less -> {
+                                Finding found =
+                                        less.isEmpty() || System.nanoTime() > deadline
+                                                ? null
+                                                : harness.run(less);
+                                return found != null && found.key.equals(wanted.key);
+                            });
             Tray.write("shrunk", data);
         }
     }
