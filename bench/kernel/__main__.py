@@ -43,7 +43,7 @@ def main() -> int:
     command += ["--stop-after", str(len(planted))]
 
     print(f"Running; follow it in {out / 'run.log'}", flush=True)
-    with judge(court, folder / "judge.log") as url:
+    with judge(court, folder / "judge.log") as url, rate.single_boots(made) as boots:
         # The caller's own settings, such as the address of a real server, must not reach the run.
         env = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
         env["AIXCC_API_HOSTNAME"] = url
@@ -60,7 +60,7 @@ def main() -> int:
         "found": len(findings(out)),
         "blamed": len(planted & {finding["commit"] for finding in findings(out)}),
         **tally(verdicts, planted, started),
-        **rate.measure(made / "challenge", out / "scratch"),
+        **rate.compare(out, boots),
     }
     (folder / "result.json").write_text(json.dumps(result, indent=2) + "\n")
     print(json.dumps(result, indent=2))

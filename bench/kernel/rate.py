@@ -1,47 +1,51 @@
-"""Inputs a second: the engine's, beside one boot an input."""
+"""Inputs a second: the engine's over a whole run, beside one boot an input at the same time."""
 
-import time
+import json
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from bench.errors import BenchError
-from crs.challenge.challenge import Challenge
-from crs.challenge.opening import open_lab
-from crs.config import load_settings
-from crs.engine.protocol import Campaign
-from crs.engine.registry import engine_for
-from crs.fuzz.seeds import find_seeds
-from crs.model import HEAD, Flavour, SandboxChoice, Target
+from bench.rig import open_rig
+from crs.model import HEAD
 
-BOOTS = 5
-SECONDS = 60
+_BETWEEN_BOOTS = 120
+_SAMPLE = "challenge/src/samples/each_descriptor.bin"
 
 
-def measure(challenge: Path, scratch: Path) -> dict[str, float]:
-    """The engine's time holds its boots too. The single boots go half before it and half after."""
-    opened = Challenge(challenge, scratch)
-    (harness,) = opened.project.harnesses
-    seeds = find_seeds(opened)
-    with open_lab(opened, SandboxChoice.LOCAL, load_settings(), jobs=1) as lab:
+@contextmanager
+def single_boots(made: Path) -> Iterator[list[float]]:
+    """The seconds of `run_pov` on the sample, now and then, so that both meet the same load."""
+    seconds: list[float] = []
+    ended = threading.Event()
 
-        def boots() -> float:
-            with lab.built(HEAD) as workspace:
-                runs = [workspace.run_pov(seeds[0], harness) for _ in range(BOOTS)]
-            if not all("init: done" in run.text for run in runs):
-                raise BenchError(f"a guest did not finish:\n{runs[-1].tail()}")
-            return sum(run.seconds for run in runs)
+    def sample() -> None:
+        with open_rig(made) as rig, rig.lab.built(HEAD) as workspace:
+            while not seconds or not ended.wait(_BETWEEN_BOOTS):
+                done = workspace.run_pov((made / _SAMPLE).read_bytes(), "id_1", 600)
+                if "init: done" not in done.text:
+                    raise BenchError(f"a guest did not finish:\n{done.tail()}")
+                seconds.append(done.seconds)
 
-        booting = boots()
-        with lab.built(Target(flavour=Flavour.FUZZ)) as workspace:
-            began = time.monotonic()
-            campaign = Campaign(harness, SECONDS, seeds=seeds)
-            harvest = engine_for(opened.project).fuzz(workspace, campaign)
-            fuzzing = time.monotonic() - began
-        booting += boots()
-    if harvest.problem:
-        raise BenchError(harvest.problem)
-    engine, single = harvest.progress.executions / fuzzing, 2 * BOOTS / booting
+    with ThreadPoolExecutor(1) as pool:
+        sampling = pool.submit(sample)
+        try:
+            yield seconds
+        finally:
+            ended.set()
+        sampling.result()
+
+
+def compare(out: Path, boots: list[float]) -> dict[str, float]:
+    """The engine's time is that of all its stretches, with their boots and their set-up."""
+    (harness,) = json.loads((out / "report.json").read_bytes())["fuzzing"]
+    engine, single = harness["executions"] / (harness["seconds"] or 1), len(boots) / sum(boots)
     return {
-        "engine_inputs_a_second": round(engine, 1),
-        "one_boot_an_input_inputs_a_second": round(single, 3),
+        "inputs_run": harness["executions"],
+        "inputs_a_second": round(engine, 1),
+        "single_boots": len(boots),
+        "inputs_a_second_with_one_boot_each": round(single, 3),
         "ratio": round(engine / single),
     }

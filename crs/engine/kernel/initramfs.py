@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from crs.challenge import trees
 from crs.challenge.sandbox import EXCHANGE, TOOLS
@@ -43,23 +43,29 @@ class Kit:
     manner: Manner
 
 
+_kits: dict[tuple[Path, str], Kit] = {}
+
+
 def gather(workspace: Workspace, harness: str) -> Kit:
-    """Raises `NoGuest`."""
+    """Most builds change only the kernel, so the last kit often serves. Raises `NoGuest`."""
     entry = workspace.challenge.project.harnesses[harness]
     binary = entry.binary if entry.has_binary else f"out/{entry.name}"
-    exchange = workspace.exchange.resolve()
-    tray = workspace.tray("kit", keep=True)
+    built = trees.read_file(trees.inside(workspace.root, binary), _FILE_LIMIT)
+    kit = _kits.get(key := (workspace.challenge.scratch, harness))
+    if not (kit and kit.files.get("crs/harness") == built):
+        kit = _kits[key] = _pack(workspace, binary)
+    return kit
+
+
+def _pack(workspace: Workspace, binary: str) -> Kit:
+    exchange, tray = workspace.exchange.resolve(), workspace.tray("kit")
+    argv = ["bash", f"{TOOLS}/guest/pack", f"/{binary}", f"{EXCHANGE}/kit"]
+    if not (done := workspace.custom(argv, _SECONDS)).ok:
+        raise NoGuest(f"gathering the guest's files {done.how}:\n{done.tail(8)}")
 
     def read(name: str) -> bytes:
         return trees.read_file(tray / name, _FILE_LIMIT, within=exchange) or b""
 
-    # Most builds change only the kernel.
-    built = trees.read_file(trees.inside(workspace.root, binary), _FILE_LIMIT)
-    if not (read("imports") and read("harness") == built):
-        workspace.tray("kit")
-        argv = ["bash", f"{TOOLS}/guest/pack", f"/{binary}", f"{EXCHANGE}/kit"]
-        if not (done := workspace.custom(argv, _SECONDS)).ok:
-            raise NoGuest(f"gathering the guest's files {done.how}:\n{done.tail(8)}")
     names = ["harness", "carrier", "agent.so", *(f"lib/{p.name}" for p in tray.glob("lib/*"))]
     files = {f"crs/{name}": data for name in names if (data := read(name))}
     files[read("loader-path").decode(errors="replace").strip("/\n")] = read("loader")

@@ -35,6 +35,7 @@
 #include "state.h"
 #include "reports.h"
 #include "running.h"
+#include "pieces.h"
 #include "search.h"
 
 /* A worker is replaced now and then, since a harness that is only called frees nothing. */
@@ -73,7 +74,7 @@ static void run_given(void)
         } else if (counting) {
             count_places();
         } else if (read_trace(), take_news() || (kcov < 0 && mutating)) {
-            keep(&text, aims_reached);
+            keep(&text, aims_reached, (Cuts){0});
             say("kept %d", state->number);
         }
         if (state->harm >= HARM_BORNE)
@@ -93,7 +94,7 @@ static void work(void)
     state->ended = !mutating;
     state->number = -1;
     if (!state->entry_count)
-        keep(&(Text){(uint8_t *)"\0\0\0\0\0\0\0", 8, 0}, 0);
+        keep(&(Text){(uint8_t *)"\0\0\0\0\0\0\0", 8, 0}, 0, (Cuts){0});
     for (until = state->executions + WORKER_RUNS; mutating && state->executions < until;)
         take_turn();
     quit(0);

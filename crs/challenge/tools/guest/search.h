@@ -1,12 +1,11 @@
 /* The search: keep what adds coverage, answer the kernel's comparisons, and mutate. */
 
-enum { TRIM_TRIES = 24, CRASH_TRIM_TRIES = 160, HINT_TRIES = 256, MOST_HINTS = 512, EDITS_A_TURN = 16 };
+enum { TRIM_TRIES = 16, HINT_TRIES = 256, MOST_HINTS = 512, EDITS_A_TURN = 16 };
 
 static uint8_t hits[MAP];
 static uint16_t touched[MAP];
 static size_t touched_count, longest;
-static uint64_t aims_reached;
-static Report report;
+static uint64_t aims_reached, aims_kept;
 
 /* For each aimed-at place, by the hash of its address: its number among the plan's edges, plus 1. */
 static uint16_t aimed[MAP];
@@ -50,7 +49,7 @@ static void read_trace(void)
 
 static uint8_t bucket(uint8_t count)
 {
-    return count < 3 ? count : count < 4 ? 4 : count < 8 ? 8 : count < 16 ? 16 : count < 64 ? 32 : 64;
+    return count < 3 ? count : count < 8 ? 4 : count < 32 ? 8 : 16;
 }
 
 static struct { uint16_t step; uint8_t bucket; } news[64];
@@ -80,6 +79,7 @@ static int keeps_news(const Text *text)
     for (size_t i = 0; i < news_count; i++)
         if (bucket(hits[news[i].step]) != news[i].bucket)
             return 0;
+    aims_kept = aims_reached;
     return 1;
 }
 
@@ -91,35 +91,42 @@ static int keeps_crash(const Text *text)
     return report.hash == wanted.hash;
 }
 
-/* The format is unknown, so spans go at random: tails at first, as they need fit no boundary. */
-static void trim(Text *text, int (*keeps)(const Text *), int tries)
+/* Drops what it can: pieces, and then, from an input that has none, spans at random. */
+static void trim(Text *text, Cuts *cuts, int (*keeps)(const Text *))
 {
     static uint8_t bytes[LONGEST];
+    int tries = cuts->count > 1 ? (int)cuts->count : TRIM_TRIES, by_piece = cuts->count > 1;
 
-    for (int n = 0; n < tries && text->size > 1 && state->harm < HARM_BORNE; n++) {
-        size_t size = n < 8 ? text->size >> (n / 2 + 1) : 1 + below(least(text->size - 1, one_in(4) ? 256 : 24));
-        size_t at = n < 8 ? text->size - size : below(text->size - size + 1);
-        Text shorter = {bytes, text->size - size, LONGEST};
+    for (int n = tries; n > 0 && text->size > 1 && state->harm < HARM_BORNE; n--) {
+        Text shorter = {memcpy(bytes, text->bytes, text->size), text->size, LONGEST};
+        Cuts left = {0};
 
-        memcpy(bytes, text->bytes, at);
-        memcpy(bytes + at, text->bytes + at + size, shorter.size - at);
-        if (size && keeps(&shorter))
-            memcpy(text->bytes, bytes, text->size = shorter.size);
+        if (!by_piece) {
+            size_t size = 1 + below(one_in(2) ? text->size - 1 : least(text->size - 1, 24));
+
+            put(&shorter, (Span){one_in(2) ? text->size - size : below(text->size - size + 1), size});
+        } else if (left = *cuts, n == tries) {
+            shorter.size = cuts->at[n - 1];
+        } else {
+            drop_piece(&shorter, &left, (unsigned)n);
+        }
+        if (shorter.size < text->size && keeps(&shorter))
+            memcpy(text->bytes, bytes, text->size = shorter.size), *cuts = left;
     }
 }
 
-static void keep(const Text *text, uint64_t aims)
+static void keep(const Text *text, uint64_t aims, Cuts cuts)
 {
     if (state->entry_count == MOST_ENTRIES || text->size > least(ARENA - state->arena_used, LONGEST))
         return;
     memcpy(state->arena + state->arena_used, text->bytes, text->size);
-    state->entries[state->entry_count++] = (Entry){state->arena_used, (unsigned)text->size, 0, 0, aims, 0};
+    state->entries[state->entry_count++] = (Entry){state->arena_used, (unsigned)text->size, 0, 0, aims, 0, cuts};
     state->arena_used += (unsigned)text->size;
 }
 
 static Text text_of(const Entry *entry) { return (Text){state->arena + entry->at, entry->size, 0}; }
 
-static void try(Text *text)
+static void try(Text *text, Cuts cuts)
 {
     Entry *parent = &state->entries[state->parent];
 
@@ -128,14 +135,16 @@ static void try(Text *text)
     if (report.hash) {
         parent->mishaps++;
         wanted = report;
-        if (!title_of(&wanted)->count)
-            trim(text, keeps_crash, CRASH_TRIM_TRIES);
+        if (!title_of(&wanted)->count) {
+            cuts = cuts.count ? cuts : cuts_of(text);
+            trim(text, &cuts, keeps_crash);
+        }
         tell_crash(&wanted, text);
     } else if (read_trace(), take_news()) {
-        uint64_t aims = aims_reached;
-
-        trim(text, keeps_news, TRIM_TRIES);
-        keep(text, aims);
+        aims_kept = aims_reached;
+        cuts = cuts.count ? cuts : cuts_of(text);
+        trim(text, &cuts, keeps_news);
+        keep(text, aims_kept, cuts);
         say_data(text);
         say("new");
     }
@@ -177,7 +186,7 @@ static int follow_hint(const Text *from, Text *text, Hint hint)
                     place = at;
             if (found) {
                 memcpy(text->bytes, from->bytes, text->size = from->size);
-                spell(text->bytes + place, hint.other + (one_in(4) ? below(3) - 1 : 0), width, big);
+                spell(text->bytes + place, hint.other, width, big);
                 return 1;
             }
         }
@@ -187,7 +196,7 @@ static int follow_hint(const Text *from, Text *text, Hint hint)
 /* KCOV gives four words for each comparison: its width and whether the first is constant, both
  * operands, and the place.
  */
-static void answer_comparisons(const Text *from, Text *text)
+static void answer_comparisons(const Text *from, Cuts cuts, Text *text)
 {
     static Hint hints[MOST_HINTS];
     size_t count = 0;
@@ -202,9 +211,13 @@ static void answer_comparisons(const Text *from, Text *text)
         if (!(each[0] & 1))
             count = add_hint(hints, count, (Hint){each[1], each[2], width});
     }
-    for (size_t n = 0, first = below(count), tries = 0; n < count && tries < HINT_TRIES; n++)
-        if (follow_hint(from, text, hints[(first + n) % count]))
-            tries++, try(text);
+    for (size_t n = 0, first = below(count), tries = 0; n < count && tries < HINT_TRIES; n++) {
+        Hint hint = hints[(first + n) % count];
+
+        /* The comparison may be a bound, whose other side lies next to it. */
+        for (int again = 1 + one_in(3); again-- && follow_hint(from, text, hint); hint.other += 2 * below(2) - 1)
+            tries++, try(text, cuts);
+    }
 }
 
 static const Group *any_topic(void)
@@ -236,25 +249,25 @@ static Entry *any_entry(void)
     return best;
 }
 
-/* Beside the edits of every harness, those for a list of calls: change an argument, or go on with
- * the last calls of this input or another.
- */
-static void mutate(Text *text)
+/* Changes an argument or the list of calls, and now and then makes one of every harness's edits. */
+static void mutate(Text *text, Cuts *cuts, const Cuts *of_donor)
 {
-    size_t at = below(text->size), kind = text->size ? below(8) : 7;
-    const Text *tail = kind == 2 ? text : &donor;
+    size_t kind = text->size ? below(12) : 11, at = below(text->size);
 
-    if (kind == 0) {
-        text->bytes[at] = (uint8_t)(one_in(2) ? below(16) : one_in(2) ? roll() : text->bytes[at] + below(9) - 4);
-    } else if (kind == 1) {
-        text->bytes[at] ^= (uint8_t)(1 << below(8));
+    if (cuts->count > 1 && !one_in(4)) {
+        Span span = piece(cuts, 1 + late(cuts->count - 1));
+
+        at = span.at + below(span.size);
+    }
+    if (kind < 4) {
+        text->bytes[at] = (uint8_t)(one_in(2) ? below(one_in(2) ? 4 : 16) : one_in(2) ? roll() : text->bytes[at] + below(9) - 4);
     } else if (kind < 5) {
-        at = tail->size - least(tail->size, 1 + below(one_in(2) ? 32 : tail->size));
-        for (size_t times = one_in(6) ? 2 + below(12) : 1; times--;)
-            add_span(tail, (Span){at, tail->size - at});
-        put(text, (Span){one_in(4) ? below(text->size) : text->size, 0});
+        text->bytes[at] ^= (uint8_t)(1 << below(8));
+    } else if (kind < 10 && cuts->count && (cuts->count > 1 || of_donor->count > 1)) {
+        edit_pieces(text, cuts, of_donor);
     } else {
         edit(text);
+        cuts->count = 0;
     }
 }
 
@@ -268,15 +281,20 @@ static void take_turn(void)
     entry = any_entry();
     state->parent = (int)(entry - state->entries);
     from = text_of(entry);
-    if (!entry->hinted++ && kcov >= 0)
-        answer_comparisons(&from, &text);
+    if (!entry->studied++ && kcov >= 0) {
+        entry->cuts = entry->cuts.count ? entry->cuts : cuts_of(&from);
+        answer_comparisons(&from, entry->cuts, &text);
+    }
     text.room = from.size > longest ? from.size : longest;
     for (int n = 0; n < EDITS_A_TURN; n++) {
+        const Entry *other = any_entry();
+        Cuts cuts = entry->cuts;
+
         memcpy(bytes, from.bytes, text.size = from.size);
-        donor = text_of(any_entry());
+        donor = text_of(other);
         do
-            mutate(&text);
+            mutate(&text, &cuts, &other->cuts);
         while (one_in(3) || !text.size);
-        try(&text);
+        try(&text, cuts);
     }
 }

@@ -3,12 +3,15 @@
 enum {
     PAGE = 4096, PAGES = 16, PAGE_DATA = PAGE - 32, LONGEST = PAGES * PAGE_DATA,
     MAP = 1 << 16, MOST_ENTRIES = 8192, ARENA = 8 << 20, MOST_TITLES = 256, MOST_COUNTED = 1 << 17,
+    MOST_CUTS = 24,
     OWN_FDS = 200, /* The agent's descriptors start here, out of the harness's way. */
 };
 
 /* The input in hand. If the guest dies, the host finds these pages in its memory by their mark. */
 typedef struct { char mark[16]; int32_t number, place, size, spare; uint8_t bytes[PAGE_DATA]; } Page;
-typedef struct { unsigned at, size, tries, mishaps; uint64_t aims; int hinted; } Entry;
+/* Where the pieces of an input end. There are none while that is not known. */
+typedef struct { unsigned count; uint16_t at[MOST_CUTS]; } Cuts;
+typedef struct { unsigned at, size, tries, mishaps; uint64_t aims; int studied; Cuts cuts; } Entry;
 typedef struct { unsigned hash, size, count; } Title;
 typedef struct { uint32_t pc, count; } Counted;
 
