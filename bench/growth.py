@@ -53,7 +53,8 @@ def _time_triage(work: Path) -> dict[str, Any]:
         "own_cpu_seconds": round(sum(after[:2]) - sum(before[:2]), 1),
         "git_cpu_seconds": round(sum(after[2:4]) - sum(before[2:4]), 1),
         "own_peak_mb": int(peak) >> 10,
-        "git_peak_mb": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10,
+        # A child's peak starts from its parent's.
+        "git_peak_mb_at_most": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10,
     }
 
 
