@@ -62,8 +62,9 @@ final class Solver {
         }
     }
 
-    /** What has been tried often is tried ever less often. */
-    private boolean due(Site site, String what) {
+    /** What has been tried often is tried ever less often, but always on a trimmed input. */
+    private boolean due(Site site, String what, boolean trimmed) {
+        if (trimmed && site.aim != null) return !study.spent();
         if (attempts.size() > 200_000) attempts.clear();
         int earlier = attempts.merge(site.id + " " + what, 1, Integer::sum);
         return !study.spent() && Text.oneIn(earlier / (site.aim == null ? 3 : 24));
@@ -80,17 +81,20 @@ final class Solver {
         if (backwards
                 && site.kind == Kind.LOOKUP
                 && !others.contains(subject)
-                && due(site, subject)) {
+                && due(site, subject, blindly)) {
             define(subject);
         }
         for (String other : others) {
             boolean swapped = backwards && !site.words.contains(other);
             String present = swapped ? other : subject, wanted = swapped ? subject : other;
             if (wanted.isEmpty() || wanted.equals(present)) continue;
-            if (!due(site, site.kind == Kind.REGEX ? "" : wanted)) continue;
+            if (!due(site, site.kind == Kind.REGEX ? "" : wanted, blindly)) continue;
             boolean placed = rewrite(present, wanted, site.kind);
             if (!placed && site.kind == Kind.EQUALS) placed = rewrite(wanted, present, site.kind);
-            if (present.isEmpty() && (blindly || site.aim != null)) fillGaps(wanted);
+            if (present.isEmpty() && (blindly || site.aim != null)) {
+                fillGaps(wanted);
+                if (site.kind == Kind.PREFIX || site.kind == Kind.CONTAINS) fillGaps(wanted + "a");
+            }
             int guesses = blindly && site.aim != null ? (placed ? 2 : 20) : placed ? 0 : 2;
             while (guesses-- > 0) study.anywhere(wanted, Codec.any());
         }

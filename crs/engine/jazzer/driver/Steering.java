@@ -7,7 +7,7 @@ import java.util.*;
 /** Takes an input from reaching a sink or a recursion to what Jazzer reports there. */
 final class Steering {
     private static final int RUNS = 2500;
-    private static final int PUMP_RUNS = 120;
+    private static final int PUMP_RUNS = 300;
     private static final int LONGEST_UNIT = 12;
 
     /** With `blindly`, the input is trimmed, so there are few enough places to try them all. */
@@ -26,6 +26,7 @@ final class Steering {
             boolean everywhere = blindly && !site.fired && (site == focus || site.aim != null);
             if (due) place(study, site, Text.raw(event.subject), everywhere);
         }
+        if (!blindly && focus != null && focus.kind == Kind.LINE) pump(study, focus);
         if (!blindly || focus.kind != Kind.LINE || !Text.oneIn(1 + 2 * focus.studied++)) return;
         // The sink may lie in a library, where nothing is woven.
         study.allow(RUNS / 10);
@@ -34,7 +35,6 @@ final class Steering {
                 study.anywhere(sentinels.get(0), i < 7 ? Codec.PLAIN : Codec.any());
             }
         }
-        pump(study, focus);
     }
 
     /** First in the spans that show in the sink's argument, then, if asked, in the others. */
@@ -82,7 +82,7 @@ final class Steering {
     private static void pump(Study study, Site line) {
         study.allow(PUMP_RUNS);
         int once = study.depth(study.fields, line);
-        if (once == 0) return;
+        if (Trace.counts[line.id] < 2) return;
         for (int index : study.fields.indexes(false)) {
             String text = study.fields.get(index);
             for (int size = 1; size <= LONGEST_UNIT; size++) {
