@@ -16,6 +16,8 @@ from crs.patch.mend.tree import NONE, Node, expression, rename, tight
 _SIZED: tuple[tuple[str, int | None, tuple[int, ...], int], ...] = (
     (r"(?i)mem_?p?(cpy|copy|move)(_chk)?|cpymem|movemem", 0, (1,), 2),
     (r"(?i)str[nl]cpy|stpncpy|memset", 0, (), 2),
+    (r"copy_from_user|strncpy_from_user|strscpy", 0, (), 2),
+    (r"copy_to_user", None, (1,), 2),
     (r"memcmp|bcmp", None, (0, 1), 2),
     (r"strn(case)?cmp", None, (0, 1), 2),
     (r"memr?chr", None, (0,), 2),

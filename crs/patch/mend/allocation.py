@@ -11,7 +11,8 @@ from crs.patch.mend.tree import NONE, Node, tight
 _ALLOCATES = re.compile(
     r"(?i)alloc(?!.*(size|free))|ensure|reserve|prepare|grow|extend|expand|resize"
 )
-_TAKES_TWO = re.compile(r"(?i)(?<![pa-z])x?calloc|array")
+_KERNEL_FLAGS = re.compile(r"GFP_|\bgfp")
+_TAKES_TWO = re.compile(r"(?i)(?<![pa-z])[xk]?calloc|array")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ def allocation(program: Program, function: Function, value: Node) -> Allocation 
         if each.text != "NULL"
         and not program.type_of(function, each).levels
         and each.kind != "string_literal"
+        and not _KERNEL_FLAGS.search(each.text)
     ]
     if not numbers:
         return None
