@@ -74,20 +74,34 @@ def _extent(lines: Sequence[str], address: int) -> tuple[str, int | None, int | 
         offset = int(at[1])
         for name, start, end in sorted(slots, key=lambda s: max(s[1] - offset, offset - s[2])):
             return name, end - start, offset - start
-    for line, below in pairwise(lines):
-        if "belongs to the variable" in line and (named := _GLOBAL.match(below)):
-            offset = int(named[2], 16)
-            return named[1].partition(".")[0], _usable(lines, address - offset), offset
-    return "", None, None
+    below = next((b for line, b in pairwise(lines) if "belongs to the variable" in line), None)
+    if below is None:
+        return "", None, None
+    if named := _GLOBAL.match(below):
+        offset = int(named[2], 16)
+        return named[1].partition(".")[0], _usable(lines, address - offset), offset
+    # Only CONFIG_KALLSYMS_ALL names variables. This one is the last before the address.
+    shadow = _shadow(lines)
+    starts = (
+        place
+        for place, value in shadow.items()
+        if place <= address and value < _GRANULE and shadow.get(place - _GRANULE)
+    )
+    start = max(starts, default=None)
+    return ("", None, None) if start is None else ("", _usable(lines, start), address - start)
 
 
-def _usable(lines: Sequence[str], start: int) -> int | None:
-    """The size that was asked for, from the shadow bytes. The report gives the slot's."""
-    shadow = {
+def _shadow(lines: Sequence[str]) -> dict[int, int]:
+    return {
         int(row[1], 16) + _GRANULE * place: int(value, 16)
         for row in filter(None, map(_SHADOW.match, lines))
         for place, value in enumerate(row[2].split())
     }
+
+
+def _usable(lines: Sequence[str], start: int) -> int | None:
+    """The size that was asked for, from the shadow bytes. The report gives the slot's."""
+    shadow = _shadow(lines)
     places = range(start, start + _GRANULE * len(shadow), _GRANULE)
     whole = len(list(takewhile(lambda place: shadow.get(place) == 0, places)))
     last = shadow.get(start + _GRANULE * whole)

@@ -1,5 +1,6 @@
 /* One fault for each number. record.py makes it part of fs/eventfd.c. */
 #include <linux/delay.h>
+#include <linux/kfence.h>
 
 static char table[10];
 static volatile int ten = 10, zero;
@@ -30,6 +31,8 @@ static noinline long fault(unsigned int number)
 	static const char source[64];
 	char *bytes = number >= 20 ? make_guarded() : make();
 
+	if (number < 20 && is_kfence_address(bytes))
+		bytes = make();
 	switch (number) {
 	case 1: poke(bytes, ten + 10); break;
 	case 2: peek(bytes, ten + 23); break;

@@ -47,12 +47,10 @@ static void read_report(Report *report)
         if (reports > 1 || report->size + strlen(line) >= REPORT)
             continue;
         report->size = (size_t)(stpcpy(report->text + report->size, line) + 1 - report->text);
-        /* The heading names the function, unless it is an oops or UBSAN's. */
-        if (strstr(line, "+0x") && !strstr(line, " ? ") && frames < 8) {
-            frames += !strncmp(line, "BUG: K", 6) || !strncmp(line, "RIP: ", 5) ? 8 : 1;
+        /* Enough frames to get past the sanitizer's own, and past a memcpy that many bugs share. */
+        if (strstr(line, "+0x") && !strstr(line, " ? ") && frames++ < 9)
             for (const char *c = line; *c; c++)
-                report->hash = (report->hash * 33 + (unsigned)*c) | 1;
-        }
+                report->hash = (report->hash * 33 + (unsigned)*c) | 1u << 31;
     }
 }
 
