@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from bench import meter
 from bench.command import guarded, positive
 from bench.errors import BenchError
 from bench.kernel import make, rate
-from bench.product import CRS, all_verdicts, findings, judge
+from bench.product import CRS, all_verdicts, findings, judge, verdicts
 from bench.rig import bugs_of
 from bench.run import tally
 from crs.challenge import trees
@@ -25,44 +24,46 @@ _OVERRUN_SECONDS = 120
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.kernel", description=__doc__)
     parser.add_argument("folder", type=Path, help="keeps the challenge and the last results")
-    parser.add_argument("--seconds", type=positive, default=3600, help="the most for the run")
+    parser.add_argument("--seconds", type=positive, default=7200, help="the most for the run")
     parser.add_argument("--jobs", type=positive, default=2)
     parser.add_argument("--unpinned", action="store_true", help="take any version of the source")
     args = parser.parse_args()
     folder: Path = args.folder.resolve()
-    made, out = folder / "made", folder / "out"
+    made, trial = folder / "made", folder / "trial"
     if not made.exists():
         make.make(made, pinned=not args.unpinned)
     make.build_in_place(made, args.jobs)
-    for each in (out, folder / "judge"):
-        trees.remove(each)
-    planted = {bug.commit for bug in bugs_of(made)}
+    # A trial that was interrupted goes on, and one that ended is made again.
+    if (trial / "result.json").exists():
+        trees.remove(trial)
+    trial.mkdir(exist_ok=True)
+    out, planted = trial / "out", {bug.commit for bug in bugs_of(made)}
     common: list[str | Path] = [made / "challenge", "--sandbox", "local", "--jobs", str(args.jobs)]
-    court = [*CRS, "judge", *common, "--private", made / "private", "--out", folder / "judge"]
+    court = [*CRS, "judge", *common, "--private", made / "private", "--out", trial / "judge"]
     command = [*CRS, "run", *common, "--no-llm", "--out", out, "--time", str(args.seconds)]
     command += ["--stop-after", str(len(planted))]
+    earlier = sorted(trial.glob("judge-*.log"))
+    log = trial / f"judge-{len(earlier):03}.log"
 
     print(f"Running; follow it in {out / 'run.log'}", flush=True)
-    with judge(court, folder / "judge.log") as url, rate.single_boots(made) as boots:
+    with judge(court, log) as url, rate.single_boots(made, trial / "boots"):
         # The caller's own settings, such as the address of a real server, must not reach the run.
         env = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
         env["AIXCC_API_HOSTNAME"] = url
-        started, limit = time.time(), args.seconds + _OVERRUN_SECONDS
-        if code := meter.run(
-            command, folder / "log", limit, env
-        ).code:
-            raise BenchError(f"crs ended with code {code}; see {folder / 'log'}")
-        seconds, load = time.time() - started, os.getloadavg()[2]
-        verdicts = all_verdicts(folder / "judge.log")
+        if code := meter.run(command, trial / "log", args.seconds + _OVERRUN_SECONDS, env).code:
+            raise BenchError(f"crs ended with code {code}; see {trial / 'log'}")
+        load = os.getloadavg()[2]
+        lines = [*(line for each in earlier for line in verdicts(each)), *all_verdicts(log)]
+    counts = {k: v for k, v in tally(lines, planted, 0).items() if not k.startswith("seconds")}
     result: dict[str, Any] = {
-        "seconds": round(seconds),
+        "seconds": round(json.loads((out / "report.json").read_bytes())["seconds"]),
         "load_average": round(load, 1),
         "found": len(findings(out)),
         "blamed": len(planted & {finding["commit"] for finding in findings(out)}),
-        **tally(verdicts, planted, started),
-        **rate.compare(out, boots),
+        **counts,
+        **rate.compare(out, trial / "boots"),
     }
-    (folder / "result.json").write_text(json.dumps(result, indent=2) + "\n")
+    (trial / "result.json").write_text(json.dumps(result, indent=2) + "\n")
     print(json.dumps(result, indent=2))
     patched = result["patches_passing_hidden_checks"]
     return int(patched < LEAST_BUGS or result["ratio"] < LEAST_RATIO or result["rejections"] > 0)

@@ -16,30 +16,31 @@ _SAMPLE = "challenge/src/samples/each_descriptor.bin"
 
 
 @contextmanager
-def single_boots(made: Path) -> Iterator[list[float]]:
-    """The seconds of `run_pov` on the sample, now and then, so that both meet the same load."""
-    seconds: list[float] = []
+def single_boots(made: Path, notes: Path) -> Iterator[None]:
+    """Note the seconds of `run_pov` on the sample now and then, so that both meet the same load."""
     ended = threading.Event()
 
     def sample() -> None:
         with open_rig(made) as rig, rig.lab.built(HEAD) as workspace:
-            while not seconds or not ended.wait(_BETWEEN_BOOTS):
+            while not notes.exists() or not ended.wait(_BETWEEN_BOOTS):
                 done = workspace.run_pov((made / _SAMPLE).read_bytes(), "id_1", 600)
                 if "init: done" not in done.text:
                     raise BenchError(f"a guest did not finish:\n{done.tail()}")
-                seconds.append(done.seconds)
+                with notes.open("a") as file:
+                    print(done.seconds, file=file)
 
     with ThreadPoolExecutor(1) as pool:
         sampling = pool.submit(sample)
         try:
-            yield seconds
+            yield
         finally:
             ended.set()
         sampling.result()
 
 
-def compare(out: Path, boots: list[float]) -> dict[str, float]:
+def compare(out: Path, notes: Path) -> dict[str, float]:
     """The engine's time is that of all its stretches, with their boots and their set-up."""
+    boots = [float(line) for line in notes.read_text().split()]
     (harness,) = json.loads((out / "report.json").read_bytes())["fuzzing"]
     engine, single = harness["executions"] / (harness["seconds"] or 1), len(boots) / sum(boots)
     return {

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from crs.crash.system import KERNEL_RUNTIME
 from crs.model import Frame
 
-_PREFIX = re.compile(r"^(?:<\d>)?(?:\[ *\d{1,9}\.\d{6}\])?(?:\[ *[CT]\d{1,9}\])? ?")
+_PREFIX = re.compile(r"^(?:<\d>)?(?:(?:\[ *(?:\d{1,9}\.\d{6}|[CT]\d{1,9})\]){1,2} ?)?")
 FRAME = re.compile(
     r"(?: ?RIP: [0-9a-f]{4}:| {1,2})(?P<name>[A-Za-z_][\w.]{0,200})"
     r"(?:\+0x(?P<offset>[0-9a-f]{1,8})/0x(?P<size>[0-9a-f]{1,8})(?: \[[\w-]{1,64}\])?"

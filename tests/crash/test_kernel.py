@@ -103,11 +103,8 @@ def test_placed_frames_have_their_lines_and_inlined_calls():
     poke, fault, *_ = own_frames(parse(log("kasan_heap_write.placed")).stack)
     assert (poke.function, fault.function) == ("poke", "fault")
     assert poke.file == "/src/linux_kernel/fs/eventfd.c"
-    defined, called = (
-        next(n for n, line in enumerate(source) if words in line)
-        for words in ("void poke(", "case 1: poke(")
-    )
-    assert fault.line - poke.line == called - defined
+    defined = next(n for n, line in enumerate(source) if "void poke(" in line)
+    assert "poke(bytes, ten + 10)" in source[defined + fault.line - poke.line]
 
     freed = parse(log("kasan_use_after_free.placed"))
     assert [freed.allocated[0].function, *names(freed.allocated)[:1]] == ["kzalloc", "make"]

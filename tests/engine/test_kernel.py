@@ -41,7 +41,7 @@ def test_the_agents_messages():
     heard, crashes, new = listen(
         *("crs: up 1", "crs: kept 2", "crs: data 6162", "crs: data 63", "crs: new"),
         *(*relayed("kasan_heap_write"), "crs: data 64", "crs: crash -1 77", "crs: crash 3 77"),
-        *(*relayed("kasan_use_after_free"), "crs: crash 4 99"),
+        *(*relayed("kasan_heap_read"), "crs: crash 4 99"),
         *("crs: totals 10 5 3", "crs: data zz", "crs: totals cut sh", "crs: through 5"),
     )
     assert (heard.kcov, heard.kept, heard.executions, heard.through) == (True, {2}, 10, 5)
@@ -111,14 +111,14 @@ def test_line_counts(rig):
 @pytest.mark.timeout(3600)
 def test_a_panic_and_hangs_cost_only_their_inputs(rig):
     faults = (
-        "if (cmd == 1) { panic_on_oops = 1; BUG(); }\nif (cmd == 2) for (;;) cpu_relax();\n"
+        "if (cmd == 1) { panic_on_oops = 1; BUG(); }\nif (cmd == 4) for (;;) cpu_relax();\n"
         "if (cmd == 3) schedule_timeout_killable(1000 * HZ);\n"
     )
     with rig.clone() as folder:
         path = folder / "fs/eventfd.c"
         path.write_text(path.read_text().replace("\t\treturn -ENOTTY;", faults + "return -ENOTTY;"))
         diff = subprocess.check_output(["git", "diff"], cwd=folder, text=True)
-    inputs = [*(IDLE + b"\x08\0\1" + bytes([number]) for number in (1, 2, 3)), povs(rig)[1]]
+    inputs = [*(IDLE + b"\x08\0\1" + bytes([number]) for number in (1, 4, 3)), povs(rig)[1]]
     with rig.lab.built(FUZZ.but(patches=(Patch(source=rig.source, diff=diff),))) as workspace:
         session = Session(workspace, "id_1", inputs, Orders())
         session.run()

@@ -19,6 +19,7 @@ SECONDS = 600
 _MOST_FRAMES = 200
 _BUILDS_KEPT = 16
 _PLACE = re.compile(r"(?m)^(\S+)\n(\S+):(\d{1,9}|\?)")
+_DEFINITION = re.compile(r"(?m)^\w+:([^:\s]+\.c):[^(\n]*?(\w+)\(")
 
 
 def read_addr2line(listing: str) -> list[tuple[int, list[Frame]]]:
@@ -80,8 +81,8 @@ class Symbols:
         pattern = rf"^([a-z_][^(=;]*[ *])?({'|'.join(names)})\([^;]*$"
         for source, history in workspace.challenge.sources.items() if names else ():
             changed = set(history.changed_paths(history.chain(history.head)[0], history.head))
-            done = history.git.attempt("grep", "-IE", pattern, history.head, "--", "*.c")
-            for path, name in re.findall(r"(?m)^\w+:([^:\s]+):[^(]*?(\w+)\(", decode(done.stdout)):
+            done = history.git.attempt("grep", "-IE", pattern, history.head)
+            for path, name in _DEFINITION.findall(decode(done.stdout)):
                 foreign = path.startswith(("arch/", "tools/")) and not path.startswith("arch/x86/")
                 paths[name].append((path not in changed, foreign, f"/src/{source}/{path}"))
         self._files |= {name: min(paths[name])[2] if paths[name] else "" for name in names}

@@ -35,7 +35,7 @@ static noinline long fault(unsigned int number)
 		bytes = make();
 	switch (number) {
 	case 1: poke(bytes, ten + 10); break;
-	case 2: peek(bytes, ten + 23); break;
+	case 17: peek(bytes, ten + 23); break;
 	case 3: memcpy(bytes + 4, source, ten * 3); break;
 	case 4: case 20: drop(bytes); peek(bytes, 3); return 0;
 	case 5: case 21: drop(bytes); break;

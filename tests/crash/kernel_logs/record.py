@@ -21,7 +21,7 @@ from crs.model import Patch, SandboxChoice, Target
 HERE = Path(__file__).parent
 FAULTS = {
     "kasan_heap_write": 1,
-    "kasan_heap_read": 2,
+    "kasan_heap_read": 17,
     "kasan_memcpy": 3,
     "kasan_use_after_free": 4,
     "kasan_double_free": 5,
