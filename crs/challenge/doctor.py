@@ -64,10 +64,7 @@ def kernel_checks() -> list[Check]:
         _program("gcc", "gcc libc6-dev", "compiles the kernel and the guest's agent"),
         _program("make", "make", "drives the kernel's build"),
         _program("addr2line", "binutils", "gives the lines of a stack trace"),
-        *(
-            _program(name, name, "is run by kbuild")
-            for name in ("flex", "bison", "bc")
-        ),
+        *(_program(name, name, "is run by kbuild") for name in ("flex", "bison", "bc")),
         Check(
             name="KVM",
             ok=not problem,
