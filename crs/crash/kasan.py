@@ -87,8 +87,8 @@ def _extent(lines: Sequence[str], address: int) -> tuple[str, int | None, int | 
         for place, value in shadow.items()
         if place <= address and value < _GRANULE and shadow.get(place - _GRANULE)
     )
-    start = max(starts, default=None)
-    return ("", None, None) if start is None else ("", _usable(lines, start), address - start)
+    first = max(starts, default=None)
+    return ("", None, None) if first is None else ("", _usable(lines, first), address - first)
 
 
 def _shadow(lines: Sequence[str]) -> dict[int, int]:

@@ -13,7 +13,7 @@ from crs.engine.kernel import initramfs
 from crs.engine.kernel.engine import KernelEngine
 from crs.engine.kernel.guest import Orders
 from crs.engine.kernel.initramfs import Manner
-from crs.engine.kernel.messages import MUTATED, Listener
+from crs.engine.kernel.messages import MUTATED, PAGE_MARK, Listener
 from crs.engine.kernel.session import Session
 from crs.engine.protocol import Campaign
 from crs.model import Flavour, Patch, Target
@@ -55,7 +55,7 @@ def test_the_input_in_hand_is_put_together_from_its_pages():
     data = bytes(range(250)) * 20
 
     def page(place):
-        head = struct.pack("<16x3i4x", MUTATED, place, len(data))
+        head = struct.pack("<16s3i4x", PAGE_MARK, MUTATED, place, len(data))
         return f"crs: page {(head + data[place * 4064 :][:4064]).ljust(4096).hex()}"
 
     heard, _, _ = listen("crs: up 1", "Kernel panic", page(1), page(2), page(0))

@@ -14,8 +14,10 @@ from crs.model import MAX_POV_BYTES, Crash
 MUTATED = -1
 """In place of the number of a given input."""
 
+PAGE_MARK = b"crsinput-in-hand"
+
 _MESSAGE = re.compile(r"crs: ([a-z]+) ?(.*?)\r*$")
-_PAGE_HEAD = struct.Struct("<16x3i4x")
+_PAGE_HEAD = struct.Struct("<16s3i4x")
 
 
 def bucket(crash: Crash | None) -> str:
@@ -102,8 +104,9 @@ class Listener:
                 self.through = int(rest)
             case "page":
                 page = bytes.fromhex(rest)
-                given, place, size = _PAGE_HEAD.unpack_from(page)
-                self._pages[place] = given, size, page[_PAGE_HEAD.size :]
+                mark, given, place, size = _PAGE_HEAD.unpack_from(page)
+                if mark == PAGE_MARK:
+                    self._pages[place] = given, size, page[_PAGE_HEAD.size :]
 
     def _spend(self) -> bytes:
         data, self._data = self._data, b""

@@ -118,8 +118,9 @@ class Session:
         if (in_hand := heard.in_hand()) is None or not MUTATED <= in_hand[0] < len(order):
             return False
         number = self._add(in_hand[1]) if in_hand[0] == MUTATED else order[in_hand[0]]
-        if crash := parse("\n".join(heard.console)):
-            self._note_crash(number, bucket(crash))
+        # The console was quiet until the oops began, so the report may lack its heading.
+        if "Kernel panic" in (console := "\n".join(heard.console)) or parse(console):
+            self._note_crash(number, bucket(parse(console)))
         elif self.orders.careful:
             self.hung.add(number)
         else:
