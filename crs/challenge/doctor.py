@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crs import process
 from crs.challenge import docker, local
+from crs.challenge.kernel import machine
 from crs.errors import BrokenEnvironment
 from crs.model import Record
 
@@ -52,6 +53,26 @@ def local_checks() -> list[Check]:
         _program("llvm-symbolizer", "llvm", "names the functions in a stack trace"),
         _program("make", "make", "drives most builds", required=False),
         _program("envsubst", "gettext-base", "expands script templates", required=False),
+    ]
+
+
+def kernel_checks() -> list[Check]:
+    """Any other package that a kernel's build needs, it names by itself."""
+    problem = machine.kvm_problem()
+    return [
+        _program(machine.QEMU, "qemu-system-x86", "runs the kernel"),
+        _program("gcc", "gcc libc6-dev", "compiles the kernel and the guest's agent"),
+        _program("make", "make", "drives the kernel's build"),
+        _program("addr2line", "binutils", "gives the lines of a stack trace"),
+        *(_program(name, name, "is run by kbuild") for name in ("flex", "bison", "bc")),
+        Check(
+            name="KVM",
+            ok=not problem,
+            detail=f"{problem}, so guests are emulated and slow" if problem else "runs a guest",
+            remedy="Turn on virtualisation in the firmware or the outer hypervisor, run "
+            "`sudo modprobe kvm_intel` (or kvm_amd), and join the group `kvm`.",
+            required=False,
+        ),
     ]
 
 

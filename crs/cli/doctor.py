@@ -24,6 +24,8 @@ def doctor() -> None:
     )
     print("Java challenges in the local sandbox")
     print_checks((check.but(required=False) for check in java_checks()), "  ")
+    print("Kernel challenges in the local sandbox")
+    print_checks((check.but(required=False) for check in checks.kernel_checks()), "  ")
     print("The Docker sandbox")
     found = checks.docker_checks()
     print_checks((check.but(required=not local) for check in found), "  ")
