@@ -1,6 +1,5 @@
 """The results of `bench.search`, as JSON, Markdown and a plot."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -81,17 +80,13 @@ def _figures(conduct: Conduct) -> Iterator[list[str]]:
 
 
 def _plot(results: Results) -> Figure:
+    """Each bug is a step at its median time, as high as the share of trials that found it."""
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     end = max(trial.seconds for trial in results.trials)
-    runs = Counter((trial.tool, trial.challenge) for trial in results.trials)
     for tool in results.mean_bugs:
-        finds = sorted(
-            (seconds, 1 / runs[tool, trial.challenge])
-            for trial in results.trials
-            if trial.tool == tool
-            for seconds in trial.found.values()
-        )
+        cells = [bug.tools[tool] for bug in results.bugs if tool in bug.tools]
+        finds = sorted((c.median_seconds or 0, c.found / c.trials) for c in cells if c.found)
         counts = list(accumulate([0, *(weight for _, weight in finds), 0]))
         axes.step([0, *(seconds for seconds, _ in finds), end], counts, where="post", label=tool)
     axes.set(xlabel="Seconds on one core", xlim=(0, end), ylim=(0, len(results.bugs) * 1.03))
