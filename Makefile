@@ -9,7 +9,7 @@ setup:
 demo: setup
 	@rm -rf build/demo
 	@$(BIN)/crs demo build/demo/challenge >/dev/null
-	$(BIN)/crs run build/demo/challenge --out build/demo/out --sandbox local --stop-after 2 --time 2m
+	$(BIN)/crs run build/demo/challenge --out build/demo/out --sandbox local --stop-after 2 --time 5m
 
 test: lint postgres
 	$(PYTEST)
