@@ -12,6 +12,7 @@ import pytest
 from crs.iapi.client import Client
 from crs.iapi.ledger import Ledger
 from crs.model import Blame, Crash, Delivery, Finding, Input, InputState, Patch, Pov, Repair
+from crs.scoring.asc import Constants
 from crs.store.records import Store
 
 COMMIT = "a" * 40
@@ -192,6 +193,14 @@ def test_a_held_patch_waits_until_the_run_closes(desk):
     assert [(line.kind, line.state) for line in desk.lines()] == [("vd", Delivery.ACCEPTED)]
     desk.ledger.enter_due(closing=True, held=["f"])
     assert {line.kind for line in desk.lines()} == {"vd", "gp"}
+
+
+def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk, monkeypatch):
+    # Under constants by which one wrong submission costs nearly all.
+    harsh = Constants(delta=0, mu=0.1, beta=0.01)
+    monkeypatch.setattr("crs.iapi.ledger.load_constants", lambda: harsh)
+    desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.3)))
+    assert desk.work(closing=True) == {"vd": Delivery.ACCEPTED}
 
 
 def test_a_patch_that_removes_a_feature_is_not_sent(desk):
