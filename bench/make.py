@@ -42,7 +42,7 @@ def make(name: str, dest: Path) -> None:
         commits = repository.replay(history, fixes)
         private.mkdir()
         for label, commit in commits.items():
-            _write_answers(data / "bugs" / label, repository, private / commit)
+            write_answers(data / "bugs" / label, repository, private / commit)
         index.write_text(json.dumps(commits, indent=2) + "\n")
         for part in parts:
             Path(scratch, part).rename(dest / part)
@@ -88,7 +88,7 @@ def _lay_out(data: Path, chosen: Recipe, tarball: Path, challenge: Path) -> Path
     return source
 
 
-def _write_answers(bug: Path, repository: Repository, dest: Path) -> None:
+def write_answers(bug: Path, repository: Repository, dest: Path) -> None:
     shutil.copytree(bug / "tests", dest / "tests" / "src" / "test" / "private")
     (dest / "patch.diff").write_bytes(repository.diff(edits.load(bug / "fix.edits")))
     for harness, inputs in yaml.safe_load((bug / "inputs.yaml").read_bytes()).items():

@@ -1,7 +1,6 @@
 """Fetches pinned jars from Maven Central."""
 
 import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 
@@ -53,17 +52,8 @@ def unpack(jar: Path, dest: Path) -> None:
 def _download(artifact: Artifact, scratch: Path) -> Path:
     command = ["mvn", "--batch-mode", "--quiet", _COPY, f"-Dartifact={artifact.maven}"]
     failure = f"cannot download {artifact.maven} with Maven"
-    try:
-        result = subprocess.run(
-            [*command, f"-DoutputDirectory={scratch}"],
-            cwd=scratch,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=_TIMEOUT_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise BenchError(f"{failure}: {error}") from error
+    command.append(f"-DoutputDirectory={scratch}")
+    result = upstream.run_downloader(command, scratch, _TIMEOUT_SECONDS, failure)
     if result.returncode != 0:
         errors = (line.partition("] ")[2] for line in result.stdout.splitlines() if "ERROR" in line)
         raise BenchError(f"{failure}: {next(errors, 'mvn failed')}")

@@ -101,6 +101,24 @@ def _verify(path: Path, sha256: str, advice: str) -> None:
         raise BenchError(f"{path.name} has SHA-256 {found}, but {sha256} is pinned. {advice}")
 
 
+def run_downloader(
+    argv: list[str], scratch: Path, seconds: float, failure: str, env: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Raises if it cannot start or takes too long. The exit code is the caller's to read."""
+    try:
+        return subprocess.run(
+            argv,
+            cwd=scratch,
+            env=env,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=seconds,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise BenchError(f"{failure}: {error}") from error
+
+
 def _download(upstream: Upstream, scratch: Path) -> Path:
     """Run apt with all of its state in `scratch`, so that it needs neither root nor set-up."""
     source = os.environ.get("CRS_BENCH_APT_SOURCE") or DEFAULT_APT_SOURCE
@@ -120,18 +138,8 @@ def _download(upstream: Upstream, scratch: Path) -> Path:
         ["update", "--error-on=any"],
         ["source", "--download-only", "--only-source", upstream.package],
     ):
-        try:
-            result = subprocess.run(
-                [*apt, *command],
-                cwd=scratch,
-                env={**os.environ, "LC_ALL": "C"},
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=APT_TIMEOUT_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise BenchError(f"{failure}: {error}") from error
+        env = {**os.environ, "LC_ALL": "C"}
+        result = run_downloader([*apt, *command], scratch, APT_TIMEOUT_SECONDS, failure, env)
         if result.returncode != 0:
             errors = (line[3:] for line in result.stderr.splitlines() if line.startswith("E: "))
             raise BenchError(f"{failure}: {next(errors, f'apt-get {command[0]} failed')}")

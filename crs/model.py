@@ -229,6 +229,10 @@ class Blame(Record):
     note: str = ""
 
 
+FEATURE_GONE = 0.1
+"""The chance of a patch that removes a feature."""
+
+
 class Repair(Record):
     """The end of a search for a patch. `patch` is set only once it has passed the verifier.
 
@@ -245,7 +249,7 @@ class Repair(Record):
     @property
     def hopeless(self) -> bool:
         """It is known to remove a feature, so it is for a person to read and is not submitted."""
-        return self.chance <= 0.1
+        return self.chance <= FEATURE_GONE
 
 
 class Finding(Record):

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from bench import edits
 from bench.errors import BenchError
 from bench.history import Repository
-from bench.make import TEMPLATE, _write_answers
+from bench.make import TEMPLATE, write_answers
 from bench.rig import git
 from crs.challenge.challenge import Challenge
 from crs.challenge.kernel import layout
@@ -55,7 +55,7 @@ def make(dest: Path, *, pinned: bool = True) -> None:
         repository = Repository(source, f"Import {recipe.package}")
         commits = repository.replay(history)
         for label, commit in commits.items():
-            _write_answers(DATA / "bugs" / label, repository, made / "private" / commit)
+            write_answers(DATA / "bugs" / label, repository, made / "private" / commit)
         # Every workspace copies the repository, and one pack is quicker than many files.
         git(source, "repack", "-adq", "--window=0")
         (made / "bugs.json").write_text(json.dumps(commits, indent=2) + "\n")

@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 
 from crs.errors import BrokenEnvironment
+from crs.store.files import write_atomically
 
 _CENTRAL = "https://repo.maven.apache.org/maven2"
 _SECONDS = 120
@@ -62,13 +62,11 @@ def fetch(artifact: Artifact) -> Path:
         ) from None
     if (found := _digest(data)) != artifact.sha256:
         raise BrokenEnvironment(f"{url} has SHA-256 {found}, but {artifact.sha256} is pinned")
-    draft = path.with_name(f".{uuid.uuid4().hex}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        return draft.replace(path)
+        write_atomically(path, data)
     except OSError as error:
         raise BrokenEnvironment(f"cannot write {path}: {error.strerror}") from None
+    return path
 
 
 def _digest(data: bytes) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from crs.crash.kasan import CALL_TRACE, RULE
 from crs.crash.kernel_stack import frames_of, own_first, plain, stack_at
 from crs.crash.parser import Parser, find
+from crs.crash.ubsan import OPERAND
 from crs.model import Crash
 
 _KINDS = {
@@ -22,7 +23,6 @@ _RANGE = re.compile(r"^KASAN: .{1,40} in range \[0x([0-9a-f]{16})")
 _ACCESS = re.compile(r"^#PF: supervisor (read|write) access")
 
 _UBSAN = re.compile(r"UBSAN: ([a-z-]{1,40}) in \S+:\d")
-_OPERAND = re.compile(r"(?<!\S)-?\d{1,20}(?![^\s,])")
 _UBSAN_KINDS = {
     "array-index-out-of-bounds": "out-of-bounds-index",
     "shift-out-of-bounds": "invalid-shift-exponent",
@@ -60,7 +60,7 @@ def _read_ubsan(printed: Sequence[str]) -> Crash:
         kind="invalid-shift-base" if "left shift of" in message else _UBSAN_KINDS.get(name, name),
         stack=stack_at(CALL_TRACE, lines),
         text="\n".join(printed),
-        operands=tuple(map(int, _OPERAND.findall(message))),
+        operands=tuple(map(int, OPERAND.findall(message))),
     )
 
 

@@ -11,7 +11,7 @@ from crs.model import Crash, Frame
 _HEADER = re.compile(r"(?:[\d)]|<unknown>): runtime error: ")
 _SUMMARY_PLACE = re.compile(r"SUMMARY: UndefinedBehaviorSanitizer: [\w-]+ (.*?:\d{1,9}:\d{1,9})")
 _DETAIL = re.compile(r": note: |#\d{1,6} 0x")
-_OPERAND = re.compile(r"(?<!\S)-?\d{1,20}(?![^\s,])")
+OPERAND = re.compile(r"(?<!\S)-?\d{1,20}(?![^\s,])")
 
 # The SUMMARY line says only "undefined-behavior" by default, so the kind comes from the message.
 # The names are the runtime's own. The first phrase that the message contains decides.
@@ -63,7 +63,7 @@ def _read(lines: Sequence[str]) -> Crash:
         stack=_placed(first_stack(lines), _place(where, lines)),
         access="read" if verb == "load" else "write" if verb == "store" else None,
         text="\n".join(lines),
-        operands=tuple(map(int, _OPERAND.findall(message))),
+        operands=tuple(map(int, OPERAND.findall(message))),
     )
 
 

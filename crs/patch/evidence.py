@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crs.code.diff import FileDiff, read_diff
 from crs.engine.protocol import Observation, Place
-from crs.model import Patch
+from crs.model import FEATURE_GONE, Patch
 
 FAIR = 0.7
 """The chance from which a patch is not worth more builds."""
@@ -55,7 +55,7 @@ class Evidence:
     def _verdict(self) -> tuple[float, str]:
         lost = f"lines that valid inputs ran no longer run ({_some(self.lost_own or self.lost)})"
         if len(self.lost_own) > _FEW_LINES:
-            return 0.1, f"it removes a feature: {lost}"
+            return FEATURE_GONE, f"it removes a feature: {lost}"
         if self.cut > _FEW_LINES:
             return 0.3, f"it deletes {self.cut} lines"
         if self.harms:
