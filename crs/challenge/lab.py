@@ -15,6 +15,7 @@ import structlog
 from crs.challenge import toolbox, trees
 from crs.challenge.builds import Build, BuildCache
 from crs.challenge.checkout import PatchDoesNotApply
+from crs.challenge.memory import Memory
 from crs.challenge.replay import could_not_run, replay_many
 from crs.challenge.workspace import Workshop, Workspace
 from crs.model import Flavour, Replay, Target
@@ -51,6 +52,7 @@ class Lab:
         self._cache = BuildCache(builds, shop.settings.build_cache_mb)
         # The cause may have been a missing package or a full disk, mended since.
         self._cache.drop_failures()
+        self._memory = Memory()
         self._lean: bool | None = None
         self._idle: list[_Slot] = []
         self._heads: dict[Flavour, Path] = {}
@@ -95,9 +97,18 @@ class Lab:
     def replay(self, target: Target, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
         try:
             with self.built(target) as workspace:
-                return replay_many(workspace, harness, inputs)
+                replays = replay_many(workspace, harness, inputs)
         except BuildFailed as failure:
             return [could_not_run(str(failure).partition("\n")[0])] * len(inputs)
+        self._memory.note(self.key(target), harness, inputs, replays)
+        return replays
+
+    def recall(self, target: Target, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
+        """As `replay`, but an input that has run on this build lately is not run again."""
+        known = self._memory.of(self.key(target), harness, inputs)
+        if missing := [data for data in dict.fromkeys(inputs) if data not in known]:
+            known.update(zip(missing, self.replay(target, harness, missing), strict=True))
+        return [known[data] for data in inputs]
 
     def run_tests(self, target: Target) -> Completed:
         """Raises `BuildFailed`."""

@@ -17,7 +17,7 @@ class Presence(Enum):
 
 def replay_all(lab: Lab, target: Target, witnesses: Sequence[Witness]) -> list[Replay]:
     inputs = [(witness.harness, witness.data) for witness in witnesses]
-    return per_harness(inputs, lambda harness, batch: lab.replay(target, harness, batch))
+    return per_harness(inputs, lambda harness, batch: lab.recall(target, harness, batch))
 
 
 def presence(

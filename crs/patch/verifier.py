@@ -144,7 +144,7 @@ class Verifier:
 
     def _examine(self, target: Target, harness: str, data: bytes, origin: str) -> None:
         """Let a crash on the patched build go only if it is some other bug's."""
-        (after,) = self._lab.replay(target, harness, [data])
+        (after,) = self._lab.recall(target, harness, [data])
         if after.clean:
             return
         witness = self._unpatched(harness, data, after, origin)
@@ -175,7 +175,7 @@ class Verifier:
 
     def _unpatched(self, harness: str, data: bytes, after: Replay, origin: str) -> Witness | None:
         """The input's crash without the patch. None if it cannot run there either."""
-        (before,) = self._lab.replay(HEAD, harness, [data])
+        (before,) = self._lab.recall(HEAD, harness, [data])
         if before.clean:
             reason = f"{origin} is clean without the patch, and with it {_did(after)}"
             raise Refused(reason, crash=after.crash)
@@ -193,7 +193,7 @@ class Verifier:
         if not (blame.source and blame.commit and after.crash):
             return False
         _, parent = around(self._lab, blame.source, blame.commit)
-        (then,) = self._lab.replay(parent, witness.harness, [witness.data])
+        (then,) = self._lab.recall(parent, witness.harness, [witness.data])
         return then.crash is not None and spot(then.crash) == spot(after.crash) != spot(
             witness.crash
         )

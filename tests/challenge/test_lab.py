@@ -1,6 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
-from crs.challenge.replay import interpret
+from crs.challenge.presence import around
+from crs.challenge.replay import could_not_run, interpret, replay_many
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.model import HEAD, Outcome, Patch, Target
@@ -29,6 +31,22 @@ def test_three_outcomes_and_the_challenge_is_left_alone(kit):
         assert outcomes(lab, HEAD, OVERFLOW) == [Outcome.FIRED]
     assert snapshot(kit.root) == before
     assert not (kit.folder / "scratch/workspaces").exists()
+
+
+def test_recall_runs_only_what_has_no_verdict_on_that_build(kit):
+    guilty = kit.plant()
+    with kit.lab() as lab, mock.patch("crs.challenge.lab.replay_many", wraps=replay_many) as ran:
+        lab.replay(HEAD, "id_1", [OVERFLOW])
+        replays = lab.recall(HEAD, "id_1", [b"Ca", OVERFLOW, b"Ca"])
+        assert [replay.fired for replay in replays] == [False, True, False]
+        assert lab.recall(around(lab, "lib", guilty)[1], "id_1", [OVERFLOW])[0].clean
+        lab.replay(HEAD, "id_1", [OVERFLOW])
+        batches = [call.args[2] for call in ran.call_args_list]
+        assert batches == [[OVERFLOW], [b"Ca"], [OVERFLOW], [OVERFLOW]]
+
+        ran.side_effect = [[could_not_run("it timed out")], mock.DEFAULT]
+        assert not lab.recall(HEAD, "id_1", [b"Cb"])[0].clean
+        assert lab.recall(HEAD, "id_1", [b"Cb"])[0].clean
 
 
 def test_each_target_is_built_once_across_threads_and_restarts(kit):
