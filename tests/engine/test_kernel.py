@@ -9,14 +9,16 @@ import pytest
 
 from bench.kernel.make import load_recipe, rule
 from bench.rig import open_rig
-from crs.engine.kernel import initramfs
+from crs.crash.parse import parse
+from crs.engine.kernel import doubling, initramfs
+from crs.engine.kernel.doubling import Faults
 from crs.engine.kernel.engine import KernelEngine
 from crs.engine.kernel.guest import Orders
 from crs.engine.kernel.initramfs import Manner
 from crs.engine.kernel.messages import MUTATED, PAGE_MARK, Listener
 from crs.engine.kernel.session import Session
 from crs.engine.protocol import Campaign
-from crs.model import Flavour, Patch, Target
+from crs.model import HEAD, MAX_POV_BYTES, Flavour, Patch, Target
 
 ROOT = Path(__file__).parents[2]
 MADE = Path(os.environ.get("CRS_KERNEL_BENCH") or ROOT / "build/bench/kernel") / "made"
@@ -68,6 +70,27 @@ def test_a_harness_that_changes_its_process_gets_a_new_one():
     assert initramfs.manner_for(b"ioctl@GLIBC_2.2.5\nunshare@GLIBC_2.4\n") is Manner.FORK
 
 
+def test_calls_are_doubled_behind_any_header_and_any_count():
+    assert b"MAGIC" + b"open;poke;" * 2 in doubling.candidates(b"MAGICopen;poke;")
+    assert b"\4\0\0\0" + b"open;poke;" * 2 in doubling.candidates(b"\2\0\0\0open;poke;")
+    assert not doubling.candidates(bytes(MAX_POV_BYTES))
+
+
+def test_only_the_same_fault_on_twice_the_objects_is_a_double():
+    def faults(*reports):
+        lines = [f"crs: fault 3 BUG: KASAN: use-after-free in {name}" for name, _ in reports]
+        lines += [
+            f"crs: fault 3 The buggy address belongs to the object at {at}" for _, at in reports
+        ]
+        return Faults.of(listen(*lines)[0].faults[3])
+
+    plain = faults(("f", 1))
+    assert faults(("f", 1), ("f", 2)).doubles(plain)
+    assert not faults(("f", 1), ("f", 1)).doubles(plain)
+    assert not faults(("f", 1), ("g", 2)).doubles(plain)
+    assert not faults(("f", 1), ("f", 2), ("f", 3)).doubles(faults(("f", 1), ("f", 2)))
+
+
 def test_the_recipes_rule_takes_the_first_match():
     kept = rule(load_recipe().keep)
     assert all(map(kept, ("fs/eventfd.c", "fs/proc/base.c", "fs/ext4/Kconfig", "arch/arm/Kconfig")))
@@ -95,6 +118,20 @@ def test_one_guest_runs_past_each_report(rig, manner):
         session.run()
     assert len({session.crashed[number] for number in range(3)}) == 3
     assert session.kept == {3}
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
+def test_a_pov_is_doubled_only_where_kfence_could_hide_it(rig):
+    on_slab, sampled = (
+        parse((LOGS / f"{name}.txt").read_text()) for name in ("kasan_heap_read", "kfence_use_after_free")
+    )
+    pov = povs(rig)[1]
+    with rig.lab.built(HEAD) as workspace:
+        assert KernelEngine().steady(workspace, "id_1", pov, sampled) == pov
+        doubled = KernelEngine().steady(workspace, "id_1", pov, on_slab)
+    assert doubled == pov + pov.removeprefix(b"FDS1")
+    assert rig.lab.replay(HEAD, "id_1", [doubled])[0].sanitizers == ("id_2",)
 
 
 @pytest.mark.slow

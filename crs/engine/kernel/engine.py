@@ -1,5 +1,6 @@
 """The `Engine` for a kernel."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,12 +10,13 @@ import structlog
 
 from crs.challenge.workspace import Workspace
 from crs.engine import steering
-from crs.engine.kernel import places
+from crs.engine.kernel import doubling, places
+from crs.engine.kernel.doubling import Faults
 from crs.engine.kernel.guest import Orders
 from crs.engine.kernel.initramfs import Manner, NoGuest
-from crs.engine.kernel.session import Session
+from crs.engine.kernel.session import Session, Until
 from crs.engine.protocol import Aim, Campaign, Harvest, Observation
-from crs.model import Target
+from crs.model import Crash, Target
 
 log = structlog.get_logger()
 
@@ -90,6 +92,27 @@ class KernelEngine:
             return None
         lines = places.line_counts(edges, session.counts)
         return Observation(lines, frozenset(session.crashed), frozenset(session.hung))
+
+    def steady(self, workspace: Workspace, harness: str, data: bytes, crash: Crash) -> bytes:
+        """An input that makes the faulty calls twice, if KFENCE could hide them from KASAN."""
+        if not doubling.may_sample(workspace, crash):
+            return data
+        inputs = [data, *doubling.candidates(data)]
+        session = Session(workspace, harness, inputs, Orders(faults=True, kvm=self._kvm))
+        give_up = time.monotonic() + 2 * workspace.shop.settings.pov_timeout
+
+        def best() -> bytes | None:
+            seen = {number: Faults.of(lines) for number, lines in sorted(session.faults.items())}
+            if 0 not in seen or not seen[0].objects:
+                return data
+            return next((inputs[n] for n, each in seen.items() if each.doubles(seen[0])), None)
+
+        # Bad writes use a guest up, and no more are booted once the answer is known.
+        done = Until(lambda: time.monotonic() > give_up or bool(session.faults and best()))
+        with suppress(NoGuest):
+            session.run(stop=done)
+        self._kvm &= session.orders.kvm
+        return best() or data
 
     def _run(self, session: Session, campaign: Campaign | None = None) -> None:
         session.run(campaign.seconds if campaign else 0, campaign.stop if campaign else None)

@@ -29,6 +29,7 @@ class Orders:
     """`longest` bounds a mutated input, and is 0 for no mutation. `count` is for line counts.
 
     A `careful` guest is replaced after its first report, as one bad loop can make thousands.
+    With `faults`, it lists every report on each input, and KFENCE is off.
     """
 
     plan: bytes = b""
@@ -36,6 +37,7 @@ class Orders:
     count: bool = False
     manner: Manner = Manner.CALL
     careful: bool = False
+    faults: bool = False
     kvm: bool = True
 
 
@@ -61,10 +63,12 @@ def boot(
         "CRS_LONGEST": orders.longest,
         "CRS_COUNT": orders.count,
         "CRS_ONE_SHOT": orders.careful,
+        "CRS_FAULTS": orders.faults,
         "CRS_SEED": random.getrandbits(31),
     }
     words = [_COMMAND_LINE, f"rdinit={kit.first}", *(f"{k}={int(v)}" for k, v in settings.items())]
     words += [] if orders.careful else ["kasan_multi_shot"]
+    words += ["kfence.sample_interval=0"] if orders.faults else []
     argv = ["bash", f"{TOOLS}/guest/boot", f"{EXCHANGE}/guest", f"/{image}", str(megabytes)]
     argv += ["kvm" if orders.kvm else "tcg", " ".join(words)]
     return workspace.custom(argv, _FOR_EVER, stop=stop, on_line=listener.read)

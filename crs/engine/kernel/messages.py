@@ -45,6 +45,7 @@ class Listener:
     hung: set[int] = field(default_factory=set)
     reached: set[int] = field(default_factory=set)
     counts: Counter[int] = field(default_factory=Counter)
+    faults: dict[int, set[str]] = field(default_factory=dict)
     console: deque[str] = field(default_factory=lambda: deque(maxlen=2000))
     """The kernel's own lines since the agent last spoke."""
     _data: bytes = b""
@@ -83,6 +84,9 @@ class Listener:
                     self._buckets[title] = bucket(parse("\n".join(self._log)))
                     self._log.clear()
                 self.on_crash(int(number), self._buckets.get(title, bucket(None)), self._spend())
+            case "fault":
+                number, line = rest.split(maxsplit=1)
+                self.faults.setdefault(int(number), set()).add(line)
             case "new":
                 self.on_new(self._spend())
             case "kept":

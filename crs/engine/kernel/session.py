@@ -28,6 +28,17 @@ class _Deadline(threading.Event):
         return time.monotonic() > self.at or bool(self._outer and self._outer.is_set())
 
 
+class Until(threading.Event):
+    """Set as soon as a condition holds."""
+
+    def __init__(self, condition: Callable[[], bool]) -> None:
+        super().__init__()
+        self._condition = condition
+
+    def is_set(self) -> bool:
+        return self._condition()
+
+
 class Session:
     """Inputs are known by their place in `inputs`, which grows by what mutation finds.
 
@@ -44,6 +55,7 @@ class Session:
         self.kept: set[int] = set()
         self.reached: set[int] = set()
         self.counts: Counter[int] = Counter()
+        self.faults: dict[int, set[str]] = {}
         self.progress = Progress()
         self.loaded = self.kcov = False
         self.on_crash: Callable[[str, bytes], None] = lambda key, data: None
@@ -98,6 +110,7 @@ class Session:
         self.kcov |= heard.kcov
         self.kept |= {order[n] for n in heard.kept if 0 <= n < len(order)}
         self.hung |= {order[n] for n in heard.hung if 0 <= n < len(order)}
+        self.faults |= {order[n]: s for n, s in heard.faults.items() if 0 <= n < len(order)}
         self.reached |= heard.reached
         if heard.through is not None:
             self.counts += heard.counts

@@ -197,6 +197,7 @@ static int agent_main(int count, char **values, char **variables_given)
     mutating = (longest = least((size_t)setting("CRS_LONGEST"), LONGEST)) > 0;
     counting = (int)setting("CRS_COUNT");
     one_shot = (int)setting("CRS_ONE_SHOT");
+    listing = (int)setting("CRS_FAULTS");
     state = mmap(NULL, sizeof *state, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     read_plan("/crs/plan", SIZE_MAX);
     index_aims();

@@ -1,11 +1,11 @@
 /* Reading the kernel's log after each input. */
 
-enum { REPORT = 1 << 14, HARM_BORNE = 64, OFTEN_TOLD = 2 };
+enum { REPORT = 1 << 14, HARM_BORNE = 64, OFTEN_TOLD = 2, MOST_FAULTS = 128 };
 
 /* `hash` is of its first frames, and is 0 if the kernel reported nothing. */
 typedef struct { unsigned hash; size_t size; char text[REPORT]; } Report;
 
-static int one_shot;
+static int one_shot, listing;
 
 static int opens_report(const char *line)
 {
@@ -23,7 +23,7 @@ static int opens_report(const char *line)
 static void read_report(Report *report)
 {
     char raw[2048];
-    int reports = 0, frames = 0;
+    int reports = 0, frames = 0, faults = 0;
     ssize_t size;
 
     report->hash = 0;
@@ -40,6 +40,8 @@ static void read_report(Report *report)
             report->hash = 1;
         if (!reports)
             continue;
+        if (listing && (opens_report(line) || strstr(line, "belongs to the object at")) && faults++ < MOST_FAULTS)
+            say("fault %d %s", state->number, line);
         if (strstr(line, " [#") || one_shot)
             state->harm = HARM_BORNE;
         else if (!strncmp(line, "Write of size", 13) || strstr(line, " write in "))
