@@ -27,6 +27,7 @@ Ending = Literal[
     "ran out of memory",
     "started too many processes",
     "flooded its output",
+    "filled the disk",
     "stopped",
 ]
 
@@ -51,7 +52,8 @@ def interrupt() -> None:
 class Limits:
     """`stop` ends one command early. `output` bounds each stream, whose two ends are kept.
 
-    With `flood_ends`, a command that passes that bound is ended.
+    With `flood_ends`, a command that passes that bound is ended. So is one for which
+    `fills_disk` holds, which is asked many times a second.
     """
 
     seconds: float
@@ -60,6 +62,7 @@ class Limits:
     stop: threading.Event | None = None
     flood_ends: bool = False
     processes: int | None = None
+    fills_disk: Callable[[], bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -186,6 +189,8 @@ def _watch(child: subprocess.Popen[bytes], limits: Limits, out: _Stream, err: _S
                 return "timed out"
             if limits.flood_ends and (out.dropped or err.dropped):
                 return "flooded its output"
+            if limits.fills_disk and limits.fills_disk():
+                return "filled the disk"
             if (limits.memory_mb or limits.processes) and now > next_weighing:
                 next_weighing = now + 1
                 if excess := _excess(child.pid, limits):

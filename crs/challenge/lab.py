@@ -209,7 +209,7 @@ class Lab:
         sound = False
         try:
             yield slot
-            sound = slot.workspace.root.exists()
+            sound = slot.workspace.root.exists() and not slot.workspace.spoilt
         finally:
             if sound:
                 with self._lock:

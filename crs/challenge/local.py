@@ -70,6 +70,14 @@ def _process_cap() -> list[str]:
     return [prlimit, f"--nproc={PROCESS_LIMIT}"]
 
 
+def _file_cap(size: int | None) -> list[str]:
+    allowed, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
+    prlimit = shutil.which("prlimit", path=SYSTEM_PATH)
+    if not prlimit or size is None or 0 <= allowed <= size:
+        return []
+    return [prlimit, f"--fsize={size}"]
+
+
 class LocalSandbox:
     name = "local"
 
@@ -103,7 +111,8 @@ class LocalSandbox:
             args += ["--dev-bind", device, device]
         # Set from inside: LD_PRELOAD in a challenge's env file must not reach bubblewrap itself.
         env = {**self._image_env(), **read_env_file(self._challenge_root), **command.env}
-        args += ["--chdir", "/work", *_process_cap(), "/usr/bin/env", "--"]
+        args += ["--chdir", "/work", *_process_cap(), *_file_cap(command.largest_file)]
+        args += ["/usr/bin/env", "--"]
         args += [f"{name}={value}" for name, value in env.items()]
 
         limits = replace(command.limits, processes=PROCESS_LIMIT)

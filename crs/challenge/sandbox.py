@@ -38,6 +38,8 @@ class Command:
     """Without it, the command cannot touch the logs that `run.sh` writes into `out/`."""
     devices: tuple[str, ...] = ()
     """For the local sandbox. Under Docker, the challenge's own settings pass them."""
+    largest_file: int | None = None
+    """In bytes, for the local sandbox."""
 
 
 class Sandbox(Protocol):

@@ -1,6 +1,5 @@
 """One copy of the challenge, for one job at a time."""
 
-import shutil
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,16 +9,16 @@ from pathlib import Path
 from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.challenge.checkout import Checkout
+from crs.challenge.hoard import Hoard
 from crs.challenge.kind import Kind
 from crs.challenge.kinds import kind_of
 from crs.challenge.sandbox import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
 from crs.config import Settings
-from crs.errors import BrokenEnvironment
 from crs.model import Flavour, Target
 from crs.process import Completed, Limits
+from crs.store.space import is_full, no_space
 
 _ORGANIZERS = (".git", "exemplar_only", ".internal_only")
-_FULL_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,8 @@ class Workspace:
     """Its flavour is fixed, because `make` does not rebuild for a change of flags.
 
     `exchange` is a folder that `custom` commands see at `EXCHANGE`. `built` is the `src/` of a
-    build of the head, to start from in place of the challenge's own.
+    build of the head, to start from in place of the challenge's own. Once it is `spoilt`, files
+    may be missing from it.
     """
 
     def __init__(
@@ -58,6 +58,8 @@ class Workspace:
         self.challenge = shop.challenge
         self.flavour = flavour
         self.target = Target(flavour=flavour)
+        self.spoilt = False
+        self._hoard: Hoard | None = None
         # Our own files stay outside the copy, where a link in the challenge could stand in for one.
         self._folder = folder
         self.root = root = folder / "challenge"
@@ -79,7 +81,7 @@ class Workspace:
 
     def check_out(self, target: Target) -> None:
         """Raises `PatchDoesNotApply`."""
-        self.target = target
+        self.target, self._hoard = target, None
         for checkout in self._checkouts:
             history = checkout.history
             commit = target.commit if target.source == history.name else None
@@ -103,7 +105,7 @@ class Workspace:
         blob.write_bytes(data)
         args = (str(blob), self.challenge.project.harnesses[harness].name)
         limits = self._limits(seconds or self.shop.settings.pov_timeout)
-        return self._run(Command("run_pov", args, limits))
+        return self._run_harness(Command("run_pov", args, limits))
 
     def run_tests(self, seconds: float | None = None) -> Completed:
         limits = self._limits(seconds or self.shop.settings.tests_timeout, self.shop.jobs)
@@ -122,7 +124,7 @@ class Workspace:
     ) -> Completed:
         limits = Limits(seconds, self.shop.settings.memory_mb, stop=stop)
         mounts = (Mount(self.shop.tools, TOOLS), Mount(self.exchange, EXCHANGE, writable=True))
-        return self._run(Command("custom", tuple(argv), limits, env or {}, mounts, on_line))
+        return self._run_harness(Command("custom", tuple(argv), limits, env or {}, mounts, on_line))
 
     def tray(self, name: str, *, keep: bool = False) -> Path:
         """A folder in the exchange, emptied unless `keep` is set."""
@@ -136,14 +138,32 @@ class Workspace:
         trees.remove(self._folder)
 
     def _run(self, command: Command) -> Completed:
-        done = self.shop.sandbox.run(self.root, replace(command, devices=self.shop.kind.devices()))
-        # What a command does on a full disk says nothing of the code, and must not be kept.
-        full = any(
-            shutil.disk_usage(p).free < _FULL_BYTES for p in (self.root, self.challenge.scratch)
-        )
-        if full or (not done.ok and b"No space left on device" in done.stderr):
-            raise BrokenEnvironment(f"no space is left for {self.challenge.scratch}")
+        self._hoard = None
+        done = self._start(command)
+        if not done.ok and b"No space left on device" in done.stderr:
+            raise no_space(self.challenge.scratch)
+        self._need_space()
         return done
+
+    def _run_harness(self, command: Command) -> Completed:
+        """What harnesses write adds up from one command to the next, until the next build."""
+        hoard = self._hoard = self._hoard or Hoard(self._folder)
+        limits = replace(command.limits, fills_disk=hoard.is_too_large)
+        done = self._start(replace(command, limits=limits, largest_file=hoard.largest_file()))
+        if done.ending == "filled the disk" or hoard.is_too_large(at_once=True):
+            hoard.remove()
+            self.spoilt, done = True, replace(done, ending="filled the disk")
+        self._need_space()
+        return done
+
+    def _start(self, command: Command) -> Completed:
+        return self.shop.sandbox.run(self.root, replace(command, devices=self.shop.kind.devices()))
+
+    def _need_space(self) -> None:
+        """What a command does on a full disk says nothing of the code, and must not be kept."""
+        for folder in (self.challenge.scratch, self.root):
+            if is_full(folder):
+                raise no_space(folder)
 
     def _limits(self, seconds: float, cores: int = 1) -> Limits:
         return Limits(seconds, self.shop.settings.memory_mb * cores)

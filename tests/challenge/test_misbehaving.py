@@ -1,6 +1,8 @@
 """Builds, tests and harnesses that misbehave. Shell scripts play them, within small bounds."""
 
 import hashlib
+import subprocess
+import sys
 import uuid
 from pathlib import Path
 
@@ -115,6 +117,48 @@ def test_a_report_is_found_behind_a_flood(kit):
 def test_a_harness_that_eats_memory_is_ended(kit, eat):
     with scripted(kit, harness=f"{eat}; sleep 600", memory_mb=40) as lab:
         assert "ran out of memory" in lab.replay(HEAD, "id_1", [b"a"])[0].reason
+
+
+ON_A_SMALL_DISK = """
+import shutil, sys
+from pathlib import Path
+from crs.model import HEAD
+from tests.challenge.test_misbehaving import scripted
+from tests.kit import Kit
+disk = Path(sys.argv[1])
+with scripted(Kit(disk), harness='source "${@: -1}"') as lab:
+    for script in sys.argv[2:]:
+        (replay,) = lab.replay(HEAD, "id_1", [script.encode()])
+        room = shutil.disk_usage(disk).free >> 20
+        print("=", "filled the disk" in replay.reason, replay.clean, room > 24)
+"""
+
+
+def test_a_harness_that_fills_the_disk_is_ended_and_its_files_go(tmp_path):
+    filled, spared = "= True False True", "= False True True"
+    cases = [
+        ("cat /dev/zero >/work/hoard", filled),
+        ("for n in {1..20}; do head -c 1M /dev/zero >/out/$n; done; sleep 600", filled),
+        ("head -c 4M /dev/zero >/work/modest", spared),
+        ("head -c 8M /dev/zero >/work/more", "= False True False"),
+        ("head -c 8M /dev/zero >/work/and-more", filled),
+        ("true", spared),
+    ]
+    mount = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=32m small "$0" && "$@"']
+    argv = [*mount, tmp_path, sys.executable, "-c", ON_A_SMALL_DISK, tmp_path]
+    done = subprocess.run(
+        [*argv, *(script for script, _ in cases)],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+    )
+    said = [line for line in done.stdout.splitlines() if line.startswith("= ")]
+    assert said == [expected for _, expected in cases], done.stderr
+
+
+def test_a_harness_that_only_speaks_of_a_full_disk_does_not_end_the_run(kit):
+    with scripted(kit, harness="echo >/dev/full; exit 77") as lab:
+        assert "No space left" in lab.replay(HEAD, "id_1", [b"a"])[0].reason
 
 
 def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
