@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from crs import process
+from crs.challenge import trees
 
 _SCRIPTS = Path(__file__).with_name("tools")
 _NOT_NEEDED = shutil.ignore_patterns(
@@ -25,8 +26,8 @@ def assemble(parent: Path) -> Path:
     _install(_SCRIPTS / "replay", folder / "replay")
     for compiler in ("clang", "clang++"):
         _install(_SCRIPTS / "compiler", folder / "bin" / compiler)
-    shutil.copytree(_SCRIPTS / "mutator", folder / "mutator")
-    shutil.copytree(_SCRIPTS / "guest", folder / "guest")
+    trees.copy_bundled(_SCRIPTS / "mutator", folder / "mutator")
+    trees.copy_bundled(_SCRIPTS / "guest", folder / "guest")
     # A kernel's build has stand-ins of its own, which no other build should meet.
     (folder / "kernel" / "bin").mkdir(parents=True)
     (folder / "kernel" / "lib").symlink_to("../lib")

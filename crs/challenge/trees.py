@@ -30,6 +30,17 @@ def copy(source: Path, destination: Path) -> None:
         raise BrokenEnvironment(f"cannot copy {source}: {done.tail(1)}")
 
 
+def copy_bundled(source: Path, destination: Path) -> None:
+    """Copy a folder of this package without its modes, which are whatever the installer left."""
+    for path in source.rglob("*"):
+        if path.is_file():
+            target = destination / path.relative_to(source)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(data := path.read_bytes())
+            if data.startswith(b"#!"):
+                target.chmod(0o755)
+
+
 def make_writable(root: Path) -> None:
     """A challenge is often mounted read-only, and a copy of it keeps those modes."""
     mode = root.lstat().st_mode

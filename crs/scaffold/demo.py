@@ -1,6 +1,5 @@
 """The bundled challenge. A package cannot hold a git repository, so it holds the commits."""
 
-import shutil
 from pathlib import Path
 
 from crs.challenge import trees
@@ -13,7 +12,7 @@ _AUTHOR = {"GIT_COMMITTER_NAME": "demo", "GIT_COMMITTER_EMAIL": "demo@example.in
 
 def write_template(root: Path) -> None:
     """The files that any libFuzzer challenge has, whatever its project."""
-    shutil.copytree(_HERE / "template", root, dirs_exist_ok=True)
+    trees.copy_bundled(_HERE / "template", root)
     for name in ("src", "out", "work"):
         (root / name).mkdir(exist_ok=True)
 
@@ -22,9 +21,7 @@ def write_demo(root: Path) -> None:
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise BadInput(f"{root} exists and is not an empty folder")
     write_template(root)
-    shutil.copytree(_HERE / "example" / "challenge", root, dirs_exist_ok=True)
-    for script in (root / "run.sh", *trees.walk(root / "container_scripts")):
-        script.chmod(0o755)
+    trees.copy_bundled(_HERE / "example" / "challenge", root)
     for mailbox in (_HERE / "example").glob("*.mbox"):
         source = root / "src" / mailbox.stem
         source.mkdir()

@@ -32,12 +32,10 @@ def write_java_template(root: Path) -> None:
     """
     jars = {f"{each.name}.jar": maven.fetch(each) for each in (maven.JAZZER, maven.JAZZER_API)}
     write_template(root)
-    shutil.copytree(Path(__file__).with_name("java_template"), root, dirs_exist_ok=True)
+    trees.copy_bundled(Path(__file__).with_name("java_template"), root)
     (root / "src" / "jazzer").mkdir(exist_ok=True)
     for name, cached in jars.items():
         shutil.copyfile(cached, root / "src" / "jazzer" / name)
-    for script in (root / "run.sh", *trees.walk(root / "container_scripts")):
-        script.chmod(0o755)
 
 
 def harness_entry(name: str, source: str) -> dict[str, str]:
