@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 from crs.challenge.workspace import Workspace
+from crs.model import Crash
 from crs.store.files import Blobs
 
 Place = tuple[str, str]
@@ -110,3 +111,11 @@ class Shrinker(Protocol):
 
     def shrink(self, workspace: Workspace, harness: str, data: bytes, seconds: float) -> bytes:
         """A shorter input with the same crash, or else the input."""
+
+
+@runtime_checkable
+class Steadier(Protocol):
+    """An engine whose sanitizer may miss the smallest input on another machine."""
+
+    def steady(self, workspace: Workspace, harness: str, data: bytes, crash: Crash) -> bytes:
+        """An input with the same crash that is harder to miss, or else the input."""

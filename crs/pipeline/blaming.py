@@ -8,6 +8,7 @@ from crs.challenge.presence import replay_all
 from crs.challenge.replay import witness_of
 from crs.code.diff import cuts_code
 from crs.engine.minimise import minimise
+from crs.engine.protocol import Steadier
 from crs.model import HEAD, Blame, Finding, InputState, Target, Witness
 from crs.pipeline.context import Context
 from crs.pipeline.intake import share_a_site
@@ -46,8 +47,10 @@ def _steady(context: Context, witness: Witness, shrink_on: Target = HEAD) -> Wit
     lab, harness = context.lab, witness.harness
     with lab.built(shrink_on) as workspace:
         seconds = lab.settings.minimise_time
-        small = minimise(context.engine, workspace, harness, witness.data, seconds)
-    for data in dict.fromkeys((small, witness.data)):
+        sure = small = minimise(context.engine, workspace, harness, witness.data, seconds)
+        if isinstance(context.engine, Steadier):
+            sure = context.engine.steady(workspace, harness, small, witness.crash)
+    for data in dict.fromkeys((sure, small, witness.data)):
         replays = lab.replay(HEAD, harness, [data] * REPEATS)
         if all(r.fired and witness.sanitizer in (*r.sanitizers, None) for r in replays):
             return witness_of(harness, data, replays[0])
