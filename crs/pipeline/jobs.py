@@ -45,6 +45,8 @@ class Jobs:
         for status in DBOS.list_workflows(status=_OPEN, load_output=False):
             if status.name not in STAGES:
                 raise newer_release("the stored run", f"it has the stage {status.name!r}")
+            if not isinstance(status.input, dict | None):
+                raise BadInput(f"the stored run is damaged: cannot read {status.workflow_id!r}")
             args = tuple(status.input["args"]) if status.input else ()
             subject = status.workflow_id.rpartition("/")[0]
             self.active[subject] = Job(STAGES[status.name], args, status.workflow_id)

@@ -20,6 +20,7 @@ from crs.errors import BrokenEnvironment, CrsError, Stopped
 from crs.model import Role
 from crs.pipeline import blaming, consulting, fuzzing, intake, patching, preparing
 from crs.pipeline.context import Context
+from crs.pipeline.thawing import restrict_pickles
 from crs.store.database import IDLE_SECONDS
 
 log = structlog.get_logger()
@@ -129,6 +130,7 @@ def launched(
     widths = {**_WIDTHS, "fuzz": jobs * LANES_PER_CORE}
     lone = set(served) == set(chain(*_QUEUES.values()))
     _contexts.append(context)
+    restrict_pickles()
     DBOS(
         config={
             "name": "crs",
