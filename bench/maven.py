@@ -1,4 +1,4 @@
-"""Fetches pinned jars from Maven Central."""
+"""A recipe's pinned jars."""
 
 import shutil
 import zipfile
@@ -8,9 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bench import upstream
 from bench.errors import BenchError
-
-_COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
-_TIMEOUT_SECONDS = 600
+from crs.challenge import maven
+from crs.errors import CrsError
 
 
 class Artifact(BaseModel):
@@ -22,20 +21,21 @@ class Artifact(BaseModel):
     sha256: str
 
     @property
-    def path(self) -> Path:
-        """Its place in a Maven repository."""
+    def jar(self) -> maven.Artifact:
         group, name, version, *rest = self.maven.split(":")
-        return Path(*group.split("."), name, version, "-".join([name, version, *rest[1:]]) + ".jar")
+        return maven.Artifact(group, name, version, self.sha256, *rest[1:])
 
 
 def fetch(artifact: Artifact) -> Path:
-    """Return the verified jar, downloading it unless it is cached."""
-    name = artifact.path.name
-    return upstream.cached(name, artifact.sha256, lambda scratch: _download(artifact, scratch))
+    """The verified jar: one that was put beside the tarballs, or else the product's own fetch."""
+    try:
+        return upstream.kept(artifact.jar.file, artifact.sha256) or maven.fetch(artifact.jar)
+    except CrsError as error:
+        raise BenchError(str(error)) from None
 
 
 def install(artifact: Artifact, repository: Path) -> None:
-    path = repository / artifact.path
+    path = repository / artifact.jar.path
     path.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(fetch(artifact), path)
 
@@ -47,14 +47,3 @@ def unpack(jar: Path, dest: Path) -> None:
         if not names:
             raise BenchError(f"{jar.name} holds no Java source; name its ':jar:sources'")
         archive.extractall(dest / "src" / "main" / "java", names)
-
-
-def _download(artifact: Artifact, scratch: Path) -> Path:
-    command = ["mvn", "--batch-mode", "--quiet", _COPY, f"-Dartifact={artifact.maven}"]
-    failure = f"cannot download {artifact.maven} with Maven"
-    command.append(f"-DoutputDirectory={scratch}")
-    result = upstream.run_downloader(command, scratch, _TIMEOUT_SECONDS, failure)
-    if result.returncode != 0:
-        errors = (line.partition("] ")[2] for line in result.stdout.splitlines() if "ERROR" in line)
-        raise BenchError(f"{failure}: {next(errors, 'mvn failed')}")
-    return scratch / artifact.path.name

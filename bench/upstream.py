@@ -5,7 +5,6 @@ import os
 import subprocess
 import tarfile
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
@@ -60,22 +59,22 @@ def fetch_patches(upstream: Upstream, debian: Debian) -> dict[str, bytes]:
 
 def fetch(upstream: Upstream) -> Path:
     """Return the verified tarball, downloading it unless it is cached."""
-    return cached(upstream.tarball, upstream.sha256, lambda scratch: _download(upstream, scratch))
-
-
-def cached(name: str, sha256: str, download: Callable[[Path], Path]) -> Path:
-    """The cache's verified file. If it is missing, `download` makes it in a scratch folder."""
+    if path := kept(upstream.tarball, upstream.sha256):
+        return path
     cache = cache_folder()
-    kept = cache / name
-    if kept.exists():
-        _verify(kept, sha256, f"Delete {kept} to download it again.")
-        return kept
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as scratch:
-        downloaded = download(Path(scratch).resolve())
-        _verify(downloaded, sha256, "The download was discarded.")
-        downloaded.replace(kept)
-    return kept
+        downloaded = _download(upstream, Path(scratch).resolve())
+        _verify(downloaded, upstream.sha256, "The download was discarded.")
+        return downloaded.replace(cache / upstream.tarball)
+
+
+def kept(name: str, sha256: str) -> Path | None:
+    """The cache's verified file, if it has one of that name."""
+    if not (path := cache_folder() / name).exists():
+        return None
+    _verify(path, sha256, f"Delete {path} to download it again.")
+    return path
 
 
 def unpack(tarball: Path, root: str, dest: Path) -> None:

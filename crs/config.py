@@ -82,6 +82,7 @@ class Settings(_Variables):
     )
     settle_time: Seconds = 5
     image_source: str | None = None
+    maven_url: str = ""
     search_without: Annotated[tuple[SearchPart, ...], NoDecode, BeforeValidator(_parts)] = ()
 
     @field_validator("iapi_url")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx
 
+from crs.config import load_settings
 from crs.errors import BrokenEnvironment
 from crs.store.files import write_atomically
 
@@ -20,10 +21,16 @@ class Artifact:
     name: str
     version: str
     sha256: str
+    classifier: str = ""
 
     @property
     def file(self) -> str:
-        return f"{self.name}-{self.version}.jar"
+        return "-".join(filter(None, (self.name, self.version, self.classifier))) + ".jar"
+
+    @property
+    def path(self) -> Path:
+        """Its place in a Maven repository."""
+        return Path(*self.group.split("."), self.name, self.version, self.file)
 
 
 JAZZER = Artifact(
@@ -50,9 +57,7 @@ def fetch(artifact: Artifact) -> Path:
     path = cached_path(artifact)
     if path.is_file() and _digest(path.read_bytes()) == artifact.sha256:
         return path
-    base = (os.environ.get("CRS_MAVEN_URL") or _CENTRAL).rstrip("/")
-    parts = (base, *artifact.group.split("."), artifact.name, artifact.version, artifact.file)
-    url = "/".join(parts)
+    url = f"{(load_settings().maven_url or _CENTRAL).rstrip('/')}/{artifact.path}"
     try:
         data = httpx.get(url, timeout=_SECONDS, follow_redirects=True).raise_for_status().content
     except (httpx.HTTPError, httpx.InvalidURL) as error:

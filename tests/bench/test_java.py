@@ -10,6 +10,7 @@ import yaml
 from bench import baselines, edits, make, maven, recipe
 from bench.errors import BenchError
 from bench.history import Repository
+from tests.engine.test_jazzer import serving
 
 METHOD = """
     int work{n}(int[] data, int len) {{
@@ -99,11 +100,17 @@ def test_a_bad_recipe_names_its_fault(describe, tmp_path):
         assert not list(tmp_path.glob("made/*"))
 
 
-def test_a_missing_maven_is_named(tmp_path, monkeypatch):
+def test_a_jar_comes_from_the_mirror_into_the_products_cache(tmp_path, monkeypatch):
+    jar = maven.Artifact(maven="a.z:b:1:jar:sources", sha256=hashlib.sha256(b"jar").hexdigest())
     monkeypatch.setenv("CRS_BENCH_CACHE", str(tmp_path))
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(BenchError, match=r"cannot download a:b:1 with Maven: .*'mvn'"):
-        maven.fetch(maven.Artifact(maven="a:b:1", sha256=""))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with serving(b"other") as url:
+        monkeypatch.setenv("CRS_MAVEN_URL", url)
+        with pytest.raises(BenchError, match=f"{url}/a/z/b/1/b-1-sources.jar has SHA-256"):
+            maven.fetch(jar)
+    with serving(b"jar") as url:
+        monkeypatch.setenv("CRS_MAVEN_URL", url)
+        assert maven.fetch(jar) == tmp_path / "crs/maven/b-1-sources.jar"
 
 
 def test_jazzer_is_refused_for_c(rig, tiny):

@@ -1,6 +1,5 @@
 """A Java project that Maven builds, with Jazzer harnesses."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -128,7 +127,7 @@ def _fetch(job: Job, builds: Sequence[Steps], tests: Steps) -> None:
     args += ["--ro-bind", str(job.draft.source), "/source", "--chdir", "/tmp"]
     for name in _NETWORK_FILES:
         args += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
-    mirror = os.environ.get("CRS_MAVEN_URL", "")
+    mirror = job.settings.maven_url
     script = _FETCH.format(
         settings="-s /tmp/settings.xml" if mirror else "",
         builds=f"{{ {' || '.join(f'({steps.compile})' for steps in builds)}; }}",
