@@ -380,6 +380,8 @@ class Run(Record):
     seconds: float = 0
     challenge: str = ""
     """Its folder, at the latest start."""
+    based: tuple[str, ...] = ()
+    """The sources whose history starts at a base."""
 
 
 class Role(StrEnum):

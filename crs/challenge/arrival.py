@@ -33,7 +33,9 @@ def wait_for(what: str, attempt: Callable[[], T], passing: type[Exception] = Crs
             raise Stopped
 
 
-def wait_for_challenge(cp_root: Path, scratch: Path, settings: Settings) -> Challenge:
+def wait_for_challenge(
+    cp_root: Path, scratch: Path, settings: Settings, *, whole: bool = False
+) -> Challenge:
     """The first sub-folder with a `project.yaml`, once it is whole and has stopped changing."""
 
     def attempt() -> Challenge:
@@ -47,7 +49,7 @@ def wait_for_challenge(cp_root: Path, scratch: Path, settings: Settings) -> Chal
                 raise Stopped
             if _state(root) != before:
                 raise BadInput(f"{root} is still being copied")
-            challenge = Challenge(root, scratch)
+            challenge = Challenge(root, scratch, whole=whole)
             challenge.warnings()  # Reads each history and tree, so missing objects show now.
         except OSError as error:
             raise BrokenEnvironment(str(error)) from None

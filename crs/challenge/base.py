@@ -7,10 +7,7 @@ bug that it has as one that no commit brought in, and the commits keep their nam
 from functools import cached_property
 from pathlib import Path
 
-from crs.challenge import trees
-from crs.challenge.challenge import Challenge
 from crs.challenge.history import History
-from crs.challenge.repository import git_folders
 from crs.errors import BadInput
 
 BRANCH = "crs-base"
@@ -34,18 +31,10 @@ class SinceBase(History):
         return {**{sha: tuple(parents) for sha, parents in later.items()}, **roots}
 
 
-def has_base(checkout: Path) -> bool:
-    """Read from the files, since no process can be started once a run has ended."""
-    _, shared = git_folders(checkout)
-    packed = trees.read_file(shared / "packed-refs", 1 << 30) or b""
-    return (shared / _REF).is_file() or f" {_REF}\n".encode() in packed
-
-
-def since_base(challenge: Challenge) -> Challenge:
-    """Cut each source's history off at its base, if it has one."""
-    for name, whole in challenge.sources.items():
-        if has_base(checkout := challenge.root / "src" / name):
-            if not whole.git.attempt("merge-base", whole.head, _REF).ok:
-                raise BadInput(f"the branch {BRANCH} of {checkout} shares no history with its ref")
-            challenge.sources[name] = SinceBase(name, whole.git, whole.head, checkout)
-    return challenge
+def since_base(whole: History, checkout: Path) -> History:
+    """The history cut off at its base, if it has one."""
+    if whole.resolve(_REF) is None:
+        return whole
+    if not whole.git.attempt("merge-base", whole.head, _REF).ok:
+        raise BadInput(f"the branch {BRANCH} of {checkout} shares no history with its ref")
+    return SinceBase(whole.name, whole.git, whole.head, checkout)

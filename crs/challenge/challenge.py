@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from crs.challenge import trees
+from crs.challenge.base import SinceBase, since_base
 from crs.challenge.git import mirror
 from crs.challenge.history import History
 from crs.challenge.project import load_project
@@ -28,9 +29,13 @@ class Location(Record):
 
 
 class Challenge:
-    """`root` is only ever read. Mirrors of the repositories go under `scratch`."""
+    """`root` is only ever read. Mirrors of the repositories go under `scratch`.
 
-    def __init__(self, root: Path, scratch: Path) -> None:
+    A source's history starts at its base, if it has one. The scoring server knows of no base, so
+    whatever stands for the server asks for the `whole` history.
+    """
+
+    def __init__(self, root: Path, scratch: Path, *, whole: bool = False) -> None:
         self.project = load_project(root)
         self.root = root.resolve()
         self.scratch = scratch.resolve()
@@ -46,7 +51,13 @@ class Challenge:
         for name, source in self.project.cp_sources.items():
             checkout = root / "src" / name
             git = mirror(checkout, self.scratch / "mirrors", within=self.root)
-            self.sources[name] = History(name, git, source.ref, checkout)
+            history = History(name, git, source.ref, checkout)
+            self.sources[name] = history if whole else since_base(history, checkout)
+
+    @property
+    def based(self) -> tuple[str, ...]:
+        """The sources whose history starts at a base."""
+        return tuple(name for name, each in self.sources.items() if isinstance(each, SinceBase))
 
     @property
     def heads(self) -> dict[str, str]:

@@ -30,9 +30,9 @@ class History:
         # Most commits leave a file as it was, and it need not be parsed again.
         self._parsed = lru_cache(maxsize=32)(SourceFile)
         self.paths_by_name = lru_cache(maxsize=4)(self._paths_by_name)
-        checked_out = self._resolve("HEAD")
+        checked_out = self.resolve("HEAD")
         wanted = (ref, f"origin/{ref}") if ref else ("main", "origin/main", "HEAD")
-        head = next(filter(None, map(self._resolve, wanted)), None)
+        head = next(filter(None, map(self.resolve, wanted)), None)
         head = head or (self._in_any_case(ref) if ref else None)
         if head is None and checked_out is None:
             raise BadInput(f"the source {checkout} has no commits")
@@ -41,7 +41,7 @@ class History:
         self.head: str = head
         self.checked_out = checked_out or head
 
-    def _resolve(self, ref: str) -> str | None:
+    def resolve(self, ref: str) -> str | None:
         done = self.git.attempt(
             "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}"
         )
@@ -51,7 +51,7 @@ class History:
         """`Main` names `main` where file names ignore case, as they may for its writer."""
         names = self.git("for-each-ref", "--format=%(refname:short)").splitlines()
         alike = [name for name in names if name.lower() == ref.lower()]
-        return self._resolve(alike[0]) if len(alike) == 1 else None
+        return self.resolve(alike[0]) if len(alike) == 1 else None
 
     @cached_property
     def parents(self) -> dict[str, tuple[str, ...]]:

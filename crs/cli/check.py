@@ -12,7 +12,6 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
 
     Example: crs check path/to/challenge
     """
-    from crs.challenge.base import since_base
     from crs.challenge.challenge import Challenge
     from crs.challenge.check import check_challenge
     from crs.challenge.opening import open_lab
@@ -25,7 +24,7 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     logs.configure()
     settings = load_settings()
     with tempfile.TemporaryDirectory(prefix="crs-check-") as scratch:
-        opened = since_base(Challenge(challenge, Path(scratch)))
+        opened = Challenge(challenge, Path(scratch))
         engine_for(opened.project)
         with open_lab(opened, SandboxChoice(sandbox), settings, jobs or allowed_cores()) as lab:
             if not print_checks(check_challenge(lab)):

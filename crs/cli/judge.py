@@ -54,11 +54,11 @@ def judge(
         out = out or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crs-judge-")))
         folder = stack.enter_context(claim(out, challenge))
         if wait:
-            opened = wait_for_challenge(challenge, folder.scratch, settings)
+            opened = wait_for_challenge(challenge, folder.scratch, settings, whole=True)
             if sandbox == "docker":
                 wait_for_image(opened, settings)
         else:
-            opened = Challenge(challenge, folder.scratch)
+            opened = Challenge(challenge, folder.scratch, whole=True)
         hidden = load_hidden(private, opened) if private else {}
         cores = jobs or allowed_cores()
         lab = stack.enter_context(open_lab(opened, SandboxChoice(sandbox), settings, cores))

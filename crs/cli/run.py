@@ -68,7 +68,6 @@ def run(
     harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
     povs = {str(path): read_pov(path, "--pov") for path in pov or ()}
 
-    from crs.challenge.base import has_base
     from crs.cli import logs
     from crs.cli.display import Display, print_results
     from crs.engine.registry import engine_for
@@ -96,8 +95,8 @@ def run(
     if report.status == "interrupted":
         print("Interrupted. The same command goes on from here.")
         raise Stopped
-    based = [name for name in project.cp_sources if has_base(challenge / "src" / name)]
-    old = [f.id for f in report.findings if f.commit_reason == "initial" and f.source in based]
+    initial = (f for f in report.findings if f.commit_reason == "initial")
+    old = [f.id for f in initial if f.source in report.based]
     if old:
         print(f"Older than the base, and so no reason to fail: {', '.join(old)}")
     if fail_on_finding and len(report.findings) > len(old):

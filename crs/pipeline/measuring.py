@@ -42,7 +42,7 @@ def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
             raise BadInput(f"the run in {request.out} has no patch to measure")
         root = _challenge_of(run, request)
         with claim(request.out, root) as folder:
-            challenge = Challenge(root, folder.scratch)
+            challenge = Challenge(root, folder.scratch, whole=True)
             if challenge.heads != run.heads:
                 heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in run.heads.items())
                 raise BadInput(f"{root} is not the revision that was run, which had {heads}")

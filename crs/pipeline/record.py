@@ -19,6 +19,7 @@ def begin(store: Store, lab: Lab, place: str, *, embedded: bool) -> Run:
     new = Run(
         cp_name=challenge.project.cp_name,
         heads=challenge.heads,
+        based=challenge.based,
         embedded_judge=embedded,
         sandbox=lab.shop.sandbox.name,
         challenge=bytes(challenge.root).decode(errors="replace"),

@@ -11,7 +11,6 @@ import sqlalchemy as sa
 import structlog
 
 from crs import process
-from crs.challenge.base import since_base
 from crs.challenge.challenge import Challenge
 from crs.challenge.lab import Lab
 from crs.challenge.opening import open_lab
@@ -73,7 +72,7 @@ def run(
     with ExitStack() as stack:
         stack.enter_context(naming_a_full_disk(folder.state))
         with opening_in_time(request.seconds, request.started):
-            challenge = since_base(Challenge(request.challenge, folder.scratch))
+            challenge = Challenge(request.challenge, folder.scratch)
             lab = stack.enter_context(open_lab(challenge, request.sandbox, settings, request.jobs))
             for warning in challenge.warnings():
                 log.warning(warning)

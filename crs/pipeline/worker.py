@@ -14,7 +14,6 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from crs import process
 from crs.challenge.arrival import keep_image, wait_for, wait_for_challenge, wait_for_image
-from crs.challenge.base import since_base
 from crs.challenge.challenge import Challenge
 from crs.challenge.lab import Lab
 from crs.challenge.opening import clear_away, open_lab
@@ -222,6 +221,5 @@ def _open_lab(challenge: Challenge, settings: WorkerSettings, name: str, stack: 
     if settings.sandbox is SandboxChoice.DOCKER:
         wait_for_image(challenge, settings)
         threading.Thread(target=keep_image, args=(challenge, settings), daemon=True).start()
-    challenge = since_base(challenge)
     opening = open_lab(challenge, settings.sandbox, settings, settings.cores, name, settings.node)
     return stack.enter_context(opening)

@@ -89,6 +89,7 @@ class Report(Record):
     sandbox: str
     seconds: float
     heads: dict[str, str]
+    based: tuple[str, ...] = ()
     findings: tuple[ReportedFinding, ...]
     fuzzing: tuple[FuzzStats, ...]
     model: Spending | None = None
@@ -105,6 +106,7 @@ def take_snapshot(records: Records, run: Run) -> Report:
         sandbox=run.sandbox,
         seconds=round(run.seconds, 1),
         heads=run.heads,
+        based=run.based,
         findings=tuple(
             _describe(
                 finding,

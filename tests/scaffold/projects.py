@@ -2,7 +2,6 @@
 
 from contextlib import contextmanager
 
-from crs.challenge.base import since_base
 from crs.challenge.challenge import Challenge
 from crs.challenge.opening import open_lab
 from crs.config import load_settings
@@ -112,6 +111,6 @@ def init(repo, **flags):
 
 @contextmanager
 def lab_of(root):
-    challenge = since_base(Challenge(root, root.parent / "scratch"))
+    challenge = Challenge(root, root.parent / "scratch")
     with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), 1) as lab:
         yield lab

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crs.challenge.base import BRANCH, since_base
+from crs.challenge.base import BRANCH
 from crs.challenge.challenge import Challenge
 from crs.errors import BadInput
 from crs.scaffold.own.harnesses import find_harnesses
@@ -94,7 +94,10 @@ def test_history_starts_at_the_base_even_where_it_was_merged_in(kit):
     own = repo.commit({"a": "1"})
     repo.git("merge", BRANCH)
     merge = repo.git("rev-parse", "HEAD")
-    history = since_base(Challenge(kit.root, kit.folder / "scratch")).sources["lib"]
+    challenge, whole = kit.open(), Challenge(kit.root, kit.folder / "scratch", whole=True)
+    assert (challenge.based, whole.based) == (("lib",), ())
+    assert whole.sources["lib"].parents[base] == (fork,)
+    history = challenge.sources["lib"]
     assert history.chain(history.head) == [base, merge]
     assert history.parents == {merge: (base, own), own: (fork,), base: (), fork: ()}
 
