@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bench import upstream
 from bench.errors import BenchError
-from crs.challenge import maven
+from crs.challenge import maven as central
 from crs.errors import CrsError
 
 
@@ -21,15 +21,15 @@ class Artifact(BaseModel):
     sha256: str
 
     @property
-    def jar(self) -> maven.Artifact:
+    def jar(self) -> central.Artifact:
         group, name, version, *rest = self.maven.split(":")
-        return maven.Artifact(group, name, version, self.sha256, *rest[1:])
+        return central.Artifact(group, name, version, self.sha256, *rest[1:])
 
 
 def fetch(artifact: Artifact) -> Path:
     """The verified jar: one that was put beside the tarballs, or else the product's own fetch."""
     try:
-        return upstream.kept(artifact.jar.file, artifact.sha256) or maven.fetch(artifact.jar)
+        return upstream.kept(artifact.jar.file, artifact.sha256) or central.fetch(artifact.jar)
     except CrsError as error:
         raise BenchError(str(error)) from None
 
