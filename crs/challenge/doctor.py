@@ -32,6 +32,18 @@ def _program(name: str, package: str, purpose: str, *, required: bool = True) ->
     )
 
 
+def in_sandbox(program: str, package: str, purpose: str, *, required: bool = True) -> Check:
+    """The local sandbox has a `PATH` of its own, and sees only the system's folders."""
+    check = _program(program, package, purpose, required=required)
+    found = shutil.which(program, path=local.SYSTEM_PATH)
+    real = Path(found).resolve() if found else None
+    if real and any(map(real.is_relative_to, local.SYSTEM_FOLDERS)):
+        return check.but(ok=True, detail=found)
+    if real or check.ok:
+        return check.but(ok=False, detail=f"the sandbox cannot use {real or check.detail}")
+    return check
+
+
 def common_checks() -> list[Check]:
     return [
         _program("git", "git", "reads the history"),
@@ -43,16 +55,16 @@ def local_checks() -> list[Check]:
     archive = local.fuzzer_archive()
     return [
         bubblewrap(),
-        _program("clang", "clang", "compiles the harnesses"),
+        in_sandbox("clang", "clang", "compiles the harnesses"),
         Check(
             name="libFuzzer",
             ok=archive is not None,
             detail=str(archive or "clang's runtime libraries were not found"),
             remedy="Run `sudo apt-get install libclang-rt-dev`.",
         ),
-        _program("llvm-symbolizer", "llvm", "names the functions in a stack trace"),
-        _program("make", "make", "drives most builds", required=False),
-        _program("envsubst", "gettext-base", "expands script templates", required=False),
+        in_sandbox("llvm-symbolizer", "llvm", "names the functions in a stack trace"),
+        in_sandbox("make", "make", "drives most builds", required=False),
+        in_sandbox("envsubst", "gettext-base", "expands script templates", required=False),
     ]
 
 
@@ -60,11 +72,11 @@ def kernel_checks() -> list[Check]:
     """Any other package that a kernel's build needs, it names by itself."""
     problem = machine.kvm_problem()
     return [
-        _program(machine.QEMU, "qemu-system-x86", "runs the kernel"),
-        _program("gcc", "gcc libc6-dev", "compiles the kernel and the guest's agent"),
-        _program("make", "make", "drives the kernel's build"),
-        _program("addr2line", "binutils", "gives the lines of a stack trace"),
-        *(_program(name, name, "is run by kbuild") for name in ("flex", "bison", "bc")),
+        in_sandbox(machine.QEMU, "qemu-system-x86", "runs the kernel"),
+        in_sandbox("gcc", "gcc libc6-dev", "compiles the kernel and the guest's agent"),
+        in_sandbox("make", "make", "drives the kernel's build"),
+        in_sandbox("addr2line", "binutils", "gives the lines of a stack trace"),
+        *(in_sandbox(name, name, "is run by kbuild") for name in ("flex", "bison", "bc")),
         Check(
             name="KVM",
             ok=not problem,

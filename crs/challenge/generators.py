@@ -3,7 +3,6 @@
 import base64
 import binascii
 import re
-import threading
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +18,6 @@ _ALL_INPUTS_BYTES = 2 * MAX_POV_BYTES
 _SAID_CHARACTERS = 1500
 # What run.sh reads.
 _SETTINGS = ("run.sh", ".env.project", "project.yaml")
-_bundling = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -34,8 +32,6 @@ class Generated:
 def generate(lab: Lab, code: str, most: int, seconds: float = 20) -> Generated:
     """The inputs that the code's `generate()` returns or yields, the same ones on every run."""
     shop = lab.shop
-    with _bundling:
-        toolbox.add_python(shop.tools)
     folder = lab.folder / f"generator-{uuid.uuid4().hex[:8]}"
     root, exchange = folder / "challenge", folder / "exchange"
     try:
@@ -47,9 +43,7 @@ def generate(lab: Lab, code: str, most: int, seconds: float = 20) -> Generated:
                 trees.copy(lab.challenge.root / name, root / name)
         (exchange / "generate.py").write_bytes(_RUNNER.read_bytes())
         (exchange / "generator.py").write_bytes(code.encode(errors="replace"))
-        home = f"{TOOLS}/python"
-        argv = ["env", "-i", f"PYTHONHOME={home}", "PYTHONHASHSEED=0", "PYTHONUTF8=1"]
-        argv += [f"{home}/bin/ld.so", "--library-path", f"{home}/bin", f"{home}/bin/python", "-SBu"]
+        argv = ["env", "-i", "PYTHONHASHSEED=0", "PYTHONUTF8=1", *toolbox.python(shop.tools), "-u"]
         argv += [f"{EXCHANGE}/generate.py", *map(str, (most, MAX_POV_BYTES, _ALL_INPUTS_BYTES))]
         mounts = (Mount(shop.tools, TOOLS), Mount(exchange, EXCHANGE))
         limits = Limits(seconds, memory_mb=2048, output=8 * _ALL_INPUTS_BYTES, flood_ends=True)

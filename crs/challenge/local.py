@@ -15,6 +15,7 @@ from crs.errors import BadInput, BrokenEnvironment
 SCRIPTS = "/usr/local/sbin/container_scripts"
 _STAND_INS = "/crs/stand-ins"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin"
+SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Of /etc, only what a toolchain needs: the rest may hold secrets.
 _ETC = ("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "hosts")
 _INNER = {"build": "build", "run_pov": "pov", "run_tests": "tests"}
@@ -23,7 +24,7 @@ _INNER = {"build": "build", "run_pov": "pov", "run_tests": "tests"}
 def isolation() -> list[str]:
     """bubblewrap's arguments for a read-only system with no network, home or other process."""
     args = [*_fixed_addresses(), "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
-    for name in ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"):
+    for name in SYSTEM_FOLDERS:
         if Path(name).is_symlink():
             args += ["--symlink", str(Path(name).readlink()), name]
         else:

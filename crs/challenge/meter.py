@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from crs.challenge import toolbox, trees
-from crs.challenge.sandbox import EXCHANGE, TOOLS
+from crs.challenge.sandbox import EXCHANGE
 from crs.challenge.workspace import Workspace
 from crs.errors import BrokenEnvironment
 from crs.model import Record
@@ -27,11 +27,10 @@ class Usage(Record):
 
 def meter_tests(workspace: Workspace) -> Usage:
     """Only a process within the sandbox can tell, since Docker's are no children of ours."""
-    shop, home = workspace.shop, f"{TOOLS}/python"
-    toolbox.add_python(shop.tools)
+    shop = workspace.shop
     (workspace.tray("meter") / "meter.py").write_bytes(_RUNNER.read_bytes())
-    argv = ["env", f"PYTHONHOME={home}", f"{home}/bin/ld.so", "--library-path", f"{home}/bin"]
-    argv += [f"{home}/bin/python", "-SB", f"{EXCHANGE}/meter/meter.py", "cmd_harness.sh", "tests"]
+    argv = ["env", *toolbox.python(shop.tools)]
+    argv += [f"{EXCHANGE}/meter/meter.py", "cmd_harness.sh", "tests"]
     env = {"NPROC_VAL": str(shop.jobs), "CCACHE_DISABLE": "1"}
     done = workspace.custom(argv, shop.settings.tests_timeout, env=env)
     said = re.findall(rb"(?m)^crs: used (\d+\.\d+) (\d+) (\d+)$", done.stdout)

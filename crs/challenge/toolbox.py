@@ -5,14 +5,17 @@ import re
 import shutil
 import sys
 import sysconfig
+import threading
 import uuid
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from crs import process
+from crs.challenge.sandbox import TOOLS
 from crs.challenge import trees
 
+_bundling = threading.Lock()
 _SCRIPTS = Path(__file__).with_name("tools")
 _NOT_NEEDED = shutil.ignore_patterns(
     *("__pycache__", "*-packages", "config-*", "test", "_test*", "idlelib", "*tkinter*"),
@@ -42,14 +45,22 @@ def assemble(parent: Path) -> Path:
 @cache
 def digest() -> str:
     """Of the tools that shape a build."""
-    files = [_SCRIPTS / "compiler", *sorted((_SCRIPTS / "mutator").iterdir())]
+    files = [_SCRIPTS / "compiler", _SCRIPTS / "guest" / "make"]
+    files += sorted((_SCRIPTS / "mutator").iterdir())
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
-def add_python(tools: Path) -> None:
-    """This interpreter and its standard library, since a challenge's image may have none."""
-    if (tools / "python").exists():
-        return
+def python(tools: Path) -> list[str]:
+    """The arguments of `env` that start this interpreter, since an image may have none."""
+    with _bundling:
+        if not (tools / "python").exists():
+            _add_python(tools)
+    home = f"{TOOLS}/python"
+    loader = [f"{home}/bin/ld.so", "--library-path", f"{home}/bin"]
+    return [f"PYTHONHOME={home}", *loader, f"{home}/bin/python", "-SB"]
+
+
+def _add_python(tools: Path) -> None:
     draft = tools / f".{uuid.uuid4().hex}"
     library = Path(sysconfig.get_path("stdlib"))
     copied = draft / sys.platlibdir / library.name

@@ -1,12 +1,11 @@
 """The kernel's kind of challenge, as far as it needs no kernel."""
 
-import os
 import shutil
 from pathlib import Path
 
 import pytest
 
-from crs.challenge import doctor
+from crs.challenge import doctor, local
 from crs.challenge.choice import choose_sandbox
 from crs.challenge.kernel import console, layout, machine
 from crs.challenge.kinds import kind_of
@@ -138,13 +137,20 @@ def test_an_accelerator_is_tried_on_a_guest():
 
 def test_a_missing_qemu_is_named_with_its_package(kit, tmp_path, monkeypatch):
     challenge = kit.open()
-    for folder in os.get_exec_path():
-        for name in ("bwrap", "setarch", "true", "gcc", "make", "addr2line", "flex", "bison", "bc"):
-            if Path(folder, name).exists() and not (tmp_path / name).exists():
-                (tmp_path / name).symlink_to(Path(folder, name))
-    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in ("gcc", "make", "addr2line", "flex", "bison", "bc"):
+        (tmp_path / name).symlink_to(shutil.which("true"))
+    monkeypatch.setattr(local, "SYSTEM_PATH", str(tmp_path))
+    monkeypatch.setattr(machine, "KVM", str(tmp_path / "kvm"))
     monkeypatch.setattr(machine, "kvm_problem", machine.kvm_problem.__wrapped__)
     with pytest.raises(BrokenEnvironment, match="apt-get install qemu-system-x86"):
         choose_sandbox(challenge, SandboxChoice.LOCAL)
     (kvm,) = (check for check in doctor.kernel_checks() if check.name == "KVM")
     assert (kvm.ok, kvm.required) == (False, False)
+
+
+def test_a_program_that_only_the_user_can_see_is_missing(tmp_path, monkeypatch):
+    (tmp_path / "own-tool").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    check = doctor.in_sandbox("own-tool", "tools", "helps")
+    assert (check.ok, check.detail) == (False, f"the sandbox cannot use {tmp_path}/own-tool")
+    assert doctor.in_sandbox("env", "coreutils", "starts programs").ok

@@ -127,6 +127,8 @@ from tests.challenge.test_misbehaving import scripted
 from tests.kit import Kit
 disk = Path(sys.argv[1])
 with scripted(Kit(disk), harness='source "${@: -1}"') as lab:
+    lab.build(HEAD)
+    (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).free - (32 << 20)))
     for script in sys.argv[2:]:
         (replay,) = lab.replay(HEAD, "id_1", [script.encode()])
         room = shutil.disk_usage(disk).free >> 20
@@ -144,7 +146,7 @@ def test_a_harness_that_fills_the_disk_is_ended_and_its_files_go(tmp_path):
         ("head -c 8M /dev/zero >/work/and-more", filled),
         ("true", spared),
     ]
-    mount = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=32m small "$0" && "$@"']
+    mount = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=64m small "$0" && "$@"']
     argv = [*mount, tmp_path, sys.executable, "-c", ON_A_SMALL_DISK, tmp_path]
     done = subprocess.run(
         [*argv, *(script for script, _ in cases)],

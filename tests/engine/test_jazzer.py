@@ -107,11 +107,12 @@ def test_every_flavour_is_the_one_build(java):
         assert {lab.key(Target(flavour=flavour)) for flavour in Flavour} == {lab.key(HEAD)}
 
 
-def test_a_missing_jdk_is_named_with_its_package(tmp_path):
-    jdk, _ = java_checks(str(tmp_path))
+def test_a_missing_jdk_is_named_with_its_package(tmp_path, monkeypatch):
+    assert java_checks()[0].ok
+    monkeypatch.setattr("crs.challenge.local.SYSTEM_PATH", str(tmp_path))
+    jdk, _ = java_checks()
     assert (jdk.ok, jdk.required) == (False, True)
     assert "default-jdk-headless" in jdk.remedy
-    assert java_checks()[0].ok
 
 
 def test_a_jar_that_is_not_the_pinned_one_is_refused(tmp_path, monkeypatch):
