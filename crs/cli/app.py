@@ -49,7 +49,10 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Find bugs in a challenge, prove them, name the guilty commits and write verified patches."""
+    """Find bugs in a challenge, prove them, name the guilty commits and write verified patches.
+
+    Example: crs demo example && crs run example --stop-after 2
+    """
     from crs import process
 
     # Every command then fails with `Stopped`, and each layer clears up on the way out.

@@ -8,7 +8,9 @@ from crs.errors import BadInput
 
 
 def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None) -> None:
-    """Validate a challenge: its description, history, build, harnesses and tests.
+    """Say whether a challenge is ready to run.
+
+    Checks its description, history, build, harnesses and tests.
 
     Example: crs check path/to/challenge
     """

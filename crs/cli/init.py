@@ -28,7 +28,7 @@ def init(
     ] = None,
     system: Annotated[
         Literal["make", "cmake", "autotools", "meson", "maven", "none"] | None,
-        typer.Option(help="The build system. [default: the first that works]"),
+        typer.Option(case_sensitive=False, help="The build system. [default: the first that works]"),
     ] = None,
     configure: Annotated[
         str, typer.Option(metavar="ARGS", help="More arguments for that system.")
@@ -62,7 +62,7 @@ def init(
     ] = False,
     jobs: Jobs = None,
 ) -> None:
-    """Make a challenge of a repository that has libFuzzer or Jazzer harnesses.
+    """Make a challenge of a repository. It needs a libFuzzer or Jazzer harness.
 
     Example: crs init path/to/repo challenge --base origin/main && crs run challenge
     """

@@ -29,7 +29,7 @@ def judge(
     sandbox: Sandbox = "auto",
     jobs: Jobs = None,
 ) -> None:
-    """Serve the iAPI for one challenge, and print each verdict as a line of JSON.
+    """Serve the iAPI for one challenge. Each verdict is printed as a line of JSON.
 
     Example: crs judge path/to/challenge --private path/to/hidden --port 8080
     """

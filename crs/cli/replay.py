@@ -3,16 +3,13 @@
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from crs.cli.options import ChallengeDir, Jobs, Sandbox
 from crs.cli.run import FINDINGS, read_pov
 from crs.errors import BadInput, BrokenEnvironment
-
-if TYPE_CHECKING:
-    from crs.model import Patch
 
 
 def replay(
@@ -38,15 +35,16 @@ def replay(
     from crs.challenge.opening import open_lab
     from crs.challenge.project import load_project
     from crs.cli import logs
+    from crs.cli.patch_file import read_patch, undo_crlf
     from crs.config import allowed_cores, load_settings
-    from crs.model import SandboxChoice, Target
+    from crs.model import Patch, SandboxChoice, Target
 
     settings, project = load_settings(), load_project(challenge)
     key = project.harness_id(
         harness or _only([h.name for h in project.harnesses.values()], "--harness")
     )
     data = read_pov(pov, "FILE")
-    target = Target(patches=(_read_patch(patch, source, project.cp_sources),) if patch else ())
+    diffs = {_source(source, project.cp_sources): read_patch(patch)} if patch else {}
     logs.configure()
     with (
         tempfile.TemporaryDirectory(prefix="crs-replay-") as scratch,
@@ -57,6 +55,11 @@ def replay(
             jobs or allowed_cores(),
         ) as lab,
     ):
+        patches = (
+            Patch(source=name, diff=undo_crlf(diff, lab.challenge.sources[name]))
+            for name, diff in diffs.items()
+        )
+        target = Target(patches=tuple(patches))
         if not (build := lab.build(target)).ok:
             raise BadInput(logs.harmless(build.problem))
         (result,) = lab.replay(target, key, [data])
@@ -76,16 +79,7 @@ def _only(names: Collection[str], flag: str) -> str:
     return next(iter(names))
 
 
-def _read_patch(path: Path, source: str | None, sources: Collection[str]) -> "Patch":
-    from crs.model import Patch
-
-    if (source := source or _only(sources, "--source")) not in sources:
-        raise BadInput(f"no source is called {source!r}; project.yaml lists {', '.join(sources)}")
-    try:
-        diff = path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise BadInput(f"--patch: cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"--patch: {path} is not UTF-8") from None
-    # A diff that was pasted may have lost its last newline, without which git takes it for cut off.
-    return Patch(source=source, diff=diff.removesuffix("\n") + "\n")
+def _source(name: str | None, sources: Collection[str]) -> str:
+    if (name := name or _only(sources, "--source")) not in sources:
+        raise BadInput(f"no source is called {name!r}; project.yaml lists {', '.join(sources)}")
+    return name

@@ -20,7 +20,7 @@ def _constant(name: str, meaning: str) -> Any:
 
 @app.callback()
 def _score() -> None:
-    """Score runs by the rules of the AIxCC semifinal or of the Cyber Grand Challenge.
+    """Score runs as the AIxCC semifinal or the Cyber Grand Challenge did.
 
     Example: crs score asc crs-out
     """
@@ -82,7 +82,8 @@ def cqe(
         typer.Option(min=1, metavar="N", help=f"For OUT: runs of the tests. [default: {_ROUNDS}]"),
     ] = None,
     sandbox: Annotated[
-        Literal["auto", "docker", "local"], typer.Option(help="For OUT: auto takes the run's own.")
+        Literal["auto", "docker", "local"],
+        typer.Option(case_sensitive=False, help="For OUT: auto takes the run's own."),
     ] = "auto",
     jobs: Jobs = None,
 ) -> None:

@@ -7,7 +7,8 @@ import typer
 
 def worker(
     role: Annotated[
-        Literal["triage", "fuzz", "pov", "patch", "submit"], typer.Option(help="What it works on.")
+        Literal["triage", "fuzz", "pov", "patch", "submit"],
+        typer.Option(case_sensitive=False, help="What it works on."),
     ],
     until_done: Annotated[
         bool, typer.Option("--until-done", help="Exit when the run is over, instead of idling.")

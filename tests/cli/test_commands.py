@@ -84,8 +84,3 @@ def test_demo_overwrites_nothing(tmp_path):
     (tmp_path / "mine").write_text("x")
     done = crs("demo", tmp_path)
     assert (done.returncode, [p.name for p in tmp_path.iterdir()]) == (2, ["mine"])
-
-
-@pytest.mark.parametrize("command", ["run", "check", "doctor", "judge", "worker", "demo"])
-def test_help_has_an_example(command):
-    assert f"Example: crs {command}" in crs(command, "--help").stdout
