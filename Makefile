@@ -1,7 +1,8 @@
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: setup demo test lint test-slow test-docker faults postgres bench bench-search bench-repair bench-ablation clean
+.PHONY: setup demo test lint test-slow test-install test-docker bare faults postgres clean
+.PHONY: bench bench-search bench-repair bench-ablation bench-own bench-kernel
 
 setup:
 	@scripts/setup.sh
@@ -21,8 +22,19 @@ lint: setup
 	$(BIN)/lint-imports --no-logo
 
 # Whole runs that are killed at each stage, or whose model misbehaves.
-test-slow: setup
-	$(BIN)/pytest -m slow --ignore tests/deploy
+test-slow:
+	@scripts/setup.sh postgres systems
+	$(BIN)/pytest -m slow --ignore tests/deploy/test_kompose.py --ignore tests/install
+
+# Installs from a wheel and from a git URL, and runs what was installed.
+test-install: postgres
+	$(BIN)/pytest -m slow tests/install
+
+# Another target, in a Debian that has only make and sudo. As root.
+TARGET ?= demo
+BARE_ROOT ?= /var/lib/crs-bare
+bare:
+	scripts/bare.sh "$(BARE_ROOT)" make $(TARGET)
 
 # Needs an engine at DOCKER_HOST. BASE_IMAGE names a Debian image, if none can be pulled.
 test-docker: setup
@@ -45,12 +57,11 @@ bench-search bench-repair bench-ablation: setup
 	$(BIN)/python -m bench.$(@:bench-%=%) $(ARGS)
 
 # `crs init` and `crs run` on upstream projects that ship harnesses.
-.PHONY: bench-own
-bench-own: setup
+bench-own:
+	@scripts/setup.sh systems
 	$(BIN)/python -m bench.own $(ARGS)
 
 # Compiles a small Linux once, and runs it in QEMU. Then the tests that need a guest can run too.
-.PHONY: bench-kernel
 bench-kernel:
 	@scripts/setup.sh kernel
 	$(BIN)/python -m bench.kernel build/bench/kernel $(ARGS)

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Installs what crs needs on Debian or Ubuntu, and nothing that is there already.
-# With the argument `postgres`, also what the tests start: PostgreSQL, LiteLLM, Chromium and a JDK.
-# With `kernel`, also QEMU, Linux's source and what compiles it.
+# Each argument asks for more:
+#   postgres  what the tests start: PostgreSQL, LiteLLM, Chromium, a JDK and QEMU
+#   systems   the build systems that `crs init` knows
+#   kernel    QEMU, Linux's source and what compiles it
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -26,7 +28,11 @@ apt_install() {
     # Ubuntu 22.04 has no libclang-rt-dev: there, the runtimes come with clang.
     local known=()
     for package; do
-        if [ -n "$(apt-cache policy "$package")" ]; then known+=("$package"); fi
+        if [ -n "$(apt-cache policy "$package")" ]; then
+            known+=("$package")
+        else
+            echo "This system has no package $package, so going on without it." >&2
+        fi
     done
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${known[@]}" >/dev/null
@@ -37,25 +43,37 @@ has_libfuzzer() {
         [ -n "$(find "$(clang -print-resource-dir)/" -name 'libclang_rt.fuzzer*.a' -print -quit)" ]
 }
 
-missing=()
-for pair in git:git clang:clang g++:g++ llvm-symbolizer:llvm bwrap:bubblewrap ccache:ccache \
-    envsubst:gettext-base; do
-    command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
-done
-has_libfuzzer || missing+=(libclang-rt-dev)
-if [ "${1:-}" = postgres ] && ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
-    missing+=(postgresql)
-fi
-if [ "${1:-}" = postgres ]; then
-    command -v javac >/dev/null || missing+=(default-jdk-headless)
-    command -v mvn >/dev/null || missing+=(maven)
-    command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
-fi
-if [ "${1:-}" = kernel ]; then
-    for package in qemu-system-x86 linux-source-6.1 gcc flex bison bc lz4 libelf-dev; do
-        dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
+# Each argument is PROGRAM:PACKAGE, or one name for both.
+need() {
+    for pair; do
+        command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
     done
-fi
+}
+
+missing=()
+need git clang g++ llvm-symbolizer:llvm bwrap:bubblewrap ccache envsubst:gettext-base
+has_libfuzzer || missing+=(libclang-rt-dev)
+for part; do
+    case $part in
+    postgres)
+        compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
+        need javac:default-jdk-headless mvn:maven qemu-system-x86_64:qemu-system-x86
+        command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
+        ;;
+    systems)
+        need cmake meson ninja:ninja-build autoconf automake libtoolize:libtool pkg-config
+        ;;
+    kernel)
+        for package in qemu-system-x86 linux-source-6.1 gcc flex bison bc lz4 libelf-dev; do
+            dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
+        done
+        ;;
+    *)
+        echo "$0: '$part' is not postgres, systems or kernel" >&2
+        exit 2
+        ;;
+    esac
+done
 if ! command -v uv >/dev/null && [ ! -x .tools/bin/uv ]; then
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv ca-certificates)
 fi
@@ -78,4 +96,4 @@ if [ ! -x "$uv" ]; then
 fi
 [ -d .venv ] || echo "Installing the Python packages into .venv/"
 "$uv" sync --quiet --frozen
-if [ "${1:-}" = postgres ]; then scripts/litellm.sh; fi
+if [[ " $* " = *" postgres "* ]]; then scripts/litellm.sh; fi
