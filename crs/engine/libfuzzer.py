@@ -74,6 +74,7 @@ class LibFuzzer:
         env = _environment(workspace, halt=not campaign.mutate or campaign.round % 3 != 2)
         env |= {
             "CRS_PLAN": f"{EXCHANGE}/{name}/plan",
+            "CRS_PLAIN": "1" if campaign.plain else "",
             "CRS_PRUNE": "1" if campaign.prune else "",
             "CRS_REACHED": f"{EXCHANGE}/{name}/reached",
             "CRS_WITHOUT": ",".join(workspace.shop.settings.search_without),
@@ -210,6 +211,9 @@ def _flags(campaign: Campaign, dictionary: str) -> list[str]:
     flags += ["-detect_leaks=0", "-report_slow_units=600"]
     if not campaign.mutate:
         return [*flags, "-runs=0"]
+    if campaign.plain:
+        # libFuzzer's own default, which it gives up on seeing a custom mutator.
+        return [*flags, "-reload=0", "-len_control=100"]
     if campaign.dictionary:
         flags.append(f"-dict={dictionary}")
     longest = _LONGEST[campaign.round % len(_LONGEST)]

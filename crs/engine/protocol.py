@@ -52,6 +52,8 @@ class Campaign:
     aims: Sequence[Aim] = ()
     round: int = 0
     mutate: bool = True
+    plain: bool = False
+    """Whether to leave it to the underlying fuzzer, which is the quickest to a shallow bug."""
     prune: bool = False
     """Whether to drop from `corpus` the inputs that add no coverage."""
     stop: threading.Event | None = None

@@ -17,6 +17,7 @@ from crs.report.reach import note_visits
 log = structlog.get_logger()
 
 _KEPT_PER_BUCKET = 6
+_PLAIN_SECONDS = 6
 _UNAIMED_SECONDS = 2
 _FEW_CORES = 8
 _GOLDEN = 0.618
@@ -30,35 +31,18 @@ def fuzz(context: Context, harness: str) -> None:
         stats = records.fuzz_stats.update(harness, lambda s: s.but(stretches=s.stretches + 1))
     with context.cores.for_fuzzing() as stop:
         with context.store.read() as records:
-            sown = records.fuzz_stats[harness].sown
+            stats = stats.but(sown=records.fuzz_stats[harness].sown)
             ranked = records.facts(Triage).count(id="triage") > 0
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
-        patches = [f.patch for f in findings if f.patch and stats.stretches % 5]
-        without = lab.settings.search_without
-        target = _target(lab, [] if "patches" in without else patches)
-        # No stretch is so short that it goes mostly on loading the corpus.
-        seconds = max(
-            lab.settings.fuzz_slice if ranked else _UNAIMED_SECONDS, 10 * stats.load_seconds
-        )
-        if lab.shop.jobs > _FEW_CORES and not sown:
-            # Stretches that began together would end together for ever, and queue at the database.
-            seconds *= 1 - stats.stretches * _GOLDEN % 1 * 0.9
-        seconds = min(seconds, context.clock.search_left)
-        if seconds <= 0 or stop.is_set():
+        patched = stats.stretches % 5 and "patches" not in lab.settings.search_without
+        target = _target(lab, [f.patch for f in findings if f.patch and patched])
+        campaign = _campaign(context, stats, findings, ranked=ranked)
+        if campaign.seconds <= 0 or stop.is_set():
             return
-        meter = _Meter(context, harness)
-        aims = _aims(context, findings) if ranked else []
-        build = lab.key(target)
-        offers = context.offers if ranked and not sown else samples()
-        campaign = Campaign(
-            harness,
-            seconds,
-            corpus=context.corpora[harness],
-            offered=() if sown or "seeds" in without else offers,
-            dictionary=context.dictionary if ranked and "words" not in without else (),
-            aims=aims,
-            round=stats.stretches - 1,
+        meter, build = _Meter(context, harness), lab.key(target)
+        campaign = replace(
+            campaign,
             prune=_claim_pruning(context, stats),
             stop=stop,
             on_progress=meter.note,
@@ -70,9 +54,36 @@ def fuzz(context: Context, harness: str) -> None:
     _enter(context, harness, build, harvest.crashes)
     if campaign.prune and not stop.is_set():
         _prune_at(context, harness, len(context.corpora[harness].names()))
-    if ranked:
+    if campaign.aims:
         note_visits(context.store, context.telling_lines, harvest)
-    _note(context, harness, harvest, finished=ranked and not stop.is_set())
+    _note(context, harness, harvest, finished=bool(campaign.aims) and not stop.is_set())
+
+
+def _campaign(
+    context: Context, stats: FuzzStats, findings: Sequence[Finding], *, ranked: bool
+) -> Campaign:
+    """A harness's first stretch is plain, and the others are aimed once the commits are ranked."""
+    settings = context.lab.settings
+    without, seconds = settings.search_without, settings.fuzz_slice
+    campaign = Campaign(stats.harness, 0, context.corpora[stats.harness], round=stats.stretches - 1)
+    sows = not stats.sown and "seeds" not in without
+    if stats.stretches == 1 and "plain" not in without:
+        campaign, seconds = replace(campaign, plain=True), min(seconds, _PLAIN_SECONDS)
+    elif ranked:
+        campaign = replace(
+            campaign,
+            offered=context.offers if sows else (),
+            dictionary=() if "words" in without else context.dictionary,
+            aims=_aims(context, findings),
+        )
+    else:
+        campaign, seconds = replace(campaign, offered=samples() if sows else ()), _UNAIMED_SECONDS
+    # No stretch is so short that it goes mostly on loading the corpus.
+    seconds = max(seconds, 10 * stats.load_seconds)
+    if context.lab.shop.jobs > _FEW_CORES and not stats.sown:
+        # Stretches that began together would end together for ever, and queue at the database.
+        seconds *= 1 - stats.stretches * _GOLDEN % 1 * 0.9
+    return replace(campaign, seconds=min(seconds, context.clock.search_left))
 
 
 def _aims(context: Context, findings: Sequence[Finding]) -> list[Aim]:

@@ -85,6 +85,14 @@ def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served)
     assert {27, 30, 33} & harvest.reached["lib", "lib.c"] == {27, 30}
 
 
+def test_a_plain_stretch_leaves_the_same_aim_unused(served):
+    lab, aim = served
+    campaign = Campaign("id_1", 2, seeds=[b"hello a\n"], aims=[Aim(), aim], plain=True)
+    harvest = fuzz(lab, campaign)
+    assert harvest.progress.executions > 1000
+    assert 27 not in harvest.reached.get(("lib", "lib.c"), ())
+
+
 def test_offers_join_the_corpus_only_for_coverage_and_pruning_keeps_it(served, tmp_path):
     lab, _ = served
     corpus = Blobs(tmp_path, "sha1")

@@ -1,5 +1,6 @@
 /* Linked into fuzzing builds as libFuzzer's custom mutator. It is weak, so a harness's own wins.
- * CRS_WITHOUT may name parts to leave out: edits, plain, checkpoints.
+ * CRS_WITHOUT may name parts to leave out: edits, plain, checkpoints. With CRS_PLAIN, every turn is
+ * plain.
  */
 
 #define _GNU_SOURCE
@@ -34,7 +35,7 @@ enum { DONORS = 256, SURVEY_CALLS = 3000 };
 
 static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
-static int without_edits, without_plain, without_checkpoints;
+static int without_edits, without_plain, without_checkpoints, all_plain;
 
 static int first_base(struct dl_phdr_info *module, size_t size, void *base)
 {
@@ -65,8 +66,9 @@ static void finish(void)
 
 static void begin(void)
 {
-    const char *without = getenv("CRS_WITHOUT");
+    const char *without = getenv("CRS_WITHOUT"), *plain = getenv("CRS_PLAIN");
 
+    all_plain = plain && *plain;
     without_edits = without && strstr(without, "edits");
     without_plain = without && strstr(without, "plain");
     without_checkpoints = without && strstr(without, "checkpoints");
@@ -119,7 +121,7 @@ static int is_plain_turn(void)
 {
     double moment = now();
 
-    return moment - (double)(uint64_t)moment < (edge_count ? 0.2 : 0.5);
+    return all_plain || moment - (double)(uint64_t)moment < (edge_count ? 0.2 : 0.5);
 }
 
 __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room,
