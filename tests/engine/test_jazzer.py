@@ -15,7 +15,7 @@ from crs.engine.jazzer.engine import Jazzer
 from crs.engine.jazzer.javadoc import examples
 from crs.engine.jazzer.layout import layout_of
 from crs.engine.minimise import minimise
-from crs.engine.protocol import Campaign
+from crs.engine.protocol import Aim, Campaign
 from crs.errors import BrokenEnvironment
 from crs.fuzz.aims import make_aims
 from crs.model import HEAD, Flavour, Frame, Target
@@ -147,6 +147,19 @@ def test_one_jvm_goes_on_past_findings_exceptions_and_hangs(java):
     line = TROUBLE.split("\n").index(next(x for x in TROUBLE.split("\n") if ".compile" in x)) + 1
     assert seen.lines["lib", LIB][line] == 2
     assert small == INJECTION
+
+
+@pytest.mark.slow
+def test_a_stretch_tells_the_aimed_lines_that_ran_from_those_that_did_not(java):
+    java.repo.commit({LIB: UNSAFE})
+    lines = UNSAFE.split("\n")
+    ran, unrun = (lines.index(next(x for x in lines if w in x)) + 1 for w in ("unknown", "compile"))
+    aim = Aim(1, lines={("lib", LIB): [1, ran, unrun]})
+    with java.lab() as lab, lab.built(HEAD) as workspace:
+        campaign = Campaign("id_1", 30, seeds=[b"a"], aims=[Aim(), aim], mutate=False)
+        harvest = Jazzer().fuzz(workspace, campaign)
+    assert harvest.reached == {("lib", LIB): {ran}}
+    assert harvest.watched == {("lib", LIB): {ran, unrun}}
 
 
 @pytest.mark.slow

@@ -67,7 +67,8 @@ class Jazzer:
         if not (finished or restarted or done.ending == "stopped"):
             problem = f"the fuzzer {done.how}:\n{done.tail(8)}"
         crashes = {k: sorted(v, key=len)[:_KEPT_PER_SIGNATURE] for k, v in reader.crashes.items()}
-        return Harvest(reader.progress, crashes, problem, session.plan.reached(session.lines()))
+        reached, watched = (session.plan.aimed(session.lines(), least) for least in (1, 0))
+        return Harvest(reader.progress, crashes, problem, reached, watched)
 
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]

@@ -56,11 +56,15 @@ class Plan:
                 counts[place][int(line)] = counts[place].get(int(line), 0) + int(count)
         return dict(counts)
 
-    def reached(self, listing: bytes) -> Lines:
-        """The aims' lines that ran, numbered as at the head."""
+    def aimed(self, listing: bytes, least: int) -> Lines:
+        """The aims' watched lines that have this count or more, numbered as at the head."""
         return {
-            place: {self._at_head[place, line] for line in lines if (place, line) in self._at_head}
-            for place, lines in self.counts(listing).items()
+            place: {
+                self._at_head[place, line]
+                for line, count in counts.items()
+                if count >= least and (place, line) in self._at_head
+            }
+            for place, counts in self.counts(listing).items()
         }
 
     def _aim_rows(self, aims: Sequence[Aim]) -> Iterator[Row]:

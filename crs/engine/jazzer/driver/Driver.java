@@ -87,13 +87,7 @@ public final class Driver {
                 totals[Trace.touched[i]] += Trace.counts[Trace.touched[i]];
             }
         }
-        StringBuilder lines = new StringBuilder();
-        for (int id = 0; id < Site.count; id++) {
-            Site site = Site.all[id];
-            if (site.kind == Site.Kind.LINE)
-                lines.append(site.file + "\t" + site.line + "\t" + totals[id] + "\n");
-        }
-        Tray.write("lines", Text.raw(lines.toString()));
+        Site.writeLines(site -> totals[site.id]);
         Tray.write("output", Tray.name(output.toString()));
     }
 

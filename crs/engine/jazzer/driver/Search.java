@@ -134,11 +134,7 @@ final class Search {
 
     private void tell() {
         nextNews = System.nanoTime() + SECOND;
-        StringBuilder reached = new StringBuilder();
-        for (Plan.Aim aim : Plan.aims) {
-            for (Site site : aim.reached) reached.append(site.file + "\t" + site.line + "\t1\n");
-        }
-        Tray.write("lines", Text.raw(reached.toString()));
+        Site.writeLines(site -> site.visitors);
         Tray.write("studied", String.join("\n", corpus.studied));
         Tray.say(
                 "progress "

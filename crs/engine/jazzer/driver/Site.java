@@ -1,6 +1,7 @@
 package crsjvm;
 
 import java.util.*;
+import java.util.function.ToLongFunction;
 
 /** A place in the project's code that reports to Trace. */
 final class Site {
@@ -59,6 +60,17 @@ final class Site {
             if (all[next].kind == Kind.LINE) return all[next].visitors == 0;
         }
         return false;
+    }
+
+    /** Lists each watched line of the classes that are loaded, with a count. */
+    static void writeLines(ToLongFunction<Site> counter) {
+        StringBuilder lines = new StringBuilder();
+        for (int id = 0; id < count; id++) {
+            Site site = all[id];
+            if (site.kind != Kind.LINE) continue;
+            lines.append(site.file + "\t" + site.line + "\t" + counter.applyAsLong(site) + "\n");
+        }
+        Tray.write("lines", Text.raw(lines.toString()));
     }
 
     static synchronized Site add(Kind kind, String file, int line) {
