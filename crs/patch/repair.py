@@ -36,13 +36,17 @@ def repair(
     lab: Lab,
     engine: Engine,
     case: Case,
-    makers: Sequence[Maker] = MAKERS,
+    makers: Sequence[Maker] | None = None,
     standing: Repair | None = None,
 ) -> Result:
-    """`standing` is an earlier result, whose patch competes with the new ones."""
+    """`makers` default to those that the settings allow and that need no model.
+
+    `standing` is an earlier result, whose patch competes with the new ones.
+    """
     verifier = Verifier(lab, engine, case)
     search = _Search(verifier, lab.settings.patch_builds)
-    makers = [m for m in makers if m.name in lab.settings.patch_makers or m not in MAKERS]
+    if makers is None:
+        makers = [maker for maker in MAKERS if maker.name in lab.settings.patch_makers]
     found = None
     try:
         if standing:
