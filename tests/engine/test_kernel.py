@@ -124,7 +124,8 @@ def test_one_guest_runs_past_each_report(rig, manner):
 @pytest.mark.timeout(3600)
 def test_a_pov_is_doubled_only_where_kfence_could_hide_it(rig):
     on_slab, sampled = (
-        parse((LOGS / f"{name}.txt").read_text()) for name in ("kasan_heap_read", "kfence_use_after_free")
+        parse((LOGS / f"{name}.txt").read_text())
+        for name in ("kasan_heap_read", "kfence_use_after_free")
     )
     pov = povs(rig)[1]
     with rig.lab.built(HEAD) as workspace:
