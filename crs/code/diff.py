@@ -3,7 +3,7 @@
 import codecs
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -15,6 +15,8 @@ from crs.code.text import decode, encode, split_lines
 _ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abfnrtv"\\])')
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
 _UNUSUAL = re.compile('[\0-\x1f"\\\\\udc80-\udcff]')
+
+_Opcode = tuple[str, int, int, int, int]
 
 
 class BadDiff(ValueError):
@@ -108,6 +110,23 @@ def _unambiguous(lines: list[str]) -> list[str]:
     return lines
 
 
+def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
+    return [
+        Hunk(a + 1, b + 1, tuple(old[a:a_end]), tuple(new[b:b_end]))
+        for group in _groups(old, new, 0)
+        for kind, a, a_end, b, b_end in group
+        if kind != "equal"
+    ]
+
+
+def applied(lines: Sequence[str], hunks: Sequence[Hunk]) -> list[str]:
+    """The hunks are taken at their word: nothing checks that they fit."""
+    new = list(lines)
+    for hunk in reversed(hunks):
+        new[hunk.old_start - 1 : hunk.old_lines.stop - 1] = hunk.added
+    return new
+
+
 def cuts_code(text: str) -> bool:
     """Whether a diff removes lines anywhere without putting others in their place."""
     return any(not hunk.added for file in read_diff(text) for hunk in file.hunks)
@@ -152,23 +171,28 @@ def write_diff(path: str, old: list[str], new: list[str]) -> str:
 
 
 def _hunks(old: list[str], new: list[str], context: int) -> Iterator[str]:
+    for group in _groups(old, new, context):
+        (kind, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]
+        # git needs a line of context after a change, but none before it.
+        if context == 1 and kind == "equal" and a_end - a > 1 and _NOT_UTF_8.search(old[a]):
+            group, a, b = group[1:], a + 1, b + 1
+        yield f"@@ -{_span(a, a_end - a)} +{_span(b, b_end - b)} @@\n"
+        for kind, a, a_end, b, b_end in group:
+            yield from ((" " if kind == "equal" else "-") + line for line in old[a:a_end])
+            yield from ("+" + line for line in new[b:b_end] if kind != "equal")
+
+
+def _groups(old: list[str], new: list[str], context: int) -> Iterator[list[_Opcode]]:
     """`difflib.unified_diff` rewrites common lines such as a lone brace, to save time.
 
     Matching only the part of the file that differs saves that time without the noise.
     """
     top = _shared(old, new)
-    skipped = max(0, top - context)
+    at = max(0, top - context)
     tail = max(0, _shared(old[top:][::-1], new[top:][::-1]) - context)
-    old, new = old[skipped : len(old) - tail], new[skipped : len(new) - tail]
+    old, new = old[at : len(old) - tail], new[at : len(new) - tail]
     for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(context):
-        (kind, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]
-        # git needs a line of context after a change, but none before it.
-        if context == 1 and kind == "equal" and a_end - a > 1 and _NOT_UTF_8.search(old[a]):
-            group, a, b = group[1:], a + 1, b + 1
-        yield f"@@ -{_span(skipped + a, a_end - a)} +{_span(skipped + b, b_end - b)} @@\n"
-        for kind, a, a_end, b, b_end in group:
-            yield from ((" " if kind == "equal" else "-") + line for line in old[a:a_end])
-            yield from ("+" + line for line in new[b:b_end] if kind != "equal")
+        yield [(kind, at + a, at + z, at + b, at + y) for kind, a, z, b, y in group]
 
 
 def _shared(old: list[str], new: list[str]) -> int:

@@ -18,22 +18,21 @@ class Grammar:
     """A query that captures whatever else gives a name its meaning."""
 
 
-GRAMMARS = (
-    Grammar(
-        Language(tree_sitter_c.language()),
-        (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".inc"),
-        "(function_definition) @function",
-        """[(type_definition) (preproc_def) (preproc_function_def) (enumerator)
-            (struct_specifier body: (_)) (union_specifier body: (_)) (enum_specifier body: (_))
-            (declaration)] @definition""",
-    ),
-    Grammar(
-        Language(tree_sitter_java.language()),
-        (".java",),
-        "[(method_declaration) (constructor_declaration)] @function",
-        "[(class_declaration) (enum_declaration) (field_declaration)] @definition",
-    ),
+C = Grammar(
+    Language(tree_sitter_c.language()),
+    (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".inc"),
+    "(function_definition) @function",
+    """[(type_definition) (preproc_def) (preproc_function_def) (enumerator)
+        (struct_specifier body: (_)) (union_specifier body: (_)) (enum_specifier body: (_))
+        (declaration)] @definition""",
 )
+JAVA = Grammar(
+    Language(tree_sitter_java.language()),
+    (".java",),
+    "[(method_declaration) (constructor_declaration)] @function",
+    "[(class_declaration) (enum_declaration) (field_declaration)] @definition",
+)
+GRAMMARS = (C, JAVA)
 
 
 def grammar_of(path: str) -> Grammar | None:

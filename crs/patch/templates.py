@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from crs.model import Patch
+from crs.patch.c import maker as c
 from crs.patch.case import Case, Trial
 from crs.patch.java import maker as java
-from crs.patch.mend import Mend
 
 
 class Templates:
-    name = Mend.name
+    name = "template"
 
     def candidates(self, case: Case, cures: Trial) -> Iterator[Patch]:
         if any(frame.file.endswith(".java") for frame in case.witnesses[0].crash.stack):
             return java.candidates(case, cures)
-        return Mend().candidates(case, cures)
+        return c.candidates(case)

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -8,39 +9,41 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from crs.code.admission import objection
-from crs.code.diff import BadDiff, Hunk, read_diff, write_diff
+from crs.code.diff import BadDiff, Hunk, applied, hunks_between, read_diff, write_diff
 from crs.code.text import decode, encode, split_lines
 
-LINES = st.sampled_from(["a\n", "b\n", "\n", "c\r\n", "\fd\n", "-- x\n", "++ y\n", "é\n"])
-FILES = st.builds(
-    lambda lines, end: "".join(lines) + end, st.lists(LINES, min_size=1), st.sampled_from(["", "z"])
-)
+TEXTS = ["a\n", "b\n", "\n", "c\r\n", "\fd\n", "-- x\n", "++ y\n", "é\n"]
+LINES = st.sampled_from(TEXTS)
 NAMES = ["f.c", "a dir/é f.c", "plan b/f.c", 'a "b/c\\d\t.c', "caf\udce9.c"]
 
 
-@settings(max_examples=400)
-@given(FILES, FILES, st.sampled_from(NAMES))
-def test_git_applies_what_is_written(old, new, name):
-    assume(old != new)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(old.encode())
-        diff = write_diff(name, split_lines(old), split_lines(new))
-        subprocess.run(
-            ["git", "apply"], input=diff.encode(), cwd=folder, check=True, capture_output=True
-        )
-        assert path.read_bytes() == new.encode()
-    assert read_diff(diff)[0].paths == {name}
+def test_git_applies_what_is_written(tmp_path):
+    """Each case has a folder of its own, so that one git serves for all."""
+    draw, wanted, diffs = random.Random(0), {}, []
+
+    def text():
+        return "".join(draw.choices(TEXTS, k=draw.randint(1, 14))) + draw.choice(["", "z"])
+
+    for number in range(400):
+        name, old = f"{number}/{NAMES[number % len(NAMES)]}", text()
+        lines = split_lines(old)
+        at = draw.randrange(len(lines))
+        edited = "".join([*lines[:at], text(), *lines[at + draw.randint(0, 2) :]])
+        if (new := draw.choice([text(), edited])) != old:
+            (tmp_path / name).parent.mkdir(parents=True)
+            (tmp_path / name).write_bytes(old.encode())
+            diffs.append(write_diff(name, lines, split_lines(new)))
+            wanted[name] = new.encode()
+    subprocess.run(["git", "apply"], input="".join(diffs).encode(), cwd=tmp_path, check=True)
+    assert {name: (tmp_path / name).read_bytes() for name in wanted} == wanted
+    assert [read_diff(diff)[0].paths for diff in diffs] == [{name} for name in wanted]
 
 
 @given(st.lists(LINES), st.lists(LINES))
 def test_the_hunks_that_are_read_turn_old_into_new(old, new):
-    lines = list(old)
-    for file in read_diff(write_diff("f.c", old, new)):
-        for hunk in reversed(file.hunks):
-            lines[hunk.old_start - 1 : hunk.old_lines.stop - 1] = hunk.added
-    assert lines == new
+    hunks = [hunk for file in read_diff(write_diff("f.c", old, new)) for hunk in file.hunks]
+    assert applied(old, hunks) == new
+    assert applied(old, hunks_between(old, new)) == new
 
 
 def test_a_hunk_with_no_context_starts_after_its_gap():

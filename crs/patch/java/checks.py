@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import attempts, where
+from crs.patch.java.attempts import attempts, where
 from crs.patch.java.flow import origins
 from crs.patch.java.guards import refuse
 from crs.patch.java.program import callee, callers, members, type_of
@@ -21,9 +21,9 @@ from crs.patch.java.syntax import (
     parameters,
     simple,
     statement_of,
-    unit_of,
 )
-from crs.patch.java.writing import Unfit, ahead, around, swap
+from crs.patch.java.writing import ahead, around, swap, swap_operator
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change, Fix, fix
 from crs.patch.mend.tree import Node
 
@@ -44,10 +44,9 @@ def weak_checks(scene: Scene) -> Iterator[Fix]:
             condition = test["condition"].last
             leaves = test["consequence"].find("throw_statement", "return_statement")
             if condition.op == "&&" and leaves and scene.is_guilty(condition):
-                at = condition.code.index("&&", condition["left"].end)
                 why = f"A check in {name_of(method)} refuses only what fails both of its tests."
                 if "null" not in condition["left"].text:
-                    yield fix(Change(unit_of(test), at, at + 2, "||"), why, 0.4)
+                    yield fix(swap_operator(condition, "||"), why, 0.4)
 
 
 def _methods(scene: Scene) -> list[Node]:

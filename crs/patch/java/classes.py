@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import attempts, where
+from crs.patch.java.attempts import attempts, where
 from crs.patch.java.flow import constant, origins
 from crs.patch.java.guards import refuse, wrapped
 from crs.patch.java.named import listing, literals, own_lists, prose
@@ -21,8 +21,9 @@ from crs.patch.java.syntax import (
     simple,
     unit_of,
 )
-from crs.patch.java.writing import Unfit, ahead, around, member, styled, swap
-from crs.patch.mend.fix import Change, Fix
+from crs.patch.java.writing import ahead, around, member, styled, swap
+from crs.patch.mend.families import Unfit
+from crs.patch.mend.fix import Change, Fix, spliced
 from crs.patch.mend.tree import Node
 
 _CLASS = re.compile(r"\b((?:[a-z]\w*\.){2,})([A-Z]\w*)")
@@ -146,9 +147,7 @@ def _of_type(scene: Scene, load: Node, expected: str) -> list[Change]:
         return [*changes, *refuse(scene, load, test, "Unexpected type", "Class<?>")]
     if load.parent.kind == "cast_expression" or type_of(argument(load, 0)) not in ("String", ""):
         raise Unfit
-    text = load.code[load.start : load.end]
-    for change in sorted(changes, key=lambda change: -change.start):
-        text = text[: change.start - load.start] + change.text + text[change.end - load.start :]
+    text = spliced(load.code[load.start : load.end], changes, load.start)
     return refuse(scene, load, test, "Unexpected type", "Class<?>", written=text)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from crs.patch.java.escapes import attempts, where
+from crs.patch.java.attempts import attempts, where
 from crs.patch.java.flow import constant, only_value, origins
 from crs.patch.java.guards import refuse
 from crs.patch.java.named import listing, literals, own_lists, prose
@@ -22,7 +22,8 @@ from crs.patch.java.syntax import (
     unit_of,
     value_of,
 )
-from crs.patch.java.writing import Unfit, member, swap, through
+from crs.patch.java.writing import member, remove, swap, through
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import Node
 
@@ -125,8 +126,7 @@ def _unused(use: Node) -> list[Change]:
     statement = declared.parent
     if statement.kind != "local_variable_declaration" or uses(declared) != [use]:
         return []
-    start = len(statement.code[: statement.start].rstrip())
-    return [Change(unit_of(use), start, statement.end, "")]
+    return [remove(statement)]
 
 
 def _shell_quoted(spelling: Spelling) -> list[Change]:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
+from crs.patch.java.attempts import attempts
 from crs.patch.java.flow import constant, only_value, results
 from crs.patch.java.program import callee, members, type_of
 from crs.patch.java.syntax import (
@@ -17,29 +17,14 @@ from crs.patch.java.syntax import (
     name_of,
     parameters,
     quoted,
-    unit_of,
     value_of,
 )
-from crs.patch.java.writing import Unfit, ahead, around, member, swap, through
-from crs.patch.mend.fix import Change, Fix, fix
+from crs.patch.java.writing import ahead, around, member, swap, through
+from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import NONE, Node
 
 REPLACES = "replace|replaceAll|replaceFirst"
 _CLEANS = r"(?i)\w*(escape|quote|saniti[sz]e|clean|encode|literal|safe|strip)\w*"
-
-Attempt = tuple[Callable[[], Sequence[Change]], str, float]
-
-
-def attempts(*each: Attempt) -> Iterator[Fix]:
-    """Those that fit the code, and change it."""
-    for make, why, score in each:
-        with suppress(Unfit):
-            if changes := make():
-                yield fix(changes, why, score)
-
-
-def together(*makes: Callable[[], Sequence[Change]]) -> Callable[[], list[Change]]:
-    return lambda: [change for make in makes for change in make()]
 
 
 @dataclass(frozen=True)
@@ -53,8 +38,7 @@ class Escape:
         """What the project did about these characters is left out, or it would be done twice."""
         whole = only_value(value)
         if self.cleaner(value):
-            raw = next(iter(steps(whole)), whole)["object"] or argument(whole, 0)
-            raw = argument(whole, 0) if callee(whole) else raw
+            raw = unescaped(whole)
             name, helper = member(whole, self.name, self._helper)
             kept = [s for s in steps(whole) if not set(key_of(s)) & set(self.table)]
             rest = "".join(s.code[s["object"].end : s.end] for s in kept)
@@ -141,6 +125,9 @@ class Escape:
         return self.anew(value)
 
 
+_Way = Callable[[Escape, Node], list[Change]]
+
+
 def escaping(
     holes: Sequence[tuple[Escape, Node]], others: Callable[[], list[Change]], why: str
 ) -> Iterator[Fix]:
@@ -148,21 +135,26 @@ def escaping(
     raw = [(escape, value) for escape, value in holes if not escape.cleaner(value)]
     cleaned = [pair for pair in holes if pair not in raw]
 
-    def mended(fresh: Callable[[Escape, Node], list[Change]], old: str) -> list[Change]:
-        again = [getattr(escape, old)(value) for escape, value in cleaned] if old else []
+    def mended(fresh: _Way, old: _Way | None) -> list[Change]:
+        again = [old(escape, value) for escape, value in cleaned] if old else []
         parts = [*(fresh(escape, value) for escape, value in raw), *again, others()]
         return [change for part in parts for change in part]
 
     yield from attempts(
-        (lambda: mended(Escape.borrowed, "completed"), why, 0.9),
-        (lambda: mended(Escape.borrowed, ""), why, 0.75),
-        (lambda: mended(Escape.anew, "anew"), why, 0.7),
+        (lambda: mended(Escape.borrowed, Escape.completed), why, 0.9),
+        (lambda: mended(Escape.borrowed, None), why, 0.75),
+        (lambda: mended(Escape.anew, Escape.anew), why, 0.7),
     )
 
 
 def steps(node: Node) -> list[Node]:
     """The calls of a chain of replacements, first to last."""
     return [*steps(node["object"]), node] if called(node, REPLACES) else []
+
+
+def unescaped(cleaner: Node) -> Node:
+    """The value that a method for escaping, or a chain of replacements, is given."""
+    return argument(cleaner, 0) if callee(cleaner) else steps(cleaner)[0]["object"]
 
 
 def key_of(step: Node) -> str:
@@ -189,7 +181,3 @@ def _parts_quotes(call: Node, number: int = 0) -> bool:
 
 def _replacing(char: str, text: str) -> str:
     return f".replace({quoted(char)}, {quoted(text)})"
-
-
-def where(node: Node) -> str:
-    return name_of(method_of(node)) or unit_of(node).path.rpartition("/")[2]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
-from crs.patch.java.escapes import attempts, together, where
+from crs.patch.java.attempts import attempts, together, where
 from crs.patch.java.guards import guard, refuse
 from crs.patch.java.program import declaration, declared_type, type_of
 from crs.patch.java.scene import Scene
@@ -20,7 +20,8 @@ from crs.patch.java.syntax import (
     tight,
     unit_of,
 )
-from crs.patch.java.writing import Unfit, ahead, around, conditional, member, swap
+from crs.patch.java.writing import ahead, around, conditional, member, swap, swap_operator
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change, Fix, fix
 from crs.patch.mend.tree import Node
 
@@ -177,12 +178,9 @@ def indices(scene: Scene) -> Iterator[Fix]:
             and test["left"].paths & names
             and site.unit.line(test) <= site.line
         ):
-            at = test.code.index(test.op, test["left"].end)
             why = f"A bound in {where(test)} is off by one."
             in_loop = statement_of(test).kind in LOOPS
-            yield fix(
-                Change(site.unit, at, at + len(test.op), flipped), why, 1 if in_loop else 0.95
-            )
+            yield fix(swap_operator(test, flipped), why, 1 if in_loop else 0.95)
     for node in site.nodes:
         if node.kind == "array_access" and node.role == "left" and scene.way == 0:
             yield from attempts((partial(_grown, node), "A buffer is now grown as it fills.", 0.6))

@@ -3,6 +3,7 @@
 import re
 
 from crs.patch.java.failures import Failure, failures
+from crs.patch.java.finishing import fresh
 from crs.patch.java.program import is_visible, type_of
 from crs.patch.java.scene import Scene
 from crs.patch.java.syntax import (
@@ -16,7 +17,8 @@ from crs.patch.java.syntax import (
     tight,
     unit_of,
 )
-from crs.patch.java.writing import Unfit, ahead, around, behind, conditional, fresh, member, swap
+from crs.patch.java.writing import ahead, around, behind, conditional, member, swap
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change
 from crs.patch.mend.tree import Node
 
@@ -67,7 +69,7 @@ def refuse(
         if declares and statement.parent.kind in BLOCKS and statement["type"].text != "Object":
             return behind(statement, test(name_of(holder)))
         if not statement.kind.startswith("try") or is_pure(value):
-            name = fresh(method_of(value) or statement, _noun(what))
+            name = fresh(method_of(value) or statement, _noun(what), value.start)
             lines = f"{type_} {name} = {written or value.text};\n{test(name)}"
             return [*ahead(statement, lines), swap(value, name)]
     if written:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from crs.challenge.history import History
 from crs.challenge.trees import read_file
-from crs.code.roles import is_harness, is_test
 from crs.code.text import decode
 from crs.model import Patch
 from crs.patch.case import Case, Refused, Trial
@@ -13,7 +12,7 @@ from crs.patch.evidence import FAIR
 from crs.patch.java.program import Program
 from crs.patch.java.ranking import ranked
 from crs.patch.java.scene import Scene, Site
-from crs.patch.mend.maker import distinct, guilt, nearest, to_patch
+from crs.patch.mend.maker import distinct_crashes, guilt, nearest, own_files, patches
 
 _CANDIDATES = 12
 _FRAMES = 40
@@ -25,26 +24,20 @@ def candidates(case: Case, trial: Trial) -> Iterator[Patch]:
     """It stops at one that fares well. Later ones are cruder, and would win a tie by their size."""
     places = case.challenge.locate(case.witnesses[0].crash.stack)
     for name in dict.fromkeys(place.source for place in places):
-        seen: set[str] = set()
-        for fix in ranked(scenes(case, name)):
-            patch = to_patch(name, fix) if len(seen) < _CANDIDATES else None
-            if patch and patch.diff not in seen:
-                seen.add(patch.diff)
-                yield patch
-                verdict = trial.judge(patch)
-                if not isinstance(verdict, Refused) and verdict.chance >= FAIR:
-                    return
+        for patch in patches(name, ranked(scenes(case, name)), _CANDIDATES):
+            yield patch
+            verdict = trial.judge(patch)
+            if not isinstance(verdict, Refused) and verdict.chance >= FAIR:
+                return
 
 
 def scenes(case: Case, source: str) -> list[Scene]:
     challenge, history = case.challenge, case.challenge.sources[source]
-    harnesses = {harness.source for harness in challenge.project.harnesses.values()}
+    crashes, is_own = distinct_crashes(case), own_files(case, source)
 
     def is_code(path: str) -> bool:
-        apart = is_test(path) or is_harness(path) or f"src/{source}/{path}" in harnesses
-        return path.endswith(".java") and not apart
+        return path.endswith(".java") and is_own(path)
 
-    crashes = distinct([witness.crash for witness in case.witnesses])
     stacks = [
         [p for p in challenge.locate(crash.stack[:_FRAMES]) if p.source == source]
         for crash in crashes

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import attempts, where
+from crs.patch.java.attempts import attempts, where
 from crs.patch.java.flow import constant, origins
 from crs.patch.java.guards import refuse
 from crs.patch.java.named import listing, literals, own_lists, prose

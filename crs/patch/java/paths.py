@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from crs.patch.java.escapes import attempts, where
+from crs.patch.java.attempts import attempts, where
 from crs.patch.java.flow import constant, only_value, origins
 from crs.patch.java.guards import refuse
 from crs.patch.java.program import declared_type, fields, is_visible, type_of
@@ -21,7 +21,8 @@ from crs.patch.java.syntax import (
     simple,
     tight,
 )
-from crs.patch.java.writing import Unfit, member
+from crs.patch.java.writing import member
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import NONE, Node
 

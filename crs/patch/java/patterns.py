@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from crs.patch.java.escapes import REPLACES, attempts, key_of, steps, where
+from crs.patch.java.attempts import attempts, where
+from crs.patch.java.escapes import REPLACES, key_of, steps
 from crs.patch.java.flow import constant, only_value, results, writes
 from crs.patch.java.guards import must_match, refuse
 from crs.patch.java.program import callee, type_of
@@ -12,7 +13,7 @@ from crs.patch.java.rewording import Rewording
 from crs.patch.java.scene import Scene
 from crs.patch.java.spelling import HOLE, Spelling, spell
 from crs.patch.java.syntax import LITERALS, argument, called, method_of, quoted, value_of
-from crs.patch.java.writing import around, swap, through
+from crs.patch.java.writing import around, remove, swap, through
 from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import NONE, Node
 
@@ -147,8 +148,7 @@ def _translated(chain: list[Node]) -> list[Change]:
         if plain == f"\\{key}" or re.fullmatch(r"\\\$\d", plain):
             alone = step.parent.kind == "assignment_expression" and step is not chain[0]
             statement = step.parent.parent if alone and not steps(step["object"]) else NONE
-            start = len(statement.code[: statement.start].rstrip())
-            changes.append(Change(call.source, start, statement.end, "") if statement else call)
+            changes.append(remove(statement) if statement else call)
         else:
             key = key[1:] if len(key) == 2 and key[0] == "\\" else key
             changes.append(swap(step["name"], "replace"))

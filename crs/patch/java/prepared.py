@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from crs.patch.java.finishing import fresh
 from crs.patch.java.flow import only_value
 from crs.patch.java.program import declaration, is_visible, type_of, uses
 from crs.patch.java.rewording import Rewording
@@ -21,8 +22,9 @@ from crs.patch.java.syntax import (
     tight,
     unit_of,
 )
-from crs.patch.java.writing import Unfit, ahead, fresh, member, swap
-from crs.patch.mend.fix import Change
+from crs.patch.java.writing import ahead, member, swap
+from crs.patch.mend.families import Unfit
+from crs.patch.mend.fix import Change, spliced
 from crs.patch.mend.tree import Node
 
 _STRING = re.compile(r"'(?:[^']|'')*'")
@@ -107,7 +109,7 @@ def _arguments(
     if any(is_conditional(hole, statement_of(hole)) or hole.start > made.start for hole in holes):
         raise Unfit
     top = next(s for s in statements[0].upward() if s.parent.kind in BLOCKS and run in s.parent)
-    name = fresh(method, "parameters")
+    name = fresh(method, "parameters", run.start)
     changes = ahead(top, f"java.util.List<Object> {name} = new java.util.ArrayList<>();")
     for statement in dict.fromkeys(statements):
         texts = (text for each, (_, _, text) in pairs if each is statement)
@@ -127,11 +129,9 @@ def _moved(run: Node, made: Node, edits: list[Change], arguments: str) -> list[C
         raise Unfit
     inside = [edit for edit in edits if text.start <= edit.start <= edit.end <= text.end]
     inside = [edit for edit in inside if edit.source is unit]
-    source = unit.text[text.start : text.end].replace("\r", " ")
-    for edit in sorted(inside, key=lambda edit: (edit.start, edit.end), reverse=True):
-        source = source[: edit.start - text.start] + edit.text + source[edit.end - text.start :]
+    source = spliced(unit.text[text.start : text.end], inside, text.start).replace("\r", "")
     name, helper = member(run, "prepare", _PREPARE)
-    call = f"{name}({made['object'].text}, {source.replace(' ' + chr(10), chr(10))}, {arguments})"
+    call = f"{name}({made['object'].text}, {source}, {arguments})"
     rest = [edit for edit in edits if edit not in inside]
     return [*rest, swap(made, call), swap(run["arguments"], "()"), helper]
 

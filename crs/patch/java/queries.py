@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import Escape, attempts, escaping, steps, where
+from crs.patch.java.attempts import attempts, where
+from crs.patch.java.escapes import Escape, escaping, unescaped
 from crs.patch.java.flow import only_value
 from crs.patch.java.guards import must_match
 from crs.patch.java.named import prose
-from crs.patch.java.program import callee, type_of
+from crs.patch.java.program import type_of
 from crs.patch.java.rewording import Rewording
 from crs.patch.java.scene import Scene
 from crs.patch.java.spelling import HOLE, Spelling, open_quote, spell
@@ -107,4 +108,4 @@ def _raw(value: Node) -> list[Change]:
     whole = _QUOTES.cleaner(value)
     if not whole or called(value, "join"):
         return []
-    return [swap(whole, (argument(whole, 0) if callee(whole) else steps(whole)[0]["object"]).text)]
+    return [swap(whole, unescaped(whole).text)]

@@ -1,30 +1,25 @@
 """Every family's fixes for a finding, in the order in which they are worth a build."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-
-import structlog
 
 from crs.patch.java import classes, faults, network, queries
 from crs.patch.java.checks import missing_checks, weak_checks
 from crs.patch.java.commands import commands
+from crs.patch.java.finishing import finished
 from crs.patch.java.paths import paths
 from crs.patch.java.patterns import patterns
 from crs.patch.java.recursion import recursion
 from crs.patch.java.scene import Scene
 from crs.patch.java.scripts import scripts
 from crs.patch.java.sql import sql
-from crs.patch.java.writing import Unfit, finished
+from crs.patch.mend.families import Family, joint, proposals
 from crs.patch.mend.fix import Fix
-
-log = structlog.get_logger()
-
-Family = Callable[[Scene], Iterator[Fix]]
 
 # By a pattern for the crash's kind. A harness's own finding may be about any of the sinks.
 _OWN = "|security-issue"
-FAMILIES: tuple[tuple[str, Family], ...] = (
+FAMILIES: tuple[tuple[str, Family[Scene]], ...] = (
     (f"sql-{_OWN}", sql),
     (f"ldap-{_OWN}", queries.ldap),
     (f"xpath-{_OWN}", queries.xpath),
@@ -58,9 +53,7 @@ def ranked(scenes: Sequence[Scene]) -> list[Fix]:
     found = [each for own in lists for each in own]
     if len(lists) > 1:
         best = [own[0] for own in lists]
-        changes = tuple(change for each in best for change in each.changes)
-        why = " ".join(dict.fromkeys(each.why for each in best))
-        found.append(Fix(changes, why, max(each.score for each in best) * 1.1))
+        found.append(joint(best, max(each.score for each in best) * 1.1))
     found.sort(key=lambda each: -each.score)
     return [replace(each, changes=finished(each.changes)) for each in found]
 
@@ -69,10 +62,5 @@ def _for_one(scene: Scene) -> list[Fix]:
     found: list[Fix] = []
     for kinds, family in FAMILIES if scene.stack else ():
         for way, weight in enumerate(_WAYS) if re.search(kinds, scene.crash.kind) else ():
-            try:
-                for each in family(replace(scene, way=way)):
-                    found += [each.times(weight)]
-            except (Unfit, LookupError, ValueError, StopIteration, RuntimeError) as error:
-                # Code may have any shape, and the other families may cope.
-                log.debug(f"{family.__name__} could not read the code: {error!r}")
+            found += [each.times(weight) for each in proposals(family, replace(scene, way=way))]
     return sorted(found, key=lambda each: -each.score)

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import attempts
+from crs.patch.java.attempts import attempts
+from crs.patch.java.finishing import fresh
 from crs.patch.java.guards import check
 from crs.patch.java.scene import Scene
 from crs.patch.java.syntax import modifiers, name_of, unit_of
-from crs.patch.java.writing import Unfit, ahead, fresh, step, styled
+from crs.patch.java.writing import ahead, step, styled
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import Node
 
@@ -38,7 +40,7 @@ def _limited(scene: Scene, method: Node, shared: bool) -> list[Change]:
     unit, body = unit_of(method), method["body"]
     if not body.first or '"""' in body.text:
         raise Unfit
-    name = fresh(unit.root, "NESTING" if shared else "nesting")
+    name = fresh(unit.root, "NESTING" if shared else "nesting", method.start)
     count = f"{name}.get()[0]" if shared else name
     field = _PER_THREAD.replace("$N", name) if shared else f"private int {name};"
     outer, indent = unit.indent_at(method.start), unit.indent_at(body.first.start)

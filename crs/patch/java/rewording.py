@@ -16,7 +16,8 @@ from crs.patch.java.syntax import (
     quoted,
     unit_of,
 )
-from crs.patch.java.writing import Unfit, swap
+from crs.patch.java.writing import remove, swap
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change
 from crs.patch.mend.tree import NONE, Node
 
@@ -124,8 +125,7 @@ def _without(host: Node, dropped: list[Node]) -> Iterator[Change]:
     elif len(dropped) == len(parts) and host.parent.kind == "expression_statement":
         if host.parent.parent.kind not in BLOCKS:
             raise Unfit
-        start = len(unit.code[: host.start].rstrip())
-        yield Change(unit, start, host.parent.end, "")
+        yield remove(host.parent)
     else:
         for call in (part.parent.parent for part in dropped):
             yield Change(unit, call["object"].end, call.end, "")

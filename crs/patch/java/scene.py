@@ -75,7 +75,7 @@ class Scene:
     def is_guilty(self, node: Node) -> bool:
         unit = unit_of(node)
         lines = self.guilty.get(unit.path, ())
-        return any(n in lines for n in range(unit.line(node), unit.line_of(node.end) + 1))
+        return any(line in lines for line in unit.lines_of(node))
 
     @cached_property
     def units(self) -> list[Unit]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import Escape, attempts, escaping, together, where
+from crs.patch.java.attempts import attempts, together, where
+from crs.patch.java.escapes import Escape, escaping
 from crs.patch.java.flow import origins
 from crs.patch.java.guards import must_match
 from crs.patch.java.prepared import joined
@@ -13,7 +14,8 @@ from crs.patch.java.rewording import Rewording
 from crs.patch.java.scene import Scene
 from crs.patch.java.spelling import Spelling, open_quote, spell
 from crs.patch.java.syntax import argument, called, is_pure, simple, statement_of
-from crs.patch.java.writing import Unfit, ahead
+from crs.patch.java.writing import ahead
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change, Fix
 from crs.patch.mend.tree import Node
 

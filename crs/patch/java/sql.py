@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from crs.patch.java.escapes import Escape, attempts, escaping, together, where
+from crs.patch.java.attempts import attempts, together, where
+from crs.patch.java.escapes import Escape, escaping
 from crs.patch.java.flow import origins
 from crs.patch.java.guards import must_match, refuse, wrapped
 from crs.patch.java.named import columns, tables

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import tree_sitter
-
 from crs.code.index import SourceFile
-from crs.code.languages import grammar_of
-from crs.patch.mend.source import Source
+from crs.code.languages import JAVA
+from crs.patch.mend.source import Source, blank
 from crs.patch.mend.tree import NONE, Node, grow
 
 if TYPE_CHECKING:
@@ -33,7 +31,7 @@ _PURE = re.compile(
 
 
 class Unit(Source):
-    """`text` has one character a byte, and `code` is as long, with the comments blanked."""
+    """`code` is as long as `text`, with the comments blanked."""
 
     def __init__(self, path: str, data: bytes, program: "Program") -> None:
         super().__init__(path, data)
@@ -41,14 +39,11 @@ class Unit(Source):
 
     @cached_property
     def code(self) -> str:
-        return COMMENT.sub(lambda m: re.sub(r"[^\n]", " ", m[0]) if m[1] else m[0], self.text)
+        return COMMENT.sub(lambda m: blank(m[0]) if m[1] else m[0], self.text)
 
     @cached_property
     def root(self) -> Node:
-        grammar = grammar_of(self.path)
-        assert grammar
-        parsed = tree_sitter.Parser(grammar.language).parse(self.code.encode("latin-1"))
-        return grow(_Root(self), parsed.root_node)
+        return grow(_Root(self), JAVA, self.code)
 
     @cached_property
     def package(self) -> str:
@@ -70,11 +65,9 @@ class _Root(Node):
 
 def refusing_lines(file: SourceFile) -> set[int]:
     """The lines of a Java file that catch or throw an exception."""
-    if not (file.path.endswith(".java") and (grammar := grammar_of(file.path))):
+    if not file.path.endswith(".java"):
         return set()
-    root = tree_sitter.Parser(grammar.language).parse(file.data).root_node
-    query = tree_sitter.Query(grammar.language, "[(catch_clause) (throw_statement)] @refusal")
-    nodes = tree_sitter.QueryCursor(query).captures(root).get("refusal", [])
+    nodes = file.captures("[(catch_clause) (throw_statement)] @refusal")
     return {row + 1 for n in nodes for row in range(n.start_point[0], n.end_point[0] + 1)}
 
 

@@ -5,27 +5,16 @@ names. They keep to Java 7, since a project's source level is not known.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import dedent
 
-from crs.patch.java.syntax import BLOCKS, BODIES, METHODS, QUOTED, Unit, unit_of
+from crs.patch.java.finishing import Member, fresh
+from crs.patch.java.syntax import BLOCKS, BODIES, METHODS, Unit, unit_of
+from crs.patch.mend.families import Unfit
 from crs.patch.mend.fix import Change
+from crs.patch.mend.source import indent_step
 from crs.patch.mend.tree import Node
-
-_FULL_NAME = re.compile(rf"{QUOTED}|(?<![\w.])(javax?(?:\.[a-z]\w*)+)\.([A-Z]\w*)")
-_IMPORT = re.compile(r"(?m)^import\s+(static\s+)?([\w.*]+)\s*;.*\n")
-
-
-class Unfit(Exception):
-    """The code has a shape that this template cannot be written into."""
-
-
-@dataclass(frozen=True)
-class Member(Change):
-    """A method, field or class to add, which a file gets once however often it is asked for."""
 
 
 @dataclass(frozen=True)
@@ -46,19 +35,17 @@ def _style(unit: Unit) -> _Style:
         alone = sum(not unit.code[unit.start_of(unit.line(b)) : b.start].strip() for b in blocks)
         return alone * 2 > len(blocks)
 
-    steps = Counter(
-        inner.removeprefix(outer)
+    margins = (
+        (unit.indent_at(block.end - 1), unit.indent_at(block.first.start))
         for block in unit.root.find("block", "class_body")
         if block.first
-        for outer, inner in [(unit.indent_at(block.end - 1), unit.indent_at(block.first.start))]
-        if inner.startswith(outer) and inner != outer
     )
     bodies = [method["body"] for method in unit.root.find(*METHODS) if method["body"]]
     blocks = [block for block in unit.root.find("block") if block not in bodies]
     arms = [each["consequence"] for each in unit.root.find("if_statement")]
     bare = sum(arm.kind != "block" for arm in arms)
     return _Style(
-        unit=max(steps, key=steps.__getitem__, default="    "),
+        unit=indent_step(margins),
         keyword_gap=" " * (count(r"\b(if|for) \(") >= count(r"\b(if|for)\(")),
         block_brace_below=below(blocks or bodies),
         method_brace_below=below(bodies),
@@ -94,6 +81,16 @@ def swap(node: Node, text: str) -> Change:
     return Change(unit_of(node), node.start, node.end, text)
 
 
+def swap_operator(node: Node, op: str) -> Change:
+    return Change(unit_of(node), *node.op_span, op)
+
+
+def remove(statement: Node) -> Change:
+    """With the space before it. A comment there stays."""
+    unit = unit_of(statement)
+    return Change(unit, len(unit.text[: statement.start].rstrip()), statement.end, "")
+
+
 def around(node: Node, before: str, after: str) -> list[Change]:
     """The node itself stays as it is, and so may be changed inside."""
     unit = unit_of(node)
@@ -110,9 +107,11 @@ def ahead(statement: Node, template: str) -> list[Change]:
         return [Change(unit, statement.start, statement.start, text)]
     outer = unit.indent_at(statement.parent.start)
     inner = outer + step(unit)
-    start = len(unit.text[: statement.start].rstrip())
-    opening = f" {{\n{inner}{styled(unit, template, inner)}\n{inner}"
+    # A comment may end the line on which the brace goes.
+    brace, start = (len(text[: statement.start].rstrip()) for text in (unit.code, unit.text))
+    opening = f"\n{inner}{styled(unit, template, inner)}\n{inner}"
     return [
+        Change(unit, brace, brace, " {"),
         Change(unit, start, statement.start, opening),
         Change(unit, statement.end, statement.end, f"\n{outer}}}"),
     ]
@@ -138,7 +137,7 @@ def member(near: Node, name: str, template: str) -> tuple[str, Member]:
     holders = [each for each in near.upward() if each.parent.kind in BODIES]
     if not holders:
         raise Unfit
-    name = fresh(unit.root, name)
+    name = fresh(unit.root, name, template)
     if holders[-1].parent.kind == "interface_body":
         template = template.replace("private static", "static", 1)
     indent, end = unit.indent_at(holders[-1].start), _past_comment(unit, holders[-1].end)
@@ -150,55 +149,3 @@ def through(value: Node, name: str, template: str) -> list[Change]:
     """Pass a value through a new helper."""
     name, helper = member(value, name, template)
     return [*around(value, f"{name}(", ")"), helper]
-
-
-def fresh(scope: Node, name: str) -> str:
-    taken = {each.text for each in scope.find("identifier", "type_identifier")}
-    return next(n for n in (name, *(f"{name}{k}" for k in range(2, 99))) if n not in taken)
-
-
-def finished(changes: Iterable[Change]) -> tuple[Change, ...]:
-    """With each new member once, the JDK's classes by their short names, and their imports."""
-    kept: dict[object, Change] = {}
-    for change in changes:
-        if change.text or change.start < change.end:
-            is_member = isinstance(change, Member)
-            kept.setdefault((change.source, change.text) if is_member else change, change)
-    done: list[Change] = []
-    for unit in dict.fromkeys(change.source for change in kept.values()):
-        assert isinstance(unit, Unit)
-        done += _imported(unit, [each for each in kept.values() if each.source is unit])
-    return tuple(done)
-
-
-def _imported(unit: Unit, changes: Sequence[Change]) -> Iterator[Change]:
-    present = {found[2] for found in _IMPORT.finditer(unit.code)}
-    missing = set()
-
-    def shorten(found: re.Match[str]) -> str:
-        if not found[1]:
-            return found[0]
-        if found[0] not in present and f"{found[1]}.*" not in present:
-            rival = any(path.endswith(f"/{found[2]}.java") for path in unit.program.units)
-            if rival or re.search(rf"\b{found[2]}\b", re.sub(QUOTED, "", unit.code)):
-                return found[0]
-            missing.add(found[0])
-        return found[2]
-
-    yield from [replace(each, text=_FULL_NAME.sub(shorten, each.text)) for each in changes]
-    for at, text in import_lines(unit.code, missing):
-        yield Change(unit, at, at, text)
-
-
-def import_lines(code: str, names: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Where in a file's text to put which lines, to import some classes in order."""
-    plain = [found for found in _IMPORT.finditer(code) if not found[1]]
-    if not plain:
-        package = re.search(r"(?m)^\s*package\s.*\n", code)
-        if lines := "".join(f"import {name};\n" for name in sorted(names)):
-            yield (package.end(), f"\n{lines}") if package else (0, f"{lines}\n")
-        return
-    for name in sorted(names):
-        kin = [found for found in plain if found[2][:4] == name[:4]] or plain
-        later = next((found for found in kin if found[2] > name), None)
-        yield later.start() if later else kin[-1].end(), f"import {name};\n"

@@ -1,5 +1,1 @@
-"""The maker that reads a report and the code, and proposes a maintainer's small fixes."""
-
-from crs.patch.mend.maker import Mend
-
-__all__ = ["Mend"]
+"""What the templates of every language share: trees, changes, fixes and their diffs."""

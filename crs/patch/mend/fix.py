@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from crs.patch.mend.source import Function, Source
-from crs.patch.mend.tree import Node
+from crs.patch.mend.source import Source
 
 
 @dataclass(frozen=True)
@@ -31,14 +30,11 @@ class Fix:
         texts = {}
         for source in dict.fromkeys(change.source for change in self.changes):
             own = (change for change in dict.fromkeys(self.changes) if change.source is source)
-            ending = "\r\n" if source.text.partition("\n")[0].endswith("\r") else "\n"
-            pieces, at = [], 0
-            for change in sorted(own, key=lambda change: (change.start, change.end)):
-                if change.start < at:
-                    return None
-                pieces += [source.text[at : change.start], change.text.replace("\n", ending)]
-                at = change.end
-            texts[source] = "".join([*pieces, source.text[at:]])
+            ended = (replace(each, text=each.text.replace("\n", source.ending)) for each in own)
+            try:
+                texts[source] = spliced(source.text, ended)
+            except ValueError:
+                return None
         return texts
 
 
@@ -46,10 +42,12 @@ def fix(changes: Change | Iterable[Change], why: str, score: float) -> Fix:
     return Fix((changes,) if isinstance(changes, Change) else tuple(changes), why, score)
 
 
-def swap(function: Function, node: Node, text: str) -> Change:
-    return Change(function.source, node.start, node.end, text)
-
-
-def swap_operator(function: Function, node: Node, op: str) -> Change:
-    start = function.source.code.index(node.op, node["left"].end)
-    return Change(function.source, start, start + len(node.op), op)
+def spliced(text: str, changes: Iterable[Change], start: int = 0) -> str:
+    """A part of a file that begins at `start`, with changes made to it."""
+    pieces, at = [], 0
+    for change in sorted(changes, key=lambda change: (change.start, change.end)):
+        if change.start - start < at:
+            raise ValueError("two changes overlap")
+        pieces += [text[at : change.start - start], change.text]
+        at = change.end - start
+    return "".join([*pieces, text[at:]])

@@ -1,20 +1,22 @@
-"""C syntax trees that are easy to walk: a missing part is `NONE`, which is false."""
+"""Syntax trees that are easy to walk: a missing part is `NONE`, which is false."""
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 
 import tree_sitter
-import tree_sitter_c
 
-LOOPS = ("for_statement", "while_statement", "do_statement")
-JUMPS = ("return_statement", "goto_statement", "break_statement", "continue_statement")
+from crs.code.languages import Grammar
+
 BLOCKS = ("compound_statement", "case_statement")
 _TYPE_NAME = re.compile(r"\((\w+_t|[uis]\d+|u_?[a-z]+\d*|\w*(Word|Type|Byte|int\d*))\)")
 
 
 class Node:
-    """`start` and `end` are offsets into `code`, the text that the node was parsed from."""
+    """`start` and `end` are offsets into `code`, the text that the node was parsed from.
+
+    `callee`, `statement`, `statements` and `siblings` know only C's kinds of node.
+    """
 
     def __init__(self, kind: str, code: str, start: int, end: int, parent: "Node | None") -> None:
         self.kind = kind
@@ -41,6 +43,12 @@ class Node:
     @cached_property
     def text(self) -> str:
         return re.sub(r"\s*\n\s*", " ", self.code[self.start : self.end])
+
+    @property
+    def op_span(self) -> tuple[int, int]:
+        """Where the operator between its two sides stands."""
+        start = self.code.index(self.op, self["left"].end)
+        return start, start + len(self.op)
 
     @property
     def first(self) -> "Node":
@@ -136,22 +144,11 @@ class Node:
 NONE = Node("", "", 0, 0, None)
 
 
-@cache
-def _language() -> tree_sitter.Language:
-    return tree_sitter.Language(tree_sitter_c.language())
-
-
-def parse(code: str, start: int, end: int, before: str = "", after: str = "") -> Node:
-    """A part of `code`, which holds one character a byte, read between two other texts."""
-    data = (before + code[start:end] + after).encode("latin-1", errors="replace")
-    root = Node("translation_unit", code, start, end, NONE)
-    return grow(root, tree_sitter.Parser(_language()).parse(data).root_node, start - len(before))
-
-
-def grow(root: Node, parsed: tree_sitter.Node, shift: int = 0) -> Node:
-    """Give a root the nodes of a tree, in any language, whose offsets are off by `shift`."""
+def grow(root: Node, grammar: Grammar, text: str, shift: int = 0) -> Node:
+    """Give a root the nodes of a text, with one character a byte, that starts at `shift`."""
     code, start, end = root.code, root.start, root.end
-    waiting = [(parsed, root)]
+    parsed = tree_sitter.Parser(grammar.language).parse(text.encode("latin-1", errors="replace"))
+    waiting = [(parsed.root_node, root)]
     while waiting:
         raw, node = waiting.pop()
         for number, child in enumerate(raw.children):
@@ -165,36 +162,3 @@ def grow(root: Node, parsed: tree_sitter.Node, shift: int = 0) -> Node:
                 node.children.append(made)
                 waiting.append((child, made))
     return root
-
-
-@lru_cache(maxsize=8192)
-def expression(text: str) -> Node:
-    returns = parse(text, 0, len(text), "int f(){return ", ";}").find("return_statement")
-    return returns[0].first if returns and returns[0].first.text == text.strip() else NONE
-
-
-def tight(text: str) -> str:
-    """An expression, bracketed if an operator next to it could split it."""
-    loose = ("binary_expression", "conditional_expression", "assignment_expression")
-    return f"({text})" if expression(text).kind in loose else text
-
-
-def rename(text: str, names: dict[str, str]) -> str:
-    """Replace variables, all at once. Members of the same name stay."""
-
-    def replacement(word: re.Match[str]) -> str:
-        if word[1] not in names:
-            return word[0]
-        new, arrow = names[word[1]], word[2] or ""
-        if arrow and re.fullmatch(r"&[\w.>\[\]-]+", new):
-            return f"{new[1:]}."
-        plain = re.fullmatch(r"&?[\w.>\[\]-]+", new) or word[0] == text
-        return (new if plain else f"({new})") + arrow
-
-    variable = r'"(?:\\.|[^"\\])*"|(?<![\w.])(?<!->)([A-Za-z_]\w*)(->)?'
-    return re.sub(variable, replacement, text).replace("*&", "")
-
-
-def leaves(paths: set[str]) -> set[str]:
-    """Without the structs that are only passed through on the way to a member."""
-    return {one for one in paths if not any(p.startswith((f"{one}->", f"{one}.")) for p in paths)}
