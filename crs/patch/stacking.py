@@ -18,7 +18,7 @@ _Texts = dict[tuple[str, str], str]
 
 
 def stacked(challenge: Challenge, patches: Sequence[Patch]) -> list[Patch]:
-    """One stays as it is if no earlier one has changed its files, or if one has changed its lines."""
+    """One stays as it is if no earlier one changed its files, or if one changed its lines."""
     texts: _Texts = {}
     stack = list(patches)
     for number, patch in enumerate(patches):

@@ -81,7 +81,9 @@ def test_java_patches_share_their_imports_and_helpers(kit, tmp_path, ending):
     text = (kit.repo.path / PATH).read_bytes().decode()
     assert text.count("\n") == text.count(ending)
     text = text.replace(ending, "\n")
-    assert "lib;\n\nimport java.util.Arrays;\nimport java.util.regex.Pattern;\n\npublic" in text
+    names = ("io.IOException", "util.Arrays", "util.regex.Pattern")
+    imports = "".join(f"import java.{name};\n" for name in names)
+    assert f"package lib;\n\n{imports}\npublic" in text
     assert text.count("Pattern.quote(") == 2
     assert [text.count(f"{name}(") for name in ("isInside", "isInside2")] == [3, 2]
     assert "if (!isAllowedCommand(words))" in text

@@ -11,6 +11,8 @@ from crs.patch.java.writing import remove
 from crs.patch.mend.fix import Change, spliced
 from crs.patch.mend.tree import Node
 
+_GAP = re.compile(r"\n(\r?\n)\Z")
+
 
 def merged(base: str, ours: str, theirs: str, merge: Callable[[str], str]) -> str:
     """`merge` adds to `ours` how a text differs from `base`. Each has one character a byte."""
@@ -22,11 +24,7 @@ def merged(base: str, ours: str, theirs: str, merge: Callable[[str], str]) -> st
     # Imports go back in afterwards, each in its place among those of both.
     new = [m for m in IMPORT.finditer(second.code) if not m[1] and m[2] not in _imports(old)]
     lines = [Change(second, *found.span(), "") for found in new]
-    if (
-        new
-        and not _imports(old)
-        and (gap := re.search(r"\n(\r?\n)\Z", second.text[: new[0].start()]))
-    ):
+    if new and not _imports(old) and (gap := _GAP.search(second.text, 0, new[0].start())):
         lines.append(Change(second, *gap.span(1), ""))
     both = _parsed(merge(spliced(second.text, [*twins, *lines])))
     missing = import_lines(both.code, {found[2] for found in new} - _imports(both))
