@@ -3,7 +3,7 @@
 import codecs
 import operator
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -125,6 +125,13 @@ def applied(lines: Sequence[str], hunks: Sequence[Hunk]) -> list[str]:
     for hunk in reversed(hunks):
         new[hunk.old_start - 1 : hunk.old_lines.stop - 1] = hunk.added
     return new
+
+
+def line_after(diffs: Iterable[FileDiff], line: int) -> int:
+    """Where a line of a file is once its diffs have been applied in turn."""
+    for diff in diffs:
+        line = diff.follow(line).start
+    return line
 
 
 def cuts_code(text: str) -> bool:

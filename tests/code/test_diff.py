@@ -2,6 +2,7 @@ import random
 import subprocess
 import tempfile
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from crs.code.admission import objection
-from crs.code.diff import BadDiff, Hunk, applied, hunks_between, read_diff, write_diff
+from crs.code.diff import BadDiff, Hunk, applied, hunks_between, line_after, read_diff, write_diff
 from crs.code.text import decode, encode, split_lines
 
 TEXTS = ["a\n", "b\n", "\n", "c\r\n", "\fd\n", "-- x\n", "++ y\n", "é\n"]
@@ -44,6 +45,12 @@ def test_the_hunks_that_are_read_turn_old_into_new(old, new):
     hunks = [hunk for file in read_diff(write_diff("f.c", old, new)) for hunk in file.hunks]
     assert applied(old, hunks) == new
     assert applied(old, hunks_between(old, new)) == new
+
+
+def test_a_line_is_followed_through_diffs_in_turn():
+    texts = [split_lines(text) for text in ("a\nb\n", "x\ny\na\nb\n", "x\ny\nz\na\nb\n")]
+    diffs = [read_diff(write_diff("f.c", *pair))[0] for pair in pairwise(texts)]
+    assert [line_after(diffs, line) for line in (1, 2)] == [4, 5]
 
 
 def test_a_hunk_with_no_context_starts_after_its_gap():
