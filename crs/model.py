@@ -282,14 +282,19 @@ class Finding(Record):
 
 
 class Combination(Record):
-    """The findings' patches by id, tried together. `left_out` says why some do not go with it."""
+    """The findings' patches by id, tried together. `left_out` says why some do not go with it.
+
+    `stacked` holds the others as they apply one after another.
+    """
 
     patches: dict[str, Patch] = {}
     left_out: dict[str, str] = {}
+    stacked: dict[str, Patch] = {}
 
     @property
     def kept(self) -> dict[str, Patch]:
-        return {key: patch for key, patch in self.patches.items() if key not in self.left_out}
+        patches = self.patches | self.stacked
+        return {key: patch for key, patch in patches.items() if key not in self.left_out}
 
     def is_of(self, findings: Iterable[Finding]) -> bool:
         return self.patches == {finding.id: finding.patch for finding in findings if finding.patch}

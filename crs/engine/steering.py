@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from crs.challenge import trees
 from crs.challenge.sandbox import EXCHANGE
 from crs.challenge.workspace import Workspace
-from crs.code.diff import FileDiff, read_diff
+from crs.code.diff import FileDiff, line_after, read_diff
 from crs.engine.protocol import Aim, Lines, Place
 from crs.model import Frame
 
@@ -82,7 +82,7 @@ def make_plan(workspace: Workspace, aims: Sequence[Aim], edges: Edges) -> Plan:
         for place, lines in aim.lines.items():
             begun = starts.get(place, [])
             for line in lines:
-                built = line + sum(diff.follow(line).start - line for diff in diffs[place])
+                built = line_after(diffs[place], line)
                 if (at := bisect_right(begun, built)) and built - begun[at - 1] <= _BLOCK_LINES:
                     yield from ((place, line, edge) for edge in edges[place][begun[at - 1]])
 

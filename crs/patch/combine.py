@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from crs.challenge.lab import Lab
 from crs.challenge.presence import replay_all
 from crs.model import Combination, Patch, Target, Witness
+from crs.patch.stacking import stacked
 
 Fixes = Mapping[str, tuple[Patch, Witness]]
 
@@ -13,18 +14,20 @@ def combine(lab: Lab, fixes: Fixes) -> Combination:
     """Each was verified alone. If they fail together, they are taken one by one, in order."""
     patches = {key: patch for key, (patch, _) in fixes.items()}
     left_out: dict[str, str] = {}
-    if _problem(lab, fixes, list(fixes)):
-        kept: list[str] = []
+    kept = list(fixes)
+    if _problem(lab, fixes, kept):
+        kept = []
         for key in fixes:
             if problem := _problem(lab, fixes, [*kept, key]):
                 left_out[key] = problem
             else:
                 kept.append(key)
-    return Combination(patches=patches, left_out=left_out)
+    stack = dict(zip(kept, stacked(lab.challenge, [patches[key] for key in kept]), strict=True))
+    return Combination(patches=patches, left_out=left_out, stacked=stack)
 
 
 def _problem(lab: Lab, fixes: Fixes, keys: Sequence[str]) -> str:
-    target = Target(patches=tuple(fixes[key][0] for key in keys))
+    target = Target(patches=tuple(stacked(lab.challenge, [fixes[key][0] for key in keys])))
     if not (build := lab.build(target)).ok:
         return build.problem
     if not all(r.clean for r in replay_all(lab, target, [fixes[key][1] for key in keys])):

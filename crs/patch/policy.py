@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from crs.challenge.challenge import Challenge
-from crs.code.diff import BadDiff, FileDiff, read_diff
+from crs.code.diff import BadDiff, FileDiff, applied, read_diff
 from crs.code.roles import is_harness, is_test
-from crs.code.text import split_lines
 from crs.model import Patch
 from crs.patch.rules import c, java, kernel
 from crs.patch.rules.rule import Revised, Rule
@@ -38,14 +37,8 @@ def _objections(challenge: Challenge, source: str, diffs: list[FileDiff]) -> Ite
             if is_test(path):
                 yield f"it edits the test {path}"
         file = history.file(history.head, diff.old_path) if diff.old_path else None
-        old = "".join(file.lines) if file else ""
-        files.append(Revised(diff.new_path or diff.old_path or "", old, _patched(old, diff)))
+        lines = file.lines if file else []
+        old, new = "".join(lines), "".join(applied(lines, diff.hunks))
+        files.append(Revised(diff.new_path or diff.old_path or "", old, new))
     for rule in RULES:
         yield from rule(files)
-
-
-def _patched(old: str, diff: FileDiff) -> str:
-    lines = split_lines(old)
-    for hunk in reversed(diff.hunks):
-        lines[hunk.old_start - 1 : hunk.old_lines.stop - 1] = hunk.added
-    return "".join(lines)

@@ -11,6 +11,7 @@ from crs.engine.protocol import Aim, Campaign, Harvest, Progress
 from crs.fuzz.aims import weighted
 from crs.fuzz.samples import samples
 from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Target, Triage
+from crs.patch.stacking import stacked
 from crs.pipeline.context import Context
 from crs.report.reach import note_visits
 
@@ -102,12 +103,17 @@ def _target(lab: Lab, patches: list[Patch]) -> Target:
     base = Target(flavour=Flavour.FUZZ)
     if not lab.build(base).ok:
         base = HEAD
-    if lab.build(everything := base.but(patches=tuple(patches))).ok:
+
+    def having(some: list[Patch]) -> Target:
+        return base.but(patches=tuple(stacked(lab.challenge, some)))
+
+    if lab.build(everything := having(patches)).ok:
         return everything
+    kept: list[Patch] = []
     for patch in patches:
-        if lab.build(wider := base.but(patches=(*base.patches, patch))).ok:
-            base = wider
-    return base
+        if lab.build(having([*kept, patch])).ok:
+            kept.append(patch)
+    return having(kept)
 
 
 def _note(context: Context, harness: str, harvest: Harvest, *, finished: bool) -> None:

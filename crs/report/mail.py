@@ -4,7 +4,7 @@ import base64
 import textwrap
 
 from crs.crash.signature import own_frames
-from crs.model import Finding
+from crs.model import Finding, Patch
 
 _HEADERS = """\
 From 0000000000000000000000000000000000000000 Mon Sep 17 00:00:00 2001
@@ -17,8 +17,9 @@ Content-Transfer-Encoding: {encoding}
 """
 
 
-def as_mail(finding: Finding) -> bytes:
-    repair, patch = finding.repair, finding.patch
+def as_mail(finding: Finding, patch: Patch | None = None) -> bytes:
+    """`patch` is another form of the finding's own."""
+    repair, patch = finding.repair, patch or finding.patch
     assert repair
     assert patch
     where = "".join(f" in {f.function}" for f in own_frames(finding.crash.stack)[:1] if f.function)

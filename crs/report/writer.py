@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from crs.challenge.challenge import Challenge
-from crs.model import Finding, Run, Triage
+from crs.model import Combination, Finding, Run, Triage
 from crs.report.chronicle import Chronicle
 from crs.report.mail import as_mail
 from crs.report.snapshot import Combined, Report, take_snapshot
@@ -30,6 +30,7 @@ class ReportWriter:
         with self._store.read() as records:
             report = take_snapshot(records, run)
             findings = {finding.id: finding for finding in records.findings.where()}
+            tried = records.facts(Combination).get("combination") or Combination()
         changed = [f for f in findings.values() if self._written.get(f.id) != f]
         for finding in changed:
             folder = self._out / "findings" / finding.id
@@ -39,7 +40,7 @@ class ReportWriter:
                 write_atomically(folder / "patch.diff", finding.patch.diff.encode())
                 write_atomically(folder / "patch.mbox", as_mail(finding))
         if report.combined and (changed or report.combined != self._combined):
-            self._write_combined(report.combined, findings)
+            self._write_combined(report.combined, tried, findings)
         self._combined = report.combined
         self._transcripts.write(everything=run.status != "running")
         if self._chronicle:
@@ -55,13 +56,15 @@ class ReportWriter:
         self._written = findings
         return report
 
-    def _write_combined(self, combined: Combined, findings: dict[str, Finding]) -> None:
+    def _write_combined(
+        self, combined: Combined, tried: Combination, findings: dict[str, Finding]
+    ) -> None:
         """git applies the parts of one file in turn, which is how they were verified."""
         for source, name in combined.patches.items():
-            parts = [(f, f.patch) for f in map(findings.__getitem__, combined.findings) if f.patch]
+            parts = [(findings[key], patch) for key, patch in tried.kept.items()]
             own = [(finding, patch) for finding, patch in parts if patch.source == source]
             write_atomically(self._out / name, "".join(patch.diff for _, patch in own).encode())
-            mails = b"".join(as_mail(finding) for finding, _ in own)
+            mails = b"".join(as_mail(*part) for part in own)
             write_atomically((self._out / name).with_suffix(".mbox"), mails)
 
 

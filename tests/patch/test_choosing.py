@@ -171,7 +171,8 @@ def test_the_best_patch_wins_wherever_it_comes(opened):
 
 def test_a_patch_that_clashes_is_left_out_of_the_combination(opened):
     lab, case = opened
-    edits = {"a": RIGHT, "b": first("if (size > 15) return 0;"), "c": [("? data[1]", "? +data[1]")]}
+    edits = {"a": GROWN, "b": [("malloc(16)", "malloc(size + 2)")], "c": CLAMPED}
     together = combine(lab, {k: (made(opened, e), case.witnesses[0]) for k, e in edits.items()})
     assert list(together.kept) == ["a", "c"]
     assert "does not apply" in together.left_out["b"]
+    assert "malloc(size + 1)" in together.kept["c"].diff

@@ -1,8 +1,13 @@
+from contextlib import closing
+
 import pytest
 
 from crs.code.diff import write_diff
-from crs.model import Blame, Crash, Finding, Frame, Patch, Pov, Repair
+from crs.model import Blame, Combination, Crash, Finding, Frame, Patch, Pov, Repair, Run
+from crs.patch.stacking import stacked
 from crs.report.mail import as_mail
+from crs.report.writer import ReportWriter
+from crs.store.records import Store
 
 
 def finding(old, new, why):
@@ -32,3 +37,25 @@ def test_git_am_takes_several_in_one_file(kit, ending, why):
     assert (author, subject) == ("crs", "Fix SEGV in parse")
     assert " ".join(why.split()) in body[1]
     assert body[-3:] == ["The patch applies and builds.", "", "Fixes: abababababab"]
+
+
+def test_the_combined_files_hold_the_patches_as_they_apply_in_turn(kit, tmp_path):
+    lines = ["int a;\n", "int b;\n"]
+    kit.repo.commit({"a.c": "".join(lines)})
+    findings = [
+        finding(lines, new, "").but(id=key)
+        for key, new in {"a": ["long a;\n", lines[1]], "b": [lines[0], "long b;\n"]}.items()
+    ]
+    patches = {each.id: each.patch for each in findings}
+    stack = dict(zip(patches, stacked(kit.open(), list(patches.values())), strict=True))
+    with closing(Store.in_folder(tmp_path / "state")) as store:
+        with store.write() as records:
+            for each in findings:
+                records.findings.put(each.but(pov=each.pov.but(blob=store.blobs.put(b"x"))))
+            tried = Combination(patches=patches, stacked=stack)
+            records.facts(Combination).put(tried, "combination")
+        run = Run(cp_name="cp", heads={}, embedded_judge=True, sandbox="local")
+        ReportWriter(store, tmp_path / "out").write(run)
+    kit.repo.git("apply", "--check", tmp_path / "out/combined/lib.diff")
+    kit.repo.git("am", tmp_path / "out/combined/lib.mbox")
+    assert (kit.repo.path / "a.c").read_text() == "long a;\nlong b;\n"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from crs.challenge.workspace import Workspace
-from crs.code.diff import read_diff
+from crs.code.diff import line_after, read_diff
 from crs.code.sinks import SINKS
 from crs.engine.jazzer.layout import Layout
 from crs.engine.jazzer.sentinels import SENTINELS
@@ -73,6 +73,6 @@ class Plan:
             yield from (("number", number % 2**64) for number in aim.numbers)
             for place in aim.lines.keys() & files.keys():
                 for line in aim.lines[place]:
-                    built = line + sum(d.follow(line).start - line for p, d in diffs if p == place)
+                    built = line_after((d for p, d in diffs if p == place), line)
                     self._at_head[place, built] = line
                     yield "line", files[place], built
