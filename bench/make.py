@@ -72,7 +72,7 @@ def _fetch(chosen: Recipe) -> tuple[Path, patches.Patches]:
 
 def _lay_out(data: Path, chosen: Recipe, tarball: Path, challenge: Path) -> Path:
     """Write the challenge's files, and return the folder of its pristine source."""
-    for layer in (TEMPLATE, common(chosen), data / "files"):
+    for layer in (TEMPLATE, BENCH / "organizers", common(chosen), data / "files"):
         shutil.copytree(layer, challenge, dirs_exist_ok=True)
     (challenge / "out").mkdir()
     (challenge / "work").mkdir()

@@ -33,8 +33,7 @@ _UNDEFINED_KINDS = ("signed integer overflow", "division by zero", "shift expone
 _ENV = {
     "ASAN_OPTIONS": "detect_leaks=0",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
-    # cp_pov reads libFuzzer's usual 77 as "did not run", and a failed assertion gives that too.
-    "FUZZER_CMD_OPTS": "-runs=1 -timeout=10 -error_exitcode=1",
+    "FUZZER_CMD_OPTS": "-runs=1 -timeout=10",
 }
 
 
