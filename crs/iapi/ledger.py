@@ -4,7 +4,8 @@ is made only by whoever has moved that line from `ready` to `sending`.
 """
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from crs import process
 from crs.iapi import messages
 from crs.iapi.client import Client, Malformed, MaybeDelivered, NotDelivered
 from crs.model import Delivery, Finding, InputState, Submission
+from crs.scoring.asc import Constants
 from crs.scoring.settings import load_constants
 from crs.scoring.worth import patch_gain
 from crs.store.records import Records, Store
@@ -25,13 +27,20 @@ log = structlog.get_logger()
 OPEN = (Delivery.READY, Delivery.SENDING, Delivery.PENDING)
 
 
-def due(records: Records, *, closing: bool, held: Collection[str] = ()) -> list[Submission]:
+def _due(
+    records: Records,
+    entered: Sequence[Submission],
+    constants: Constants,
+    *,
+    closing: bool,
+    held: Collection[str],
+) -> list[Submission]:
     """The lines that the findings have earned and the ledger lacks.
 
     Unless the run is `closing`, a patch waits for inputs that may yet defeat it, and for as long as
-    its finding is `held`.
+    its finding is `held`. One that is expected to lower the score is never due.
     """
-    ledger = {line.id: line for line in records.submissions.where()}
+    ledger = {line.id: line for line in entered}
     lines = []
     findings = records.findings.where()
     for finding in findings:
@@ -51,29 +60,28 @@ def due(records: Records, *, closing: bool, held: Collection[str] = ()) -> list[
         elif vd.cpv_uuid and finding.patch and not finding.repair_due:
             if finding.repair and finding.repair.hopeless:
                 continue
-            own = [line for line in ledger.values() if line.subject == vd.cpv_uuid]
+            own = [line for line in entered if line.subject == vd.cpv_uuid]
             sent = [line for line in own if not _withdrawn(line, finding)]
             # A second patch is always charged for, so it goes only if the first is known to fail.
-            diffs = [line.patch.diff for line in sent if line.patch]
-            if finding.patch.diff in finding.defeated or not set(diffs) <= set(finding.defeated):
+            if finding.patch.diff in finding.defeated or stands(finding, sent):
                 continue
             placed = records.inputs.count(finding=finding.id, state=InputState.PLACED)
             waits = placed or finding.id in held
-            if (closing or not waits) and _pays(finding, findings, list(ledger.values())):
+            if (closing or not waits) and patch_gain(finding, findings, entered, constants) > 0:
                 gp = Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id)
                 lines.append(gp.but(patch=finding.patch, attempt=len(sent) + 1))
     return lines
+
+
+def stands(finding: Finding, lines: Iterable[Submission]) -> bool:
+    """Whether one of a finding's lines has a patch that no input has defeated."""
+    return any(line.patch and line.patch.diff not in finding.defeated for line in lines)
 
 
 def _withdrawn(line: Submission, finding: Finding | None) -> bool:
     """Whether its patch was defeated before the server had it. The next patch takes its line."""
     unsent = line.state in (Delivery.READY, Delivery.REFUSED)
     return bool(unsent and finding and line.patch and line.patch.diff in finding.defeated)
-
-
-def _pays(finding: Finding, findings: Sequence[Finding], ledger: Sequence[Submission]) -> bool:
-    """Whether sending its patch is expected to raise the score."""
-    return patch_gain(finding, findings, ledger, load_constants()) > 0
 
 
 class Ledger:
@@ -84,14 +92,25 @@ class Ledger:
         self._sender = sender
 
     def enter_due(
-        self, *, closing: bool = False, held: Collection[str] = (), seconds: float = 0
-    ) -> None:
+        self,
+        constants: Constants | None = None,
+        *,
+        closing: bool = False,
+        held: Collection[str] = (),
+        seconds: float = 0,
+    ) -> list[Submission]:
+        """Returns the open lines, as they were when nothing more was due. So a VD that is accepted
+        meanwhile still counts as open, and no run ends before the patch that it has earned.
+        """
+        due = partial(_due, constants=constants or load_constants(), closing=closing, held=held)
         with self._store.read() as records:
-            if not due(records, closing=closing, held=held):
-                return
-        with self._store.write() as records:
-            for line in due(records, closing=closing, held=held):
-                records.submissions.put(line.but(changed_at=time.time(), entered_at=seconds))
+            earned = due(records, lines := records.submissions.where())
+        if earned:
+            with self._store.write() as records:
+                for line in due(records, records.submissions.where()):
+                    records.submissions.put(line.but(changed_at=time.time(), entered_at=seconds))
+                lines = records.submissions.where()
+        return [line for line in lines if line.state in OPEN]
 
     def resume(self) -> None:
         """For a start when no other process can be sending: its POSTs died with it.

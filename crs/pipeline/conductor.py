@@ -13,7 +13,7 @@ from crs.errors import BadInput
 from crs.fuzz.schedule import next_harness
 from crs.iapi import ledger
 from crs.llm.messages import Job
-from crs.model import HEAD, Combination, Finding, FuzzStats, InputState
+from crs.model import HEAD, Combination, Finding, FuzzStats, InputState, Submission
 from crs.pipeline import workflows
 from crs.pipeline.context import Context
 from crs.pipeline.errands import Dispatcher
@@ -83,8 +83,10 @@ class Conductor:
             self.jobs.ensure("combine", workflows.COMBINE)
         held = [f.id for f, stage in zip(findings, stages, strict=True) if self._holds(f, stage)]
         ending = idle or context.clock.left < _CLOSING_SECONDS
-        context.ledger.enter_due(closing=ending, held=held, seconds=context.clock.used)
-        waiting = self._submit(held)
+        lines = context.ledger.enter_due(
+            self._constants, closing=ending, held=held, seconds=context.clock.used
+        )
+        waiting = self._submit(lines)
         self._note_abandoned(findings)
         return not idle or waiting or bool(self.jobs.active)
 
@@ -157,16 +159,13 @@ class Conductor:
         # The stage was read before the ledger is, and a patch may have come in between.
         return stage is not None or (early and poor)
 
-    def _submit(self, held: list[str]) -> bool:
-        with self._context.store.read() as records:
-            lines = [line for line in records.submissions.where() if line.state in ledger.OPEN]
-            earned = bool(ledger.due(records, closing=False, held=held))
+    def _submit(self, lines: list[Submission]) -> bool:
         for line in lines:
             # The longer a verdict takes, the less often it is asked for.
             pause = min(15, 0.2 + (time.time() - line.changed_at) / 8)
             if time.monotonic() - self.jobs.finished_at.get(line.id, -pause) >= pause:
                 self.jobs.ensure(line.id, workflows.SUBMIT, line.id)
-        return earned or any(line.id not in self.jobs.abandoned for line in lines)
+        return any(line.id not in self.jobs.abandoned for line in lines)
 
     def _note_abandoned(self, findings: list[Finding]) -> None:
         for finding in findings:
@@ -184,9 +183,9 @@ def _next_stage(records: Records, finding: Finding, can_ask: bool) -> Stage | No
     if records.inputs.count(finding=finding.id, state=InputState.PLACED):
         return workflows.REVIEW
     if can_ask and finding.repair and not finding.model_asked:
-        sent = [line.patch for line in records.submissions.where() if line.finding == finding.id]
-        stands = any(patch and patch.diff not in finding.defeated for patch in sent)
+        own = [line for line in records.submissions.where() if line.finding == finding.id]
+        sent = [line.patch for line in own]
         sure = finding.patch and not finding.repair.doubt
-        if not stands and (not sure or finding.patch in sent):
+        if not ledger.stands(finding, own) and (not sure or finding.patch in sent):
             return workflows.AUTHOR
     return None

@@ -85,9 +85,9 @@ class Desk:
         with self.store.read() as records:
             return records.submissions.where()
 
-    def work(self, rounds=6, closing=False):
+    def work(self, rounds=6, closing=False, constants=None):
         for _ in range(rounds):
-            self.ledger.enter_due(closing=closing)
+            self.ledger.enter_due(constants, closing=closing)
             for line in self.lines():
                 self.ledger.advance(line.id)
         return {line.kind: line.state for line in self.lines()}
@@ -195,12 +195,21 @@ def test_a_held_patch_waits_until_the_run_closes(desk):
     assert {line.kind for line in desk.lines()} == {"vd", "gp"}
 
 
-def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk, monkeypatch):
+def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk):
     # Under constants by which one wrong submission costs nearly all.
     harsh = Constants(delta=0, mu=0.1, beta=0.01)
-    monkeypatch.setattr("crs.iapi.ledger.load_constants", lambda: harsh)
     desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.3)))
-    assert desk.work(closing=True) == {"vd": Delivery.ACCEPTED}
+    assert desk.work(closing=True, constants=harsh) == {"vd": Delivery.ACCEPTED}
+    assert "gp" in desk.work(closing=True)
+
+
+def test_a_line_is_open_until_the_patch_has_its_verdict(desk):
+    states = []
+    while lines := desk.ledger.enter_due():
+        (line,) = lines
+        states.append(f"{line.kind} {line.state}")
+        desk.ledger.advance(line.id)
+    assert states == ["vd ready", "vd pending", "gp ready", "gp pending"]
 
 
 def test_a_patch_that_removes_a_feature_is_not_sent(desk):
