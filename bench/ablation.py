@@ -21,10 +21,8 @@ from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.challenge.opening import open_lab
 from crs.config import SearchPart, load_settings
-from crs.engine.registry import engine_for
 from crs.fuzz.schedule import next_harness
 from crs.iapi.client import Client
-from crs.iapi.ledger import Ledger
 from crs.model import FuzzStats, SandboxChoice
 from crs.pipeline import fuzzing, preparing
 from crs.pipeline.clock import Clock
@@ -54,16 +52,8 @@ def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list
         closing(Store.in_folder(folder.state)) as store,
         closing(Client("")) as client,
     ):
-        context = Context(
-            get_lab=lambda: lab,
-            engine=engine_for(challenge.project),
-            store=store,
-            ledger=Ledger(store, client, challenge.project.cp_name),
-            clock=Clock(seconds, 0, time.monotonic()),
-            cores=Cores(1),
-            corpora=folder.corpora(challenge.project.harnesses),
-            out=folder.root,
-        )
+        harnesses, clock = challenge.project.harnesses, Clock(seconds, 0, time.monotonic())
+        context = Context.local(lab, store, client, folder, harnesses, clock=clock, cores=Cores(1))
         for step in (preparing.build_head, preparing.sow_seeds, preparing.rank_commits):
             step(context)
         while True:

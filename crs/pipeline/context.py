@@ -1,23 +1,27 @@
 """What the steps of one process work with."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from crs.challenge.lab import Lab
 from crs.engine.protocol import Aim, Engine
+from crs.engine.registry import engine_for
 from crs.fuzz.aims import make_aims
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.literals import find_literals
 from crs.fuzz.samples import samples
+from crs.iapi.client import Client
 from crs.iapi.ledger import Ledger
 from crs.llm.client import Models
 from crs.llm.messages import Job
 from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Triage, Witness
 from crs.pipeline.clock import Clock
 from crs.pipeline.cores import Cores
+from crs.pipeline.folder import Folder
 from crs.report.reach import telling_lines
 from crs.store.files import Blobs
 from crs.store.records import Store
@@ -40,6 +44,33 @@ class Context:
     news: threading.Event = field(default_factory=threading.Event)
     """Set when the conductor may have something new to start."""
     _dictionaries: dict[int, list[bytes]] = field(default_factory=dict)
+
+    @classmethod
+    def local(
+        cls,
+        lab: Lab,
+        store: Store,
+        client: Client,
+        folder: Folder,
+        harnesses: Iterable[str],
+        *,
+        clock: Clock,
+        cores: Cores,
+        models: Models | None = None,
+    ) -> Self:
+        """For a process that has the run to itself."""
+        project = lab.challenge.project
+        return cls(
+            get_lab=lambda: lab,
+            engine=engine_for(project),
+            store=store,
+            ledger=Ledger(store, client, project.cp_name),
+            clock=clock,
+            cores=cores,
+            corpora=folder.corpora(harnesses),
+            out=folder.root,
+            models=models,
+        )
 
     @property
     def lab(self) -> Lab:

@@ -16,11 +16,9 @@ from crs.challenge.challenge import Challenge
 from crs.challenge.lab import Lab
 from crs.challenge.opening import open_lab
 from crs.config import ModelSettings, Settings
-from crs.engine.registry import engine_for
 from crs.errors import Stopped
 from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.judge import Judge
-from crs.iapi.ledger import Ledger
 from crs.llm.client import Models
 from crs.model import Input, InputState, Run, RunStatus, SandboxChoice
 from crs.pipeline.clock import Clock, opening_in_time
@@ -81,15 +79,14 @@ def run(
         record = begin(store, lab, "--out", embedded=settings.iapi_url is None)
         url = settings.iapi_url or _embed_judge(stack, lab, folder)
         client = stack.enter_context(closing(Client(url)))
-        context = Context(
-            get_lab=lambda: lab,
-            engine=engine_for(challenge.project),
-            store=store,
-            ledger=Ledger(store, client, challenge.project.cp_name),
+        context = Context.local(
+            lab,
+            store,
+            client,
+            folder,
+            request.harnesses,
             clock=Clock(request.seconds, record.seconds, request.started),
             cores=Cores(request.jobs, kept=1),
-            corpora=folder.corpora(request.harnesses),
-            out=folder.root,
             models=Models(request.models, store) if request.models else None,
         )
         context.ledger.resume()
