@@ -23,10 +23,10 @@ _ROW = re.compile(r"\s*[A-Z_\d]+\(\s*([A-Za-z]\w+)\s*,[^;{]*$")
 
 def make_aims(challenge: Challenge, triage: Triage) -> tuple[Aim, dict[str, Aim]]:
     """The keywords of the changed files, and an aim for each commit by its hash."""
-    commits = [commit for commit in triage.commits if commit.surviving or commit.risks][:_COMMITS]
+    commits = [commit for commit in triage.commits if commit.paths][:_COMMITS]
     files: dict[tuple[str, str], SourceFile] = {}
     for name, history in challenge.sources.items():
-        paths = (p for c in commits if c.source == name for p in _paths(c))
+        paths = (p for c in commits if c.source == name for p in c.paths)
         found = history.files((history.head, path) for path in paths)
         files |= {(name, path): file for (_, path), file in found.items()}
     aims = {commit.sha: _aim(commit, files) for commit in commits}
@@ -44,16 +44,12 @@ def weighted(triage: Triage, aims: dict[str, Aim], solved: Iterable[str | None])
     ]
 
 
-def _paths(commit: Commit) -> list[str]:
-    return list(dict.fromkeys([*commit.surviving, *(risk.path for risk in commit.risks)]))
-
-
 def _aim(commit: Commit, files: dict[tuple[str, str], SourceFile]) -> Aim:
     lines: dict[tuple[str, str], Sequence[int]] = {}
     code: list[str] = []
-    for path in _paths(commit):
+    for path in commit.paths:
         if file := files.get((commit.source, path)):
-            own = [n for n in commit.surviving.get(path, ()) if file.code[n - 1].strip()]
+            own = commit.lines_in(path, file.code)
             code += [file.code[n - 1] for n in own]
             lines[commit.source, path] = own or _cut_functions(commit, file)
     words = tuple(dict.fromkeys(chain(*map(_words, code))))[:_OWN_WORDS]
