@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 
+from crs.challenge import trees
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.challenge.challenge import Challenge
+from crs.code.index import SourceFile
 from crs.code.text import printable
 from crs.model import Commit, Crash
 
@@ -13,6 +15,7 @@ LONGEST_EXCERPT = 160
 _LINE = 240
 _FRAMES = 12
 _FUNCTIONS = 60
+_HARNESS_BYTES = 1 << 20
 
 
 def listing(excerpt: Excerpt, marks: Mapping[int, str] | None = None) -> str:
@@ -68,9 +71,9 @@ def lines_of(browser: Browser, commit: Commit) -> dict[str, list[int]]:
     """A commit's lines of code at the head. A function that it only cut has its first line."""
     lines: dict[str, list[int]] = {}
     changed = set(commit.functions)
-    for path in dict.fromkeys([*commit.surviving, *(risk.path for risk in commit.risks)]):
+    for path in commit.paths:
         if file := browser.file(f"{commit.source}/{path}"):
-            own = [n for n in commit.surviving.get(path, ()) if file.code[n - 1].strip()]
+            own = commit.lines_in(path, file.code)
             for function in (each for each in file.functions if each.name in changed):
                 if not any(function.first <= n <= function.last for n in own):
                     own.append(function.first)
@@ -81,10 +84,17 @@ def lines_of(browser: Browser, commit: Commit) -> dict[str, list[int]]:
 def harness_source(browser: Browser, key: str, room: int) -> str:
     harness = browser.challenge.project.harnesses[key]
     path = harness.source.removeprefix("src/")
-    file = browser.file(path)
+    file, root = browser.file(path), browser.challenge.root
+    # Some challenges keep it among their scripts, where the reading tools do not look.
+    if not file and (data := trees.read_file(root / harness.source, _HARNESS_BYTES, within=root)):
+        file = SourceFile(path, data)
+    return f"Harness {harness.name}:\n{file_start(path, file, room)}"
+
+
+def file_start(path: str, file: SourceFile | None, room: int) -> str:
     body = listing(Excerpt(path, file, 1, len(file.lines))) if file else "[its source is missing]"
     cut = "\n[the rest is left out; use read]\n</code>" if len(body) > room else ""
-    return f"Harness {harness.name}:\n{body[:room]}{cut}"
+    return body[:room] + cut
 
 
 def crash_summary(challenge: Challenge, crash: Crash) -> str:

@@ -1,5 +1,6 @@
 """The tools with which a model reads a challenge's code. None of them changes anything."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -56,8 +57,13 @@ def no_such_file(browser: Browser, name: str) -> str:
     return "" if paths and browser.file(paths[0]) else "The project has no file with that path."
 
 
+def bare(name: str) -> str:
+    """`run`, of `struct run`, `Job::run()` or `lib.Job.run(String)`."""
+    return str((re.findall(r"[\w$]+", name.partition("(")[0]) or [""])[-1])
+
+
 def _define(browser: Browser, asked: Define) -> str:
-    name = (asked.name.replace("()", "").split() or [""])[-1]
+    name = bare(asked.name)
     shown = []
     for excerpt in browser.definitions(name)[:3]:
         shown.append(listing(part := excerpt.around(excerpt.first, _LINES)))
@@ -67,7 +73,7 @@ def _define(browser: Browser, asked: Define) -> str:
 
 def _callers(browser: Browser, asked: Callers) -> str:
     rows = []
-    for path, line, holder in browser.callers(asked.name.strip().removesuffix("()")):
+    for path, line, holder in browser.callers(bare(asked.name)):
         file = browser.file(path)
         assert file
         where = f" in {holder.name}" if holder else ""

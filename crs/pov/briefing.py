@@ -4,6 +4,8 @@ from crs.challenge.browser import Excerpt, outermost
 from crs.code.roles import is_test
 from crs.llm import quoting
 from crs.model import Commit, Reach
+from crs.pov.counts import Counts
+from crs.pov.primer import harness_shown
 from crs.pov.rig import Rig
 
 _CALLERS_SHOWN = 5
@@ -18,13 +20,15 @@ def likely_harness(rig: Rig, commit: Commit) -> str:
 
 def measure_reach(rig: Rig, commit: Commit, corpus: list[bytes]) -> Reach:
     seen = rig.observe(likely_harness(rig, commit), corpus) if corpus else None
-    counts = {"/".join(place): lines for place, lines in seen.lines.items()} if seen else {}
+    if seen is None:
+        return Reach()
+    counts = Counts(rig.browser, seen)
     return Reach(
-        files=tuple(path for path, lines in counts.items() if any(lines.values())),
+        files=counts.files_run,
         unreached={
-            path: tuple(line for line in own if counts[path].get(line) == 0)
+            path: tuple(line for line in own if counts.of(path).get(line) == 0)
             for path, own in quoting.lines_of(rig.browser, commit).items()
-            if path in counts
+            if counts.of(path)
         },
     )
 
@@ -38,7 +42,7 @@ def brief(rig: Rig, commit: Commit, reach: Reach, room: int) -> str:
     callees = [each.around(each.first, _LINES_SHOWN) for each in callees if each not in callers]
     harness = likely_harness(rig, commit)
     others = [project.harnesses[key].name for key in rig.harnesses if key != harness]
-    harnesses = [quoting.harness_source(browser, harness, room // 8)]
+    harnesses = [harness_shown(browser, harness, room // 8)]
     harnesses += [f"Other harnesses: {', '.join(others)}"] if others else []
     first_look = []
     if opinion := commit.opinion:

@@ -1,18 +1,20 @@
 """The agent that writes an input for one suspect commit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
 from crs.challenge.replay import witness_of
+from crs.engine.protocol import Observation
 from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, converse
-from crs.llm.reading import reading_tools
+from crs.llm.reading import bare, reading_tools
 from crs.model import HEAD, Commit, Reach
 from crs.pov.briefing import brief, likely_harness
 from crs.pov.miss import LEGEND, Trace
+from crs.pov.primer import reporting
 from crs.pov.rig import Rig, Run
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
@@ -49,7 +51,8 @@ def hunt(
         Tool("dismiss", Dismiss, state.dismiss),
     ]
     opening = brief(rig, commit, reach, topic.room)
-    converse(topic, _SYSTEM, opening, tools, turns, lambda: bool(state.ending) or found())
+    system = _SYSTEM.format(reporting=reporting(rig.lab.challenge.project))
+    converse(topic, system, opening, tools, turns, lambda: bool(state.ending) or found())
     return state.ending or Ending("its bug turned up elsewhere" if found() else "no input crashed")
 
 
@@ -68,14 +71,28 @@ class _Hunt:
             return remarks
         self.harness = harness
         said = [remarks, f"The first is {quoting.bytes_shown(inputs[0], 300)}."]
-        said += self._crashes(rig.crashers(harness, inputs)[:_CRASHES_PER_RUN])
+        crashers = rig.crashers(harness, inputs)
+        said += self._crashes(crashers[:_CRASHES_PER_RUN])
         if self.ending:
             return "\n".join(said)
         seen = rig.observe(harness, inputs)
-        self._trace = Trace(rig.browser, seen) if seen and seen.lines else None
-        if self._trace is None:
-            return "\n".join([*said, "The bug did not show, and there is no coverage to say why."])
-        return "\n".join([*said, "The bug did not show.", self._trace.explain(self._suspects())])
+        if seen and seen.crashed and not crashers:
+            # A stock build may be one that only its own `run_pov` can start, as a kernel's is.
+            said += self._crashes([inputs[n] for n in sorted(seen.crashed)[:_CRASHES_PER_RUN]])
+        return "\n".join(said if self.ending else [*said, *self._miss(seen, len(inputs))])
+
+    def _miss(self, seen: Observation | None, tried: int) -> Iterator[str]:
+        self._trace = None
+        if seen is None:
+            yield "The bug did not show, and there is no coverage to say why."
+            return
+        yield "The bug did not show."
+        for how, lost in (("crashed", seen.crashed), ("hung", seen.hung)):
+            if lost:
+                yield f"{len(lost)} of the {tried} inputs {how}, and left no line counts."
+        if len(seen.crashed | seen.hung) < tried:
+            self._trace = Trace(self._rig.browser, seen)
+            yield self._trace.explain(self._suspects())
 
     def _crashes(self, inputs: list[bytes]) -> list[str]:
         rig, said = self._rig, []
@@ -104,7 +121,7 @@ class _Hunt:
     def coverage(self, asked: Coverage) -> str:
         if self._trace is None:
             return "There is no coverage of a run to show."
-        found = self._rig.browser.definitions(asked.function.strip())[:1]
+        found = self._rig.browser.definitions(bare(asked.function))[:1]
         shown = [self._trace.annotated(each.around(each.first, 200)) for each in found]
         return "\n".join([LEGEND, *shown]) if shown else "No such function was found."
 

@@ -8,26 +8,31 @@ from crs.code.index import Function, SourceFile
 from crs.code.text import is_name, tokens
 from crs.engine.protocol import Observation
 from crs.llm.quoting import listing
+from crs.pov.counts import Counts
 
 _EXITS = frozenset(("return", "goto", "break", "continue", "throw"))
 _CALLERS_SEARCHED = 40
 _STOPS_SHOWN = 2
 _CALLEES_SHOWN = 2
 _LINES_SHOWN = 45
+_NO_CALLER = (
+    "No caller of theirs is known to have run. The harness may have refused the input, or "
+    "decoded it otherwise than you meant."
+)
 LEGEND = "In these listings, `*N` marks a line that ran N times and `-` one that never did."
 
 
 class Trace:
     def __init__(self, browser: Browser, seen: Observation) -> None:
         self._browser = browser
-        self._counts = {f"{source}/{path}": c for (source, path), c in seen.lines.items()}
+        self._of = Counts(browser, seen).of
 
     def explain(self, wanted: Mapping[str, Sequence[int]]) -> str:
         """`wanted` are the suspect lines, by path. Those with no code on them are passed over."""
         lines = [(p, n) for p, numbers in wanted.items() for n in numbers if n in self._of(p)]
         missed = [(path, line) for path, line in lines if not self._of(path)[line]]
         if not lines:
-            return "No suspect line has code that this harness could run."
+            return "No suspect line has a count: this harness may lack them, or they hold no code."
         if not missed:
             said = f"All {len(lines)} suspect lines ran, so it is the values that must change."
             holder = self._browser.function_at(*lines[0])
@@ -37,15 +42,12 @@ class Trace:
         unreached = ", ".join(f"{path}:{line}" for path, line in _firsts(missed)[:8])
         head = f"{len(lines) - len(missed)} of {len(lines)} suspect lines ran. Not: {unreached}."
         if not stops:
-            return f"{head}\nNothing that calls them ran. The harness may have refused the input."
+            return f"{head}\n{_NO_CALLER}"
         return "\n".join([head, LEGEND, *(self._told(*s) for s in list(stops)[:_STOPS_SHOWN])])
 
     def annotated(self, excerpt: Excerpt) -> str:
         marks = {n: f" *{count}" if count else " -" for n, count in self._of(excerpt.path).items()}
         return listing(excerpt, marks)
-
-    def _of(self, path: str) -> dict[int, int]:
-        return self._counts.get(path, {})
 
     def _ran(self, path: str, first: int, last: int) -> list[int]:
         counts = self._of(path)

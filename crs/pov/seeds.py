@@ -8,6 +8,7 @@ from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, converse
 from crs.llm.reading import reading_tools
 from crs.model import HEAD, Commit
+from crs.pov.primer import harness_shown
 from crs.pov.rig import Rig, Run
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
@@ -26,7 +27,7 @@ def write_seeds(topic: Topic, rig: Rig, harness: str, commits: Sequence[Commit])
         return remarks
 
     changes = (_named(commit) for commit in commits if commit.functions)
-    opening = quoting.harness_source(rig.browser, harness, topic.room // 2) + "\n\n"
+    opening = harness_shown(rig.browser, harness, topic.room // 2) + "\n\n"
     opening += quoting.section("Recent commits, and their functions", changes, topic.room // 8)
     tools = [*reading_tools(rig.browser), Tool("run", Run, run, fence="python")]
     converse(topic, _SYSTEM, opening, tools, _TURNS, lambda: bool(made))

@@ -1,18 +1,7 @@
-from contextlib import closing
-
 import pytest
 
-from crs.challenge.browser import Browser
-from crs.engine.libfuzzer import LibFuzzer
-from crs.llm.client import Models
-from crs.llm.loop import Topic
-from crs.llm.messages import Job
-from crs.model import Reach
 from crs.pov.briefing import measure_reach
-from crs.pov.hunt import hunt
-from crs.pov.rig import Rig
 from crs.pov.seeds import write_seeds
-from crs.store.records import Store
 from crs.triage.rank import triage
 from tests.llm_rig import call
 from tests.sealed import POV, heard, in_turn, running, seal, sealed_kit
@@ -27,30 +16,9 @@ def opened(tmp_path_factory):
         yield lab, next(c for c in triage(lab.challenge).commits if c.sha == guilty)
 
 
-class Desk:
-    def __init__(self, llm, store, lab, commit):
-        self.llm, self.commit = llm, commit
-        self.sown, self.reported, self.owner = [], [], None
-        self.reach = Reach()
-        self.topic = Topic(Models(llm.settings(), store), Job.POV, "commit:1")
-        self.rig = Rig(
-            lab,
-            LibFuzzer(),
-            Browser(lab.challenge),
-            ("id_1",),
-            lambda _, inputs: self.sown.extend(inputs),
-            lambda witness: self.reported.append(witness.data) or self.owner,
-        )
-
-    def hunt(self, *answers):
-        self.llm.script = in_turn(*answers)
-        return hunt(self.topic, self.rig, self.commit, self.reach, 8, lambda: False)
-
-
 @pytest.fixture
-def desk(llm, opened, tmp_path):
-    with closing(Store.in_folder(tmp_path)) as store:
-        yield Desk(llm, store, *opened)
+def desk(desk_for, opened):
+    return desk_for(*opened)
 
 
 def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(desk):
@@ -80,6 +48,14 @@ def test_another_commits_bug_does_not_end_the_hunt(desk):
     desk.owner = "0" * 40
     assert not desk.hunt(running(repr(POV)), DISMISS).crashed
     assert "known bug of another commit" in heard(desk.llm)[0]
+    assert "1 of the 1 inputs crashed" in heard(desk.llm)[0]
+    assert "suspect lines" not in heard(desk.llm)[0]
+
+
+def test_a_crash_that_only_the_coverage_run_shows_is_replayed(desk, monkeypatch):
+    monkeypatch.setattr(desk.rig.engine, "screen", lambda _, __, inputs: [None] * len(inputs))
+    assert desk.hunt(running(f"[b'short', {POV!r}]"), DISMISS).crashed
+    assert desk.reported == [POV]
 
 
 def test_a_broken_generator_or_a_wrong_harness_costs_one_turn(desk):
