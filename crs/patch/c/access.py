@@ -15,8 +15,8 @@ from crs.patch.mend.tree import NONE, Node
 
 # By the ending of a name, as projects wrap them: the argument written, those read, and the length.
 _SIZED: tuple[tuple[str, int | None, tuple[int, ...], int], ...] = (
-    (r"(?i)mem_?p?(cpy|copy|move)(_chk)?|cpymem|movemem", 0, (1,), 2),
-    (r"(?i)str[nl]cpy|stpncpy|memset", 0, (), 2),
+    (r"mem_?p?(cpy|copy|move)(_chk)?|cpymem|movemem", 0, (1,), 2),
+    (r"str[nl]cpy|stpncpy|memset", 0, (), 2),
     (r"copy_from_user|strncpy_from_user|strscpy", 0, (), 2),
     (r"copy_to_user", None, (1,), 2),
     (r"memcmp|bcmp", None, (0, 1), 2),
@@ -122,7 +122,7 @@ def _library(program: Program, function: Function, call: Node) -> Iterator[Acces
         return formats.string_length(arguments[number])
 
     for pattern, written, read, counted in _SIZED:
-        if re.search(f"(?:{pattern.removeprefix('(?i)')})$", name, re.IGNORECASE):
+        if re.search(f"(?:{pattern})$", name, re.IGNORECASE):
             if len(arguments) > max(counted, written or 0):
                 count = arguments[counted]
                 yield from (on(n, linear(count), True, count) for n in [written] if n is not None)

@@ -7,7 +7,7 @@ from crs.patch.c import flow
 from crs.patch.c.checks import plus, tightened
 from crs.patch.c.linear import ONE, Sum, linear
 from crs.patch.c.overrun import Overrun
-from crs.patch.c.syntax import LOOPS, tight
+from crs.patch.c.syntax import LOOPS, tight, without_sizeof
 from crs.patch.c.writing import swap, swap_operator
 from crs.patch.mend.fix import Fix, fix
 from crs.patch.mend.tree import Node
@@ -23,9 +23,7 @@ def shifts_one_too_many(overrun: Overrun) -> float:
 def shortened(overrun: Overrun, amount: int, score: float) -> Iterator[Fix]:
     """The index or the length is itself too large, whatever the input."""
     access, function = overrun.access, overrun.function
-    node = access.count.bare or access.node["index"]
-    if node.op == "*" and "sizeof" in node.text:
-        node = (node["right"] if node["left"].text.startswith("sizeof") else node["left"]).bare
+    node = without_sizeof(access.count.bare or access.node["index"])
     if node and amount > 0:
         fits = overrun.room.size - access.offset
         whole = access.count and amount > 1 and node is access.count.bare and not overrun.room.setup

@@ -35,12 +35,9 @@ def arithmetic(scene: Scene) -> Iterator[Fix]:
                 yield each.times(weight)
         for site, weight in scene.frames(3):
             for test, _ in list(flow.conditions(site.point))[:6]:
-                if test.op in (
-                    "<",
-                    "<=",
-                    ">",
-                    ">=",
-                ) and test.paths & site.point.statement.paths | _feeds(site, test):
+                if test.op in flow.ORDER and test.paths & site.point.statement.paths | _feeds(
+                    site, test
+                ):
                     for side in test.children:
                         yield from (
                             e.times(0.7 * weight)
@@ -126,9 +123,7 @@ def _overflow(scene: Scene, function: Function, node: Node, most: str) -> Iterat
         changes = widen(function, kept, wide)
         if changes and node.kind == "binary_expression":
             changes.append(swap(function, node.first, f"({wide}){left}"))
-        tests = (
-            t for t in function.body.find("binary_expression") if t.op in ("<", ">", "<=", ">=")
-        )
+        tests = (t for t in function.body.find("binary_expression") if t.op in flow.ORDER)
         limited = any(t.start > node.end and kept in t.paths for t in tests)
         why = f"In {function.name}(), `{node.text}` {what}. `{kept}` is now wide enough for it."
         yield fix(changes, why, 1.25 if limited else 0.6)

@@ -12,8 +12,6 @@ from crs.patch.c.writing import swap, swap_operator
 from crs.patch.mend.fix import Change, Fix, fix
 from crs.patch.mend.tree import Node
 
-_ORDER = ("<", "<=", ">", ">=")
-
 
 def tightened(function: Function, test: Node, holds: bool, amount: int) -> Iterator[Change]:
     """Make a comparison come out as `holds` for `amount` fewer values."""
@@ -84,7 +82,7 @@ def _bytes_for_elements(scene: Scene) -> Iterator[Fix]:
         for size in site.function.body.find("sizeof_expression"):
             name = size["value"].bare.text
             kind = scene.program.type_of(site.function, name)
-            compared = size.wrapped.parent.op in _ORDER and f"{name}[" in site.function.text
+            compared = size.wrapped.parent.op in flow.ORDER and f"{name}[" in site.function.text
             handed = site is not scene.stack[0] and size.wrapped in site.call.arguments
             if (compared or handed) and kind.is_array and not kind.of_bytes:
                 why = f"{site.function.name}() took the size of `{name}` in bytes for its length."
@@ -134,7 +132,7 @@ def _stricter(function: Function, test: Node, write: bool) -> Iterator[Fix]:
     floor = (test.op if holds else flow.OPPOSITE.get(test.op, ""))[:1] == ">" and not test[
         "right"
     ].paths
-    if test.op in _ORDER and linear(test["right"]).number != 0 and not (floor and write):
+    if test.op in flow.ORDER and linear(test["right"]).number != 0 and not (floor and write):
         lenient = (test.op if holds else flow.OPPOSITE[test.op]) in ("<=", ">=")
         for change in tightened(function, test, holds, 1):
             yield fix(change, f"{start} was off by one.", 1.2 if lenient else 0.7)
@@ -147,7 +145,7 @@ def _stricter(function: Function, test: Node, write: bool) -> Iterator[Fix]:
     elif (
         test.op == "&&"
         and rejects
-        and {test["left"].bare.op, test["right"].bare.op} <= set(_ORDER)
+        and {test["left"].bare.op, test["right"].bare.op} <= set(flow.ORDER)
         and test["left"].bare["left"].text == test["right"].bare["left"].text
     ):
         yield fix(swap_operator(function, test, "||"), f"{start} could never hold.", 2.5)

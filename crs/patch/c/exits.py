@@ -73,7 +73,7 @@ def _learned(program: Program, function: Function, at: Node, about: str) -> Iter
             score *= 0.3
         if _MEMORY.search(branch.text.replace("free", "")):
             score *= 0.75
-        if any(node.op in ("<", ">", "<=", ">=") for node in test.all):
+        if any(node.op in flow.ORDER for node in test.all):
             score *= 1.1
         score *= 1.1 if words & test.paths else 1
         distance = abs(function.source.line_of(jump.start) - function.source.line_of(at.start))

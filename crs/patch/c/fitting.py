@@ -73,14 +73,7 @@ def _array(overrun: Overrun) -> Iterator[Fix]:
     name, function = overrun.room.array, overrun.function
     gaps = [gap for each in overrun.siblings if (gap := overrun.shortfall(each))]
     size, own = name.parent["size"], overrun.shortfall(overrun.access)
-    source = next(
-        (
-            s
-            for s in overrun.scene.program.units.values()
-            if name and name.code is s.__dict__.get("code")
-        ),
-        None,
-    )
+    source = overrun.scene.program.unit_of(name)
     if size and source and own and own[0] > 0 and overrun.access.write:
         checked_by_itself = own[1] and "sizeof" in own[1].test.text
         if not checked_by_itself:

@@ -11,6 +11,7 @@ from crs.patch.c.syntax import JUMPS, LOOPS
 from crs.patch.mend.tree import BLOCKS, NONE, Node
 
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+ORDER = ("<", "<=", ">", ">=")
 NULLS = ("NULL", "0", "nullptr")
 
 
@@ -61,6 +62,11 @@ def definitions(function: Function, target: str, at: Node) -> list[Store]:
             if dominates(store.node, at):
                 break
     return found
+
+
+def target_of(function: Function, value: Node) -> str:
+    """What a value is assigned to."""
+    return next((store.target for store in stores(function) if store.value.bare is value), "")
 
 
 def advanced(function: Function, target: str) -> bool:

@@ -12,7 +12,7 @@ from crs.patch.c.linear import Sum, linear
 from crs.patch.c.overrun import suspects
 from crs.patch.c.scene import Scene
 from crs.patch.c.source import Function
-from crs.patch.c.syntax import LOOPS, tight
+from crs.patch.c.syntax import LOOPS, tight, without_sizeof
 from crs.patch.c.writing import swap
 from crs.patch.mend.fix import Change, Fix, fix
 from crs.patch.mend.tree import NONE, Node
@@ -53,8 +53,7 @@ def counted(made: Allocation) -> Node:
     """The part of the size that counts elements, followed to where it is worked out."""
     node = made.size.bare
     for _ in range(3):
-        if node.op == "*" and "sizeof" in node.text:
-            node = (node["right"] if node["left"].text.startswith("sizeof") else node["left"]).bare
+        node = without_sizeof(node)
         given = flow.stores_to(made.function, node.text)
         uses = [n for n in made.function.body.find("identifier") if n.text == node.text]
         # A variable that also serves as the length of the data must keep its value.

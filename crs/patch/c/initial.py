@@ -9,10 +9,10 @@ from crs.patch.c.growth import allocations
 from crs.patch.c.scene import Scene
 from crs.patch.c.source import Function
 from crs.patch.c.stale import settled_after
-from crs.patch.c.syntax import expression, tight
+from crs.patch.c.syntax import tight
 from crs.patch.c.writing import after, before, declare, remove, style_of, swap
 from crs.patch.mend.fix import Change, Fix, fix
-from crs.patch.mend.tree import Node
+from crs.patch.mend.tree import NONE, Node
 
 # ASan fills new memory with this byte, and a pointer made of it is not even an address.
 _FILL = "0xbebebebe"
@@ -132,12 +132,12 @@ def _members(scene: Scene) -> Iterator[Fix]:
 
 
 def _zeroed(function: Function, call: Node, size: Node) -> Iterator[Fix]:
-    target = next((s.target for s in flow.stores(function) if s.value.bare is call), "")
+    target = flow.target_of(function, call)
     why = f"{function.name}() left new memory unset, and it was read. It now starts as zeros."
     if call.callee == "malloc":
         yield fix(swap(function, call, f"calloc(1, {size.text})"), why, 1)
     elif target and "realloc" not in call.callee.lower():
-        statement = settled_after(function, call, "", expression(""))
+        statement = settled_after(function, call, "", NONE)
         yield fix(after(function, statement, [f"memset({target}, 0, {size.text});"]), why, 1)
 
 
@@ -168,7 +168,7 @@ def _outlived(scene: Scene) -> Iterator[Fix]:
 def _leaks(scene: Scene) -> Iterator[Fix]:
     for site, weight in scene.frames():
         function = site.function
-        target = next((s.target for s in flow.stores(function) if s.value.bare is site.call), "")
+        target = flow.target_of(function, site.call)
         changes = []
         for jump in function.body.find("return_statement"):
             failed = any(

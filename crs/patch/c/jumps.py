@@ -176,7 +176,7 @@ def _ignored(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]:
             else 0.3
         )
         why = f"{function.name}() went on when {call.callee}() had failed. It now fails too."
-        following = next((s for s in statement.siblings if s.start >= statement.end), statement)
+        following = statement.following or statement
         for way in exits(program, function, following):
             lines = [
                 line

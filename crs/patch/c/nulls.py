@@ -239,7 +239,7 @@ def _at_source(
     scene: Scene, function: Function, pointer: str, store: Node, use: Node
 ) -> Iterator[Fix]:
     style, statement = style_of(function), store.statement
-    following = next((s for s in statement.siblings if s.start >= statement.end), use.statement)
+    following = statement.following or use.statement
     why = f"{_cause(function, pointer)} The result of {store.last.bare.callee}() is now checked."
     # If only one branch needs the pointer, the others must go on working without it.
     needed = all(test.start < store.start or not holds for test, holds in flow.conditions(use))

@@ -83,6 +83,10 @@ class Program:
         everywhere = (f for source in self.mentioning(name) for f in source.functions)
         return [f for f in everywhere if name in f.text and word.search(f.text)][:60]
 
+    def unit_of(self, node: Node) -> Unit | None:
+        """A file's `code` is not worked out for this: one that has none yet has no nodes."""
+        return next((u for u in self.units.values() if vars(u).get("code") is node.code), None)
+
     def callers(self, name: str) -> Iterator[tuple[Function, Node]]:
         for function in self.users(name):
             yield from ((function, call) for call in function.calls if call.callee == name)

@@ -20,7 +20,7 @@ def recursion(scene: Scene) -> Iterator[Fix]:
     counts = Counter(frame.function for frame in scene.crash.stack)
     cycle = (scene.program.function(name) for name, count in counts.most_common(6) if count > 2)
     for function in filter(None, cycle):
-        why = f"{function.name}() could recurse without limit. It now fails below {_LIMIT} levels."
+        why = f"{function.name}() could recurse without limit. It now fails past {_LIMIT} levels."
         first = next(s for s in function.body.statements if s.kind != "declaration")
         for name in function.parameters:
             if re.search(r"(?i)depth|level|nest", name):

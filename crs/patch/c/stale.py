@@ -12,7 +12,7 @@ from crs.patch.c.source import Function
 from crs.patch.c.syntax import expression
 from crs.patch.c.writing import after, before, declare, remove, style_of, swap
 from crs.patch.mend.fix import Change, Fix, fix
-from crs.patch.mend.tree import BLOCKS, Node
+from crs.patch.mend.tree import BLOCKS, NONE, Node
 
 
 def stale(scene: Scene) -> Iterator[Fix]:
@@ -68,12 +68,10 @@ def settled_after(function: Function, call: Node, base: str, use: Node) -> Node:
             return store.node.statement
     while statement.parent.kind not in BLOCKS and statement.parent.statement:
         statement = statement.parent.statement
-    following = next((s for s in statement.siblings if s.start >= statement.end), None)
+    following = statement.following
     results = {s.target for s in flow.stores(function) if call in s.value}
-    checks = (
-        following and following.kind == "if_statement" and following["condition"].paths & results
-    )
-    return following if following and checks and use not in following else statement
+    checks = following.kind == "if_statement" and following["condition"].paths & results
+    return following if checks and use not in following else statement
 
 
 def _renew(scene: Scene, site: Site, holder: Holder, base: str) -> Iterator[Fix]:
@@ -150,7 +148,7 @@ def _by_offset(
 
 def _keep_result(function: Function, call: Node, base: str) -> Iterator[Fix]:
     """The new address never reaches the place that the old one came from."""
-    result = next((s.target for s in flow.stores(function) if s.value.bare is call), "")
+    result = flow.target_of(function, call)
     homes = [base, *(s.value.bare.text for s in flow.definitions(function, base, call))]
     for home in homes:
         kept = any(s.node.end >= call.end for s in flow.stores_to(function, home))
@@ -166,7 +164,7 @@ def _keep_result(function: Function, call: Node, base: str) -> Iterator[Fix]:
             yield fix(
                 after(
                     function,
-                    settled_after(function, call, "", expression("")),
+                    settled_after(function, call, "", NONE),
                     [f"{home} = {result};"],
                 ),
                 why,
@@ -188,7 +186,7 @@ def _rebase_member(
         ][:1]
     else:
         names = [holder.text] if node.kind == "identifier" else []
-    settled = settled_after(function, call, base, expression(""))
+    settled = settled_after(function, call, base, NONE)
     first = next((n for n in call.upward() if n.parent is settled.parent), call.statement)
     same = (
         scene.program.type_of(holder.function, holder.text).base

@@ -78,6 +78,8 @@ def _bounded(scene: Scene, function: Function, call: Node, room: Sum) -> Iterato
                     f"{why} It now fails.",
                     way.score * 1.03,
                 )
+    elif name == "strcpy" and call.wrapped.parent.kind != "expression_statement":
+        return  # Its result is used, and neither stand-in gives the same.
     elif name == "strcpy" and "printf" in function.source.code:
         new = f'snprintf({target}, {room}, "%s", {rest[0]})'
         yield fix(swap(function, call, new), f"{why} The text is now cut to fit.", 0.72)

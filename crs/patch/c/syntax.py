@@ -1,4 +1,4 @@
-"""Pieces of C as trees, and what can be done with an expression's text alone."""
+"""Pieces of C as trees, and the questions that syntax alone can answer."""
 
 import re
 from functools import lru_cache
@@ -26,6 +26,13 @@ def tight(text: str) -> str:
     """An expression, bracketed if an operator next to it could split it."""
     loose = ("binary_expression", "conditional_expression", "assignment_expression")
     return f"({text})" if expression(text).kind in loose else text
+
+
+def without_sizeof(size: Node) -> Node:
+    """The count in a product such as `n * sizeof(x)`."""
+    if size.op == "*" and "sizeof" in size.text:
+        return (size["right"] if size["left"].text.startswith("sizeof") else size["left"]).bare
+    return size
 
 
 def rename(text: str, names: dict[str, str]) -> str:

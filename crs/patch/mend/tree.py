@@ -15,7 +15,7 @@ _TYPE_NAME = re.compile(r"\((\w+_t|[uis]\d+|u_?[a-z]+\d*|\w*(Word|Type|Byte|int\
 class Node:
     """`start` and `end` are offsets into `code`, the text that the node was parsed from.
 
-    `callee`, `statement`, `statements` and `siblings` know only C's kinds of node.
+    `callee` and the properties about statements know only C's kinds of node.
     """
 
     def __init__(self, kind: str, code: str, start: int, end: int, parent: "Node | None") -> None:
@@ -134,6 +134,11 @@ class Node:
     def siblings(self) -> list["Node"]:
         """The statements of its block, itself among them."""
         return self.parent.statements if self.parent.kind in BLOCKS else [self]
+
+    @property
+    def following(self) -> "Node":
+        """The next statement of its block."""
+        return next((each for each in self.siblings if each.start >= self.end), NONE)
 
     @cached_property
     def paths(self) -> set[str]:

@@ -90,6 +90,14 @@ def test_two_crashes_of_one_bug_get_one_patch_for_both(kit):
     assert applied(kit, found[0]).count("if (n > sizeof(key))") == 2
 
 
+def test_a_copy_whose_result_is_used_keeps_its_statement(kit):
+    text = COPY.replace("memcpy(key, s, n);\n    return key[0];", "return *strcpy(key, s);")
+    kit.repo.commit({"lib.c": text})
+    found = patches(kit, overflow(text, word="strcpy"))
+    assert found
+    assert not any("-    return *strcpy" in patch.diff for patch in found)
+
+
 def test_harnesses_and_tests_are_left_alone(kit):
     kit.repo.commit({"fuzz/entry.c": COPY})
     assert patches(kit, overflow(COPY, path="fuzz/entry.c")) == []
