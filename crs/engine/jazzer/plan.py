@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from crs.challenge.workspace import Workspace
-from crs.code.diff import read_diff
+from crs.code.diff import line_after, read_diff
 from crs.code.sinks import SINKS
 from crs.engine.jazzer.layout import Layout
 from crs.engine.jazzer.sentinels import SENTINELS
@@ -56,11 +56,15 @@ class Plan:
                 counts[place][int(line)] = counts[place].get(int(line), 0) + int(count)
         return dict(counts)
 
-    def reached(self, listing: bytes) -> Lines:
-        """The aims' lines that ran, numbered as at the head."""
+    def aimed(self, listing: bytes, least: int) -> Lines:
+        """The aims' watched lines that have this count or more, numbered as at the head."""
         return {
-            place: {self._at_head[place, line] for line in lines if (place, line) in self._at_head}
-            for place, lines in self.counts(listing).items()
+            place: {
+                self._at_head[place, line]
+                for line, count in counts.items()
+                if count >= least and (place, line) in self._at_head
+            }
+            for place, counts in self.counts(listing).items()
         }
 
     def _aim_rows(self, aims: Sequence[Aim]) -> Iterator[Row]:
@@ -73,6 +77,6 @@ class Plan:
             yield from (("number", number % 2**64) for number in aim.numbers)
             for place in aim.lines.keys() & files.keys():
                 for line in aim.lines[place]:
-                    built = line + sum(d.follow(line).start - line for p, d in diffs if p == place)
+                    built = line_after((d for p, d in diffs if p == place), line)
                     self._at_head[place, built] = line
                     yield "line", files[place], built
