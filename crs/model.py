@@ -145,6 +145,15 @@ class Commit(Record):
     score: float = 0
     opinion: Opinion | None = None
 
+    @property
+    def paths(self) -> list[str]:
+        """The files in which it has lines at the head, or a risk."""
+        return list(dict.fromkeys([*self.surviving, *(risk.path for risk in self.risks)]))
+
+    def lines_in(self, path: str, code: list[str]) -> list[int]:
+        """Its lines at the head that are not blank in `code`, the file without its comments."""
+        return [line for line in self.surviving.get(path, ()) if code[line - 1].strip()]
+
 
 class Triage(Record):
     """The commits of every source, most suspect first."""
@@ -282,14 +291,19 @@ class Finding(Record):
 
 
 class Combination(Record):
-    """The findings' patches by id, tried together. `left_out` says why some do not go with it."""
+    """The findings' patches by id, tried together. `left_out` says why some do not go with it.
+
+    `stacked` holds the others as they apply one after another.
+    """
 
     patches: dict[str, Patch] = {}
     left_out: dict[str, str] = {}
+    stacked: dict[str, Patch] = {}
 
     @property
     def kept(self) -> dict[str, Patch]:
-        return {key: patch for key, patch in self.patches.items() if key not in self.left_out}
+        patches = self.patches | self.stacked
+        return {key: patch for key, patch in patches.items() if key not in self.left_out}
 
     def is_of(self, findings: Iterable[Finding]) -> bool:
         return self.patches == {finding.id: finding.patch for finding in findings if finding.patch}
