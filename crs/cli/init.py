@@ -28,7 +28,9 @@ def init(
     ] = None,
     system: Annotated[
         Literal["make", "cmake", "autotools", "meson", "maven", "none"] | None,
-        typer.Option(case_sensitive=False, help="The build system. [default: the first that works]"),
+        typer.Option(
+            case_sensitive=False, help="The build system. [default: the first that works]"
+        ),
     ] = None,
     configure: Annotated[
         str, typer.Option(metavar="ARGS", help="More arguments for that system.")

@@ -23,7 +23,7 @@ def write_diff(kit, files):
 def test_however_a_patch_was_saved_it_reads_as_git_wrote_it(kit):
     old = {"a b.c": "1\r\n2\r\n3", "unix.c": "1\n-- 2\n3\n", "é.c": "1\r\n2\r\n", "gone.c": "x\r\n"}
     kit.repo.commit(old)
-    new = {name: ("2", "two") for name in old} | {"gone.c": None, "new.c": "new\n"}
+    new = dict.fromkeys(old, ("2", "two")) | {"gone.c": None, "new.c": "new\n"}
     path = write_diff(kit, new)
     written, history = path.read_bytes(), kit.open().sources["lib"]
     for way, save in SAVED.items():

@@ -1,7 +1,6 @@
 """The program as a user gets it: far from the checkout, with its own libraries, and not as root."""
 
 import json
-import os
 import pwd
 import sys
 
