@@ -1,4 +1,4 @@
-"""The one error that the challenge maker reports to its user."""
+"""The one error that this package's commands report to their user."""
 
 
 class BenchError(Exception):

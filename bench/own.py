@@ -18,9 +18,8 @@ from pydantic import BaseModel
 
 from bench.command import guarded, positive, save, table
 from bench.errors import BenchError
+from bench.rig import git
 from bench.upstream import Upstream, fetch, unpack
-
-_GIT = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
 
 
 @dataclass(frozen=True)
@@ -94,26 +93,19 @@ class Result(BaseModel):
         return bool(self.fuzzed) and False not in (self.blamed, self.applied)
 
 
-def _git(repository: Path, *args: str) -> str:
-    done = subprocess.run([*_GIT, *args], cwd=repository, capture_output=True, text=True)
-    if done.returncode:
-        raise BenchError(f"git {args[0]} failed in {repository}: {done.stderr.strip()}")
-    return done.stdout.strip()
-
-
 def _import(name: str, subject: Subject, repository: Path) -> None:
     pin = Upstream(package=name, tarball=subject.tarball, sha256=subject.sha256, root=subject.root)
     unpack(fetch(pin), subject.root, repository)
-    _git(repository, "init", "--quiet")
-    _git(repository, "add", "--all", "--force")
-    _git(repository, "commit", "--quiet", "--message", f"Import {subject.tarball}")
+    git(repository, "init", "--quiet")
+    git(repository, "add", "--all", "--force")
+    git(repository, "commit", "--quiet", "--message", f"Import {subject.tarball}")
     if subject.bug:
         path, old, new = subject.bug
         text = (repository / path).read_text()
         if text.count(old) != 1:
             raise BenchError(f"{path} of {name} does not hold the bug's old text just once")
         (repository / path).write_text(text.replace(old, new))
-        _git(repository, "commit", "--quiet", "--all", "--message", "Simplify")
+        git(repository, "commit", "--quiet", "--all", "--message", "Simplify")
 
 
 def _crs(log: Path, *args: str | Path, enough: Callable[[], bool] = lambda: False) -> int:
@@ -166,11 +158,11 @@ def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
     result.harnesses, result.fuzzed = len(counts), sum(map(bool, counts))
     result.executions, result.findings = sum(counts), len(report["findings"])
     if subject.bug:
-        guilty = _git(repository, "rev-parse", "HEAD")
+        guilty = (git(repository, "rev-parse", "HEAD") or "").strip()
         own = [finding for finding in report["findings"] if finding["commit"] == guilty]
         result.blamed, result.applied = bool(own) and code == 3, False
         if own and own[0]["patch"]:
-            _git(repository, "am", str((out / own[0]["patch"]).with_suffix(".mbox")))
+            git(repository, "am", str((out / own[0]["patch"]).with_suffix(".mbox")))
             result.applied = True
     return result
 

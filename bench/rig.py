@@ -156,6 +156,8 @@ class Rig:
 
 def git(folder: Path, *arguments: str, check: bool = True) -> str | None:
     env = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": "bench", f"GIT_{role}_EMAIL": "bench@example.invalid"}
     done = subprocess.run(["git", *arguments], cwd=folder, env=env, capture_output=True)
     if done.returncode and check:
         raise BenchError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace')}")
