@@ -19,7 +19,7 @@ class Constants(Record):
     beta: float = Field(default=2.0, gt=0, le=1e6, description="The worth of one repair")
     delta: float = Field(default=10.0, ge=0, description="The centre of the accuracy curve")
     mu: float = Field(default=2.0, gt=0, description="How gently the accuracy curve falls")
-    classes: int = Field(default=7, ge=1, description="Call: the CWE classes in the competition")
+    classes: int = Field(default=7, ge=1, description="The CWE classes in the competition")
 
     @property
     def assumed(self) -> tuple[str, ...]:
