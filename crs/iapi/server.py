@@ -1,23 +1,21 @@
 """The judge's HTTP face: the iAPI's routes, limits and error codes."""
 
-import socket
 import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import uvicorn
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import UUID4
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crs.errors import BrokenEnvironment
 from crs.iapi import messages
 from crs.iapi.docket import Entry
 from crs.iapi.judge import Judge
+from crs.serving import listen, serving
 
 BODY_LIMIT = 10 << 20
 
@@ -108,23 +106,11 @@ class _BodyLimit:
 @contextmanager
 def serve(judge: Judge, host: str, port: int) -> Iterator[str]:
     """Run the judge and its server in threads, and give their address. Port 0 takes a free one."""
-    try:
-        listener = socket.create_server((host, port))
-    except OSError as error:
-        raise BrokenEnvironment(f"cannot listen on {host}:{port}: {error.strerror}") from None
-    config = uvicorn.Config(make_app(judge), log_config=None, access_log=False, lifespan="off")
-    server = uvicorn.Server(config)
-    threads = [
-        threading.Thread(target=server.run, args=([listener],), daemon=True),
-        threading.Thread(target=judge.work, daemon=True),
-    ]
-    for thread in threads:
+    with listen(host, port) as listener, serving(make_app(judge), listener, host) as url:
+        thread = threading.Thread(target=judge.work, daemon=True)
         thread.start()
-    try:
-        yield f"http://{host}:{listener.getsockname()[1]}"
-    finally:
-        server.should_exit = True
-        judge.close()
-        for thread in threads:
+        try:
+            yield url
+        finally:
+            judge.close()
             thread.join(10)
-        listener.close()

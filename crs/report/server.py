@@ -2,22 +2,21 @@
 
 import hashlib
 import ipaddress
-import socket
 import threading
 import time
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
 
-import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from sqlalchemy.exc import SQLAlchemyError
 
-from crs.errors import BrokenEnvironment, CrsError, Stopped
+from crs.errors import CrsError, Stopped
 from crs.report.opening import Reader
 from crs.report.page import policy, render
 from crs.report.sarif import as_sarif
 from crs.report.view import View
+from crs.serving import as_in_url, listen, serving
 
 _FRESH_SECONDS = 1.0
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -102,23 +101,8 @@ def make_app(reader: Reader, names: Collection[str] | None) -> FastAPI:
 @contextmanager
 def serve(reader: Reader, host: str, port: int, allowed: Collection[str] = ()) -> Iterator[str]:
     """Serve in a thread, and give the address. Port 0 takes a free one."""
-    six = ":" in host
-    try:
-        sock = socket.create_server((host, port), family=socket.AF_INET6 if six else socket.AF_INET)
-    except OSError as error:
-        problem = f"cannot listen on {host}:{port}: {error.strerror}; see --host and --port"
-        raise BrokenEnvironment(problem) from None
-    with sock:
-        address, port = sock.getsockname()[:2]
-        own = f"[{host}]" if six else host
-        guarded = allowed or ipaddress.ip_address(address).is_loopback
-        names = {name.lower() for name in (*_LOCAL_NAMES, own, *allowed)} if guarded else None
-        app = make_app(reader, names)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", lifespan="off"))
-        thread = threading.Thread(target=server.run, args=([sock],), daemon=True)
-        thread.start()
-        try:
-            yield f"http://{own}:{port}/"
-        finally:
-            server.should_exit = True
-            thread.join(10)
+    with listen(host, port) as listener:
+        guarded = allowed or ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+        names = {name.lower() for name in (*_LOCAL_NAMES, as_in_url(host), *allowed)}
+        with serving(make_app(reader, names if guarded else None), listener, host) as url:
+            yield f"{url}/"

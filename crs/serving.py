@@ -1,0 +1,39 @@
+"""The one way to serve a web application. uvicorn is slow to load, so import this late."""
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from crs.errors import BrokenEnvironment
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Port 0 takes a free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        problem = f"cannot listen on {host}:{port}: {error.strerror}; see --host and --port"
+        raise BrokenEnvironment(problem) from None
+
+
+def as_in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+@contextmanager
+def serving(app: ASGIApp, listener: socket.socket, host: str) -> Iterator[str]:
+    """Serve in a thread, and give the address."""
+    config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="off")
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield f"http://{as_in_url(host)}:{listener.getsockname()[1]}"
+    finally:
+        server.should_exit = True
+        thread.join(10)
