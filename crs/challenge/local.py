@@ -15,6 +15,7 @@ from crs.errors import BadInput, BrokenEnvironment
 SCRIPTS = "/usr/local/sbin/container_scripts"
 _STAND_INS = "/crs/stand-ins"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin"
+SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Of /etc, only what a toolchain needs: the rest may hold secrets.
 _ETC = ("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "hosts")
 _INNER = {"build": "build", "run_pov": "pov", "run_tests": "tests"}
@@ -23,7 +24,7 @@ _INNER = {"build": "build", "run_pov": "pov", "run_tests": "tests"}
 def isolation() -> list[str]:
     """bubblewrap's arguments for a read-only system with no network, home or other process."""
     args = [*_fixed_addresses(), "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
-    for name in ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"):
+    for name in SYSTEM_FOLDERS:
         if Path(name).is_symlink():
             args += ["--symlink", str(Path(name).readlink()), name]
         else:
@@ -70,6 +71,14 @@ def _process_cap() -> list[str]:
     return [prlimit, f"--nproc={PROCESS_LIMIT}"]
 
 
+def _file_cap(size: int | None) -> list[str]:
+    allowed, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
+    prlimit = shutil.which("prlimit", path=SYSTEM_PATH)
+    if not prlimit or size is None or 0 <= allowed <= size:
+        return []
+    return [prlimit, f"--fsize={size}"]
+
+
 class LocalSandbox:
     name = "local"
 
@@ -103,7 +112,8 @@ class LocalSandbox:
             args += ["--dev-bind", device, device]
         # Set from inside: LD_PRELOAD in a challenge's env file must not reach bubblewrap itself.
         env = {**self._image_env(), **read_env_file(self._challenge_root), **command.env}
-        args += ["--chdir", "/work", *_process_cap(), "/usr/bin/env", "--"]
+        args += ["--chdir", "/work", *_process_cap(), *_file_cap(command.largest_file)]
+        args += ["/usr/bin/env", "--"]
         args += [f"{name}={value}" for name, value in env.items()]
 
         limits = replace(command.limits, processes=PROCESS_LIMIT)
