@@ -14,7 +14,7 @@ from crs.iapi.hidden import Hidden, load_hidden
 from crs.model import Finding, InputState, Patch, Run, SandboxChoice
 from crs.patch.overheads import Measured, Trial, measure
 from crs.pipeline.folder import claim
-from crs.pipeline.stored import open_run
+from crs.pipeline.stored import stored_run
 from crs.scoring import cqe
 from crs.store.records import Store
 
@@ -35,7 +35,7 @@ class Request:
 
 
 def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
-    with open_run(request.out) as (store, run):
+    with stored_run(request.out) as (store, run):
         with store.read() as records:
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         if not any(finding.patch for finding in findings):

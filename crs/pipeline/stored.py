@@ -1,11 +1,13 @@
 """What a run or a judge left on disk, read back for scoring."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from crs.errors import BadInput
 from crs.model import Run
+from crs.report.opening import open_store
 from crs.scoring.card import Attempt
 from crs.scoring.files import read_attempts
 from crs.scoring.runs import attempts_of
@@ -13,21 +15,21 @@ from crs.store.records import Store
 
 
 @contextmanager
-def open_run(out: Path) -> Iterator[tuple[Store, Run]]:
+def stored_run(out: Path) -> Iterator[tuple[Store, Run]]:
     """It may still be running."""
-    refusal = BadInput(f"{out} holds no run; give the folder that `crs run --out` wrote")
-    if not (out / "state" / "records.sqlite").is_file():
-        raise refusal
-    with closing(Store.in_folder(out / "state")) as store:
+    with (
+        tempfile.TemporaryDirectory(prefix="crs-score-") as temporary,
+        closing(open_store(out, Path(temporary))) as store,
+    ):
         with store.read() as records:
             run = records.facts(Run).get("run")
         if run is None:
-            raise refusal
+            raise BadInput(f"{out} holds no run; give the folder that `crs run --out` wrote")
         yield store, run
 
 
 def attempts_of_run(out: Path) -> list[Attempt]:
-    with open_run(out) as (store, run), store.read() as records:
+    with stored_run(out) as (store, run), store.read() as records:
         ledger, findings = records.submissions.where(), records.findings.where()
     log = out / "judge.log"
     ruled = read_attempts(log) if log.is_file() else []

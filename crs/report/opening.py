@@ -21,6 +21,27 @@ from crs.store.formats import refuse_newer_report
 from crs.store.records import Store
 
 
+def open_store(out: Path, temporary: Path) -> Store:
+    """The records in a run's folder, which may be read-only."""
+    state = out / "state"
+    if not out.is_dir():
+        problem = "is not a folder" if out.exists() else "does not exist"
+        raise BadInput(f"{out} {problem}; name the --out folder of a run")
+    refuse_newer_report(out / "report.json")
+    if not (state / "records.sqlite").is_file():
+        page = out / "report.html"
+        hint = f"; open {page}, or give --cluster for a cluster's run" if page.exists() else ""
+        raise BadInput(f"{out} holds no run: it has no state/records.sqlite{hint}")
+    home = state
+    if not all(os.access(path, os.W_OK) for path in (state, state / "records.sqlite")):
+        # SQLite writes beside a database even to read it.
+        home = temporary
+        for file in state.glob("records.sqlite*"):
+            shutil.copyfile(file, home / file.name)
+    blobs = state / "blobs" if (state / "blobs").is_dir() else temporary
+    return Store(open_sqlite(home / "records.sqlite"), Blobs(blobs))
+
+
 class Reader:
     """`database_url` is a cluster's. Its server need not be up yet."""
 
@@ -28,7 +49,7 @@ class Reader:
         self.out = out
         self._temporary = temporary
         self._url = postgres_url(database_url) if database_url else None
-        self._store = None if self._url else self._open_folder()
+        self._store = None if self._url else open_store(out, temporary)
         self._exhibits: dict[str, Exhibit] = {}
         self._heads: dict[str, str] = {}
 
@@ -49,25 +70,6 @@ class Reader:
     def close(self) -> None:
         if self._store:
             self._store.close()
-
-    def _open_folder(self) -> Store:
-        state = self.out / "state"
-        if not self.out.is_dir():
-            problem = "is not a folder" if self.out.exists() else "does not exist"
-            raise BadInput(f"{self.out} {problem}; name the --out folder of a run")
-        refuse_newer_report(self.out / "report.json")
-        if not (state / "records.sqlite").is_file():
-            page = self.out / "report.html"
-            hint = f"; open {page}, or give --cluster for a cluster's run" if page.exists() else ""
-            raise BadInput(f"{self.out} holds no run: it has no state/records.sqlite{hint}")
-        home = state
-        if not all(os.access(path, os.W_OK) for path in (state, state / "records.sqlite")):
-            # SQLite writes beside a database even to read it.
-            home = self._temporary
-            for file in state.glob("records.sqlite*"):
-                shutil.copyfile(file, home / file.name)
-        blobs = state / "blobs" if (state / "blobs").is_dir() else self._temporary
-        return Store(open_sqlite(home / "records.sqlite"), Blobs(blobs))
 
     def _exhibit(self, finding: Finding) -> Exhibit:
         """For a finding whose run stored none."""
