@@ -20,6 +20,7 @@ log = structlog.get_logger()
 _KEPT_PER_BUCKET = 6
 _PLAIN_SECONDS = 6
 _UNAIMED_SECONDS = 2
+_LONG_SECONDS = 300
 _FEW_CORES = 8
 _GOLDEN = 0.618
 _LEAST_PRUNED = FuzzStats(harness="").prune_at
@@ -79,8 +80,8 @@ def _campaign(
         )
     else:
         campaign, seconds = replace(campaign, offered=samples() if sows else ()), _UNAIMED_SECONDS
-    # No stretch is so short that it goes mostly on loading the corpus.
-    seconds = max(seconds, 10 * stats.load_seconds)
+    # A stretch should not go mostly on loading the corpus, nor keep its finds to itself for long.
+    seconds = max(seconds, min(10 * stats.load_seconds, stats.load_seconds + _LONG_SECONDS))
     if context.lab.shop.jobs > _FEW_CORES and not stats.sown:
         # Stretches that began together would end together for ever, and queue at the database.
         seconds *= 1 - stats.stretches * _GOLDEN % 1 * 0.9
