@@ -46,13 +46,12 @@ class Installed:
         return output_of(self.venv / "bin" / program, *args, cwd=self.home, env=env, **AS_USER)
 
     def run(self, challenge, *options):
-        """The findings of a run, each of which the judge accepted."""
+        """The commits for which the judge accepted a discovery and a patch."""
         out = challenge.with_name(f"{challenge.name}-out")
         self("run", challenge, "--out", out, "--sandbox", "local", "--time", "25m", *options)
         findings = read_report(out)["findings"]
-        assert {(f["vd_status"], f["gp_status"]) for f in findings} == {("accepted", "accepted")}
         assert findings[0]["id"] in (out / "report.html").read_text()
-        return findings
+        return {f["commit"] for f in findings if f["vd_status"] == f["gp_status"] == "accepted"}
 
 
 def installed(source_in):
@@ -96,16 +95,15 @@ def test_a_real_project(crs):
     make("cjson", made := crs.home / "cjson")
     guilty = next(iter(json.loads((made / "bugs.json").read_text()).values()))
     pov = min((made / "private" / guilty / "inputs").glob("*/*"))
-    (finding,) = crs.run(made / "challenge", "--pov", pov)
-    assert finding["commit"] == guilty
+    # Checking its patch may turn up the other bugs too.
+    assert guilty in crs.run(made / "challenge", "--pov", pov)
 
 
 def test_a_java_challenge(wheel):
     java = JavaKit(wheel.home / "java")
     guilty = java.plant()
     (pov := java.folder / "pov").write_bytes(INJECTION)
-    (finding,) = wheel.run(java.root, "--pov", pov)
-    assert finding["commit"] == guilty
+    assert wheel.run(java.root, "--pov", pov) == {guilty}
 
 
 def test_init(wheel):
