@@ -18,6 +18,8 @@ from crs.report.reach import note_visits
 log = structlog.get_logger()
 
 _KEPT_PER_BUCKET = 6
+# Each input is replayed on four builds, and there each replay starts a JVM.
+_KEPT_PER_BUCKET_ON_JVM = 2
 _PLAIN_SECONDS = 6
 _UNAIMED_SECONDS = 2
 _LONG_SECONDS = 300
@@ -146,10 +148,11 @@ def _note(context: Context, harness: str, harvest: Harvest, *, finished: bool) -
 def _enter(context: Context, harness: str, build: str, crashes: dict[str, list[bytes]]) -> None:
     if not crashes:
         return
+    kept = _KEPT_PER_BUCKET_ON_JVM if context.lab.challenge.project.on_jvm else _KEPT_PER_BUCKET
     with context.store.write() as records:
         for signature, inputs in crashes.items():
             bucket = f"{harness}:{build}:{signature}"
-            room = max(0, _KEPT_PER_BUCKET - records.inputs.count(bucket=bucket))
+            room = max(0, kept - records.inputs.count(bucket=bucket))
             for data in inputs[:room]:
                 # The server takes no empty input, and what crashes on nothing may on a newline.
                 records.inputs.add(Input(pov=context.pov(harness, data or b"\n"), bucket=bucket))

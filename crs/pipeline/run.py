@@ -85,7 +85,8 @@ def run(
             folder,
             request.harnesses,
             clock=Clock(request.seconds, record.seconds, request.started),
-            cores=Cores(request.jobs, kept=1),
+            # A JVM's threads would take over half of a shared core, and leave findings unproved.
+            cores=Cores(request.jobs, kept=0 if challenge.project.on_jvm else 1),
             models=Models(request.models, store) if request.models else None,
         )
         context.ledger.resume()
