@@ -98,8 +98,10 @@ def bubblewrap() -> Check:
     return found.but(
         ok=False,
         detail=done.tail(1),
-        remedy="It needs unprivileged user namespaces. On Ubuntu 24.04 and later, `make setup` "
-        "loads the AppArmor profile that allows them; in a container, run it privileged.",
+        remedy="It needs unprivileged user namespaces. On Ubuntu 24.04 and later, install "
+        "apparmor-profiles and run `sudo apparmor_parser --replace "
+        "/usr/share/apparmor/extra-profiles/bwrap-userns-restrict`. In a container, run it "
+        "privileged.",
     )
 
 
