@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from crs.challenge.generators import generate
-from tests.kit import Kit, processes_naming, snapshot
+from tests.kit import Kit, processes_naming, snapshot, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,8 @@ def test_a_bad_generator_ends_with_its_cause(lab, body, told):
 def test_what_came_before_a_hang_is_kept_and_no_process_is(lab):
     made = generate(lab, "def generate():\n    yield b'a'\n    while True: pass", 3, seconds=8)
     assert (made.inputs, made.problem) == ([b"a"], "timed out")
-    assert not processes_naming(lab.folder)
+    # A process that has been killed still needs a turn to end.
+    wait_for(lambda: not processes_naming(lab.folder), 20)
 
 
 def test_it_reaches_no_file_listener_or_key(lab, tmp_path, monkeypatch):
