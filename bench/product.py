@@ -67,7 +67,7 @@ def run(
 ) -> meter.Usage:
     """One run on one core, from a copy of a warm `scratch`."""
     trees.copy(scratch, out / "scratch")
-    (out / "state").mkdir(exist_ok=True)
+    (out / "state").mkdir()
     (out / "state" / "lock").touch()  # It marks the folder as a run's own.
     argv: list[str | Path] = [*CRS, "run", made / "challenge", "--jobs", "1"]
     argv += [] if "AIXCC_LITELLM_HOSTNAME" in (env or {}) else ["--no-llm"]

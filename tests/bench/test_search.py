@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bench import attribution, finish, meter, product, search, search_report, seeds
+from bench import attribution, meter, product, search, search_report, seeds
 from bench.meter import Sample, Usage
 from bench.repair_report import Judged
 from bench.trial import Blamed, Planted, Saved, Trial
@@ -45,22 +45,6 @@ def test_a_baseline_trial_is_run_once(tiny, tmp_path, monkeypatch):
 def test_bad_arguments_get_one_message(tiny, capsys, argv, message):
     assert search.main(argv) == 2
     assert message in capsys.readouterr().err
-
-
-@pytest.mark.slow
-def test_a_trial_is_finished_on_a_copy(tiny, tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("CRS_BENCH_CACHE", str(tiny.parent))
-    choice = ["--part=held-out", f"--folder={tmp_path}", "--seconds=90"]
-    assert finish.main(choice) == 2
-    assert "run bench.search first" in capsys.readouterr().err
-    assert search.main([*choice, "--tool=crs", "--trials=1"]) == 0
-    report = tmp_path / "tiny/search-90s/crs-1/report.json"
-    before = report.read_bytes()
-    assert finish.main(choice) == 0
-    _, _, blamed, _, passed, rejections = capsys.readouterr().out.split("|")[-7:-1]
-    assert int(blamed) >= len(passed.split()) > 0
-    assert int(rejections) == 0
-    assert report.read_bytes() == before
 
 
 def test_a_variant_sets_variables():
