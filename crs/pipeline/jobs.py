@@ -93,7 +93,9 @@ class Jobs:
     def _failed(self, subject: str, job: Job, error: Exception) -> None:
         if isinstance(error, BadInput) and job.stage.queue == "triage":
             raise error
-        log.warning(f"{job.stage.name} failed: {error!r}", subject=subject)
+        # Only our own errors are worded to stand without their type.
+        cause = str(error) if isinstance(error, CrsError) else repr(error)
+        log.warning(f"{job.stage.name} failed: {cause}", subject=subject)
         self._failures[subject] += 1
         if self._patient and (isinstance(error, CrsError | OSError) or job.stage.queue in _VITAL):
             self._not_before[subject] = time.monotonic() + min(30, self._failures[subject])
@@ -101,5 +103,5 @@ class Jobs:
         if self._failures[subject] < _ATTEMPTS:
             return
         if job.stage.queue in _VITAL:
-            raise BrokenEnvironment(f"{job.stage.name} keeps failing: {error}")
-        self.abandoned[subject] = f"{job.stage.name} failed {_ATTEMPTS} times: {error!r}"
+            raise BrokenEnvironment(f"{job.stage.name} keeps failing: {cause}")
+        self.abandoned[subject] = f"{job.stage.name} failed {_ATTEMPTS} times: {cause}"

@@ -1,6 +1,7 @@
 """Runs that meet bad harnesses, a full disk, the deadline and Ctrl-C."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -97,8 +98,10 @@ def test_a_run_whose_disk_fills_up_says_so_and_leaves_its_report(kit):
         report = read_report(inside / "out")
         err = child.communicate()[1]
     assert (ended, report["status"]) == ("ended 1\n", "failed")
-    assert "crs: no space is left" in err
+    # A failed stage may free enough for the run to try it again.
+    assert re.search(r"(?m)^crs: (\w+ keeps failing: )?no space is left for ", err)
     assert "Traceback" not in err
+    assert "BrokenEnvironment" not in err
     assert not processes_naming(disk)
 
 
