@@ -20,7 +20,7 @@ from tests.kit import (
 STAGES = [
     "using the local sandbox",
     "ranked",
-    "dictionary words",
+    " seeds",
     "built the head",
     "] found",
     "minimised",
