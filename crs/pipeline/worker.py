@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import structlog
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from crs import process
 from crs.challenge.arrival import keep_image, wait_for, wait_for_challenge, wait_for_image
@@ -56,9 +56,16 @@ class _Round(Record):
 
 def work(role: Role, settings: WorkerSettings, health: Health, *, until_done: bool) -> None:
     """Serve until the run is over, then idle, since a worker that exits is restarted."""
-    with suppress(Stopped), ExitStack() as stack:
-        worker = _assemble(role, settings, stack)
-        worker.serve(health)
+    try:
+        with suppress(Stopped), ExitStack() as stack:
+            worker = _assemble(role, settings, stack)
+            worker.serve(health)
+    except DBAPIError as error:
+        # A half-joined worker may already hold workflows. Its successor starts under a new name.
+        problem = str(error.orig).partition("\n")[0]
+        raise BrokenEnvironment(f"the database failed: {problem}") from None
+    except OSError as error:
+        raise BrokenEnvironment(str(error)) from None
     if not process.interrupted.is_set():
         log.info("the run is over")
         health.turn("finished")

@@ -98,6 +98,23 @@ def test_a_wrong_setting_is_an_error_at_start(folder, database, name, value, mes
         assert message in worker.lines()[-1]["event"]
 
 
+def test_a_worker_that_loses_the_database_as_it_joins_says_so_and_can_be_restarted(
+    kit, folder, database
+):
+    kit.repo.commit({"lib.c": SAFE})
+    with Cluster(folder, database.url, "") as cluster:
+        worker = cluster.add("fuzz")
+        wait_for(lambda: worker.said("has no folder with a project.yaml"))
+        database.stop()
+        shutil.copytree(kit.root, folder / "cp_root/cp")
+        assert worker.process.wait() == 1
+        assert worker.lines()[-1]["event"].startswith("the database failed: connection failed")
+
+        database.start()
+        worker.start()
+        wait_for(lambda: worker.said("joined"))
+
+
 def test_a_replaced_worker_can_neither_write_nor_submit(folder, database):
     engine = open_postgres(postgres_url(database.url), 4)
     store, paused = Store(engine, Blobs(folder / "blobs")), Roster(engine, "paused")
