@@ -35,7 +35,7 @@ from crs.pipeline.jobs import Jobs
 from crs.pipeline.membership import Membership
 from crs.pipeline.preparing import reopen
 from crs.pipeline.record import Publisher, begin
-from crs.store.database import Unreachable, open_postgres, postgres_url
+from crs.store.database import Unreachable, open_postgres, postgres_url, problem_of
 from crs.store.files import Blobs
 from crs.store.records import Store
 from crs.store.roster import Roster
@@ -62,8 +62,7 @@ def work(role: Role, settings: WorkerSettings, health: Health, *, until_done: bo
             worker.serve(health)
     except DBAPIError as error:
         # A half-joined worker may already hold workflows. Its successor starts under a new name.
-        problem = str(error.orig).partition("\n")[0]
-        raise BrokenEnvironment(f"the database failed: {problem}") from None
+        raise BrokenEnvironment(f"the database failed: {problem_of(error)}") from None
     except OSError as error:
         raise BrokenEnvironment(str(error)) from None
     if not process.interrupted.is_set():

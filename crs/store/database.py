@@ -47,6 +47,11 @@ class Unreachable(BrokenEnvironment):
     """The database server does not answer yet."""
 
 
+def problem_of(error: sa.exc.DBAPIError) -> str:
+    """The driver's first line, without the statement that SQLAlchemy adds."""
+    return str(error.orig).partition("\n")[0]
+
+
 def postgres_url(text: str) -> sa.URL:
     try:
         url = sa.make_url(text)
@@ -75,7 +80,7 @@ def open_postgres(url: sa.URL, connections: int) -> sa.Engine:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             migrate(connection)
     except sa.exc.DBAPIError as error:
-        problem = str(error.orig).partition("\n")[0]
+        problem = problem_of(error)
         if re.search("authentication failed|does not exist|no password|pg_hba|denied", problem):
             raise BadInput(f"CRS_DATABASE_URL: {problem}") from None
         raise Unreachable(problem) from None
