@@ -17,9 +17,8 @@ from pydantic import BaseModel
 from bench import attribution, made, product
 from bench.command import guarded, positive, save, table
 from bench.rig import Rig, open_rig
-from crs.challenge import trees
+from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
-from crs.challenge.opening import open_lab
 from crs.config import SearchPart, load_settings
 from crs.fuzz.schedule import next_harness
 from crs.iapi.client import Client
@@ -29,6 +28,7 @@ from crs.pipeline.clock import Clock
 from crs.pipeline.context import Context
 from crs.pipeline.cores import Cores
 from crs.pipeline.folder import Folder
+from crs.store import trees
 from crs.store.records import Store
 
 NOTHING = "nothing"

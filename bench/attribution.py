@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from bench.errors import BenchError
 from bench.rig import Bug, Rig, git
 from bench.trial import Planted, Saved
-from crs.challenge.sandbox import EXCHANGE
 from crs.crash.match import fired
 from crs.model import HEAD, Target
+from crs.sandbox.protocol import EXCHANGE
 
 Input = tuple[str, bytes]
 EXAMINED_PER_STACK = 4

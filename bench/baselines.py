@@ -8,10 +8,10 @@ from bench import meter, seeds
 from bench.errors import BenchError
 from bench.rig import Rig
 from bench.trial import Saved
-from crs.challenge import trees
-from crs.challenge.local import isolation
-from crs.challenge.sandbox import read_env_file
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
+from crs.sandbox.local import isolation
+from crs.sandbox.protocol import read_env_file
+from crs.store import trees
 
 TOOLS = ("libfuzzer", "libfuzzer-fork", "afl", "jazzer")
 _SCRIPT = Path(__file__).with_suffix(".sh")

@@ -41,7 +41,7 @@ class _Sleeper:
 
 
 def fuzz_worker(spans: Path) -> None:
-    from crs.challenge.lab import Lab
+    from crs.build.lab import Lab
     from crs.cli.app import main as crs
 
     @contextmanager

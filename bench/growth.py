@@ -25,10 +25,10 @@ from bench import meter
 from bench.command import guarded, middle, positive
 from bench.errors import BenchError
 from bench.long_history import write_challenge
-from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.pipeline.folder import Folder
 from crs.scaffold.demo import write_demo
+from crs.store import trees
 from crs.triage.rank import triage
 
 _MOMENTS = 120

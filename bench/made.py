@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench import make, recipe
 from bench.errors import BenchError
-from crs.challenge import trees
+from crs.store import trees
 
 
 def add_choice(parser: argparse.ArgumentParser) -> None:

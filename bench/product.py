@@ -16,11 +16,11 @@ from bench import meter
 from bench.errors import BenchError
 from bench.made import digest
 from bench.trial import Saved
-from crs.challenge import trees
+from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
-from crs.challenge.opening import open_lab
 from crs.config import load_settings
 from crs.model import HEAD, Flavour, SandboxChoice, Target
+from crs.store import trees
 from crs.store.records import Store
 
 CRS = [sys.executable, "-m", "crs"]

@@ -29,7 +29,7 @@ class Recipe(BaseModel):
     source: str
     beside: dict[str, str] = {}
     part: Literal["tuning", "held-out"] = "tuning"
-    suite: Literal["search", "model", "java"] = "search"
+    suite: Literal["search", "model", "java", "large"] = "search"
 
 
 def names() -> list[str]:

@@ -16,8 +16,8 @@ from bench.errors import BenchError
 from bench.facts import BugFacts, Facts
 from bench.repair_report import Attempt, Judged
 from bench.rig import Bug, Rig, open_rig
-from crs.challenge import trees
 from crs.model import HEAD, Delivery
+from crs.store import trees
 from crs.store.records import Store
 
 Env = Mapping[str, str]

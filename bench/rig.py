@@ -12,18 +12,18 @@ from typing import Literal
 
 from bench.errors import BenchError
 from bench.upstream import cache_folder
-from crs.challenge import trees
+from crs.build.checkout import PatchDoesNotApply
+from crs.build.lab import Lab
+from crs.build.opening import open_lab
+from crs.build.replay import per_harness, replay_many
+from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
-from crs.challenge.checkout import PatchDoesNotApply
-from crs.challenge.lab import Lab
-from crs.challenge.opening import open_lab
-from crs.challenge.replay import per_harness, replay_many
-from crs.challenge.sandbox import EXCHANGE
-from crs.challenge.workspace import Workspace
 from crs.config import load_settings
 from crs.iapi.hidden import Hidden
 from crs.model import Patch, Replay, SandboxChoice, Target
 from crs.process import Completed
+from crs.sandbox.protocol import EXCHANGE
+from crs.store import trees
 
 Verdict = Literal["passes", "does not apply", "does not build", "fails tests", "fails inputs"]
 

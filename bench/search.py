@@ -18,8 +18,8 @@ from bench.command import guarded, positive, save
 from bench.errors import BenchError
 from bench.rig import Rig, open_rig
 from bench.trial import Blamed, Planted, Trial, is_ours
-from crs.challenge import trees
 from crs.process import halting
+from crs.store import trees
 
 _PLANTED = TypeAdapter(list[Planted])
 

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from crs.challenge import trees
+from crs.store import trees
 
 _MOST = 2000
 _LARGEST = 32 << 10

@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 import yaml
 
+from crs.build.opening import open_lab
+from crs.build.replay import witness_of
 from crs.challenge.challenge import Challenge
-from crs.challenge.opening import open_lab
-from crs.challenge.replay import witness_of
 from crs.config import Settings
 from crs.model import HEAD, SandboxChoice
 from crs.scaffold.demo import write_template

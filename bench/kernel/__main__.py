@@ -14,7 +14,7 @@ from bench.kernel import make, rate
 from bench.product import CRS, all_verdicts, findings, judge, verdicts
 from bench.rig import bugs_of
 from bench.run import tally
-from crs.challenge import trees
+from crs.store import trees
 
 LEAST_BUGS = 2
 LEAST_RATIO = 100

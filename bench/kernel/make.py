@@ -18,10 +18,10 @@ from bench.errors import BenchError
 from bench.history import Repository
 from bench.make import TEMPLATE, write_answers
 from bench.rig import git
+from crs.build.opening import open_lab
+from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.challenge.kernel import layout
-from crs.challenge.opening import open_lab
-from crs.challenge.workspace import Workspace
 from crs.config import load_settings
 from crs.model import SandboxChoice
 

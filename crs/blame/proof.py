@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from crs.challenge.lab import BuildFailed, Lab
-from crs.challenge.presence import around
-from crs.challenge.replay import replay_one
+from crs.build.lab import BuildFailed, Lab
+from crs.build.presence import around
+from crs.build.replay import replay_one
 from crs.model import HEAD, MAX_POV_BYTES, Outcome, Target, Witness
 
 # The server runs the input once a revision, so one that is right only mostly would cost a point.

@@ -1,1 +1,1 @@
-"""A challenge: its description, its history, and safe places to build and run it."""
+"""A challenge: its description and its history."""

@@ -8,11 +8,12 @@ from typing import TypeVar
 import structlog
 
 from crs import process
-from crs.challenge import docker, trees
 from crs.challenge.challenge import Challenge
 from crs.challenge.project import load_project
 from crs.config import Settings
 from crs.errors import BadInput, BrokenEnvironment, CrsError, Stopped
+from crs.sandbox import docker
+from crs.store import trees
 
 log = structlog.get_logger()
 

@@ -12,12 +12,12 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
-from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.code.index import Function, SourceFile
 from crs.code.languages import grammar_of
 from crs.code.roles import is_test
 from crs.code.text import decode, is_name, printable, tokens
+from crs.store import trees
 
 _LOOSE_LIMIT = 1 << 20
 _FILES_OPENED = 40

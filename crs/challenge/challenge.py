@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from crs.challenge import trees
 from crs.challenge.base import SinceBase, since_base
 from crs.challenge.git import mirror
 from crs.challenge.history import History
 from crs.challenge.project import load_project
-from crs.challenge.sandbox import read_env_file
 from crs.challenge.slips import slips
 from crs.crash.jazzer import may_be_in
 from crs.crash.signature import own_frames
 from crs.errors import BadInput
 from crs.model import HEAD, Frame, Record, Target
+from crs.sandbox.protocol import read_env_file
+from crs.store import trees
 
 
 class Location(Record):

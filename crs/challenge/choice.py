@@ -2,14 +2,14 @@
 
 from crs.challenge import doctor
 from crs.challenge.challenge import Challenge
-from crs.challenge.docker import DockerSandbox
 from crs.challenge.jdk import java_checks
 from crs.challenge.kernel.layout import is_kernel
-from crs.challenge.local import LocalSandbox
 from crs.challenge.project import Project
-from crs.challenge.sandbox import Sandbox
 from crs.errors import BrokenEnvironment, CrsError
 from crs.model import SandboxChoice
+from crs.sandbox.docker import DockerSandbox
+from crs.sandbox.local import LocalSandbox
+from crs.sandbox.protocol import Sandbox
 
 
 def choose_sandbox(

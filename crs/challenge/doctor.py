@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 from crs import process
-from crs.challenge import docker, local
 from crs.challenge.kernel import machine
 from crs.errors import BrokenEnvironment
 from crs.model import Record
+from crs.sandbox import docker, local
 
 _PROBE = "int LLVMFuzzerTestOneInput(const char *d, unsigned long n) { return d[n]; }\n"
 

@@ -11,10 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from crs import process
-from crs.challenge import trees
 from crs.challenge.repository import git_folders
 from crs.code.text import decode
 from crs.errors import BadInput, BrokenEnvironment
+from crs.store import trees
 
 _LIMITS = process.Limits(seconds=900, output=1 << 32)
 _ENV = {

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from crs.challenge import trees
 from crs.code.text import decode
 from crs.errors import BadInput
+from crs.store import trees
 
 _SMALL = 1 << 20
 _CLONE = "put an ordinary `git clone` of it there"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from crs.challenge import trees
 from crs.challenge.project import Project
+from crs.store import trees
 
 _WINDOWS_SCRIPT = re.compile(rb"\xef\xbb\xbf#!|#!.*\r\n")
 _TOOLS = ("AddressSanitizer", "MemorySanitizer", "LeakSanitizer", "UndefinedBehaviorSanitizer")

@@ -14,9 +14,9 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
 
     Example: crs check path/to/challenge
     """
+    from crs.build.check import check_challenge
+    from crs.build.opening import open_lab
     from crs.challenge.challenge import Challenge
-    from crs.challenge.check import check_challenge
-    from crs.challenge.opening import open_lab
     from crs.cli import logs
     from crs.cli.checklist import print_checks
     from crs.config import allowed_cores, load_settings

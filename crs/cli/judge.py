@@ -36,9 +36,9 @@ def judge(
     import structlog
 
     from crs import process
+    from crs.build.opening import open_lab
     from crs.challenge.arrival import wait_for_challenge, wait_for_image
     from crs.challenge.challenge import Challenge
-    from crs.challenge.opening import open_lab
     from crs.cli import logs
     from crs.config import allowed_cores, load_settings
     from crs.iapi.hidden import load_hidden

@@ -31,8 +31,8 @@ def replay(
 
     Example: crs replay path/to/challenge crs-out/findings/58e1627a/pov.bin
     """
+    from crs.build.opening import open_lab
     from crs.challenge.challenge import Challenge
-    from crs.challenge.opening import open_lab
     from crs.challenge.project import load_project
     from crs.cli import logs
     from crs.cli.patch_file import read_patch, undo_crlf

@@ -14,7 +14,7 @@ FRAME = re.compile(
     r"|(?= \S{1,400} \[inline\]$))"
     r"(?: (?P<file>[^\s:]{1,400})(?::(?P<line>\d{1,9}))?)?(?: \[inline\])?$"
 )
-"""`name+0x1/0x2`, to which `crs.challenge.kernel.symbols` adds a place and the inlined calls."""
+"""`name+0x1/0x2`, to which `crs.build.kernel_symbols` adds a place and the inlined calls."""
 
 # Guesses, changes of stack, and the registers that are dumped at an interrupt.
 _ASIDE = re.compile(r" {1,2}\? | ?</?[A-Z#]{2,12}>$|(?:R[A-Z\d]{1,2}|Code): |RIP: 0033:")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from crs.challenge import trees
+from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
-from crs.challenge.sandbox import EXCHANGE
-from crs.challenge.workspace import Workspace
 from crs.engine.protocol import Observation, Place
 from crs.model import Frame
+from crs.sandbox.protocol import EXCHANGE
+from crs.store import trees
 
 _SCRIPT = Path(__file__).with_suffix(".sh")
 _LISTING_LIMIT = 256 << 20

@@ -13,15 +13,15 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from crs.challenge import trees
-from crs.challenge.sandbox import EXCHANGE
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.engine import coverage, steering
 from crs.engine.options import input_limits
 from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
 from crs.model import MAX_POV_BYTES, Target
+from crs.sandbox.protocol import EXCHANGE
+from crs.store import trees
 from crs.store.files import Blobs
 
 _SCRIPT = Path(__file__).with_suffix(".sh")

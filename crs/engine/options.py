@@ -2,8 +2,8 @@
 
 import configparser
 
-from crs.challenge import trees
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
+from crs.store import trees
 
 
 def read_options(data: bytes, section: str) -> dict[str, str]:

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from crs.challenge import trees
-from crs.challenge.sandbox import EXCHANGE
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.code.diff import FileDiff, line_after, read_diff
 from crs.engine.protocol import Aim, Lines, Place
 from crs.model import Frame
+from crs.sandbox.protocol import EXCHANGE
+from crs.store import trees
 
 _LISTING_LIMIT = 256 << 20
 # A line in the middle of a block is reached when the block's first line is.

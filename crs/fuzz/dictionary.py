@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.code.constants import LONGEST, constants, unescape
 from crs.code.text import decode
 from crs.fuzz.material import read_files
 from crs.model import Triage
+from crs.store import trees
 
 # Each word dilutes the others, so the least suspect commits are the ones left out.
 _FROM_COMMITS = 400

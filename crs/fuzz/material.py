@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from crs.challenge import trees
 from crs.challenge.challenge import Challenge
+from crs.store import trees
 
 
 def read_files(

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from crs.challenge import trees
 from crs.challenge.challenge import Challenge
 from crs.errors import BadInput
+from crs.store import trees
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from crs.challenge.lab import Lab
+from crs.build.lab import Lab
 from crs.errors import CrsError, Stopped
 from crs.iapi import messages
 from crs.iapi.docket import Entry, tally

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from crs.challenge.checkout import PatchDoesNotApply
-from crs.challenge.workspace import Workshop, Workspace
+from crs.build.checkout import PatchDoesNotApply
+from crs.build.workspace import Workshop, Workspace
 from crs.code import admission
 from crs.crash.match import fired
 from crs.iapi.hidden import Hidden

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 
-from crs.challenge import trees
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.challenge.challenge import Challenge
 from crs.code.index import SourceFile
 from crs.code.text import printable
 from crs.model import Commit, Crash
+from crs.store import trees
 
 LONGEST_EXCERPT = 160
 _LINE = 240

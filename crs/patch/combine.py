@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from crs.challenge.lab import Lab
-from crs.challenge.presence import replay_all
+from crs.build.lab import Lab
+from crs.build.presence import replay_all
 from crs.model import Combination, Patch, Target, Witness
 from crs.patch.stacking import stacked
 

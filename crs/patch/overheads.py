@@ -8,11 +8,11 @@ from decimal import Decimal
 from functools import partial
 from statistics import median
 
-from crs.challenge.checkout import PatchDoesNotApply
-from crs.challenge.lab import BuildFailed, Lab
-from crs.challenge.meter import Usage, meter_tests, size_on_disk
-from crs.challenge.replay import per_harness, replay_many
-from crs.challenge.workspace import Workspace
+from crs.build.checkout import PatchDoesNotApply
+from crs.build.lab import BuildFailed, Lab
+from crs.build.meter import Usage, meter_tests, size_on_disk
+from crs.build.replay import per_harness, replay_many
+from crs.build.workspace import Workspace
 from crs.crash.signature import spot
 from crs.errors import BadInput
 from crs.model import HEAD, Crash, Patch, Record, Replay, Target

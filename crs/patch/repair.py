@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import structlog
 
-from crs.challenge.lab import Lab
+from crs.build.lab import Lab
 from crs.engine.protocol import Engine
 from crs.model import Patch, Repair, Witness
 from crs.patch.case import Case, Maker, Refused

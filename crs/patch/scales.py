@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from crs.challenge.lab import BuildFailed, Lab
+from crs.build.lab import BuildFailed, Lab
 from crs.crash.jazzer import DETECTOR
 from crs.engine.protocol import Engine, Observation
 from crs.model import Flavour, Patch, Target

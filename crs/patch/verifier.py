@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from crs.challenge import flakes
-from crs.challenge.lab import BuildFailed, Lab
-from crs.challenge.presence import around, introduced_by, replay_all
-from crs.challenge.replay import witness_of
+from crs.build import flakes
+from crs.build.lab import BuildFailed, Lab
+from crs.build.presence import around, introduced_by, replay_all
+from crs.build.replay import witness_of
 from crs.challenge.resemblance import same_place
 from crs.code import admission
 from crs.code.diff import read_diff

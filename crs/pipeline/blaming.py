@@ -4,8 +4,8 @@ import structlog
 
 from crs.blame.proof import REPEATS, prove
 from crs.blame.search import blame, older_witness
-from crs.challenge.presence import replay_all
-from crs.challenge.replay import witness_of
+from crs.build.presence import replay_all
+from crs.build.replay import witness_of
 from crs.code.diff import cuts_code
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Steadier

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from crs.challenge.lab import Lab
+from crs.build.lab import Lab
 from crs.engine.protocol import Aim, Engine
 from crs.engine.registry import engine_for
 from crs.fuzz.aims import make_aims

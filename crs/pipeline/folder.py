@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from crs.challenge import trees
 from crs.errors import BadInput, CrsError
+from crs.store import trees
 from crs.store.files import Blobs
 from crs.store.formats import refuse_newer_report
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import structlog
 
-from crs.challenge.lab import Lab
+from crs.build.lab import Lab
 from crs.engine.protocol import Aim, Campaign, Harvest, Progress
 from crs.fuzz.aims import weighted
 from crs.fuzz.samples import samples

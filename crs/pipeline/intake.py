@@ -10,7 +10,7 @@ from itertools import chain
 
 import structlog
 
-from crs.challenge.replay import per_harness, witness_of
+from crs.build.replay import per_harness, witness_of
 from crs.challenge.resemblance import same_object
 from crs.crash.signature import own_frames, signature, spot
 from crs.model import HEAD, Blame, Crash, Finding, Frame, Input, InputState, Replay

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import structlog
 
+from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
-from crs.challenge.opening import open_lab
 from crs.config import Settings
 from crs.errors import BadInput
 from crs.iapi.hidden import Hidden, load_hidden

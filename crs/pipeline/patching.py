@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import structlog
 
 from crs.blame.proof import prove
-from crs.challenge.presence import Presence, introduced_by, presence, replay_all
+from crs.build.presence import Presence, introduced_by, presence, replay_all
 from crs.challenge.resemblance import same_object
 from crs.code.diff import cuts_code
 from crs.crash.signature import signature, spot

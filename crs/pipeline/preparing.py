@@ -2,7 +2,7 @@
 
 import structlog
 
-from crs.challenge.check import check_harness
+from crs.build.check import check_harness
 from crs.errors import BadInput
 from crs.fuzz.seeds import find_seeds
 from crs.iapi.rulings import JOB_SECONDS

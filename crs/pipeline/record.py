@@ -2,7 +2,7 @@
 
 import structlog
 
-from crs.challenge.lab import Lab
+from crs.build.lab import Lab
 from crs.errors import BadInput
 from crs.model import Run, RunStatus
 from crs.pipeline.context import Context

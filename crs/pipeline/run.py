@@ -11,9 +11,9 @@ import sqlalchemy as sa
 import structlog
 
 from crs import process
+from crs.build.lab import Lab
+from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
-from crs.challenge.lab import Lab
-from crs.challenge.opening import open_lab
 from crs.config import ModelSettings, Settings
 from crs.errors import Stopped
 from crs.iapi.client import TIMEOUT, Client

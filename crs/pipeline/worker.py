@@ -13,10 +13,10 @@ import structlog
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from crs import process
+from crs.build.lab import Lab
+from crs.build.opening import clear_away, open_lab
 from crs.challenge.arrival import keep_image, wait_for, wait_for_challenge, wait_for_image
 from crs.challenge.challenge import Challenge
-from crs.challenge.lab import Lab
-from crs.challenge.opening import clear_away, open_lab
 from crs.config import ModelSettings, WorkerSettings, load
 from crs.engine.registry import engine_for
 from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from crs.challenge.replay import witness_of
+from crs.build.replay import witness_of
 from crs.engine.protocol import Observation
 from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, converse

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
+from crs.build.generators import generate
+from crs.build.lab import BuildFailed, Lab
 from crs.challenge.browser import Browser
-from crs.challenge.generators import generate
-from crs.challenge.lab import BuildFailed, Lab
 from crs.engine.protocol import Engine, Observation
 from crs.errors import BadInput
 from crs.model import HEAD, Flavour, Target, Witness

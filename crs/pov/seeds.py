@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from crs.challenge.replay import witness_of
+from crs.build.replay import witness_of
 from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, converse
 from crs.llm.reading import reading_tools

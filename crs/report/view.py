@@ -9,7 +9,6 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from crs.challenge import trees
 from crs.errors import BadInput
 from crs.model import Finding, Member, Opinions, Run, Submission, Triage
 from crs.report.exhibit import Exhibit, Setup, basis_of
@@ -19,6 +18,7 @@ from crs.report.timeline import Timeline
 from crs.scoring.card import Card
 from crs.scoring.cwe import cwe_of
 from crs.scoring.runs import score_run
+from crs.store import trees
 from crs.store.records import Store
 from crs.store.roster import NOW
 from crs.store.schema import workers

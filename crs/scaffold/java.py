@@ -3,8 +3,9 @@
 import shutil
 from pathlib import Path
 
-from crs.challenge import maven, trees
+from crs.challenge import maven
 from crs.scaffold.demo import write_template
+from crs.store import trees
 
 _TITLES = {
     "Critical": (

@@ -5,15 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from crs.challenge import doctor, local
+from crs.build.kinds import kind_of
+from crs.build.replay import interpret
+from crs.challenge import doctor
 from crs.challenge.choice import choose_sandbox
 from crs.challenge.kernel import console, layout, machine
-from crs.challenge.kinds import kind_of
-from crs.challenge.replay import interpret
 from crs.engine.kernel.engine import KernelEngine
 from crs.engine.registry import engine_for
 from crs.errors import BrokenEnvironment
 from crs.model import HEAD, Flavour, Outcome, SandboxChoice, Target
+from crs.sandbox import local
 from tests.kit import Kit
 
 LOGS = Path(__file__).parent.parent / "crash" / "kernel_logs"

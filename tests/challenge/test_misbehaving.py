@@ -9,14 +9,15 @@ from pathlib import Path
 import pytest
 from structlog.testing import capture_logs
 
-from crs.challenge import flakes, local
-from crs.challenge.check import check_harness
-from crs.challenge.replay import interpret
-from crs.challenge.sandbox import PROCESS_LIMIT
+from crs.build import flakes
+from crs.build.check import check_harness
+from crs.build.replay import interpret
 from crs.engine.libfuzzer import LibFuzzer
 from crs.engine.protocol import Campaign
 from crs.model import HEAD, Flavour, Target
 from crs.process import OUTPUT_LIMIT
+from crs.sandbox import local
+from crs.sandbox.protocol import PROCESS_LIMIT
 from tests.kit import SANITIZERS, processes_naming, wait_for
 
 # The compiler's cache is the one folder that outlasts a workspace.

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crs.challenge.replay import interpret
+from crs.build.replay import interpret
 from crs.crash.parse import parse, parse_all
 from crs.crash.signature import signature
 from crs.model import Frame

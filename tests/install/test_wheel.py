@@ -9,7 +9,7 @@ from tests.install.wheels import CHECKOUT, build_wheel, freeze, output_of
 
 COPY_OUT = """
 from pathlib import Path
-from crs.challenge import toolbox
+from crs.build import toolbox
 from crs.scaffold.demo import write_demo
 write_demo(Path("made/demo"))
 toolbox.assemble(Path("made"))

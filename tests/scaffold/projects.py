@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
+from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
-from crs.challenge.opening import open_lab
 from crs.config import load_settings
 from crs.model import SandboxChoice
 from crs.scaffold.own.init import make_challenge

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path, PurePosixPath
 
-from crs.challenge import trees
 from crs.challenge.project import Project
+from crs.store import trees
 
 _IMAGE = "arch/x86/boot/bzImage"
 _BESIDE = (".config", "System.map", "modules.order", "modules.builtin", "modules.builtin.modinfo")

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from crs import process
-from crs.challenge import local
+from crs.sandbox import local
 
 QEMU = "qemu-system-x86_64"
 KVM = "/dev/kvm"

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from crs.challenge import trees
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.engine.jazzer import jvm
@@ -20,6 +19,7 @@ from crs.engine.jazzer.plan import Plan
 from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
 from crs.model import MAX_POV_BYTES, Crash
 from crs.process import Completed
+from crs.store import trees
 
 _LOAD_SECONDS = 600
 _RESTARTS = 8

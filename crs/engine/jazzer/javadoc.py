@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.code.index import SourceFile
 from crs.code.text import encode
 from crs.engine.protocol import Aim

@@ -7,11 +7,12 @@ import threading
 import zipfile
 from pathlib import Path
 
-from crs.challenge import maven, trees
-from crs.challenge.sandbox import EXCHANGE
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
+from crs.challenge import maven
 from crs.engine.jazzer.layout import Layout
 from crs.errors import BrokenEnvironment
+from crs.sandbox.protocol import EXCHANGE
+from crs.store import trees
 from crs.store.files import write_atomically
 
 _HERE = Path(__file__).parent

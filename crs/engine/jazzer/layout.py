@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from crs.challenge import trees
+from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.challenge.project import Harness
-from crs.challenge.workspace import Workspace
 from crs.code.roles import is_test
 from crs.code.text import decode, without_comments
 from crs.engine.protocol import Place
+from crs.store import trees
 
 _SOURCE_LIMIT = 1 << 20
 _PACKAGE = re.compile(r"^[\s\ufeff]*package\s+([\w.]+)\s*;", re.MULTILINE)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.code.diff import line_after, read_diff
 from crs.code.sinks import SINKS
 from crs.engine.jazzer.layout import Layout

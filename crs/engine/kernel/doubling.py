@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from crs.challenge import trees
+from crs.build.workspace import Workspace
 from crs.challenge.kernel import layout
-from crs.challenge.workspace import Workspace
 from crs.model import MAX_POV_BYTES, Crash
+from crs.store import trees
 
 _LONGEST_HEADER = 32
 _MOST_CALLS = 32

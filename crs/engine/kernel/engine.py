@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.engine import steering
 from crs.engine.kernel import doubling, places
 from crs.engine.kernel.doubling import Faults

@@ -5,13 +5,13 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crs.challenge import trees
+from crs.build.workspace import Workspace
 from crs.challenge.kernel import layout
-from crs.challenge.sandbox import EXCHANGE, TOOLS
-from crs.challenge.workspace import Workspace
 from crs.engine.kernel.initramfs import Kit, Manner, NoGuest, archive
 from crs.engine.kernel.messages import Listener
 from crs.process import Completed
+from crs.sandbox.protocol import EXCHANGE, TOOLS
+from crs.store import trees
 
 _COMMAND_LINE = (
     "console=ttyS0 quiet printk.devkmsg=on panic=-1 reboot=t no_timer_check lpj=500000 "

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path, PurePosixPath
 
-from crs.challenge import trees
-from crs.challenge.sandbox import EXCHANGE, TOOLS
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
+from crs.sandbox.protocol import EXCHANGE, TOOLS
+from crs.store import trees
 
 _FILE_LIMIT = 256 << 20
 _SECONDS = 600

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from crs.challenge import trees
-from crs.challenge.kernel import layout, symbols
-from crs.challenge.sandbox import EXCHANGE, TOOLS
-from crs.challenge.workspace import Workspace
+from crs.build import kernel_symbols as symbols
+from crs.build.workspace import Workspace
+from crs.challenge.kernel import layout
 from crs.engine.protocol import Place
 from crs.engine.steering import Edges
 from crs.model import Frame
+from crs.sandbox.protocol import EXCHANGE, TOOLS
+from crs.store import trees
 
 _LISTING_LIMIT = 256 << 20
 _SCRIPT = f"""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.crash.parse import parse
 from crs.engine.kernel import guest, initramfs
 from crs.engine.kernel.initramfs import NoGuest

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from crs.challenge.history import History
-from crs.challenge.trees import read_file
 from crs.code.text import decode
 from crs.model import Patch
 from crs.patch.case import Case, Refused, Trial
@@ -13,6 +12,7 @@ from crs.patch.java.program import Program
 from crs.patch.java.ranking import ranked
 from crs.patch.java.scene import Scene, Site
 from crs.patch.mend.maker import distinct_crashes, guilt, nearest, own_files, patches
+from crs.store.trees import read_file
 
 _CANDIDATES = 12
 _FRAMES = 40

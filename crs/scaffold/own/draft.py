@@ -7,11 +7,11 @@ from pathlib import Path
 
 import yaml
 
-from crs.challenge import trees
 from crs.code.text import encode
 from crs.scaffold.demo import write_template
 from crs.scaffold.own.harnesses import Harness
 from crs.scaffold.own.systems import Steps
+from crs.store import trees
 
 _SCRIPTS = Path(__file__).with_name("scripts")
 _FLAGS = (

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from crs.challenge import trees
 from crs.code.text import decode, without_comments
 from crs.scaffold.own.harnesses import UNITS, is_scaffolding
 from crs.scaffold.own.rehearsal import Rehearsal
+from crs.store import trees
 
 _TREE = "work/harness"
 _INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^">\n]+)')

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from crs.challenge import trees
 from crs.challenge.doctor import Check
 from crs.config import Settings
 from crs.errors import BadInput
@@ -17,6 +16,7 @@ from crs.scaffold.own.ossfuzz import OssFuzz, read_folder
 from crs.scaffold.own.repository import Repository, plain_name
 from crs.scaffold.own.request import Job, Request
 from crs.scaffold.own.scripted import make_scripted
+from crs.store import trees
 
 _OUR_FOLDERS = ("harnesses", "oss-fuzz", "seeds", "jazzer")
 

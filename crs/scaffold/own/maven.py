@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from crs import process
 from crs.challenge.base import BRANCH
-from crs.challenge.local import isolation
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
+from crs.sandbox.local import isolation
 from crs.scaffold.java import SANITIZERS, harness_entry, write_java_template
 from crs.scaffold.own.harnesses import JAVA_ENTRY, Harness, definition, is_scaffolding
 from crs.scaffold.own.ossfuzz import OssFuzz

@@ -11,9 +11,9 @@ from string import Template
 
 import yaml
 
-from crs.challenge import trees
 from crs.errors import BadInput
 from crs.scaffold.own.repository import plain_name
+from crs.store import trees
 
 _LARGEST = 256 << 20
 _CLONE_VALUES = ("--depth", "-b", "--branch", "-j", "--jobs", "-c", "-o", "--filter")

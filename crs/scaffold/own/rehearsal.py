@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from crs.challenge import trees
+from crs.build.opening import open_lab
+from crs.build.replay import interpret
+from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
-from crs.challenge.opening import open_lab
-from crs.challenge.replay import interpret
-from crs.challenge.sandbox import EXCHANGE
-from crs.challenge.workspace import Workspace
 from crs.config import Settings
 from crs.model import Replay, SandboxChoice
 from crs.process import Completed
+from crs.sandbox.protocol import EXCHANGE
 from crs.scaffold.own.draft import Draft
+from crs.store import trees
 
 _SCRIPTS = f"{EXCHANGE}/scripts"
 _ERROR = re.compile(

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from crs.challenge import trees
 from crs.challenge.base import BRANCH
 from crs.challenge.git import Git, mirror
 from crs.challenge.history import History
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput, BrokenEnvironment
+from crs.store import trees
 
 _LARGEST_TEXT = 4 << 20
 

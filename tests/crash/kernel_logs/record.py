@@ -9,9 +9,9 @@ with its files and lines. Two whole consoles are kept too.
 import sys
 from pathlib import Path
 
+from crs.build.kernel_symbols import Symbols
+from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
-from crs.challenge.kernel.symbols import Symbols
-from crs.challenge.opening import open_lab
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.config import load_settings

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from crs.challenge import trees
-from crs.challenge.sandbox import EXCHANGE, TOOLS
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.crash.jazzer import is_plain
 from crs.crash.match import fired
 from crs.crash.parse import parse
 from crs.model import Crash, Outcome, Replay, Witness
+from crs.sandbox.protocol import EXCHANGE, TOOLS
+from crs.store import trees
 
 _LOG_LIMIT = 2 << 20
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from crs.build.lab import Lab
 from crs.challenge.doctor import Check
-from crs.challenge.lab import Lab
 from crs.challenge.project import Harness
 from crs.model import HEAD
 

@@ -7,11 +7,12 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from crs.challenge import toolbox, trees
-from crs.challenge.lab import Lab
-from crs.challenge.sandbox import EXCHANGE, TOOLS, Command, Mount
+from crs.build import toolbox
+from crs.build.lab import Lab
 from crs.model import MAX_POV_BYTES
 from crs.process import Limits
+from crs.sandbox.protocol import EXCHANGE, TOOLS, Command, Mount
+from crs.store import trees
 
 _RUNNER = Path(__file__).with_name("tools") / "generate.py"
 _ALL_INPUTS_BYTES = 2 * MAX_POV_BYTES

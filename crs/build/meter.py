@@ -3,11 +3,12 @@
 import re
 from pathlib import Path
 
-from crs.challenge import toolbox, trees
-from crs.challenge.sandbox import EXCHANGE
-from crs.challenge.workspace import Workspace
+from crs.build import toolbox
+from crs.build.workspace import Workspace
 from crs.errors import BrokenEnvironment
 from crs.model import Record
+from crs.sandbox.protocol import EXCHANGE
+from crs.store import trees
 
 _RUNNER = Path(__file__).with_name("tools") / "meter.py"
 _LIBRARY = re.compile(r"\.(jar|class|so(\.\d+)*)$")

@@ -12,14 +12,15 @@ from pathlib import Path
 
 import structlog
 
-from crs.challenge import toolbox, trees
-from crs.challenge.builds import Build, BuildCache
-from crs.challenge.checkout import PatchDoesNotApply
-from crs.challenge.memory import Memory
-from crs.challenge.replay import could_not_run, replay_many
-from crs.challenge.workspace import Workshop, Workspace
+from crs.build import toolbox
+from crs.build.cache import Build, BuildCache
+from crs.build.checkout import PatchDoesNotApply
+from crs.build.memory import Memory
+from crs.build.replay import could_not_run, replay_many
+from crs.build.workspace import Workshop, Workspace
 from crs.model import Flavour, Replay, Target
 from crs.process import Completed
+from crs.store import trees
 
 log = structlog.get_logger()
 
@@ -112,13 +113,19 @@ class Lab:
 
     def run_tests(self, target: Target) -> Completed:
         """Raises `BuildFailed`."""
+        with self.compiled(target) as workspace:
+            return workspace.run_tests()
+
+    @contextmanager
+    def compiled(self, target: Target) -> Iterator[Workspace]:
+        """A workspace as the script's build left it, fit for the tests. Raises `BuildFailed`."""
         key = self.key(target)
         with self._slot(target, key) as slot:
             if not (slot.compiled and slot.loaded and slot.loaded.key == key):
                 build = self._compile(slot, target, key)
                 if not build.ok:
                     raise BuildFailed(build.problem)
-            return slot.workspace.run_tests()
+            yield slot.workspace
 
     def _served(self, target: Target) -> Target:
         return target.but(flavour=self.shop.kind.flavour(target.flavour))

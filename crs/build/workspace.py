@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from crs.challenge import trees
+from crs.build.checkout import Checkout
+from crs.build.hoard import Hoard
+from crs.build.kind import Kind
+from crs.build.kinds import kind_of
 from crs.challenge.challenge import Challenge
-from crs.challenge.checkout import Checkout
-from crs.challenge.hoard import Hoard
-from crs.challenge.kind import Kind
-from crs.challenge.kinds import kind_of
-from crs.challenge.sandbox import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
 from crs.config import Settings
 from crs.model import Flavour, Target
 from crs.process import Completed, Limits
+from crs.sandbox.protocol import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
+from crs.store import trees
 from crs.store.space import is_full, no_space
 
 _ORGANIZERS = (".git", "exemplar_only", ".internal_only")
@@ -107,11 +107,18 @@ class Workspace:
         limits = self._limits(seconds or self.shop.settings.pov_timeout)
         return self._run_harness(Command("run_pov", args, limits))
 
-    def run_tests(self, seconds: float | None = None) -> Completed:
+    def run_tests(
+        self,
+        seconds: float | None = None,
+        *,
+        env: Mapping[str, str] | None = None,
+        stop: threading.Event | None = None,
+        on_line: Callable[[str], None] | None = None,
+    ) -> Completed:
         limits = self._limits(seconds or self.shop.settings.tests_timeout, self.shop.jobs)
         # A build may have recorded the path of the compiler's stand-in.
-        env, mounts = self._compiler_env(), self._compiler_mounts()
-        return self._run(Command("run_tests", (), limits, env, mounts))
+        env, mounts = {**self._compiler_env(), **(env or {})}, self._compiler_mounts()
+        return self._run(Command("run_tests", (), replace(limits, stop=stop), env, mounts, on_line))
 
     def custom(
         self,

@@ -7,13 +7,13 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from crs.challenge.kernel import layout
-from crs.challenge.sandbox import TOOLS
 from crs.code.text import decode
 from crs.crash.kernel_stack import FRAME, plain
 from crs.model import Frame, Target
+from crs.sandbox.protocol import TOOLS
 
 if TYPE_CHECKING:
-    from crs.challenge.workspace import Workspace
+    from crs.build.workspace import Workspace
 
 SECONDS = 600
 _MOST_FRAMES = 200

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crs.challenge.challenge import Challenge
-from crs.challenge.sandbox import read_env_file
 from crs.model import Flavour, Replay
+from crs.sandbox.protocol import read_env_file
 
 if TYPE_CHECKING:
-    from crs.challenge.workspace import Workspace
+    from crs.build.workspace import Workspace
 
 _FLAGS = {
     Flavour.FUZZ: "-fsanitize=fuzzer-no-link",

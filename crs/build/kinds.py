@@ -1,9 +1,9 @@
 """Which kind a challenge is of."""
 
+from crs.build.kernel import Kernel
+from crs.build.kind import Kind
 from crs.challenge.challenge import Challenge
-from crs.challenge.kernel.kind import Kernel
 from crs.challenge.kernel.layout import is_kernel
-from crs.challenge.kind import Kind
 
 
 def kind_of(challenge: Challenge) -> Kind:

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from crs import process
-from crs.challenge import trees
-from crs.challenge.sandbox import PROCESS_LIMIT, Command, read_env_file
 from crs.errors import BadInput, BrokenEnvironment
+from crs.sandbox.protocol import PROCESS_LIMIT, Command, read_env_file
+from crs.store import trees
 
 SCRIPTS = "/usr/local/sbin/container_scripts"
 _STAND_INS = "/crs/stand-ins"
@@ -155,8 +155,6 @@ class LocalSandbox:
         folder = root.parent / "stand-ins"
         if not folder.exists():
             folder.mkdir()
-            (folder / "sudo").write_bytes(
-                Path(__file__).with_name("tools").joinpath("sudo").read_bytes()
-            )
+            (folder / "sudo").write_bytes(Path(__file__).with_name("sudo").read_bytes())
             (folder / "sudo").chmod(0o755)
         return folder

@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crs.build.kernel_symbols import Symbols
+from crs.build.kind import Kind
 from crs.challenge.kernel import console, layout, machine
-from crs.challenge.kernel.symbols import Symbols
-from crs.challenge.kind import Kind
 from crs.crash.parse import parse
 from crs.model import Flavour, Replay
 
 if TYPE_CHECKING:
-    from crs.challenge.workspace import Workspace
+    from crs.build.workspace import Workspace
 
 # What the guest's agent needs. A kernel that lacks any is compiled in full once more.
 _OPTIONS = (

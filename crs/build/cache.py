@@ -7,9 +7,9 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from crs.challenge import trees
-from crs.challenge.workspace import Workspace
+from crs.build.workspace import Workspace
 from crs.model import Record
+from crs.store import trees
 
 _SHARED_LIBRARY = re.compile(r"\.so(\.\d+)*$")
 _IN_USE_SECONDS = 600

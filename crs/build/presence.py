@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from enum import Enum
 
-from crs.challenge.lab import Lab
-from crs.challenge.replay import per_harness
+from crs.build.lab import Lab
+from crs.build.replay import per_harness
 from crs.challenge.resemblance import same_object, same_place
 from crs.model import Outcome, Replay, Target, Witness
 

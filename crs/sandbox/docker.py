@@ -14,9 +14,9 @@ from docker.errors import DockerException, ImageNotFound
 from requests import RequestException
 
 from crs import process
-from crs.challenge import trees
-from crs.challenge.sandbox import PROCESS_LIMIT, Command, read_env_file
 from crs.errors import BadInput, BrokenEnvironment
+from crs.sandbox.protocol import PROCESS_LIMIT, Command, read_env_file
+from crs.store import trees
 
 _LOAD_SECONDS = 1800
 _ENGINE_ERRORS = (DockerException, RequestException)

@@ -2,7 +2,7 @@
 
 import structlog
 
-from crs.challenge.lab import Lab
+from crs.build.lab import Lab
 from crs.model import Target
 from crs.process import Completed
 

@@ -1,8 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
-from crs.challenge.presence import around
-from crs.challenge.replay import could_not_run, interpret, replay_many
+from crs.build.presence import around
+from crs.build.replay import could_not_run, interpret, replay_many
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.model import HEAD, Outcome, Patch, Target
@@ -35,7 +35,7 @@ def test_three_outcomes_and_the_challenge_is_left_alone(kit):
 
 def test_recall_runs_only_what_has_no_verdict_on_that_build(kit):
     guilty = kit.plant()
-    with kit.lab() as lab, mock.patch("crs.challenge.lab.replay_many", wraps=replay_many) as ran:
+    with kit.lab() as lab, mock.patch("crs.build.lab.replay_many", wraps=replay_many) as ran:
         lab.replay(HEAD, "id_1", [OVERFLOW])
         replays = lab.recall(HEAD, "id_1", [b"Ca", OVERFLOW, b"Ca"])
         assert [replay.fired for replay in replays] == [False, True, False]

@@ -12,8 +12,8 @@ from functools import cache
 from pathlib import Path
 
 from crs import process
-from crs.challenge import trees
-from crs.challenge.sandbox import TOOLS
+from crs.sandbox.protocol import TOOLS
+from crs.store import trees
 
 _bundling = threading.Lock()
 _SCRIPTS = Path(__file__).with_name("tools")

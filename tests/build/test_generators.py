@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from crs.challenge.generators import generate
+from crs.build.generators import generate
 from tests.kit import Kit, processes_naming, snapshot, wait_for
 
 

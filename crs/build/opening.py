@@ -7,14 +7,15 @@ from pathlib import Path
 
 import structlog
 
-from crs.challenge import toolbox, trees
+from crs.build import toolbox
+from crs.build.lab import Lab
+from crs.build.workspace import Workshop
 from crs.challenge.challenge import Challenge
 from crs.challenge.choice import choose_sandbox
-from crs.challenge.lab import Lab
-from crs.challenge.sandbox import Sandbox
-from crs.challenge.workspace import Workshop
 from crs.config import Settings
 from crs.model import SandboxChoice
+from crs.sandbox.protocol import Sandbox
+from crs.store import trees
 
 log = structlog.get_logger()
 

@@ -1,0 +1,1 @@
+"""Workspaces, recorded commands, incremental builds and the cache."""

@@ -1,0 +1,1 @@
+"""Where a challenge's code runs: under bubblewrap, or in its Docker image."""
