@@ -85,6 +85,11 @@ class Settings(_Variables):
     maven_url: str = ""
     search_without: Annotated[tuple[SearchPart, ...], NoDecode, BeforeValidator(_parts)] = ()
 
+    @property
+    def chosen_tests_timeout(self) -> float | None:
+        """The user's own limit. Without one, a suite's limits follow what was measured."""
+        return self.tests_timeout if "tests_timeout" in self.model_fields_set else None
+
     @field_validator("iapi_url")
     @classmethod
     def _has_scheme(cls, url: str | None) -> str | None:

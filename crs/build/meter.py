@@ -26,23 +26,23 @@ class Usage(Record):
     problem: str = ""
 
 
-def meter_tests(workspace: Workspace) -> Usage:
+def meter_tests(workspace: Workspace, seconds: float | None = None) -> Usage:
     """Only a process within the sandbox can tell, since Docker's are no children of ours."""
     shop = workspace.shop
     (workspace.tray("meter") / "meter.py").write_bytes(_RUNNER.read_bytes())
     argv = ["env", *toolbox.python(shop.tools)]
     argv += [f"{EXCHANGE}/meter/meter.py", "cmd_harness.sh", "tests"]
     env = {"NPROC_VAL": str(shop.jobs), "CCACHE_DISABLE": "1"}
-    done = workspace.custom(argv, shop.settings.tests_timeout, env=env)
+    done = workspace.custom(argv, seconds or shop.settings.tests_timeout, env=env)
     said = re.findall(rb"(?m)^crs: used (\d+\.\d+) (\d+) (\d+)$", done.stdout)
     if done.ending != "exited":
         return Usage(seconds=0, peak_kb=0, faults=0, problem=f"the tests {done.how}")
     if not said:
         raise BrokenEnvironment(f"cannot measure the tests in the sandbox:\n{done.tail(5)}")
-    seconds, peak_kb, faults = said[-1]
+    cpu, peak_kb, faults = said[-1]
     output = [line for line in done.tail(4).splitlines() if line and "crs: used " not in line]
     problem = "" if done.ok else ": ".join(["the tests fail", *output[-1:]])
-    return Usage(seconds=float(seconds), peak_kb=int(peak_kb), faults=int(faults), problem=problem)
+    return Usage(seconds=float(cpu), peak_kb=int(peak_kb), faults=int(faults), problem=problem)
 
 
 def size_on_disk(workspace: Workspace) -> int:

@@ -1,0 +1,150 @@
+"""Decides which runs of the suite are made, and makes each only once."""
+
+import contextlib
+from weakref import WeakKeyDictionary
+
+import structlog
+
+from crs.build.lab import BuildFailed, Lab
+from crs.build.suite.baseline import FIRST_LIMITS, Baseline
+from crs.build.suite.cache import ResultCache
+from crs.build.suite.results import listed
+from crs.build.suite.run import Idle, Run, TimeLimits, run_suite
+from crs.build.suite.verdict import EXIT_CODE, Trials, Verdict, regressions
+from crs.build.workspace import Workspace
+from crs.model import HEAD, Flavour, Record, Target
+
+log = structlog.get_logger()
+
+_caches: WeakKeyDictionary[Lab, ResultCache] = WeakKeyDictionary()
+
+
+class Unusable(Exception):
+    """With no patch, the suite gives nothing that a patch could be judged by."""
+
+
+class _Serial(Record):
+    """Marks a suite that more jobs have been seen to break."""
+
+
+class Suite:
+    """The challenge's tests. `idle` frees the caller's core while they, or it, only wait."""
+
+    def __init__(self, lab: Lab, idle: Idle = contextlib.nullcontext) -> None:
+        self._lab = lab
+        self._idle = idle
+        self._cache = _caches.setdefault(lab, ResultCache(lab.challenge.scratch / "suite"))
+
+    def baseline(self) -> Baseline:
+        """Raises `BuildFailed` if the head does not build."""
+        return self._cache.once(self._lab.key(HEAD), Baseline, self._measure, self._idle)
+
+    def judge(self, target: Target) -> Verdict:
+        """Raises `Unusable`, and `BuildFailed`."""
+        target = target.but(flavour=Flavour.STOCK)
+        baseline, key = self._usable_baseline(), self._lab.key(target)
+        if key == self._lab.key(HEAD):
+            trials = Trials(baseline.run)
+            trials.add(baseline.run)
+            return trials.acceptance()
+
+        def make() -> tuple[Verdict, bool]:
+            with self._lab.compiled(target) as workspace:
+                return self._try(workspace, baseline)
+
+        return self._cache.once(f"{key}-{baseline.id}", Verdict, make, self._idle)
+
+    def judge_workspace(self, workspace: Workspace) -> Verdict:
+        """For a workspace that the caller has built or changed. The verdict is not kept."""
+        return self._try(workspace, self._usable_baseline())[0]
+
+    def time_limit(self) -> float:
+        """The seconds to allow a run of the suite that is started elsewhere."""
+        return self._limits(self.baseline().limits).wall
+
+    def _usable_baseline(self) -> Baseline:
+        if not (baseline := self.baseline()).usable:
+            raise Unusable(baseline.summary)
+        return baseline
+
+    def _measure(self) -> tuple[Baseline, bool]:
+        limits = self._limits(FIRST_LIMITS)
+        with self._lab.compiled(HEAD) as workspace:
+            log.info("running the tests with no patch")
+            baseline = Baseline(run=run_suite(workspace, limits, self._idle))
+            run = baseline.run
+            # Going on hides failures from the exit code, so it waits until they are seen by name.
+            goes_on = bool(run.code) and run.surefire_failed
+            if run.ended and (goes_on or not baseline.usable):
+                run = run_suite(
+                    workspace, limits, self._idle, waits=baseline.waits, maven_goes_on=goes_on
+                )
+                baseline = Baseline(run=run, flaky=not goes_on, maven_goes_on=goes_on)
+        return baseline, baseline.usable and not baseline.run.killed
+
+    def _try(self, workspace: Workspace, baseline: Baseline) -> tuple[Verdict, bool]:
+        """The verdict, and whether it is beyond doubt that the machine did not cause it."""
+        trials = Trials(baseline.run, [EXIT_CODE] if baseline.flaky else [])
+        if control := self._cache.get(f"control-{baseline.id}", Run):
+            trials.flaky.update(regressions(baseline.run, control))
+        more_jobs = self._more_jobs(baseline)
+        run = self._run(workspace, baseline, more_jobs)
+        doubted = more_jobs and not _as_good(baseline, run)
+        if doubted:
+            run = self._run(workspace, baseline)
+        while run.ended:
+            trials.add(run)
+            if trials.broken:
+                trials.flaky.update(self._flaky(baseline))
+            if trials.broken:
+                return trials.refusal(), not run.killed
+            if trials.cleared:
+                if doubted:
+                    log.info("the tests failed with more jobs, and get no more from now on")
+                    self._cache.put(f"serial-{baseline.id}", _Serial(), lasting=True)
+                return trials.acceptance(), True
+            run = self._run(workspace, baseline)
+        # At such a price, it is not run again.
+        return Verdict(ok=False, reason=f"the tests {run.how}:\n{run.tail}".strip()), False
+
+    def _flaky(self, baseline: Baseline) -> list[str]:
+        """The tests that do worse in a second run with no patch, made before the first refusal."""
+
+        def make() -> tuple[Run, bool]:
+            with self._lab.compiled(HEAD) as workspace:
+                run = self._run(workspace, baseline)
+            if worse := regressions(baseline.run, run):
+                names = listed(name or "the suite" for name in worse)
+                log.warning(f"the tests are flaky: with no patch, {names} passed and then did not")
+                # The machine may have changed since, so the next start measures again.
+                self._cache.put(self._lab.key(HEAD), baseline, lasting=False)
+            return run, True
+
+        try:
+            control = self._cache.once(f"control-{baseline.id}", Run, make, self._idle)
+        except BuildFailed:
+            return []
+        return list(regressions(baseline.run, control))
+
+    def _more_jobs(self, baseline: Baseline) -> int | None:
+        if not baseline.waits or self._cache.get(f"serial-{baseline.id}", _Serial):
+            return None
+        return max(baseline.jobs, self._lab.shop.jobs)
+
+    def _run(self, workspace: Workspace, baseline: Baseline, more_jobs: int | None = None) -> Run:
+        return run_suite(
+            workspace,
+            self._limits(baseline.limits),
+            self._idle,
+            waits=baseline.waits,
+            more_jobs=more_jobs,
+            maven_goes_on=baseline.maven_goes_on,
+        )
+
+    def _limits(self, measured: TimeLimits) -> TimeLimits:
+        chosen = self._lab.settings.chosen_tests_timeout
+        return TimeLimits(chosen, chosen, chosen) if chosen else measured
+
+
+def _as_good(baseline: Baseline, run: Run) -> bool:
+    return run.ended and not regressions(baseline.run, run)

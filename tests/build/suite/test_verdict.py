@@ -1,0 +1,93 @@
+"""What counts against a patch, and how many runs it takes to tell."""
+
+import pytest
+
+from crs.build.suite.baseline import Baseline
+from crs.build.suite.results import Results
+from crs.build.suite.run import Run
+from crs.build.suite.verdict import EXIT_CODE, Trials, regressions
+
+STATUS = {"+": "passed", "-": "failed", "~": "skipped"}
+
+
+def run(text, code=None, **fields):
+    """`+a` passed, `-a` failed, `~a` was skipped, and `a/x` is a subtest of `a`."""
+    results = Results()
+    for word in text.split():
+        within, _, name = word[1:].rpartition("/")
+        results.add(name, STATUS[word[0]], within=within)
+    code = bool(results.failed) if code is None else code
+    return Run(results=results, code=code, how=f"exited with code {code:d}", **fields)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "worse"),
+    [
+        ("+a -b", "-b +a", {}),
+        ("+a -b", "+a +b", {}),
+        ("+a -b", "-a +b", {"a": "failed"}),
+        ("+a +b", "+a ~b", {"b": "skipped"}),
+        ("+a -b +c", "+a -b", {"c": "did not run"}),
+        ("+a +a -b", "+a -b", {"a": "did not run"}),
+        ("+a +a -a", "+a -a -a", {"a": "failed"}),
+        ("+a -b", "+a -b -new", {"new": "failed"}),
+        ("+a -b ~c", "+a -b -c", {"c": "failed"}),
+        ("+port1 -tmp1", "+port2 -tmp2", {}),
+        ("+a -b +b/x -b/y", "+a +b", {}),
+        ("+a -b +b/x -b/y", "+a -b -b/x -b/y", {"b > x": "failed"}),
+        ("+a -b +b/x -b/y", "+a -b", {"b > x": "did not run"}),
+        ("+a +c -b", "+a -b +b/x", {"c": "did not run"}),
+    ],
+)
+def test_a_patch_is_judged_by_what_changes(before, after, worse):
+    assert regressions(run(before), run(after)) == worse
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "counts"),
+    [
+        (run("+a"), run("+a", 2), True),
+        (run("+a -b", 2), run("+a -b", 139), True),
+        (run("+a -b -c", 2), run("+a +b -c", 1), False),
+        (run("+a -b", 2), run("+a +b", 139), True),
+    ],
+)
+def test_a_new_exit_code_counts(before, after, counts):
+    assert (EXIT_CODE in regressions(before, after)) == counts
+
+
+@pytest.mark.parametrize(
+    ("runs", "flaky", "ok"),
+    [
+        (["+a +b"], "", True),
+        (["-a +b", "-a +b"], "", False),
+        (["-a +b", "+a +b", "-a +b"], "", False),
+        (["-a +b", "+a +b", "+a +b"], "", True),
+        (["-a +b", "+a -b", "+a +b"], "", True),
+        (["-a +b", "+a +b"], "a", True),
+        (["-a +b", "-a +b", "-a +b"], "a", False),
+    ],
+)
+def test_it_is_decided_by_the_last_of_these_runs_and_no_sooner(runs, flaky, ok):
+    trials = Trials(run("+a +b"), flaky)
+    for text in runs[:-1]:
+        trials.add(run(text))
+        assert not (trials.cleared or trials.broken)
+    trials.add(run(runs[-1]))
+    assert (trials.cleared, trials.broken) == (ok, [] if ok else ["a"])
+
+
+@pytest.mark.parametrize(
+    ("baseline", "usable", "said"),
+    [
+        (run(""), True, "passed in 0.0 s"),
+        (run("+a -b ~c"), True, "1 passed in 0.0 s; 1 skipped; 1 failed with no patch: b"),
+        (run("", 2), False, "name no test that failed: they exited with code 2"),
+        (run("+a", 2), False, "name no test that failed"),
+        (run("-a +a/x"), False, "none passes: a"),
+        (run("~a"), False, "every test is skipped"),
+    ],
+)
+def test_which_baselines_are_usable(baseline, usable, said):
+    assert Baseline(run=baseline).usable == usable
+    assert said in Baseline(run=baseline).summary
