@@ -72,7 +72,7 @@ def test_it_is_decided_by_the_last_of_these_runs_and_no_sooner(runs, flaky, ok):
     trials = Trials(run("+a +b"), flaky)
     for text in runs[:-1]:
         trials.add(run(text))
-        assert not (trials.cleared or trials.broken)
+        assert (trials.cleared, trials.broken) == (False, [])
     trials.add(run(runs[-1]))
     assert (trials.cleared, trials.broken) == (ok, [] if ok else ["a"])
 
