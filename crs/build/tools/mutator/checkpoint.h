@@ -1,48 +1,95 @@
 /* Going on after a crash without loading the corpus again.
  *
- * A forked copy of the fuzzer sleeps on a pipe. When the fuzzer dies the pipe closes, and the copy
- * takes over from where it was made. Copies are made often after a crash, and ever more rarely.
+ * A forked copy of the fuzzer, the spare, sleeps until the fuzzer dies, and then takes over from
+ * where it was made. Copies are made often after a crash, and ever more rarely.
+ *
+ * A fuzzer has one spare at a time, and a spare does nothing until the kernel gives it another
+ * parent. So there are never more than two, whatever the harness does to descriptors and signals.
  */
 
-enum { MOST_KILOBYTES = 2 << 20 };
+enum { MOST_KILOBYTES = 2 << 20, MOST_TAKEOVERS = 1000, SIGSET_BYTES = 8 };
 
-static pid_t spare;
-static int lifeline = -1, reports = -1;
+/* `fuzzer` tells this process from a child that the harness has forked. */
+static long fuzzer, spare, reports = -1;
+static int is_copy;
 
 void __sanitizer_set_report_fd(void *fd) __attribute__((weak));
 
 /* libFuzzer hides standard error from the harness, and a sanitizer will not write to the hidden
  * descriptor from another process unless it is told again.
  */
-__attribute__((constructor)) static void keep_standard_error(void)
-{
-    if (getenv("CRS_PLAN"))
-        reports = fcntl(2, F_DUPFD_CLOEXEC, 100);
-}
+static void keep_standard_error(void) { reports = SYS(fcntl, 2, F_DUPFD_CLOEXEC, 100); }
 
-static double now(void)
+/* Returns whether it is gone: a harness that has changed its user may no longer end it. */
+static int drop_spare(void)
 {
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-static void drop_spare(void)
-{
-    if (spare > 0) {
-        kill(spare, SIGKILL);
-        while (waitpid(spare, NULL, 0) < 0 && errno == EINTR) {}
-        close(lifeline);
-    }
+    if (spare > 0 && SYS(kill, spare, SIGKILL) == -EPERM)
+        return 0;
+    while (spare > 0 && SYS(wait4, spare, NULL, __WALL) == -EINTR) {}
     spare = 0;
+    return 1;
 }
 
-/* A copy has none of the harness's threads. libFuzzer's own only watches the memory. */
-static int has_threads(void)
+static int is_asleep(long tasks, const char *thread)
 {
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) || tasks.st_nlink > 2 + 2;
+    long folder = SYS(openat, tasks, thread, O_RDONLY | O_CLOEXEC);
+    long file = SYS(openat, folder, "stat", O_RDONLY | O_CLOEXEC);
+    char line[64];
+    long at = SYS(read, file, line, sizeof line) - 3;
+
+    SYS(close, file);
+    SYS(close, folder);
+    while (at > 0 && line[at] != ')')
+        at--;
+    return at > 0 && line[at + 2] == 'S';
+}
+
+/* A copy has no other thread, so the harness must have none. libFuzzer's own only watches the
+ * memory. It holds no lock of libc or the sanitizer once it sleeps, which is waited for.
+ */
+static int can_fork(void)
+{
+    struct __attribute__((packed)) { uint64_t inode, next; uint16_t size; char type, name[]; } *entry;
+    char entries[512];
+    const char *other = NULL;
+    long tasks = SYS(openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC);
+    long size = SYS(getdents64, tasks, entries, sizeof entries), self = SYS(gettid);
+    int others = 0, can;
+
+    for (long at = 0; at < size; at += entry->size) {
+        entry = (void *)(entries + at);
+        if (entry->name[0] != '.' && (long)parse_integer(entry->name) != self) {
+            other = entry->name;
+            others++;
+        }
+    }
+    can = size > 0 && others <= !is_copy;
+    for (int tries = 0; can && other && !is_asleep(tasks, other); can = ++tries < 50)
+        SYS(nanosleep, &(struct timespec){.tv_nsec = 1000000});
+    SYS(close, tasks);
+    return can;
+}
+
+/* As fork, but no handler of the project's runs, and its wait and SIGCHLD never meet the child.
+ * Like libc, it renews the thread's cached id and its list of robust mutexes.
+ */
+static long fork_unseen(void)
+{
+    int *id = NULL;
+    void *robust = NULL;
+    size_t robust_size = 0;
+    long child;
+
+    SYS(prctl, PR_GET_TID_ADDRESS, &id);
+    SYS(get_robust_list, 0, &robust, &robust_size);
+    if (id && *id != SYS(gettid))
+        id = NULL;
+    if ((child = SYS(clone, 0)) == 0) {
+        if (id)
+            *id = (int)SYS(set_tid_address, id);
+        SYS(set_robust_list, robust, robust_size);
+    }
+    return child;
 }
 
 /* With a copy to go on, a slow input need not be waited for. One in HANGS_PER_REPORT is,
@@ -56,7 +103,7 @@ static void tick(int signal)
 {
     (void)signal;
     if (++ticks_waited == ticks_allowed && spare > 0)
-        _exit(70);
+        quit(70);
 }
 
 static void limit_run(double usual_seconds)
@@ -65,51 +112,76 @@ static void limit_run(double usual_seconds)
     ticks_allowed = one_in(HANGS_PER_REPORT) ? 0 : LEAST_TICKS + (int)(usual_seconds * 2000);
 }
 
+#ifdef __x86_64__
+enum { HAS_RESTORER = 0x04000000 };
+__attribute__((naked)) static void restorer(void) { __asm__("movq $15, %rax; syscall"); }
+#else
+enum { HAS_RESTORER = 0 };
+#define restorer NULL
+#endif
+
 static void start_ticking(void)
 {
-    struct sigaction action = {.sa_handler = tick, .sa_flags = SA_RESTART | SA_ONSTACK};
+    struct { void (*handler)(int); long flags; void (*restore)(void); uint64_t mask; } action = {
+        tick, SA_RESTART | SA_ONSTACK | HAS_RESTORER, restorer, 0};
     struct itimerval often = {{0, TICK_MICROSECONDS}, {0, TICK_MICROSECONDS}};
 
-    sigaction(SIGVTALRM, &action, NULL);
-    setitimer(ITIMER_VIRTUAL, &often, NULL);
+    SYS(rt_sigaction, SIGVTALRM, &action, NULL, SIGSET_BYTES);
+    SYS(setitimer, ITIMER_VIRTUAL, &often, NULL);
+}
+
+/* The signal only cuts the sleep short. Should it come late, it is one more tick. */
+static void outlive_fuzzer(void)
+{
+    uint64_t all = ~(uint64_t)0;
+    long parent;
+
+    SYS(prctl, PR_SET_PDEATHSIG, SIGVTALRM);
+    while ((parent = SYS(getppid)) == fuzzer)
+        SYS(rt_sigtimedwait, &all, NULL, &(struct timespec){.tv_sec = 1}, SIGSET_BYTES);
+    if (parent < 0)
+        quit(1);
+    SYS(prctl, PR_SET_PDEATHSIG, 0);
+    fuzzer = SYS(getpid);
 }
 
 /* Returns whether this process is a copy that has just taken over. */
-static int checkpoint(void)
+static int checkpoint(double moment)
 {
     static double due, pause = 0.25;
-    static int is_copy;
+    uint64_t all = ~(uint64_t)0, blocked;
     struct itimerval alarm;
     struct rusage usage;
-    int ends[2], took_over = 0;
-    char byte;
+    int takeovers = 0;
 
-    if (now() < due)
+    if (moment < due)
         return 0;
-    /* The thread with which libFuzzer watches the memory is not in a copy. */
-    if (is_copy && !getrusage(RUSAGE_SELF, &usage) && usage.ru_maxrss > MOST_KILOBYTES) {
-        drop_spare();
-        _exit(71);
+    if (SYS(getpid) != fuzzer) {
+        spare = 0;
+        return 0;
     }
-    for (drop_spare(); !has_threads() && !pipe2(ends, O_CLOEXEC); took_over = 1) {
-        getitimer(ITIMER_REAL, &alarm);
-        spare = fork();
-        if (spare) {
-            close(ends[0]);
-            lifeline = ends[1];
-            start_ticking();
-            break;
-        }
-        close(ends[1]);
-        while (read(ends[0], &byte, 1) < 0 && errno == EINTR) {}
-        close(ends[0]);
-        setitimer(ITIMER_REAL, &alarm, NULL);
+    /* The thread with which libFuzzer watches the memory is not in a copy. */
+    if (is_copy && !SYS(getrusage, RUSAGE_SELF, &usage) && usage.ru_maxrss > MOST_KILOBYTES) {
+        drop_spare();
+        quit(71);
+    }
+    if (drop_spare() && can_fork()) {
+        SYS(getitimer, ITIMER_REAL, &alarm);
+        SYS(rt_sigprocmask, SIG_SETMASK, &all, &blocked, SIGSET_BYTES);
+        /* Copies that all die at once would never let libFuzzer see that its time is up. */
+        for (; takeovers < MOST_TAKEOVERS && !(spare = fork_unseen()); takeovers++)
+            outlive_fuzzer();
+        start_ticking();
+        SYS(rt_sigprocmask, SIG_SETMASK, &blocked, NULL, SIGSET_BYTES);
+    }
+    if (takeovers) {
+        SYS(setitimer, ITIMER_REAL, &alarm, NULL);
         if (__sanitizer_set_report_fd && reports >= 0)
-            __sanitizer_set_report_fd((void *)(intptr_t)reports);
+            __sanitizer_set_report_fd((void *)reports);
         is_copy = 1;
         pause = 0.015;
     }
     pause = pause < 2 ? 2 * pause : pause;
     due = now() + pause;
-    return took_over;
+    return takeovers > 0;
 }

@@ -162,17 +162,21 @@ static void add_word(void)
     add(word->bytes, word->size);
 }
 
-static void add_number(uint64_t value, const char *format)
+/* A decimal number has a sign. */
+static void add_number(uint64_t value, unsigned base)
 {
-    char digits[32];
-    add(digits, (size_t)snprintf(digits, sizeof digits, format, (long long)value));
+    char digits[NUMBER_ROOM];
+    int negative = base == 10 && (int64_t)value < 0;
+
+    add("-", (size_t)negative);
+    add(digits, format_number(digits, negative ? -value : value, base));
 }
 
 static void add_value(const Text *text)
 {
     switch (below(16)) {
     case 0: case 1: case 2: add_word(); break;
-    case 3: case 4: case 5: case 6: add_number(any_number(), "%lld"); break;
+    case 3: case 4: case 5: case 6: add_number(any_number(), 10); break;
     case 7: add_run((uint8_t)ANY("aaaA19%/.\xff"), any_length()); break;
     case 8: add_span(&donor, any_token(&donor)); break;
     case 9: break;
@@ -228,12 +232,12 @@ static void add_field(Text *text)
 /* A command, a header or a setting. */
 static void add_line(Text *text)
 {
-    static const char *const after[] = {" ", " ", " ", ": ", ": ", "=", ""};
+    static const char *const joints[] = {" ", " ", " ", ": ", ": ", "=", ""};
     Span line = any_line(text);
 
     add_word();
     if (!one_in(6)) {
-        add_string(ANY(after));
+        add_string(ANY(joints));
         add_values(text, ANY(separators), one_in(8));
     }
     add_string(line_ending(text));
@@ -281,7 +285,7 @@ static void vary_line(Text *text)
 
 static void change_number(Text *text)
 {
-    add_number(any_number(), one_in(10) ? "%llx" : "%lld");
+    add_number(any_number(), one_in(10) ? 16 : 10);
     put(text, any_run(text, is_digit));
 }
 

@@ -1,26 +1,27 @@
 /* Linked into fuzzing builds as libFuzzer's custom mutator. It is weak, so a harness's own wins.
  * CRS_WITHOUT may name parts to leave out: edits, plain, checkpoints. With CRS_PLAIN, every turn is
  * plain.
+ *
+ * Its only undefined symbols are libFuzzer's, the sanitizer's and the linker's. The system's headers
+ * give it constants and types, and no function.
  */
 
 #define _GNU_SOURCE
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "plan.h"
+#include "runtime.h"
 
 #include "checkpoint.h"
 #include "edits.h"
@@ -30,64 +31,90 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room) __attribute__((
 
 extern uintptr_t __start___sancov_pcs[] __attribute__((weak, visibility("hidden")));
 extern uintptr_t __stop___sancov_pcs[] __attribute__((weak, visibility("hidden")));
+extern const Elf64_Ehdr __ehdr_start __attribute__((weak, visibility("hidden")));
 
-enum { DONORS = 256, SURVEY_CALLS = 3000 };
+enum { DONORS = 256, SURVEY_CALLS = 3000, PATH_ROOM = 1024 };
 
 static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
 static int without_edits, without_plain, without_checkpoints, all_plain;
+static char plan_path[PATH_ROOM], reached_path[PATH_ROOM];
 
-static int first_base(struct dl_phdr_info *module, size_t size, void *base)
+/* How far the loader has moved the program. */
+static uintptr_t load_bias(void)
 {
-    (void)size;
-    *(uintptr_t *)base = module->dlpi_addr;
-    return 1;
+    const Elf64_Phdr *segment = (const void *)((const char *)&__ehdr_start + __ehdr_start.e_phoff);
+
+    while (segment->p_type != PT_LOAD)
+        segment++;
+    return (uintptr_t)&__ehdr_start - segment->p_vaddr;
 }
 
 /* With CRS_LIST_EDGES set, the program only prints the address of each edge, for a symbolizer. */
-__attribute__((constructor)) static void list_edges(void)
+static void list_edges(void)
 {
-    uintptr_t base = 0;
+    Writer out = {.fd = 1};
 
-    if (!getenv("CRS_LIST_EDGES"))
-        return;
-    dl_iterate_phdr(first_base, &base);
     for (uintptr_t *entry = __start___sancov_pcs; entry < __stop___sancov_pcs; entry += 2)
-        printf("0x%llx\n", (unsigned long long)(*entry - base));
-    fflush(stdout);
-    _exit(0);
+        write_number(&out, *entry - load_bias(), 16);
+    flush(&out);
+    quit(0);
 }
 
-static void finish(void)
+/* Before main, since a server may write its title over the environment. */
+__attribute__((constructor)) static void read_environment(void)
 {
-    drop_spare();
-    write_reached(getenv("CRS_REACHED"));
+    Reader file;
+    char entry[PATH_ROOM];
+    const char *value;
+
+    for (open_reader(&file, "/proc/self/environ"); read_until(&file, 0, entry, sizeof entry);) {
+        if (after(entry, "CRS_LIST_EDGES=")) {
+            list_edges();
+        } else if ((value = after(entry, "CRS_PLAN="))) {
+            memcpy(plan_path, value, strlen(value) + 1);
+            keep_standard_error();
+        } else if ((value = after(entry, "CRS_REACHED="))) {
+            memcpy(reached_path, value, strlen(value) + 1);
+        } else if ((value = after(entry, "CRS_PLAIN="))) {
+            all_plain = *value;
+        } else if ((value = after(entry, "CRS_WITHOUT="))) {
+            without_edits = mentions(value, "edits");
+            without_plain = mentions(value, "plain");
+            without_checkpoints = mentions(value, "checkpoints");
+        }
+    }
+    close_reader(&file);
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    if (pool && SYS(getpid) == fuzzer) {
+        drop_spare();
+        write_reached(reached_path);
+    }
 }
 
 static void begin(void)
 {
-    const char *without = getenv("CRS_WITHOUT"), *plain = getenv("CRS_PLAIN");
+    long memory = SYS(mmap, NULL, sizeof *pool, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-    all_plain = plain && *plain;
-    without_edits = without && strstr(without, "edits");
-    without_plain = without && strstr(without, "plain");
-    without_checkpoints = without && strstr(without, "checkpoints");
-    read_plan(getenv("CRS_PLAN"), (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs));
-    pool = mmap(NULL, sizeof *pool, PROT_READ | PROT_WRITE,
-                MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pool == MAP_FAILED)
-        _exit(1);
+    if (memory < 0)
+        quit(1);
+    pool = (void *)memory;
+    read_plan(plan_path, (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs));
     topic = groups;
-    atexit(finish);
+    fuzzer = SYS(getpid);
 }
 
 /* Whether the last run took far longer than most do. */
-static int was_slow(void)
+static int was_slow(double moment)
 {
     static double before;
-    double took = now() - before;
+    double took = moment - before;
 
-    before += took;
+    before = moment;
     usual *= took > usual ? 1.01 : 0.99;
     return took > 12 * usual;
 }
@@ -117,10 +144,8 @@ static void steer(Text *text, int slow)
 /* Part of each second is left to libFuzzer alone. Steering favours short inputs and changed lines,
  * and so is slow to find what mere length sets off.
  */
-static int is_plain_turn(void)
+static int is_plain_turn(double moment)
 {
-    double moment = now();
-
     return all_plain || moment - (double)(uint64_t)moment < (edge_count ? 0.2 : 0.5);
 }
 
@@ -131,25 +156,26 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
     Text text = {data, size, room}, ran = {last.bytes, last.size, KEPT_BYTES};
     Kept *other;
     unsigned edge;
-    int surveys, slow = was_slow();
+    double moment = now();
+    int surveys, slow = was_slow(moment);
 
     if (!pool)
         begin();
     else
         note_run(&ran, slow);
     dice = (dice + seed) | 1;
-    if (!without_checkpoints && checkpoint()) {
+    if (!without_checkpoints && checkpoint(moment)) {
         dice += (uint64_t)(now() * 1e9) << 1;
         note_crash();
     }
     if (size && size <= KEPT_BYTES && !slow && (calls < DONORS || one_in(32)))
         keep(&donors[calls < DONORS ? calls : below(DONORS)], &text);
     if (++calls % 8192 == 0)
-        write_reached(getenv("CRS_REACHED"));
+        write_reached(reached_path);
 
     /* The corpus was loaded unseen, so at first much of it is run again as it is. */
     surveys = edge_count && size && !slow && calls < SURVEY_CALLS && !one_in(3);
-    if (!surveys && !without_plain && is_plain_turn()) {
+    if (!surveys && !without_plain && is_plain_turn(moment)) {
         pool->in_hand = MOST_EDGES;
         text.size = LLVMFuzzerMutate(data, size, least(room, size + KEPT_BYTES));
     } else if (!surveys) {

@@ -3,6 +3,8 @@
  * in the coverage table) add to it. The first group is the whole project; each other is a commit.
  */
 
+#include "system.h"
+
 enum { MOST_GROUPS = 512, MOST_WORDS = 16384, MOST_NUMBERS = 8192, MOST_EDGES = 8192 };
 
 typedef struct { uint8_t size, bytes[64]; } Word;
@@ -30,35 +32,37 @@ static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 #define ANY(array) (array)[below(sizeof(array) / sizeof *(array))]
 
+static int nibble(char digit) { return digit <= '9' ? digit - '0' : digit - 'a' + 10; }
+
 static void read_plan(const char *path, size_t table_size)
 {
-    FILE *file = path ? fopen(path, "r") : NULL;
+    Reader file;
     Group *group = NULL;
-    char kind, value[160];
+    char line[160];
 
-    while (file && fscanf(file, " %c %159s", &kind, value) == 2) {
+    for (open_reader(&file, path); read_until(&file, '\n', line, sizeof line);) {
+        const char kind = line[0] && line[1] ? line[0] : 0, *value = line + 2;
+
         if (kind == 'G') {
             if (group_count == MOST_GROUPS)
                 break;
             group = &groups[group_count++];
-            *group = (Group){atof(value), {word_count, 0}, {number_count, 0}, {edge_count, 0}};
+            *group = (Group){parse_real(value), {word_count, 0}, {number_count, 0}, {edge_count, 0}};
         } else if (group && kind == 'W' && word_count < MOST_WORDS) {
             Word *word = &words[word_count++];
-            while (word->size < sizeof word->bytes && value[2 * word->size] &&
-                   sscanf(value + 2 * word->size, "%2hhx", &word->bytes[word->size]) == 1)
-                word->size++;
+            for (; word->size < sizeof word->bytes && value[0] && value[1]; value += 2)
+                word->bytes[word->size++] = (uint8_t)(nibble(value[0]) << 4 | nibble(value[1]));
             group->words.count++;
         } else if (group && kind == 'N' && number_count < MOST_NUMBERS) {
-            numbers[number_count++] = strtoull(value, NULL, 10);
+            numbers[number_count++] = parse_integer(value);
             group->numbers.count++;
         } else if (group && kind == 'E' && edge_count < MOST_EDGES &&
-                   strtoul(value, NULL, 10) < table_size) {
-            edges[edge_count++] = (unsigned)strtoul(value, NULL, 10);
+                   parse_integer(value) < table_size) {
+            edges[edge_count++] = (unsigned)parse_integer(value);
             group->edges.count++;
         }
     }
-    if (file)
-        fclose(file);
+    close_reader(&file);
     if (!group_count)
         group_count = 1;
 }

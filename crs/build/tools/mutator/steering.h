@@ -102,11 +102,15 @@ static void note_crash(void)
 
 static void write_reached(const char *path)
 {
-    FILE *file = path ? fopen(path, "w") : NULL;
+    Writer file;
 
-    for (unsigned i = 0; file && i < edge_count; i++)
+    file.size = 0;
+    file.fd = SYS(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file.fd < 0)
+        return;
+    for (unsigned i = 0; i < edge_count; i++)
         if (pool->runs[i])
-            fprintf(file, "%u\n", edges[i]);
-    if (file)
-        fclose(file);
+            write_number(&file, edges[i], 10);
+    flush(&file);
+    SYS(close, file.fd);
 }
