@@ -53,7 +53,7 @@ class Limits:
     """`stop` ends one command early. `output` bounds each stream, whose two ends are kept.
 
     With `flood_ends`, a command that passes that bound is ended. So is one for which
-    `fills_disk` holds, which is asked many times a second.
+    `fills_disk` holds, which is asked many times a second. `processes` counts threads too.
     """
 
     seconds: float
@@ -208,11 +208,19 @@ def _excess(pid: int, limits: Limits) -> Ending | None:
         family = [root, *root.children(recursive=True)]
     except psutil.Error:
         return None
-    if limits.processes and len(family) > limits.processes:
+    if limits.processes and _threads(family) >= limits.processes:
         return "started too many processes"
     if limits.memory_mb and (_resident(family) + _in_tmpfs(family)) >> 20 > limits.memory_mb:
         return "ran out of memory"
     return None
+
+
+def _threads(family: list[psutil.Process]) -> int:
+    total = 0
+    for member in family:
+        with contextlib.suppress(psutil.Error):
+            total += member.num_threads()
+    return total
 
 
 def _resident(family: list[psutil.Process]) -> int:

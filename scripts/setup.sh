@@ -43,6 +43,11 @@ has_libfuzzer() {
         [ -n "$(find "$(clang -print-resource-dir)/" -name 'libclang_rt.fuzzer*.a' -print -quit)" ]
 }
 
+has_libcxx() {
+    echo '#include <cxxabi.h>
+        int main() {}' | clang++ -stdlib=libc++ -x c++ - -o /dev/null 2>/dev/null
+}
+
 # Each argument is PROGRAM:PACKAGE, or one name for both.
 need() {
     for pair; do
@@ -51,8 +56,9 @@ need() {
 }
 
 missing=()
-need git clang g++ llvm-symbolizer:llvm bwrap:bubblewrap ccache envsubst:gettext-base
+need git clang g++ llvm-symbolizer:llvm bwrap:bubblewrap ccache envsubst:gettext-base rsync
 has_libfuzzer || missing+=(libclang-rt-dev)
+has_libcxx || missing+=(libc++-dev libc++abi-dev)
 for part; do
     case $part in
     postgres)

@@ -11,6 +11,8 @@ from crs.sandbox.docker import DockerSandbox
 from crs.sandbox.local import LocalSandbox
 from crs.sandbox.protocol import Sandbox
 
+_TOLD = ("KVM", "process cap")
+
 
 def choose_sandbox(
     challenge: Challenge, choice: SandboxChoice, worker: str = ""
@@ -32,13 +34,13 @@ def choose_sandbox(
     if missing := [check for check in checks if check.required and not check.ok]:
         problems = "".join(f"\n  {check.name}: {check.detail}. {check.remedy}" for check in missing)
         raise BrokenEnvironment(f"the local sandbox cannot run on this machine:{problems}")
-    slower = (f"; {c.name}: {c.detail}. {c.remedy}" for c in checks if not c.ok and c.name == "KVM")
-    return sandbox, why + "".join(slower)
+    lacks = (f"; {c.name}: {c.detail}. {c.remedy}" for c in checks if not c.ok and c.name in _TOLD)
+    return sandbox, why + "".join(lacks)
 
 
 def _local_checks(project: Project) -> list[doctor.Check]:
     if project.on_jvm:
-        return [doctor.bubblewrap(), *java_checks()]
+        return [doctor.bubblewrap(), doctor.process_cap(), *java_checks()]
     if is_kernel(project):
-        return [doctor.bubblewrap(), *doctor.kernel_checks()]
+        return [doctor.bubblewrap(), doctor.process_cap(), *doctor.kernel_checks()]
     return doctor.local_checks()

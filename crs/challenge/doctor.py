@@ -1,5 +1,6 @@
 """What this machine has and lacks."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,7 +9,7 @@ from crs import process
 from crs.challenge.kernel import machine
 from crs.errors import BrokenEnvironment
 from crs.model import Record
-from crs.sandbox import docker, local
+from crs.sandbox import cgroup, docker, libcxx, local, system
 
 _PROBE = "int LLVMFuzzerTestOneInput(const char *d, unsigned long n) { return d[n]; }\n"
 
@@ -35,9 +36,9 @@ def _program(name: str, package: str, purpose: str, *, required: bool = True) ->
 def in_sandbox(program: str, package: str, purpose: str, *, required: bool = True) -> Check:
     """The local sandbox has a `PATH` of its own, and sees only the system's folders."""
     check = _program(program, package, purpose, required=required)
-    found = shutil.which(program, path=local.SYSTEM_PATH)
+    found = shutil.which(program, path=system.SYSTEM_PATH)
     real = Path(found).resolve() if found else None
-    if real and any(map(real.is_relative_to, local.SYSTEM_FOLDERS)):
+    if real and any(map(real.is_relative_to, system.visible_folders())):
         return check.but(ok=True, detail=found)
     if real or check.ok:
         return check.but(ok=False, detail=f"the sandbox cannot use {real or check.detail}")
@@ -55,6 +56,7 @@ def local_checks() -> list[Check]:
     archive = local.fuzzer_archive()
     return [
         bubblewrap(),
+        process_cap(),
         in_sandbox("clang", "clang", "compiles the harnesses"),
         Check(
             name="libFuzzer",
@@ -65,7 +67,30 @@ def local_checks() -> list[Check]:
         in_sandbox("llvm-symbolizer", "llvm", "names the functions in a stack trace"),
         in_sandbox("make", "make", "drives most builds", required=False),
         in_sandbox("envsubst", "gettext-base", "expands script templates", required=False),
+        in_sandbox("rsync", "rsync", "copies the source in many scripts", required=False),
+        Check(
+            name="libc++",
+            ok=bool(libcxx.libraries()),
+            detail=", ".join(map(str, libcxx.libraries()))
+            or "not found; builds with -stdlib=libc++ need it",
+            remedy="Run `sudo apt-get install libc++-dev libc++abi-dev`.",
+            required=False,
+        ),
     ]
+
+
+def process_cap() -> Check:
+    check = Check(name="process cap", ok=True, detail="by RLIMIT_NPROC", required=False)
+    if os.getuid():
+        return check
+    with cgroup.capped(1) as entrance:
+        if entrance:
+            return check.but(detail=f"by a cgroup in {cgroup.own()}")
+    return check.but(
+        ok=False,
+        detail="root can make no pids cgroup here, so processes are only counted each second",
+        remedy="Run crs as another user, or mount /sys/fs/cgroup writable.",
+    )
 
 
 def kernel_checks() -> list[Check]:

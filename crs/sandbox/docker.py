@@ -15,7 +15,7 @@ from requests import RequestException
 
 from crs import process
 from crs.errors import BadInput, BrokenEnvironment
-from crs.sandbox.protocol import PROCESS_LIMIT, Command, read_env_file
+from crs.sandbox.protocol import Command, read_env_file
 from crs.store import trees
 
 _LOAD_SECONDS = 1800
@@ -117,7 +117,7 @@ class DockerSandbox:
         variables = {**read_env_file(self._challenge_root), **command.env}
         env_file = root.parent / "env"
         env_file.write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
-        extra = ["--network=none", f"--pids-limit={PROCESS_LIMIT}"]
+        extra = ["--network=none", f"--pids-limit={command.process_limit}"]
         extra += ["--label", self._owner, "--label", label]
         if command.limits.memory_mb:
             extra.append(f"--memory={command.limits.memory_mb}m")

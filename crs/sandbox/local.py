@@ -1,39 +1,33 @@
 """The local sandbox: the challenge's `container_scripts/` under bubblewrap, on the host's tools."""
 
+import os
 import platform
+import re
 import resource
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from crs import process
 from crs.errors import BadInput, BrokenEnvironment
-from crs.sandbox.protocol import PROCESS_LIMIT, Command, read_env_file
+from crs.sandbox import cgroup, libcxx, system
+from crs.sandbox.protocol import Command, read_env_file
+from crs.sandbox.system import SYSTEM_PATH
 from crs.store import trees
 
 SCRIPTS = "/usr/local/sbin/container_scripts"
 _STAND_INS = "/crs/stand-ins"
-SYSTEM_PATH = "/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin"
-SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-# Of /etc, only what a toolchain needs: the rest may hold secrets.
-_ETC = ("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "hosts")
 _INNER = {"build": "build", "run_pov": "pov", "run_tests": "tests"}
+# Short of memory, the kernel then ends the sandbox before anything else on the machine.
+_ENTER = 'echo 1000 2>&- >/proc/self/oom_score_adj; echo 0 >"$0" && exec "$@"'
 
 
 def isolation() -> list[str]:
-    """bubblewrap's arguments for a read-only system with no network, home or other process."""
+    """bubblewrap's arguments for a read-only system with no network, secret or other process."""
     args = [*_fixed_addresses(), "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
-    for name in SYSTEM_FOLDERS:
-        if Path(name).is_symlink():
-            args += ["--symlink", str(Path(name).readlink()), name]
-        else:
-            args += ["--ro-bind-try", name, name]
-    # Debian's JDKs and Maven keep their settings there. Maven's settings.xml may hold passwords.
-    jdks = (path.name for path in Path("/etc").glob("java*"))
-    for name in (*_ETC, *jdks, "maven/m2.conf", "maven/logging"):
-        args += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
-    args += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    args += [*system.base(), "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
     # A root caller is still root to the kernel's settings, whatever capabilities it drops.
     return [*args, "--ro-bind", "/proc/sys", "/proc/sys"]
 
@@ -62,13 +56,16 @@ def _fixed_addresses() -> list[str]:
     return prefix if works else []
 
 
-def _process_cap() -> list[str]:
-    """The kernel stops a fork bomb at once. It exempts root, whose processes are only counted."""
+def _process_cap(limit: int) -> list[str]:
+    """The kernel stops a fork bomb at once. It exempts root, for whom there is the cgroup."""
+    if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < (5, 14):
+        # There the user's processes outside the sandbox count too.
+        limit += int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
     allowed, _ = resource.getrlimit(resource.RLIMIT_NPROC)
     prlimit = shutil.which("prlimit", path=SYSTEM_PATH)
-    if not prlimit or 0 <= allowed <= PROCESS_LIMIT:
+    if not prlimit or 0 <= allowed <= limit:
         return []
-    return [prlimit, f"--nproc={PROCESS_LIMIT}"]
+    return [prlimit, f"--nproc={limit}"]
 
 
 def _file_cap(size: int | None) -> list[str]:
@@ -89,6 +86,7 @@ class LocalSandbox:
                 "which the local sandbox runs"
             )
         self._challenge_root = challenge_root
+        self._overlays: bool | None = None
 
     def search_path(self) -> str:
         return f"{SCRIPTS}:{_STAND_INS}:{SYSTEM_PATH}"
@@ -101,7 +99,7 @@ class LocalSandbox:
         if command.verb != "custom":
             inner = ["cmd_harness.sh", _INNER[command.verb], *inner]
 
-        args = [*isolation(), "--tmpfs", "/usr/local/sbin"]
+        args = [*isolation(), *self._usr(root.parent)]
         args += ["--bind", str(self._scripts(root)), SCRIPTS]
         args += ["--ro-bind", str(self._stand_ins(root)), _STAND_INS]
         for name in ("src", "out", "work"):
@@ -112,18 +110,31 @@ class LocalSandbox:
             args += ["--dev-bind", device, device]
         # Set from inside: LD_PRELOAD in a challenge's env file must not reach bubblewrap itself.
         env = {**self._image_env(), **read_env_file(self._challenge_root), **command.env}
-        args += ["--chdir", "/work", *_process_cap(), *_file_cap(command.largest_file)]
-        args += ["/usr/bin/env", "--"]
+        args += ["--chdir", "/work", *_process_cap(command.process_limit)]
+        args += [*_file_cap(command.largest_file), "/usr/bin/env", "--"]
         args += [f"{name}={value}" for name, value in env.items()]
 
-        limits = replace(command.limits, processes=PROCESS_LIMIT)
-        done = process.run([*args, *inner], limits, on_line=command.on_line)
-        if done.code == 1 and done.stderr.startswith(b"bwrap: "):
+        limits = replace(command.limits, processes=command.process_limit)
+        with nullcontext() if os.getuid() else cgroup.capped(command.process_limit) as entrance:
+            enter = ["/bin/sh", "-c", _ENTER, str(entrance or os.devnull)]
+            done = process.run([*enter, *args, *inner], limits, on_line=command.on_line)
+        if done.code and done.stderr.startswith((b"bwrap: ", f"{enter[-1]}: ".encode())):
             raise BrokenEnvironment(f"the local sandbox did not start: {done.tail(1)}")
         return done
 
     def sweep(self, worker: str = "") -> None:
-        """Nothing can be left: bubblewrap dies with its parent, and takes the rest along."""
+        """No process can be left: bubblewrap dies with its parent, and takes the rest along."""
+        cgroup.sweep()
+
+    def _usr(self, folder: Path) -> list[str]:
+        """As much of /usr as this machine lets a sandbox have writable."""
+        overlay = system.overlaid_usr(folder / "usr")
+        if self._overlays is None:
+            self._overlays = process.run([*isolation(), *overlay, "true"], process.Limits(60)).ok
+        if self._overlays:
+            return [*overlay, *libcxx.mounts(folder, libcxx.libraries())]
+        unlinked = (path for path in libcxx.libraries() if not path.is_relative_to("/usr/local"))
+        return [*system.linked_usr_local(), *libcxx.mounts(folder, unlinked)]
 
     def _image_env(self) -> dict[str, str]:
         return {
@@ -135,7 +146,7 @@ class LocalSandbox:
             "CXX": "clang++",
             "CCC": "clang++",
             "LIB_FUZZING_ENGINE": str(fuzzer_archive() or "-fsanitize=fuzzer"),
-            "HOME": "/tmp",
+            "HOME": system.home(),
             "LC_ALL": "C.UTF-8",
             "LOCAL_USER": "",
         }

@@ -13,7 +13,10 @@ TOOLS = "/crs/tools"
 EXCHANGE = "/crs/exchange"
 CCACHE = "/crs/ccache"
 
-PROCESS_LIMIT = 8192
+# Threads count too. A thousand sanitized processes take gigabytes, and a JVM on a large machine
+# has a few hundred threads. Builds and tests run many programs side by side.
+HARNESS_PROCESS_LIMIT = 1024
+PROCESS_LIMIT = 4096
 ENV_FILE_LIMIT = 64 << 10
 
 
@@ -40,6 +43,10 @@ class Command:
     """For the local sandbox. Under Docker, the challenge's own settings pass them."""
     largest_file: int | None = None
     """In bytes, for the local sandbox."""
+
+    @property
+    def process_limit(self) -> int:
+        return PROCESS_LIMIT if self.verb in ("build", "run_tests") else HARNESS_PROCESS_LIMIT
 
 
 class Sandbox(Protocol):

@@ -14,7 +14,6 @@ from crs.engine.kernel.engine import KernelEngine
 from crs.engine.registry import engine_for
 from crs.errors import BrokenEnvironment
 from crs.model import HEAD, Flavour, Outcome, SandboxChoice, Target
-from crs.sandbox import local
 from tests.kit import Kit
 
 LOGS = Path(__file__).parent.parent / "crash" / "kernel_logs"
@@ -140,7 +139,7 @@ def test_a_missing_qemu_is_named_with_its_package(kit, tmp_path, monkeypatch):
     challenge = kit.open()
     for name in ("gcc", "make", "addr2line", "flex", "bison", "bc"):
         (tmp_path / name).symlink_to(shutil.which("true"))
-    monkeypatch.setattr(local, "SYSTEM_PATH", str(tmp_path))
+    monkeypatch.setattr("crs.sandbox.system.SYSTEM_PATH", str(tmp_path))
     monkeypatch.setattr(machine, "KVM", str(tmp_path / "kvm"))
     monkeypatch.setattr(machine, "kvm_problem", machine.kvm_problem.__wrapped__)
     with pytest.raises(BrokenEnvironment, match="apt-get install qemu-system-x86"):

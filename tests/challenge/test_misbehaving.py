@@ -16,8 +16,7 @@ from crs.engine.libfuzzer import LibFuzzer
 from crs.engine.protocol import Campaign
 from crs.model import HEAD, Flavour, Target
 from crs.process import OUTPUT_LIMIT
-from crs.sandbox import local
-from crs.sandbox.protocol import PROCESS_LIMIT
+from crs.sandbox import cgroup, local, protocol
 from tests.kit import SANITIZERS, processes_naming, wait_for
 
 # The compiler's cache is the one folder that outlasts a workspace.
@@ -168,10 +167,10 @@ def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
     word = uuid.uuid4().hex
     forks = f"for _ in {{1..40}}; do (exec -a {word} sleep 600) & done; wait"
     with scripted(kit, harness=forks) as lab, lab.built(HEAD) as workspace:
-        assert 0 < int(workspace.custom(["bash", "-c", "ulimit -Hu"], 60).text) <= PROCESS_LIMIT
-        # Only the count is left, which is all that holds root back.
-        monkeypatch.setattr(local, "_process_cap", list)
-        monkeypatch.setattr(local, "PROCESS_LIMIT", 20)
+        # Only the count is left, which is all that holds root back where it has no cgroup.
+        monkeypatch.setattr(local, "_process_cap", lambda _: [])
+        monkeypatch.setattr(cgroup, "own", lambda: None)
+        monkeypatch.setattr(protocol, "HARNESS_PROCESS_LIMIT", 20)
         assert workspace.run_pov(b"a", "id_1").ending == "started too many processes"
     wait_for(lambda: not processes_naming(word))
 

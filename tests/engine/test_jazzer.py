@@ -109,7 +109,7 @@ def test_every_flavour_is_the_one_build(java):
 
 def test_a_missing_jdk_is_named_with_its_package(tmp_path, monkeypatch):
     assert java_checks()[0].ok
-    monkeypatch.setattr("crs.sandbox.local.SYSTEM_PATH", str(tmp_path))
+    monkeypatch.setattr("crs.sandbox.system.SYSTEM_PATH", str(tmp_path))
     jdk, _ = java_checks()
     assert (jdk.ok, jdk.required) == (False, True)
     assert "default-jdk-headless" in jdk.remedy

@@ -18,7 +18,7 @@ from crs.scaffold.own.request import Job
 from crs.scaffold.own.systems import Steps, ways_of
 from crs.scaffold.own.trials import first_build, settle_tests
 
-_NETWORK_FILES = ("resolv.conf", "nsswitch.conf", "ssl/certs")
+_NETWORK_FILES = ("hosts", "resolv.conf", "nsswitch.conf", "ssl/certs")
 _OLDER_POMS = 5
 # `offline_mvn` is redefined, so that the very commands of the build do the fetching.
 _FETCH = """

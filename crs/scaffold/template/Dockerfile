@@ -1,10 +1,12 @@
 ARG BASE_IMAGE=debian:bookworm-slim
 FROM ${BASE_IMAGE}
 
+# Debian's libFuzzer needs libstdc++, also in a program that is linked with libc++.
 RUN command -v clang >/dev/null || { \
         apt-get update && \
         apt-get install -y --no-install-recommends \
-            clang libclang-rt-dev llvm make cmake git && \
+            clang libclang-rt-dev libc++-dev libc++abi-dev llvm make cmake git rsync && \
+        echo 'INPUT(AS_NEEDED(libstdc++.so.6))' >>"$(clang -print-file-name=libc++.so)" && \
         rm -rf /var/lib/apt/lists/*; }
 
 COPY container_scripts /usr/local/sbin/container_scripts

@@ -8,6 +8,8 @@ JOBS=${NPROC_VAL:-1}
 KEPT=$SRC/harnesses
 HARNESS_CFLAGS="${CP_HARNESS_CFLAGS:-${FLAGS:-}} ${CP_HARNESS_EXTRA_CFLAGS:-}"
 HARNESS_CXXFLAGS="${CP_HARNESS_CXXFLAGS:-${FLAGS:-}} ${CP_HARNESS_EXTRA_CXXFLAGS:-}"
+# The system's C++ packages need its default library, so libc++ is used only if the flags ask.
+[[ $HARNESS_CXXFLAGS != *-stdlib=libc++* ]] || export CXX_LIBRARY=-stdlib=libc++
 
 # A build may run programs that it has compiled, and their faults are not the ones looked for.
 export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=halt_on_error=0 LLVM_PROFILE_FILE=/dev/null
