@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from crs.build.failure import explain
 from crs.scaffold.own.harnesses import ENTRY, UNITS, Harness, definition, is_scaffolding
 from crs.scaffold.own.includes import BuiltTree
-from crs.scaffold.own.rehearsal import Rehearsal, complaint
+from crs.scaffold.own.rehearsal import Rehearsal
 from crs.scaffold.own.repository import Repository
 from crs.scaffold.own.systems import Steps
 
@@ -73,7 +74,7 @@ class Linker:
                 f"it needs {symbols[0]}, which nothing in the repository or on this machine "
                 "defines. Install its library, or name it: --libs=-lNAME"
             )
-        raise Stuck(f"its build {complaint(done)}\nGive the flags that it needs: --cflags=FLAGS")
+        raise Stuck(f"{explain(done, 'its build')}\nGive the flags that it needs: --cflags=FLAGS")
 
     def _providers(self, symbols: Sequence[str], harness: str) -> list[str]:
         """The libraries that the project uses come first, then its files, then any library."""

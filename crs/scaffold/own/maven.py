@@ -6,6 +6,7 @@ from html import escape
 from pathlib import PurePosixPath
 
 from crs import process
+from crs.build.failure import explain
 from crs.challenge.base import BRANCH
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
@@ -13,7 +14,6 @@ from crs.sandbox.local import isolation
 from crs.scaffold.java import SANITIZERS, harness_entry, write_java_template
 from crs.scaffold.own.harnesses import JAVA_ENTRY, Harness, definition, is_scaffolding
 from crs.scaffold.own.ossfuzz import OssFuzz
-from crs.scaffold.own.rehearsal import complaint
 from crs.scaffold.own.request import Job
 from crs.scaffold.own.systems import Steps, ways_of
 from crs.scaffold.own.trials import first_build, settle_tests
@@ -59,7 +59,7 @@ def make_maven(job: Job, harnesses: Sequence[Harness], project: OssFuzz | None) 
             draft.write_build(Steps(steps.system), [line])
             if not (done := rehearsal.build()).ok:
                 job.warn(
-                    f"harness {line.name}", f"{line.path} is left out: javac {complaint(done)}"
+                    f"harness {line.name}", f"{line.path} is left out: {explain(done, 'javac')}"
                 )
             elif job.runs(rehearsal, line.name, line.path):
                 linked.append(line)
@@ -149,6 +149,6 @@ def _fetch(job: Job, builds: Sequence[Steps], tests: Steps) -> None:
     )
     if not done.ok:
         raise BadInput(
-            f"Maven {complaint(done)}\nIf it needs a profile or a property: --configure=ARGS. "
-            "If it needs a mirror, set CRS_MAVEN_URL"
+            f"{explain(done, 'Maven')}\nIf it needs a profile or a property: "
+            "--configure=ARGS. If it needs a mirror, set CRS_MAVEN_URL"
         )

@@ -1,6 +1,5 @@
 """Trying a draft's scripts. This is the only place where the repository's code runs."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,9 +16,6 @@ from crs.scaffold.own.draft import Draft
 from crs.store import trees
 
 _SCRIPTS = f"{EXCHANGE}/scripts"
-_ERROR = re.compile(
-    r"(?m)^.{0,300}(\berror:|\bERROR:|CMake Error|command not found|: not found|No such file).*$"
-)
 
 
 class Rehearsal:
@@ -63,10 +59,3 @@ def rehearse(draft: Draft, scratch: Path, settings: Settings, jobs: int) -> Iter
     roomy = settings.model_copy(update={"memory_mb": settings.memory_mb * jobs})
     with open_lab(Challenge(draft.root, scratch), SandboxChoice.LOCAL, roomy, jobs) as lab:
         yield Rehearsal(draft, Workspace(lab.shop, lab.folder / "rehearsal"))
-
-
-def complaint(done: Completed) -> str:
-    """How a command ended, with the first errors and the last words of its log."""
-    tail = done.tail(10)
-    errors = [match[0][:400] for match in _ERROR.finditer(done.text)][:3]
-    return "\n".join([f"{done.how}:", *(error for error in errors if error not in tail), tail])

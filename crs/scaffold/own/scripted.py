@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import PurePosixPath
 
+from crs.build.failure import explain
 from crs.code.text import decode, without_comments
 from crs.engine.options import read_options
 from crs.errors import BadInput
 from crs.scaffold.own.harnesses import ENTRY, UNITS, Harness, definition, is_scaffolding
 from crs.scaffold.own.native import take_options
 from crs.scaffold.own.ossfuzz import OssFuzz
-from crs.scaffold.own.rehearsal import Rehearsal, complaint
+from crs.scaffold.own.rehearsal import Rehearsal
 from crs.scaffold.own.repository import plain_name
 from crs.scaffold.own.request import Job
 from crs.scaffold.own.systems import ways_of
@@ -40,7 +41,7 @@ def make_scripted(job: Job, project: OssFuzz, harnesses: Sequence[Harness]) -> N
         job.warn("Dockerfile", f"not run: {step[:200]}")
     with job.rehearse() as rehearsal:
         if not (done := rehearsal.build()).ok:
-            raise BadInput(f"build.sh {complaint(done)}\n{_advice(job, project)}")
+            raise BadInput(f"{explain(done, 'build.sh')}\n{_advice(job, project)}")
         job.say("build", f"build.sh, in {done.seconds:.0f} s")
         programs = _programs(job, rehearsal)
         _take_material(job, rehearsal, programs)

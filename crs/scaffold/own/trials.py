@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from crs.build.failure import explain
 from crs.errors import BadInput
-from crs.scaffold.own.rehearsal import Rehearsal, complaint
+from crs.scaffold.own.rehearsal import Rehearsal
 from crs.scaffold.own.request import Job
 from crs.scaffold.own.systems import Steps, Ways, ran_no_test, without_failures
 
@@ -16,9 +17,9 @@ def first_build(job: Job, rehearsal: Rehearsal, builds: Sequence[Steps]) -> Step
         if (done := rehearsal.build()).ok:
             job.say("build", f"{steps.system}, in {done.seconds:.0f} s")
             return steps
-        problems.append(f"{steps.system} {complaint(done)}")
+        problems.append(explain(done, steps.system))
     raise BadInput(
-        f"the project does not build in the sandbox, which has no network. {problems[0]}\n"
+        f"the project does not build: {problems[0]}\nThe sandbox has no network. "
         "Install what it lacks, or give the command that builds its library: --build COMMAND"
     )
 
@@ -43,15 +44,15 @@ def settle_tests(job: Job, rehearsal: Rehearsal, ways: Ways, build: Steps) -> St
             if (again := rehearsal.test()).ok:
                 done, (steps, failed) = again, fewer
         if not done.ok:
-            problems.append((steps, complaint(done)))
+            problems.append(explain(done, "the run"))
         elif not ran_no_test(done.text):
             job.say("tests", f"`{steps.check.splitlines()[-1]}` passed in {done.seconds:.0f} s")
             if failed:
                 job.warn("tests", f"left out, as they fail with no patch: {', '.join(failed)}")
             return steps
     if problems and request.test:
-        raise BadInput(f"--test: the command {problems[0][1]}")
-    why = f"they fail with no patch. The run {problems[0][1]}" if problems else "none were found."
+        raise BadInput(f"--test: {problems[0]}")
+    why = f"they fail with no patch: {problems[0]}" if problems else "none were found."
     job.warn(
         "tests",
         f"{why}\nPatches will be checked by the harnesses alone, unless you give a command that "
