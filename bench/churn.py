@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from bench import edits, java_rewrites, syntax
@@ -14,6 +14,10 @@ ATTEMPTS = 400
 MOST_LINES = 40
 SITES = (1, 1, 2, 3, 5, 8, 14, 20)
 NEIGHBOURS = 12
+FINDERS: dict[str, Callable[[bytes, syntax.Macros], Sequence[syntax.Function]]] = {
+    ".java": java_rewrites.methods,
+    **dict.fromkeys(syntax.CPP_SUFFIXES, syntax.cpp_functions),
+}
 
 
 class Churner:
@@ -25,9 +29,8 @@ class Churner:
         self._made = 0
         self._used: set[str] = set()
         self._written: defaultdict[str, set[str]] = defaultdict(set)
-        # The harnesses and configuration headers lie beside the source.
-        paths = (p for p in root.parent.rglob("*") if p.suffix in (".c", ".h", ".in", ".inc"))
-        self._macros = syntax.Macros(p.read_text("latin-1") for p in paths if p.is_file())
+        self._macros = syntax.Macros(self._texts(".c", ".h", ".in", ".inc"))
+        self._knows_cpp = False
         for section in footprints:
             for path, footprint in section.items():
                 self._written[path] |= footprint.written
@@ -43,9 +46,19 @@ class Churner:
         for path in step.text:
             if not (self._root / path).is_file():
                 raise step.error(f"no file {path}")
+        # A C project's few C++ files, such as a test, define nothing that its C files see.
+        if not self._knows_cpp and any(path.endswith(syntax.CPP_SUFFIXES) for path in step.text):
+            self._knows_cpp = True
+            for text in self._texts(*syntax.CPP_SUFFIXES):
+                self._macros.learn(text)
         for _ in range(int(step.argument)):
             self._made += 1
             yield self._one(step, self._footprints[section + 1 :], random.Random(self._made))
+
+    def _texts(self, *suffixes: str) -> Iterator[str]:
+        # The harnesses and configuration headers lie beside the source.
+        paths = (path for path in self._root.parent.rglob("*") if path.suffix in suffixes)
+        return (path.read_text("latin-1") for path in paths if path.is_file())
 
     def _one(self, step: Step, later: list[Footprints], dice: random.Random) -> str:
         files: dict[str, _File] = {}
@@ -82,8 +95,7 @@ class _File:
         for footprint in later:
             self._needed.absorb(footprint)
         self._busy: list[int] | None = None
-        find = java_rewrites.methods if path.suffix == ".java" else syntax.functions
-        self.functions = find(self._source, macros)
+        self.functions = FINDERS.get(path.suffix, syntax.functions)(self._source, macros)
 
     def functions_holding(self, written: set[str]) -> list[int]:
         if self._busy is None:

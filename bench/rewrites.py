@@ -1,4 +1,4 @@
-"""Rewrites of a C function that keep its behaviour. Each yields the places where it could act."""
+"""Rewrites of a C or C++ function that keep its behaviour. Each yields where it could act."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -35,6 +35,8 @@ def _swap(node: Node, new: str) -> Site:
 def _is_a_test(node: Node) -> bool:
     """Elsewhere a cast or a tighter operator could regroup the expression."""
     parent = node.parent
+    if parent and parent.type == "condition_clause":
+        return True
     if parent and parent.type == "parenthesized_expression":
         return bool(parent.parent and parent.parent.type != "cast_expression")
     return bool(parent and (parent.type == "for_statement" or operator(parent) in ("&&", "||")))
@@ -164,6 +166,8 @@ def invert(function: Function, lines: list[str]) -> Iterator[Site]:
             continue
         first, second = part(node, "consequence"), otherwise.named_children[-1]
         test = part(node, "condition").named_children[0]
+        if test.type in ("declaration", "init_statement"):  # C++ may declare a variable here.
+            continue
         blocks = first.type == second.type == "compound_statement"
         short = node.end_point.row - node.start_point.row < 30
         if not (blocks and short and function.free_of_macros(test)) or test.type == "comment":

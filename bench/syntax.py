@@ -1,4 +1,4 @@
-"""The little that churn must know of C: functions, macros, and which expressions are plain."""
+"""The little that churn must know of C and C++: functions, macros and plain expressions."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import tree_sitter_c
+import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
 from bench.footprint import WORD
 
 _PARSER = Parser(Language(tree_sitter_c.language()))
+_CPP_PARSER = Parser(Language(tree_sitter_cpp.language()))
+CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx")
+_SCOPES = ("namespace_definition", "linkage_specification", "declaration_list", "ERROR")
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:.*\\\r?\n)*.*)", re.MULTILINE)
 _CONSTANT = re.compile(r"\s*(\d\w*|\(-?\d\w*\)|'.+')\s*(/[*/].*)?")
 _LEAVES = ("identifier", "number_literal", "char_literal", "null")
@@ -106,12 +110,44 @@ class Function:
         return callee in self.macros.names or callee.isupper() or callee == "assert"
 
 
-def functions(source: bytes, macros: Macros) -> list[Function]:
-    def below(parent: Node) -> Iterator[Node]:
-        for node in parent.named_children:
-            if node.type == "function_definition":
-                yield node
-            elif node.type.startswith("preproc_") or node.type == "ERROR":
-                yield from below(node)
+class CppFunction(Function):
+    """Operators may be overloaded, so only locals of a built-in type count as plain."""
 
-    return [Function(node, macros) for node in below(_PARSER.parse(source).root_node)]
+    @cached_property
+    def _built_in(self) -> set[str]:
+        kinds: dict[str, bool] = {}
+        for node in self.all("declaration", "parameter_declaration", "for_range_loop"):
+            named = part(node, "type")
+            number = named.type in ("primitive_type", "sized_type_specifier")
+            for declarator in node.children_by_field_name("declarator"):
+                if declarator.type == "init_declarator":
+                    declarator = part(declarator, "declarator")
+                simple = declarator.type == "identifier" and number
+                for name in WORD.findall(text(declarator)):
+                    fits = simple or declarator.type == "pointer_declarator"
+                    kinds[name] = kinds.get(name, True) and fits
+        return {name for name, fits in kinds.items() if fits}
+
+    def plain(self, node: Node) -> bool:
+        if node.type == "identifier" and text(node) not in self._built_in:
+            return False
+        reaches_in = node.type in ("field_expression", "subscript_expression", "pointer_expression")
+        return not reaches_in and super().plain(node)
+
+
+def functions(source: bytes, macros: Macros) -> list[Function]:
+    root = _PARSER.parse(source).root_node
+    return [Function(node, macros) for node in _definitions(root, ("ERROR",))]
+
+
+def cpp_functions(source: bytes, macros: Macros) -> list[Function]:
+    root = _CPP_PARSER.parse(source).root_node
+    return [CppFunction(node, macros) for node in _definitions(root, _SCOPES)]
+
+
+def _definitions(parent: Node, scopes: tuple[str, ...]) -> Iterator[Node]:
+    for node in parent.named_children:
+        if node.type == "function_definition" and node.child_by_field_name("body"):
+            yield node
+        elif node.type.startswith("preproc_") or node.type in scopes:
+            yield from _definitions(node, scopes)

@@ -108,6 +108,56 @@ def test_a_reversed_patch_is_applied_again_after_churn(tmp_path):
     assert b"return -4;\n+    if (len > 99) return 0;\n" in fix
 
 
+CPP_METHOD = """
+int Walker::walk{n}(int len)
+{{
+    int total = {n};
+    Step step;
+    for (int i = 0; i < len; i++) {{
+        step++;
+        if (step < i)
+            total += 1;
+    }}
+    if (int rest = len % 3) {{
+        total += rest;
+    }} else {{
+        total++;
+    }}
+    if (len > 12) {{
+        total += len;
+    }} else {{
+        total--;
+    }}
+    return total + step.at;
+}}
+"""
+
+
+def test_churn_keeps_to_the_operators_that_a_class_has(tmp_path):
+    program = (
+        "#include <stdio.h>\nnamespace walks {\n"
+        "struct Step { int at = 0; void operator++(int) { at += 2; }\n"
+        "  bool operator<(int n) const { return at % 3 < n; } };\n"
+        "struct Walker { int walk1(int), walk2(int), walk3(int), walk4(int); };\n"
+        + "".join(CPP_METHOD.format(n=n) for n in range(1, 5))
+        + "}\nint main() { walks::Walker w; for (int n = 0; n < 15; n++)\n"
+        '  printf("%d %d %d %d ", w.walk1(n), w.walk2(n), w.walk3(n), w.walk4(n)); }\n'
+    )
+    root = tmp_path / "source"
+    root.mkdir()
+    (root / "x.cpp").write_text(program)
+
+    def printed():
+        subprocess.run(["clang++", "-w", "x.cpp", "-o", tmp_path / "x"], cwd=root, check=True)
+        return subprocess.check_output([tmp_path / "x"])
+
+    before = printed()
+    Repository(root, "Import").replay(edits.parse("churn 30\n| x.cpp", "history"))
+    subjects = git(root, "log", "--format=%s").splitlines()
+    assert len({subject.split()[0] for subject in subjects}) > 8
+    assert printed() == before
+
+
 def test_churn_waits_for_the_merge(tmp_path):
     root, _ = replay(tmp_path, f"branch side{LATER}branch main\nchurn 2\n| x.c\nmerge side\n| Join")
     assert git(root, "log", "--format=%s").splitlines()[2] == "Join"
