@@ -1,5 +1,6 @@
 """One source file, parsed. Where the grammar fails, the lines are still there to work with."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -8,9 +9,12 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
 from crs.code.languages import Grammar, grammar_of
 from crs.code.sections import sections
+from crs.code.symbols import plain_name
 from crs.code.text import decode, printable, split_lines, without_comments
 
 _SECTIONS_KEPT = 4096
+_QUALIFIED = ("qualified_identifier", "template_function", "template_method", "template_type")
+_NAMES = ("identifier", "destructor_name", "operator_name", "operator_cast")
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class SourceFile:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data
-        self._grammar = grammar_of(path)
+        self._grammar = grammar_of(path, data)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -123,7 +127,9 @@ class SourceFile:
         return next((d for d in self.definitions if d.first <= line <= d.last), None)
 
     def function(self, name: str) -> Function | None:
-        return next((f for f in self.functions if f.name == name), None)
+        """The first of that name, which may be written as a C++ stack trace has it."""
+        names = (name, plain_name(name))
+        return next((f for f in self.functions if f.name in names), None)
 
     def body(self, function: Function) -> str:
         """A function's code, without its comments."""
@@ -186,8 +192,8 @@ def _whole(node: Node) -> Node:
 
 def _is_prototype(node: Node) -> bool:
     inner = node.child_by_field_name("declarator") if node.type == "declaration" else None
-    while inner and inner.type == "pointer_declarator":
-        inner = inner.child_by_field_name("declarator")
+    while inner and inner.type in ("pointer_declarator", "reference_declarator"):
+        inner = inner.named_children[-1]
     return inner is not None and inner.type == "function_declarator"
 
 
@@ -203,8 +209,14 @@ def _spans_within(root: Node, first: int, last: int) -> Iterator[tuple[int, int]
 
 
 def _name(function: Node) -> str:
+    """Without its class, namespace or template arguments."""
     node: Node | None = function.child_by_field_name("name") or function
-    while node and not node.type.endswith("identifier"):
-        inner = node.child_by_field_name("declarator")
+    while node and (node.type in _QUALIFIED or not node.type.endswith(_NAMES)):
+        inner = node.child_by_field_name("name" if node.type in _QUALIFIED else "declarator")
         node = inner or (node.named_children[0] if node.named_children else None)
-    return printable(decode(node.text)) if node and node.text else ""
+    if not node or not node.text:
+        return ""
+    name = printable(decode(node.text))
+    if node.type == "operator_name":
+        return re.sub(r"\s+(?!\w)", "", name)
+    return plain_name(name) if node.type == "operator_cast" else name

@@ -2,15 +2,16 @@
 
 import re
 
+# C++ adds raw strings, and numbers such as 1'000 in which a quote opens nothing.
+_LITERAL = r"""(?<=\bR)"(?P<fence>[^\s()\\"]{0,16})\(.*?\)(?P=fence)"
+      | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' """
+_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _LEXEME = re.compile(
-    r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))
-      | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
-      | [A-Za-z_]\w* | \d[\w.]* | ->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]= | \S""",
+    rf"""(?P<comment>{_COMMENT}) | {_LITERAL}
+      | [A-Za-z_]\w* | \d[\w.]*(?:'\w[\w.]*)* | ->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]= | \S""",
     re.VERBOSE | re.DOTALL,
 )
-_COMMENT_OR_LITERAL = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL
-)
+_COMMENT_OR_LITERAL = re.compile(rf"{_COMMENT} | {_LITERAL}", re.VERBOSE | re.DOTALL)
 _KEYWORDS = frozenset(
     re.findall(
         r"\w+",
