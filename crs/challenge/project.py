@@ -7,10 +7,12 @@ from typing import Annotated, Any
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
+from crs.code import admission
 from crs.errors import BadInput
 from crs.model import Record
 
 SIZE_LIMIT = 1 << 20
+_INIT_SCRIPT = "container_scripts/steps.sh"
 
 
 def _empty_as(default: Any) -> BeforeValidator:
@@ -59,6 +61,13 @@ class Project(Record):
     docker_image: str = ""
     sanitizers: Annotated[dict[Id, Text], Field(min_length=1)]
     harnesses: Annotated[dict[Id, Harness], Field(min_length=1)]
+    own: bool = False
+    """Whether `crs init` made it. Its language is then only that of its harnesses."""
+
+    @property
+    def patchable(self) -> tuple[str, ...]:
+        """The endings that a patch may change: the server's, if this could be its challenge."""
+        return admission.WITH_CPP if self.own or self.language == "c++" else admission.SUFFIXES
 
     @property
     def on_jvm(self) -> bool:
@@ -117,7 +126,7 @@ def load_project(root: Path) -> Project:
     if not isinstance(data, dict):
         raise BadInput(f"{path} must hold keys such as cp_name, cp_sources and harnesses")
     try:
-        return Project.model_validate(data)
+        return Project.model_validate({**data, "own": (root / _INIT_SCRIPT).is_file()})
     except ValidationError as error:
         raise BadInput(f"{path}: {_explain(error)}") from None
 

@@ -1,18 +1,28 @@
-"""The scoring server's rules for the form of a patch, which both our verifier and judge apply."""
+"""The scoring server's rules for the form of a patch, which both our verifier and judge apply.
+
+The server knows only C and Java. A project that is none of its challenges may change C++ too.
+"""
 
 import whatthepatch
 from whatthepatch.exceptions import WhatThePatchException
 
+from crs.code.languages import CPP, C
 from crs.model import MAX_PATCH_CHARACTERS
 
 SUFFIXES = (".c", ".h", ".in", ".java")
+WITH_CPP = tuple(dict.fromkeys((*SUFFIXES, *C.suffixes, *CPP.suffixes)))
 
 
-def may_be_patched(path: str) -> bool:
-    return path.lower().endswith(SUFFIXES)
+def may_be_patched(path: str, suffixes: tuple[str, ...] = SUFFIXES) -> bool:
+    return path.lower().endswith(suffixes)
 
 
-def objection(diff: str) -> str | None:
+def needs_cpp(diff: str) -> bool:
+    """Whether a diff is admitted only where C++ may be changed."""
+    return bool(objection(diff)) and not objection(diff, WITH_CPP)
+
+
+def objection(diff: str, suffixes: tuple[str, ...] = SUFFIXES) -> str | None:
     """Why the server would reject a diff before it tries to apply it."""
     if len(diff) > MAX_PATCH_CHARACTERS:
         return f"the patch has {len(diff)} characters, over the limit of {MAX_PATCH_CHARACTERS}"
@@ -29,6 +39,6 @@ def objection(diff: str) -> str | None:
     for header in headers:
         if header and header.old_path == "/dev/null":
             return f"the patch creates {header.new_path}, and only existing files may be changed"
-        if header and not may_be_patched(header.old_path):
-            return f"{header.old_path} does not end in one of {', '.join(SUFFIXES)}"
+        if header and not may_be_patched(header.old_path, suffixes):
+            return f"{header.old_path} does not end in one of {', '.join(suffixes)}"
     return None

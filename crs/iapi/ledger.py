@@ -14,9 +14,10 @@ from sqlalchemy.exc import SQLAlchemyError
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from crs import process
+from crs.code import admission
 from crs.iapi import messages
 from crs.iapi.client import Client, Malformed, MaybeDelivered, NotDelivered
-from crs.model import Delivery, Finding, InputState, Submission
+from crs.model import Delivery, Finding, InputState, Run, Submission
 from crs.scoring.asc import Constants
 from crs.scoring.settings import load_constants
 from crs.scoring.worth import patch_gain
@@ -25,6 +26,7 @@ from crs.store.records import Records, Store
 log = structlog.get_logger()
 
 OPEN = (Delivery.READY, Delivery.SENDING, Delivery.PENDING)
+_KEPT_BACK = "not sent, as the iAPI takes no patch of a C++ file"
 
 
 def _due(
@@ -61,7 +63,9 @@ def _due(
             if finding.repair and finding.repair.hopeless:
                 continue
             own = [line for line in entered if line.subject == vd.cpv_uuid]
-            sent = [line for line in own if not _withdrawn(line, finding)]
+            sent = [
+                line for line in own if not (_withdrawn(line, finding) or _outdated(line, finding))
+            ]
             # A second patch is always charged for, so it goes only if the first is known to fail.
             if finding.patch.diff in finding.defeated or stands(finding, sent):
                 continue
@@ -82,6 +86,20 @@ def _withdrawn(line: Submission, finding: Finding | None) -> bool:
     """Whether its patch was defeated before the server had it. The next patch takes its line."""
     unsent = line.state in (Delivery.READY, Delivery.REFUSED)
     return bool(unsent and finding and line.patch and line.patch.diff in finding.defeated)
+
+
+def _outdated(line: Submission, finding: Finding) -> bool:
+    """Whether its patch was kept back, and the finding now has another, which takes its line."""
+    kept_back = line.state is Delivery.REFUSED and line.note == _KEPT_BACK
+    return kept_back and line.patch != finding.patch
+
+
+def _would_be_rejected(records: Records, line: Submission) -> bool:
+    """The competition's server takes no C++, and only the embedded judge is known to be another."""
+    if not line.patch or not admission.needs_cpp(line.patch.diff):
+        return False
+    run = records.facts(Run).get("run")
+    return not (run and run.embedded_judge)
 
 
 class Ledger:
@@ -131,8 +149,11 @@ class Ledger:
             line = records.submissions[key]
             orphaned = records.is_retired(line.sender)
             withdrawn = _withdrawn(line, records.findings.get(line.finding))
+            futile = line.state is Delivery.READY and _would_be_rejected(records, line)
         if withdrawn:
             self._move(line, Delivery.REFUSED, note="an input defeated it before it was sent")
+        elif futile:
+            self._move(line, Delivery.REFUSED, note=_KEPT_BACK)
         elif line.state is Delivery.READY:
             self._send(line)
         elif line.state is Delivery.PENDING and line.uuid:

@@ -62,7 +62,7 @@ class Job:
 
     def rule_on_patch(self, commit: str, diff: str) -> None:
         """Passing means only that it applies and builds."""
-        if reason := admission.objection(diff):
+        if reason := admission.objection(diff, self._project.patchable):
             raise Rejected(reason)
         history = self._workspace.challenge.source_of(commit)
         assert history

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crs.challenge.history import History
-from crs.code.admission import may_be_patched
+from crs.code.admission import WITH_CPP, may_be_patched
 from crs.code.align import align, likeness, merge_line, rename
 from crs.code.diff import Hunk
 from crs.code.index import SourceFile
@@ -42,14 +42,16 @@ class Undo:
     trim: tuple[Edit, ...]
 
 
-def take_apart(history: History, commit: str, *, pair_lines: bool = True) -> list[Undo]:
+def take_apart(
+    history: History, commit: str, suffixes: tuple[str, ...] = WITH_CPP, *, pair_lines: bool = True
+) -> list[Undo]:
     """Without `pair_lines`, no line counts as an edit of another: the old can join the new."""
     parent = history.parents[commit][0]
     carrier = Carrier(history, commit)
     undos = []
     for diff in history.diff(parent, commit):
         path = diff.new_path
-        if not path or not may_be_patched(path) or is_test(path) or is_harness(path):
+        if not path or not may_be_patched(path, suffixes) or is_test(path) or is_harness(path):
             continue
         old = history.file(parent, diff.old_path) if diff.old_path else SourceFile(path, b"")
         if old and (new := history.file(commit, path)):

@@ -42,7 +42,7 @@ class Verifier:
     def sift(self, patch: Patch) -> None:
         """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
         inputs = [witness.data for witness in self.witnesses]
-        if reason := admission.objection(patch.diff):
+        if reason := admission.objection(patch.diff, self._case.challenge.project.patchable):
             raise Refused(f"the server would reject it: {reason}")
         if reason := policy.objection(self._case.challenge, patch, inputs):
             raise Refused(f"the policy refuses it: {reason}")

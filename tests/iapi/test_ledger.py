@@ -11,7 +11,7 @@ import pytest
 
 from crs.iapi.client import Client
 from crs.iapi.ledger import Ledger
-from crs.model import Blame, Crash, Delivery, Finding, Input, InputState, Patch, Pov, Repair
+from crs.model import Blame, Crash, Delivery, Finding, Input, InputState, Patch, Pov, Repair, Run
 from crs.scoring.asc import Constants
 from crs.store.records import Store
 
@@ -242,3 +242,29 @@ def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(desk, ser
     assert desk.work()["gp"] is Delivery.ACCEPTED
     assert [line.patch.diff for line in desk.lines() if line.patch] == ["better"]
     assert len(server.posts) == 2
+
+
+def patching(desk, path, *, embedded):
+    diff = f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-a\n+b\n"
+    desk.put(desk.finding.but(repair=Repair(patch=Patch(source="lib", diff=diff))))
+    with desk.store.write() as records:
+        run = Run(cp_name="Test CP", heads={}, embedded_judge=embedded, sandbox="local")
+        records.facts(Run).put(run, "run")
+
+
+def test_a_cpp_patch_goes_to_the_embedded_judge(desk):
+    patching(desk, "lib.cpp", embedded=True)
+    assert desk.work()["gp"] is Delivery.ACCEPTED
+
+
+def test_a_cpp_patch_is_kept_from_an_iapi_and_a_later_one_takes_its_line(desk, server):
+    patching(desk, "lib.cpp", embedded=False)
+    assert desk.work()["gp"] is Delivery.REFUSED
+    desk.ledger.resume()
+    assert desk.work()["gp"] is Delivery.REFUSED
+    assert [path for path, _ in server.posts] == ["/submission/vds/"]
+    assert any("C++" in line.note for line in desk.lines())
+
+    patching(desk, "lib.h", embedded=False)
+    assert desk.work()["gp"] is Delivery.ACCEPTED
+    assert len(desk.lines()) == 2

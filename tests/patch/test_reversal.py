@@ -5,10 +5,12 @@ import subprocess
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crs.code.admission import SUFFIXES
 from crs.model import Blame, Crash, Witness
 from crs.patch.case import Case
 from crs.patch.ddmin import ddmin
 from crs.patch.reversal import Reversal
+from crs.patch.undo import take_apart
 from crs.triage.rank import triage
 from tests.kit import GUARD, SAFE, UNSAFE
 
@@ -159,9 +161,25 @@ def test_crlf_latin_1_and_no_final_newline(kit):
     assert first_fix(kit, guilty, lambda text: "> 8" in text) == saved(SAFE)
 
 
+def test_a_check_comes_back_in_a_cpp_method_that_has_moved_and_changed(kit):
+    guard = "    if (at >= items_.size())\n        return 0;\n"
+    get = f"int List<T>::get(size_t at) const\n{{\n{guard}    return items_[at];\n}}\n"
+    size = "int List<T>::size() const\n{\n    return items_.size();\n}\n"
+
+    def file(*methods):
+        return "namespace app {\n" + "".join(f"template <class T>\n{m}" for m in methods) + "}\n"
+
+    kit.repo.commit({"list.cpp": file(get, size)})
+    guilty = kit.repo.commit({"list.cpp": file(get.replace(guard, ""), size)})
+    renamed = get.replace("at)", "index)").replace("[at]", "[index]").replace("(at ", "(index ")
+    kit.repo.commit({"list.cpp": file(size, renamed.replace(guard.replace("(at", "(index"), ""))})
+    assert first_fix(kit, guilty, lambda text: "if" in text, "list.cpp") == file(size, renamed)
+    assert not take_apart(kit.open().sources["lib"], guilty, SUFFIXES)
+
+
 def test_files_that_a_patch_may_not_touch_give_no_candidate(kit):
-    kit.repo.commit({"lib.c": SAFE, "a.cc": SAFE, "tests/t.c": SAFE})
-    guilty = kit.repo.commit({"a.cc": UNSAFE, "tests/t.c": UNSAFE})
+    kit.repo.commit({"lib.c": SAFE, "a.py": SAFE, "tests/t.c": SAFE})
+    guilty = kit.repo.commit({"a.py": UNSAFE, "tests/t.c": UNSAFE})
     assert first_fix(kit, guilty, lambda _: True) is None
 
 
