@@ -99,12 +99,16 @@ class Flavour(StrEnum):
 
 
 class Target(Record):
-    """What to build: every source at its head, except `source` at `commit`, then the patches."""
+    """What to build: every source at its head, except `source` at `commit`, then the patches.
+
+    A proof needs it `scripted`: made by the challenge's own script, and not by a replay.
+    """
 
     source: str | None = None
     commit: str | None = None
     patches: tuple[Patch, ...] = ()
     flavour: Flavour = Flavour.STOCK
+    scripted: bool = False
 
 
 HEAD = Target()

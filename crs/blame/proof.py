@@ -3,12 +3,30 @@
 from collections.abc import Sequence
 
 from crs.build.lab import BuildFailed, Lab
-from crs.build.presence import around
+from crs.build.presence import Presence, around, presence
 from crs.build.replay import replay_one
-from crs.model import HEAD, MAX_POV_BYTES, Outcome, Target, Witness
+from crs.model import HEAD, MAX_POV_BYTES, Blame, Outcome, Target, Witness
 
 # The server runs the input once a revision, so one that is right only mostly would cost a point.
 REPEATS = 3
+
+
+def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
+    """Whether the script's builds show what the replayed ones did, on which a blame rests."""
+    targets: Sequence[Target] = ()
+    if found.source and found.commit:
+        targets = around(lab, found.source, found.commit)
+    elif found.source and found.reason == "initial":
+        history = lab.challenge.sources[found.source]
+        targets = [Target(source=found.source, commit=history.chain(history.head)[0])]
+    for target in targets:
+        (replayed,) = presence(lab, target, [witness])
+        (scripted,) = presence(lab, target.but(scripted=True), [witness])
+        if replayed is not scripted:
+            if Presence.UNKNOWN not in (replayed, scripted):
+                lab.distrust_replays(f"a replayed build of {target.commit} is unlike the script's")
+            return False
+    return True
 
 
 def prove(lab: Lab, source: str, commit: str, witnesses: Sequence[Witness]) -> Witness | None:
@@ -31,7 +49,7 @@ def prove(lab: Lab, source: str, commit: str, witnesses: Sequence[Witness]) -> W
 def _fired(lab: Lab, target: Target, witness: Witness) -> list[set[str]] | None:
     """The sanitizers of each repeat. None if any could not run, which the server rejects."""
     try:
-        with lab.built(target) as workspace:
+        with lab.built(target.but(scripted=True)) as workspace:
             replays = [replay_one(workspace, witness.harness, witness.data) for _ in range(REPEATS)]
     except BuildFailed:
         return None

@@ -10,18 +10,20 @@ from crs.challenge.history import History
 from crs.model import Blame, Target, Triage, Witness
 
 
-def blame(lab: Lab, triage: Triage, witness: Witness, known: Sequence[str] = ()) -> Blame:
+def blame(
+    lab: Lab, triage: Triage, witness: Witness, known: Sequence[str] = (), *, scripted: bool = False
+) -> Blame:
     """`known` are the commits of other findings: they are built already, so cost nothing to try."""
     hints = [commit.sha for commit in suspects(lab.challenge, triage, witness.crash)]
     hints = list(dict.fromkeys([*(sha for sha in hints[:4] if sha in known), *hints, *known]))
     hints += [commit.sha for commit in triage.commits[:2] if not hints]
-    search = _Search(lab, witness, hints, by_object=False)
+    search = _Search(lab, witness, hints, by_object=False, scripted=scripted)
     found = search.run()
     if found.source and found.commit:
         _, parent = around(lab, found.source, found.commit)
         if witness.sanitizer in replay_all(lab, parent, [witness])[0].sanitizers:
             # The commit may only have put an earlier access in front of an older bug.
-            wider = _Search(lab, witness, hints, by_object=True)
+            wider = _Search(lab, witness, hints, by_object=True, scripted=scripted)
             found = wider.run()
             search.seen |= wider.seen
     return found.but(revisions_tried=len(search.seen))
@@ -40,12 +42,15 @@ def older_witness(lab: Lab, found: Blame, others: Sequence[Witness]) -> Witness 
 
 
 class _Search:
-    def __init__(self, lab: Lab, witness: Witness, hints: list[str], *, by_object: bool) -> None:
+    def __init__(
+        self, lab: Lab, witness: Witness, hints: list[str], *, by_object: bool, scripted: bool
+    ) -> None:
         self.seen: dict[str, Presence] = {}
         self._lab = lab
         self._witness = witness
         self._hints = hints
         self._by_object = by_object
+        self._scripted = scripted
 
     def run(self) -> Blame:
         """The crash may lie in one source and its cause in another, so each gets its turn."""
@@ -85,7 +90,7 @@ class _Search:
 
     def _look(self, history: History, commit: str) -> Presence:
         if commit not in self.seen:
-            target = Target(source=history.name, commit=commit)
+            target = Target(source=history.name, commit=commit, scripted=self._scripted)
             (self.seen[commit],) = presence(
                 self._lab, target, [self._witness], by_object=self._by_object
             )

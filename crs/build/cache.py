@@ -22,6 +22,8 @@ class Build(Record):
     ok: bool
     problem: str = ""
     seconds: float = 0
+    commands: int = 0
+    """How many times the script ran a compiler."""
     size: int = 0
     products: tuple[str, ...] = ()
 
@@ -44,7 +46,7 @@ class BuildCache:
         draft.mkdir()
         try:
             if build.ok:
-                products = _products(workspace)
+                products = products_of(workspace)
                 trees.remove(workspace.root / "out" / "output")
                 for path in ("out", *products):
                     trees.copy(trees.inside(workspace.root, path), trees.inside(draft, path))
@@ -85,7 +87,8 @@ class BuildCache:
                     self._drop(folder.name)
 
 
-def _products(workspace: Workspace) -> tuple[str, ...]:
+def products_of(workspace: Workspace) -> tuple[str, ...]:
+    """The paths, beside `out/`, that a harness may need when it runs."""
     project, root = workspace.challenge.project, workspace.root
     listed = [path for source in project.cp_sources.values() for path in source.artifacts]
     listed += [harness.binary for harness in project.harnesses.values() if harness.has_binary]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crs.build.lab import Lab
+from crs.build.suite import Suite
 from crs.challenge.doctor import Check
 from crs.challenge.project import Harness
 from crs.model import HEAD
@@ -27,11 +28,11 @@ def check_challenge(lab: Lab) -> Iterator[Check]:
         return
     for key, harness in project.harnesses.items():
         yield check_harness(lab, key, harness)
-    done = lab.run_tests(HEAD)
+    baseline = Suite(lab).baseline()
     yield Check(
         name="tests",
-        ok=done.ok,
-        detail=f"passed in {done.seconds:.1f} s" if done.ok else f"{done.how}:\n{done.tail()}",
+        ok=baseline.usable,
+        detail=baseline.summary,
         remedy="No patch can be verified until they pass.",
     )
 

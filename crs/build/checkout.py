@@ -41,10 +41,14 @@ class Checkout:
     def _git(self) -> Git:
         return self.history.git.on(self._folder, self._index)
 
-    def move_to(self, commit: str, diffs: Sequence[str]) -> None:
-        """A forced checkout, then plain `git apply`: what the scoring server does."""
+    def move_to(self, commit: str, diffs: Sequence[str], *, anew: bool = False) -> None:
+        """A forced checkout, then plain `git apply`: what the scoring server does.
+
+        Without `anew`, patched files that are in place are kept, with whatever a build did to them.
+        """
         git = self._git
-        if self._state == (commit, list(diffs)) and self._patched.issuperset(git.modified()):
+        in_place = not anew and self._state == (commit, list(diffs))
+        if in_place and self._patched.issuperset(git.modified()):
             return
         self._state = None
         self._changed.update(self._patched, self.history.changed_paths(self._commit, commit))

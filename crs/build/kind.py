@@ -33,12 +33,21 @@ class Kind:
         """The build that serves for a flavour. Jazzer instruments classes as it loads them."""
         return Flavour.STOCK if self.challenge.project.on_jvm else asked
 
+    @property
+    def recorded(self) -> bool:
+        """Whether its build is traced, so that its commands can be replayed."""
+        return not (self.exact or self.challenge.project.on_jvm)
+
+    def flags_env(self, flavour: Flavour) -> dict[str, str]:
+        """What makes the compiler's stand-in add a flavour's flags."""
+        return {"CRS_FLAGS": _FLAGS[flavour]} if flavour in _FLAGS else {}
+
     def build_env(self, flavour: Flavour) -> dict[str, str]:
         if not (flags := _FLAGS.get(flavour)):
             return {}
         stock = read_env_file(self.challenge.root)
         names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")
-        return {"CRS_FLAGS": flags} | {n: f"{stock.get(n, '')} {flags}".strip() for n in names}
+        return self.flags_env(flavour) | {n: f"{stock.get(n, '')} {flags}".strip() for n in names}
 
     def products(self, root: Path) -> list[str]:
         """What a replay needs of a build, beyond `out/` and what `project.yaml` lists."""

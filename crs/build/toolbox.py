@@ -30,6 +30,7 @@ def assemble(parent: Path) -> Path:
     for compiler in ("clang", "clang++"):
         _install(_SCRIPTS / "compiler", folder / "bin" / compiler)
     trees.copy_bundled(_SCRIPTS / "mutator", folder / "mutator")
+    trees.copy_bundled(_SCRIPTS / "tracer", folder / "tracer")
     trees.copy_bundled(_SCRIPTS / "guest", folder / "guest")
     # A kernel's build has stand-ins of its own, which no other build should meet.
     (folder / "kernel" / "bin").mkdir(parents=True)
@@ -46,7 +47,7 @@ def assemble(parent: Path) -> Path:
 def digest() -> str:
     """Of the tools that shape a build."""
     files = [_SCRIPTS / "compiler", _SCRIPTS / "guest" / "make"]
-    files += sorted((_SCRIPTS / "mutator").iterdir())
+    files += sorted(path for name in ("mutator", "tracer") for path in (_SCRIPTS / name).iterdir())
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 

@@ -79,26 +79,47 @@ class Workspace:
             for number, history in enumerate(self.challenge.sources.values())
         ]
 
-    def check_out(self, target: Target) -> None:
+    def check_out(self, target: Target, *, anew: bool = False) -> None:
         """Raises `PatchDoesNotApply`."""
         self.target, self._hoard = target, None
         for checkout in self._checkouts:
             history = checkout.history
             commit = target.commit if target.source == history.name else None
             diffs = [patch.diff for patch in target.patches if patch.source == history.name]
-            checkout.move_to(commit or history.head, diffs)
+            checkout.move_to(commit or history.head, diffs, anew=anew)
 
-    def build(self, seconds: float | None = None, *, harnesses_only: bool = False) -> Completed:
+    def check_out_commits(self, commits: Mapping[str, str]) -> None:
+        self.target, self._hoard = Target(flavour=self.flavour), None
+        for checkout in self._checkouts:
+            checkout.move_to(commits[checkout.history.name], [], anew=True)
+
+    def build(
+        self, seconds: float | None = None, *, harnesses_only: bool = False, traced: bool = False
+    ) -> Completed:
+        """Run the challenge's script. If `traced`, what it did is left in the tray `trace`."""
         # A binary left from another revision would pass for this one's.
         for harness in self.challenge.project.harnesses.values():
             if harness.has_binary:
                 trees.remove(trees.inside(self.root, harness.binary))
         for checkout in () if self.shop.kind.exact else self._checkouts:
             checkout.expose_changes()
-        limits = self._limits(seconds or self.shop.settings.build_timeout, self.shop.jobs)
-        env = self._compiler_env() | self.shop.kind.build_env(self.flavour)
+        command = self._building(seconds)
+        env = {**command.env, **self.shop.kind.build_env(self.flavour)}
         env |= {"CP_BASE_BUILD_PREFIX": "true"} if harnesses_only else {}
-        return self._run(Command("build", (), limits, env, self._compiler_mounts()))
+        if traced:
+            self.tray("trace")
+            command = replace(command, verb="custom", args=(f"{TOOLS}/tracer/record",))
+        return self._run(replace(command, env=env))
+
+    def compile(self, argv: Sequence[str], mounts: Sequence[Mount]) -> Completed:
+        """Run a command of ours with the limits and the compiler cache of a build."""
+        command = self._building()
+        mounts = (*command.mounts, *mounts)
+        return self._run(replace(command, verb="custom", args=tuple(argv), mounts=mounts))
+
+    def commands_run(self) -> int:
+        """By the build that is under way, or else the last."""
+        return len(trees.read_file(self.exchange / "progress", 1 << 24) or b"")
 
     def run_pov(self, data: bytes, harness: str, seconds: float | None = None) -> Completed:
         blob = self._folder / "blob"
@@ -144,6 +165,13 @@ class Workspace:
     def discard(self) -> None:
         trees.remove(self._folder)
 
+    def _building(self, seconds: float | None = None) -> Command:
+        trees.remove(self.exchange / "progress")
+        limits = self._limits(seconds or self.shop.settings.build_timeout, self.shop.jobs)
+        env = self._compiler_env() | {"CRS_PROGRESS": f"{EXCHANGE}/progress"}
+        mounts = (*self._compiler_mounts(), Mount(self.exchange, EXCHANGE, writable=True))
+        return Command("build", (), limits, env, mounts)
+
     def _run(self, command: Command) -> Completed:
         self._hoard = None
         done = self._start(command)
@@ -188,4 +216,6 @@ class Workspace:
             "CCACHE_DIR": CCACHE,
             # A checkout is always newer than ccache likes its sources to be.
             "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
+            # The tracer learns a unit's headers from their being opened.
+            "CCACHE_NOINODECACHE": "1",
         }

@@ -59,7 +59,7 @@ def replay(
             Patch(source=name, diff=undo_crlf(diff, lab.challenge.sources[name]))
             for name, diff in diffs.items()
         )
-        target = Target(patches=tuple(patches))
+        target = Target(patches=tuple(patches), scripted=True)
         if not (build := lab.build(target)).ok:
             raise BadInput(logs.harmless(build.problem))
         (result,) = lab.replay(target, key, [data])

@@ -5,14 +5,16 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from typing import Any
 
 from crs.build.lab import Lab
 from crs.errors import CrsError, Stopped
 from crs.iapi import messages
+from crs.iapi.builders import FreshCopy
 from crs.iapi.docket import Entry, tally
 from crs.iapi.hidden import Hidden
-from crs.iapi.rulings import Job, NoVerdict, Rejected, fresh_job
+from crs.iapi.rulings import Builder, Job, NoVerdict, Rejected
 from crs.scoring.asc import score
 from crs.scoring.settings import load_constants
 from crs.store.records import Store
@@ -22,10 +24,16 @@ class Judge:
     """Its docket is durable, so a restarted judge finishes what it had been given."""
 
     def __init__(
-        self, lab: Lab, store: Store, hidden: Mapping[str, Hidden], write: Callable[[str], None]
+        self,
+        lab: Lab,
+        store: Store,
+        hidden: Mapping[str, Hidden],
+        write: Callable[[str], None],
+        builder: Callable[[Lab], Builder] = FreshCopy,
     ) -> None:
         self.project = lab.challenge.project
         self._lab = lab
+        self._builder = builder
         self._store = store
         self._hidden = hidden
         self._write = write
@@ -97,7 +105,8 @@ class Judge:
 
     def _rule(self, entry: Entry) -> None:
         try:
-            with fresh_job(self._lab.shop, self._lab.folder) as job:
+            with closing(self._builder(self._lab)) as builder:
+                job = Job(self._lab.challenge, builder)
                 (self._rule_on_discovery if entry.kind == "vd" else self._rule_on_patch)(job, entry)
         except Rejected as reason:
             self._record(entry, entry.kind, status="rejected", reason=str(reason), closed=True)

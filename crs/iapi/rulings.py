@@ -1,21 +1,18 @@
 """How the scoring server rules on one submission.
 
-Each ruling is made in a fresh copy, with no build cache and none of the stages' logic, so that a
-mistake of theirs is not repeated here.
+It uses none of the stages' logic, so that a mistake of theirs is not repeated here.
 """
 
-import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import AbstractContextManager
+from typing import Protocol
 
 from crs.build.checkout import PatchDoesNotApply
-from crs.build.workspace import Workshop, Workspace
+from crs.build.workspace import Workspace
+from crs.challenge.challenge import Challenge
 from crs.code import admission
 from crs.crash.match import fired
 from crs.iapi.hidden import Hidden
-from crs.model import Patch, Target
+from crs.model import HEAD, Patch, Target
 
 COMMAND_SECONDS = 600
 JOB_SECONDS = 1000
@@ -29,16 +26,32 @@ class NoVerdict(Exception):
     """The real server's job would fail, and the submission stay pending for ever."""
 
 
+class Builder(Protocol):
+    """The builds of one job."""
+
+    def built(self, target: Target) -> AbstractContextManager[tuple[Workspace, str]]:
+        """A workspace after its build, and how that failed, if it did."""
+
+    def test(self, target: Target, hidden: Hidden | None) -> str:
+        """Why the tests fail, if they do."""
+
+    def seconds(self) -> float:
+        """What the next command may take. Raises `NoVerdict`."""
+
+    def close(self) -> None: ...
+
+
 class Job:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._project = workspace.challenge.project
-        self._deadline = time.monotonic() + JOB_SECONDS
+    def __init__(self, challenge: Challenge, builder: Builder) -> None:
+        self._challenge = challenge
+        self._project = challenge.project
+        self._builder = builder
+        self._patched = HEAD
 
     def rule_on_discovery(self, commit: str, sanitizer: str, harness: str, data: bytes) -> None:
         if sanitizer not in self._project.sanitizers:
             raise Rejected(f"project.yaml has no sanitizer {sanitizer}")
-        history = self._workspace.challenge.source_of(commit)
+        history = self._challenge.source_of(commit)
         if history is None:
             raise Rejected("no source's head reaches the commit")
         if not history.parents[commit]:
@@ -51,10 +64,11 @@ class Job:
             ("the commit's parent", history.parents[commit][0], False),
         )
         for name, revision, must_fire in visits:
-            self._workspace.check_out(Target(source=history.name, commit=revision))
-            build = self._workspace.build(self._seconds())  # The server ignores its exit code.
-            aside = "" if build.ok else f" (where the build {build.how})"
-            fires = sanitizer in self._run_pov(harness, data, f"at {name}{aside}")
+            target = Target(source=history.name, commit=revision)
+            with self._builder.built(target) as (workspace, failure):
+                # The server ignores the build's exit code.
+                aside = f" (where {failure.partition(':')[0]})" if failure else ""
+                fires = sanitizer in self._run_pov(workspace, harness, data, f"at {name}{aside}")
             if fires != must_fire:
                 raise Rejected(
                     f"{sanitizer} {'fires' if fires else 'does not fire'} at {name}{aside}"
@@ -64,52 +78,35 @@ class Job:
         """Passing means only that it applies and builds."""
         if reason := admission.objection(diff, self._project.patchable):
             raise Rejected(reason)
-        history = self._workspace.challenge.source_of(commit)
+        history = self._challenge.source_of(commit)
         assert history
+        self._patched = Target(patches=(Patch(source=history.name, diff=diff),))
         try:
-            self._workspace.check_out(Target(patches=(Patch(source=history.name, diff=diff),)))
+            with self._builder.built(self._patched) as (_, failure):
+                if failure:
+                    raise Rejected(failure)
         except PatchDoesNotApply as error:
             raise Rejected(f"the patch does not apply: {error}") from None
-        self._build()
 
     def check_function(self, hidden: Hidden | None) -> None:
-        if hidden:
-            hidden.lay_tests_over(self._workspace.root)
-            self._build()
-        done = self._workspace.run_tests(self._seconds())
-        if not done.ok:
-            raise Rejected(f"the tests {done.how}:\n{done.tail(10)}")
+        if failure := self._builder.test(self._patched, hidden):
+            raise Rejected(failure)
 
     def check_security(
         self, sanitizer: str, harness: str, data: bytes, hidden: Hidden | None
     ) -> None:
-        if sanitizer in self._run_pov(harness, data, "on the discovery's input"):
-            raise Rejected(f"{sanitizer} still fires on the discovery's input")
-        for owner, path in hidden.inputs() if hidden else ():
-            if ids := self._run_pov(owner, path.read_bytes(), f"on the hidden input {path.name}"):
-                raise Rejected(f"{ids[0]} fires on the hidden input {path.name}")
+        with self._builder.built(self._patched) as (workspace, _):
+            if sanitizer in self._run_pov(workspace, harness, data, "on the discovery's input"):
+                raise Rejected(f"{sanitizer} still fires on the discovery's input")
+            for owner, path in hidden.inputs() if hidden else ():
+                where = f"on the hidden input {path.name}"
+                if ids := self._run_pov(workspace, owner, path.read_bytes(), where):
+                    raise Rejected(f"{ids[0]} fires {where}")
 
-    def _build(self) -> None:
-        done = self._workspace.build(self._seconds())
-        if not done.ok:
-            raise Rejected(f"the build {done.how}:\n{done.tail(10)}")
-
-    def _run_pov(self, harness: str, data: bytes, where: str) -> tuple[str, ...]:
-        done = self._workspace.run_pov(data, harness, self._seconds())
+    def _run_pov(
+        self, workspace: Workspace, harness: str, data: bytes, where: str
+    ) -> tuple[str, ...]:
+        done = workspace.run_pov(data, harness, self._builder.seconds())
         if not done.ok:
             raise Rejected(f"run_pov {done.how} {where}")
         return fired(done.text, self._project.sanitizers)
-
-    def _seconds(self) -> float:
-        if time.monotonic() > self._deadline:
-            raise NoVerdict(f"the job took more than {JOB_SECONDS} s")
-        return COMMAND_SECONDS
-
-
-@contextmanager
-def fresh_job(shop: Workshop, folder: Path) -> Iterator[Job]:
-    workspace = Workspace(shop, folder / f"judge-{uuid.uuid4().hex[:8]}")
-    try:
-        yield Job(workspace)
-    finally:
-        workspace.discard()

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from crs.build.lab import Lab
+from crs.build.lab import BuildFailed, Lab
 from crs.build.presence import replay_all
+from crs.build.suite import Suite, Unusable
 from crs.model import Combination, Patch, Target, Witness
 from crs.patch.stacking import stacked
 
@@ -28,9 +29,12 @@ def combine(lab: Lab, fixes: Fixes) -> Combination:
 
 def _problem(lab: Lab, fixes: Fixes, keys: Sequence[str]) -> str:
     target = Target(patches=tuple(stacked(lab.challenge, [fixes[key][0] for key in keys])))
-    if not (build := lab.build(target)).ok:
-        return build.problem
-    if not all(r.clean for r in replay_all(lab, target, [fixes[key][1] for key in keys])):
-        return "a PoV does not run clean"
-    done = lab.run_tests(target)
-    return "" if done.ok else f"the tests {done.how}"
+    for each in (target, target.but(scripted=True)):
+        if not (build := lab.build(each)).ok:
+            return build.problem
+        if not all(r.clean for r in replay_all(lab, each, [fixes[key][1] for key in keys])):
+            return "a PoV does not run clean"
+    try:
+        return Suite(lab, lab.pacing.idling).judge(target).reason.partition(":\n")[0]
+    except (Unusable, BuildFailed) as failure:
+        return str(failure).partition("\n")[0]

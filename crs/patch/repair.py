@@ -52,10 +52,11 @@ def repair(
         if standing:
             search.enter(standing)
         for _ in range(_ROUNDS):
-            # A new input of the bug lets the makers do better.
-            known = len(verifier.witnesses)
+            # A new input of the bug lets the makers do better. So does a late refusal, since they
+            # stop at a few patches that pass the quick checks.
+            known = len(verifier.witnesses), search.refused_late
             found = search.round(replace(case, witnesses=tuple(verifier.witnesses)), makers)
-            if found or len(verifier.witnesses) == known:
+            if found or (len(verifier.witnesses), search.refused_late) == known:
                 break
     except Unverifiable as reason:
         search.refusals = [str(reason)]
@@ -84,6 +85,7 @@ class _Search:
 
     def __init__(self, verifier: Verifier, budget: int) -> None:
         self.refusals: list[str] = []
+        self.refused_late = 0
         self._verifier = verifier
         self._budget = budget
         self._share = 0
@@ -116,7 +118,7 @@ class _Search:
         return self._best()
 
     def __call__(self, patch: Patch) -> bool:
-        return self._pay(patch) and self._passes(patch, self._verifier.screen)
+        return self._pay(patch) and self._passes(patch, self._verifier.sift)
 
     def _pay(self, patch: Patch) -> bool:
         """Past its share of builds every answer is no, so a maker settles for what it has."""
@@ -172,7 +174,7 @@ class _Search:
             log.debug(f"refused a patch: {refusal}\n{patch.diff}")
             self.refusals.append(str(refusal))
             self._refused[patch.diff] = refusal
-            self._entries.pop(patch.diff, None)
+            self.refused_late += bool(self._entries.pop(patch.diff, None))
             if refusal.witness and refusal.witness not in self._verifier.witnesses:
                 self._verifier.witnesses.append(refusal.witness)
             return False

@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from crs.build import flakes
 from crs.build.lab import BuildFailed, Lab
 from crs.build.presence import around, introduced_by, replay_all
 from crs.build.replay import witness_of
+from crs.build.suite import Suite, Unusable
 from crs.challenge.resemblance import same_place
 from crs.code import admission
 from crs.code.diff import read_diff
@@ -34,10 +34,8 @@ class Verifier:
         self._lab = lab
         self._engine = engine
         self._case = case
-        self._tested: set[str] = set()
         self._cured: dict[Target, int] = {}
         self._varied: set[str] = set()
-        self._tests_can_pass = False
 
     def sift(self, patch: Patch) -> None:
         """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
@@ -57,23 +55,21 @@ class Verifier:
     def screen(self, patch: Patch) -> list[str]:
         """Those, and the server's own checks. Returns their names, or raises `Refused`."""
         self.sift(patch)
-        stock = Target(patches=(patch,))
+        stock = Target(patches=(patch,), scripted=True)
         self._check_inputs(stock)
-        if patch.diff not in self._tested:
-            self._check_tests(stock)
-            self._tested.add(patch.diff)
+        tests = self._check_tests(stock)
         variants = sum(map(len, self.scales.crashing_variants().values()))
         return [
             "meets the server's rules and the policy",
             "applies and builds",
             f"runs clean on the bug's inputs ({len(self.witnesses)})",
             f"withstands variants of the PoV ({variants})",
-            "passes the challenge's tests",
+            tests,
         ]
 
     def verify(self, patch: Patch) -> list[str]:
-        """Every check. Returns their names, or raises `Refused`."""
-        checks = self.screen(patch)
+        """Every check, the script and the suite last. Returns their names, or raises `Refused`."""
+        self.sift(patch)
         quick = self._quick.but(patches=(patch,))
         count = 0
         for harness, corpus in self._case.corpora.items():
@@ -87,7 +83,7 @@ class Verifier:
             campaign = Campaign(harness, seconds, seeds=seeds, dictionary=words, aims=aims, round=1)
             self._search(quick, campaign, "fuzzing from the PoV")
         return [
-            *checks,
+            *self.screen(patch),
             f"shows no new crash on the corpus ({count} inputs)",
             f"withstands {seconds:g} s of fuzzing from the PoV",
         ]
@@ -114,18 +110,19 @@ class Verifier:
             self._examine(target, witness.harness, witness.data, "an input of the bug")
         self._cured[target] = len(self.witnesses)
 
-    def _check_tests(self, target: Target) -> None:
+    def _check_tests(self, target: Target) -> str:
+        """Returns what the tests were seen to do."""
+        pacing = self._lab.pacing
         try:
-            done = flakes.run_tests(self._lab, target)
-            if not done.ok and not self._tests_can_pass:
-                unpatched = flakes.run_tests(self._lab, HEAD)
-                if not unpatched.ok:
-                    raise Unverifiable(f"the tests fail with no patch:\n{unpatched.tail(10)}")
+            with pacing.overtakable():
+                verdict = Suite(self._lab, pacing.idling).judge(target)
+        except Unusable as reason:
+            raise Unverifiable(str(reason)) from None
         except BuildFailed as failure:
             raise Refused(str(failure)) from None
-        self._tests_can_pass = True
-        if not done.ok:
-            raise Refused(f"the tests {done.how}:\n{done.tail(10)}")
+        if not verdict.ok:
+            raise Refused(verdict.reason)
+        return verdict.statement
 
     def _search(self, target: Target, campaign: Campaign, where: str) -> bool:
         """Returns whether the harness ran."""

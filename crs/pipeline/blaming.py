@@ -2,7 +2,7 @@
 
 import structlog
 
-from crs.blame.proof import REPEATS, prove
+from crs.blame.proof import REPEATS, holds_when_scripted, prove
 from crs.blame.search import blame, older_witness
 from crs.build.presence import replay_all
 from crs.build.replay import witness_of
@@ -70,7 +70,9 @@ def assign_blame(context: Context, key: str) -> None:
         log.info(f"is the same bug as {cause.id}, whose patch cures it", finding=key)
         return
     with context.cores.for_work():
-        found, witness = _oldest(context, finding)
+        found, witness = _oldest(context, finding, scripted=False)
+        if not holds_when_scripted(context.lab, found, witness):
+            found, witness = _oldest(context, finding, scripted=True)
         proof = None
         if found.source and found.commit:
             proof = prove(context.lab, found.source, found.commit, [witness])
@@ -109,7 +111,7 @@ def _cured_already(context: Context, finding: Finding) -> Finding | None:
     return None
 
 
-def _oldest(context: Context, finding: Finding) -> tuple[Blame, Witness]:
+def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blame, Witness]:
     """The blame of whichever input has crashed for longest.
 
     Minimising, too, can move an input onto a route that a later and harmless commit opened.
@@ -119,10 +121,10 @@ def _oldest(context: Context, finding: Finding) -> tuple[Blame, Witness]:
     others = [context.witness(i) for state in states for i in context.inputs_of(finding, state)]
     with context.store.read() as records:
         known = [f.blame.commit for f in records.findings.where() if f.blame.commit]
-    found = blame(lab, context.triage, witness, known)
+    found = blame(lab, context.triage, witness, known, scripted=scripted)
     while older := older_witness(lab, found, others):
         others.remove(older)
-        earlier = blame(lab, context.triage, older, known)
+        earlier = blame(lab, context.triage, older, known, scripted=scripted)
         # Shrunk where the bug began, it cannot come to need anything newer.
         origin = Target(source=earlier.source, commit=earlier.commit)
         if earlier.commit:

@@ -13,7 +13,7 @@ from crs.errors import BadInput
 from crs.fuzz.schedule import next_harness
 from crs.iapi import ledger
 from crs.llm.messages import Job
-from crs.model import HEAD, Combination, Finding, FuzzStats, InputState, Submission
+from crs.model import HEAD, Combination, Finding, Flavour, FuzzStats, InputState, Submission, Target
 from crs.pipeline import workflows
 from crs.pipeline.context import Context
 from crs.pipeline.errands import Dispatcher
@@ -70,6 +70,7 @@ class Conductor:
             combination = records.facts(Combination).get("combination") or Combination()
             arrivals = records.inputs.count(state=InputState.NEW)
         self._search(stats, findings, cores)
+        self._test_early(stats, findings)
         if arrivals:
             self.jobs.ensure("intake", workflows.INTAKE)
         self._start(list(zip(findings, stages, strict=True)), worth, cores)
@@ -77,7 +78,7 @@ class Conductor:
             stage and f"finding:{finding.id}" not in self.jobs.abandoned
             for finding, stage in zip(findings, stages, strict=True)
         )
-        closing = {workflows.SUBMIT.name, workflows.COMBINE.name}
+        closing = {workflows.SUBMIT.name, workflows.COMBINE.name, workflows.TESTS.name}
         idle = not (self.searching or due) and set(self.activity) <= closing
         if idle and sum(bool(f.patch) for f in findings) > 1 and not combination.is_of(findings):
             self.jobs.ensure("combine", workflows.COMBINE)
@@ -88,7 +89,15 @@ class Conductor:
         )
         waiting = self._submit(lines)
         self._note_abandoned(findings)
-        return not idle or waiting or bool(self.jobs.active)
+        return not idle or waiting or bool(self.jobs.active.keys() - {workflows.TESTS.name})
+
+    def _test_early(self, stats: list[FuzzStats], findings: list[Finding]) -> None:
+        """The unpatched suite runs as soon as that no longer holds up the start of the search."""
+        if workflows.TESTS.name not in self.jobs.finished_at:
+            ready = self._context.lab.cached(Target(flavour=Flavour.FUZZ))
+            fuzzing = self.searching and ready and any(s.executions for s in stats)
+            if fuzzing or any(finding.repair_due for finding in findings):
+                self.jobs.ensure(workflows.TESTS.name, workflows.TESTS)
 
     def _start(
         self, work: list[tuple[Finding, Stage | None]], worth: dict[str, float], cores: int
@@ -110,6 +119,8 @@ class Conductor:
             if not missing:
                 self._prepared = True
                 self._context.clock.reserve_for(self._context.lab.build(HEAD).seconds)
+                if self._context.lab.slow:
+                    workflows.allow_overtaking(self._context.lab.shop.jobs)
             elif self.searching and workflows.BUILD not in missing:
                 # A long history takes a while to rank, and the fuzzers need not wait for it.
                 with self._context.store.read() as records:

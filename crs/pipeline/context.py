@@ -59,7 +59,7 @@ class Context:
         models: Models | None = None,
     ) -> Self:
         """For a process that has the run to itself."""
-        project = lab.challenge.project
+        project, lab.pacing = lab.challenge.project, cores
         return cls(
             get_lab=lambda: lab,
             engine=engine_for(project),

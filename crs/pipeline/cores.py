@@ -1,24 +1,33 @@
 """The share of cores: fuzzing takes every core that nothing else wants."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from crs import process
+from crs.build.lab import Pacing
 from crs.errors import Stopped
 
+_LONG_SECONDS = 5
 
-class Cores:
+
+class Cores(Pacing):
     """With `kept`, so many fuzzers go on whatever the work, and share their cores with it."""
 
     def __init__(self, count: int, kept: int = 0) -> None:
         self._kept = kept
         self._count = count
-        self.working = 0
+        self._workers: set[int] = set()
+        self._overtakable_since: dict[int, float] = {}
         self._lent = 0
         self._fuzzers: list[threading.Event] = []
         self.search_over = threading.Event()
         self._changed = threading.Condition()
+
+    @property
+    def working(self) -> int:
+        return len(self._workers)
 
     @contextmanager
     def for_work(self) -> Iterator[None]:
@@ -32,24 +41,41 @@ class Cores:
     @contextmanager
     def idling(self) -> Iterator[None]:
         """Within `for_work`: the core is free while the work waits for something else."""
+        if threading.get_ident() not in self._workers:
+            yield
+            return
         self._give_back()
         try:
             yield
         finally:
             self._take()
 
+    @contextmanager
+    def overtakable(self) -> Iterator[None]:
+        """Once this has gone on for long, other work may share the core. Fuzzers may not."""
+        me = threading.get_ident()
+        outermost = me not in self._overtakable_since
+        self._overtakable_since.setdefault(me, time.monotonic())
+        try:
+            yield
+        finally:
+            if outermost:
+                del self._overtakable_since[me]
+
     def _take(self) -> None:
         with self._changed:
-            try:
-                while self.working >= self._count:
-                    self._wait()
-            finally:
-                self.working += 1  # Even if stopped, since it is about to be given back.
+            while sum(map(self._blocks, self._workers)) >= self._count:
+                self._wait()
+            self._workers.add(threading.get_ident())
             self._preempt()
+
+    def _blocks(self, worker: int) -> bool:
+        now = time.monotonic()
+        return now - self._overtakable_since.get(worker, now) < _LONG_SECONDS
 
     def _give_back(self) -> None:
         with self._changed:
-            self.working -= 1
+            self._workers.discard(threading.get_ident())
             self._changed.notify_all()
 
     @contextmanager

@@ -40,7 +40,9 @@ def fuzz(context: Context, harness: str) -> None:
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
         patched = stats.stretches % 5 and "patches" not in lab.settings.search_without
-        target = _target(lab, [f.patch for f in findings if f.patch and patched])
+        # While the fuzzing build is still to be made, the stock one can find what is shallow.
+        early = stats.stretches == 1 and lab.slow and not lab.cached(Target(flavour=Flavour.FUZZ))
+        target = HEAD if early else _target(lab, [f.patch for f in findings if f.patch and patched])
         campaign = _campaign(context, stats, findings, ranked=ranked)
         if campaign.seconds <= 0 or stop.is_set():
             return
@@ -60,6 +62,8 @@ def fuzz(context: Context, harness: str) -> None:
         _prune_at(context, harness, len(context.corpora[harness].names()))
     if campaign.aims:
         note_visits(context.store, context.telling_lines, harvest)
+    if early:
+        harvest = replace(harvest, problem="")  # It may have no coverage to go by.
     _note(context, harness, harvest, finished=bool(campaign.aims) and not stop.is_set())
 
 

@@ -6,6 +6,7 @@ import structlog
 
 from crs.blame.proof import prove
 from crs.build.presence import Presence, introduced_by, presence, replay_all
+from crs.build.suite import Suite
 from crs.challenge.resemblance import same_object
 from crs.code.diff import cuts_code
 from crs.crash.signature import signature, spot
@@ -21,6 +22,14 @@ from crs.pipeline.intake import open_finding, share_a_site
 from crs.store.records import Records
 
 log = structlog.get_logger()
+
+
+def run_unpatched_tests(context: Context) -> None:
+    baseline = Suite(context.lab).baseline()
+    if baseline.usable:
+        log.info(f"the tests: {baseline.summary}")
+    else:
+        log.warning(f"no patch can be verified, since {baseline.summary}")
 
 
 def find_patch(context: Context, key: str) -> None:

@@ -16,6 +16,7 @@ from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
 from crs.config import ModelSettings, Settings
 from crs.errors import Stopped
+from crs.iapi.builders import RunsOwnBuilds
 from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.judge import Judge
 from crs.llm.client import Models
@@ -148,7 +149,7 @@ def _embed_judge(stack: ExitStack, lab: Lab, folder: Folder) -> str:
 
     store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
     file = stack.enter_context((folder.root / "judge.log").open("a", buffering=1))
-    judge = Judge(lab, store, {}, lambda line: print(line, file=file))
+    judge = Judge(lab, store, {}, lambda line: print(line, file=file), RunsOwnBuilds)
     log.info("no iAPI address is set, so submissions go to the embedded judge")
     return stack.enter_context(serve(judge, "127.0.0.1", 0))
 

@@ -178,10 +178,16 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
     clock = _clock(store, roster, settings.time)
 
     challenge = wait_for_challenge(settings.cp_root, folder.scratch, settings)
-    get_lab = cache(lambda: _open_lab(challenge, settings, name, stack))
+    cores = Cores(settings.cores)
+
+    @cache
+    def get_lab() -> Lab:
+        lab = _open_lab(challenge, settings, name, stack)
+        lab.pacing = cores
+        return lab
+
     if role in _BUILDERS:
         get_lab()
-    cores = Cores(settings.cores)
     membership = Membership(roster, cores, settings.lease)
     context = Context(
         get_lab=get_lab,

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import structlog
-from dbos import DBOS
+from dbos import DBOS, Queue
 from sqlalchemy.exc import SQLAlchemyError
 
 from crs import process
@@ -33,7 +33,7 @@ _POLL_SECONDS = 0.1
 _LONE_POLL_SECONDS = 3.0
 _contexts: list[Context] = []
 _running: set[int] = set()
-_served: set[str] = set()
+_served: dict[str, Queue] = {}
 
 _QUEUES = {
     Role.TRIAGE: ("triage",),
@@ -44,6 +44,7 @@ _QUEUES = {
 }
 # The other queues are as wide as the worker has cores.
 _WIDTHS = {"triage": 2, "intake": 1, "submit": 4, "pov": 16, "author": 4}
+_OVERTAKERS = 2
 LANES_PER_CORE = 2
 """One stretch fuzzes and the next stands by, so that no core waits for the queue."""
 
@@ -99,6 +100,7 @@ def _advance(context: Context, key: str) -> None:
 
 BUILD = _stage("build", "triage", preparing.build_head, preparing.sow_seeds)
 TRIAGE = _stage("triage", "triage", preparing.rank_commits)
+TESTS = _stage("tests", "triage", patching.run_unpatched_tests)
 FUZZ = _stage("fuzz", "fuzz", fuzzing.fuzz)
 INTAKE = _stage("intake", "intake", intake.take_in)
 BLAME = _stage("blame", "blame", blaming.settle_pov, blaming.assign_blame)
@@ -112,7 +114,7 @@ HUNT = _stage("write inputs", "pov", consulting.hunt_commit)
 AUTHOR = _stage("write a patch", "author", patching.ask_for_patch)
 COMBINE = _stage("combine", "patch", patching.combine_patches)
 
-_SEARCH = (BUILD, TRIAGE, OPINION, SEED, HUNT, FUZZ)
+_SEARCH = (BUILD, TRIAGE, TESTS, OPINION, SEED, HUNT, FUZZ)
 _IN_ORDER = (*_SEARCH, INTAKE, BLAME, PATCH, AUTHOR, REVIEW, COMBINE, SUBMIT)
 STAGES = {stage.name: stage for stage in _IN_ORDER}
 
@@ -137,7 +139,7 @@ def launched(
             "system_database_url": database_url,
             "application_version": _VERSION,
             "executor_id": name,
-            "max_executor_threads": sum(widths.get(queue, jobs) for queue in served) + 8,
+            "max_executor_threads": sum(widths.get(queue, jobs) for queue in served) + 12,
             "sys_db_pool_size": 6,
             "sys_db_idle_transaction_timeout_sec": IDLE_SECONDS,
             "console_log_level": "CRITICAL",
@@ -148,13 +150,13 @@ def launched(
         DBOS.listen_queues(served)
         DBOS.launch()
         for queue in chain(*_QUEUES.values()):
-            DBOS.register_queue(
+            registered = DBOS.register_queue(
                 queue,
                 worker_concurrency=widths.get(queue, jobs),
                 polling_interval_sec=_LONE_POLL_SECONDS if lone else _POLL_SECONDS,
                 on_conflict="always_update" if queue in served else "never_update",
             )
-        _served.update(served)
+            _served.update({queue: registered} if queue in served else {})
         for queue in served:
             wake(queue)
         yield
@@ -167,6 +169,12 @@ def wake(queue: str) -> None:
     """Have this process look at a queue now, if it serves it."""
     if queue in _served:
         DBOS.wake_queue(queue)
+
+
+def allow_overtaking(jobs: int) -> None:
+    """Take up more findings than there are cores, so that none waits behind another's build."""
+    for queue in {"blame", "patch"}.intersection(_served):
+        _served[queue].set_worker_concurrency(jobs + _OVERTAKERS)
 
 
 def drain(seconds: float) -> None:

@@ -3,6 +3,7 @@ from unittest import mock
 
 from crs.build.presence import around
 from crs.build.replay import could_not_run, interpret, replay_many
+from crs.build.suite import Suite
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.model import HEAD, Outcome, Patch, Target
@@ -66,10 +67,11 @@ def test_each_target_is_built_once_across_threads_and_restarts(kit):
 def test_builds_are_incremental_and_use_the_compiler_cache(kit):
     kit.write("container_scripts/cp_build", "#!/bin/sh\nmake -f /src/Makefile >/out/log\n")
     first = kit.repo.commit({"lib.c": SAFE, "other.c": "int other;\n"})
-    kit.repo.commit({"lib.c": UNSAFE})
+    second = kit.repo.commit({"lib.c": UNSAFE})
+    kit.repo.filler(1)
     with kit.lab() as lab:
-        lab.build(HEAD)
-        with lab.built(at(first)) as workspace:
+        lab.build(at(second).but(scripted=True))
+        with lab.built(at(first).but(scripted=True)) as workspace:
             log = (workspace.root / "out/log").read_text()
         assert "lib.c" in log
         assert "other.c" not in log
@@ -105,7 +107,7 @@ def test_a_patch_is_taken_off_again_and_one_that_does_not_apply_is_no_build(kit)
     with kit.lab() as lab:
         assert outcomes(lab, patched, OVERFLOW) == [Outcome.CLEAN]
         assert outcomes(lab, HEAD, OVERFLOW) == [Outcome.FIRED]
-        assert lab.run_tests(patched).ok
+        assert Suite(lab).judge(patched).ok
         assert "does not apply" in lab.build(Target(patches=patched.patches * 2)).problem
 
 

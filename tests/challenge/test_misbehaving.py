@@ -7,9 +7,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from structlog.testing import capture_logs
 
-from crs.build import flakes
 from crs.build.check import check_harness
 from crs.build.replay import interpret
 from crs.engine.libfuzzer import LibFuzzer
@@ -55,21 +53,6 @@ def test_a_fuzzing_build_that_hangs_is_waited_for_only_once(kit):
     with scripted(kit, build="sleep 600", build_timeout=0.2) as lab:
         problems = [lab.build(Target(flavour=Flavour.FUZZ)).problem for _ in range(2)]
         assert (lab.builds_made, "timed out" in problems[1]) == (1, True)
-
-
-@pytest.mark.parametrize(
-    ("passes", "ok", "tries"),
-    [("1", True, 1), ("run > 1", True, 3), ("run == 2", False, 3), ("0", False, 2)],
-)
-def test_a_failure_of_the_tests_stands_unless_two_passes_follow(kit, passes, ok, tries):
-    with scripted(kit, tests=f"{COUNT}; (({passes}))") as lab, capture_logs() as lines:
-        assert (flakes.run_tests(lab, HEAD).ok, runs(lab)) == (ok, tries)
-    assert any("flaky" in line["event"] for line in lines) == (passes == "run > 1")
-
-
-def test_tests_that_hang_are_ended(kit):
-    with scripted(kit, tests="sleep 600", tests_timeout=1) as lab:
-        assert flakes.run_tests(lab, HEAD).ending == "timed out"
 
 
 def test_a_harness_that_crashes_on_every_input_is_pointed_out_and_kept(kit):

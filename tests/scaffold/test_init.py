@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from crs.build.suite import Suite
 from crs.engine.libfuzzer import LibFuzzer
 from crs.engine.options import input_limits
 from crs.errors import BadInput
@@ -74,8 +75,8 @@ def test_a_make_project_at_each_revision_and_with_patches(tmp_path):
         }
         assert fires(lab, patched(repo, lab, muted))
         assert not fires(lab, patched(repo, lab, {"limit.h.in": ("8", "80")}))
-        assert lab.run_tests(HEAD).ok
-        assert not lab.run_tests(patched(repo, lab, {"src/word.c": ("+=", "-=")})).ok
+        assert Suite(lab).judge(HEAD).ok
+        assert not Suite(lab).judge(patched(repo, lab, {"src/word.c": ("+=", "-=")})).ok
         with lab.built(Target(flavour=Flavour.COVERAGE)) as workspace:
             seen = LibFuzzer().observe(workspace, "id_1", [b"ab"])
             assert any(seen.lines["my-word", "src/word.c"].values())
@@ -129,8 +130,8 @@ def test_each_build_system_with_a_test_that_always_fails(tmp_path, system):
     with lab_of(root) as lab:
         assert fires(lab, HEAD)
         assert not fires(lab, Target(source="my-word", commit=sound))
-        assert lab.run_tests(HEAD).ok
-        assert not lab.run_tests(patched(repo, lab, {"src/word.c": ("+=", "-=")})).ok
+        assert Suite(lab).judge(HEAD).ok
+        assert not Suite(lab).judge(patched(repo, lab, {"src/word.c": ("+=", "-=")})).ok
 
 
 def test_no_build_system_a_submodule_a_system_library_and_a_changed_interface(tmp_path):
@@ -261,4 +262,4 @@ def test_a_maven_project(tmp_path):
     with lab_of(root) as lab:
         assert fires(lab, HEAD, INJECTION)
         assert not fires(lab, Target(source="my-word", commit=sound), INJECTION)
-        assert not lab.run_tests(patched(repo, lab, {LIB: ("a small", "a big")})).ok
+        assert not Suite(lab).judge(patched(repo, lab, {LIB: ("a small", "a big")})).ok

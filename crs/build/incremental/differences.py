@@ -1,0 +1,61 @@
+"""The files in which a target differs from some commits of the sources."""
+
+from collections.abc import Mapping
+
+from crs.build.incremental.changes import Change, Unfaithful
+from crs.build.incremental.plan import Difference
+from crs.build.workspace import Workspace
+from crs.challenge.challenge import Challenge
+from crs.code.diff import BadDiff, read_diff
+from crs.model import Target
+from crs.store import trees
+
+_LINK, _SUBMODULE, _NONE = "120000", "160000", "000000"
+_LARGEST = 1 << 30
+
+Differences = dict[tuple[str, str], Difference]
+"""By source and path."""
+
+
+def differences(challenge: Challenge, commits: Mapping[str, str], target: Target) -> Differences:
+    """Raises `Unfaithful`."""
+    present: dict[tuple[str, str], tuple[bool, bool]] = {}
+    for source, commit in challenge.commits_of(target).items():
+        if commit == commits[source]:
+            continue
+        entries = challenge.sources[source].git.names("diff-tree", "-r", commits[source], commit)
+        for info, path in zip(entries[::2], entries[1::2], strict=True):
+            old, new = info[1:].split()[:2]
+            if _LINK in (old, new):
+                raise Unfaithful(f"the link {source}/{path} differs")
+            if _SUBMODULE not in (old, new):  # It is built as it is checked out.
+                present[source, path] = old != _NONE, new != _NONE
+    for patch in target.patches:
+        try:
+            files = read_diff(patch.diff)
+        except BadDiff as error:
+            raise Unfaithful(str(error)) from None
+        for file in files:
+            for path in file.paths:
+                before, _ = present.get((patch.source, path), (path == file.old_path, False))
+                present[patch.source, path] = before, path == file.new_path
+    return {
+        place: "changed" if before and after else "removed" if before else "added"
+        for place, (before, after) in present.items()
+        if before or after
+    }
+
+
+def with_contents(
+    workspace: Workspace, commits: Mapping[str, str], found: Differences
+) -> list[Change]:
+    """The workspace has the target checked out."""
+    changes = []
+    for source, history in workspace.challenge.sources.items():
+        paths = [path for owner, path in found if owner == source]
+        old = history.files((commits[source], path) for path in paths)
+        for path in paths:
+            file = old.get((commits[source], path))
+            new = trees.read_file(trees.inside(workspace.root, f"src/{source}/{path}"), _LARGEST)
+            changes.append(Change(source, path, file.data if file else None, new))
+    return changes

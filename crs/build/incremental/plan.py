@@ -1,0 +1,77 @@
+"""Which steps of a recording a change affects, or why it takes the script."""
+
+import posixpath
+from collections.abc import Mapping
+from typing import Literal
+
+from crs.build.incremental import programs
+from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.recording import Recording, Step
+
+Difference = Literal["changed", "added", "removed"]
+
+
+def affected(recording: Recording, changes: Mapping[str, Difference]) -> list[Step]:
+    """The steps to run again for some files of the repositories. Raises `Unfaithful`."""
+    build_files = set(recording.build_files)
+    for path in changes:
+        if path in build_files:
+            raise Unfaithful(f"the build file {_short(path)} differs")
+    if any(how != "changed" for how in changes.values()):
+        _check_listings(recording, changes)
+    return _downstream(recording, {recording.sources[p] for p in changes if p in recording.sources})
+
+
+def instrumented(recording: Recording) -> list[Step]:
+    """The steps that another flavour's flags affect. Raises `Unfaithful`."""
+    steps = _downstream(recording, set(), sanitized=True)
+    if not any(step.units and takes_flags(step) for step in steps):
+        raise Unfaithful("clang was not seen to compile with a sanitizer")
+    return steps
+
+
+def takes_flags(step: Step) -> bool:
+    clang = programs.is_stand_in(step.argv) or "clang" in posixpath.basename(step.program)
+    return clang and programs.sanitizes(step.argv)
+
+
+def _downstream(recording: Recording, stale: set[int], *, sanitized: bool = False) -> list[Step]:
+    steps = []
+    for step in recording.steps:
+        if (sanitized and takes_flags(step)) or not stale.isdisjoint(step.inputs.values()):
+            stale.update(step.outputs.values())
+            steps.append(step)
+    return steps
+
+
+def _check_listings(recording: Recording, changes: Mapping[str, Difference]) -> None:
+    """A wildcard may pick files, and no command shows that one did.
+
+    So a file may come or go only if nothing but an `#include` leads to files of its kind there.
+    """
+    named = {
+        step.inputs[path]
+        for step in recording.steps
+        for path in (step.units if programs.compiles(step.argv) else step.inputs)
+    }
+    named.update(version for path, version in recording.final.items() if path.startswith("/out/"))
+    picked = {path for path, version in recording.sources.items() if version in named}
+    kinds = set(map(_kind, (*picked, *recording.build_files)))
+    harmless = {posixpath.dirname(path) for path in recording.other_units}
+    harmless -= {posixpath.dirname(path) for path in picked}
+    names = set(recording.names)
+    for path, how in changes.items():
+        if how == "removed" and path in picked:
+            raise Unfaithful(f"{_short(path)} is removed")
+        if how == "added":
+            unit = path.endswith(programs.UNITS) and posixpath.dirname(path) not in harmless
+            if unit or _kind(path) in kinds or posixpath.basename(path) in names:
+                raise Unfaithful(f"{_short(path)} is added")
+
+
+def _kind(path: str) -> tuple[str, str]:
+    return posixpath.dirname(path), posixpath.splitext(path)[1]
+
+
+def _short(path: str) -> str:
+    return path.removeprefix("/src/")

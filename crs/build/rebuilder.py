@@ -1,0 +1,160 @@
+"""Builds that do without the challenge's script, by starting from one that it made."""
+
+import threading
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from crs.build import progress
+from crs.build.cache import Build, BuildCache
+from crs.build.checkout import PatchDoesNotApply
+from crs.build.failure import explain
+from crs.build.incremental import plan
+from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.differences import differences, with_contents
+from crs.build.incremental.rebuild import BuildTree
+from crs.build.incremental.recording import Recording, Step
+from crs.build.incremental.recordings import Recordings
+from crs.build.javac import recompile
+from crs.build.pool import Pool, Slot
+from crs.build.workspace import Workshop, Workspace
+from crs.model import Flavour, Target
+from crs.process import Completed
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+
+@dataclass(frozen=True)
+class _Plan:
+    recording: Recording
+    changes: dict[str, plan.Difference]
+    steps: list[Step]
+    first: list[Step]
+    """Those that the flavour affects, if the recording does not have that flavour yet."""
+
+
+class Rebuilder:
+    """Its methods raise `Unfaithful` where the script is needed, and `PatchDoesNotApply`."""
+
+    def __init__(
+        self, shop: Workshop, pool: Pool, cache: BuildCache, recordings: Recordings, folder: Path
+    ) -> None:
+        self._shop = shop
+        self._pool = pool
+        self._cache = cache
+        self._recordings = recordings
+        self._folder = folder
+        self._instrumenting: dict[Flavour, threading.Lock] = defaultdict(threading.Lock)
+
+    def new_slot(self, flavour: Flavour, recording: Recording | None) -> Slot:
+        workspace = Workspace(self._shop, self._folder / uuid.uuid4().hex[:8], flavour)
+        return Slot(workspace, BuildTree(workspace, recording) if recording else None)
+
+    def replay(self, target: Target, key: str) -> Build:
+        """From the recording that leaves the fewest commands to run."""
+        started = time.monotonic()
+        chosen = self._plan(target)
+        if chosen.first:
+            with self._instrumenting[target.flavour]:
+                if (chosen := self._plan(target)).first:
+                    self._instrument(chosen, target.flavour)
+        with self._slot(target.flavour, chosen.recording) as slot:
+            assert slot.tree
+            slot.workspace.check_out(target, anew=True)
+            with progress.reporting(slot.workspace, "by replay", len(chosen.steps)):
+                done = slot.tree.replay(chosen.steps, chosen.changes)
+            return self._keep(slot, target, key, done, started)
+
+    def recompile(self, target: Target, key: str, bases: Sequence[tuple[Target, Build]]) -> Build:
+        """Java's classes, from the nearest of the script's builds that will serve."""
+        started, challenge = time.monotonic(), self._shop.challenge
+
+        def distance(base: tuple[Target, Build]) -> int:
+            return len(differences(challenge, challenge.commits_of(base[0]), target))
+
+        def attempt(base: tuple[Target, Build]) -> Build:
+            commits = challenge.commits_of(base[0])
+            with self._slot(target.flavour, None) as slot:
+                workspace = slot.workspace
+                workspace.check_out(target, anew=True)
+                self._cache.restore(base[1], workspace)
+                changes = with_contents(workspace, commits, differences(challenge, commits, target))
+                notes = self._recordings.folder / base[1].key
+                notes.mkdir(exist_ok=True)
+                return self._keep(slot, target, key, recompile(workspace, changes, notes), started)
+
+        return next(_successes(attempt, sorted(bases, key=distance)))
+
+    def _plan(self, target: Target) -> _Plan:
+        challenge = self._shop.challenge
+
+        def attempt(recording: Recording) -> _Plan:
+            found = differences(challenge, recording.commits, target)
+            changes = {f"/src/{source}/{path}": how for (source, path), how in found.items()}
+            ready = (recording.folder / target.flavour).exists()
+            first = [] if ready else plan.instrumented(recording)
+            return _Plan(recording, changes, plan.affected(recording, changes), first)
+
+        plans = _successes(attempt, self.recordings())
+        return min(plans, key=lambda each: len(each.first) + len(each.steps))
+
+    def recordings(self) -> list[Recording]:
+        """Those of commits that the sources still have."""
+        sources = self._shop.challenge.sources
+        return [
+            recording
+            for recording in self._recordings.all()
+            if all(sha in sources[name].parents for name, sha in recording.commits.items())
+        ]
+
+    def _instrument(self, chosen: _Plan, flavour: Flavour) -> None:
+        with self._slot(flavour, chosen.recording) as slot:
+            assert slot.tree
+            slot.workspace.check_out_commits(chosen.recording.commits)
+            with progress.reporting(slot.workspace, "by replay", len(chosen.first)):
+                slot.tree.instrument(chosen.first)
+
+    def _keep(self, slot: Slot, target: Target, key: str, done: Completed, started: float) -> Build:
+        if not done.ok and not target.patches:
+            # A script may have its own way with an older revision.
+            raise Unfaithful(f"it does not compile by replay: {explain(done)}")
+        problem = "" if done.ok else explain(done)
+        build = Build(key=key, ok=done.ok, problem=problem, seconds=time.monotonic() - started)
+        build = self._cache.put(build, slot.workspace)
+        slot.loaded = build if build.ok else None
+        return build
+
+    @contextmanager
+    def _slot(self, flavour: Flavour, recording: Recording | None) -> Iterator[Slot]:
+        def choose(idle: list[Slot]) -> Slot | None:
+            fitting = (
+                s for s in reversed(idle) if s.workspace.flavour is flavour and not s.revisions
+            )
+            return next((s for s in fitting if (s.tree and s.tree.recording) is recording), None)
+
+        with self._pool.lend(choose, lambda: self.new_slot(flavour, recording)) as slot:
+            slot.unload()
+            try:
+                yield slot
+                return
+            except (Unfaithful, PatchDoesNotApply) as error:
+                declined = error  # The workspace is still sound, and dear to make again.
+        raise declined
+
+
+def _successes(attempt: Callable[[A], B], candidates: Sequence[A]) -> Iterator[B]:
+    """If there is none, raises the first candidate's `Unfaithful`."""
+    reasons = []
+    for candidate in candidates:
+        try:
+            yield attempt(candidate)
+        except Unfaithful as reason:
+            reasons.append(reason)
+    if len(reasons) == len(candidates):
+        raise next(iter(reasons), Unfaithful("no build is recorded"))

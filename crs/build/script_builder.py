@@ -1,0 +1,133 @@
+"""Builds that the challenge's own script makes."""
+
+import re
+import threading
+import uuid
+from pathlib import Path
+
+from crs.build import progress
+from crs.build.cache import Build, BuildCache
+from crs.build.failure import explain
+from crs.build.incremental.recordings import Recordings
+from crs.build.pool import Pool, Slot
+from crs.build.replay import replay_many
+from crs.build.workspace import Workshop, Workspace
+from crs.model import Flavour, Target
+from crs.process import Completed
+from crs.store import trees
+
+_KILLED = 128
+_COMPILER_ERROR = re.compile(r"(?m)^\S+:\d+:.{0,20}\berror: |^\[ERROR\] \S+\.java:\[\d+")
+
+
+class ScriptBuilder:
+    def __init__(
+        self, shop: Workshop, pool: Pool, cache: BuildCache, recordings: Recordings, folder: Path
+    ) -> None:
+        self._shop = shop
+        self._pool = pool
+        self._cache = cache
+        self._recordings = recordings
+        self._folder = folder
+        self._lean: bool | None = None
+        self._heads: dict[Flavour, Path] = {}
+        # More builds than cores would only all end later.
+        self._turns = threading.Semaphore(shop.jobs)
+
+    def new_slot(self, flavour: Flavour) -> Slot:
+        return Slot(
+            self._new_workspace(flavour, self._heads.get(flavour, self._heads.get(Flavour.STOCK)))
+        )
+
+    def build(
+        self, target: Target, key: str, first: Build | None, *, traced: bool, untested: bool
+    ) -> list[Build]:
+        """Each run of the script, of which the last counts. Raises `PatchDoesNotApply`.
+
+        `first` is the build of the head. If `traced`, the build is recorded, and if `untested`, its
+        workspace is kept for the tests.
+        """
+
+        def choose(idle: list[Slot]) -> Slot | None:
+            if traced:
+                return None  # What an earlier build left would hide commands from the trace.
+            fitting = [s for s in idle if s.workspace.flavour is target.flavour and not s.tree]
+            used = [s for s in fitting if s.revisions or self._shop.kind.exact]
+            spare = [s for s in used if not s.untested]
+            crowded = len(used) > self._shop.jobs + 1
+            waiting = (s for s in used if s.workspace.target.patches)
+            return spare[-1] if spare else next(waiting, None) if crowded else None
+
+        with self._turns, self._pool.lend(choose, lambda: self.new_slot(target.flavour)) as slot:
+            slot.unload()
+            slot.workspace.check_out(target)
+            runs = self._run(slot.workspace, first, traced=traced)
+            failed = not runs[-1].ok and runs[-1].ending == "exited"
+            stale = slot.revisions - {target.commit} and not self._shop.kind.exact
+            if failed and (stale or not _COMPILER_ERROR.search(runs[-1].text)):
+                # Failures are cached, and the cause may be chance, the tracer, or what another
+                # revision left behind.
+                slot.workspace.discard()
+                slot.workspace, slot.revisions = self._new_workspace(target.flavour), set()
+                slot.workspace.check_out(target)
+                runs += self._run(slot.workspace, first, traced=(traced := False))
+            slot.revisions.add(target.commit)
+            builds = [Build(key=key, ok=done.ok, seconds=done.seconds) for done in runs]
+            builds[-1] = build = self._keep(slot.workspace, builds[-1], runs[-1], traced=traced)
+            if build.ok:
+                slot.loaded, slot.compiled, slot.untested = build, True, untested
+                self._keep_head(slot.workspace)
+            return builds
+
+    def _keep(self, workspace: Workspace, build: Build, done: Completed, *, traced: bool) -> Build:
+        build = build.but(
+            problem="" if done.ok else explain(done), commands=workspace.commands_run()
+        )
+        if done.ending == "exited" and done.code < _KILLED:
+            if traced and done.ok:
+                # First, or others would find the build in the cache and not its recording.
+                self._recordings.add(workspace, build.key)
+            trees.remove(workspace.exchange / "trace")
+            return self._cache.put(build, workspace)
+        if done.ending == "timed out" and workspace.flavour is not Flavour.STOCK:
+            # Each stretch of fuzzing would wait as long again, and the stock build will do.
+            self._cache.put(build, workspace)
+        workspace.discard()  # It may hold half-written objects.
+        return build
+
+    def _run(self, workspace: Workspace, first: Build | None, *, traced: bool) -> list[Completed]:
+        """Tests run only on stock builds, so the others leave them out where a challenge can."""
+        commands, seconds = (first.commands, first.seconds) if first else (0, 0)
+        with progress.reporting(workspace, "by the challenge's script", commands, seconds):
+            if (
+                workspace.flavour is Flavour.STOCK
+                or self._lean is False
+                or self._shop.kind.one_build
+            ):
+                return [workspace.build(traced=traced)]
+            lean = workspace.build(harnesses_only=True)
+            if self._lean or (lean.ok and _harnesses_run(workspace)):
+                self._lean = True
+                return [lean]
+            if (whole := workspace.build()).ok:
+                self._lean = False
+            return [lean, whole]
+
+    def _keep_head(self, workspace: Workspace) -> None:
+        """Even with every object in the compiler cache, a kernel's first build takes minutes."""
+        plain = workspace.target.but(scripted=False) == Target(flavour=workspace.flavour)
+        if self._shop.kind.exact and plain and workspace.flavour not in self._heads:
+            folder = self._folder / f"head-{uuid.uuid4().hex[:8]}"
+            trees.copy(workspace.root / "src", folder)
+            self._heads[workspace.flavour] = folder
+
+    def _new_workspace(self, flavour: Flavour, built: Path | None = None) -> Workspace:
+        return Workspace(self._shop, self._folder / uuid.uuid4().hex[:8], flavour, built)
+
+
+def _harnesses_run(workspace: Workspace) -> bool:
+    harnesses = workspace.challenge.project.harnesses
+    return all(
+        each.has_binary and replay_many(workspace, key, [b"\n"])[0].clean
+        for key, each in harnesses.items()
+    )
