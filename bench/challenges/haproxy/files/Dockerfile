@@ -1,0 +1,17 @@
+ARG BASE_IMAGE=debian:bookworm-slim
+FROM ${BASE_IMAGE}
+
+# The regression tests run in varnishtest, which the varnish package holds.
+RUN apt-get update && \
+    apt-get install -y --no-install-recommends \
+        clang libclang-rt-dev llvm make git rsync libcrypt-dev varnish && \
+    rm -rf /var/lib/apt/lists/*
+
+COPY container_scripts /usr/local/sbin/container_scripts
+RUN chmod 0755 /usr/local/sbin/container_scripts/*
+
+ENV SRC=/src OUT=/out WORK=/work CC=clang CXX=clang++ HOME=/tmp LC_ALL=C.UTF-8 \
+    LIB_FUZZING_ENGINE=-fsanitize=fuzzer \
+    PATH=/usr/local/sbin/container_scripts:/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin
+WORKDIR /work
+ENTRYPOINT ["entrypoint.sh"]
