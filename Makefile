@@ -2,7 +2,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: setup demo test lint test-slow test-install test-docker bare faults postgres clean
-.PHONY: bench bench-search bench-repair bench-ablation bench-own bench-kernel
+.PHONY: bench bench-search bench-repair bench-ablation bench-own bench-kernel bench-large
 
 setup:
 	@scripts/setup.sh
@@ -55,6 +55,11 @@ bench: setup
 # These go on from the runs that are finished. The search needs Debian's afl++.
 bench-search bench-repair bench-ablation: setup
 	$(BIN)/python -m bench.$(@:bench-%=%) $(ARGS)
+
+# Three challenges that take minutes to build, each from nothing on one core. It takes hours.
+bench-large:
+	@scripts/setup.sh large
+	$(BIN)/python -m bench.large $(ARGS)
 
 # `crs init` and `crs run` on upstream projects that ship harnesses.
 bench-own:

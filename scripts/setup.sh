@@ -4,6 +4,7 @@
 #   postgres  what the tests start: PostgreSQL, LiteLLM, Chromium, a JDK, QEMU and kbuild's tools
 #   systems   the build systems that `crs init` knows
 #   kernel    QEMU, Linux's source and what compiles it
+#   large     what the challenges of the large benchmark are built and tested with
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -74,8 +75,15 @@ for part; do
             dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
         done
         ;;
+    large)
+        need rsync varnishtest:varnish autoconf automake libtoolize:libtool pkg-config
+        need javac:default-jdk-headless mvn:maven
+        for package in libcrypt-dev libc++-dev libc++abi-dev; do
+            dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
+        done
+        ;;
     *)
-        echo "$0: '$part' is not postgres, systems or kernel" >&2
+        echo "$0: '$part' is not postgres, systems, kernel or large" >&2
         exit 2
         ;;
     esac

@@ -10,5 +10,4 @@ debian:
   patches:
     - 0001-BUG-MEDIUM-sample-fix-risk-of-overflow-when-replacin.patch
 source: haproxy
-part: held-out
 suite: large
