@@ -24,6 +24,7 @@ REAL(fcntl);
 REAL(fopen);
 REAL(gettimeofday);
 REAL(open);
+REAL(pipe);
 REAL(setrlimit);
 REAL(sigaction);
 REAL(signal);
@@ -199,8 +200,14 @@ int __wrap_poll(struct pollfd *fds, nfds_t count, int timeout)
 
 /* Files. The only ones that HAProxy reads are its wake-up pipe, and devices that it can do without. */
 
+/* The sanitizer needs real pipes for its symbolizer, while HAProxy is running. */
 int __wrap_pipe(int fds[2])
 {
+	static int made;
+
+	if (made || !system_simulated)
+		return __real_pipe(fds);
+	made = 1;
 	fds[0] = new_fd((struct endpoint){ .role = IDLE });
 	fds[1] = new_fd((struct endpoint){ .role = IDLE });
 	return 0;
