@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crs.build.lab import Lab
+from crs.build.startup import PROBES, setup_fault
 from crs.build.suite import Suite
 from crs.challenge.doctor import Check
 from crs.challenge.project import Harness
@@ -43,7 +44,9 @@ def check_harness(lab: Lab, key: str, harness: Harness) -> Check:
     with lab.built(HEAD) as workspace:
         if harness.has_binary and not (workspace.root / harness.binary).is_file():
             return check.but(detail=f"the build did not make {harness.binary}")
-    (replay,) = lab.replay(HEAD, key, [b"\n"])
+    (replay,) = lab.recall(HEAD, key, PROBES[:1])
+    if fault := setup_fault(lab, key):
+        return check.but(detail=fault)
     if replay.fired:
         return check.but(required=False, detail="it crashes on a single newline")
     if not replay.clean:

@@ -11,6 +11,7 @@ from itertools import chain
 import structlog
 
 from crs.build.replay import per_harness, witness_of
+from crs.build.startup import setup_fault
 from crs.challenge.resemblance import same_object
 from crs.crash.signature import own_frames, signature, spot
 from crs.model import HEAD, Blame, Crash, Finding, Frame, Input, InputState, Replay
@@ -31,10 +32,13 @@ def take_in(context: Context) -> None:
     batch = [*firsts, *(item for item in waiting if item not in firsts)][:_BATCH]
     inputs = [(item.pov.harness, context.store.blobs.get(item.pov.blob)) for item in batch]
     replays = per_harness(inputs, lambda harness, data: context.lab.replay(HEAD, harness, data))
+    faults = {harness: setup_fault(context.lab, harness) for harness, _ in inputs}
     by_size = sorted(zip(batch, inputs, replays, strict=True), key=lambda row: len(row[1][1]))
     with context.store.write() as records:
         for item, (harness, data), replay in by_size:
-            if witness := witness_of(harness, data, replay):
+            if faults[harness]:
+                records.inputs.put(item.but(state=InputState.DISCARDED, note=faults[harness]))
+            elif witness := witness_of(harness, data, replay):
                 confirmed = item.but(crash=witness.crash, sanitizer=witness.sanitizer)
                 _place(context, records, confirmed, replay)
             elif not replay.clean and item.attempts + 1 < _ATTEMPTS:

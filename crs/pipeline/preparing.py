@@ -1,13 +1,16 @@
 """The steps before the search."""
 
+from contextlib import suppress
+
 import structlog
 
 from crs.build.check import check_harness
-from crs.errors import BadInput
+from crs.errors import BadInput, Stopped
 from crs.fuzz.seeds import find_seeds
 from crs.iapi.rulings import JOB_SECONDS
 from crs.model import HEAD, Blame, FuzzStats, Triage
 from crs.pipeline.context import Context
+from crs.pipeline.withdrawal import withdraw_stale
 from crs.report.writer import write_triage
 from crs.triage.rank import triage
 
@@ -61,9 +64,16 @@ def sow_seeds(context: Context) -> None:
 
 
 def reopen(context: Context) -> None:
-    """Try again what an earlier start gave up on: the machine may have been the cause."""
+    """Go over what an earlier start found or gave up on: the machine may have been the cause."""
     if context.models:
         context.models.reopen()
+    # Before any stored workflow goes on, and so before the run has set its own alarm.
+    deadline = context.clock.start_alarm()
+    try:
+        with suppress(Stopped):
+            withdraw_stale(context)
+    finally:
+        deadline.cancel()
     with context.store.write() as records:
         for finding in records.findings.where():
             if finding.blame.reason == "unknown" and finding.blame.source:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from crs.build.check import check_harness
 from crs.build.replay import interpret
 from crs.engine.libfuzzer import LibFuzzer
 from crs.engine.protocol import Campaign
@@ -53,16 +52,6 @@ def test_a_fuzzing_build_that_hangs_is_waited_for_only_once(kit):
     with scripted(kit, build="sleep 600", build_timeout=0.2) as lab:
         problems = [lab.build(Target(flavour=Flavour.FUZZ)).problem for _ in range(2)]
         assert (lab.builds_made, "timed out" in problems[1]) == (1, True)
-
-
-def test_a_harness_that_crashes_on_every_input_is_pointed_out_and_kept(kit):
-    with scripted(kit, harness=f"printf '{REPORT}'; exit 1") as lab:
-        check = check_harness(lab, "id_1", lab.challenge.project.harnesses["id_1"])
-    assert (check.ok, check.required, check.detail) == (
-        False,
-        False,
-        "it crashes on a single newline",
-    )
 
 
 def test_a_check_of_inputs_gives_up_on_a_harness_that_crashes_on_nothing(kit):

@@ -118,14 +118,14 @@ def test_the_one_good_harness_goes_on_among_bad_ones(kit):
             for number, name in enumerate(NAMES, 1)
         }
     )
-    options = ["--jobs", "1", "--stop-after", "2", "--time", "30m"]
+    options = ["--jobs", "1", "--stop-after", "1", "--time", "30m"]
     done, report = kit.run(options=options, env={"CRS_MEMORY_MB": "400", "CRS_FUZZ_SLICE": "8"})
     assert done.returncode == 0
     found = {f["harness"]: (f["commit"] or f["commit_reason"]) for f in report["findings"]}
-    assert found == {"id_5": "initial", "id_6": guilty}
+    assert found == {"id_6": guilty}
     assert [f["gp_status"] for f in report["findings"] if f["commit"]] == ["accepted"]
-    assert all(stats["stretches"] for stats in report["fuzzing"])
-    assert "harness crashes: it crashes on a single newline" in done.stderr
+    assert [s["harness"] for s in report["fuzzing"] if not s["stretches"]] == ["id_5"]
+    assert "harness crashes: it crashes in its set-up" in done.stderr
     assert "harness id_1: the fuzzer ran out of memory" in done.stderr
     assert not processes_naming("/out/forks")
 

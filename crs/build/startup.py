@@ -1,0 +1,106 @@
+"""Telling a harness that crashes in its set-up from one that shows a bug on every input.
+
+A crash that no input changes is put down to the environment, unless an older commit runs the same
+inputs cleanly there. Even then it is the environment's, if the head alone looks for a system file
+that the local sandbox lacks and the image may have.
+"""
+
+import shlex
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import structlog
+
+from crs.build.lab import Lab
+from crs.challenge.history import History
+from crs.crash.signature import own_frames, signature
+from crs.model import HEAD, Crash, Replay, Target
+from crs.sandbox.protocol import EXCHANGE
+from crs.store import trees
+
+log = structlog.get_logger()
+
+PROBES = (b"\n", b"0", bytes(64), b"word 12\n" * 40, bytes(range(255, 0, -1)) * 8)
+_OLDER_BUILDS = 4
+_WATCHER = Path(__file__).with_name("missing_files.c")
+_SYSTEM = ("/etc/", "/usr/", "/var/", "/opt/", "/run/", "/lib/", "/srv/", "/home/", "/root/")
+
+_verdicts: WeakKeyDictionary[Lab, dict[str, str]] = WeakKeyDictionary()
+
+
+def setup_fault(lab: Lab, harness: str) -> str:
+    """What is wrong, if the harness crashes in its set-up. Otherwise it is empty."""
+    known = _verdicts.setdefault(lab, {})
+    if harness not in known:
+        known[harness] = _examine(lab, harness)
+    return known[harness]
+
+
+def _examine(lab: Lab, harness: str) -> str:
+    (first,) = lab.recall(HEAD, harness, PROBES[:1])
+    if first.clean or not first.crash or first.crash.kind == "timeout":
+        return ""
+    if any(_shape(replay) != _shape(first) for replay in lab.recall(HEAD, harness, PROBES)):
+        return ""
+    log.info(f"harness {harness} crashes on every input, so older commits are tried")
+    older = (_clean_commit(lab, harness, history) for history in lab.challenge.sources.values())
+    clean = next(filter(None, older), None)
+    missing = _missing_files(lab, HEAD, harness)
+    if clean:
+        harmless = _missing_files(lab, clean, harness) if missing else []
+        if not (missing := [path for path in missing if path not in harmless]):
+            return ""
+    why = f"it did not find {', '.join(missing[-3:])}" if missing else "no older commit runs clean"
+    return (
+        f"it crashes in its set-up, whatever the input ({_describe(first.crash)}), and {why}. "
+        f"That is put down to the {lab.shop.sandbox.name} sandbox, so the harness is not "
+        "searched. `crs replay` shows the report: supply what is lacking, or mend the crash"
+    )
+
+
+def _shape(replay: Replay) -> object:
+    """An overflow whose numbers follow the input's size is not in the set-up."""
+    crash = replay.crash
+    return crash and (signature(crash), crash.region, crash.offset, crash.size)
+
+
+def _describe(crash: Crash) -> str:
+    for frame in own_frames(crash.stack):
+        if frame.function:
+            place = f" at {frame.file}:{frame.line}" if frame.line else ""
+            return f"{crash.title} in {frame.function}{place}"
+    return crash.title
+
+
+def _clean_commit(lab: Lab, harness: str, history: History) -> Target | None:
+    """The initial commit is tried first. Past those that cannot run the harness, it bisects."""
+    chain = history.chain(history.head)
+    low, high, at = 0, len(chain) - 1, 0
+    for _ in range(_OLDER_BUILDS):
+        if low >= high:
+            break
+        target = Target(source=history.name, commit=chain[at])
+        replays = lab.recall(target, harness, PROBES)
+        if any(replay.clean for replay in replays):
+            return target
+        low, high = (low, at) if any(replay.crash for replay in replays) else (at + 1, high)
+        at = (low + high) // 2
+    return None
+
+
+def _missing_files(lab: Lab, target: Target, harness: str) -> list[str]:
+    """The system's files that a native harness looks for in vain, in order."""
+    if lab.shop.sandbox.name != "local" or lab.challenge.project.on_jvm:
+        return []
+    name, folder = lab.challenge.project.harnesses[harness].name, f"{EXCHANGE}/startup"
+    script = f"""
+        clang -shared -fPIC -w -DLIST='"{folder}/list"' {folder}/watcher.c -ldl -o /tmp/watcher.so
+        LD_PRELOAD=/tmp/watcher.so cmd_harness.sh pov {folder}/blob {shlex.quote(name)}"""
+    with lab.built(target) as workspace:
+        tray = workspace.tray("startup")
+        (tray / "watcher.c").write_bytes(_WATCHER.read_bytes())
+        (tray / "blob").write_bytes(PROBES[0])
+        workspace.custom(["bash", "-ec", script], lab.settings.pov_timeout)
+        listed = trees.read_file(workspace.tray("startup", keep=True) / "list", 1 << 20) or b""
+    paths = dict.fromkeys(listed.decode(errors="replace").splitlines())
+    return [path for path in paths if path.startswith(_SYSTEM)]

@@ -1,0 +1,60 @@
+"""Withdrawing the stored findings that were the machine's doing and not the code's."""
+
+import structlog
+
+from crs.blame.proof import REPEATS
+from crs.build.startup import setup_fault
+from crs.crash.signature import spot
+from crs.model import HEAD, Delivery, Finding, Input, Replay
+from crs.pipeline.context import Context
+from crs.store.records import Records
+
+log = structlog.get_logger()
+
+_UNSENT = (Delivery.READY, Delivery.REFUSED)
+
+
+def withdraw_stale(context: Context) -> None:
+    """Drop each unsubmitted finding whose PoV no longer shows it. Its inputs go back to intake."""
+    with context.store.read() as records:
+        findings = [f for f in records.findings.where() if not _submitted(records, f)]
+    for finding in findings:
+        if not (why := _why_stale(context, finding)):
+            continue
+        with context.store.write() as records:
+            if _submitted(records, finding):
+                continue
+            for line in records.submissions.where():
+                if line.finding == finding.id:
+                    records.submissions.delete(line.id)
+            for item in records.inputs.where(finding=finding.id):
+                records.inputs.put(Input(pov=item.pov, bucket=item.bucket, origin=item.origin))
+            records.findings.delete(finding.id)
+        log.warning(f"withdrawn, as {why}", finding=finding.id)
+
+
+def _submitted(records: Records, finding: Finding) -> bool:
+    lines = records.submissions.where()
+    return any(line.finding == finding.id and line.state not in _UNSENT for line in lines)
+
+
+def _why_stale(context: Context, finding: Finding) -> str:
+    harness = finding.pov.harness
+    if harness not in context.lab.challenge.project.harnesses:
+        return ""
+    if setup_fault(context.lab, harness):
+        return "its harness crashes in its set-up"
+    # One that never fired every time may well run clean now.
+    data = context.store.blobs.get(finding.pov.blob)
+    replays = (context.lab.replay(HEAD, harness, [data])[0] for _ in range(REPEATS))
+    if finding.reliable and all(_contradicts(replay, finding) for replay in replays):
+        return "its PoV no longer shows it at the head"
+    return ""
+
+
+def _contradicts(replay: Replay, finding: Finding) -> bool:
+    if not (replay.fired and replay.crash):
+        return replay.clean
+    if replay.crash.kind == finding.crash.kind == "stack-overflow":
+        return False  # It strikes in any function of the recursion.
+    return spot(replay.crash) != spot(finding.crash)
