@@ -12,6 +12,7 @@ from crs.build.lab import Lab
 from crs.build.workspace import Workshop
 from crs.challenge.challenge import Challenge
 from crs.challenge.choice import choose_sandbox
+from crs.challenge.packages import lacking_for
 from crs.config import Settings
 from crs.model import SandboxChoice
 from crs.sandbox.protocol import Sandbox
@@ -35,6 +36,8 @@ def open_lab(
     """
     sandbox, why = choose_sandbox(challenge, choice, worker)
     log.info(f"using the {sandbox.name} sandbox ({why})")
+    if sandbox.name == "local" and (warning := lacking_for(challenge.root)):
+        log.warning(warning)
     scratch = challenge.scratch
     transient = _workspaces(challenge, sandbox, worker)
     _clear(challenge, sandbox, worker)

@@ -1,6 +1,5 @@
 """An OSS-Fuzz or ClusterFuzzLite project folder. Its Dockerfile is read, and never run."""
 
-import json
 import os
 import re
 import shlex
@@ -11,6 +10,7 @@ from string import Template
 
 import yaml
 
+from crs.challenge.dockerfile import instructions
 from crs.errors import BadInput
 from crs.scaffold.own.repository import plain_name
 from crs.store import trees
@@ -82,19 +82,12 @@ def _project_name(url: str) -> str:
 
 
 def _instructions(dockerfile: Path) -> Iterator[tuple[str, list[str]]]:
-    try:
-        text = dockerfile.read_text("utf-8-sig")
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise BadInput(f"{dockerfile} is not UTF-8 text, which Docker needs too")
-    text = re.sub(r"\\[ \t]*\n", " ", re.sub(r"(?m)^[ \t]*(#.*)?\n", "", text + "\n"))
-    for verb, rest in re.findall(r"(?m)^\s*([A-Za-z]+)[ \t]+(.+)$", text):
+    for step in instructions(dockerfile):
         try:
-            words = json.loads(rest) if rest.startswith('["') else _words(rest)
+            yield step.verb, step.argv or _words(step.text)
         except ValueError as error:
-            raise BadInput(f"{dockerfile}: cannot read `{verb} {rest[:60]}`: {error}") from None
-        yield verb.upper(), list(map(str, words))
+            said = f"{step.verb} {step.text[:60]}"
+            raise BadInput(f"{dockerfile}: cannot read `{said}`: {error}") from None
 
 
 def _words(text: str) -> list[str]:

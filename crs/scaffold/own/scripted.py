@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from crs.build.failure import explain
+from crs.challenge.packages import lacking
 from crs.code.text import decode, without_comments
 from crs.engine.options import read_options
 from crs.errors import BadInput
@@ -39,6 +40,8 @@ def make_scripted(job: Job, project: OssFuzz, harnesses: Sequence[Harness]) -> N
     draft.describe({"unknown": "src/oss-fuzz/build.sh"})
     for step in project.skipped:
         job.warn("Dockerfile", f"not run: {step[:200]}")
+    if warning := lacking(project.packages):
+        job.warn("Dockerfile", warning)
     with job.rehearse() as rehearsal:
         if not (done := rehearsal.build()).ok:
             raise BadInput(f"{explain(done, 'build.sh')}\n{_advice(job, project)}")
@@ -74,8 +77,8 @@ def _advice(job: Job, project: OssFuzz) -> str:
     for name, url in project.clones.items():
         if not (job.draft.root / "src" / name).exists():
             return f"The Dockerfile also clones {url}. Give a copy called {name}: --with FOLDER"
-    if project.packages:
-        return f"See that this machine has the Dockerfile's packages: {' '.join(project.packages)}"
+    if warning := lacking(project.packages):
+        return f"Perhaps the cause: {warning}"
     return "The sandbox has no network. Give what the script would download: --with FOLDER"
 
 
