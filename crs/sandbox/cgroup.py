@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 _PREFIX = "crs-sandbox-"
+_CONTROLLERS = "cgroup.subtree_control"
 
 
 @cache
@@ -55,11 +56,11 @@ def capped(tasks: int) -> Iterator[Path | None]:
 
 
 def _make(parent: Path, tasks: int, stack: ExitStack) -> Path:
-    unified = (parent / "cgroup.subtree_control").exists()
-    if unified:
-        (parent / "cgroup.subtree_control").write_text("+pids")
+    unified = (parent / _CONTROLLERS).exists()
     group = parent / f"{_PREFIX}{uuid.uuid4().hex[:12]}"
     with _locked(parent, fcntl.LOCK_SH):
+        if unified:
+            (parent / _CONTROLLERS).write_text("+pids")
         group.mkdir()
         stack.enter_context(_locked(group, fcntl.LOCK_EX))
     # The limit lies one level above the command, which could mount its own cgroup and lift it.
@@ -81,6 +82,9 @@ def sweep() -> None:
             with suppress(OSError), _locked(group, fcntl.LOCK_EX | fcntl.LOCK_NB):
                 for folder, _, _ in os.walk(group, topdown=False):
                     Path(folder).rmdir()
+        # While it shares out a controller, it could have no children but threaded ones.
+        if (parent / _CONTROLLERS).exists() and not any(p.is_dir() for p in parent.iterdir()):
+            (parent / _CONTROLLERS).write_text("-pids")
 
 
 @contextmanager
