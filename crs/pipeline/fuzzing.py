@@ -36,14 +36,17 @@ def fuzz(context: Context, harness: str) -> None:
     with context.cores.for_fuzzing() as stop:
         with context.store.read() as records:
             stats = stats.but(sown=records.fuzz_stats[harness].sown)
+            begun = any(each.seconds for each in records.fuzz_stats.where())
             ranked = records.facts(Triage).count(id="triage") > 0
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
         patched = stats.stretches % 5 and "patches" not in lab.settings.search_without
         # While the fuzzing build is still to be made, the stock one can find what is shallow.
-        early = stats.stretches == 1 and lab.slow and not lab.cached(Target(flavour=Flavour.FUZZ))
+        early = not begun and lab.slow and not lab.cached(Target(flavour=Flavour.FUZZ))
         target = HEAD if early else _target(lab, [f.patch for f in findings if f.patch and patched])
         campaign = _campaign(context, stats, findings, ranked=ranked)
+        if early:
+            campaign = replace(campaign, seconds=min(campaign.seconds, _PLAIN_SECONDS))
         if campaign.seconds <= 0 or stop.is_set():
             return
         meter, build = _Meter(context, harness), lab.key(target)

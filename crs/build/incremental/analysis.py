@@ -26,12 +26,12 @@ _INCLUDED = re.compile(rb"include\w*+[\s(]*+[\"<](?:[^\n\">]*/)?([^\n\">/]+)")
 
 def record(workspace: Workspace, products: Sequence[str], folder: Path) -> None:
     """Fill `folder` from the traced build in a workspace. Raises `Unfaithful`."""
-    _Analysis(workspace, Trace(workspace.tray("trace", keep=True))).write(products, folder)
+    _Analysis(workspace, Trace(workspace.tray("trace", keep=True).resolve())).write(products, folder)
 
 
 class _Analysis:
     def __init__(self, workspace: Workspace, trace: Trace) -> None:
-        self._root = workspace.root
+        self._root = workspace.root.resolve()
         self._challenge = challenge = workspace.challenge
         self._commits = challenge.commits_of(workspace.target)
         self._trace = trace

@@ -37,7 +37,7 @@ class Recordings:
             record(workspace, products_of(workspace), draft)
             with suppress(OSError):  # Another node has stored the same.
                 draft.rename(self.folder / key)
-        except Unfaithful as reason:
+        except (Unfaithful, FileNotFoundError, PermissionError) as reason:
             log.info(f"this build cannot be replayed, so the script will run each time: {reason}")
         finally:
             trees.remove(draft)
