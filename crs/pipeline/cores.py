@@ -18,7 +18,7 @@ class Cores(Pacing):
     def __init__(self, count: int, kept: int = 0) -> None:
         self._kept = kept
         self._count = count
-        self._workers: set[int] = set()
+        self._workers: list[int] = []
         self._overtakable_since: dict[int, float] = {}
         self._lent = 0
         self._fuzzers: list[threading.Event] = []
@@ -64,9 +64,12 @@ class Cores(Pacing):
 
     def _take(self) -> None:
         with self._changed:
-            while sum(map(self._blocks, self._workers)) >= self._count:
-                self._wait()
-            self._workers.add(threading.get_ident())
+            try:
+                while sum(map(self._blocks, self._workers)) >= self._count:
+                    self._wait()
+            finally:
+                # Even if stopped, since it is about to be given back.
+                self._workers.append(threading.get_ident())
             self._preempt()
 
     def _blocks(self, worker: int) -> bool:
@@ -75,7 +78,7 @@ class Cores(Pacing):
 
     def _give_back(self) -> None:
         with self._changed:
-            self._workers.discard(threading.get_ident())
+            self._workers.remove(threading.get_ident())
             self._changed.notify_all()
 
     @contextmanager

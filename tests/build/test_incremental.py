@@ -222,7 +222,8 @@ def renumber(text, n):
         ),
     ],
 )
-def test_a_replayed_build_behaves_as_the_scripts(tmp_path, seed, copy):
+def test_a_replayed_build_behaves_as_the_scripts(tmp_path, monkeypatch, seed, copy):
+    monkeypatch.setattr("crs.build.lab._SLOW_SECONDS", 0)  # So other commits are recorded too.
     rng, kit, files = random.Random(seed), challenge(tmp_path, copy), dict(FILES)
     commits = [kit.repo.commit(files)]
     for n in range(2, 9):
@@ -239,3 +240,16 @@ def test_a_replayed_build_behaves_as_the_scripts(tmp_path, seed, copy):
         assert replayed == [values(lab, target.but(scripted=True)) for target in targets]
     assert len({str(each) for each in replayed}) > 1
     assert any(entry["how"] == "replay" for entry in made), made
+
+
+def test_a_commit_with_other_build_files_is_recorded_for_its_neighbours(tmp_path, monkeypatch):
+    """Its units come from the compiler cache, and their headers must be known all the same."""
+    monkeypatch.setattr("crs.build.lab._SLOW_SECONDS", 0)
+    kit = challenge(tmp_path)
+    first = kit.repo.commit(FILES | {"include/shared.h": "#define SHARED 5\n"})
+    second = kit.repo.commit(FILES)
+    kit.repo.commit({"Makefile": MAKEFILE + "# Changed.\n"})
+    with kit.lab() as lab:
+        targets = [HEAD, *(Target(source="lib", commit=sha) for sha in (second, first))]
+        assert [values(lab, target)[6] for target in targets] == ["2", "2", "6"]
+    assert [entry["how"] for entry in journal(kit)] == ["script", "script", "replay"]

@@ -17,6 +17,28 @@ def test_work_takes_a_core_from_one_fuzzer_only_when_none_is_free():
             assert (first.is_set(), second.is_set()) == (False, True)
 
 
+def test_work_that_is_long_in_a_build_is_overtaken_by_work_and_not_by_a_fuzzer(monkeypatch):
+    monkeypatch.setattr("crs.pipeline.cores._LONG_SECONDS", 0.05)
+    cores, order = Cores(1), []
+
+    def take(core, name):
+        with core():
+            order.append(name)
+
+    work = threading.Thread(target=take, args=(cores.for_work, "work"))
+    fuzzer = threading.Thread(target=take, args=(cores.for_fuzzing, "fuzz"))
+    with cores.for_work():
+        work.start()
+        fuzzer.start()
+        work.join(0.3)
+        order.append("build begins")
+        with cores.overtakable():
+            work.join()
+            order.append("build ends")
+    fuzzer.join()
+    assert order == ["build begins", "work", "build ends", "fuzz"]
+
+
 def test_a_fuzzer_waits_for_the_core_to_come_back():
     cores, order = Cores(1), []
 

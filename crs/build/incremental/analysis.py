@@ -26,7 +26,9 @@ _INCLUDED = re.compile(rb"include\w*+[\s(]*+[\"<](?:[^\n\">]*/)?([^\n\">/]+)")
 
 def record(workspace: Workspace, products: Sequence[str], folder: Path) -> None:
     """Fill `folder` from the traced build in a workspace. Raises `Unfaithful`."""
-    _Analysis(workspace, Trace(workspace.tray("trace", keep=True).resolve())).write(products, folder)
+    _Analysis(workspace, Trace(workspace.tray("trace", keep=True).resolve())).write(
+        products, folder
+    )
 
 
 class _Analysis:
