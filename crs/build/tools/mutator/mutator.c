@@ -156,7 +156,7 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
     Text text = {data, size, room}, ran = {last.bytes, last.size, KEPT_BYTES};
     Kept *other;
     unsigned edge;
-    double moment = now();
+    double moment = about_now();
     int surveys, slow = was_slow(moment);
 
     if (!pool)

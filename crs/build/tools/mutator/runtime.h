@@ -113,6 +113,40 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+static uint64_t cycles(void)
+{
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t count;
+
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    return count;
+#endif
+}
+
+enum { CYCLES_PER_READING = 1 << 20 };
+
+/* A system call costs a quick harness a quarter of its speed, so between two readings of the
+ * clock the time is reckoned from the processor's counter.
+ */
+static double about_now(void)
+{
+    static double first, last, per_cycle;
+    static uint64_t first_count, last_count;
+    uint64_t count = cycles();
+
+    if (per_cycle > 0 && count - last_count < CYCLES_PER_READING)
+        return last + (double)(count - last_count) * per_cycle;
+    last = now();
+    last_count = count;
+    if (!first_count)
+        first = last, first_count = count;
+    else if (count > first_count + CYCLES_PER_READING)
+        per_cycle = (last - first) / (double)(count - first_count);
+    return last;
+}
+
 /* Lines of numbers, written to a descriptor. */
 typedef struct { long fd; size_t size; char bytes[4096]; } Writer;
 
