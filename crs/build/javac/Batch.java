@@ -15,12 +15,12 @@ public class Batch {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         try (DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(args[0])));
                 ZipOutputStream out = new ZipOutputStream(new BufferedOutputStream(new FileOutputStream(args[1])))) {
-            List<File> classPath = new ArrayList<>();
-            for (String entry : strings(in)) {
-                classPath.add(new File(entry));
-            }
+            List<File> classPath = files(in), sourcePath = files(in);
             for (int job = 0, jobs = in.readInt(); job < jobs; job++) {
-                for (Map.Entry<String, ByteArrayOutputStream> made : compile(javac, classPath, in).entrySet()) {
+                StandardJavaFileManager files = javac.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
+                files.setLocation(StandardLocation.CLASS_PATH, classPath);
+                files.setLocation(StandardLocation.SOURCE_PATH, sourcePath);
+                for (Map.Entry<String, ByteArrayOutputStream> made : compile(javac, files, in).entrySet()) {
                     out.putNextEntry(new ZipEntry(job + "/" + made.getKey()));
                     made.getValue().writeTo(out);
                 }
@@ -28,7 +28,7 @@ public class Batch {
         }
     }
 
-    static Map<String, ByteArrayOutputStream> compile(JavaCompiler javac, List<File> classPath, DataInputStream in)
+    static Map<String, ByteArrayOutputStream> compile(JavaCompiler javac, StandardJavaFileManager standard, DataInputStream in)
             throws IOException {
         List<String> options = strings(in);
         Set<String> hidden = new HashSet<>(strings(in));
@@ -46,9 +46,6 @@ public class Batch {
                 Collections.addAll(options, "-target", level);
             }
         }
-        StandardJavaFileManager standard = javac.getStandardFileManager(null, Locale.ROOT, null);
-        standard.setLocation(StandardLocation.CLASS_PATH, classPath);
-        standard.setLocation(StandardLocation.SOURCE_PATH, Collections.<File>emptyList());
         StringWriter log = new StringWriter();
         try (Manager files = new Manager(standard, hidden)) {
             JavaCompiler.CompilationTask task = javac.getTask(log, files, null, options, null, sources);
@@ -62,6 +59,14 @@ public class Batch {
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
         errors.write(log.toString().getBytes(StandardCharsets.UTF_8));
         return Collections.singletonMap("errors", errors);
+    }
+
+    static List<File> files(DataInputStream in) throws IOException {
+        List<File> files = new ArrayList<>();
+        for (String path : strings(in)) {
+            files.add(new File(path));
+        }
+        return files;
     }
 
     static List<String> strings(DataInputStream in) throws IOException {

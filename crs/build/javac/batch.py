@@ -19,6 +19,8 @@ _START = f"""
 cd {EXCHANGE}/javac || exit
 PATH=${{JAVA_HOME:+$JAVA_HOME/bin:}}$PATH
 quick=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmn64m -Xss16m)
+quick+=(-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions)
+quick+=(-XX:-BytecodeVerificationRemote)
 [ -f batch.jar ] || javac "${{quick[@]/#/-J}}" -nowarn -proc:none -cp . -d . Batch.java || exit
 exec java "${{quick[@]}}" -cp batch.jar:. Batch jobs results.zip
 """
@@ -42,10 +44,14 @@ class Result:
 
 
 def run(
-    workspace: Workspace, notes: Notes, class_path: Sequence[str], jobs: Sequence[Job]
+    workspace: Workspace,
+    notes: Notes,
+    jobs: Sequence[Job],
+    class_path: Sequence[str],
+    source_path: Sequence[str],
 ) -> list[Result]:
     tray = workspace.tray("javac")
-    request = [_strings(class_path), len(jobs).to_bytes(4)]
+    request = [_strings(class_path), _strings(source_path), len(jobs).to_bytes(4)]
     for job in jobs:
         request += map(_strings, (job.options, job.hidden, job.texts, job.texts.values()))
     (tray / "jobs").write_bytes(b"".join(request))

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from crs.build.incremental.changes import Unfaithful
 
@@ -122,6 +122,12 @@ class ClassFile:
 
     def _class(self, index: int) -> str:
         return self._text(int.from_bytes(self._pool[index][1]))
+
+
+@lru_cache(maxsize=512)
+def parse(data: bytes) -> ClassFile:
+    """Most of a candidate's classes are those of the last one."""
+    return ClassFile(data)
 
 
 def _constants(cursor: _Cursor) -> Iterator[tuple[int, tuple[int, bytes]]]:

@@ -13,6 +13,7 @@ from crs.build.javac.products import Products
 from crs.build.javac.sources import Sources, code_of, text_of
 from crs.build.javac.units import Flags, Unit
 from crs.build.workspace import Workspace
+from crs.code.roles import is_test
 
 Classes = dict[str, dict[str, bytes]]
 """For each file's path, its classes by name."""
@@ -20,7 +21,7 @@ Classes = dict[str, dict[str, bytes]]
 _IMPORT = re.compile(r"\bimport\s+(?:static\s+)?([\w.]+\*?)\s*;")
 _NOT_FOUND = re.compile(r"class file for ([\w.$]+) not found|package ([\w.]+) does not exist")
 _UNKNOWN = re.compile(r"symbol: +(?:class|variable) (\w+)")
-_ERROR = re.compile(r"(?m)^/.*:\d+: error: ")
+_ERROR = re.compile(r"(?m)^(/.*?):\d+: error: ")
 
 
 class CompileError(Exception):
@@ -42,15 +43,19 @@ class Compiler:
         self._libraries = libraries
         self._notes = notes
         self._extra: list[str] = []
-        """The libraries in use that the products lack, since only the compiler needs them."""
+        """The jars and roots of sources that only the compiler needs, so the products lack."""
         self._lax: dict[str, bool] = {}
         """For each root of sources, whether it is compiled without `--release`."""
+        self._alone: set[str] = set()
+        """Files to prove on their own: what else is compiled can reorder a class's parts."""
 
     def compile(self, units: Sequence[Unit]) -> Classes:
         """Raises `CompileError` or `Unfaithful`."""
         unproven = [unit for unit in units if unit.old is not None and not self._is_proven(unit)]
         while True:
-            checks, groups = self._groups(unproven), self._groups(units)
+            checks = [[unit] for unit in unproven if unit.source.path in self._alone]
+            checks += self._groups([u for u in unproven if u.source.path not in self._alone])
+            groups = self._groups(units)
             jobs = [self._base_job(group) for group in checks]
             jobs += [self._target_job(group, units) for group in groups]
             results = self._run(units, jobs)
@@ -111,13 +116,15 @@ class Compiler:
     def _run(self, units: Sequence[Unit], jobs: list[Job]) -> list[Result]:
         first = [holder for unit in units for holder in unit.holders[:1]]
         class_path = self._products.class_path(first, self._workspace.tray("javac-jars"))
-        return batch.run(self._workspace, self._notes, [*class_path, *self._extra], jobs)
+        class_path += [each for each in self._extra if not each.endswith("/")]
+        source_path = [each for each in self._extra if each.endswith("/")]
+        return batch.run(self._workspace, self._notes, jobs, class_path, source_path)
 
     def _judge(self, group: list[Unit], job: Job, result: Result, tried: list[str]) -> list[Unit]:
         """The files to try again, now that their failure has taught something."""
         strict, errors = "--release" in job.options, result.errors
         if errors is not None:
-            found = self._libraries.providing(sorted(set(self._missing(group, errors))))
+            found = self._providers(set(self._missing(group, errors)))
             if set(found) - set(tried):
                 self._use(found)
             elif strict:
@@ -127,30 +134,45 @@ class Compiler:
                 raise Unfaithful(f"the base does not compile without the script:\n{errors[:600]}")
             return group
         failed = [unit for unit in group if result.classes[unit.source.path] != unit.base]
-        if failed and not strict:
+        if failed and not strict and len(group) == 1:
             reason = f"javac alone does not make the script's classes of {failed[0].source.path}"
             self._notes.put(reason, "proof", failed[0].source.path)
             raise Unfaithful(reason)
         for root in {unit.source.root for unit in group}:
             self._notes.put(tried, "libraries", root)
-            if not strict:
+            if not strict and not failed:
                 self._notes.put(True, "lax", root)
         for unit in group:
-            if unit in failed:
+            if unit in failed and len(group) > 1:
+                self._alone.add(unit.source.path)
+            elif unit in failed:
                 self._lax[unit.source.root] = True
             else:
                 self._notes.put(tried, "proof", unit.source.path)
         return failed
 
+    def _providers(self, names: set[str]) -> list[str]:
+        """The project's own modules, or else libraries, that have some classes."""
+        found = []
+        for source in self._sources.all:
+            own = {source.name, f"{source.package}/*"} & names
+            if own and not is_test(source.root) and not self._sources.holders(source):
+                found.append(source.root)
+                names = names - own
+        return [*found, *self._libraries.providing(sorted(names))]
+
     def _missing(self, units: list[Unit], errors: str) -> Iterator[str]:
-        names = [name for unit in units for name in _IMPORT.findall(code_of(unit.old))]
+        """Classes that the files import, or those on the source path that javac refused."""
+        paths = {*(unit.source.path for unit in units), *_ERROR.findall(errors)}
+        known = (source.path for source in self._sources.all if source.path in paths)
+        names = [n for path in known for n in _IMPORT.findall(code_of(self._sources.old(path)))]
         imported = {name.rpartition(".")[0] for name in names}
         for name, package in _NOT_FOUND.findall(errors):
             names += [name] if name else [] if package in imported else [f"{package}.*"]
         for name in (name.replace(".", "/") for name in names):
             outer = name.rpartition("/")[0]
-            known = self._products.holders(name) or self._products.holders(outer)
-            if not known and not name.startswith("java/"):
+            shipped = self._products.holders(name) or self._products.holders(outer)
+            if not shipped and not name.startswith("java/"):
                 yield name
 
     def _explain(self, group: list[Unit], units: Sequence[Unit], errors: str) -> Exception:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crs.build.incremental.changes import Unfaithful
-from crs.build.javac.classfile import ABSTRACT, ENUM, ClassFile
+from crs.build.javac.classfile import ABSTRACT, ENUM, parse
 from crs.build.javac.products import Holder, Products
 from crs.build.javac.sources import Source, Sources, text_of
 from crs.build.javac.units import Unit
@@ -32,7 +32,7 @@ def api_changes(unit: Unit, made: dict[str, bytes]) -> Iterator[ApiChange]:
     for name in sorted(unit.base.keys() | made.keys()):
         if unit.base.get(name) == made.get(name):
             continue
-        versions = [ClassFile(each[name]) for each in (unit.base, made) if name in each]
+        versions = [parse(each[name]) for each in (unit.base, made) if name in each]
         versions = [version for version in versions if not version.is_local]
         if not versions:
             continue

@@ -1,9 +1,10 @@
 """Signs that the script would do more with a changed file than compile it."""
 
 import re
+from collections.abc import Iterable
 
 from crs.build.incremental.changes import Unfaithful
-from crs.build.javac.classfile import ClassFile
+from crs.build.javac.classfile import ClassFile, parse
 from crs.build.javac.products import Products
 from crs.build.javac.sources import Source, Sources, code_of
 from crs.build.javac.units import Unit
@@ -51,7 +52,9 @@ def check_visible(unit: Unit, made: dict[str, bytes], sources: Sources, products
     if unit.old == unit.new:
         return
     root, own = unit.source.root, {unit.source.package}
-    added = _packages(made) - _packages(unit.base) - own
+    altered = [name for name in made if made[name] != unit.base.get(name)]
+    added = _packages(made[name] for name in altered) - own
+    added -= _packages(unit.base[name] for name in altered if name in unit.base)
     for package in sorted(each for each in added if not each.startswith("java/")):
         paths = [source.path for source in sources.all if source.path.startswith(root)]
         dotted = re.compile(re.escape(package.replace("/", ".").encode()) + rb"(;|\.[A-Z*])")
@@ -59,12 +62,14 @@ def check_visible(unit: Unit, made: dict[str, bytes], sources: Sources, products
             package
         )
         is_new = sources.is_added_package(root, package)
-        if not (in_jdk or is_new or any(dotted.search(sources.old(p) or b"") for p in paths)):
+        if in_jdk or is_new or package in _packages(unit.base.values()):
+            continue
+        if not any(dotted.search(sources.old(path) or b"") for path in paths):
             raise Unfaithful(f"nothing shows that the module of {unit.source.path} sees {package}")
 
 
-def _packages(classes: dict[str, bytes]) -> set[str]:
-    names = (name for data in classes.values() for name in ClassFile(data).references)
+def _packages(classes: Iterable[bytes]) -> set[str]:
+    names = (name for data in classes for name in parse(data).references)
     return {name.rpartition("/")[0] for name in names if "/" in name}
 
 

@@ -4,21 +4,25 @@ import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from crs.build.javac.notes import Notes
 from crs.build.javac.sources import Sources, text_of
 from crs.build.workspace import Workspace
 from crs.store import trees
 
 _SCRIPT_LIMIT = 1 << 20
 _OTHER_BUILD_FILES = ("build.xml", "build.gradle", "build.gradle.kts", "Makefile", "build.sh")
-_NOT_A_USE = re.compile(r"<!--.*?-->|<(modules|dependencyManagement)>.*?</\1>", re.DOTALL)
+_NOT_A_USE = re.compile(r"<!--.*?-->|<(modules|dependencyManagement|exclu\w+)>.*?</\1>", re.DOTALL)
 _PARENT = re.compile(r"<parent>.*?</parent>", re.DOTALL)
+_PLUGINS = re.compile(r"<(plugins|extensions|resources)>.*?</\1>", re.DOTALL)
+_PROCESSORS = "/META-INF/services/javax.annotation.processing.Processor"
 _ARTIFACT = re.compile(r"<artifactId>\s*(.*?)\s*</artifactId>")
 
 
 class Modules:
     """A module is a folder with a `pom.xml`."""
 
-    def __init__(self, workspace: Workspace, sources: Sources) -> None:
+    def __init__(self, workspace: Workspace, sources: Sources, notes: Notes) -> None:
+        self._notes = notes
         self._workspace = workspace
         self._sources = sources
 
@@ -41,24 +45,46 @@ class Modules:
 
     @cached_property
     def _in_use(self) -> set[PurePosixPath]:
-        """The shipped modules, their parents, and whichever those name, as a plugin for one."""
-        every = {self._module(PurePosixPath(root)) for root in {s.root for s in self._sources.all}}
-        for name, history in self._workspace.challenge.sources.items():
-            poms = (PurePosixPath("/src", name, p) for p in history.paths if p.endswith("pom.xml"))
-            every.update(self._module(pom.parent) for pom in poms)
-        roots = {PurePosixPath(source.root) for source in self._sources.shipped}
-        found = {folder for root in roots for folder in (root, *root.parents) if self._pom(folder)}
-        used: set[PurePosixPath] = set()
-        while True:
-            used |= found
-            text = self._scripts + "".join(map(self._pom, used))
-            found = {m for m in every - used if m and any(_has(text, n) for n in self._names(m))}
-            if not found:
-                return used
+        return set(map(PurePosixPath, self._notes.cached(self._list_in_use, "modules")))
 
-    def _names(self, module: PurePosixPath) -> list[str]:
+    def _list_in_use(self) -> list[str]:
+        """The shipped modules, their parents, and the tools of their build with all those need.
+
+        A plain dependency is no tool, unless it has a processor or some class was generated.
+        """
+        paths = [
+            PurePosixPath("/src", name, path)
+            for name, history in self._workspace.challenge.sources.items()
+            for path in history.paths
+            if f"/{path}".endswith(("/pom.xml", _PROCESSORS))
+        ]
+        every = {path.parent for path in paths if self._pom(path.parent)}
+        roots = map(PurePosixPath, {source.root for source in self._sources.shipped})
+        used = {folder for root in roots for folder in (root, *root.parents) if self._pom(folder)}
+        text = "".join(map(self._pom, used))
+        if not self._sources.generated:
+            text = "".join(found[0] for found in _PLUGINS.finditer(text))
+        tools = {self._module(path.parent) for path in paths if path.name != "pom.xml"}
+        words = set(re.findall(r"[\w.]+", text + self._scripts))
+        started = (s for s in self._sources.all if s.package and s.name.replace("/", ".") in words)
+        tools.update(self._module(PurePosixPath(source.root)) for source in started)
+        while found := {m for m in every - used if m in tools or self._is_in(m, text)}:
+            used |= found
+            text = "".join(map(self._pom, found))
+        return sorted(map(str, used))
+
+    def _is_in(self, module: PurePosixPath, poms: str) -> bool:
+        """A script that only lists a module does not use it, but one that reaches into it may."""
         artifact = _ARTIFACT.findall(_PARENT.sub("", self._pom(module)))[:1]
-        return [*artifact, f"/{module.name}"]
+        tops = (f"/src/{name}/" for name in self._workspace.challenge.sources)
+        folder = min((str(module).removeprefix(top) for top in tops), key=len)
+        path = rf"(?<![\w$.-]){re.escape(folder)}/|(cd |/){re.escape(folder)}(?![\w.-])"
+        text = self._scripts + poms
+        return (
+            any(name in _ARTIFACT.findall(poms) for name in artifact)
+            or (folder in text and bool(re.search(path, text)))
+            or _has(poms, f"../{module.name}")
+        )
 
     def _module(self, folder: PurePosixPath) -> PurePosixPath | None:
         return next((each for each in (folder, *folder.parents) if self._pom(each)), None)
@@ -68,5 +94,4 @@ class Modules:
 
 
 def _has(text: str, word: str) -> bool:
-    start = "" if word[:1] == "/" else r"(?<![\w-])"
-    return word in text and bool(re.search(rf"{start}{re.escape(word)}(?![\w-])", text))
+    return word in text and bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from crs.build.incremental.changes import Unfaithful
 from crs.build.javac import jars
-from crs.build.javac.classfile import ClassFile
+from crs.build.javac.classfile import ClassFile, parse
 from crs.build.javac.jars import Jar
 from crs.build.javac.libraries import Libraries
 from crs.build.javac.notes import Notes
@@ -127,7 +127,7 @@ class Products:
 
     def parsed(self, holder: Holder, name: str) -> ClassFile:
         if (holder, name) not in self._parsed:
-            self._parsed[holder, name] = ClassFile(self.bytecode(holder, name))
+            self._parsed[holder, name] = parse(self.bytecode(holder, name))
         return self._parsed[holder, name]
 
     def class_path(self, first: Sequence[Holder], tray: Path) -> list[str]:

@@ -43,7 +43,7 @@ class _Rebuild:
         libraries = Libraries(workspace.challenge.root, notes)
         self._products = products = Products(workspace, libraries, notes)
         self._sources = sources = Sources(workspace, changes, products, libraries, notes)
-        self._modules = Modules(workspace, sources)
+        self._modules = Modules(workspace, sources, notes)
         self._resources = Resources(workspace, sources, products, self._modules)
         self._compiler = Compiler(workspace, sources, products, libraries, notes)
         self._units: dict[str, Unit] = {}
@@ -119,17 +119,24 @@ class _Rebuild:
         """Each round takes in the files that the last one's changes can reach."""
         dependents = Dependents(self._sources, self._products)
         followed: set[ApiChange] = set()
+        made: Classes = {}
+        units = list(self._units.values())
         while True:
-            units = list(self._units.values())
-            made = self._compiler.compile(units)
-            for unit in units:
-                changes = list(api_changes(unit, made[unit.source.path]))
-                guards.check_annotations(unit, api_changed=bool(changes))
-                for change in changes:
-                    for source in () if change in followed else dependents.of(change):
-                        self._add(source)
-                    followed.add(change)
-            if len(self._units) == len(units):
+            made |= self._compiler.compile(units)
+            changes = {path: set(api_changes(self._units[path], made[path])) for path in made}
+            for path, own in changes.items():
+                guards.check_annotations(self._units[path], api_changed=bool(own))
+            fresh = set().union(*changes.values()) - followed
+            followed |= fresh
+            for change in sorted(fresh, key=lambda change: change.name):
+                for source in dependents.of(change):
+                    self._add(source)
+            if fresh and len(units) < len(made):
+                units = list(self._units.values())  # Those left out saw the base's version.
+            elif len(made) < len(self._units):
+                # To the newcomers, a file with the base's API is as good as its old classes.
+                units = [u for path, u in self._units.items() if changes.get(path, True)]
+            else:
                 return made
 
     def _install(self, made: Classes) -> None:

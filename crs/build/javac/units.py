@@ -27,7 +27,8 @@ class Flags(NamedTuple):
         level = str(self.level)
         options = ["--release", level] if strict else ["-source", level, "-target", level]
         options += ["-parameters"] if self.parameters else []
-        return [*options, f"-g:{self.debug}", "-proc:none", "-nowarn", "-Xlint:-options"]
+        options += [f"-g:{self.debug}", "-implicit:none"]
+        return [*options, "-proc:none", "-nowarn", "-Xlint:-options"]
 
 
 @dataclass(frozen=True)

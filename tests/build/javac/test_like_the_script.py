@@ -89,6 +89,10 @@ def test_a_mix_of_changes(plain, seed):
     assert plain.compare(mix(seed, (SOUND, 4), (BREAKING, breaking))).ok != breaking
 
 
+def test_a_constant_comes_back_to_a_changed_file_through_an_unchanged_one(plain):
+    assert plain.compare({path("Limits"): ("8", "9"), path("Cases"): ("n++", "n--")}).ok
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("edits", SOUND + BREAKING)
 def test_each_change_alone(plain, edits):

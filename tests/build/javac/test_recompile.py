@@ -16,7 +16,8 @@ cp -r /src/lib/core/src/main/resources/. core
 sed -i 's/@version@/1.0/' core/version.txt
 jar cf /out/h/core.jar -C core .
 cp /out/h/core.jar /out/h/again.jar
-javac -parameters -cp core -d /out/h/classes $(of app)
+javac -parameters -cp core -sourcepath /src/lib/spi/src/main/java -implicit:none \\
+    -d /out/h/classes $(of app)
 mkdir -p war/WEB-INF/lib
 cp /out/h/core.jar war/WEB-INF/lib
 cp -r /out/h/classes war/WEB-INF
@@ -27,8 +28,13 @@ APP = "app/src/main/java/app"
 RESOURCES = "core/src/main/resources"
 PARSER, LIMITS = f"{CORE}/Parser.java", f"{CORE}/Limits.java"
 FILES = {
-    **{f"{m}/pom.xml": f"<artifactId>{m}-part</artifactId>" for m in ("core", "extra", "tool")},
-    "app/pom.xml": "<artifactId>app-part</artifactId><plugin><artifactId>tool-part</artifactId>",
+    **{
+        f"{m}/pom.xml": f"<artifactId>{m}-part</artifactId>"
+        for m in ("core", "extra", "spi", "tool")
+    },
+    "app/pom.xml": """<artifactId>app-part</artifactId>
+        <dependency><artifactId>extra-part</artifactId></dependency>
+        <plugins><plugin><artifactId>tool-part</artifactId></plugin></plugins>""",
     "pom.xml": "<modules><module>extra</module></modules>",
     "README.md": "Words.\n",
     "grammar.g4": "rule;\n",
@@ -50,6 +56,8 @@ FILES = {
         "app.Main",
         'class Main { int run(int n) { return core.Parser.parse("") + core.Limits.MAX; } }',
     ),
+    **java("spi", "spi.Plug", "public interface Plug { int ID = 3; }"),
+    **java("app", "app.Plugged", "class Plugged { int n = 1 + Plug.ID; }", "import spi.Plug;"),
     **java("app", "app.Other", "class Other { int n = 1; }"),
     **java("core", "core.ParserTest", "class ParserTest { int n = 1; }", scope="test"),
     **java("extra", "extra.Extra", "class Extra { int n = 1; }"),
@@ -74,7 +82,7 @@ def project(tmp_path_factory):
 
 
 def test_every_copy_is_what_the_script_makes(project):
-    """Classes come and go, a constant and an overload reach another module, a library is found."""
+    """Classes come and go, a constant and an overload reach another module, libraries are found."""
     parser = """public class Parser {
         public static int parse(Object text) { return Added.ONE; }
         public static int parse(String text) { return new Inner().hashCode(); }
@@ -85,6 +93,7 @@ def test_every_copy_is_what_the_script_makes(project):
         **java("core", "core.Added", "class Added { static int ONE = 1; }"),
         LIMITS: ("8", "9"),
         f"{CORE}/Marked.java": BUMP,
+        f"{APP}/Plugged.java": BUMP,
         f"{APP}/Other.java": None,
         f"{RESOURCES}/core/words.txt": "two\n",
         f"{RESOURCES}/core/more.txt": "three\n",
@@ -139,6 +148,7 @@ def test_what_is_not_shipped_takes_no_compiler(project):
         ({"grammar.g4": "other;\n"}, "what the script does"),
         ({f"{CORE}/module-info.java": "module core {}"}, "module-info.java differs"),
         ({"tool/src/main/java/tool/Tool.java": BUMP}, "the build may use it"),
+        ({"spi/src/main/java/spi/Plug.java": ("3", "4")}, "the build may use it|names it"),
         ({f"{RESOURCES}/version.txt": "@version@!\n"}, "not copied as it is"),
         ({f"{RESOURCES}/core/words.txt": "${name}\n"}, "placeholder"),
         ({f"{CORE}/Marked.java": ("@Mark ", "")}, "annotation processor"),
