@@ -12,7 +12,7 @@ from bench.facts import BugFacts, Facts
 from bench.rig import Bug, Rig, describe, open_rig
 from crs.model import HEAD, Replay
 
-LEAST_COMMITS = {"search": 100, "java": 40}
+LEAST_COMMITS = {"search": 100, "java": 40, "large": 100}
 LEAST_INPUTS = 4
 
 

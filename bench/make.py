@@ -38,6 +38,9 @@ def make(name: str, dest: Path) -> None:
         challenge, private, index = (Path(scratch, part) for part in parts)
         source = _lay_out(data, chosen, tarball, challenge)
         edits.apply([edits.Step(f"{data}/recipe.yaml", "patch", p) for p in debian], source, debian)
+        if chosen.maven_fetch:
+            fetched = maven.dependencies(source, chosen.maven_fetch)
+            shutil.copytree(fetched, challenge / "src" / "maven_repo", dirs_exist_ok=True)
         repository = Repository(source, f"Import {tarball.name}", debian)
         commits = repository.replay(history, fixes)
         private.mkdir()
@@ -55,7 +58,7 @@ def expand(text: str) -> bytes:
 
 def common(chosen: Recipe) -> Path:
     """The scripts that the challenge shares with the others of its language."""
-    return BENCH / ("common-java" if isinstance(chosen.upstream, maven.Artifact) else "common")
+    return BENCH / ("common-java" if chosen.is_java else "common")
 
 
 def _fetch(chosen: Recipe) -> tuple[Path, patches.Patches]:

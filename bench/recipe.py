@@ -25,11 +25,16 @@ class Recipe(BaseModel):
         Annotated[Upstream, Tag("deb")] | Annotated[Artifact, Tag("jar")], Discriminator(_origin)
     ]
     libraries: list[Artifact] = []
+    maven_fetch: list[str] = []
     debian: Debian | None = None
     source: str
     beside: dict[str, str] = {}
     part: Literal["tuning", "held-out"] = "tuning"
     suite: Literal["search", "model", "java", "large"] = "search"
+
+    @property
+    def is_java(self) -> bool:
+        return isinstance(self.upstream, Artifact) or bool(self.maven_fetch)
 
 
 def names() -> list[str]:

@@ -3,6 +3,9 @@ import json
 import shutil
 import subprocess
 import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
 
 import pytest
 import yaml
@@ -111,6 +114,38 @@ def test_a_jar_comes_from_the_mirror_into_the_products_cache(tmp_path, monkeypat
     with serving(b"jar") as url:
         monkeypatch.setenv("CRS_MAVEN_URL", url)
         assert maven.fetch(jar) == tmp_path / "crs/maven/b-1-sources.jar"
+
+
+@pytest.mark.skipif(not shutil.which("mvn"), reason="needs Maven")
+def test_dependencies_are_verified_and_fetched_once(tmp_path, monkeypatch):
+    parent = "<groupId>x</groupId><artifactId>parent</artifactId><version>1</version>"
+    pom = "<project><modelVersion>4.0.0</modelVersion>{}<packaging>pom</packaging></project>"
+    project, mirror = tmp_path / "project", tmp_path / "mirror"
+    project.mkdir()
+    (project / "pom.xml").write_text(
+        pom.format(f"<parent>{parent}</parent><artifactId>child</artifactId>")
+    )
+    monkeypatch.setenv("CRS_BENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+    (mirror / "x/parent/1").mkdir(parents=True)
+    served = mirror / "x/parent/1/parent-1.pom"
+    served.write_text(pom.format(parent))
+    checksum = served.with_suffix(".pom.sha1")
+    handler = partial(SimpleHTTPRequestHandler, directory=mirror)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("CRS_MAVEN_URL", f"http://127.0.0.1:{server.server_port}")
+        try:
+            checksum.write_text("0" * 40)
+            with pytest.raises(BenchError, match=r"dependencies of project: .*Checksum"):
+                maven.dependencies(project, ["validate"])
+            assert not list((tmp_path / "cache").iterdir())
+            checksum.write_text(hashlib.sha1(served.read_bytes()).hexdigest())
+            fetched = maven.dependencies(project, ["validate"])
+        finally:
+            server.shutdown()
+    assert [path.name for path in fetched.rglob("*") if path.is_file()] == ["parent-1.pom"]
+    assert maven.dependencies(project, ["validate"]) == fetched
 
 
 def test_jazzer_is_refused_for_c(rig, tiny):
