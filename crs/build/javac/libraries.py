@@ -26,7 +26,7 @@ class Libraries:
 
     @cached_property
     def packages(self) -> dict[str, list[str]]:
-        """The jars that have each package, newest version first."""
+        """The jars that have each package, newest version first. Test data is left out."""
         found: dict[str, list[str]] = self._notes.cached(self._list_packages, "packages")
         return found
 
@@ -55,6 +55,7 @@ class Libraries:
     def _list_packages(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         paths = [path for alike in self._by_size.values() for path in alike]
+        paths = [path for path in paths if "/src/test/" not in str(path.relative_to(self._root))]
         for path in sorted(paths, key=_version, reverse=True):
             for package in {e.rpartition("/")[0] for e in _entries(path) if e.endswith(".class")}:
                 found[package].append(str(path.relative_to(self._root)))
