@@ -9,7 +9,8 @@ FROM ${BASE_IMAGE} AS system
 RUN apt-get update && \
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         bubblewrap ca-certificates ccache clang cmake curl g++ gettext-base git \
-        libclang-rt-dev llvm make postgresql-15 python3 python3-venv rsync tini && \
+        libc++-dev libc++abi-dev libclang-rt-dev llvm \
+        make postgresql-15 python3 python3-venv rsync tini && \
     rm -rf /var/lib/apt/lists/* /var/lib/postgresql/15 /etc/postgresql/15
 
 FROM system AS program

@@ -170,7 +170,7 @@ class Workspace:
         limits = self._limits(seconds or self.shop.settings.build_timeout, self.shop.jobs)
         env = self._compiler_env() | {"CRS_PROGRESS": f"{EXCHANGE}/progress"}
         mounts = (*self._compiler_mounts(), Mount(self.exchange, EXCHANGE, writable=True))
-        return Command("build", (), limits, env, mounts)
+        return Command("build", (), limits, env, mounts, builds=True)
 
     def _run(self, command: Command) -> Completed:
         self._hoard = None

@@ -92,6 +92,11 @@ def print_results(report: Report, out: Path) -> None:
         notes += [f"a doubt about the patch: {finding.patch_doubt}"] if finding.patch_doubt else []
         for note in notes:
             say(f"  {note.splitlines()[0]}")
+    for stats in report.fuzzing:
+        if stats.broken:
+            say(
+                f"Left out of the search: {stats.harness}. {''.join(stats.problem.splitlines()[:1])}"
+            )
     if model := report.model:
         stages = ", ".join(f"{job} {usage.cost:.2f}" for job, usage in model.stages.items())
         say(

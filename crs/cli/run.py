@@ -11,6 +11,7 @@ from crs.cli.options import ChallengeDir, Jobs, Sandbox
 from crs.errors import BadInput, Stopped
 
 FINDINGS = 3
+UNSEARCHED = 4
 
 
 def run(
@@ -101,6 +102,8 @@ def run(
         print(f"Older than the base, and so no reason to fail: {', '.join(old)}")
     if fail_on_finding and len(report.findings) > len(old):
         raise typer.Exit(FINDINGS)
+    if fail_on_finding and any(s.broken for s in report.fuzzing if s.harness in harnesses):
+        raise typer.Exit(UNSEARCHED)
 
 
 def read_pov(path: Path, flag: str) -> bytes:

@@ -43,10 +43,13 @@ class Command:
     """For the local sandbox. Under Docker, the challenge's own settings pass them."""
     largest_file: int | None = None
     """In bytes, for the local sandbox."""
+    builds: bool = False
+    """Whether it is a `custom` command that stands for a build."""
 
     @property
     def process_limit(self) -> int:
-        return PROCESS_LIMIT if self.verb in ("build", "run_tests") else HARNESS_PROCESS_LIMIT
+        many = self.builds or self.verb in ("build", "run_tests")
+        return PROCESS_LIMIT if many else HARNESS_PROCESS_LIMIT
 
 
 class Sandbox(Protocol):

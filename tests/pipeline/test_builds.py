@@ -46,3 +46,14 @@ def test_a_replay_that_the_script_contradicts_names_no_wrong_commit(kit):
     (finding,) = report["findings"]
     assert (finding["commit"], finding["vd_status"]) == (guilty, "accepted")
     assert "is unlike the script's" in done.stderr
+
+
+def test_a_harness_that_cannot_run_is_no_all_clear(kit):
+    kit.repo.commit({"lib.c": SAFE})
+    missing = {"name": "missing", "source": "src/harness.c", "binary": "out/missing"}
+    kit.describe(harnesses=kit.project["harnesses"] | {"id_2": missing})
+    done, _ = kit.run(OVERFLOW, options=["--fail-on-finding"])
+    assert done.returncode == 4
+    assert "Left out of the search: id_2. harness missing: the build did not make" in done.stdout
+    done, _ = kit.run(OVERFLOW, options=["--fail-on-finding", "--harness", "harness"])
+    assert done.returncode == 0
