@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from crs.challenge.challenge import Challenge, Location
+from crs.code.symbols import plain_name
 from crs.model import Commit, Crash, Triage
 
 _FRAMES = 6
@@ -37,8 +38,9 @@ def _lines_around(challenge: Challenge, place: Location) -> range:
 
 def _closeness(commit: Commit, place: Location, body: range) -> float:
     lines = [line for line in commit.surviving.get(place.path, ()) if line in body]
-    touched = bool(lines) or place.function in commit.functions
-    risk = max((r.weight for r in commit.risks if r.function == place.function), default=0)
+    name = plain_name(place.function)
+    touched = bool(lines) or name in commit.functions
+    risk = max((r.weight for r in commit.risks if r.function == name), default=0)
     # A commit that only rearranges a function is credited with its lines too.
-    substance = min(1, 0.3 + abs(commit.growth.get(place.function, 0)) / 4)
+    substance = min(1, 0.3 + abs(commit.growth.get(name, 0)) / 4)
     return (touched + 2 * (place.line in lines) + risk / 2) * substance

@@ -94,9 +94,7 @@ def print_results(report: Report, out: Path) -> None:
             say(f"  {note.splitlines()[0]}")
     for stats in report.fuzzing:
         if stats.broken:
-            say(
-                f"Left out of the search: {stats.harness}. {''.join(stats.problem.splitlines()[:1])}"
-            )
+            say(f"Left out of the search: {stats.harness}. {stats.problem}".splitlines()[0])
     if model := report.model:
         stages = ", ".join(f"{job} {usage.cost:.2f}" for job, usage in model.stages.items())
         say(

@@ -30,12 +30,12 @@ class Reversal:
         self._deletes = deletes
 
     def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
-        blame = case.blame
+        blame, patchable = case.blame, case.challenge.project.patchable
         for commit in [blame.commit] if blame.commit else blame.suspects[:_SUSPECTS_TRIED]:
             if history := case.challenge.source_of(commit):
                 promise = partial(_promise, case, history, commit)
                 for pair_lines in (True, False):
-                    undos = take_apart(history, commit, pair_lines=pair_lines)
+                    undos = take_apart(history, commit, patchable, pair_lines=pair_lines)
                     undos.sort(key=promise, reverse=True)
                     for patch in _Search(history, undos, cures, self._deletes).candidates():
                         yield patch.but(why=_why(case, history, commit))
