@@ -13,7 +13,7 @@ _LONG_SECONDS = 5
 
 
 class Cores(Pacing):
-    """With `kept`, so many fuzzers go on whatever the work, and share their cores with it."""
+    """With `kept`, so many fuzzers share their cores with work, unless that is piling up."""
 
     def __init__(self, count: int, kept: int = 0) -> None:
         self._kept = kept
@@ -107,7 +107,9 @@ class Cores(Pacing):
 
     @property
     def _spare(self) -> int:
-        return max(self._kept, self._count - self.working - self._lent)
+        # With findings queued behind long builds, finishing them is worth more than finding others.
+        kept = self._kept if self.working <= self._count else 0
+        return max(kept, self._count - self.working - self._lent)
 
     def _preempt(self) -> None:
         running = [stop for stop in self._fuzzers if not stop.is_set()]

@@ -39,6 +39,15 @@ def test_work_that_is_long_in_a_build_is_overtaken_by_work_and_not_by_a_fuzzer(m
     assert order == ["build begins", "work", "build ends", "fuzz"]
 
 
+def test_the_kept_fuzzer_gives_way_once_work_piles_up(monkeypatch):
+    monkeypatch.setattr("crs.pipeline.cores._LONG_SECONDS", 0)
+    cores = Cores(1, kept=1)
+    with cores.for_fuzzing() as stop, cores.for_work():
+        assert not stop.is_set()
+        with cores.for_work():
+            assert stop.is_set()
+
+
 def test_a_fuzzer_waits_for_the_core_to_come_back():
     cores, order = Cores(1), []
 
