@@ -23,7 +23,7 @@ def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
         (replayed,) = presence(lab, target, [witness])
         (scripted,) = presence(lab, target.but(scripted=True), [witness])
         if replayed is not scripted:
-            if Presence.UNKNOWN not in (replayed, scripted):
+            if scripted is not Presence.UNKNOWN:
                 lab.distrust_replays(f"a replayed build of {target.commit} is unlike the script's")
             return False
     return True

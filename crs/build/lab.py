@@ -207,12 +207,16 @@ class Lab:
         if not build.ok:
             raise BuildFailed(build.problem)
         # A harness may need what the build left beside it, and a recording's tree has that.
-        recording = next(iter(self._rebuilder.recordings()), None)
+        wanted = (self.challenge.commits_of(target), self.challenge.heads)
+        recordings = self._rebuilder.recordings()
+        recording = next(
+            (r for commits in wanted for r in recordings if r.commits == commits), None
+        )
 
         def choose(idle: list[Slot]) -> Slot | None:
             fitting = [s for s in idle if s.workspace.flavour is target.flavour]
             ready = [s for s in fitting if s.has(build.key)]
-            spare = [s for s in fitting if not s.untested and (s.tree or not recording)]
+            spare = [s for s in fitting if not s.untested and s.recording is recording]
             return min(ready, key=lambda s: s.untested, default=None) or max(
                 spare, key=lambda s: (s.compiled, bool(s.revisions)), default=None
             )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from crs import process
 from crs.build.cache import Build
 from crs.build.incremental.rebuild import BuildTree
+from crs.build.incremental.recording import Recording
 from crs.build.workspace import Workspace
 from crs.errors import Stopped
 from crs.store import trees
@@ -26,6 +27,10 @@ class Slot:
     """Whether the tests are likely to come for it, so that building over it would cost a build."""
     revisions: set[str | None] = field(default_factory=set)
     """The commits that the script has built here; None is the head."""
+
+    @property
+    def recording(self) -> Recording | None:
+        return self.tree.recording if self.tree else None
 
     def has(self, key: str) -> bool:
         return self.loaded is not None and self.loaded.key == key

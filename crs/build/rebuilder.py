@@ -50,6 +50,7 @@ class Rebuilder:
         self._cache = cache
         self._recordings = recordings
         self._folder = folder
+        self._not_instrumented: dict[Flavour, str] = {}
         self._instrumenting: dict[Flavour, threading.Lock] = defaultdict(threading.Lock)
 
     def new_slot(self, flavour: Flavour, recording: Recording | None) -> Slot:
@@ -114,11 +115,17 @@ class Rebuilder:
         ]
 
     def _instrument(self, chosen: _Plan, flavour: Flavour) -> None:
+        if reason := self._not_instrumented.get(flavour):
+            raise Unfaithful(reason)
         with self._slot(flavour, chosen.recording) as slot:
             assert slot.tree
             slot.workspace.check_out_commits(chosen.recording.commits)
-            with progress.reporting(slot.workspace, "by replay", len(chosen.first)):
-                slot.tree.instrument(chosen.first)
+            try:
+                with progress.reporting(slot.workspace, "by replay", len(chosen.first)):
+                    slot.tree.instrument(chosen.first)
+            except Unfaithful as declined:
+                self._not_instrumented[flavour] = str(declined)
+                raise
 
     def _keep(self, slot: Slot, target: Target, key: str, done: Completed, started: float) -> Build:
         if not done.ok and not target.patches:
@@ -136,7 +143,7 @@ class Rebuilder:
             fitting = (
                 s for s in reversed(idle) if s.workspace.flavour is flavour and not s.revisions
             )
-            return next((s for s in fitting if (s.tree and s.tree.recording) is recording), None)
+            return next((s for s in fitting if s.recording is recording), None)
 
         with self._pool.lend(choose, lambda: self.new_slot(flavour, recording)) as slot:
             slot.unload()

@@ -85,6 +85,7 @@ class ScriptBuilder:
         )
         if done.ending == "exited" and done.code < _KILLED:
             if traced and done.ok:
+                trees.remove(workspace.root / "out" / "output")  # The logs of `run.sh`.
                 # First, or others would find the build in the cache and not its recording.
                 self._recordings.add(workspace, build.key)
             trees.remove(workspace.exchange / "trace")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from crs.build.ccache import ccache_env
 from crs.build.checkout import Checkout
 from crs.build.hoard import Hoard
 from crs.build.kind import Kind
@@ -218,4 +219,5 @@ class Workspace:
             "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
             # The tracer learns a unit's headers from their being opened.
             "CCACHE_NOINODECACHE": "1",
+            **(ccache_env(self.challenge, self.target) if self.shop.kind.recorded else {}),
         }

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import posixpath
 import re
 import shutil
 from collections.abc import Iterable, Sequence
@@ -12,6 +13,7 @@ from crs.build.incremental.changes import Unfaithful
 from crs.build.incremental.commands import Command, Commands
 from crs.build.incremental.overlay import lay_over
 from crs.build.incremental.recording import Recording, Step
+from crs.build.incremental.steering import steering_files
 from crs.build.incremental.trace import STAMP, Read, Trace, Version, shared_ending
 from crs.build.workspace import Workspace
 from crs.code.text import decode
@@ -68,7 +70,11 @@ class _Analysis:
             if original(version) in self._numbers and self._is_left(path)
         }
         sources = {v.path: n for v, n in self._numbers.items() if self._is_source(v)}
-        steering = self._steering()
+        steering = [
+            v
+            for v in steering_files(self._trace, self._commands, self._numbers)
+            if self._is_source(v)
+        ]
         unseen = (v for v in self._numbers if self._is_source(v) and not self._is_as_committed(v))
         build_files = sorted({version.path for version in (*steering, *unseen)})
         # Objects and test programs are most of what a build leaves, and no harness opens them.
@@ -76,9 +82,10 @@ class _Analysis:
         left_out = {
             path
             for path, version in self._trace.files.items()
-            if self._is_code(version)
+            if self._commands.is_code(version)
             if path in final or not (path in kept or path.startswith("/out/"))
         }
+        self._check_hidden_programs(left_out - {*final, *kept})
         lay_over(self._root, folder / "tree", since=self._began, skip=left_out | {*self._tracked})
         environments: dict[str, int] = {}
         order = sorted(self._needed, key=lambda c: max(p.last_event for p in c.members))
@@ -113,9 +120,12 @@ class _Analysis:
         for path, version in left.items():
             maker = self._commands.maker(version)
             if maker and maker.makes_code:
-                roots += [version] * (path in binaries or programs.sanitizes(maker.leader.argv))
-            elif maker or not version.writer or path in binaries:
-                roots.append(version)
+                needed = self._commands.is_sanitized(version)
+            elif version.writer and not maker:
+                needed = any(self._commands.is_sanitized(r.version) for r in version.writer.reads)
+            else:
+                needed = True
+            roots += [version] * (needed or path in binaries)
         return roots
 
     def _need(self, versions: list[Version]) -> None:
@@ -129,36 +139,15 @@ class _Analysis:
                 self._needed[command] = self._commands.inputs(command)
                 versions += (read.version for read in self._needed[command])
 
-    def _steering(self) -> list[Version]:
-        """The sources behind whatever was read outside of any command, by `make` or a script.
-
-        Reading compiled code, as `nm` does, steers nothing. Running it for its output does.
-        """
-        commands = self._commands
-        fixed = {v.writer for v in self._numbers if v.writer and not commands.maker(v)}
-        waiting = [
-            read.version
-            for process in self._trace.processes
-            if not commands.of(process)
-            if not (programs.copies(process.argv) or programs.only_looks(process.argv))
-            for read in process.reads
-            if not self._is_code(read.version)
-            or (read.executed and (process.writes or process.stdout not in commands.logs))
-            or (process in fixed and not programs.schedules(process.argv))
-        ]
-        seen: set[Version | Command] = set()
-        while waiting:
-            if (version := commands.original(waiting.pop())) in seen:
-                continue
-            seen.add(version)
-            if (command := commands.maker(version)) and command not in seen:
-                seen.add(command)
-                waiting += (
-                    read.version
-                    for read in commands.inputs(command)
-                    if command.makes_code or read.executed or not self._is_code(read.version)
-                )
-        return [each for each in seen if isinstance(each, Version) and self._is_source(each)]
+    def _check_hidden_programs(self, paths: Iterable[str]) -> None:
+        """A harness that is a wrapper, or that starts a helper, needs more than a replay keeps."""
+        found = [p for p in paths if self._is_left(p) and os.access(self._root / p[1:], os.X_OK)]
+        for harness in self._challenge.project.harnesses.values() if found else ():
+            data = trees.read_file(self._root / harness.binary, 1 << 30) or b""
+            for path in found:
+                named = posixpath.basename(path) if data.startswith(b"#!") else f"{path}\0"
+                if os.fsencode(named) in data:
+                    raise Unfaithful(f"{harness.binary} may run {path}")
 
     def _step(self, command: Command, environments: dict[str, int]) -> Step:
         leader, numbers = command.leader, self._numbers
@@ -193,7 +182,7 @@ class _Analysis:
         return [
             path
             for path, version in self._trace.files.items()
-            if path.startswith(copies) and version.writer and not self._is_code(version)
+            if path.startswith(copies) and version.writer and not self._commands.is_code(version)
             if not programs.copies(version.writer.argv)
         ]
 
@@ -205,7 +194,9 @@ class _Analysis:
         texts += [(_FILE_NAME, v.content) for v in steering if v.content]
         texts += [(_FILE_NAME, v.content) for v in loose if v.content and v not in self._numbers]
         texts += [
-            (_INCLUDED, v.content) for v in self._numbers if v.content and not self._is_code(v)
+            (_INCLUDED, v.content)
+            for v in self._numbers
+            if v.content and not self._commands.is_code(v)
         ]
         found: set[bytes] = set()
         for pattern, path in texts:
@@ -222,10 +213,6 @@ class _Analysis:
                 shutil.copy(trees.inside(self._root, content), folder / str(number))
             else:
                 shutil.copy(trees.inside(self._trace.folder, content), folder / str(number))
-
-    def _is_code(self, version: Version) -> bool:
-        maker = self._commands.maker(version)
-        return maker is not None and maker.makes_code
 
     def _is_source(self, version: Version) -> bool:
         return not version.writer and version.path in self._tracked

@@ -27,6 +27,7 @@ class Command:
 class Commands:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
+        self._sanitized: dict[Command, bool] = {}
         root = trace.processes[0]
         self._writers = _with_ancestors([p for p in trace.processes if p.writes])
         tools = self._outermost({p for p in trace.processes if programs.in_toolchain(p.argv)})
@@ -70,6 +71,19 @@ class Commands:
             if read.path not in found and self.maker(read.version) is not command:
                 found[read.path] = Read(read.path, self.original(read.version), read.executed)
         return list(found.values())
+
+    def is_code(self, version: Version) -> bool:
+        maker = self.maker(version)
+        return maker is not None and maker.makes_code
+
+    def is_sanitized(self, version: Version) -> bool:
+        """Whether it is code of which some part was compiled with a sanitizer."""
+        if not (maker := self.maker(version)) or not maker.makes_code:
+            return False
+        if maker not in self._sanitized:
+            self._sanitized[maker] = programs.sanitizes(maker.leader.argv)
+            self._sanitized[maker] |= any(self.is_sanitized(r.version) for r in self.inputs(maker))
+        return self._sanitized[maker]
 
     def outputs(self, command: Command) -> dict[str, Version]:
         """What it left at each path."""

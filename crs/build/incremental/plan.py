@@ -1,7 +1,7 @@
 """Which steps of a recording a change affects, or why it takes the script."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from crs.build.incremental import programs
@@ -10,6 +10,8 @@ from crs.build.incremental.recording import Recording, Step
 
 Difference = Literal["changed", "added", "removed"]
 
+_NO_ORIGIN = (".h", ".hh", ".hpp", ".md", ".rst")
+
 
 def affected(recording: Recording, changes: Mapping[str, Difference]) -> list[Step]:
     """The steps to run again for some files of the repositories. Raises `Unfaithful`."""
@@ -17,6 +19,7 @@ def affected(recording: Recording, changes: Mapping[str, Difference]) -> list[St
     for path in changes:
         if path in build_files:
             raise Unfaithful(f"the build file {_short(path)} differs")
+    _check_unread(recording, [p for p, how in changes.items() if how == "changed"])
     if any(how != "changed" for how in changes.values()):
         _check_listings(recording, changes)
     return _downstream(recording, {recording.sources[p] for p in changes if p in recording.sources})
@@ -42,6 +45,23 @@ def _downstream(recording: Recording, stale: set[int], *, sanitized: bool = Fals
             stale.update(step.outputs.values())
             steps.append(step)
     return steps
+
+
+def _check_unread(recording: Recording, paths: Sequence[str]) -> None:
+    """A file that no command read may matter all the same."""
+    unread = [path for path in paths if path not in recording.sources]
+    tracked = set(recording.tracked) if unread else set()
+    stems = {posixpath.splitext(path)[0] for path in recording.sources} if unread else set()
+    for path in unread:
+        stem, ending = posixpath.splitext(path)
+        if path not in tracked:
+            raise Unfaithful(f"{_short(path)} is in no source's history")
+        # `make` leaves a committed parser alone until its grammar is the newer.
+        if (stem in stems or f"{stem}.tab" in stems) and ending not in (
+            *programs.UNITS,
+            *_NO_ORIGIN,
+        ):
+            raise Unfaithful(f"a source may be generated from {_short(path)}")
 
 
 def _check_listings(recording: Recording, changes: Mapping[str, Difference]) -> None:

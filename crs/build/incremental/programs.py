@@ -11,7 +11,8 @@ UNITS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".s", ".S")
 _COMPILER = re.compile(r"(.+-)?(clang|clang\+\+|gcc|g\+\+|cc|c\+\+)(-[\d.]+)?")
 _BINARY_TOOL = re.compile(r"(.+-)?(ar|ranlib|as|ld(\.\w+)?)(-[\d.]+)?")
 _SANITIZER = re.compile(r"-fsanitize=.*(address|memory|undefined)")
-_COPIERS = ("cp", "rsync", "install", "mv", "tar", "bsdtar", "cpio")
+_ARCHIVERS = ("tar", "bsdtar", "cpio")
+_COPIERS = ("cp", "rsync", "install", "mv", *_ARCHIVERS)
 
 
 def name(argv: Sequence[str]) -> str:
@@ -42,6 +43,11 @@ def copies(argv: Sequence[str]) -> bool:
             "cmake_install.cmake"
         )
     return name(argv) in _COPIERS
+
+
+def archives(argv: Sequence[str]) -> bool:
+    """Whether it may be one half of a copy, through a pipe or a file."""
+    return name(argv) in _ARCHIVERS
 
 
 def schedules(argv: Sequence[str]) -> bool:

@@ -130,7 +130,8 @@ class BuildTree:
 
     def _left(self, path: str) -> str | None:
         """What the recorded build left at a path. None if a checkout sees to that."""
-        if (self.recording.folder / "tree" / path[1:]).is_file():
+        left = self.recording.folder / "tree" / path[1:]
+        if left.is_symlink() or left.is_file():
             return f"{MOUNT}/tree{path}"
         copied = path.startswith(tuple(copy for _, copy in self.recording.mirrors))
         return ABSENT if copied and path not in self._tracked else None

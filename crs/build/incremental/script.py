@@ -40,7 +40,7 @@ class Script:
 
     def put(self, path: str, content: str) -> None:
         if self.holds.get(path) != content:
-            copy = f"cp --remove-destination {join([content, path])}"
+            copy = f"cp -P --remove-destination {join([content, path])}"
             wave = self._place([content], [path])
             self._copies[wave].append(f"rm -f {quote(path)}" if content == ABSENT else copy)
             self.holds[path] = content

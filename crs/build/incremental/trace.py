@@ -169,11 +169,11 @@ class Trace:
         """Among the first files read with the same bytes, the one whose path ends most alike."""
         assert copy.writer
         path = [copy.path, *(new for renamer, new in copy.renames if renamer is copy.writer)][-1]
-        piped = copy.writer.stdin.startswith("pipe:")
+        unpacks = programs.archives(copy.writer.argv)
         candidates = [
             read
             for reader, read in reversed(self._copied[copy.size][:reads])
-            if reader is copy.writer or (piped and reader.stdout == copy.writer.stdin)
+            if reader is copy.writer or (unpacks and programs.archives(reader.argv))
             if read.version.writer is not copy.writer
         ]
         candidates.sort(key=lambda read: -shared_ending(read.path, path))

@@ -1,0 +1,31 @@
+"""The settings that keep the compiler cache from giving a stale object."""
+
+import hashlib
+from functools import lru_cache
+
+from crs.challenge.challenge import Challenge
+from crs.model import Target
+from crs.store import trees
+
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc")
+
+
+def ccache_env(challenge: Challenge, target: Target) -> dict[str, str]:
+    # ccache checks the headers that a unit had, and misses a new one that shadows one of those.
+    twins = [
+        paths
+        for source, commit in challenge.commits_of(target).items()
+        for name, paths in challenge.sources[source].paths_by_name(commit).items()
+        if len(paths) > 1 and name.endswith(_HEADERS)
+    ]
+    env = {"CCACHE_NAMESPACE": hashlib.sha256(ascii(twins).encode()).hexdigest()[:12]}
+    return env if _embeds_files(challenge) else env | {"CRS_LIST_HEADERS": "1"}
+
+
+@lru_cache(maxsize=4)
+def _embeds_files(challenge: Challenge) -> bool:
+    """No list of headers has what the assembler includes. Only preprocessing shows ccache that."""
+    histories = challenge.sources.values()
+    return any(h.git.attempt("grep", "-qIiF", ".incbin", h.head).ok for h in histories) or any(
+        b".incbin" in (trees.read_file(path, 1 << 20) or b"") for path in challenge.loose_files()
+    )
