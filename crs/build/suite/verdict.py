@@ -1,7 +1,8 @@
 """What a patch changes in the suite's results, and whether that is more than flakiness."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from crs.build.suite.results import WITHIN, Results, listed, whole_tests
 from crs.build.suite.run import Run
@@ -11,6 +12,10 @@ EXIT_CODE = ""
 """Stands for the suite as a whole, among the names of tests."""
 
 _MOST_RUNS = 3
+# A temporary path or name, and a number, be it decimal, hexadecimal or a UUID.
+_VARYING = re.compile(
+    r"\S*/te?mp/\S*|\btmp[._-]?\w{6,}|\b0x[0-9a-f]+|\b[0-9a-f]{8}[0-9a-f-]*\b|\d+", re.IGNORECASE
+)
 
 
 class Verdict(Record):
@@ -21,24 +26,27 @@ class Verdict(Record):
     statement: str = ""
 
 
-def regressions(before: Run, after: Run) -> dict[str, str]:
+def regressions(before: Run, after: Run, flaky: Collection[str] = ()) -> dict[str, str]:
     """The tests that did worse, each with what it did."""
     old, new = before.results, after.results
     old_names, new_names = old.names(), new.names()
-    # A name may hold a port, a time or a temporary path: new names then stand for those gone.
-    more_failures = _by_test(new.failed, old_names) - _by_test(old.failed, new_names)
-    fewer_passes = _by_test(old.passed, new_names) - _by_test(new.passed, old_names)
+    # A name may hold a port, a time or a temporary path: a like one then stands for one gone.
+    more_failures = _unknown(new.failed, old_names) - _unknown(old.failed, new_names)
+    fewer_passes = _unknown(old.passed, new_names) - _unknown(new.passed, old_names)
+    # Any new pass may stand for one whose name is gone from a second run with no patch too.
+    lost = _unknown(old.passed, new_names, _test_of) - _unknown(new.passed, old_names, _test_of)
     worse = {
         name: "failed"
         for name in new.failed - old.failed
-        if name in old_names or _test_of(name) in more_failures
+        if name in old_names or _masked(name) in more_failures
     }
     for name in old.passed - new.passed:
-        if (name in new_names or _test_of(name) in fewer_passes) and not _hidden(name, new):
+        gone = _masked(name) in fewer_passes and (name not in flaky or _test_of(name) in lost)
+        if (name in new_names or gone) and not _hidden(name, new):
             worse.setdefault(name, "skipped" if name in new.skipped else "did not run")
-    # Some scripts exit with the number of failures, so a test that is mended changes the code.
+    # Some scripts exit with the number of failures, so a test that is mended lowers the code.
     mended = before.code and any(name in new.passed for name in old.failed - new.failed)
-    if after.killed if mended else after.code not in (0, before.code):
+    if (after.killed or after.code > before.code) if mended else after.code not in (0, before.code):
         worse[EXIT_CODE] = after.how
     return worse
 
@@ -48,9 +56,16 @@ def _test_of(name: str) -> str:
     return name.rpartition(WITHIN)[0]
 
 
-def _by_test(counts: Counter[str], known: set[str]) -> Counter[str]:
-    """How many names that are not `known` each test has."""
-    return Counter(_test_of(name) for name in counts if name not in known)
+def _masked(name: str) -> str:
+    """Without what may vary from run to run."""
+    return _VARYING.sub("#", name)
+
+
+def _unknown(
+    counts: Counter[str], known: set[str], group: Callable[[str], str] = _masked
+) -> Counter[str]:
+    """How many names that are not `known` each group has."""
+    return Counter(group(name) for name in counts if name not in known)
 
 
 def _hidden(name: str, results: Results) -> bool:
@@ -65,49 +80,60 @@ class Trials:
 
     def __init__(self, baseline: Run, flaky: Collection[str] = ()) -> None:
         self._baseline = baseline
+        self._known = {EXIT_CODE, *baseline.results.names()}
         self.flaky = set(flaky)
-        self._runs: list[tuple[Run, dict[str, str]]] = []
-        self._failures: Counter[str] = Counter()
+        self._runs: list[Run] = []
 
     def add(self, run: Run) -> None:
-        worse = regressions(self._baseline, run)
-        self._runs.append((run, worse))
-        # Where tests are named, a different one may flake in each run, and each fails the suite.
-        self._failures.update(name for name in worse if name != EXIT_CODE or len(worse) == 1)
+        self._runs.append(run)
 
-    def _passes_needed(self, name: str) -> int:
-        return 1 if name in self.flaky else 2
+    def _worse(self) -> list[dict[str, str]]:
+        return [regressions(self._baseline, run, self.flaky) for run in self._runs]
+
+    def _key(self, name: str) -> str:
+        """New names may differ in each run, so those within one test are counted as one."""
+        return name if name in self._known else f"{_masked(_test_of(name))}{WITHIN}"
+
+    def _short_of_passes(self, runs: int) -> list[str]:
+        """The keys that fall short in so many runs, even if they pass any that are to come."""
+        each = self._worse()
+        flaky = set(map(self._key, self.flaky))
+        failures = Counter(key for worse in each for key in set(map(self._key, _blamed(worse))))
+        short = [key for key, times in failures.items() if runs - times < 2 - (key in flaky)]
+        # A steady failure with no name could hide behind the flaky tests of each run.
+        if not short and runs == sum(EXIT_CODE in worse for worse in each):
+            return [EXIT_CODE]
+        return sorted(short)
 
     @property
     def broken(self) -> list[str]:
         """The tests that can no longer pass often enough."""
-        return [
-            name
-            for name, failures in self._failures.items()
-            if _MOST_RUNS - failures < self._passes_needed(name)
-        ]
+        return self._short_of_passes(_MOST_RUNS)
 
     @property
     def cleared(self) -> bool:
-        return all(
-            len(self._runs) - failures >= self._passes_needed(name)
-            for name, failures in self._failures.items()
-        )
+        return not self._short_of_passes(len(self._runs))
 
     def refusal(self) -> Verdict:
         broken = set(self.broken)
-        run, worse = next((r, w) for r, w in reversed(self._runs) if broken.intersection(w))
+        runs = reversed(list(zip(self._runs, self._worse(), strict=True)))
+        run, worse = next((r, w) for r, w in runs if broken.intersection(map(self._key, w)))
         names: dict[str, list[str]] = {"failed": [], "skipped": [], "did not run": []}
         for name, how in worse.items():
-            if name in broken and name != EXIT_CODE:
+            if self._key(name) in broken and name != EXIT_CODE:
                 names[how].append(name)
         parts = [f"{how}: {listed(each)}" for how, each in names.items() if each]
         what = f"do worse than with no patch ({'; '.join(parts)})" if parts else run.how
         return Verdict(ok=False, reason=f"the tests {what}:\n{run.tail}".strip())
 
     def acceptance(self) -> Verdict:
-        runs = [run for run, _ in self._runs]
-        return Verdict(ok=True, statement=_statement(self._baseline, runs, list(self._failures)))
+        flaked = list(dict.fromkeys(name for worse in self._worse() for name in _blamed(worse)))
+        return Verdict(ok=True, statement=_statement(self._baseline, self._runs, flaked))
+
+
+def _blamed(worse: Collection[str]) -> list[str]:
+    """Where tests are named, a different one may flake in each run, and each fails the suite."""
+    return [name for name in worse if name != EXIT_CODE or len(worse) == 1]
 
 
 def _statement(baseline: Run, runs: Sequence[Run], flaked: Sequence[str]) -> str:

@@ -33,6 +33,9 @@ def run(text, code=None, **fields):
         ("+a -b", "+a -b -new", {"new": "failed"}),
         ("+a -b ~c", "+a -b -c", {"c": "failed"}),
         ("+port1 -tmp1", "+port2 -tmp2", {}),
+        ("+a -tmp.Xq3vbn -0x7fa", "+a -tmp.k8Lmzz -0x5bc", {}),
+        ("+a -root", "+a -sum", {"sum": "failed"}),
+        ("+a +b", "+a +other", {"b": "did not run"}),
         ("+a -b +b/x -b/y", "+a +b", {}),
         ("+a -b +b/x -b/y", "+a -b -b/x -b/y", {"b > x": "failed"}),
         ("+a -b +b/x -b/y", "+a -b", {"b > x": "did not run"}),
@@ -50,6 +53,7 @@ def test_a_patch_is_judged_by_what_changes(before, after, worse):
         (run("+a -b", 2), run("+a -b", 139), True),
         (run("+a -b -c", 2), run("+a +b -c", 1), False),
         (run("+a -b", 2), run("+a +b", 139), True),
+        (run("+a -b", 1), run("+a +b", 2), True),
     ],
 )
 def test_a_new_exit_code_counts(before, after, counts):
@@ -75,6 +79,37 @@ def test_it_is_decided_by_the_last_of_these_runs_and_no_sooner(runs, flaky, ok):
         assert (trials.cleared, trials.broken) == (False, [])
     trials.add(run(runs[-1]))
     assert (trials.cleared, trials.broken) == (ok, [] if ok else ["a"])
+
+
+@pytest.mark.parametrize(
+    ("runs", "said"),
+    [
+        (["+a +b -x", "+a +b -y"], "(failed: y)"),
+        (["-a +b", "+a +b", "+a -b"], "the tests exited with code 1"),
+    ],
+    ids=["its name varies", "it has no name, beside flaky tests"],
+)
+def test_a_failure_in_every_run_is_refused(runs, said):
+    trials = Trials(run("+a +b"))
+    for text in runs:
+        assert not trials.broken
+        trials.add(run(text, 1))
+        assert not trials.cleared
+    assert said in trials.refusal().reason
+
+
+def test_a_failure_under_a_temporary_path_is_the_same_under_another():
+    before, after = (Results(failed={f"/tmp/{word}/out differs": 1}) for word in ("qx", "zv"))
+    assert not regressions(Run(results=before, code=1), Run(results=after, code=1))
+
+
+@pytest.mark.parametrize(("text", "ok"), [("+a +blue", True), ("+a", False)])
+def test_a_pass_that_is_renamed_with_no_patch_too_may_take_any_name(text, ok):
+    trials = Trials(run("+a +red"))
+    trials.add(run(text))
+    assert not trials.cleared
+    trials.flaky.update(regressions(run("+a +red"), run("+a +green")))
+    assert trials.cleared == ok
 
 
 @pytest.mark.parametrize(
