@@ -47,14 +47,9 @@ def home() -> str:
     return "/home/user" if os.getuid() else "/root"
 
 
-@cache
 def visible_folders() -> tuple[str, ...]:
-    """The system's, and those of /opt into which a program on `SYSTEM_PATH` is a link."""
-    folders = {Path(name).resolve() for name in SYSTEM_PATH.split(":")}
-    links = (e.path for f in folders if f.is_dir() for e in os.scandir(f) if e.is_symlink())
-    targets = (Path(os.path.realpath(link)).parts for link in links)
-    tools = {f"/opt/{parts[2]}" for parts in targets if parts[1:2] == ("opt",) and parts[2:]}
-    return (*SYSTEM_FOLDERS, *sorted(tools))
+    """Nothing of the host's /opt: programs there keep settings, keys and sockets beside them."""
+    return SYSTEM_FOLDERS
 
 
 @cache
@@ -64,7 +59,7 @@ def base() -> tuple[str, ...]:
     if os.getuid():
         args += ["--uid", str(_USER), "--gid", str(_USER)]
     for name in visible_folders():
-        if name in SYSTEM_FOLDERS and Path(name).is_symlink():
+        if Path(name).is_symlink():
             args += ["--symlink", str(Path(name).readlink()), name]
         else:
             args += ["--ro-bind-try", name, name]

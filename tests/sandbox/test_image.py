@@ -105,3 +105,9 @@ def test_libcxx_links_with_libfuzzer_by_either_name_and_its_exceptions_work(kit)
         clean, overflow = lab.replay(HEAD, "id_1", [b"a", OVERFLOW])
     assert clean.clean, clean
     assert overflow.crash.kind == "heap-buffer-overflow"
+
+
+def test_nothing_of_the_hosts_opt_is_shown_for_a_link_on_the_path(tmp_path, monkeypatch):
+    (tmp_path / "clang").symlink_to("/opt/vendor/bin/clang")
+    monkeypatch.setattr(system, "SYSTEM_PATH", str(tmp_path))
+    assert [arg for arg in system.base.__wrapped__() if arg.startswith("/opt/")] == []
