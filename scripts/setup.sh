@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what crs needs on Debian or Ubuntu, and nothing that is there already.
 # Each argument asks for more:
-#   postgres  what the tests start: PostgreSQL, LiteLLM, Chromium, a JDK, QEMU and kbuild's tools
+#   postgres  what the tests start: PostgreSQL, LiteLLM, Chromium, a JDK, CMake, QEMU, kbuild's tools
 #   systems   the build systems that `crs init` knows
 #   kernel    QEMU, Linux's source and what compiles it
 #   large     what the challenges of the large benchmark are built and tested with
@@ -65,6 +65,7 @@ for part; do
     postgres)
         compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
         need javac:default-jdk-headless mvn:maven qemu-system-x86_64:qemu-system-x86 flex bison bc
+        need cmake make
         command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
         ;;
     systems)

@@ -34,7 +34,7 @@ def check_challenge(lab: Lab) -> Iterator[Check]:
         name="tests",
         ok=baseline.usable,
         detail=baseline.summary,
-        remedy="No patch can be verified until they pass.",
+        remedy="No patch can be verified until they end in time, and pass or name those that fail.",
     )
 
 

@@ -28,6 +28,10 @@ def _relative(path: str) -> str:
     return str(parsed)
 
 
+def _language(name: str) -> str:
+    return "c++" if name.lower() in ("cpp", "cxx") else name.lower()
+
+
 def _numbered(key: str) -> str:
     if not re.fullmatch(r"id_[0-9]+", key):
         raise ValueError("the key must look like id_1, as the scoring server takes no other")
@@ -56,7 +60,7 @@ class Harness(Record):
 
 class Project(Record):
     cp_name: Text
-    language: Annotated[Text, AfterValidator(str.lower)]
+    language: Annotated[Text, AfterValidator(_language)]
     cp_sources: Annotated[dict[Relative, Annotated[Source, _empty_as({})]], Field(min_length=1)]
     docker_image: str = ""
     sanitizers: Annotated[dict[Id, Text], Field(min_length=1)]

@@ -35,6 +35,12 @@ def test_reads_the_variations_of_real_challenges(tmp_path):
     assert not project.harnesses["id_7"].has_binary
 
 
+@pytest.mark.parametrize("name", ["C++", "cpp", "CXX"])
+def test_cpp_is_patched_under_each_of_its_names(tmp_path, name):
+    project = load(tmp_path, GOOD.replace("language: C", f"language: {name}"))
+    assert (project.language, ".cc" in project.patchable) == ("c++", True)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert load(tmp_path, GOOD.replace("\n", "\r\n").encode(encoding)) == load(tmp_path, GOOD)
