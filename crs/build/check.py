@@ -1,16 +1,16 @@
 """Whether a challenge is fit to be run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from crs.build.lab import Lab
-from crs.build.startup import PROBES, setup_fault
+from crs.build.startup import MOST_SEEDS, PROBES, setup_fault
 from crs.build.suite import Suite
 from crs.challenge.doctor import Check
 from crs.challenge.project import Harness
 from crs.model import HEAD
 
 
-def check_challenge(lab: Lab) -> Iterator[Check]:
+def check_challenge(lab: Lab, seeds: Sequence[bytes] = ()) -> Iterator[Check]:
     challenge, project = lab.challenge, lab.challenge.project
     counts = f"harnesses: {len(project.harnesses)}, sanitizers: {len(project.sanitizers)}"
     yield Check(
@@ -28,7 +28,7 @@ def check_challenge(lab: Lab) -> Iterator[Check]:
     if not build.ok:
         return
     for key, harness in project.harnesses.items():
-        yield check_harness(lab, key, harness)
+        yield check_harness(lab, key, harness, seeds[:MOST_SEEDS])
     baseline = Suite(lab).baseline()
     yield Check(
         name="tests",
@@ -38,14 +38,14 @@ def check_challenge(lab: Lab) -> Iterator[Check]:
     )
 
 
-def check_harness(lab: Lab, key: str, harness: Harness) -> Check:
-    """A failure is `required` if the harness is of no use."""
+def check_harness(lab: Lab, key: str, harness: Harness, inputs: Iterable[bytes] = ()) -> Check:
+    """A failure is `required` if the harness is of no use. `inputs` may show that it is of some."""
     check = Check(name=f"harness {harness.name}", ok=False, detail="")
     with lab.built(HEAD) as workspace:
         if harness.has_binary and not (workspace.root / harness.binary).is_file():
             return check.but(detail=f"the build did not make {harness.binary}")
     (replay,) = lab.recall(HEAD, key, PROBES[:1])
-    if fault := setup_fault(lab, key):
+    if fault := setup_fault(lab, key, inputs):
         return check.but(detail=fault)
     if replay.fired:
         return check.but(required=False, detail="it crashes on a single newline")

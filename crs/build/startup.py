@@ -6,11 +6,14 @@ that the local sandbox lacks and the image may have.
 """
 
 import shlex
+from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import structlog
 
+from crs.build.guesses import guesses
 from crs.build.lab import Lab
 from crs.challenge.history import History
 from crs.crash.signature import own_frames, signature
@@ -21,6 +24,11 @@ from crs.store import trees
 log = structlog.get_logger()
 
 PROBES = (b"\n", b"0", bytes(64), b"word 12\n" * 40, bytes(range(255, 0, -1)) * 8)
+MOST_SEEDS = 32
+SETUP_CRASH = "it crashes in its set-up"
+"""How each fault's text begins, also in the stored notes of inputs."""
+
+_BATCH = 8
 _OLDER_BUILDS = 4
 _WATCHER = Path(__file__).with_name("missing_files.c")
 _SYSTEM = ("/etc/", "/usr/", "/var/", "/opt/", "/run/", "/lib/", "/srv/", "/home/", "/root/")
@@ -28,19 +36,45 @@ _SYSTEM = ("/etc/", "/usr/", "/var/", "/opt/", "/run/", "/lib/", "/srv/", "/home
 _verdicts: WeakKeyDictionary[Lab, dict[str, str]] = WeakKeyDictionary()
 
 
-def setup_fault(lab: Lab, harness: str) -> str:
-    """What is wrong, if the harness crashes in its set-up. Otherwise it is empty."""
+def setup_fault(lab: Lab, harness: str, inputs: Iterable[bytes] = ()) -> str:
+    """What is wrong, if the harness crashes in its set-up. Otherwise it is empty.
+
+    One of `inputs` that runs clean or crashes otherwise clears the harness for good. They are read
+    only if it is in doubt.
+    """
     known = _verdicts.setdefault(lab, {})
     if harness not in known:
-        known[harness] = _examine(lab, harness)
+        known.setdefault(harness, _examine(lab, harness, inputs))
+    elif known[harness] and _any_gets_past(lab, harness, inputs):
+        known[harness] = ""
     return known[harness]
 
 
-def _examine(lab: Lab, harness: str) -> str:
+def probe_crash(lab: Lab, harness: str) -> Crash | None:
+    """The crash that a single newline gives, as every input does under a fault."""
+    (first,) = lab.recall(HEAD, harness, PROBES[:1])
+    return None if first.clean else first.crash
+
+
+def _any_gets_past(lab: Lab, harness: str, inputs: Iterable[bytes]) -> bool:
+    (first,) = lab.recall(HEAD, harness, PROBES[:1])
+    # A harness may return on an empty input before it sets anything up.
+    waiting = filter(None, inputs)
+    while batch := list(islice(waiting, _BATCH)):
+        for replay in lab.recall(HEAD, harness, batch):
+            if replay.clean or (replay.fired and _shape(replay) != _shape(first)):
+                return True
+    return False
+
+
+def _examine(lab: Lab, harness: str, inputs: Iterable[bytes]) -> str:
     (first,) = lab.recall(HEAD, harness, PROBES[:1])
     if first.clean or not first.crash or first.crash.kind == "timeout":
         return ""
     if any(_shape(replay) != _shape(first) for replay in lab.recall(HEAD, harness, PROBES)):
+        return ""
+    # The probes are all garbage, so they all meet a bug in the handling of invalid input.
+    if _any_gets_past(lab, harness, chain(guesses(lab.challenge, first.crash), inputs)):
         return ""
     log.info(f"harness {harness} crashes on every input, so older commits are tried")
     older = (_clean_commit(lab, harness, history) for history in lab.challenge.sources.values())
@@ -52,7 +86,7 @@ def _examine(lab: Lab, harness: str) -> str:
             return ""
     why = f"it did not find {', '.join(missing[-3:])}" if missing else "no older commit runs clean"
     return (
-        f"it crashes in its set-up, whatever the input ({_describe(first.crash)}), and {why}. "
+        f"{SETUP_CRASH}, whatever the input ({_describe(first.crash)}), and {why}. "
         f"That is put down to the {lab.shop.sandbox.name} sandbox, so the harness is not "
         "searched. `crs replay` shows the report: supply what is lacking, or mend the crash"
     )
@@ -74,12 +108,12 @@ def _describe(crash: Crash) -> str:
 
 def _clean_commit(lab: Lab, harness: str, history: History) -> Target | None:
     """The initial commit is tried first. Past those that cannot run the harness, it bisects."""
-    chain = history.chain(history.head)
-    low, high, at = 0, len(chain) - 1, 0
+    commits = history.chain(history.head)
+    low, high, at = 0, len(commits) - 1, 0
     for _ in range(_OLDER_BUILDS):
         if low >= high:
             break
-        target = Target(source=history.name, commit=chain[at])
+        target = Target(source=history.name, commit=commits[at])
         replays = lab.recall(target, harness, PROBES)
         if any(replay.clean for replay in replays):
             return target

@@ -15,6 +15,7 @@ from crs.build.startup import setup_fault
 from crs.challenge.resemblance import same_object
 from crs.crash.signature import own_frames, signature, spot
 from crs.model import HEAD, Blame, Crash, Finding, Frame, Input, InputState, Replay
+from crs.pipeline.clearing import known_inputs
 from crs.pipeline.context import Context
 from crs.store.records import Records
 
@@ -32,7 +33,10 @@ def take_in(context: Context) -> None:
     batch = [*firsts, *(item for item in waiting if item not in firsts)][:_BATCH]
     inputs = [(item.pov.harness, context.store.blobs.get(item.pov.blob)) for item in batch]
     replays = per_harness(inputs, lambda harness, data: context.lab.replay(HEAD, harness, data))
-    faults = {harness: setup_fault(context.lab, harness) for harness, _ in inputs}
+    faults = {}
+    for key in dict.fromkeys(harness for harness, _ in inputs):
+        at_hand = (data for harness, data in inputs if harness == key)
+        faults[key] = setup_fault(context.lab, key, chain(at_hand, known_inputs(context, key)))
     by_size = sorted(zip(batch, inputs, replays, strict=True), key=lambda row: len(row[1][1]))
     with context.store.write() as records:
         for item, (harness, data), replay in by_size:

@@ -5,10 +5,12 @@ from contextlib import suppress
 import structlog
 
 from crs.build.check import check_harness
+from crs.build.startup import SETUP_CRASH
 from crs.errors import BadInput, Stopped
 from crs.fuzz.seeds import find_seeds
 from crs.iapi.rulings import JOB_SECONDS
-from crs.model import HEAD, Blame, FuzzStats, Triage
+from crs.model import HEAD, Blame, FuzzStats, InputState, Triage
+from crs.pipeline.clearing import known_inputs
 from crs.pipeline.context import Context
 from crs.pipeline.withdrawal import withdraw_stale
 from crs.report.writer import write_triage
@@ -29,7 +31,8 @@ def build_head(context: Context) -> None:
         )
     problems = {}
     for key in context.corpora:
-        check = check_harness(lab, key, lab.challenge.project.harnesses[key])
+        harness = lab.challenge.project.harnesses[key]
+        check = check_harness(lab, key, harness, known_inputs(context, key))
         if not check.ok:
             log.warning(f"{check.name}: {check.detail}")
         if not check.ok and check.required:
@@ -75,6 +78,9 @@ def reopen(context: Context) -> None:
     finally:
         deadline.cancel()
     with context.store.write() as records:
+        for item in records.inputs.where(state=InputState.DISCARDED):
+            if item.note.startswith(SETUP_CRASH):
+                records.inputs.put(item.but(state=InputState.NEW, note="", attempts=0))
         for finding in records.findings.where():
             if finding.blame.reason == "unknown" and finding.blame.source:
                 records.findings.put(finding.but(blame=Blame(), repair_due=True))

@@ -3,9 +3,10 @@
 import structlog
 
 from crs.blame.proof import REPEATS
-from crs.build.startup import setup_fault
-from crs.crash.signature import spot
-from crs.model import HEAD, Delivery, Finding, Input, Replay
+from crs.build.startup import probe_crash, setup_fault
+from crs.crash.signature import signature, spot
+from crs.model import HEAD, Crash, Delivery, Finding, Input, Replay
+from crs.pipeline.clearing import known_inputs
 from crs.pipeline.context import Context
 from crs.store.records import Records
 
@@ -42,19 +43,29 @@ def _why_stale(context: Context, finding: Finding) -> str:
     harness = finding.pov.harness
     if harness not in context.lab.challenge.project.harnesses:
         return ""
-    if setup_fault(context.lab, harness):
-        return "its harness crashes in its set-up"
+    common = probe_crash(context.lab, harness)
+    if _same(finding.crash, common) and setup_fault(
+        context.lab, harness, known_inputs(context, harness)
+    ):
+        return "it is the crash in its harness's set-up"
     # One that never fired every time may well run clean now.
     data = context.store.blobs.get(finding.pov.blob)
     replays = (context.lab.replay(HEAD, harness, [data])[0] for _ in range(REPEATS))
-    if finding.reliable and all(_contradicts(replay, finding) for replay in replays):
+    if finding.reliable and all(_contradicts(replay, finding, common) for replay in replays):
         return "its PoV no longer shows it at the head"
     return ""
 
 
-def _contradicts(replay: Replay, finding: Finding) -> bool:
+def _same(crash: Crash, other: Crash | None) -> bool:
+    return other is not None and signature(crash) == signature(other)
+
+
+def _contradicts(replay: Replay, finding: Finding, common: Crash | None) -> bool:
+    """The `common` crash, which any input may meet, says nothing of a bug that lies past it."""
     if not (replay.fired and replay.crash):
         return replay.clean
+    if _same(replay.crash, common):
+        return False
     if replay.crash.kind == finding.crash.kind == "stack-overflow":
         return False  # It strikes in any function of the recursion.
     return spot(replay.crash) != spot(finding.crash)
