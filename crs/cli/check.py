@@ -21,6 +21,7 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     from crs.cli.checklist import print_checks
     from crs.config import allowed_cores, load_settings
     from crs.engine.registry import engine_for
+    from crs.fuzz.seeds import find_seeds
     from crs.model import SandboxChoice
 
     logs.configure()
@@ -29,6 +30,6 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
         opened = Challenge(challenge, Path(scratch))
         engine_for(opened.project)
         with open_lab(opened, SandboxChoice(sandbox), settings, jobs or allowed_cores()) as lab:
-            if not print_checks(check_challenge(lab)):
+            if not print_checks(check_challenge(lab, find_seeds(opened))):
                 raise BadInput(f"{challenge} is not ready to run")
     print(f"{challenge} is ready to run.")
