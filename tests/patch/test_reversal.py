@@ -162,6 +162,7 @@ def test_crlf_latin_1_and_no_final_newline(kit):
 
 
 def test_a_check_comes_back_in_a_cpp_method_that_has_moved_and_changed(kit):
+    kit.describe(language="c++")
     guard = "    if (at >= items_.size())\n        return 0;\n"
     get = f"int List<T>::get(size_t at) const\n{{\n{guard}    return items_[at];\n}}\n"
     size = "int List<T>::size() const\n{\n    return items_.size();\n}\n"
