@@ -70,6 +70,7 @@ class Conductor:
             combination = records.facts(Combination).get("combination") or Combination()
             arrivals = records.inputs.count(state=InputState.NEW)
         self._search(stats, findings, cores)
+        self._check_harnesses(stats)
         self._test_early(stats, findings)
         if arrivals:
             self.jobs.ensure("intake", workflows.INTAKE)
@@ -90,6 +91,13 @@ class Conductor:
         waiting = self._submit(lines)
         self._note_abandoned(findings)
         return not idle or waiting or bool(self.jobs.active.keys() - {workflows.TESTS.name})
+
+    def _check_harnesses(self, stats: list[FuzzStats]) -> None:
+        """After a long build, the first input does not wait for this too."""
+        begun = not self.searching or any(s.executions or s.failures for s in stats)
+        stage = workflows.HARNESSES
+        if stage.name not in self.jobs.finished_at and (begun or not self._context.lab.slow):
+            self.jobs.ensure(stage.name, stage)
 
     def _test_early(self, stats: list[FuzzStats], findings: list[Finding]) -> None:
         """The unpatched suite runs as soon as that no longer holds up the start of the search."""

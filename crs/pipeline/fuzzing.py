@@ -141,7 +141,8 @@ def _note(context: Context, harness: str, harvest: Harvest, *, finished: bool) -
     if harvest.problem:
         log.warning(f"harness {harness}: {harvest.problem}")
     with context.store.write() as records:
-        stats = records.fuzz_stats[harness]
+        if (stats := records.fuzz_stats[harness]).broken:
+            return
         records.fuzz_stats.put(
             stats.but(
                 failures=stats.failures + 1 if harvest.problem else 0,

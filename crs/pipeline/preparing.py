@@ -6,6 +6,7 @@ import structlog
 
 from crs.build.check import check_harness
 from crs.build.startup import SETUP_CRASH
+from crs.challenge.doctor import Check
 from crs.errors import BadInput, Stopped
 from crs.fuzz.seeds import find_seeds
 from crs.iapi.rulings import JOB_SECONDS
@@ -29,21 +30,37 @@ def build_head(context: Context) -> None:
         log.warning(
             f"at this speed, the server's three builds would pass its limit of {JOB_SECONDS} s"
         )
+    # One harness that runs is enough to begin with, and each check may have to start a JVM.
     problems = {}
     for key in context.corpora:
-        harness = lab.challenge.project.harnesses[key]
-        check = check_harness(lab, key, harness, known_inputs(context, key))
-        if not check.ok:
-            log.warning(f"{check.name}: {check.detail}")
-        if not check.ok and check.required:
-            problems[key] = f"{check.name}: {check.detail}"
-    if len(problems) == len(context.corpora):
+        if (check := _check(context, key)).ok or not check.required:
+            break
+        problems[key] = f"{check.name}: {check.detail}"
+    else:
         raise BadInput(f"no harness can be run: {'; '.join(problems.values())}")
     with context.store.write() as records:
         for key in context.corpora:
             stats = records.fuzz_stats.get(key) or FuzzStats(harness=key)
-            failures = FuzzStats.GIVE_UP_AFTER if key in problems else 0
-            records.fuzz_stats.put(stats.but(failures=failures, problem=problems.get(key, "")))
+            records.fuzz_stats.put(_left_out(stats, problems.get(key, "")))
+
+
+def check_harnesses(context: Context) -> None:
+    for key in context.corpora:
+        if (check := _check(context, key)).ok:
+            continue
+        log.warning(problem := f"{check.name}: {check.detail}")
+        if check.required:
+            with context.store.write() as records:
+                records.fuzz_stats.put(_left_out(records.fuzz_stats[key], problem))
+
+
+def _check(context: Context, key: str) -> Check:
+    harness = context.lab.challenge.project.harnesses[key]
+    return check_harness(context.lab, key, harness, known_inputs(context, key))
+
+
+def _left_out(stats: FuzzStats, problem: str) -> FuzzStats:
+    return stats.but(failures=FuzzStats.GIVE_UP_AFTER if problem else 0, problem=problem)
 
 
 def rank_commits(context: Context) -> None:

@@ -99,6 +99,7 @@ def _advance(context: Context, key: str) -> None:
 
 
 BUILD = _stage("build", "triage", preparing.build_head, preparing.sow_seeds)
+HARNESSES = _stage("check harnesses", "triage", preparing.check_harnesses)
 TRIAGE = _stage("triage", "triage", preparing.rank_commits)
 TESTS = _stage("tests", "triage", patching.run_unpatched_tests)
 FUZZ = _stage("fuzz", "fuzz", fuzzing.fuzz)
@@ -114,7 +115,7 @@ HUNT = _stage("write inputs", "pov", consulting.hunt_commit)
 AUTHOR = _stage("write a patch", "author", patching.ask_for_patch)
 COMBINE = _stage("combine", "patch", patching.combine_patches)
 
-_SEARCH = (BUILD, TRIAGE, TESTS, OPINION, SEED, HUNT, FUZZ)
+_SEARCH = (BUILD, HARNESSES, TRIAGE, TESTS, OPINION, SEED, HUNT, FUZZ)
 _IN_ORDER = (*_SEARCH, INTAKE, BLAME, PATCH, AUTHOR, REVIEW, COMBINE, SUBMIT)
 STAGES = {stage.name: stage for stage in _IN_ORDER}
 
