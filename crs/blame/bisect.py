@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from crs.build.presence import Presence
+from crs.findings.presence import Presence
 
 _UNHINTED = 0.12
 _INITIAL = 0.06

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from crs.build.lab import BuildFailed, Lab
-from crs.build.presence import Presence, around, presence
 from crs.build.replay import replay_one
+from crs.findings.presence import Presence, around, presence
 from crs.model import HEAD, MAX_POV_BYTES, Blame, Outcome, Target, Witness
 
 # The server runs the input once a revision, so one that is right only mostly would cost a point.

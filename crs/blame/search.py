@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from crs.blame.bisect import boundary
 from crs.blame.suspects import suspects
 from crs.build.lab import Lab
-from crs.build.presence import Presence, around, presence, replay_all
 from crs.challenge.history import History
+from crs.findings.presence import Presence, around, presence, replay_all
 from crs.model import Blame, Target, Triage, Witness
 
 

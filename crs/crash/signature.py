@@ -47,11 +47,6 @@ def signature(crash: Crash) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
-def spot(crash: Crash) -> tuple[str, ...]:
-    """A crash's kind and function. It has no line, so it holds across a patch."""
-    return crash.kind, *(frame.function or frame.file for frame in own_frames(crash.stack)[:1])
-
-
 def _site(crash: Crash) -> list[str]:
     if crash.kind == "stack-overflow":
         # Which frame meets the guard page depends on where the stack began.

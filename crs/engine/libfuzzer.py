@@ -19,7 +19,7 @@ from crs.crash.signature import signature
 from crs.engine import coverage, steering
 from crs.engine.options import input_limits
 from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
-from crs.model import MAX_POV_BYTES, Target
+from crs.model import MAX_POV_BYTES, Crash, Target
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 from crs.store.files import Blobs
@@ -57,12 +57,12 @@ class LibFuzzer:
         _write(workspace.tray(f"{name}/offered"), campaign.offered)
         given = _fill(workspace.tray(f"{name}/corpus", keep=True), campaign)
 
-        def first_of_its_kind(key: str, artifact: str) -> None:
+        def first_of_its_kind(key: str, artifact: str, crash: Crash | None) -> None:
             # The script may be moving it from the one folder to the other.
             for folder in ("new", "found"):
                 data = trees.read_file(tray / folder / artifact, MAX_POV_BYTES, within=exchange)
                 if data is not None and campaign.on_crash:
-                    campaign.on_crash(key, data)
+                    campaign.on_crash(key, data, crash)
                     return
 
         exchange = workspace.exchange.resolve()
@@ -152,7 +152,9 @@ class _Reader:
     """Follows the output of one libFuzzer process after another."""
 
     def __init__(
-        self, on_progress: Callable[[Progress], None] | None, on_new: Callable[[str, str], None]
+        self,
+        on_progress: Callable[[Progress], None] | None,
+        on_new: Callable[[str, str, Crash | None], None],
     ) -> None:
         self._on_new = on_new
         self.artifacts: dict[str, set[str]] = defaultdict(set)
@@ -179,7 +181,7 @@ class _Reader:
             crash = parse("\n".join(self._lines))
             key = signature(crash) if crash else "unread"
             if key not in self.artifacts:
-                self._on_new(key, artifact[1])
+                self._on_new(key, artifact[1], crash)
             if len(self.artifacts[key]) < _READ_PER_SIGNATURE:
                 self.artifacts[key].add(artifact[1])
             self._lines.clear()

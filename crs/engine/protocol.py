@@ -41,7 +41,7 @@ class Campaign:
 
     With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`, as are
     those `offered` that add coverage. The first of the `aims` has the words of the whole project.
-    `on_crash` hears of the first input of each signature at once.
+    `on_crash` hears of the first input of each signature at once, with its report if any.
     """
 
     harness: str
@@ -59,7 +59,7 @@ class Campaign:
     """Whether to drop from `corpus` the inputs that add no coverage."""
     stop: threading.Event | None = None
     on_progress: Callable[[Progress], None] | None = None
-    on_crash: Callable[[str, bytes], None] | None = None
+    on_crash: Callable[[str, bytes, Crash | None], None] | None = None
 
 
 @dataclass(frozen=True)

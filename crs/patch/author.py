@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from crs.challenge.browser import Browser, Excerpt, outermost
-from crs.crash.signature import spot
+from crs.findings.same_bug import distinct
 from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, clip, converse
 from crs.llm.messages import Unavailable
@@ -109,8 +109,8 @@ def _opening(browser: Browser, case: Case, room: int) -> str:
     changed = quoting.changed_functions(browser, commit) if commit else []
     others = [each for each in outermost([*stack, *changed]) if each not in stack]
     diffs = [quoting.commit_diff(challenge, commit.source, commit.sha, room // 6)] if commit else []
-    distinct = {spot(witness.crash): witness.crash for witness in case.witnesses}
-    crashes = [quoting.crash_summary(challenge, crash) for crash in distinct.values()]
+    seen = distinct(witness.crash for witness in case.witnesses)
+    crashes = [quoting.crash_summary(challenge, crash) for crash in seen]
     used = quoting.listings(browser.used_by([*stack, *others], _DEFINITIONS))
     return "".join(
         (

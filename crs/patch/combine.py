@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from crs.build.lab import BuildFailed, Lab
-from crs.build.presence import replay_all
 from crs.build.suite import Suite, Unusable
+from crs.findings.presence import replay_all
 from crs.model import Combination, Patch, Target, Witness
 from crs.patch.stacking import stacked
 

@@ -13,8 +13,8 @@ from crs.build.lab import BuildFailed, Lab
 from crs.build.meter import Usage, meter_tests, size_on_disk
 from crs.build.replay import per_harness, replay_many
 from crs.build.workspace import Workspace
-from crs.crash.signature import spot
 from crs.errors import BadInput
+from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Patch, Record, Replay, Target
 from crs.scoring import cqe
 
@@ -141,8 +141,8 @@ def _replay(workspace: Workspace, povs: Sequence[Pov]) -> dict[Pov, Replay]:
 
 
 def _cured(before: Replay, after: Replay, other_bugs: Sequence[Crash]) -> bool:
-    elsewhere = set(map(spot, other_bugs)) - {spot(before.crash) if before.crash else ()}
-    return after.clean or bool(after.crash and spot(after.crash) in elsewhere)
+    elsewhere = [crash for crash in other_bugs if not is_among(before.crash, [crash])]
+    return after.clean or is_among(after.crash, elsewhere)
 
 
 def _take_turns(

@@ -3,15 +3,14 @@
 from functools import cached_property
 
 from crs.build.lab import BuildFailed, Lab
-from crs.build.presence import around, introduced_by, replay_all
 from crs.build.replay import witness_of
 from crs.build.suite import Suite, Unusable
-from crs.challenge.resemblance import same_place
 from crs.code import admission
 from crs.code.diff import read_diff
-from crs.crash.signature import spot
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Campaign, Engine
+from crs.findings.presence import around, introduced_by, replay_all
+from crs.findings.same_bug import is_among, same_in_history
 from crs.model import HEAD, Flavour, Patch, Replay, Target, Witness
 from crs.patch import policy
 from crs.patch.case import Case, Refused
@@ -179,10 +178,9 @@ class Verifier:
         return witness_of(harness, data, before) if before.fired else None
 
     def _is_another_finding(self, replay: Replay) -> bool:
-        own = {spot(witness.crash) for witness in self.witnesses}
+        own = [witness.crash for witness in self.witnesses]
         crashes = [*self._case.other_crashes, *(other.crash for other in self.other_bugs)]
-        others = set(map(spot, crashes)) - own
-        return replay.crash is not None and spot(replay.crash) in others
+        return is_among(replay.crash, crashes) and not is_among(replay.crash, own)
 
     def _is_older(self, after: Replay, witness: Witness) -> bool:
         """Whether the patch has only uncovered a crash that the input had before the bug came."""
@@ -191,15 +189,14 @@ class Verifier:
             return False
         _, parent = around(self._lab, blame.source, blame.commit)
         (then,) = self._lab.recall(parent, witness.harness, [witness.data])
-        return then.crash is not None and spot(then.crash) == spot(after.crash) != spot(
-            witness.crash
-        )
+        return is_among(then.crash, [after.crash]) and not is_among(after.crash, [witness.crash])
 
     def _is_this_bug(self, witness: Witness) -> bool:
         blame, challenge = self._case.blame, self._case.challenge
         if blame.source and blame.commit:
             return introduced_by(self._lab, blame.source, blame.commit, [witness])[0]
-        return any(same_place(challenge, witness.crash, HEAD, own.crash) for own in self.witnesses)
+        known = (own.crash for own in self.witnesses)
+        return any(same_in_history(challenge, witness.crash, HEAD, crash) for crash in known)
 
 
 def _did(replay: Replay) -> str:

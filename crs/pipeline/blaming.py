@@ -4,11 +4,11 @@ import structlog
 
 from crs.blame.proof import REPEATS, holds_when_scripted, prove
 from crs.blame.search import blame, older_witness
-from crs.build.presence import replay_all
 from crs.build.replay import witness_of
 from crs.code.diff import cuts_code
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Steadier
+from crs.findings.presence import replay_all
 from crs.model import HEAD, Blame, Finding, InputState, Target, Witness
 from crs.pipeline.context import Context
 from crs.pipeline.intake import share_a_site

@@ -55,7 +55,7 @@ def fuzz(context: Context, harness: str) -> None:
             prune=_claim_pruning(context, stats),
             stop=stop,
             on_progress=meter.note,
-            on_crash=lambda key, data: _enter(context, harness, build, {key: [data]}),
+            on_crash=lambda key, data, _: _enter(context, harness, build, {key: [data]}),
         )
         with lab.built(target) as workspace:
             harvest = context.engine.fuzz(workspace, campaign)

@@ -12,8 +12,8 @@ import structlog
 
 from crs.build.replay import per_harness, witness_of
 from crs.build.startup import setup_fault
-from crs.challenge.resemblance import same_object
-from crs.crash.signature import own_frames, signature, spot
+from crs.crash.signature import own_frames
+from crs.findings.same_bug import likeness
 from crs.model import HEAD, Blame, Crash, Finding, Frame, Input, InputState, Replay
 from crs.pipeline.clearing import known_inputs
 from crs.pipeline.context import Context
@@ -56,14 +56,9 @@ def _place(context: Context, records: Records, item: Input, replay: Replay) -> N
     assert item.crash
     findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
     if replay.fired:
-        same = (f for f in findings if signature(f.crash) == signature(item.crash))
-        near = (f for f in findings if share_a_site(f.crash, item.crash))
-        akin = (
-            f
-            for f in findings
-            if spot(f.crash) == spot(item.crash) or same_object(f.crash, item.crash)
-        )
-        if finding := next(chain(same, near, akin), None):
+        crash = item.crash
+        finding = max(findings, key=lambda f: likeness(f.crash, crash), default=None)
+        if finding and likeness(finding.crash, crash):
             records.inputs.put(item.but(state=InputState.PLACED, finding=finding.id))
         else:
             open_finding(context, records, [item])

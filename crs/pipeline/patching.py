@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import structlog
 
 from crs.blame.proof import prove
-from crs.build.presence import Presence, introduced_by, presence, replay_all
 from crs.build.suite import Suite
-from crs.challenge.resemblance import same_object
 from crs.code.diff import cuts_code
-from crs.crash.signature import signature, spot
+from crs.crash.signature import signature
+from crs.findings.presence import Presence, introduced_by, presence, replay_all
+from crs.findings.same_bug import Likeness, is_among, likeness
 from crs.llm.loop import Topic
 from crs.llm.messages import Job
 from crs.model import Combination, Crash, Finding, Input, InputState, Target, Witness
@@ -18,7 +18,7 @@ from crs.patch.case import Case
 from crs.patch.combine import combine
 from crs.patch.repair import Result, repair
 from crs.pipeline.context import Context
-from crs.pipeline.intake import open_finding, share_a_site
+from crs.pipeline.intake import open_finding
 from crs.store.records import Records
 
 log = structlog.get_logger()
@@ -146,9 +146,7 @@ def review(context: Context, key: str) -> None:
         signs = _belong(context, finding, placed), _cured(context, finding, placed)
         for item, own, cured in zip(placed, *signs, strict=True):
             assert item.crash
-            alike = share_a_site(item.crash, finding.crash) or same_object(
-                item.crash, finding.crash
-            )
+            alike = likeness(item.crash, finding.crash) >= Likeness.SAME_LINE
             (members if own or (cured and (alike or mends)) else strangers).append(item)
             defeated |= own and not cured and finding.patch is not None
         _prove_if_unproved(context, finding, members)
@@ -172,10 +170,10 @@ def _cured(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[
     if not finding.patch:
         return [False] * len(inputs)
     witnesses = _witnesses(context, inputs)
-    elsewhere = set(map(spot, _other_crashes(context, finding)))
-    elsewhere -= {spot(finding.crash), *(spot(witness.crash) for witness in witnesses)}
+    own = [finding.crash, *(witness.crash for witness in witnesses)]
+    elsewhere = [crash for crash in _other_crashes(context, finding) if not is_among(crash, own)]
     replays = replay_all(context.lab, Target(patches=(finding.patch,)), witnesses)
-    return [r.clean or bool(r.crash and spot(r.crash) in elsewhere) for r in replays]
+    return [r.clean or is_among(r.crash, elsewhere) for r in replays]
 
 
 def _other_crashes(context: Context, finding: Finding) -> list[Crash]:

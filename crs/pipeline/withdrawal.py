@@ -4,7 +4,8 @@ import structlog
 
 from crs.blame.proof import REPEATS
 from crs.build.startup import probe_crash, setup_fault
-from crs.crash.signature import signature, spot
+from crs.crash.signature import signature
+from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Delivery, Finding, Input, Replay
 from crs.pipeline.clearing import known_inputs
 from crs.pipeline.context import Context
@@ -66,6 +67,4 @@ def _contradicts(replay: Replay, finding: Finding, common: Crash | None) -> bool
         return replay.clean
     if _same(replay.crash, common):
         return False
-    if replay.crash.kind == finding.crash.kind == "stack-overflow":
-        return False  # It strikes in any function of the recursion.
-    return spot(replay.crash) != spot(finding.crash)
+    return not is_among(replay.crash, [finding.crash])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crs.blame.bisect import boundary
-from crs.build.presence import Presence
+from crs.findings.presence import Presence
 
 
 def search(count, guilty, hints=(), unknown=()):

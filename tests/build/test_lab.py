@@ -1,11 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
-from crs.build.presence import around
 from crs.build.replay import could_not_run, interpret, replay_many
 from crs.build.suite import Suite
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
+from crs.findings.presence import around
 from crs.model import HEAD, Outcome, Patch, Target
 from tests.kit import INCLUDES, OVERFLOW, SAFE, SANITIZERS, UNSAFE, Kit, snapshot
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from crs.crash.parse import parse, parse_all
-from crs.crash.signature import own_frames, signature, spot
+from crs.crash.signature import own_frames, signature
+from crs.findings.same_bug import is_among
 
 FOLDER = Path(__file__).parent / "kernel_logs"
 OVERFLOW, FREED = "heap-buffer-overflow", "heap-use-after-free"
@@ -83,7 +84,7 @@ def test_the_stacks_of_the_allocation_and_the_free(tool):
 
 
 def test_one_bug_looks_alike_to_both_sanitizers():
-    assert spot(parse(log("kasan_use_after_free"))) == spot(parse(log("kfence_use_after_free")))
+    assert is_among(parse(log("kasan_use_after_free")), [parse(log("kfence_use_after_free"))])
 
 
 def test_addresses_and_operands():

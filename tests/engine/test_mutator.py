@@ -76,7 +76,11 @@ def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served)
     lab, aim = served
     heard = []
     campaign = Campaign(
-        "id_1", 8, seeds=[b"hello a\n"], aims=[Aim(), aim], on_crash=lambda _, x: heard.append(x)
+        "id_1",
+        8,
+        seeds=[b"hello a\n"],
+        aims=[Aim(), aim],
+        on_crash=lambda _, x, report: heard.append(x),
     )
     harvest = fuzz(lab, campaign)
     assert lab.replay(HEAD, "id_1", heard[:1])[0].crash.kind == "heap-buffer-overflow"

@@ -28,7 +28,7 @@ def test_a_java_bug_is_found_blamed_and_patched(tmp_path):
     java = JavaKit(tmp_path)
     guilty = java.plant()
     found = threading.Event()
-    campaign = Campaign("id_1", 300, stop=found, on_crash=lambda key, data: found.set())
+    campaign = Campaign("id_1", 300, stop=found, on_crash=lambda *crash: found.set())
     with java.lab() as lab, lab.built(HEAD) as workspace:
         ((pov, *_),) = Jazzer().fuzz(workspace, campaign).crashes.values()
     check_run(java, guilty, pov, options=("--jobs", "1"))

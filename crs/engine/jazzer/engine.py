@@ -196,7 +196,7 @@ class _Reader:
             if crash and data is not None:
                 inputs = self.crashes[key := signature(crash)]
                 if not inputs and self._campaign.on_crash:
-                    self._campaign.on_crash(key, data)
+                    self._campaign.on_crash(key, data, crash)
                 inputs.append(data)
 
 

@@ -12,6 +12,7 @@ from crs.engine.kernel import guest, initramfs
 from crs.engine.kernel.initramfs import NoGuest
 from crs.engine.kernel.messages import MUTATED, Listener, bucket
 from crs.engine.protocol import Progress
+from crs.model import Crash
 
 # The time for mutating counts from when the given inputs have been run.
 _LOAD_SECONDS = 900
@@ -58,7 +59,7 @@ class Session:
         self.faults: dict[int, set[str]] = {}
         self.progress = Progress()
         self.loaded = self.kcov = False
-        self.on_crash: Callable[[str, bytes], None] = lambda key, data: None
+        self.on_crash: Callable[[str, bytes, Crash | None], None] = lambda *_: None
         self.on_new: Callable[[bytes], object] = lambda data: None
         self.on_progress: Callable[[Progress], None] = lambda progress: None
         self._workspace = workspace
@@ -149,4 +150,4 @@ class Session:
         first = key not in self.crashed.values()
         self.crashed[number] = key
         if first:
-            self.on_crash(key, self.inputs[number])
+            self.on_crash(key, self.inputs[number], None)

@@ -5,7 +5,7 @@ from enum import Enum
 
 from crs.build.lab import Lab
 from crs.build.replay import per_harness
-from crs.challenge.resemblance import same_object, same_place
+from crs.findings.same_bug import same_in_history
 from crs.model import Outcome, Replay, Target, Witness
 
 
@@ -34,9 +34,8 @@ def presence(
         if replay.crash is None:
             same = witness.sanitizer in replay.sanitizers
         else:
-            same = same_place(lab.challenge, replay.crash, target, witness.crash) or (
-                by_object and same_object(replay.crash, witness.crash)
-            )
+            then, now = replay.crash, witness.crash
+            same = same_in_history(lab.challenge, then, target, now, by_object=by_object)
         return Presence.PRESENT if same else Presence.ABSENT
 
     return list(map(judge, replay_all(lab, target, witnesses), witnesses))

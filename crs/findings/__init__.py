@@ -1,0 +1,1 @@
+"""From crashes to findings: their states, their reproducers, and which are the same bug."""
