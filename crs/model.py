@@ -88,6 +88,7 @@ class Patch(Record):
 
 class SandboxChoice(StrEnum):
     AUTO = "auto"
+    IMAGE = "image"
     DOCKER = "docker"
     LOCAL = "local"
 
