@@ -16,7 +16,7 @@ from typing import Literal
 
 import psutil
 
-from crs.errors import BrokenEnvironment, Stopped
+from crs.errors import BrokenEnvironment, Stopped, with_detail
 
 OUTPUT_LIMIT = 8 << 20
 _LINE_LIMIT = 1 << 16
@@ -90,6 +90,10 @@ class Completed:
 
     def tail(self, lines: int = 25) -> str:
         return "\n".join(line[:400] for line in self.text.strip().splitlines()[-lines:])
+
+    def told(self, subject: str, lines: int = 25) -> str:
+        """A message of how `subject` ended, with the last of its output if it printed any."""
+        return with_detail(f"{subject} {self.how}", self.tail(lines))
 
 
 class _Stream:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from crs.build.providers import Need, package_of
+from crs.errors import headline, with_detail
 from crs.process import Completed
 
 _WIDTH = 400
@@ -67,9 +68,9 @@ class _Cause:
 
 
 def explain(done: Completed, subject: str = "the build") -> str:
-    """The whole message, whose first line is the cause. `subject` is what ran."""
+    """The whole message, whose `headline` is the cause. `subject` is what ran."""
     if done.ending != "exited":
-        return f"{subject} {done.how}:\n{done.tail()}"
+        return done.told(subject)
     text = _COLOUR.sub("", done.text).translate(_QUOTES)
     lines = [line[:_WIDTH].rstrip() for line in text.splitlines() if line.strip()]
     tail = "\n".join(lines[-25:])
@@ -79,10 +80,11 @@ def explain(done: Completed, subject: str = "the build") -> str:
     elif causes[1:] and causes[1].missing and causes[1].place == causes[0].place + 1:
         del causes[0]  # CMake says where it failed before it says why.
     if not (causes := causes or _find(_DOUBTFUL, lines, ranked=True)):
-        return f"{subject} {done.how}:\n{tail}"
+        return with_detail(f"{subject} {done.how}", tail)
     # A parallel build goes on past its first errors.
     earlier = dict.fromkeys(cause.quoted for cause in causes[:_QUOTED] if cause.quoted not in tail)
-    return "\n".join([causes[0].words, *earlier, f"{subject} {done.how}, and its log ends:", tail])
+    ending = with_detail(f"{subject} {done.how}, and its log ends", tail)
+    return "\n".join([causes[0].words, *earlier, ending])
 
 
 def _find(signs: tuple[_Sign, ...], lines: list[str], *, ranked: bool = False) -> list[_Cause]:
@@ -92,6 +94,8 @@ def _find(signs: tuple[_Sign, ...], lines: list[str], *, ranked: bool = False) -
         for place, match in enumerate(map(re.compile(sign.pattern).search, lines)):
             if match and place not in found:
                 said = " ".join(line.strip() for line in lines[place : place + sign.lines])
+                # A line that ends at a colon goes on in the next.
+                said = headline("\n".join([said, *lines[place + sign.lines :][:1]]))
                 words = _missing(sign.need, match[1]) if sign.need else said
                 quoted = "\n".join(lines[place : place + 2])
                 found[place] = _Cause(words, quoted, place, missing=sign.need is not None)

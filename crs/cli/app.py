@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from crs.cli import check, demo, doctor, init, judge, replay, report, run, score, worker
-from crs.errors import CrsError, Stopped
+from crs.errors import CrsError, Stopped, finished
 
 INTERRUPTED = 130
 
@@ -72,10 +72,10 @@ def main() -> None:
     except Stopped:
         code = INTERRUPTED
     except CrsError as error:
-        print(f"crs: {error}", file=sys.stderr)
+        print(f"crs: {finished(str(error)) or type(error).__name__}", file=sys.stderr)
         code = error.exit_code
     except OSError as error:
-        print(f"crs: {error}", file=sys.stderr)
+        print(f"crs: {finished(str(error)) or type(error).__name__}", file=sys.stderr)
         code = 1
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

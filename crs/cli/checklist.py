@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from crs.challenge.doctor import Check
 from crs.cli.logs import harmless
+from crs.errors import finished
 
 
 def print_checks(checks: Iterable[Check], indent: str = "") -> bool:
@@ -12,8 +13,10 @@ def print_checks(checks: Iterable[Check], indent: str = "") -> bool:
     passed = True
     for check in checks:
         mark = "ok" if check.ok else "FAIL" if check.required else "warn"
-        text = check.detail if check.ok or not check.remedy else f"{check.detail}\n{check.remedy}"
-        body = textwrap.indent(harmless(text), indent + " " * 6).lstrip()
-        print(f"{indent}{mark:<4}  {check.name}: {body}", flush=True)
+        parts = (
+            finished(harmless(part)) for part in (check.detail, "" if check.ok else check.remedy)
+        )
+        body = textwrap.indent("\n".join(parts), indent + " " * 6).strip()
+        print(finished(f"{indent}{mark:<4}  {check.name}: {body}"), flush=True)
         passed &= check.ok or not check.required
     return passed

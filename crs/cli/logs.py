@@ -10,6 +10,8 @@ from pathlib import Path
 import structlog
 from structlog.typing import EventDict, WrappedLogger
 
+from crs.errors import finished
+
 
 def harmless(text: str) -> str:
     """Build logs and commit messages may hold escape codes, which a terminal would obey."""
@@ -29,7 +31,7 @@ def configure(show: Callable[[str], None] = _to_stderr, file: Path | None = None
         parts = [time.strftime("%H:%M:%S")]
         parts += [f"[{event.pop('finding')}]"] if "finding" in event else []
         parts += ["warning:"] if level == "warning" else []
-        parts += [event.pop("event"), *(f"{key}={value}" for key, value in event.items())]
+        parts += [finished(event.pop("event")), *(f"{key}={value}" for key, value in event.items())]
         line = harmless(" ".join(parts))
         if file:
             logging.getLogger().warning(line)
@@ -45,7 +47,7 @@ def configure_json(**constant: str) -> None:
     logging.getLogger().addHandler(logging.NullHandler())
     structlog.configure(
         processors=[
-            lambda _logger, _level, event: {**constant, **event},
+            lambda _logger, _level, event: {**constant, **event, "event": finished(event["event"])},
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper("iso", key="time"),
             structlog.processors.format_exc_info,
