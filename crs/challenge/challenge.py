@@ -12,7 +12,7 @@ from crs.challenge.history import History
 from crs.challenge.project import load_project
 from crs.challenge.slips import slips
 from crs.crash.jazzer import may_be_in
-from crs.crash.signature import own_frames
+from crs.crash.signature import project_frames
 from crs.errors import BadInput
 from crs.model import HEAD, Frame, Record, Target
 from crs.sandbox.protocol import read_env_file
@@ -117,7 +117,7 @@ class Challenge:
         """
         commits = self.commits_of(target)
         located = []
-        for frame in own_frames(stack):
+        for frame in project_frames(stack):
             printed = PurePosixPath(frame.file)
             if printed.is_relative_to("/src") and self._is_foreign(printed):
                 continue

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from crs.crash.parser import Parser, find
 from crs.crash.stack import first_stack
-from crs.model import Crash
+from crs.crash.system import TRAP, is_system
+from crs.model import Crash, Frame
 
 _HEADER = re.compile(r"ERROR: (\w+Sanitizer): (.*)")
 _NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
@@ -42,10 +43,20 @@ def read(lines: Sequence[str]) -> Crash:
     return Crash(
         tool=tool,
         kind=_kind(message),
-        stack=first_stack(lines),
+        stack=_with_trap(_kind(message), first_stack(lines)),
         access=None if access is None else "read" if access[1] == "READ" else "write",
         text="\n".join(lines),
         address=_HIGH if find(_HIGH_ADDRESS, lines) else int(address[1], 16) if address else None,
+    )
+
+
+def _with_trap(kind: str, stack: tuple[Frame, ...]) -> tuple[Frame, ...]:
+    """Only the kind shows that the innermost function meant to end the program."""
+    meant = kind in ("ILL", "TRAP", "ABRT", "breakpoint")
+    return (
+        (TRAP, *stack)
+        if meant and stack and stack[0].function and not is_system(stack[0])
+        else stack
     )
 
 

@@ -23,8 +23,8 @@ _START = "== Java Exception: "
 _CAUSE = "Caused by: "
 _ISSUE = re.compile(r"(?:[\w.]+\.)?FuzzerSecurityIssue(Critical|High|Medium|Low)\b:? ?(.*)")
 _CLASS = re.compile(r"[\w.$]{1,300}")
-_FRAME = re.compile(r"\tat ([^\s(]{1,1000})\(([^():]{0,300})(?::(\d{1,9}))?\)")
-_MORE = re.compile(r"\t\.\.\. (\d{1,6}) more")
+_FRAME = re.compile(r"(?:\t| {1,8})at ([^\s(]{1,1000})\(([^():]{0,300})(?::(\d{1,9}))?\)")
+_MORE = re.compile(r"(?:\t| {1,8})\.\.\. (\d{1,6}) more")
 _JDK_MODULE = re.compile(r"(?:java|jdk)\.[\w.]+(?:@[^/]*)?/")
 _NOT_OWN = re.compile(
     r"(?:java|jdk|sun|jaz|com\.sun\.proxy|com\.code_intelligence\.jazzer)\.|.*\$Proxy\d"

@@ -6,11 +6,12 @@ from itertools import pairwise, takewhile
 
 from crs.crash.kernel_stack import plain, stack_at
 from crs.crash.parser import Parser, find
-from crs.model import Crash
+from crs.model import Crash, Frame
 
 RULE = re.compile(r"={60}")
-CALL_TRACE = re.compile(r"^Call [Tt]race:")
+CALL_TRACE = re.compile(r"^ {0,4}Call [Tt]race:")
 _HEADER = re.compile(r"BUG: KASAN: ([a-z-]{1,40})")
+_CULPRIT = re.compile(r"BUG: KASAN: [a-z -]{1,60} in ([A-Za-z_]\w{0,200})")
 _ACCESS = re.compile(r"^(Read|Write) of size (\d{1,20}) at addr ([0-9a-f]{1,16})")
 _OBJECT = re.compile(r"^ ?(?:allocated |freed )?(\d{1,20})-byte region \[([0-9a-f]{16}), ")
 _SHADOW = re.compile(r"^[ >]?([0-9a-f]{16}):((?: [0-9a-f]{2}){16})$")
@@ -42,7 +43,7 @@ def _read(printed: Sequence[str]) -> Crash:
     crash = Crash(
         tool="KASAN",
         kind=_KINDS.get(name, name),
-        stack=stack_at(CALL_TRACE, lines),
+        stack=stack_at(CALL_TRACE, lines) or _named(lines[0]),
         allocated=stack_at(re.compile(r"^Allocated by task| in frame:$"), lines),
         freed=stack_at(re.compile(r"^Freed by task"), lines),
         text="\n".join(printed),
@@ -62,6 +63,11 @@ def _read(printed: Sequence[str]) -> Crash:
         if region is not None and offset is not None and offset >= 0:
             offset = max(offset, region)  # The address is where a long access began.
     return crash.but(variable=variable, region=region, offset=offset)
+
+
+def _named(header: str) -> tuple[Frame, ...]:
+    """The function in the header, for a report whose trace is lost."""
+    return tuple(Frame(function=name) for name in _CULPRIT.findall(header)[:1])
 
 
 def _extent(lines: Sequence[str], address: int) -> tuple[str, int | None, int | None]:

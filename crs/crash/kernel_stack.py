@@ -9,21 +9,25 @@ from crs.model import Frame
 
 _PREFIX = re.compile(r"^(?:<\d>)?(?:(?:\[ *(?:\d{1,9}\.\d{6}|[CT]\d{1,9})\]){1,2} ?)?")
 FRAME = re.compile(
-    r"(?: ?RIP: [0-9a-f]{4}:| {1,2})(?P<name>[A-Za-z_][\w.]{0,200})"
+    r"(?: ?RIP: [0-9a-f]{4}:| {1,4}| {0,2}\[<[0-9a-f]{8,16}>\] )(?P<name>[A-Za-z_][\w.]{0,200})"
     r"(?:\+0x(?P<offset>[0-9a-f]{1,8})/0x(?P<size>[0-9a-f]{1,8})(?: \[[\w-]{1,64}\])?"
     r"|(?= \S{1,400} \[inline\]$))"
-    r"(?: (?P<file>[^\s:]{1,400})(?::(?P<line>\d{1,9}))?)?(?: \[inline\])?$"
+    r"(?: (?P<file>[^\s:]{1,400})(?::(?P<line>\d{1,9}))?)?(?: \[inline\]| \([A-Z]\))?$"
 )
 """`name+0x1/0x2`, to which `crs.build.kernel_symbols` adds a place and the inlined calls."""
 
 # Guesses, changes of stack, and the registers that are dumped at an interrupt.
-_ASIDE = re.compile(r" {1,2}\? | ?</?[A-Z#]{2,12}>$|(?:R[A-Z\d]{1,2}|Code): |RIP: 0033:")
+_ASIDE = re.compile(
+    r"(?: {0,2}\[<[0-9a-f]{8,16}>\])? {1,4}\? | {0,2}\[< +inline +>\]"
+    r"| ?</?[A-Z#]{2,12}>$|(?:R[A-Z\d]{1,2}|Code): |RIP: 0033:"
+)
 _RUNTIME_NAME = re.compile(
-    r"_*(?:dump_stack|show_stack|print_(?:report|address_desc)|stack_trace_|check_(?:memory_)?region"
+    r"_*(?:dump_(?:stack|backtrace)|show_stack|print_(?:report|address_desc)|stack_trace_|check_(?:memory_)?region"
     r"|(?:kasan|asan|kfence|ubsan|instrument)_|k[mzcr]e?alloc|kv[mzc]alloc|kv?free|kmem_cache_"
     r"|do_kmalloc|do_krealloc|slab_(?:alloc|free|post_alloc)|kmemdup|kstrn?dup|memdup_user"
     r"|(?:raw_|inline_)?copy_(?:from|to)_user|copy_user_|rep_movs|raw_(?:spin|read|write)_"
-    r"|mem(?:cpy|move|set|cmp|chr)(?:_erms|_orig)?$|strn?(?:len|cpy|cat|cmp)$|str[ls]cpy$)"
+    r"|mem(?:cpy|move|set|cmp|chr)(?:_erms|_orig|_(?:from|to)io)?$"
+    r"|strn?(?:len|cpy|cat|cmp)$|str[ls]cpy$)"
 )
 _RUNTIME_FILE = re.compile(
     r"(?:^|/)(?:mm/(?:kasan/|kfence/|sl[auo]b)|kernel/locking/|arch/x86/lib/|include/linux/atomic/"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crs.crash import asan, common, jazzer, kasan, kfence, libfuzzer, lsan, msan, oops, ubsan
+from crs.crash.assertion import assertion_before
 from crs.crash.parser import Parser
 from crs.model import Crash
 
@@ -22,35 +23,46 @@ _PARSERS = (
     common.PARSER,
 )
 
+_LINES_BEFORE = 4
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NEWLINE = re.compile(r"\r\n?|\n")
 
 
 def parse_all(output: str) -> list[Crash]:
     """Every report, in order of appearance."""
-    return [parser.read(lines) for parser, lines in _reports(output)]
+    return [_read(*report) for report in _reports(output)]
 
 
 def parse(output: str, wanted: str = "") -> Crash | None:
     """The first report that contains `wanted`, else the last fatal one, else the first."""
-    reports = [(parser.read(lines), parser.fatal) for parser, lines in _reports(output)]
+    reports = [(_read(*report), report[0].fatal) for report in _reports(output)]
     asked_for = (crash for crash, _ in reports if wanted and wanted in crash.text)
     ended_it = (crash for crash, fatal in reversed(reports) if fatal)
     return next(asked_for, None) or next(ended_it, None) or (reports[0][0] if reports else None)
 
 
-def _reports(output: str) -> Iterator[tuple[Parser, list[str]]]:
+def _read(parser: Parser, lines: list[str], before: list[str]) -> Crash:
+    crash = parser.read(lines)
+    assertion = assertion_before(before) if crash.kind in ("deadly-signal", "ABRT") else ""
+    return crash.but(text=f"{assertion}\n{crash.text}") if assertion else crash
+
+
+def _reports(output: str) -> Iterator[tuple[Parser, list[str], list[str]]]:
+    """Each report's parser and lines, and the few lines that came before it."""
     current: Parser | None = None
     lines: list[str] = []
-    for line in _NEWLINE.split(_COLOUR.sub("", output)):
+    before: list[str] = []
+    printed = _NEWLINE.split(_COLOUR.sub("", output))
+    for number, line in enumerate(printed):
         if starting := next((parser for parser in _PARSERS if parser.start.search(line)), None):
             if current:
-                yield current, lines
+                yield current, lines, before
             current, lines = starting, [line]
+            before = printed[max(number - _LINES_BEFORE, 0) : number]
         elif current:
             lines.append(line)
             if current.end.search(line):
-                yield current, lines
+                yield current, lines, before
                 current = None
     if current:
-        yield current, lines
+        yield current, lines, before

@@ -5,34 +5,52 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from crs.crash.system import in_system_library, is_system
+from crs.crash.assertion import assertion_in
+from crs.crash.helpers import count_helpers
+from crs.crash.system import in_system_library, system_marks
 from crs.model import Crash, Frame
 
 _ENTRY = "LLVMFuzzerTestOneInput"
 _DRIVER = ("fuzzer::Fuzzer::ExecuteCallback", "fuzzer::FuzzerDriver")
 
 _CRASH_FRAMES = 3
-# Two, as the first is often a wrapper that every allocation goes through.
+# Two, as the first may be a wrapper that its name does not give away.
 _HEAP_FRAMES = 2
 # With no names, the runtime's frames cannot be dropped, so as many more are taken.
 _INTERCEPTOR_FRAMES = 2
 _LIBFUZZER_FRAMES = 3
 _LIBFUZZER_MALLOC_FRAMES = 8
+# Between `abort` and the code at fault lie a project's logger, or a C++ library that is linked in.
+_ABORT_FRAMES = 9
+_ABORTS = ("deadly-signal", "fuzz-target-exited", "ABRT", "ILL", "TRAP")
+
+
+def project_frames(stack: Sequence[Frame]) -> tuple[Frame, ...]:
+    """The frames of the project and its harness, or all of them if none is symbolised."""
+    return _split(stack)[1]
 
 
 def own_frames(stack: Sequence[Frame]) -> tuple[Frame, ...]:
-    """The frames of the project and its harness, or all of them if none is symbolised."""
+    """The project's frames from the one at fault, which may have called a helper to fail."""
+    callee, frames = _split(stack)
+    return frames[count_helpers(callee, frames) :]
+
+
+def _split(stack: Sequence[Frame]) -> tuple[Frame | None, tuple[Frame, ...]]:
+    """The system's function that the project called last, and the project's frames."""
     if not any(map(_symbolised, stack)):
-        return tuple(stack)
-    own = []
-    for frame in stack:
+        return None, tuple(stack)
+    callee, own = None, []
+    for frame, system in zip(stack, system_marks(stack), strict=True):
         if frame.function.startswith(_DRIVER):
             break
-        if frame != Frame() and not is_system(frame):
+        if not system:
             own.append(frame)
+        elif frame.function and not own:
+            callee = frame
         if frame.function.partition("(")[0] == _ENTRY:
             break
-    return tuple(own)
+    return callee, tuple(own)
 
 
 def signature(crash: Crash) -> str:
@@ -54,14 +72,26 @@ def _site(crash: Crash) -> list[str]:
         if cycle := sorted(function for function, count in counts.items() if count > 1):
             return cycle
     top = _top(crash.stack, _CRASH_FRAMES, _runtime_frames(crash))
-    # The alarm interrupts a loop at any of its lines.
-    return [_function(frame) if crash.kind == "timeout" else _place(frame) for frame in top]
+    if crash.kind == "timeout":
+        return list(map(_function, top))  # The alarm interrupts a loop at any of its lines.
+    callee, frames = _split(crash.stack)
+    helpers = frames[: count_helpers(callee, frames)]
+    # An optimiser may give all the assertions of a function one call, and so one stack.
+    return [*filter(None, [_assertion(crash)]), *map(_place, (*helpers, *top))]
+
+
+def _assertion(crash: Crash) -> str:
+    return assertion_in(crash.text.partition("\n")[0])
 
 
 def _runtime_frames(crash: Crash) -> int:
+    # The message of an assertion says where it is, so its stack need not.
+    to_abort = _ABORT_FRAMES if crash.kind in _ABORTS and not _assertion(crash) else 0
     if crash.tool != "libFuzzer":
-        return _INTERCEPTOR_FRAMES
-    return _LIBFUZZER_MALLOC_FRAMES if crash.kind == "out-of-memory" else _LIBFUZZER_FRAMES
+        return to_abort or _INTERCEPTOR_FRAMES
+    if crash.kind == "out-of-memory":
+        return _LIBFUZZER_MALLOC_FRAMES
+    return _LIBFUZZER_FRAMES + to_abort
 
 
 def _top(stack: Sequence[Frame], depth: int, unnamed: int) -> list[Frame]:

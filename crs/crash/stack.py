@@ -9,6 +9,8 @@ from crs.model import Frame
 _NUMBERED = re.compile(r"#(\d{1,6}) +0x[0-9a-f]{1,16}(?: +|$)")
 _OFFSET = re.compile(r"\+0x([0-9a-f]{1,16})\)$")
 _POSITION = re.compile(r":(\d{1,9})(?::\d{1,9})?$")
+_LIBRARY = re.compile(r"[\w+.-]{1,200}\.so(?:\.\d{1,9}){0,3}|\[vdso\]")
+_INTO_FUNCTION = re.compile(r"\+0x[0-9a-f]{1,16}$")
 _ROOTED_PATH = re.compile(r" (?=\.{0,2}/[^ ])")
 _PARAMETERS_END = re.compile(r"\)(?: const| volatile| &&?){0,3}(?= |$)")
 
@@ -43,7 +45,7 @@ def location(text: str) -> Frame:
     line = 0
     if position := _POSITION.search(text):
         text, line = text[: position.start()], int(position[1])
-    if not text or text.startswith(("<", "(<")):  # <null>, <unknown>, (<unknown module>)
+    if not text or text.startswith(("<", "(<", "??")):  # <null>, (<unknown module>), ??:0
         return Frame()
     return Frame(file=posixpath.normpath(text), line=line)
 
@@ -53,8 +55,10 @@ def _frame(text: str) -> Frame:
     if not text.startswith("in "):
         return location(text)
     text = text.removeprefix("in ")
+    if _LIBRARY.fullmatch(text):  # ClusterFuzz puts the library where it knows no function.
+        return Frame(module=text)
     end = _function_end(text)
-    return location(text[end:].strip()).but(function=text[:end].strip())
+    return location(text[end:].strip()).but(function=_INTO_FUNCTION.sub("", text[:end].strip()))
 
 
 def _function_end(text: str) -> int:

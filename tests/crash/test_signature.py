@@ -5,7 +5,7 @@ import re
 import pytest
 
 from crs.crash.parse import parse
-from crs.crash.signature import own_frames, signature
+from crs.crash.signature import own_frames, project_frames, signature
 from crs.model import Crash, Frame
 
 RUNTIME = "/src/llvm-project/compiler-rt/lib"
@@ -56,7 +56,8 @@ def test_own_frames_of_real_logs_are_the_sources(logs):
     for name, log in logs.items():
         if "raw" not in name and (crash := parse(log)):
             for stack in (crash.stack, crash.allocated, crash.freed):
-                assert own_frames(stack) == tuple(f for f in stack if f.file.startswith("/src/"))
+                own = tuple(f for f in stack if f.file.startswith("/src/"))
+                assert (project_frames if "helper" in name else own_frames)(stack) == own
 
 
 def test_an_unsymbolised_stack_is_kept(logs):

@@ -26,6 +26,8 @@ record() { # log, binary, function, sanitizer options, then libFuzzer flags
 
 build asan -fsanitize=address /src/memory.c /src/process.c
 build cxx -fsanitize=address -fsanitize-link-c++-runtime "/src/my lib/box.cc"
+build helpers -fsanitize=address /src/helpers.c
+build merged -O2 -fsanitize=address /src/merged.c
 build ubsan -fsanitize=undefined /src/undefined.c
 build both -fsanitize=address,undefined /src/undefined.c
 build msan -fsanitize=memory /src/uninitialized.c
@@ -70,4 +72,16 @@ record libfuzzer_assert asan asserts
 record libfuzzer_exit asan exits
 record libfuzzer_raw_abort asan aborts symbolize=0
 record libfuzzer_raw_assert asan asserts symbolize=0
+for bug in length_checked depth_checked trapped copied fatal_overflows; do
+  record "helper_$bug" helpers "$bug"
+done
+for bug in length_checked depth_checked; do
+  record "helper_raw_$bug" helpers "$bug" symbolize=0
+  record "helper_raw_abrt_$bug" helpers "$bug" symbolize=0:handle_abort=1
+done
+record helper_abrt_trapped helpers trapped handle_sigill=1
+record helper_leaked helpers leaked detect_leaks=1
+for bug in first_assertion second_assertion; do
+  record "merged_raw_$bug" merged "$bug" symbolize=0
+done
 record clean asan no_such_function
