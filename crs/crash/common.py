@@ -52,12 +52,9 @@ def read(lines: Sequence[str]) -> Crash:
 
 def _with_trap(kind: str, stack: tuple[Frame, ...]) -> tuple[Frame, ...]:
     """Only the kind shows that the innermost function meant to end the program."""
+    named = next((frame for frame in stack if frame.function), None)
     meant = kind in ("ILL", "TRAP", "ABRT", "breakpoint")
-    return (
-        (TRAP, *stack)
-        if meant and stack and stack[0].function and not is_system(stack[0])
-        else stack
-    )
+    return (TRAP, *stack) if meant and named and not is_system(named) else stack
 
 
 def _kind(message: str) -> str:

@@ -88,9 +88,9 @@ def _count_failing(called: str, frames: Sequence[Frame]) -> int:
         name = words(scopes(frames[0].function)[-1])
         if not (_FATAL.intersection(name) or _says_failure(name, frames[0], prefixed=False)):
             return 0
-    count = 0
+    count, in_lambda = 0, bool(frames) and frames[0].function == "operator()"
     for index, frame in enumerate(frames):
-        if index - count > (_BETWEEN_HELPERS if count else 0):
+        if index - count > (_BETWEEN_HELPERS if count else in_lambda):
             break
         if _fails(frame, by_file=index == count):
             count = index + 1

@@ -10,7 +10,8 @@ from crs.model import Crash, Frame
 
 RULE = re.compile(r"={60}")
 CALL_TRACE = re.compile(r"^ {0,4}Call [Tt]race:")
-_HEADER = re.compile(r"BUG: KASAN: ([a-z-]{1,40})")
+# A symbolised report repeats its header for each inlined call.
+_HEADER = re.compile(r"BUG: KASAN: (?!.{1,600}\[inline\])([a-z-]{1,40})")
 _CULPRIT = re.compile(r"BUG: KASAN: [a-z -]{1,60} in ([A-Za-z_]\w{0,200})")
 _ACCESS = re.compile(r"^(Read|Write) of size (\d{1,20}) at addr ([0-9a-f]{1,16})")
 _OBJECT = re.compile(r"^ ?(?:allocated |freed )?(\d{1,20})-byte region \[([0-9a-f]{16}), ")

@@ -30,7 +30,8 @@ _FILE = re.compile(
     r"|^(?:[almt]san|ubsan|sanitizer)_\w+\.cpp(?:\.o)?$|^_[almt]san_rtl_$"
     r"|(?:^|/)(?:(?:hw)?[almt]san|ubsan|sanitizer_common)_"
     r"(?:interceptors|malloc|new_delete|allocator|rtl|stack|report|handlers|thread)\w{0,30}\.\w+$"
-    r"|(?:^|/)(?:Fuzzer(?:Loop|Driver|Main|TracePC|ValueBitMap|Interceptors)\.(?:cpp|h)"
+    r"|(?:^|/)(?:Fuzzer(?:Loop|Driver|Main|TracePC|ValueBitMap|Interceptors|Util(?:Posix)?)"
+    r"\.(?:cpp|h)"
     r"|FuzzedDataProvider\.h|afl(?:pp)?_driver\.c(?:pp)?)$"
 )
 _MODULE = re.compile(

@@ -93,7 +93,8 @@ def same_in_history(
         return True
     if {then.kind, now.kind} & {*_ANYWHERE, _RECURSION}:
         return then.kind == now.kind
-    old_stack, new_stack = challenge.locate(then.stack, target), challenge.locate(now.stack)
+    old_stack = challenge.locate(own_frames(then.stack), target)
+    new_stack = challenge.locate(own_frames(now.stack))
     if not old_stack or not new_stack:
         return then.kind == now.kind and _names(then.stack, 1) == _names(now.stack, 1)
     other_memory = _has_object(then) and _has_object(now) and _owner(then) != _owner(now)

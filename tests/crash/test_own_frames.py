@@ -53,6 +53,8 @@ def top(crash):
         f"{ABORT} | check_failed /src/p/a.c:1",
         f"{ABORT} | p::require(bool, char const*) /src/p/a.cc:1",
         f"{ABORT} | p::LogMessage::Emit() /src/p/a.cc:1 | run /src/p/b.h:1 | PPanic /src/p/a.cc:2",
+        f"{ABORT} | operator() /src/p/a.cc:1 | p::Abort() /src/p/a.cc:1",
+        "fuzzer::AlarmHandler(int) /src/libfuzzer/FuzzerUtil.cpp:7",
         f"{ABORT} | give_up /src/p/assert.c:1",
         f"{ASSERT} | my_assert /src/p/a.c:1",
         "__cxa_throw | void p::throw_exception<p::Bad>(p::Bad const&) /src/p/a.h:1",
@@ -178,3 +180,14 @@ def test_a_java_precondition_is_its_callers():
 def test_other_forms_of_a_kernel_trace(trace):
     named = "other" if trace else "peek"
     assert top(parse(f"BUG: KASAN: use-after-free in {named}+0x4/0x8\n{trace}")) == "peek"
+
+
+def test_a_kernel_header_that_is_repeated_for_an_inlined_call():
+    header = "BUG: KASAN: slab-out-of-bounds in"
+    inlined, outer = "memcpy include/linux/string.h:3 [inline]", "peek+0x4/0x8 fs/a.c:2"
+    log = f"{header} {inlined}\n{header} {outer}\nCall Trace:\n {inlined}\n {outer}\n"
+    assert [(f.function, f.line) for f in own_frames(parse(log).stack)] == [("peek", 2)]
+
+
+def test_an_abort_with_no_name_for_it():
+    assert top(report("[vdso]", "die /src/p/a.c:1", CALLER, kind="ABRT")) == "caller"
