@@ -125,6 +125,8 @@ def _says_failure(name: list[str], frame: Frame, *, prefixed: bool) -> bool:
     if set(name) <= known:
         return not set(name) <= _FILLER
     prefix, *rest = name
+    if rest[1:] in (["fatal"], ["panic"]) and _is_namespace(prefix, frame):
+        return prefixed  # A project's mark, then that of one of its parts.
     if not (prefixed and set(rest) <= known):
         return False
     return bool(_FATAL.intersection(rest)) or (
