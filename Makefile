@@ -11,6 +11,7 @@ demo: setup
 	@rm -rf build/demo
 	@$(BIN)/crs demo build/demo/challenge >/dev/null
 	$(BIN)/crs run build/demo/challenge --out build/demo/out --sandbox local --stop-after 2 --time 5m
+	@$(BIN)/python scripts/check_demo.py build/demo/out/report.json
 
 test: lint postgres
 	$(PYTEST)

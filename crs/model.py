@@ -1,6 +1,6 @@
 """The records that pass between stages. They are frozen, and are stored as JSON."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import Any, ClassVar, Literal, Self
 
@@ -202,26 +202,38 @@ class InputState(StrEnum):
     NEW = "new"  # not yet replayed on the stock build
     PLACED = "placed"  # crashes where its finding does, but may be another bug
     MEMBER = "member"  # shown to be its finding's bug
-    DISCARDED = "discarded"
+    UNREPRODUCED = "unreproduced"  # it crashed once and not in a replay, and is to be followed up
+    UNSTEADY = "unsteady"  # its finding's bug, though it does not fire alone every time
+    UNEXPLAINED = "unexplained"  # followed up in vain
+    DISCARDED = "discarded"  # no bug of the project, for the reason in its note
 
 
 Origin = Literal["fuzzer", "model", "given"]
 
 
 class Input(Record):
-    """An input that crashed a harness. `bucket` groups those that looked alike to the fuzzer."""
+    """An input that crashed a harness. `bucket` groups those that looked alike to the fuzzer.
+
+    `seen` is the report that it came with, from the build `seen_on`. `crash` is the stock build's.
+    """
 
     pov: Pov
     bucket: str
     origin: Origin = "fuzzer"
     state: InputState = InputState.NEW
     finding: str | None = None
+    seen: Crash | None = None
+    seen_on: Target = HEAD
+    seen_after: int = -1
+    """How many of its harness's stretches had ended by then."""
     crash: Crash | None = None
     sanitizer: str | None = None
     attempts: int = 0
     """Replays that could not run."""
     blamed: bool = False
     """Whether a blame of this very input ended at its finding's commit."""
+    withdrawn: bool = False
+    """Whether its crash was put down to the machine, which explains a clean replay now."""
     note: str = ""
 
     @property
@@ -242,6 +254,31 @@ class Blame(Record):
     revisions_tried: int = 0
     note: str = ""
 
+    def predates_base(self, based: Collection[str]) -> bool:
+        return self.reason == "initial" and self.source in based
+
+
+class CheckResult(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_RUN = "not run"
+
+
+class CheckOutcome(Record):
+    """One check of a discovery or a patch. `statement` says what was seen, or why nothing was."""
+
+    name: str
+    statement: str
+    result: CheckResult = CheckResult.PASSED
+
+    @classmethod
+    def not_run(cls, name: str, statement: str) -> Self:
+        return cls(name=name, statement=statement, result=CheckResult.NOT_RUN)
+
+    @classmethod
+    def failed(cls, name: str, statement: str) -> Self:
+        return cls(name=name, statement=statement, result=CheckResult.FAILED)
+
 
 FEATURE_GONE = 0.1
 """The chance of a patch that removes a feature."""
@@ -255,7 +292,7 @@ class Repair(Record):
 
     patch: Patch | None = None
     maker: str = ""
-    checks: tuple[str, ...] = ()
+    checks: tuple[CheckOutcome, ...] = ()
     refusals: tuple[str, ...] = ()
     doubt: str = ""
     chance: float = 1
@@ -266,8 +303,32 @@ class Repair(Record):
         return self.chance <= FEATURE_GONE
 
 
+class FindingState(StrEnum):
+    """`findings/states.py` has the transitions."""
+
+    NEW = "new"
+    UNSTEADY = "unsteady"  # no single input fires every time, so it cannot be blamed or patched
+    BLAME_DUE = "blame due"
+    PATCH_DUE = "patch due"
+    PATCH_SEARCHED = "patch searched"  # by the makers that need no model
+    MODEL_ASKED = "model asked"
+    REPATCH_DUE = "repatch due"  # as PATCH_DUE, but a model has had its turn
+
+
+class Reproduction(Record):
+    """How an unsteady finding shows: in `fired` of `runs` replays.
+
+    `sequence` has the blobs that one process must run, in order, if one input is not enough.
+    """
+
+    how: Literal["sometimes", "sequence", "hidden report", "no verdict", "fuzzer only"]
+    fired: int = 0
+    runs: int = 0
+    sequence: tuple[str, ...] = ()
+
+
 class Finding(Record):
-    """One bug. `proved` means that `pov` has passed the server's own checks of a discovery."""
+    """One bug. `proof` is how `pov` has fared here in the server's own checks of a discovery."""
 
     id: str
     pov: Pov
@@ -275,21 +336,43 @@ class Finding(Record):
     sanitizer: str | None
     found_at: float
     origin: Origin = "fuzzer"
-    minimised: bool = False
-    reliable: bool = True
+    state: FindingState = FindingState.NEW
+    reproduction: Reproduction | None = None
     blame: Blame = Blame()
-    proved: bool = False
+    proof: CheckResult = CheckResult.NOT_RUN
     repair: Repair | None = None
-    repair_due: bool = True
-    model_asked: bool = False
-    """Whether a model has had its try at the present repair."""
     defeated: tuple[str, ...] = ()
     """The diffs of verified patches that a later input got past."""
+    siblings: tuple[str, ...] = ()
+    """The other findings of its commit that its patch has been tried on."""
+    partial: tuple[str, ...] = ()
+    """The diffs of verified patches that leave one of those uncured."""
+    distinct_from: tuple[str, ...] = ()
+    """The findings that some patch cured while this one still crashed."""
+    duplicate_of: str | None = None
+    """A finding of another origin whose patch cures this one too, so that it is not submitted."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def proved(self) -> bool:
+        return self.proof is CheckResult.PASSED
+
+    @property
+    def patch_due(self) -> bool:
+        return self.state in (FindingState.PATCH_DUE, FindingState.REPATCH_DUE)
+
+    @property
+    def patch_searched(self) -> bool:
+        return self.state in (FindingState.PATCH_SEARCHED, FindingState.MODEL_ASKED)
 
     @property
     def patch(self) -> Patch | None:
         return self.repair.patch if self.repair else None
+
+    @property
+    def standing_patch(self) -> Patch | None:
+        """Its patch, unless an input has defeated that."""
+        return self.patch if self.patch and self.patch.diff not in self.defeated else None
 
     def noting(self, note: str) -> Self:
         return self if note in self.notes else self.but(notes=(*self.notes, note))
@@ -311,7 +394,19 @@ class Combination(Record):
         return {key: patch for key, patch in patches.items() if key not in self.left_out}
 
     def is_of(self, findings: Iterable[Finding]) -> bool:
-        return self.patches == {finding.id: finding.patch for finding in findings if finding.patch}
+        return self.patches == patches_to_combine(findings)
+
+
+def patches_to_combine(findings: Iterable[Finding]) -> dict[str, Patch]:
+    """By finding, but for those that another of the patches is known to cure too."""
+    patched = [(finding, patch) for finding in findings if (patch := finding.standing_patch)]
+    cured = {key for f, patch in patched if patch.diff not in f.partial for key in f.siblings}
+    owners = {
+        patch.diff: f
+        for f, patch in sorted(patched, key=lambda pair: -pair[0].found_at)
+        if f.id not in cured
+    }
+    return {finding.id: patch for finding, patch in patched if owners.get(patch.diff) is finding}
 
 
 class Delivery(StrEnum):
@@ -359,6 +454,7 @@ class FuzzStats(Record):
     coverage: int = 0
     crashes: int = 0
     stretches: int = 0
+    stretches_ended: int = 0
     load_seconds: float = 0
     prune_at: int = 4000
     """The size of its corpus at which to prune that."""
@@ -384,7 +480,8 @@ class Reach(Record):
     unreached: dict[str, tuple[int, ...]] = {}
 
 
-RunStatus = Literal["running", "finished", "interrupted", "failed"]
+RunStatus = Literal["running", "finished", "incomplete", "interrupted", "failed"]
+"""It is `incomplete` if it came to its end without having searched the code: see `Run.gaps`."""
 
 
 class Run(Record):
@@ -401,6 +498,10 @@ class Run(Record):
     """Its folder, at the latest start."""
     based: tuple[str, ...] = ()
     """The sources whose history starts at a base."""
+    bases: tuple[str, ...] = ()
+    """The commits that stand for those bases."""
+    gaps: tuple[str, ...] = ()
+    """Why it is incomplete."""
 
 
 class Role(StrEnum):

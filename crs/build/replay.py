@@ -10,6 +10,8 @@ from crs.model import Crash, Outcome, Replay, Witness
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 from crs.store import trees
 
+NO_REPORT = "the harness failed with no report"
+
 _LOG_LIMIT = 2 << 20
 
 
@@ -37,7 +39,7 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
     if listed or (crash and not survived):
         return Replay(outcome=Outcome.FIRED, sanitizers=listed, crash=crash)
     if "libfuzzer exit=" in output and not survived:
-        return could_not_run(f"the harness failed with no report: {last_words}")
+        return could_not_run(f"{NO_REPORT}: {last_words}")
     return Replay(outcome=Outcome.CLEAN)
 
 

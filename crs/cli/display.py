@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from crs.cli.logs import harmless
+from crs.errors import headline
 from crs.pipeline.run import Progress
 from crs.report.snapshot import Report, ReportedFinding
 
@@ -84,17 +85,20 @@ def print_results(report: Report, out: Path) -> None:
     if report.findings:
         console.print(_table(report.findings))
     for finding in report.findings:
-        files = (finding.pov, finding.report, finding.patch)
+        sequence = finding.reproduction.sequence if finding.reproduction else None
+        files = (finding.pov, sequence, finding.report, finding.patch)
         say(f"{(out / finding.pov).parent}/: {', '.join(Path(f).name for f in files if f)}")
         if tokens := finding.input_tokens + finding.output_tokens:
             say(f"  models: {tokens:,} tokens, USD {finding.cost:.2f}")
         notes = [*finding.notes, *(f"no patch: {r}" for r in finding.patch_refusals[-1:])]
         notes += [f"a doubt about the patch: {finding.patch_doubt}"] if finding.patch_doubt else []
         for note in notes:
-            say(f"  {note.splitlines()[0]}")
-    for stats in report.fuzzing:
-        if stats.broken:
-            say(f"Left out of the search: {stats.harness}. {stats.problem}".splitlines()[0])
+            say(f"  {headline(note)}")
+    for crash in report.other_crashes:
+        if crash.explained:
+            say(f"No finding: a {crash.kind} of {crash.harness}, as {headline(crash.reason)}")
+    for gap in report.gaps:
+        say(f"Incomplete: {headline(gap)}")
     if model := report.model:
         stages = ", ".join(f"{job} {usage.cost:.2f}" for job, usage in model.stages.items())
         say(
@@ -120,9 +124,15 @@ def _table(findings: Sequence[ReportedFinding]) -> Table:
             Text(harmless(finding.kind + where)),
             finding.commit[:10] if finding.commit else finding.commit_reason,
             _status(finding.vd_status, "-"),
-            _status(finding.gp_status, "verified" if finding.patch else "-"),
+            _patch_status(finding),
         )
     return table
+
+
+def _patch_status(finding: ReportedFinding) -> Text:
+    if finding.patch_state in (None, "verified"):
+        return _status(finding.gp_status, finding.patch_state or "-")
+    return Text(str(finding.patch_state), "red")
 
 
 def _status(status: str | None, unsent: str) -> Text:

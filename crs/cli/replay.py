@@ -14,7 +14,10 @@ from crs.errors import BadInput, BrokenEnvironment
 
 def replay(
     challenge: ChallengeDir,
-    pov: Annotated[Path, typer.Argument(metavar="FILE", help="The input.")],
+    pov: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="The input, or a folder of inputs for one process."),
+    ],
     harness: Annotated[
         str | None, typer.Option(metavar="NAME", help="Needed if there are several.")
     ] = None,
@@ -37,13 +40,17 @@ def replay(
     from crs.cli import logs
     from crs.cli.patch_file import read_patch, undo_crlf
     from crs.config import allowed_cores, load_settings
+    from crs.engine.registry import engine_for
+    from crs.findings.reproduce import replay_sequence
     from crs.model import Patch, SandboxChoice, Target
 
     settings, project = load_settings(), load_project(challenge)
     key = project.harness_id(
         harness or _only([h.name for h in project.harnesses.values()], "--harness")
     )
-    data = read_pov(pov, "FILE")
+    files = sorted(file for file in pov.iterdir() if file.name[0] != ".") if pov.is_dir() else [pov]
+    if not (inputs := [read_pov(file, "FILE") for file in files]):
+        raise BadInput(f"FILE: the folder {pov} holds no input")
     diffs = {_source(source, project.cp_sources): read_patch(patch)} if patch else {}
     logs.configure()
     with (
@@ -62,7 +69,10 @@ def replay(
         target = Target(patches=tuple(patches), scripted=True)
         if not (build := lab.build(target)).ok:
             raise BadInput(logs.harmless(build.problem))
-        (result,) = lab.replay(target, key, [data])
+        if pov.is_dir():
+            result = replay_sequence(lab, engine_for(project), target, key, inputs)
+        else:
+            (result,) = lab.replay(target, key, inputs)
     if result.clean:
         print("No sanitizer fired.")
     elif result.fired:

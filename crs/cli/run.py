@@ -11,7 +11,7 @@ from crs.cli.options import ChallengeDir, Jobs, Sandbox
 from crs.errors import BadInput, Stopped
 
 FINDINGS = 3
-UNSEARCHED = 4
+INCOMPLETE = 4
 
 
 def run(
@@ -102,8 +102,8 @@ def run(
         print(f"Older than the base, and so no reason to fail: {', '.join(old)}")
     if fail_on_finding and len(report.findings) > len(old):
         raise typer.Exit(FINDINGS)
-    if fail_on_finding and any(s.broken for s in report.fuzzing if s.harness in harnesses):
-        raise typer.Exit(UNSEARCHED)
+    if report.status == "incomplete":
+        raise typer.Exit(INCOMPLETE)
 
 
 def read_pov(path: Path, flag: str) -> bytes:
@@ -114,6 +114,6 @@ def read_pov(path: Path, flag: str) -> bytes:
             data = file.read(MAX_POV_BYTES + 1)
     except OSError as error:
         raise BadInput(f"{flag}: cannot read {path}: {error.strerror}") from None
-    if not 0 < len(data) <= MAX_POV_BYTES:
-        raise BadInput(f"{flag}: {path} must hold from 1 to {MAX_POV_BYTES:,} bytes")
+    if len(data) > MAX_POV_BYTES:
+        raise BadInput(f"{flag}: {path} must hold at most {MAX_POV_BYTES:,} bytes")
     return data

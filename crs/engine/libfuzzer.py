@@ -16,7 +16,7 @@ from pathlib import Path
 from crs.build.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
-from crs.engine import coverage, steering
+from crs.engine import coverage, sequence, steering
 from crs.engine.options import input_limits
 from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
 from crs.model import MAX_POV_BYTES, Crash, Target
@@ -139,6 +139,15 @@ class LibFuzzer:
         env = _environment(workspace, halt=False)
         workspace.custom(argv, 30 + len(inputs), env=env, on_line=read)
         return [signatures.get(f"{number}.in") for number in range(len(inputs))]
+
+    def run_sequence(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> tuple[int, Crash] | None:
+        _prepare(workspace, harness)
+        return sequence.run(workspace, _binary(workspace, harness), inputs)
+
+    def symbolise(self, workspace: Workspace, crash: Crash) -> Crash:
+        return sequence.symbolise(workspace, crash)
 
     def observe(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]

@@ -108,6 +108,19 @@ class Engine(Protocol):
 
 
 @runtime_checkable
+class Sequencer(Protocol):
+    """An engine that runs many inputs in one process, so that one can leave state for the next."""
+
+    def run_sequence(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> tuple[int, Crash] | None:
+        """The first crash, and the position of the input that met it."""
+
+    def symbolise(self, workspace: Workspace, crash: Crash) -> Crash:
+        """A report from fuzzing this workspace's build, with its functions and lines."""
+
+
+@runtime_checkable
 class Shrinker(Protocol):
     """An engine whose harness is too slow to start for a batch of candidates at a time."""
 

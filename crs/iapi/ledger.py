@@ -15,6 +15,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 
 from crs import process
 from crs.code import admission
+from crs.findings.siblings import leader
 from crs.iapi import messages
 from crs.iapi.client import Client, Malformed, MaybeDelivered, NotDelivered
 from crs.model import Delivery, Finding, InputState, Run, Submission
@@ -46,7 +47,9 @@ def _due(
     lines = []
     findings = records.findings.where()
     for finding in findings:
-        if not (finding.proved and finding.blame.commit):
+        if not (finding.proved and finding.blame.commit) or finding.duplicate_of:
+            continue
+        if leader(finding, findings, entered).id != finding.id:
             continue
         vd = ledger.get(f"vd:{finding.blame.commit}")
         if vd is None:
@@ -59,7 +62,7 @@ def _due(
                     sanitizer=finding.sanitizer,
                 )
             )
-        elif vd.cpv_uuid and finding.patch and not finding.repair_due:
+        elif vd.cpv_uuid and finding.patch and finding.patch_searched:
             if finding.repair and finding.repair.hopeless:
                 continue
             own = [line for line in entered if line.subject == vd.cpv_uuid]
@@ -78,8 +81,11 @@ def _due(
 
 
 def stands(finding: Finding, lines: Iterable[Submission]) -> bool:
-    """Whether one of a finding's lines has a patch that no input has defeated."""
-    return any(line.patch and line.patch.diff not in finding.defeated for line in lines)
+    """Whether one of a finding's lines has a patch that is neither defeated nor outdone."""
+    outdone = [diff for diff in finding.partial if finding.patch and finding.patch.diff != diff]
+    return any(
+        line.patch and line.patch.diff not in (*finding.defeated, *outdone) for line in lines
+    )
 
 
 def _withdrawn(line: Submission, finding: Finding | None) -> bool:

@@ -7,7 +7,7 @@ import structlog
 
 from crs.build.lab import Lab
 from crs.engine.protocol import Engine
-from crs.model import Patch, Repair, Witness
+from crs.model import CheckOutcome, Patch, Repair, Witness
 from crs.patch.case import Case, Maker, Refused
 from crs.patch.evidence import FAIR, Evidence
 from crs.patch.reversal import Reversal
@@ -77,7 +77,7 @@ class _Entry:
     patch: Patch
     maker: str
     evidence: Evidence
-    checks: tuple[str, ...] = ()
+    checks: tuple[CheckOutcome, ...] = ()
 
 
 class _Search:
@@ -143,10 +143,9 @@ class _Search:
 
     def _confirm(self, entry: _Entry) -> bool:
         def verify(patch: Patch) -> None:
-            if entry.checks:
-                self._verifier.screen(patch)  # The bug may have more inputs by now.
-            else:
-                entry.checks = tuple(self._verifier.verify(patch))
+            # One that has passed before is screened again: the bug may have more inputs by now.
+            check = self._verifier.screen if entry.checks else self._verifier.verify
+            entry.checks = _latest(*entry.checks, *check(patch))
 
         return self._passes(entry.patch, verify)
 
@@ -154,13 +153,11 @@ class _Search:
         ranked = sorted(self._entries.values(), key=lambda entry: entry.evidence.rank)
         if (best := next(filter(self._confirm, ranked), None)) is None:
             return None
-        evidence, kept = best.evidence, tuple[str, ...]()
-        if not evidence.doubt:
-            kept = (f"runs the same lines with the same output on {evidence.inputs} valid inputs",)
+        evidence = best.evidence
         return Repair(
             patch=best.patch,
             maker=best.maker,
-            checks=tuple(dict.fromkeys((*best.checks, *kept))),
+            checks=_latest(*best.checks, _behaviour(evidence)),
             doubt=evidence.doubt,
             chance=evidence.chance,
         )
@@ -179,3 +176,16 @@ class _Search:
                 self._verifier.witnesses.append(refusal.witness)
             return False
         return True
+
+
+def _behaviour(evidence: Evidence) -> CheckOutcome:
+    if evidence.lost or evidence.harms or evidence.drift or evidence.output_changed:
+        return CheckOutcome.failed("behaviour", "some valid inputs run differently with it")
+    if not evidence.exercised:
+        return CheckOutcome.not_run("behaviour", "no valid input is known to run what it changes")
+    statement = f"runs the same lines with the same output on {evidence.inputs} valid inputs"
+    return CheckOutcome(name="behaviour", statement=statement)
+
+
+def _latest(*checks: CheckOutcome) -> tuple[CheckOutcome, ...]:
+    return tuple({check.name: check for check in checks}.values())

@@ -11,7 +11,7 @@ from crs.engine.minimise import minimise
 from crs.engine.protocol import Campaign, Engine
 from crs.findings.presence import around, introduced_by, replay_all
 from crs.findings.same_bug import is_among, same_in_history
-from crs.model import HEAD, Flavour, Patch, Replay, Target, Witness
+from crs.model import HEAD, CheckOutcome, Flavour, Patch, Replay, Target, Witness
 from crs.patch import policy
 from crs.patch.case import Case, Refused
 from crs.patch.scales import Scales
@@ -51,23 +51,27 @@ class Verifier:
                 self._search(quick, campaign, "the variants of the PoV")
             self._varied.add(patch.diff)
 
-    def screen(self, patch: Patch) -> list[str]:
-        """Those, and the server's own checks. Returns their names, or raises `Refused`."""
+    def screen(self, patch: Patch) -> list[CheckOutcome]:
+        """Those, and the server's own checks. Raises `Refused` if one fails."""
         self.sift(patch)
         stock = Target(patches=(patch,), scripted=True)
         self._check_inputs(stock)
         tests = self._check_tests(stock)
         variants = sum(map(len, self.scales.crashing_variants().values()))
         return [
-            "meets the server's rules and the policy",
-            "applies and builds",
-            f"runs clean on the bug's inputs ({len(self.witnesses)})",
-            f"withstands variants of the PoV ({variants})",
+            _passed("rules", "meets the server's rules and the policy"),
+            _passed("build", "applies and builds"),
+            _passed("inputs", f"runs clean on the bug's inputs ({len(self.witnesses)})"),
+            _passed("variants", f"withstands variants of the PoV ({variants})")
+            if variants
+            else CheckOutcome.not_run(
+                "variants", "no variant of the PoV crashes without the patch"
+            ),
             tests,
         ]
 
-    def verify(self, patch: Patch) -> list[str]:
-        """Every check, the script and the suite last. Returns their names, or raises `Refused`."""
+    def verify(self, patch: Patch) -> list[CheckOutcome]:
+        """Every check, the script and the suite last. Raises `Refused` if one fails."""
         self.sift(patch)
         quick = self._quick.but(patches=(patch,))
         count = 0
@@ -83,8 +87,10 @@ class Verifier:
             self._search(quick, campaign, "fuzzing from the PoV")
         return [
             *self.screen(patch),
-            f"shows no new crash on the corpus ({count} inputs)",
-            f"withstands {seconds:g} s of fuzzing from the PoV",
+            _passed("corpus", f"shows no new crash on the corpus ({count} inputs)")
+            if count
+            else CheckOutcome.not_run("corpus", "there is no corpus that the harness can run"),
+            _passed("fuzzing", f"withstands {seconds:g} s of fuzzing from the PoV"),
         ]
 
     @cached_property
@@ -109,8 +115,7 @@ class Verifier:
             self._examine(target, witness.harness, witness.data, "an input of the bug")
         self._cured[target] = len(self.witnesses)
 
-    def _check_tests(self, target: Target) -> str:
-        """Returns what the tests were seen to do."""
+    def _check_tests(self, target: Target) -> CheckOutcome:
         pacing = self._lab.pacing
         try:
             with pacing.overtakable():
@@ -121,7 +126,7 @@ class Verifier:
             raise Refused(str(failure)) from None
         if not verdict.ok:
             raise Refused(verdict.reason)
-        return verdict.statement
+        return (_passed if verdict.ran else CheckOutcome.not_run)("tests", verdict.statement)
 
     def _search(self, target: Target, campaign: Campaign, where: str) -> bool:
         """Returns whether the harness ran."""
@@ -197,6 +202,10 @@ class Verifier:
             return introduced_by(self._lab, blame.source, blame.commit, [witness])[0]
         known = (own.crash for own in self.witnesses)
         return any(same_in_history(challenge, witness.crash, HEAD, crash) for crash in known)
+
+
+def _passed(name: str, statement: str) -> CheckOutcome:
+    return CheckOutcome(name=name, statement=statement)
 
 
 def _did(replay: Replay) -> str:

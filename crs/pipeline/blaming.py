@@ -1,18 +1,28 @@
-"""The steps from a crash to a proved discovery: minimise, then blame and group by commit."""
+"""The steps from a crash to a proved discovery: minimise, then blame and group by origin."""
 
 import structlog
 
 from crs.blame.proof import REPEATS, holds_when_scripted, prove
 from crs.blame.search import blame, older_witness
 from crs.build.replay import witness_of
-from crs.code.diff import cuts_code
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Steadier
-from crs.findings.presence import replay_all
-from crs.model import HEAD, Blame, Finding, InputState, Target, Witness
+from crs.findings import grouping, reproduce, states
+from crs.findings.same_bug import Likeness, is_same_bug, likeness
+from crs.findings.states import Event
+from crs.model import (
+    HEAD,
+    Blame,
+    CheckResult,
+    Finding,
+    FindingState,
+    InputState,
+    Reproduction,
+    Target,
+    Witness,
+)
 from crs.pipeline.context import Context
-from crs.pipeline.intake import share_a_site
-from crs.store.records import Records
+from crs.pipeline.reviewing import merge_if_cured
 
 log = structlog.get_logger()
 
@@ -22,24 +32,44 @@ _INPUTS_TRIED = 6
 def settle_pov(context: Context, key: str) -> None:
     """Give a finding the smallest input that fires every time."""
     finding = context.finding(key)
-    if finding is None or finding.minimised:
+    if finding is None or finding.state is not FindingState.NEW:
         return
-    others = context.inputs_of(finding, InputState.PLACED)[:_INPUTS_TRIED]
+    placed = context.inputs_of(finding, InputState.PLACED)
+    alike = [
+        i for i in placed if i.crash and likeness(i.crash, finding.crash) >= Likeness.SAME_LINE
+    ]
+    first, others = context.witness(finding), [*map(context.witness, alike[:_INPUTS_TRIED])]
     with context.cores.for_work():
-        candidates = [context.witness(finding), *map(context.witness, others)]
+        candidates = [first, *others] if first.data else [*_newline(context, first), *others, first]
         best = next(filter(None, (_steady(context, each) for each in candidates)), None)
+        rate = None if best else reproduce.by_repeating(context.lab, first.harness, first.data)
     with context.store.write() as records:
-        finding = records.findings[key].but(minimised=True, reliable=best is not None)
+        finding = records.findings[key]
         if best:
-            records.findings.put(context.led_by(finding, best).but(blame=Blame()))
-            records.inputs.put(context.member(best, finding))
+            records.findings.put(states.after(context.led_by(finding, best), Event.MINIMISED))
+            grouping.admit(records, context.member(best, finding))
             log.info(f"minimised the PoV to {len(best.data)} bytes", finding=key)
             return
-        unsteady = Blame(reason="unknown", note="no input of it fires every time")
-        records.findings.put(finding.but(blame=unsteady, repair_due=False))
-        for item in others:
-            records.inputs.put(item.but(state=InputState.MEMBER))
-        log.warning(unsteady.note, finding=key)
+        if rate:
+            finding = states.unsteady(finding, rate.reproduction, rate.note)
+        elif finding.reproduction:
+            finding = states.unsteady(finding, finding.reproduction, finding.blame.note)
+        else:
+            note = "no input of it fires every time: its PoV did once, and in no later replay"
+            finding = states.unsteady(finding, Reproduction(how="sometimes", fired=1), note)
+        records.findings.put(finding)
+        for item in alike[:_INPUTS_TRIED]:
+            records.inputs.put(item.but(state=InputState.UNSTEADY))
+        if strangers := [item for item in placed if item not in alike]:
+            grouping.open_finding(records, strangers, context.clock.used)
+        log.warning(finding.blame.note, finding=key)
+
+
+def _newline(context: Context, empty: Witness) -> list[Witness]:
+    """The server takes no empty input, and what crashes on nothing may do so on a newline."""
+    (replay,) = context.lab.recall(HEAD, empty.harness, [b"\n"])
+    same = replay.crash and likeness(replay.crash, empty.crash) >= Likeness.SAME_LINE
+    return [empty.but(data=b"\n")] if same else []
 
 
 def _steady(context: Context, witness: Witness, shrink_on: Target = HEAD) -> Witness | None:
@@ -59,56 +89,32 @@ def _steady(context: Context, witness: Witness, shrink_on: Target = HEAD) -> Wit
 
 def assign_blame(context: Context, key: str) -> None:
     finding = context.finding(key)
-    if finding is None or not finding.minimised or finding.blame.reason != "pending":
-        return
-    if cause := _cured_already(context, finding):
-        with context.store.write() as records:
-            for item in records.inputs.where(finding=key):
-                state = InputState.MEMBER if item.pov == finding.pov else InputState.PLACED
-                records.inputs.put(item.but(finding=cause.id, state=state))
-            records.findings.delete(key)
-        log.info(f"is the same bug as {cause.id}, whose patch cures it", finding=key)
+    if finding is None or finding.state is not FindingState.BLAME_DUE:
         return
     with context.cores.for_work():
+        if merge_if_cured(context, finding):
+            return
         found, witness = _oldest(context, finding, scripted=False)
         if not holds_when_scripted(context.lab, found, witness):
             found, witness = _oldest(context, finding, scripted=True)
-        proof = None
+        proof, result = None, CheckResult.NOT_RUN
         if found.source and found.commit:
             proof = prove(context.lab, found.source, found.commit, [witness])
+            result = CheckResult.PASSED if proof else CheckResult.FAILED
     with context.store.write() as records:
-        blamed = context.led_by(records.findings[key], proof or witness)
-        blamed = blamed.but(blame=found, proved=proof is not None)
+        blamed = states.after(context.led_by(records.findings[key], proof or witness), Event.BLAMED)
+        records.findings.put(blamed := blamed.but(blame=found, proof=result))
         if blamed.pov != finding.pov:
             # The older bug's patch will show whether the other inputs are a second one.
             for item in records.inputs.where(finding=key, state=InputState.MEMBER):
                 records.inputs.put(item.but(state=InputState.PLACED))
-            records.inputs.put(context.member(witness, blamed))
-        others = (other for other in records.findings.where() if other.id != key)
-        if twin := next((other for other in others if _one_bug(other, blamed)), None):
-            _merge(records, blamed, twin)
-            log.info(f"is the same bug as {twin.id}", finding=key)
-        else:
-            records.findings.put(blamed)
-            log.info(_describe(context, found), finding=key)
-
-
-def _cured_already(context: Context, finding: Finding) -> Finding | None:
-    """Another finding whose patch cures this one, and not by cutting code out.
-
-    A harmless commit can make an old bug show in a new place, by changing a buffer's size say.
-    The server would accept a discovery for that commit, but it would be a duplicate.
-    """
-    if finding.repair:
-        return None  # It has been a finding in its own right before.
-    with context.store.read() as records:
-        findings = records.findings.where()
-    for other in findings:
-        if other.patch and not cuts_code(other.patch.diff):
-            target = Target(patches=(other.patch,))
-            if replay_all(context.lab, target, [context.witness(finding)])[0].clean:
-                return other
-    return None
+            grouping.admit(records, context.member(witness, blamed))
+        for other in records.findings.where():
+            origin = other.id != key and grouping.same_origin(other.blame, found)
+            twin = origin and is_same_bug(likeness(other.crash, blamed.crash), same_origin=True)
+            if twin and grouping.merge(records, key, other.id, blamed=True):
+                return
+    log.info(_describe(context, found), finding=key)
 
 
 def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blame, Witness]:
@@ -135,26 +141,6 @@ def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blam
         if steady:
             found, witness = earlier, steady
     return found, witness
-
-
-def _one_bug(one: Finding, other: Finding) -> bool:
-    """A commit brings in at most one bug. With no commit to go by, the place must do."""
-    if one.blame.commit or other.blame.commit:
-        return one.blame.commit == other.blame.commit
-    same_reason = one.reliable and one.blame.reason == other.blame.reason
-    return (
-        same_reason
-        and one.blame.suspects == other.blame.suspects
-        and share_a_site(one.crash, other.crash)
-    )
-
-
-def _merge(records: Records, finding: Finding, twin: Finding) -> None:
-    """The inputs go over unconfirmed, so that the twin's patch is tried on them."""
-    for item in records.inputs.where(finding=finding.id):
-        blamed = item.state is InputState.MEMBER
-        records.inputs.put(item.but(finding=twin.id, state=InputState.PLACED, blamed=blamed))
-    records.findings.delete(finding.id)
 
 
 def _describe(context: Context, found: Blame) -> str:

@@ -5,18 +5,30 @@ run resumes from any point in the same way that it goes on.
 """
 
 import time
-from dataclasses import dataclass
 
 import structlog
 
 from crs.errors import BadInput
+from crs.findings.siblings import leader, untried_siblings
 from crs.fuzz.schedule import next_harness
 from crs.iapi import ledger
 from crs.llm.messages import Job
-from crs.model import HEAD, Combination, Finding, Flavour, FuzzStats, InputState, Submission, Target
+from crs.model import (
+    HEAD,
+    Combination,
+    Finding,
+    FindingState,
+    Flavour,
+    FuzzStats,
+    InputState,
+    Submission,
+    Target,
+    patches_to_combine,
+)
 from crs.pipeline import workflows
 from crs.pipeline.context import Context
 from crs.pipeline.errands import Dispatcher
+from crs.pipeline.goal import Goal
 from crs.pipeline.jobs import Jobs
 from crs.pipeline.workflows import Stage
 from crs.scoring.settings import load_constants
@@ -27,14 +39,7 @@ log = structlog.get_logger()
 
 _CLOSING_SECONDS = 20
 _FAIR_CHANCE = 0.6
-
-
-@dataclass(frozen=True)
-class Goal:
-    """`search` is off when inputs are given. `bugs` ends the search once that many are known."""
-
-    search: bool = True
-    bugs: int | None = None
+_LAST_PLACE = 1001
 
 
 class Conductor:
@@ -63,17 +68,15 @@ class Conductor:
         can_ask = "model" in context.lab.settings.patch_makers and context.can_ask(Job.PATCH)
         with context.store.read() as records:
             findings = records.findings.where()
-            worth = worths(findings, records.submissions.where(), self._constants)
+            worth = worths(findings, sent := records.submissions.where(), self._constants)
             findings.sort(key=lambda finding: (-worth[finding.id], finding.found_at))
-            stages = [_next_stage(records, finding, can_ask) for finding in findings]
+            stages = [self._next_stage(records, f, findings, sent, can_ask) for f in findings]
             stats = self._stats(records)
             combination = records.facts(Combination).get("combination") or Combination()
-            arrivals = records.inputs.count(state=InputState.NEW)
+            arrivals = self._take_in(records)
         self._search(stats, findings, cores)
         self._check_harnesses(stats)
         self._test_early(stats, findings)
-        if arrivals:
-            self.jobs.ensure("intake", workflows.INTAKE)
         self._start(list(zip(findings, stages, strict=True)), worth, cores)
         due = arrivals or any(
             stage and f"finding:{finding.id}" not in self.jobs.abandoned
@@ -81,9 +84,11 @@ class Conductor:
         )
         closing = {workflows.SUBMIT.name, workflows.COMBINE.name, workflows.TESTS.name}
         idle = not (self.searching or due) and set(self.activity) <= closing
-        if idle and sum(bool(f.patch) for f in findings) > 1 and not combination.is_of(findings):
+        if idle and len(patches_to_combine(findings)) > 1 and not combination.is_of(findings):
             self.jobs.ensure("combine", workflows.COMBINE)
-        held = [f.id for f, stage in zip(findings, stages, strict=True) if self._holds(f, stage)]
+        # A commit's patch also waits for the other findings of that commit.
+        waits = (f for f, stage in zip(findings, stages, strict=True) if self._holds(f, stage))
+        held = [leader(finding, findings, sent).id for finding in waits]
         ending = idle or context.clock.left < _CLOSING_SECONDS
         lines = context.ledger.enter_due(
             self._constants, closing=ending, held=held, seconds=context.clock.used
@@ -91,6 +96,20 @@ class Conductor:
         waiting = self._submit(lines)
         self._note_abandoned(findings)
         return not idle or waiting or bool(self.jobs.active.keys() - {workflows.TESTS.name})
+
+    def _take_in(self, records: Records) -> bool:
+        """Returns whether any input has yet to get a finding, or a reason why it has none."""
+        if new := records.inputs.count(state=InputState.NEW):
+            self.jobs.ensure("intake", workflows.INTAKE)
+        stage = workflows.FOLLOW_UP
+        odd = records.inputs.where(state=InputState.UNREPRODUCED)
+        # What ran before the crash joins the corpus only at the end of its stretch.
+        ended = {s.harness: s.stretches_ended for s in records.fuzz_stats.where()} if odd else {}
+        fuzzed = {job.args[0] for job in self.jobs.of(workflows.FUZZ)}
+        for item in () if new else odd:
+            if item.pov.harness not in fuzzed or ended[item.pov.harness] > item.seen_after:
+                self.jobs.ensure(stage.name, stage, item.bucket, priority=_LAST_PLACE)
+        return bool(new or (odd and stage.name not in self.jobs.abandoned))
 
     def _check_harnesses(self, stats: list[FuzzStats]) -> None:
         """After a long build, the first input does not wait for this too."""
@@ -104,7 +123,7 @@ class Conductor:
         if workflows.TESTS.name not in self.jobs.finished_at:
             ready = self._context.lab.cached(Target(flavour=Flavour.FUZZ))
             fuzzing = self.searching and ready and any(s.executions for s in stats)
-            if fuzzing or any(finding.repair_due for finding in findings):
+            if fuzzing or any(not (f.patch_searched or f.reproduction) for f in findings):
                 self.jobs.ensure(workflows.TESTS.name, workflows.TESTS)
 
     def _start(
@@ -129,10 +148,13 @@ class Conductor:
                 self._context.clock.reserve_for(self._context.lab.build(HEAD).seconds)
                 if self._context.lab.slow:
                     workflows.allow_overtaking(self._context.lab.shop.jobs)
-            elif self.searching and workflows.BUILD not in missing:
-                # A long history takes a while to rank, and the fuzzers need not wait for it.
+            elif workflows.BUILD not in missing:
+                # A long history takes a while to rank, and neither fuzzing nor intake waits for it.
                 with self._context.store.read() as records:
-                    self._fill_lanes(self._stats(records), cores)
+                    self._take_in(records)
+                    self._check_harnesses(stats := self._stats(records))
+                if self.searching:
+                    self._fill_lanes(stats, cores)
         return self._prepared
 
     def _stats(self, records: Records) -> list[FuzzStats]:
@@ -161,11 +183,10 @@ class Conductor:
     def _reason_to_stop(self, stats: list[FuzzStats], findings: list[Finding]) -> str | None:
         if self._context.clock.search_left < 1:
             return "its time is used"
-        known = sum(finding.blame.reason != "pending" for finding in findings)
-        if self._goal.bugs and known >= self._goal.bugs:
-            return f"{known} bugs are known"
+        if self._goal.is_reached(findings, self._context.lab.challenge.based):
+            return f"{self._goal.bugs} bugs are known"
         if all(s.broken for s in stats):
-            if not findings:
+            if not (findings or any(s.crashes for s in stats)):
                 raise BadInput(f"no harness can be fuzzed: {stats[0].problem}")
             return "no harness can be fuzzed any more"
         return None
@@ -193,18 +214,29 @@ class Conductor:
                 with self._context.store.write() as records:
                     records.findings.put(records.findings[finding.id].noting(note))
 
-
-def _next_stage(records: Records, finding: Finding, can_ask: bool) -> Stage | None:
-    if not finding.minimised or finding.blame.reason == "pending":
-        return workflows.BLAME
-    if finding.repair_due:
-        return workflows.PATCH
-    if records.inputs.count(finding=finding.id, state=InputState.PLACED):
-        return workflows.REVIEW
-    if can_ask and finding.repair and not finding.model_asked:
-        own = [line for line in records.submissions.where() if line.finding == finding.id]
-        sent = [line.patch for line in own]
-        sure = finding.patch and not finding.repair.doubt
-        if not ledger.stands(finding, own) and (not sure or finding.patch in sent):
-            return workflows.AUTHOR
-    return None
+    def _next_stage(
+        self,
+        records: Records,
+        finding: Finding,
+        findings: list[Finding],
+        lines: list[Submission],
+        can_ask: bool,
+    ) -> Stage | None:
+        if finding.state in (FindingState.NEW, FindingState.BLAME_DUE):
+            return workflows.BLAME
+        if finding.patch_due:
+            # The patch of its commit's first finding may well cure it too.
+            first = leader(finding, findings, lines)
+            busy = first.patch_due and f"finding:{first.id}" not in self.jobs.abandoned
+            return None if busy and first.id != finding.id else workflows.PATCH
+        placed = records.inputs.count(finding=finding.id, state=InputState.PLACED)
+        if placed or untried_siblings(finding, findings, lines):
+            return workflows.REVIEW
+        if can_ask and finding.state is FindingState.PATCH_SEARCHED and finding.repair:
+            own = [line for line in lines if line.finding == finding.id]
+            sent = [line.patch for line in own]
+            whole = finding.patch and finding.patch.diff not in finding.partial
+            sure = whole and not finding.repair.doubt
+            if not ledger.stands(finding, own) and (not sure or finding.patch in sent):
+                return workflows.AUTHOR
+        return None

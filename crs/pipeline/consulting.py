@@ -8,11 +8,12 @@ import structlog
 
 from crs.challenge.browser import Browser
 from crs.crash.signature import signature
+from crs.findings.grouping import closest
+from crs.findings.same_bug import Likeness
 from crs.llm.loop import Topic
 from crs.llm.messages import Job, Unavailable
 from crs.model import Commit, Errand, Errands, Input, Opinions, Reach, Witness
 from crs.pipeline.context import Context
-from crs.pipeline.intake import share_a_site
 from crs.pov.briefing import likely_harness, measure_reach
 from crs.pov.hunt import hunt
 from crs.pov.rig import Rig
@@ -106,8 +107,10 @@ def _reach(context: Context, rig: Rig, commit: Commit) -> Reach:
 def _report(context: Context, witness: Witness) -> str | None:
     pov, bucket = context.pov(witness.harness, witness.data), signature(witness.crash)
     with context.store.write() as records:
-        records.inputs.add(Input(pov=pov, bucket=f"model:{bucket}", origin="model"))
+        item = Input(pov=pov, bucket=f"model:{bucket}", origin="model", seen=witness.crash)
+        records.inputs.add(item)
         findings = [f for f in records.findings.where() if f.blame.reason != "pending"]
         owner = records.inputs[f"{pov.harness}:{pov.blob}"].finding
-    same = (f for f in findings if f.id == owner or share_a_site(f.crash, witness.crash))
-    return next((finding.blame.commit or finding.blame.reason for finding in same), None)
+    same = next((finding for finding in findings if finding.id == owner), None)
+    same = same or closest(findings, witness.crash, Likeness.SAME_LINE)
+    return (same.blame.commit or same.blame.reason) if same else None

@@ -10,7 +10,7 @@ from crs.build.lab import Lab
 from crs.engine.protocol import Aim, Campaign, Harvest, Progress
 from crs.fuzz.aims import weighted
 from crs.fuzz.samples import samples
-from crs.model import HEAD, Finding, Flavour, FuzzStats, Input, Patch, Target, Triage
+from crs.model import HEAD, Crash, Finding, Flavour, FuzzStats, Input, Patch, Target, Triage
 from crs.patch.stacking import stacked
 from crs.pipeline.context import Context
 from crs.report.reach import note_visits
@@ -49,18 +49,18 @@ def fuzz(context: Context, harness: str) -> None:
             campaign = replace(campaign, seconds=min(campaign.seconds, _PLAIN_SECONDS))
         if campaign.seconds <= 0 or stop.is_set():
             return
-        meter, build = _Meter(context, harness), lab.key(target)
+        meter = _Meter(context, harness)
         campaign = replace(
             campaign,
             prune=_claim_pruning(context, stats),
             stop=stop,
             on_progress=meter.note,
-            on_crash=lambda key, data, _: _enter(context, harness, build, {key: [data]}),
+            on_crash=lambda key, data, seen: _enter(context, harness, target, {key: [data]}, seen),
         )
         with lab.built(target) as workspace:
             harvest = context.engine.fuzz(workspace, campaign)
     meter.flush(harvest.progress)
-    _enter(context, harness, build, harvest.crashes)
+    _enter(context, harness, target, harvest.crashes)
     if campaign.prune and not stop.is_set():
         _prune_at(context, harness, len(context.corpora[harness].names()))
     if campaign.aims:
@@ -147,23 +147,32 @@ def _note(context: Context, harness: str, harvest: Harvest, *, finished: bool) -
             stats.but(
                 failures=stats.failures + 1 if harvest.problem else 0,
                 problem=harvest.problem,
+                stretches_ended=stats.stretches_ended + 1,
                 sown=stats.sown or finished,
                 suspect_lines=sum(map(len, harvest.reached.values())) or stats.suspect_lines,
             )
         )
 
 
-def _enter(context: Context, harness: str, build: str, crashes: dict[str, list[bytes]]) -> None:
+def _enter(
+    context: Context,
+    harness: str,
+    target: Target,
+    crashes: dict[str, list[bytes]],
+    seen: Crash | None = None,
+) -> None:
     if not crashes:
         return
     kept = _KEPT_PER_BUCKET_ON_JVM if context.lab.challenge.project.on_jvm else _KEPT_PER_BUCKET
+    build = context.lab.key(target)
     with context.store.write() as records:
+        ended = records.fuzz_stats[harness].stretches_ended
         for signature, inputs in crashes.items():
             bucket = f"{harness}:{build}:{signature}"
             room = max(0, kept - records.inputs.count(bucket=bucket))
             for data in inputs[:room]:
-                # The server takes no empty input, and what crashes on nothing may on a newline.
-                records.inputs.add(Input(pov=context.pov(harness, data or b"\n"), bucket=bucket))
+                item = Input(pov=context.pov(harness, data), bucket=bucket, seen=seen)
+                records.inputs.add(item.but(seen_on=target, seen_after=ended))
     context.news.set()
 
 

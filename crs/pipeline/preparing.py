@@ -8,9 +8,11 @@ from crs.build.check import check_harness
 from crs.build.startup import SETUP_CRASH
 from crs.challenge.doctor import Check
 from crs.errors import BadInput, Stopped
+from crs.findings import states
+from crs.findings.states import Event
 from crs.fuzz.seeds import find_seeds
 from crs.iapi.rulings import JOB_SECONDS
-from crs.model import HEAD, Blame, FuzzStats, InputState, Triage
+from crs.model import HEAD, FuzzStats, InputState, Triage
 from crs.pipeline.clearing import known_inputs
 from crs.pipeline.context import Context
 from crs.pipeline.withdrawal import withdraw_stale
@@ -97,9 +99,12 @@ def reopen(context: Context) -> None:
     with context.store.write() as records:
         for item in records.inputs.where(state=InputState.DISCARDED):
             if item.note.startswith(SETUP_CRASH):
-                records.inputs.put(item.but(state=InputState.NEW, note="", attempts=0))
+                again = item.but(state=InputState.NEW, note="", attempts=0, withdrawn=True)
+                records.inputs.put(again)
+        for item in records.inputs.where(state=InputState.UNEXPLAINED):
+            records.inputs.put(item.but(state=InputState.NEW, note="", attempts=0))
         for finding in records.findings.where():
             if finding.blame.reason == "unknown" and finding.blame.source:
-                records.findings.put(finding.but(blame=Blame(), repair_due=True))
+                records.findings.put(states.after(finding, Event.BLAME_REOPENED))
             elif finding.blame.commit and not finding.patch:
-                records.findings.put(finding.but(repair_due=True))
+                records.findings.put(states.after(finding, Event.PATCH_REOPENED))

@@ -4,8 +4,11 @@ import structlog
 
 from crs.build.lab import Lab
 from crs.errors import BadInput
+from crs.findings.accounts import gaps
+from crs.findings.grouping import reopen_blame
 from crs.model import Run, RunStatus
 from crs.pipeline.context import Context
+from crs.pipeline.goal import Goal
 from crs.report.snapshot import Report
 from crs.report.writer import ReportWriter
 from crs.store.records import Store
@@ -20,6 +23,12 @@ def begin(store: Store, lab: Lab, place: str, *, embedded: bool) -> Run:
         cp_name=challenge.project.cp_name,
         heads=challenge.heads,
         based=challenge.based,
+        bases=tuple(
+            sha
+            for name in challenge.based
+            for sha, parents in sorted(challenge.sources[name].parents.items())
+            if not parents
+        ),
         embedded_judge=embedded,
         sandbox=lab.shop.sandbox.name,
         challenge=bytes(challenge.root).decode(errors="replace"),
@@ -40,12 +49,19 @@ def begin(store: Store, lab: Lab, place: str, *, embedded: bool) -> Run:
         if old.embedded_judge != embedded and records.submissions.count():
             judge = "the embedded judge" if old.embedded_judge else "an iAPI (AIXCC_API_HOSTNAME)"
             raise BadInput(f"{place} holds a run that submitted to {judge}; choose another {place}")
+        if (old.based, old.bases) != (new.based, new.bases):
+            log.info("the base may have moved, so each finding is dated again")
+            records.facts(Run).delete("triage")
+            records.facts(Run).put(old.but(based=new.based, bases=new.bases), "run")
+            for finding in records.findings.where():
+                reopen_blame(records, finding)
     log.info(f"resuming a run that has used {old.seconds:.0f} s")
     return new.but(seconds=old.seconds)
 
 
 class Publisher:
-    def __init__(self, context: Context, record: Run) -> None:
+    def __init__(self, context: Context, record: Run, goal: Goal) -> None:
+        self._goal = goal
         self._context = context
         self._record = record
         self._writer = ReportWriter(context.store, context.out, context.lab.challenge)
@@ -53,7 +69,16 @@ class Publisher:
     def publish(self, status: RunStatus, *, searching: bool = False) -> Report:
         """The report comes first: a run that is recorded as finished is not written again."""
         now = self._record.but(status=status, searching=searching, seconds=self._context.clock.used)
+        if status == "finished" and (missed := self._gaps()):
+            now = now.but(status="incomplete", gaps=tuple(missed))
         report = self._writer.write(now)
         with self._context.store.write() as records:
             records.facts(Run).put(now, "run")
         return report
+
+    def _gaps(self) -> list[str]:
+        harnesses, goal = self._context.lab.challenge.project.harnesses, self._goal
+        names = {key: harnesses[key].name for key in self._context.corpora}
+        with self._context.store.read() as records:
+            cut_short = goal.is_reached(records.findings.where(), self._record.based)
+            return gaps(records, self._record, names, searching=goal.search and not cut_short)

@@ -20,12 +20,13 @@ from crs.iapi.builders import RunsOwnBuilds
 from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.judge import Judge
 from crs.llm.client import Models
-from crs.model import Input, InputState, Run, RunStatus, SandboxChoice
+from crs.model import Input, InputState, RunStatus, SandboxChoice
 from crs.pipeline.clock import Clock, opening_in_time
-from crs.pipeline.conductor import Conductor, Goal
+from crs.pipeline.conductor import Conductor
 from crs.pipeline.context import Context
 from crs.pipeline.cores import Cores
 from crs.pipeline.folder import Folder
+from crs.pipeline.goal import Goal
 from crs.pipeline.jobs import Jobs
 from crs.pipeline.preparing import reopen
 from crs.pipeline.record import Publisher, begin
@@ -96,15 +97,17 @@ def run(
         database = sa.URL.create("sqlite", database=str(folder.state / "workflows.sqlite"))
         stack.enter_context(launched(context, database.render_as_string(), request.jobs))
         goal = Goal(search=not request.povs, bugs=request.stop_after)
-        report = _conduct(context, Conductor(context, goal, Jobs()), record, show)
+        report = _conduct(
+            context, Conductor(context, goal, Jobs()), Publisher(context, record, goal), show
+        )
         _explain_povs(context, request.povs)
         return report
 
 
 def _conduct(
-    context: Context, conductor: Conductor, record: Run, show: Callable[[Progress], None]
+    context: Context, conductor: Conductor, publisher: Publisher, show: Callable[[Progress], None]
 ) -> Report:
-    publisher, clock = Publisher(context, record), context.clock
+    clock = context.clock
     deadline = clock.start_alarm()
     status: RunStatus = "failed"
     try:
@@ -165,7 +168,7 @@ def _enter_povs(context: Context, povs: dict[str, bytes]) -> None:
         for data in povs.values():
             for item in _given(context, data):
                 stored = records.inputs.get(item.id)
-                if stored is None or stored.state is InputState.DISCARDED:
+                if stored is None or stored.finding is None:
                     records.inputs.put(item)
 
 

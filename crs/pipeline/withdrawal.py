@@ -30,7 +30,9 @@ def withdraw_stale(context: Context) -> None:
                 if line.finding == finding.id:
                     records.submissions.delete(line.id)
             for item in records.inputs.where(finding=finding.id):
-                records.inputs.put(Input(pov=item.pov, bucket=item.bucket, origin=item.origin))
+                records.inputs.put(
+                    Input(pov=item.pov, bucket=item.bucket, origin=item.origin, withdrawn=True)
+                )
             records.findings.delete(finding.id)
         log.warning(f"withdrawn, as {why}", finding=finding.id)
 
@@ -52,7 +54,8 @@ def _why_stale(context: Context, finding: Finding) -> str:
     # One that never fired every time may well run clean now.
     data = context.store.blobs.get(finding.pov.blob)
     replays = (context.lab.replay(HEAD, harness, [data])[0] for _ in range(REPEATS))
-    if finding.reliable and all(_contradicts(replay, finding, common) for replay in replays):
+    steady = not finding.reproduction or finding.reproduction.how == "no verdict"
+    if steady and all(_contradicts(replay, finding, common) for replay in replays):
         return "its PoV no longer shows it at the head"
     return ""
 

@@ -26,10 +26,11 @@ from crs.llm.client import Models
 from crs.model import Record, Role, Run, SandboxChoice
 from crs.pipeline import workflows
 from crs.pipeline.clock import Clock
-from crs.pipeline.conductor import Conductor, Goal
+from crs.pipeline.conductor import Conductor
 from crs.pipeline.context import Context
 from crs.pipeline.cores import Cores
 from crs.pipeline.folder import Folder
+from crs.pipeline.goal import Goal
 from crs.pipeline.health import Health
 from crs.pipeline.jobs import Jobs
 from crs.pipeline.membership import Membership
@@ -83,6 +84,7 @@ class _Worker:
         self._conductor: Conductor | None = None
         self._publisher: Publisher | None = None
         self._cleared: set[str] = set()
+        self._goal = Goal(bugs=self.settings.stop_after)
         self._synced = 0.0
         self._trouble = ""
 
@@ -126,7 +128,7 @@ class _Worker:
             run = records.facts(Run).get("run")
         if run and not run.searching:
             self.context.cores.end_search()
-        if run and run.status == "finished":
+        if run and run.status in ("finished", "incomplete"):
             process.halting.set()
         elif self.role in _BUILDERS:
             for member in self.membership.members:
@@ -143,8 +145,7 @@ class _Worker:
         if self._conductor is None:
             log.info("conducting the run")
             reopen(self.context)
-            goal = Goal(bugs=self.settings.stop_after)
-            self._conductor = Conductor(self.context, goal, Jobs(patient=True))
+            self._conductor = Conductor(self.context, self._goal, Jobs(patient=True))
         conductor = self._conductor
         conductor.jobs.take_over(member.id for member in membership.members if member.retired)
         cores = sum(member.jobs for member in membership.live if member.role is Role.FUZZ)
@@ -158,7 +159,7 @@ class _Worker:
         if self._publisher is None:
             context = self.context
             record = begin(context.store, context.lab, "CRS_DATABASE_URL", embedded=False)
-            self._publisher = Publisher(context, record)
+            self._publisher = Publisher(context, record, self._goal)
         return self._publisher
 
 

@@ -18,7 +18,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from crs import process
 from crs.errors import BrokenEnvironment, CrsError, Stopped
 from crs.model import Role
-from crs.pipeline import blaming, consulting, fuzzing, intake, patching, preparing
+from crs.pipeline import blaming, consulting, fuzzing, intake, patching, preparing, reviewing
 from crs.pipeline.context import Context
 from crs.pipeline.thawing import restrict_pickles
 from crs.store.database import IDLE_SECONDS
@@ -104,9 +104,10 @@ TRIAGE = _stage("triage", "triage", preparing.rank_commits)
 TESTS = _stage("tests", "triage", patching.run_unpatched_tests)
 FUZZ = _stage("fuzz", "fuzz", fuzzing.fuzz)
 INTAKE = _stage("intake", "intake", intake.take_in)
+FOLLOW_UP = _stage("follow up", "blame", intake.follow_up)
 BLAME = _stage("blame", "blame", blaming.settle_pov, blaming.assign_blame)
 PATCH = _stage("patch", "patch", patching.find_patch)
-REVIEW = _stage("review", "patch", patching.review)
+REVIEW = _stage("review", "patch", reviewing.review)
 SUBMIT = _stage("submit", "submit", _advance)
 
 OPINION = _stage("read commits", "pov", consulting.read_commits)
@@ -116,7 +117,7 @@ AUTHOR = _stage("write a patch", "author", patching.ask_for_patch)
 COMBINE = _stage("combine", "patch", patching.combine_patches)
 
 _SEARCH = (BUILD, HARNESSES, TRIAGE, TESTS, OPINION, SEED, HUNT, FUZZ)
-_IN_ORDER = (*_SEARCH, INTAKE, BLAME, PATCH, AUTHOR, REVIEW, COMBINE, SUBMIT)
+_IN_ORDER = (*_SEARCH, INTAKE, FOLLOW_UP, BLAME, PATCH, AUTHOR, REVIEW, COMBINE, SUBMIT)
 STAGES = {stage.name: stage for stage in _IN_ORDER}
 
 

@@ -2,9 +2,11 @@
 
 import base64
 import textwrap
+from collections.abc import Sequence
 
 from crs.crash.signature import own_frames
-from crs.model import Finding, Patch
+from crs.model import CheckOutcome, CheckResult, Finding, Patch
+from crs.report.checks import patch_state
 
 _HEADERS = """\
 From 0000000000000000000000000000000000000000 Mon Sep 17 00:00:00 2001
@@ -15,22 +17,36 @@ Content-Type: text/plain; charset=UTF-8
 Content-Transfer-Encoding: {encoding}
 
 """
+_OPENINGS = {
+    CheckResult.FAILED: "Failed:",
+    CheckResult.PASSED: "The patch",
+    CheckResult.NOT_RUN: "Not run:",
+}
 
 
-def as_mail(finding: Finding, patch: Patch | None = None) -> bytes:
+def as_mail(finding: Finding, checks: Sequence[CheckOutcome], patch: Patch | None = None) -> bytes:
     """`patch` is another form of the finding's own."""
     repair, patch = finding.repair, patch or finding.patch
     assert repair
     assert patch
     where = "".join(f" in {f.function}" for f in own_frames(finding.crash.stack)[:1] if f.function)
-    checks = f"The patch {'; '.join(repair.checks)}." if repair.checks else ""
+    state = patch_state(finding, checks)
+    warning = "" if state == "verified" else f"This patch is not to be applied as it is ({state})."
+    results = [
+        f"{opening} {'; '.join(own)}."
+        for result, opening in _OPENINGS.items()
+        if (own := [check.statement for check in checks if check.result is result])
+    ]
     doubt = f"There is a doubt: {repair.doubt}." if repair.doubt else ""
-    fixes = f"Fixes: {finding.blame.commit[:12]}" if finding.blame.commit else ""
-    message = "\n\n".join(map(_paragraph, filter(None, (patch.why, checks, doubt, fixes))))
+    fixes = f"Fixes: {finding.blame.commit[:12]}" if finding.blame.commit and not warning else ""
+    message = "\n\n".join(
+        map(_paragraph, filter(None, (warning, patch.why, *results, doubt, fixes)))
+    )
     body = f"{message}\n---\n{patch.diff}\n".encode(errors="replace")
     # Mail tools take a carriage return for part of the line's ending, and drop it.
     coded = b"\r" in body
     subject = " ".join(f"Fix {finding.crash.kind}{where}".split())
+    subject += "" if state == "verified" else f" ({state})"
     headers = _HEADERS.format(subject=subject, encoding="base64" if coded else "8bit")
     return headers.encode(errors="replace") + (base64.encodebytes(body) if coded else body)
 

@@ -28,15 +28,25 @@ def as_sarif(view: View) -> str:
         _base(name): {"description": _message(f"The repository {name}, at commit {sha}.")}
         for name, sha in view.report.heads.items()
     }
+    places = [(case.told.kind, case.told.function, case.told.commit) for case in view.cases]
     run = {
         "tool": {"driver": {"name": "crs", "version": version("crs"), "rules": [*rules.values()]}},
         "automationDetails": {"id": f"crs/{_slug(view.report.cp_name)}/"},
-        "invocations": [{"executionSuccessful": view.report.status == "finished"}],
+        "invocations": [_invocation(view)],
         "originalUriBaseIds": roots,
-        "results": [_result(case, [*rules].index(_rule_id(case))) for case in view.cases],
+        "results": [
+            _result(case, [*rules].index(_rule_id(case)), places[:at].count(places[at]))
+            for at, case in enumerate(view.cases)
+        ],
         "properties": {"status": view.report.status, "heads": view.report.heads},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _invocation(view: View) -> Json:
+    gaps = [{"level": "error", "message": _message(gap)} for gap in view.report.gaps]
+    notifications = {"toolExecutionNotifications": gaps} if gaps else {}
+    return {"executionSuccessful": view.report.status == "finished", **notifications}
 
 
 def _slug(text: str) -> str:
@@ -78,7 +88,7 @@ def _rule(case: Case) -> Json:
     }
 
 
-def _result(case: Case, rule: int) -> Json:
+def _result(case: Case, rule: int, twins: int) -> Json:
     told, exhibit, patch = case.told, case.exhibit, case.finding.patch
     site = exhibit.site
     # Code scanning refuses a result that names no file.
@@ -88,9 +98,19 @@ def _result(case: Case, rule: int) -> Json:
     if told.commit:
         subject = f' ("{exhibit.culprit.subject}")' if exhibit.culprit else ""
         sentences.append(f"It came in with commit {told.commit[:12]}{subject}.")
-    sentences.append(f"The input {told.pov} shows it in the harness {case.harness}.")
-    sentences += [f"{told.patch} is a verified patch."] if patch else []
+    if told.reproduction:
+        inputs = told.reproduction.sequence or told.pov
+        sentences.append(f"It was seen in the harness {case.harness}, with {inputs}.")
+        sentences.append(f"It is unsteady: {case.finding.blame.note}.")
+    else:
+        sentences.append(f"The input {told.pov} shows it in the harness {case.harness}.")
+    if verified := told.patch_state == "verified":
+        sentences.append(f"{told.patch} is a verified patch.")
+    elif patch:
+        sentences.append(f"{told.patch} is not to be applied as it is ({told.patch_state}).")
     identity = repr((told.kind, site.function, site.path, told.commit))
+    # Two bugs of one commit may share their innermost frame.
+    identity += f"#{twins}" if twins else ""
     traces = [trace for trace in exhibit.traces if trace.spots]
     result = {
         "ruleId": _rule_id(case),
@@ -110,14 +130,16 @@ def _result(case: Case, rule: int) -> Json:
             for number, trace in enumerate(exhibit.traces[1:], 1)
             for spot in [spot for spot in trace.spots if spot.source][:1]
         ],
-        "fixes": _fixes(patch) if patch else [],
+        "fixes": _fixes(patch) if patch and verified else [],
         "properties": {
             "finding": told.id,
             "commit": told.commit,
             "harness": case.harness,
             "pov": told.pov,
             "patch": told.patch,
+            "patchState": told.patch_state,
             "patchChecks": told.patch_checks,
+            "patchResults": [check.model_dump(mode="json") for check in told.patch_results],
         },
     }
     return {key: value for key, value in result.items() if value != []}

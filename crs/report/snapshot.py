@@ -1,16 +1,23 @@
 """A run's records at one moment, in the form that `report.json` has."""
 
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from crs.crash.signature import own_frames
+from crs.errors import BadInput
+from crs.findings.accounts import OtherCrash, other_crashes
 from crs.model import (
     Allowance,
+    CheckOutcome,
+    CheckResult,
     Combination,
     CommitReason,
     Delivery,
     Finding,
+    FindingState,
     FuzzStats,
     InputState,
     Origin,
@@ -19,6 +26,10 @@ from crs.model import (
     RunStatus,
     Submission,
 )
+from crs.report.checks import PatchState, discovery_checks, patch_checks, patch_state
+from crs.scoring.card import Attempt
+from crs.scoring.verdicts import read_log
+from crs.store import trees
 from crs.store.exchanges import Usage
 from crs.store.records import Records
 
@@ -33,8 +44,22 @@ _STATUS: dict[Delivery, Status] = {
 }
 
 
+_JUDGE_LOG_BYTES = 64 << 20
+_SOUND = ("verified", "removes a feature")
+
+
+class Unsteadiness(Record):
+    """`sequence` is the folder of the inputs that one process must run."""
+
+    how: str
+    fired: int
+    runs: int
+    sequence: str | None
+
+
 class ReportedFinding(Record):
     id: str
+    state: FindingState
     harness: str
     sanitizer: str | None
     source: str | None
@@ -49,6 +74,10 @@ class ReportedFinding(Record):
     function: str
     location: str
     submittable: bool
+    reproduction: Unsteadiness | None
+    discovery_results: tuple[CheckOutcome, ...]
+    patch_state: PatchState | None
+    patch_results: tuple[CheckOutcome, ...]
     inputs: int
     found_at: float
     found_by: Origin
@@ -86,23 +115,35 @@ class Report(Record):
     schema_version: int = Field(1, serialization_alias="schema")
     cp_name: str
     status: RunStatus
+    gaps: tuple[str, ...] = ()
     sandbox: str
     seconds: float
     heads: dict[str, str]
     based: tuple[str, ...] = ()
     findings: tuple[ReportedFinding, ...]
+    other_crashes: tuple[OtherCrash, ...] = ()
     fuzzing: tuple[FuzzStats, ...]
     model: Spending | None = None
     combined: Combined | None = None
 
 
-def take_snapshot(records: Records, run: Run) -> Report:
-    ledger = {(line.finding, line.kind): line for line in records.submissions.where()}
+def judge_log(out: Path) -> str:
+    return (trees.read_file(out / "judge.log", _JUDGE_LOG_BYTES) or b"").decode(errors="replace")
+
+
+def take_snapshot(records: Records, run: Run, out: Path) -> Report:
+    ledger = sorted(records.submissions.where(), key=lambda line: line.attempt)
+    try:
+        rulings = {ruling.id: ruling for ruling in read_log(judge_log(out))}
+    except BadInput:
+        rulings = {}  # Its checks are then not known, and the score says why.
     findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
+    discovered = {line.subject: line.finding for line in ledger if line.kind == "vd"}
     subjects = records.exchanges.usage("subject")
     return Report(
         cp_name=run.cp_name,
         status=run.status,
+        gaps=run.gaps,
         sandbox=run.sandbox,
         seconds=round(run.seconds, 1),
         heads=run.heads,
@@ -110,12 +151,14 @@ def take_snapshot(records: Records, run: Run) -> Report:
         findings=tuple(
             _describe(
                 finding,
-                ledger.get((finding.id, "vd")),
-                ledger.get((finding.id, "gp")),
+                [line for line in ledger if line.finding == finding.id],
+                rulings,
+                discovered.get(finding.blame.commit or ""),
                 records.inputs.count(finding=finding.id, state=InputState.MEMBER),
             ).but(**_share(finding, subjects))
             for finding in findings
         ),
+        other_crashes=tuple(other_crashes(records)),
         fuzzing=tuple(records.fuzz_stats.where()),
         model=_spending(records),
         combined=_combined(records, findings),
@@ -149,13 +192,37 @@ def _share(finding: Finding, subjects: dict[str, Usage]) -> dict[str, float]:
     return Usage.total(subjects[s] for s in own if s in subjects).model_dump(exclude={"calls"})
 
 
+def _unsteadiness(finding: Finding, folder: str) -> Unsteadiness | None:
+    if not (found := finding.reproduction):
+        return None
+    sequence = f"{folder}/sequence" if found.sequence else None
+    return Unsteadiness(how=found.how, fired=found.fired, runs=found.runs, sequence=sequence)
+
+
 def _describe(
-    finding: Finding, vd: Submission | None, gp: Submission | None, inputs: int
+    finding: Finding,
+    lines: Sequence[Submission],
+    rulings: Mapping[str, Attempt],
+    first: str | None,
+    inputs: int,
 ) -> ReportedFinding:
+    """`lines` are its own, and `first` is the finding whose discovery its commit has."""
+    latest = {line.kind: line for line in lines}
+    vd, gp, checks = latest.get("vd"), latest.get("gp"), patch_checks(finding, lines, rulings)
+    state = patch_state(finding, checks)
     folder, blame, repair = f"findings/{finding.id}", finding.blame, finding.repair
     top = next(iter(own_frames(finding.crash.stack)), None)
     notes = [*finding.notes, blame.note]
-    if finding.sanitizer is None:
+    if finding.state is FindingState.UNSTEADY:
+        pass  # The note of its blame says why.
+    elif finding.duplicate_of:
+        notes.append(
+            f"not submitted: the patch of {finding.duplicate_of} cures it too, "
+            "so it may count as a duplicate"
+        )
+    elif first and first != finding.id:
+        notes.append(f"not submitted: the server takes one discovery a commit, and has {first}")
+    elif finding.sanitizer is None:
         notes.append("not submittable: project.yaml lists no sanitizer string for this crash")
     elif blame.reason == "initial":
         notes.append("not submittable: the initial commit has this bug already")
@@ -168,11 +235,12 @@ def _describe(
     if gp and gp.patch and gp.patch.diff in finding.defeated:
         notes.append("a later input defeats the submitted patch")
     if gp and gp.attempt > 1:
-        notes.append("a later input defeated the first patch submitted, so a second was sent")
+        notes.append("a later input got past the first patch submitted, so a second was sent")
     if gp and gp.patch != finding.patch:
         notes.append("the patch here is a later one than the patch that was submitted")
     return ReportedFinding(
         id=finding.id,
+        state=finding.state,
         harness=finding.pov.harness,
         sanitizer=finding.sanitizer,
         source=blame.source,
@@ -187,6 +255,10 @@ def _describe(
         function=top.function if top else "",
         location=f"{top.file}:{top.line}" if top and top.file else "",
         submittable=finding.proved,
+        reproduction=_unsteadiness(finding, folder),
+        discovery_results=tuple(discovery_checks(finding, vd)),
+        patch_state=state,
+        patch_results=tuple(checks),
         inputs=max(1, inputs),
         found_at=round(finding.found_at, 1),
         found_by=finding.origin,
@@ -194,7 +266,11 @@ def _describe(
         patch_maker=repair.maker if repair and repair.patch else None,
         patch_why=finding.patch.why if finding.patch else "",
         patch_doubt=repair.doubt if repair else "",
-        patch_checks=repair.checks if repair else (),
+        patch_checks=tuple(
+            check.statement
+            for check in (repair.checks if repair and state in _SOUND else ())
+            if check.result is CheckResult.PASSED
+        ),
         patch_refusals=repair.refusals if repair and not repair.patch else (),
         notes=tuple(filter(None, notes)),
     )

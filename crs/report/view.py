@@ -13,7 +13,7 @@ from crs.errors import BadInput
 from crs.model import Finding, Member, Opinions, Run, Submission, Triage
 from crs.report.exhibit import Exhibit, Setup, basis_of
 from crs.report.reach import Suspect, list_suspects, stored_visits
-from crs.report.snapshot import Report, ReportedFinding, take_snapshot
+from crs.report.snapshot import Report, ReportedFinding, judge_log, take_snapshot
 from crs.report.timeline import Timeline
 from crs.scoring.card import Card
 from crs.scoring.cwe import cwe_of
@@ -24,7 +24,6 @@ from crs.store.roster import NOW
 from crs.store.schema import workers
 
 _LOG_BYTES = 32 << 10
-_JUDGE_LOG_BYTES = 64 << 20
 _POV_BYTES = 4 << 20
 _STALLED_SECONDS = 60
 _PLACEHOLDER = "path/to/challenge"
@@ -97,7 +96,7 @@ class View:
 def take_view(store: Store, run: Run, out: Path, fallback: Callable[[Finding], Exhibit]) -> View:
     """`fallback` stands in where the store has no exhibit of a finding as it is now."""
     with store.read() as records:
-        report = take_snapshot(records, run)
+        report = take_snapshot(records, run, out)
         findings = {finding.id: finding for finding in records.findings.where()}
         stored = {key: records.facts(Exhibit).get(f"exhibit:{key}") for key in findings}
         submissions = sorted(records.submissions.where(), key=lambda line: line.changed_at)
@@ -116,7 +115,8 @@ def take_view(store: Store, run: Run, out: Path, fallback: Callable[[Finding], E
         if not exhibit or exhibit.basis != basis_of(finding):
             exhibit = fallback(finding)
         harness = setup.harnesses.get(told.harness, told.harness)
-        replay = ["crs", "replay", challenge, told.pov, "--harness", harness]
+        inputs = (told.reproduction and told.reproduction.sequence) or told.pov
+        replay = ["crs", "replay", challenge, inputs, "--harness", harness]
         pov = trees.read_file(blobs / finding.pov.blob, _POV_BYTES, within=blobs)
         cases.append(Case(finding, told, exhibit, pov, harness, shlex.join(replay)))
     suspects = None
@@ -143,9 +143,8 @@ def _bytes(count: int) -> str:
 
 
 def _score(submissions: list[Submission], findings: list[Finding], out: Path) -> Card | str:
-    verdicts = trees.read_file(out / "judge.log", _JUDGE_LOG_BYTES) or b""
     try:
-        return score_run(submissions, findings, verdicts.decode(errors="replace"))
+        return score_run(submissions, findings, judge_log(out))
     except BadInput as error:
         return str(error)
 

@@ -1,17 +1,21 @@
 """`report.json` and the files that it points to."""
 
 import json
-import shutil
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from crs.challenge.challenge import Challenge
-from crs.model import Combination, Finding, Run, Triage
+from crs.model import CheckOutcome, Combination, Finding, Run, Triage
 from crs.report.chronicle import Chronicle
 from crs.report.mail import as_mail
 from crs.report.snapshot import Combined, Report, take_snapshot
 from crs.report.transcripts import Transcripts
 from crs.store.files import write_atomically
 from crs.store.records import Store
+
+_Told = tuple[Finding, tuple[CheckOutcome, ...]]
+_OURS = ("pov.bin", "report.txt", "patch.diff", "patch.mbox", "sequence/[0-9][0-9][0-9][0-9].bin")
 
 
 class ReportWriter:
@@ -20,7 +24,7 @@ class ReportWriter:
     def __init__(self, store: Store, out: Path, challenge: Challenge | None = None) -> None:
         self._store = store
         self._out = out
-        self._written: dict[str, Finding] = {}
+        self._written: dict[str, _Told] = {}
         self._combined: Combined | None = None
         self._transcripts = Transcripts(store, out / "model")
         self._chronicle = Chronicle(store, out, challenge) if challenge else None
@@ -28,19 +32,19 @@ class ReportWriter:
     def write(self, run: Run) -> Report:
         """Files come before the report that names them, and go after it has dropped them."""
         with self._store.read() as records:
-            report = take_snapshot(records, run)
+            report = take_snapshot(records, run, self._out)
             findings = {finding.id: finding for finding in records.findings.where()}
             tried = records.facts(Combination).get("combination") or Combination()
-        changed = [f for f in findings.values() if self._written.get(f.id) != f]
-        for finding in changed:
-            folder = self._out / "findings" / finding.id
-            write_atomically(folder / "pov.bin", self._store.blobs.get(finding.pov.blob))
-            write_atomically(folder / "report.txt", f"{finding.crash.text}\n".encode())
-            if finding.patch:
-                write_atomically(folder / "patch.diff", finding.patch.diff.encode())
-                write_atomically(folder / "patch.mbox", as_mail(finding))
+        now = {told.id: (findings[told.id], told.patch_results) for told in report.findings}
+        changed = {key for key in now if self._written.get(key) != now[key]}
+        files = {key: self._write_finding(*now[key]) for key in changed}
         if report.combined and (changed or report.combined != self._combined):
-            self._write_combined(report.combined, tried, findings)
+            self._write_combined(report.combined, tried, now)
+        elif not report.combined:
+            # One of its patches has been defeated or replaced since.
+            for source in {patch.source for patch in tried.kept.values()}:
+                for ending in ("diff", "mbox"):
+                    (self._out / f"combined/{source}.{ending}").unlink(missing_ok=True)
         self._combined = report.combined
         self._transcripts.write(everything=run.status != "running")
         if self._chronicle:
@@ -48,24 +52,44 @@ class ReportWriter:
         text = report.model_dump_json(indent=2, by_alias=True)
         write_atomically(self._out / "report.json", f"{text}\n".encode())
         for folder in self._out.glob("findings/" + "[0-9a-f]" * 8):
-            if folder.name not in findings:
-                shutil.rmtree(folder)
-            elif findings[folder.name] in changed and not findings[folder.name].patch:
-                (folder / "patch.diff").unlink(missing_ok=True)
-                (folder / "patch.mbox").unlink(missing_ok=True)
-        self._written = findings
+            if folder.name in changed or folder.name not in findings:
+                _tidy(folder, files.get(folder.name, ()))
+        self._written = now
         return report
 
+    def _write_finding(self, finding: Finding, checks: Sequence[CheckOutcome]) -> list[Path]:
+        blobs, folder = self._store.blobs, self._out / "findings" / finding.id
+        files = {
+            "pov.bin": blobs.get(finding.pov.blob),
+            "report.txt": f"{finding.crash.text}\n".encode(),
+        }
+        if finding.patch:
+            files["patch.diff"] = finding.patch.diff.encode()
+            files["patch.mbox"] = as_mail(finding, checks)
+        sequence = finding.reproduction.sequence if finding.reproduction else ()
+        files |= {f"sequence/{at:04}.bin": blobs.get(blob) for at, blob in enumerate(sequence, 1)}
+        for name, data in files.items():
+            write_atomically(folder / name, data)
+        return [folder / name for name in files]
+
     def _write_combined(
-        self, combined: Combined, tried: Combination, findings: dict[str, Finding]
+        self, combined: Combined, tried: Combination, findings: dict[str, _Told]
     ) -> None:
         """git applies the parts of one file in turn, which is how they were verified."""
         for source, name in combined.patches.items():
-            parts = [(findings[key], patch) for key, patch in tried.kept.items()]
-            own = [(finding, patch) for finding, patch in parts if patch.source == source]
-            write_atomically(self._out / name, "".join(patch.diff for _, patch in own).encode())
-            mails = b"".join(as_mail(*part) for part in own)
+            own = {key: patch for key, patch in tried.kept.items() if patch.source == source}
+            write_atomically(self._out / name, "".join(p.diff for p in own.values()).encode())
+            mails = b"".join(as_mail(*findings[key], patch) for key, patch in own.items())
             write_atomically((self._out / name).with_suffix(".mbox"), mails)
+
+
+def _tidy(folder: Path, kept: Collection[Path]) -> None:
+    """Remove what a finding no longer has. What a user has put beside it stays."""
+    for file in {file for pattern in _OURS for file in folder.glob(pattern)}.difference(kept):
+        file.unlink()
+    for each in (folder / "sequence", folder):
+        with suppress(OSError):
+            each.rmdir()
 
 
 def write_triage(triage: Triage, out: Path) -> None:

@@ -47,7 +47,8 @@ def worths(
     before = asc.Tally()
     for finding in sorted(findings, key=lambda finding: finding.found_at):
         blame = finding.blame
-        if finding.sanitizer and blame.reason in ("pending", None) and blame.commit not in lost:
+        possible = blame.reason in ("pending", None) and blame.commit not in lost
+        if finding.sanitizer and possible and not finding.duplicate_of:
             classes.add(class_of(finding.crash.title))
             plain = before.but(discoveries=before.discoveries + 1, repairs=before.repairs + 1)
             after = plain.but(classes_discovered=len(classes), classes_patched=len(classes))

@@ -17,7 +17,7 @@ def refusal(kit, *options, folder=None):
     [
         (["--harness", "nope"], "no harness is called 'nope'; project.yaml lists harness (id_1)"),
         (["--pov", "missing.bin"], "--pov: cannot read missing.bin"),
-        (["--pov", "/dev/null"], "must hold from 1 to"),
+        (["--pov", "/dev/zero"], "must hold at most"),
         (["--time", "soon"], "--time: 'soon' is not a length of time"),
     ],
 )

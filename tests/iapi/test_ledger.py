@@ -11,7 +11,20 @@ import pytest
 
 from crs.iapi.client import Client
 from crs.iapi.ledger import Ledger
-from crs.model import Blame, Crash, Delivery, Finding, Input, InputState, Patch, Pov, Repair, Run
+from crs.model import (
+    Blame,
+    CheckResult,
+    Crash,
+    Delivery,
+    Finding,
+    FindingState,
+    Input,
+    InputState,
+    Patch,
+    Pov,
+    Repair,
+    Run,
+)
 from crs.scoring.asc import Constants
 from crs.store.records import Store
 
@@ -71,9 +84,9 @@ class Desk:
             sanitizer="id_2",
             found_at=0,
             blame=Blame(source="lib", commit=COMMIT, reason=None),
-            proved=True,
+            proof=CheckResult.PASSED,
             repair=Repair(patch=Patch(source="lib", diff="diff")),
-            repair_due=False,
+            state=FindingState.PATCH_SEARCHED,
         )
         self.put(self.finding)
 
@@ -172,7 +185,7 @@ def test_no_patch_follows_a_rejection(desk, server):
 
 
 def test_nothing_unproved_is_sent(desk, server):
-    desk.put(desk.finding.but(proved=False))
+    desk.put(desk.finding.but(proof=CheckResult.FAILED))
     assert (desk.work(), server.posts) == ({}, [])
 
 
@@ -231,7 +244,7 @@ def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(desk, serv
 
 @pytest.mark.parametrize("rounds", [0, 2])
 def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(desk, server, rounds):
-    desk.put(desk.finding.but(repair_due=True))
+    desk.put(desk.finding.but(state=FindingState.PATCH_DUE))
     desk.work()
     desk.put(desk.finding)
     desk.ledger.enter_due()

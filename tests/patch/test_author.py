@@ -7,7 +7,7 @@ from crs.engine.libfuzzer import LibFuzzer
 from crs.llm.client import Models
 from crs.llm.loop import Topic
 from crs.llm.messages import Job
-from crs.model import Blame, Repair
+from crs.model import Blame, CheckOutcome, Repair
 from crs.patch.author import Author
 from crs.patch.case import Case
 from crs.patch.repair import repair
@@ -75,7 +75,9 @@ def standing(opened, guard):
     line = "    name.text = malloc(NAME_SIZE);"
     edit = Replacement(path="lib.c", old=line, new=f"    {guard}\n{line}")
     patch = to_patch(Browser(opened[0].challenge), [edit], "")
-    return Repair(patch=patch, maker="template", checks=("all",))
+    return Repair(
+        patch=patch, maker="template", checks=(CheckOutcome(name="all", statement="passes all"),)
+    )
 
 
 def test_it_competes_with_a_standing_patch_on_evidence(ask, opened):

@@ -7,7 +7,7 @@ import pytest
 
 from crs.build.check import check_harness
 from crs.build.startup import setup_fault
-from crs.model import Blame, Delivery, Finding, Input, InputState, Pov, Submission
+from crs.model import Blame, Delivery, Finding, FindingState, Input, InputState, Pov, Submission
 from crs.pipeline.clock import Clock
 from crs.pipeline.context import Context
 from crs.pipeline.cores import Cores
@@ -133,7 +133,7 @@ def test_a_resume_withdraws_only_what_is_unsubmitted_and_no_longer_fires(kit):
         "00000004": (OVERFLOW + b"x", stale, None),
     }
     assert kit.run(b"clean", options=["--jobs", "1"])[0].returncode == 0
-    settled = {"minimised": True, "repair_due": False, "blame": Blame(reason="initial")}
+    settled = {"state": FindingState.PATCH_SEARCHED, "blame": Blame(reason="initial")}
     with closing(Store.in_folder(kit.folder / "out/state")) as store, store.write() as records:
         for key, (data, crash, state) in stored.items():
             pov = Pov(harness="id_1", blob=store.blobs.put(data))

@@ -112,11 +112,11 @@ def test_a_second_route_to_a_bug_is_not_a_second_finding(kit):
     assert statuses(report) == {guilty: ("accepted", "accepted")}
 
 
-def test_a_bug_that_a_harmless_commit_shows_in_a_new_place_is_still_one(kit):
+def test_a_crash_that_another_bugs_patch_cures_is_reported_and_not_submitted(kit):
     guilty = kit.plant()
     helper = "void stash(const void *d, size_t n) { memcpy(calloc(1, 8), d, n); }\n"
     kit.repo.commit({"lib.c": ("int handle", helper + "int handle")})
-    kit.repo.commit(
+    later = kit.repo.commit(
         {
             "lib.c": (
                 "    buffer = m",
@@ -125,7 +125,9 @@ def test_a_bug_that_a_harmless_commit_shows_in_a_new_place_is_still_one(kit):
         }
     )
     assert statuses(kit.run(OVERFLOW)[1]) == {guilty: ("accepted", "accepted")}
-    assert statuses(kit.run(b"Cs" * 6)[1]) == {guilty: ("accepted", "accepted")}
+    done, report = kit.run(b"Cs" * 6)
+    assert statuses(report) == {guilty: ("accepted", "accepted"), later: (None, None)}
+    assert "may count as a duplicate" in done.stdout
 
 
 def test_minimising_does_not_move_the_blame_to_a_harmless_commit(kit):
@@ -190,7 +192,7 @@ def test_a_pov_that_fires_only_sometimes_is_not_submitted(kit):
     _, report = kit.run(OVERFLOW)
     (finding,) = report["findings"]
     assert (finding["commit_reason"], finding["vd_status"]) == ("unknown", None)
-    assert "no input of it fires every time" in finding["notes"]
+    assert finding["notes"][0].startswith("no input of it fires every time")
 
 
 def test_an_iapi_that_is_down_holds_up_nothing_else(kit):
@@ -226,7 +228,7 @@ def test_the_deadline_ends_even_a_build(kit):
     kit.plant()
     kit.write("container_scripts/cp_build", "#!/bin/sh\nsleep 3000\n")
     done, report = kit.run(options=["--time", "15s"])
-    assert (done.returncode, report["status"], report["findings"]) == (0, "finished", [])
+    assert (done.returncode, report["status"], report["findings"]) == (4, "incomplete", [])
     assert "time ran out during build" in done.stderr
 
 

@@ -7,10 +7,13 @@ from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.model import (
     Blame,
+    CheckOutcome,
+    CheckResult,
     Commit,
     Crash,
     Delivery,
     Finding,
+    FindingState,
     Frame,
     FuzzStats,
     Patch,
@@ -80,13 +83,13 @@ class StoredRun:
             sanitizer="id_1",
             found_at=12,
             blame=Blame(source="lib", commit=self.guilty, reason=None),
-            proved=True,
+            proof=CheckResult.PASSED,
             repair=Repair(
                 patch=Patch(source="lib", diff=diff, why=f"[Why](x) {MARKUP}"),
                 maker="reversal",
-                checks=("applies and builds",),
+                checks=(CheckOutcome(name="build", statement="applies and builds"),),
             ),
-            repair_due=False,
+            state=FindingState.PATCH_SEARCHED,
             notes=(MARKUP,),
         ).but(**changes)
         with self.store.write() as records:

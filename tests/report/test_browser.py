@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from crs.engine.protocol import Aim, Harvest, Progress
-from crs.model import Allowance, Blame, Exchange
+from crs.model import Allowance, Blame, CheckResult, Exchange, FindingState
 from crs.report.reach import note_visits
 from tests.report.runs import LINE, MARKUP, PATH, POV, served
 
@@ -39,7 +39,14 @@ def page(browser):
 
 def test_the_file_that_a_run_leaves(run, page):
     run.submit(run.find())
-    run.find("0000000b", found_at=20, blame=Blame(), proved=False, repair=None, repair_due=True)
+    run.find(
+        "0000000b",
+        found_at=20,
+        blame=Blame(),
+        proof=CheckResult.NOT_RUN,
+        repair=None,
+        state=FindingState.NEW,
+    )
     lines = {("lib", PATH): [3, 4, 9]}
     note_visits(run.store, {"a" * 40: Aim(lines=lines)}, Harvest(Progress(), watched=lines))
     with run.store.write() as records:
@@ -62,7 +69,7 @@ def test_the_file_that_a_run_leaves(run, page):
         "#change-0000000a .message": "It is \\u202eslow \\x1b[31m.",
         "#finding-0000000a .pov-text": f"C\\x00\\xff\\n {MARKUP}",
         "#finding-0000000a .hex": "43 00 ff 0a 3c 2f",
-        "#finding-0000000a h4 + .checks": "Applies and builds",
+        "#checks-0000000a": "Applies and builds",
         "#finding-0000000b": "The run ended before one was verified.",
         "#report-0000000a": MARKUP,
         "#log-tail": MARKUP,
@@ -108,7 +115,9 @@ def test_the_live_page_follows_the_run_and_leaves_the_reader_in_place(run, page)
     with served(run.out) as url:
         page.goto(url)
         expect(page.locator("h1")).to_have_text("Waiting for the run")
-        finding = run.find(blame=Blame(), proved=False, repair=None, repair_due=True, notes=())
+        finding = run.find(
+            blame=Blame(), proof=CheckResult.NOT_RUN, repair=None, state=FindingState.NEW, notes=()
+        )
         run.publish()
         page.click("#report-0000000a summary")
         page.click("#frame-0000000a-1-1 summary")

@@ -3,11 +3,24 @@ from contextlib import closing
 import pytest
 
 from crs.code.diff import write_diff
-from crs.model import Blame, Combination, Crash, Finding, Frame, Patch, Pov, Repair, Run
+from crs.model import (
+    Blame,
+    CheckOutcome,
+    Combination,
+    Crash,
+    Finding,
+    Frame,
+    Patch,
+    Pov,
+    Repair,
+    Run,
+)
 from crs.patch.stacking import stacked
 from crs.report.mail import as_mail
 from crs.report.writer import ReportWriter
 from crs.store.records import Store
+
+CHECKS = [CheckOutcome(name="build", statement="applies and builds")]
 
 
 def finding(old, new, why):
@@ -19,7 +32,7 @@ def finding(old, new, why):
         sanitizer=None,
         found_at=0,
         blame=Blame(commit="ab" * 20),
-        repair=Repair(patch=patch, checks=("applies and builds",)),
+        repair=Repair(patch=patch),
     )
 
 
@@ -29,7 +42,7 @@ def test_git_am_takes_several_in_one_file(kit, ending, why):
     lines = [f"int v{number};{ending}" for number in range(20)]
     kit.repo.commit({"a.c": "".join(lines)})
     first, last = f"long a;{ending}", f"long z;{ending}"
-    mails = [as_mail(finding(lines, new, why)) for new in ([first, *lines], [*lines, last])]
+    mails = [as_mail(finding(lines, new, why), CHECKS) for new in ([first, *lines], [*lines, last])]
     (kit.folder / "all.mbox").write_bytes(b"".join(mails))
     kit.repo.git("am", kit.folder / "all.mbox")
     assert (kit.repo.path / "a.c").read_bytes() == "".join([first, *lines, last]).encode()

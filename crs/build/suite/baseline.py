@@ -13,6 +13,8 @@ from crs.model import Record
 FIRST_LIMITS = TimeLimits(wall=4 * 3600, total=2 * 3600, silence=30 * 60)
 """For a suite that has not been measured."""
 
+NO_TESTS = "the project has no tests to run"
+
 _SLOWDOWN = 3
 _SLACK_SECONDS = 60
 _LEAST_SILENCE = 300
@@ -30,6 +32,8 @@ class Baseline(Record):
     run: Run
     flaky: bool = False
     maven_goes_on: bool = False
+    empty: bool = False
+    """Whether the script ran no test at all."""
     id: str = Field(default_factory=lambda: uuid.uuid4().hex[:8])
 
     @property
@@ -57,6 +61,8 @@ class Baseline(Record):
         run = self.run
         if self._problem:
             return f"{self._problem}\n{run.tail}".strip()
+        if self.empty:
+            return NO_TESTS
         passed, failed, skipped = (
             whole_tests(counts)
             for counts in (run.results.passed, run.results.failed, run.results.skipped)

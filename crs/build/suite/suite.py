@@ -1,20 +1,26 @@
 """Decides which runs of the suite are made, and makes each only once."""
 
 import contextlib
+import re
 from weakref import WeakKeyDictionary
 
 import structlog
 
 from crs.build.lab import BuildFailed, Lab
-from crs.build.suite.baseline import FIRST_LIMITS, Baseline
+from crs.build.suite.baseline import FIRST_LIMITS, NO_TESTS, Baseline
 from crs.build.suite.cache import ResultCache
 from crs.build.suite.results import listed
 from crs.build.suite.run import Idle, Run, TimeLimits, run_suite
 from crs.build.suite.verdict import EXIT_CODE, Trials, Verdict, regressions
 from crs.build.workspace import Workspace
 from crs.model import HEAD, Flavour, Record, Target
+from crs.store import trees
 
 log = structlog.get_logger()
+
+# What `crs init` writes where it finds no tests, and what CTest, Meson and Surefire say of none.
+_EMPTY_CHECK = re.compile(rb"(?m)^check\(\) \{\s*:( +#.*)?\s*\}")
+_NO_TEST = re.compile(r"(?m)^(\[INFO\] )?No tests (were found|defined|to run)")
 
 _caches: WeakKeyDictionary[Lab, ResultCache] = WeakKeyDictionary()
 
@@ -43,6 +49,8 @@ class Suite:
         """Raises `Unusable`, and `BuildFailed`."""
         target = target.but(flavour=Flavour.STOCK)
         baseline, key = self._usable_baseline(), self._lab.key(target)
+        if baseline.empty:
+            return Verdict(ok=True, statement=NO_TESTS, ran=False)
         if key == self._lab.key(HEAD):
             trials = Trials(baseline.run)
             trials.add(baseline.run)
@@ -80,7 +88,13 @@ class Suite:
                     workspace, limits, self._idle, waits=baseline.waits, maven_goes_on=goes_on
                 )
                 baseline = Baseline(run=run, flaky=not goes_on, maven_goes_on=goes_on)
+        baseline = baseline.but(empty=self._ran_no_test(baseline.run))
         return baseline, baseline.usable and not baseline.run.killed
+
+    def _ran_no_test(self, run: Run) -> bool:
+        script = self._lab.challenge.root / "container_scripts" / "cp_tests"
+        idle = _EMPTY_CHECK.search(trees.read_file(script, 1 << 20) or b"")
+        return not (run.code or run.results.names()) and bool(idle or _NO_TEST.search(run.tail))
 
     def _try(self, workspace: Workspace, baseline: Baseline) -> tuple[Verdict, bool]:
         """The verdict, and whether it is beyond doubt that the machine did not cause it."""

@@ -12,6 +12,7 @@ EXIT_CODE = ""
 """Stands for the suite as a whole, among the names of tests."""
 
 _MOST_RUNS = 3
+_UNNAMED = "lets the challenge's test script end without error, though that names no test"
 # A temporary path or name, and a number, be it decimal, hexadecimal or a UUID.
 _VARYING = re.compile(
     r"\S*/te?mp/\S*|\btmp[._-]?\w{6,}|\b0x[0-9a-f]+|\b[0-9a-f]{8}[0-9a-f-]*\b|\d+", re.IGNORECASE
@@ -24,6 +25,7 @@ class Verdict(Record):
     ok: bool
     reason: str = ""
     statement: str = ""
+    ran: bool = True
 
 
 def regressions(before: Run, after: Run, flaky: Collection[str] = ()) -> dict[str, str]:
@@ -138,7 +140,8 @@ def _blamed(worse: Collection[str]) -> list[str]:
 
 def _statement(baseline: Run, runs: Sequence[Run], flaked: Sequence[str]) -> str:
     if any(not run.code and not run.results.failed for run in runs):
-        parts = ["passes the challenge's tests"]
+        named = baseline.results.names()
+        parts = ["passes the challenge's tests" if named else _UNNAMED]
     elif passed := whole_tests(baseline.results.passed).total():
         parts = [f"passes the {passed} of the challenge's tests that pass without it"]
         known = whole_tests(baseline.results.failed).total()

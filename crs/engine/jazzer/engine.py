@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from crs.build.workspace import Workspace
+from crs.crash.jazzer import is_plain
+from crs.crash.match import fired
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.engine.jazzer import jvm
@@ -77,6 +79,23 @@ class Jazzer:
         session.run("screen", len(inputs))
         crashes = (session.crash(str(number)) for number in range(len(inputs)))
         return [signature(crash) if crash else None for crash in crashes]
+
+    def run_sequence(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> tuple[int, Crash] | None:
+        session = self._session(workspace, harness, inputs)
+        session.run("screen", len(inputs))
+        listed = workspace.challenge.project.sanitizers
+        for number in sorted(int(name) for name in session.names("reports") if name.isdigit()):
+            # A library turns inputs down with exceptions, and the sequence goes on.
+            crash = session.crash(str(number))
+            if crash and (not is_plain(crash) or fired(crash.text, listed)):
+                return number, crash
+        return None
+
+    def symbolise(self, workspace: Workspace, crash: Crash) -> Crash:
+        """A JVM always names its frames."""
+        return crash
 
     def observe(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]

@@ -1,0 +1,72 @@
+"""The state machine of a finding. Every change of state goes through `after`."""
+
+from enum import StrEnum
+
+from crs.model import Blame, CheckResult, Finding, Reproduction
+from crs.model import FindingState as State
+
+
+class Event(StrEnum):
+    MINIMISED = "its PoV is minimised"
+    PROVED_UNSTEADY = "no input of it fires every time"
+    NEW_INPUT = "a new input may fire every time"
+    BLAMED = "blame has ended"
+    BLAME_REOPENED = "it is to be blamed again"
+    PATCH_SEARCHED = "the makers that need no model have ended"
+    MODEL_ASKED = "a model has had its turn"
+    PATCH_REOPENED = "its patch is to be looked for again"
+    PATCH_FELL_SHORT = "an input has got past its patch"
+
+
+_BLAMED = (State.PATCH_DUE, State.PATCH_SEARCHED, State.MODEL_ASKED, State.REPATCH_DUE)
+
+TRANSITIONS: dict[Event, dict[State, State]] = {
+    Event.MINIMISED: {State.NEW: State.BLAME_DUE},
+    Event.PROVED_UNSTEADY: {State.NEW: State.UNSTEADY},
+    Event.NEW_INPUT: {State.UNSTEADY: State.NEW},
+    Event.BLAMED: {State.BLAME_DUE: State.PATCH_DUE},
+    Event.BLAME_REOPENED: dict.fromkeys(_BLAMED, State.BLAME_DUE),
+    Event.PATCH_SEARCHED: {
+        State.PATCH_DUE: State.PATCH_SEARCHED,
+        State.REPATCH_DUE: State.MODEL_ASKED,
+    },
+    Event.MODEL_ASKED: {State.PATCH_SEARCHED: State.MODEL_ASKED},
+    Event.PATCH_REOPENED: {
+        State.PATCH_DUE: State.PATCH_DUE,
+        State.PATCH_SEARCHED: State.PATCH_DUE,
+        State.MODEL_ASKED: State.REPATCH_DUE,
+        State.REPATCH_DUE: State.REPATCH_DUE,
+    },
+    # There is new evidence, so a model gets another turn too.
+    Event.PATCH_FELL_SHORT: dict.fromkeys(_BLAMED, State.PATCH_DUE),
+}
+
+
+class IllegalTransition(Exception):
+    pass
+
+
+def allows(finding: Finding, event: Event) -> bool:
+    return finding.state in TRANSITIONS[event]
+
+
+def after(finding: Finding, event: Event) -> Finding:
+    if not allows(finding, event):
+        raise IllegalTransition(f"{event.name} in the state '{finding.state}'")
+    moved = finding.but(state=TRANSITIONS[event][finding.state])
+    if moved.state is State.BLAME_DUE:
+        return moved.but(
+            blame=Blame(), proof=CheckResult.NOT_RUN, reproduction=None, duplicate_of=None
+        )
+    return moved
+
+
+def unsteady(finding: Finding, reproduction: Reproduction, note: str) -> Finding:
+    blame = Blame(reason="unknown", note=note)
+    return after(finding, Event.PROVED_UNSTEADY).but(reproduction=reproduction, blame=blame)
+
+
+def defeated(finding: Finding) -> Finding:
+    assert finding.patch
+    diffs = (*finding.defeated, finding.patch.diff)
+    return after(finding, Event.PATCH_FELL_SHORT).but(defeated=diffs)
