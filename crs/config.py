@@ -108,7 +108,7 @@ class WorkerSettings(Settings):
     stop_after: PositiveInt | None = None
     jobs: PositiveInt | None = None
     node: str = Field("node", pattern=r"^[\w.-]+$")
-    sandbox: Annotated[SandboxChoice, AnyCase] = SandboxChoice.DOCKER
+    sandbox: Annotated[SandboxChoice, AnyCase] = SandboxChoice.IMAGE
     health_port: int = Field(8090, ge=0, le=65535)
     lease: Seconds = 30
     # Longer than on a laptop, since each new stretch passes through the queue.

@@ -42,6 +42,8 @@ def open_lab(
     transient = _workspaces(challenge, sandbox, worker)
     _clear(challenge, sandbox, worker)
     try:
+        # A build can leave a set-user-ID program, which no other user may reach.
+        transient.mkdir(mode=0o700, parents=True)
         tools = toolbox.assemble(transient)
         # Docker mounts only what its engine sees, which in a cluster is the shared volume.
         remote = bool(worker) and transient.is_relative_to(scratch)

@@ -1,15 +1,19 @@
 """Choosing a sandbox."""
 
+import re
+
 from crs.challenge import doctor
 from crs.challenge.challenge import Challenge
 from crs.challenge.jdk import java_checks
 from crs.challenge.kernel.layout import is_kernel
 from crs.challenge.project import Project
-from crs.errors import BrokenEnvironment, CrsError
+from crs.errors import BadInput, BrokenEnvironment
 from crs.model import SandboxChoice
-from crs.sandbox.docker import DockerSandbox
+from crs.sandbox.image import ImageSandbox
 from crs.sandbox.local import LocalSandbox
-from crs.sandbox.protocol import Sandbox
+from crs.sandbox.protocol import ENV_FILE_LIMIT, Sandbox
+from crs.sandbox.run_sh import RunShSandbox
+from crs.store import trees
 
 _TOLD = ("KVM", "process cap")
 
@@ -17,16 +21,16 @@ _TOLD = ("KVM", "process cap")
 def choose_sandbox(
     challenge: Challenge, choice: SandboxChoice, worker: str = ""
 ) -> tuple[Sandbox, str]:
-    """The sandbox, and why it is that one."""
-    why = "as asked"
+    """The sandbox, and why it is that one. Only `docker` runs a challenge's script on the host."""
+    why, image = "as asked", challenge.project.docker_image
+    if choice is SandboxChoice.DOCKER:
+        return RunShSandbox(challenge.root, image, challenge.scratch, worker), why
     if choice is not SandboxChoice.LOCAL:
-        image = challenge.project.docker_image
         try:
-            return DockerSandbox(
-                challenge.root, image, challenge.scratch, worker
-            ), f"the engine has {image}"
-        except CrsError as error:
-            if choice is SandboxChoice.DOCKER:
+            boxed = ImageSandbox(challenge.root, image, challenge.scratch, worker)
+            return boxed, f"the engine has {image}{_unused_arguments(challenge)}"
+        except (BadInput, BrokenEnvironment) as error:
+            if choice is SandboxChoice.IMAGE:
                 raise
             why = str(error)
     sandbox = LocalSandbox(challenge.root)
@@ -36,6 +40,13 @@ def choose_sandbox(
         raise BrokenEnvironment(f"the local sandbox cannot run on this machine:{problems}")
     lacks = (f"; {c.name}: {c.detail}. {c.remedy}" for c in checks if not c.ok and c.name in _TOLD)
     return sandbox, why + "".join(lacks)
+
+
+def _unused_arguments(challenge: Challenge) -> str:
+    text = trees.read_file(challenge.root / ".env.project", ENV_FILE_LIMIT) or b""
+    if re.search(rb"^[^#\n]*CP_DOCKER_EXTRA_ARGS.*-\w", text, re.MULTILINE):
+        return "; the Docker arguments in .env.project apply only with --sandbox docker"
+    return ""
 
 
 def _local_checks(project: Project) -> list[doctor.Check]:

@@ -154,6 +154,6 @@ def docker_checks() -> list[Check]:
         detail, ok = str(error), False
     remedy = "Start one, or set DOCKER_HOST."
     return [
-        _program("docker", "docker.io", "is what run.sh calls"),
+        _program("docker", "docker.io", "is what --sandbox docker calls", required=False),
         Check(name="Docker engine", ok=ok, detail=detail, remedy=remedy),
     ]

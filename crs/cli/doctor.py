@@ -26,10 +26,10 @@ def doctor() -> None:
     print_checks((check.but(required=False) for check in java_checks()), "  ")
     print("Kernel challenges in the local sandbox")
     print_checks((check.but(required=False) for check in checks.kernel_checks()), "  ")
-    print("The Docker sandbox")
+    print("The image and docker sandboxes")
     found = checks.docker_checks()
-    print_checks((check.but(required=not local) for check in found), "  ")
-    usable = ["local"] * local + ["Docker"] * all(check.ok for check in found)
+    print_checks((check.but(required=check.required and not local) for check in found), "  ")
+    usable = ["local"] * local + ["image"] * all(c.ok for c in found if c.required)
     print("Models")
     if not models.enabled:
         why = "CRS_NO_LLM is set" if models.no_llm else "AIXCC_LITELLM_HOSTNAME is not set"

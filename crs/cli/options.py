@@ -9,10 +9,11 @@ ChallengeDir = Annotated[
     Path, typer.Argument(metavar="DIR", help="The challenge: a folder with a project.yaml.")
 ]
 Sandbox = Annotated[
-    Literal["auto", "docker", "local"],
+    Literal["auto", "image", "docker", "local"],
     typer.Option(
         case_sensitive=False,
-        help="auto takes Docker if the engine answers and has the image, else local.",
+        help="auto takes image if Docker has the challenge's, else local. "
+        "docker runs the challenge's run.sh on this machine.",
     ),
 ]
 Jobs = Annotated[

@@ -82,8 +82,8 @@ def cqe(
         typer.Option(min=1, metavar="N", help=f"For OUT: runs of the tests. [default: {_ROUNDS}]"),
     ] = None,
     sandbox: Annotated[
-        Literal["auto", "docker", "local"],
-        typer.Option(case_sensitive=False, help="For OUT: auto takes the run's own."),
+        Literal["auto", "image", "docker", "local"],
+        typer.Option(case_sensitive=False, help="For OUT: auto takes local if the run did."),
     ] = "auto",
     jobs: Jobs = None,
 ) -> None:

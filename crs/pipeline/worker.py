@@ -231,7 +231,7 @@ def _clock(store: Store, roster: Roster, seconds: float) -> Clock:
 
 
 def _open_lab(challenge: Challenge, settings: WorkerSettings, name: str, stack: ExitStack) -> Lab:
-    if settings.sandbox is SandboxChoice.DOCKER:
+    if settings.sandbox in (SandboxChoice.IMAGE, SandboxChoice.DOCKER):
         wait_for_image(challenge, settings)
         threading.Thread(target=keep_image, args=(challenge, settings), daemon=True).start()
     opening = open_lab(challenge, settings.sandbox, settings, settings.cores, name, settings.node)

@@ -12,22 +12,23 @@ from pathlib import Path
 
 from crs import process
 from crs.errors import BadInput, BrokenEnvironment
-from crs.sandbox import cgroup, libcxx, system
-from crs.sandbox.protocol import Command, read_env_file
+from crs.sandbox import cgroup, libcxx, seccomp, system
+from crs.sandbox.protocol import SCRIPTS, Command, inner_command, read_env_file
 from crs.sandbox.system import SYSTEM_PATH
 from crs.store import trees
 
-SCRIPTS = "/usr/local/sbin/container_scripts"
 _STAND_INS = "/crs/stand-ins"
-_INNER = {"build": "build", "run_pov": "pov", "run_tests": "tests"}
 # Short of memory, the kernel then ends the sandbox before anything else on the machine.
 _ENTER = 'echo 1000 2>&- >/proc/self/oom_score_adj; echo 0 >"$0" && exec "$@"'
 
 
 def isolation() -> list[str]:
     """bubblewrap's arguments for a read-only system with no network, secret or other process."""
-    args = [*_fixed_addresses(), "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
+    args = ["/bin/sh", "-c", 'exec "$@" 9<"$0"', str(seccomp.filter_file()), *_fixed_addresses()]
+    args += ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--seccomp", "9"]
     args += [*system.base(), "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    if Path("/proc/keys").exists():
+        args += ["--dev-bind", os.devnull, "/proc/keys"]
     # A root caller is still root to the kernel's settings, whatever capabilities it drops.
     return [*args, "--ro-bind", "/proc/sys", "/proc/sys"]
 
@@ -92,13 +93,7 @@ class LocalSandbox:
         return f"{SCRIPTS}:{_STAND_INS}:{SYSTEM_PATH}"
 
     def run(self, root: Path, command: Command) -> process.Completed:
-        inner = list(command.args)
-        if command.verb == "run_pov":
-            trees.replace_file(root / "work" / "tmp_blob", Path(inner[0]).read_bytes())
-            inner[0] = "/work/tmp_blob"
-        if command.verb != "custom":
-            inner = ["cmd_harness.sh", _INNER[command.verb], *inner]
-
+        inner = inner_command(root, command)
         args = [*isolation(), *self._usr(root.parent)]
         args += ["--bind", str(self._scripts(root)), SCRIPTS]
         args += ["--ro-bind", str(self._stand_ins(root)), _STAND_INS]

@@ -7,6 +7,10 @@ from typing import Literal, Protocol
 
 from crs.errors import BadInput
 from crs.process import Completed, Limits
+from crs.store import trees
+
+SCRIPTS = "/usr/local/sbin/container_scripts"
+ENTRY = "cmd_harness.sh"
 
 # Where the program's own folders appear inside a sandbox.
 TOOLS = "/crs/tools"
@@ -40,9 +44,9 @@ class Command:
     needs_out: bool = True
     """Without it, the command cannot touch the logs that `run.sh` writes into `out/`."""
     devices: tuple[str, ...] = ()
-    """For the local sandbox. Under Docker, the challenge's own settings pass them."""
+    """Under `run.sh`, the challenge's own settings pass them instead."""
     largest_file: int | None = None
-    """In bytes, for the local sandbox."""
+    """In bytes. `run.sh` sets no such limit."""
     builds: bool = False
     """Whether it is a `custom` command that stands for a build."""
 
@@ -67,6 +71,17 @@ class Sandbox(Protocol):
 
     def sweep(self, worker: str = "") -> None:
         """Remove whatever a killed process left running."""
+
+
+def inner_command(root: Path, command: Command) -> list[str]:
+    """What `run.sh` would start in the container. A PoV is put where that looks for it."""
+    if command.verb == "custom":
+        return list(command.args)
+    if command.verb == "run_pov":
+        blob, harness = command.args
+        trees.replace_file(root / "work" / "tmp_blob", Path(blob).read_bytes())
+        return [ENTRY, "pov", "/work/tmp_blob", harness]
+    return [ENTRY, {"build": "build", "run_tests": "tests"}[command.verb], *command.args]
 
 
 def read_env_file(root: Path) -> dict[str, str]:

@@ -97,5 +97,6 @@ def test_auto_says_why_it_is_not_docker(kit):
     sandbox, why = choose_sandbox(kit.open(), SandboxChoice.AUTO)
     assert sandbox.name == "local"
     assert "no Docker engine answers" in why
-    with pytest.raises(BrokenEnvironment, match="no Docker engine answers"):
-        choose_sandbox(kit.open(), SandboxChoice.DOCKER)
+    for choice in (SandboxChoice.IMAGE, SandboxChoice.DOCKER):
+        with pytest.raises(BrokenEnvironment, match="no Docker engine answers"):
+            choose_sandbox(kit.open(), choice)

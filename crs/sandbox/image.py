@@ -1,0 +1,157 @@
+"""The `image` sandbox: the challenge's Docker image, driven through the engine's API.
+
+It starts the container that `run.sh` would, but runs nothing of the challenge's on the host. The
+challenge names the image and its variables, and has no say in mounts, devices or privileges.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from docker.errors import APIError, NotFound
+from docker.types import HostConfig, LogConfig, Ulimit
+from docker.types import Mount as Bind
+
+from crs import process
+from crs.errors import BadInput, BrokenEnvironment, Stopped
+from crs.process import Completed, Ending, Limits, _Stream
+from crs.sandbox.docker import ENGINE_ERRORS, Containers, problem_of
+from crs.sandbox.protocol import ENTRY, SCRIPTS, Command, Mount, inner_command, read_env_file
+
+_GLANCE_SECONDS = 0.05
+
+
+class ImageSandbox:
+    name = "image"
+
+    def __init__(self, challenge_root: Path, image: str, scratch: Path, worker: str = "") -> None:
+        self._containers = Containers(image, scratch, worker)
+        self._api = self._containers.api
+        self._challenge_root = challenge_root
+        # A challenge could otherwise name any of the user's images, and read what it holds.
+        if not self._has_entry():
+            raise BadInput(f"the image {image} has no {ENTRY}, so it is not a challenge's")
+
+    def search_path(self) -> str:
+        return self._containers.search_path
+
+    def run(self, root: Path, command: Command) -> Completed:
+        if process.halting.is_set():
+            raise Stopped
+        variables = {**read_env_file(self._challenge_root), **command.env}
+        # The image's entry point changes to this user, so that what it writes is the caller's.
+        variables["LOCAL_USER"] = f"{os.getuid()}:{os.getgid()}"
+        with self._container(
+            inner_command(root, command),
+            environment=variables,
+            host_config=self._host_config(root, command),
+        ) as container:
+            return self._follow(container, command)
+
+    def sweep(self, worker: str = "") -> None:
+        self._containers.sweep(worker)
+
+    @contextmanager
+    def _container(self, argv: list[str], **options: Any) -> Iterator[str]:
+        try:
+            with self._containers.labelled() as labels:
+                yield self._api.create_container(
+                    self._containers.image,
+                    argv,
+                    labels=labels,
+                    healthcheck={"test": ["NONE"]},
+                    # The proxies in the user's Docker settings may have passwords.
+                    use_config_proxy=False,
+                    **options,
+                )["Id"]
+        except ENGINE_ERRORS as error:
+            raise BrokenEnvironment(
+                f"the engine cannot run {self._containers.image}: {problem_of(error)}"
+            ) from None
+
+    def _has_entry(self) -> bool:
+        with self._container([ENTRY]) as container:
+            for folder in (SCRIPTS, *self.search_path().split(":")):
+                with suppress(NotFound):
+                    chunks, _ = self._api.get_archive(container, f"{folder}/{ENTRY}")
+                    return any(list(chunks))
+        return False
+
+    def _host_config(self, root: Path, command: Command) -> HostConfig:
+        own = [Mount(root / name, f"/{name}", writable=True) for name in ("src", "out", "work")]
+        memory_mb, size = command.limits.memory_mb, command.largest_file
+        return self._api.create_host_config(
+            mounts=[
+                Bind(mount.guest, str(mount.host), type="bind", read_only=not mount.writable)
+                for mount in (*own, *command.mounts)
+            ],
+            tmpfs={"/dev/shm": "exec"},
+            devices=list(command.devices),
+            network_mode="none",
+            # A device node in a mounted folder would be one on the host.
+            cap_drop=["MKNOD"],
+            pids_limit=command.process_limit,
+            mem_limit=memory_mb and memory_mb << 20,
+            ulimits=[Ulimit(name="fsize", soft=size, hard=size)] if size is not None else [],
+            # The output is read as it comes, and the engine's log of it would have no bound.
+            log_config=LogConfig(type="none"),
+        )
+
+    def _follow(self, container: str, command: Command) -> Completed:
+        limits, started = command.limits, time.monotonic()
+        out, err = (_Stream(limits.output, command.on_line) for _ in range(2))
+        frames = self._api.attach(container, stream=True, demux=True)
+        over = threading.Event()
+        cut_short: list[Ending] = []
+
+        def watch() -> None:
+            while not over.wait(_GLANCE_SECONDS):
+                if ending := _overrun(limits, started, out.dropped + err.dropped):
+                    cut_short.append(ending)
+                    try:
+                        with suppress(APIError):  # It has just ended by itself.
+                            self._api.kill(container)
+                    except ENGINE_ERRORS:
+                        frames.close()
+                    return
+
+        watchdog = threading.Thread(target=watch, daemon=True)
+        try:
+            self._api.start(container)
+            watchdog.start()
+            for stdout, stderr in frames:
+                out.feed(stdout or b"")
+                err.feed(stderr or b"")
+            state = self._api.inspect_container(container)["State"]
+            while state["Running"] and not cut_short:
+                time.sleep(_GLANCE_SECONDS)
+                state = self._api.inspect_container(container)["State"]
+        finally:
+            over.set()
+            with suppress(OSError):
+                frames.close()
+        if process.halting.is_set():
+            raise Stopped
+        # A script may hide that its harness was killed, and that must not read as a clean run.
+        ending: Ending = "ran out of memory" if state["OOMKilled"] else "exited"
+        if limits.flood_ends and (out.dropped or err.dropped):
+            ending = "flooded its output"
+        code, ending = (-9, cut_short[0]) if cut_short else (state["ExitCode"], ending)
+        return Completed(code, ending, out.value(), err.value(), time.monotonic() - started)
+
+
+def _overrun(limits: Limits, started: float, dropped: int) -> Ending | None:
+    """Why a command must end now. Memory and processes are left to the engine."""
+    if process.halting.is_set() or (limits.stop and limits.stop.is_set()):
+        return "stopped"
+    if time.monotonic() - started > limits.seconds:
+        return "timed out"
+    if limits.flood_ends and dropped:
+        return "flooded its output"
+    if limits.fills_disk and limits.fills_disk():
+        return "filled the disk"
+    return None

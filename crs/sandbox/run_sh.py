@@ -1,0 +1,76 @@
+"""The `docker` sandbox: the challenge's own `run.sh`, as the competition's server calls it.
+
+That script runs on the host, so only a user or a deployment may choose this sandbox.
+"""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from crs import process
+from crs.errors import BadInput, BrokenEnvironment
+from crs.sandbox.docker import Containers
+from crs.sandbox.protocol import Command, read_env_file
+from crs.store import trees
+
+_ENGINE_VARIABLES = ("DOCKER_HOST", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH", "DOCKER_API_VERSION")
+
+
+class RunShSandbox:
+    name = "docker"
+
+    def __init__(self, challenge_root: Path, image: str, scratch: Path, worker: str = "") -> None:
+        for name in ("run.sh", ".env.project"):
+            if not (challenge_root / name).is_file():
+                raise BadInput(f"{challenge_root} has no {name}, which the Docker sandbox needs")
+        if re.search(r"[\s:]", str(scratch)):
+            raise BadInput(f"run.sh cannot mount {scratch}: its path holds a space or a colon")
+        self._containers = Containers(image, scratch, worker)
+        self._challenge_root = challenge_root
+
+    def search_path(self) -> str:
+        return self._containers.search_path
+
+    def run(self, root: Path, command: Command) -> process.Completed:
+        logs = root / "out" / "output"
+        trees.remove(logs)
+        trees.remove(root / "work" / "tmp_blob")
+        # Killing run.sh leaves its container running.
+        with self._containers.labelled() as labels:
+            done = process.run(
+                ["bash", root / "run.sh", "-x", command.verb, *command.args],
+                replace(command.limits, memory_mb=None),
+                cwd=root,
+                env=self._caller_env(root, command, labels),
+                on_line=command.on_line,
+            )
+            started = not logs.is_symlink() and any(logs.glob("*/exitcode"))
+        if done.ending == "exited" and not started:
+            said = done.tail(5) or f"it {done.how} and printed nothing"
+            raise BrokenEnvironment(f"run.sh started no container:\n{said}")
+        return done
+
+    def sweep(self, worker: str = "") -> None:
+        self._containers.sweep(worker)
+
+    def _caller_env(self, root: Path, command: Command, labels: dict[str, str]) -> dict[str, str]:
+        # run.sh splits its settings at spaces, so the container's variables travel in a file.
+        variables = {**read_env_file(self._challenge_root), **command.env}
+        env_file = root.parent / "env"
+        env_file.write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
+        extra = ["--network=none", f"--pids-limit={command.process_limit}"]
+        extra += [f"--label={name}={value}" for name, value in labels.items()]
+        if command.limits.memory_mb:
+            extra.append(f"--memory={command.limits.memory_mb}m")
+        for mount in command.mounts:
+            extra += ["-v", f"{mount.host}:{mount.guest}:{'rw' if mount.writable else 'ro'}"]
+        volumes = f"-v {root}/src:/src -v {root}/work:/out -v {root}/work:/work"
+        return {
+            **({} if command.needs_out else {"DOCKER_VOL_ARGS": volumes}),
+            **{name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ},
+            "HOME": str(root.parent),
+            "DOCKER_IMAGE_NAME": self._containers.image,
+            "DOCKER_RUN_ENV_FILE": str(env_file),
+            "DOCKER_EXTRA_ARGS": " ".join(extra),
+        }
