@@ -27,15 +27,17 @@ images-save:
 images-load:
 	docker load --input $(IMAGES)
 
-k8s: setup $(KOMPOSE) $(VALIDATOR)
-	@mkdir -p build/k8s
-	for profile in development competition; do \
-	    $(KOMPOSE) convert --stdout --profile $$profile -f docker-compose.yaml \
-	        -f kompose/kompose_$${profile}_overrides.yaml >build/k8s/$$profile.yaml && \
-	    $(BIN)/python deploy/share_volumes.py build/k8s/$$profile.yaml && \
-	    $(VALIDATOR) --strict build/k8s/$$profile.yaml || exit; \
-	done
+MANIFESTS := build/k8s/development.yaml build/k8s/competition.yaml
+# The variables on make's command line. The shell's others stay out of the manifests.
+ASKED = $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
+
+k8s: $(MANIFESTS) $(VALIDATOR)
+	for file in $(MANIFESTS); do $(VALIDATOR) --strict $$file || exit; done
 	$(BIN)/pytest -m slow tests/deploy/test_kompose.py
+
+$(MANIFESTS): build/k8s/%.yaml: setup $(KOMPOSE)
+	@mkdir -p $(@D)
+	$(BIN)/python deploy/manifests.py $(KOMPOSE) $* $(ASKED) >$@
 
 # Built in its own folder, since `go install` refuses a module that replaces a dependency.
 .tools/bin/kompose:

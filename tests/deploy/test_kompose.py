@@ -25,16 +25,12 @@ def profile(request):
     return request.param
 
 
-def convert(folder, profile, *overrides):
-    """In a folder with no `.env`, which some releases would read."""
-    shutil.copy(stack.ROOT / "docker-compose.yaml", folder)
-    command = [KOMPOSE, "convert", "--stdout", "--profile", profile, "-f", "docker-compose.yaml"]
-    for name in overrides:
-        command += ["-f", stack.ROOT / name]
-    path = folder / "manifests.yaml"
-    path.write_bytes(subprocess.check_output(command, cwd=folder, env={"PATH": os.defpath}))
-    subprocess.run([sys.executable, stack.ROOT / "deploy/share_volumes.py", path], check=True)
+def convert(folder, profile):
+    command = [sys.executable, stack.ROOT / "deploy/manifests.py", KOMPOSE, profile]
+    env = {"PATH": os.defpath, "OPENAI_API_KEY": "from-the-shell"}
+    (path := folder / "manifests.yaml").write_bytes(subprocess.check_output(command, env=env))
     subprocess.run([VALIDATOR, "--strict", path], check=True)
+    assert "from-the-shell" not in path.read_text()
     return list(yaml.safe_load_all(path.read_text()))
 
 
@@ -58,11 +54,15 @@ def requests(manifests):
 
 
 def test_the_compose_file_converts_alone(tmp_path, profile):
-    stack.assert_nodes_filled(*requests(convert(tmp_path, profile)))
+    """In a folder with no `.env`, which some releases would read."""
+    shutil.copy(stack.ROOT / "docker-compose.yaml", tmp_path)
+    command = [KOMPOSE, "convert", "--stdout", "--profile", profile, "-f", "docker-compose.yaml"]
+    text = subprocess.check_output(command, cwd=tmp_path, env={"PATH": os.defpath})
+    stack.assert_nodes_filled(*requests(list(filter(None, yaml.safe_load_all(text)))))
 
 
 def test_the_overrides_convert(tmp_path, profile):
-    manifests = convert(tmp_path, profile, stack.override_file(profile))
+    manifests = convert(tmp_path, profile)
     stack.assert_nodes_filled(*requests(manifests))
     assert sorted(named(manifests, "PersistentVolumeClaim")) == ["cp-root", "crs-scratch"]
     assert named(manifests, "Service").keys() >= {"postgres", "dind", "dind-node2", "dind-node3"}
