@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from crs.iapi import messages
 from crs.iapi.docket import Entry
 from crs.iapi.judge import Judge
+from crs.peers import for_this_user
 from crs.serving import listen, serving
 
 BODY_LIMIT = 10 << 20
@@ -106,7 +107,10 @@ class _BodyLimit:
 @contextmanager
 def serve(judge: Judge, host: str, port: int) -> Iterator[str]:
     """Run the judge and its server in threads, and give their address. Port 0 takes a free one."""
-    with listen(host, port) as listener, serving(make_app(judge), listener, host) as url:
+    with (
+        listen(host, port) as listener,
+        serving(for_this_user(make_app(judge), listener), listener, host) as url,
+    ):
         thread = threading.Thread(target=judge.work, daemon=True)
         thread.start()
         try:

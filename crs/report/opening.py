@@ -1,11 +1,12 @@
 """Opening a run to read it, wherever its folder has been moved."""
 
 import os
+import re
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 
 from crs.challenge.challenge import Challenge
@@ -36,6 +37,8 @@ def open_store(out: Path, temporary: Path) -> Store:
     if not all(os.access(path, os.W_OK) for path in (state, state / "records.sqlite")):
         # SQLite writes beside a database even to read it.
         home = temporary
+        for stale in home.glob("records.sqlite*"):
+            stale.unlink()
         for file in state.glob("records.sqlite*"):
             shutil.copyfile(file, home / file.name)
     blobs = state / "blobs" if (state / "blobs").is_dir() else temporary
@@ -43,46 +46,70 @@ def open_store(out: Path, temporary: Path) -> Store:
 
 
 class Reader:
-    """`database_url` is a cluster's. Its server need not be up yet."""
+    """`database_url` is a cluster's. Its server need not be up yet.
+
+    A folder is opened anew for each view, since another run may have taken its place.
+    """
 
     def __init__(self, out: Path, temporary: Path, database_url: str | None) -> None:
         self.out = out
+        self.in_cluster = bool(database_url)
         self._temporary = temporary
         self._url = postgres_url(database_url) if database_url else None
-        self._store = None if self._url else open_store(out, temporary)
+        self._shared: Store | None = None
         self._exhibits: dict[str, Exhibit] = {}
         self._heads: dict[str, str] = {}
+        self._mirrored: Challenge | None = None
+        if not self._url:
+            open_store(out, temporary).close()
 
     def view(self) -> View | None:
         """None until the run has begun."""
-        if self._store is None:
-            assert self._url
+        if not self._url:
+            if _is_being_made(self.out / "state" / "records.sqlite"):
+                return None
+            with closing(open_store(self.out, self._temporary)) as store:
+                return self._view(store)
+        if self._shared is None:
             if not (blobs := self.out / "state" / "blobs").is_dir():
                 return None
-            self._store = Store(open_postgres(self._url, connections=1), Blobs(blobs))
-        with self._store.read() as records:
+            self._shared = Store(open_postgres(self._url, connections=1), Blobs(blobs))
+        return self._view(self._shared)
+
+    def close(self) -> None:
+        if self._shared:
+            self._shared.close()
+
+    def _view(self, store: Store) -> View | None:
+        with store.read() as records:
             run = records.facts(Run).get("run")
         if run is None:
             return None
-        self._heads = run.heads
-        return take_view(self._store, run, self.out, self._exhibit)
-
-    def close(self) -> None:
-        if self._store:
-            self._store.close()
+        if run.heads != self._heads:
+            self._heads, self._exhibits, self._mirrored = run.heads, {}, None
+        return take_view(store, run, self.out, self._exhibit)
 
     def _exhibit(self, finding: Finding) -> Exhibit:
         """For a finding whose run stored none."""
         if (basis := basis_of(finding)) not in self._exhibits:
-            try:
-                self._exhibits[basis] = make_exhibit(finding, self._mirrored)
-            except CrsError:
-                self._exhibits[basis] = make_exhibit(finding, None)
+            self._exhibits[basis] = make_exhibit(finding, None)
+            # A stranger's record could give git an option in place of a commit.
+            if re.fullmatch("[0-9a-f]*", finding.blame.commit or ""):
+                scratch, empty = self.out.resolve() / "scratch", self._temporary / "git"
+                with suppress(CrsError):
+                    self._mirrored = self._mirrored or _Mirrored(scratch, self._heads, empty)
+                    self._exhibits[basis] = make_exhibit(finding, self._mirrored)
         return self._exhibits[basis]
 
-    @cached_property
-    def _mirrored(self) -> Challenge:
-        return _Mirrored(self.out.resolve() / "scratch", self._heads, self._temporary / "git")
+
+def _is_being_made(database: Path) -> bool:
+    """Whether a run has yet to make its tables. Opening the store would make them too."""
+    if not (database.is_file() and os.access(database, os.W_OK)):
+        return False
+    address = f"{database.resolve().as_uri()}?mode=rw"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
+        return not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+    return False
 
 
 class _Mirrored(Challenge):

@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 from sqlalchemy.exc import SQLAlchemyError
 
 from crs.errors import CrsError, Stopped
+from crs.peers import for_this_user
 from crs.report.opening import Reader
 from crs.report.page import policy, render
 from crs.report.sarif import as_sarif
@@ -40,6 +41,8 @@ class _Latest:
                     self._view = self._reader.view()
                 except (CrsError, SQLAlchemyError, OSError, Stopped) as error:
                     waiting = "Cannot read the run: " + str(error).partition("\n")[0]
+                    # A cluster's database comes back with the same run. A folder may not.
+                    self._view = self._view if self._reader.in_cluster else None
                 self._page = render(self._view, live=True, waiting=waiting)
                 self._read_at = time.monotonic()
             return self._view, self._page
@@ -104,5 +107,7 @@ def serve(reader: Reader, host: str, port: int, allowed: Collection[str] = ()) -
     with listen(host, port) as listener:
         guarded = allowed or ipaddress.ip_address(listener.getsockname()[0]).is_loopback
         names = {name.lower() for name in (*_LOCAL_NAMES, as_in_url(host), *allowed)}
-        with serving(make_app(reader, names if guarded else None), listener, host) as url:
+        app = make_app(reader, names if guarded else None)
+        # A proxy that serves it under another name runs as another user.
+        with serving(app if allowed else for_this_user(app, listener), listener, host) as url:
             yield f"{url}/"
