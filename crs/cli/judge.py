@@ -52,10 +52,10 @@ def judge(
     settings = load_settings()
     with ExitStack() as stack:
         out = out or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crs-judge-")))
-        folder = stack.enter_context(claim(out, challenge))
+        folder = stack.enter_context(claim(out, challenge, writes=()))
         if wait:
             opened = wait_for_challenge(challenge, folder.scratch, settings, whole=True)
-            if sandbox == "docker":
+            if sandbox in ("image", "docker"):
                 wait_for_image(opened, settings)
         else:
             opened = Challenge(challenge, folder.scratch, whole=True)

@@ -15,7 +15,9 @@ def report(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8082,
     allow_host: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Answer only to localhost and this name. Repeatable."),
+        typer.Option(
+            metavar="NAME", help="Answer to localhost and this name, for any user. Repeatable."
+        ),
     ] = None,
     cluster: Annotated[
         bool, typer.Option("--cluster", help="Read the run from CRS_DATABASE_URL, and wait for it.")
@@ -35,6 +37,7 @@ def report(
     from crs.report.opening import open_run
     from crs.report.page import render
     from crs.report.sarif import as_sarif
+    from crs.store.results import Results
 
     database = os.environ.get("CRS_DATABASE_URL") if cluster else None
     if cluster and not database:
@@ -52,6 +55,10 @@ def report(
     for flag, path, make in (("--html", html, render), ("--sarif", sarif, as_sarif)):
         try:
             if path:
-                path.write_text(make(view), encoding="utf-8")
+                data = make(view).encode()
+                # Written over a run's own file, it must not stand in the way of a resume.
+                if results := Results.holding(path.absolute()):
+                    results.note(path.absolute(), data)
+                path.write_bytes(data)
         except OSError as error:
             raise BadInput(f"{flag}: cannot write {path}: {error.strerror}") from None

@@ -1,8 +1,10 @@
-"""The output folder of a run."""
+"""The output folder of a run. It may hold the user's own files, or have come from a stranger."""
 
 import fcntl
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +12,37 @@ from crs.errors import BadInput, CrsError
 from crs.store import trees
 from crs.store.files import Blobs
 from crs.store.formats import refuse_newer_report
+from crs.store.results import FOLDERS, REPORT_START, REPORTS, SCORES, Results, in_the_way, is_blank
+from crs.store.seal import is_sealed, seal
+from crs.store.vetting import vet
 
-_OURS = ("findings", "report.json", "triage.json", "scratch", "state")
+# Logs only grow, and are known by how they begin.
+_LOGS = {"run.log": rb"(?m).*?^\d\d:\d\d:\d\d ", "judge.log": rb'\{"event": '}
+RUN_WRITES = (*REPORTS, *_LOGS, *FOLDERS)
+CACHES = (
+    *("builds", "builds.jsonl", "ccache", "jazzer", "mirrors", "recordings", "suite"),
+    "workspaces",
+)
+"""All that is ever kept in `scratch/`."""
+
+_MARK = b"crs\n"
+_DATABASES = ("records.sqlite", "judge/records.sqlite")
+_FINDING = "findings/" + "[0-9a-f]" * 8
+# The results by name, and how each begins.
+_RESULTS = {
+    "report.json": REPORT_START,
+    "report.html": r".* · crs</title>".encode(),
+    "report.sarif": rb'.*"driver": \{\s*"name": "crs"',
+    "triage.json": rb'\{"commits": \[\n',
+    SCORES: rb"(\xef\xbb\xbf)?TeamName,cset,",
+    f"{_FINDING}/pov.bin": rb"",
+    f"{_FINDING}/report.txt": rb"",
+    f"{_FINDING}/patch.diff": rb"diff |--- ",
+    f"{_FINDING}/patch.mbox": rb"From 0{40} ",
+    "combined/**/*.diff": rb"diff |--- ",
+    "combined/**/*.mbox": rb"From 0{40} ",
+    "model/*-*-*.md": rb"# \w+: ",
+}
 
 
 @dataclass(frozen=True)
@@ -33,32 +64,141 @@ class Folder:
 
 
 @contextmanager
-def claim(out: Path, challenge: Path) -> Iterator[Folder]:
-    """Hold the folder against a second process. One made for a run that never began is removed."""
+def claim(out: Path, challenge: Path, writes: Collection[str] = RUN_WRITES) -> Iterator[Folder]:
+    """Hold the folder against a second process. One made for a run that never began is removed.
+
+    It is refused if something that no run wrote stands at a name that the caller `writes`.
+    """
     folder = Folder(out.resolve())
-    lock_file = folder.state / "lock"
     if folder.root.is_relative_to(challenge.resolve()):
         raise BadInput(
             f"{out} lies inside the challenge, which is never modified; choose another --out"
         )
-    taken = [name for name in _OURS if (folder.root / name).exists()]
-    if taken and not lock_file.exists() and taken != ["state"]:
-        raise BadInput(f"{out} holds {taken[0]}, which no run made; choose another --out")
-    refuse_newer_report(folder.root / "report.json")
-    is_new = not folder.root.exists()
-    try:
+    with _writing(out):
+        is_new = not folder.root.exists()
+        _refuse_odd_files(folder, writes)
+        if not (used := _is_a_runs(folder)):
+            _refuse_taken(folder, writes)
+        if (folder.root / "report.json").is_file():
+            refuse_newer_report(folder.root / "report.json")
         folder.state.mkdir(parents=True, exist_ok=True)
-        lock = lock_file.open("w")
-    except OSError as error:
-        raise BadInput(f"cannot write to {out}: {error.strerror}") from None
+        lock = (folder.state / "lock").open("a+b", buffering=0)
     with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise BadInput(f"another crs process is using {out}") from None
+        for name in _DATABASES:
+            if (folder.state / name).exists():
+                vet(folder.state / name)
+        with _writing(out):
+            results = Results(folder.root)
+            is_noted = lock.tell() > 0 and results.notes.is_dir()
+            results.notes.mkdir(exist_ok=True)
+            if used and not is_noted:
+                _adopt(results)
+            if not lock.tell():
+                lock.write(_MARK)
+            _refuse_foreign(results, writes)
+            _make_own(folder.scratch)
         try:
             yield folder
         except CrsError:
             if is_new and not any(folder.state.glob("*.sqlite")):
-                trees.remove(folder.root)
+                for made in (folder.state, folder.scratch, folder.root / "run.log"):
+                    trees.remove(made)
+                with suppress(OSError):
+                    folder.root.rmdir()
             raise
+
+
+@contextmanager
+def _writing(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"cannot write to {out}: {error.strerror}") from None
+
+
+def _refuse_odd_files(folder: Folder, writes: Collection[str]) -> None:
+    """A link would have the run read or write elsewhere, and a pipe would have it wait."""
+    for name in ("state", "scratch", *writes):
+        path = folder.root / name
+        fits = path.is_dir() if name in ("state", "scratch", *FOLDERS) else path.is_file()
+        if path.is_symlink() or (path.exists() and not fits):
+            raise in_the_way(folder.root, path)
+    unread = [folder.state]
+    while unread:
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(unread.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    unread.append(Path(entry))
+                elif not entry.is_file(follow_symlinks=False):
+                    raise in_the_way(folder.root, Path(entry))
+
+
+def _is_a_runs(folder: Folder) -> bool:
+    lock = trees.read_file(folder.state / "lock", len(_MARK))
+    if lock == _MARK or any((folder.state / name).is_file() for name in _DATABASES):
+        return True
+    # It was killed before it had a database.
+    names = {path.name for path in folder.state.glob("*")}
+    return lock == b"" and names <= {"lock", "written", "blobs", "judge"}
+
+
+def _refuse_taken(folder: Folder, writes: Collection[str]) -> None:
+    """In a folder that no run has used, so that a refusal leaves it as it was."""
+    root = folder.root
+    taken = [root / name for name in ("scratch", "findings") if (root / name).exists()]
+    taken += folder.state.glob("*")
+    taken += (path for path, _ in _named(root) if path.relative_to(root).parts[0] in writes)
+    # The shell makes a log that it is to redirect into.
+    taken += (root / name for name in _LOGS if name in writes and _start_of(root / name))
+    if taken:
+        raise in_the_way(root, taken[0])
+
+
+def _adopt(results: Results) -> None:
+    """Take note of what a release wrote that kept no notes."""
+    for path, start in _named(results.out):
+        data = trees.read_file(path, 1 << 30, within=results.out)
+        if data and re.match(start, data, re.DOTALL):
+            results.note(path, data)
+
+
+def _refuse_foreign(results: Results, writes: Collection[str]) -> None:
+    out = results.out
+    named = {path for path, _ in _named(out)}
+    named |= {path for name in FOLDERS for path in trees.walk(out / name) if results.has_note(path)}
+    for path in sorted(named):
+        if path.relative_to(out).parts[0] in writes:
+            results.need_free(path)
+    for name in _LOGS.keys() & set(writes):
+        data = _start_of(out / name)
+        if not (is_blank(data) or re.match(_LOGS[name], data, re.DOTALL)):
+            raise in_the_way(out, out / name)
+
+
+def _named(out: Path) -> Iterator[tuple[Path, bytes]]:
+    """What stands at the name of a result, and how that result begins."""
+    for pattern, start in _RESULTS.items():
+        # Only a wildcard makes `glob` list a link that leads nowhere.
+        yield from ((path, start) for path in out.glob(f"{pattern[:-1]}[{pattern[-1]}]"))
+
+
+def _start_of(path: Path) -> bytes:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        return file.read(1 << 16)
+    return b""
+
+
+def _make_own(scratch: Path) -> None:
+    """Git runs in the mirrors, and builds are believed, so caches from elsewhere are dropped."""
+    if not is_sealed(scratch):
+        scratch.mkdir(exist_ok=True)
+        # A build can leave a set-user-ID program, which no other user may reach.
+        with suppress(PermissionError):
+            scratch.chmod(0o700)
+        for name in CACHES:
+            trees.remove(scratch / name)
+        seal(scratch)

@@ -41,15 +41,16 @@ def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
         if not any(finding.patch for finding in findings):
             raise BadInput(f"the run in {request.out} has no patch to measure")
         root = _challenge_of(run, request)
-        with claim(request.out, root) as folder:
+        with claim(request.out, root, writes=["cqe.csv"]) as folder:
             challenge = Challenge(root, folder.scratch, whole=True)
             if challenge.heads != run.heads:
                 heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in run.heads.items())
                 raise BadInput(f"{root} is not the revision that was run, which had {heads}")
             hidden = load_hidden(request.private, challenge) if request.private else {}
-            # Docker would run the `run.sh` of a challenge that the user may have kept from it.
+            # A record cannot choose `run.sh` for the user, and may be a stranger's.
             auto = request.sandbox is SandboxChoice.AUTO
-            sandbox = SandboxChoice(run.sandbox) if auto else request.sandbox
+            like_run = SandboxChoice.LOCAL if run.sandbox == "local" else SandboxChoice.IMAGE
+            sandbox = like_run if auto else request.sandbox
             rows = []
             with open_lab(challenge, sandbox, settings, request.jobs) as lab:
                 for finding in findings:

@@ -2,13 +2,25 @@
 
 import hashlib
 import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from crs.errors import BadInput
+from crs.store.results import Results
+
 
 def write_atomically(path: Path, data: bytes) -> None:
+    """Among the results in an output folder, it replaces only what it wrote itself."""
+    if results := Results.holding(path):
+        results.need_free(path)
+        results.note(path, data)
+    _replace(path, data)
+
+
+def _replace(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
@@ -29,10 +41,12 @@ class Blobs:
     def put(self, data: bytes) -> str:
         name = hashlib.new(self._algorithm, data).hexdigest()
         if not (self.root / name).exists():
-            write_atomically(self.root / name, data)
+            _replace(self.root / name, data)
         return name
 
     def get(self, name: str) -> bytes:
+        if "/" in name or "\0" in name or name in ("", ".", ".."):
+            raise BadInput(f"a record names {name!r:.80}, which is no file of {self.root}")
         return (self.root / name).read_bytes()
 
     def read(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
@@ -42,8 +56,10 @@ class Blobs:
                 yield name, self.get(name)
 
     def drop(self, names: Iterable[str]) -> None:
+        """One that is not named by a hash was put here by the user, and stays."""
         for name in names:
-            (self.root / name).unlink(missing_ok=True)
+            if re.fullmatch("[0-9a-f]{40,64}", name):
+                (self.root / name).unlink(missing_ok=True)
 
     def names(self) -> set[str]:
         # A corpus is listed several times a stretch, and a `Path` for each file is most of that.
