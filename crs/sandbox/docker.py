@@ -61,10 +61,11 @@ class Containers:
         if not image:
             raise BadInput("project.yaml names no docker_image, which a Docker sandbox needs")
         self.image = image
-        self.api = connect().api
+        client = connect()
+        self.api = client.api
         self.api.timeout = _CALL_SECONDS
         try:
-            config = self.api.inspect_image(image).get("Config") or {}
+            config = client.images.get(image).attrs.get("Config") or {}
         except ImageNotFound:
             raise BrokenEnvironment(f"the Docker engine does not have the image {image}") from None
         except ENGINE_ERRORS as error:
