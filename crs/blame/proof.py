@@ -1,14 +1,28 @@
 """The server's checks of a discovery, made here first."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from crs.build.lab import BuildFailed, Lab
 from crs.build.replay import replay_one
+from crs.engine.kernel import sampling
 from crs.findings.presence import Presence, around, presence
-from crs.model import HEAD, MAX_POV_BYTES, Blame, Outcome, Target, Witness
+from crs.model import HEAD, MAX_POV_BYTES, Blame, Outcome, Replay, Target, Witness
 
 # The server runs the input once a revision, so one that is right only mostly would cost a point.
 REPEATS = 3
+_BY_CHANCE = (
+    "KFENCE reported it, but the input does not make KFENCE sample the allocation every time, "
+    "so the server's replay could miss it"
+)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The input as the server will accept it. Without one, `obstacle` has any unusual cause."""
+
+    witness: Witness | None = None
+    obstacle: str = ""
 
 
 def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
@@ -31,28 +45,42 @@ def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
 
 def prove(lab: Lab, source: str, commit: str, witnesses: Sequence[Witness]) -> Witness | None:
     """The first input, with its sanitizer, that the server will accept for this commit."""
+    proofs = (attempt_proof(lab, source, commit, witness).witness for witness in witnesses)
+    return next(filter(None, proofs), None)
+
+
+def attempt_proof(lab: Lab, source: str, commit: str, witness: Witness) -> Proof:
+    if not witness.sanitizer or not 0 < len(witness.data) <= MAX_POV_BYTES:
+        return Proof()
     guilty, parent = around(lab, source, commit)
-    for witness in witnesses:
-        if not witness.sanitizer or not 0 < len(witness.data) <= MAX_POV_BYTES:
-            continue
-        before = _fired(lab, parent, witness)
-        after = before and _fired(lab, guilty, witness)
-        now = after and _fired(lab, HEAD, witness)
-        if before and after and now:
-            usable = set.intersection(*after, *now).difference(*before)
-            for sanitizer in (witness.sanitizer, *sorted(usable)):
-                if sanitizer in usable:
-                    return witness.but(sanitizer=sanitizer)
-    return None
+    before = _replays(lab, parent, witness)
+    after = before and _replays(lab, guilty, witness)
+    now = after and _replays(lab, HEAD, witness)
+    if not now:
+        return Proof()
+    always = set.intersection(*(set(replay.sanitizers) for replay in (*after, *now)))
+    usable = always.difference(*(replay.sanitizers for replay in before))
+    strings = lab.challenge.project.sanitizers
+    reports = [replay.crash for replay in (*after, *now) if replay.crash]
+    sampled = {key for key in usable if sampling.is_sampled(strings[key], reports)}
+    for key in sorted(usable, key=lambda key: (key in sampled, key != witness.sanitizer, key)):
+        if key not in sampled or all(
+            _is_certain(lab, target, witness, strings[key]) for target in (HEAD, guilty)
+        ):
+            return Proof(witness.but(sanitizer=key))
+    return Proof(obstacle=_BY_CHANCE if sampled else "")
 
 
-def _fired(lab: Lab, target: Target, witness: Witness) -> list[set[str]] | None:
-    """The sanitizers of each repeat. None if any could not run, which the server rejects."""
+def _replays(lab: Lab, target: Target, witness: Witness) -> list[Replay]:
+    """Empty if any could not run, which the server rejects."""
     try:
         with lab.built(target.but(scripted=True)) as workspace:
             replays = [replay_one(workspace, witness.harness, witness.data) for _ in range(REPEATS)]
     except BuildFailed:
-        return None
-    if any(replay.outcome is Outcome.COULD_NOT_RUN for replay in replays):
-        return None
-    return [set(replay.sanitizers) for replay in replays]
+        return []
+    return [] if any(replay.outcome is Outcome.COULD_NOT_RUN for replay in replays) else replays
+
+
+def _is_certain(lab: Lab, target: Target, witness: Witness, string: str) -> bool:
+    with lab.built(target.but(scripted=True)) as workspace:
+        return sampling.is_certain(workspace, witness.harness, witness.data, string)

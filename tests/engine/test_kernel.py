@@ -4,18 +4,20 @@ import os
 import struct
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from bench.kernel.make import load_recipe, rule
 from bench.rig import open_rig
+from crs.config import Settings
 from crs.crash.parse import parse
-from crs.engine.kernel import doubling, initramfs
+from crs.engine.kernel import doubling, guest, initramfs, sampling
 from crs.engine.kernel.doubling import Faults
 from crs.engine.kernel.engine import KernelEngine
 from crs.engine.kernel.guest import Orders
 from crs.engine.kernel.initramfs import Manner
-from crs.engine.kernel.messages import MUTATED, PAGE_MARK, Listener
+from crs.engine.kernel.messages import MUTATED, PAGE_MARK, Listener, bucket
 from crs.engine.kernel.session import Session
 from crs.engine.protocol import Campaign
 from crs.model import HEAD, MAX_POV_BYTES, Flavour, Patch, Target
@@ -49,7 +51,7 @@ def test_the_agents_messages():
     assert (heard.kcov, heard.kept, heard.executions, heard.through) == (True, {2}, 10, 5)
     assert new == [b"abc"]
     assert [(number, data) for number, _, data in crashes] == [(MUTATED, b"d"), (3, b""), (4, b"")]
-    first, again, other = (key for _, key, _ in crashes)
+    first, again, other = (bucket(report) for _, report, _ in crashes)
     assert first == again != other
 
 
@@ -91,6 +93,58 @@ def test_only_the_same_fault_on_twice_the_objects_is_a_double():
     assert not faults(("f", 1), ("f", 2), ("f", 3)).doubles(faults(("f", 1), ("f", 2)))
 
 
+def play(monkeypatch, *names):
+    """Have each guest relay these recorded reports, in turn, for the inputs that it is given."""
+
+    def boot(workspace, kit, orders, inputs, listener, stop):
+        lines = ["crs: up 0"]
+        for number in range(len(inputs)):
+            if name := names[number % len(names)]:
+                lines += relayed(name) if names.index(name) == number else []
+                lines.append(f"crs: crash {number} {names.index(name)}")
+        for line in (*lines, "crs: loaded", f"crs: through {len(inputs)}"):
+            listener.read(line)
+
+    monkeypatch.setattr(initramfs, "gather", lambda *_: None)
+    monkeypatch.setattr(guest, "boot", boot)
+
+
+def test_a_session_hands_on_each_new_report(monkeypatch):
+    play(monkeypatch, "kasan_heap_write", None, "kfence_use_after_free")
+    session, heard = Session(None, "id_1", [b"a", b"b", b"c", b"d"], Orders()), []
+    session.on_crash = lambda key, data, crash: heard.append((data, crash.title))
+    session.run()
+    assert heard == [(b"a", "KASAN: heap-buffer-overflow"), (b"c", "KFENCE: heap-use-after-free")]
+
+
+@pytest.mark.parametrize(
+    ("reports", "string", "certain"),
+    [
+        (["kfence_use_after_free"], "KFENCE: use-after-free", True),
+        (["kfence_use_after_free"] * 15 + [None], "KFENCE: use-after-free", False),
+        (["kfence_use_after_free", "kasan_use_after_free"], "KFENCE: use-after-free", False),
+        (["kfence_use_after_free", "kasan_use_after_free"], "use-after-free", True),
+        (["kfence_out_of_bounds"], "KFENCE: use-after-free", False),
+    ],
+)
+def test_a_sample_is_certain_only_if_every_run_prints_the_string(
+    monkeypatch, reports, string, certain
+):
+    play(monkeypatch, *reports)
+    workspace = SimpleNamespace(shop=SimpleNamespace(settings=Settings()))
+    assert sampling.is_certain(workspace, "id_1", b"a", string) is certain
+
+
+def test_which_strings_rest_on_a_sample():
+    kasan, kfence = (
+        parse((LOGS / f"{tool}_use_after_free.txt").read_text()) for tool in ("kasan", "kfence")
+    )
+    assert sampling.is_sampled("KFENCE: use-after-free", [kasan])
+    assert sampling.is_sampled("use-after-free", [kasan, kfence])
+    assert not sampling.is_sampled("use-after-free", [kasan])
+    assert not sampling.is_sampled("KASAN: use-after-free", [kfence])
+
+
 def test_the_recipes_rule_takes_the_first_match():
     kept = rule(load_recipe().keep)
     assert all(map(kept, ("fs/eventfd.c", "fs/proc/base.c", "fs/ext4/Kconfig", "arch/arm/Kconfig")))
@@ -127,9 +181,10 @@ def test_a_pov_is_doubled_only_where_kfence_could_hide_it(rig):
         parse((LOGS / f"{name}.txt").read_text())
         for name in ("kasan_heap_read", "kfence_use_after_free")
     )
-    pov = povs(rig)[1]
+    _, pov, sleeper = povs(rig)
     with rig.lab.built(HEAD) as workspace:
-        assert KernelEngine().steady(workspace, "id_1", pov, sampled) == pov
+        assert KernelEngine().steady(workspace, "id_1", sleeper, sampled) == sleeper
+        assert not sampling.is_certain(workspace, "id_1", pov, sampling.KFENCE)
         doubled = KernelEngine().steady(workspace, "id_1", pov, on_slab)
     assert doubled == pov + pov.removeprefix(b"FDS1")
     assert rig.lab.replay(HEAD, "id_1", [doubled])[0].sanitizers == ("id_2",)

@@ -10,7 +10,7 @@ import structlog
 
 from crs.build.workspace import Workspace
 from crs.engine import steering
-from crs.engine.kernel import doubling, places
+from crs.engine.kernel import doubling, places, sampling
 from crs.engine.kernel.doubling import Faults
 from crs.engine.kernel.guest import Orders
 from crs.engine.kernel.initramfs import Manner, NoGuest
@@ -95,7 +95,11 @@ class KernelEngine:
 
     def steady(self, workspace: Workspace, harness: str, data: bytes, crash: Crash) -> bytes:
         """An input that makes the faulty calls twice, if KFENCE could hide them from KASAN."""
-        if not doubling.may_sample(workspace, crash):
+        if crash.tool == sampling.KFENCE:
+            # Doubled, it leaves KASAN an allocation to report whichever one KFENCE takes.
+            if sampling.is_certain(workspace, harness, data, sampling.KFENCE):
+                return data
+        elif not doubling.may_sample(workspace, crash):
             return data
         inputs = [data, *doubling.candidates(data)]
         session = Session(workspace, harness, inputs, Orders(faults=True, kvm=self._kvm))

@@ -31,7 +31,7 @@ def bucket(crash: Crash | None) -> str:
 class Listener:
     """`through` is how many of the given inputs it finished with, if the guest ended in order."""
 
-    on_crash: Callable[[int, str, bytes], None]
+    on_crash: Callable[[int, Crash | None, bytes], None]
     on_new: Callable[[bytes], None]
     on_totals: Callable[[], None]
     up: bool = False
@@ -50,7 +50,7 @@ class Listener:
     """The kernel's own lines since the agent last spoke."""
     _data: bytes = b""
     _log: deque[str] = field(default_factory=lambda: deque(maxlen=2000))
-    _buckets: dict[str, str] = field(default_factory=dict)
+    _reports: dict[str, Crash | None] = field(default_factory=dict)
     _pages: dict[int, tuple[int, int, bytes]] = field(default_factory=dict)
 
     def read(self, line: str) -> None:
@@ -81,9 +81,9 @@ class Listener:
             case "crash":
                 number, title = rest.split()
                 if self._log:
-                    self._buckets[title] = bucket(parse("\n".join(self._log)))
+                    self._reports[title] = parse("\n".join(self._log))
                     self._log.clear()
-                self.on_crash(int(number), self._buckets.get(title, bucket(None)), self._spend())
+                self.on_crash(int(number), self._reports.get(title), self._spend())
             case "fault":
                 number, line = rest.split(maxsplit=1)
                 self.faults.setdefault(int(number), set()).add(line)

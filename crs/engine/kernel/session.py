@@ -43,7 +43,8 @@ class Until(threading.Event):
 class Session:
     """Inputs are known by their place in `inputs`, which grows by what mutation finds.
 
-    `kept` are those that added coverage. `crashed` has each one's bucket.
+    `kept` are those that added coverage. `crashed` has each one's bucket, and `reports` its first
+    report where that could be read.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class Session:
         self.inputs = list(inputs)
         self.orders = orders
         self.crashed: dict[int, str] = {}
+        self.reports: dict[int, Crash] = {}
         self.hung: set[int] = set()
         self.kept: set[int] = set()
         self.reached: set[int] = set()
@@ -83,9 +85,9 @@ class Session:
         order = [n for n in dict.fromkeys(order) if n not in self.crashed and n not in self.hung]
         before, began = self.progress, time.monotonic()
 
-        def crashed(number: int, key: str, data: bytes) -> None:
+        def crashed(number: int, crash: Crash | None, data: bytes) -> None:
             if number == MUTATED or 0 <= number < len(order):
-                self._note_crash(self._add(data) if number == MUTATED else order[number], key)
+                self._note_crash(self._add(data) if number == MUTATED else order[number], crash)
 
         def found(data: bytes) -> None:
             self.kept.add(self._add(data))
@@ -134,7 +136,7 @@ class Session:
         number = self._add(in_hand[1]) if in_hand[0] == MUTATED else order[in_hand[0]]
         # The console was quiet until the oops began, so the report may lack its heading.
         if "Kernel panic" in (console := "\n".join(heard.console)) or parse(console):
-            self._note_crash(number, bucket(parse(console)))
+            self._note_crash(number, parse(console))
         elif self.orders.careful:
             self.hung.add(number)
         else:
@@ -146,8 +148,11 @@ class Session:
         self.inputs.append(data)
         return len(self.inputs) - 1
 
-    def _note_crash(self, number: int, key: str) -> None:
+    def _note_crash(self, number: int, crash: Crash | None) -> None:
+        key = bucket(crash)
         first = key not in self.crashed.values()
         self.crashed[number] = key
+        if crash:
+            self.reports[number] = crash
         if first:
-            self.on_crash(key, self.inputs[number], None)
+            self.on_crash(key, self.inputs[number], crash)
