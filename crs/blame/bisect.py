@@ -10,13 +10,19 @@ _INITIAL = 0.06
 _UNKNOWNS_BORNE = 16
 
 
-def boundary(count: int, look: Callable[[int], Presence], hints: Sequence[int]) -> tuple[int, int]:
+def boundary(
+    count: int,
+    look: Callable[[int], Presence],
+    hints: Sequence[int],
+    absent: int = -1,
+    brings_code: Callable[[int], bool] = lambda _: False,
+) -> tuple[int, int]:
     """Positions (absent, present), as close as can be shown. The last one is known to be present.
 
     `absent` is -1 if none was found. Where the two are not neighbours, those between them could
-    not be run.
+    not be run. One that cannot be run is absent all the same if the next `brings_code`.
     """
-    absent, present = -1, count - 1
+    present = count - 1
     unknown: set[int] = set()
     belief = _belief(count, list(dict.fromkeys(hints)))
     while len(unknown) < _UNKNOWNS_BORNE:
@@ -34,6 +40,8 @@ def boundary(count: int, look: Callable[[int], Presence], hints: Sequence[int]) 
                 absent = position
             case Presence.UNKNOWN:
                 unknown.add(position)
+        if present - 1 in unknown and brings_code(present):
+            return present - 1, present
     return absent, present
 
 

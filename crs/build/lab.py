@@ -63,6 +63,7 @@ class Lab:
         self._pool = Pool()
         self._script = ScriptBuilder(shop, self._pool, self._cache, self._recordings, workspaces)
         self._rebuilder = Rebuilder(shop, self._pool, self._cache, self._recordings, workspaces)
+        self.recordings = self._rebuilder.recordings
         self._scripted_commits = [HEAD]
         self._memory = Memory()
         self._lock = threading.Lock()

@@ -5,6 +5,7 @@ from enum import Enum
 
 from crs.build.lab import Lab
 from crs.build.replay import per_harness
+from crs.challenge.challenge import Challenge
 from crs.findings.same_bug import same_in_history
 from crs.model import Outcome, Replay, Target, Witness
 
@@ -23,22 +24,24 @@ def replay_all(lab: Lab, target: Target, witnesses: Sequence[Witness]) -> list[R
 def presence(
     lab: Lab, target: Target, witnesses: Sequence[Witness], *, by_object: bool = False
 ) -> list[Presence]:
-    """An input that hits some other bug there counts as absent.
+    replays = zip(replay_all(lab, target, witnesses), witnesses, strict=True)
+    return [judge(lab.challenge, target, r, witness, by_object=by_object) for r, witness in replays]
+
+
+def judge(
+    challenge: Challenge, target: Target, replay: Replay, witness: Witness, *, by_object: bool
+) -> Presence:
+    """An input that hits some other bug on the target counts as absent.
 
     With `by_object`, a crash elsewhere counts if it is on the same memory.
     """
-
-    def judge(replay: Replay, witness: Witness) -> Presence:
-        if replay.outcome is Outcome.COULD_NOT_RUN:
-            return Presence.UNKNOWN
-        if replay.crash is None:
-            same = witness.sanitizer in replay.sanitizers
-        else:
-            then, now = replay.crash, witness.crash
-            same = same_in_history(lab.challenge, then, target, now, by_object=by_object)
-        return Presence.PRESENT if same else Presence.ABSENT
-
-    return list(map(judge, replay_all(lab, target, witnesses), witnesses))
+    if replay.outcome is Outcome.COULD_NOT_RUN:
+        return Presence.UNKNOWN
+    if replay.crash is None:
+        same = witness.sanitizer in replay.sanitizers
+    else:
+        same = same_in_history(challenge, replay.crash, target, witness.crash, by_object=by_object)
+    return Presence.PRESENT if same else Presence.ABSENT
 
 
 def around(lab: Lab, source: str, commit: str) -> tuple[Target, Target]:

@@ -1,0 +1,122 @@
+"""What the builds of one source's commits show of one input's bug, within a budget of time."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from crs.blame.arrival import brings_code
+from crs.blame.compiled import build_inputs, needs_slow_script
+from crs.blame.fixes import Tier, candidates
+from crs.build.lab import Lab
+from crs.challenge.challenge import Location
+from crs.challenge.history import History
+from crs.findings.presence import Presence, judge, replay_all
+from crs.model import HEAD, Replay, Target, Witness
+
+# For each tier of possible fixes: the seconds it may take, and the share of the first build's time.
+_BUDGETS = {
+    Tier.UNDONE: (120, 2),
+    Tier.CLOSE: (60, 1),
+    Tier.CALLED: (15, 0.5),
+    Tier.COMPILED: (5, 0.25),
+}
+# Every candidate is built if there are this few and builds are quick, or if all take this long.
+_FEW = 16
+_SECONDS_FOR_ALL = 20
+_UNBUILT_FOLLOWED = 3
+
+
+class BuildOracle:
+    """`unchecked` are the commits near the crash that may have fixed it, and were not built."""
+
+    def __init__(
+        self, lab: Lab, history: History, witness: Witness, *, by_object: bool, scripted: bool
+    ) -> None:
+        self.replays: dict[str, Replay] = {}
+        self.unchecked: set[str] = set()
+        self._lab = lab
+        self._history = history
+        self._witness = witness
+        self._by_object = by_object
+        self._scripted = scripted
+        self._spent: dict[Tier, float] = defaultdict(float)
+        self._timed = 0
+        self._script_ran = False
+
+    def look(self, commit: str) -> Presence:
+        replay, target = self._replay(commit), self._target(commit)
+        return judge(self._lab.challenge, target, replay, self._witness, by_object=self._by_object)
+
+    def is_clean(self, commit: str) -> bool:
+        return self._replay(commit).clean
+
+    def brings_code(self, commit: str) -> bool:
+        at_head = commit == self._history.head
+        if not (at_head or self.look(commit) is Presence.PRESENT):
+            return False
+        crash = self._witness.crash if at_head else self._replay(commit).crash
+        return bool(crash and brings_code(self._lab.challenge, self._history.name, commit, crash))
+
+    def possible_fixes(self, line: Sequence[str]) -> Iterator[str]:
+        # Those of an earlier round lie before a break, or get their turn again.
+        self.unchecked.difference_update(self._history.chain(line[-1]))
+        if len(line) < 3:
+            return
+        is_input = build_inputs(self._lab, self._history, scripted=self._scripted)
+        ranked = candidates(self._history, line, self._stacks(line[0]), is_input)
+        for each in ranked:
+            at = line.index(each.commit)
+            # A fix that does not build shows in the first commit after it that does.
+            for commit in line[at:-1][: 1 + _UNBUILT_FOLLOWED]:
+                if not self._try(commit, each.tier, len(ranked)):
+                    self.unchecked.update([commit] if each.tier < Tier.COMPILED else [])
+                    break
+                yield commit
+                if self.look(commit) is not Presence.UNKNOWN:
+                    break
+
+    def _try(self, commit: str, tier: Tier, count: int) -> bool:
+        """Run the input on a possible fix, unless that costs more than its tier is worth."""
+        if commit in self.replays:
+            return True
+        lab, target = self._lab, self._target(commit)
+        seconds, share = _BUDGETS[tier]
+        in_budget = self._spent[tier] < max(seconds, share * lab.build(HEAD).seconds)
+        quick = sum(self._spent.values()) * count < _SECONDS_FOR_ALL * self._timed
+        if not (in_budget or quick or (count <= _FEW and not lab.slow)):
+            return False
+        built = lab.cached(target)
+        if (
+            tier > Tier.UNDONE
+            and not built
+            and (self._script_ran or needs_slow_script(lab, target))
+        ):
+            return False
+        began = time.monotonic()
+        self._replay(commit)
+        self._spent[tier] += time.monotonic() - began
+        self._timed += 1
+        if lab.slow and not (built or lab.shop.kind.exact):
+            # A replay that fails falls back on the script, which no plan can foresee.
+            self._script_ran |= lab.cached(target.but(scripted=True)) is not None
+        return True
+
+    def _stacks(self, first: str) -> list[Location]:
+        """The crash's frames in this source, at the head and at the first commit that has it."""
+        crashes = [(self._witness.crash, HEAD), (self._replay(first).crash, self._target(first))]
+        return [
+            place
+            for crash, target in crashes
+            if crash
+            for stack in (crash.stack, crash.freed, crash.allocated)
+            for place in self._lab.challenge.locate(stack, target)
+            if place.source == self._history.name
+        ]
+
+    def _replay(self, commit: str) -> Replay:
+        if commit not in self.replays:
+            (self.replays[commit],) = replay_all(self._lab, self._target(commit), [self._witness])
+        return self.replays[commit]
+
+    def _target(self, commit: str) -> Target:
+        return Target(source=self._history.name, commit=commit, scripted=self._scripted)
