@@ -1,0 +1,46 @@
+"""Who uses a function at some revision, by the names in the source."""
+
+from collections.abc import Iterator
+
+from crs.blame.harness import ENTRIES
+from crs.challenge.challenge import Challenge, Location
+from crs.code.languages import grammar_of
+from crs.code.text import decode, tokens
+from crs.model import Target
+from crs.store import trees
+
+_MOST_NAMES = 200
+_MOST_FILES = 100
+_LARGEST_HARNESS = 1 << 20
+
+
+def uses(challenge: Challenge, target: Target, name: str) -> Iterator[Location]:
+    """The lines of other functions and of definitions, such as tables, that have a name."""
+    for source, commit in challenge.commits_of(target).items():
+        history = challenge.sources[source]
+        listing = decode(history.git.attempt("grep", "-lzwIF", "-e", name, commit).stdout)
+        paths = filter(grammar_of, (entry.partition(":")[2] for entry in listing.split("\0")))
+        for file in history.files([(commit, path) for path in paths][:_MOST_FILES]).values():
+            for line, code in enumerate(file.code, 1):
+                if name in code and name in tokens(code):
+                    part = file.function_at(line) or file.definition_at(line)
+                    if part and part.name != name:
+                        yield Location(source=source, path=file.path, line=line, function=part.name)
+
+
+def is_reachable(challenge: Challenge, target: Target, name: str) -> bool:
+    """Whether a chain of uses leads to it from a harness. One with very many is taken to."""
+    roots = set(ENTRIES)
+    for path in challenge.loose_files():
+        if str(path.relative_to(challenge.root)) in _harness_sources(challenge):
+            roots.update(tokens(decode(trees.read_file(path, _LARGEST_HARNESS) or b"")))
+    names = [name]
+    for each in names:
+        if each in roots or len(names) > _MOST_NAMES:
+            return True
+        names += sorted({use.function for use in uses(challenge, target, each)}.difference(names))
+    return False
+
+
+def _harness_sources(challenge: Challenge) -> set[str]:
+    return {harness.source for harness in challenge.project.harnesses.values()}

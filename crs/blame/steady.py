@@ -1,0 +1,23 @@
+"""Making an input into a PoV: small, and firing every time."""
+
+from crs.blame.proof import REPEATS
+from crs.build.lab import Lab
+from crs.build.replay import witness_of
+from crs.engine.minimise import minimise
+from crs.engine.protocol import Engine, Steadier
+from crs.model import HEAD, Target, Witness
+
+
+def steady(lab: Lab, engine: Engine, witness: Witness, shrink_on: Target = HEAD) -> Witness | None:
+    """The input minimised, or else as it is, if that fires every time at the head."""
+    harness = witness.harness
+    with lab.built(shrink_on) as workspace:
+        seconds = lab.settings.minimise_time
+        sure = small = minimise(engine, workspace, harness, witness.data, seconds)
+        if isinstance(engine, Steadier):
+            sure = engine.steady(workspace, harness, small, witness.crash)
+    for data in dict.fromkeys((sure, small, witness.data)):
+        replays = lab.replay(HEAD, harness, [data] * REPEATS)
+        if all(r.fired and witness.sanitizer in (*r.sanitizers, None) for r in replays):
+            return witness_of(harness, data, replays[0])
+    return None
