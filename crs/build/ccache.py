@@ -15,7 +15,8 @@ def ccache_env(challenge: Challenge, target: Target) -> dict[str, str]:
     twins = [
         paths
         for source, commit in challenge.commits_of(target).items()
-        for name, paths in challenge.sources[source].paths_by_name(commit).items()
+        for history in [challenge.sources[source]]
+        for name, paths in history.paths_by_name(history.tree(commit)).items()
         if len(paths) > 1 and name.endswith(_HEADERS)
     ]
     env = {"CCACHE_NAMESPACE": hashlib.sha256(ascii(twins).encode()).hexdigest()[:12]}
@@ -26,6 +27,7 @@ def ccache_env(challenge: Challenge, target: Target) -> dict[str, str]:
 def _embeds_files(challenge: Challenge) -> bool:
     """No list of headers has what the assembler includes. Only preprocessing shows ccache that."""
     histories = challenge.sources.values()
-    return any(h.git.attempt("grep", "-qIiF", ".incbin", h.head).ok for h in histories) or any(
+    greps = (h.git.attempt("grep", "-qIiF", ".incbin", h.tree(h.head)) for h in histories)
+    return any(done.ok for done in greps) or any(
         b".incbin" in (trees.read_file(path, 1 << 20) or b"") for path in challenge.loose_files()
     )

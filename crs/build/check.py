@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from crs.build.lab import Lab
+from crs.build.sanitized import check_sanitized
 from crs.build.startup import MOST_SEEDS, PROBES, setup_fault
 from crs.build.suite import Suite
 from crs.challenge.doctor import Check
+from crs.challenge.frozen import frozen_changes
 from crs.challenge.project import Harness
 from crs.model import HEAD
 
@@ -44,6 +46,13 @@ def check_harness(lab: Lab, key: str, harness: Harness, inputs: Iterable[bytes] 
     with lab.built(HEAD) as workspace:
         if harness.has_binary and not (workspace.root / harness.binary).is_file():
             return check.but(detail=f"the build did not make {harness.binary}")
+    if not (sanitized := check_sanitized(lab, key, check.name)).ok and sanitized.required:
+        return sanitized
+    if frozen := next(frozen_changes(lab.challenge), None):
+        advice = (
+            "so a new bug there would pass for an old one. Make the challenge anew with `crs init`"
+        )
+        return check.but(detail=f"{frozen}, {advice}")
     (replay,) = lab.recall(HEAD, key, PROBES[:1])
     if fault := setup_fault(lab, key, inputs):
         return check.but(detail=fault)
@@ -53,4 +62,6 @@ def check_harness(lab: Lab, key: str, harness: Harness, inputs: Iterable[bytes] 
         return check.but(detail=replay.reason)
     if not (lab.challenge.root / harness.source).is_file():
         return check.but(required=False, detail=f"its source {harness.source} does not exist")
-    return check.but(ok=True, detail="runs an input")
+    if not sanitized.ok:
+        return sanitized
+    return check.but(ok=True, detail="; ".join(filter(None, ["runs an input", sanitized.detail])))

@@ -27,7 +27,7 @@ class Checkout:
         self._commit = history.checked_out
         self._patched: set[str] = set()
         self._changed: set[str] = set()
-        self._git.raw("read-tree", self._commit)
+        self._git.raw("read-tree", history.tree(self._commit))
         self._git.refresh()
 
     @property
@@ -51,8 +51,9 @@ class Checkout:
         if in_place and self._patched.issuperset(git.modified()):
             return
         self._state = None
-        self._changed.update(self._patched, self.history.changed_paths(self._commit, commit))
-        git.raw("read-tree", "-u", "--reset", commit)
+        old, new = self.history.tree(self._commit), self.history.tree(commit)
+        self._changed.update(self._patched, self.history.changed_paths(old, new))
+        git.raw("read-tree", "-u", "--reset", new)
         self._commit, self._patched = commit, set()
         self._tell_own_repository()
         for diff in diffs:

@@ -20,6 +20,7 @@ from crs.build.rebuilder import Rebuilder
 from crs.build.replay import could_not_run, replay_many
 from crs.build.script_builder import ScriptBuilder
 from crs.build.workspace import Workshop, Workspace
+from crs.challenge.contents import Contents
 from crs.model import HEAD, Flavour, Replay, Target
 
 log = structlog.get_logger()
@@ -123,6 +124,14 @@ class Lab:
             with self.pacing.overtakable():
                 build = self._by_script(target, build.key)
         raise BuildFailed(build.problem)
+
+    def contents(self) -> Contents | None:
+        """What went into the harnesses. None for Java and kernels. Raises `BuildFailed`."""
+        self.build(HEAD)
+        if self.shop.kind.recorded and self.challenge.contents is None:
+            with self.compiled(HEAD) as workspace:
+                self._script.note_contents(workspace, self.key(HEAD))
+        return self.challenge.contents
 
     def replay(self, target: Target, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
         return self._replay(target, self.build(target), harness, inputs)

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from crs.build import progress
 from crs.build.cache import Build, BuildCache
+from crs.build.contents import find_contents
 from crs.build.failure import explain
 from crs.build.incremental.recordings import Recordings
 from crs.build.pool import Pool, Slot
 from crs.build.replay import replay_many
 from crs.build.workspace import Workshop, Workspace
-from crs.model import Flavour, Target
+from crs.model import HEAD, Flavour, Target
 from crs.process import Completed
 from crs.store import trees
 
@@ -79,6 +80,13 @@ class ScriptBuilder:
                 self._keep_head(slot.workspace)
             return builds
 
+    def note_contents(self, workspace: Workspace, key: str) -> None:
+        """Of the head, which the script has built there."""
+        if self._shop.kind.recorded:
+            challenge = self._shop.challenge
+            recording = next((r for r in self._recordings.all() if r.folder.name == key), None)
+            challenge.keep_contents(find_contents(challenge, workspace.root, recording))
+
     def _keep(self, workspace: Workspace, build: Build, done: Completed, *, traced: bool) -> Build:
         build = build.but(
             problem="" if done.ok else explain(done), commands=workspace.commands_run()
@@ -89,6 +97,8 @@ class ScriptBuilder:
                 # First, or others would find the build in the cache and not its recording.
                 self._recordings.add(workspace, build.key)
             trees.remove(workspace.exchange / "trace")
+            if done.ok and workspace.target.but(scripted=False) == HEAD:
+                self.note_contents(workspace, build.key)
             return self._cache.put(build, workspace)
         if done.ending == "timed out" and workspace.flavour is not Flavour.STOCK:
             # Each stretch of fuzzing would wait as long again, and the stock build will do.

@@ -2,21 +2,26 @@
 
 import hashlib
 import os
+import uuid
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from crs.challenge.base import SinceBase, since_base
+from crs.challenge.contents import Contents
 from crs.challenge.git import mirror
 from crs.challenge.history import History
 from crs.challenge.project import load_project
 from crs.challenge.slips import slips
+from crs.code.roles import Role, is_harness, is_test
 from crs.crash.jazzer import may_be_in
 from crs.crash.signature import project_frames
 from crs.errors import BadInput
 from crs.model import HEAD, Frame, Record, Target
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees
+
+_UNITS = (".c", ".cc", ".cpp", ".cxx")
 
 
 class Location(Record):
@@ -40,6 +45,7 @@ class Challenge:
         self.root = root.resolve()
         self.scratch = scratch.resolve()
         self.sources: dict[str, History] = {}
+        self._contents: Contents | None = None
         followed = [f"src/{name}" for name in self.project.cp_sources]
         for name in ("src", "container_scripts", ".env.docker", *followed):
             if not Path(os.path.realpath(root / name)).is_relative_to(self.root):
@@ -78,6 +84,45 @@ class Challenge:
         return list(
             trees.walk(self.root / "src", skip=[self.root / "src" / s for s in self.sources])
         )
+
+    @property
+    def contents(self) -> Contents | None:
+        """What went into the harnesses. None until the head is built, and for Java and kernels."""
+        if self._contents is None and (data := trees.read_file(self._contents_file, 1 << 30)):
+            self._contents = Contents.model_validate_json(data)
+        return self._contents
+
+    def keep_contents(self, contents: Contents) -> None:
+        """For every process of the run."""
+        self._contents_file.parent.mkdir(parents=True, exist_ok=True)
+        draft = self._contents_file.with_name(f".{uuid.uuid4().hex}")
+        draft.write_text(contents.model_dump_json())
+        draft.replace(self._contents_file)
+        self._contents = contents
+
+    @cached_property
+    def _contents_file(self) -> Path:
+        digest = hashlib.sha256(repr((self.fingerprint, self.heads)).encode()).hexdigest()
+        return self.scratch / "contents" / f"{digest[:20]}.json"
+
+    @cached_property
+    def _loose(self) -> set[str]:
+        return {str(path.relative_to(self.root / "src")) for path in self.loose_files()}
+
+    def role(self, source: str, path: str) -> Role:
+        """What a file at the head is for. Its name decides only what the build leaves open."""
+        place, own, contents = f"{source}/{path}", self.project.own, self.contents
+        if own and f"harnesses/{path}" in self._loose:
+            return Role.HARNESS
+        if any(harness.source == f"src/{place}" for harness in self.project.harnesses.values()):
+            # `crs init` leaves a harness in its source only if the file is the library's.
+            return Role.PROJECT if own else Role.HARNESS
+        if contents and place in contents.project:
+            return Role.PROJECT
+        if is_harness(path) or is_test(path):
+            return Role.HARNESS if is_harness(path) else Role.TEST
+        unused = contents and contents.used is not None and place not in contents.used
+        return Role.UNUSED if unused and path.endswith(_UNITS) else Role.PROJECT
 
     def warnings(self) -> list[str]:
         """Ways in which what will be searched differs from what the user may expect."""

@@ -44,6 +44,12 @@ class Git:
         """
         return self.names("diff-files", "--name-only", "--ignore-submodules")
 
+    def gitlinks(self, tree: str) -> dict[str, str]:
+        """The commit of each submodule of a commit or tree, by path."""
+        # Listing only folders passes over every file, and a submodule counts as a folder.
+        entries = (entry.partition("\t") for entry in self.names("ls-tree", "-rd", tree))
+        return {path: info.split()[2] for info, _, path in entries if info.startswith("160000")}
+
     def refresh(self) -> None:
         self.attempt("update-index", "-q", "--ignore-submodules", "--refresh")
 

@@ -14,6 +14,8 @@ from crs.code.text import decode, encode, printable, squeeze
 from crs.errors import BadInput
 
 _DIFF = ("diff-tree", "-r", "-p", "-U0", "-M", "--histogram")
+SUBMODULE_REFS = "refs/submodules/"
+"""Where `crs init` keeps the tree of each commit of a submodule, under that commit's name."""
 _BATCH = 100
 _LONG = 500
 # The least that `git blame -C` takes for a move.
@@ -30,6 +32,7 @@ class History:
         # Most commits leave a file as it was, and it need not be parsed again.
         self._parsed = lru_cache(maxsize=32)(SourceFile)
         self.paths_by_name = lru_cache(maxsize=4)(self._paths_by_name)
+        self.tree = lru_cache(maxsize=256)(self._tree)
         checked_out = self.resolve("HEAD")
         wanted = (ref, f"origin/{ref}") if ref else ("main", "origin/main", "HEAD")
         head = next(filter(None, map(self.resolve, wanted)), None)
@@ -79,9 +82,28 @@ class History:
     @cached_property
     def submodules(self) -> list[str]:
         """Their paths at the head."""
-        # Listing only folders passes over every file, and a submodule counts as a folder.
-        entries = self.git.names("ls-tree", "-rd", self.head)
-        return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+        return list(self.git.gitlinks(self.head))
+
+    @cached_property
+    def held(self) -> set[str]:
+        """The commits of submodules whose files the repository holds."""
+        return set(self.git("for-each-ref", "--format=%(refname:lstrip=2)", SUBMODULE_REFS).split())
+
+    def _tree(self, commit: str) -> str:
+        """What is checked out for a commit: its files, with those of its submodules if held."""
+        waiting = list(self.git.gitlinks(commit).items()) if self.held else []
+        if not waiting:
+            return commit
+        with tempfile.TemporaryDirectory() as folder:
+            git = self.git.on(Path(folder), Path(folder, "index"))
+            git("read-tree", commit)
+            for path, sha in waiting:
+                if sha in self.held:
+                    git("update-index", "--force-remove", "--", path)
+                    git("read-tree", f"--prefix={path}/", SUBMODULE_REFS + sha)
+                    inner = git.gitlinks(SUBMODULE_REFS + sha).items()
+                    waiting += [(f"{path}/{name}", each) for name, each in inner]
+            return git("write-tree").strip()
 
     def sizes(self) -> dict[str, int]:
         """The regular files at the head, with their sizes."""

@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, FileDiff, applied, read_diff
-from crs.code.roles import is_harness, is_test
+from crs.code.entry import entry_functions
+from crs.code.index import SourceFile
+from crs.code.roles import Role
+from crs.code.text import encode
 from crs.model import Patch
 from crs.patch.rules import c, java, kernel
 from crs.patch.rules.rule import Revised, Rule
@@ -27,18 +30,22 @@ def objection(challenge: Challenge, patch: Patch, inputs: Sequence[bytes] = ()) 
 
 
 def _objections(challenge: Challenge, source: str, diffs: list[FileDiff]) -> Iterator[str]:
-    harnesses = {harness.source for harness in challenge.project.harnesses.values()}
     history = challenge.sources[source]
     files = []
     for diff in diffs:
         for path in sorted(diff.paths):
-            if is_harness(path) or f"src/{source}/{path}" in harnesses:
-                yield f"it edits the harness {path}"
-            if is_test(path):
-                yield f"it edits the test {path}"
+            if any(path.startswith(f"{folder}/") for folder in history.submodules):
+                yield f"it edits {path}, which is a submodule's"
+            elif (role := challenge.role(source, path)) is Role.UNUSED:
+                yield f"it edits {path}, which is compiled into no harness"
+            elif role is not Role.PROJECT:
+                yield f"it edits the {role.value} {path}"
         file = history.file(history.head, diff.old_path) if diff.old_path else None
         lines = file.lines if file else []
         old, new = "".join(lines), "".join(applied(lines, diff.hunks))
+        entry = entry_functions(file) if file else []
+        if file and entry and entry != entry_functions(SourceFile(file.path, encode(new))):
+            yield f"it edits the harness in {file.path}"
         files.append(Revised(diff.new_path or diff.old_path or "", old, new))
     for rule in RULES:
         yield from rule(files)

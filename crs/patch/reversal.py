@@ -7,6 +7,7 @@ from itertools import chain
 
 from crs.challenge.history import History
 from crs.code.index import Function
+from crs.code.roles import Role
 from crs.model import Patch
 from crs.patch.case import Case
 from crs.patch.cohesion import Cohesion
@@ -36,6 +37,7 @@ class Reversal:
                 promise = partial(_promise, case, history, commit)
                 for pair_lines in (True, False):
                     undos = take_apart(history, commit, patchable, pair_lines=pair_lines)
+                    undos = [undo for undo in undos if _is_own(case, history, undo)]
                     undos.sort(key=promise, reverse=True)
                     for patch in _Search(history, undos, cures, self._deletes).candidates():
                         yield patch.but(why=_why(case, history, commit))
@@ -50,6 +52,12 @@ def _why(case: Case, history: History, commit: str) -> str:
         f'Commit {commit[:10]} ("{history.subjects[commit]}") brought in the {crash.kind}{where}. '
         "This undoes the part of it that is at fault."
     )
+
+
+def _is_own(case: Case, history: History, undo: Undo) -> bool:
+    """By where its lines are now, which a later commit may have moved."""
+    paths = {edit.path for step in undo.steps for edit in step.edits}
+    return all(case.challenge.role(history.name, path) is Role.PROJECT for path in paths)
 
 
 def _promise(case: Case, history: History, commit: str, undo: Undo) -> float:

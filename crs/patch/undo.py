@@ -8,7 +8,6 @@ from crs.code.admission import WITH_CPP, may_be_patched
 from crs.code.align import align, likeness, merge_line, rename
 from crs.code.diff import Hunk
 from crs.code.index import SourceFile
-from crs.code.roles import is_harness, is_test
 from crs.code.text import squeeze, tokens
 from crs.patch import imports
 from crs.patch.carry import Carrier, Place
@@ -51,7 +50,7 @@ def take_apart(
     undos = []
     for diff in history.diff(parent, commit):
         path = diff.new_path
-        if not path or not may_be_patched(path, suffixes) or is_test(path) or is_harness(path):
+        if not path or not may_be_patched(path, suffixes):
             continue
         old = history.file(parent, diff.old_path) if diff.old_path else SourceFile(path, b"")
         if old and (new := history.file(commit, path)):

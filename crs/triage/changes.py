@@ -7,7 +7,6 @@ from crs.challenge.history import History
 from crs.code.diff import FileDiff
 from crs.code.index import SourceFile
 from crs.code.languages import grammar_of
-from crs.code.roles import is_harness, is_test
 from crs.code.text import printable, squeeze
 from crs.triage.sinks import SinkCall, sink_calls
 
@@ -27,13 +26,13 @@ class Change:
     sinks_nearby: tuple[SinkCall, ...] = ()
 
 
-def is_project_code(path: str) -> bool:
-    return grammar_of(path) is not None and not is_test(path) and not is_harness(path)
+def is_code(path: str) -> bool:
+    return grammar_of(path) is not None
 
 
 def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iterator[Change]:
     parent = history.parents[commit][0]
-    diffs = [diff for diff in diffs if diff.hunks and any(map(is_project_code, diff.paths))]
+    diffs = [diff for diff in diffs if diff.hunks and any(map(is_code, diff.paths))]
     sides = [((parent, diff.old_path or ""), (commit, diff.new_path or "")) for diff in diffs]
     files = history.files(key for pair in sides for key in pair if key[1])
     for diff, (old_key, new_key) in zip(diffs, sides, strict=True):

@@ -6,14 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from crs.challenge.challenge import Challenge
 from crs.challenge.history import History
 from crs.code.constants import constants
+from crs.code.roles import is_harness, is_test
 from crs.code.text import is_name, printable, tokens
 from crs.model import Commit, Triage
-from crs.triage.changes import Change, changes_of, is_project_code
+from crs.triage.changes import Change, changes_of, is_code
 from crs.triage.risk import risks_of, score
 
 _RISKS_KEPT = 20
 _CONSTANTS_KEPT = 100
 _OVERWRITTEN = 0.25
+# Triage runs beside the first build, so only its name says that a file may be a test.
+_LIKE_A_TEST = 0.25
 
 
 def triage(challenge: Challenge) -> Triage:
@@ -25,8 +28,11 @@ def _assess(history: History) -> Iterator[Commit]:
     initial = [sha for sha, parents in history.parents.items() if not parents]
     surviving = _surviving_lines(history, initial)
     for sha, diffs in history.diffs([sha for sha in history.parents if sha not in initial]):
-        changes = list(changes_of(history, sha, diffs))
-        risks = risks_of(changes)
+        changes = sorted(changes_of(history, sha, diffs), key=_is_like_a_test)
+        sure = risks_of([change for change in changes if not _is_like_a_test(change)])
+        doubtful = risks_of([change for change in changes if _is_like_a_test(change)])
+        risks = [*sure, *(risk.but(weight=risk.weight * _LIKE_A_TEST) for risk in doubtful)]
+        points = max(score(sure), score(doubtful) * _LIKE_A_TEST)
         # A bug must still be at the head. A removal has no line there, yet lasts.
         lasts = sha in surviving or any(len(c.removed) > len(c.added) for c in changes)
         yield Commit(
@@ -38,8 +44,12 @@ def _assess(history: History) -> Iterator[Commit]:
             surviving=surviving.get(sha, {}),
             constants=_constants(changes),
             risks=tuple(risks[:_RISKS_KEPT]),
-            score=score(risks) * (1 if lasts else _OVERWRITTEN),
+            score=points * (1 if lasts else _OVERWRITTEN),
         )
+
+
+def _is_like_a_test(change: Change) -> bool:
+    return is_test(change.path) or is_harness(change.path)
 
 
 def _surviving_lines(
@@ -47,7 +57,7 @@ def _surviving_lines(
 ) -> dict[str, dict[str, tuple[int, ...]]]:
     changed = {path for root in initial for path in history.changed_paths(root, history.head)}
     lines: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
-    for path in filter(is_project_code, sorted(changed.intersection(history.paths))):
+    for path in filter(is_code, sorted(changed.intersection(history.paths))):
         for sha, numbers in history.authors(path).items():
             lines[sha][printable(path)] = tuple(numbers)
     return dict(lines)

@@ -159,7 +159,7 @@ int main() { return 1; }
     rename = ("word_sum", "word_total")
     repo.commit(dict.fromkeys(("src/word.c", "include/word.h", "fuzz/a fuzzer.cc"), rename))
     root, told = init(repo)
-    assert "the submodule deps/a b is built at" in told
+    assert (root / "src/word/deps/a b/limit.h").is_file()
     assert "tests: none were found" in told
     assert "-lresolv" in (root / "container_scripts/cp_build").read_text()
     with lab_of(root) as lab:

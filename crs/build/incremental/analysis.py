@@ -44,7 +44,8 @@ class _Analysis:
         self._tracked = {
             f"/src/{name}/{path}": info.split()[2]
             for name, commit in self._commits.items()
-            for entry in challenge.sources[name].git.names("ls-tree", "-r", commit)
+            for history in [challenge.sources[name]]
+            for entry in history.git.names("ls-tree", "-r", history.tree(commit))
             for info, _, path in [entry.partition("\t")]
         }
         self._numbers: dict[Version, int] = {}

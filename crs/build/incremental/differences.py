@@ -23,12 +23,15 @@ def differences(challenge: Challenge, commits: Mapping[str, str], target: Target
     for source, commit in challenge.commits_of(target).items():
         if commit == commits[source]:
             continue
-        entries = challenge.sources[source].git.names("diff-tree", "-r", commits[source], commit)
+        history = challenge.sources[source]
+        entries = history.git.names(
+            "diff-tree", "-r", *map(history.tree, (commits[source], commit))
+        )
         for info, path in zip(entries[::2], entries[1::2], strict=True):
             old, new = info[1:].split()[:2]
             if _LINK in (old, new):
                 raise Unfaithful(f"the link {source}/{path} differs")
-            if _SUBMODULE not in (old, new):  # It is built as it is checked out.
+            if _SUBMODULE not in (old, new):  # One that is not held is built as it lies.
                 present[source, path] = old != _NONE, new != _NONE
     for patch in target.patches:
         try:
@@ -53,9 +56,10 @@ def with_contents(
     changes = []
     for source, history in workspace.challenge.sources.items():
         paths = [path for owner, path in found if owner == source]
-        old = history.files((commits[source], path) for path in paths)
+        tree = history.tree(commits[source])
+        old = history.files((tree, path) for path in paths)
         for path in paths:
-            file = old.get((commits[source], path))
+            file = old.get((tree, path))
             new = trees.read_file(trees.inside(workspace.root, f"src/{source}/{path}"), _LARGEST)
             changes.append(Change(source, path, file.data if file else None, new))
     return changes

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from crs.challenge.history import History
 from crs.code.diff import BadDiff, write_diff
-from crs.code.roles import is_harness, is_test
+from crs.code.roles import Role
 from crs.code.text import decode, printable, split_lines
 from crs.crash.signature import own_frames
 from crs.model import Crash, Patch
@@ -26,12 +26,7 @@ def distinct_crashes(case: Case) -> list[Crash]:
 
 def own_files(case: Case, source: str) -> Callable[[str], bool]:
     """Tells a source's own code from its tests and harnesses."""
-    harnesses = {harness.source for harness in case.challenge.project.harnesses.values()}
-
-    def is_own(path: str) -> bool:
-        return not (is_test(path) or is_harness(path) or f"src/{source}/{path}" in harnesses)
-
-    return is_own
+    return lambda path: case.challenge.role(source, path) is Role.PROJECT
 
 
 def guilt(case: Case, source: str) -> tuple[dict[str, set[int]], list[str]]:

@@ -14,6 +14,7 @@ from crs.scaffold.own.systems import Steps
 from crs.store import trees
 
 _SCRIPTS = Path(__file__).with_name("scripts")
+_FOR_COMPILERS = ("compile", "redirect.c")
 _FLAGS = (
     "-g -O1 -fno-omit-frame-pointer -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -fsanitize=address"
 )
@@ -60,7 +61,7 @@ class Draft:
 
     def add_scripts(self, *, java: bool) -> None:
         self._java = java
-        for name in ("steps.sh", "maven_steps.sh" if java else "compile"):
+        for name in ("steps.sh", "older.sh", *(["maven_steps.sh"] if java else _FOR_COMPILERS)):
             self.write(f"container_scripts/{name}", (_SCRIPTS / name).read_bytes())
         for script in (self.root / "run.sh", *trees.walk(self.root / "container_scripts")):
             script.chmod(0o755)

@@ -1,4 +1,4 @@
-"""Finding a repository's harnesses, and telling their files from the project's."""
+"""Finding a repository's harnesses."""
 
 import os
 import re
@@ -6,18 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from crs.code.roles import is_test
+from crs.code.entry import ENTRY, JAVA_ENTRY
 from crs.errors import BadInput
 from crs.scaffold.own.repository import Repository, plain_name
 
 UNITS = (".c", ".cc", ".cpp", ".cxx")
-ENTRY = "LLVMFuzzerTestOneInput"
-JAVA_ENTRY = "fuzzerTestOneInput"
 
 _VENDORED = re.compile(
     r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|extern(als?)?|deps|subprojects)/"
 )
-_FUZZING = re.compile(r"(?i)(?<![a-z])(oss|lib|afl|cluster)?fuzz(?!y)|fuzz(er|ing)|harness")
 _ARGUMENTS = r"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\)"
 
 
@@ -28,11 +25,12 @@ class Harness:
     name: str
     path: str
     args: tuple[str, ...] = ()
+    shared: bool = False
+    """Whether its file holds code of the library too, and so is not copied."""
 
-
-def is_scaffolding(path: str) -> bool:
-    """Whether a file serves the harnesses or the tests. `products` in steps.sh agrees."""
-    return bool(_FUZZING.search(path)) or is_test(path)
+    def source(self, project: str) -> str:
+        """Its path in a challenge whose source is called `project`."""
+        return f"src/{project if self.shared else 'harnesses'}/{self.path}"
 
 
 def is_vendored(path: str) -> bool:

@@ -4,10 +4,13 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import PurePosixPath
 
+from crs.build.elf import read_symbols
+from crs.code.roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
-from crs.scaffold.own.harnesses import UNITS, is_scaffolding
+from crs.scaffold.own.harnesses import UNITS
 from crs.scaffold.own.rehearsal import Rehearsal
 from crs.store import trees
 
@@ -19,6 +22,8 @@ _SYSTEM = re.compile(
     r"|malloc|math|memory|netdb|poll|pthread|setjmp|signal|strings?|time|unistd|wchar|wctype"
     r"|windows|(sys|arpa|netinet)/\w+)\.h|[^.]+"
 )
+_LIBRARY = re.compile(r"\.(a|so(\.\d+)*)$")
+_LARGEST = 1 << 30
 _OF_NO_USE = re.compile(r"-D(PIC$|PACKAGE|\w+_EXPORTS$|_FORTIFY_SOURCE)")
 
 
@@ -45,8 +50,9 @@ class BuiltTree:
         found = (re.fullmatch(r"-l(.+)|/usr/.*/lib([^/]+)\.(?:so|a)", arg) for arg in args)
         return {match[1] or match[2] for match in found if match}
 
-    def defines(self, harness: str) -> list[str]:
-        """Those that the project gives this harness, or else most of its own files."""
+    @cached_property
+    def units(self) -> dict[str, list[str]]:
+        """Those that the build compiled, each with its macros and its standard."""
         units: dict[str, list[str]] = {}
         for folder, *args in self._commands:
             flags = [
@@ -55,9 +61,30 @@ class BuiltTree:
             for arg in args:
                 if arg.endswith(UNITS):
                     units[os.path.relpath(PurePosixPath(folder, arg), f"/{_TREE}")] = flags
-        if harness in units:
-            return list(dict.fromkeys(units[harness]))
-        own = [flags for path, flags in units.items() if not is_scaffolding(path)]
+        return units
+
+    @cached_property
+    def in_libraries(self) -> set[str]:
+        """The units that the build put into an archive or a shared library."""
+        names = {
+            name
+            for path in self._paths
+            if _LIBRARY.search(path)
+            for symbols in read_symbols(self._rehearsal.read(f"{_TREE}/{path}", _LARGEST))
+            for name in symbols.files
+        }
+        return {path for path in self.units if path.rpartition("/")[2] in names}
+
+    @cached_property
+    def own_units(self) -> list[str]:
+        """The project's own. A name counts against a unit only if it is in no library."""
+        return [p for p in self.units if p in self.in_libraries or not suggests_scaffolding(p)]
+
+    def defines(self, harness: str) -> list[str]:
+        """Those that the project gives this harness, or else most of its own files."""
+        if harness in self.units:
+            return list(dict.fromkeys(self.units[harness]))
+        own = [self.units[path] for path in self.own_units or self.units]
         counts = Counter(flag for flags in own for flag in dict.fromkeys(flags))
         return [flag for flag, count in counts.items() if 2 * count > len(own)]
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from crs.challenge.doctor import Check
+from crs.code.entry import ENTRY, JAVA_ENTRY
 from crs.config import Settings
 from crs.errors import BadInput
 from crs.scaffold.own.draft import Draft
-from crs.scaffold.own.harnesses import ENTRY, JAVA_ENTRY, Harness, find_harnesses
+from crs.scaffold.own.harnesses import Harness, find_harnesses
 from crs.scaffold.own.maven import folder_harnesses, make_maven
 from crs.scaffold.own.native import make_native
 from crs.scaffold.own.ossfuzz import OssFuzz, read_folder

@@ -3,18 +3,23 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from crs.build.failure import explain
-from crs.scaffold.own.harnesses import ENTRY, UNITS, Harness, definition, is_scaffolding
+from crs.code.entry import ENTRY
+from crs.code.roles import suggests_scaffolding
+from crs.scaffold.own.harnesses import UNITS, Harness, definition
 from crs.scaffold.own.includes import BuiltTree
+from crs.scaffold.own.keeping import copies, holds_library, scaffolding
 from crs.scaffold.own.rehearsal import Rehearsal
 from crs.scaffold.own.repository import Repository
 from crs.scaffold.own.systems import Steps
+from crs.store import trees
 
 _ROUNDS = 20
+_ALL_OBJECTS = "--all-objects"
 _MOST_SYMBOLS = 300
 _MISSING_HEADER = re.compile(r"fatal error: '([^']+)' file not found")
 _UNDEFINED = re.compile(r"undefined reference to [`'](.+)'|undefined symbol: (.+)")
@@ -41,6 +46,7 @@ class Linker:
         self._given = given
         self._tree = BuiltTree(rehearsal)
         self._exporters: dict[str, set[str]] = {}
+        self._kept: dict[str, set[str]] = {}
 
     def solve(self, harness: Harness) -> Harness:
         """Raises `Stuck`."""
@@ -48,19 +54,23 @@ class Linker:
         added: list[str] = []
         for _ in range(_ROUNDS):
             helpers = [arg for arg in (*added, *self._given) if arg.endswith(UNITS)]
-            folders, reached = self._tree.follow([harness.path, *helpers])
-            own = [path for path in reached if is_scaffolding(path)]
-            self._rehearsal.draft.keep(self._repository.read([harness.path, *own]))
+            folders, _ = self._tree.follow([harness.path, *helpers])
+            own = scaffolding(self._repository, self._tree, harness.path, helpers)
+            self._keep(harness, copies(self._repository, own, [] if own else [harness.path]))
             args = [*helpers, *(f"-I{folder}" for folder in folders), *defines, *harness.args]
             args += [arg for arg in added if arg not in helpers]
             args = [*dict.fromkeys(args), *(arg for arg in self._given if arg not in helpers)]
-            line = replace(harness, args=tuple(args))
+            line = replace(harness, args=tuple(args), shared=not own)
             self._rehearsal.draft.write_build(self._steps, [line])
             if (done := self._rehearsal.build()).ok:
                 return line
             header = _MISSING_HEADER.search(done.text)
             symbols = list(dict.fromkeys(map("".join, _UNDEFINED.findall(done.text))))
-            more = _system_folder(header[1]) if header else self._providers(symbols, harness.path)
+            more = (
+                _system_folder(header[1])
+                if header
+                else self._providers(symbols, harness.path, added)
+            )
             if set(more) <= set(added):
                 break
             added = list(dict.fromkeys([*added, *more]))
@@ -76,19 +86,33 @@ class Linker:
             )
         raise Stuck(f"{explain(done, 'its build')}\nGive the flags that it needs: --cflags=FLAGS")
 
-    def _providers(self, symbols: Sequence[str], harness: str) -> list[str]:
+    def _keep(self, harness: Harness, files: Mapping[str, bytes]) -> None:
+        """In place of what an earlier round kept, when less of the library was known."""
+        draft, before = self._rehearsal.draft, self._kept.get(harness.path, set())
+        self._kept[harness.path] = set(files)
+        for path in before.difference(*self._kept.values()):
+            trees.remove(draft.root / "src" / "harnesses" / path)
+        draft.keep(files)
+
+    def _providers(self, symbols: Sequence[str], harness: str, added: Sequence[str]) -> list[str]:
         """The libraries that the project uses come first, then its files, then any library."""
         symbols = [symbol for symbol in symbols[:_MOST_SYMBOLS] if symbol != ENTRY]
         if not symbols:
             return []
         names = {symbol: _bare(symbol) for symbol in symbols}
         code = self._repository.code_naming(set(names.values()))
-        units = [p for p, text in code.items() if p.endswith(UNITS) and not definition(text, ENTRY)]
+        units = [
+            path
+            for path, text in code.items()
+            if path.endswith(UNITS) and path != harness
+            if not definition(text, ENTRY) or holds_library(self._repository, path)
+        ]
         units.sort(
             key=lambda path: (
                 bool(definition(code[path], "main")),
+                path not in self._tree.in_libraries,
                 -len(os.path.commonpath([path, harness])),
-                is_scaffolding(path),
+                suggests_scaffolding(path),
             )
         )
         files = {
@@ -96,12 +120,15 @@ class Linker:
             for symbol, name in names.items()
         }
         used = self._tree.libraries
-        self._look_up([s for s, path in files.items() if not (path and is_scaffolding(path))])
+        self._look_up([s for s, path in files.items() if not (path and suggests_scaffolding(path))])
         found = []
         for symbol, path in files.items():
             libraries = self._exporters.get(symbol, set())
             if libraries & used or (libraries and not path):
                 found.append(f"-l{min(libraries & used or libraries, key=lambda n: (len(n), n))}")
+            elif _ALL_OBJECTS not in added and (not path or path in self._tree.in_libraries):
+                # The library that has it was set aside for its folder's name.
+                found.append(_ALL_OBJECTS)
             elif path:
                 found.append(path)
         return found

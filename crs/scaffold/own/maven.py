@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from pathlib import PurePosixPath
 
 from crs import process
 from crs.build.failure import explain
 from crs.challenge.base import BRANCH
+from crs.code.entry import JAVA_ENTRY
+from crs.code.roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.sandbox.local import isolation
 from crs.scaffold.java import SANITIZERS, harness_entry, write_java_template
-from crs.scaffold.own.harnesses import JAVA_ENTRY, Harness, definition, is_scaffolding
+from crs.scaffold.own.harnesses import Harness, definition
+from crs.scaffold.own.keeping import holds_library
 from crs.scaffold.own.ossfuzz import OssFuzz
 from crs.scaffold.own.request import Job
 from crs.scaffold.own.systems import Steps, ways_of
@@ -46,10 +50,16 @@ def make_maven(job: Job, harnesses: Sequence[Harness], project: OssFuzz | None) 
             "files. Every later build is offline. To allow it: --fetch"
         )
     files = _java_files(job, harnesses, project)
-    lines = [_with_helpers(harness, files) for harness in harnesses]
+    lines = [
+        replace(harness, shared=True)
+        if "src/main/" in harness.path and holds_library(job.repository, harness.path)
+        else _with_helpers(harness, files)
+        for harness in harnesses
+    ]
     write_java_template(draft.root)
     draft.add_scripts(java=True)
-    draft.keep({path: files[path] for line in lines for path in (line.path, *line.args)})
+    kept = (path for line in lines if not line.shared for path in (line.path, *line.args))
+    draft.keep({path: files[path] for path in kept})
     _describe(job, lines)
     if request.fetch:
         _fetch(job, builds, ways.tests[0])
@@ -79,7 +89,7 @@ def folder_harnesses(project: OssFuzz) -> list[Harness]:
 
 
 def _describe(job: Job, harnesses: Sequence[Harness]) -> None:
-    entries = [harness_entry(h.name, f"src/harnesses/{h.path}") for h in harnesses]
+    entries = [harness_entry(h.name, h.source(job.draft.name)) for h in harnesses]
     job.draft.write_project("java", SANITIZERS.values(), entries)
 
 
@@ -88,7 +98,7 @@ def _java_files(
 ) -> dict[str, bytes]:
     """Those that may be a harness or its helper."""
     repository = job.repository
-    paths = {path for path in repository.sizes if is_scaffolding(path) and "src/main/" not in path}
+    paths = {p for p in repository.sizes if suggests_scaffolding(p) and "src/main/" not in p}
     paths |= {harness.path for harness in harnesses}
     files = repository.read(sorted(path for path in paths if path.endswith(".java")))
     return files | {

@@ -20,7 +20,7 @@ def make_native(job: Job, harnesses: Sequence[Harness]) -> None:
     ways = ways_of(job.repository, request.system, request.configure)
     builds = [Steps("your command", compile=request.build)] if request.build else ways.builds
     draft.begin()
-    draft.describe(_sources(harnesses))
+    draft.describe({harness.name: harness.source(draft.name) for harness in harnesses})
     beside = {str(PurePosixPath(h.path).with_suffix(".options")): h.name for h in harnesses}
     options = {beside[path]: data for path, data in job.repository.read(beside).items()}
     take_options(job, options)
@@ -28,13 +28,9 @@ def make_native(job: Job, harnesses: Sequence[Harness]) -> None:
         steps = first_build(job, rehearsal, builds)
         linked = _link(job, rehearsal, steps, harnesses)
         tests = settle_tests(job, rehearsal, ways, steps)
-    draft.describe(_sources(linked))
+    draft.describe({harness.name: harness.source(draft.name) for harness in linked})
     draft.write_build(steps, linked)
     draft.add_packages([*steps.packages, *tests.packages])
-
-
-def _sources(harnesses: Sequence[Harness]) -> dict[str, str]:
-    return {harness.name: f"src/harnesses/{harness.path}" for harness in harnesses}
 
 
 def take_options(job: Job, files: Mapping[str, bytes]) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 
 from crs.challenge.base import BRANCH
@@ -10,6 +9,7 @@ from crs.challenge.git import Git, mirror
 from crs.challenge.history import History
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput, BrokenEnvironment
+from crs.scaffold.own.submodules import copy_submodules
 from crs.store import trees
 
 _LARGEST_TEXT = 4 << 20
@@ -73,10 +73,6 @@ class Repository:
             raise BadInput(f"--base: no commit comes after {revision}, so none would be searched")
         return base
 
-    @cached_property
-    def submodules(self) -> dict[str, str]:
-        return _submodules(self._git, self.head)
-
     def notes(self) -> Iterator[str]:
         """Ways in which the challenge differs from the user's folder."""
         if changed := self._history.uncommitted(self.path.resolve()):
@@ -100,29 +96,8 @@ class Repository:
             git("branch", BRANCH, base)
 
     def copy_submodules(self, folder: Path) -> Iterator[str]:
-        """Their files, at the commits that the head records. Gives a note on each."""
-        waiting = list(self.submodules.items())
-        while waiting:
-            path, commit = waiting.pop(0)
-            try:
-                git = mirror(self.path / path, self._mirrors)
-                inner = _submodules(git, commit)
-            except (BadInput, BrokenEnvironment):
-                yield (
-                    f"the submodule {path} is left out, as it is missing or shallow; if the build "
-                    "needs it, run `git submodule update --init --recursive --no-recommend-shallow`"
-                )
-                continue
-            index = self._mirrors / "index"
-            git.on(trees.inside(folder, path), index)("read-tree", "-u", "--reset", commit)
-            index.unlink()
-            waiting += [(f"{path}/{name}", sha) for name, sha in inner.items()]
-            yield f"the submodule {path} is built at {commit[:10]}, and is not blamed or patched"
-
-
-def _submodules(git: Git, commit: str) -> dict[str, str]:
-    entries = (entry.partition("\t") for entry in git.names("ls-tree", "-r", commit))
-    return {path: info.split()[2] for info, _, path in entries if info.startswith("160000")}
+        """Give the clone in `folder` the submodules of every revision. Yields any warnings."""
+        return copy_submodules(self._history, self.path, folder, self._mirrors)
 
 
 def _check_root(path: Path) -> None:

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from crs.build.failure import explain
 from crs.challenge.packages import lacking
+from crs.code.entry import ENTRY
+from crs.code.roles import lies_with
 from crs.code.text import decode, without_comments
 from crs.engine.options import read_options
 from crs.errors import BadInput
-from crs.scaffold.own.harnesses import ENTRY, UNITS, Harness, definition, is_scaffolding
+from crs.scaffold.own.harnesses import UNITS, Harness, definition
+from crs.scaffold.own.keeping import copies, holds_library
 from crs.scaffold.own.native import take_options
 from crs.scaffold.own.ossfuzz import OssFuzz
 from crs.scaffold.own.rehearsal import Rehearsal
@@ -31,7 +35,9 @@ def make_scripted(job: Job, project: OssFuzz, harnesses: Sequence[Harness]) -> N
     draft.begin()
     for path, data in project.files.items():
         draft.write(f"src/oss-fuzz/{path}", data)
-    draft.keep(job.repository.read(_own_files(job, harnesses)))
+    harnesses = [replace(h, shared=holds_library(job.repository, h.path)) for h in harnesses]
+    shared = [harness.path for harness in harnesses if harness.shared]
+    draft.keep(copies(job.repository, _own_files(job, harnesses), shared))
     draft.write_build_script(
         "Runs src/oss-fuzz/build.sh, with what its Dockerfile sets.",
         *(f"export {name}={_expanding(value)}" for name, value in project.env.items()),
@@ -48,7 +54,7 @@ def make_scripted(job: Job, project: OssFuzz, harnesses: Sequence[Harness]) -> N
         job.say("build", f"build.sh, in {done.seconds:.0f} s")
         programs = _programs(job, rehearsal)
         _take_material(job, rehearsal, programs)
-        sources = _sources(project, harnesses, programs)
+        sources = _sources(project, [h.source(draft.name) for h in harnesses], programs)
         sources = {name: path for name, path in sources.items() if job.runs(rehearsal, name, path)}
         if not sources:
             raise BadInput("none of the harnesses that build.sh makes can run an input")
@@ -65,11 +71,12 @@ def _expanding(text: str) -> str:
 
 def _own_files(job: Job, harnesses: Sequence[Harness]) -> list[str]:
     """The harnesses, with the helpers and scripts of their folders."""
-    folders = {PurePosixPath(harness.path).parent for harness in harnesses}
+    apart = (h.path for h in harnesses if not h.shared and lies_with(h.path, h.path))
+    folders = {PurePosixPath(path).parent for path in apart}
     return [harness.path for harness in harnesses] + [
         path
         for path in job.repository.sizes
-        if path.endswith(_CODE) and PurePosixPath(path).parent in folders and is_scaffolding(path)
+        if path.endswith(_CODE) and PurePosixPath(path).parent in folders
     ]
 
 
@@ -99,10 +106,10 @@ def _programs(job: Job, rehearsal: Rehearsal) -> list[str]:
 
 
 def _sources(
-    project: OssFuzz, harnesses: Sequence[Harness], programs: Sequence[str]
+    project: OssFuzz, harnesses: Sequence[str], programs: Sequence[str]
 ) -> Mapping[str, str]:
     """For each program, the harness whose name is most like its own."""
-    paths = [f"src/harnesses/{harness.path}" for harness in harnesses]
+    paths = list(harnesses)
     paths += [
         f"src/oss-fuzz/{path}"
         for path, data in project.files.items()

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from crs.code.roles import suggests_scaffolding
 from crs.errors import BadInput
-from crs.scaffold.own.harnesses import is_scaffolding, is_vendored
+from crs.scaffold.own.harnesses import UNITS, is_vendored
 from crs.scaffold.own.repository import Repository
 
 _TESTS = r"(UNIT_?)?TEST(S|ING|SUITE)?"
@@ -172,9 +173,15 @@ def top_folder(repository: Repository, names: tuple[str, ...]) -> str | None:
         PurePosixPath(path)
         for path in repository.sizes
         if path.rpartition("/")[2] in names
-        if not (is_scaffolding(path) or is_vendored(path) or _ASIDE.search(path))
+        if not (is_vendored(path) or _ASIDE.search(path) or _is_for_tests(repository, path))
     ]
     return str(min(paths, key=lambda path: len(path.parts)).parent) if paths else None
+
+
+def _is_for_tests(repository: Repository, path: str) -> bool:
+    """A folder's name suggests it, unless the project has no code under any other name."""
+    code = (each for each in repository.sizes if each.endswith((*UNITS, ".h", ".hpp", ".java")))
+    return suggests_scaffolding(path) and set(map(suggests_scaffolding, code)) != {True}
 
 
 def ways_of(repository: Repository, system: str | None, extra: str) -> Ways:

@@ -15,8 +15,14 @@ build_project() {
     )
 }
 
+link_older() {
+    link_harness "$KEPT" "$@" || { own_harnesses && link_harness "$THEN" "$@"; }
+}
+
 link_harness() {
     local kept=$1 name=$2 source=$1/$3 helpers=()
+    # A class of the library that holds a harness is each revision's own.
+    [ -f "$source" ] || source=$TREE/$3
     shift 3
     if (($#)); then
         helpers=("$WORK/helpers")

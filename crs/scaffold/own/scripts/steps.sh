@@ -15,12 +15,40 @@ HARNESS_CXXFLAGS="${CP_HARNESS_CXXFLAGS:-${FLAGS:-}} ${CP_HARNESS_EXTRA_CXXFLAGS
 export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=halt_on_error=0 LLVM_PROFILE_FILE=/dev/null
 
 # Whichever compiler a build file names, it gets ./compile.
-export OUTER_PATH=$PATH OUTER_CC=${CC:-clang} OUTER_CXX=${CXX:-clang++}
-mkdir -p "$WORK/compilers"
-for name in cc gcc clang c++ g++ clang++; do
-    [ -x "$WORK/compilers/$name" ] || ln -sf "$SCRIPTS/compile" "$WORK/compilers/$name"
-done
-export PATH=$WORK/compilers:$PATH CC=clang CXX=clang++
+export OUTER_PATH=$PATH OUTER_CC=${CC:-clang} OUTER_CXX=${CXX:-clang++} CRS_REDIRECT=$WORK/redirect
+COMPILERS=$WORK/compilers
+NATIVE="($HOSTTYPE-([a-z]+-)?linux-[a-z]+-|musl-)?(gcc|g\+\+|clang|clang\+\+|cc|c\+\+)"
+BUILD_FILES='(^|/)(CMakeLists\.txt|meson[._][a-z.]*|configure|pom\.xml|(GNUm|M|m)akefile[^/]*)$|\.(ac|am|m4|mk|cmake|in)$'
+UNITS='\.(c|cc|cpp|cxx)$'
+# Paths that suggest tests or harnesses. What the build does with a file counts for more.
+TESTS='t|tests?|testing|testsuite|unit_?tests?|regress'
+SUGGESTIVE="[^a-z](oss|lib|afl|cluster)?fuzz([^y]|$)|fuzz(er|ing)|harness|/($TESTS)(/|$)"
+
+stand_in() {
+    local name
+    for name; do
+        [ -x "$COMPILERS/$name" ] || ln -sf "$SCRIPTS/compile" "$COMPILERS/$name"
+    done
+}
+
+mkdir -p "$COMPILERS"
+# shellcheck disable=SC2046
+stand_in cc gcc clang c++ g++ clang++ c89 c99 ccache \
+    $(compgen -c | grep -xE "$NATIVE(-?[0-9][0-9.]*)?|c[89]9-gcc|sccache")
+export PATH=$COMPILERS:$PATH CC=clang CXX=clang++
+
+# For a build that names its compiler by path, or sets a PATH of its own.
+redirect_compilers() {
+    [ -f "$CRS_REDIRECT" ] || PATH=$OUTER_PATH $OUTER_CC -w -shared -fPIC \
+        -DCOMPILERS="\"$COMPILERS\"" "$SCRIPTS/redirect.c" -o "$CRS_REDIRECT"
+    export LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD }$CRS_REDIRECT"
+}
+
+at_head() {
+    [ "$(git -C "$SRC/$SOURCE" rev-parse HEAD)" = "$(git -C "$SRC/$SOURCE" rev-parse refs/heads/main)" ]
+}
+
+source "$SCRIPTS/older.sh"
 
 # enter NAME: go to a configured copy of the source. Only what has changed is copied again.
 enter() {
@@ -33,14 +61,17 @@ enter() {
         declare -f configure
         echo "$2"
         grep -zE '\.(c|cc|cpp|cxx|java)$' "$files.new" || true
-        { grep -zE '(^|/)(CMakeLists\.txt|meson[._][a-z.]*|configure|pom\.xml|(GNUm|M|m)akefile[^/]*)$|\.(ac|am|m4|mk|cmake|in)$' \
-            "$files.new" || true; } | xargs -0r cksum -- 2>&1 || true
+        { grep -zE "$BUILD_FILES" "$files.new" || true; } | xargs -0r cksum -- 2>&1 || true
     } | cksum)
     if [ "$stamp" = "$(cat "$TREE.stamp" 2>/dev/null)" ]; then
         LC_ALL=C comm -z23 "$files" "$files.new" | (cd "$TREE" && xargs -0r rm -f --)
     else
         rm -rf "$TREE" "$TREE".{stamp,commands,includes}
         mkdir "$TREE"
+        # A compiler that this machine lacks may be named too.
+        # shellcheck disable=SC2046
+        stand_in $(grep -zE "$BUILD_FILES" "$files.new" |
+            xargs -0r grep -sohwIE "$NATIVE-[0-9]+(\.[0-9]+)*" -- | sort -u)
         echo "gitdir: $SRC/$SOURCE/.git" >"$TREE/.git"
     fi
     xargs -0r cp -au --parents -t "$TREE" -- <"$files.new"
@@ -53,48 +84,117 @@ enter() {
 
 # Builds the project with the sanitizers, and gathers what it compiled for the harnesses to link.
 build_project() {
-    enter harness "$HARNESS_CFLAGS $HARNESS_CXXFLAGS"
-    local ours="-w -fno-lto -U_FORTIFY_SOURCE -fdebug-prefix-map=$TREE=$SRC/$SOURCE"
-    export ADD_CFLAGS="$HARNESS_CFLAGS $ours" ADD_CXXFLAGS="$HARNESS_CXXFLAGS $ours"
-    touch "$TREE".{commands,includes}
+    redirect_compilers
+    if at_head; then
+        build_in harness
+        gather
+    else
+        build_older
+    fi
+}
+
+# build_in NAME: configure and compile in that copy of the source.
+build_in() {
+    unset ADD_CFLAGS ADD_CXXFLAGS
+    enter "$1" "$HARNESS_CFLAGS $HARNESS_CXXFLAGS"
+    add_flags
     (
         export RECORD=$TREE
         compile
     )
-    mapfile -t INCLUDES < <(awk '!seen[$0]++ { print "-idirafter" $0 }' "$TREE.includes")
-    mapfile -t LIBRARIES < <(products '*.a')
-    rm -f "$TREE.a"
-    products '*.o' | xargs -d '\n' ar qcsT "$TREE.a"
 }
 
-# What tests and harnesses compile is left out: it may stand in for the real code.
+add_flags() {
+    local ours="-w -fno-lto -U_FORTIFY_SOURCE -fdebug-prefix-map=$TREE=$SRC/$SOURCE"
+    export ADD_CFLAGS="$HARNESS_CFLAGS $ours" ADD_CXXFLAGS="$HARNESS_CXXFLAGS $ours"
+    touch "$TREE".{commands,includes}
+}
+
+# Whatever went into a library is linked, under any name. What lies among the tests may stand in
+# for the real code, so it is set aside for the harnesses that ask for --all-objects.
+gather() {
+    local archives objects
+    # A library is judged by its folder alone.
+    archives=$(products '*.a' | sed -E 's|(.*)/.*|\1\t&|')
+    objects=$(products '*.o' | sed 's|.*|&\t&|')
+    mapfile -t INCLUDES < <(awk '!seen[$0]++ { print "-idirafter" $0 }' "$TREE.includes")
+    mapfile -t LIBRARIES < <(suggestive 0 <<<"$archives")
+    mapfile -t ASIDE < <(suggestive 1 <<<"$archives")
+    { shared_objects && echo "$objects"; } | suggestive 0 | archive "$TREE.a"
+    suggestive 1 <<<"$objects" | archive "$TREE.aside.a"
+    archive "$TREE.found.a" </dev/null
+}
+
+# suggestive 0|1: of lines with a name, a tab and a file, the files whose name is not, or is.
+suggestive() {
+    awk -F '\t' -v wanted="$1" -v words="$SUGGESTIVE" \
+        'NF == 2 && (tolower($1) ~ words) == wanted { print $2 }' |
+        { xargs -rd '\n' realpath -eqs -- || true; }
+}
+
 products() {
-    find . -type f -name "$1" | LC_ALL=C sort |
-        grep -viE '[^a-z](oss|lib|afl|cluster)?fuzz[^y]|fuzz(er|ing)|harness' |
-        grep -viE '/(t|tests?|testing|testsuite|unit_?tests?|regress)/|/CompilerId|/meson-private/' |
-        sed "s|^\.|$TREE|" || true
+    find . -type f -name "$1" -not -path '*/CompilerId*' -not -path '*/meson-private/*' | LC_ALL=C sort
+}
+
+archive() {
+    rm -f "$1"
+    awk '!seen[$0]++' | xargs -d '\n' ar qcsT "$1"
+}
+
+# Each object that was linked into a shared library, after that library's folder and a tab.
+shared_objects() {
+    awk -F '\t' -v tree="$TREE" '
+        function whole(path) { return path ~ /^\// ? path : $1 "/" path }
+        /\t-shared\t/ {
+            for (i = 2; i < NF; i++) if ($i == "-o") folder = substr(whole($(i + 1)), length(tree) + 1)
+            sub(/\/[^\/]*$/, "", folder)
+            for (i = 2; i < NF; i++) if ($i ~ /\.o$/) print folder "\t" whole($i)
+        }' "$TREE.commands"
 }
 
 # harness NAME FILE... [FLAG...]: builds out/NAME. Paths start at the repository's root.
 # A file is taken from src/harnesses if it is there, so that no patch can change it.
 harness() {
     rm -f "$OUT/$1"
-    link_harness "$KEPT" "$@" && return
-    # At an older commit it may call what is not there yet, so that commit's own is tried.
-    [ "$(git rev-parse HEAD)" != "$(git rev-parse refs/heads/main)" ] || return 1
-    local then=$WORK/then file
-    rm -rf "$then" && cp -r "$KEPT" "$then"
-    while IFS= read -rd '' file; do
-        git cat-file blob "HEAD:$file" >"$then/$file" 2>/dev/null || cp "$KEPT/$file" "$then/$file"
-    done < <(find "$KEPT" -type f -printf '%P\0')
-    link_harness "$then" "$@" || echo "the harness $1 does not build at this commit" >&2
+    if at_head; then
+        link_harness "$KEPT" "$@"
+    else
+        link_older "$@" || echo "the harness $1 does not build at this commit" >&2
+    fi
 }
 
 link_harness() {
-    local kept=$1 name=$2 arg files=() flags=() link=() objects=()
+    local kept=$1 name=$2 arg file entry more files flags link rest objects=()
     shift 2
+    sort_arguments "$@"
+    for arg in "${files[@]}"; do
+        file=$kept/$arg entry=$(entry_of "$arg") more=()
+        [ -f "$file" ] || file=$TREE/${FORMER[$arg]:-$arg}
+        if [ ${#objects[@]} = 0 ] && lacks_entry "$file" "$entry"; then
+            [ ! -f "$file" ] || more=(-include "$file")
+            file=$entry
+        fi
+        # A helper that a later commit split off is not missed.
+        [ -f "$file" ] || [ ${#objects[@]} = 0 ] || continue
+        objects+=("$WORK/harness-${#objects[@]}.o")
+        compile_unit "$arg" "${more[@]}" -c "$file" -o "${objects[-1]}" || return
+    done
+    # The engine comes first, so that its main wins over that of a standalone driver.
+    "$CXX" ${CP_HARNESS_LDFLAGS:-} ${CP_HARNESS_EXTRA_LDFLAGS:-} -Wl,--allow-multiple-definition \
+        $LIB_FUZZING_ENGINE "${objects[@]}" -Wl,--start-group "${LIBRARIES[@]}" "$TREE.a" \
+        "$TREE.found.a" "${rest[@]}" -Wl,--end-group "${link[@]}" ${CP_HARNESS_LIBS:-} \
+        ${CP_HARNESS_EXTRA_LIBS:-} -o "$OUT/$name" || return
+    [ ! -f "$KEPT/$name.options" ] || cp "$KEPT/$name.options" "$OUT"
+}
+
+# Sets the caller's `files`, `flags`, `link` and `rest` from a harness's line.
+sort_arguments() {
+    local arg
+    files=() flags=() link=() rest=()
     for arg; do
         case $arg in
+            # The C library comes first, so that no mock of it is taken.
+            --all-objects) rest=(-lm -lc "${ASIDE[@]}" "$TREE.aside.a") ;;
             -I[!/]*) flags+=("-I$kept/${arg#-I}" "$arg") ;;
             -l* | -L* | -Wl,* | *.a | *.so) link+=("$arg") ;;
             -*) flags+=("$arg") ;;
@@ -102,26 +202,18 @@ link_harness() {
             *) flags+=("$arg") ;;
         esac
     done
-    for arg in "${files[@]}"; do
-        local file=$kept/$arg compiler=("$CXX" -std=gnu++17) own=("${flags[@]}")
-        [ -f "$file" ] || file=$TREE/$arg
-        # A helper that a later commit split off is not missed.
-        [ -f "$file" ] || continue
-        if [[ $arg == *.c ]]; then
-            compiler=("$CC") own=("${flags[@]/#-std=*++*/-w}")
-        fi
-        # `#include "../x.h"` goes through this folder, which an older commit may lack.
-        mkdir -p "$(dirname "./$arg")"
-        objects+=("$WORK/harness-${#objects[@]}.o")
-        "${compiler[@]}" -iquote "$(dirname "./$arg")" "${own[@]}" "${INCLUDES[@]}" \
-            -c "$file" -o "${objects[-1]}" || return
-    done
-    # The engine comes first, so that its main wins over that of a standalone driver.
-    "$CXX" ${CP_HARNESS_LDFLAGS:-} ${CP_HARNESS_EXTRA_LDFLAGS:-} -Wl,--allow-multiple-definition \
-        $LIB_FUZZING_ENGINE "${objects[@]}" -Wl,--start-group "${LIBRARIES[@]}" "$TREE.a" \
-        -Wl,--end-group "${link[@]}" ${CP_HARNESS_LIBS:-} ${CP_HARNESS_EXTRA_LIBS:-} \
-        -o "$OUT/$name" || return
-    [ ! -f "$KEPT/$name.options" ] || cp "$KEPT/$name.options" "$OUT"
+}
+
+# compile_unit PATH ARGUMENT...: with the caller's `flags`, as a file at that path is compiled.
+compile_unit() {
+    local folder compiler=("$CXX" -std=gnu++17) own=("${flags[@]}")
+    if [[ $1 == *.c ]]; then
+        compiler=("$CC") own=("${flags[@]/#-std=*++*/-w}")
+    fi
+    # `#include "../x.h"` goes through this folder, which an older commit may lack.
+    folder=$(dirname "./$1")
+    mkdir -p "$folder"
+    "${compiler[@]}" -iquote "$folder" "${own[@]}" "${INCLUDES[@]}" "${@:2}"
 }
 
 # Builds the project with no sanitizer, and runs its tests.
@@ -144,6 +236,8 @@ oss_fuzz() {
     rm -rf "$top/src/harnesses" "$top/src/oss-fuzz"
     [ ! -d "$KEPT" ] || cp -r --remove-destination "$KEPT/." "$top/src/$SOURCE"
     cp -r --remove-destination "$SRC/oss-fuzz/." "$top/src"
+    at_head || append_entries "$top/src/$SOURCE"
+    redirect_compilers
     local ours="-fdebug-prefix-map=$top/src/$SOURCE=$SRC/$SOURCE"
     export SRC=$top/src WORK=$top/work
     export CFLAGS="$HARNESS_CFLAGS $ours" CXXFLAGS="$HARNESS_CXXFLAGS $ours"
