@@ -33,7 +33,7 @@ def access_of(challenge: Challenge, target: Target, crash: Crash | None) -> Acce
     """None unless the faulting line is in a source."""
     if not (crash and challenge.locate(own_frames(crash.stack)[:1], target)):
         return None
-    fault, *callers = stack = challenge.locate(crash.stack, target)
+    fault, *callers = stack = challenge.locate(own_frames(crash.stack), target)
     running = {place.function for place in stack}
 
     def up_to_holder(frames: Sequence[Frame]) -> list[Location]:

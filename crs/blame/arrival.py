@@ -17,7 +17,7 @@ def brings_code(challenge: Challenge, source: str, commit: str, crash: Crash) ->
     """`crash` is that of the commit's own build. Renamed or moved code is not new."""
     target = Target(source=source, commit=commit)
     stacks = (crash.stack, crash.allocated, crash.freed)
-    places = [place for stack in stacks for place in challenge.locate(stack, target)]
+    places = [place for stack in stacks for place in challenge.locate(own_frames(stack), target)]
     faulting = challenge.locate(own_frames(crash.stack)[:1], target)
     # A harness may be older than what it calls, and then does not link.
     called = [place for place in places if not is_entry(place)]

@@ -10,6 +10,7 @@ from crs.blame.edits import Edit, edits_of
 from crs.challenge.challenge import Challenge, Location
 from crs.code.symbols import plain_name
 from crs.code.text import squeeze, tokens
+from crs.crash.signature import own_frames
 from crs.model import Crash, Target
 
 
@@ -24,7 +25,7 @@ class Opening:
         self._history = history = challenge.sources[source]
         self.guilty = Target(source=source, commit=commit)
         self._parent = Target(source=source, commit=history.parents[commit][0])
-        self._stack = challenge.locate(crash.stack, self.guilty)
+        self._stack = challenge.locate(own_frames(crash.stack), self.guilty)
         self._edits = edits_of(history, commit)
         # From the commit back to its parent, so that a diff's old side has the crash's lines.
         self._undoing = history.diff(commit, history.parents[commit][0], ignore_spacing=True)

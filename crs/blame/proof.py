@@ -12,17 +12,17 @@ from crs.model import HEAD, MAX_POV_BYTES, Blame, Outcome, Replay, Target, Witne
 # The server runs the input once a revision, so one that is right only mostly would cost a point.
 REPEATS = 3
 _BY_CHANCE = (
-    "KFENCE reported it, but the input does not make KFENCE sample the allocation every time, "
+    "the first PoV is no proof: it does not make KFENCE sample the allocation every time, "
     "so the server's replay could miss it"
 )
 
 
 @dataclass(frozen=True)
-class Proof:
-    """The input as the server will accept it. Without one, `obstacle` has any unusual cause."""
+class _Proof:
+    """The input as the server will accept it. `by_chance` is for one that has only a sample."""
 
     witness: Witness | None = None
-    obstacle: str = ""
+    by_chance: bool = False
 
 
 def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
@@ -45,19 +45,28 @@ def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
 
 def prove(lab: Lab, source: str, commit: str, witnesses: Sequence[Witness]) -> Witness | None:
     """The first input, with its sanitizer, that the server will accept for this commit."""
-    proofs = (attempt_proof(lab, source, commit, witness).witness for witness in witnesses)
+    proofs = (_attempt(lab, source, commit, witness).witness for witness in witnesses)
     return next(filter(None, proofs), None)
 
 
-def attempt_proof(lab: Lab, source: str, commit: str, witness: Witness) -> Proof:
+def attempt_proof(lab: Lab, found: Blame, witness: Witness) -> tuple[Witness | None, Blame]:
+    """As `prove`, with the blame, which then notes a proof that would rest on a sample."""
+    if not (found.source and found.commit):
+        return None, found
+    proof = _attempt(lab, found.source, found.commit, witness)
+    notes = (found.note, _BY_CHANCE if proof.by_chance else "")
+    return proof.witness, found.but(note="; ".join(filter(None, notes)))
+
+
+def _attempt(lab: Lab, source: str, commit: str, witness: Witness) -> _Proof:
     if not witness.sanitizer or not 0 < len(witness.data) <= MAX_POV_BYTES:
-        return Proof()
+        return _Proof()
     guilty, parent = around(lab, source, commit)
     before = _replays(lab, parent, witness)
     after = before and _replays(lab, guilty, witness)
     now = after and _replays(lab, HEAD, witness)
     if not now:
-        return Proof()
+        return _Proof()
     always = set.intersection(*(set(replay.sanitizers) for replay in (*after, *now)))
     usable = always.difference(*(replay.sanitizers for replay in before))
     strings = lab.challenge.project.sanitizers
@@ -67,8 +76,8 @@ def attempt_proof(lab: Lab, source: str, commit: str, witness: Witness) -> Proof
         if key not in sampled or all(
             _is_certain(lab, target, witness, strings[key]) for target in (HEAD, guilty)
         ):
-            return Proof(witness.but(sanitizer=key))
-    return Proof(obstacle=_BY_CHANCE if sampled else "")
+            return _Proof(witness.but(sanitizer=key))
+    return _Proof(by_chance=bool(sampled))
 
 
 def _replays(lab: Lab, target: Target, witness: Witness) -> list[Replay]:

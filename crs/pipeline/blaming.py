@@ -2,11 +2,10 @@
 
 import structlog
 
-from crs.blame.proof import REPEATS, holds_when_scripted, prove
-from crs.blame.search import blame, older_witness
-from crs.build.replay import witness_of
-from crs.engine.minimise import minimise
-from crs.engine.protocol import Steadier
+from crs.blame.oldest import oldest
+from crs.blame.proof import attempt_proof, holds_when_scripted
+from crs.blame.route import Fuzzing
+from crs.blame.steady import steady
 from crs.findings import grouping, reproduce, states
 from crs.findings.same_bug import Likeness, is_same_bug, likeness
 from crs.findings.states import Event
@@ -18,7 +17,6 @@ from crs.model import (
     FindingState,
     InputState,
     Reproduction,
-    Target,
     Witness,
 )
 from crs.pipeline.context import Context
@@ -41,7 +39,9 @@ def settle_pov(context: Context, key: str) -> None:
     first, others = context.witness(finding), [*map(context.witness, alike[:_INPUTS_TRIED])]
     with context.cores.for_work():
         candidates = [first, *others] if first.data else [*_newline(context, first), *others, first]
-        best = next(filter(None, (_steady(context, each) for each in candidates)), None)
+        best = next(
+            filter(None, (steady(context.lab, context.engine, w) for w in candidates)), None
+        )
         rate = None if best else reproduce.by_repeating(context.lab, first.harness, first.data)
     with context.store.write() as records:
         finding = records.findings[key]
@@ -72,21 +72,6 @@ def _newline(context: Context, empty: Witness) -> list[Witness]:
     return [empty.but(data=b"\n")] if same else []
 
 
-def _steady(context: Context, witness: Witness, shrink_on: Target = HEAD) -> Witness | None:
-    """The input minimised, or else as it is, if that fires every time at the head."""
-    lab, harness = context.lab, witness.harness
-    with lab.built(shrink_on) as workspace:
-        seconds = lab.settings.minimise_time
-        sure = small = minimise(context.engine, workspace, harness, witness.data, seconds)
-        if isinstance(context.engine, Steadier):
-            sure = context.engine.steady(workspace, harness, small, witness.crash)
-    for data in dict.fromkeys((sure, small, witness.data)):
-        replays = lab.replay(HEAD, harness, [data] * REPEATS)
-        if all(r.fired and witness.sanitizer in (*r.sanitizers, None) for r in replays):
-            return witness_of(harness, data, replays[0])
-    return None
-
-
 def assign_blame(context: Context, key: str) -> None:
     finding = context.finding(key)
     if finding is None or finding.state is not FindingState.BLAME_DUE:
@@ -99,7 +84,7 @@ def assign_blame(context: Context, key: str) -> None:
             found, witness = _oldest(context, finding, scripted=True)
         proof, result = None, CheckResult.NOT_RUN
         if found.source and found.commit:
-            proof = prove(context.lab, found.source, found.commit, [witness])
+            proof, found = attempt_proof(context.lab, found, witness)
             result = CheckResult.PASSED if proof else CheckResult.FAILED
     with context.store.write() as records:
         blamed = states.after(context.led_by(records.findings[key], proof or witness), Event.BLAMED)
@@ -118,29 +103,13 @@ def assign_blame(context: Context, key: str) -> None:
 
 
 def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blame, Witness]:
-    """The blame of whichever input has crashed for longest.
-
-    Minimising, too, can move an input onto a route that a later and harmless commit opened.
-    """
-    lab, witness = context.lab, context.witness(finding)
     states = (InputState.MEMBER, InputState.PLACED)
     others = [context.witness(i) for state in states for i in context.inputs_of(finding, state)]
     with context.store.read() as records:
         known = [f.blame.commit for f in records.findings.where() if f.blame.commit]
-    found = blame(lab, context.triage, witness, known, scripted=scripted)
-    while older := older_witness(lab, found, others):
-        others.remove(older)
-        earlier = blame(lab, context.triage, older, known, scripted=scripted)
-        # Shrunk where the bug began, it cannot come to need anything newer.
-        origin = Target(source=earlier.source, commit=earlier.commit)
-        if earlier.commit:
-            steady = _steady(context, older, origin)
-        else:
-            replays = lab.replay(HEAD, older.harness, [older.data] * REPEATS)
-            steady = older if all(replay.fired for replay in replays) else None
-        if steady:
-            found, witness = earlier, steady
-    return found, witness
+    fuzzing = Fuzzing(context.engine, context.corpora, lambda: context.general_aim().words)
+    witness = context.witness(finding)
+    return oldest(context.lab, context.triage, fuzzing, witness, others, known, scripted=scripted)
 
 
 def _describe(context: Context, found: Blame) -> str:

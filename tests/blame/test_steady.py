@@ -1,11 +1,9 @@
 """An engine's steadier input becomes the PoV only if it fires too."""
 
-from types import SimpleNamespace
-
 import pytest
 
+from crs.blame.steady import steady
 from crs.engine.libfuzzer import LibFuzzer
-from crs.pipeline.blaming import _steady
 from tests.kit import OVERFLOW, witness
 
 
@@ -24,8 +22,7 @@ def test_the_offer_is_taken_only_if_it_fires(kit):
     with kit.lab(minimise_time=0.1) as lab:
         found = witness(lab, OVERFLOW)
         taken, declined = (
-            _steady(SimpleNamespace(lab=lab, engine=Offering(offer)), found).data
-            for offer in (OVERFLOW * 2, b"harmless")
+            steady(lab, Offering(offer), found).data for offer in (OVERFLOW * 2, b"harmless")
         )
     assert taken == OVERFLOW * 2
     assert declined.startswith(b"C")
