@@ -44,10 +44,13 @@ def find_contents(challenge: Challenge, root: Path, recording: Recording | None)
     finder = _Recorded(challenge, recording) if recording else _LeftBehind(challenge, root)
     parts = {key: finder.parts(each.binary) for key, each in challenge.project.harnesses.items()}
     every = [part for found in parts.values() for part in found]
+
+    def is_ours(part: _Part) -> bool:
+        """`crs init` also answers for the harness, and for what is generated with its headers."""
+        return part.counts or (challenge.project.own and bool(part.is_harness or part.files))
+
     units = {
-        key: tuple(
-            dict.fromkeys(p.unit for p in found if p.linked and (p.counts or challenge.project.own))
-        )
+        key: tuple(dict.fromkeys(part.unit for part in found if part.linked and is_ours(part)))
         for key, found in parts.items()
     }
     used = None

@@ -24,7 +24,7 @@ def check_sanitized(lab: Lab, key: str, name: str) -> Check:
     detail = f"no sanitizer was compiled into {named}, so bugs there go unseen"
     if own:
         detail += (
-            ". Have the build compile from source with $CC and keep its environment, "
+            ". Have the build use $CC and $CFLAGS and keep its environment, "
             "and run `crs init` again"
         )
     return check.but(ok=False, required=own or not any(u.sanitized for u in units), detail=detail)

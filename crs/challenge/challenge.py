@@ -21,7 +21,7 @@ from crs.model import HEAD, Frame, Record, Target
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees
 
-_UNITS = (".c", ".cc", ".cpp", ".cxx")
+_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx")
 
 
 class Location(Record):
@@ -122,7 +122,7 @@ class Challenge:
         if is_harness(path) or is_test(path):
             return Role.HARNESS if is_harness(path) else Role.TEST
         unused = contents and contents.used is not None and place not in contents.used
-        return Role.UNUSED if unused and path.endswith(_UNITS) else Role.PROJECT
+        return Role.UNUSED if unused and path.endswith(_COMPILED) else Role.PROJECT
 
     def warnings(self) -> list[str]:
         """Ways in which what will be searched differs from what the user may expect."""

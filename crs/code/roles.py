@@ -8,7 +8,7 @@ class Role(Enum):
     PROJECT = "project"
     HARNESS = "harness"
     TEST = "test"
-    UNUSED = "unused"  # a translation unit that goes into no harness
+    UNUSED = "unused"  # C or C++ that goes into no harness
 
 
 _TEST = re.compile(

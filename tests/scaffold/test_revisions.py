@@ -103,7 +103,8 @@ def test_files_of_the_library_under_the_names_of_tests_and_harnesses(repo):
         "int wire(void *d, size_t n) { return copy(d, n); }\n",
         "t/harness.c": "int wire();\nint handle(char *d, unsigned long n) { return wire(d, n); }\n",
         "fuzz/fuzzer.c": '#include "../src/test/harness.h"\n' + HARNESS,
-        "check/run.c": "int main(void) { return 0; }\n",
+        "check/run.c": '#include "run.h"\nint main(void) { return 0; }\n',
+        "check/run.h": "",
         "tests/mock.c": "int wire(void) { return 0; }\n",
         "Makefile": "all: libp.a t/libt.a check/run.o tests/mock.o\n"
         "libp.a: src/test/wiring.o\nt/libt.a: t/harness.o\nlibp.a t/libt.a:\n\tar rcs $@ $^\n",
@@ -121,6 +122,7 @@ def test_files_of_the_library_under_the_names_of_tests_and_harnesses(repo):
             "t/harness.c": Role.PROJECT,
             "fuzz/fuzzer.c": Role.HARNESS,
             "check/run.c": Role.UNUSED,
+            "check/run.h": Role.UNUSED,
             "tests/mock.c": Role.TEST,
         }
 
@@ -207,7 +209,8 @@ def test_cmake_that_sets_its_compilers_by_path_and_had_make_before(repo):
         f"set(CMAKE_C_COMPILER {shutil.which('cc')})\nproject(p C)\nadd_library(p SHARED t/p.c)\n"
     )
     moved = {"p.c": None, "Makefile": None, "t/p.c": code.replace(GUARD, "")}
-    repo.commit(FUZZER | moved | {"CMakeLists.txt": lists})
+    flat = {"fuzzer.c": '#include "fuzz_util.h"\n' + HARNESS, "fuzz_util.h": ""}
+    repo.commit(flat | moved | {"CMakeLists.txt": lists})
     with lab_of(init(repo)[0]) as lab:
         assert checked(lab).ok
         assert [fires(lab, each) for each in (HEAD, sound)] == [True, False]

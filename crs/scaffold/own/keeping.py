@@ -19,12 +19,12 @@ def scaffolding(
 ) -> list[str]:
     """Those that serve only the fuzzer, of all that a harness and the files on its line reach."""
     reached = [path for path in tree.follow([harness, *helpers])[1] if path in repository.sizes]
-    # A helper may also lie among the tests, if the build makes the library without it.
+    # A helper may also lie elsewhere, if the build makes the library without it.
+    unbuilt = [path for path in reached[1:] if tree.own_units and path not in tree.units]
     lent = {
         path.rpartition(".")[0]
-        for path in helpers
-        if tree.own_units and path not in tree.units
-        if is_test(folder := f"{PurePosixPath(path).parent}/") or is_harness(folder)
+        for path in unbuilt
+        if (path in helpers and _is_among_tests(path)) or _is_named_beside(path, harness)
     }
     near = [p for p in reached[1:] if lies_with(p, harness) or p.rpartition(".")[0] in lent]
     if near:
@@ -67,6 +67,16 @@ def copies(
         if code := entry_code(_read(repository, str(path))):
             files[str(path.with_suffix(f".entry{path.suffix}"))] = encode(code)
     return files
+
+
+def _is_among_tests(path: str) -> bool:
+    return is_test(folder := f"{PurePosixPath(path).parent}/") or is_harness(folder)
+
+
+def _is_named_beside(path: str, harness: str) -> bool:
+    """As `fuzz_util.h` is. The word "harness" has other meanings."""
+    file = PurePosixPath(path)
+    return file.parent == PurePosixPath(harness).parent and "fuzz" in file.name and is_harness(path)
 
 
 def _read(repository: Repository, path: str) -> SourceFile:
