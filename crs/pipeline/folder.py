@@ -20,8 +20,8 @@ from crs.store.vetting import vet
 _LOGS = {"run.log": rb"(?m).*?^\d\d:\d\d:\d\d ", "judge.log": rb'\{"event": '}
 RUN_WRITES = (*REPORTS, *_LOGS, *FOLDERS)
 CACHES = (
-    *("builds", "builds.jsonl", "ccache", "jazzer", "mirrors", "recordings", "suite"),
-    "workspaces",
+    *("builds", "builds.jsonl", "ccache", "contents", "jazzer", "mirrors", "recordings"),
+    *("suite", "workspaces"),
 )
 """All that is ever kept in `scratch/`."""
 
