@@ -16,6 +16,7 @@ from crs.errors import BadInput
 _DIFF = ("diff-tree", "-r", "-p", "-U0", "-M", "--histogram")
 SUBMODULE_REFS = "refs/submodules/"
 """Where `crs init` keeps the tree of each commit of a submodule, under that commit's name."""
+_INCLUDED_UNIT = re.compile(r'\s*#\s*include\s*["<]([^">]*\.(?:c|cc|cpp|cxx))[">]')
 _BATCH = 100
 _LONG = 500
 # The least that `git blame -C` takes for a move.
@@ -119,9 +120,11 @@ class History:
     @cached_property
     def included(self) -> set[str]:
         """The names of the `.c` and C++ files that some file at the head includes."""
-        pattern = r'^\s*#\s*include\s*["<][^">]*\.(c|cc|cpp|cxx)[">]'
-        found = self.git.attempt("grep", "-hoIE", pattern, self.head)
-        return set(re.findall(r'([^"</]+)[">]$', decode(found.stdout), re.MULTILINE))
+        # git's regular expressions take minutes on a megabyte of blanks, which test data may hold.
+        ends = [f"-e.{suffix}{mark}" for suffix in ("c", "cc", "cpp", "cxx") for mark in '">']
+        lines = decode(self.git.attempt("grep", "-hIF", *ends, self.head).stdout).split("\n")
+        paths = filter(None, map(_INCLUDED_UNIT.match, lines))
+        return {path[1].rpartition("/")[2] for path in paths}
 
     def _file(self, commit: str, path: str) -> SourceFile | None:
         return self.files([(commit, path)]).get((commit, path))

@@ -110,3 +110,9 @@ def test_frames_are_placed_in_the_right_source(tmp_path):
         ("core", "io/read.c"),
         ("core", "read.c"),
     ]
+
+
+def test_included_units_are_found_beside_a_megabyte_of_blanks(kit):
+    code = '#include "parts/one.c"\n  # include <two.cpp>\n#include "a.h"\nputs("three.c");\n'
+    kit.repo.commit({"lib.c": code, "data/blank.raw": " " * (1 << 20)})
+    assert kit.open().sources["lib"].included == {"one.c", "two.cpp"}
