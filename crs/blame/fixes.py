@@ -10,6 +10,7 @@ from enum import IntEnum
 from functools import partial
 
 from crs.blame.edits import Edit, changed_paths, edits_of, named_parts
+from crs.blame.style import is_restyled
 from crs.challenge.challenge import Location
 from crs.challenge.history import History
 from crs.code.languages import grammar_of
@@ -63,7 +64,7 @@ def candidates(
     found = []
     for sha in built:
         edits = [e for e in edits_of(history, sha) if is_input(e.path)] if sha in read else []
-        edits = [edit for edit in edits if not edit.renames]
+        edits = [e for e in edits if not (e.renames or is_restyled(e.removed, e.added))]
         distance = _follow_back(distances, edits)
         undone = [_nearest(distances, e.names) for e in edits if (e.added, e.removed) in later]
         later.update((edit.removed, edit.added) for edit in edits)

@@ -24,6 +24,8 @@ _BUDGETS = {
 _FEW = 16
 _SECONDS_FOR_ALL = 20
 _UNBUILT_FOLLOWED = 3
+# Runs of a slow script, for fixes that are seen to have been undone.
+_MOST_SCRIPTS = 2
 
 
 class BuildOracle:
@@ -41,7 +43,8 @@ class BuildOracle:
         self._scripted = scripted
         self._spent: dict[Tier, float] = defaultdict(float)
         self._timed = 0
-        self._script_ran = False
+        self._scripts = 0
+        self._fell_back = False
 
     def look(self, commit: str) -> Presence:
         replay, target = self._replay(commit), self._target(commit)
@@ -85,20 +88,22 @@ class BuildOracle:
         quick = sum(self._spent.values()) * count < _SECONDS_FOR_ALL * self._timed
         if not (in_budget or quick or (count <= _FEW and not lab.slow)):
             return False
-        built = lab.cached(target)
-        if (
-            tier > Tier.UNDONE
-            and not built
-            and (self._script_ran or needs_slow_script(lab, target))
-        ):
+        built, allowed = lab.cached(target), _MOST_SCRIPTS if tier is Tier.UNDONE else 0
+        foreseen = needs_slow_script(lab, target)
+        if not built and (foreseen or self._fell_back) and self._scripts >= allowed:
             return False
         began = time.monotonic()
         self._replay(commit)
         self._spent[tier] += time.monotonic() - began
         self._timed += 1
-        if lab.slow and not (built or lab.shop.kind.exact):
+        if (
+            lab.slow
+            and not (built or lab.shop.kind.exact)
+            and lab.cached(target.but(scripted=True))
+        ):
+            self._scripts += 1
             # A replay that fails falls back on the script, which no plan can foresee.
-            self._script_ran |= lab.cached(target.but(scripted=True)) is not None
+            self._fell_back |= not foreseen
         return True
 
     def _stacks(self, first: str) -> list[Location]:

@@ -8,8 +8,10 @@ from crs.blame.arrival import brings_code
 from crs.blame.fixes import Tier, candidates
 from crs.blame.proof import holds_when_scripted, prove
 from crs.blame.search import blame
+from crs.blame.style import is_restyled
 from crs.build.lab import Lab
 from crs.challenge.challenge import Location
+from crs.code.text import tokens
 from crs.model import Crash, Frame
 from crs.triage.rank import triage
 from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, witness
@@ -91,6 +93,22 @@ def test_possible_fixes_are_ranked_by_how_near_they_come(kit):
     ranked = candidates(history, history.chain(history.head), stack, lambda p: p != "NOTES.md")
     assert {each.commit: each.tier for each in ranked} == expected
     assert [each.tier for each in ranked] == sorted(expected.values())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "restyled"),
+    [
+        ("if (p->q == NULL || n > 8) return;", "if (!p->q || (8 < n)) { return; }", True),
+        ("for (; NULL != p; ++n)", "for (; p; n += 1)", True),
+        ("if (n > 8) return;", "if (n >= 8) return;", False),
+        ("if (n > 8) return;", "if (n < 8) return;", False),
+        ("if (p == NULL) return;", "if (p) return;", False),
+        ("free(p); use(p);", "use(p); free(p);", False),
+        ("x = n++;", "x = ++n;", False),
+    ],
+)
+def test_a_change_of_style_is_told_from_a_fix(old, new, restyled):
+    assert is_restyled(tokens(old), tokens(new)) is restyled
 
 
 def test_the_commit_that_brought_what_the_harness_calls_is_named_but_not_proved(kit):

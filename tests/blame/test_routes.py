@@ -72,6 +72,7 @@ def test_the_input_of_the_older_route_is_found_and_blamed(kit):
     assert "old_command" in [frame.function for frame in pov.crash.stack]
 
 
+@pytest.mark.slow
 def test_a_route_that_replaces_the_older_one_does_not_take_the_blame(kit):
     kit.repo.commit({"lib.c": LIBRARY})
     kit.repo.commit({"lib.c": ("'N'", "'Z'")})
