@@ -3,6 +3,7 @@
 A bug that a later commit put there shows at the base too, and would pass for older than the base.
 """
 
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,10 @@ from crs.challenge.challenge import Challenge
 from crs.challenge.history import History
 from crs.code.entry import has_other_use, is_guarded
 from crs.code.index import SourceFile
-from crs.code.roles import lies_with
+from crs.code.roles import Role, lies_with
+from crs.code.text import squeeze
+from crs.crash.signature import own_frames
+from crs.model import Crash
 from crs.store import trees
 
 # A `crs init` that writes this script keeps no file of the library.
@@ -34,6 +38,22 @@ def frozen_changes(challenge: Challenge) -> Iterator[str]:
         if challenge.project.own and not (challenge.root / _SINCE).exists():
             for path in _kept_library_files(challenge, history, base):
                 yield f"{path} differs at the base, but the copy in src/harnesses is always built"
+
+
+def changed_harness_function(challenge: Challenge, crash: Crash) -> str | None:
+    """The function that crashes, if it is in a copied harness and the base has it otherwise."""
+    for frame in own_frames(crash.stack)[:1]:
+        for name in challenge.based if challenge.project.own else ():
+            history = challenge.sources[name]
+            path = posixpath.normpath(frame.file).removeprefix(f"/src/{name}/")
+            path = path.removeprefix("/src/harnesses/")
+            now = history.file(history.head, path) if path in history.paths else None
+            function = now.function_at(frame.line) if now else None
+            if now and function and challenge.role(name, path) is Role.HARNESS:
+                then = history.file(history.chain(history.head)[0], path)
+                if not then or squeeze(now.body(function)) not in squeeze("".join(then.code)):
+                    return f"{function.name} in {path}"
+    return None
 
 
 def _kept_library_files(challenge: Challenge, history: History, base: str) -> Iterator[str]:
