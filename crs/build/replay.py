@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from crs.build.run_options import HANG_SECONDS, run_options
 from crs.build.workspace import Workspace
 from crs.crash.jazzer import is_plain
 from crs.crash.match import fired
@@ -13,6 +14,10 @@ from crs.store import trees
 NO_REPORT = "the harness failed with no report"
 
 _LOG_LIMIT = 2 << 20
+_REPORT_SECONDS = 10
+# What the cp_pov of `crs init` says of an `_exit(0)`.
+_ENDED_EARLY = "the harness ended the process before the input was done"
+_NO_PTRACE = "LeakSanitizer has encountered a fatal error"
 
 
 def could_not_run(reason: str) -> Replay:
@@ -38,14 +43,28 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
     survived = "libfuzzer exit=0" in output
     if listed or (crash and not survived):
         return Replay(outcome=Outcome.FIRED, sanitizers=listed, crash=crash)
-    if "libfuzzer exit=" in output and not survived:
+    if _NO_PTRACE in output:
+        return could_not_run(
+            "LeakSanitizer cannot work here, since it needs ptrace. Allow that, or set "
+            "detect_leaks=0 in the ASAN_OPTIONS of .env.docker"
+        )
+    if ("libfuzzer exit=" in output and not survived) or _ENDED_EARLY in output:
         return could_not_run(f"{NO_REPORT}: {last_words}")
     return Replay(outcome=Outcome.CLEAN)
 
 
+def replay_seconds(workspace: Workspace, harness: str) -> float:
+    """The limit of one replay. Where a hang is a bug, it leaves libFuzzer time to report one."""
+    seconds, options = workspace.shop.settings.pov_timeout, run_options(workspace, harness)
+    if not options.hangs:
+        return seconds
+    # libFuzzer looks at the clock only twice within its limit.
+    return max(seconds, 1.5 * options.flags.get("timeout", HANG_SECONDS) + _REPORT_SECONDS)
+
+
 def replay_one(workspace: Workspace, harness: str, data: bytes) -> Replay:
     """One input through the stock `run_pov`, with nothing of ours in the sandbox."""
-    done = workspace.run_pov(data, harness)
+    done = workspace.run_pov(data, harness, replay_seconds(workspace, harness))
     return _read(workspace, done.text, "" if done.ok else done.how)
 
 
@@ -58,7 +77,7 @@ def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> 
     """Each input in a process of its own, all in one sandbox."""
     if len(inputs) < 2:
         return [replay_one(workspace, harness, data) for data in inputs]
-    project, seconds = workspace.challenge.project, workspace.shop.settings.pov_timeout
+    project, seconds = workspace.challenge.project, replay_seconds(workspace, harness)
     tray = workspace.tray("replay")
     for number, data in enumerate(inputs):
         (tray / f"{number}.in").write_bytes(data)

@@ -69,7 +69,8 @@ def _any_gets_past(lab: Lab, harness: str, inputs: Iterable[bytes]) -> bool:
 
 def _examine(lab: Lab, harness: str, inputs: Iterable[bytes]) -> str:
     (first,) = lab.recall(HEAD, harness, PROBES[:1])
-    if first.clean or not first.crash or first.crash.kind == "timeout":
+    # A leak shows only once the input has run, so it hides nothing from the search.
+    if first.clean or not first.crash or first.crash.kind in ("timeout", "memory-leak"):
         return ""
     if any(_shape(replay) != _shape(first) for replay in lab.recall(HEAD, harness, PROBES)):
         return ""

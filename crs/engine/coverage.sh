@@ -38,6 +38,6 @@ llvm-cov export -format=lcov -skip-functions -num-threads=1 -instr-profile=/tmp/
     "$binary" $libraries >/tmp/lines || exit 1
 grep -aE '^(SF|DA):' /tmp/lines >"$tray/lines"
 
-ASAN_OPTIONS=detect_leaks=1:symbolize=0 run "${sound[@]}"
+LSAN_OPTIONS=$LSAN_OPTIONS:detect_leaks=1 run "${sound[@]}"
 grep -a '^SUMMARY: .* leaked' /tmp/log
 exit 0

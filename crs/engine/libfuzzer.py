@@ -8,34 +8,33 @@ which makes a crash about twenty times cheaper.
 import hashlib
 import math
 import re
-import time
-from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 
+from crs.build.run_options import run_options
 from crs.build.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.engine import coverage, sequence, steering
-from crs.engine.options import input_limits
-from crs.engine.protocol import Aim, Campaign, Harvest, Observation, Progress
+from crs.engine.fuzzer_log import ENDED, FuzzerLog
+from crs.engine.options import environment
+from crs.engine.protocol import Aim, Campaign, Harvest, Observation
+from crs.errors import with_detail
 from crs.model import MAX_POV_BYTES, Crash, Target
+from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 from crs.store.files import Blobs
 
 _SCRIPT = Path(__file__).with_suffix(".sh")
-_ENDED = "crs: ended "
-_KEPT_PER_SIGNATURE = 3
-_READ_PER_SIGNATURE = 100
 _EDGE_TABLES_KEPT = 8
-# A small quarantine makes checkpoints cheap, and short stacks make allocation so.
-_QUICK = ":quarantine_size_mb=8:malloc_context_size=3:print_legend=0"
 # libFuzzer does not look at the clock until it has run the whole corpus.
 _LOAD_SECONDS = 600
 _LONGEST = (4096, 16384, 4096, 131072)
-_STATUS = re.compile(r"#(\d+)\t\w+\s+(?:cov: (\d+))?|stat::number_of_executed_units: (\d+)")
-_ARTIFACT = re.compile(r"Test unit written to \S*/((?:crash|timeout|oom|leak)-[0-9a-f]{40})$")
+# How many crashes a round looks past for leaks, hangs and large allocations, at a restart each.
+_STRICT_STARTS = 2
+_STRICT_STARTS_IN_A_CHECK = 16
 
 
 class LibFuzzer:
@@ -57,50 +56,36 @@ class LibFuzzer:
         _write(workspace.tray(f"{name}/offered"), campaign.offered)
         given = _fill(workspace.tray(f"{name}/corpus", keep=True), campaign)
 
-        def first_of_its_kind(key: str, artifact: str, crash: Crash | None) -> None:
-            # The script may be moving it from the one folder to the other.
-            for folder in ("new", "found"):
-                data = trees.read_file(tray / folder / artifact, MAX_POV_BYTES, within=exchange)
-                if data is not None and campaign.on_crash:
-                    campaign.on_crash(key, data, crash)
-                    return
-
-        exchange = workspace.exchange.resolve()
-        reader = _Reader(campaign.on_progress, first_of_its_kind)
+        log = FuzzerLog(campaign, tray, workspace.exchange.resolve())
         seconds = math.ceil(campaign.seconds)
         argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, campaign.harness)]
         argv += [str(seconds), *_flags(campaign, f"{EXCHANGE}/{name}/dictionary")]
-        argv += input_limits(workspace, campaign.harness)
-        env = _environment(workspace, halt=not campaign.mutate or campaign.round % 3 != 2)
+        halt = not campaign.mutate or campaign.round % 3 != 2
+        env = environment(workspace, campaign.harness, halt=halt, quick=campaign.mutate)
         env |= {
             "CRS_PLAN": f"{EXCHANGE}/{name}/plan",
             "CRS_PLAIN": "1" if campaign.plain else "",
             "CRS_PRUNE": "1" if campaign.prune else "",
             "CRS_REACHED": f"{EXCHANGE}/{name}/reached",
+            "CRS_STRICT_STARTS": str(_strict_starts(workspace, campaign)),
             "CRS_WITHOUT": ",".join(workspace.shop.settings.search_without),
         }
-        if campaign.mutate:
-            env["ASAN_OPTIONS"] += _QUICK
         done = workspace.custom(
-            argv, seconds + _LOAD_SECONDS, env=env, stop=campaign.stop, on_line=reader.read
+            argv, seconds + _LOAD_SECONDS, env=env, stop=campaign.stop, on_line=log.read
         )
 
         workspace.tray(name, keep=True)
         if campaign.corpus:
             corpus = workspace.tray(f"{name}/corpus", keep=True)
             _publish(corpus, campaign.corpus, given, pruned=campaign.prune and done.ok)
-        folders = [workspace.tray(f"{name}/{folder}", keep=True) for folder in ("found", "new")]
-        crashes = {key: _smallest(names, folders) for key, names in reader.artifacts.items()}
-        problem = ""
-        if done.ending != "stopped" and not (done.ok and reader.progress.executions):
-            problem = f"the fuzzer {done.how}:\n{done.tail(8)}"
-        elif not campaign.mutate and not reader.finished:
-            problem = "the inputs could not all be run in the time allowed"
+        for folder in ("found", "new"):
+            workspace.tray(f"{name}/{folder}", keep=True)
+        log.sweep(killed=done.ending != "exited")
         reached = re.findall(rb"\d+", trees.read_file(tray / "reached", 1 << 20) or b"")
         return Harvest(
-            reader.progress,
-            {key: inputs for key, inputs in crashes.items() if inputs},
-            problem,
+            log.progress,
+            log.crashes,
+            _problem(campaign, done, log),
             reached=plan.lines_of(set(map(int, reached))),
             watched=plan.watched if (tray / "reached").exists() else {},
         )
@@ -128,15 +113,15 @@ class LibFuzzer:
         lines: deque[str] = deque(maxlen=2000)
 
         def read(line: str) -> None:
-            if not line.startswith(_ENDED):
+            if not line.startswith(ENDED):
                 lines.append(line)
                 return
             if crash := parse("\n".join(lines)):
-                signatures[line.removeprefix(_ENDED)] = signature(crash)
+                signatures[line.removeprefix(ENDED)] = signature(crash)
             lines.clear()
 
         argv = ["bash", f"{EXCHANGE}/screen/run", "screen", _binary(workspace, harness)]
-        env = _environment(workspace, halt=False)
+        env = environment(workspace, harness, halt=False)
         workspace.custom(argv, 30 + len(inputs), env=env, on_line=read)
         return [signatures.get(f"{number}.in") for number in range(len(inputs))]
 
@@ -144,7 +129,8 @@ class LibFuzzer:
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> tuple[int, Crash] | None:
         _prepare(workspace, harness)
-        return sequence.run(workspace, _binary(workspace, harness), inputs)
+        env = run_options(workspace, harness).env
+        return sequence.run(workspace, _binary(workspace, harness), inputs, env)
 
     def symbolise(self, workspace: Workspace, crash: Crash) -> Crash:
         return sequence.symbolise(workspace, crash)
@@ -153,55 +139,30 @@ class LibFuzzer:
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> Observation | None:
         _prepare(workspace, harness)
-        env = _environment(workspace, halt=True)
+        env = environment(workspace, harness, halt=True)
         return coverage.observe(workspace, _binary(workspace, harness), inputs, env)
 
 
-class _Reader:
-    """Follows the output of one libFuzzer process after another."""
+def _strict_starts(workspace: Workspace, campaign: Campaign) -> int:
+    """Every other round of a search is left to the checkpoints, which are quicker."""
+    options = run_options(workspace, campaign.harness)
+    if not (options.leaks or options.hangs):
+        return 0
+    if not campaign.mutate:
+        return _STRICT_STARTS_IN_A_CHECK
+    return 0 if campaign.corpus and campaign.round % 2 else _STRICT_STARTS
 
-    def __init__(
-        self,
-        on_progress: Callable[[Progress], None] | None,
-        on_new: Callable[[str, str, Crash | None], None],
-    ) -> None:
-        self._on_new = on_new
-        self.artifacts: dict[str, set[str]] = defaultdict(set)
-        self.finished = False
-        self._on_progress = on_progress
-        self._lines: deque[str] = deque(maxlen=2000)
-        self._earlier = self._current = self._coverage = self._crashes = 0
-        self._began, self._load = time.monotonic(), 0.0
 
-    @property
-    def progress(self) -> Progress:
-        return Progress(self._earlier + self._current, self._coverage, self._crashes, self._load)
-
-    def read(self, line: str) -> None:
-        if status := _STATUS.match(line):
-            # A checkpoint counts on from where it was made.
-            self._current = max(self._current, int(status[1] or status[3]))
-            self._coverage = max(self._coverage, int(status[2] or 0))
-            if "\tINITED" in line:
-                self._load = time.monotonic() - self._began
-            if self._on_progress:
-                self._on_progress(self.progress)
-        elif artifact := _ARTIFACT.search(line):
-            crash = parse("\n".join(self._lines))
-            key = signature(crash) if crash else "unread"
-            if key not in self.artifacts:
-                self._on_new(key, artifact[1], crash)
-            if len(self.artifacts[key]) < _READ_PER_SIGNATURE:
-                self.artifacts[key].add(artifact[1])
-            self._lines.clear()
-            self._crashes += 1
-        elif line.startswith(_ENDED):
-            self.finished = line == f"{_ENDED}0"
-            self._earlier, self._current = self._earlier + self._current, 0
-            self._lines.clear()
-            self._began = time.monotonic()
-        else:
-            self._lines.append(line)
+def _problem(campaign: Campaign, done: Completed, log: FuzzerLog) -> str:
+    if done.ending != "stopped" and not (done.ok and log.progress.executions):
+        what = f"the fuzzer {done.how}"
+    elif log.vanished:
+        what = f"the fuzzer ended before its time, with code {log.vanished}, and saved no input"
+    elif not campaign.mutate and not log.finished:
+        return "the inputs could not all be run in the time allowed"
+    else:
+        return ""
+    return with_detail(what, "\n".join(log.last_words))
 
 
 def _prepare(workspace: Workspace, harness: str) -> None:
@@ -218,8 +179,7 @@ def _binary(workspace: Workspace, harness: str) -> str:
 
 
 def _flags(campaign: Campaign, dictionary: str) -> list[str]:
-    flags = ["-timeout=5", "-close_fd_mask=3", "-print_final_stats=1", "-print_funcs=0"]
-    flags += ["-detect_leaks=0", "-report_slow_units=600"]
+    flags = ["-close_fd_mask=3", "-print_final_stats=1", "-print_funcs=0", "-report_slow_units=600"]
     if not campaign.mutate:
         return [*flags, "-runs=0"]
     if campaign.plain:
@@ -237,19 +197,6 @@ def _flags(campaign: Campaign, dictionary: str) -> list[str]:
     if campaign.round % 4 == 2:
         flags.append("-use_value_profile=1")
     return flags
-
-
-def _environment(workspace: Workspace, *, halt: bool) -> dict[str, str]:
-    """UBSan stops only where it can score, and not always: it may stand before another bug."""
-    listed = " ".join(workspace.challenge.project.sanitizers.values())
-    scores = bool(re.search("Undefined|UBSan|runtime error", listed))
-    return {
-        "ASAN_OPTIONS": "detect_leaks=0:symbolize=0",
-        "CRS_SPOOL": "1" if workspace.shop.remote else "",
-        "LLVM_PROFILE_FILE": "/dev/null",
-        "MSAN_OPTIONS": "symbolize=0",
-        "UBSAN_OPTIONS": f"symbolize=0:halt_on_error={int(halt and scores)}",
-    }
 
 
 def _dictionary(words: Sequence[bytes]) -> bytes:
@@ -281,12 +228,3 @@ def _publish(folder: Path, corpus: Blobs, given: set[str], *, pruned: bool) -> N
             corpus.put(data)
     if pruned and names:
         corpus.drop(given - names)
-
-
-def _smallest(names: set[str], folders: list[Path]) -> list[bytes]:
-    files = (
-        trees.read_file(folder / name, MAX_POV_BYTES)
-        for name in sorted(names)
-        for folder in folders
-    )
-    return sorted((data for data in files if data is not None), key=len)[:_KEPT_PER_SIGNATURE]

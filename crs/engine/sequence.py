@@ -1,7 +1,7 @@
 """Running several inputs in one libFuzzer process, and naming the frames of a fuzzer's report."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from crs.build.workspace import Workspace
 from crs.crash.parse import parse
@@ -21,14 +21,16 @@ _SCRIPT = """
 _UNNAMED = re.compile(r"(#\d+ 0x[0-9a-f]+) +\((/[^\s()]+)\+(0x[0-9a-f]+)\).*")
 
 
-def run(workspace: Workspace, binary: str, inputs: Sequence[bytes]) -> tuple[int, Crash] | None:
+def run(
+    workspace: Workspace, binary: str, inputs: Sequence[bytes], env: Mapping[str, str]
+) -> tuple[int, Crash] | None:
     tray = workspace.tray("sequence")
     numbers = {data: number for number, data in enumerate(dict.fromkeys(inputs))}
     for data, number in numbers.items():
         (tray / str(number)).write_bytes(data)
     (tray / "order").write_text("".join(f"{numbers[data]}\n" for data in inputs))
     argv = ["bash", "-c", _SCRIPT, "-", f"{EXCHANGE}/sequence", binary]
-    if workspace.custom(argv, workspace.shop.settings.pov_timeout).ok:
+    if workspace.custom(argv, workspace.shop.settings.pov_timeout, env=env).ok:
         return None
     tray = workspace.tray("sequence", keep=True)
     files = (tray / "output", *sorted(tray.glob("report.*")))

@@ -13,6 +13,7 @@ from tests.kit import INCLUDES
 
 MUTATOR = Path(toolbox.__file__).with_name("tools") / "mutator"
 ALLOWED = {
+    "__real_LLVMFuzzerTestOneInput",
     *("LLVMFuzzerMutate", "__sanitizer_set_report_fd", "__ehdr_start", "_GLOBAL_OFFSET_TABLE_"),
     *(f"__{end}___sancov_{table}" for end in ("start", "stop") for table in ("cntrs", "pcs")),
 }
@@ -39,6 +40,7 @@ int handle(const unsigned char *data, size_t size)
 ROUTINES = """
 #include "mutator.c"
 int printf(const char *, ...);
+int __real_LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) { return 0; }
 int main(void)
 {
     uint8_t ours[96], theirs[96], kept[96];
@@ -66,11 +68,12 @@ int main(void)
 
 
 @pytest.mark.parametrize("flags", [["-O2"], ["-O0", "-fstack-protector-all"]])
-def test_it_needs_only_the_engine_and_defines_only_its_entry(tmp_path, flags):
+def test_it_needs_only_the_engine_and_defines_only_its_entries(tmp_path, flags):
     made = tmp_path / "mutator.o"
     subprocess.run(["clang", *flags, "-fPIC", "-c", MUTATOR / "mutator.c", "-o", made], check=True)
     symbols = subprocess.check_output(["nm", "-gP", made], text=True).splitlines()
-    assert {line.split()[0] for line in symbols} - ALLOWED == {"LLVMFuzzerCustomMutator"}
+    entries = {"LLVMFuzzerCustomMutator", "__wrap_LLVMFuzzerTestOneInput"}
+    assert {line.split()[0] for line in symbols} - ALLOWED == entries
 
 
 def test_its_own_routines_copy_parse_and_print_as_libc_does(tmp_path):

@@ -66,7 +66,11 @@ def test_a_make_project_at_each_revision_and_with_patches(tmp_path):
         assert "stack-buffer-overflow" in lab.challenge.project.sanitizers[replay.sanitizers[0]]
         assert lab.challenge.locate(replay.crash.stack)[0].path == "src/word.c"
         with lab.built(HEAD) as workspace:
-            assert input_limits(workspace, "id_1") == ["-max_len=64"]
+            assert input_limits(workspace, "id_1") == [
+                "-timeout=5",
+                "-max_len=64",
+                "-rss_limit_mb=2560",
+            ]
         assert not fires(lab, Target(source="my-word", commit=first))
         assert fires(lab, Target(source="my-word", commit=guilty))
         muted = {
@@ -165,7 +169,7 @@ int main() { return 1; }
     with lab_of(root) as lab:
         assert not fires(lab, Target(source="word", commit=old))
         (replay,) = lab.replay(Target(source="word", commit=old), "id_1", [b"abc"])
-        assert lab.challenge.project.sanitizers[replay.sanitizers[0]] == "libFuzzer: deadly signal"
+        assert lab.challenge.project.sanitizers[replay.sanitizers[0]] == "AddressSanitizer: ABRT"
 
 
 def test_an_oss_fuzz_folder(tmp_path):
@@ -191,8 +195,9 @@ def test_an_oss_fuzz_folder(tmp_path):
     for name, text in files.items():
         (folder / name).write_text(text)
     root, _ = init(repo, oss_fuzz=folder)
-    assert "-rss_limit_mb=3000" in (root / ".env.docker").read_text()
     with lab_of(root) as lab:
+        with lab.built(HEAD) as workspace:
+            assert "-rss_limit_mb=3000" in input_limits(workspace, "id_1")
         assert lab.challenge.project.harnesses["id_1"].source == "src/oss-fuzz/sum_fuzzer.c"
         assert b"a seed" in find_seeds(lab.challenge)
         assert b"magic" in make_dictionary(lab.challenge, Triage(commits=()))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import yaml
 
+from crs.build.run_options import HANG, HANG_SECONDS, LEAK
 from crs.code.text import encode
 from crs.scaffold.demo import write_template
 from crs.scaffold.own.harnesses import Harness
@@ -28,14 +29,29 @@ _ADDRESS_KINDS = (
     *("dynamic-stack-buffer-overflow", "global-buffer-overflow", "container-overflow"),
     *("heap-use-after-free", "stack-use-after-return", "stack-use-after-scope"),
     *("attempting double-free", "attempting free", "alloc-dealloc-mismatch"),
-    *("negative-size-param", "stack-overflow", "SEGV", "FPE"),
+    *("negative-size-param", "stack-overflow", "SEGV", "FPE", "ABRT", "ILL"),
 )
 _UNDEFINED_KINDS = ("signed integer overflow", "division by zero", "shift exponent", "index ")
-_ENV = {
-    "ASAN_OPTIONS": "detect_leaks=0",
-    "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
-    "FUZZER_CMD_OPTS": "-runs=1 -timeout=10",
-}
+_LIBFUZZER_KINDS = (
+    "deadly signal",
+    "out-of-memory",
+    "fuzz target exited",
+    "fuzz target overwrites",
+)
+# Those of OSS-Fuzz's runner, but for the ones that only change how a report looks.
+_ADDRESS_OPTIONS = (
+    *("alloc_dealloc_mismatch=0", "allocator_may_return_null=1", "check_malloc_usable_size=0"),
+    *("allocator_release_to_os_interval_ms=500", "detect_container_overflow=1", "detect_leaks=1"),
+    *("detect_odr_violation=0", "detect_stack_use_after_return=1", "fast_unwind_on_fatal=0"),
+    *("handle_abort=1", "handle_segv=1", "handle_sigill=1", "max_uar_stack_size_log=16"),
+    *("quarantine_size_mb=10", "strict_memcmp=1", "use_sigaltstack=1"),
+)
+_ENV = f"""\
+# What counts as a crash, in the search and in every proof. A harness's .options adds to it.
+ASAN_OPTIONS={":".join(_ADDRESS_OPTIONS)}
+UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:print_summary=1:silence_unsigned_overflow=1
+FUZZER_CMD_OPTS=-runs=1 -rss_limit_mb=2560 -timeout={HANG_SECONDS}
+"""
 
 
 class Draft:
@@ -57,7 +73,8 @@ class Draft:
         """The files that every C or C++ project gets."""
         write_template(self.root)
         self.add_scripts(java=False)
-        self.write_env({})
+        self.write("container_scripts/cp_pov", (_SCRIPTS / "cp_pov").read_bytes())
+        self.write(".env.docker", _ENV)
 
     def add_scripts(self, *, java: bool) -> None:
         self._java = java
@@ -65,11 +82,6 @@ class Draft:
             self.write(f"container_scripts/{name}", (_SCRIPTS / name).read_bytes())
         for script in (self.root / "run.sh", *trees.walk(self.root / "container_scripts")):
             script.chmod(0o755)
-
-    def write_env(self, more: Mapping[str, str]) -> None:
-        """`more` is added to the end of each variable."""
-        lines = (f"{name}={value}{more.get(name, '')}\n" for name, value in _ENV.items())
-        self.write(".env.docker", "# How an input is run when it is proved.\n" + "".join(lines))
 
     def keep(self, files: Mapping[str, bytes]) -> None:
         """Outside the source, where every revision finds them and no patch reaches."""
@@ -83,7 +95,7 @@ class Draft:
         if self._undefined:
             sanitizers += [f"runtime error: {kind}" for kind in _UNDEFINED_KINDS]
             sanitizers.append("SUMMARY: UndefinedBehaviorSanitizer")
-        sanitizers += ["libFuzzer: deadly signal", "libFuzzer: out-of-memory"]
+        sanitizers += [*(f"libFuzzer: {kind}" for kind in _LIBFUZZER_KINDS), HANG, LEAK]
         language = "c" if all(path.endswith(".c") for path in sources.values()) else "c++"
         harnesses = [{"name": n, "source": p, "binary": f"out/{n}"} for n, p in sources.items()]
         self.write_project(language, sanitizers, harnesses)

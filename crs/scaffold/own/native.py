@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
-from crs.engine.options import read_options
+from crs.build.run_options import read_options
 from crs.errors import BadInput
 from crs.scaffold.own.harnesses import Harness
 from crs.scaffold.own.linking import Linker, Stuck
@@ -11,8 +11,6 @@ from crs.scaffold.own.rehearsal import Rehearsal
 from crs.scaffold.own.request import Job
 from crs.scaffold.own.systems import Steps, ways_of
 from crs.scaffold.own.trials import first_build, settle_tests
-
-_REPLAY_OPTIONS = ("rss_limit_mb", "malloc_limit_mb", "timeout")
 
 
 def make_native(job: Job, harnesses: Sequence[Harness]) -> None:
@@ -34,24 +32,13 @@ def make_native(job: Job, harnesses: Sequence[Harness]) -> None:
 
 
 def take_options(job: Job, files: Mapping[str, bytes]) -> None:
-    """Keep each harness's `.options`, and apply to proofs those that decide what a crash is."""
-    more: dict[str, dict[str, str]] = {"libfuzzer": {}, "asan": {}, "ubsan": {}}
+    """Keep each harness's `.options`. The search and every replay read it."""
     for name, data in files.items():
         try:
-            for section, options in more.items():
-                options |= read_options(data, section)
+            read_options(data, "libfuzzer")
         except ValueError as error:
             raise BadInput(f"cannot read {name}.options: {error}") from None
         job.draft.keep({f"{name}.options": data})
-    more["asan"].pop("detect_leaks", None)
-    limits = {k: v for k, v in more["libfuzzer"].items() if k in _REPLAY_OPTIONS and v.isdigit()}
-    job.draft.write_env(
-        {
-            "FUZZER_CMD_OPTS": "".join(f" -{k}={v}" for k, v in limits.items()),
-            "ASAN_OPTIONS": "".join(f":{k}={v}" for k, v in more["asan"].items()),
-            "UBSAN_OPTIONS": "".join(f":{k}={v}" for k, v in more["ubsan"].items()),
-        }
-    )
 
 
 def _link(

@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from crs.build.failure import explain
+from crs.build.run_options import read_options
 from crs.challenge.packages import lacking
 from crs.code.entry import ENTRY
 from crs.code.roles import lies_with
 from crs.code.text import decode, without_comments
-from crs.engine.options import read_options
 from crs.errors import BadInput
 from crs.scaffold.own.harnesses import UNITS, Harness, definition
 from crs.scaffold.own.keeping import copies, holds_library

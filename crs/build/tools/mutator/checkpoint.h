@@ -10,15 +10,8 @@
 enum { MOST_KILOBYTES = 2 << 20, MOST_TAKEOVERS = 1000, SIGSET_BYTES = 8 };
 
 /* `fuzzer` tells this process from a child that the harness has forked. */
-static long fuzzer, spare, reports = -1;
+static long fuzzer, spare;
 static int is_copy;
-
-void __sanitizer_set_report_fd(void *fd) __attribute__((weak));
-
-/* libFuzzer hides standard error from the harness, and a sanitizer will not write to the hidden
- * descriptor from another process unless it is told again.
- */
-static void keep_standard_error(void) { reports = SYS(fcntl, 2, F_DUPFD_CLOEXEC, 100); }
 
 /* Returns whether it is gone: a harness that has changed its user may no longer end it. */
 static int drop_spare(void)
@@ -102,8 +95,11 @@ static volatile sig_atomic_t ticks_waited, ticks_allowed;
 static void tick(int signal)
 {
     (void)signal;
-    if (++ticks_waited == ticks_allowed && spare > 0)
-        quit(70);
+    if (++ticks_waited != ticks_allowed || spare <= 0)
+        return;
+    if (current)
+        current->running = 0;
+    quit(70);
 }
 
 static void limit_run(double usual_seconds)
@@ -169,15 +165,17 @@ static int checkpoint(double moment)
         SYS(getitimer, ITIMER_REAL, &alarm);
         SYS(rt_sigprocmask, SIG_SETMASK, &all, &blocked, SIGSET_BYTES);
         /* Copies that all die at once would never let libFuzzer see that its time is up. */
-        for (; takeovers < MOST_TAKEOVERS && !(spare = fork_unseen()); takeovers++)
+        for (; takeovers < MOST_TAKEOVERS && !(spare = fork_unseen()); takeovers++) {
             outlive_fuzzer();
+            inherit_current();
+        }
         start_ticking();
         SYS(rt_sigprocmask, SIG_SETMASK, &blocked, NULL, SIGSET_BYTES);
     }
     if (takeovers) {
         SYS(setitimer, ITIMER_REAL, &alarm, NULL);
-        if (__sanitizer_set_report_fd && reports >= 0)
-            __sanitizer_set_report_fd((void *)reports);
+        /* A sanitizer will not write to a descriptor that another process gave it. */
+        claim_reports();
         is_copy = 1;
         pause = 0.015;
     }

@@ -2,8 +2,8 @@
  * CRS_WITHOUT may name parts to leave out: edits, plain, checkpoints. With CRS_PLAIN, every turn is
  * plain.
  *
- * Its only undefined symbols are libFuzzer's, the sanitizer's and the linker's. The system's headers
- * give it constants and types, and no function.
+ * Its only undefined symbols are the harness's entry, libFuzzer's, the sanitizer's and the linker's.
+ * The system's headers give it constants and types, and no function.
  */
 
 #define _GNU_SOURCE
@@ -23,6 +23,8 @@
 #include "plan.h"
 #include "runtime.h"
 
+#include "current.h"
+
 #include "checkpoint.h"
 #include "edits.h"
 #include "steering.h"
@@ -33,7 +35,7 @@ extern uintptr_t __start___sancov_pcs[] __attribute__((weak, visibility("hidden"
 extern uintptr_t __stop___sancov_pcs[] __attribute__((weak, visibility("hidden")));
 extern const Elf64_Ehdr __ehdr_start __attribute__((weak, visibility("hidden")));
 
-enum { DONORS = 256, SURVEY_CALLS = 3000, PATH_ROOM = 1024 };
+enum { DONORS = 256, SURVEY_CALLS = 3000 };
 
 static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
@@ -76,6 +78,12 @@ __attribute__((constructor)) static void read_environment(void)
             keep_standard_error();
         } else if ((value = after(entry, "CRS_REACHED="))) {
             memcpy(reached_path, value, strlen(value) + 1);
+        } else if ((value = after(entry, "CRS_CURRENT="))) {
+            memcpy(current_path, value, strlen(value) + 1);
+        } else if ((value = after(entry, "CRS_ARTIFACTS="))) {
+            memcpy(artifacts_path, value, strlen(value) + 1);
+        } else if ((value = after(entry, "CRS_SKIP_EMPTY="))) {
+            skips_empty = *value;
         } else if ((value = after(entry, "CRS_PLAIN="))) {
             all_plain = *value;
         } else if ((value = after(entry, "CRS_WITHOUT="))) {
