@@ -24,6 +24,19 @@ _STRINGS = [f"FuzzerSecurityIssue{level}: {t}" for level, titles in _TITLES.item
 SANITIZERS = {f"id_{number}": text for number, text in enumerate(_STRINGS, 1)}
 """For `project.yaml`: the detectors of the Jazzer that the template brings."""
 
+_FAULTS = {
+    "java.lang": (
+        *("NullPointerException", "ClassCastException", "ArithmeticException", "AssertionError"),
+        *("IndexOutOfBoundsException", "ArrayIndexOutOfBoundsException", "ArrayStoreException"),
+        *("StringIndexOutOfBoundsException", "NegativeArraySizeException"),
+        *("IllegalStateException", "RuntimeException"),
+    ),
+    "java.nio": ("BufferOverflowException", "BufferUnderflowException"),
+    "java.util": ("ConcurrentModificationException", "NoSuchElementException"),
+}
+FAULTS = [f"== Java Exception: {at}.{name}" for at, names in _FAULTS.items() for name in names]
+"""Uncaught exceptions that show a slip or a failed check, and not an input that was turned down."""
+
 
 def write_java_template(root: Path) -> None:
     """All but `project.yaml`, `cp_build`, `cp_tests`, the sources and the harnesses.

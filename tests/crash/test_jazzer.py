@@ -11,7 +11,7 @@ from crs.build.replay import interpret
 from crs.crash.parse import parse, parse_all
 from crs.crash.signature import signature
 from crs.model import Frame
-from crs.scaffold.java import SANITIZERS
+from crs.scaffold.java import FAULTS, SANITIZERS
 
 LOGS = Path(__file__).with_name("jazzer_logs")
 SOURCE = (LOGS / "src/sample/Faults.java").read_text().split("\n")
@@ -53,6 +53,12 @@ def test_each_finding_has_its_kind_and_its_line(name):
     assert crash.title == title
     assert code in SOURCE[crash.stack[0].line - 1]
     assert {frame.file for frame in crash.stack} == {"sample/Faults.java"}
+
+
+def test_in_a_users_own_project_a_slip_is_a_finding_and_a_refusal_is_not():
+    listed = {f"id_{number}": text for number, text in enumerate(FAULTS)}
+    assert interpret(log("lambda"), "", listed).fired
+    assert interpret(log("plain"), "", listed).clean
 
 
 def test_a_cause_gets_the_frames_that_it_shares_and_methods_their_names_in_the_source():

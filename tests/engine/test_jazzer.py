@@ -19,7 +19,7 @@ from crs.engine.protocol import Aim, Campaign
 from crs.errors import BrokenEnvironment
 from crs.fuzz.aims import make_aims
 from crs.model import HEAD, Flavour, Frame, Target
-from crs.scaffold.java import SANITIZERS, harness_entry
+from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry
 from crs.store.files import Blobs
 from crs.triage.rank import triage
 from tests.java_kit import BUILD, INJECTION, LIB, UNSAFE, JavaKit
@@ -182,6 +182,19 @@ def test_a_listed_exception_through_a_wrapper_with_no_jazzer_in_the_challenge(ja
     assert clean is None
     assert one == same != plain
     assert None not in (one, plain)
+
+
+@pytest.mark.slow
+def test_a_sequence_runs_in_one_jvm_and_goes_on_past_refusals(java):
+    code = """package lib; public class Lib { static int[] seen = new int[2]; static int count;
+        public static String handle(String s) throws java.io.IOException {
+            if (s.equals("x")) throw new UnsupportedOperationException();
+            seen[count++] = 1; return s; } }"""
+    java.repo.commit({LIB: code})
+    java.describe(sanitizers={f"id_{n}": text for n, text in enumerate(FAULTS, 1)})
+    with java.lab() as lab, lab.built(HEAD) as workspace:
+        position, crash = Jazzer().run_sequence(workspace, "id_1", [b"1", b"x", b"1", b"1", b"1"])
+    assert (position, crash.kind) == (3, "java.lang.ArrayIndexOutOfBoundsException")
 
 
 @pytest.mark.slow

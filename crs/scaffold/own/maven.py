@@ -14,7 +14,7 @@ from crs.code.roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.sandbox.local import isolation
-from crs.scaffold.java import SANITIZERS, harness_entry, write_java_template
+from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry, write_java_template
 from crs.scaffold.own.harnesses import Harness, definition
 from crs.scaffold.own.keeping import holds_library
 from crs.scaffold.own.ossfuzz import OssFuzz
@@ -90,7 +90,7 @@ def folder_harnesses(project: OssFuzz) -> list[Harness]:
 
 def _describe(job: Job, harnesses: Sequence[Harness]) -> None:
     entries = [harness_entry(h.name, h.source(job.draft.name)) for h in harnesses]
-    job.draft.write_project("java", SANITIZERS.values(), entries)
+    job.draft.write_project("java", [*SANITIZERS.values(), *FAULTS], entries)
 
 
 def _java_files(

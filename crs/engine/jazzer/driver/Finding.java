@@ -6,6 +6,7 @@ import java.util.*;
 final class Finding {
     private static final String ISSUE = "FuzzerSecurityIssue";
     private static final String START = "== Java Exception: ";
+    private static final String CAUSE = "Caused by: ";
     private static final int CAUSES = 8;
 
     final StackTraceElement[] stack;
@@ -38,16 +39,16 @@ final class Finding {
         Throwable cause = thrown;
         for (int depth = 0; cause != null && depth < CAUSES; depth++, cause = cause.getCause()) {
             String type = cause.getClass().getName();
-            if (type.contains(ISSUE) || isListed(cause)) {
+            if (type.contains(ISSUE) || isListed((depth == 0 ? START : CAUSE) + cause)) {
                 return new Finding(START + cause, type, cause.getStackTrace());
             }
         }
         return null;
     }
 
-    private static boolean isListed(Throwable thrown) {
+    private static boolean isListed(String heading) {
         for (String listed : Plan.all("listed")) {
-            if ((START + thrown).contains(listed)) return true;
+            if (heading.contains(listed)) return true;
         }
         return false;
     }
