@@ -96,7 +96,7 @@ class Completed:
         return with_detail(f"{subject} {self.how}", self.tail(lines))
 
 
-class _Stream:
+class Stream:
     def __init__(self, limit: int, on_line: Callable[[str], None] | None) -> None:
         self._half = limit // 2
         self._on_line = on_line
@@ -136,7 +136,7 @@ def run(
     if halting.is_set():
         raise Stopped
     started = time.monotonic()
-    out, err = _Stream(limits.output, on_line), _Stream(limits.output, on_line)
+    out, err = Stream(limits.output, on_line), Stream(limits.output, on_line)
     with tempfile.TemporaryFile() as feed:
         feed.write(stdin)
         feed.seek(0)
@@ -162,7 +162,7 @@ def run(
     return Completed(child.returncode, ending, out.value(), err.value(), time.monotonic() - started)
 
 
-def _watch(child: subprocess.Popen[bytes], limits: Limits, out: _Stream, err: _Stream) -> Ending:
+def _watch(child: subprocess.Popen[bytes], limits: Limits, out: Stream, err: Stream) -> Ending:
     assert child.stdout
     assert child.stderr
     now = time.monotonic()

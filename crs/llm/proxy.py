@@ -28,13 +28,16 @@ class Proxy:
 
         # With no address, the library would turn to OpenAI's own.
         assert self._settings.llm_url
-        return openai.OpenAI(
+        client = openai.OpenAI(
             base_url=self._settings.llm_url,
             api_key=self._settings.llm_key.get_secret_value() or "none",
             max_retries=0,
             timeout=openai.Timeout(self._settings.llm_timeout, connect=_CONNECT_SECONDS),
             http_client=openai.DefaultHttpxClient(trust_env=False, follow_redirects=False),
         )
+        # The library takes these from the shell, and would send them to the proxy.
+        client.organization = client.project = None
+        return client
 
     def listing(self) -> Listing:
         try:
@@ -72,8 +75,8 @@ class Proxy:
         import httpx2
 
         def request() -> Any:
-            client = self._client.with_options(timeout=_LIST_SECONDS)
-            return client.get(path, cast_to=httpx2.Response)
+            options: openai.RequestOptions = {"timeout": _LIST_SECONDS}
+            return self._client.get(path, cast_to=httpx2.Response, options=options)
 
         return dig(parse(self._send(request)[0]), "data")
 

@@ -13,6 +13,7 @@ from crs.report.snapshot import Combined, Report, take_snapshot
 from crs.report.transcripts import Transcripts
 from crs.store.files import write_atomically
 from crs.store.records import Store
+from crs.store.results import Results
 
 _Told = tuple[Finding, tuple[CheckOutcome, ...]]
 _OURS = ("pov.bin", "report.txt", "patch.diff", "patch.mbox", "sequence/[0-9][0-9][0-9][0-9].bin")
@@ -44,7 +45,7 @@ class ReportWriter:
             # One of its patches has been defeated or replaced since.
             for source in {patch.source for patch in tried.kept.values()}:
                 for ending in ("diff", "mbox"):
-                    (self._out / f"combined/{source}.{ending}").unlink(missing_ok=True)
+                    _remove(self._out / f"combined/{source}.{ending}")
         self._combined = report.combined
         self._transcripts.write(everything=run.status != "running")
         if self._chronicle:
@@ -86,10 +87,16 @@ class ReportWriter:
 def _tidy(folder: Path, kept: Collection[Path]) -> None:
     """Remove what a finding no longer has. What a user has put beside it stays."""
     for file in {file for pattern in _OURS for file in folder.glob(pattern)}.difference(kept):
-        file.unlink()
+        _remove(file)
     for each in (folder / "sequence", folder):
         with suppress(OSError):
             each.rmdir()
+
+
+def _remove(file: Path) -> None:
+    """Unless a user has edited it."""
+    if file.is_file() and ((results := Results.holding(file)) is None or results.is_free(file)):
+        file.unlink()
 
 
 def write_triage(triage: Triage, out: Path) -> None:

@@ -18,7 +18,7 @@ from docker.types import Mount as Bind
 
 from crs import process
 from crs.errors import BadInput, BrokenEnvironment, Stopped
-from crs.process import Completed, Ending, Limits, _Stream
+from crs.process import Completed, Ending, Limits, Stream
 from crs.sandbox.docker import ENGINE_ERRORS, Containers, problem_of
 from crs.sandbox.protocol import ENTRY, SCRIPTS, Command, Mount, inner_command, read_env_file
 
@@ -103,7 +103,7 @@ class ImageSandbox:
 
     def _follow(self, container: str, command: Command) -> Completed:
         limits, started = command.limits, time.monotonic()
-        out, err = (_Stream(limits.output, command.on_line) for _ in range(2))
+        out, err = (Stream(limits.output, command.on_line) for _ in range(2))
         frames = self._api.attach(container, stream=True, demux=True)
         over = threading.Event()
         cut_short: list[Ending] = []
