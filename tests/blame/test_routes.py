@@ -6,9 +6,10 @@ from crs.blame.access import access_of
 from crs.blame.oldest import oldest
 from crs.blame.opening import Opening
 from crs.blame.route import Fuzzing
-from crs.engine.libfuzzer import LibFuzzer
+from crs.engine.registry import engine_for
 from crs.model import HEAD, Crash, Frame
 from crs.triage.rank import triage
+from tests import java_kit
 from tests.kit import INCLUDES, witness
 
 LIBRARY = (
@@ -59,7 +60,7 @@ POV = b"ZZ" + b"x" * 12
 
 def blamed(kit, data=POV):
     with kit.lab() as lab:
-        fuzzing = Fuzzing(LibFuzzer(), {}, list)
+        fuzzing = Fuzzing(engine_for(lab.challenge.project), {}, list)
         return oldest(lab, triage(lab.challenge), fuzzing, witness(lab, data))
 
 
@@ -95,6 +96,16 @@ def test_a_new_caller_is_guilty_if_the_older_route_runs_the_line_without_harm(ki
     kit.repo.commit({"lib.c": LIBRARY.replace("/* check */", "n = n % 8 + 1;")})
     guilty = kit.repo.commit({"lib.c": ALIAS})
     assert blamed(kit)[0].commit == guilty
+
+
+@pytest.mark.slow
+def test_an_older_route_in_java(tmp_path):
+    kit = java_kit.JavaKit(tmp_path)
+    guilty = kit.plant()
+    alias = 'if (input.startsWith("grep ")) return "" + contains("a", input.substring(5));\n'
+    kit.repo.commit({java_kit.LIB: ('return "unknown"', alias + 'return "unknown"')})
+    found, pov = blamed(kit, b"grep (")
+    assert (found.commit, pov.data[:5]) == (guilty, b"find ")
 
 
 def crash_in(kit, *lines, allocated=(), **fields):
