@@ -199,7 +199,11 @@ class Verifier:
     def _is_this_bug(self, witness: Witness) -> bool:
         blame, challenge = self._case.blame, self._case.challenge
         if blame.source and blame.commit:
-            return introduced_by(self._lab, blame.source, blame.commit, [witness])[0]
+            inputs = [self.witnesses[0], witness]
+            dated, same = introduced_by(self._lab, blame.source, blame.commit, inputs)
+            # A later commit may have replaced the route by which the bug first showed.
+            if dated:
+                return same
         known = (own.crash for own in self.witnesses)
         return any(same_in_history(challenge, witness.crash, HEAD, crash) for crash in known)
 
