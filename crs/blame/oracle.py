@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from crs.blame.arrival import brings_code
-from crs.blame.compiled import build_inputs, needs_slow_script
+from crs.blame.compiled import build_inputs
 from crs.blame.fixes import Tier, candidates
 from crs.build.lab import Lab
 from crs.challenge.challenge import Location
@@ -44,7 +44,6 @@ class BuildOracle:
         self._spent: dict[Tier, float] = defaultdict(float)
         self._timed = 0
         self._scripts = 0
-        self._fell_back = False
 
     def look(self, commit: str) -> Presence:
         replay, target = self._replay(commit), self._target(commit)
@@ -88,23 +87,18 @@ class BuildOracle:
         quick = sum(self._spent.values()) * count < _SECONDS_FOR_ALL * self._timed
         if not (in_budget or quick or (count <= _FEW and not lab.slow)):
             return False
-        built, allowed = lab.cached(target), _MOST_SCRIPTS if tier is Tier.UNDONE else 0
-        foreseen = needs_slow_script(lab, target)
-        if not built and (foreseen or self._fell_back) and self._scripts >= allowed:
-            return False
         began = time.monotonic()
-        self._replay(commit)
-        self._spent[tier] += time.monotonic() - began
-        self._timed += 1
-        if (
-            lab.slow
-            and not (built or lab.shop.kind.exact)
-            and lab.cached(target.but(scripted=True))
-        ):
-            self._scripts += 1
-            # A replay that fails falls back on the script, which no plan can foresee.
-            self._fell_back |= not foreseen
-        return True
+        try:
+            # A kernel's own build is incremental.
+            if lab.slow and not (lab.shop.kind.exact or lab.build_by_replay(target)):
+                if tier is not Tier.UNDONE or self._scripts >= _MOST_SCRIPTS:
+                    return False
+                self._scripts += 1
+            self._replay(commit)
+            self._timed += 1
+            return True
+        finally:
+            self._spent[tier] += time.monotonic() - began
 
     def _stacks(self, first: str) -> list[Location]:
         """The crash's frames in this source, at the head and at the first commit that has it."""

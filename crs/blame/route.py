@@ -10,7 +10,6 @@ from pathlib import Path
 import structlog
 
 from crs.blame.access import access_of
-from crs.blame.compiled import needs_slow_script
 from crs.blame.opening import Opening
 from crs.build.lab import Lab
 from crs.code.constants import constants
@@ -172,7 +171,10 @@ class _Search:
 
     def _flavoured(self, flavour: Flavour) -> Target | None:
         target = self._parent.but(flavour=flavour)
-        usable = not needs_slow_script(self._lab, target) and self._lab.build(target).ok
+        lab = self._lab
+        replayed_only = lab.slow and lab.shop.kind.recorded
+        build = lab.build_by_replay(target) if replayed_only else lab.build(target)
+        usable = build and build.ok
         return target if usable else None
 
     def _corpus(self, harness: str) -> Blobs:

@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import structlog
@@ -101,6 +101,18 @@ class Lab:
             only_builder = self._builders[key]
         with self.pacing.overtakable(), only_builder:
             return self.cached(target) or self._make(target, key)
+
+    def build_by_replay(self, target: Target) -> Build | None:
+        """As `build`, but None where that would have to run the script."""
+        target = self._served(target)
+        key = self.key(target)
+        with self._lock:
+            only_builder = self._builders[key]
+        with self.pacing.overtakable(), only_builder, suppress(Unfaithful):
+            if not (build := self.cached(target)) and self._may_replay(target):
+                return self._by_replay(target, f"{key}-replayed")
+            return build
+        return None
 
     @contextmanager
     def built(self, target: Target) -> Iterator[Workspace]:
