@@ -7,21 +7,47 @@ cd /out || exit 1
 PATH=$(dirname "$(readlink -f "$(command -v clang)")"):$PATH
 command -v llvm-cov llvm-profdata >/dev/null || exit 1
 
-run() { "$binary" -timeout=5 -detect_leaks=0 -artifact_prefix=/tmp/ "$@" >/tmp/log 2>&1; }
+# shellcheck disable=SC2206
+command=("$binary" $CRS_LIMITS -max_len=0 -detect_leaks=0 -artifact_prefix=/tmp/)
+run() { "${command[@]}" "$@" >/tmp/log 2>&1; }
+count_begun() { grep -ac "Running: $tray/" /tmp/log; }
+
+# Most variants of a hang hang too. So once two inputs have used up libFuzzer's limit, one is
+# taken to hang when it takes far longer than any that ended.
+hangs=0 slowest=0
+run_impatiently() {
+    local pause=$((100 + 10 * slowest)) before=0 begun
+    printf -v pause %d.%03d $((pause / 1000)) $((pause % 1000))
+    : >/tmp/log
+    "${command[@]}" "$@" >/tmp/log 2>&1 &
+    while sleep "$pause" && kill -0 $! 2>&-; do
+        begun=$(count_begun)
+        if ((begun && begun == before && begun > $(grep -ac "Executed $tray/" /tmp/log))); then
+            kill -KILL $! && wait $! 2>&-
+            return 70
+        fi
+        before=$begun
+    done
+    wait $!
+}
 
 # A crash takes the counts with it, so the inputs that end the process are found first.
 waiting=()
 for ((n = 0; n < $2; n++)); do waiting+=("$tray/$n.in"); done
 sound=()
 while ((${#waiting[@]})); do
-    if run "${waiting[@]}"; then
+    ((hangs < 2)) && runner=run || runner=run_impatiently
+    if $runner "${waiting[@]}"; then
         sound+=("${waiting[@]}")
         break
     else
         status=$?
     fi
-    begun=$(grep -ac "Running: $tray/" /tmp/log)
+    begun=$(count_begun)
     ((begun)) || exit 1
+    ((hangs += status == 70))
+    slowest=$({ echo "$slowest" && sed -En 's/.*Executed .* in ([0-9]+) ms$/\1/p' /tmp/log; } |
+        sort -n | tail -1)
     echo "crs: ended $status ${waiting[begun - 1]##*/}"
     sound+=("${waiting[@]:0:begun-1}")
     waiting=("${waiting[@]:begun}")

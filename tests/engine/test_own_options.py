@@ -128,6 +128,16 @@ def test_a_hang_fires_though_it_outlasts_the_limit_of_a_replay(lab):
         assert fuzz(lab, seeds=[command("H"), b"a"], mutate=False) == {command("H")}
 
 
+@pytest.mark.slow
+def test_many_hangs_are_sorted_from_the_inputs_that_end(lab):
+    inputs = [b"a", *[command("H")] * 5, b"b", command("B"), command("H"), b"c"]
+    with lab.built(Target(flavour=Flavour.COVERAGE)) as workspace:
+        (workspace.root / "out/f.options").write_text("[libfuzzer]\ntimeout = 1\n")
+        seen = LibFuzzer().observe(workspace, "id_1", inputs)
+    assert (seen.hung, seen.crashed) == ({1, 2, 3, 4, 5, 8}, {7})
+    assert max(seen.lines["lib", "lib.c"].values()) >= 3
+
+
 @pytest.mark.parametrize("turn", [0, 1])
 def test_every_round_finds_a_leak(lab, tmp_path, turn):
     found = fuzz(lab, 1, corpus=Blobs(tmp_path, "sha1"), seeds=[b"a"], round=turn)
