@@ -21,6 +21,7 @@ from crs.build.replay import could_not_run, replay_many
 from crs.build.script_builder import ScriptBuilder
 from crs.build.workspace import Workshop, Workspace
 from crs.challenge.contents import Contents
+from crs.errors import headline, with_detail
 from crs.model import HEAD, Flavour, Replay, Target
 
 log = structlog.get_logger()
@@ -183,7 +184,7 @@ class Lab:
                     reason = str(declined)
             return self._by_script(target, key, reason)
         except PatchDoesNotApply as error:
-            return Build(key=key, ok=False, problem=f"the patch does not apply:\n{error}")
+            return Build(key=key, ok=False, problem=with_detail("the patch does not apply", error))
 
     def _by_replay(self, target: Target, key: str) -> Build:
         if self.shop.kind.recorded:
@@ -220,7 +221,7 @@ class Lab:
             with self._loaded(self._served(target), build) as workspace:
                 replays = replay_many(workspace, harness, inputs)
         except BuildFailed as failure:
-            return [could_not_run(str(failure).partition("\n")[0])] * len(inputs)
+            return [could_not_run(headline(failure))] * len(inputs)
         self._memory.note(build.key, harness, inputs, replays)
         return replays
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crs.build import toolbox
 from crs.build.workspace import Workspace
-from crs.errors import BrokenEnvironment
+from crs.errors import BrokenEnvironment, with_detail
 from crs.model import Record
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
@@ -38,7 +38,9 @@ def meter_tests(workspace: Workspace, seconds: float | None = None) -> Usage:
     if done.ending != "exited":
         return Usage(seconds=0, peak_kb=0, faults=0, problem=f"the tests {done.how}")
     if not said:
-        raise BrokenEnvironment(f"cannot measure the tests in the sandbox:\n{done.tail(5)}")
+        raise BrokenEnvironment(
+            with_detail("cannot measure the tests in the sandbox", done.tail(5))
+        )
     cpu, peak_kb, faults = said[-1]
     output = [line for line in done.tail(4).splitlines() if line and "crs: used " not in line]
     problem = "" if done.ok else ": ".join(["the tests fail", *output[-1:]])

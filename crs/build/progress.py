@@ -13,6 +13,7 @@ import structlog
 
 from crs.build.cache import Build
 from crs.build.workspace import Workspace
+from crs.errors import headline
 from crs.model import Flavour, Target
 
 log = structlog.get_logger()
@@ -72,6 +73,6 @@ def note(journal: Path, target: Target, build: Build, how: How, reason: str = ""
     with journal.open("a") as file:
         file.write(json.dumps(entry) + "\n")
     verb = "built" if build.ok else "could not build"
-    because = f", since {reason.splitlines()[0]}" if reason else ""
+    because = f", since {headline(reason)}" if reason else ""
     say = log.info if build.seconds > _FIRST_SECONDS else log.debug
     say(f"{verb} {describe(target)} by {how} in {build.seconds:.1f} s{because}")

@@ -7,6 +7,7 @@ from crs.build.workspace import Workspace
 from crs.crash.jazzer import is_plain
 from crs.crash.match import fired
 from crs.crash.parse import parse
+from crs.errors import with_detail
 from crs.model import Crash, Outcome, Replay, Witness
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 from crs.store import trees
@@ -30,9 +31,9 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
     crash = parse(output, sanitizers[listed[0]] if listed else "")
     last_words = " ".join(output[-300:].split())
     if failure:
-        return could_not_run(f"run_pov {failure}: {crash.title if crash else last_words}").but(
-            crash=crash
-        )
+        return could_not_run(
+            with_detail(f"run_pov {failure}", crash.title if crash else last_words)
+        ).but(crash=crash)
     if crash and is_plain(crash) and not listed:
         # To the server this is nothing, and it is how a patched library turns an input down.
         return Replay(outcome=Outcome.CLEAN)
@@ -49,7 +50,7 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
             "detect_leaks=0 in the ASAN_OPTIONS of .env.docker"
         )
     if ("libfuzzer exit=" in output and not survived) or _ENDED_EARLY in output:
-        return could_not_run(f"{NO_REPORT}: {last_words}")
+        return could_not_run(with_detail(NO_REPORT, last_words))
     return Replay(outcome=Outcome.CLEAN)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crs import process
 from crs.challenge.kernel import machine
-from crs.errors import BrokenEnvironment
+from crs.errors import BrokenEnvironment, with_detail
 from crs.model import Record
 from crs.sandbox import cgroup, docker, libcxx, local, system
 
@@ -142,7 +142,9 @@ def sanitizer_check() -> Check:
     return Check(
         name="AddressSanitizer",
         ok=ok,
-        detail="reported a test bug" if ok else f"did not report a test bug: {done.tail(2)}",
+        detail="reported a test bug"
+        if ok
+        else with_detail("did not report a test bug", done.tail(2)),
         remedy="Run `sudo apt-get install clang libclang-rt-dev llvm g++`.",
     )
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from crs import process
 from crs.challenge.repository import git_folders
 from crs.code.text import decode
-from crs.errors import BadInput, BrokenEnvironment
+from crs.errors import BadInput, BrokenEnvironment, with_detail
 from crs.store import trees
 
 _LIMITS = process.Limits(seconds=900, output=1 << 32)
@@ -60,7 +60,7 @@ class Git:
         done = self.attempt(*args, stdin=stdin)
         if not done.ok:
             problem = done.stderr.decode(errors="replace").strip()[-500:]
-            raise BrokenEnvironment(f"git {args[0]} {done.how}: {problem}")
+            raise BrokenEnvironment(with_detail(f"git {args[0]} {done.how}", problem))
         return done.stdout
 
     def __call__(self, *args: str, stdin: bytes = b"") -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from crs.config import load_settings
-from crs.errors import BrokenEnvironment
+from crs.errors import BrokenEnvironment, headline
 from crs.store.files import write_atomically
 
 _CENTRAL = "https://repo.maven.apache.org/maven2"
@@ -61,7 +61,7 @@ def fetch(artifact: Artifact) -> Path:
     try:
         data = httpx.get(url, timeout=_SECONDS, follow_redirects=True).raise_for_status().content
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        cause = str(error).partition("\n")[0]
+        cause = headline(error)
         raise BrokenEnvironment(
             f"cannot download {url}: {cause}. Put the file at {path}, or set CRS_MAVEN_URL"
         ) from None

@@ -8,7 +8,7 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from crs.code import admission
-from crs.errors import BadInput
+from crs.errors import BadInput, headline, with_detail
 from crs.model import Record
 
 SIZE_LIMIT = 1 << 20
@@ -121,12 +121,12 @@ def load_project(root: Path) -> Project:
         data = yaml.load(path.read_bytes(), _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"{path}{line}: not valid YAML: {error.problem}") from None
+        raise BadInput(with_detail(f"{path}{line}: not valid YAML", error.problem)) from None
     except yaml.reader.ReaderError as error:
         advice = f"{error.reason} at position {error.position}; save it as UTF-8"
         raise BadInput(f"cannot read {path}: {advice}") from None
     except (yaml.YAMLError, RecursionError, OSError) as error:
-        raise BadInput(f"cannot read {path}: {str(error).splitlines()[0]}") from None
+        raise BadInput(f"cannot read {path}: {headline(error)}") from None
     if not isinstance(data, dict):
         raise BadInput(f"{path} must hold keys such as cp_name, cp_sources and harnesses")
     try:

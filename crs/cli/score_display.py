@@ -8,6 +8,7 @@ from decimal import Decimal
 from rich.cells import cell_len
 
 from crs.cli.logs import harmless
+from crs.errors import headline
 from crs.scoring.asc import Constants
 from crs.scoring.audit import Audit
 from crs.scoring.card import Part, Standing
@@ -67,7 +68,7 @@ def _part(part: Part) -> tuple[str, ...]:
     if part.presumed:
         result += " (if it passes the hidden checks)"
     elif part.reason and not part.scored:
-        result += f": {part.reason.strip().partition(chr(10))[0].rstrip(':')}"
+        result += f": {headline(part.reason)}"
     weakness = part.cwe or part.sanitizer
     return part.kind.upper(), part.commit[:10], weakness, f"{part.points:+.4f}", result
 

@@ -11,6 +11,7 @@ from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchSet
 
 from crs.code.text import decode, encode, split_lines
+from crs.errors import with_detail
 
 _ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abfnrtv"\\])')
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
@@ -68,7 +69,7 @@ def read_diff(text: str) -> list[FileDiff]:
     try:
         files = PatchSet(_unambiguous(split_lines(text)))
     except (UnidiffParseError, AttributeError, UnboundLocalError, ValueError) as error:
-        raise BadDiff(f"not a unified diff: {str(error).strip()}") from None
+        raise BadDiff(with_detail("not a unified diff", str(error).strip())) from None
     diffs = []
     for file in files:
         hunks: list[Hunk] = []

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from crs.errors import with_detail
 from crs.findings.same_bug import Likeness, likeness
 from crs.model import FuzzStats, Input, InputState, Record, Run
 from crs.store.records import Records
@@ -71,7 +72,9 @@ def gaps(records: Records, run: Run, names: dict[str, str], *, searching: bool) 
     for crash in other_crashes(records):
         if not crash.explained and crash.harness in names:
             found.append(
-                f"a {crash.kind} of harness {names[crash.harness]} is open: {crash.reason}"
+                with_detail(
+                    f"a {crash.kind} of harness {names[crash.harness]} is open", crash.reason
+                )
             )
     return [*found, *_undated(records, run)]
 

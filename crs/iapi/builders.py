@@ -45,7 +45,7 @@ class FreshCopy:
             with suppress(BuildFailed):
                 if suite.baseline().usable and suite.baseline().run.code:
                     return suite.judge_workspace(workspace).reason
-            return f"the tests {done.how}:\n{done.tail(10)}"
+            return done.told("the tests", 10)
 
     def seconds(self) -> float:
         if time.monotonic() > self._deadline:
@@ -57,7 +57,7 @@ class FreshCopy:
 
     def _build(self) -> None:
         done = self._workspace.build(self.seconds())
-        self._failure = "" if done.ok else f"the build {done.how}:\n{done.tail(10)}"
+        self._failure = "" if done.ok else done.told("the build", 10)
 
 
 class RunsOwnBuilds:

@@ -6,6 +6,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from crs.errors import with_detail
 from crs.iapi.messages import Answer
 
 TIMEOUT = 30.0
@@ -49,10 +50,10 @@ class Client:
         try:
             response = self._http.post(_ROUTES[kind], json=body.model_dump(mode="json"))
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
-            raise NotDelivered(f"cannot connect: {error}") from None
+            raise NotDelivered(with_detail("cannot connect", error)) from None
         except httpx.HTTPError as error:
             raise MaybeDelivered(f"no answer: {error!r}") from None
-        said = f"HTTP {response.status_code}: {response.text[:200]}"
+        said = with_detail(f"HTTP {response.status_code}", response.text[:200])
         if response.is_redirect or response.status_code in _NOT_NOW:
             raise NotDelivered(said)
         if response.is_client_error:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from crs.errors import with_detail
 from crs.llm.messages import Reply, ToolCall
 
 
@@ -59,7 +60,7 @@ def read_error(status: int, body: str, retry_after: str | None) -> Failure:
     # Only the start, since the rest may quote the prompt, and so the challenge.
     words = " ".join(_text(message if isinstance(message, str) else body)[:600].split())
     cause = _cause(status, words)
-    text = f"HTTP {status}: {words[:300]}"
+    text = with_detail(f"HTTP {status}", words[:300])
     failure = Failure(cause, text, billed=cause is Cause.BROKEN, wait=min(60, _amount(retry_after)))
     failure.status = status
     return failure

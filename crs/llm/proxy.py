@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from crs.config import ModelSettings
+from crs.errors import with_detail
 from crs.llm.answers import Answer, Cause, Failure, dig, parse, read_answer, read_error
 from crs.llm.catalogue import Listing, Model
 from crs.llm.messages import Message
@@ -112,9 +113,9 @@ class Proxy:
             cause = error.__cause__ or error
             detail = _without_keys(str(cause), key)[:200] or type(cause).__name__
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                failure = Failure(Cause.UNREACHABLE, f"cannot reach the proxy: {detail}")
+                failure = Failure(Cause.UNREACHABLE, with_detail("cannot reach the proxy", detail))
             else:
-                failure = Failure(Cause.BROKEN, f"no answer: {detail}", billed=True)
+                failure = Failure(Cause.BROKEN, with_detail("no answer", detail), billed=True)
         else:
             # A key that is a plain word may well be in a model's code by chance.
             telling = key.startswith("sk-") or len(key) >= 16

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from crs.build.lab import BuildFailed, Lab
 from crs.build.suite import Suite, Unusable
+from crs.errors import headline
 from crs.findings.presence import replay_all
 from crs.model import Combination, Patch, Target, Witness
 from crs.patch.stacking import stacked
@@ -37,4 +38,4 @@ def _problem(lab: Lab, fixes: Fixes, keys: Sequence[str]) -> str:
     try:
         return Suite(lab, lab.pacing.idling).judge(target).reason.partition(":\n")[0]
     except (Unusable, BuildFailed) as failure:
-        return str(failure).partition("\n")[0]
+        return headline(failure)

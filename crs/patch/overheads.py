@@ -130,7 +130,7 @@ def _built(lab: Lab, trial: Trial, patch: Patch | None) -> Iterator[Workspace]:
         if trial.lay_tests:
             trial.lay_tests(workspace)
         if not (done := workspace.build()).ok:
-            raise BuildFailed(f"does not build: the build {done.how}:\n{done.tail(10)}")
+            raise BuildFailed(done.told("does not build: the build", 10))
         yield workspace
     finally:
         workspace.discard()

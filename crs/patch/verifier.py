@@ -9,6 +9,7 @@ from crs.code import admission
 from crs.code.diff import read_diff
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Campaign, Engine
+from crs.errors import with_detail
 from crs.findings.presence import around, introduced_by, replay_all
 from crs.findings.same_bug import is_among, same_in_history
 from crs.model import HEAD, CheckOutcome, Flavour, Patch, Replay, Target, Witness
@@ -214,5 +215,5 @@ def _passed(name: str, statement: str) -> CheckOutcome:
 
 def _did(replay: Replay) -> str:
     if not replay.fired:
-        return f"could not run: {replay.reason}"
+        return with_detail("could not run", replay.reason)
     return f"still fires {replay.crash.title if replay.crash else replay.sanitizers[0]}"

@@ -8,6 +8,7 @@ import structlog
 from crs.build.replay import per_harness, witness_of
 from crs.build.startup import setup_fault
 from crs.crash.match import fired
+from crs.errors import with_detail
 from crs.findings import grouping, reproduce, states
 from crs.findings.accounts import finding_of_bucket
 from crs.findings.reproduce import Reproduced
@@ -57,7 +58,7 @@ def _sort(context: Context, records: Records, item: Input, data: bytes, replay: 
         if replay.fired:
             grouping.place(records, item, now)
         else:
-            note = f"it cannot be replayed to a verdict: {replay.reason}"
+            note = with_detail("it cannot be replayed to a verdict", replay.reason)
             grouping.place_unsteady(records, item, Reproduction(how="no verdict"), note, now)
     elif not replay.clean and item.attempts + 1 < _ATTEMPTS:
         records.inputs.put(item.but(attempts=item.attempts + 1))

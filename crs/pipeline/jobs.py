@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import structlog
 from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 
-from crs.errors import BadInput, BrokenEnvironment, CrsError
+from crs.errors import BadInput, BrokenEnvironment, CrsError, with_detail
 from crs.pipeline.workflows import STAGES, Stage, wake
 from crs.store.formats import newer_release
 
@@ -104,4 +104,4 @@ class Jobs:
             return
         if job.stage.queue in _VITAL:
             raise BrokenEnvironment(f"{job.stage.name} keeps failing: {cause}")
-        self.abandoned[subject] = f"{job.stage.name} failed {_ATTEMPTS} times: {cause}"
+        self.abandoned[subject] = with_detail(f"{job.stage.name} failed {_ATTEMPTS} times", cause)

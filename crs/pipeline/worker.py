@@ -19,7 +19,7 @@ from crs.challenge.arrival import keep_image, wait_for, wait_for_challenge, wait
 from crs.challenge.challenge import Challenge
 from crs.config import ModelSettings, WorkerSettings, load
 from crs.engine.registry import engine_for
-from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped
+from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped, headline
 from crs.iapi.client import TIMEOUT, Client
 from crs.iapi.ledger import Ledger
 from crs.llm.client import Models
@@ -119,7 +119,7 @@ class _Worker:
         except Stopped:
             pass
         except (SQLAlchemyError, OSError, BrokenEnvironment) as error:
-            if (trouble := str(error).partition("\n")[0]) != self._trouble:
+            if (trouble := headline(error)) != self._trouble:
                 log.warning(f"held up: {trouble}")
             self._trouble = trouble
 

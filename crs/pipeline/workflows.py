@@ -16,7 +16,7 @@ from dbos import DBOS, Queue
 from sqlalchemy.exc import SQLAlchemyError
 
 from crs import process
-from crs.errors import BrokenEnvironment, CrsError, Stopped
+from crs.errors import BrokenEnvironment, CrsError, Stopped, headline
 from crs.model import Role
 from crs.pipeline import blaming, consulting, fuzzing, intake, patching, preparing, reviewing
 from crs.pipeline.context import Context
@@ -68,7 +68,7 @@ def _stage(name: str, queue: str, *actions: Callable[..., None]) -> Stage:
                 action(_contexts[-1], *args)
             except Exception as error:
                 if isinstance(error, SQLAlchemyError):
-                    raise BrokenEnvironment(f"the database: {str(error).splitlines()[0]}") from None
+                    raise BrokenEnvironment(f"the database: {headline(error)}") from None
                 # DBOS keeps the exception, and loses its traceback.
                 if not isinstance(error, Stopped | CrsError):
                     log.debug(f"{name} raised an exception", exc_info=True)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from crs.build.replay import witness_of
 from crs.engine.protocol import Observation
+from crs.errors import with_detail
 from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, converse
 from crs.llm.reading import bare, reading_tools
@@ -126,5 +127,5 @@ class _Hunt:
         return "\n".join([LEGEND, *shown]) if shown else "No such function was found."
 
     def dismiss(self, asked: Dismiss) -> str:
-        self.ending = Ending(f"dismissed: {' '.join(asked.reason.split())[:300]}")
+        self.ending = Ending(with_detail("dismissed", " ".join(asked.reason.split())[:300]))
         return "Noted."

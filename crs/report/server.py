@@ -11,7 +11,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from sqlalchemy.exc import SQLAlchemyError
 
-from crs.errors import CrsError, Stopped
+from crs.errors import CrsError, Stopped, headline
 from crs.peers import for_this_user
 from crs.report.opening import Reader
 from crs.report.page import policy, render
@@ -40,7 +40,7 @@ class _Latest:
                 try:
                     self._view = self._reader.view()
                 except (CrsError, SQLAlchemyError, OSError, Stopped) as error:
-                    waiting = "Cannot read the run: " + str(error).partition("\n")[0]
+                    waiting = "Cannot read the run: " + headline(error)
                     # A cluster's database comes back with the same run. A folder may not.
                     self._view = self._view if self._reader.in_cluster else None
                 self._page = render(self._view, live=True, waiting=waiting)

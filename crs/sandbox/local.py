@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from crs import process
-from crs.errors import BadInput, BrokenEnvironment
+from crs.errors import BadInput, BrokenEnvironment, with_detail
 from crs.sandbox import cgroup, libcxx, seccomp, system
 from crs.sandbox.protocol import SCRIPTS, Command, inner_command, read_env_file
 from crs.sandbox.system import SYSTEM_PATH
@@ -114,7 +114,7 @@ class LocalSandbox:
             enter = ["/bin/sh", "-c", _ENTER, str(entrance or os.devnull)]
             done = process.run([*enter, *args, *inner], limits, on_line=command.on_line)
         if done.code and done.stderr.startswith((b"bwrap: ", f"{enter[-1]}: ".encode())):
-            raise BrokenEnvironment(f"the local sandbox did not start: {done.tail(1)}")
+            raise BrokenEnvironment(with_detail("the local sandbox did not start", done.tail(1)))
         return done
 
     def sweep(self, worker: str = "") -> None:

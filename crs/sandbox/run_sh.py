@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crs import process
-from crs.errors import BadInput, BrokenEnvironment
+from crs.errors import BadInput, BrokenEnvironment, with_detail
 from crs.sandbox.docker import Containers
 from crs.sandbox.protocol import Command, read_env_file
 from crs.store import trees
@@ -48,7 +48,7 @@ class RunShSandbox:
             started = not logs.is_symlink() and any(logs.glob("*/exitcode"))
         if done.ending == "exited" and not started:
             said = done.tail(5) or f"it {done.how} and printed nothing"
-            raise BrokenEnvironment(f"run.sh started no container:\n{said}")
+            raise BrokenEnvironment(with_detail("run.sh started no container", said))
         return done
 
     def sweep(self, worker: str = "") -> None:

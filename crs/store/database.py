@@ -9,7 +9,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 
-from crs.errors import BadInput, BrokenEnvironment
+from crs.errors import BadInput, BrokenEnvironment, headline
 from crs.store.formats import newer_release
 from crs.store.space import is_full, no_space
 
@@ -49,7 +49,7 @@ class Unreachable(BrokenEnvironment):
 
 def problem_of(error: sa.exc.DBAPIError) -> str:
     """The driver's first line, without the statement that SQLAlchemy adds."""
-    return str(error.orig).partition("\n")[0]
+    return headline(error.orig or error)
 
 
 def postgres_url(text: str) -> sa.URL:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from crs import process
-from crs.errors import BadInput, BrokenEnvironment
+from crs.errors import BadInput, BrokenEnvironment, with_detail
 
 
 def inside(root: Path, relative: str | Path) -> Path:
@@ -27,7 +27,7 @@ def copy(source: Path, destination: Path) -> None:
     flags = ["-RPT", "--reflink=auto", "--preserve=mode,timestamps"]
     done = process.run(["cp", *flags, source, destination], process.Limits(3600))
     if not done.ok:
-        raise BrokenEnvironment(f"cannot copy {source}: {done.tail(1)}")
+        raise BrokenEnvironment(with_detail(f"cannot copy {source}", done.tail(1)))
 
 
 def copy_bundled(source: Path, destination: Path) -> None:

@@ -14,6 +14,7 @@ from crs.build.incremental.plan import Difference
 from crs.build.incremental.recording import MOUNT, Recording, Step
 from crs.build.incremental.script import ABSENT, COMPILER_FAILED, TRAY, Script
 from crs.build.workspace import Workspace
+from crs.errors import with_detail
 from crs.model import Flavour
 from crs.process import Completed
 from crs.sandbox.protocol import Mount
@@ -87,7 +88,7 @@ class BuildTree:
         refused = done.ending == "exited" and COMPILER_FAILED in done.text
         if not done.ok and not (refused and not _MISSING_FILE.search(done.text)):
             workspace.spoilt = True  # The cause may be that something has damaged the tree.
-            raise Unfaithful(f"a replayed command failed: {done.tail(4)}")
+            raise Unfaithful(with_detail("a replayed command failed", done.tail(4)))
         return done
 
     def forget(self, paths: Sequence[str]) -> None:

@@ -64,7 +64,7 @@ def run(
     within = workspace.exchange.resolve()
     answer = trees.read_file(tray / "results.zip", jars.SIZE_LIMIT, within)
     if not done.ok or answer is None:
-        raise Unfaithful(f"javac {done.how}:\n{done.tail(5)}")
+        raise Unfaithful(done.told("javac", 5))
     if not compiled:
         made = {p.name: trees.read_file(p, _CLASS_LIMIT, within) for p in tray.glob("*.class")}
         write_atomically(driver, jars.pack({name: data or b"" for name, data in made.items()}))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from crs.build.incremental.changes import Unfaithful
+from crs.errors import with_detail
 
 PRIVATE, ABSTRACT, SYNTHETIC, ENUM = 0x2, 0x400, 0x1000, 0x4000
 _UTF8, _LONG, _DOUBLE, _CLASS, _STRING = 1, 5, 6, 7, 8
@@ -55,7 +56,7 @@ class ClassFile:
         try:
             self._read(_Cursor(data))
         except (ValueError, KeyError, struct.error) as error:
-            raise Unfaithful(f"a class file cannot be read: {error}") from None
+            raise Unfaithful(with_detail("a class file cannot be read", error)) from None
 
     @cached_property
     def references(self) -> set[str]:

@@ -14,6 +14,7 @@ from crs.build.javac.sources import Sources, code_of, text_of
 from crs.build.javac.units import Flags, Unit
 from crs.build.workspace import Workspace
 from crs.code.roles import is_test
+from crs.errors import with_detail
 
 Classes = dict[str, dict[str, bytes]]
 """For each file's path, its classes by name."""
@@ -131,7 +132,9 @@ class Compiler:
                 blamed = [unit for unit in group if f"{unit.source.path}:" in errors]
                 self._lax |= {unit.source.root: True for unit in blamed or group}
             else:
-                raise Unfaithful(f"the base does not compile without the script:\n{errors[:600]}")
+                raise Unfaithful(
+                    with_detail("the base does not compile without the script", errors[:600])
+                )
             return group
         failed = [unit for unit in group if result.classes[unit.source.path] != unit.base]
         if failed and not strict and len(group) == 1:
@@ -189,7 +192,7 @@ class Compiler:
             or any(not self._sources.holders(source) for source in unshipped)
             or (unknown and any(self._lacks_import(unit, unknown) for unit in group))
         ):
-            return Unfaithful(f"the script may have what javac misses:\n{errors[:600]}")
+            return Unfaithful(with_detail("the script may have what javac misses", errors[:600]))
         if self._is_strict(group[0]):
             (lax,) = self._run(units, [self._target_job(group, units, lax=True)])
             if lax.errors is None:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Mapping
 
 from crs.build.incremental.changes import Unfaithful
+from crs.errors import with_detail
 
 SIZE_LIMIT = 1 << 30
 SUFFIXES = (".jar", ".war", ".ear", ".hpi", ".jpi", ".zip", ".jmod")
@@ -23,7 +24,7 @@ class Jar:
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8")
         except _DAMAGE as error:
-            raise Unfaithful(f"{name} cannot be read: {error}") from None
+            raise Unfaithful(with_detail(f"{name} cannot be read", error)) from None
         self.entries = [entry for entry in self._zip.namelist() if not entry.endswith("/")]
         if sum(info.file_size for info in self._zip.filelist) > 2 * SIZE_LIMIT:
             raise Unfaithful(f"{name} unpacks to too much")
@@ -36,7 +37,7 @@ class Jar:
             with self._zip.open(info) as file:
                 return file.read(info.file_size + 1)
         except (KeyError, *_DAMAGE) as error:
-            raise Unfaithful(f"{entry} in {self.name} cannot be read: {error}") from None
+            raise Unfaithful(with_detail(f"{entry} in {self.name} cannot be read", error)) from None
 
     def edited(self, edits: Mapping[str, bytes | None]) -> bytes:
         """A copy with entries written, or removed for None. The others are not packed again."""

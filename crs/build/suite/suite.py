@@ -13,6 +13,7 @@ from crs.build.suite.results import listed
 from crs.build.suite.run import Idle, Run, TimeLimits, run_suite
 from crs.build.suite.verdict import EXIT_CODE, Trials, Verdict, regressions
 from crs.build.workspace import Workspace
+from crs.errors import with_detail
 from crs.model import HEAD, Flavour, Record, Target
 from crs.store import trees
 
@@ -119,7 +120,7 @@ class Suite:
                 return trials.acceptance(), True
             run = self._run(workspace, baseline)
         # At such a price, it is not run again.
-        return Verdict(ok=False, reason=f"the tests {run.how}:\n{run.tail}".strip()), False
+        return Verdict(ok=False, reason=with_detail(f"the tests {run.how}", run.tail)), False
 
     def _flaky(self, baseline: Baseline) -> list[str]:
         """The tests that do worse in a second run with no patch, made before the first refusal."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from crs.build.suite.results import WITHIN, Results, listed, whole_tests
 from crs.build.suite.run import Run
+from crs.errors import with_detail
 from crs.model import Record
 
 EXIT_CODE = ""
@@ -126,7 +127,7 @@ class Trials:
                 names[how].append(name)
         parts = [f"{how}: {listed(each)}" for how, each in names.items() if each]
         what = f"do worse than with no patch ({'; '.join(parts)})" if parts else run.how
-        return Verdict(ok=False, reason=f"the tests {what}:\n{run.tail}".strip())
+        return Verdict(ok=False, reason=with_detail(f"the tests {what}", run.tail))
 
     def acceptance(self) -> Verdict:
         flaked = list(dict.fromkeys(name for worse in self._worse() for name in _blamed(worse)))

@@ -3,6 +3,7 @@
 import re
 
 from crs.crash.parse import parse_all
+from crs.errors import with_detail
 from crs.model import Outcome, Replay
 
 _BANNER = re.compile(r"Linux version \d")
@@ -21,7 +22,7 @@ def judge(output: str, replay: Replay) -> Replay:
     if not booted and _never_booted(output):
         last = _PANIC.search(output)
         words = last[0] if last else " ".join(output[-300:].split()) or "it printed nothing"
-        return _failed(f"the guest never booted: {words}")
+        return _failed(with_detail("the guest never booted", words))
     if replay.sanitizers:
         return replay
     # What the kernel says as it boots is not the input's doing, and UBSAN lets it carry on.
@@ -29,7 +30,7 @@ def judge(output: str, replay: Replay) -> Replay:
     if crash := next((c for c in parse_all(after) if c.tool != "UBSAN"), None):
         return Replay(outcome=Outcome.FIRED, crash=crash)
     if ending := _PANIC.search(output) or _CUT_SHORT.search(output):
-        return _failed(f"the guest did not finish: {ending[0].strip()}")
+        return _failed(with_detail("the guest did not finish", ending[0].strip()))
     return Replay(outcome=Outcome.CLEAN)
 
 

@@ -39,4 +39,4 @@ def problem_with(accelerator: str) -> str:
         argv += ["-nodefaults", "-nic", "none", "-display", "none", "-m", "16", "-no-reboot"]
         argv += ["-bios", "/firmware", "-device", "isa-debug-exit,iobase=0xf4"]
         done = process.run(argv, process.Limits(20))
-    return "" if done.code == _EXIT_CODE else f"a test guest {done.how}: {done.tail(1)}".strip(": ")
+    return "" if done.code == _EXIT_CODE else done.told("a test guest", 1)

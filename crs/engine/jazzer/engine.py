@@ -67,7 +67,7 @@ class Jazzer:
         restarted = campaign.mutate and session.names("skip") and reader.progress.executions
         problem = ""
         if not (finished or restarted or done.ending == "stopped"):
-            problem = f"the fuzzer {done.how}:\n{done.tail(8)}"
+            problem = done.told("the fuzzer", 8)
         crashes = {k: sorted(v, key=len)[:_KEPT_PER_SIGNATURE] for k, v in reader.crashes.items()}
         reached, watched = (session.plan.aimed(session.lines(), least) for least in (1, 0))
         return Harvest(reader.progress, crashes, problem, reached, watched)

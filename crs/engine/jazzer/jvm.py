@@ -10,7 +10,7 @@ from pathlib import Path
 from crs.build.workspace import Workspace
 from crs.challenge import maven
 from crs.engine.jazzer.layout import Layout
-from crs.errors import BrokenEnvironment
+from crs.errors import BrokenEnvironment, with_detail
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 from crs.store.files import write_atomically
@@ -95,7 +95,9 @@ def _compile(workspace: Workspace) -> bytes:
     jars = re.findall(r"(?m)^crs: jazzer (.+)$", output)[:1]
     if not jars:
         ending = "\n".join(output.strip().split("\n")[-12:])
-        raise BrokenEnvironment(f"the driver for Jazzer does not compile in the sandbox:\n{ending}")
+        raise BrokenEnvironment(
+            with_detail("the driver for Jazzer does not compile in the sandbox", ending)
+        )
     if "crs: no api" in output:
         jars += (jars != [fetched] and _own_jars(workspace, _API)[:1]) or [fetched_api]
     jar = io.BytesIO()

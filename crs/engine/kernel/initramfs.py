@@ -61,7 +61,7 @@ def _pack(workspace: Workspace, binary: str) -> Kit:
     exchange, tray = workspace.exchange.resolve(), workspace.tray("kit")
     argv = ["bash", f"{TOOLS}/guest/pack", f"/{binary}", f"{EXCHANGE}/kit"]
     if not (done := workspace.custom(argv, _SECONDS)).ok:
-        raise NoGuest(f"gathering the guest's files {done.how}:\n{done.tail(8)}")
+        raise NoGuest(done.told("gathering the guest's files", 8))
 
     def read(name: str) -> bytes:
         return trees.read_file(tray / name, _FILE_LIMIT, within=exchange) or b""

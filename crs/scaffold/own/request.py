@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crs.challenge.doctor import Check
 from crs.config import Settings
+from crs.errors import with_detail
 from crs.scaffold.own.draft import Draft
 from crs.scaffold.own.rehearsal import Rehearsal, rehearse
 from crs.scaffold.own.repository import Repository
@@ -59,5 +60,5 @@ class Job:
             how = f" ({replay.crash.title})" if replay.crash else ""
             self.warn(f"harness {name}", f"{path} crashes on a single newline{how}")
         else:
-            self.warn(f"harness {name}", f"{path} is left out: {replay.reason}")
+            self.warn(f"harness {name}", with_detail(f"{path} is left out", replay.reason))
         return replay.clean or replay.fired
