@@ -6,6 +6,7 @@ from crs.blame.oracle import BuildOracle
 from crs.blame.origin import origin
 from crs.blame.suspects import suspects
 from crs.build.lab import Lab
+from crs.challenge.frozen import changed_harness_function
 from crs.challenge.history import History
 from crs.findings.presence import Presence, around, presence, replay_all
 from crs.model import HEAD, Blame, Target, Triage, Witness
@@ -50,6 +51,11 @@ def blame(
         if witness.sanitizer in replay_all(lab, parent, [witness])[0].sanitizers:
             # The commit may only have put an earlier access in front of an older bug.
             found = search(by_object=True)
+    # Every revision is built with the head's harness, so the base cannot clear that.
+    if found.reason == "initial" and (
+        new := changed_harness_function(lab.challenge, witness.crash)
+    ):
+        found = found.but(reason="unknown", note=f"it crashes in {new}, which differs at the base")
     return found.but(revisions_tried=len(tried))
 
 
