@@ -25,6 +25,11 @@ class _Proof:
     by_chance: bool = False
 
 
+def repeats_for(witness: Witness) -> int:
+    """A hang takes its whole limit each time, and a proof meets it on two revisions as it is."""
+    return 1 if witness.crash.kind == "timeout" else REPEATS
+
+
 def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
     """Whether the script's builds show what the replayed ones did, on which a blame rests."""
     targets: Sequence[Target] = ()
@@ -82,9 +87,10 @@ def _attempt(lab: Lab, source: str, commit: str, witness: Witness) -> _Proof:
 
 def _replays(lab: Lab, target: Target, witness: Witness) -> list[Replay]:
     """Empty if any could not run, which the server rejects."""
+    repeats = range(repeats_for(witness))
     try:
         with lab.built(target.but(scripted=True)) as workspace:
-            replays = [replay_one(workspace, witness.harness, witness.data) for _ in range(REPEATS)]
+            replays = [replay_one(workspace, witness.harness, witness.data) for _ in repeats]
     except BuildFailed:
         return []
     return [] if any(replay.outcome is Outcome.COULD_NOT_RUN for replay in replays) else replays

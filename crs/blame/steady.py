@@ -10,6 +10,8 @@ from crs.model import HEAD, Target, Witness
 
 def steady(lab: Lab, engine: Engine, witness: Witness, shrink_on: Target = HEAD) -> Witness | None:
     """The input minimised, or else as it is, if that fires every time at the head."""
+    if witness.crash.kind == "timeout" and witness.sanitizer:
+        return witness  # Each candidate would wait for the limit, which this input has passed.
     harness = witness.harness
     with lab.built(shrink_on) as workspace:
         seconds = lab.settings.minimise_time

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from crs.build.lab import BuildFailed, Lab
 from crs.build.suite import Suite, Unusable
 from crs.errors import headline
+from crs.findings.leaks import only_leaks_elsewhere
 from crs.findings.presence import replay_all
 from crs.model import Combination, Patch, Target, Witness
 from crs.patch.stacking import stacked
@@ -30,10 +31,13 @@ def combine(lab: Lab, fixes: Fixes) -> Combination:
 
 def _problem(lab: Lab, fixes: Fixes, keys: Sequence[str]) -> str:
     target = Target(patches=tuple(stacked(lab.challenge, [fixes[key][0] for key in keys])))
+    witnesses = [fixes[key][1] for key in keys]
+    own = [witness.crash for witness in witnesses]
     for each in (target, target.but(scripted=True)):
         if not (build := lab.build(each)).ok:
             return build.problem
-        if not all(r.clean for r in replay_all(lab, each, [fixes[key][1] for key in keys])):
+        replays = replay_all(lab, each, witnesses)
+        if not all(r.clean or only_leaks_elsewhere(r, own) for r in replays):
             return "a PoV does not run clean"
     try:
         return Suite(lab, lab.pacing.idling).judge(target).reason.partition(":\n")[0]

@@ -10,12 +10,14 @@ from crs.code.diff import read_diff
 from crs.engine.minimise import minimise
 from crs.engine.protocol import Campaign, Engine
 from crs.errors import with_detail
+from crs.findings.leaks import leaks_unpatched, only_leaks_elsewhere
 from crs.findings.presence import around, introduced_by, replay_all
 from crs.findings.same_bug import is_among, same_in_history
 from crs.model import HEAD, CheckOutcome, Flavour, Patch, Replay, Target, Witness
 from crs.patch import policy
 from crs.patch.case import Case, Refused
 from crs.patch.scales import Scales
+from crs.patch.variants import variants as variants_of
 
 _CORPUS_SECONDS = 300
 
@@ -108,7 +110,7 @@ class Verifier:
             raise Refused(build.problem)
         replays = replay_all(self._lab, target, self.witnesses)
         for witness, replay in zip(self.witnesses, replays, strict=True):
-            if replay.clean:
+            if replay.clean or self._leaks_anyway(witness.harness, replay):
                 continue
             if witness is self.witnesses[0] or not replay.fired:
                 raise Refused(f"an input of the bug {_did(replay)}", witness, replay.crash)
@@ -152,6 +154,9 @@ class Verifier:
         witness = self._unpatched(harness, data, after, origin)
         if witness is None or self._is_another_finding(after):
             return
+        if self._leaks_anyway(harness, after, data):
+            self.other_bugs += [witness] * is_among(witness.crash, filter(None, [after.crash]))
+            return
         moved = after.fired and not self._same_line(target, witness, after)
         if moved and self._is_this_bug(witness):
             # An input that grew from the PoV may still hold it, in front of some other bug.
@@ -164,6 +169,15 @@ class Verifier:
             self.other_bugs.append(witness)
         elif not self._is_older(after, witness):
             raise Refused(f"{origin} {_did(after)}", witness, after.crash)
+
+    def _leaks_anyway(self, harness: str, after: Replay, *inputs: bytes) -> bool:
+        """A leak that is there without the patch says nothing against it."""
+        if not (after.crash and only_leaks_elsewhere(after, [w.crash for w in self.witnesses])):
+            return False
+        near = [*inputs, *variants_of(self.witnesses[0].data)]
+        return self._is_another_finding(after) or leaks_unpatched(
+            self._lab, harness, after.crash, near
+        )
 
     def _same_line(self, target: Target, witness: Witness, after: Replay) -> bool:
         """Whether an input faults with the patch just where it does without."""

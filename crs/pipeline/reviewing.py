@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from crs.blame.proof import prove
 from crs.findings import grouping, states
+from crs.findings.leaks import only_leaks_elsewhere
 from crs.findings.presence import Presence, introduced_by, presence, replay_all
 from crs.findings.same_bug import Cure, Likeness, is_among, is_same_bug, likeness
 from crs.findings.siblings import untried_siblings
@@ -134,7 +135,10 @@ def _cures(context: Context, finding: Finding, witnesses: Sequence[Witness]) -> 
     own = [finding.crash, *(witness.crash for witness in witnesses)]
     elsewhere = [crash for crash in other_crashes(context, finding) if not is_among(crash, own)]
     replays = replay_all(context.lab, Target(patches=(finding.patch,)), witnesses)
-    return [Cure.by(finding.patch, clean=r.clean or is_among(r.crash, elsewhere)) for r in replays]
+    cured = (
+        r.clean or is_among(r.crash, elsewhere) or only_leaks_elsewhere(r, own) for r in replays
+    )
+    return [Cure.by(finding.patch, clean=clean) for clean in cured]
 
 
 def _share_origin(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:

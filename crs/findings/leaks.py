@@ -1,0 +1,28 @@
+"""Telling a leak that a patch brought from one that the project has anyway.
+
+A crash ends the process before the check for leaks, so its PoV cannot show which it is.
+"""
+
+from collections.abc import Sequence
+
+from crs.build.lab import Lab
+from crs.build.startup import PROBES
+from crs.findings.same_bug import is_among
+from crs.model import HEAD, Crash, Replay
+
+_BATCH = 8
+_MOST_INPUTS = 32
+
+
+def only_leaks_elsewhere(replay: Replay, own: Sequence[Crash]) -> bool:
+    """Whether the input ran to its end, with a leak that is none of a bug's own crashes."""
+    crash = replay.crash
+    return bool(replay.fired and crash and crash.kind == "memory-leak" and not is_among(crash, own))
+
+
+def leaks_unpatched(lab: Lab, harness: str, leak: Crash, near: Sequence[bytes]) -> bool:
+    """Whether the head has this leak, on any input at all or on one of those `near`."""
+    inputs = [PROBES[0], *near[: _MOST_INPUTS - 1]]
+    batches = (inputs[at : at + _BATCH] for at in range(0, len(inputs), _BATCH))
+    replays = (replay for batch in batches for replay in lab.recall(HEAD, harness, batch))
+    return is_among(leak, (replay.crash for replay in replays if replay.crash))
