@@ -10,6 +10,7 @@ from crs.blame.fixes import Tier, candidates
 from crs.build.lab import Lab
 from crs.challenge.challenge import Location
 from crs.challenge.history import History
+from crs.findings.leaks import runs_through
 from crs.findings.presence import Presence, judge, replay_all
 from crs.model import HEAD, Replay, Target, Witness
 
@@ -50,7 +51,7 @@ class BuildOracle:
         return judge(self._lab.challenge, target, replay, self._witness, by_object=self._by_object)
 
     def is_clean(self, commit: str) -> bool:
-        return self._replay(commit).clean
+        return runs_through(self._replay(commit), self._witness.crash)
 
     def brings_code(self, commit: str) -> bool:
         at_head = commit == self._history.head

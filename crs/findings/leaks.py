@@ -10,6 +10,8 @@ from crs.build.startup import PROBES
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Replay
 
+LEAK = "memory-leak"
+
 _BATCH = 8
 _MOST_INPUTS = 32
 
@@ -17,7 +19,12 @@ _MOST_INPUTS = 32
 def only_leaks_elsewhere(replay: Replay, own: Sequence[Crash]) -> bool:
     """Whether the input ran to its end, with a leak that is none of a bug's own crashes."""
     crash = replay.crash
-    return bool(replay.fired and crash and crash.kind == "memory-leak" and not is_among(crash, own))
+    return bool(replay.fired and crash and crash.kind == LEAK and not is_among(crash, own))
+
+
+def runs_through(replay: Replay, own: Crash) -> bool:
+    """Whether an input is rid of its bug, in a project that may leak on every input."""
+    return replay.clean or only_leaks_elsewhere(replay, [own])
 
 
 def leaks_unpatched(lab: Lab, harness: str, leak: Crash, near: Sequence[bytes]) -> bool:

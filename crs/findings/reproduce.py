@@ -12,6 +12,7 @@ from crs.crash.match import fired
 from crs.engine.minimise import shrink
 from crs.engine.protocol import Engine, Sequencer
 from crs.errors import BadInput
+from crs.findings.leaks import LEAK, only_leaks_elsewhere
 from crs.model import HEAD, Crash, Flavour, Input, Outcome, Replay, Reproduction, Target
 
 _REPLAYS = 32
@@ -47,13 +48,14 @@ def reason_to_discard(lab: Lab, seen: Crash | None) -> str:
     return ""
 
 
-def by_repeating(lab: Lab, harness: str, data: bytes) -> Reproduced | None:
+def by_repeating(lab: Lab, harness: str, data: bytes, seen: Crash | None) -> Reproduced | None:
     """In a new process each time."""
     replays: list[Replay] = []
     give_up = time.monotonic() + _REPLAY_SECONDS
     while len(replays) < _REPLAYS and time.monotonic() < give_up:
         replays += lab.replay(HEAD, harness, [data] * max(2, len(replays)))
-    hits = [replay for replay in replays if replay.fired]
+    leaks_count = not seen or seen.kind == LEAK
+    hits = [r for r in replays if r.fired and (leaks_count or not only_leaks_elsewhere(r, ()))]
     if not (hits and (witness := witness_of(harness, data, hits[0]))):
         return None
     rate = Reproduction(how="sometimes", fired=len(hits), runs=len(replays))

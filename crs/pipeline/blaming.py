@@ -42,7 +42,11 @@ def settle_pov(context: Context, key: str) -> None:
         best = next(
             filter(None, (steady(context.lab, context.engine, w) for w in candidates)), None
         )
-        rate = None if best else reproduce.by_repeating(context.lab, first.harness, first.data)
+        rate = (
+            None
+            if best
+            else reproduce.by_repeating(context.lab, first.harness, first.data, first.crash)
+        )
     with context.store.write() as records:
         finding = records.findings[key]
         if best:

@@ -10,7 +10,18 @@ from crs.build.lab import Lab
 from crs.engine.protocol import Aim, Campaign, Harvest, Progress
 from crs.fuzz.aims import weighted
 from crs.fuzz.samples import samples
-from crs.model import HEAD, Crash, Finding, Flavour, FuzzStats, Input, Patch, Target, Triage
+from crs.model import (
+    HEAD,
+    Crash,
+    Finding,
+    Flavour,
+    FuzzStats,
+    Input,
+    InputState,
+    Patch,
+    Target,
+    Triage,
+)
 from crs.patch.stacking import stacked
 from crs.pipeline.context import Context
 from crs.report.reach import note_visits
@@ -20,6 +31,7 @@ log = structlog.get_logger()
 _KEPT_PER_BUCKET = 6
 # Each input is replayed on four builds, and there each replay starts a JVM.
 _KEPT_PER_BUCKET_ON_JVM = 2
+_MOST_DISCARDED = 30
 _PLAIN_SECONDS = 6
 _UNAIMED_SECONDS = 2
 _LONG_SECONDS = 300
@@ -163,15 +175,20 @@ def _enter(
 ) -> None:
     if not crashes:
         return
-    kept = _KEPT_PER_BUCKET_ON_JVM if context.lab.challenge.project.on_jvm else _KEPT_PER_BUCKET
+    project = context.lab.challenge.project
+    kept = _KEPT_PER_BUCKET_ON_JVM if project.on_jvm else _KEPT_PER_BUCKET
     build = context.lab.key(target)
     with context.store.write() as records:
         ended = records.fuzz_stats[harness].stretches_ended
         for signature, inputs in crashes.items():
             bucket = f"{harness}:{build}:{signature}"
-            room = max(0, kept - records.inputs.count(bucket=bucket))
+            known = records.inputs.where(bucket=bucket)
+            report = seen or next((item.seen for item in known if item.seen), None)
+            # Where hangs count, inputs that were only slow must leave room for one.
+            slow = sum(i.state is InputState.DISCARDED for i in known) if project.own else 0
+            room = max(0, kept - len(known) + min(slow, _MOST_DISCARDED))
             for data in inputs[:room]:
-                item = Input(pov=context.pov(harness, data), bucket=bucket, seen=seen)
+                item = Input(pov=context.pov(harness, data), bucket=bucket, seen=report)
                 records.inputs.add(item.but(seen_on=target, seen_after=ended))
     context.news.set()
 

@@ -11,9 +11,10 @@ from crs.crash.match import fired
 from crs.errors import with_detail
 from crs.findings import grouping, reproduce, states
 from crs.findings.accounts import finding_of_bucket
+from crs.findings.leaks import LEAK, only_leaks_elsewhere
 from crs.findings.reproduce import Reproduced
 from crs.findings.same_bug import Likeness
-from crs.model import HEAD, Finding, Input, InputState, Replay, Reproduction, Target
+from crs.model import HEAD, Finding, Input, InputState, Outcome, Replay, Reproduction, Target
 from crs.pipeline.clearing import known_inputs
 from crs.pipeline.context import Context
 from crs.store.records import Records
@@ -53,6 +54,8 @@ def take_in(context: Context) -> None:
 
 def _sort(context: Context, records: Records, item: Input, data: bytes, replay: Replay) -> None:
     now = context.clock.used
+    if item.seen and item.seen.kind != LEAK and only_leaks_elsewhere(replay, ()):
+        replay = Replay(outcome=Outcome.CLEAN)  # The leak must not stand in for what was seen.
     if witness := witness_of(item.pov.harness, data, replay):
         item = item.but(crash=witness.crash, sanitizer=witness.sanitizer)
         if replay.fired:
@@ -126,7 +129,7 @@ def _reproduce(
     if corpus := context.corpora.get(harness):
         inputs += sorted((data for _, data in corpus.read(sorted(corpus.names()))), key=len)
     found = (
-        reproduce.by_repeating(lab, harness, inputs[0])
+        reproduce.by_repeating(lab, harness, inputs[0], item.seen)
         or reproduce.by_sequence(lab, engine, item, inputs, length)
         or reproduce.by_exit_code(lab, harness, inputs[0])
     )

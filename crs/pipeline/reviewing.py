@@ -4,12 +4,22 @@ from collections.abc import Sequence
 
 from crs.blame.proof import prove
 from crs.findings import grouping, states
-from crs.findings.leaks import only_leaks_elsewhere
+from crs.findings.leaks import only_leaks_elsewhere, runs_through
 from crs.findings.presence import Presence, introduced_by, presence, replay_all
 from crs.findings.same_bug import Cure, Likeness, is_among, is_same_bug, likeness
 from crs.findings.siblings import untried_siblings
 from crs.findings.states import Event
-from crs.model import CheckResult, Crash, Finding, FindingState, Input, InputState, Target, Witness
+from crs.model import (
+    CheckResult,
+    Crash,
+    Finding,
+    FindingState,
+    Input,
+    InputState,
+    Patch,
+    Target,
+    Witness,
+)
 from crs.pipeline.context import Context
 
 
@@ -35,12 +45,7 @@ def review(context: Context, key: str) -> None:
             (members if same else strangers).append(item)
             defeated |= same and cure is Cure.NONE
         prove_if_unproved(context, finding, members)
-        whole = not (siblings and finding.patch) or all(
-            replay.clean
-            for replay in replay_all(
-                context.lab, Target(patches=(finding.patch,)), [*map(context.witness, siblings)]
-            )
-        )
+        whole = not finding.patch or _cures_all(context, finding.patch, siblings)
     with context.store.write() as records:
         for item in members:
             records.inputs.put(item.but(state=InputState.MEMBER))
@@ -89,7 +94,7 @@ def merge_if_cured(context: Context, finding: Finding) -> bool:
             continue
         if (cure := Cure.by(patch, clean=True)) is not Cure.MENDED:
             continue
-        if not replay_all(context.lab, Target(patches=(patch,)), [witness])[0].clean:
+        if not _cures_all(context, patch, [finding]):
             continue
         if finding.blame.source:
             own = grouping.same_origin(finding.blame, other.blame)
@@ -126,6 +131,12 @@ def other_crashes(context: Context, finding: Finding) -> list[Crash]:
     with context.store.read() as records:
         findings = records.findings.where()
     return [f.crash for f in findings if f.id != finding.id and f.blame.reason != "pending"]
+
+
+def _cures_all(context: Context, patch: Patch, findings: Sequence[Finding]) -> bool:
+    witnesses = [*map(context.witness, findings)]
+    replays = replay_all(context.lab, Target(patches=(patch,)), witnesses)
+    return all(map(runs_through, replays, (finding.crash for finding in findings)))
 
 
 def _cures(context: Context, finding: Finding, witnesses: Sequence[Witness]) -> list[Cure]:
