@@ -227,6 +227,8 @@ class Input(Record):
     seen_after: int = -1
     """How many of its harness's stretches had ended by then."""
     crash: Crash | None = None
+    behind: Crash | None = None
+    """The other crash that it comes to once `crash` is patched."""
     sanitizer: str | None = None
     attempts: int = 0
     """Replays that could not run."""
@@ -235,6 +237,11 @@ class Input(Record):
     withdrawn: bool = False
     """Whether its crash was put down to the machine, which explains a clean replay now."""
     note: str = ""
+
+    @property
+    def shares_stack(self) -> bool:
+        """Whether its bucket is of one stack. Hangs, and crashes with no report, have none."""
+        return bool(self.seen and self.seen.stack and self.seen.kind != "timeout")
 
     @property
     def id(self) -> str:
@@ -348,9 +355,9 @@ class Finding(Record):
     partial: tuple[str, ...] = ()
     """The diffs of verified patches that leave one of those uncured."""
     distinct_from: tuple[str, ...] = ()
-    """The findings that some patch cured while this one still crashed."""
+    """The findings that it has been shown not to be, so that it is never merged with them."""
     duplicate_of: str | None = None
-    """A finding of another origin whose patch cures this one too, so that it is not submitted."""
+    """A proved finding of another commit whose patch cures it too. Then it is not submitted."""
     notes: tuple[str, ...] = ()
 
     @property

@@ -131,7 +131,9 @@ def _table(findings: Sequence[ReportedFinding]) -> Table:
 
 def _patch_status(finding: ReportedFinding) -> Text:
     if finding.patch_state in (None, "verified"):
-        return _status(finding.gp_status, finding.patch_state or "-")
+        return _status(
+            finding.gp_status if finding.patch_sent else None, finding.patch_state or "-"
+        )
     return Text(str(finding.patch_state), "red")
 
 

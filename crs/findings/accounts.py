@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from crs.errors import with_detail
-from crs.findings.same_bug import Likeness, likeness
+from crs.findings.same_bug import Likeness, is_among, likeness
 from crs.model import FuzzStats, Input, InputState, Record, Run
 from crs.store.records import Records
 
@@ -46,7 +46,9 @@ def other_crashes(records: Records) -> list[OtherCrash]:
             if item.origin != "given" or state is not InputState.DISCARDED:
                 buckets.setdefault(item.bucket, []).append(item)
         for bucket, inputs in buckets.items():
-            if not any(records.inputs.count(bucket=bucket, state=s) for s in _WITH_FINDING):
+            if not inputs[0].shares_stack:
+                counts.update(_describe([item]) for item in inputs)
+            elif not any(records.inputs.count(bucket=bucket, state=s) for s in _WITH_FINDING):
                 counts[_describe(inputs)] += len(inputs)
     return [crash.but(inputs=count) for crash, count in counts.items()]
 
@@ -70,10 +72,11 @@ def gaps(records: Records, run: Run, names: dict[str, str], *, searching: bool) 
         if (problem := _unsearched(records.fuzz_stats.get(key), searching))
     ]
     for crash in other_crashes(records):
-        if not crash.explained and crash.harness in names:
+        if not crash.explained:
             found.append(
                 with_detail(
-                    f"a {crash.kind} of harness {names[crash.harness]} is open", crash.reason
+                    f"a {crash.kind} of harness {names.get(crash.harness, crash.harness)} is open",
+                    crash.reason,
                 )
             )
     return [*found, *_undated(records, run)]
@@ -84,6 +87,8 @@ def _unsearched(stats: FuzzStats | None, wanted: bool) -> str:
         return "never ran: the time was up before it was built"
     if stats.broken:
         return f"was left out: {stats.problem}"
+    if wanted and stats.failures >= stats.GIVE_UP_AFTER - 1:
+        return f"keeps failing: {stats.problem}"
     if wanted and stats.executions < _LEAST_EXECUTIONS:
         return f"ran only {stats.executions} inputs" if stats.executions else "ran no input"
     if wanted and stats.executions < _EXECUTIONS_PER_CRASH * stats.crashes:
@@ -93,9 +98,16 @@ def _unsearched(stats: FuzzStats | None, wanted: bool) -> str:
 
 def _undated(records: Records, run: Run) -> Iterator[str]:
     """An old bug lets the gate pass, and a new one may be hiding among its inputs."""
-    for finding in records.findings.where():
-        if finding.blame.predates_base(run.based):
-            placed = records.inputs.where(finding=finding.id, state=InputState.PLACED)
-            crashes = (item.crash for item in placed if item.crash)
-            if any(likeness(crash, finding.crash) < Likeness.SAME_STACK for crash in crashes):
-                yield f"crashes near finding {finding.id} are not yet shown to be as old as it"
+    findings = records.findings.where()
+    known = [finding.crash for finding in findings]
+    for finding in (each for each in findings if each.blame.predates_base(run.based)):
+        inputs = records.inputs.where(finding=finding.id)
+        placed = [item for item in inputs if item.state is InputState.PLACED]
+        crashes = (item.crash for item in placed if item.crash)
+        if any(likeness(crash, finding.crash) < Likeness.SAME_STACK for crash in crashes):
+            yield f"crashes near finding {finding.id} are not yet shown to be as old as it"
+        # A patch that stands was verified on every member, with whatever lay behind.
+        for item in placed if finding.patch_searched and finding.standing_patch else inputs:
+            if item.behind and not is_among(item.behind, known):
+                yield f"a {item.behind.kind} lies behind finding {finding.id}, and is not dated"
+                break

@@ -31,7 +31,7 @@ def place(records: Records, item: Input, now: float) -> None:
     findings = records.findings.where()
     # An unsteady finding has no commit and no patch by which a review could tell two bugs apart.
     steady = (finding for finding in findings if finding.state is not FindingState.UNSTEADY)
-    finding = closest(findings, item.crash, Likeness.SAME_LINE)
+    finding = closest(findings, item.crash, Likeness.SAME_STACK)
     if finding := finding or closest(steady, item.crash, Likeness.RELATED):
         records.inputs.put(item.but(state=InputState.PLACED, finding=finding.id))
     else:
@@ -78,10 +78,22 @@ def open_finding(records: Records, inputs: Sequence[Input], now: float) -> Findi
     return finding
 
 
+def split_off(records: Records, inputs: Sequence[Input], source: str, now: float) -> None:
+    """Inputs that were shown not to be the bug of `source`, and so never go back to it."""
+    records.findings.put(open_finding(records, inputs, now).but(distinct_from=(source,)))
+
+
+def release_duplicates(records: Records, key: str) -> None:
+    """For a finding that has lost its patch, and so cures no other."""
+    for other in records.findings.where():
+        if other.duplicate_of == key:
+            records.findings.put(other.but(duplicate_of=None))
+
+
 def admit(records: Records, item: Input) -> None:
     """Store a member. If the fuzzer had it first, it stays in that bucket."""
     known = records.inputs.get(item.id)
-    records.inputs.put(item.but(bucket=known.bucket) if known else item)
+    records.inputs.put(item.but(bucket=known.bucket, behind=known.behind) if known else item)
 
 
 def set_apart(records: Records, item: Input, other: Finding, now: float) -> None:

@@ -62,7 +62,10 @@ def _due(
                     sanitizer=finding.sanitizer,
                 )
             )
-        elif vd.cpv_uuid and finding.patch and finding.patch_searched:
+        elif vd.cpv_uuid and finding.patch:
+            # With no time left for a patch of the whole commit, that of its first bug must do.
+            if not (finding.patch_searched or (closing and finding.patch.diff in finding.partial)):
+                continue
             if finding.repair and finding.repair.hopeless:
                 continue
             own = [line for line in entered if line.subject == vd.cpv_uuid]

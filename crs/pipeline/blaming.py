@@ -17,14 +17,16 @@ from crs.model import (
     FindingState,
     InputState,
     Reproduction,
+    Triage,
     Witness,
 )
 from crs.pipeline.context import Context
-from crs.pipeline.reviewing import merge_if_cured
+from crs.pipeline.reviewing import merge_if_cured, share_origin
 
 log = structlog.get_logger()
 
 _INPUTS_TRIED = 6
+_UNSORTED = (InputState.MEMBER, InputState.PLACED)
 
 
 def settle_pov(context: Context, key: str) -> None:
@@ -34,7 +36,7 @@ def settle_pov(context: Context, key: str) -> None:
         return
     placed = context.inputs_of(finding, InputState.PLACED)
     alike = [
-        i for i in placed if i.crash and likeness(i.crash, finding.crash) >= Likeness.SAME_LINE
+        i for i in placed if i.crash and likeness(i.crash, finding.crash) is Likeness.SAME_STACK
     ]
     first, others = context.witness(finding), [*map(context.witness, alike[:_INPUTS_TRIED])]
     with context.cores.for_work():
@@ -80,6 +82,9 @@ def assign_blame(context: Context, key: str) -> None:
     finding = context.finding(key)
     if finding is None or finding.state is not FindingState.BLAME_DUE:
         return
+    with context.store.read() as records:
+        if not records.facts(Triage).count(id="triage"):
+            return  # A stored workflow has gone on while the commits are ranked anew.
     with context.cores.for_work():
         if merge_if_cured(context, finding):
             return
@@ -90,12 +95,18 @@ def assign_blame(context: Context, key: str) -> None:
         if found.source and found.commit:
             proof, found = attempt_proof(context.lab, found, witness)
             result = CheckResult.PASSED if proof else CheckResult.FAILED
+        # If one of its own inputs is older, that may be a second bug. A route that was searched
+        # for leads to the same access.
+        inputs = [i for state in _UNSORTED for i in context.inputs_of(finding, state)]
+        moved = witness.data != context.witness(finding).data
+        doubted = moved and any(share_origin(context, finding.but(blame=found), inputs))
     with context.store.write() as records:
         blamed = states.after(context.led_by(records.findings[key], proof or witness), Event.BLAMED)
         records.findings.put(blamed := blamed.but(blame=found, proof=result))
         if blamed.pov != finding.pov:
-            # The older bug's patch will show whether the other inputs are a second one.
-            for item in records.inputs.where(finding=key, state=InputState.MEMBER):
+            for item in (
+                records.inputs.where(finding=key, state=InputState.MEMBER) if doubted else ()
+            ):
                 records.inputs.put(item.but(state=InputState.PLACED))
             grouping.admit(records, context.member(witness, blamed))
         for other in records.findings.where():
@@ -107,8 +118,7 @@ def assign_blame(context: Context, key: str) -> None:
 
 
 def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blame, Witness]:
-    states = (InputState.MEMBER, InputState.PLACED)
-    others = [context.witness(i) for state in states for i in context.inputs_of(finding, state)]
+    others = [context.witness(i) for state in _UNSORTED for i in context.inputs_of(finding, state)]
     with context.store.read() as records:
         known = [f.blame.commit for f in records.findings.where() if f.blame.commit]
     fuzzing = Fuzzing(context.engine, context.corpora, lambda: context.general_aim().words)

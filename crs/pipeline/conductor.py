@@ -184,6 +184,7 @@ class Conductor:
         if self._context.clock.search_left < 1:
             return "its time is used"
         if self._goal.is_reached(findings, self._context.lab.challenge.based):
+            self._goal.ended_search = True
             return f"{self._goal.bugs} bugs are known"
         if all(s.broken for s in stats):
             if not (findings or any(s.crashes for s in stats)):

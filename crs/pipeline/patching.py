@@ -49,9 +49,15 @@ def find_patch(context: Context, key: str) -> None:
         result = _borrowed(context, finding) or repair(
             context.lab, context.engine, _case(context, finding)
         )
+        # A patch for its own bug is better than none for the whole commit.
+        alone = bool(finding.siblings) and not (result.repair.patch or finding.standing_patch)
+        if alone:
+            result = repair(context.lab, context.engine, _case(context, finding.but(siblings=())))
     with context.store.write() as records:
         records.findings.update(key, lambda f: states.after(f, Event.PATCH_SEARCHED))
         _keep(context, records, key, result)
+        if alone and (patch := result.repair.patch):
+            records.findings.update(key, lambda f: f.but(partial=(*f.partial, patch.diff)))
 
 
 def ask_for_patch(context: Context, key: str) -> None:
@@ -90,7 +96,7 @@ def combine_patches(context: Context) -> None:
 
 
 def _borrowed(context: Context, finding: Finding) -> Result | None:
-    """The patch of the finding whose verifier met this one's input, and was made to cure it."""
+    """The patch of a finding that it was split from, which may have been made to cure it too."""
     for other in filter(None, map(context.finding, finding.distinct_from)):
         kin = not finding.repair and grouping.same_origin(finding.blame, other.blame)
         if kin and other.repair and other.standing_patch:
@@ -127,6 +133,8 @@ def _keep(context: Context, records: Records, key: str, result: Result) -> None:
         records.findings.put(finding.but(repair=new, defeated=defeated, partial=partial))
     elif not (sent or alone):
         records.findings.put(finding.but(repair=new))
+    if not records.findings[key].standing_patch:
+        grouping.release_duplicates(records, key)
     for witness in result.more_inputs:
         item = context.member(witness, finding)
         if likeness(witness.crash, finding.crash) >= Likeness.SAME_LINE:

@@ -43,7 +43,12 @@ def build_head(context: Context) -> None:
     with context.store.write() as records:
         for key in context.corpora:
             stats = records.fuzz_stats.get(key) or FuzzStats(harness=key)
-            records.fuzz_stats.put(_left_out(stats, problems.get(key, "")))
+            if key not in problems and stats.executions and stats.failures:
+                # It gets another try, and counts as failing until a stretch has gone well.
+                stats = stats.but(failures=min(stats.failures, FuzzStats.GIVE_UP_AFTER - 1))
+            else:
+                stats = _left_out(stats, problems.get(key, ""))
+            records.fuzz_stats.put(stats)
 
 
 def check_harnesses(context: Context) -> None:

@@ -39,7 +39,7 @@ def review(context: Context, key: str) -> None:
     defeated = False
     with context.cores.for_work():
         witnesses = [context.witness(item) for item in placed]
-        signs = _share_origin(context, finding, placed), _cures(context, finding, witnesses)
+        signs = share_origin(context, finding, placed), _cures(context, finding, witnesses)
         for item, witness, own, cure in zip(placed, witnesses, *signs, strict=True):
             same = is_same_bug(likeness(witness.crash, finding.crash), same_origin=own, cure=cure)
             (members if same else strangers).append(item)
@@ -59,14 +59,14 @@ def review(context: Context, key: str) -> None:
             )
         records.findings.put(now)
         if strangers:
-            grouping.open_finding(records, strangers, context.clock.used)
+            grouping.split_off(records, strangers, key, context.clock.used)
 
 
 def sort_by_origin(context: Context, finding: Finding) -> None:
     """Settle the placed inputs whose verdict no patch could change."""
     placed = context.inputs_of(finding, InputState.PLACED)
     verdicts: dict[bool, list[Input]] = {True: [], False: []}
-    for item, own in zip(placed, _share_origin(context, finding, placed), strict=True):
+    for item, own in zip(placed, share_origin(context, finding, placed), strict=True):
         alike = likeness(context.witness(item).crash, finding.crash)
         same, *others = {is_same_bug(alike, same_origin=own, cure=cure) for cure in Cure}
         if not others:
@@ -75,7 +75,7 @@ def sort_by_origin(context: Context, finding: Finding) -> None:
         for item in verdicts[True]:
             records.inputs.put(item.but(state=InputState.MEMBER))
         if verdicts[False]:
-            grouping.open_finding(records, verdicts[False], context.clock.used)
+            grouping.split_off(records, verdicts[False], finding.id, context.clock.used)
 
 
 def merge_if_cured(context: Context, finding: Finding) -> bool:
@@ -99,12 +99,12 @@ def merge_if_cured(context: Context, finding: Finding) -> bool:
         if finding.blame.source:
             own = grouping.same_origin(finding.blame, other.blame)
         else:
-            (own,) = _share_origin(context, other, [context.member(witness, finding)])
+            (own,) = share_origin(context, other, [context.member(witness, finding)])
         same = is_same_bug(likeness(finding.crash, other.crash), same_origin=own, cure=cure)
         with context.store.write() as records:
             if same and grouping.merge(records, finding.id, other.id, blamed=own):
                 return True
-            if not own and not finding.blame.source:
+            if other.proved and not (own or finding.blame.source):
                 records.findings.put(records.findings[finding.id].but(duplicate_of=other.id))
     return False
 
@@ -152,7 +152,7 @@ def _cures(context: Context, finding: Finding, witnesses: Sequence[Witness]) -> 
     return [Cure.by(finding.patch, clean=clean) for clean in cured]
 
 
-def _share_origin(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:
+def share_origin(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:
     """For each input, whether its bug has been in the history for as long as the finding's."""
     lab, blame, witnesses = context.lab, finding.blame, [*map(context.witness, inputs)]
     if blame.source and blame.commit:

@@ -5,8 +5,10 @@ import structlog
 from crs.blame.proof import REPEATS
 from crs.build.startup import probe_crash, setup_fault
 from crs.crash.signature import signature
+from crs.findings.grouping import release_duplicates
+from crs.findings.reproduce import by_repeating
 from crs.findings.same_bug import is_among
-from crs.model import HEAD, Crash, Delivery, Finding, Input, Replay
+from crs.model import HEAD, Crash, Delivery, Finding, FindingState, Input, Replay
 from crs.pipeline.clearing import known_inputs
 from crs.pipeline.context import Context
 from crs.store.records import Records
@@ -34,6 +36,7 @@ def withdraw_stale(context: Context) -> None:
                     Input(pov=item.pov, bucket=item.bucket, origin=item.origin, withdrawn=True)
                 )
             records.findings.delete(finding.id)
+            release_duplicates(records, finding.id)
         log.warning(f"withdrawn, as {why}", finding=finding.id)
 
 
@@ -55,9 +58,14 @@ def _why_stale(context: Context, finding: Finding) -> str:
     data = context.store.blobs.get(finding.pov.blob)
     replays = (context.lab.replay(HEAD, harness, [data])[0] for _ in range(REPEATS))
     steady = not finding.reproduction or finding.reproduction.how == "no verdict"
-    if steady and all(_contradicts(replay, finding, common) for replay in replays):
-        return "its PoV no longer shows it at the head"
-    return ""
+    if not (steady and all(_contradicts(replay, finding, common) for replay in replays)):
+        return ""
+    # Nor is a new one known to.
+    if finding.state is FindingState.NEW:
+        again = by_repeating(context.lab, harness, data, finding.crash)
+        if again and is_among(again.crash, [finding.crash]):
+            return ""
+    return "its PoV no longer shows it at the head"
 
 
 def _same(crash: Crash, other: Crash | None) -> bool:

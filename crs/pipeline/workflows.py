@@ -18,7 +18,16 @@ from sqlalchemy.exc import SQLAlchemyError
 from crs import process
 from crs.errors import BrokenEnvironment, CrsError, Stopped, headline
 from crs.model import Role
-from crs.pipeline import blaming, consulting, fuzzing, intake, patching, preparing, reviewing
+from crs.pipeline import (
+    blaming,
+    consulting,
+    follow_up,
+    fuzzing,
+    intake,
+    patching,
+    preparing,
+    reviewing,
+)
 from crs.pipeline.context import Context
 from crs.pipeline.thawing import restrict_pickles
 from crs.store.database import IDLE_SECONDS
@@ -104,7 +113,7 @@ TRIAGE = _stage("triage", "triage", preparing.rank_commits)
 TESTS = _stage("tests", "triage", patching.run_unpatched_tests)
 FUZZ = _stage("fuzz", "fuzz", fuzzing.fuzz)
 INTAKE = _stage("intake", "intake", intake.take_in)
-FOLLOW_UP = _stage("follow up", "blame", intake.follow_up)
+FOLLOW_UP = _stage("follow up", "blame", follow_up.follow_up)
 BLAME = _stage("blame", "blame", blaming.settle_pov, blaming.assign_blame)
 PATCH = _stage("patch", "patch", patching.find_patch)
 REVIEW = _stage("review", "patch", reviewing.review)

@@ -49,6 +49,8 @@ def _replay(finding: Finding) -> CheckOutcome:
         return CheckOutcome.failed("replay", finding.blame.note)
     if finding.state is FindingState.NEW:
         return CheckOutcome.not_run("replay", "its input has not been repeated yet")
+    if finding.crash.kind == "timeout":
+        return CheckOutcome(name="replay", statement="its input ran past the limit at the head")
     return CheckOutcome(name="replay", statement="its input fires every time at the head")
 
 

@@ -77,6 +77,7 @@ class ReportedFinding(Record):
     reproduction: Unsteadiness | None
     discovery_results: tuple[CheckOutcome, ...]
     patch_state: PatchState | None
+    patch_sent: bool
     patch_results: tuple[CheckOutcome, ...]
     inputs: int
     found_at: float
@@ -258,6 +259,7 @@ def _describe(
         reproduction=_unsteadiness(finding, folder),
         discovery_results=tuple(discovery_checks(finding, vd)),
         patch_state=state,
+        patch_sent=bool(gp and gp.state in _STATUS and gp.patch == finding.patch),
         patch_results=tuple(checks),
         inputs=max(1, inputs),
         found_at=round(finding.found_at, 1),

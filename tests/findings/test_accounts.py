@@ -6,7 +6,7 @@ from crs.findings.accounts import gaps
 from crs.model import Blame, Finding, FuzzStats, Input, InputState, Pov, Run
 from crs.pipeline.goal import Goal
 from crs.store.records import Store
-from tests.findings.test_same_bug import NAME, crash
+from tests.findings.test_same_bug import NAME, NULL, crash
 
 RUN = Run(cp_name="p", heads={}, embedded_judge=True, sandbox="local", based=("lib",))
 RAN = FuzzStats(harness="id_1", executions=50_000)
@@ -37,7 +37,15 @@ def item(blob, state, bucket="b", **more):
         (RAN, [item("x", InputState.UNREPRODUCED)], "not been followed up"),
         (RAN, [item("x", InputState.UNEXPLAINED)], "no replay shows it"),
         (RAN, [item("x", InputState.DISCARDED, note="it is only slow")], ""),
-        (RAN, [item("x", InputState.NEW), item("y", InputState.MEMBER, finding="old")], ""),
+        (RAN.but(failures=2, problem="it dies"), [], "keeps failing: it dies"),
+        (
+            RAN,
+            [item("x", InputState.NEW, seen=NAME), item("y", InputState.MEMBER, finding="old")],
+            "",
+        ),
+        # With no report, the two need not be one crash.
+        (RAN, [item("x", InputState.NEW), item("y", InputState.MEMBER, finding="old")], "is open"),
+        (RAN, [item("x", InputState.MEMBER, finding="old", behind=NULL)], "SEGV lies behind"),
         (RAN, [item("x", InputState.PLACED, finding="old", crash=NAME)], ""),
         (RAN, [item("x", InputState.PLACED, finding="old", crash=crash("put:3"))], "as old as it"),
     ],

@@ -221,3 +221,11 @@ def test_a_suite_with_no_test_is_not_run_rather_than_passed(kit):
     )
     assert "the project has no tests to run" in mail.partition("Not run:")[2]
     assert "tests" not in " ".join(finding["patch_checks"])
+
+
+def test_a_given_input_that_seldom_fires_is_not_called_harmless(kit):
+    third_time = GUARD.replace("8", '8 && (fopen("/work/1", "wx") || fopen("/work/2", "wx"))')
+    kit.repo.commit({"lib.c": "#include <stdio.h>\n" + SAFE.replace(GUARD, third_time)})
+    done, report = kit.run(OVERFLOW, options=["--fail-on-finding", "--jobs", "1"])
+    assert done.returncode == 3
+    assert reproductions(report) == {"handle": "sometimes"}

@@ -70,7 +70,8 @@ def test_a_test_that_fails_with_no_patch_is_not_held_against_one(kit):
 
 
 def test_each_target_s_suite_runs_once_among_threads_and_restarts(kit):
-    passes = Verdict(ok=True, statement="passes the challenge's tests")
+    statement = "lets the challenge's test script end without error, though that names no test"
+    passes = Verdict(ok=True, statement=statement)
     with scripted(kit, "wait") as lab, ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda _: Suite(lab).judge(patch(1)), range(3))) == [passes] * 3
     with kit.lab() as lab:

@@ -1,4 +1,7 @@
-"""A finding's five flags become one state, and each check of its patch gets a result."""
+"""A finding's five flags become one state, and each check of its patch gets a result.
+
+The crashes that were dropped for not replaying go back to intake, which now follows them up.
+"""
 
 import json
 from typing import Any
@@ -26,6 +29,13 @@ def upgrade() -> None:
     for key, body in connection.execute(sa.select(findings)).all():
         body = json.dumps(_converted(json.loads(body)))
         connection.execute(findings.update().where(findings.c.id == key).values(body=body))
+    inputs = sa.table("inputs", sa.column("id"), sa.column("body"), sa.column("state"))
+    dropped = sa.select(inputs.c.id, inputs.c.body).where(inputs.c.state == "discarded")
+    for key, body in connection.execute(dropped).all():
+        if (item := json.loads(body)).get("origin") != "given":
+            body = json.dumps(item | {"state": "new", "note": "", "attempts": 0})
+            update = inputs.update().where(inputs.c.id == key)
+            connection.execute(update.values(body=body, state="new"))
 
 
 def _converted(finding: dict[str, Any]) -> dict[str, Any]:
@@ -46,9 +56,12 @@ def _converted(finding: dict[str, Any]) -> dict[str, Any]:
         finding["state"] = "model asked" if asked else "patch searched"
     finding["proof"] = "passed" if proved else "failed" if blame["commit"] else "not run"
     if repair := finding["repair"]:
-        repair["checks"] = [{"name": _name(text), "statement": text} for text in repair["checks"]]
+        repair["checks"] = [*map(_check, repair["checks"])]
     return finding
 
 
-def _name(statement: str) -> str:
-    return next((name for start, name in _CHECKS.items() if statement.startswith(start)), "tests")
+def _check(statement: str) -> dict[str, str]:
+    name = next((name for start, name in _CHECKS.items() if statement.startswith(start)), "tests")
+    if statement.endswith(("(0)", "(0 inputs)")):
+        return {"name": name, "statement": f"it was tried on no {name}", "result": "not run"}
+    return {"name": name, "statement": statement, "result": "passed"}
