@@ -16,10 +16,10 @@ from crs.model import HEAD, Replay, Target, Witness
 
 # For each tier of possible fixes: the seconds it may take, and the share of the first build's time.
 _BUDGETS = {
-    Tier.UNDONE: (120, 2),
-    Tier.CLOSE: (60, 1),
-    Tier.CALLED: (15, 0.5),
-    Tier.COMPILED: (5, 0.25),
+    Tier.UNDONE: (120, 1),
+    Tier.CLOSE: (30, 0.25),
+    Tier.CALLED: (10, 0.1),
+    Tier.COMPILED: (3, 0.03),
 }
 # Every candidate is built if there are this few and builds are quick, or if all take this long.
 _FEW = 16
