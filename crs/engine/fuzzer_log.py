@@ -31,6 +31,7 @@ _KINDS = ("crash", "timeout", "oom", "leak")
 _STATUS = re.compile(r"#(\d+)\t\w+\s+(?:cov: (\d+))?|stat::number_of_executed_units: (\d+)")
 _ARTIFACT = re.compile(rf"Test unit written to \S*/((?:{'|'.join(_KINDS)})-[0-9a-f]{{40}})$")
 _RAN = re.compile(r"crs: ran (\d{1,20})(?: (lost-[0-9a-f-]{1,48}))?$")
+_EMPTY = hashlib.sha1(b"").hexdigest()
 _VANISHED = "crs: vanished "
 
 
@@ -146,7 +147,8 @@ class FuzzerLog:
     def _file(self, name: str) -> bytes | None:
         for folder in _FOLDERS:
             data = trees.read_file(self._folder / folder / name, MAX_POV_BYTES, self._within)
-            if data is not None:
+            # An input that crashes again is saved again, and its file is empty meanwhile.
+            if data or (data == b"" and name.endswith(_EMPTY)):
                 return data
         return None
 

@@ -37,9 +37,10 @@ def build_head(context: Context) -> None:
     for key in context.corpora:
         if (check := _check(context, key)).ok or not check.required:
             break
-        problems[key] = f"{check.name}: {check.detail}"
+        problems[key] = check
     else:
-        raise BadInput(f"no harness can be run: {'; '.join(problems.values())}")
+        each = (f"{check.name}: {check.detail}" for check in problems.values())
+        raise BadInput(f"no harness can be run: {'; '.join(each)}")
     with context.store.write() as records:
         for key in context.corpora:
             stats = records.fuzz_stats.get(key) or FuzzStats(harness=key)
@@ -47,7 +48,7 @@ def build_head(context: Context) -> None:
                 # It gets another try, and counts as failing until a stretch has gone well.
                 stats = stats.but(failures=min(stats.failures, FuzzStats.GIVE_UP_AFTER - 1))
             else:
-                stats = _left_out(stats, problems.get(key, ""))
+                stats = _left_out(stats, problems[key].detail if key in problems else "")
             records.fuzz_stats.put(stats)
 
 
@@ -55,10 +56,10 @@ def check_harnesses(context: Context) -> None:
     for key in context.corpora:
         if (check := _check(context, key)).ok:
             continue
-        log.warning(problem := f"{check.name}: {check.detail}")
+        log.warning(f"{check.name}: {check.detail}")
         if check.required:
             with context.store.write() as records:
-                records.fuzz_stats.put(_left_out(records.fuzz_stats[key], problem))
+                records.fuzz_stats.put(_left_out(records.fuzz_stats[key], check.detail))
 
 
 def _check(context: Context, key: str) -> Check:

@@ -177,6 +177,7 @@ def weather(kit, faults, seed, seconds):
         assert sum("unknown" in end for end in ends) >= at_post.count("502 after storing")
 
 
+@pytest.mark.slow
 def test_a_few_faults(kit):
     faults = ["kill:patch", "pause:triage", "restart PostgreSQL", "502 after storing"]
     weather(kit, faults, seed=0, seconds=420)

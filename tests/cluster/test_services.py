@@ -66,6 +66,7 @@ def test_workers_wait_for_everything_and_then_do_the_job(kit, folder):
         assert not any("secret-word" in str(worker.lines()) for worker in cluster.workers)
 
 
+@pytest.mark.slow
 def test_one_deadline_holds_across_a_clean_stop_and_a_restart(kit, folder, database):
     kit.repo.commit({"lib.c": SAFE})
     shutil.copytree(kit.root, folder / "cp_root/cp")

@@ -54,6 +54,6 @@ def test_a_harness_that_cannot_run_is_no_all_clear(kit):
     kit.describe(harnesses=kit.project["harnesses"] | {"id_2": missing})
     done, _ = kit.run(OVERFLOW, options=["--fail-on-finding"])
     assert done.returncode == 4
-    assert "Left out of the search: id_2. harness missing: the build did not make" in done.stdout
+    assert "Incomplete: harness missing was left out: the build did not make" in done.stdout
     done, _ = kit.run(OVERFLOW, options=["--fail-on-finding", "--harness", "harness"])
     assert done.returncode == 0

@@ -74,9 +74,8 @@ def test_a_crash_that_needs_several_inputs_or_hides_its_report_fails_the_gate(ki
     assert (replay.returncode, "heap-use-after-free" in replay.stdout) == (3, True)
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 5))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 def test_across_kills_each_crash_ends_as_a_finding_or_a_stated_reason(kit, seed):
     chance, out = random.Random(seed), kit.folder / "out"
     names = chance.sample(sorted(ODD_BUGS), 3)

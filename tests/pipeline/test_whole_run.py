@@ -4,6 +4,8 @@ import signal
 import socket
 import subprocess
 
+import pytest
+
 from tests.kit import (
     GUARD,
     INCLUDES,
@@ -105,6 +107,7 @@ int handle(const unsigned char *data, size_t size)
     assert len(report["findings"]) == len(list((kit.folder / "out/findings").iterdir())) == 1
 
 
+@pytest.mark.slow
 def test_a_second_route_to_a_bug_is_not_a_second_finding(kit):
     guilty = kit.plant()
     kit.repo.commit({"lib.c": ("data[0] != 'C'", "(data[0] | 32) != 'c'")})
@@ -112,6 +115,7 @@ def test_a_second_route_to_a_bug_is_not_a_second_finding(kit):
     assert statuses(report) == {guilty: ("accepted", "accepted")}
 
 
+@pytest.mark.slow
 def test_a_crash_that_another_bugs_patch_cures_is_reported_and_not_submitted(kit):
     guilty = kit.plant()
     helper = "void stash(const void *d, size_t n) { memcpy(calloc(1, 8), d, n); }\n"
@@ -130,6 +134,7 @@ def test_a_crash_that_another_bugs_patch_cures_is_reported_and_not_submitted(kit
     assert "may count as a duplicate" in done.stdout
 
 
+@pytest.mark.slow
 def test_minimising_does_not_move_the_blame_to_a_harmless_commit(kit):
     kit.write("src/test/cases", "Za 0\n")
     kit.repo.commit({"lib.c": SAFE.replace("size < 2", "size < 12")})
@@ -140,6 +145,7 @@ def test_minimising_does_not_move_the_blame_to_a_harmless_commit(kit):
     assert (kit.folder / "out" / report["findings"][0]["pov"]).stat().st_size == 12
 
 
+@pytest.mark.slow
 def test_a_harness_that_was_not_built_does_not_block_patches(kit):
     guilty = kit.plant()
     extra = {"name": "other", "source": "src/harness.c", "binary": "out/other"}
@@ -149,6 +155,7 @@ def test_a_harness_that_was_not_built_does_not_block_patches(kit):
     assert statuses(report) == {guilty: ("accepted", "accepted")}
 
 
+@pytest.mark.slow
 def test_a_patch_is_looked_for_again_once_the_tests_are_mended(kit):
     guilty = kit.plant()
     kit.write("src/test/cases", "Ca 1\n")
@@ -195,6 +202,7 @@ def test_a_pov_that_fires_only_sometimes_is_not_submitted(kit):
     assert finding["notes"][0].startswith("no input of it fires every time")
 
 
+@pytest.mark.slow
 def test_an_iapi_that_is_down_holds_up_nothing_else(kit):
     guilty = kit.plant()
     (kit.folder / "pov").write_bytes(OVERFLOW)

@@ -85,6 +85,7 @@ def test_the_run_completes_whatever_the_model_does(llm, kit, answer):
     assert llm.requests
 
 
+@pytest.mark.slow
 def test_the_run_completes_after_the_proxy_dies(private_llm, kit):
     guilty, out = kit.plant(), kit.folder / "out"
     private_llm.script = lambda request: Delay(600)
