@@ -215,6 +215,8 @@ class Workspace:
             "CRS_PATH": path,
             "NPROC_VAL": str(self.shop.jobs),
             "CCACHE_DIR": CCACHE,
+            # CMake takes a file for installed if the old copy is less than a second older.
+            "CMAKE_INSTALL_ALWAYS": "1",
             # A checkout is always newer than ccache likes its sources to be.
             "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
             # The tracer learns a unit's headers from their being opened.

@@ -1,7 +1,9 @@
 """Whole runs on code whose crashes are easy to lose."""
 
 import json
+import os
 import random
+import shutil
 import time
 from contextlib import closing
 
@@ -69,7 +71,9 @@ def test_a_crash_that_needs_several_inputs_or_hides_its_report_fails_the_gate(ki
     assert {f["vd_status"] for f in report["findings"]} == {None}
     (finding,) = (f for f in report["findings"] if f["function"] == "session")
     sequence = kit.folder / "out" / finding["reproduction"]["sequence"]
-    assert [file.read_bytes()[1] % 4 for file in sorted(sequence.iterdir())] == [0, 1, 2]
+    # Shrinking has a time limit, so other inputs may lie between these three.
+    verbs = (data[1] % 4 for file in sorted(sequence.iterdir()) if (data := file.read_bytes())[1:])
+    assert all(verb in verbs for verb in (0, 1, 2))
     replay = crs("replay", kit.root, sequence, "--sandbox", "local")
     assert (replay.returncode, "heap-use-after-free" in replay.stdout) == (3, True)
 
@@ -228,3 +232,21 @@ def test_a_given_input_that_seldom_fires_is_not_called_harmless(kit):
     done, report = kit.run(OVERFLOW, options=["--fail-on-finding", "--jobs", "1"])
     assert done.returncode == 3
     assert reproductions(report) == {"handle": "sometimes"}
+
+
+def test_intake_does_not_wait_for_the_commits_to_be_ranked(kit):
+    kit.plant()
+    out, pov, git = kit.folder / "out", kit.folder / "pov", kit.folder / "bin" / "git"
+    pov.write_bytes(OVERFLOW)
+    git.parent.mkdir()
+    stall = 'case " $* " in *" blame "*) exec sleep 600 ;; esac'
+    git.write_text(f'#!/bin/sh\n{stall}\nexec {shutil.which("git")} "$@"\n')
+    git.chmod(0o755)
+    env = {"PATH": f"{git.parent}:{os.environ['PATH']}"}
+    with start("run", kit.root, "--out", out, "--pov", pov, env=env) as child:
+        try:
+            wait_for(lambda: (read_report(out) or {}).get("findings"))
+            assert not (out / "triage.json").exists()
+        finally:
+            child.terminate()
+            child.communicate()
