@@ -79,7 +79,7 @@ def fuzz(context: Context, harness: str) -> None:
         note_visits(context.store, context.telling_lines, harvest)
     if early:
         harvest = replace(harvest, problem="")  # It may have no coverage to go by.
-    _note(context, harness, harvest, finished=bool(campaign.aims) and not stop.is_set())
+    _note(context, harness, harvest, aimed=bool(campaign.aims), whole=not stop.is_set())
 
 
 def _campaign(
@@ -149,18 +149,20 @@ def _target(lab: Lab, patches: list[Patch]) -> Target:
     return having(kept)
 
 
-def _note(context: Context, harness: str, harvest: Harvest, *, finished: bool) -> None:
+def _note(context: Context, harness: str, harvest: Harvest, *, aimed: bool, whole: bool) -> None:
     if harvest.problem:
         log.warning(f"harness {harness}: {harvest.problem}")
     with context.store.write() as records:
         if (stats := records.fuzz_stats[harness]).broken:
             return
+        if harvest.problem:
+            stats = stats.but(failures=stats.failures + 1, problem=harvest.problem)
+        elif whole:  # One that was cut short does not show that the trouble is over.
+            stats = stats.but(failures=0, problem="")
         records.fuzz_stats.put(
             stats.but(
-                failures=stats.failures + 1 if harvest.problem else 0,
-                problem=harvest.problem,
                 stretches_ended=stats.stretches_ended + 1,
-                sown=stats.sown or finished,
+                sown=stats.sown or (aimed and whole),
                 suspect_lines=sum(map(len, harvest.reached.values())) or stats.suspect_lines,
             )
         )
