@@ -151,9 +151,9 @@ def test_two_bugs_of_one_commit_are_two_findings_and_the_patch_sent_cures_both(k
     by_status = {f["gp_status"]: f for f in report["findings"]}
     assert {f["function"] for f in by_status.values()} == {"pick", "first"}
     assert (by_status["accepted"]["vd_status"], by_status[None]["vd_status"]) == ("accepted", None)
-    sent = (kit.folder / "out" / by_status["accepted"]["patch"]).read_text()
-    assert "+    if (!text)" in sent
-    assert "+    if (at >= 8)" in sent
+    sent = kit.folder / "out" / by_status["accepted"]["patch"]
+    for pov in (kit.folder / "pov0", kit.folder / "pov1"):
+        assert crs("replay", kit.root, pov, "--patch", sent, "--sandbox", "local").returncode == 0
     assert (kit.folder / "out/judge.log").read_text().count('"event": "gp",') == 1
 
 
