@@ -145,7 +145,10 @@ forget_if_busy() {
 }
 
 failures=0 strict_starts=$CRS_STRICT_STARTS
-while (((left = end - SECONDS) > 0 && failures < 3)); do
+# The clock counts whole seconds, so a short stretch could be over before it began.
+first=1
+while (((left = end - SECONDS) > 0 && failures < 3 || first)); do
+    left=$((left > 0 ? left : 1)) first=0
     if (((strict = strict_starts > 0))); then
         strictly run -max_total_time=$left "$@" $CRS_LIMITS -detect_leaks=1 "$corpus"
     else
