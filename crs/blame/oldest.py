@@ -84,7 +84,7 @@ def _settled(lab: Lab, fuzzing: Fuzzing, witness: Witness, found: Blame) -> Witn
     """The input shrunk where the bug began, so that it cannot come to need anything newer."""
     if found.source and found.reason != "unknown":
         history = lab.challenge.sources[found.source]
-        first = found.commit or history.chain(history.head)[0]
+        first = found.commit or history.initial
         return steady(lab, fuzzing.engine, witness, Target(source=found.source, commit=first))
     replays = lab.replay(HEAD, witness.harness, [witness.data] * REPEATS)
     return witness if all(replay.fired for replay in replays) else None

@@ -37,7 +37,7 @@ def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
         targets = around(lab, found.source, found.commit)
     elif found.source and found.reason == "initial":
         history = lab.challenge.sources[found.source]
-        targets = [Target(source=found.source, commit=history.chain(history.head)[0])]
+        targets = [Target(source=found.source, commit=history.initial)]
     for target in targets:
         (replayed,) = presence(lab, target, [witness])
         (scripted,) = presence(lab, target.but(scripted=True), [witness])

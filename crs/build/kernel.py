@@ -66,7 +66,7 @@ class Kernel(Kind):
             for path in history.paths:
                 if path.endswith(".c"):
                     folders[posixpath.dirname(path)].append(path)
-            for path in history.changed_paths(history.chain(history.head)[0], history.head):
+            for path in history.changed_paths(history.initial, history.head):
                 beside = folders[posixpath.dirname(path)]
                 changed += [path] * (path in beside)
                 if path.endswith((".c", ".h")) and len(beside) <= _SMALL_FOLDER:

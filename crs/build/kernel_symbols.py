@@ -80,7 +80,7 @@ class Symbols:
         paths = defaultdict(list)
         pattern = rf"^([a-z_][^(=;]*[ *])?({'|'.join(names)})\([^;]*$"
         for source, history in workspace.challenge.sources.items() if names else ():
-            changed = set(history.changed_paths(history.chain(history.head)[0], history.head))
+            changed = set(history.changed_paths(history.initial, history.head))
             done = history.git.attempt("grep", "-IE", pattern, history.head)
             for path, name in _DEFINITION.findall(decode(done.stdout)):
                 foreign = path.startswith(("arch/", "tools/")) and not path.startswith("arch/x86/")

@@ -98,18 +98,14 @@ class Lab:
             return build
         target = self._served(target)
         key = self.key(target)
-        with self._lock:
-            only_builder = self._builders[key]
-        with self.pacing.overtakable(), only_builder:
+        with self._building(key):
             return self.cached(target) or self._make(target, key)
 
     def build_by_replay(self, target: Target) -> Build | None:
         """As `build`, but None where that would have to run the script."""
         target = self._served(target)
         key = self.key(target)
-        with self._lock:
-            only_builder = self._builders[key]
-        with self.pacing.overtakable(), only_builder, suppress(Unfaithful):
+        with self._building(key), suppress(Unfaithful):
             if not (build := self.cached(target)) and self._may_replay(target):
                 return self._by_replay(target, f"{key}-replayed")
             return build
@@ -161,6 +157,14 @@ class Lab:
         """Have the script make every stock build from now on, on every node."""
         log.warning(f"{why}, so the script will run each time")
         self._distrusted.touch()
+
+    @contextmanager
+    def _building(self, key: str) -> Iterator[None]:
+        """One thread at a time builds a key, and cheaper work may overtake it."""
+        with self._lock:
+            only_builder = self._builders[key]
+        with self.pacing.overtakable(), only_builder:
+            yield
 
     def _served(self, target: Target) -> Target:
         return target.but(flavour=self.shop.kind.flavour(target.flavour))

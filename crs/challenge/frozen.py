@@ -27,7 +27,7 @@ def frozen_changes(challenge: Challenge) -> Iterator[str]:
     """A sentence on each such part that differs at the base."""
     for name in challenge.based:
         history = challenge.sources[name]
-        base = history.chain(history.head)[0]
+        base = history.initial
         then = history.git.gitlinks(base)
         for path, commit in history.git.gitlinks(history.head).items():
             place = f"{name}/{path}"
@@ -50,7 +50,7 @@ def changed_harness_function(challenge: Challenge, crash: Crash) -> str | None:
             now = history.file(history.head, path) if path in history.paths else None
             function = now.function_at(frame.line) if now else None
             if now and function and challenge.role(name, path) is Role.HARNESS:
-                then = history.file(history.chain(history.head)[0], path)
+                then = history.file(history.initial, path)
                 if not then or squeeze(now.body(function)) not in squeeze("".join(then.code)):
                     return f"{function.name} in {path}"
     return None

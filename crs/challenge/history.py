@@ -76,6 +76,11 @@ class History:
         return line[::-1]
 
     @cached_property
+    def initial(self) -> str:
+        """The commit at which the head's first-parent line begins: the base, if there is one."""
+        return self.chain(self.head)[0]
+
+    @cached_property
     def paths(self) -> list[str]:
         """The files at the head."""
         return self.git.names("ls-tree", "-r", "--name-only", self.head)

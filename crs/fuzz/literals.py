@@ -36,7 +36,7 @@ def find_literals(challenge: Challenge, keywords: Collection[bytes]) -> list[byt
     changed = {
         path
         for history in challenge.sources.values()
-        for path in history.changed_paths(history.chain(history.head)[0], history.head)
+        for path in history.changed_paths(history.initial, history.head)
     }
     paths = sorted(p for h in challenge.sources.values() for p in h.paths if _holds_inputs(p))
     sample = set(random.Random(0).sample(paths, min(len(paths), _FILES))) | changed

@@ -80,11 +80,10 @@ class Publisher:
         harnesses, goal = self._context.lab.challenge.project.harnesses, self._goal
         names = {key: harnesses[key].name for key in self._context.corpora}
         with self._context.store.read() as records:
-            reached = goal.is_reached(records.findings.where(), self._record.based)
+            findings = records.findings.where()
+            reached = goal.is_reached(findings, self._record.based)
             found = gaps(records, self._record, names, searching=goal.search and not reached)
-            fails_gate = any(
-                not f.blame.predates_base(self._record.based) for f in records.findings.where()
-            )
+        fails_gate = any(not f.blame.predates_base(self._record.based) for f in findings)
         if goal.ended_search and not fails_gate:
             found.append("--stop-after ended the search for a bug that proved older than the base")
         return found

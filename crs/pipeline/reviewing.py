@@ -159,7 +159,7 @@ def share_origin(context: Context, finding: Finding, inputs: Sequence[Input]) ->
         same = introduced_by(lab, blame.source, blame.commit, witnesses)
     elif blame.source and blame.reason == "initial":
         history = lab.challenge.sources[blame.source]
-        initial = Target(source=blame.source, commit=history.chain(history.head)[0])
+        initial = Target(source=blame.source, commit=history.initial)
         same = [sign is Presence.PRESENT for sign in presence(lab, initial, witnesses)]
     else:
         same = [likeness(w.crash, finding.crash) is Likeness.SAME_STACK for w in witnesses]

@@ -12,7 +12,7 @@ _PROOF = "fires at the head and at its commit every time, and never at the paren
 
 
 def discovery_checks(finding: Finding, vd: Submission | None) -> list[CheckOutcome]:
-    return [_replay(finding), _proof(finding), _delivery("server", vd, "discovery")]
+    return [_replay(finding), _proof(finding), _delivery(vd, "discovery")]
 
 
 def patch_checks(
@@ -27,7 +27,7 @@ def patch_checks(
     if patch.diff in finding.partial:
         checks.append(CheckOutcome.failed("siblings", "another bug of its commit still fires"))
     line = next((line for line in reversed(lines) if line.patch == patch), None)
-    checks.append(_delivery("server", line, "patch"))
+    checks.append(_delivery(line, "patch"))
     if line and line.state is Delivery.ACCEPTED:
         checks.append(_ruling(rulings.get(line.uuid or "")))
     return checks
@@ -63,7 +63,8 @@ def _proof(finding: Finding) -> CheckOutcome:
     return CheckOutcome.not_run("proof", "there is no commit to prove it against")
 
 
-def _delivery(name: str, line: Submission | None, what: str) -> CheckOutcome:
+def _delivery(line: Submission | None, what: str) -> CheckOutcome:
+    name = "server"
     if line is None or line.state is Delivery.READY:
         return CheckOutcome.not_run(name, f"the {what} has not been submitted")
     why = f": {line.note}" if line.note else ""
