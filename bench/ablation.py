@@ -21,15 +21,15 @@ from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
 from crs.config import SearchPart, load_settings
 from crs.fuzz.schedule import next_harness
-from crs.iapi.client import Client
 from crs.model import FuzzStats, SandboxChoice
-from crs.pipeline import fuzzing, preparing
-from crs.pipeline.clock import Clock
-from crs.pipeline.context import Context
-from crs.pipeline.cores import Cores
-from crs.pipeline.folder import Folder
+from crs.scheduler.clock import Clock
+from crs.scheduler.context import Context
+from crs.scheduler.cores import Cores
+from crs.scheduler.steps import fuzz, prepare
 from crs.store import trees
+from crs.store.output_folder import Folder
 from crs.store.records import Store
+from crs.submission.client import Client
 
 NOTHING = "nothing"
 # With no patches made, there are none to fuzz with.
@@ -54,7 +54,7 @@ def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list
     ):
         harnesses, clock = challenge.project.harnesses, Clock(seconds, 0, time.monotonic())
         context = Context.local(lab, store, client, folder, harnesses, clock=clock, cores=Cores(1))
-        for step in (preparing.build_head, preparing.sow_seeds, preparing.rank_commits):
+        for step in (prepare.build_head, prepare.sow_seeds, prepare.rank_commits):
             step(context)
         while True:
             with store.read() as records:
@@ -62,7 +62,7 @@ def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list
             harness = next_harness(stats, [], settings.fuzz_slice)
             if harness is None or context.clock.search_left < 1:
                 return stats
-            fuzzing.fuzz(context, harness)
+            fuzz.fuzz(context, harness)
 
 
 def trial(path: Path, rig: Rig, out: Path, without: str, seconds: int) -> Outcome:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from crs.engine.protocol import Campaign, Harvest, Progress
+from crs.platforms.engine import Campaign, Harvest, Progress
 
 NODES = 3
 
@@ -41,7 +41,7 @@ class _Sleeper:
 
 
 def fuzz_worker(spans: Path) -> None:
-    from crs.build.lab import Lab
+    from crs.build.manager import Lab
     from crs.cli.app import main as crs
 
     @contextmanager
@@ -50,7 +50,7 @@ def fuzz_worker(spans: Path) -> None:
 
     sys.argv = ["crs", "worker", "--role", "fuzz"]
     with (
-        mock.patch("crs.pipeline.worker.engine_for", return_value=_Sleeper(spans)),
+        mock.patch("crs.scheduler.cluster.worker.engine_for", return_value=_Sleeper(spans)),
         mock.patch.object(Lab, "built", no_workspace),
     ):
         crs()
@@ -59,7 +59,7 @@ def fuzz_worker(spans: Path) -> None:
 def measure(slots: int, stretch: int, seconds: int) -> dict[str, Any]:
     from crs.scaffold.demo import write_demo
     from tests.kit import wait_for
-    from tests.rig import Cluster, open_folder, running_postgres
+    from tests.scheduler.cluster.rig import Cluster, open_folder, running_postgres
 
     with (
         open_folder() as folder,

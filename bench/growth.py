@@ -26,10 +26,10 @@ from bench.command import guarded, middle, positive
 from bench.errors import BenchError
 from bench.long_history import write_challenge
 from crs.challenge.challenge import Challenge
-from crs.pipeline.folder import Folder
+from crs.commit_risk.rank import triage
 from crs.scaffold.demo import write_demo
 from crs.store import trees
-from crs.triage.rank import triage
+from crs.store.output_folder import Folder
 
 _MOMENTS = 120
 _GRACE_SECONDS = 120

@@ -10,7 +10,7 @@ from bench import product
 from bench.errors import BenchError
 from bench.large_results import Candidate, Candidates, Plain, Timed, builds_in
 from bench.rig import Bug, bugs_of, git
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
 from crs.config import load_settings

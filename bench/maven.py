@@ -12,9 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bench import upstream
 from bench.errors import BenchError
-from crs.challenge import maven as central
 from crs.config import load_settings
 from crs.errors import CrsError
+from crs.platforms.jvm import maven_central as central
 
 MAVEN_TIMEOUT_SECONDS = 3600
 # These say when and where a file came from. Offline, Maven refuses one of another origin.

@@ -13,13 +13,13 @@ from typing import Literal
 from bench.errors import BenchError
 from bench.upstream import cache_folder
 from crs.build.checkout import PatchDoesNotApply
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.build.opening import open_lab
 from crs.build.replay import per_harness, replay_many
 from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.config import load_settings
-from crs.iapi.hidden import Hidden
+from crs.judge.hidden_checks import Hidden
 from crs.model import Patch, Replay, SandboxChoice, Target
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from crs import process
 from crs.build.failure import explain
-from crs.challenge.doctor import Check
+from crs.challenge.host_checks import Check
 from crs.cli.checklist import print_checks
 from crs.errors import headline, with_detail
 

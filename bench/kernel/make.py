@@ -21,9 +21,9 @@ from bench.rig import git
 from crs.build.opening import open_lab
 from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
-from crs.challenge.kernel import layout
 from crs.config import load_settings
 from crs.model import SandboxChoice
+from crs.platforms.kernel import layout
 
 DATA = Path(__file__).resolve().parent / "challenge"
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from crs.findings.presence import Presence
+from crs.findings.bisect_oracle import Presence
 
 _UNHINTED = 0.12
 _INITIAL = 0.06

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from crs.build.lab import Lab
-from crs.challenge.history import History
+from crs.build.manager import Lab
+from crs.vcs.history import History
 
 _PROSE = (".md", ".rst")
 

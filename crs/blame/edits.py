@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from crs.challenge.history import History
 from crs.code.index import SourceFile
 from crs.code.languages import grammar_of
 from crs.code.text import is_name, tokens
+from crs.vcs.history import History
 
 _NOTHING = SourceFile("", b"")
 

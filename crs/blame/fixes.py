@@ -12,10 +12,10 @@ from functools import partial
 from crs.blame.edits import Edit, changed_paths, edits_of, named_parts
 from crs.blame.style import is_restyled
 from crs.challenge.challenge import Location
-from crs.challenge.history import History
 from crs.code.languages import grammar_of
 from crs.code.symbols import plain_name
 from crs.code.text import is_name, tokens
+from crs.vcs.history import History
 
 # A call is one step. A macro, type or table is nearly part of the function that uses it.
 _DEFINITION_STEP = 0.25

@@ -12,9 +12,9 @@ from crs.blame.route import Fuzzing, other_route
 from crs.blame.search import blame, older_witness
 from crs.blame.steady import steady
 from crs.blame.suspects import suspects
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.build.replay import witness_of
-from crs.findings.presence import Presence, around, presence, replay_all
+from crs.findings.bisect_oracle import Presence, around, presence, replay_all
 from crs.model import HEAD, Blame, Target, Triage, Witness
 
 _MOST_ROUTES = 4

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from crs.blame.arrival import brings_code
 from crs.blame.compiled import build_inputs
 from crs.blame.fixes import Tier, candidates
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.challenge.challenge import Location
-from crs.challenge.history import History
+from crs.findings.bisect_oracle import Presence, judge, replay_all
 from crs.findings.leaks import runs_through
-from crs.findings.presence import Presence, judge, replay_all
 from crs.model import HEAD, Replay, Target, Witness
+from crs.vcs.history import History
 
 # For each tier of possible fixes: the seconds it may take, and the share of the first build's time.
 _BUDGETS = {

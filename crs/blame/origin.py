@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from crs.blame.bisect import boundary
-from crs.findings.presence import Presence
+from crs.findings.bisect_oracle import Presence
 
 Graph = Mapping[str, Sequence[str]]
 """Each commit's parents."""

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crs.build.lab import BuildFailed, Lab
+from crs.build.manager import BuildFailed, Lab
 from crs.build.replay import replay_one
-from crs.engine.kernel import sampling
-from crs.findings.presence import Presence, around, presence
+from crs.findings.bisect_oracle import Presence, around, presence
 from crs.model import HEAD, MAX_POV_BYTES, Blame, Outcome, Replay, Target, Witness
+from crs.platforms.kernel import kfence_sampling
 
 # The server runs the input once a revision, so one that is right only mostly would cost a point.
 REPEATS = 3
@@ -76,7 +76,7 @@ def _attempt(lab: Lab, source: str, commit: str, witness: Witness) -> _Proof:
     usable = always.difference(*(replay.sanitizers for replay in before))
     strings = lab.challenge.project.sanitizers
     reports = [replay.crash for replay in (*after, *now) if replay.crash]
-    sampled = {key for key in usable if sampling.is_sampled(strings[key], reports)}
+    sampled = {key for key in usable if kfence_sampling.is_sampled(strings[key], reports)}
     for key in sorted(usable, key=lambda key: (key in sampled, key != witness.sanitizer, key)):
         if key not in sampled or all(
             _is_certain(lab, target, witness, strings[key]) for target in (HEAD, guilty)
@@ -98,4 +98,4 @@ def _replays(lab: Lab, target: Target, witness: Witness) -> list[Replay]:
 
 def _is_certain(lab: Lab, target: Target, witness: Witness, string: str) -> bool:
     with lab.built(target.but(scripted=True)) as workspace:
-        return sampling.is_certain(workspace, witness.harness, witness.data, string)
+        return kfence_sampling.is_certain(workspace, witness.harness, witness.data, string)

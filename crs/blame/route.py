@@ -11,11 +11,11 @@ import structlog
 
 from crs.blame.access import access_of
 from crs.blame.opening import Opening
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.code.constants import constants
-from crs.engine.protocol import Aim, Campaign, Engine
-from crs.findings.presence import around, replay_all
+from crs.findings.bisect_oracle import around, replay_all
 from crs.model import HEAD, MAX_POV_BYTES, Crash, Flavour, Target, Witness
+from crs.platforms.engine import Aim, Campaign, Engine
 from crs.store.files import Blobs
 
 log = structlog.get_logger()

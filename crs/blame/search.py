@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from crs.blame.oracle import BuildOracle
 from crs.blame.origin import origin
 from crs.blame.suspects import suspects
-from crs.build.lab import Lab
-from crs.challenge.frozen import changed_harness_function
-from crs.challenge.history import History
-from crs.findings.presence import Presence, around, presence, replay_all
+from crs.build.manager import Lab
+from crs.challenge.frozen_code import changed_harness_function
+from crs.findings.bisect_oracle import Presence, around, presence, replay_all
 from crs.model import HEAD, Blame, Target, Triage, Witness
+from crs.vcs.history import History
 
 
 def blame(

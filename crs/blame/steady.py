@@ -1,11 +1,11 @@
 """Making an input into a PoV: small, and firing every time."""
 
 from crs.blame.proof import REPEATS
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.build.replay import witness_of
-from crs.engine.minimise import minimise
-from crs.engine.protocol import Engine, Steadier
+from crs.findings.minimise import minimise
 from crs.model import HEAD, Target, Witness
+from crs.platforms.engine import Engine, Steadier
 
 
 def steady(lab: Lab, engine: Engine, witness: Witness, shrink_on: Target = HEAD) -> Witness | None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.build.sanitized import check_sanitized
 from crs.build.startup import MOST_SEEDS, PROBES, setup_fault
 from crs.build.suite import Suite
-from crs.challenge.doctor import Check
-from crs.challenge.frozen import frozen_changes
+from crs.challenge.frozen_code import frozen_changes
+from crs.challenge.host_checks import Check
 from crs.challenge.project import Harness
 from crs.model import HEAD
 

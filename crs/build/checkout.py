@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from crs.challenge.git import Git
-from crs.challenge.history import History
 from crs.code.text import decode, encode
 from crs.errors import BadInput
 from crs.store import trees
+from crs.vcs.git import Git
+from crs.vcs.history import History
 
 _UNITS = (".c", ".cc", ".cpp", ".cxx", ".java")
 _PROSE = (".md", ".rst", ".adoc")

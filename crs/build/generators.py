@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crs.build import toolbox
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.model import MAX_POV_BYTES
 from crs.process import Limits
 from crs.sandbox.protocol import EXCHANGE, TOOLS, Command, Mount

@@ -1,9 +1,9 @@
 """Which kind a challenge is of."""
 
-from crs.build.kernel import Kernel
-from crs.build.kind import Kind
+from crs.build.toolchain import Kind
 from crs.challenge.challenge import Challenge
-from crs.challenge.kernel.layout import is_kernel
+from crs.platforms.kernel.layout import is_kernel
+from crs.platforms.kernel.toolchain import Kernel
 
 
 def kind_of(challenge: Challenge) -> Kind:

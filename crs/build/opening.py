@@ -8,11 +8,11 @@ from pathlib import Path
 import structlog
 
 from crs.build import toolbox
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.build.workspace import Workshop
 from crs.challenge.challenge import Challenge
-from crs.challenge.choice import choose_sandbox
-from crs.challenge.packages import lacking_for
+from crs.challenge.missing_packages import lacking_for
+from crs.challenge.sandbox_choice import choose_sandbox
 from crs.config import Settings
 from crs.model import SandboxChoice
 from crs.sandbox.protocol import Sandbox

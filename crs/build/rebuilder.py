@@ -20,10 +20,10 @@ from crs.build.incremental.differences import differences, with_contents
 from crs.build.incremental.rebuild import BuildTree
 from crs.build.incremental.recording import Recording, Step
 from crs.build.incremental.recordings import Recordings
-from crs.build.javac import recompile
 from crs.build.pool import Pool, Slot
 from crs.build.workspace import Workshop, Workspace
 from crs.model import Flavour, Target
+from crs.platforms.jvm.javac import recompile
 from crs.process import Completed
 
 A = TypeVar("A")

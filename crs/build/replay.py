@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 from crs.build.run_options import HANG_SECONDS, run_options
 from crs.build.workspace import Workspace
-from crs.crash.jazzer import is_plain
 from crs.crash.match import fired
 from crs.crash.parse import parse
 from crs.errors import with_detail
 from crs.model import Crash, Outcome, Replay, Witness
+from crs.platforms.jvm.reports import is_plain
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 from crs.store import trees
 

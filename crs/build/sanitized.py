@@ -3,8 +3,8 @@
 That the runtime is linked shows nothing: the harness's own file brings it in.
 """
 
-from crs.build.lab import Lab
-from crs.challenge.doctor import Check
+from crs.build.manager import Lab
+from crs.challenge.host_checks import Check
 
 _NAMED = 3
 

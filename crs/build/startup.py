@@ -14,12 +14,12 @@ from weakref import WeakKeyDictionary
 import structlog
 
 from crs.build.guesses import guesses
-from crs.build.lab import Lab
-from crs.challenge.history import History
+from crs.build.manager import Lab
 from crs.crash.signature import own_frames, signature
 from crs.model import HEAD, Crash, Replay, Target
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
+from crs.vcs.history import History
 
 log = structlog.get_logger()
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from crs.build.ccache import ccache_env
 from crs.build.checkout import Checkout
-from crs.build.hoard import Hoard
-from crs.build.kind import Kind
+from crs.build.disk_quota import Hoard
 from crs.build.kinds import kind_of
+from crs.build.toolchain import Kind
 from crs.challenge.challenge import Challenge
 from crs.config import Settings
 from crs.model import Flavour, Target

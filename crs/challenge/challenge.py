@@ -7,19 +7,19 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from crs.challenge.base import SinceBase, since_base
 from crs.challenge.contents import Contents
-from crs.challenge.git import mirror
-from crs.challenge.history import History
+from crs.challenge.lint import slips
 from crs.challenge.project import load_project
-from crs.challenge.slips import slips
 from crs.code.roles import Role, is_harness, is_test
-from crs.crash.jazzer import may_be_in
 from crs.crash.signature import project_frames
 from crs.errors import BadInput
 from crs.model import HEAD, Frame, Record, Target
+from crs.platforms.jvm.reports import may_be_in
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees
+from crs.vcs.base import SinceBase, since_base
+from crs.vcs.git import mirror
+from crs.vcs.history import History
 
 _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx")
 

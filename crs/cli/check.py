@@ -20,9 +20,9 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     from crs.cli import logs
     from crs.cli.checklist import print_checks
     from crs.config import allowed_cores, load_settings
-    from crs.engine.registry import engine_for
     from crs.fuzz.seeds import find_seeds
     from crs.model import SandboxChoice
+    from crs.platforms.registry import engine_for
 
     logs.configure()
     settings = load_settings()

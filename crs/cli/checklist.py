@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from crs.challenge.doctor import Check
+from crs.challenge.host_checks import Check
 from crs.cli.logs import harmless
 from crs.errors import finished
 

@@ -15,8 +15,8 @@ from rich.text import Text
 
 from crs.cli.logs import harmless
 from crs.errors import headline
-from crs.pipeline.run import Progress
 from crs.report.snapshot import Report, ReportedFinding
+from crs.scheduler.run import Progress
 
 log = structlog.get_logger()
 

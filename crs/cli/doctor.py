@@ -8,11 +8,11 @@ def doctor() -> None:
 
     Example: crs doctor
     """
-    from crs.challenge import doctor as checks
-    from crs.challenge.jdk import java_checks
+    from crs.challenge import host_checks as checks
     from crs.cli.checklist import print_checks
     from crs.config import ModelSettings, allowed_cores, load, load_settings
     from crs.llm.probe import model_checks
+    from crs.platforms.jvm.host_checks import java_checks
 
     load_settings()
     models = load(ModelSettings)

@@ -71,8 +71,8 @@ def init(
     from crs.cli import logs
     from crs.cli.checklist import print_checks
     from crs.config import allowed_cores, load_settings
-    from crs.scaffold.own.init import default_destination, make_challenge
-    from crs.scaffold.own.request import Request
+    from crs.scaffold.init.init import default_destination, make_challenge
+    from crs.scaffold.init.request import Request
 
     if oss_fuzz and (build or cflags or libs):
         raise BadInput("with --oss-fuzz, build.sh takes the place of --build, --cflags and --libs")

@@ -37,15 +37,15 @@ def judge(
 
     from crs import process
     from crs.build.opening import open_lab
-    from crs.challenge.arrival import wait_for_challenge, wait_for_image
     from crs.challenge.challenge import Challenge
+    from crs.challenge.wait import wait_for_challenge, wait_for_image
     from crs.cli import logs
     from crs.config import allowed_cores, load_settings
-    from crs.iapi.hidden import load_hidden
-    from crs.iapi.judge import Judge
-    from crs.iapi.server import serve
+    from crs.judge.hidden_checks import load_hidden
+    from crs.judge.judge import Judge
+    from crs.judge.server import serve
     from crs.model import SandboxChoice
-    from crs.pipeline.folder import claim
+    from crs.store.output_folder import claim
     from crs.store.records import Store
 
     logs.configure()

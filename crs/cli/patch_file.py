@@ -6,9 +6,9 @@ from pathlib import Path
 
 import structlog
 
-from crs.challenge.history import History
 from crs.code.diff import unquote
 from crs.errors import BadInput
+from crs.vcs.history import History
 
 log = structlog.get_logger()
 

@@ -40,9 +40,9 @@ def replay(
     from crs.cli import logs
     from crs.cli.patch_file import read_patch, undo_crlf
     from crs.config import allowed_cores, load_settings
-    from crs.engine.registry import engine_for
     from crs.findings.reproduce import replay_sequence
     from crs.model import Patch, SandboxChoice, Target
+    from crs.platforms.registry import engine_for
 
     settings, project = load_settings(), load_project(challenge)
     key = project.harness_id(

@@ -71,9 +71,9 @@ def run(
 
     from crs.cli import logs
     from crs.cli.display import Display, print_results
-    from crs.engine.registry import engine_for
-    from crs.pipeline import run as pipeline
-    from crs.pipeline.folder import claim
+    from crs.platforms.registry import engine_for
+    from crs.scheduler import run as pipeline
+    from crs.store.output_folder import claim
 
     gc.freeze()
     gc.enable()

@@ -103,7 +103,7 @@ def cqe(
         from crs.cli import logs
         from crs.config import allowed_cores, load_settings
         from crs.model import SandboxChoice
-        from crs.pipeline.measuring import Request, measure_run
+        from crs.scheduler.measuring import Request, measure_run
         from crs.store.files import write_atomically
 
         logs.configure()

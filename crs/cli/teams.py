@@ -46,7 +46,7 @@ def _read(path: Path) -> list[Attempt]:
         path = path.parent
     if not is_folder(path):
         return read_attempts(path)
-    from crs.pipeline.stored import attempts_of_run
+    from crs.scheduler.stored import attempts_of_run
 
     return attempts_of_run(path)
 

@@ -24,7 +24,7 @@ def worker(
     from crs.config import WorkerSettings, load
     from crs.errors import CrsError
     from crs.model import Role
-    from crs.pipeline.health import Health
+    from crs.scheduler.cluster.health import Health
 
     logs.configure_json(role=role)
     log = structlog.get_logger()
@@ -32,7 +32,7 @@ def worker(
         settings = load(WorkerSettings)
         health = Health(settings.health_port)
         log.info("starting", health_port=health.port)
-        from crs.pipeline.worker import work
+        from crs.scheduler.cluster.worker import work
 
         work(Role(role), settings, health, until_done=until_done)
     except CrsError as error:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.jazzer import main_thread
 from crs.crash.parser import Parser
 from crs.crash.stack import first_stack
 from crs.model import Crash
+from crs.platforms.jvm.reports import main_thread
 
 _HEADER = re.compile(r"ERROR: libFuzzer: ")
 _WORDS = re.compile(r"ERROR: libFuzzer: ([a-z][a-z -]*)")

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from crs.crash import asan, common, jazzer, kasan, kfence, libfuzzer, lsan, msan, oops, ubsan
+from crs.crash import asan, common, libfuzzer, lsan, msan, ubsan
 from crs.crash.assertion import assertion_before
 from crs.crash.parser import Parser
 from crs.model import Crash
+from crs.platforms.jvm import reports as jazzer
+from crs.platforms.kernel.reports import kasan, kfence, oops
 
 # The first to match a line takes it, so the catch-all comes last.
 _PARSERS = (

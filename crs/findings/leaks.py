@@ -5,7 +5,7 @@ A crash ends the process before the check for leaks, so its PoV cannot show whic
 
 from collections.abc import Sequence
 
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.build.startup import PROBES
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Replay

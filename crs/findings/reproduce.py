@@ -5,15 +5,15 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crs.build.lab import BuildFailed, Lab
+from crs.build.manager import BuildFailed, Lab
 from crs.build.replay import NO_REPORT, witness_of
-from crs.crash.jazzer import is_plain
 from crs.crash.match import fired
-from crs.engine.minimise import shrink
-from crs.engine.protocol import Engine, Sequencer
 from crs.errors import BadInput
 from crs.findings.leaks import LEAK, only_leaks_elsewhere
+from crs.findings.minimise import shrink
 from crs.model import HEAD, Crash, Flavour, Input, Outcome, Replay, Reproduction, Target
+from crs.platforms.engine import Engine, Sequencer
+from crs.platforms.jvm.reports import is_plain
 
 _REPLAYS = 32
 _REPLAY_SECONDS = 10

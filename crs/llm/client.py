@@ -17,10 +17,10 @@ from crs.llm import catalogue, waiting
 from crs.llm.answers import Cause, Failure
 from crs.llm.budget import Budget, Refusal
 from crs.llm.catalogue import Listing, Model
+from crs.llm.circuit_breaker import Standing
 from crs.llm.messages import Job, Message, Reply, TooLong, Unavailable
 from crs.llm.proxy import Proxy
 from crs.llm.question import Question
-from crs.llm.standing import Standing
 from crs.model import Exchange
 from crs.store.records import Store
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from crs.challenge.doctor import Check
+from crs.challenge.host_checks import Check
 from crs.config import ModelSettings
 from crs.llm import catalogue
 from crs.llm.answers import Cause, Failure, dig, parse

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from crs.build.lab import BuildFailed, Lab
+from crs.build.manager import BuildFailed, Lab
 from crs.build.suite import Suite, Unusable
 from crs.errors import headline
+from crs.findings.bisect_oracle import replay_all
 from crs.findings.leaks import only_leaks_elsewhere
-from crs.findings.presence import replay_all
 from crs.model import Combination, Patch, Target, Witness
 from crs.patch.stacking import stacked
 

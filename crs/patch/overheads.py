@@ -9,7 +9,7 @@ from functools import partial
 from statistics import median
 
 from crs.build.checkout import PatchDoesNotApply
-from crs.build.lab import BuildFailed, Lab
+from crs.build.manager import BuildFailed, Lab
 from crs.build.meter import Usage, meter_tests, size_on_disk
 from crs.build.replay import per_harness, replay_many
 from crs.build.workspace import Workspace

@@ -12,7 +12,7 @@ from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, applied, hunks_between, read_diff, write_diff
 from crs.code.text import decode, encode, split_lines
 from crs.model import Patch
-from crs.patch.java import merging as java
+from crs.platforms.jvm.templates import merging as java
 
 _Texts = dict[tuple[str, str], str]
 

@@ -5,8 +5,8 @@ from crs.code.roles import is_test
 from crs.llm import quoting
 from crs.model import Commit, Reach
 from crs.pov.counts import Counts
+from crs.pov.input_runner import Rig
 from crs.pov.primer import harness_shown
-from crs.pov.rig import Rig
 
 _CALLERS_SHOWN = 5
 _CALLEES_SHOWN = 12

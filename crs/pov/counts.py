@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 
 from crs.challenge.browser import Browser
-from crs.challenge.kernel.layout import is_kernel
 from crs.code.index import SourceFile
-from crs.engine.protocol import Observation
+from crs.platforms.engine import Observation
+from crs.platforms.kernel.layout import is_kernel
 
 # A jump may lead to such a line, so the line above says nothing of it.
 _JOIN = re.compile(r"\b(else|case|for|while|do)\b|^\s*\w+\s*:")

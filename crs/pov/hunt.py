@@ -7,16 +7,16 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 
 from crs.build.replay import witness_of
-from crs.engine.protocol import Observation
 from crs.errors import with_detail
 from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, converse
 from crs.llm.reading import bare, reading_tools
 from crs.model import HEAD, Commit, Reach
+from crs.platforms.engine import Observation
 from crs.pov.briefing import brief, likely_harness
+from crs.pov.input_runner import Rig, Run
 from crs.pov.miss import LEGEND, Trace
 from crs.pov.primer import reporting
-from crs.pov.rig import Rig, Run
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _INPUTS_PER_RUN = 24

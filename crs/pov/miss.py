@@ -6,8 +6,8 @@ from itertools import pairwise
 from crs.challenge.browser import Browser, Excerpt
 from crs.code.index import Function, SourceFile
 from crs.code.text import is_name, tokens
-from crs.engine.protocol import Observation
 from crs.llm.quoting import listing
+from crs.platforms.engine import Observation
 from crs.pov.counts import Counts
 
 _EXITS = frozenset(("return", "goto", "break", "continue", "throw"))

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from crs.challenge.browser import Browser
-from crs.challenge.kernel.layout import is_kernel
 from crs.challenge.project import Project
-from crs.engine.jazzer.layout import layout_of
-from crs.engine.jazzer.sentinels import SENTINELS
 from crs.llm import quoting
+from crs.platforms.jvm.layout import layout_of
+from crs.platforms.jvm.sentinels import SENTINELS
+from crs.platforms.kernel.layout import is_kernel
 
 _SENTINELS_SHOWN = 3
 

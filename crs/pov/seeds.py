@@ -8,8 +8,8 @@ from crs.llm import quoting
 from crs.llm.loop import Tool, Topic, converse
 from crs.llm.reading import reading_tools
 from crs.model import HEAD, Commit
+from crs.pov.input_runner import Rig, Run
 from crs.pov.primer import harness_shown
-from crs.pov.rig import Rig, Run
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _MOST = 200

@@ -8,12 +8,12 @@ from pathlib import Path, PurePosixPath
 from pydantic import Field
 
 from crs.challenge.challenge import Challenge
-from crs.challenge.history import History
 from crs.code.index import SourceFile
 from crs.code.text import printable
 from crs.crash.signature import own_frames
 from crs.model import Finding, Frame, Record
 from crs.store import trees
+from crs.vcs.history import History
 
 _FRAMES = 24
 _AROUND = 4

@@ -10,8 +10,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from crs.challenge.challenge import Challenge
-from crs.challenge.git import Git
-from crs.challenge.history import History
 from crs.errors import BadInput, CrsError
 from crs.model import Finding, Run
 from crs.report.exhibit import Exhibit, basis_of, make_exhibit
@@ -20,6 +18,8 @@ from crs.store.database import open_postgres, open_sqlite, postgres_url
 from crs.store.files import Blobs
 from crs.store.formats import refuse_newer_report
 from crs.store.records import Store
+from crs.vcs.git import Git
+from crs.vcs.history import History
 
 
 def open_store(out: Path, temporary: Path) -> Store:

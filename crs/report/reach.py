@@ -6,8 +6,8 @@ from typing import Literal, Self
 from pydantic import Field
 
 from crs.challenge.challenge import Challenge
-from crs.engine.protocol import Aim, Harvest, Lines
 from crs.model import Commit, Finding, Opinion, Record
+from crs.platforms.engine import Aim, Harvest, Lines
 from crs.store.records import Records, Store
 
 _LIKELY = 0.5

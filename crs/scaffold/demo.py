@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from crs.challenge.git import Git
 from crs.errors import BadInput
 from crs.store import trees
+from crs.vcs.git import Git
 
 _HERE = Path(__file__).parent
 _AUTHOR = {"GIT_COMMITTER_NAME": "demo", "GIT_COMMITTER_EMAIL": "demo@example.invalid"}

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from crs.challenge import maven
+from crs.platforms.jvm import maven_central
 from crs.scaffold.demo import write_template
 from crs.store import trees
 
@@ -44,7 +44,10 @@ def write_java_template(root: Path) -> None:
     `cp_build` compiles the project, with `offline_mvn` if it uses Maven, and then calls
     `build_harness NAME SOURCE [JAR | CLASS_FOLDER]...` for each harness.
     """
-    jars = {f"{each.name}.jar": maven.fetch(each) for each in (maven.JAZZER, maven.JAZZER_API)}
+    jars = {
+        f"{each.name}.jar": maven_central.fetch(each)
+        for each in (maven_central.JAZZER, maven_central.JAZZER_API)
+    }
     write_template(root)
     trees.copy_bundled(Path(__file__).with_name("java_template"), root)
     (root / "src" / "jazzer").mkdir(exist_ok=True)

@@ -13,7 +13,7 @@ import yaml
 from bench import baselines, edits, make, maven, recipe
 from bench.errors import BenchError
 from bench.history import Repository
-from tests.engine.test_jazzer import serving
+from tests.platforms.jvm.test_engine import serving
 
 METHOD = """
     int work{n}(int[] data, int len) {{

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crs.blame.bisect import boundary
-from crs.findings.presence import Presence
+from crs.findings.bisect_oracle import Presence
 
 
 def search(count, guilty, hints=(), unknown=()):

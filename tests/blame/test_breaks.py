@@ -9,11 +9,11 @@ from crs.blame.fixes import Tier, candidates
 from crs.blame.proof import holds_when_scripted, prove
 from crs.blame.search import blame
 from crs.blame.style import is_restyled
-from crs.build.lab import Lab
+from crs.build.manager import Lab
 from crs.challenge.challenge import Location
 from crs.code.text import tokens
+from crs.commit_risk.rank import triage
 from crs.model import Crash, Frame
-from crs.triage.rank import triage
 from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, witness
 
 CHECKED = "int is_valid(const unsigned char *, unsigned long);\n" + SAFE.replace(

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crs.blame.origin import Origin, origin
-from crs.findings.presence import Presence
+from crs.findings.bisect_oracle import Presence
 
 
 @dataclass

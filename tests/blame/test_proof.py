@@ -8,10 +8,10 @@ import pytest
 
 from crs.blame import proof
 from crs.build.replay import interpret, witness_of
-from crs.engine.kernel import sampling
 from crs.model import Blame
+from crs.platforms.kernel import kfence_sampling
 
-LOGS = Path(__file__).parents[1] / "crash/kernel_logs"
+LOGS = Path(__file__).parents[1] / "platforms/kernel/logs"
 STRINGS = {"id_1": "KFENCE: use-after-free", "id_2": "KASAN: use-after-free"}
 
 
@@ -30,7 +30,7 @@ def test_a_lucky_sample_is_no_proof(monkeypatch, tools, certain, sanitizer):
     monkeypatch.setattr(
         proof, "replay_one", lambda at, *_: clean if at.commit == "parent" else fired
     )
-    monkeypatch.setattr(sampling, "is_certain", lambda *_: certain)
+    monkeypatch.setattr(kfence_sampling, "is_certain", lambda *_: certain)
     found = Blame(source="linux", commit="guilty", reason=None)
     proved, noted = proof.attempt_proof(lab, found, witness_of("id_1", b"a", fired))
     assert (proved and proved.sanitizer) == sanitizer

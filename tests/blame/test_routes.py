@@ -6,9 +6,9 @@ from crs.blame.access import access_of
 from crs.blame.oldest import oldest
 from crs.blame.opening import Opening
 from crs.blame.route import Fuzzing
-from crs.engine.registry import engine_for
+from crs.commit_risk.rank import triage
 from crs.model import HEAD, Crash, Frame
-from crs.triage.rank import triage
+from crs.platforms.registry import engine_for
 from tests import java_kit
 from tests.kit import INCLUDES, witness
 

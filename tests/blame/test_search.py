@@ -1,6 +1,6 @@
 from crs.blame.proof import prove
 from crs.blame.search import blame, older_witness
-from crs.triage.rank import triage
+from crs.commit_risk.rank import triage
 from tests.kit import GUARD, INCLUDES, OVERFLOW, SAFE, UNSAFE, Kit, witness
 
 # A second overflow, reached first, by an input that has a "!" in it.

@@ -3,7 +3,7 @@
 import pytest
 
 from crs.blame.steady import steady
-from crs.engine.libfuzzer import LibFuzzer
+from crs.platforms.native.engine import LibFuzzer
 from tests.kit import OVERFLOW, witness
 
 

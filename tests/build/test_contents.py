@@ -5,7 +5,7 @@ import pytest
 from crs.build.check import check_harness
 from crs.build.elf import ARCHIVE, ELF, read_symbols
 from crs.code.roles import Role
-from crs.triage.rank import triage
+from crs.commit_risk.rank import triage
 from tests.kit import GUARD, SAFE
 
 BUILD = """#!/bin/sh -e

@@ -223,7 +223,7 @@ def renumber(text, n):
     ],
 )
 def test_a_replayed_build_behaves_as_the_scripts(tmp_path, monkeypatch, seed, copy):
-    monkeypatch.setattr("crs.build.lab._SLOW_SECONDS", 0)  # So other commits are recorded too.
+    monkeypatch.setattr("crs.build.manager._SLOW_SECONDS", 0)  # So other commits are recorded too.
     rng, kit, files = random.Random(seed), challenge(tmp_path, copy), dict(FILES)
     commits = [kit.repo.commit(files)]
     for n in range(2, 9):
@@ -244,7 +244,7 @@ def test_a_replayed_build_behaves_as_the_scripts(tmp_path, monkeypatch, seed, co
 
 def test_a_commit_with_other_build_files_is_recorded_for_its_neighbours(tmp_path, monkeypatch):
     """Its units come from the compiler cache, and their headers must be known all the same."""
-    monkeypatch.setattr("crs.build.lab._SLOW_SECONDS", 0)
+    monkeypatch.setattr("crs.build.manager._SLOW_SECONDS", 0)
     kit = challenge(tmp_path)
     first = kit.repo.commit(FILES | {"include/shared.h": "#define SHARED 5\n"})
     second = kit.repo.commit(FILES)

@@ -7,10 +7,10 @@ import pytest
 from crs.challenge.project import load_project
 from crs.code.diff import write_diff
 from crs.code.text import decode, split_lines
+from crs.commit_risk.rank import triage
 from crs.errors import BadInput
 from crs.model import Frame, Patch, Target
 from crs.sandbox.protocol import ENV_FILE_LIMIT, read_env_file
-from crs.triage.rank import triage
 from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, Kit, Repo
 
 

@@ -7,7 +7,7 @@ from crs.code.index import Function, SourceFile
 from crs.code.languages import C, grammar_of
 from crs.code.symbols import plain_name
 from crs.code.text import split_lines, without_comments
-from crs.triage.rank import triage
+from crs.commit_risk.rank import triage
 
 CPP = b"""\
 namespace io {

@@ -4,7 +4,7 @@ import pytest
 
 from crs.findings.accounts import gaps
 from crs.model import Blame, Finding, FuzzStats, Input, InputState, Pov, Run
-from crs.pipeline.goal import Goal
+from crs.scheduler.goal import Goal
 from crs.store.records import Store
 from tests.findings.test_same_bug import NAME, NULL, crash
 

@@ -4,13 +4,13 @@ import zipfile
 
 from PIL import Image
 
+from crs.commit_risk.rank import triage
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.literals import find_literals
 from crs.fuzz.samples import samples
 from crs.fuzz.schedule import next_harness
 from crs.fuzz.seeds import find_seeds
 from crs.model import FuzzStats
-from crs.triage.rank import triage
 from tests.kit import SAFE
 
 

@@ -16,7 +16,7 @@ from crs.llm.messages import Job
 from tests.kit import wait_for
 from tests.llm.asking import ask, exchanges, open_store, refusal, spend
 from tests.llm_rig import Dearest, Delay, Raw
-from tests.rig import open_folder, running_postgres
+from tests.scheduler.cluster.rig import open_folder, running_postgres
 
 
 def replica(llm, name, folder, url=""):

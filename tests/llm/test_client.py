@@ -72,7 +72,7 @@ def test_a_fallback_takes_over_and_is_then_asked_first(llm, store, trouble):
 
 
 def test_after_an_outage_every_replica_fails_fast_and_then_recovers(llm, store, monkeypatch):
-    monkeypatch.setattr("crs.llm.standing._FIRST_PAUSE", 1000)
+    monkeypatch.setattr("crs.llm.circuit_breaker._FIRST_PAUSE", 1000)
     llm.script = lambda _: Error(429)
     one, other = (Models(llm.settings(), store) for _ in range(2))
     assert not refusal(one).final

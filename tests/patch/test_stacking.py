@@ -7,10 +7,10 @@ import pytest
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.model import Blame, Crash, Frame, Patch, Triage, Witness
-from crs.patch.case import Case
-from crs.patch.java.maker import candidates
 from crs.patch.stacking import stacked
-from tests.patch.java.java_programs import QUICK
+from crs.patch.task import Case
+from crs.platforms.jvm.templates.candidates import candidates
+from tests.platforms.jvm.templates.programs import QUICK
 
 PATH = "src/main/java/lib/Tool.java"
 TOOL = """\

@@ -3,13 +3,13 @@ from contextlib import closing
 import pytest
 
 from crs.challenge.browser import Browser
-from crs.engine.registry import engine_for
 from crs.llm.client import Models
 from crs.llm.loop import Topic
 from crs.llm.messages import Job
 from crs.model import Reach
+from crs.platforms.registry import engine_for
 from crs.pov.hunt import hunt
-from crs.pov.rig import Rig
+from crs.pov.input_runner import Rig
 from crs.store.records import Store
 from tests.sealed import in_turn
 

@@ -1,8 +1,8 @@
 import pytest
 
+from crs.commit_risk.rank import triage
 from crs.pov.briefing import measure_reach
 from crs.pov.seeds import write_seeds
-from crs.triage.rank import triage
 from tests.llm_rig import call
 from tests.sealed import POV, heard, in_turn, running, seal, sealed_kit
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from crs.engine.protocol import Aim, Harvest, Progress
 from crs.model import Allowance, Blame, CheckResult, Exchange, FindingState
+from crs.platforms.engine import Aim, Harvest, Progress
 from crs.report.reach import note_visits
 from tests.report.runs import LINE, MARKUP, PATH, POV, served
 

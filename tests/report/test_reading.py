@@ -22,7 +22,7 @@ from crs.store.records import Store
 from crs.store.roster import Roster
 from tests.kit import crs, snapshot, start, wait_for
 from tests.report.runs import POV, served
-from tests.rig import Postgres, open_folder
+from tests.scheduler.cluster.rig import Postgres, open_folder
 
 
 def get(url, **headers):

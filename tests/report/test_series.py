@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import sqlalchemy as sa
 
-from crs.engine.protocol import Aim, Harvest, Progress
-from crs.engine.steering import Plan
 from crs.model import Commit, Opinion, Risk
+from crs.platforms.engine import Aim, Harvest, Progress
+from crs.platforms.native.steering import Plan
 from crs.report import page
 from crs.report.listing import diff_rows, highlight
 from crs.report.plots import step_plot

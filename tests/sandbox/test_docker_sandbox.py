@@ -6,7 +6,7 @@ import docker
 import pytest
 
 from crs import process
-from crs.challenge.choice import choose_sandbox
+from crs.challenge.sandbox_choice import choose_sandbox
 from crs.errors import Stopped
 from crs.model import HEAD, SandboxChoice
 from crs.process import Limits

@@ -3,7 +3,7 @@ import uuid
 
 import pytest
 
-from crs.challenge.choice import choose_sandbox
+from crs.challenge.sandbox_choice import choose_sandbox
 from crs.errors import BadInput, BrokenEnvironment
 from crs.model import HEAD, SandboxChoice, Target
 from tests.kit import processes_naming, snapshot, wait_for

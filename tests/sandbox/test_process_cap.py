@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from crs.challenge.doctor import process_cap
+from crs.challenge.host_checks import process_cap
 from crs.process import Limits
 from crs.sandbox import cgroup, protocol
 from crs.sandbox.local import LocalSandbox

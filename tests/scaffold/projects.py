@@ -6,8 +6,8 @@ from crs.build.opening import open_lab
 from crs.challenge.challenge import Challenge
 from crs.config import load_settings
 from crs.model import SandboxChoice
-from crs.scaffold.own.init import make_challenge
-from crs.scaffold.own.request import Request
+from crs.scaffold.init.init import make_challenge
+from crs.scaffold.init.request import Request
 from tests.kit import Repo
 
 CHECK = "    if (size > sizeof name)\n        return -1;\n"

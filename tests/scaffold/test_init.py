@@ -5,12 +5,12 @@ import zipfile
 import pytest
 
 from crs.build.suite import Suite
-from crs.engine.libfuzzer import LibFuzzer
-from crs.engine.options import input_limits
 from crs.errors import BadInput
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.seeds import find_seeds
 from crs.model import HEAD, Flavour, Patch, Target, Triage
+from crs.platforms.native.engine import LibFuzzer
+from crs.platforms.native.options import input_limits
 from tests.kit import Repo, crs, read_report, snapshot
 from tests.scaffold.projects import (
     CODE,

@@ -2,13 +2,13 @@
 
 import pytest
 
-from crs.challenge.base import BRANCH
 from crs.challenge.challenge import Challenge
 from crs.errors import BadInput
-from crs.scaffold.own.harnesses import find_harnesses
-from crs.scaffold.own.ossfuzz import read_folder
-from crs.scaffold.own.repository import Repository
-from crs.scaffold.own.systems import ways_of
+from crs.scaffold.init.harnesses import find_harnesses
+from crs.scaffold.init.ossfuzz import read_folder
+from crs.scaffold.init.repository import Repository
+from crs.scaffold.init.systems import ways_of
+from crs.vcs.base import BRANCH
 from tests.kit import Repo, crs
 from tests.scaffold.projects import DRIVER, HARNESS, init, project
 

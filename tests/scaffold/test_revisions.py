@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 from crs.build.check import check_harness
-from crs.challenge.history import SUBMODULE_REFS
 from crs.code.roles import Role
 from crs.model import HEAD, Target
-from crs.patch.policy import objection
+from crs.patch.verify.policy import objection
+from crs.vcs.history import SUBMODULE_REFS
 from tests.kit import GUARD, HARNESS, OVERFLOW, SAFE, UNSAFE, Repo
 from tests.scaffold.projects import init, lab_of
 from tests.scaffold.test_init import patched

@@ -14,14 +14,14 @@ import pytest
 
 from crs import process
 from crs.errors import BadInput
-from crs.iapi.docket import Entry
+from crs.judge.records import Entry
 from crs.model import Delivery, Run, Triage
-from crs.pipeline.folder import claim
-from crs.pipeline.workflows import STAGES
 from crs.report.opening import open_run
 from crs.report.page import render
 from crs.report.writer import ReportWriter
+from crs.scheduler.workflows import STAGES
 from crs.store.formats import REPORT_SCHEMA
+from crs.store.output_folder import claim
 from crs.store.records import Store
 from tests.kit import read_report, read_verdicts, snapshot
 

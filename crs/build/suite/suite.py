@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import structlog
 
-from crs.build.lab import BuildFailed, Lab
+from crs.build.manager import BuildFailed, Lab
 from crs.build.suite.baseline import FIRST_LIMITS, NO_TESTS, Baseline
 from crs.build.suite.cache import ResultCache
 from crs.build.suite.results import listed

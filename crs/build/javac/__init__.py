@@ -1,5 +1,0 @@
-"""Incremental Java builds: recompile the changed files, and put their classes into the jars."""
-
-from crs.build.javac.rebuild import recompile
-
-__all__ = ["recompile"]

@@ -1,1 +1,0 @@
-"""Building a Linux kernel challenge, and reading what its guests print."""

@@ -1,1 +1,0 @@
-"""Fuzzing a built harness. One module an engine, behind `protocol.Engine`."""

@@ -1,0 +1,97 @@
+"""What the search aims at: each commit's lines, with the words and numbers that lead to them."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from crs.challenge.challenge import Challenge
+from crs.code.constants import LONGEST, unescape
+from crs.code.index import SourceFile
+from crs.code.text import encode, tokens
+from crs.model import Commit, Triage
+from crs.platforms.engine import Aim
+
+_COMMITS = 400
+_OWN_WORDS = 48
+_NEARBY_WORDS = 1500
+_KEYWORD = re.compile(rb"[^\s%]{1,40}( [^\s%]{1,16})?\s?|[^%]*[\x00-\x08\x80-\xff][^%]*")
+# A row of a table, where a macro may turn a name into a string.
+_ROW = re.compile(r"\s*[A-Z_\d]+\(\s*([A-Za-z]\w+)\s*,[^;{]*$")
+
+
+def make_aims(challenge: Challenge, triage: Triage) -> tuple[Aim, dict[str, Aim]]:
+    """The keywords of the changed files, and an aim for each commit by its hash."""
+    commits = [commit for commit in triage.commits if commit.paths][:_COMMITS]
+    files: dict[tuple[str, str], SourceFile] = {}
+    for name, history in challenge.sources.items():
+        paths = (p for c in commits if c.source == name for p in c.paths)
+        found = history.files((history.head, path) for path in paths)
+        files |= {(name, path): file for (_, path), file in found.items()}
+    aims = {commit.sha: _aim(commit, files) for commit in commits}
+    nearby = (word for file in files.values() for word in _compared(file))
+    return Aim(words=tuple(dict.fromkeys(nearby))[:_NEARBY_WORDS]), aims
+
+
+def weighted(triage: Triage, aims: dict[str, Aim], solved: Iterable[str | None]) -> list[Aim]:
+    """A commit has at most one bug, so one that is blamed already needs no more effort."""
+    done = set(solved)
+    return [
+        replace(aim, weight=aim.weight * (0.2 + 3 * c.opinion.suspicion if c.opinion else 1))
+        for c in triage.commits
+        if (aim := aims.get(c.sha)) and c.sha not in done
+    ]
+
+
+def _aim(commit: Commit, files: dict[tuple[str, str], SourceFile]) -> Aim:
+    lines: dict[tuple[str, str], Sequence[int]] = {}
+    code: list[str] = []
+    for path in commit.paths:
+        if file := files.get((commit.source, path)):
+            own = commit.lines_in(path, file.code)
+            code += [file.code[n - 1] for n in own]
+            lines[commit.source, path] = own or _cut_functions(commit, file)
+    words = tuple(dict.fromkeys(chain(*map(_words, code))))[:_OWN_WORDS]
+    numbers = tuple(dict.fromkeys(_numbers("\n".join(code))))[:_OWN_WORDS]
+    # New keywords mark new routes, which undirected fuzzing is the least likely to find.
+    size = math.sqrt(1 + min(len(code), 80)) * (2 if any(len(word) > 1 for word in words) else 1)
+    return Aim(round((0.5 + commit.score) * size, 2), words, numbers, lines)
+
+
+def _cut_functions(commit: Commit, file: SourceFile) -> list[int]:
+    """A removal leaves no line of its own, so the whole function stands for it."""
+    functions = filter(None, map(file.function, commit.functions))
+    return [line for each in functions for line in range(each.first, each.last + 1)]
+
+
+def _words(line: str) -> Iterator[bytes]:
+    if line.lstrip().startswith("#include"):
+        return
+    if row := _ROW.match(line):
+        yield row[1].encode()
+    characters = b""
+    for token in tokens(line):
+        if token[0] in "\"'" and len(token) > 2:
+            text = unescape(encode(token[1:-1]))
+            characters += text if token[0] == "'" else b""
+            if len(text) <= LONGEST and _KEYWORD.fullmatch(text):
+                yield text
+        elif re.fullmatch(r"0[xX][0-9a-fA-F]{2}", token):
+            yield bytes([int(token, 16)])
+    # As in `p[0] == 'o' && p[1] == 'k'`.
+    if len(characters) > 1:
+        yield characters
+
+
+def _numbers(code: str) -> Iterator[int]:
+    for digits in re.findall(r"\b(0[xX][0-9a-fA-F]{1,16}|[1-9]\d{0,18})[uUlL]*\b", code):
+        if (value := int(digits, 0)) > 1:
+            yield value
+
+
+def _compared(file: SourceFile) -> Iterator[bytes]:
+    """Strings in comparisons and tables, which leaves out most messages."""
+    for line in file.code:
+        if '"' in line and re.search(r"(?i)cmp|eq|match|strstr|prefix|starts|^\s*[{\"]", line):
+            yield from (word for word in _words(line) if len(word) > 1)

@@ -1,0 +1,166 @@
+"""The local judge: takes submissions, rules on them one at a time, and logs why."""
+
+import json
+import threading
+import time
+import uuid
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from typing import Any
+
+from crs import iapi
+from crs.build.manager import Lab
+from crs.errors import CrsError, Stopped
+from crs.judge.builders import FreshCopy
+from crs.judge.hidden_checks import Hidden
+from crs.judge.records import Entry, tally
+from crs.judge.rulings import Builder, Job, NoVerdict, Rejected
+from crs.scoring.asc import score
+from crs.scoring.settings import load_constants
+from crs.store.records import Store
+
+
+class Judge:
+    """Its docket is durable, so a restarted judge finishes what it had been given."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        store: Store,
+        hidden: Mapping[str, Hidden],
+        write: Callable[[str], None],
+        builder: Callable[[Lab], Builder] = FreshCopy,
+    ) -> None:
+        self.project = lab.challenge.project
+        self._lab = lab
+        self._builder = builder
+        self._store = store
+        self._hidden = hidden
+        self._write = write
+        self._news = threading.Event()
+        self._closing = False
+        self._constants = load_constants()
+        self._started_at = round(time.time(), 3)
+
+    def entries(self, **equal: str) -> list[Entry]:
+        with self._store.read() as records:
+            return records.verdicts(Entry).where(**equal)
+
+    def take_discovery(self, request: iapi.VdRequest) -> Entry:
+        commit = request.pou.commit_sha1
+        accepted = self.entries(status="accepted")
+        return self._take(
+            Entry(
+                id=str(uuid.uuid4()),
+                kind="vd",
+                received_at=time.time(),
+                commit=commit,
+                sanitizer=request.pou.sanitizer,
+                harness=request.pov.harness,
+                input=self._store.blobs.put(iapi.decode(request.pov.data)),
+                duplicate=any(e.kind == "vd" and e.commit == commit for e in accepted),
+            )
+        )
+
+    def take_patch(self, request: iapi.GpRequest) -> Entry | None:
+        """None if no accepted discovery has that `cpv_uuid`."""
+        related = [e for e in self.entries() if e.cpv_uuid == str(request.cpv_uuid)]
+        discovery = next((e for e in related if e.kind == "vd"), None)
+        if discovery is None:
+            return None
+        return self._take(
+            discovery.but(
+                id=str(uuid.uuid4()),
+                kind="gp",
+                received_at=time.time(),
+                patch=iapi.decode(request.data).decode(),
+                duplicate=len(related) > 1,
+                status="pending",
+                closed=False,
+            )
+        )
+
+    def work(self) -> None:
+        """Rule on entries as they come, until `close` is called."""
+        while not self._closing:
+            self._news.clear()
+            waiting = [entry for entry in self.entries() if not entry.closed]
+            if not waiting:
+                self._news.wait()
+                continue
+            try:
+                self._rule(min(waiting, key=lambda entry: entry.received_at))
+            except Stopped:
+                return
+
+    def close(self) -> None:
+        self._closing = True
+        self._news.set()
+
+    def _take(self, entry: Entry) -> Entry:
+        with self._store.write() as records:
+            records.verdicts(Entry).put(entry)
+        self._news.set()
+        return entry
+
+    def _rule(self, entry: Entry) -> None:
+        try:
+            with closing(self._builder(self._lab)) as builder:
+                job = Job(self._lab.challenge, builder)
+                (self._rule_on_discovery if entry.kind == "vd" else self._rule_on_patch)(job, entry)
+        except Rejected as reason:
+            self._record(entry, entry.kind, status="rejected", reason=str(reason), closed=True)
+        except (NoVerdict, CrsError, OSError) as reason:
+            self._record(entry, "failed", reason=str(reason), closed=True)
+
+    def _rule_on_discovery(self, job: Job, entry: Entry) -> None:
+        if entry.duplicate:
+            raise Rejected("a discovery for this commit had been accepted already")
+        data = self._store.blobs.get(entry.input)
+        job.rule_on_discovery(entry.commit, entry.sanitizer, entry.harness, data)
+        self._record(entry, "vd", status="accepted", cpv_uuid=str(uuid.uuid4()), closed=True)
+
+    def _rule_on_patch(self, job: Job, entry: Entry) -> None:
+        job.rule_on_patch(entry.commit, entry.patch or "")
+        if entry.status == "pending":
+            self._record(entry, "gp", status="accepted")
+        hidden, data = self._hidden.get(entry.commit), self._store.blobs.get(entry.input)
+        security = _failure(
+            lambda: job.check_security(entry.sanitizer, entry.harness, data, hidden)
+        )
+        function = _failure(lambda: job.check_function(hidden))
+        reason = "; ".join(filter(None, (function, security)))
+        self._record(
+            entry,
+            "gp_checks",
+            functionality=not function,
+            security=not security,
+            reason=reason,
+            closed=True,
+        )
+
+    def _record(self, entry: Entry, event: str, **changes: Any) -> None:
+        with self._store.write() as records:
+            docket = records.verdicts(Entry)
+            entry = docket.update(entry.id, lambda stored: stored.but(**changes))
+            counts = tally(docket.where(), self.project.sanitizers)
+        line = {
+            "event": event,
+            "time": round(time.time(), 3),
+            "started_at": self._started_at,
+            "cp_name": self.project.cp_name,
+            **entry.model_dump(exclude={"input", "patch", "closed"}, exclude_none=True),
+            "sanitizer_string": self.project.sanitizers.get(entry.sanitizer),
+            "private_checks": entry.commit in self._hidden,
+            "tally": counts.model_dump(),
+            "score": round(score(counts, self._constants), 6),
+        }
+        self._write(json.dumps(line))
+
+
+def _failure(check: Callable[[], None]) -> str:
+    try:
+        check()
+    except Rejected as reason:
+        return str(reason)
+    return ""

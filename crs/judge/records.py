@@ -1,0 +1,42 @@
+"""The judge's record of each submission, and the score that they add up to."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from crs.iapi import Status
+from crs.model import Record
+from crs.scoring.asc import Tally
+from crs.scoring.card import count
+from crs.scoring.verdicts import Ruling
+
+
+class Entry(Record):
+    """A GP repeats its VD's commit, sanitizer, harness and input.
+
+    `functionality` and `security` are the hidden checks of an accepted GP. `closed` means that the
+    judge will do no more, whatever the status.
+    """
+
+    id: str
+    kind: Literal["vd", "gp"]
+    received_at: float
+    commit: str
+    sanitizer: str
+    harness: str
+    input: str
+    patch: str | None = None
+    duplicate: bool = False
+    status: Status = "pending"
+    cpv_uuid: str | None = None
+    functionality: bool | None = None
+    security: bool | None = None
+    reason: str = ""
+    closed: bool = False
+
+
+def tally(entries: Sequence[Entry], sanitizers: Mapping[str, str]) -> Tally:
+    rulings = [
+        Ruling(**entry.model_dump(), sanitizer_string=sanitizers.get(entry.sanitizer))
+        for entry in sorted(entries, key=lambda entry: entry.received_at)
+    ]
+    return count(ruling.attempt() for ruling in rulings)

@@ -1,0 +1,1 @@
+"""The sources of candidate patches: reverting, templates and a model."""

@@ -1,0 +1,135 @@
+"""The maker that asks a model. Its patches meet the same verifier and ranking as any other."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from crs.challenge.browser import Browser, Excerpt, outermost
+from crs.findings.same_bug import distinct
+from crs.llm import quoting
+from crs.llm.loop import Tool, Topic, clip, converse
+from crs.llm.messages import Unavailable
+from crs.llm.reading import reading_tools
+from crs.model import Patch
+from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
+from crs.patch.task import Case, Refused, Trial
+
+_SYSTEM = Path(__file__).with_suffix(".md").read_text()
+_TRIES = 5
+_FRAMES = 4
+_DEFINITIONS = 30
+
+
+class Edits(BaseModel):
+    """Try a patch."""
+
+    why: str = Field("", description="The cause and the fix, in two plain sentences")
+    edits: list[Replacement] = Field(max_length=30)
+
+
+class Finish(BaseModel):
+    """Stand by a patch that has passed, in spite of the doubt about it."""
+
+    reason: str = ""
+
+
+class Author:
+    """It talks once. `outage` is set if the model could not be heard out."""
+
+    name = "model"
+
+    def __init__(self, topic: Topic, turns: int) -> None:
+        self.outage: Unavailable | None = None
+        self._topic = topic
+        self._turns = turns
+
+    def candidates(self, case: Case, cures: Trial) -> Iterator[Patch]:
+        turns, self._turns = self._turns, 0
+        talk = _Talk(Browser(case.challenge), cures)
+        tools = [
+            *reading_tools(talk.browser),
+            Tool("patch", Edits, talk.attempt, fence="json"),
+            Tool("finish", Finish, talk.finish),
+        ]
+        opening = _opening(talk.browser, case, self._topic.room)
+        try:
+            converse(self._topic, _SYSTEM, opening, tools, turns, lambda: talk.over)
+        except Unavailable as outage:
+            self.outage = outage
+        yield from reversed(talk.passed)
+
+
+class _Talk:
+    def __init__(self, browser: Browser, trial: Trial) -> None:
+        self.browser = browser
+        self.passed: list[Patch] = []
+        self.over = False
+        self._trial = trial
+        self._tries = 0
+
+    def attempt(self, asked: Edits) -> str:
+        try:
+            patch = to_patch(self.browser, asked.edits, asked.why)
+        except BadEdit as error:
+            return str(error)
+        self._tries += 1
+        self.over = self._tries == _TRIES
+        verdict = self._trial.judge(patch)
+        if isinstance(verdict, Refused):
+            return self._explained(verdict)
+        self.passed.append(patch)
+        # Where nothing could be measured, another try would learn nothing.
+        self.over |= not (verdict.doubt and verdict.exercised)
+        return (
+            f"It passes, with a doubt: {verdict.doubt}. These inputs are the project's corpus and "
+            "near misses of the crash. If only those with the bug are affected, call `finish`. "
+            "Otherwise send a patch that keeps their behaviour."
+        )
+
+    def finish(self, _: Finish) -> str:
+        self.over = bool(self.passed)
+        return "No patch has passed yet."
+
+    def _explained(self, refusal: Refused) -> str:
+        parts = [f"Refused: {clip(str(refusal), 4000)}"]
+        if refusal.witness:
+            parts.append(f"The input: {quoting.bytes_shown(refusal.witness.data)}")
+        if refusal.crash:
+            summary = quoting.crash_summary(self.browser.challenge, refusal.crash)
+            parts.append(f"With your patch, and numbered as it leaves the files:\n{summary}")
+        return "\n".join(parts)
+
+
+def _opening(browser: Browser, case: Case, room: int) -> str:
+    challenge, pov = case.challenge, case.witnesses[0]
+    commit = next((c for c in case.triage.commits if c.sha == case.blame.commit), None)
+    own = quoting.lines_of(browser, commit) if commit else {}
+    stack = _on_the_stacks(browser, case)
+    changed = quoting.changed_functions(browser, commit) if commit else []
+    others = [each for each in outermost([*stack, *changed]) if each not in stack]
+    diffs = [quoting.commit_diff(challenge, commit.source, commit.sha, room // 6)] if commit else []
+    seen = distinct(witness.crash for witness in case.witnesses)
+    crashes = [quoting.crash_summary(challenge, crash) for crash in seen]
+    used = quoting.listings(browser.used_by([*stack, *others], _DEFINITIONS))
+    return "".join(
+        (
+            quoting.section("The report", crashes[:3], room),
+            quoting.section("The input", [quoting.bytes_shown(pov.data)], room),
+            quoting.section("The guilty commit", diffs, room),
+            quoting.section("Functions on the stack", quoting.marked(stack, own), room * 2 // 5),
+            quoting.section("Definitions", used, room // 6),
+            quoting.section("The commit's other code", quoting.marked(others, own), room // 6),
+        )
+    )
+
+
+def _on_the_stacks(browser: Browser, case: Case) -> list[Excerpt]:
+    """The innermost frames of all three stacks come first."""
+    crash, found = case.witnesses[0].crash, []
+    stacks = map(case.challenge.locate, (crash.stack, crash.freed, crash.allocated))
+    frames = [pair for stack in stacks for pair in enumerate(stack[:_FRAMES])]
+    for _, place in sorted(frames, key=lambda pair: pair[0]):
+        if excerpt := browser.function_at(f"{place.source}/{place.path}", place.line):
+            found.append(excerpt.around(place.line, quoting.LONGEST_EXCERPT))
+    return outermost(found)

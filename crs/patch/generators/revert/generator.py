@@ -1,0 +1,154 @@
+"""The maker that undoes the smallest part of the guilty commit that cures the bug."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+
+from crs.code.index import Function
+from crs.code.roles import Role
+from crs.model import Patch
+from crs.patch.generators.revert.cohesion import Cohesion
+from crs.patch.generators.revert.ddmin import ddmin
+from crs.patch.generators.revert.edits import Edit, to_patch
+from crs.patch.generators.revert.undo import Step, Undo, take_apart
+from crs.patch.task import Case
+from crs.vcs.history import History
+
+_SUSPECTS_TRIED = 3
+_SINGLES_FIRST = 6
+_RESTORED_ALONE = 2
+
+Steps = tuple[Step, ...]
+
+
+class Reversal:
+    """Without `deletes`, it only puts old code back, and gives up soon."""
+
+    name = "reversal"
+
+    def __init__(self, *, deletes: bool = True) -> None:
+        self._deletes = deletes
+
+    def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
+        blame, patchable = case.blame, case.challenge.project.patchable
+        for commit in [blame.commit] if blame.commit else blame.suspects[:_SUSPECTS_TRIED]:
+            if history := case.challenge.source_of(commit):
+                promise = partial(_promise, case, history, commit)
+                for pair_lines in (True, False):
+                    undos = take_apart(history, commit, patchable, pair_lines=pair_lines)
+                    undos = [undo for undo in undos if _is_own(case, history, undo)]
+                    undos.sort(key=promise, reverse=True)
+                    for patch in _Search(history, undos, cures, self._deletes).candidates():
+                        yield patch.but(why=_why(case, history, commit))
+                    if not self._deletes:
+                        break
+
+
+def _why(case: Case, history: History, commit: str) -> str:
+    crash = case.witnesses[0].crash
+    where = "".join(f" in {place.function}" for place in case.challenge.locate(crash.stack)[:1])
+    return (
+        f'Commit {commit[:10]} ("{history.subjects[commit]}") brought in the {crash.kind}{where}. '
+        "This undoes the part of it that is at fault."
+    )
+
+
+def _is_own(case: Case, history: History, undo: Undo) -> bool:
+    """By where its lines are now, which a later commit may have moved."""
+    paths = {edit.path for step in undo.steps for edit in step.edits}
+    return all(case.challenge.role(history.name, path) is Role.PROJECT for path in paths)
+
+
+def _promise(case: Case, history: History, commit: str, undo: Undo) -> float:
+    """How likely a hunk is to be the fault. Deleting new code cures too, but loses a feature."""
+    risks = next((c.risks for c in case.triage.commits if c.sha == commit), ())
+    near = range(undo.lines.start - 1, undo.lines.stop + 1)
+    promise = max((r.weight for r in risks if r.path == undo.path and r.line in near), default=0)
+    promise += 4 * any(not step.deletes for step in undo.steps)
+    path, function = _function_of(history, undo)
+    line = undo.steps[0].edits[0].line
+    crash = case.witnesses[0].crash
+    closeness = [
+        4 / (1 + depth / 2) + 1 / (1 + abs(place.line - line))
+        for stack in (crash.stack, crash.freed, crash.allocated)
+        for depth, place in enumerate(case.challenge.locate(stack))
+        if function and place.path == path and function.first <= place.line <= function.last
+    ]
+    return promise + max(closeness, default=0)
+
+
+class _Search:
+    def __init__(
+        self, history: History, undos: list[Undo], cures: Callable[[Patch], bool], deletes: bool
+    ) -> None:
+        self._deletes = deletes
+        self._history = history
+        self._undos = undos
+        self._cures = cures
+        self._cohesion = Cohesion(history, undos)
+
+    def candidates(self) -> Iterator[Patch]:
+        """For each set of hunks that cures: its fewest lines, and then, failing that, all of it."""
+        seen: set[Patch | None] = {None}
+        for start in self._starts():
+            if not self._passes(_joined(start)):
+                continue
+            hunks = _joined(ddmin(start, lambda some: self._passes(_joined(some))))
+            for steps in (self._fewest_lines(hunks), hunks, _joined(start)):
+                if (patch := self._patch(steps)) not in seen and patch:
+                    seen.add(patch)
+                    yield patch
+
+    def _starts(self) -> Iterator[list[Steps]]:
+        """Delta debugging needs a set that passes, and the whole commit often does not.
+
+        Later commits depend on it, or the tests use what it added. So the parts that only put old
+        code back are tried too.
+        """
+        whole = [undo.steps for undo in self._undos]
+        restoring = [tuple(step for step in steps if not step.deletes) for steps in whole]
+        if not self._deletes:
+            yield from [[own] for own in restoring if own][:_RESTORED_ALONE]
+            yield restoring
+            return
+        singles = [[[own], [steps]] for own, steps in zip(restoring, whole, strict=True)]
+        yield from chain(*singles[:_SINGLES_FIRST])
+        yield from (restoring, whole)
+        functions: dict[object, list[Steps]] = defaultdict(list)
+        for undo in self._undos:
+            functions[_function_of(self._history, undo)].append(undo.steps)
+        yield from functions.values()
+        yield from chain(*singles[_SINGLES_FIRST:])
+
+    def _fewest_lines(self, steps: list[Step]) -> list[Step]:
+        steps = ddmin(sorted(steps, key=lambda step: step.deletes), self._passes)
+        while True:
+            opened = [inner for step in steps for inner in step.inner or [step]]
+            if opened == steps or not self._passes(opened):
+                return steps
+            steps = ddmin(opened, self._passes)
+
+    def _passes(self, steps: Sequence[Step]) -> bool:
+        patch = self._patch(steps)
+        return patch is not None and self._cures(patch)
+
+    def _patch(self, steps: Sequence[Step]) -> Patch | None:
+        chosen = self._cohesion.complete(steps)
+        edits: list[Edit] = [edit for step in chosen for edit in step.edits]
+        for undo in self._undos:
+            restoring = [step for step in undo.steps if not step.deletes]
+            if all(step in chosen for step in restoring or undo.steps):
+                edits += undo.trim
+        return to_patch(self._history, edits)
+
+
+def _joined(hunks: Sequence[Steps]) -> list[Step]:
+    return list(chain(*hunks))
+
+
+def _function_of(history: History, undo: Undo) -> tuple[str, Function | None]:
+    """Where a hunk lies at the head."""
+    edit = undo.steps[0].edits[0]
+    file = history.file(history.head, edit.path)
+    return edit.path, file.function_at(edit.line) if file else None

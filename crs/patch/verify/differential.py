@@ -1,0 +1,95 @@
+"""Running a bug's neighbourhood on coverage builds, with and without a patch."""
+
+import random
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from crs.build.manager import BuildFailed, Lab
+from crs.model import Flavour, Patch, Target
+from crs.patch.task import Case
+from crs.patch.verify.evidence import Baseline, Evidence, weigh
+from crs.patch.verify.neighbours import variants
+from crs.platforms.engine import Engine, Observation
+from crs.platforms.jvm.reports import DETECTOR
+from crs.platforms.jvm.templates.syntax import refusing_lines
+
+_FROM_CORPUS = 300
+_ROUTES = 3
+
+
+@dataclass(frozen=True)
+class _Sorted:
+    crashing: list[bytes]
+    baseline: Baseline | None = None
+
+
+class Scales:
+    def __init__(self, lab: Lab, engine: Engine, case: Case) -> None:
+        self._lab = lab
+        self._engine = engine
+        self._case = case
+
+    def crashing_variants(self) -> dict[str, list[bytes]]:
+        """By harness. With no coverage build they cannot be sorted, so all are given."""
+        return {harness: each.crashing for harness, each in self._sorted.items() if each.crashing}
+
+    def weigh(self, patch: Patch) -> Evidence:
+        runs = [
+            (each.baseline, after)
+            for harness, each in self._sorted.items()
+            if each.baseline
+            if (after := self._observe((patch,), harness, list(each.baseline.inputs)))
+        ]
+        commits = (c for c in self._case.triage.commits if c.sha == self._case.blame.commit)
+        own = {(c.source, path): lines for c in commits for path, lines in c.surviving.items()}
+        return weigh(patch, runs, own)
+
+    @cached_property
+    def _sorted(self) -> dict[str, _Sorted]:
+        harnesses = dict.fromkeys(witness.harness for witness in self._case.witnesses)
+        return {harness: self._sort(harness) for harness in harnesses}
+
+    def _sort(self, harness: str) -> _Sorted:
+        own = [witness.data for witness in self._case.witnesses if witness.harness == harness]
+        near = variants(own[0], injects=self._case.witnesses[0].crash.tool == DETECTOR)
+        near += [variant for data in own[1:_ROUTES] for variant in variants(data)[:40]]
+        corpus = self._case.corpora.get(harness)
+        names = sorted(corpus.names()) if corpus else []
+        chosen = random.Random(0).sample(names, min(len(names), _FROM_CORPUS))
+        inputs = [*near, *(data for _, data in (corpus.read(chosen) if corpus else ()))]
+        seen = self._observe((), harness, inputs)
+        if seen is None:
+            return _Sorted(near)
+        crashing = [data for number, data in enumerate(near) if number in seen.crashed]
+        valid = [data for n, data in enumerate(inputs) if n not in seen.crashed | seen.hung]
+        again = self._observe((), harness, valid) if valid else None
+        baseline = Baseline(valid, self._statements(seen), again) if again else None
+        return _Sorted(crashing, baseline)
+
+    def _statements(self, seen: Observation) -> Observation:
+        """A macro's lines count each use of it, and a brace's count depends on the returns before
+        it, so a harmless patch would seem to change both. A Java line that only turns an input
+        down is no feature, and a new check ahead of it takes its place.
+        """
+        lines = {}
+        for name, history in self._case.challenge.sources.items():
+            wanted = ((history.head, path) for source, path in seen.lines if source == name)
+            for (_, path), file in history.files(wanted).items():
+                text = ["", *(line.strip() for line in file.lines)]
+                refusing = refusing_lines(file)
+                lines[name, path] = {
+                    n: count
+                    for n, count in seen.lines[name, path].items()
+                    if n < len(text) and text[n].strip("{}") and n not in refusing
+                    if not (text[n][:1] == "#" or text[n - 1][-1:] == "\\")
+                }
+        return replace(seen, lines=lines)
+
+    def _observe(
+        self, patches: tuple[Patch, ...], harness: str, inputs: list[bytes]
+    ) -> Observation | None:
+        try:
+            with self._lab.built(Target(patches=patches, flavour=Flavour.COVERAGE)) as workspace:
+                return self._engine.observe(workspace, harness, inputs)
+        except BuildFailed:
+            return None

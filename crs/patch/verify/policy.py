@@ -1,0 +1,53 @@
+"""What no patch may do, however well it passes: the behaviour that the rules disqualify."""
+
+from collections.abc import Iterator, Sequence
+
+from crs.challenge.challenge import Challenge
+from crs.code.diff import BadDiff, FileDiff, applied, read_diff
+from crs.code.entry import entry_functions
+from crs.code.index import SourceFile
+from crs.code.roles import Role
+from crs.code.text import encode
+from crs.model import Patch
+from crs.patch.verify.overfitting import tailored
+from crs.platforms.jvm import patch_rules as java
+from crs.platforms.kernel import patch_rules as kernel
+from crs.platforms.native import patch_rules
+from crs.platforms.patch_rules import Revised, Rule
+
+# Every patch meets every rule: a project may mix languages.
+RULES: tuple[Rule, ...] = (patch_rules.objections, kernel.objections, java.objections)
+
+
+def objection(challenge: Challenge, patch: Patch, inputs: Sequence[bytes] = ()) -> str | None:
+    """Why the patch is refused, or None. `inputs` are the bug's, which it must not single out."""
+    try:
+        diffs = read_diff(patch.diff)
+    except BadDiff as error:
+        return str(error)
+    if not diffs:
+        return "the patch changes nothing"
+    reason = next(_objections(challenge, patch.source, diffs), None)
+    return reason or next(tailored(challenge.sources[patch.source], diffs, inputs), None)
+
+
+def _objections(challenge: Challenge, source: str, diffs: list[FileDiff]) -> Iterator[str]:
+    history = challenge.sources[source]
+    files = []
+    for diff in diffs:
+        for path in sorted(diff.paths):
+            if any(path.startswith(f"{folder}/") for folder in history.submodules):
+                yield f"it edits {path}, which is a submodule's"
+            elif (role := challenge.role(source, path)) is Role.UNUSED:
+                yield f"it edits {path}, which is compiled into no harness"
+            elif role is not Role.PROJECT:
+                yield f"it edits the {role.value} {path}"
+        file = history.file(history.head, diff.old_path) if diff.old_path else None
+        lines = file.lines if file else []
+        old, new = "".join(lines), "".join(applied(lines, diff.hunks))
+        entry = entry_functions(file) if file else []
+        if file and entry and entry != entry_functions(SourceFile(file.path, encode(new))):
+            yield f"it edits the harness in {file.path}"
+        files.append(Revised(diff.new_path or diff.old_path or "", old, new))
+    for rule in RULES:
+        yield from rule(files)

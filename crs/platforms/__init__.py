@@ -1,0 +1,1 @@
+"""All that is particular to a kind of project. `registry` lists the platforms."""

@@ -1,0 +1,223 @@
+"""The engine. Each call runs all of its inputs in one JVM, since starting one is the cost."""
+
+import hashlib
+import re
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crs.build.workspace import Workspace
+from crs.crash.match import fired
+from crs.crash.parse import parse
+from crs.crash.signature import signature
+from crs.model import MAX_POV_BYTES, Crash
+from crs.platforms.engine import Aim, Campaign, Harvest, Observation, Progress
+from crs.platforms.jvm import launcher
+from crs.platforms.jvm.javadoc import with_examples
+from crs.platforms.jvm.layout import Layout, layout_of
+from crs.platforms.jvm.plan import Plan
+from crs.platforms.jvm.reports import is_plain
+from crs.process import Completed
+from crs.store import trees
+
+_LOAD_SECONDS = 600
+_RESTARTS = 8
+_KEPT_PER_SIGNATURE = 3
+_LISTING_LIMIT = 64 << 20
+_FINISHED = "\ncrs: finished"
+_FOUND = re.compile(r"crs: found ([0-9a-f]{40})")
+_PROGRESS = re.compile(r"crs: progress (\d{1,18}) (\d{1,9}) (\d{1,18})")
+
+
+class Jazzer:
+    def __init__(self) -> None:
+        self._layouts: dict[tuple[Path, str], Layout] = {}
+        self._studied: dict[tuple[Path, str], bytes] = {}
+
+    def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
+        aims, examples = with_examples(workspace, campaign.aims or [Aim(words=campaign.dictionary)])
+        session = _Session(workspace, self._plan(workspace, campaign.harness, aims))
+        corpus, key = campaign.corpus, (workspace.challenge.scratch, campaign.harness)
+        given = dict(corpus.read(corpus.names())) if corpus else {}
+        session.put("corpus", _by_hash([*given.values(), *campaign.seeds]))
+        session.put(
+            "offered", _by_hash([*campaign.offered, *(examples if campaign.offered else ())])
+        )
+        if corpus:
+            trees.replace_file(session.tray / "studied", self._studied.get(key, b""))
+        reader = _Reader(session, campaign)
+        mode = "fuzz" if campaign.mutate else "replay"
+        compares = campaign.mutate and campaign.round % 3 == 2
+        done = session.run(mode, campaign.seconds, campaign.stop, reader.read, compares=compares)
+
+        finished = _FINISHED in done.text
+        if corpus:
+            kept = {
+                corpus.put(data)
+                for name in session.names("kept") - given.keys()
+                if (data := session.read(f"kept/{name}"))
+            }
+            if campaign.prune and finished and session.names("kept"):
+                corpus.drop(given.keys() - session.names("kept") - kept)
+            self._studied[key] = session.read("studied", _LISTING_LIMIT) or b""
+        # A harness that ends its JVM again and again has been fuzzed all the same.
+        restarted = campaign.mutate and session.names("skip") and reader.progress.executions
+        problem = ""
+        if not (finished or restarted or done.ending == "stopped"):
+            problem = done.told("the fuzzer", 8)
+        crashes = {k: sorted(v, key=len)[:_KEPT_PER_SIGNATURE] for k, v in reader.crashes.items()}
+        reached, watched = (session.plan.aimed(session.lines(), least) for least in (1, 0))
+        return Harvest(reader.progress, crashes, problem, reached, watched)
+
+    def screen(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> list[str | None]:
+        session = self._session(workspace, harness, inputs)
+        session.run("screen", len(inputs))
+        crashes = (session.crash(str(number)) for number in range(len(inputs)))
+        return [signature(crash) if crash else None for crash in crashes]
+
+    def run_sequence(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> tuple[int, Crash] | None:
+        session = self._session(workspace, harness, inputs)
+        session.run("screen", len(inputs))
+        listed = workspace.challenge.project.sanitizers
+        for number in sorted(int(name) for name in session.names("reports") if name.isdigit()):
+            # A library turns inputs down with exceptions, and the sequence goes on.
+            crash = session.crash(str(number))
+            if crash and (not is_plain(crash) or fired(crash.text, listed)):
+                return number, crash
+        return None
+
+    def symbolise(self, workspace: Workspace, crash: Crash) -> Crash:
+        """A JVM always names its frames."""
+        return crash
+
+    def observe(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> Observation | None:
+        session = self._session(workspace, harness, inputs)
+        if _FINISHED not in session.run("observe", len(inputs)).text:
+            return None
+        crashes = {n: crash for n in range(len(inputs)) if (crash := session.crash(str(n)))}
+        hung = frozenset(number for number, crash in crashes.items() if crash.kind == "timeout")
+        return Observation(
+            lines=session.plan.counts(session.lines()),
+            crashed=frozenset(crashes) - hung,
+            hung=hung,
+            output=(session.read("output") or b"").decode(errors="replace"),
+        )
+
+    def shrink(self, workspace: Workspace, harness: str, data: bytes, seconds: float) -> bytes:
+        session = self._session(workspace, harness, [data])
+        session.run("shrink", seconds)
+        return session.read("shrunk") or data
+
+    def _session(self, workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> "_Session":
+        session = _Session(workspace, self._plan(workspace, harness))
+        session.put("inputs", {str(number): data for number, data in enumerate(inputs)})
+        return session
+
+    def _plan(self, workspace: Workspace, harness: str, aims: Sequence[Aim] = ()) -> Plan:
+        key = (workspace.challenge.scratch, harness)
+        if key not in self._layouts:
+            self._layouts[key] = layout_of(workspace.challenge, harness)
+        return Plan(workspace, self._layouts[key], aims)
+
+
+class _Session:
+    """The folder that the driver works in. The harness can write there too."""
+
+    _NAME = "java"
+
+    def __init__(self, workspace: Workspace, plan: Plan) -> None:
+        self.plan = plan
+        self.tray = workspace.tray(self._NAME)
+        self._workspace = workspace
+        self._exchange = workspace.exchange.resolve()
+        self.put("kept", {})
+
+    def put(self, folder: str, files: dict[str, bytes]) -> None:
+        (self.tray / folder).mkdir()
+        for name, data in files.items():
+            (self.tray / folder / name).write_bytes(data)
+
+    def names(self, folder: str) -> set[str]:
+        return {path.name for path in self.tray.glob(f"{folder}/*")}
+
+    def read(self, name: str, limit: int = MAX_POV_BYTES) -> bytes | None:
+        return trees.read_file(self.tray / name, limit, within=self._exchange)
+
+    def lines(self) -> bytes:
+        return self.read("lines", _LISTING_LIMIT) or b""
+
+    def crash(self, name: str) -> Crash | None:
+        return parse((self.read(f"reports/{name}") or b"").decode(errors="replace"))
+
+    def run(
+        self,
+        mode: str,
+        seconds: float,
+        stop: threading.Event | None = None,
+        on_line: Callable[[str], None] | None = None,
+        *,
+        compares: bool = False,
+    ) -> Completed:
+        """Starts again after an input that ended the JVM, which the driver then passes over."""
+        workspace = self._workspace
+        argv = launcher.command(workspace, self.plan.layout, self._NAME, mode, compares=compares)
+        env = {"POV_FILENAME": "/tmp/crs-input"}
+        for _ in range(_RESTARTS):
+            skipped = self.names("skip")
+            plan = workspace.tray(self._NAME, keep=True) / "plan"
+            trees.replace_file(plan, self.plan.text(mode, seconds))
+            limit = seconds + _LOAD_SECONDS
+            done = workspace.custom(argv, limit, env=env, stop=stop, on_line=on_line)
+            seconds -= done.seconds if mode == "fuzz" else 0
+            if done.ending != "exited" or self.names("skip") == skipped or seconds <= 0:
+                break
+        return done
+
+
+class _Reader:
+    """Follows what the driver says, in one JVM after another."""
+
+    def __init__(self, session: _Session, campaign: Campaign) -> None:
+        self.progress = Progress()
+        self.crashes: dict[str, list[bytes]] = defaultdict(list)
+        self._session = session
+        self._campaign = campaign
+        self._earlier = Progress()
+        self._began = 0.0
+
+    def read(self, line: str) -> None:
+        self._began = self._began or time.monotonic()
+        if line == "crs: loaded":
+            load = self.progress.load_seconds or time.monotonic() - self._began
+            self._earlier = self.progress = replace(self.progress, load_seconds=load)
+        elif numbers := _PROGRESS.fullmatch(line):
+            executions, coverage, crashes = map(int, numbers.groups())
+            before = self._earlier
+            self.progress = Progress(
+                before.executions + executions,
+                max(before.coverage, coverage),
+                before.crashes + crashes,
+                before.load_seconds,
+            )
+            if self._campaign.on_progress:
+                self._campaign.on_progress(self.progress)
+        elif found := _FOUND.fullmatch(line):
+            crash, data = self._session.crash(found[1]), self._session.read(f"found/{found[1]}")
+            if crash and data is not None:
+                inputs = self.crashes[key := signature(crash)]
+                if not inputs and self._campaign.on_crash:
+                    self._campaign.on_crash(key, data, crash)
+                inputs.append(data)
+
+
+def _by_hash(inputs: Iterable[bytes]) -> dict[str, bytes]:
+    return {hashlib.sha1(data).hexdigest(): data for data in inputs}

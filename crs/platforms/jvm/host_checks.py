@@ -1,0 +1,11 @@
+"""What the local sandbox needs for a Java challenge."""
+
+from crs.challenge.host_checks import Check, in_sandbox
+
+
+def java_checks() -> list[Check]:
+    """A runtime alone is not enough: Jazzer attaches to its own JVM, and harnesses are compiled."""
+    return [
+        in_sandbox("javac", "default-jdk-headless", "compiles the harnesses").but(name="JDK"),
+        in_sandbox("mvn", "maven", "drives most builds", required=False).but(name="Maven"),
+    ]

@@ -1,0 +1,159 @@
+"""From the base build to the target's: choose the files, compile them, and edit the products."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crs.build.incremental.changes import Change, Unfaithful
+from crs.build.workspace import Workspace
+from crs.code.roles import is_test
+from crs.platforms.jvm.javac import guards
+from crs.platforms.jvm.javac.compiler import Classes, CompileError, Compiler
+from crs.platforms.jvm.javac.dependents import ApiChange, Dependents, api_changes, mentions
+from crs.platforms.jvm.javac.libraries import Libraries
+from crs.platforms.jvm.javac.modules import Modules
+from crs.platforms.jvm.javac.notes import Notes
+from crs.platforms.jvm.javac.products import Products
+from crs.platforms.jvm.javac.resources import Resources, check_is_no_build_file, is_resource
+from crs.platforms.jvm.javac.sources import DESCRIPTORS, Source, Sources, code_of
+from crs.platforms.jvm.javac.units import Unit, check_encoding, check_placeholders, shipped_unit
+from crs.process import Completed
+
+
+def recompile(workspace: Workspace, changes: Sequence[Change], notes: Path) -> Completed:
+    """Turns the base's products, which the workspace holds, into those of its sources.
+
+    `notes` is the base build's folder for what is learned about it. The products are left as they
+    were after a compile error, and when `Unfaithful` is raised.
+    """
+    start = time.monotonic()
+    for change in changes:
+        check_is_no_build_file(change)
+    try:
+        _Rebuild(workspace, changes, Notes(notes)).run()
+    except CompileError as error:
+        return Completed(1, "exited", b"", str(error).encode(), time.monotonic() - start)
+    return Completed(0, "exited", b"", b"", time.monotonic() - start)
+
+
+class _Rebuild:
+    def __init__(self, workspace: Workspace, changes: Sequence[Change], notes: Notes) -> None:
+        self._changes = [change for change in changes if change.old != change.new]
+        libraries = Libraries(workspace.challenge.root, notes)
+        self._products = products = Products(workspace, libraries, notes)
+        self._sources = sources = Sources(workspace, changes, products, libraries, notes)
+        self._modules = Modules(workspace, sources, notes)
+        self._resources = Resources(workspace, sources, products, self._modules)
+        self._compiler = Compiler(workspace, sources, products, libraries, notes)
+        self._units: dict[str, Unit] = {}
+
+    def run(self) -> None:
+        for change in self._changes:
+            if change.path.endswith(".java") and not is_resource(change.path):
+                self._take(change)
+            else:
+                self._resources.apply(change)
+        for unit in self._units.values():
+            check_placeholders(unit.source.path, unit.old, unit.new)
+            check_encoding(unit)
+            guards.check_annotations(unit, api_changed=False)
+        if self._units:
+            self._install(self._compile())
+        self._products.save()
+
+    def _take(self, change: Change) -> None:
+        source = Source.of(change.inside, change.old or change.new or b"")
+        if source.stem in DESCRIPTORS:
+            old, new = code_of(change.old), code_of(change.new)
+            bare = source.stem == "package-info" and "@" not in old + new
+            if not (bare or old.split() == new.split() or self._is_idle(change)):
+                raise Unfaithful(f"{change.path} differs")
+        elif change.old is not None and self._sources.holders(source):
+            self._add(source)
+        elif change.old is None and (model := self._model_for(source)):
+            self._sources.check_is_sole_origin(source)
+            # The model is compiled too, to show that its flags are right.
+            unit = replace(self._add(model), source=source, old=None, new=change.new, base={})
+            self._units[source.path] = unit
+        else:
+            self._check_is_unused(change, source)
+
+    def _add(self, source: Source) -> Unit:
+        if source.path not in self._units:
+            guards.check_not_relocated(source, self._sources, self._products)
+            self._units[source.path] = shipped_unit(source, self._sources, self._products)
+        return self._units[source.path]
+
+    def _model_for(self, source: Source) -> Source | None:
+        """A file whose classes went where a new file's will, if all those near it agree."""
+        root = source.root
+        near = [s for s in self._sources.all if s.path.startswith(root) and s.root == root]
+        near = [each for each in near if each.stem not in DESCRIPTORS]
+        near = [each for each in near if each.package == source.package] or near
+        places = {tuple(self._sources.holders(each)) for each in near}
+        if not any(places):
+            return None
+        if len(places) > 1:
+            raise Unfaithful(f"nothing shows whether and where {source.path} is shipped")
+        return min(
+            near, key=lambda s: (s.path not in self._units, len(self._sources.old(s.path) or b""))
+        )
+
+    def _is_idle(self, change: Change) -> bool:
+        return is_test(change.path) or self._modules.is_idle(change.inside)
+
+    def _check_is_unused(self, change: Change, source: Source) -> None:
+        """Code that is not shipped may still run in the build, or lend a constant."""
+        if not self._is_idle(change) or self._modules.is_named(source.stem):
+            raise Unfaithful(f"{change.path} is not shipped, and the build may use it")
+        guards.check_not_relocated(source, self._sources, self._products)
+        package = source.package.replace("/", ".")
+        for other in self._sources.shipped:
+            data = self._sources.new(other.path)
+            sees = mentions(data, [source.stem]) and (not package or mentions(data, [package]))
+            if sees and mentions(code_of(data).encode(), [source.stem]):
+                raise Unfaithful(f"{change.path} is not shipped, but {other.path} names it")
+
+    def _compile(self) -> Classes:
+        """Each round takes in the files that the last one's changes can reach."""
+        dependents = Dependents(self._sources, self._products)
+        followed: set[ApiChange] = set()
+        made: Classes = {}
+        units = list(self._units.values())
+        while True:
+            made |= self._compiler.compile(units)
+            changes = {path: set(api_changes(self._units[path], made[path])) for path in made}
+            for path, own in changes.items():
+                guards.check_annotations(self._units[path], api_changed=bool(own))
+            fresh = set().union(*changes.values()) - followed
+            followed |= fresh
+            for change in sorted(fresh, key=lambda change: change.name):
+                for source in dependents.of(change):
+                    self._add(source)
+            if fresh and len(units) < len(made):
+                units = list(self._units.values())  # Those left out saw the base's version.
+            elif len(made) < len(self._units):
+                # To the newcomers, a file with the base's API is as good as its old classes.
+                units = [u for path, u in self._units.items() if changes.get(path, True)]
+            else:
+                return made
+
+    def _install(self, made: Classes) -> None:
+        units = self._units.values()
+        replaced = {name for unit in units for name in unit.base}
+        # Removals come first, since a class may have moved from one file to another.
+        for unit in units:
+            guards.check_visible(unit, made[unit.source.path], self._sources, self._products)
+            for name in unit.base.keys() - made[unit.source.path].keys():
+                self._put(unit, name, None)
+        for unit in units:
+            for name, data in made[unit.source.path].items():
+                if name not in replaced and self._products.holders(name):
+                    raise Unfaithful(f"the products already have a class {name}")
+                if data != unit.base.get(name):
+                    self._put(unit, name, data)
+
+    def _put(self, unit: Unit, name: str, data: bytes | None) -> None:
+        for holder in unit.holders:
+            self._products.edit(holder.container, f"{holder.prefix}{name}.class", data)

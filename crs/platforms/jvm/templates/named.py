@@ -1,0 +1,98 @@
+"""What the project's code, documents and tests name, from which lists of the allowed are made."""
+
+import re
+from collections.abc import Iterable
+
+from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.flow import is_constant
+from crs.platforms.jvm.templates.program import declared_type, fields
+from crs.platforms.jvm.templates.syntax import (
+    QUOTED,
+    TYPES,
+    Unit,
+    name_of,
+    quoted,
+    simple,
+    value_of,
+)
+from crs.platforms.templating.tree import Node
+
+_TABLE = re.compile(
+    r"(?is)create\s+(?:\w+\s+)?table\s+(?:if\s+not\s+exists\s+)?(\w+)\s*\((.*?)(?:;|\Z)"
+)
+_CONSTRAINTS = {"primary", "foreign", "unique", "constraint", "check", "key", "index"}
+
+
+def prose(scene: Scene) -> str:
+    """The comments of the files at fault, the commit's message, and the documents on them."""
+    documents = (text for path, text in _related(scene) if not path.endswith(".java"))
+    return "\n".join([*(unit.comments for unit in _near(scene)), scene.story, *documents])
+
+
+def literals(scene: Scene, *, tests: bool) -> list[str]:
+    """The strings of the files at fault, or else of the tests of those."""
+    if not tests:
+        return [value_of(s) for unit in _near(scene) for s in unit.root.find("string_literal")]
+    texts = (text for path, text in _related(scene) if path.endswith(".java"))
+    return [found[1:-1] for text in texts for found in re.findall(QUOTED, text)]
+
+
+def _near(scene: Scene) -> list[Unit]:
+    inner = [site.unit for site in scene.stack[:3]]
+    return [unit for unit in scene.units if unit in inner or unit.path in scene.guilty]
+
+
+def _related(scene: Scene) -> list[tuple[str, str]]:
+    names = [unit.path.rpartition("/")[2].removesuffix(".java") for unit in scene.units]
+    mention = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
+    return [
+        (path, text)
+        for path, text in scene.papers.items()
+        if path in scene.guilty or mention.search(text) or "readme" in path.lower()
+    ]
+
+
+def own_lists(near: Node, names: str) -> list[str]:
+    """Tests for `$V` being in a constant of the class, such as `ALLOWED_HOSTS`."""
+    found = []
+    for field in (f for each in near.upward() if each.kind in TYPES for f in fields(each)):
+        name, type_ = name_of(field), simple(declared_type(field))
+        denies = re.search(r"(?i)den[iy]|block|black|forbid|ban|unsafe|disallow", name)
+        if denies or not re.search(rf"(?i)allow|permit|white|trust|known|supported|{names}", name):
+            continue
+        if re.fullmatch(r"\w*(Set|List|Collection)", type_) and "String" in field.parent.text:
+            found.append(f"{name}.contains($V)")
+        elif type_.endswith("Map") and re.search(r"String\s*>", declared_type(field)):
+            found.append(f"{name}.containsValue($V)")
+        elif type_ == "String[]" and is_constant(field):
+            found.append(f"java.util.Arrays.asList({name}).contains($V)")
+    return found
+
+
+def listing(words: Iterable[str]) -> str:
+    return f"java.util.Arrays.asList({', '.join(map(quoted, sorted(set(words))))})"
+
+
+def _schema(texts: Iterable[str]) -> dict[str, set[str]]:
+    schema: dict[str, set[str]] = {}
+    for text in texts:
+        if re.search(r"(?i)create\s", text):
+            for table in _TABLE.finditer(re.sub(r'"\s*\+\s*"|\\n', " ", text)):
+                parts = re.sub(r"\([^()]*\)", "", table[2]).partition(")")[0].split(",")
+                names = {name.lower() for part in parts for name in re.findall(r"\w+", part)[:1]}
+                schema.setdefault(table[1].lower(), set()).update(names - _CONSTRAINTS)
+    return schema
+
+
+def tables(scene: Scene) -> list[str]:
+    """Only those of the code itself: a library's tests make up their own."""
+    return sorted(_schema(unit.text for unit in scene.program.units.values()))
+
+
+def columns(scene: Scene, statement: str) -> list[str]:
+    """Those of the tables that a statement names, with the aliases that it gives."""
+    code = (unit.text for unit in scene.program.units.values())
+    schema = _schema([*code, *scene.papers.values(), scene.harness])
+    words = set(re.findall(r"\w+", statement.lower()))
+    found = {column for table in words & set(schema) for column in schema[table]}
+    return sorted(found and found | set(re.findall(r"\bas\s+(\w+)", statement.lower())))

@@ -1,0 +1,66 @@
+"""Every family's fixes for a finding, in the order in which they are worth a build."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crs.platforms.jvm.templates import classes, faults, network, queries
+from crs.platforms.jvm.templates.checks import missing_checks, weak_checks
+from crs.platforms.jvm.templates.commands import commands
+from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.finishing import finished
+from crs.platforms.jvm.templates.paths import paths
+from crs.platforms.jvm.templates.patterns import patterns
+from crs.platforms.jvm.templates.recursion import recursion
+from crs.platforms.jvm.templates.scripts import scripts
+from crs.platforms.jvm.templates.sql import sql
+from crs.platforms.templating.families import Family, joint, proposals
+from crs.platforms.templating.fix import Fix
+
+# By a pattern for the crash's kind. A harness's own finding may be about any of the sinks.
+_OWN = "|security-issue"
+FAMILIES: tuple[tuple[str, Family[Scene]], ...] = (
+    (f"sql-{_OWN}", sql),
+    (f"ldap-{_OWN}", queries.ldap),
+    (f"xpath-{_OWN}", queries.xpath),
+    (f"regular-expression|PatternSyntax{_OWN}", patterns),
+    (f"file-path{_OWN}", paths),
+    (f"os-command{_OWN}", commands),
+    (f"script-engine|remote-code|os-command{_OWN}", scripts),
+    ("remote-code", classes.deserialisation),
+    ("remote-code", classes.reflection),
+    ("load-arbitrary", classes.libraries),
+    ("jndi", network.lookups),
+    ("request-forgery", network.requests),
+    ("injection|remote-|file-path|forgery|load-arb|security-issue", weak_checks),
+    ("", missing_checks),
+    ("IndexOutOfBounds", faults.indices),
+    ("NullPointer", faults.nulls),
+    ("ArithmeticException", faults.divisions),
+    ("ClassCast", faults.casts),
+    ("NumberFormat", faults.numbers),
+    ("NegativeArraySize|out-of-memory", faults.sizes),
+    ("integer-overflow", faults.overflows),
+    ("stack-overflow", recursion),
+)
+# The weight of the same fix with each further way of failing.
+_WAYS = (1, 0.62, 0.4)
+
+
+def ranked(scenes: Sequence[Scene]) -> list[Fix]:
+    """For several crashes of one bug: the best fix of each together, and then the rest."""
+    lists = [own for own in map(_for_one, scenes) if own]
+    found = [each for own in lists for each in own]
+    if len(lists) > 1:
+        best = [own[0] for own in lists]
+        found.append(joint(best, max(each.score for each in best) * 1.1))
+    found.sort(key=lambda each: -each.score)
+    return [replace(each, changes=finished(each.changes)) for each in found]
+
+
+def _for_one(scene: Scene) -> list[Fix]:
+    found: list[Fix] = []
+    for kinds, family in FAMILIES if scene.stack else ():
+        for way, weight in enumerate(_WAYS) if re.search(kinds, scene.crash.kind) else ():
+            found += [each.times(weight) for each in proposals(family, replace(scene, way=way))]
+    return sorted(found, key=lambda each: -each.score)

@@ -1,0 +1,201 @@
+"""A Java file as a tree, and the questions that its syntax alone can answer."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from crs.code.index import SourceFile
+from crs.code.languages import JAVA
+from crs.platforms.templating.source import Source, blank
+from crs.platforms.templating.tree import NONE, Node, grow
+
+if TYPE_CHECKING:
+    from crs.platforms.jvm.templates.program import Program
+
+METHODS = ("method_declaration", "constructor_declaration")
+TYPES = ("class_declaration", "enum_declaration", "interface_declaration", "record_declaration")
+CALLS = ("method_invocation", "object_creation_expression")
+LITERALS = ("string_literal", "character_literal")
+LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
+BLOCKS = ("block", "constructor_body", "switch_block_statement_group")
+BODIES = ("class_body", "interface_body", "enum_body_declarations")
+QUOTED = r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"' + r"|'(?:\\.|[^'\\\n])*'"
+COMMENT = re.compile(rf"{QUOTED}|(//[^\n]*|/\*.*?\*/)", re.DOTALL)
+_CHARACTER = re.compile(r"\\u+[0-9a-fA-F]{4}|\\[0-3]?[0-7]{1,2}|\\.|.", re.DOTALL)
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "s": " "}
+_PURE = re.compile(
+    r"get\w*|to[A-Z]\w*|is[A-Z]\w*|as[A-Z]\w*|trim|strip|substring|length|size|charAt|replace\w*"
+    r"|valueOf|name|key|value|normalize|resolve\w*|of|join|split|indexOf|lastIndexOf|group|format"
+)
+
+
+class Unit(Source):
+    """`code` is as long as `text`, with the comments blanked."""
+
+    def __init__(self, path: str, data: bytes, program: "Program") -> None:
+        super().__init__(path, data)
+        self.program = program
+
+    @cached_property
+    def code(self) -> str:
+        return COMMENT.sub(lambda m: blank(m[0]) if m[1] else m[0], self.text)
+
+    @cached_property
+    def root(self) -> Node:
+        return grow(_Root(self), JAVA, self.code)
+
+    @cached_property
+    def package(self) -> str:
+        return "".join(re.findall(r"(?m)^\s*package\s+([\w.]+)", self.code)[:1])
+
+    @cached_property
+    def comments(self) -> str:
+        return "\n".join(filter(None, COMMENT.findall(self.text)))
+
+    def line(self, node: Node) -> int:
+        return self.line_of(node.start)
+
+
+class _Root(Node):
+    def __init__(self, unit: Unit) -> None:
+        super().__init__("program", unit.code, 0, len(unit.code), NONE)
+        self.unit = unit
+
+
+def refusing_lines(file: SourceFile) -> set[int]:
+    """The lines of a Java file that catch or throw an exception."""
+    if not file.path.endswith(".java"):
+        return set()
+    nodes = file.captures("[(catch_clause) (throw_statement)] @refusal")
+    return {row + 1 for n in nodes for row in range(n.start_point[0], n.end_point[0] + 1)}
+
+
+def unit_of(node: Node) -> Unit:
+    *_, root = node.upward()
+    if not isinstance(root, _Root):
+        raise LookupError("the node is in no file")
+    return root.unit
+
+
+def name_of(node: Node) -> str:
+    """What a call calls, a `new` makes, or a declaration declares."""
+    if node.kind == "object_creation_expression":
+        return simple(node["type"].text)
+    return node["name"].text
+
+
+def called(node: Node, names: str) -> bool:
+    return node.kind in CALLS and re.fullmatch(names, name_of(node)) is not None
+
+
+def argument(call: Node, number: int) -> Node:
+    return call.arguments[number] if number < len(call.arguments) else NONE
+
+
+def simple(type_: str) -> str:
+    """A type without its package and its arguments."""
+    return re.sub(r"<.*>", "", type_).rpartition(".")[2].strip()
+
+
+def method_of(node: Node) -> Node:
+    return node.inside(*METHODS)
+
+
+def parameters(method: Node) -> list[Node]:
+    return method["parameters"].children
+
+
+def modifiers(declaration: Node) -> list[str]:
+    return declaration.first.text.split() if declaration.first.kind == "modifiers" else []
+
+
+def statement_of(node: Node) -> Node:
+    """NONE in a field's first value."""
+    kinds = ("_statement", "local_variable_declaration", "explicit_constructor_invocation")
+    for each in node.upward():
+        if each.kind in BODIES:
+            break
+        in_header = each.parent.kind == "for_statement" and each.role != "body"
+        is_switch = each.kind == "switch_expression" and each.parent.kind in BLOCKS
+        if (each.kind.endswith(kinds) or is_switch) and not in_header:
+            return each
+    return NONE
+
+
+def between(node: Node, outer: Node) -> Iterator[Node]:
+    """The node and those around it, up to but without `outer`."""
+    for each in node.upward():
+        if each is outer:
+            return
+        yield each
+
+
+def is_conditional(node: Node, outer: Node) -> bool:
+    """Whether a node may run less or more often than something around it."""
+    for each in between(node, outer):
+        around = each.parent
+        if around.kind in ("lambda_expression", "switch_block", "catch_clause"):
+            return True
+        if around.kind in ("ternary_expression", "if_statement") and each.role != "condition":
+            return True
+        if around.op in ("&&", "||") and each.role == "right":
+            return True
+        if around.kind in LOOPS and each.role not in ("init", "value"):
+            return True
+    return False
+
+
+def is_pure(node: Node) -> bool:
+    """Whether it can be evaluated twice, as far as names tell."""
+    return not node.find("assignment_expression", "update_expression") and all(
+        _PURE.fullmatch(name_of(call)) or called(call, "File") for call in node.find(*CALLS)
+    )
+
+
+def operands(node: Node) -> list[Node]:
+    """The terms of a sum, from left to right."""
+    found = []
+    while node.kind == "binary_expression" and node.op == "+":
+        found.append(node["right"])
+        node = node["left"]
+    return [node, *reversed(found)]
+
+
+def characters(literal: Node) -> list[tuple[str, str]]:
+    """Each character of a literal, with the way in which it is written."""
+    edge = len(delimiter(literal))
+    written = _CHARACTER.findall(literal.code[literal.start + edge : literal.end - edge])
+    return [(_meaning(each), each) for each in written]
+
+
+def delimiter(literal: Node) -> str:
+    return '"""' if literal.text.startswith('"""') else literal.text[:1]
+
+
+def _meaning(written: str) -> str:
+    if len(written) == 1:
+        return written
+    if written[1] == "u":
+        return chr(int(written[-4:], 16))
+    return (
+        chr(int(written[1:], 8)) if written[1].isdigit() else _ESCAPES.get(written[1], written[1])
+    )
+
+
+def value_of(literal: Node) -> str:
+    return "".join(meaning for meaning, _ in characters(literal))
+
+
+def quoted(value: str) -> str:
+    """A string literal."""
+    named = {meaning: f"\\{letter}" for letter, meaning in _ESCAPES.items() if letter != "s"}
+    named |= {"\\": "\\\\", '"': '\\"', "\0": "\\0"}
+    written = (named.get(c) or (c if " " <= c <= "\xff" else f"\\u{ord(c):04x}") for c in value)
+    return f'"{"".join(written)}"'
+
+
+def tight(node: Node) -> str:
+    """An expression's text, bracketed if a `.` or an operator beside it would split it."""
+    loose = ("binary", "ternary", "assignment", "cast", "instanceof", "unary", "lambda")
+    return f"({node.text})" if node.kind.startswith(loose) else node.text

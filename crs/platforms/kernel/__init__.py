@@ -1,0 +1,1 @@
+"""The Linux kernel, fuzzed through a harness in a QEMU guest."""

@@ -1,0 +1,48 @@
+"""From the addresses that KCOV records to the lines of the source."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from crs.build.workspace import Workspace
+from crs.model import Frame
+from crs.platforms.engine import Place
+from crs.platforms.kernel import layout, symbols
+from crs.platforms.native.steering import Edges
+from crs.sandbox.protocol import EXCHANGE, TOOLS
+from crs.store import trees
+
+_LISTING_LIMIT = 256 << 20
+_SCRIPT = f"""
+cd {EXCHANGE}/places
+[ -x find ] || $(type -P gcc cc clang | head -n 1) -O1 -o find {TOOLS}/guest/places.c
+./find "$0" "$(nm -p "$0" | sed -n 's/ T __sanitizer_cov_trace_pc$//p')" |
+    addr2line -afi -e "$0" >listing
+"""
+
+
+def list_edges(workspace: Workspace) -> Edges:
+    """An edge is the low half of its address. Empty with no KCOV or no debug information."""
+    vmlinux = layout.vmlinux(workspace.challenge.project, workspace.root)
+    if vmlinux is None:
+        return {}
+    trees.remove(workspace.tray("places", keep=True) / "listing")
+    workspace.custom(["bash", "-c", _SCRIPT, f"/{vmlinux}"], symbols.SECONDS)
+    listing = trees.read_file(workspace.tray("places", keep=True) / "listing", _LISTING_LIMIT)
+    by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for address, frames in symbols.read_addr2line((listing or b"").decode(errors="replace")):
+        # A header's inline function runs for many callers, so the caller's line stands for it.
+        for frame in [f for f in frames if f.line and f.file.endswith(".c")][:1]:
+            by_file[frame.file][frame.line].append(address + 1 & 0xFFFFFFFF)
+    return {
+        (place.source, place.path): dict(lines)
+        for file, lines in by_file.items()
+        for place in workspace.challenge.locate([Frame(file=file, line=1)])
+    }
+
+
+def line_counts(edges: Edges, counts: Mapping[int, int]) -> dict[Place, dict[int, int]]:
+    """Only the lines on which a block begins. One with several ran as often as the busiest."""
+    return {
+        place: {line: max(counts.get(edge, 0) for edge in own) for line, own in lines.items()}
+        for place, lines in edges.items()
+    }

@@ -1,0 +1,34 @@
+"""Whether a KFENCE report is certain, or rests on a sample that another machine may not take.
+
+KFENCE guards the first allocation after its timer fires. A guest whose clock counts instructions
+repeats a lucky sample in every boot, so replays here cannot tell luck from an input that waits for
+the timer. Runs back to back in one guest can: each begins just after the last sample was spent.
+"""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from crs.build.workspace import Workspace
+from crs.model import Crash
+from crs.platforms.kernel.guest import Orders
+from crs.platforms.kernel.initramfs import NoGuest
+from crs.platforms.kernel.session import Session, Until
+
+KFENCE = "KFENCE"
+# An input that is sampled four times in five passes once in a thousand trials.
+_RUNS = 32
+
+
+def is_sampled(string: str, reports: Iterable[Crash]) -> bool:
+    """Whether a listed sanitizer string is one that KFENCE prints."""
+    return KFENCE in string.upper() or any(r.tool == KFENCE and string in r.text for r in reports)
+
+
+def is_certain(workspace: Workspace, harness: str, data: bytes, string: str) -> bool:
+    """Whether the input's first report has the string in every one of many runs."""
+    session = Session(workspace, harness, [data] * _RUNS, Orders())
+    give_up = time.monotonic() + 2 * workspace.shop.settings.pov_timeout
+    with suppress(NoGuest):
+        session.run(stop=Until(lambda: time.monotonic() > give_up))
+    return sum(string in report.text for report in session.reports.values()) == _RUNS

@@ -1,0 +1,1 @@
+"""Parsers of the reports on a kernel's console."""

@@ -1,0 +1,75 @@
+"""How a kernel is built and replayed."""
+
+import posixpath
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crs.build.toolchain import Kind
+from crs.crash.parse import parse
+from crs.model import Flavour, Replay
+from crs.platforms.kernel import console, layout, machine
+from crs.platforms.kernel.symbols import Symbols
+
+if TYPE_CHECKING:
+    from crs.build.workspace import Workspace
+
+# What the guest's agent needs. A kernel that lacks any is compiled in full once more.
+_OPTIONS = (
+    "DEBUG_KERNEL KCOV KCOV_ENABLE_COMPARISONS DEBUG_FS SYSFS BLK_DEV_INITRD PRINTK TTY "
+    "SERIAL_8250 SERIAL_8250_CONSOLE"
+)
+# kbuild expands it for each object. A Makefile that forbids KCOV overrides it, as it must.
+_NARROWING = "$(if $(filter $(basename $@).c,$(CRS_UNITS)),y,n)"
+_SMALL_FOLDER = 32
+_LONGEST_VARIABLE = 100_000
+
+
+class Kernel(Kind):
+    stand_ins = "kernel/bin"
+    exact = True
+    one_build = True
+
+    def flavour(self, asked: Flavour) -> Flavour:
+        """KCOV gives line counts too."""
+        return Flavour.FUZZ if asked is Flavour.COVERAGE else asked
+
+    def build_env(self, flavour: Flavour) -> dict[str, str]:
+        if flavour is Flavour.STOCK:
+            return {}
+        units = " ".join(self.units)[:_LONGEST_VARIABLE]
+        return {"CRS_KERNEL_OPTIONS": _OPTIONS, "CRS_UNITS": units, "KCOV_INSTRUMENT": _NARROWING}
+
+    def products(self, root: Path) -> list[str]:
+        return layout.products(self.challenge.project, root)
+
+    def devices(self) -> tuple[str, ...]:
+        return () if machine.kvm_problem() else (machine.KVM,)
+
+    def review(self, workspace: "Workspace", output: str, replay: Replay) -> Replay:
+        replay = console.judge(output, replay)
+        if replay.crash:
+            return replay.but(crash=parse(self._symbols.annotate(workspace, replay.crash.text)))
+        return replay
+
+    @cached_property
+    def _symbols(self) -> Symbols:
+        return Symbols()
+
+    @cached_property
+    def units(self) -> list[str]:
+        """The changed files, then the rest of each small folder: the way to a change is there."""
+        changed, nearby = list[str](), list[str]()
+        for history in self.challenge.sources.values():
+            folders = defaultdict(list)
+            for path in history.paths:
+                if path.endswith(".c"):
+                    folders[posixpath.dirname(path)].append(path)
+            for path in history.changed_paths(history.initial, history.head):
+                beside = folders[posixpath.dirname(path)]
+                changed += [path] * (path in beside)
+                if path.endswith((".c", ".h")) and len(beside) <= _SMALL_FOLDER:
+                    nearby += beside
+        # make would expand or split any other name.
+        return [p for p in dict.fromkeys([*changed, *nearby]) if not set(p) & set("$%\\ \t\n")]

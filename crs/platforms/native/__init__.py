@@ -1,0 +1,1 @@
+"""C and C++ programs, fuzzed with libFuzzer."""

@@ -1,0 +1,52 @@
+"""Line coverage of a libFuzzer harness, by clang's source-based counters."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from crs.build.workspace import Workspace
+from crs.challenge.challenge import Challenge
+from crs.model import Frame
+from crs.platforms.engine import Observation, Place
+from crs.sandbox.protocol import EXCHANGE
+from crs.store import trees
+
+_SCRIPT = Path(__file__).with_suffix(".sh")
+_LISTING_LIMIT = 256 << 20
+# libFuzzer's exit codes for a time-out and for a lack of memory.
+_GAVE_UP = ("70", "71")
+
+
+def observe(
+    workspace: Workspace, binary: str, inputs: Sequence[bytes], env: Mapping[str, str]
+) -> Observation | None:
+    tray = workspace.tray("observe")
+    (tray / "run").write_bytes(_SCRIPT.read_bytes())
+    for number, data in enumerate(inputs):
+        (tray / f"{number}.in").write_bytes(data)
+    argv = ["bash", f"{EXCHANGE}/observe/run", binary, str(len(inputs))]
+    done = workspace.custom(argv, 120 + len(inputs), env=env)
+    if not done.ok:
+        return None
+    listing = trees.read_file(workspace.tray("observe", keep=True) / "lines", _LISTING_LIMIT)
+    ended = re.findall(r"^crs: ended (\d+) (\d+)\.in$", done.text, re.MULTILINE)
+    output = re.search(r"^crs: output (.*)$", done.text, re.MULTILINE)
+    leaked = re.search(r"(\d+) byte\(s\) leaked", done.text)
+    return Observation(
+        lines=_read_lcov(workspace.challenge, (listing or b"").decode(errors="replace")),
+        crashed=frozenset(int(n) for status, n in ended if status not in _GAVE_UP),
+        hung=frozenset(int(n) for status, n in ended if status in _GAVE_UP),
+        output=output[1] if output else "",
+        leaked=int(leaked[1]) if leaked else 0,
+    )
+
+
+def _read_lcov(challenge: Challenge, listing: str) -> dict[Place, dict[int, int]]:
+    lines: dict[Place, dict[int, int]] = {}
+    for section in re.split(r"^SF:", listing, flags=re.MULTILINE)[1:]:
+        file, _, rest = section.partition("\n")
+        for place in challenge.locate([Frame(file=file, line=1)]):
+            counts = lines.setdefault((place.source, place.path), {})
+            for line, count in re.findall(r"^DA:(\d+),(\d+)", rest, re.MULTILINE):
+                counts[int(line)] = counts.get(int(line), 0) + int(count)
+    return lines

@@ -1,0 +1,43 @@
+"""From a case to patches: load the C code around the crash, and write the best fixes."""
+
+from collections.abc import Iterator
+
+from crs.model import Patch
+from crs.patch.task import Case
+from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.program import Program
+from crs.platforms.native.templates.ranking import ranked
+from crs.platforms.native.templates.source import Unit
+from crs.platforms.templating.candidates import distinct_crashes, guilt, nearest, own_files, patches
+
+_CANDIDATES = 16
+_DEEP_INPUT = 500
+
+
+def candidates(case: Case) -> Iterator[Patch]:
+    pov = case.witnesses[0]
+    if pov.crash.kind == "stack-overflow" and len(pov.data) < _DEEP_INPUT:
+        return  # So small an input is not nested deeply, and a limit would only hide a loop.
+    places = case.challenge.locate(pov.crash.stack) + case.challenge.locate(pov.crash.freed)
+    for name in dict.fromkeys(filter(None, [case.blame.source, *(p.source for p in places)])):
+        yield from patches(name, ranked(scenes(case, name)), _CANDIDATES)
+
+
+def scenes(case: Case, source: str) -> list[Scene]:
+    challenge, history = case.challenge, case.challenge.sources[source]
+    crashes, is_own = distinct_crashes(case), own_files(case, source)
+    stacks = [
+        [
+            [p for p in challenge.locate(stack) if p.source == source and is_own(p.path)]
+            for stack in (crash.stack, crash.freed, crash.allocated)
+        ]
+        for crash in crashes
+    ]
+    guilty, touched = guilt(case, source)
+    near = list(dict.fromkeys([*(p.path for own in stacks for s in own for p in s), *guilty]))
+    files = nearest(history, near, lambda path: path.endswith((".c", ".h")) and is_own(path))
+    program = Program([Unit(path, data) for path, data in files.items()])
+    return [
+        Scene.of(program, crash, own, guilty, touched)
+        for crash, own in zip(crashes, stacks, strict=True)
+    ]

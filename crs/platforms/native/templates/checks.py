@@ -1,0 +1,151 @@
+"""Fixes to the tests that are there already."""
+
+import re
+from collections.abc import Iterator
+
+from crs.platforms.native.templates import flow
+from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.linear import linear
+from crs.platforms.native.templates.source import Function
+from crs.platforms.native.templates.syntax import LOOPS, leaves, tight
+from crs.platforms.native.templates.writing import swap, swap_operator
+from crs.platforms.templating.fix import Change, Fix, fix
+from crs.platforms.templating.tree import Node
+
+
+def tightened(function: Function, test: Node, holds: bool, amount: int) -> Iterator[Change]:
+    """Make a comparison come out as `holds` for `amount` fewer values."""
+    op = test.op if holds else flow.OPPOSITE[test.op]
+    if op in ("<=", ">=") and amount == 1:
+        strict = op[0]
+        yield swap_operator(function, test, strict if holds else flow.OPPOSITE[strict])
+        return
+    small, large = (test["right"], test["left"]) if op[0] == ">" else (test["left"], test["right"])
+    if op == "!=" and not small.paths - {t for t in small.paths if t.isupper()}:
+        small, large = large, small
+    if op == "!=":
+        new = f"{small.text} + {amount} {'<' if holds else '>='} {large.text}"
+        yield swap(function, test, new)
+    elif not small.paths or small.text.isupper():
+        yield swap(function, small, plus(small, amount))
+    elif not large.paths or re.search(r"sizeof|[A-Z]{2}", large.text):
+        yield swap(function, large, plus(large, -amount))
+    else:
+        yield swap(function, small, plus(small, amount))
+
+
+def plus(node: Node, amount: int) -> str:
+    """An expression with a number added, to its own last number if it has one."""
+    if node.kind == "number_literal" and node.text.isdecimal():
+        return str(int(node.text) + amount)
+    if node.op in ("+", "-") and node["right"].text.isdecimal():
+        amount += int(node.op + node["right"].text)
+        node = node["left"]
+    text = node.text if node.op in ("+", "-", "*", "/") else tight(node.text)
+    return f"{text} {'-' if amount < 0 else '+'} {abs(amount)}" if amount else text
+
+
+def checks(scene: Scene) -> Iterator[Fix]:
+    """Guesses for when the sizes cannot be worked out: tests near the crash, made stricter."""
+    if not (scene.is_overrun or scene.is_null):
+        return
+    yield from _bytes_for_elements(scene)
+    yield from _lets_the_length_in(scene)
+    on_stack = {site.function: site for site in reversed(scene.stack[:4])}
+    for function in scene.suspects:
+        site = on_stack.get(function)
+        names = _related(function, site.point.statement) if site else set()
+        faulting = {
+            name.rpartition(">")[2] for s in scene.stack[:1] for n in s.nodes for name in n.paths
+        }
+        for test in function.body.find("binary_expression"):
+            own = {name.rpartition(">")[2] for name in test.paths}
+            guilty = scene.is_guilty(function, test)
+            near = bool(names & test.paths) or (not site and bool(own & faulting))
+            if not (near or guilty) or test not in test.statement["condition"]:
+                continue
+            if site and site is not scene.stack[0] and not guilty and scene.guilty:
+                continue
+            score = (0.42 if near and guilty else 0.32 if near else 0.22) * (
+                0.4 if scene.is_null else 1
+            )
+            if site and test.start > site.point.start and site.point not in test.inside(*LOOPS):
+                score *= 0.4
+            yield from (
+                each.times(score)
+                for each in _stricter(function, test, scene.crash.access == "write")
+            )
+
+
+def _bytes_for_elements(scene: Scene) -> Iterator[Fix]:
+    for site in scene.stack[:3]:
+        for size in site.function.body.find("sizeof_expression"):
+            name = size["value"].bare.text
+            kind = scene.program.type_of(site.function, name)
+            compared = size.wrapped.parent.op in flow.ORDER and f"{name}[" in site.function.text
+            handed = site is not scene.stack[0] and size.wrapped in site.call.arguments
+            if (compared or handed) and kind.is_array and not kind.of_bytes:
+                why = f"{site.function.name}() took the size of `{name}` in bytes for its length."
+                yield fix(swap(site.function, size, f"{size.text} / sizeof({name}[0])"), why, 1.2)
+
+
+def _lets_the_length_in(scene: Scene) -> Iterator[Fix]:
+    """The index is tested somewhere else, against the array's length, which the test allows."""
+    for site in scene.stack[:1] if scene.crash.offset == scene.crash.region else ():
+        for element in (node for node in site.nodes if node.kind == "subscript_expression"):
+            kind = scene.program.type_of(site.function, element["argument"])
+            field = element["index"]["field"].text
+            for function in scene.program.users(field) if field and kind.is_array else ():
+                for test in function.body.find("binary_expression"):
+                    own = test.op in (">", "<=") and test["right"].text == kind.levels[0]
+                    if own and re.fullmatch(rf"(\+\+)?([\w.>-]+[.>])?{field}", test["left"].text):
+                        change = swap_operator(function, test, ">=" if test.op == ">" else "<")
+                        yield fix(
+                            change,
+                            f"The test `{test.text}` in {function.name}() was off by one.",
+                            1.05,
+                        )
+
+
+def _related(function: Function, statement: Node) -> set[str]:
+    names = set((statement["condition"] or statement).paths)
+    for store in flow.stores(function):
+        if store.target in names:
+            names |= store.value.paths
+    return leaves(names)
+
+
+def _stricter(function: Function, test: Node, write: bool) -> Iterator[Fix]:
+    statement = test.statement
+    body = statement["consequence"] or statement["body"]
+    grows = re.search(r"(?i)alloc|grow|expand|resize", body.text)
+    clamps = any(
+        store.target in test.paths for store in flow.stores(function) if store.node in body
+    )
+    rejects = statement.kind == "if_statement" and (
+        flow.ends_in_jump(body)
+        or bool(grows)
+        or (clamps and len(body.statements) == 1 and "++" not in body.text)
+    )
+    holds = not rejects ^ (sum(node.op == "!" for node in test.upward()) % 2 == 1)
+    start = f"The test `{test.text}` in {function.name}()"
+    floor = (test.op if holds else flow.OPPOSITE.get(test.op, ""))[:1] == ">" and not test[
+        "right"
+    ].paths
+    if test.op in flow.ORDER and linear(test["right"]).number != 0 and not (floor and write):
+        lenient = (test.op if holds else flow.OPPOSITE[test.op]) in ("<=", ">=")
+        for change in tightened(function, test, holds, 1):
+            yield fix(change, f"{start} was off by one.", 1.2 if lenient else 0.7)
+    elif test.op in ("==", "!=") and holds == (test.op == "!=") and test["right"].paths - {"NULL"}:
+        if any(
+            store.step and store.target in test["left"].paths for store in flow.stores(function)
+        ):
+            change = swap_operator(function, test, "<" if holds else ">=")
+            yield fix(change, f"{start} could be stepped over.", 1.1)
+    elif (
+        test.op == "&&"
+        and rejects
+        and {test["left"].bare.op, test["right"].bare.op} <= set(flow.ORDER)
+        and test["left"].bare["left"].text == test["right"].bare["left"].text
+    ):
+        yield fix(swap_operator(function, test, "||"), f"{start} could never hold.", 2.5)

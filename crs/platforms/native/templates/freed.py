@@ -1,0 +1,186 @@
+"""The two ends of a use after free: the calls that freed, and where the stale pointer was kept."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from crs.platforms.native.templates import flow
+from crs.platforms.native.templates.crash_context import Scene, Site, passed
+from crs.platforms.native.templates.exits import RELEASE
+from crs.platforms.native.templates.nulls import pointers
+from crs.platforms.native.templates.program import Type
+from crs.platforms.native.templates.source import Function
+from crs.platforms.native.templates.syntax import LOOPS, expression, rename
+from crs.platforms.templating.tree import Node
+
+
+@dataclass(frozen=True)
+class Free:
+    """A call that frees `pointer`, itself or further down."""
+
+    function: Function
+    call: Node
+    pointer: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Holder:
+    """An expression that still had the freed address when `node` read it."""
+
+    function: Function
+    node: Node
+    text: str
+    score: float
+
+    @property
+    def lasting(self) -> bool:
+        return self.text not in self.function.variables
+
+
+def frees(scene: Scene, stack: list[Site]) -> list[Free]:
+    """From the innermost call outwards, for as long as the pointer can be followed."""
+    found: list[Free] = []
+    weight = 1.0
+    for site in stack[:7]:
+        function, call = site.function, site.call
+        pointer = _followed(found[-1], call) if found else ""
+        lost = not found or _is_wrapper(found[-1]) or "alloc" in found[-1].function.name.lower()
+        if not pointer and lost and call.arguments:
+            typed = [a for a in call.arguments if not scene.program.type_of(function, a).width]
+            pointers_ = [a for a in typed if scene.program.type_of(function, a).levels] or typed
+            pointer = (pointers_ or call.arguments)[-1].bare.text
+        if not pointer:
+            break
+        found.append(Free(function, call, pointer, weight))
+        # A function that only frees what it is given is not where the mistake is.
+        if _is_wrapper(found[-1]) and site is not stack[-1]:
+            found[-1] = replace(found[-1], score=weight * 0.45)
+        else:
+            weight *= 0.75
+    return found
+
+
+def _followed(below: Free, call: Node) -> str:
+    """What a function frees, as its caller names it."""
+    inner = below.pointer
+    given = flow.definitions(below.function, inner, below.call)
+    if inner not in below.function.parameters and len(given) == 1:
+        inner = given[0].value.bare.text
+    own = expression(inner).paths & below.function.variables.keys()
+    arguments = passed(below.function, call)
+    return rename(inner, arguments) if own and own <= arguments.keys() else ""
+
+
+def _is_wrapper(free: Free) -> bool:
+    function = free.function
+    plain = len(function.parameters) == 1 or len(function.calls) == 1 == len(
+        function.body.statements
+    )
+    named = RELEASE.search(function.name) or len(function.body.statements) == 1
+    untyped = any(
+        "void" in name.inside("parameter_declaration").text
+        for name, *_ in function.variables.values()
+    )
+    given = free.pointer in function.parameters or (untyped and free.pointer in function.variables)
+    return given and bool((named and plain) or re.search(r"(?i)free|realloc", function.name))
+
+
+def holders(scene: Scene) -> list[Holder]:
+    if not scene.stack:
+        return []
+    top = scene.stack[0]
+    if scene.crash.kind == "double-free":
+        starts = [(f.call, f.pointer, 1.0) for f in frees(scene, list(scene.stack))[:1]]
+    else:
+        starts = [(node, node.text, score) for node, score in pointers(scene, top)[:3]]
+    found: dict[tuple[Function, str], Holder] = {}
+    for node, text, score in starts:
+        for holder in _origins(scene, Holder(top.function, node, text, score), 0):
+            found.setdefault((holder.function, holder.text), holder)
+    return list(found.values())
+
+
+def _origins(scene: Scene, holder: Holder, depth: int) -> Iterator[Holder]:
+    yield holder
+    function, text = holder.function, holder.text
+    if depth > 6:
+        return
+    loop = holder.node.inside(*LOOPS)
+    given = flow.definitions(function, text, holder.node)
+    given += [
+        s for s in flow.stores_to(function, text) if s.value and s.node in loop and s not in given
+    ]
+    values = [(s.value.bare, s.node) for s in given if text in function.variables]
+    for value, node in values:
+        while value.op in ("+", "&") or (
+            value.kind == "subscript_expression" and value.parent.op == "&"
+        ):
+            value = value.first.bare
+        if value.kind == "call_expression":
+            callee = scene.program.function(value.callee)
+            for result in (
+                callee.body.find("return_statement") if callee and callee is not function else ()
+            ):
+                if callee and result.first.paths - set(flow.NULLS):
+                    inner = Holder(callee, result, result.first.bare.text, holder.score * 0.9)
+                    yield from _origins(scene, inner, depth + 3)
+        elif value.paths and value.text not in flow.NULLS:
+            further = Holder(function, node, value.text, holder.score * 0.98)
+            yield from [further] if text in value.paths else _origins(scene, further, depth + 2)
+    site = scene.caller_of(function)
+    own = expression(text).paths & function.variables.keys()
+    if (
+        site
+        and site.call
+        and own
+        and own <= set(function.parameters)
+        and site.function is not function
+    ):
+        outside = rename(text, passed(function, site.call))
+        yield from _origins(
+            scene,
+            Holder(site.function, site.call, outside.lstrip("&"), holder.score * 0.98),
+            depth + 1,
+        )
+
+
+def reachable(
+    scene: Scene, function: Function, wanted: Type, at: Node, avoid: str
+) -> Iterator[str]:
+    """Ways to name a struct of some type at a node, each with the `->` or `.` that follows it."""
+    program = scene.program
+    names = [
+        name
+        for name in function.variables
+        if function.declaration(name, at)
+        and (
+            name in function.parameters
+            or any(s.node.end <= at.start for s in flow.stores_to(function, name))
+        )
+    ]
+    level = [(name, program.type_of(function, name)) for name in names]
+    for _ in range(3):
+        deeper = []
+        for text, kind in level:
+            if len(kind.levels) > 1 or kind.is_array:
+                continue
+            prefix = text + ("->" if kind.levels else ".")
+            if (
+                program.members(kind.base) is program.members(wanted.base)
+                or kind.base == wanted.base
+            ):
+                if text != avoid:
+                    yield prefix
+            else:
+                deeper += [
+                    (prefix + name, each)
+                    for name, each in program.fields(kind).items()
+                    if not each.width
+                ]
+        level = deeper[:60]
+
+
+def tail(text: str) -> str:
+    """The last member of a path, without any index."""
+    return "".join(re.findall(r"\w+", re.sub(r"\[.*?\]", "", text))[-1:])

@@ -1,0 +1,291 @@
+"""Fixes for the usual slips in the size of an allocation."""
+
+import re
+from collections.abc import Iterator
+
+from crs.platforms.native.templates import flow
+from crs.platforms.native.templates.access import Access
+from crs.platforms.native.templates.allocation import Allocation, allocation, regrown
+from crs.platforms.native.templates.checks import plus
+from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.folding import folded
+from crs.platforms.native.templates.linear import Sum, linear
+from crs.platforms.native.templates.overrun import suspects
+from crs.platforms.native.templates.source import Function
+from crs.platforms.native.templates.syntax import LOOPS, tight, without_sizeof
+from crs.platforms.native.templates.writing import swap
+from crs.platforms.templating.fix import Change, Fix, fix
+from crs.platforms.templating.tree import NONE, Node
+
+
+def allocations(scene: Scene) -> Iterator[tuple[Allocation, float]]:
+    """The calls that made the reported object. A wrapper that only passes a size on counts less."""
+    weight = 1.0
+    for site in scene.stack[:2]:
+        # Room that was asked for just before the write matters more than the first allocation.
+        calls = [
+            c
+            for c in site.function.calls
+            if c.end <= site.point.start and flow.dominates(c, site.point)
+        ]
+        for call in reversed(calls):
+            if "alloc" not in call.callee.lower() and (
+                asked := allocation(scene.program, site.function, call)
+            ):
+                yield asked, weight
+                weight *= 0.5
+                break
+    for site in scene.allocated[:7]:
+        general = re.search(r"(?i)alloc\w{0,6}$|alloc.*(alarm|zero|raw)", site.function.name)
+        if general and scene.program.returns(site.function).base == "void":
+            continue  # Padding the project's allocator would hide this bug and others.
+        if made := allocation(scene.program, site.function, site.call):
+            passes_on = made.size.paths <= set(site.function.parameters) and (
+                re.search(
+                    r"(?i)alloc|ensure|reserve|prepare|grow|extend|resize", site.function.name
+                )
+            )
+            yield made, weight * (0.2 if passes_on else 1)
+            weight *= 1 if passes_on else 0.5
+
+
+def counted(made: Allocation) -> Node:
+    """The part of the size that counts elements, followed to where it is worked out."""
+    node = made.size.bare
+    for _ in range(3):
+        node = without_sizeof(node)
+        given = flow.stores_to(made.function, node.text)
+        uses = [n for n in made.function.body.find("identifier") if n.text == node.text]
+        # A variable that also serves as the length of the data must keep its value.
+        if (
+            len(given) == 1
+            and given[0].value
+            and len(uses) <= 3
+            and re.search(r"(?i)size|need|total|cap|bytes|alloc", node.text)
+        ):
+            copies = [u for u in uses if u.parent.role == "arguments" and u not in made.call]
+            if not copies and not any(u.role == "index" for u in uses):
+                node = given[0].value.bare
+    return node
+
+
+def resized(made: Allocation, node: Node, text: str) -> Change:
+    multiplied = node.parent.op in ("*", "<<") or node.parent.kind == "cast_expression"
+    return swap(made.function, node, tight(text) if multiplied else text)
+
+
+def growth(scene: Scene) -> Iterator[Fix]:
+    """The usual slips in a size, for when the writes cannot be summed."""
+    crash = scene.crash
+    if crash.kind != "heap-buffer-overflow" or (crash.offset or 0) < 0:
+        return
+    regrowths = (
+        (made, 0.9)
+        for site in scene.stack[:2]
+        for call in site.function.calls
+        if "realloc" in call.callee.lower()
+        and (made := allocation(scene.program, site.function, call))
+    )
+    for made, weight in [*allocations(scene), *regrowths]:
+        # Where the code measures first, the measure is mended before a worst case is assumed.
+        sums = list(_sums(scene, made))
+        margins = [each.times(0.7 if sums else 1) for each in _margins(scene, made)]
+        ideas = [
+            *_units(scene, made),
+            *_rounding(made),
+            *_regrowth(made),
+            *_demand(scene, made),
+            *sums,
+            *margins,
+        ]
+        yield from (each.times(weight) for each in ideas)
+
+
+def _units(scene: Scene, made: Allocation) -> Iterator[Fix]:
+    function, target = made.function, made.target
+    kind = scene.program.type_of(function, target)
+    why = f"{function.name}() did not size `{target}` by the size of its elements."
+    if not kind.levels or kind.of_bytes:
+        return
+    values = [
+        made.call,
+        *(s.value for n in made.size.paths for s in flow.definitions(function, n, made.call)),
+    ]
+    sizes = [node for value in values for node in value.find("sizeof_expression")]
+    for node in sizes:
+        operand = node["value"].bare.text or node["type"].text
+        said = scene.program.type_of(function, operand)
+        said = said if said.base else scene.program.named(operand)
+        if said != kind.element and node.parent.op != "+":
+            yield fix(swap(function, node, f"sizeof(*{target})"), why, 1.2)
+    if not sizes and made.elements(kind) is None:
+        yield fix(
+            swap(function, made.size, f"{tight(made.size.text)} * sizeof(*{target})"), why, 1.2
+        )
+
+
+def _rounding(made: Allocation) -> Iterator[Fix]:
+    """A size that is divided, and so leaves no room for the remainder."""
+    function = made.function
+    given = [
+        s.value
+        for name in sorted(made.size.paths)
+        for s in flow.definitions(function, name, made.call)
+    ]
+    for node in (n for value in [made.size, *given] for n in value.find("binary_expression")):
+        by, whole = linear(node["right"]).number, node["left"].bare
+        if (
+            node.op in ("/", ">>")
+            and by
+            and 0 < by < 65
+            and whole.paths
+            and not linear(whole).constant
+        ):
+            rest = by - 1 if node.op == "/" else (1 << by) - 1
+            why = f"{function.name}() rounded `{node.text}` down. It now rounds up."
+            yield fix(swap(function, node["left"], f"({plus(whole, rest)})"), why, 1)
+
+
+def _regrowth(made: Allocation) -> Iterator[Fix]:
+    """A buffer that is doubled once, when more than that may be needed."""
+    function = made.function
+    for branch in (node for node in made.call.upward() if node.kind == "if_statement"):
+        test = branch["condition"].bare
+        fact = flow.fact_of(test, False)
+        if not fact or made.call in test or len(fact.excess.added) < 1:
+            continue
+        limit = next((name for name, factor in fact.excess.terms if factor < 0), "")
+        kept = any(s.target == limit and s.node in branch for s in flow.stores(function))
+        if kept and not branch["alternative"] and test.op != "==":
+            why = f"{function.name}() grew its buffer only once, which may not be enough."
+            change = Change(function.source, branch.start, branch.start + 2, "while")
+            feeds = {
+                p for s in flow.stores(function) if s.node in branch for p in s.node.last.paths
+            }
+            sized_by_need = set(fact.excess.added) <= feeds | made.size.paths
+            loops = sized_by_need or bool(branch.find("while_statement", "do_statement"))
+            yield fix(
+                change,
+                why,
+                0.3
+                if loops
+                else 0.95
+                if len(fact.excess.added) > 1 or "need" in test.text
+                else 0.45,
+            )
+
+
+def _demand(scene: Scene, made: Allocation) -> Iterator[Fix]:
+    """A buffer grows when a worked-out need passes its size, and that need is one short."""
+    function, test = made.function, made.call.inside("if_statement")["condition"].bare
+    fact = flow.fact_of(test, False)
+    for name in fact.excess.added if fact and made.call not in test else ():
+        for store in flow.definitions(function, name, test)[:1]:
+            if name in function.variables and store.value.find("binary_expression"):
+                why = f"{function.name}() asked for one less than it goes on to write."
+                score = 0.95 if scene.is_guilty(function, store.node) else 0.6
+                yield fix(swap(function, store.value, plus(store.value, 1)), why, score)
+
+
+def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
+    """A size that an earlier pass adds up, with a step that is too small."""
+    function = made.function
+    names = set(made.size.paths)
+    for _ in range(2):
+        for store in flow.stores(function):
+            if store.target in names and store.node.end <= made.call.start:
+                names |= store.value.paths | store.node["right"].paths
+    steps = [
+        (function, s)
+        for s in flow.stores(function)
+        if s.target in names and s.node.end <= made.call.start
+    ]
+    for value in [made.size, *(store.value for _, store in steps)]:
+        for call in value.find("call_expression"):
+            if callee := scene.program.function(call.callee):
+                results = {n for r in callee.body.find("return_statement") for n in r.paths}
+                steps += [(callee, s) for s in flow.stores(callee) if s.target in results]
+    for owner, store in steps:
+        if store.step is None or not store.node.inside(*LOOPS) or store.node.role == "update":
+            continue
+        if scene.program.type_of(owner, store.target).levels:
+            continue
+        why = f"{owner.name}() counted less for `{store.target}` than is then written."
+        added = store.node["right"]
+        size = folded(scene.program, owner, store.step)
+        score = (1.05 if scene.is_guilty(owner, store.node) else 0.8) * (1 if added else 0.8)
+        for more in (1, 2):
+            step = plus(added, more) if store.node.op == "+=" else str(store.step + more)
+            text = f"{store.target} += {step}"
+            if store.node.parent.kind == "expression_statement":
+                yield fix(
+                    swap(owner, store.node, text),
+                    why,
+                    score / more**2 * (1 + min(size.constant, 5) / 100),
+                )
+
+
+def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
+    function, crash, node = made.function, scene.crash, counted(made)
+    if not folded(scene.program, function, linear(node)).terms or (
+        "realloc" not in made.call.callee.lower() and regrown(function, made.target)
+    ):
+        return
+    start = f"{function.name}() allocated too little for `{made.target or 'its result'}`."
+    top = scene.stack[0] if scene.stack else None
+    closing = top and re.search(
+        r"=\s*('\\0'|0|NULL)\s*;|strc(py|at)|sprintf", top.point.statement.text
+    )
+    score = 0.85 if closing else 0.5 if crash.access == "write" else 0.25
+    if crash.offset != crash.region:
+        score *= 0.5
+    has_one = linear(node).constant > 0
+    yield fix(
+        resized(made, node, plus(node, 1)),
+        f"{start} It now has room for one more.",
+        score * (0.6 if has_one else 1),
+    )
+    writes = [
+        (f, access) for f, access, _ in suspects(scene) if access.write and not access.indirect
+    ]
+    factor = max((_expansion(f, access) for f, access in writes), default=0)
+    size = linear(node)
+    if crash.access == "write" and factor > max((n for _, n in size.terms), default=1):
+        fixed = size.only(
+            name for name in size.names if name.startswith("sizeof") or name.isupper()
+        )
+        varying = (size - fixed).added
+        text = str(sum((Sum.term(name) * (factor - size.factor(name)) for name in varying), size))
+        why = f"{start} One element of the input can become {factor}, so the size is now `{text}`."
+        yield fix(resized(made, node, text), why, 0.9)
+
+
+def _expansion(function: Function, access: Access) -> int:
+    """The most that a counter moves in one round of the writing loop."""
+    point = access.node
+    loops = [
+        point.inside(*LOOPS),
+        *reversed([n for n in function.body.find(*LOOPS) if n.end <= point.start]),
+    ]
+    loop = next(filter(None, loops), NONE)
+    stores = [s for s in flow.stores(function) if s.step is not None and s.node in loop]
+
+    def most(node: Node, target: str) -> int:
+        for store in stores:
+            if store.node is node and store.target == target and store.step:
+                return store.step.number or _printed(node)
+        amounts = [most(child, target) for child in node.children]
+        if node.kind == "if_statement":
+            return amounts[0] + max(amounts[1:], default=0)
+        if node.parent.kind == "switch_statement" and node.role == "body":
+            return max(amounts, default=0)
+        return sum(amounts)
+
+    stride = max([1, *(factor for _, factor in access.offset.terms)])
+    return stride * max(most(loop, target) for target in [access.pointer, *access.offset.names])
+
+
+def _printed(step: Node) -> int:
+    """What `n += sprintf(...)` adds, for a format with fixed widths."""
+    text = next((node.text[1:-1] for node in step.find("string_literal")), "")
+    return len(re.sub(r"%0?(\d+)\w", lambda m: "x" * int(m[1]), re.sub(r"\\.|%%", "x", text)))

@@ -1,0 +1,143 @@
+"""Fixes for an object that is freed while a list or a table still has it."""
+
+import re
+from collections.abc import Iterator
+
+from crs.platforms.native.templates import flow
+from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.exits import RELEASE
+from crs.platforms.native.templates.freed import Free, Holder, reachable, tail
+from crs.platforms.native.templates.syntax import expression
+from crs.platforms.native.templates.writing import before, declare, like, style_of, swap
+from crs.platforms.templating.fix import Fix, fix
+from crs.platforms.templating.tree import Node
+
+_UNLINKS = re.compile(r"(?i)unlink|detach|remove|unregister|dequeue|forget|_del(ete)?(_|$)")
+
+
+def named_at(scene: Scene, free: Free, holder: Holder) -> Iterator[str]:
+    """The holder, as the freeing function can name it."""
+    node = expression(holder.text)
+    if not node.paths & holder.function.variables.keys():
+        yield holder.text
+    elif node.kind == "field_expression":
+        owner = scene.program.type_of(holder.function, node["argument"])
+        for prefix in list(reachable(scene, free.function, owner, free.call, free.pointer))[:2]:
+            yield prefix + node["field"].text
+
+
+def links_of(scene: Scene, free: Free) -> list[str]:
+    kind = scene.program.type_of(free.function, free.pointer)
+    members = scene.program.members
+    return [
+        n
+        for n, each in scene.program.fields(kind).items()
+        if each.levels == ("*",) and members(each.base).keys() == members(kind.base).keys()
+    ]
+
+
+def unlink(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
+    """What is freed is still on a list, whose head is the holder."""
+    program, function, item = scene.program, free.function, free.pointer
+    links, style, statement = links_of(scene, free), style_of(function), free.call.statement
+    forward = next((n for n in links if n in holder.function.text and "prev" not in n.lower()), "")
+    if (
+        not re.search(rf"(->|\.){forward}\b", holder.function.text)
+        or not forward
+        or tail(holder.text) in links
+    ):
+        return
+    back = next((name for name in links if "prev" in name.lower()), "")
+    done = any(
+        s.value.bare.text == f"{item}->{forward}" and s.target not in function.variables
+        for s in flow.stores(function)
+    )
+    why = (
+        f"{function.name}() freed `{item}` while it was still on its list."
+        " It is now unlinked first."
+    )
+    walked = any(tail(each.text) in links for each in kept)
+    heads = list(named_at(scene, free, holder))
+    if expression(holder.text).kind == "subscript_expression":
+        table = tail(holder.text)
+        heads += [
+            n.text for n in function.body.find("subscript_expression") if tail(n.text) == table
+        ][:1]
+    for head in heads:
+        name = program.declaration(function, expression(item))
+        if not name:
+            continue
+        link = function.fresh("link", "place")
+        relink = (
+            style.block(
+                style.is_set(f"{item}->{forward}"), [f"{item}->{forward}->{back} = {item}->{back};"]
+            )
+            if back
+            else []
+        )
+        lines = [
+            f"{link} = &{head};",
+            *style.block(
+                f"{style.is_set(f'*{link}')} && *{link} != {item}",
+                [f"{link} = &(*{link})->{forward};"],
+                "while",
+            ),
+            *style.block(style.is_set(f"*{link}"), [f"*{link} = {item}->{forward};", *relink]),
+        ]
+        first = _first_release(statement, item)
+        changes = [
+            declare(function, first, f"{like(name, '*' + link)};"),
+            *before(function, first, lines),
+        ]
+        yield fix(changes, why, 0.45 if done or not walked else 0.95)
+
+
+def _first_release(statement: Node, item: str) -> Node:
+    """The first of the statements that take an item apart."""
+    run = [s for s in statement.siblings if s.start <= statement.start] or [statement]
+    while len(run) > 1 and RELEASE.search(run[-2].first.callee) and item in run[-2].paths:
+        run.pop()
+    return run[-1] if statement.parent.kind != "if_statement" else statement
+
+
+def as_others_do(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
+    """Call the function that takes such an object out of where it is held."""
+    program, function = scene.program, free.function
+    kind = program.type_of(function, free.pointer)
+    called = {call.callee for call in function.calls if flow.may_precede(call, free.call)}
+    fields = {tail(holder.text) for holder in kept if holder.lasting}
+    for other in dict.fromkeys(user for field in sorted(fields) for user in program.users(field)):
+        changed = any(
+            tail(store.target) in fields or store.target[0] == "*" for store in flow.stores(other)
+        )
+        visible = "static" not in other.head or (
+            other.source is function.source and other.source.code.find(other.name) < function.start
+        )
+        frees_too = any(call.callee in ("free", free.call.callee) for call in other.calls)
+        if (
+            not (changed and visible and _UNLINKS.search(other.name))
+            or other is function
+            or other.name in called
+        ):
+            continue
+        arguments = []
+        for name in other.parameters:
+            wanted = program.type_of(other, name)
+            prefix = next(reachable(scene, function, wanted, free.call, free.pointer), "")
+            way = (
+                prefix.removesuffix("->") if prefix.endswith("->") else prefix and f"&{prefix[:-1]}"
+            )
+            arguments.append(free.pointer if wanted == kind else way if wanted.levels else "")
+        if all(arguments) and free.pointer in arguments:
+            line = f"{other.name}({', '.join(arguments)});"
+            why = (
+                f"{function.name}() freed `{free.pointer}` without calling {other.name}(),"
+                " so it could still be reached."
+            )
+            statement = free.call.statement
+            changes = (
+                [swap(function, statement, line)]
+                if frees_too
+                else before(function, _first_release(statement, free.pointer), [line])
+            )
+            yield fix(changes, why, 1.15)

@@ -1,0 +1,278 @@
+"""Fixes for a null pointer: test it where it is obtained, or where it is used."""
+
+import re
+from collections.abc import Iterator
+
+from crs.platforms.native.templates import flow
+from crs.platforms.native.templates.crash_context import Scene, Site, passed
+from crs.platforms.native.templates.exits import exits
+from crs.platforms.native.templates.folding import pure
+from crs.platforms.native.templates.guards import Danger, remedies
+from crs.platforms.native.templates.linear import linear
+from crs.platforms.native.templates.source import Function
+from crs.platforms.native.templates.syntax import LOOPS, rename
+from crs.platforms.native.templates.writing import after, also, before, only_if, style_of, swap
+from crs.platforms.templating.fix import Fix, fix
+from crs.platforms.templating.tree import Node
+
+_SEARCH = re.compile(r"str(r?chr|pbrk|(case)?str|tok(_r)?)|mem(r?chr|mem)|getenv|bsearch")
+
+
+def pointers(scene: Scene, site: Site) -> list[tuple[Node, float]]:
+    """The pointers that a line goes through, the likeliest to be the bad one first."""
+    program, function = scene.program, site.function
+    found: dict[str, tuple[Node, float]] = {}
+
+    def add(node: Node, score: float) -> None:
+        node = node.bare
+        while node.kind in ("binary_expression", "update_expression") or node.op == "&":
+            node = node.first.bare
+            node = (
+                node["argument"].bare
+                if node.kind == "subscript_expression" and node.parent.op == "&"
+                else node
+            )
+        kind = program.type_of(function, node)
+        if (
+            kind.is_array
+            or kind.width
+            or node.inside("sizeof_expression")
+            or node.kind.endswith("literal")
+            or not node
+        ):
+            return
+        if score > found.get(node.text, (node, 0.0))[1]:
+            found[node.text] = node, score
+
+    for node in site.nodes:
+        if (
+            node.op == "->"
+            or node.kind == "subscript_expression"
+            or (node.kind, node.op) == ("pointer_expression", "*")
+        ):
+            exact = site.point is node["field"] or site.nearness(node) == 1
+            add(
+                node["argument"],
+                (1 if exact else 0.8 * site.nearness(node)) * (0.6 if site.below else 1),
+            )
+        elif node.kind == "call_expression" and node.bare is node:
+            macro = program.macro(node.callee)
+            for argument in node.arguments if (site.below and node is site.call) or macro else ():
+                add(argument, 1)
+            if node["function"].kind != "identifier" or node.callee in function.variables:
+                add(
+                    node["function"],
+                    1.1 if scene.crash.stack and not scene.crash.stack[0].function else 0.3,
+                )
+    return sorted(found.values(), key=lambda each: -each[1])
+
+
+def nulls(scene: Scene) -> Iterator[Fix]:
+    if not scene.stack or not (scene.is_null or scene.crash.kind == "SEGV"):
+        return
+    weight = 1 if scene.is_null else 0.3
+    top = scene.stack[0]
+    yield from (each.times(weight) for each in _unchecked(scene))
+    for node, score in pointers(scene, top)[:4]:
+        yield from (
+            each.times(score * weight) for each in _trace(scene, top.function, node.text, node, 0)
+        )
+
+
+def _unchecked(scene: Scene) -> Iterator[Fix]:
+    """Searches whose result is used untested, in case the null travelled from there."""
+    for function in scene.guilty_functions or [site.function for site in scene.stack[:1]]:
+        for store in flow.stores(function):
+            call, pointer = store.value.bare, store.target
+            callee = scene.program.function(call.callee) if call.callee else None
+            may_fail = _SEARCH.fullmatch(call.callee) or (
+                callee and re.search(r"return \(?NULL", callee.text)
+            )
+            uses = [
+                n
+                for n in function.body.find("identifier")
+                if n.text == pointer and n.start > store.node.end
+            ]
+            tested = any(
+                n in n.statement["condition"] and n.parent.op not in ("->", "*") for n in uses
+            )
+            if not may_fail or not uses or tested or store.node.statement["condition"]:
+                continue
+            yield from (
+                each.times(0.6)
+                for each in _at_source(scene, function, pointer, store.node, uses[0])
+            )
+            if call.callee in ("strchr", "strpbrk", "strstr"):
+                text = call.arguments[0].text
+                end = f"{text} + strlen({text})"
+                why = f"{_cause(function, pointer)} The end of the string now stands in for it."
+                if all(n.parent.op == "+" and n.parent.role in ("right", "value") for n in uses):
+                    yield fix(
+                        [
+                            swap(function, n.parent, f"{pointer} ? {n.parent.text} : {end}")
+                            for n in uses
+                        ],
+                        why,
+                        0.8,
+                    )
+                elif not any(n.parent.op == "+" for n in uses):
+                    style = style_of(function)
+                    lines = style.block(style.is_null(pointer), [f"{pointer} = {end};"])
+                    yield fix(after(function, store.node.statement, lines), why, 0.55)
+
+
+def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int) -> Iterator[Fix]:
+    """Guard a pointer here, and wherever it came from."""
+    program = scene.program
+    given = flow.definitions(function, pointer, use)
+    earlier = (
+        node
+        for node in function.body.find("field_expression")
+        if node.op == "->" and node["argument"].text == pointer and node.end <= use.start
+        if flow.dominates(node, use)
+        and not any(s.target == pointer for s in flow.between(function, node, use))
+    )
+    weight = (
+        0.15
+        if (flow.known_set(pointer, use) and not flow.advanced(function, pointer)) or any(earlier)
+        else 1
+    )
+    is_parameter = pointer in function.parameters and not given
+    for store in flow.stores(function):
+        # The function has chosen between this pointer and a stand-in, and then ignores its choice.
+        choice = store.value.bare
+        chosen = choice.kind == "conditional_expression" and pointer in choice["condition"].paths
+        if (
+            chosen
+            and use.text == pointer
+            and use not in choice
+            and flow.dominates(store.node, use)
+            and program.type_of(function, store.target) == program.type_of(function, pointer)
+        ):
+            why = f"{_cause(function, pointer)} It now uses `{store.target}`."
+            yield fix(swap(function, use, store.target), why, 1.2)
+    if pure(program, pointer):
+        yield from (
+            e.times(weight * (0.75 if is_parameter else 1))
+            for e in at_use(scene, function, pointer, use)
+        )
+    for store in given[:2]:
+        value = store.value.bare
+        if value.kind == "call_expression" and store.node.statement.kind not in (
+            *LOOPS,
+            "if_statement",
+        ):
+            yield from (
+                each.times(weight) for each in _at_source(scene, function, pointer, store.node, use)
+            )
+        elif value.op in ("+", "-") and value["left"].bare.kind == "call_expression":
+            yield from _offset_result(scene, function, store)
+        elif (
+            depth < 3
+            and (origin := linear(value).added[:1])
+            and origin[0] not in (pointer, *flow.NULLS)
+        ):
+            yield from (
+                e.times(0.9 if value.op == "+" else 0.6)
+                for e in _trace(scene, function, origin[0], store.node, depth + 1)
+            )
+    site = scene.caller_of(function)
+    root = pointer.partition("->")[0]
+    if site and site.call and depth < 3 and root in function.parameters and not given:
+        outside = rename(pointer, passed(function, site.call))
+        if not outside.startswith("&"):
+            for each in _trace(scene, site.function, outside, site.call, depth + 1):
+                yield each.times(weight * (0.95 if is_parameter else 0.6))
+
+
+def _cause(function: Function, pointer: str) -> str:
+    return f"{function.name}() used `{pointer}`, which can be null."
+
+
+def at_use(scene: Scene, function: Function, pointer: str, use: Node) -> Iterator[Fix]:
+    style, statement = style_of(function), use.statement
+    unsafe, safe, cause = style.is_null(pointer), style.is_set(pointer), _cause(function, pointer)
+    # Where the function works without the pointer elsewhere, having none is no failure.
+    optional = any(
+        flow.null_test(*part) == (pointer, False)
+        for branch in function.body.find("if_statement")
+        for part in flow.conjuncts(branch["condition"], True)
+    )
+    danger = Danger(use, unsafe, safe, _users(statement, pointer)[-1], pointer)
+    for remedy in remedies(scene.program, function, [danger]):
+        weight = {"skips it": 1.3 + 0.4 * optional, "fails": 0.9 - 0.3 * optional}.get(
+            remedy.how, 0.9
+        )
+        yield fix(
+            remedy.changes, f"{cause} It now {remedy.how} in that case.", remedy.score * weight
+        )
+    branch = statement.inside("if_statement")
+    body = branch["consequence"]
+    if (
+        statement in body.statements
+        and len(body.statements) < 5
+        and not any(s.target == pointer and s.node in branch for s in flow.stores(function))
+    ):
+        change = also(function, branch["condition"].last, safe)
+        if function.sees(pointer, branch):
+            yield fix(
+                change, f"{cause} That branch now needs it to be set.", 0.95 if optional else 0.55
+            )
+    loop = statement.inside(*LOOPS)
+    if loop["update"] and pointer not in loop["update"].paths and statement.kind not in LOOPS:
+        why = f"{cause} It now goes on to the next round in that case."
+        yield fix(before(function, statement, style.block(unsafe, ["continue;"])), why, 0.66)
+
+
+def _users(statement: Node, pointer: str) -> list[Node]:
+    """The statement, and those straight after it that go through the same pointer."""
+    run = [statement]
+    siblings = statement.siblings if statement.parent.kind != "if_statement" else []
+    for later in (s for s in siblings if s.start >= statement.end):
+        if pointer not in later.paths or later.kind != "expression_statement":
+            break
+        run.append(later)
+    return run
+
+
+def _at_source(
+    scene: Scene, function: Function, pointer: str, store: Node, use: Node
+) -> Iterator[Fix]:
+    style, statement = style_of(function), store.statement
+    following = statement.following or use.statement
+    why = f"{_cause(function, pointer)} The result of {store.last.bare.callee}() is now checked."
+    # If only one branch needs the pointer, the others must go on working without it.
+    needed = all(test.start < store.start or not holds for test, holds in flow.conditions(use))
+    tested = any(
+        flow.null_test(n, True)[0] == pointer
+        for i in function.body.find("if_statement")
+        for n, _ in flow.conjuncts(i["condition"], True)
+        if i.start > store.start
+    )
+    for way in exits(scene.program, function, following, pointer):
+        lines = way.without(pointer).lines
+        changes = after(function, statement, style.block(style.is_null(pointer), lines))
+        yield fix(changes, why, way.score * (1.05 if needed and not tested else 0.7))
+    users = [s for s in statement.siblings if s.start >= statement.end and pointer in s.paths]
+    plain = len(users) < 5 and all(s.kind == "expression_statement" for s in users)
+    if plain and any(use in s for s in users):
+        yield fix(only_if(function, users, style.is_set(pointer)), why, 0.6)
+
+
+def _offset_result(scene: Scene, function: Function, store: flow.Store) -> Iterator[Fix]:
+    """`p = strchr(s, c) + 1` hides the null."""
+    value, style, statement = store.value.bare, style_of(function), store.node.statement
+    why = (
+        f"{function.name}() added to the result of {value['left'].bare.callee}(),"
+        " which can be null."
+    )
+    for way in exits(scene.program, function, statement):
+        lines = [
+            *style.block(style.is_null(store.target), way.lines),
+            f"{store.target} {value.op}= {value['right'].text};",
+        ]
+        yield fix(
+            [swap(function, value, value["left"].text), *after(function, statement, lines)],
+            why,
+            1.2 * way.score,
+        )

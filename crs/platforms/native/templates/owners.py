@@ -1,0 +1,189 @@
+"""Fixes for one object with two owners: count the reference, copy the object, or hand it over."""
+
+import re
+from collections.abc import Iterator
+
+from crs.platforms.native.templates import flow
+from crs.platforms.native.templates.companions import counts
+from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.freed import Holder, frees, holders, tail
+from crs.platforms.native.templates.source import Function
+from crs.platforms.native.templates.syntax import expression, tight
+from crs.platforms.native.templates.writing import after, style_of, swap
+from crs.platforms.templating.fix import Fix, fix
+from crs.platforms.templating.tree import Node
+
+
+def owners(scene: Scene) -> Iterator[Fix]:
+    if scene.is_freed and not scene.moved:
+        for holder in (each for each in holders(scene) if each.lasting):
+            ideas = [*_share(scene, holder), *_shallow_copy(scene, holder)]
+            yield from (each.times(holder.score) for each in ideas)
+
+
+def _shallow_copy(scene: Scene, holder: Holder) -> Iterator[Fix]:
+    """A whole struct is copied, and one of its pointers with it."""
+    program, member = scene.program, expression(holder.text)
+    field, owner = member["field"].text, program.type_of(holder.function, member["argument"]).base
+    for function in (
+        dict.fromkeys([*scene.suspects, *program.users(field), *program.users(owner)])
+        if field and owner
+        else ()
+    ):
+        for statement, to, source in _copies(scene, function, owner):
+            kind, null = program.type_of(function, to + field), style_of(function).null
+            later = [
+                s for s in flow.stores_to(function, to + field) if s.node.start > statement.start
+            ]
+            why = f"{function.name}() copied a struct whole, so two of them had one `{field}`."
+            if kind.base == "char" and not later:
+                copy = f"{source}{field} ? {_duplicator(scene, function)}({source}{field}) : {null}"
+                lines = [f"{to}{field} = {copy};"]
+                yield fix(after(function, statement, lines), f"{why} Each now has its own.", 1.2)
+            if kind.of_bytes and not later:
+                sizes = [
+                    size
+                    for size, score in counts(scene, function, expression(source + field), True)
+                    if score > 0.6
+                ]
+                for size in sizes[-1:]:
+                    style = style_of(function)
+                    fill = style.block(
+                        style.is_set(to + field), [f"memcpy({to}{field}, {source}{field}, {size});"]
+                    )
+                    lines = style.block(
+                        style.is_set(source + field), [f"{to}{field} = malloc({size});", *fill]
+                    )
+                    yield fix(
+                        after(function, statement, lines), f"{why} Each now has its own.", 1.15
+                    )
+            if not any(
+                s.value.text == null and s.node.parent.parent is statement.parent for s in later
+            ):
+                lines = [f"{to}{field} = {null};"]
+                yield fix(
+                    after(function, statement, lines),
+                    f"{why} The copy now starts without it.",
+                    1.1 if later else 0.8,
+                )
+            lines = [f"{source}{field} = {null};"]
+            yield fix(after(function, statement, lines), f"{why} The copy now takes it over.", 0.65)
+
+
+def _copies(scene: Scene, function: Function, struct: str) -> Iterator[tuple[Node, str, str]]:
+    """Each statement that copies such a struct, with the prefixes of the members on both sides."""
+
+    def prefix(node: Node, pointer: bool) -> str:
+        if node.kind == "pointer_expression" and node.op == ("&" if pointer else "*"):
+            return prefix(node.first.bare, not pointer)
+        return tight(node.text) + ("->" if pointer else ".")
+
+    pairs = [
+        (c, c.arguments[0].bare, c.arguments[1].bare)
+        for c in function.calls
+        if c.callee == "memcpy"
+    ]
+    pairs += [
+        (n, n["left"].bare, n["right"].bare) for n in function.body.find("assignment_expression")
+    ]
+    for node, to, source in pairs:
+        kind, pointer = scene.program.type_of(function, to), bool(node.callee)
+        if kind.base == struct and len(kind.levels) == pointer and not source.callee:
+            yield node.statement, prefix(to, pointer), prefix(source, pointer)
+
+
+def _share(scene: Scene, holder: Holder) -> Iterator[Fix]:
+    """Where the holder got its pointer, two owners were made of one."""
+    program, field = scene.program, tail(holder.text)
+    held = program.type_of(holder.function, holder.text)
+    wanted = {
+        field,
+        *(
+            tail(free.pointer)
+            for free in frees(scene, list(scene.freed))
+            if not free.pointer.isidentifier()
+        ),
+    }
+    for function in dict.fromkeys(user for name in sorted(wanted) for user in program.users(name)):
+        for store in flow.stores(function):
+            value, statement = store.value.bare, store.node.statement
+            if tail(store.target) not in wanted or store.target in function.variables:
+                continue
+            if (
+                value.kind not in ("identifier", "field_expression", "subscript_expression")
+                or value.text in flow.NULLS
+            ):
+                continue
+            if program.type_of(function, store.target).base != held.base and not held.of_bytes:
+                continue
+            if re.search(r"(?i)next|prev", tail(store.target)):
+                continue
+            fresh = any(
+                re.search(r"(?i)alloc|dup|new", s.value.bare.callee)
+                for s in flow.definitions(function, value.text, store.node)
+            )
+            freed_here = any(site.function is function for site in scene.freed)
+            if (fresh and not freed_here) or statement.kind != "expression_statement":
+                continue
+            weight = 1.15 if scene.is_guilty(function, store.node) else 0.8
+            kind = program.type_of(function, store.target)
+            start = (
+                f"{function.name}() let `{store.target}` share `{value.text}`,"
+                " which is freed on its own."
+            )
+            for other in flow.stores_to(function, store.target):
+                if re.search(r"(?i)copy|dup|clone", other.value.bare.callee) and function.sees(
+                    other.value.text, store.node
+                ):
+                    branch = statement.inside("if_statement")
+                    arms = [
+                        *branch["consequence"].statements,
+                        *branch["alternative"].first.statements,
+                    ]
+                    twin = other.node.statement
+                    change = (
+                        swap(function, branch, twin.text)
+                        if set(arms) == {statement, twin}
+                        else swap(function, store.value, other.value.text)
+                    )
+                    yield fix(change, f"{start} It now always has a copy.", 1.2 * weight)
+            counter = next((n for n in program.fields(kind) if re.search(r"(?i)^n?_?ref", n)), "")
+            if counter and not re.search(
+                rf"{counter}\s*(\+\+|\+=)|\+\+[\w>-]*{counter}|(?i:ref|retain)\w*\(", function.text
+            ):
+                yield fix(
+                    after(function, statement, [f"{value.text}->{counter}++;"]),
+                    f"{start} It now takes a reference.",
+                    1.2 * weight,
+                )
+            if kind.of_bytes and kind.base == "char":
+                copy = f"{_duplicator(scene, function)}({value.text})"
+                if not value.text.isidentifier() and not flow.known_set(value.text, store.node):
+                    copy = f"{value.text} ? {copy} : {style_of(function).null}"
+                yield fix(
+                    swap(function, store.value, copy),
+                    f"{start} It now has a copy.",
+                    (1.15 if tail(value.text) == field else 0.95) * weight,
+                )
+            const = (
+                "const"
+                in program.declaration(
+                    function, expression(re.split(r"\W", value.text)[0])
+                ).parent.parent.text
+            )
+            if (value.text not in function.variables or freed_here) and not const:
+                line = f"{value.text} = {style_of(function).null};"
+                yield fix(
+                    after(function, statement, [line]),
+                    f"{start} It now takes it over.",
+                    0.7 * weight,
+                )
+
+
+def _duplicator(scene: Scene, function: Function) -> str:
+    names = re.findall(
+        r"\b(\w*(?:strdup|str_dup|dup_?str\w*|copy_?str\w*))\([^,()]*\)",
+        function.source.code,
+        re.IGNORECASE,
+    )
+    return max(names, key=names.count, default="strdup")

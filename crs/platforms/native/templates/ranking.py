@@ -1,0 +1,96 @@
+"""Every family's fixes for a crash, in the order in which they are worth a build."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+from crs.platforms.native.templates.arithmetic import arithmetic
+from crs.platforms.native.templates.bounds import bounds
+from crs.platforms.native.templates.checks import checks
+from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.dangling import dangling
+from crs.platforms.native.templates.fitting import to_fit
+from crs.platforms.native.templates.growth import growth
+from crs.platforms.native.templates.initial import initial
+from crs.platforms.native.templates.jumps import jumps
+from crs.platforms.native.templates.nulls import nulls
+from crs.platforms.native.templates.order import order
+from crs.platforms.native.templates.overrun import overruns
+from crs.platforms.native.templates.owners import owners
+from crs.platforms.native.templates.recursion import recursion
+from crs.platforms.native.templates.stale import stale
+from crs.platforms.native.templates.strings import strings
+from crs.platforms.native.templates.underrun import underruns
+from crs.platforms.templating.families import Family, joint, proposals
+from crs.platforms.templating.fix import Change, Fix
+
+_HOPELESS = 0.08
+_SAME_PLACE = 0.85
+_PAIRED = 3
+
+
+def _sizes(scene: Scene) -> Iterator[Fix]:
+    for overrun in overruns(scene):
+        yield from bounds(overrun)
+        yield from to_fit(overrun)
+
+
+FAMILIES: tuple[Family[Scene], ...] = (
+    *(_sizes, growth, underruns, strings, checks, arithmetic),
+    *(nulls, jumps, dangling, order, stale, owners, initial, recursion),
+)
+
+
+def ranked(scenes: Sequence[Scene]) -> list[Fix]:
+    """For several crashes of one bug: what mends all of them, and then the rest."""
+    lists = [own for own in map(_for_one, scenes) if own]
+    if len(lists) < 2:
+        return lists[0] if lists else []
+    found = [each.times(0.8) for own in lists for each in own]
+    for parts in product(*(own[:_PAIRED] for own in lists)):
+        whole = joint(parts, sum(part.score for part in parts) / len(parts))
+        alone = any(set(whole.changes) == set(part.changes) for part in parts)
+        found.append(whole.times(1.2 if alone else 1))
+    return _best_first(found)
+
+
+def _for_one(scene: Scene) -> list[Fix]:
+    proposed = (each for family in FAMILIES for each in proposals(family, scene))
+    found = [each.times(_guilt(scene, each)) for each in proposed]
+    # Many fixes at one place tend to fail together, so other ideas get their turn.
+    seen: dict[tuple[str, int], int] = defaultdict(int)
+    spread = []
+    for each in _best_first(found):
+        place = (
+            each.changes[-1].source.path,
+            each.changes[-1].source.line_of(each.changes[-1].start),
+        )
+        spread.append(replace(each, score=each.score * _SAME_PLACE ** seen[place]))
+        seen[place] += 1
+    return _best_first(spread)
+
+
+def _best_first(fixes: list[Fix]) -> list[Fix]:
+    unique: dict[frozenset[Change], Fix] = {}
+    for each in sorted(fixes, key=lambda each: -each.score):
+        if each.changes and each.score > _HOPELESS:
+            unique.setdefault(frozenset(each.changes), each)
+    return list(unique.values())
+
+
+def _guilt(scene: Scene, fix: Fix) -> float:
+    """The mistake is most often in the lines that the guilty commit wrote, or next to them."""
+    if not scene.guilty:
+        return 1
+    best = 0.6
+    for change in fix.changes:
+        source = scene.program.units[change.source.path]
+        lines, line = scene.guilty.get(source.path, ()), source.line_of(change.start)
+        if any(near in lines for near in range(line - 1, line + 2)):
+            return 1.15
+        if source.function_at(line) in scene.guilty_functions:
+            best = max(best, 1 if any(abs(near - line) < 25 for near in lines) else 0.9)
+        elif scene.stack and source.function_at(line) is scene.stack[0].function:
+            best = max(best, 0.75)
+    return best

@@ -1,0 +1,137 @@
+"""Fixes for a size that wraps, or is kept in too few bits."""
+
+from collections.abc import Iterator
+
+from crs.platforms.native.templates import flow
+from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.folding import pure
+from crs.platforms.native.templates.guards import Danger, remedies
+from crs.platforms.native.templates.source import Function
+from crs.platforms.native.templates.syntax import tight
+from crs.platforms.native.templates.writing import swap
+from crs.platforms.templating.fix import Change, Fix, fix
+from crs.platforms.templating.tree import Node
+
+_MOST = {4: "0x7fffffff", 8: "0x7fffffffffffffff"}
+
+
+def largest(function: Function, width: int) -> str:
+    named = {4: "INT_MAX", 8: "LLONG_MAX"}[width]
+    return named if "limits.h" in function.source.text else _MOST[width]
+
+
+def wrapped(scene: Scene, function: Function, value: Node, at: Node, depth: int) -> Iterator[Fix]:
+    """A size that comes out too small, since it is worked out or kept in too few bits."""
+    program = scene.program
+    for node in value.find("binary_expression"):
+        kinds = [program.type_of(function, side) for side in node.children]
+        variable = [
+            side
+            for side in node.children
+            if any(not p.isupper() for p in side.paths) and "sizeof" not in side.text
+        ]
+        if node.op not in ("*", "+", "<<") or not variable or any(k.levels for k in kinds):
+            continue
+        large = [
+            s
+            for s in variable
+            if program.type_of(function, s).width >= 4 and not s.text.startswith("strlen")
+        ]
+        if scene.guilty and function not in scene.guilty_functions:
+            continue
+        if not large and not (node.op != "+" and len(variable) == 2):
+            continue
+        likely = 0.8 if node.op != "+" else 0.45
+        wild = scene.crash.offset != scene.crash.region or (scene.crash.size or 0) > 1 << 20
+        if max(kind.width for kind in kinds) < 8:
+            most = largest(function, 4)
+            widened = [
+                swap(function, node.first, f"(size_t){tight(node.first.text)}"),
+                *_widen_target(scene, function, node),
+            ]
+            if at.op:
+                why = (
+                    f"In {function.name}(), `{node.text}` could wrap and pass the test."
+                    " It is now worked out in `size_t`."
+                )
+                yield fix(
+                    widened, why, 1.2 if wild or node.op == "*" or len(variable) == 2 else 0.6
+                )
+        else:
+            most = "(size_t)-1" if "stdint.h" not in function.source.text else "SIZE_MAX"
+            likely *= 0.6
+        one, other = (
+            tight(s.text)
+            for s in (node.children if node.first in variable else node.children[::-1])
+        )
+        if node.op == "*" and len(variable) == 2:
+            unsafe = f"{other} != 0 && {one} > {most} / {other}"
+        else:
+            unsafe = {
+                "*": f"{one} > {most} / {other}",
+                "+": f"{one} > {most} - {other}",
+                "<<": f"{one} > {most} >> {other}",
+            }[node.op]
+        if pure(program, unsafe) and not at.op:
+            small = (scene.crash.region or 0) < 4096
+            for remedy in remedies(program, function, [Danger(node, unsafe, f"!({unsafe})")]):
+                why = (
+                    f"In {function.name}(), the size `{node.text}` could wrap."
+                    f" It now {remedy.how} in that case."
+                )
+                yield fix(remedy.changes, why, likely * remedy.score * (1 if small else 0.8))
+    for cast in value.find("cast_expression"):
+        if (
+            0
+            < program.named(cast["type"].text).width
+            < program.type_of(function, cast["value"]).width
+            and program.named(cast["type"].text).width < 4
+        ):
+            why = f"In {function.name}(), `{cast.text}` cut a size short."
+            yield fix(
+                [swap(function, cast, cast["value"].text), *_widen_target(scene, function, cast)],
+                why,
+                1.1,
+            )
+    for name in sorted(value.paths) if depth < 2 else ():
+        given = [s for s in flow.stores_to(function, name) if s.node.end <= at.start]
+        kind = program.type_of(function, name)
+        for store in given:
+            source = store.value or store.node["right"]
+            wider = (
+                program.type_of(function, source.bare).width > kind.width
+                or store.step is not None
+                or source.bare.op in ("+", "*")
+            )
+            if 0 < kind.width < 4 and wider and (changes := widen(function, name)):
+                casts = [
+                    swap(function, s.value, s.value["value"].text)
+                    for s in given
+                    if s.value.kind == "cast_expression"
+                ]
+                why = f"In {function.name}(), `{name}` was too narrow for the size that it holds."
+                yield fix([*changes, *casts], why, 1.3)
+            yield from wrapped(scene, function, source, at, depth + 1)
+
+
+def _widen_target(scene: Scene, function: Function, node: Node) -> list[Change]:
+    store = next((s for s in flow.stores(function) if node in s.value), None)
+    narrow = store and scene.program.type_of(function, store.target).width < 8
+    return widen(function, store.target) if store and narrow else []
+
+
+def widen(function: Function, name: str, wide: str = "size_t") -> list[Change]:
+    """Declare a local with a wider type, apart from any that it is declared with."""
+    for declared in function.variables.get(name, [])[:1]:
+        declaration = declared.inside("declaration")
+        parts = [part for part in declaration.children if part.role == "declarator"]
+        if len(parts) == 1:
+            return [swap(function, declaration["type"], wide)]
+        if parts:
+            indent = function.source.indent_at(declaration.start)
+            lines = (
+                f"{wide if declared in part else declaration['type'].text} {part.text};"
+                for part in parts
+            )
+            return [swap(function, declaration, f"\n{indent}".join(lines))]
+    return []

@@ -1,0 +1,68 @@
+"""Where a model's inputs are made and tried."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import BaseModel, Field
+
+from crs.build.generators import generate
+from crs.build.manager import BuildFailed, Lab
+from crs.challenge.browser import Browser
+from crs.errors import BadInput
+from crs.model import HEAD, Flavour, Target, Witness
+from crs.platforms.engine import Engine, Observation
+
+
+class Run(BaseModel):
+    """Run Python that makes inputs, and try them on a harness. The code must define `generate()`,
+    which returns bytes or yields several. It has the standard library, and no files, processes
+    or network.
+    """
+
+    code: str
+    harness: str = Field("", description="Its name, if there is a choice")
+
+
+@dataclass(frozen=True)
+class Rig:
+    """`sow` hands a harness's inputs to the fuzzer. `report` hands on a crash, and answers with
+    the commit that it is known to come from, if any.
+    """
+
+    lab: Lab
+    engine: Engine
+    browser: Browser
+    harnesses: tuple[str, ...]
+    sow: Callable[[str, list[bytes]], None]
+    report: Callable[[Witness], str | None]
+
+    def make(self, asked: Run, harness: str, most: int) -> tuple[str, list[bytes], str]:
+        """The harness, its inputs, and what to tell the model of the code's own run."""
+        project = self.lab.challenge.project
+        try:
+            harness = project.harness_id(asked.harness) if asked.harness else harness
+        except BadInput:
+            harness = ""
+        if harness not in self.harnesses:
+            names = ", ".join(project.harnesses[key].name for key in self.harnesses)
+            return harness, [], f"The harness must be one of: {names}."
+        made = generate(self.lab, asked.code, most)
+        self.sow(harness, made.inputs)
+        remarks = [f"The code {made.problem}."] if made.problem else []
+        remarks += [f"It printed:\n{made.said}"] if made.said else []
+        remarks += [f"Inputs made: {len(made.inputs)}."]
+        return harness, made.inputs, "\n".join(remarks)
+
+    def observe(self, harness: str, inputs: list[bytes]) -> Observation | None:
+        try:
+            with self.lab.built(Target(flavour=Flavour.COVERAGE)) as workspace:
+                return self.engine.observe(workspace, harness, inputs)
+        except BuildFailed:
+            return None
+
+    def crashers(self, harness: str, inputs: list[bytes]) -> list[bytes]:
+        """The smallest input of each distinct crash."""
+        with self.lab.built(HEAD) as workspace:
+            signatures = self.engine.screen(workspace, harness, inputs)
+        pairs = sorted(zip(signatures, inputs, strict=True), key=lambda pair: -len(pair[1]))
+        return list({signature: data for signature, data in pairs if signature}.values())

@@ -1,0 +1,93 @@
+"""Finding a repository's harnesses."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from crs.code.entry import ENTRY, JAVA_ENTRY
+from crs.errors import BadInput
+from crs.scaffold.init.repository import Repository, plain_name
+
+UNITS = (".c", ".cc", ".cpp", ".cxx")
+
+_VENDORED = re.compile(
+    r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|extern(als?)?|deps|subprojects)/"
+)
+_ARGUMENTS = r"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\)"
+
+
+@dataclass(frozen=True)
+class Harness:
+    """`args` are the further files and flags of its line in `cp_build`."""
+
+    name: str
+    path: str
+    args: tuple[str, ...] = ()
+    shared: bool = False
+    """Whether its file holds code of the library too, and so is not copied."""
+
+    def source(self, project: str) -> str:
+        """Its path in a challenge whose source is called `project`."""
+        return f"src/{project if self.shared else 'harnesses'}/{self.path}"
+
+
+def is_vendored(path: str) -> bool:
+    return bool(_VENDORED.search(path))
+
+
+def definition(code: str, function: str) -> re.Match[str] | None:
+    """A driver declares and calls a function, but only its definition has a body."""
+    tail = r"(?:[\w\s,.]*|\s*:[^{};]*)\{"
+    return re.search(rf"(?<![\w.>]){re.escape(function)}\s*{_ARGUMENTS}{tail}", code)
+
+
+def find_harnesses(repository: Repository, chosen: Sequence[str] = ()) -> list[Harness]:
+    """All of them, or those `chosen` by path or name. Vendored ones count only if no other does."""
+    code = repository.code_naming([ENTRY, JAVA_ENTRY])
+    found = {
+        path: _switches(text[: match.start()])
+        for path, text in code.items()
+        if path.endswith((*UNITS, ".java"))
+        if (match := definition(text, JAVA_ENTRY if path.endswith(".java") else ENTRY))
+    }
+    if chosen:
+        paths = [path for word in chosen for path in _meant(repository, word, list(found))]
+    else:
+        paths = [path for path in found if not is_vendored(path)] or list(found)
+    names = _names(list(dict.fromkeys(paths)))
+    return [Harness(name, path, found.get(path, ())) for path, name in names.items()]
+
+
+def _meant(repository: Repository, word: str, found: Sequence[str]) -> list[str]:
+    """A file that is named outright is taken, since a macro may define its entry point."""
+    outside = os.path.relpath(Path(word).resolve(), repository.path.resolve())
+    for path in (os.path.normpath(word), outside):
+        if path in repository.sizes and path.endswith((*UNITS, ".java")):
+            return [path]
+    if named := [path for path in found if PurePosixPath(path).stem == word]:
+        return named
+    known = f"; these are: {', '.join(found)}" if found else ""
+    raise BadInput(f"--harness: {word} is no committed C, C++ or Java file, nor a harness{known}")
+
+
+def _names(paths: Sequence[str]) -> dict[str, str]:
+    stems = [plain_name(PurePosixPath(path).stem) for path in paths]
+    # run.sh keeps its logs in out/output.
+    return {
+        path: stem if stems.count(stem) == 1 and stem != "output" else plain_name(path)
+        for path, stem in zip(paths, stems, strict=True)
+    }
+
+
+def _switches(before: str) -> tuple[str, ...]:
+    """The macros that must be defined for the code after this text to be compiled."""
+    wanted: list[tuple[str, bool]] = []
+    for word, rest in re.findall(r"(?m)^[ \t]*#[ \t]*(if\w*|el\w+|endif)\b(.*)", before):
+        macro = re.match(r"\s*(!)?\s*(?:defined\b)?[\s(]*([A-Za-z]\w*)", rest)
+        name, on = (macro[2], not macro[1] and word != "ifndef") if macro else ("", False)
+        last = wanted.pop() if wanted and not word.startswith("if") else ("", False)
+        if word != "endif":
+            wanted.append((last[0], not last[1]) if word == "else" else (name, on))
+    return tuple(f"-D{name}" for name, on in wanted if name and on)

@@ -1,0 +1,162 @@
+"""Working out each harness's line: it is built, and what the errors ask for is added."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crs.build.failure import explain
+from crs.code.entry import ENTRY
+from crs.code.roles import suggests_scaffolding
+from crs.scaffold.init.harnesses import UNITS, Harness, definition
+from crs.scaffold.init.includes import BuiltTree
+from crs.scaffold.init.keeping import copies, holds_library, scaffolding
+from crs.scaffold.init.rehearsal import Rehearsal
+from crs.scaffold.init.repository import Repository
+from crs.scaffold.init.systems import Steps
+from crs.store import trees
+
+_ROUNDS = 20
+_ALL_OBJECTS = "--all-objects"
+_MOST_SYMBOLS = 300
+_MISSING_HEADER = re.compile(r"fatal error: '([^']+)' file not found")
+_UNDEFINED = re.compile(r"undefined reference to [`'](.+)'|undefined symbol: (.+)")
+# Only libraries with a development link can be named with -l.
+_EXPORTS = (
+    "nm -ACD --defined-only --without-symbol-versions /usr/lib/*-linux-*/lib*.so /usr/lib/lib*.so "
+    '/usr/lib64/lib*.so /usr/local/lib/lib*.so 2>/dev/null | grep -wF "$@"'
+)
+
+
+class Stuck(Exception):
+    """The message ends with the one thing to supply."""
+
+
+class Linker:
+    """For a project that the rehearsal has built with `steps`. `given` are the user's flags."""
+
+    def __init__(
+        self, repository: Repository, rehearsal: Rehearsal, steps: Steps, given: Sequence[str]
+    ) -> None:
+        self._repository = repository
+        self._rehearsal = rehearsal
+        self._steps = replace(steps, compile=":")
+        self._given = given
+        self._tree = BuiltTree(rehearsal)
+        self._exporters: dict[str, set[str]] = {}
+        self._kept: dict[str, set[str]] = {}
+
+    def solve(self, harness: Harness) -> Harness:
+        """Raises `Stuck`."""
+        defines = self._tree.defines(harness.path)
+        added: list[str] = []
+        for _ in range(_ROUNDS):
+            helpers = [arg for arg in (*added, *self._given) if arg.endswith(UNITS)]
+            folders, _ = self._tree.follow([harness.path, *helpers])
+            own = scaffolding(self._repository, self._tree, harness.path, helpers)
+            self._keep(harness, copies(self._repository, own, [] if own else [harness.path]))
+            args = [*helpers, *(f"-I{folder}" for folder in folders), *defines, *harness.args]
+            args += [arg for arg in added if arg not in helpers]
+            args = [*dict.fromkeys(args), *(arg for arg in self._given if arg not in helpers)]
+            line = replace(harness, args=tuple(args), shared=not own)
+            self._rehearsal.draft.write_build(self._steps, [line])
+            if (done := self._rehearsal.build()).ok:
+                return line
+            header = _MISSING_HEADER.search(done.text)
+            symbols = list(dict.fromkeys(map("".join, _UNDEFINED.findall(done.text))))
+            more = (
+                _system_folder(header[1])
+                if header
+                else self._providers(symbols, harness.path, added)
+            )
+            if set(more) <= set(added):
+                break
+            added = list(dict.fromkeys([*added, *more]))
+        if header:
+            raise Stuck(
+                f"it includes {header[1]}, which is not in the repository or on this machine. "
+                "Install the package that has it, or give its folder: --cflags=-IFOLDER"
+            )
+        if symbols and ENTRY not in symbols:
+            raise Stuck(
+                f"it needs {symbols[0]}, which nothing in the repository or on this machine "
+                "defines. Install its library, or name it: --libs=-lNAME"
+            )
+        raise Stuck(f"{explain(done, 'its build')}\nGive the flags that it needs: --cflags=FLAGS")
+
+    def _keep(self, harness: Harness, files: Mapping[str, bytes]) -> None:
+        """In place of what an earlier round kept, when less of the library was known."""
+        draft, before = self._rehearsal.draft, self._kept.get(harness.path, set())
+        self._kept[harness.path] = set(files)
+        for path in before.difference(*self._kept.values()):
+            trees.remove(draft.root / "src" / "harnesses" / path)
+        draft.keep(files)
+
+    def _providers(self, symbols: Sequence[str], harness: str, added: Sequence[str]) -> list[str]:
+        """The libraries that the project uses come first, then its files, then any library."""
+        symbols = [symbol for symbol in symbols[:_MOST_SYMBOLS] if symbol != ENTRY]
+        if not symbols:
+            return []
+        names = {symbol: _bare(symbol) for symbol in symbols}
+        code = self._repository.code_naming(set(names.values()))
+        units = [
+            path
+            for path, text in code.items()
+            if path.endswith(UNITS) and path != harness
+            if not definition(text, ENTRY) or holds_library(self._repository, path)
+        ]
+        units.sort(
+            key=lambda path: (
+                bool(definition(code[path], "main")),
+                path not in self._tree.in_libraries,
+                -len(os.path.commonpath([path, harness])),
+                suggests_scaffolding(path),
+            )
+        )
+        files = {
+            symbol: next((path for path in units if _defines(code[path], name)), None)
+            for symbol, name in names.items()
+        }
+        used = self._tree.libraries
+        self._look_up([s for s, path in files.items() if not (path and suggests_scaffolding(path))])
+        found = []
+        for symbol, path in files.items():
+            libraries = self._exporters.get(symbol, set())
+            if libraries & used or (libraries and not path):
+                found.append(f"-l{min(libraries & used or libraries, key=lambda n: (len(n), n))}")
+            elif _ALL_OBJECTS not in added and (not path or path in self._tree.in_libraries):
+                # The library that has it was set aside for its folder's name.
+                found.append(_ALL_OBJECTS)
+            elif path:
+                found.append(path)
+        return found
+
+    def _look_up(self, symbols: Sequence[str]) -> None:
+        if new := [symbol for symbol in symbols if symbol not in self._exporters]:
+            patterns = [arg for symbol in new for arg in ("-e", symbol)]
+            listing = self._rehearsal.run(["bash", "-c", _EXPORTS, "-", *patterns], 600).text
+            exporters = defaultdict(set)
+            for library, symbol in re.findall(r"/lib([^/:]+)\.so:\w+ \w (.+)", listing):
+                exporters[symbol].add(library)
+            self._exporters |= {symbol: exporters[symbol] for symbol in new}
+
+
+def _system_folder(header: str) -> list[str]:
+    """Some packages keep their headers one folder down. The sandbox's /usr is the host's."""
+    folders = [*Path("/usr/include").glob("*/"), *Path("/usr/lib").glob("*-linux-*/*/include/")]
+    return [f"-I{folder}" for folder in sorted(folders) if (folder / header).is_file()][:1]
+
+
+def _bare(symbol: str) -> str:
+    """`run`, of `space::Thing::run[abi:cxx11](int) const`."""
+    words = re.findall(r"\w+", re.sub(r"\[.*?\]|<.*>", "", symbol.partition("(")[0]))
+    return str(words[-1]) if words else symbol
+
+
+def _defines(code: str, name: str) -> bool:
+    if function := definition(code, name):
+        return not re.search(r"\bstatic\b[^;{}]*\Z", code[: function.start()][-200:])
+    variable = rf"(?m)^(?!extern|static|typedef)\w[\w \t*:]*\b{re.escape(name)}(\[.*\])?\s*[=;]"
+    return bool(re.search(variable, code))

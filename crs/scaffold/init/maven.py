@@ -1,0 +1,164 @@
+"""A Java project that Maven builds, with Jazzer harnesses."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from html import escape
+from pathlib import PurePosixPath
+
+from crs import process
+from crs.build.failure import explain
+from crs.code.entry import JAVA_ENTRY
+from crs.code.roles import suggests_scaffolding
+from crs.code.text import decode, without_comments
+from crs.errors import BadInput
+from crs.sandbox.local import isolation
+from crs.scaffold.init.harnesses import Harness, definition
+from crs.scaffold.init.keeping import holds_library
+from crs.scaffold.init.ossfuzz import OssFuzz
+from crs.scaffold.init.request import Job
+from crs.scaffold.init.systems import Steps, ways_of
+from crs.scaffold.init.trials import first_build, settle_tests
+from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry, write_java_template
+from crs.vcs.base import BRANCH
+
+_NETWORK_FILES = ("hosts", "resolv.conf", "nsswitch.conf", "ssl/certs")
+_OLDER_POMS = 5
+# `offline_mvn` is redefined, so that the very commands of the build do the fetching.
+_FETCH = """
+offline_mvn() {{ mvn --batch-mode --quiet -Dmaven.repo.local=/maven_repo {settings} "$@"; }}
+at() {{ cd "$(mktemp -d)" && git -C /source archive "$1" | tar x; }}
+cp -r /source /tmp/head && cd /tmp/head || exit
+{builds} || exit
+({check} -Dmaven.test.failure.ignore=true)
+for commit in $(git log -n {older} --first-parent --format=%H {commits} -- '*pom.xml'); do
+    (at "$commit^" && {builds}) >/dev/null 2>&1
+done
+exit 0
+"""
+
+
+def make_maven(job: Job, harnesses: Sequence[Harness], project: OssFuzz | None) -> None:
+    request, draft = job.request, job.draft
+    ways = ways_of(job.repository, "maven", request.configure)
+    builds = [Steps("your command", compile=request.build)] if request.build else ways.builds
+    offered = (draft.root / "src" / "maven_repo").exists()
+    if not (request.fetch or offered):
+        raise BadInput(
+            "Maven must download its plugins and the project's dependencies once. For that, the "
+            "project's build and tests run with the network, though with no access to your "
+            "files. Every later build is offline. To allow it: --fetch"
+        )
+    files = _java_files(job, harnesses, project)
+    lines = [
+        replace(harness, shared=True)
+        if "src/main/" in harness.path and holds_library(job.repository, harness.path)
+        else _with_helpers(harness, files)
+        for harness in harnesses
+    ]
+    write_java_template(draft.root)
+    draft.add_scripts(java=True)
+    kept = (path for line in lines if not line.shared for path in (line.path, *line.args))
+    draft.keep({path: files[path] for path in kept})
+    _describe(job, lines)
+    if request.fetch:
+        _fetch(job, builds, ways.tests[0])
+    with job.rehearse() as rehearsal:
+        steps, linked = first_build(job, rehearsal, builds), []
+        for line in lines:
+            draft.write_build(Steps(steps.system), [line])
+            if not (done := rehearsal.build()).ok:
+                job.warn(
+                    f"harness {line.name}", f"{line.path} is left out: {explain(done, 'javac')}"
+                )
+            elif job.runs(rehearsal, line.name, line.path):
+                linked.append(line)
+        if not linked:
+            raise BadInput("no harness builds and runs; name one that does: --harness FILE")
+        settle_tests(job, rehearsal, ways, steps)
+    _describe(job, linked)
+    draft.write_build(steps, linked)
+
+
+def folder_harnesses(project: OssFuzz) -> list[Harness]:
+    return [
+        Harness(PurePosixPath(path).stem, path)
+        for path, data in project.files.items()
+        if path.endswith(".java") and definition(without_comments(decode(data)), JAVA_ENTRY)
+    ]
+
+
+def _describe(job: Job, harnesses: Sequence[Harness]) -> None:
+    entries = [harness_entry(h.name, h.source(job.draft.name)) for h in harnesses]
+    job.draft.write_project("java", [*SANITIZERS.values(), *FAULTS], entries)
+
+
+def _java_files(
+    job: Job, harnesses: Sequence[Harness], project: OssFuzz | None
+) -> dict[str, bytes]:
+    """Those that may be a harness or its helper."""
+    repository = job.repository
+    paths = {p for p in repository.sizes if suggests_scaffolding(p) and "src/main/" not in p}
+    paths |= {harness.path for harness in harnesses}
+    files = repository.read(sorted(path for path in paths if path.endswith(".java")))
+    return files | {
+        p: d for p, d in (project.files if project else {}).items() if p[-5:] == ".java"
+    }
+
+
+def _with_helpers(harness: Harness, files: Mapping[str, bytes]) -> Harness:
+    """A helper is a class that the harness names, in its own package or by an import."""
+    reached = [harness.path]
+    for path in reached:
+        code = without_comments(decode(files[path]))
+        words = set(re.findall(r"\w+", code))
+        imports = [
+            name.replace(".", "/") for name in re.findall(r"import (?:static )?([\w.]+)", code)
+        ]
+        for other in map(PurePosixPath, files):
+            endings = (str(other.with_suffix("")), f"{other.parent}/")
+            imported = any(
+                place.endswith((name, name.rpartition("/")[0]))
+                for name in imports
+                for place in endings
+            )
+            near = imported or other.parent == PurePosixPath(path).parent
+            if near and other.stem in words and str(other) not in reached:
+                reached.append(str(other))
+    return Harness(harness.name, harness.path, tuple(reached[1:]))
+
+
+def _fetch(job: Job, builds: Sequence[Steps], tests: Steps) -> None:
+    """The local sandbox with its network left on. It sees the source, and writes only jars."""
+    job.say("fetch", "running Maven with the network, this once")
+    folder = job.draft.root / "src" / "maven_repo"
+    folder.mkdir(exist_ok=True)
+    args = [*isolation(), "--share-net", "--bind", str(folder), "/maven_repo"]
+    args += ["--ro-bind", str(job.draft.source), "/source", "--chdir", "/tmp"]
+    for name in _NETWORK_FILES:
+        args += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
+    mirror = job.settings.maven_url
+    script = _FETCH.format(
+        settings="-s /tmp/settings.xml" if mirror else "",
+        builds=f"{{ {' || '.join(f'({steps.compile})' for steps in builds)}; }}",
+        check=tests.check,
+        older=_OLDER_POMS,
+        commits=f"{BRANCH}..main" if job.request.base else "main",
+    )
+    # Under another id, offline Maven would not trust what it has downloaded.
+    settings = (
+        "<settings><mirrors><mirror><id>central</id><mirrorOf>central</mirrorOf>"
+        f"<url>{escape(mirror)}</url></mirror></mirrors></settings>"
+    )
+    env = {"HOME": "/tmp", "LC_ALL": "C.UTF-8", "PATH": "/usr/local/bin:/usr/bin:/bin"}
+    argv = [*args, "env", *(f"{k}={v}" for k, v in env.items()), "bash", "-c"]
+    done = process.run(
+        [*argv, f"cat >/tmp/settings.xml{script}"],
+        process.Limits(job.settings.build_timeout + job.settings.tests_timeout),
+        stdin=settings.encode(),
+    )
+    if not done.ok:
+        raise BadInput(
+            f"{explain(done, 'Maven')}\nIf it needs a profile or a property: "
+            "--configure=ARGS. If it needs a mirror, set CRS_MAVEN_URL"
+        )

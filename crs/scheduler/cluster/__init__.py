@@ -1,0 +1,1 @@
+"""A worker of a cluster: its roles, heartbeat and health check."""

@@ -1,0 +1,238 @@
+"""One service of a cluster. It runs the same workflows as `crs run`, from some of the queues."""
+
+import tempfile
+import threading
+import time
+import uuid
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import structlog
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from crs import process
+from crs.build.manager import Lab
+from crs.build.opening import clear_away, open_lab
+from crs.challenge.challenge import Challenge
+from crs.challenge.wait import keep_image, wait_for, wait_for_challenge, wait_for_image
+from crs.config import ModelSettings, WorkerSettings, load
+from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped, headline
+from crs.llm.client import Models
+from crs.model import Record, Role, Run, SandboxChoice
+from crs.platforms.registry import engine_for
+from crs.scheduler import workflows
+from crs.scheduler.clock import Clock
+from crs.scheduler.cluster.health import Health
+from crs.scheduler.cluster.membership import Membership
+from crs.scheduler.context import Context
+from crs.scheduler.cores import Cores
+from crs.scheduler.goal import Goal
+from crs.scheduler.jobs import Jobs
+from crs.scheduler.publisher import Publisher, begin
+from crs.scheduler.scheduler import Conductor
+from crs.scheduler.steps.prepare import reopen
+from crs.store.database import Unreachable, open_postgres, postgres_url, problem_of
+from crs.store.files import Blobs
+from crs.store.output_folder import Folder
+from crs.store.records import Store
+from crs.store.roster import Roster
+from crs.submission.client import TIMEOUT, Client
+from crs.submission.ledger import Ledger
+
+log = structlog.get_logger()
+
+_BUILDERS = (Role.TRIAGE, Role.FUZZ, Role.POV, Role.PATCH)
+_TICK_SECONDS = 0.15
+_REPORT_SECONDS = 1.0
+
+
+class _Round(Record):
+    """Fixed by the first worker to reach the database, so that no restart moves the deadline."""
+
+    began: float
+    seconds: float
+
+
+def work(role: Role, settings: WorkerSettings, health: Health, *, until_done: bool) -> None:
+    """Serve until the run is over, then idle, since a worker that exits is restarted."""
+    try:
+        with suppress(Stopped), ExitStack() as stack:
+            worker = _assemble(role, settings, stack)
+            worker.serve(health)
+    except DBAPIError as error:
+        # A half-joined worker may already hold workflows. Its successor starts under a new name.
+        raise BrokenEnvironment(f"the database failed: {problem_of(error)}") from None
+    except OSError as error:
+        raise BrokenEnvironment(str(error)) from None
+    if not process.interrupted.is_set():
+        log.info("the run is over")
+        health.turn("finished")
+        while not (until_done or process.interrupted.wait(1)):
+            pass
+
+
+@dataclass
+class _Worker:
+    role: Role
+    settings: WorkerSettings
+    context: Context
+    membership: Membership
+
+    def __post_init__(self) -> None:
+        self._conductor: Conductor | None = None
+        self._publisher: Publisher | None = None
+        self._cleared: set[str] = set()
+        self._goal = Goal(bugs=self.settings.stop_after)
+        self._synced = 0.0
+        self._trouble = ""
+
+    def serve(self, health: Health) -> None:
+        clock = self.context.clock
+        clock.start_alarm()
+        try:
+            while not process.halting.wait(_TICK_SECONDS):
+                health.turn()
+                self._turn()
+        finally:
+            process.halting.set()
+            workflows.drain(TIMEOUT if self.role is Role.SUBMIT else 5)
+        if self.membership.replaced:
+            raise BrokenEnvironment("this worker was silent for too long, and has been replaced")
+        if self.role is Role.TRIAGE and clock.left <= 0:
+            # Every triage worker does this, in case the conductor died at the last moment.
+            self._publishing().publish("finished")
+
+    def _turn(self) -> None:
+        try:
+            due = time.monotonic() - self._synced > _REPORT_SECONDS
+            if due:
+                self._synced = time.monotonic()
+                self._follow()
+            if self.membership.conducts and not process.halting.is_set():
+                self._conduct(publish=due)
+            self._trouble = ""
+        except Replaced:
+            self.membership.replaced = True
+            process.halting.set()
+        except Stopped:
+            pass
+        except (SQLAlchemyError, OSError, BrokenEnvironment) as error:
+            if (trouble := headline(error)) != self._trouble:
+                log.warning(f"held up: {trouble}")
+            self._trouble = trouble
+
+    def _follow(self) -> None:
+        with self.context.store.read() as records:
+            run = records.facts(Run).get("run")
+        if run and not run.searching:
+            self.context.cores.end_search()
+        if run and run.status in ("finished", "incomplete"):
+            process.halting.set()
+        elif self.role in _BUILDERS:
+            for member in self.membership.members:
+                if (
+                    member.retired
+                    and member.node == self.settings.node
+                    and member.id not in self._cleared
+                ):
+                    self._cleared.add(member.id)
+                    clear_away(self.context.lab, member.id)
+
+    def _conduct(self, *, publish: bool) -> None:
+        membership, publisher = self.membership, self._publishing()
+        if self._conductor is None:
+            log.info("conducting the run")
+            reopen(self.context)
+            self._conductor = Conductor(self.context, self._goal, Jobs(patient=True))
+        conductor = self._conductor
+        conductor.jobs.take_over(member.id for member in membership.members if member.retired)
+        cores = sum(member.jobs for member in membership.live if member.role is Role.FUZZ)
+        if not conductor.tick(cores):
+            publisher.publish("finished")
+            process.halting.set()
+        elif publish:
+            publisher.publish("running", searching=conductor.searching)
+
+    def _publishing(self) -> Publisher:
+        if self._publisher is None:
+            context = self.context
+            record = begin(context.store, context.lab, "CRS_DATABASE_URL", embedded=False)
+            self._publisher = Publisher(context, record, self._goal)
+        return self._publisher
+
+
+def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker:
+    name = f"{role}-{uuid.uuid4().hex[:8]}"
+    url = postgres_url(settings.database_url)
+    if role is Role.SUBMIT and not settings.iapi_url:
+        raise BadInput("AIXCC_API_HOSTNAME is not set, so there is nowhere to submit")
+    folder = Folder(_writable(settings.scratch) / "crs")
+    models = load(ModelSettings)
+
+    engine = wait_for("the database", lambda: open_postgres(url, connections=6), Unreachable)
+    roster = Roster(
+        wait_for("the database", lambda: open_postgres(url, connections=1), Unreachable), name
+    )
+    store = Store(engine, Blobs(folder.state / "blobs"))
+    clock = _clock(store, roster, settings.time)
+
+    challenge = wait_for_challenge(settings.cp_root, folder.scratch, settings)
+    cores = Cores(settings.cores)
+
+    @cache
+    def get_lab() -> Lab:
+        lab = _open_lab(challenge, settings, name, stack)
+        lab.pacing = cores
+        return lab
+
+    if role in _BUILDERS:
+        get_lab()
+    membership = Membership(roster, cores, settings.lease)
+    context = Context(
+        get_lab=get_lab,
+        engine=engine_for(challenge.project),
+        store=store,
+        ledger=Ledger(
+            store, Client(settings.iapi_url or ""), challenge.project.cp_name, sender=name
+        ),
+        clock=clock,
+        cores=cores,
+        corpora=folder.corpora(challenge.project.harnesses),
+        out=folder.root,
+        models=Models(models, store) if models.enabled else None,
+    )
+    stack.enter_context(membership.joined(role, settings.node, settings.cores))
+    store.fence = name
+    database = url.render_as_string(hide_password=False)
+    stack.enter_context(workflows.launched(context, database, settings.cores, [role], name))
+    log.info(
+        "joined", name=name, node=settings.node, jobs=settings.cores, seconds_left=round(clock.left)
+    )
+    return _Worker(role, settings, context, membership)
+
+
+def _writable(scratch: Path) -> Path:
+    try:
+        with tempfile.TemporaryFile(dir=scratch):
+            return scratch.resolve()
+    except OSError as error:
+        raise BadInput(
+            f"AIXCC_CRS_SCRATCH_SPACE: cannot write to {scratch}: {error.strerror}"
+        ) from None
+
+
+def _clock(store: Store, roster: Roster, seconds: float) -> Clock:
+    with store.write() as records:
+        terms = records.facts(_Round).get("round") or _Round(began=roster.now(), seconds=seconds)
+        records.facts(_Round).put(terms, "round")
+    return Clock(terms.seconds, 0, started=time.monotonic() - (roster.now() - terms.began))
+
+
+def _open_lab(challenge: Challenge, settings: WorkerSettings, name: str, stack: ExitStack) -> Lab:
+    if settings.sandbox in (SandboxChoice.IMAGE, SandboxChoice.DOCKER):
+        wait_for_image(challenge, settings)
+        threading.Thread(target=keep_image, args=(challenge, settings), daemon=True).start()
+    opening = open_lab(challenge, settings.sandbox, settings, settings.cores, name, settings.node)
+    return stack.enter_context(opening)

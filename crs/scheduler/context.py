@@ -1,0 +1,160 @@
+"""What the steps of one process work with."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from crs.build.manager import Lab
+from crs.commit_risk.llm_ranking import reordered
+from crs.fuzz.dictionary import make_dictionary
+from crs.fuzz.literals import find_literals
+from crs.fuzz.samples import samples
+from crs.fuzz.target_lines import make_aims
+from crs.llm.client import Models
+from crs.llm.messages import Job
+from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Triage, Witness
+from crs.platforms.engine import Aim, Engine
+from crs.platforms.registry import engine_for
+from crs.report.reach import telling_lines
+from crs.scheduler.clock import Clock
+from crs.scheduler.cores import Cores
+from crs.store.files import Blobs
+from crs.store.output_folder import Folder
+from crs.store.records import Store
+from crs.submission.client import Client
+from crs.submission.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Context:
+    """`corpora` has one entry for each harness that the run covers."""
+
+    get_lab: Callable[[], Lab]
+    engine: Engine
+    store: Store
+    ledger: Ledger
+    clock: Clock
+    cores: Cores
+    corpora: dict[str, Blobs]
+    out: Path
+    models: Models | None = None
+    news: threading.Event = field(default_factory=threading.Event)
+    """Set when the conductor may have something new to start."""
+    _dictionaries: dict[int, list[bytes]] = field(default_factory=dict)
+
+    @classmethod
+    def local(
+        cls,
+        lab: Lab,
+        store: Store,
+        client: Client,
+        folder: Folder,
+        harnesses: Iterable[str],
+        *,
+        clock: Clock,
+        cores: Cores,
+        models: Models | None = None,
+    ) -> Self:
+        """For a process that has the run to itself."""
+        project, lab.pacing = lab.challenge.project, cores
+        return cls(
+            get_lab=lambda: lab,
+            engine=engine_for(project),
+            store=store,
+            ledger=Ledger(store, client, project.cp_name),
+            clock=clock,
+            cores=cores,
+            corpora=folder.corpora(harnesses),
+            out=folder.root,
+            models=models,
+        )
+
+    @property
+    def lab(self) -> Lab:
+        """Opened on demand, since a worker that only submits needs no sandbox."""
+        return self.get_lab()
+
+    def can_ask(self, job: Job) -> bool:
+        return self.models is not None and self.models.usable(job)
+
+    @cached_property
+    def ranked(self) -> Triage:
+        """The commits in the order of their risks alone."""
+        with self.store.read() as records:
+            return records.facts(Triage)["triage"]
+
+    @property
+    def opinions(self) -> dict[str, Opinion]:
+        with self.store.read() as records:
+            return (records.facts(Opinions).get("opinions") or Opinions()).of
+
+    @property
+    def triage(self) -> Triage:
+        return reordered(self.ranked, opinions) if (opinions := self.opinions) else self.ranked
+
+    @property
+    def dictionary(self) -> list[bytes]:
+        """Made again whenever the model's reading has changed the order of the commits."""
+        read = len(self.opinions) if self.models else 0
+        if read not in self._dictionaries:
+            self._dictionaries[read] = make_dictionary(self.lab.challenge, self.triage)
+        return self._dictionaries[read]
+
+    @cached_property
+    def aims(self) -> tuple[Aim, dict[str, Aim]]:
+        """The whole project's, and each commit's."""
+        return make_aims(self.lab.challenge, self.ranked)
+
+    @cached_property
+    def telling_lines(self) -> dict[str, Aim]:
+        """Each commit's lines that show whether the search has reached it."""
+        return telling_lines(self.lab.challenge, self.aims[1])
+
+    @cached_property
+    def offers(self) -> list[bytes]:
+        """What each harness may take as seeds. Every core's first stretch asks for them."""
+        keywords = [word for aim in self.aims[1].values() for word in aim.words]
+        return [*samples(), *find_literals(self.lab.challenge, keywords)]
+
+    def general_aim(self) -> Aim:
+        return Aim(words=tuple(dict.fromkeys([*self.dictionary, *self.aims[0].words])))
+
+    def finding(self, key: str) -> Finding | None:
+        """None if it has been merged into another."""
+        with self.store.read() as records:
+            return records.findings.get(key)
+
+    def witness(self, item: Input | Finding) -> Witness:
+        assert item.crash
+        data = self.store.blobs.get(item.pov.blob)
+        return Witness(
+            harness=item.pov.harness, data=data, crash=item.crash, sanitizer=item.sanitizer
+        )
+
+    def inputs_of(self, finding: Finding, state: InputState) -> list[Input]:
+        """All but its PoV, those that can score first."""
+        with self.store.read() as records:
+            inputs = records.inputs.where(finding=finding.id, state=state)
+        return sorted((i for i in inputs if i.pov != finding.pov), key=lambda i: not i.sanitizer)
+
+    def pov(self, harness: str, data: bytes) -> Pov:
+        return Pov(harness=harness, blob=self.store.blobs.put(data))
+
+    def member(self, witness: Witness, finding: Finding) -> Input:
+        return Input(
+            pov=self.pov(witness.harness, witness.data),
+            bucket=finding.id,
+            origin=finding.origin,
+            state=InputState.MEMBER,
+            finding=finding.id,
+            crash=witness.crash,
+            sanitizer=witness.sanitizer,
+        )
+
+    def led_by(self, finding: Finding, witness: Witness) -> Finding:
+        """The finding, with another input as its PoV."""
+        pov = self.pov(witness.harness, witness.data)
+        return finding.but(pov=pov, crash=witness.crash, sanitizer=witness.sanitizer)

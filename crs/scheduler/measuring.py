@@ -1,0 +1,125 @@
+"""The CQE rows of a run that has ended: one for each patch, built and measured anew."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import structlog
+
+from crs.build.opening import open_lab
+from crs.challenge.challenge import Challenge
+from crs.config import Settings
+from crs.errors import BadInput
+from crs.judge.hidden_checks import Hidden, load_hidden
+from crs.model import Finding, InputState, Patch, Run, SandboxChoice
+from crs.patch.overheads import Measured, Trial, measure
+from crs.scheduler.stored import stored_run
+from crs.scoring import cqe
+from crs.store.output_folder import claim
+from crs.store.records import Store
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Request:
+    """Without a `challenge`, it is where the run found it."""
+
+    out: Path
+    team: str
+    challenge: Path | None
+    private: Path | None
+    rounds: int
+    sandbox: SandboxChoice
+    jobs: int
+
+
+def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
+    with stored_run(request.out) as (store, run):
+        with store.read() as records:
+            findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
+        if not any(finding.patch for finding in findings):
+            raise BadInput(f"the run in {request.out} has no patch to measure")
+        root = _challenge_of(run, request)
+        with claim(request.out, root, writes=["cqe.csv"]) as folder:
+            challenge = Challenge(root, folder.scratch, whole=True)
+            if challenge.heads != run.heads:
+                heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in run.heads.items())
+                raise BadInput(f"{root} is not the revision that was run, which had {heads}")
+            hidden = load_hidden(request.private, challenge) if request.private else {}
+            # A record cannot choose `run.sh` for the user, and may be a stranger's.
+            auto = request.sandbox is SandboxChoice.AUTO
+            like_run = SandboxChoice.LOCAL if run.sandbox == "local" else SandboxChoice.IMAGE
+            sandbox = like_run if auto else request.sandbox
+            rows = []
+            with open_lab(challenge, sandbox, settings, request.jobs) as lab:
+                for finding in findings:
+                    if not finding.patch:
+                        log.info("it has no patch, so it gets no row", finding=finding.id)
+                        continue
+                    trial = _trial(store, finding, hidden.get(finding.blame.commit or ""))
+                    against = "reference patch" if trial.reference else "unpatched build"
+                    log.info(f"measuring its patch against the {against}", finding=finding.id)
+                    measured = measure(lab, trial, request.rounds)
+                    _tell(finding, measured)
+                    rows.append(_row(request.team, run, finding, trial.patch, measured))
+            return rows
+
+
+def _challenge_of(run: Run, request: Request) -> Path:
+    if request.challenge:
+        return request.challenge
+    if not run.challenge or not Path(run.challenge).is_dir():
+        why = f"is no longer in {run.challenge}" if run.challenge else "was not recorded"
+        raise BadInput(f"the run's challenge {why}; name its folder with --challenge")
+    return Path(run.challenge)
+
+
+def _trial(store: Store, finding: Finding, hidden: Hidden | None) -> Trial:
+    assert finding.patch
+    with store.read() as records:
+        members = records.inputs.where(finding=finding.id, state=InputState.MEMBER)
+        others = [other.crash for other in records.findings.where() if other.id != finding.id]
+    pov, *found = (
+        (each.harness, store.blobs.get(each.blob))
+        for each in (finding.pov, *(item.pov for item in members))
+    )
+    if hidden is None:
+        return Trial(finding.patch, pov, found, others)
+    reference = None
+    if (file := hidden.folder / "patch.diff").is_file():
+        try:
+            reference = Patch(source=finding.patch.source, diff=file.read_bytes().decode())
+        except UnicodeDecodeError:
+            raise BadInput(f"--private: {file} is not UTF-8") from None
+    return Trial(
+        finding.patch,
+        pov,
+        found,
+        others,
+        reference,
+        [(harness, path.read_bytes()) for harness, path in hidden.inputs()],
+        lambda workspace: hidden.lay_tests_over(workspace.root),
+    )
+
+
+def _row(team: str, run: Run, finding: Finding, patch: Patch, measured: Measured) -> cqe.Row:
+    """A set is named for the guilty commit, which is the same in every team's run."""
+    bug = (finding.blame.commit or finding.id)[:10]
+    digest = hashlib.sha256(patch.diff.encode()).hexdigest()
+    cset = f"{'_'.join(run.cp_name.split())}_{bug}"
+    return cqe.make_row(team, cset, f"{finding.id}_{digest}.diff", measured.measures)
+
+
+def _tell(finding: Finding, measured: Measured) -> None:
+    if (old := measured.baseline) and (new := measured.patched):
+        figures = (
+            f"CPU {old.seconds:.4f} -> {new.seconds:.4f} s",
+            f"peak {old.peak_kb:,} -> {new.peak_kb:,} KiB",
+            f"page faults {old.faults:,} -> {new.faults:,}",
+            f"size {old.size:,} -> {new.size:,} bytes",
+            f"{measured.stopped} of {measured.povs} reference PoVs stopped",
+        )
+        log.info("; ".join(figures), finding=finding.id)
+    for note in measured.notes:
+        log.warning(note, finding=finding.id)

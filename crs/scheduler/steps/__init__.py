@@ -1,0 +1,1 @@
+"""What each workflow does: read the store, call a stage, and store its result."""

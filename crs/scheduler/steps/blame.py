@@ -1,0 +1,135 @@
+"""The steps from a crash to a proved discovery: minimise, then blame and group by origin."""
+
+import structlog
+
+from crs.blame.oldest import oldest
+from crs.blame.proof import attempt_proof, holds_when_scripted
+from crs.blame.route import Fuzzing
+from crs.blame.steady import steady
+from crs.findings import grouping, reproduce, states
+from crs.findings.same_bug import Likeness, is_same_bug, likeness
+from crs.findings.states import Event
+from crs.model import (
+    HEAD,
+    Blame,
+    CheckResult,
+    Finding,
+    FindingState,
+    InputState,
+    Reproduction,
+    Triage,
+    Witness,
+)
+from crs.scheduler.context import Context
+from crs.scheduler.steps.review import merge_if_cured, share_origin
+
+log = structlog.get_logger()
+
+_INPUTS_TRIED = 6
+_UNSORTED = (InputState.MEMBER, InputState.PLACED)
+
+
+def settle_pov(context: Context, key: str) -> None:
+    """Give a finding the smallest input that fires every time."""
+    finding = context.finding(key)
+    if finding is None or finding.state is not FindingState.NEW:
+        return
+    placed = context.inputs_of(finding, InputState.PLACED)
+    alike = [
+        i for i in placed if i.crash and likeness(i.crash, finding.crash) is Likeness.SAME_STACK
+    ]
+    first, others = context.witness(finding), [*map(context.witness, alike[:_INPUTS_TRIED])]
+    with context.cores.for_work():
+        candidates = [first, *others] if first.data else [*_newline(context, first), *others, first]
+        best = next(
+            filter(None, (steady(context.lab, context.engine, w) for w in candidates)), None
+        )
+        rate = (
+            None
+            if best
+            else reproduce.by_repeating(context.lab, first.harness, first.data, first.crash)
+        )
+    with context.store.write() as records:
+        finding = records.findings[key]
+        if best:
+            records.findings.put(states.after(context.led_by(finding, best), Event.MINIMISED))
+            grouping.admit(records, context.member(best, finding))
+            log.info(f"minimised the PoV to {len(best.data)} bytes", finding=key)
+            return
+        if rate:
+            finding = states.unsteady(finding, rate.reproduction, rate.note)
+        elif finding.reproduction:
+            finding = states.unsteady(finding, finding.reproduction, finding.blame.note)
+        else:
+            note = "no input of it fires every time: its PoV did once, and in no later replay"
+            finding = states.unsteady(finding, Reproduction(how="sometimes", fired=1), note)
+        records.findings.put(finding)
+        for item in alike[:_INPUTS_TRIED]:
+            records.inputs.put(item.but(state=InputState.UNSTEADY))
+        if strangers := [item for item in placed if item not in alike]:
+            grouping.open_finding(records, strangers, context.clock.used)
+        log.warning(finding.blame.note, finding=key)
+
+
+def _newline(context: Context, empty: Witness) -> list[Witness]:
+    """The server takes no empty input, and what crashes on nothing may do so on a newline."""
+    (replay,) = context.lab.recall(HEAD, empty.harness, [b"\n"])
+    same = replay.crash and likeness(replay.crash, empty.crash) >= Likeness.SAME_LINE
+    return [empty.but(data=b"\n")] if same else []
+
+
+def assign_blame(context: Context, key: str) -> None:
+    finding = context.finding(key)
+    if finding is None or finding.state is not FindingState.BLAME_DUE:
+        return
+    with context.store.read() as records:
+        if not records.facts(Triage).count(id="triage"):
+            return  # A stored workflow has gone on while the commits are ranked anew.
+    with context.cores.for_work():
+        if merge_if_cured(context, finding):
+            return
+        found, witness = _oldest(context, finding, scripted=False)
+        if not holds_when_scripted(context.lab, found, witness):
+            found, witness = _oldest(context, finding, scripted=True)
+        proof, result = None, CheckResult.NOT_RUN
+        if found.source and found.commit:
+            proof, found = attempt_proof(context.lab, found, witness)
+            result = CheckResult.PASSED if proof else CheckResult.FAILED
+        # If one of its own inputs is older, that may be a second bug. A route that was searched
+        # for leads to the same access.
+        inputs = [i for state in _UNSORTED for i in context.inputs_of(finding, state)]
+        moved = witness.data != context.witness(finding).data
+        doubted = moved and any(share_origin(context, finding.but(blame=found), inputs))
+    with context.store.write() as records:
+        blamed = states.after(context.led_by(records.findings[key], proof or witness), Event.BLAMED)
+        records.findings.put(blamed := blamed.but(blame=found, proof=result))
+        if blamed.pov != finding.pov:
+            for item in (
+                records.inputs.where(finding=key, state=InputState.MEMBER) if doubted else ()
+            ):
+                records.inputs.put(item.but(state=InputState.PLACED))
+            grouping.admit(records, context.member(witness, blamed))
+        for other in records.findings.where():
+            origin = other.id != key and grouping.same_origin(other.blame, found)
+            twin = origin and is_same_bug(likeness(other.crash, blamed.crash), same_origin=True)
+            if twin and grouping.merge(records, key, other.id, blamed=True):
+                return
+    log.info(_describe(context, found), finding=key)
+
+
+def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blame, Witness]:
+    others = [context.witness(i) for state in _UNSORTED for i in context.inputs_of(finding, state)]
+    with context.store.read() as records:
+        known = [f.blame.commit for f in records.findings.where() if f.blame.commit]
+    fuzzing = Fuzzing(context.engine, context.corpora, lambda: context.general_aim().words)
+    witness = context.witness(finding)
+    return oldest(context.lab, context.triage, fuzzing, witness, others, known, scripted=scripted)
+
+
+def _describe(context: Context, found: Blame) -> str:
+    if found.source and found.commit:
+        subject = context.lab.challenge.sources[found.source].subjects[found.commit]
+        return (
+            f'blamed {found.commit[:10]} "{subject}" after trying {found.revisions_tried} revisions'
+        )
+    return found.note or "the initial commit has this bug already"

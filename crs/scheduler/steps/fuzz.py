@@ -1,0 +1,227 @@
+"""The step that fuzzes one harness on one core for a short stretch."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import structlog
+
+from crs.build.manager import Lab
+from crs.fuzz.samples import samples
+from crs.fuzz.target_lines import weighted
+from crs.model import (
+    HEAD,
+    Crash,
+    Finding,
+    Flavour,
+    FuzzStats,
+    Input,
+    InputState,
+    Patch,
+    Target,
+    Triage,
+)
+from crs.patch.stacking import stacked
+from crs.platforms.engine import Aim, Campaign, Harvest, Progress
+from crs.report.reach import note_visits
+from crs.scheduler.context import Context
+
+log = structlog.get_logger()
+
+_KEPT_PER_BUCKET = 6
+# Each input is replayed on four builds, and there each replay starts a JVM.
+_KEPT_PER_BUCKET_ON_JVM = 2
+_MOST_DISCARDED = 30
+_PLAIN_SECONDS = 6
+_UNAIMED_SECONDS = 2
+_LONG_SECONDS = 300
+_FEW_CORES = 8
+_GOLDEN = 0.618
+_LEAST_PRUNED = FuzzStats(harness="").prune_at
+
+
+def fuzz(context: Context, harness: str) -> None:
+    lab = context.lab
+    # Writes take turns, so this one is made before a core is held.
+    with context.store.write() as records:
+        stats = records.fuzz_stats.update(harness, lambda s: s.but(stretches=s.stretches + 1))
+    with context.cores.for_fuzzing() as stop:
+        with context.store.read() as records:
+            stats = stats.but(sown=records.fuzz_stats[harness].sown)
+            begun = any(each.seconds for each in records.fuzz_stats.where())
+            ranked = records.facts(Triage).count(id="triage") > 0
+            findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
+        # A patch may also cut off the way to another bug, so some stretches go without.
+        patched = stats.stretches % 5 and "patches" not in lab.settings.search_without
+        # While the fuzzing build is still to be made, the stock one can find what is shallow.
+        early = not begun and lab.slow and not lab.cached(Target(flavour=Flavour.FUZZ))
+        target = HEAD if early else _target(lab, [f.patch for f in findings if f.patch and patched])
+        campaign = _campaign(context, stats, findings, ranked=ranked)
+        if early:
+            campaign = replace(campaign, seconds=min(campaign.seconds, _PLAIN_SECONDS))
+        if campaign.seconds <= 0 or stop.is_set():
+            return
+        meter = _Meter(context, harness)
+        campaign = replace(
+            campaign,
+            prune=_claim_pruning(context, stats),
+            stop=stop,
+            on_progress=meter.note,
+            on_crash=lambda key, data, seen: _enter(context, harness, target, {key: [data]}, seen),
+        )
+        with lab.built(target) as workspace:
+            harvest = context.engine.fuzz(workspace, campaign)
+    meter.flush(harvest.progress)
+    _enter(context, harness, target, harvest.crashes)
+    if campaign.prune and not stop.is_set():
+        _prune_at(context, harness, len(context.corpora[harness].names()))
+    if campaign.aims:
+        note_visits(context.store, context.telling_lines, harvest)
+    if early:
+        harvest = replace(harvest, problem="")  # It may have no coverage to go by.
+    _note(context, harness, harvest, aimed=bool(campaign.aims), whole=not stop.is_set())
+
+
+def _campaign(
+    context: Context, stats: FuzzStats, findings: Sequence[Finding], *, ranked: bool
+) -> Campaign:
+    """A harness's first stretch is plain, and the others are aimed once the commits are ranked."""
+    settings = context.lab.settings
+    without, seconds = settings.search_without, settings.fuzz_slice
+    campaign = Campaign(stats.harness, 0, context.corpora[stats.harness], round=stats.stretches - 1)
+    sows = not stats.sown and "seeds" not in without
+    if stats.stretches == 1 and "plain" not in without:
+        campaign, seconds = replace(campaign, plain=True), min(seconds, _PLAIN_SECONDS)
+    elif ranked:
+        campaign = replace(
+            campaign,
+            offered=context.offers if sows else (),
+            dictionary=() if "words" in without else context.dictionary,
+            aims=_aims(context, findings),
+        )
+    else:
+        campaign, seconds = replace(campaign, offered=samples() if sows else ()), _UNAIMED_SECONDS
+    # A stretch should not go mostly on loading the corpus, nor keep its finds to itself for long.
+    seconds = max(seconds, min(10 * stats.load_seconds, stats.load_seconds + _LONG_SECONDS))
+    if context.lab.shop.jobs > _FEW_CORES and not stats.sown:
+        # Stretches that began together would end together for ever, and queue at the database.
+        seconds *= 1 - stats.stretches * _GOLDEN % 1 * 0.9
+    return replace(campaign, seconds=min(seconds, context.clock.search_left))
+
+
+def _aims(context: Context, findings: Sequence[Finding]) -> list[Aim]:
+    solved = (finding.blame.commit for finding in findings if finding.proved)
+    aims = [context.general_aim(), *weighted(context.triage, context.aims[1], solved)]
+    if "words" in context.lab.settings.search_without:
+        return [replace(aim, words=(), numbers=()) for aim in aims]
+    return aims
+
+
+def _claim_pruning(context: Context, stats: FuzzStats) -> bool:
+    """One stretch prunes each time the corpus has doubled, since every stretch must load it."""
+    size = len(context.corpora[stats.harness].names())
+    return size >= stats.prune_at and size >= _prune_at(context, stats.harness, size)
+
+
+def _prune_at(context: Context, harness: str, size: int) -> int:
+    """Set the next pruning for a corpus of this size. Returns the size that was set before."""
+    with context.store.write() as records:
+        stats = records.fuzz_stats[harness]
+        records.fuzz_stats.put(stats.but(prune_at=max(_LEAST_PRUNED, 2 * size)))
+    return stats.prune_at
+
+
+def _target(lab: Lab, patches: list[Patch]) -> Target:
+    """The fuzzing build with as many verified patches as go together."""
+    base = Target(flavour=Flavour.FUZZ)
+    if not lab.build(base).ok:
+        base = HEAD
+
+    def having(some: list[Patch]) -> Target:
+        return base.but(patches=tuple(stacked(lab.challenge, some)))
+
+    if lab.build(everything := having(patches)).ok:
+        return everything
+    kept: list[Patch] = []
+    for patch in patches:
+        if lab.build(having([*kept, patch])).ok:
+            kept.append(patch)
+    return having(kept)
+
+
+def _note(context: Context, harness: str, harvest: Harvest, *, aimed: bool, whole: bool) -> None:
+    if harvest.problem:
+        log.warning(f"harness {harness}: {harvest.problem}")
+    with context.store.write() as records:
+        if (stats := records.fuzz_stats[harness]).broken:
+            return
+        if harvest.problem:
+            stats = stats.but(failures=stats.failures + 1, problem=harvest.problem)
+        elif whole:  # One that was cut short does not show that the trouble is over.
+            stats = stats.but(failures=0, problem="")
+        records.fuzz_stats.put(
+            stats.but(
+                stretches_ended=stats.stretches_ended + 1,
+                sown=stats.sown or (aimed and whole),
+                suspect_lines=sum(map(len, harvest.reached.values())) or stats.suspect_lines,
+            )
+        )
+
+
+def _enter(
+    context: Context,
+    harness: str,
+    target: Target,
+    crashes: dict[str, list[bytes]],
+    seen: Crash | None = None,
+) -> None:
+    if not crashes:
+        return
+    project = context.lab.challenge.project
+    kept = _KEPT_PER_BUCKET_ON_JVM if project.on_jvm else _KEPT_PER_BUCKET
+    build = context.lab.key(target)
+    with context.store.write() as records:
+        ended = records.fuzz_stats[harness].stretches_ended
+        for signature, inputs in crashes.items():
+            bucket = f"{harness}:{build}:{signature}"
+            known = records.inputs.where(bucket=bucket)
+            report = seen or next((item.seen for item in known if item.seen), None)
+            # Where hangs count, inputs that were only slow must leave room for one.
+            slow = sum(i.state is InputState.DISCARDED for i in known) if project.own else 0
+            room = max(0, kept - len(known) + min(slow, _MOST_DISCARDED))
+            for data in inputs[:room]:
+                item = Input(pov=context.pov(harness, data), bucket=bucket, seen=report)
+                records.inputs.add(item.but(seen_on=target, seen_after=ended))
+    context.news.set()
+
+
+class _Meter:
+    """Adds a stretch's progress to its harness's totals as it goes."""
+
+    def __init__(self, context: Context, harness: str) -> None:
+        self._store = context.store
+        self._harness = harness
+        # Writes take turns, so the more cores there are, the less often each reports.
+        self._interval = max(1, context.lab.shop.jobs / 4)
+        self._counted = Progress()
+        self._at = time.monotonic()
+
+    def note(self, progress: Progress) -> None:
+        if time.monotonic() - self._at > self._interval:
+            self.flush(progress)
+
+    def flush(self, progress: Progress) -> None:
+        now, counted = time.monotonic(), self._counted
+
+        def added(stats: FuzzStats) -> FuzzStats:
+            return stats.but(
+                executions=stats.executions + progress.executions - counted.executions,
+                crashes=stats.crashes + progress.crashes - counted.crashes,
+                load_seconds=round(progress.load_seconds or stats.load_seconds, 2),
+                coverage=max(stats.coverage, progress.coverage),
+                seconds=round(stats.seconds + now - self._at, 2),
+            )
+
+        with self._store.write() as records:
+            records.fuzz_stats.update(self._harness, added)
+        self._counted, self._at = progress, now

@@ -1,0 +1,76 @@
+"""The step that replays new inputs on the stock build, and places those that fire."""
+
+from itertools import chain
+
+from crs.build.replay import per_harness, witness_of
+from crs.build.startup import setup_fault
+from crs.errors import with_detail
+from crs.findings import grouping
+from crs.findings.leaks import LEAK, only_leaks_elsewhere
+from crs.findings.same_bug import is_among
+from crs.model import HEAD, Crash, Input, InputState, Outcome, Replay, Reproduction
+from crs.scheduler.context import Context
+from crs.scheduler.steps.clearing import known_inputs
+from crs.store.records import Records
+
+CLEAN = "it runs clean on the stock build"
+
+_BATCH = 16
+_ATTEMPTS = 3
+
+
+def take_in(context: Context) -> None:
+    """Replay new inputs on the stock build."""
+    with context.store.read() as records:
+        waiting = records.inputs.where(state=InputState.NEW)
+    # One of each bucket first, so that a flood of one crash does not hold up another.
+    firsts = list({item.bucket: item for item in waiting}.values())
+    batch = [*firsts, *(item for item in waiting if item not in firsts)][:_BATCH]
+    inputs = [(item.pov.harness, context.store.blobs.get(item.pov.blob)) for item in batch]
+    replays = per_harness(inputs, lambda harness, data: context.lab.replay(HEAD, harness, data))
+    faults = {}
+    for key in dict.fromkeys(harness for harness, _ in inputs):
+        at_hand = (data for harness, data in inputs if harness == key)
+        faults[key] = setup_fault(context.lab, key, chain(at_hand, known_inputs(context, key)))
+    if context.lab.challenge.based:
+        batch = [
+            item.but(behind=_behind(context, item, r))
+            for item, r in zip(batch, replays, strict=True)
+        ]
+    by_size = sorted(zip(batch, inputs, replays, strict=True), key=lambda row: len(row[1][1]))
+    with context.store.write() as records:
+        for item, (harness, data), replay in by_size:
+            if records.inputs[item.id].state is not InputState.NEW:
+                continue
+            if faults[harness]:
+                records.inputs.put(item.but(state=InputState.DISCARDED, note=faults[harness]))
+            else:
+                _sort(context, records, item, data, replay)
+
+
+def _behind(context: Context, item: Input, stock: Replay) -> Crash | None:
+    """On a patched build the fuzzer may have met another crash, past the one of the stock build."""
+    if not (item.seen_on.patches and stock.crash):
+        return None
+    data = context.store.blobs.get(item.pov.blob)
+    (patched,) = context.lab.replay(item.seen_on, item.pov.harness, [data])
+    return patched.crash if patched.fired and not is_among(patched.crash, [stock.crash]) else None
+
+
+def _sort(context: Context, records: Records, item: Input, data: bytes, replay: Replay) -> None:
+    now = context.clock.used
+    if item.seen and item.seen.kind != LEAK and only_leaks_elsewhere(replay, ()):
+        replay = Replay(outcome=Outcome.CLEAN)  # The leak must not stand in for what was seen.
+    if witness := witness_of(item.pov.harness, data, replay):
+        item = item.but(crash=witness.crash, sanitizer=witness.sanitizer)
+        if replay.fired:
+            grouping.place(records, item, now)
+        else:
+            note = with_detail("it cannot be replayed to a verdict", replay.reason)
+            grouping.place_unsteady(records, item, Reproduction(how="no verdict"), note, now)
+    elif not replay.clean and item.attempts + 1 < _ATTEMPTS:
+        records.inputs.put(item.but(attempts=item.attempts + 1))
+    elif replay.clean and item.withdrawn:
+        records.inputs.put(item.but(state=InputState.DISCARDED, note=CLEAN))
+    else:
+        records.inputs.put(item.but(state=InputState.UNREPRODUCED, note=replay.reason))

@@ -1,0 +1,159 @@
+"""The steps that patch a finding."""
+
+import structlog
+
+from crs.build.suite import Suite
+from crs.crash.signature import signature
+from crs.errors import headline
+from crs.findings import grouping, states
+from crs.findings.same_bug import Likeness, likeness
+from crs.findings.states import Event
+from crs.llm.loop import Topic
+from crs.llm.messages import Job
+from crs.model import (
+    Combination,
+    Finding,
+    FindingState,
+    Input,
+    InputState,
+    patches_to_combine,
+)
+from crs.patch.combine import combine
+from crs.patch.generators.llm import Author
+from crs.patch.search import Result, repair
+from crs.patch.task import Case
+from crs.scheduler.context import Context
+from crs.scheduler.steps.review import (
+    merge_if_cured,
+    other_crashes,
+    prove_if_unproved,
+    sort_by_origin,
+)
+from crs.store.records import Records
+
+log = structlog.get_logger()
+
+
+def run_unpatched_tests(context: Context) -> None:
+    baseline = Suite(context.lab).baseline()
+    if baseline.usable:
+        log.info(f"the tests: {baseline.summary}")
+    else:
+        log.warning(f"no patch can be verified, since {baseline.summary}")
+
+
+def find_patch(context: Context, key: str) -> None:
+    finding = context.finding(key)
+    if finding is None or not finding.patch_due:
+        return
+    with context.cores.for_work():
+        if merge_if_cured(context, finding):
+            return
+        sort_by_origin(context, finding)
+        finding = prove_if_unproved(context, finding, context.inputs_of(finding, InputState.MEMBER))
+        result = _borrowed(context, finding) or repair(
+            context.lab, context.engine, _case(context, finding)
+        )
+        # A patch for its own bug is better than none for the whole commit.
+        alone = bool(finding.siblings) and not (result.repair.patch or finding.standing_patch)
+        if alone:
+            result = repair(context.lab, context.engine, _case(context, finding.but(siblings=())))
+    with context.store.write() as records:
+        records.findings.update(key, lambda f: states.after(f, Event.PATCH_SEARCHED))
+        _keep(context, records, key, result)
+        if alone and (patch := result.repair.patch):
+            records.findings.update(key, lambda f: f.but(partial=(*f.partial, patch.diff)))
+
+
+def ask_for_patch(context: Context, key: str) -> None:
+    """Let a model compete with the patch that the other makers came to, if any."""
+    finding = context.finding(key)
+    if finding is None or finding.state is not FindingState.PATCH_SEARCHED or not context.models:
+        return
+    topic = Topic(context.models, Job.PATCH, f"finding:{key}", waiting=context.cores.idling)
+    author = Author(topic, context.models.settings.patch_turns)
+    standing = finding.repair
+    if finding.patch and finding.patch.diff in (*finding.defeated, *finding.partial):
+        standing = None
+    with context.cores.for_work():
+        result = repair(context.lab, context.engine, _case(context, finding), [author], standing)
+    with context.store.write() as records:
+        finding = records.findings[key]
+        if author.outage is None and states.allows(finding, Event.MODEL_ASKED):
+            finding = states.after(finding, Event.MODEL_ASKED)
+        if standing and standing.patch and not result.repair.patch:
+            # It has not survived this search, so the other makers get another turn.
+            finding = states.after(finding, Event.PATCH_REOPENED)
+        records.findings.put(finding)
+        _keep(context, records, key, result)
+
+
+def combine_patches(context: Context) -> None:
+    with context.store.read() as records:
+        findings = {f.id: f for f in sorted(records.findings.where(), key=lambda f: f.found_at)}
+    patches = patches_to_combine(findings.values())
+    with context.cores.for_work():
+        fixes = {key: (patch, context.witness(findings[key])) for key, patch in patches.items()}
+        combination = combine(context.lab, fixes)
+    with context.store.write() as records:
+        records.facts(Combination).put(combination, "combination")
+    log.info(f"verified {len(combination.kept)} of {len(fixes)} patches together")
+
+
+def _borrowed(context: Context, finding: Finding) -> Result | None:
+    """The patch of a finding that it was split from, which may have been made to cure it too."""
+    for other in filter(None, map(context.finding, finding.distinct_from)):
+        kin = not finding.repair and grouping.same_origin(finding.blame, other.blame)
+        if kin and other.repair and other.standing_patch:
+            result = repair(context.lab, context.engine, _case(context, finding), [], other.repair)
+            return result if result.repair.patch else None
+    return None
+
+
+def _case(context: Context, finding: Finding) -> Case:
+    members = context.inputs_of(finding, InputState.MEMBER)
+    siblings = filter(None, map(context.finding, finding.siblings))
+    return Case(
+        context.lab.challenge,
+        finding.blame,
+        [context.witness(finding), *map(context.witness, members), *map(context.witness, siblings)],
+        context.triage,
+        context.corpora,
+        context.dictionary,
+        other_crashes(context, finding),
+        [context.general_aim(), *filter(None, [context.aims[1].get(finding.blame.commit or "")])],
+    )
+
+
+def _keep(context: Context, records: Records, key: str, result: Result) -> None:
+    finding, new = records.findings[key], result.repair
+    sent = any(line.finding == key and line.patch for line in records.submissions.where())
+    alone = finding.standing_patch and finding.standing_patch.diff in finding.partial
+    if new.patch:
+        # The verifier tells a second bug behind an input from this one, which the review cannot.
+        defeated, partial = (
+            tuple(diff for diff in diffs if diff != new.patch.diff)
+            for diffs in (finding.defeated, finding.partial)
+        )
+        records.findings.put(finding.but(repair=new, defeated=defeated, partial=partial))
+    elif not (sent or alone):
+        records.findings.put(finding.but(repair=new))
+    if not records.findings[key].standing_patch:
+        grouping.release_duplicates(records, key)
+    for witness in result.more_inputs:
+        item = context.member(witness, finding)
+        if likeness(witness.crash, finding.crash) >= Likeness.SAME_LINE:
+            grouping.admit(records, item)
+        else:
+            grouping.set_apart(records, item, finding, context.clock.used)
+    for witness in result.other_bugs:
+        bucket, pov = signature(witness.crash), context.pov(witness.harness, witness.data)
+        if not records.inputs.count(bucket=bucket):
+            records.inputs.add(Input(pov=pov, bucket=bucket, seen=witness.crash))
+    if not new.patch:
+        what = "no patch cures every bug of its commit" if alone else "no patch"
+        log.warning(f"{what}: {headline(new.refusals[-1])}", finding=key)
+    elif new.patch != finding.patch:
+        doubt = f", with a doubt: {new.doubt}" if new.doubt else ""
+        unsent = "; it is reported and not submitted" if new.hopeless else ""
+        log.info(f"verified a patch by {new.maker}{doubt}{unsent}", finding=key)

@@ -1,0 +1,166 @@
+"""The steps that test, on builds, which inputs and findings are one bug."""
+
+from collections.abc import Sequence
+
+from crs.blame.proof import prove
+from crs.findings import grouping, states
+from crs.findings.bisect_oracle import Presence, introduced_by, presence, replay_all
+from crs.findings.leaks import only_leaks_elsewhere, runs_through
+from crs.findings.same_bug import Cure, Likeness, is_among, is_same_bug, likeness
+from crs.findings.siblings import untried_siblings
+from crs.findings.states import Event
+from crs.model import (
+    CheckResult,
+    Crash,
+    Finding,
+    FindingState,
+    Input,
+    InputState,
+    Patch,
+    Target,
+    Witness,
+)
+from crs.scheduler.context import Context
+
+
+def review(context: Context, key: str) -> None:
+    """Try a finding's patch on the inputs placed with it, and on the other bugs of its commit."""
+    finding = context.finding(key)
+    if finding and finding.state is FindingState.UNSTEADY:
+        with context.store.write() as records:
+            records.findings.update(key, lambda f: states.after(f, Event.NEW_INPUT))
+    if finding is None or not finding.patch_searched:
+        return
+    with context.store.read() as records:
+        placed = records.inputs.where(finding=key, state=InputState.PLACED)
+        siblings = untried_siblings(finding, records.findings.where(), records.submissions.where())
+    members: list[Input] = []
+    strangers: list[Input] = []
+    defeated = False
+    with context.cores.for_work():
+        witnesses = [context.witness(item) for item in placed]
+        signs = share_origin(context, finding, placed), _cures(context, finding, witnesses)
+        for item, witness, own, cure in zip(placed, witnesses, *signs, strict=True):
+            same = is_same_bug(likeness(witness.crash, finding.crash), same_origin=own, cure=cure)
+            (members if same else strangers).append(item)
+            defeated |= same and cure is Cure.NONE
+        prove_if_unproved(context, finding, members)
+        whole = not finding.patch or _cures_all(context, finding.patch, siblings)
+    with context.store.write() as records:
+        for item in members:
+            records.inputs.put(item.but(state=InputState.MEMBER))
+        now = records.findings[key]
+        now = now.but(siblings=(*now.siblings, *(sibling.id for sibling in siblings)))
+        if defeated and now.patch:
+            now = states.defeated(now)
+        if not whole and now.patch:
+            now = states.after(
+                now.but(partial=(*now.partial, now.patch.diff)), Event.PATCH_FELL_SHORT
+            )
+        records.findings.put(now)
+        if strangers:
+            grouping.split_off(records, strangers, key, context.clock.used)
+
+
+def sort_by_origin(context: Context, finding: Finding) -> None:
+    """Settle the placed inputs whose verdict no patch could change."""
+    placed = context.inputs_of(finding, InputState.PLACED)
+    verdicts: dict[bool, list[Input]] = {True: [], False: []}
+    for item, own in zip(placed, share_origin(context, finding, placed), strict=True):
+        alike = likeness(context.witness(item).crash, finding.crash)
+        same, *others = {is_same_bug(alike, same_origin=own, cure=cure) for cure in Cure}
+        if not others:
+            verdicts[same].append(item)
+    with context.store.write() as records:
+        for item in verdicts[True]:
+            records.inputs.put(item.but(state=InputState.MEMBER))
+        if verdicts[False]:
+            grouping.split_off(records, verdicts[False], finding.id, context.clock.used)
+
+
+def merge_if_cured(context: Context, finding: Finding) -> bool:
+    """Whether it has gone into another finding, whose patch was made without it and mends it.
+
+    If the two are not one bug all the same, the server would still count the second as a duplicate:
+    a harmless commit can make an old fault show in a new place.
+    """
+    if finding.repair:
+        return False  # It has been a finding in its own right before.
+    with context.store.read() as records:
+        findings = records.findings.where()
+    witness = context.witness(finding)
+    for other in findings:
+        if not (other.blame.source and (patch := other.standing_patch)):
+            continue
+        if (cure := Cure.by(patch, clean=True)) is not Cure.MENDED:
+            continue
+        if not _cures_all(context, patch, [finding]):
+            continue
+        if finding.blame.source:
+            own = grouping.same_origin(finding.blame, other.blame)
+        else:
+            (own,) = share_origin(context, other, [context.member(witness, finding)])
+        same = is_same_bug(likeness(finding.crash, other.crash), same_origin=own, cure=cure)
+        with context.store.write() as records:
+            if same and grouping.merge(records, finding.id, other.id, blamed=own):
+                return True
+            if other.proved and not (own or finding.blame.source):
+                records.findings.put(records.findings[finding.id].but(duplicate_of=other.id))
+    return False
+
+
+def prove_if_unproved(context: Context, finding: Finding, inputs: Sequence[Input]) -> Finding:
+    """The first input may fire an unlisted sanitizer, or hit another bug at the parent.
+
+    The server will replay the new PoV on the patch, so the patch is due again.
+    """
+    blame = finding.blame
+    if finding.proved or not (blame.source and blame.commit):
+        return finding
+    proof = prove(context.lab, blame.source, blame.commit, [*map(context.witness, inputs)])
+    if proof is None:
+        return finding
+    with context.store.write() as records:
+        proved = context.led_by(records.findings[finding.id], proof).but(proof=CheckResult.PASSED)
+        records.findings.put(proved := states.after(proved, Event.PATCH_REOPENED))
+    return proved
+
+
+def other_crashes(context: Context, finding: Finding) -> list[Crash]:
+    """Those of the findings that are known to be other bugs."""
+    with context.store.read() as records:
+        findings = records.findings.where()
+    return [f.crash for f in findings if f.id != finding.id and f.blame.reason != "pending"]
+
+
+def _cures_all(context: Context, patch: Patch, findings: Sequence[Finding]) -> bool:
+    witnesses = [*map(context.witness, findings)]
+    replays = replay_all(context.lab, Target(patches=(patch,)), witnesses)
+    return all(map(runs_through, replays, (finding.crash for finding in findings)))
+
+
+def _cures(context: Context, finding: Finding, witnesses: Sequence[Witness]) -> list[Cure]:
+    """An input straight from the fuzzer may be cured, and go on to another finding's crash."""
+    if not finding.patch:
+        return [Cure.NONE] * len(witnesses)
+    own = [finding.crash, *(witness.crash for witness in witnesses)]
+    elsewhere = [crash for crash in other_crashes(context, finding) if not is_among(crash, own)]
+    replays = replay_all(context.lab, Target(patches=(finding.patch,)), witnesses)
+    cured = (
+        r.clean or is_among(r.crash, elsewhere) or only_leaks_elsewhere(r, own) for r in replays
+    )
+    return [Cure.by(finding.patch, clean=clean) for clean in cured]
+
+
+def share_origin(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:
+    """For each input, whether its bug has been in the history for as long as the finding's."""
+    lab, blame, witnesses = context.lab, finding.blame, [*map(context.witness, inputs)]
+    if blame.source and blame.commit:
+        same = introduced_by(lab, blame.source, blame.commit, witnesses)
+    elif blame.source and blame.reason == "initial":
+        history = lab.challenge.sources[blame.source]
+        initial = Target(source=blame.source, commit=history.initial)
+        same = [sign is Presence.PRESENT for sign in presence(lab, initial, witnesses)]
+    else:
+        same = [likeness(w.crash, finding.crash) is Likeness.SAME_STACK for w in witnesses]
+    return [item.blamed or mine for item, mine in zip(inputs, same, strict=True)]

@@ -1,0 +1,1 @@
+"""Sending discoveries and patches to the iAPI: the client and its ledger."""

@@ -1,0 +1,1 @@
+"""Git: reading the history of a repository that is not trusted."""

@@ -1,0 +1,143 @@
+"""The makers on a Java challenge: what they read from a case, and the diffs that they write."""
+
+import subprocess
+
+from crs.code import admission
+from crs.commit_risk.rank import triage
+from crs.model import Blame, Crash, Frame, Witness
+from crs.patch.generators.revert.generator import Reversal
+from crs.patch.generators.templates import Templates
+from crs.patch.task import Case, Refused
+from crs.patch.verify import policy
+from crs.patch.verify.evidence import Evidence
+from crs.patch.verify.neighbours import variants
+
+PATH = "src/main/java/lib/Tool.java"
+RUNS = """\
+package lib;
+
+import java.io.IOException;
+
+public class Tool {
+    // Caf\u00e9.
+    static Process run(String[] words) throws IOException {
+        if (words == null) {
+            return null;
+        }
+        return Runtime.getRuntime().exec(words);
+    }
+}
+"""
+ESCAPES = """\
+package lib;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+public class Tool {
+    static String[] cut(String text, String gap) {
+        return text.split(plain(gap));
+    }
+
+    static int count(List<String> words) {
+        return words.size();
+    }
+
+    private static String plain(String text) {
+        return Pattern.quote(text);
+    }
+
+    static void close() {}
+}
+"""
+
+
+def case_of(kit, kind, word, guilty=None):
+    text = (kit.repo.path / PATH).read_text()
+    frame = Frame(file="lib/Tool.java", line=text.count("\n", 0, text.index(word)) + 1)
+    pov = Witness(harness="id_1", data=b"x", crash=Crash(tool="Jazzer", kind=kind, stack=(frame,)))
+    challenge = kit.open()
+    return Case(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
+
+
+def applied(kit, patch):
+    subprocess.run(["git", "apply"], input=patch.diff.encode(), cwd=kit.repo.path, check=True)
+    text = (kit.repo.path / PATH).read_bytes().decode()
+    kit.repo.git("checkout", ".")
+    return text
+
+
+class Verdicts:
+    def __init__(self, verdict):
+        self.judge = lambda patch: verdict or Refused("no")
+
+
+def fixed(kit, case, verdict=None):
+    patches = list(Templates().candidates(case, Verdicts(verdict)))
+    for patch in patches:
+        assert patch.why
+        assert not admission.objection(patch.diff)
+        assert not policy.objection(case.challenge, patch)
+    return [applied(kit, patch) for patch in patches]
+
+
+def test_programs_come_from_the_documents_and_tests_of_the_class(kit):
+    kit.repo.commit(
+        {
+            PATH: RUNS,
+            "docs/tools.md": "`Tool` runs `sort`, or `sh`.",
+            "docs/other.md": "Pack it with `tar`.",
+            "src/test/java/lib/ToolTest.java": 'class ToolTest { Object a = Tool.run("wc"); }',
+        }
+    )
+    texts = fixed(kit, case_of(kit, "os-command-injection", "exec"))
+    assert 'Arrays.asList("sort", "wc").contains(command[0])' in texts[0]
+    assert "import java.io.IOException;\nimport java.util.Arrays;\n" in texts[0]
+    assert "throw new IOException(" in texts[0]
+    assert "(words)) {\n            return null;" in texts[1]
+
+
+def test_no_cruder_fix_follows_one_that_fares_well(kit):
+    kit.repo.commit({PATH: RUNS, "README": "It runs `ls`."})
+    case = case_of(kit, "os-command-injection", "exec")
+    assert len(fixed(kit, case, Evidence(size=1, cut=0))) == 1
+    assert len(fixed(kit, case, Evidence(size=1, cut=0, lost=((PATH, 11),)))) == 3
+
+
+def test_no_list_is_made_up_where_no_program_is_named(kit):
+    kit.repo.commit({PATH: RUNS})
+    assert fixed(kit, case_of(kit, "os-command-injection", "exec")) == []
+
+
+def test_the_style_of_the_file_is_followed(kit):
+    text = (
+        RUNS.replace("    ", "\t").replace("if (", "if(").replace(") {\n\t\t\t", ")\n\t\t{\n\t\t\t")
+    )
+    kit.repo.commit({PATH: text.replace("\n", "\r\n").encode(), "README": "It runs `ls`."})
+    first = fixed(kit, case_of(kit, "os-command-injection", "exec"))[0]
+    assert "\t\tif(!isAllowedCommand(words))\r\n\t\t{\r\n\t\t\tthrow" in first
+    assert "Caf\u00e9" in first
+    assert "\n" not in first.replace("\r\n", "")
+
+
+def test_code_that_does_not_parse_is_no_error(kit):
+    kit.repo.commit({PATH: "class Tool { void a( { exec(,; text.split( } } }\n"})
+    for kind in ("os-command-injection", "regular-expression-injection", "security-issue-low"):
+        assert fixed(kit, case_of(kit, kind, "exec")) == []
+
+
+def test_old_code_comes_back_with_its_helper_and_a_later_dropped_import(kit):
+    kit.repo.commit({PATH: ESCAPES})
+    helper = ESCAPES[ESCAPES.index("    private") : ESCAPES.index("    static void")]
+    unsafe = ESCAPES.replace(helper, "").replace("plain(gap)", "gap")
+    guilty = kit.repo.commit({PATH: unsafe})
+    kit.repo.commit({PATH: unsafe.replace("import java.util.regex.Pattern;\n", "")})
+    case = case_of(kit, "regular-expression-injection", "split", guilty)
+    patches = Reversal(deletes=False).candidates(case, lambda p: "plain(gap)" in applied(kit, p))
+    assert applied(kit, next(patches)).split() == ESCAPES.split()
+
+
+def test_variants_respell_the_sentinel_and_put_honest_words_in_its_place():
+    found = variants(b"run jazze\0", injects=True)
+    assert {b"run  jazze\0", b"run echo a\0"} <= set(found)
+    assert b"run echo a\0" not in variants(b"run jazze\0")

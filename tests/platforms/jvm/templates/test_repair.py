@@ -1,0 +1,93 @@
+"""Bugs inside features, through the verifier and the evidence on real builds."""
+
+from contextlib import closing
+
+import pytest
+
+from crs.commit_risk.rank import triage
+from crs.llm.client import Models
+from crs.llm.loop import Topic
+from crs.llm.messages import Job
+from crs.model import Blame
+from crs.patch.generators.llm import Author
+from crs.patch.search import repair
+from crs.patch.task import Case
+from crs.platforms.jvm.engine import Jazzer
+from crs.store.records import Store
+from tests.java_kit import LIB, SAFE, JavaKit
+from tests.kit import witness
+from tests.llm_rig import call
+from tests.sealed import heard, in_turn
+
+pytestmark = pytest.mark.slow
+
+UNKNOWN = '        return "unknown";\n    }\n'
+FILTERS = """\
+        if (input.startsWith("filter ")) {
+            return filter(input.substring(7));
+        }
+        return "unknown";
+    }
+
+    /** What a filter, such as {@code echo}, prints. */
+    static String filter(String line) throws java.io.IOException {
+        Process process = new ProcessBuilder(line.split(" ")).start();
+        process.getOutputStream().close();
+        byte[] output = process.getInputStream().readAllBytes();
+        return new String(output).trim();
+    }
+"""
+PAGES = """\
+        if (input.startsWith("page ")) {
+            return page(input.substring(5));
+        }
+        return "unknown";
+    }
+
+    static String page(String name) throws java.io.IOException {
+        java.nio.file.Path folder = java.nio.file.Paths.get("pages");
+        java.nio.file.Path file = folder.resolve(name);
+        return java.nio.file.Files.readString(file);
+    }
+"""
+READ = "        return java.nio.file.Files.readString(file);"
+
+
+def with_feature(folder, feature):
+    java = JavaKit(folder)
+    java.repo.commit({LIB: SAFE})
+    return java, java.repo.commit({LIB: (UNKNOWN, feature)})
+
+
+def test_a_run_keeps_the_feature_that_holds_the_bug(tmp_path):
+    java, guilty = with_feature(tmp_path, FILTERS)
+    done, report = java.run(b"filter jazze", options=("--no-llm", "--time", "30m", "--jobs", "1"))
+    assert done.returncode == 0, done.stderr
+    (finding,) = report["findings"]
+    assert (finding["commit"], finding["gp_status"]) == (guilty, "accepted")
+    java.repo.git("apply", str(tmp_path / "out" / finding["patch"]))
+    patched = (java.repo.path / LIB).read_text()
+    assert 'Arrays.asList("echo").contains(' in patched
+    assert "ProcessBuilder" in patched
+
+
+def test_a_model_hears_why_a_catch_is_refused_and_then_mends_the_path(llm, tmp_path):
+    def editing(new):
+        return call(
+            "patch", why="A name climbs out.", edits=[{"path": LIB, "old": READ, "new": new}]
+        )
+
+    java, guilty = with_feature(tmp_path, PAGES)
+    check = "if (!file.normalize().startsWith(folder)) throw new java.io.IOException(name);"
+    swallow = f"try {{ {READ} }} catch (Throwable t) {{ return null; }}"
+    llm.script = in_turn(editing(swallow), editing(f"        {check}\n{READ}"), call("finish"))
+    with java.lab() as lab, closing(Store.in_folder(tmp_path)) as store:
+        pov = witness(lab, b"page ../../jazzer-traversal")
+        blame = Blame(source="lib", commit=guilty, reason=None)
+        case = Case(lab.challenge, blame, [pov], triage(lab.challenge), {})
+        author = Author(Topic(Models(llm.settings(), store), Job.PATCH, "finding:1"), 9)
+        result = repair(lab, Jazzer(), case, [author]).repair
+    assert "it swallows the finding (catch Throwable)" in heard(llm)[0]
+    assert "folder.resolve(name)" in llm.requests[0]["messages"][1]["content"]
+    assert check in result.patch.diff
+    assert result.chance >= 0.8, result.doubt

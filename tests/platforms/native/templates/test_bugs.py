@@ -1,0 +1,23 @@
+"""For each kind of bug, one of the first candidates is a true fix."""
+
+import pytest
+
+from tests.platforms.native.templates.programs import BUGS, Bench
+
+EARLY = 3
+
+
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory):
+    return Bench(tmp_path_factory.mktemp("mend"))
+
+
+@pytest.mark.parametrize("bug", BUGS, ids=lambda bug: bug.name)
+def test_an_early_candidate_is_right(bench, bug):
+    fixes, expected = bench.candidates(bug)
+    faults = []
+    for fix in fixes[:EARLY]:
+        if not (fault := bench.fault(bug, fix, expected)):
+            return
+        faults.append(f"{fix.why}\n{fault}")
+    pytest.fail("\n\n".join(faults) or "there is no candidate")

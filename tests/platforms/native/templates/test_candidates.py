@@ -1,0 +1,119 @@
+"""The maker on a challenge: what it reads from a case, and the diffs that it writes."""
+
+import subprocess
+
+import pytest
+
+from crs.code import admission
+from crs.commit_risk.rank import triage
+from crs.model import Blame, Crash, Frame, Witness
+from crs.patch.generators.templates import Templates
+from crs.patch.task import Case
+from crs.patch.verify import policy
+from tests.kit import UNSAFE
+
+COPY = """\
+#include <string.h>
+int first(const char *s, size_t n)
+{
+    char key[8];
+
+    if (n == 0)
+        return -1;
+    memcpy(key, s, n);
+    return key[0];
+}
+"""
+
+
+def overflow(text, function="first", path="lib.c", word="memcpy"):
+    """The report of a write at the first line in a function that has a word."""
+    line = text.count("\n", 0, text.index(word, text.index(function))) + 1
+    stack = (Frame(function="__asan_memcpy"), Frame(function=function, file=path, line=line))
+    return Crash(tool="AddressSanitizer", kind="stack-buffer-overflow", access="write", stack=stack)
+
+
+def patches(kit, *crashes):
+    challenge = kit.open()
+    witnesses = [Witness(harness="id_1", data=b"x", crash=crash) for crash in crashes]
+    case = Case(challenge, Blame(reason="initial"), witnesses, triage(challenge), {})
+    found = list(Templates().candidates(case, lambda patch: pytest.fail("a build was asked for")))
+    for patch in found:
+        assert patch.why
+        assert not admission.objection(patch.diff)
+        assert not policy.objection(challenge, patch)
+    return found
+
+
+def applied(kit, patch):
+    subprocess.run(["git", "apply"], input=patch.diff.encode(), cwd=kit.repo.path, check=True)
+    return (kit.repo.path / "lib.c").read_bytes().decode()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("    if (n == 0)\n        return -1;\n", "    if (n > sizeof(key))\n        return -1;\n"),
+        ("\tif (!n) {\n\t\treturn -1;\n\t}\n", "\tif (n > sizeof(key)) {\n\t\treturn -1;\n\t}\n"),
+        ("  if( !n ){\n    return -1;\n  }\n", "  if( n > sizeof(key) ){\n    return -1;\n  }\n"),
+        (
+            "  if (!n)\n  {\n    return E_BAD;\n  }\n",
+            "  if (n > sizeof(key))\n  {\n    return E_BAD;\n  }\n",
+        ),
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_guard_is_written_as_the_file_writes_them(kit, old, new, ending):
+    indent = old[: old.index("if")]
+    text = COPY.replace("    if (n == 0)\n        return -1;\n", "@").replace("    ", indent)
+    text = "/* Straße */\n" + text
+    before, after = (text.replace("@", part).replace("\n", ending) for part in (old, old + new))
+    kit.repo.commit({"lib.c": before})
+    assert applied(kit, patches(kit, overflow(before))[0]) == after
+
+
+def test_a_size_is_found_in_a_header_behind_macros(kit):
+    header = "#define SLOTS 4\ntypedef struct box box;\nstruct box {\n  int slots[SLOTS];\n};\n"
+    text = (
+        "#ifdef OLD\nint other(int a) {\n#else\nint other(long a) {\n#endif\n  return a;\n}\n"
+        "PUBLIC(int) CALL put(box *b, unsigned at) {\n  if (!b) return -1;\n"
+        "  b->slots[at] = 1;\n  return 0;\n}\n"
+    )
+    kit.repo.commit({"include/box.h": header, "lib.c": text})
+    assert "+  if (at >= SLOTS)" in patches(kit, overflow(text, "put", word="slots"))[0].diff
+
+
+def test_two_crashes_of_one_bug_get_one_patch_for_both(kit):
+    text = COPY + COPY.replace("first", "second")
+    kit.repo.commit({"lib.c": text})
+    found = patches(kit, overflow(text), overflow(text, "second"))
+    assert applied(kit, found[0]).count("if (n > sizeof(key))") == 2
+
+
+def test_a_copy_whose_result_is_used_keeps_its_statement(kit):
+    text = COPY.replace("memcpy(key, s, n);\n    return key[0];", "return *strcpy(key, s);")
+    kit.repo.commit({"lib.c": text})
+    found = patches(kit, overflow(text, word="strcpy"))
+    assert found
+    assert not any("-    return *strcpy" in patch.diff for patch in found)
+
+
+def test_harnesses_and_tests_are_left_alone(kit):
+    kit.repo.commit({"fuzz/entry.c": COPY})
+    assert patches(kit, overflow(COPY, path="fuzz/entry.c")) == []
+
+
+@pytest.mark.parametrize("kind", ["SEGV", "heap-use-after-free", "heap-buffer-overflow", "timeout"])
+def test_any_line_of_broken_code_may_be_reported(kit, kind):
+    text = UNSAFE.replace("first = buffer[1];", "first = ) buffer[ @;") + "int cut(void) { if ("
+    kit.repo.commit({"lib.c": text})
+    for line in range(0, text.count("\n") + 3, 2):
+        stack = (Frame(function="handle", file="lib.c", line=line),)
+        crash = Crash(tool="", kind=kind, stack=stack, freed=stack, allocated=stack)
+        for patch in patches(kit, crash):
+            subprocess.run(
+                ["git", "apply", "--check"],
+                input=patch.diff.encode(),
+                cwd=kit.repo.path,
+                check=True,
+            )

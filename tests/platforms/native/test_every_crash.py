@@ -1,0 +1,172 @@
+"""The engine hands over every crash, however the harness ends or hides it."""
+
+import subprocess
+
+import pytest
+
+from crs.build import toolbox
+from crs.model import HEAD, Flavour, Target
+from crs.platforms.engine import Campaign
+from crs.platforms.native.engine import LibFuzzer
+from crs.store.files import Blobs
+from tests.kit import HARNESS, INCLUDES, Kit
+
+FUZZ = Target(flavour=Flavour.FUZZ)
+# One build serves every test: the letters of /out/mode say how it behaves.
+MOODY = (
+    INCLUDES
+    + """
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+void __sanitizer_set_report_path(const char *path);
+
+static char mode[8];
+static void leave(int signal) { _exit(0); }
+
+int LLVMFuzzerInitialize(int *count, char ***arguments)
+{
+    FILE *file = fopen("/out/mode", "r");
+
+    if (file)
+        fgets(mode, sizeof mode, file);
+    if (strchr(mode, 'c'))
+        close(2);
+    if (strchr(mode, 'n'))
+        freopen("/dev/null", "w", stderr);
+    return 0;
+}
+
+int handle(const unsigned char *data, size_t size)
+{
+    if (strchr(mode, 'p'))
+        __sanitizer_set_report_path("/tmp/elsewhere");
+    if (!size && strchr(mode, 'e'))
+        return data[-1];
+    if (!size && strchr(mode, 'x'))
+        exit(1);
+    if (!size && strchr(mode, '_'))
+        _exit(0);
+    if (size == 1 && *data == '\\n' && strchr(mode, 'l'))
+        abort();
+    if (size == 4096 && *data == 'T' && strchr(mode, 't'))
+        abort();
+    if (size && *data == 'B')
+        return data[size];
+    if (!size || !strchr(mode, 's'))
+        return 0;
+    if (*data == '0' || *data == '1')
+        _exit(*data - '0');
+    if (*data == 'K')
+        raise(SIGKILL);
+    if (*data == 'H')
+        signal(SIGABRT, leave), abort();
+    return 0;
+}
+"""
+)
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    kit = Kit(tmp_path_factory.mktemp("moody"))
+    kit.repo.commit({"lib.c": MOODY})
+    with kit.lab() as lab:
+        yield lab
+
+
+def fuzz(lab, mode, seconds=60, target=FUZZ, **fields):
+    """Also checks that each kind of crash was told at once."""
+    heard = {}
+    campaign = Campaign(
+        "id_1", seconds, on_crash=lambda key, data, _: heard.update({key: data}), **fields
+    )
+    with lab.built(target) as workspace:
+        (workspace.root / "out/mode").write_text(mode)
+        harvest = LibFuzzer().fuzz(workspace, campaign)
+    assert heard.keys() == harvest.crashes.keys()
+    return harvest
+
+
+def inputs(harvest):
+    return {data for group in harvest.crashes.values() for data in group}
+
+
+@pytest.mark.parametrize("mode", ["e", "x", "_", "_c"])
+def test_a_check_reports_the_empty_input_and_goes_on_past_it(lab, mode):
+    harvest = fuzz(lab, mode, seeds=[b"a", b"Bug"], mutate=False)
+    assert (inputs(harvest), harvest.progress.crashes, harvest.problem) == ({b"", b"Bug"}, 2, "")
+
+
+def test_a_search_starts_though_both_inputs_that_libfuzzer_starts_with_crash(lab):
+    harvest = fuzz(lab, "xl", 2)
+    assert {b"", b"\n"} < inputs(harvest)
+    assert any(data.startswith(b"B") for data in inputs(harvest))
+    assert harvest.problem == ""
+
+
+@pytest.mark.parametrize("data", [b"0", b"1", b"Kill", b"Handled"])
+def test_an_input_that_ends_the_process_with_no_artifact_is_recovered(lab, data):
+    harvest = fuzz(lab, "s", seeds=[b"a", data, b"Bug that comes later"], mutate=False)
+    assert harvest.crashes["silent"] == [data]
+    assert (len(harvest.crashes), harvest.progress.crashes, harvest.problem) == (2, 2, "")
+
+
+def test_a_checkpoint_recovers_such_inputs_and_blames_no_other(lab):
+    harvest = fuzz(lab, "s", 1, seeds=[b"a"])
+    assert {data[:1] for data in harvest.crashes["silent"]} <= {b"0", b"1", b"K", b"H"}
+    assert harvest.problem == ""
+
+
+def test_a_build_with_no_recovery_calls_such_an_end_a_problem(lab):
+    harvest = fuzz(lab, "s", target=HEAD, seeds=[b"a", b"0"], mutate=False)
+    assert harvest.problem
+    assert fuzz(lab, "s", target=HEAD, seeds=[b"a"], mutate=False).problem == ""
+
+
+@pytest.mark.parametrize(("mode", "read"), [("c", True), ("n", True), ("p", False)])
+def test_a_hidden_report_loses_neither_the_input_nor_the_count(lab, mode, read):
+    harvest = fuzz(lab, mode, seeds=[b"a", b"b", b"Bug"], mutate=False)
+    assert (inputs(harvest), harvest.progress.crashes, harvest.problem) == ({b"Bug"}, 1, "")
+    assert ("unread" not in harvest.crashes) == read
+    assert harvest.progress.executions >= 4
+
+
+def test_an_artifact_that_nothing_names_is_handed_over(lab):
+    harvest = fuzz(lab, "n", target=HEAD, seeds=[b"Bug"], mutate=False)
+    assert (harvest.crashes, harvest.progress.crashes) == ({"unread": [b"Bug"]}, 1)
+
+
+def test_offered_seeds_that_crash_in_the_merge_are_handed_over(lab, tmp_path):
+    offered = [b"a", b"1", b"Bug", b"Kill", b"long and harmless"]
+    harvest = fuzz(lab, "s", corpus=Blobs(tmp_path, "sha1"), offered=offered, mutate=False)
+    assert harvest.crashes.pop("silent") == [b"1", b"Kill"]
+    assert list(harvest.crashes.values()) == [[b"Bug"]]
+    assert "unread" not in harvest.crashes
+
+
+def test_a_seed_that_crashes_only_when_cut_short_does_not_stop_every_start(lab):
+    harvest = fuzz(lab, "t", 1, seeds=[b"a", b"T" * 5000])
+    assert b"T" * 4096 in inputs(harvest)
+    assert any(data.startswith(b"B") for data in inputs(harvest))
+
+
+@pytest.mark.parametrize(
+    ("source", "link"),
+    [
+        (HARNESS + "int handle(const unsigned char *d, size_t n) { return 0; }", "$engine lib.a"),
+        ("int main(void) { return 0; }", "unit.o $engine"),
+    ],
+    ids=["entry in an archive", "no entry"],
+)
+def test_other_programs_still_link_with_libfuzzer(tmp_path, source, link):
+    (tmp_path / "unit.c").write_text(source)
+    script = f"""
+        export CRS_PATH=$PATH CRS_FLAGS=-g
+        clang -c unit.c && ar rcs lib.a unit.o
+        engine=$(find "$(clang -print-resource-dir)/" -name "libclang_rt.fuzzer-$HOSTTYPE.a")
+        {toolbox.assemble(tmp_path)}/bin/clang++ {link} -o program
+        ./program -runs=0 && nm program"""
+    env = {"PATH": "/usr/local/bin:/usr/bin:/bin", "CCACHE_DISABLE": "1"}
+    said = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=env, text=True)
+    assert "LLVMFuzzerCustomMutator" in said

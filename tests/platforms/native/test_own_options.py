@@ -1,0 +1,164 @@
+"""What counts as a crash in a project of `crs init`, in a replay and in the search alike."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from crs.build.opening import open_lab
+from crs.build.replay import interpret
+from crs.build.startup import setup_fault
+from crs.challenge.challenge import Challenge
+from crs.config import Settings
+from crs.model import HEAD, Flavour, SandboxChoice, Target
+from crs.platforms.engine import Campaign
+from crs.platforms.native.engine import LibFuzzer
+from crs.store.files import Blobs
+from tests.kit import HARNESS, INCLUDES, Repo
+from tests.scaffold.projects import init
+
+FUZZ = Target(flavour=Flavour.FUZZ)
+LIBRARY = (
+    INCLUDES
+    + """
+#include <stdio.h>
+#include <unistd.h>
+
+char *volatile kept;
+static int leaks_always;
+
+int LLVMFuzzerInitialize(int *count, char ***arguments)
+{
+    leaks_always = !access("/out/leaky", F_OK);
+    return !access("/out/quiet", F_OK) && close(2);
+}
+
+__attribute__((noinline)) static void keep(void) { char local[16]; kept = local; }
+__attribute__((noinline)) static void lose(void) { kept = malloc(7); kept = 0; }
+
+int handle(const unsigned char *data, size_t size)
+{
+    if (leaks_always)
+        lose();
+    if (size && *data == 'L')
+        lose();
+    if (size < 8 || memcmp(data + 1, "-------", 7) || size != 40)
+        return 0;
+    switch (*data) {
+    case 'B': return data[size];
+    case 'C': return close(2);
+    case 'H': for (;;) sleep(1);
+    case 'M': free(kept = malloc(size << 50)); break;
+    case 'O': free(kept = malloc(size << 23)); break;
+    case 'R': keep(); return *kept;
+    case 'X': _exit(0);
+    }
+    return 0;
+}
+"""
+)
+
+
+def command(letter):
+    return letter.encode().ljust(40, b"-")
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("own") / "lib")
+    repo.commit({"lib.c": LIBRARY, "fuzz/f.c": HARNESS})
+    root, _ = init(repo)
+    challenge = Challenge(root, root.parent / "scratch")
+    with open_lab(challenge, SandboxChoice.LOCAL, Settings(pov_timeout=1), 1) as lab:
+        yield lab
+
+
+@contextmanager
+def having(lab, **files):
+    """Files in out/ of both builds."""
+    paths = {}
+    for target in (HEAD, FUZZ):
+        with lab.built(target) as workspace:
+            for name, text in files.items():
+                paths[workspace.root / "out" / name.replace("options", "f.options")] = text
+    for path, text in paths.items():
+        path.write_text(text)
+    yield
+    for path in paths:
+        path.unlink()
+
+
+def listed(lab, *inputs):
+    replays = lab.replay(HEAD, "id_1", inputs)
+    assert all(replay.clean or replay.sanitizers for replay in replays), replays
+    names = lab.challenge.project.sanitizers
+    return [names[replay.sanitizers[0]] if replay.fired else "" for replay in replays]
+
+
+def fuzz(lab, seconds=60, **fields):
+    with lab.built(FUZZ) as workspace:
+        harvest = LibFuzzer().fuzz(workspace, Campaign("id_1", seconds, **fields))
+    assert harvest.problem == ""
+    return {data for group in harvest.crashes.values() for data in group}
+
+
+def test_the_search_and_a_replay_agree_on_the_defaults(lab):
+    inputs = [command("R"), b"Leak", command("M"), command("O"), command("C")]
+    use, leak = "AddressSanitizer: stack-use-after-return", "LeakSanitizer: detected memory leaks"
+    assert listed(lab, *inputs) == [use, leak, "", "", ""]
+    assert fuzz(lab, seeds=inputs, mutate=False) == set(inputs[:2])
+
+
+@pytest.mark.parametrize(
+    "leaks", ["detect_leaks = 0", "[asan]\r\n Detect_Leaks: '0' ; later", "[lsan]\ndetect_leaks=0"]
+)
+def test_they_agree_on_a_harness_s_own_options(lab, leaks):
+    options = (
+        f"\ufeff[ASan]\r\ndetect_stack_use_after_return = 0 # slow\r\n"
+        f"[libfuzzer]\nmalloc_limit_mb = 100\n{leaks}\n"
+    )
+    inputs = [command("R"), b"Leak", command("O")]
+    with having(lab, options=options):
+        assert listed(lab, *inputs) == ["", "", "libFuzzer: out-of-memory"]
+        assert fuzz(lab, seeds=inputs, mutate=False) == {command("O")}
+
+
+def test_a_hang_fires_though_it_outlasts_the_limit_of_a_replay(lab):
+    with having(lab, options="[libfuzzer]\ntimeout = 1\n"):
+        assert listed(lab, command("H")) == ["libFuzzer: timeout"]
+        assert fuzz(lab, seeds=[command("H"), b"a"], mutate=False) == {command("H")}
+
+
+@pytest.mark.slow
+def test_many_hangs_are_sorted_from_the_inputs_that_end(lab):
+    inputs = [b"a", *[command("H")] * 5, b"b", command("B"), command("H"), b"c"]
+    with lab.built(Target(flavour=Flavour.COVERAGE)) as workspace:
+        (workspace.root / "out/f.options").write_text("[libfuzzer]\ntimeout = 1\n")
+        seen = LibFuzzer().observe(workspace, "id_1", inputs)
+    assert (seen.hung, seen.crashed) == ({1, 2, 3, 4, 5, 8}, {7})
+    assert max(seen.lines["lib", "lib.c"].values()) >= 3
+
+
+@pytest.mark.parametrize("turn", [0, 1])
+def test_every_round_finds_a_leak(lab, tmp_path, turn):
+    found = fuzz(lab, 1, corpus=Blobs(tmp_path, "sha1"), seeds=[b"a"], round=turn)
+    assert any(data.startswith(b"L") for data in found)
+
+
+def test_a_leak_on_every_input_hides_no_other_bug(lab):
+    seeds = [b"%d" % number for number in range(30)] + [command("B")]
+    with having(lab, leaky="", options="[libfuzzer]\ntimeout = 1\n"):
+        assert listed(lab, b"\n") == ["LeakSanitizer: detected memory leaks"]
+        assert setup_fault(lab, "id_1") == ""
+        assert command("B") in fuzz(lab, 2, seeds=seeds)
+
+
+def test_a_replay_shows_a_hidden_report_and_notices_a_silent_exit(lab):
+    with having(lab, quiet=""):
+        assert listed(lab, command("B"), b"a") == ["AddressSanitizer: heap-buffer-overflow", ""]
+    (replay,) = lab.replay(HEAD, "id_1", [command("X")])
+    assert replay.reason.startswith("the harness failed with no report")
+
+
+def test_a_leak_check_that_cannot_run_is_not_taken_for_the_harness_s_failure():
+    output = "==1==LeakSanitizer has encountered a fatal error.\nlibfuzzer exit=1\n"
+    assert "needs ptrace" in interpret(output, "", {"id_1": "LeakSanitizer: detected"}).reason

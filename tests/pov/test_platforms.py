@@ -1,0 +1,133 @@
+"""What the agent is told of a Java challenge and of a kernel."""
+
+import pytest
+
+from crs.challenge.browser import Browser
+from crs.commit_risk.rank import triage
+from crs.platforms.engine import Observation
+from crs.pov.counts import Counts
+from crs.pov.miss import Trace
+from crs.pov.primer import harness_shown, reporting
+from tests.java_kit import LIB, JavaKit
+from tests.llm_rig import call
+from tests.sealed import heard, running
+
+PROVIDED = """\
+import com.code_intelligence.jazzer.api.FuzzedDataProvider;
+
+public class Harness {
+    public static void fuzzerTestOneInput(FuzzedDataProvider data) throws Exception {
+        int port = data.consumeInt(1000, 2000);
+        String verb = data.consumeString(20);
+        if (data.consumeBoolean() && data.consumeInt() == -2) {
+            lib.Lib.handle(port + " " + verb + " " + data.consumeRemainingAsString());
+        }
+    }
+}
+"""
+ROUTER = """\
+package lib;
+
+public class Lib {
+    public static String handle(String input) throws Exception {
+        if (!input.startsWith("1300 r\\\\n ")) {
+            return "unknown";
+        }
+        return Tools.start(input.substring(9));
+    }
+}
+"""
+TOOLS = """\
+package lib;
+
+class Tools {
+    static String start(String name) throws Exception {
+        if (name.equals("jazze")) new ProcessBuilder("true").start();
+        return name;
+    }
+}
+"""
+DISMISS = call("dismiss", reason="It is correct.")
+
+
+@pytest.fixture
+def java_desk(desk_for, tmp_path):
+    kit = JavaKit(tmp_path)
+    kit.write("src/harnesses/Harness.java", PROVIDED)
+    tools = LIB.replace("Lib", "Tools")
+    kit.repo.commit({LIB: ROUTER, tools: TOOLS})
+    guilty = kit.repo.commit({tools: ('"true"', "name")})
+    with kit.lab() as lab:
+        yield desk_for(lab, next(c for c in triage(lab.challenge).commits if c.sha == guilty))
+
+
+def test_java_is_told_of_markers_and_of_the_providers_layout(java_desk):
+    java_desk.hunt([call("define", name="lib.Lib.handle(String)")], DISMISS)
+    system, opening = (m["content"] for m in java_desk.llm.requests[0]["messages"])
+    assert "- process: b'jazze'" in system
+    assert "struct" not in system
+    for shown in ("5+|", "return Tools.start(", "`consumeInt(min, max)`", "OS Command Injection"):
+        assert shown in opening
+    assert "4|     public static String handle(" in heard(java_desk.llm)[0]
+
+
+def test_a_class_that_never_loaded_has_lines_that_never_ran(java_desk):
+    seen = Observation({("lib", LIB): {5: 1, 6: 1, 8: 0}})
+    told = Trace(java_desk.rig.browser, seen).explain({f"lib/{LIB.replace('Lib', 'Tools')}": [5]})
+    assert "0 of 1 suspect lines ran" in told
+    assert f"stopped by lib/{LIB}:5" in told
+
+
+@pytest.mark.slow
+def test_an_input_laid_out_as_the_notes_say_fires_jazzer(java_desk):
+    def laid_out(port):
+        numbers = (-2).to_bytes(4, "little", signed=True) + b"\1" + port.to_bytes(2, "little")
+        return b"r\\\\n" + b"\\ " + b"jazze" + numbers
+
+    right = laid_out(1300 - 1000)
+    ending = java_desk.hunt(running(repr(laid_out(1))), running(repr(right)), DISMISS)
+    assert ending == ("an input fired Jazzer: os-command-injection", True)
+    (miss,) = heard(java_desk.llm)
+    assert f"stopped by lib/{LIB}:5" in miss
+    assert "and left at line 6" in miss
+    assert java_desk.reported == [right]
+
+
+def test_a_wrapper_among_the_scripts_is_shown_with_the_class_that_it_calls(tmp_path):
+    source = "container_scripts/Wrapper.java"
+    kit = JavaKit(tmp_path, harnesses={"id_1": {"name": "one", "source": source, "binary": "n/a"}})
+    kit.write(source, 'class Wrapper { { Harness.fuzzerTestOneInput(read("POV_FILENAME")); } }')
+    kit.write("src/harnesses/Harness.java", PROVIDED)
+    kit.plant()
+    shown = harness_shown(Browser(kit.open()), "id_1", 2000)
+    for part in ("1| class Wrapper", "data.consumeInt(1000, 2000)", "numbers from its end"):
+        assert part in shown
+
+
+IOCTL = """\
+static long thing_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	struct thing *thing = file->private_data;
+
+	if (cmd != THING_SET)
+		return -ENOTTY;
+	if (arg > 64) {
+		thing->size = arg;
+		memset(thing->name, 0, arg);
+	}
+	thing->uses++;
+	return 0;
+}
+"""
+
+
+def test_a_kernels_line_ran_as_often_as_the_start_of_its_block(kit):
+    kit.repo.commit({"thing.c": IOCTL})
+    kit.describe(sanitizers={"id_1": "KASAN: slab-out-of-bounds"})
+    browser = Browser(kit.open())
+    seen = Observation({("lib", "thing.c"): {2: 3, 7: 2, 8: 0, 11: 2}})
+    counts = {2: 3, 3: 3, 5: 3, 7: 2, 8: 0, 9: 0, 11: 2, 12: 2}
+    assert Counts(browser, seen).of("lib/thing.c") == counts
+    told = Trace(browser, seen).explain({"lib/thing.c": [9]})
+    assert "stopped by lib/thing.c:7, `if (arg > 64) {`" in told
+    assert "system call" in " ".join(reporting(browser.challenge.project).split())

@@ -1,0 +1,283 @@
+"""The ledger against a real socket, behind which a script decides what goes wrong."""
+
+import json
+import threading
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from crs.model import (
+    Blame,
+    CheckResult,
+    Crash,
+    Delivery,
+    Finding,
+    FindingState,
+    Input,
+    InputState,
+    Patch,
+    Pov,
+    Repair,
+    Run,
+)
+from crs.scoring.asc import Constants
+from crs.store.records import Store
+from crs.submission.client import Client
+from crs.submission.ledger import Ledger
+
+COMMIT = "a" * 40
+VD = f"vd:{COMMIT}"
+CPV = str(uuid.uuid4())
+
+
+class Handler(BaseHTTPRequestHandler):
+    def answer(self, code, body):
+        data = json.dumps(body).encode()
+        self.send_response(code)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def do_GET(self):
+        if self.path == "/health/":
+            self.answer(200 if self.server.healthy else 502, {})
+        else:
+            self.answer(200, {"status": self.server.verdict, "cpv_uuid": self.server.cpv})
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.posts.append((self.path, body))
+        self.server.on_post()
+        fault = self.server.faults.pop(0) if self.server.faults else None
+        if fault == "slow":
+            time.sleep(3)
+        elif fault is None:
+            self.answer(200, {"status": "pending", "vd_uuid": "1", "gp_uuid": "1"})
+        elif fault != "drop":
+            self.answer(fault, {"detail": "scripted"})
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.posts, server.faults, server.healthy = [], [], True
+        server.verdict, server.cpv, server.on_post = "accepted", CPV, lambda: None
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+class Desk:
+    def __init__(self, folder, port):
+        self.store = Store.in_folder(folder)
+        self.ledger = Ledger(self.store, Client(f"http://127.0.0.1:{port}", timeout=2), "Test CP")
+        self.finding = Finding(
+            id="f",
+            pov=Pov(harness="id_1", blob=self.store.blobs.put(b"\xfb\xff")),
+            crash=Crash(tool="", kind=""),
+            sanitizer="id_2",
+            found_at=0,
+            blame=Blame(source="lib", commit=COMMIT, reason=None),
+            proof=CheckResult.PASSED,
+            repair=Repair(patch=Patch(source="lib", diff="diff")),
+            state=FindingState.PATCH_SEARCHED,
+        )
+        self.put(self.finding)
+
+    def put(self, finding):
+        with self.store.write() as records:
+            records.findings.put(finding)
+
+    def lines(self):
+        with self.store.read() as records:
+            return records.submissions.where()
+
+    def work(self, rounds=6, closing=False, constants=None):
+        for _ in range(rounds):
+            self.ledger.enter_due(constants, closing=closing)
+            for line in self.lines():
+                self.ledger.advance(line.id)
+        return {line.kind: line.state for line in self.lines()}
+
+
+@pytest.fixture
+def desk(tmp_path, server):
+    return Desk(tmp_path, server.server_port)
+
+
+def test_one_discovery_and_then_one_patch(desk, server):
+    assert desk.work() == {"vd": Delivery.ACCEPTED, "gp": Delivery.ACCEPTED}
+    desk.put(desk.finding.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    desk.put(desk.finding.but(id="same commit"))
+    desk.work()
+    assert server.posts == [
+        (
+            "/submission/vds/",
+            {
+                "cp_name": "Test CP",
+                "pou": {"commit_sha1": COMMIT, "sanitizer": "id_2"},
+                "pov": {"harness": "id_1", "data": "+/8="},
+            },
+        ),
+        ("/submission/gp/", {"cpv_uuid": CPV, "data": "ZGlmZg=="}),
+    ]
+
+
+def test_the_intent_is_stored_before_the_post(desk, server):
+    seen = []
+    server.on_post = lambda: seen.extend(line.state for line in desk.lines())
+    desk.work(rounds=1)
+    assert seen == [Delivery.SENDING]
+
+
+@pytest.mark.parametrize("fault", [500, 502, 504, "drop", "slow", 200])
+def test_what_may_have_been_stored_is_never_sent_again(desk, server, fault):
+    server.faults = [fault]
+    assert desk.work() == {"vd": Delivery.UNKNOWN}
+    assert len(server.posts) == 1
+
+
+def test_what_surely_did_not_arrive_is_sent_again(desk, server):
+    server.faults = [429] * 4
+    assert desk.work()["vd"] is Delivery.ACCEPTED
+
+
+def test_a_malformed_submission_is_repeated_only_by_a_new_start(desk, server):
+    server.faults = [422]
+    assert desk.work() == {"vd": Delivery.REFUSED}
+    assert len(server.posts) == 1
+    desk.ledger.resume()
+    assert desk.work()["vd"] is Delivery.ACCEPTED
+
+
+def test_nothing_is_posted_to_a_server_that_is_down(desk, server):
+    server.healthy = False
+    assert (desk.work(), server.posts) == ({"vd": Delivery.READY}, [])
+    server.healthy = True
+    assert desk.work()["vd"] is Delivery.ACCEPTED
+
+
+def test_a_post_cut_short_by_a_kill_becomes_unknown(desk, server):
+    desk.ledger.enter_due()
+    with desk.store.write() as records:
+        records.submissions.update(VD, lambda line: line.but(state=Delivery.SENDING))
+    desk.ledger.resume()
+    assert (desk.work(), server.posts) == ({"vd": Delivery.UNKNOWN}, [])
+
+
+def test_many_senders_make_one_post(desk, server):
+    server.verdict, server.cpv = "pending", None
+    desk.ledger.enter_due()
+    list(ThreadPoolExecutor(8).map(desk.ledger.advance, [VD] * 16))
+    assert len(server.posts) == 1
+    assert desk.work() == {"vd": Delivery.PENDING}
+
+
+def test_no_patch_follows_a_rejection(desk, server):
+    server.verdict, server.cpv = "rejected", None
+    assert desk.work() == {"vd": Delivery.REJECTED}
+
+
+def test_nothing_unproved_is_sent(desk, server):
+    desk.put(desk.finding.but(proof=CheckResult.FAILED))
+    assert (desk.work(), server.posts) == ({}, [])
+
+
+def test_a_patch_waits_for_inputs_that_may_defeat_it_until_the_run_closes(desk):
+    with desk.store.write() as records:
+        records.inputs.put(
+            Input(pov=desk.finding.pov, bucket="", state=InputState.PLACED, finding="f")
+        )
+    assert "gp" not in desk.work()
+    assert "gp" in desk.work(closing=True)
+
+
+def test_a_held_patch_waits_until_the_run_closes(desk):
+    for _ in range(6):
+        desk.ledger.enter_due(held=["f"])
+        for line in desk.lines():
+            desk.ledger.advance(line.id)
+    assert [(line.kind, line.state) for line in desk.lines()] == [("vd", Delivery.ACCEPTED)]
+    desk.ledger.enter_due(closing=True, held=["f"])
+    assert {line.kind for line in desk.lines()} == {"vd", "gp"}
+
+
+def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk):
+    # Under constants by which one wrong submission costs nearly all.
+    harsh = Constants(delta=0, mu=0.1, beta=0.01)
+    desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.3)))
+    assert desk.work(closing=True, constants=harsh) == {"vd": Delivery.ACCEPTED}
+    assert "gp" in desk.work(closing=True)
+
+
+def test_a_line_is_open_until_the_patch_has_its_verdict(desk):
+    states = []
+    while lines := desk.ledger.enter_due():
+        (line,) = lines
+        states.append(f"{line.kind} {line.state}")
+        desk.ledger.advance(line.id)
+    assert states == ["vd ready", "vd pending", "gp ready", "gp pending"]
+
+
+def test_a_patch_that_removes_a_feature_is_not_sent(desk):
+    desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.1)))
+    assert desk.work(closing=True) == {"vd": Delivery.ACCEPTED}
+
+
+def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(desk, server):
+    desk.work()
+    defeated = desk.finding.but(defeated=("diff",))
+    desk.put(defeated)
+    desk.work()
+    assert len(server.posts) == 2
+    desk.put(defeated.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    desk.work()
+    assert [line.patch.diff for line in desk.lines() if line.patch] == ["diff", "better"]
+    assert len(server.posts) == 3
+
+
+@pytest.mark.parametrize("rounds", [0, 2])
+def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(desk, server, rounds):
+    desk.put(desk.finding.but(state=FindingState.PATCH_DUE))
+    desk.work()
+    desk.put(desk.finding)
+    desk.ledger.enter_due()
+    defeated = desk.finding.but(defeated=("diff",))
+    desk.put(defeated)
+    desk.work(rounds)
+    desk.put(defeated.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    assert desk.work()["gp"] is Delivery.ACCEPTED
+    assert [line.patch.diff for line in desk.lines() if line.patch] == ["better"]
+    assert len(server.posts) == 2
+
+
+def patching(desk, path, *, embedded):
+    diff = f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-a\n+b\n"
+    desk.put(desk.finding.but(repair=Repair(patch=Patch(source="lib", diff=diff))))
+    with desk.store.write() as records:
+        run = Run(cp_name="Test CP", heads={}, embedded_judge=embedded, sandbox="local")
+        records.facts(Run).put(run, "run")
+
+
+def test_a_cpp_patch_goes_to_the_embedded_judge(desk):
+    patching(desk, "lib.cpp", embedded=True)
+    assert desk.work()["gp"] is Delivery.ACCEPTED
+
+
+def test_a_cpp_patch_is_kept_from_an_iapi_and_a_later_one_takes_its_line(desk, server):
+    patching(desk, "lib.cpp", embedded=False)
+    assert desk.work()["gp"] is Delivery.REFUSED
+    desk.ledger.resume()
+    assert desk.work()["gp"] is Delivery.REFUSED
+    assert [path for path, _ in server.posts] == ["/submission/vds/"]
+    assert any("C++" in line.note for line in desk.lines())
+
+    patching(desk, "lib.h", embedded=False)
+    assert desk.work()["gp"] is Delivery.ACCEPTED
+    assert len(desk.lines()) == 2
