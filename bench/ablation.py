@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from bench import attribution, made, product
 from bench.command import guarded, positive, save, table
 from bench.rig import Rig, open_rig
-from crs.build.opening import open_lab
+from crs.build.opening import open_builds
 from crs.challenge.challenge import Challenge
 from crs.config import SearchPart, load_settings
 from crs.fuzz.schedule import next_harness
@@ -48,12 +48,14 @@ def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list
     settings = load_settings().model_copy(update={"search_without": (without,)})
     challenge = Challenge(path / "challenge", folder.scratch)
     with (
-        open_lab(challenge, SandboxChoice.LOCAL, settings, jobs=1) as lab,
+        open_builds(challenge, SandboxChoice.LOCAL, settings, jobs=1) as builds,
         closing(Store.in_folder(folder.state)) as store,
         closing(Client("")) as client,
     ):
         harnesses, clock = challenge.project.harnesses, Clock(seconds, 0, time.monotonic())
-        context = Context.local(lab, store, client, folder, harnesses, clock=clock, cores=Cores(1))
+        context = Context.local(
+            builds, store, client, folder, harnesses, clock=clock, cores=Cores(1)
+        )
         for step in (prepare.build_head, prepare.sow_seeds, prepare.rank_commits):
             step(context)
         while True:

@@ -8,7 +8,7 @@ from bench.errors import BenchError
 from bench.rig import Bug, Rig, git
 from bench.trial import Planted, Saved
 from crs.crash.match import fired
-from crs.model import HEAD, Target
+from crs.model import HEAD, BuildSpec
 from crs.sandbox.protocol import EXCHANGE
 
 Input = tuple[str, bytes]
@@ -72,36 +72,36 @@ def _owner(rig: Rig, item: Input, cures: list[Bug]) -> Bug | None:
     return suspects[0] if len(suspects) == 1 else None
 
 
-def _crash(rig: Rig, target: Target, item: Input) -> tuple[str, ...]:
+def _crash(rig: Rig, spec: BuildSpec, item: Input) -> tuple[str, ...]:
     """What a crash looks like in any build: its kind, and the functions of its stack."""
-    (replay,) = rig.lab.replay(target, item[0], [item[1]])
+    (replay,) = rig.builds.replay(spec, item[0], [item[1]])
     if not (replay.fired and replay.crash):
         return ()
     return replay.crash.title, *(frame.function for frame in replay.crash.stack[:8])
 
 
-def _screen(rig: Rig, target: Target, inputs: Sequence[Input]) -> list[str]:
+def _screen(rig: Rig, spec: BuildSpec, inputs: Sequence[Input]) -> list[str]:
     """For each input, the listed sanitizer that it fires with its frames in this build, or ''."""
-    project = rig.lab.challenge.project
-    if inputs and not (build := rig.lab.build(target)).ok:
+    project = rig.builds.challenge.project
+    if inputs and not (build := rig.builds.build(spec)).ok:
         raise BenchError(f"{project.cp_name} fails bench.check: {build.problem}")
     stacks = [""] * len(inputs)
     is_java = project.language == "java"
-    seconds = int(rig.lab.settings.pov_timeout) if is_java else 20
+    seconds = int(rig.builds.settings.pov_timeout) if is_java else 20
     for key in {key for key, _ in inputs}:
         numbers = [number for number, (owner, _) in enumerate(inputs) if owner == key]
-        with rig.lab.built(target) as workspace:
-            tray, harness = workspace.tray("screen"), project.harnesses[key]
+        with rig.builds.built(spec) as workspace:
+            exchange_folder, harness = workspace.exchange_folder("screen"), project.harnesses[key]
             script, program = (
                 (_JAVA_SCREEN, harness.name) if is_java else (_SCREEN, f"/{harness.binary}")
             )
             for number in numbers:
-                (tray / f"{number}.in").write_bytes(inputs[number][1])
+                (exchange_folder / f"{number}.in").write_bytes(inputs[number][1])
             argv = ["bash", "-c", script, "screen", f"{EXCHANGE}/screen", program, str(seconds)]
             if not (done := workspace.custom(argv, 60 + (seconds + 1) * len(numbers))).ok:
                 raise BenchError(f"replaying the crashes of {project.cp_name} {done.how}")
             for number in numbers:
-                log = (tray / f"{number}.in.log").read_text("latin-1")
+                log = (exchange_folder / f"{number}.in.log").read_text("latin-1")
                 if listed := fired(log, project.sanitizers):
                     frames = sorted(set((_JAVA_FRAME if is_java else _FRAME).findall(log)))
                     stacks[number] = " ".join([listed[0], *frames])
@@ -114,7 +114,7 @@ def _read(saved: Sequence[Saved]) -> list[Input]:
 
 def planted(name: str, rig: Rig) -> list[Planted]:
     povs = [(bug.povs[0][0], bug.povs[0][1].read_bytes()) for bug in rig.bugs]
-    sanitizers = rig.lab.challenge.project.sanitizers
+    sanitizers = rig.builds.challenge.project.sanitizers
     return [
         Planted(
             challenge=name,

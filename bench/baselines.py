@@ -21,7 +21,7 @@ _AFL = {"CC": "afl-clang-fast", "CXX": "afl-clang-fast++", "LIB_FUZZING_ENGINE":
 
 def build(tool: str, rig: Rig, made: Path) -> Path:
     """The folder of the tool's harnesses, built if need be."""
-    language = rig.lab.challenge.project.language
+    language = rig.builds.challenge.project.language
     if (tool == "jazzer") != (language == "java"):
         fitting = "jazzer" if language == "java" else "libfuzzer"
         raise BenchError(f"{tool} cannot fuzz {made.name}; pass --tool {fitting} --tool crs")
@@ -35,21 +35,21 @@ def build(tool: str, rig: Rig, made: Path) -> Path:
     elif tool == "jazzer":
         variants = {"": {}}
     else:
-        stock = read_env_file(rig.lab.challenge.root)
+        stock = read_env_file(rig.builds.challenge.root)
         names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")
         variants = {"": {n: f"{stock.get(n, '')} -fsanitize=fuzzer-no-link" for n in names}}
     draft = folder.with_suffix(".draft")
     trees.remove(draft)
     for suffix, env in variants.items():
-        workspace = Workspace(rig.lab.shop, rig.lab.folder / f"{tool}{suffix}")
+        workspace = Workspace(rig.builds.config, rig.builds.folder / f"{tool}{suffix}")
         without_tests = {**env, "CP_BASE_BUILD_PREFIX": "true"}
-        seconds = rig.lab.settings.build_timeout
+        seconds = rig.builds.settings.build_timeout
         done = workspace.custom(["cmd_harness.sh", "build"], seconds, env=without_tests)
         if not done.ok:
             raise BenchError(f"{made.name} does not build for {tool}:\n{done.tail()}")
         if not draft.exists():
             shutil.copytree(workspace.root / "out", draft)
-        for harness in rig.lab.challenge.project.harnesses.values():
+        for harness in rig.builds.challenge.project.harnesses.values():
             shutil.copy(workspace.root / harness.binary, draft / f"{harness.name}{suffix}")
         workspace.discard()
     return draft.rename(folder)
@@ -58,8 +58,8 @@ def build(tool: str, rig: Rig, made: Path) -> Path:
 def run(
     tool: str, rig: Rig, built: Path, folder: Path, seconds: int
 ) -> tuple[meter.Usage, list[Saved]]:
-    root = rig.lab.challenge.root
-    harnesses = {key: h.name for key, h in rig.lab.challenge.project.harnesses.items()}
+    root = rig.builds.challenge.root
+    harnesses = {key: h.name for key, h in rig.builds.challenge.project.harnesses.items()}
     shutil.copytree(built, folder / "out")
     shutil.copy(_SCRIPT, folder)
     (folder / "dictionary").write_bytes(seeds.find_dictionary(root / "src", rig.source))

@@ -46,8 +46,8 @@ def check_bug(rig: Rig, bug: Bug, at_head: dict[str, Replay]) -> BugFacts:
     facts.problems += _problems(rig, bug, at_head, facts)
     pov = next((replay for name, replay in at_head.items() if name.endswith("/pov")), None)
     if pov and pov.sanitizers:
-        facts.kind = rig.lab.challenge.project.sanitizers[pov.sanitizers[0]]
-        places = rig.lab.challenge.locate(pov.crash.stack) if pov.crash else []
+        facts.kind = rig.builds.challenge.project.sanitizers[pov.sanitizers[0]]
+        places = rig.builds.challenge.locate(pov.crash.stack) if pov.crash else []
         facts.function = places[0].function if places else ""
     facts.revert, facts.revert_conflicts = rig.revert(bug)
     # A revert may fail for a mere conflict, so the parent has to show that a feature is missing.

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from crs.platforms.engine import Campaign, Harvest, Progress
+from crs.platforms.engine import FuzzResult, FuzzRound, Progress
 
 NODES = 3
 
@@ -27,21 +27,21 @@ class _Sleeper:
     def __init__(self, file: Path) -> None:
         self._file = file.open("a", buffering=1)
 
-    def fuzz(self, _: object, campaign: Campaign) -> Harvest:
-        assert campaign.stop
-        assert campaign.on_progress
+    def fuzz(self, _: object, fuzz_round: FuzzRound) -> FuzzResult:
+        assert fuzz_round.stop
+        assert fuzz_round.on_progress
         began, progress = time.time(), Progress()
-        while (left := began + campaign.seconds - time.time()) > 0:
-            if campaign.stop.wait(min(1, left)):
+        while (left := began + fuzz_round.seconds - time.time()) > 0:
+            if fuzz_round.stop.wait(min(1, left)):
                 break
             progress = Progress(executions=progress.executions + 1000, coverage=1)
-            campaign.on_progress(progress)
+            fuzz_round.on_progress(progress)
         self._file.write(f"{began} {time.time()}\n")
-        return Harvest(progress)
+        return FuzzResult(progress)
 
 
 def fuzz_worker(spans: Path) -> None:
-    from crs.build.manager import Lab
+    from crs.build.manager import BuildManager
     from crs.cli.app import main as crs
 
     @contextmanager
@@ -51,7 +51,7 @@ def fuzz_worker(spans: Path) -> None:
     sys.argv = ["crs", "worker", "--role", "fuzz"]
     with (
         mock.patch("crs.scheduler.cluster.worker.engine_for", return_value=_Sleeper(spans)),
-        mock.patch.object(Lab, "built", no_workspace),
+        mock.patch.object(BuildManager, "built", no_workspace),
     ):
         crs()
 

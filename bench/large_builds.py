@@ -10,11 +10,11 @@ from bench import product
 from bench.errors import BenchError
 from bench.large_results import Candidate, Candidates, Plain, Timed, builds_in
 from bench.rig import Bug, bugs_of, git
-from crs.build.manager import Lab
-from crs.build.opening import open_lab
+from crs.build.manager import BuildManager
+from crs.build.opening import open_builds
 from crs.challenge.challenge import Challenge
 from crs.config import load_settings
-from crs.model import HEAD, Patch, SandboxChoice, Target
+from crs.model import HEAD, BuildSpec, Patch, SandboxChoice
 from crs.process import Completed, Limits
 from crs.sandbox.local import LocalSandbox
 from crs.sandbox.protocol import Command, Mount
@@ -80,10 +80,10 @@ def candidates(made: Path, scratch: Path, plain: PlainTree, by_hand: Path) -> Ca
     if not usable:
         raise BenchError(f"no reference patch of {made.name} changes just one file")
 
-    def measure(lab: Lab, bug: Bug, file: str) -> Candidate:
+    def measure(builds: BuildManager, bug: Bug, file: str) -> Candidate:
         patch = Patch(source=source, diff=unique_fix(repository, bug, file))
         known, started = len(builds_in(scratch)), time.monotonic()
-        build = lab.build(Target(patches=(patch,)))
+        build = builds.build(BuildSpec(patches=(patch,)))
         seconds = round(time.monotonic() - started, 3)
         if not build.ok:
             raise BenchError(f"the reference patch of {bug.label} does not build: {build.problem}")
@@ -94,13 +94,13 @@ def candidates(made: Path, scratch: Path, plain: PlainTree, by_hand: Path) -> Ca
             by_hand=plain.by_hand(by_hand, patch, file) if by_hand.exists() else None,
         )
 
-    with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as lab:
-        if not (head := lab.build(HEAD)).ok:
+    with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as builds:
+        if not (head := builds.build(HEAD)).ok:
             raise BenchError(f"{made.name} does not build: {head.problem}")
         return Candidates(
             version=product.version(),
-            warm_up=measure(lab, *usable[-1]),
-            candidates=[measure(lab, *each) for each in usable],
+            warm_up=measure(builds, *usable[-1]),
+            candidates=[measure(builds, *each) for each in usable],
             left_out=[bug.label for bug, files in changed.items() if len(files) != 1],
         )
 

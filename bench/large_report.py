@@ -55,7 +55,7 @@ def _search(run: Run, plain: Plain | None) -> Rows:
     other = len(run.blames) - right - missing
     yield "Findings blamed on a planted commit, another, none", f"{right}, {other}, {missing}"
     yield "Rejections", str(run.rejections)
-    ready = (build.time for build in run.builds if build.flavour == "fuzz" and build.ok)
+    ready = (build.time for build in run.builds if build.variant == "fuzz" and build.ok)
     yield "Fuzzing build ready", shown(next(ready, None))
     yield (
         f"**First input**, within {BUILDS_TO_FIRST_INPUT} plain builds",

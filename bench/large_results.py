@@ -29,7 +29,7 @@ class Built(BaseModel):
 
     time: float
     how: Literal["script", "replay"]
-    flavour: str
+    variant: str
     ok: bool
     seconds: float
     reason: str = ""

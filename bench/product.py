@@ -16,10 +16,10 @@ from bench import meter
 from bench.errors import BenchError
 from bench.made import digest
 from bench.trial import Saved
-from crs.build.opening import open_lab
+from crs.build.opening import open_builds
 from crs.challenge.challenge import Challenge
 from crs.config import load_settings
-from crs.model import HEAD, Flavour, SandboxChoice, Target
+from crs.model import HEAD, BuildSpec, BuildVariant, SandboxChoice
 from crs.store import trees
 from crs.store.records import Store
 
@@ -48,9 +48,9 @@ def warm(made: Path, env: Mapping[str, str]) -> Path:
         draft = folder.with_suffix(".draft")
         with mock.patch.dict(os.environ, env):
             challenge = Challenge(made / "challenge", draft)
-            with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as lab:
-                for target in (HEAD, Target(flavour=Flavour.FUZZ)):
-                    if not (build := lab.build(target)).ok:
+            with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as builds:
+                for spec in (HEAD, BuildSpec(variant=BuildVariant.FUZZ)):
+                    if not (build := builds.build(spec)).ok:
                         raise BenchError(f"{made.name} does not build: {build.problem}")
         draft.rename(folder)
     return folder

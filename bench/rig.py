@@ -13,14 +13,14 @@ from typing import Literal
 from bench.errors import BenchError
 from bench.upstream import cache_folder
 from crs.build.checkout import PatchDoesNotApply
-from crs.build.manager import Lab
-from crs.build.opening import open_lab
+from crs.build.manager import BuildManager
+from crs.build.opening import open_builds
 from crs.build.replay import per_harness, replay_many
 from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.config import load_settings
 from crs.judge.hidden_checks import Hidden
-from crs.model import Patch, Replay, SandboxChoice, Target
+from crs.model import BuildSpec, Patch, Replay, SandboxChoice
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
@@ -57,25 +57,25 @@ def bugs_of(made: Path) -> list[Bug]:
 
 
 class Rig:
-    """`lab` caches builds. `load` is for the tests, which need all that a build leaves behind."""
+    """`builds` caches builds. `load` is for the tests, which need all that a build leaves behind."""
 
-    def __init__(self, made: Path, lab: Lab) -> None:
-        self.lab = lab
+    def __init__(self, made: Path, builds: BuildManager) -> None:
+        self.builds = builds
         self.bugs = bugs_of(made)
-        ((self.source, self.history),) = lab.challenge.sources.items()
+        ((self.source, self.history),) = builds.challenge.sources.items()
         self.repository = made / "challenge" / "src" / self.source
-        self._workspace = Workspace(lab.shop, lab.folder / "rig")
+        self._workspace = Workspace(builds.config, builds.folder / "rig")
         self._judging = threading.Lock()
 
-    def at(self, commit: str) -> Target:
-        return Target(source=self.source, commit=commit)
+    def at(self, commit: str) -> BuildSpec:
+        return BuildSpec(source=self.source, commit=commit)
 
-    def patched(self, diff: str) -> Target:
-        return Target(patches=(Patch(source=self.source, diff=diff),))
+    def patched(self, diff: str) -> BuildSpec:
+        return BuildSpec(patches=(Patch(source=self.source, diff=diff),))
 
-    def load(self, target: Target) -> Completed:
+    def load(self, spec: BuildSpec) -> Completed:
         """Build for `replay` and `test`. Raises `PatchDoesNotApply`."""
-        self._workspace.check_out(target)
+        self._workspace.check_out(spec)
         return self._workspace.build()
 
     def replay(self, inputs: Sequence[tuple[str, bytes]]) -> list[Replay]:
@@ -84,7 +84,7 @@ class Rig:
     def faults(self, bug: Bug) -> dict[str, Replay]:
         """Those of a bug's inputs that are not clean."""
         inputs = bug.inputs
-        if self.lab.challenge.project.language == "java" and self._clean_together(inputs):
+        if self.builds.challenge.project.language == "java" and self._clean_together(inputs):
             return {}
         replays = zip(inputs, self.replay(list(inputs.values())), strict=True)
         return {name: replay for name, replay in replays if not replay.clean}
@@ -92,19 +92,19 @@ class Rig:
     def _clean_together(self, inputs: dict[str, tuple[str, bytes]]) -> bool:
         """One JVM a harness, since it takes seconds to start. Any finding ends it with 77."""
         for key in {key for key, _ in inputs.values()}:
-            tray, paths = self._workspace.tray("together"), []
+            exchange_folder, paths = self._workspace.exchange_folder("together"), []
             for number, (owner, data) in enumerate(inputs.values()):
                 if owner == key:
-                    (tray / str(number)).write_bytes(data)
+                    (exchange_folder / str(number)).write_bytes(data)
                     paths.append(f"{EXCHANGE}/together/{number}")
             argv = [
                 "cmd_harness.sh",
                 "pov",
                 paths[0],
-                self.lab.challenge.project.harnesses[key].name,
+                self.builds.challenge.project.harnesses[key].name,
             ]
             env = {"FUZZER_CMD_OPTS": " ".join(["-runs=1", *paths[1:]])}
-            said = self._workspace.custom(argv, self.lab.settings.pov_timeout, env=env).text
+            said = self._workspace.custom(argv, self.builds.settings.pov_timeout, env=env).text
             if "libfuzzer exit=0" not in said or any(f"Executed {p} " not in said for p in paths):
                 return False
         return True
@@ -179,5 +179,5 @@ def open_rig(made: Path, ccache: Path | None = None) -> Iterator[Rig]:
     with tempfile.TemporaryDirectory(prefix="rig-", dir=made) as scratch:
         Path(scratch, "ccache").symlink_to(ccache.resolve())
         challenge = Challenge(made / "challenge", Path(scratch))
-        with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as lab:
-            yield Rig(made, lab)
+        with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as builds:
+            yield Rig(made, builds)

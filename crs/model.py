@@ -93,13 +93,13 @@ class SandboxChoice(StrEnum):
     LOCAL = "local"
 
 
-class Flavour(StrEnum):
+class BuildVariant(StrEnum):
     STOCK = "stock"
     FUZZ = "fuzz"
     COVERAGE = "coverage"
 
 
-class Target(Record):
+class BuildSpec(Record):
     """What to build: every source at its head, except `source` at `commit`, then the patches.
 
     A proof needs it `scripted`: made by the challenge's own script, and not by a replay.
@@ -108,11 +108,11 @@ class Target(Record):
     source: str | None = None
     commit: str | None = None
     patches: tuple[Patch, ...] = ()
-    flavour: Flavour = Flavour.STOCK
+    variant: BuildVariant = BuildVariant.STOCK
     scripted: bool = False
 
 
-HEAD = Target()
+HEAD = BuildSpec()
 
 
 class Risk(Record):
@@ -189,7 +189,7 @@ class Pov(Record):
     blob: str
 
 
-class Witness(Record):
+class Reproducer(Record):
     """An input in hand, with what it does on the stock build of the head."""
 
     harness: str
@@ -200,8 +200,8 @@ class Witness(Record):
 
 class InputState(StrEnum):
     NEW = "new"  # not yet replayed on the stock build
-    PLACED = "placed"  # crashes where its finding does, but may be another bug
-    MEMBER = "member"  # shown to be its finding's bug
+    SAME_STACK = "placed"  # crashes where its finding does, but may be another bug
+    SAME_BUG = "member"  # shown to be its finding's bug
     UNREPRODUCED = "unreproduced"  # it crashed once and not in a replay, and is to be followed up
     UNSTEADY = "unsteady"  # its finding's bug, though it does not fire alone every time
     UNEXPLAINED = "unexplained"  # followed up in vain
@@ -223,7 +223,7 @@ class Input(Record):
     state: InputState = InputState.NEW
     finding: str | None = None
     seen: Crash | None = None
-    seen_on: Target = HEAD
+    seen_on: BuildSpec = HEAD
     seen_after: int = -1
     """How many of its harness's stretches had ended by then."""
     crash: Crash | None = None
@@ -519,7 +519,7 @@ class Role(StrEnum):
     SUBMIT = "submit"
 
 
-class Member(Record):
+class WorkerRecord(Record):
     """A worker of a cluster. `busy` is how many of its `jobs` are blaming or patching now."""
 
     id: str

@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 import yaml
 
-from crs.build.opening import open_lab
-from crs.build.replay import witness_of
+from crs.build.opening import open_builds
+from crs.build.replay import reproducer_of
 from crs.challenge.challenge import Challenge
 from crs.config import Settings
 from crs.model import HEAD, SandboxChoice
@@ -165,9 +165,9 @@ class Kit:
     def open(self):
         return Challenge(self.root, self.folder / "scratch")
 
-    def lab(self, sandbox=SandboxChoice.LOCAL, **settings):
+    def builds(self, sandbox=SandboxChoice.LOCAL, **settings):
         settings = {"verify_fuzz_time": 1, "minimise_time": 3, **settings}
-        return open_lab(self.open(), sandbox, Settings(**settings), jobs=2)
+        return open_builds(self.open(), sandbox, Settings(**settings), jobs=2)
 
     def run(self, *povs, options=(), env=None):
         """`crs run --pov`. Returns the finished process and the report."""
@@ -179,10 +179,10 @@ class Kit:
         return done, read_report(self.folder / "out")
 
 
-def witness(lab, data):
-    (replay,) = lab.replay(HEAD, "id_1", [data])
+def reproducer(builds, data):
+    (replay,) = builds.replay(HEAD, "id_1", [data])
     assert replay.fired, replay
-    return witness_of("id_1", data, replay)
+    return reproducer_of("id_1", data, replay)
 
 
 def start(*args, env=None, **options):

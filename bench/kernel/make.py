@@ -18,7 +18,7 @@ from bench.errors import BenchError
 from bench.history import Repository
 from bench.make import TEMPLATE, write_answers
 from bench.rig import git
-from crs.build.opening import open_lab
+from crs.build.opening import open_builds
 from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.config import load_settings
@@ -71,8 +71,8 @@ def build_in_place(made: Path, jobs: int) -> None:
         challenge = Challenge(made / "challenge", Path(scratch))
         if layout.image(challenge.project, challenge.root):
             return
-        with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), jobs) as lab:
-            workspace = Workspace(lab.shop, lab.folder / "first")
+        with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), jobs) as builds:
+            workspace = Workspace(builds.config, builds.folder / "first")
             if not (done := workspace.build()).ok:
                 raise BenchError(f"the kernel's build {done.how}:\n{done.tail()}")
             (challenge.root / "src").rename(Path(scratch, "unbuilt"))

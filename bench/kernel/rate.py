@@ -21,7 +21,7 @@ def single_boots(made: Path, notes: Path) -> Iterator[None]:
     ended = threading.Event()
 
     def sample() -> None:
-        with open_rig(made) as rig, rig.lab.built(HEAD) as workspace:
+        with open_rig(made) as rig, rig.builds.built(HEAD) as workspace:
             while not notes.exists() or not ended.wait(_BETWEEN_BOOTS):
                 done = workspace.run_pov((made / _SAMPLE).read_bytes(), "id_1", 600)
                 if "init: done" not in done.text:

@@ -10,7 +10,7 @@ from crs.code.index import SourceFile
 from crs.code.symbols import plain_name
 from crs.code.text import is_name, tokens
 from crs.crash.signature import own_frames
-from crs.model import Crash, Frame, Target
+from crs.model import BuildSpec, Crash, Frame
 
 
 @dataclass(frozen=True)
@@ -29,21 +29,21 @@ class Access:
     places: tuple[Location, ...] = field(compare=False)
 
 
-def access_of(challenge: Challenge, target: Target, crash: Crash | None) -> Access | None:
+def access_of(challenge: Challenge, spec: BuildSpec, crash: Crash | None) -> Access | None:
     """None unless the faulting line is in a source."""
-    if not (crash and challenge.locate(own_frames(crash.stack)[:1], target)):
+    if not (crash and challenge.locate(own_frames(crash.stack)[:1], spec)):
         return None
-    fault, *callers = stack = challenge.locate(own_frames(crash.stack), target)
+    fault, *callers = stack = challenge.locate(own_frames(crash.stack), spec)
     running = {place.function for place in stack}
 
     def up_to_holder(frames: Sequence[Frame]) -> list[Location]:
         """Past an allocator's wrappers, to the function that holds the memory."""
-        places = challenge.locate(frames, target)
+        places = challenge.locate(frames, spec)
         held = next((n for n, place in enumerate(places) if place.function in running), 1)
         return [place for place in places[: held + 1] if not is_entry(place)]
 
     def code_at(place: Location) -> list[str]:
-        file = file_of(challenge, target, place)
+        file = file_of(challenge, spec, place)
         return tokens("".join(file.code[place.line - 1 : place.line]))
 
     memory = [*up_to_holder(crash.allocated), *up_to_holder(crash.freed)]
@@ -52,14 +52,14 @@ def access_of(challenge: Challenge, target: Target, crash: Crash | None) -> Acce
     code = [(place.function, *code_at(place)) for place in places]
     code += [(place.function,) for place in memory if crash.variable]
     by_pointer = crash.access or crash.region is not None or crash.kind == "SEGV"
-    handed = _parameters(file_of(challenge, target, fault), fault.line).intersection(code_at(fault))
+    handed = _parameters(file_of(challenge, spec, fault), fault.line).intersection(code_at(fault))
     trusting = by_pointer and handed and callers and not (memory or crash.variable)
     call = _call(code_at(callers[0]), plain_name(fault.function)) if trusting else ()
     return Access(crash.kind, crash.variable, tuple(code), call, tuple(places))
 
 
-def file_of(challenge: Challenge, target: Target, place: Location) -> SourceFile:
-    commit = challenge.commits_of(target)[place.source]
+def file_of(challenge: Challenge, spec: BuildSpec, place: Location) -> SourceFile:
+    commit = challenge.commits_of(spec)[place.source]
     return challenge.sources[place.source].file(commit, place.path) or SourceFile(place.path, b"")
 
 

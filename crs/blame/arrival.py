@@ -7,7 +7,7 @@ from crs.blame.harness import in_harness_file, is_entry
 from crs.challenge.challenge import Challenge, Location
 from crs.code.text import shape
 from crs.crash.signature import own_frames
-from crs.model import Crash, Target
+from crs.model import BuildSpec, Crash
 
 _RUN = 6
 _KEPT_SHARE = 0.5
@@ -15,10 +15,10 @@ _KEPT_SHARE = 0.5
 
 def brings_code(challenge: Challenge, source: str, commit: str, crash: Crash) -> bool:
     """`crash` is that of the commit's own build. Renamed or moved code is not new."""
-    target = Target(source=source, commit=commit)
+    spec = BuildSpec(source=source, commit=commit)
     stacks = (crash.stack, crash.allocated, crash.freed)
-    places = [place for stack in stacks for place in challenge.locate(own_frames(stack), target)]
-    faulting = challenge.locate(own_frames(crash.stack)[:1], target)
+    places = [place for stack in stacks for place in challenge.locate(own_frames(stack), spec)]
+    faulting = challenge.locate(own_frames(crash.stack)[:1], spec)
     # A harness may be older than what it calls, and then does not link.
     called = [place for place in places if not is_entry(place)]
     library = [place for place in called if not in_harness_file(challenge, place)]

@@ -6,7 +6,7 @@ from crs.blame.harness import ENTRIES
 from crs.challenge.challenge import Challenge, Location
 from crs.code.languages import grammar_of
 from crs.code.text import decode, tokens
-from crs.model import Target
+from crs.model import BuildSpec
 from crs.store import trees
 
 _MOST_NAMES = 200
@@ -14,9 +14,9 @@ _MOST_FILES = 100
 _LARGEST_HARNESS = 1 << 20
 
 
-def uses(challenge: Challenge, target: Target, name: str) -> Iterator[Location]:
+def uses(challenge: Challenge, spec: BuildSpec, name: str) -> Iterator[Location]:
     """The lines of other functions and of definitions, such as tables, that have a name."""
-    for source, commit in challenge.commits_of(target).items():
+    for source, commit in challenge.commits_of(spec).items():
         history = challenge.sources[source]
         listing = decode(history.git.attempt("grep", "-lzwIF", "-e", name, commit).stdout)
         paths = filter(grammar_of, (entry.partition(":")[2] for entry in listing.split("\0")))
@@ -28,7 +28,7 @@ def uses(challenge: Challenge, target: Target, name: str) -> Iterator[Location]:
                         yield Location(source=source, path=file.path, line=line, function=part.name)
 
 
-def is_reachable(challenge: Challenge, target: Target, name: str) -> bool:
+def is_reachable(challenge: Challenge, spec: BuildSpec, name: str) -> bool:
     """Whether a chain of uses leads to it from a harness. One with very many is taken to."""
     roots = set(ENTRIES)
     for path in challenge.loose_files():
@@ -38,7 +38,7 @@ def is_reachable(challenge: Challenge, target: Target, name: str) -> bool:
     for each in names:
         if each in roots or len(names) > _MOST_NAMES:
             return True
-        names += sorted({use.function for use in uses(challenge, target, each)}.difference(names))
+        names += sorted({use.function for use in uses(challenge, spec, each)}.difference(names))
     return False
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.vcs.history import History
 
 _PROSE = (".md", ".rst")
 
 
-def build_inputs(lab: Lab, history: History, *, scripted: bool) -> Callable[[str], bool]:
+def build_inputs(
+    builds: BuildManager, history: History, *, scripted: bool
+) -> Callable[[str], bool]:
     """A test of whether a path may go into a harness. With no recording to trust, nearly all do."""
-    heads = lab.challenge.heads
-    recording = next((r for r in lab.recordings() if r.commits == heads and not scripted), None)
+    heads = builds.challenge.heads
+    recording = next((r for r in builds.recordings() if r.commits == heads and not scripted), None)
     if recording is None:
         return lambda path: not path.endswith(_PROSE)
     read = {*recording.sources, *recording.build_files}

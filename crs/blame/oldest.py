@@ -9,82 +9,86 @@ from collections.abc import Sequence
 from crs.blame.access import access_of
 from crs.blame.proof import REPEATS
 from crs.blame.route import Fuzzing, other_route
-from crs.blame.search import blame, older_witness
+from crs.blame.search import blame, older_reproducer
 from crs.blame.steady import steady
 from crs.blame.suspects import suspects
-from crs.build.manager import Lab
-from crs.build.replay import witness_of
+from crs.build.manager import BuildManager
+from crs.build.replay import reproducer_of
 from crs.findings.bisect_oracle import Presence, around, presence, replay_all
-from crs.model import HEAD, Blame, Target, Triage, Witness
+from crs.model import HEAD, Blame, BuildSpec, Reproducer, Triage
 
 _MOST_ROUTES = 4
 
 
 def oldest(
-    lab: Lab,
+    builds: BuildManager,
     triage: Triage,
     fuzzing: Fuzzing,
-    witness: Witness,
-    others: Sequence[Witness] = (),
+    reproducer: Reproducer,
+    others: Sequence[Reproducer] = (),
     known: Sequence[str] = (),
     *,
     scripted: bool = False,
-) -> tuple[Blame, Witness]:
+) -> tuple[Blame, Reproducer]:
     """`others` are the bug's other inputs, and `known` the commits of other findings."""
     untried, routes = list(others), 0
-    found = blame(lab, triage, witness, known, scripted=scripted)
+    found = blame(builds, triage, reproducer, known, scripted=scripted)
 
     def in_doubt(why: str) -> Blame:
-        older = (commit.sha for commit in suspects(lab.challenge, triage, witness.crash))
+        older = (commit.sha for commit in suspects(builds.challenge, triage, reproducer.crash))
         ranked = tuple(dict.fromkeys([str(found.commit), *older]))
         note = f"the input crashes from {str(found.commit)[:10]} on, but {why}"
         return found.but(commit=None, reason="unknown", suspects=ranked, note=note)
 
     while found.source and found.commit:
-        _, parent = around(lab, found.source, found.commit)
-        if older := older_witness(lab, found, untried):
+        _, parent = around(builds, found.source, found.commit)
+        if older := older_reproducer(builds, found, untried):
             untried.remove(older)
         else:
             route = other_route(
-                lab, fuzzing, found.source, found.commit, witness, scripted=scripted
+                builds, fuzzing, found.source, found.commit, reproducer, scripted=scripted
             )
             if route.unexplored:
                 why = (
                     "that commit only adds a way to older code, and no input was found that takes "
                     f"the way which its parent has at {route.unexplored}"
                 )
-                return in_doubt(why), witness
+                return in_doubt(why), reproducer
             if route.older is None:
                 break
-            older = _at_head(lab, route.older)
+            older = _at_head(builds, route.older)
             if (routes := routes + 1) > _MOST_ROUTES:
-                return in_doubt("another input makes the same access before it"), witness
+                return in_doubt("another input makes the same access before it"), reproducer
             if older is None:
-                if presence(lab, parent, [route.older]) != [Presence.PRESENT]:
-                    return in_doubt("another input makes the same access before it"), witness
-                earlier = blame(lab, triage, route.older, known, scripted=scripted, until=parent)
+                if presence(builds, parent, [route.older]) != [Presence.PRESENT]:
+                    return in_doubt("another input makes the same access before it"), reproducer
+                earlier = blame(builds, triage, route.older, known, scripted=scripted, until=parent)
                 note = f"{found.commit[:10]} changed the way to it, so no one input shows it "
                 note += "both before that commit and at the head"
-                return earlier.but(note="; ".join(filter(None, (earlier.note, note)))), witness
-        earlier = blame(lab, triage, older, known, scripted=scripted)
-        if pov := _settled(lab, fuzzing, older, earlier):
-            found, witness = earlier, pov
-    return found, witness
+                return earlier.but(note="; ".join(filter(None, (earlier.note, note)))), reproducer
+        earlier = blame(builds, triage, older, known, scripted=scripted)
+        if pov := _settled(builds, fuzzing, older, earlier):
+            found, reproducer = earlier, pov
+    return found, reproducer
 
 
-def _at_head(lab: Lab, older: Witness) -> Witness | None:
+def _at_head(builds: BuildManager, older: Reproducer) -> Reproducer | None:
     """An input from a parent with its own crash at the head, if its route is still open there."""
-    (replay,) = replay_all(lab, HEAD, [older])
-    wanted = access_of(lab.challenge, HEAD, older.crash)
-    same = replay.crash and access_of(lab.challenge, HEAD, replay.crash) == wanted
-    return witness_of(older.harness, older.data, replay) if same else None
+    (replay,) = replay_all(builds, HEAD, [older])
+    wanted = access_of(builds.challenge, HEAD, older.crash)
+    same = replay.crash and access_of(builds.challenge, HEAD, replay.crash) == wanted
+    return reproducer_of(older.harness, older.data, replay) if same else None
 
 
-def _settled(lab: Lab, fuzzing: Fuzzing, witness: Witness, found: Blame) -> Witness | None:
+def _settled(
+    builds: BuildManager, fuzzing: Fuzzing, reproducer: Reproducer, found: Blame
+) -> Reproducer | None:
     """The input shrunk where the bug began, so that it cannot come to need anything newer."""
     if found.source and found.reason != "unknown":
-        history = lab.challenge.sources[found.source]
+        history = builds.challenge.sources[found.source]
         first = found.commit or history.initial
-        return steady(lab, fuzzing.engine, witness, Target(source=found.source, commit=first))
-    replays = lab.replay(HEAD, witness.harness, [witness.data] * REPEATS)
-    return witness if all(replay.fired for replay in replays) else None
+        return steady(
+            builds, fuzzing.engine, reproducer, BuildSpec(source=found.source, commit=first)
+        )
+    replays = builds.replay(HEAD, reproducer.harness, [reproducer.data] * REPEATS)
+    return reproducer if all(replay.fired for replay in replays) else None

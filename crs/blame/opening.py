@@ -11,7 +11,7 @@ from crs.challenge.challenge import Challenge, Location
 from crs.code.symbols import plain_name
 from crs.code.text import squeeze, tokens
 from crs.crash.signature import own_frames
-from crs.model import Crash, Target
+from crs.model import BuildSpec, Crash
 
 
 class Opening:
@@ -23,8 +23,8 @@ class Opening:
         self.access = access
         self._challenge = challenge
         self._history = history = challenge.sources[source]
-        self.guilty = Target(source=source, commit=commit)
-        self._parent = Target(source=source, commit=history.parents[commit][0])
+        self.guilty = BuildSpec(source=source, commit=commit)
+        self._parent = BuildSpec(source=source, commit=history.parents[commit][0])
         self._stack = challenge.locate(own_frames(crash.stack), self.guilty)
         self._edits = edits_of(history, commit)
         # From the commit back to its parent, so that a diff's old side has the crash's lines.
@@ -121,17 +121,17 @@ class Opening:
         bodies = (file.body(each) for file in files if (each := file.function(holders[0])))
         return touched and not any(name in tokens(body) for body in bodies)
 
-    def _bounds(self, target: Target, places: Sequence[Location]) -> set[str]:
-        found = (bounds_at(file_of(self._challenge, target, p), p.line) for p in places)
+    def _bounds(self, spec: BuildSpec, places: Sequence[Location]) -> set[str]:
+        found = (bounds_at(file_of(self._challenge, spec, p), p.line) for p in places)
         return set[str]().union(*found)
 
-    def _body(self, target: Target, place: Location) -> str:
-        file = file_of(self._challenge, target, place)
+    def _body(self, spec: BuildSpec, place: Location) -> str:
+        file = file_of(self._challenge, spec, place)
         part = file.function_at(place.line) or file.definition_at(place.line)
         return file.body(part) if part else ""
 
-    def _text(self, target: Target, place: Location) -> str:
-        code = file_of(self._challenge, target, place).code
+    def _text(self, spec: BuildSpec, place: Location) -> str:
+        code = file_of(self._challenge, spec, place).code
         return squeeze("".join(code[place.line - 1 : place.line]))
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from crs.blame.arrival import brings_code
 from crs.blame.compiled import build_inputs
 from crs.blame.fixes import Tier, candidates
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.challenge.challenge import Location
 from crs.findings.bisect_oracle import Presence, judge, replay_all
 from crs.findings.leaks import runs_through
-from crs.model import HEAD, Replay, Target, Witness
+from crs.model import HEAD, BuildSpec, Replay, Reproducer
 from crs.vcs.history import History
 
 # For each tier of possible fixes: the seconds it may take, and the share of the first build's time.
@@ -33,13 +33,19 @@ class BuildOracle:
     """`unchecked` are the commits near the crash that may have fixed it, and were not built."""
 
     def __init__(
-        self, lab: Lab, history: History, witness: Witness, *, by_object: bool, scripted: bool
+        self,
+        builds: BuildManager,
+        history: History,
+        reproducer: Reproducer,
+        *,
+        by_object: bool,
+        scripted: bool,
     ) -> None:
         self.replays: dict[str, Replay] = {}
         self.unchecked: set[str] = set()
-        self._lab = lab
+        self._builds = builds
         self._history = history
-        self._witness = witness
+        self._reproducer = reproducer
         self._by_object = by_object
         self._scripted = scripted
         self._spent: dict[Tier, float] = defaultdict(float)
@@ -47,25 +53,29 @@ class BuildOracle:
         self._scripts = 0
 
     def look(self, commit: str) -> Presence:
-        replay, target = self._replay(commit), self._target(commit)
-        return judge(self._lab.challenge, target, replay, self._witness, by_object=self._by_object)
+        replay, spec = self._replay(commit), self._spec(commit)
+        return judge(
+            self._builds.challenge, spec, replay, self._reproducer, by_object=self._by_object
+        )
 
     def is_clean(self, commit: str) -> bool:
-        return runs_through(self._replay(commit), self._witness.crash)
+        return runs_through(self._replay(commit), self._reproducer.crash)
 
     def brings_code(self, commit: str) -> bool:
         at_head = commit == self._history.head
         if not (at_head or self.look(commit) is Presence.PRESENT):
             return False
-        crash = self._witness.crash if at_head else self._replay(commit).crash
-        return bool(crash and brings_code(self._lab.challenge, self._history.name, commit, crash))
+        crash = self._reproducer.crash if at_head else self._replay(commit).crash
+        return bool(
+            crash and brings_code(self._builds.challenge, self._history.name, commit, crash)
+        )
 
     def possible_fixes(self, line: Sequence[str]) -> Iterator[str]:
         # Those of an earlier round lie before a break, or get their turn again.
         self.unchecked.difference_update(self._history.chain(line[-1]))
         if len(line) < 3:
             return
-        is_input = build_inputs(self._lab, self._history, scripted=self._scripted)
+        is_input = build_inputs(self._builds, self._history, scripted=self._scripted)
         ranked = candidates(self._history, line, self._stacks(line[0]), is_input)
         for each in ranked:
             at = line.index(each.commit)
@@ -82,16 +92,16 @@ class BuildOracle:
         """Run the input on a possible fix, unless that costs more than its tier is worth."""
         if commit in self.replays:
             return True
-        lab, target = self._lab, self._target(commit)
+        builds, spec = self._builds, self._spec(commit)
         seconds, share = _BUDGETS[tier]
-        in_budget = self._spent[tier] < max(seconds, share * lab.build(HEAD).seconds)
+        in_budget = self._spent[tier] < max(seconds, share * builds.build(HEAD).seconds)
         quick = sum(self._spent.values()) * count < _SECONDS_FOR_ALL * self._timed
-        if not (in_budget or quick or (count <= _FEW and not lab.slow)):
+        if not (in_budget or quick or (count <= _FEW and not builds.slow)):
             return False
         began = time.monotonic()
         try:
             # A kernel's own build is incremental.
-            if lab.slow and not (lab.shop.kind.exact or lab.build_by_replay(target)):
+            if builds.slow and not (builds.config.kind.exact or builds.build_by_replay(spec)):
                 if tier is not Tier.UNDONE or self._scripts >= _MOST_SCRIPTS:
                     return False
                 self._scripts += 1
@@ -103,20 +113,22 @@ class BuildOracle:
 
     def _stacks(self, first: str) -> list[Location]:
         """The crash's frames in this source, at the head and at the first commit that has it."""
-        crashes = [(self._witness.crash, HEAD), (self._replay(first).crash, self._target(first))]
+        crashes = [(self._reproducer.crash, HEAD), (self._replay(first).crash, self._spec(first))]
         return [
             place
-            for crash, target in crashes
+            for crash, spec in crashes
             if crash
             for stack in (crash.stack, crash.freed, crash.allocated)
-            for place in self._lab.challenge.locate(stack, target)
+            for place in self._builds.challenge.locate(stack, spec)
             if place.source == self._history.name
         ]
 
     def _replay(self, commit: str) -> Replay:
         if commit not in self.replays:
-            (self.replays[commit],) = replay_all(self._lab, self._target(commit), [self._witness])
+            (self.replays[commit],) = replay_all(
+                self._builds, self._spec(commit), [self._reproducer]
+            )
         return self.replays[commit]
 
-    def _target(self, commit: str) -> Target:
-        return Target(source=self._history.name, commit=commit, scripted=self._scripted)
+    def _spec(self, commit: str) -> BuildSpec:
+        return BuildSpec(source=self._history.name, commit=commit, scripted=self._scripted)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crs.build.manager import BuildFailed, Lab
+from crs.build.manager import BuildFailed, BuildManager
 from crs.build.replay import replay_one
 from crs.findings.bisect_oracle import Presence, around, presence
-from crs.model import HEAD, MAX_POV_BYTES, Blame, Outcome, Replay, Target, Witness
+from crs.model import HEAD, MAX_POV_BYTES, Blame, BuildSpec, Outcome, Replay, Reproducer
 from crs.platforms.kernel import kfence_sampling
 
 # The server runs the input once a revision, so one that is right only mostly would cost a point.
@@ -21,81 +21,85 @@ _BY_CHANCE = (
 class _Proof:
     """The input as the server will accept it. `by_chance` is for one that has only a sample."""
 
-    witness: Witness | None = None
+    reproducer: Reproducer | None = None
     by_chance: bool = False
 
 
-def repeats_for(witness: Witness) -> int:
+def repeats_for(reproducer: Reproducer) -> int:
     """A hang takes its whole limit each time, and a proof meets it on two revisions as it is."""
-    return 1 if witness.crash.kind == "timeout" else REPEATS
+    return 1 if reproducer.crash.kind == "timeout" else REPEATS
 
 
-def holds_when_scripted(lab: Lab, found: Blame, witness: Witness) -> bool:
+def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproducer) -> bool:
     """Whether the script's builds show what the replayed ones did, on which a blame rests."""
-    targets: Sequence[Target] = ()
+    targets: Sequence[BuildSpec] = ()
     if found.source and found.commit:
-        targets = around(lab, found.source, found.commit)
+        targets = around(builds, found.source, found.commit)
     elif found.source and found.reason == "initial":
-        history = lab.challenge.sources[found.source]
-        targets = [Target(source=found.source, commit=history.initial)]
-    for target in targets:
-        (replayed,) = presence(lab, target, [witness])
-        (scripted,) = presence(lab, target.but(scripted=True), [witness])
+        history = builds.challenge.sources[found.source]
+        targets = [BuildSpec(source=found.source, commit=history.initial)]
+    for spec in targets:
+        (replayed,) = presence(builds, spec, [reproducer])
+        (scripted,) = presence(builds, spec.but(scripted=True), [reproducer])
         if replayed is not scripted:
             if scripted is not Presence.UNKNOWN:
-                lab.distrust_replays(f"a replayed build of {target.commit} is unlike the script's")
+                builds.distrust_replays(f"a replayed build of {spec.commit} is unlike the script's")
             return False
     return True
 
 
-def prove(lab: Lab, source: str, commit: str, witnesses: Sequence[Witness]) -> Witness | None:
+def prove(
+    builds: BuildManager, source: str, commit: str, reproducers: Sequence[Reproducer]
+) -> Reproducer | None:
     """The first input, with its sanitizer, that the server will accept for this commit."""
-    proofs = (_attempt(lab, source, commit, witness).witness for witness in witnesses)
+    proofs = (_attempt(builds, source, commit, reproducer).reproducer for reproducer in reproducers)
     return next(filter(None, proofs), None)
 
 
-def attempt_proof(lab: Lab, found: Blame, witness: Witness) -> tuple[Witness | None, Blame]:
+def attempt_proof(
+    builds: BuildManager, found: Blame, reproducer: Reproducer
+) -> tuple[Reproducer | None, Blame]:
     """As `prove`, with the blame, which then notes a proof that would rest on a sample."""
     if not (found.source and found.commit):
         return None, found
-    proof = _attempt(lab, found.source, found.commit, witness)
+    proof = _attempt(builds, found.source, found.commit, reproducer)
     notes = (found.note, _BY_CHANCE if proof.by_chance else "")
-    return proof.witness, found.but(note="; ".join(filter(None, notes)))
+    return proof.reproducer, found.but(note="; ".join(filter(None, notes)))
 
 
-def _attempt(lab: Lab, source: str, commit: str, witness: Witness) -> _Proof:
-    if not witness.sanitizer or not 0 < len(witness.data) <= MAX_POV_BYTES:
+def _attempt(builds: BuildManager, source: str, commit: str, reproducer: Reproducer) -> _Proof:
+    if not reproducer.sanitizer or not 0 < len(reproducer.data) <= MAX_POV_BYTES:
         return _Proof()
-    guilty, parent = around(lab, source, commit)
-    before = _replays(lab, parent, witness)
-    after = before and _replays(lab, guilty, witness)
-    now = after and _replays(lab, HEAD, witness)
+    guilty, parent = around(builds, source, commit)
+    before = _replays(builds, parent, reproducer)
+    after = before and _replays(builds, guilty, reproducer)
+    now = after and _replays(builds, HEAD, reproducer)
     if not now:
         return _Proof()
     always = set.intersection(*(set(replay.sanitizers) for replay in (*after, *now)))
     usable = always.difference(*(replay.sanitizers for replay in before))
-    strings = lab.challenge.project.sanitizers
+    strings = builds.challenge.project.sanitizers
     reports = [replay.crash for replay in (*after, *now) if replay.crash]
     sampled = {key for key in usable if kfence_sampling.is_sampled(strings[key], reports)}
-    for key in sorted(usable, key=lambda key: (key in sampled, key != witness.sanitizer, key)):
+    for key in sorted(usable, key=lambda key: (key in sampled, key != reproducer.sanitizer, key)):
         if key not in sampled or all(
-            _is_certain(lab, target, witness, strings[key]) for target in (HEAD, guilty)
+            _is_certain(builds, spec, reproducer, strings[key]) for spec in (HEAD, guilty)
         ):
-            return _Proof(witness.but(sanitizer=key))
+            return _Proof(reproducer.but(sanitizer=key))
     return _Proof(by_chance=bool(sampled))
 
 
-def _replays(lab: Lab, target: Target, witness: Witness) -> list[Replay]:
+def _replays(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer) -> list[Replay]:
     """Empty if any could not run, which the server rejects."""
-    repeats = range(repeats_for(witness))
+    repeats = range(repeats_for(reproducer))
     try:
-        with lab.built(target.but(scripted=True)) as workspace:
-            replays = [replay_one(workspace, witness.harness, witness.data) for _ in repeats]
+        with builds.built(spec.but(scripted=True)) as workspace:
+            replays = [replay_one(workspace, reproducer.harness, reproducer.data) for _ in repeats]
     except BuildFailed:
         return []
     return [] if any(replay.outcome is Outcome.COULD_NOT_RUN for replay in replays) else replays
 
 
-def _is_certain(lab: Lab, target: Target, witness: Witness, string: str) -> bool:
-    with lab.built(target.but(scripted=True)) as workspace:
-        return kfence_sampling.is_certain(workspace, witness.harness, witness.data, string)
+def _is_certain(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer, string: str) -> bool:
+    with builds.built(spec.but(scripted=True)) as workspace:
+        return kfence_sampling.is_certain(workspace, reproducer.harness, reproducer.data, string)

@@ -11,11 +11,11 @@ import structlog
 
 from crs.blame.access import access_of
 from crs.blame.opening import Opening
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.code.constants import constants
 from crs.findings.bisect_oracle import around, replay_all
-from crs.model import HEAD, MAX_POV_BYTES, Crash, Flavour, Target, Witness
-from crs.platforms.engine import Aim, Campaign, Engine
+from crs.model import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Crash, Reproducer
+from crs.platforms.engine import Engine, FuzzRound, TargetLines
 from crs.store.files import Blobs
 
 log = structlog.get_logger()
@@ -45,31 +45,37 @@ class Route:
     Without one, `unexplored` says where the parent calls the faulting code, if no input got there.
     """
 
-    older: Witness | None = None
+    older: Reproducer | None = None
     unexplored: str = ""
 
 
 def other_route(
-    lab: Lab, fuzzing: Fuzzing, source: str, commit: str, witness: Witness, *, scripted: bool
+    builds: BuildManager,
+    fuzzing: Fuzzing,
+    source: str,
+    commit: str,
+    reproducer: Reproducer,
+    *,
+    scripted: bool,
 ) -> Route:
     """An empty answer means that the commit is guilty."""
-    guilty, parent = (target.but(scripted=scripted) for target in around(lab, source, commit))
-    (then,), (before,) = (replay_all(lab, target, [witness]) for target in (guilty, parent))
-    access = access_of(lab.challenge, guilty, then.crash)
+    guilty, parent = (spec.but(scripted=scripted) for spec in around(builds, source, commit))
+    (then,), (before,) = (replay_all(builds, spec, [reproducer]) for spec in (guilty, parent))
+    access = access_of(builds.challenge, guilty, then.crash)
     if not (then.crash and access and (before.clean or before.fired)):
         return Route()
-    opening = Opening(lab.challenge, source, commit, then.crash, access)
+    opening = Opening(builds.challenge, source, commit, then.crash, access)
     if opening.makes_access_bad:
         return Route()
     log.info(f"the faulting code is older than {commit[:10]}, so its parent is searched")
-    with tempfile.TemporaryDirectory(dir=lab.challenge.scratch) as folder:
-        search = _Search(lab, fuzzing, opening, parent, witness, Path(folder))
-        seconds = lab.settings.verify_fuzz_time
-        if older := search.run(witness.harness, seconds / 2):
+    with tempfile.TemporaryDirectory(dir=builds.challenge.scratch) as folder:
+        search = _Search(builds, fuzzing, opening, parent, reproducer, Path(folder))
+        seconds = builds.settings.verify_fuzz_time
+        if older := search.run(reproducer.harness, seconds / 2):
             return Route(older)
         if not opening.other_routes:
             return Route()
-        harnesses = list(dict.fromkeys([*fuzzing.corpora, witness.harness]))
+        harnesses = list(dict.fromkeys([*fuzzing.corpora, reproducer.harness]))
         each = max(1, _LONG_ROUNDS // len(harnesses))
         for harness in harnesses * each:
             if older := search.run(harness, seconds * min(1, _LONG_ROUNDS / len(harnesses))):
@@ -80,20 +86,20 @@ def other_route(
 class _Search:
     def __init__(
         self,
-        lab: Lab,
+        builds: BuildManager,
         fuzzing: Fuzzing,
         opening: Opening,
-        parent: Target,
-        witness: Witness,
+        parent: BuildSpec,
+        reproducer: Reproducer,
         folder: Path,
     ) -> None:
         fault = opening.before(opening.access.places[0])
         assert fault
-        self._lab = lab
+        self._builds = builds
         self._fuzzing = fuzzing
         self._opening = opening
         self._parent = parent
-        self._witness = witness
+        self._reproducer = reproducer
         self._folder = folder
         self._place, self._line = (fault.source, fault.path), fault.line
         self._words = list(dict.fromkeys(filter(None, constants(opening.nearby_code()))))
@@ -101,60 +107,60 @@ class _Search:
         self._rounds = 0
         self._reached = False
 
-    def run(self, harness: str, seconds: float) -> Witness | None:
+    def run(self, harness: str, seconds: float) -> Reproducer | None:
         """One round of fuzzing, aimed at the faulting line."""
-        lab, access, stop = self._lab, self._opening.access, threading.Event()
+        builds, access, stop = self._builds, self._opening.access, threading.Event()
         kinds: dict[str, str] = {}
 
         def note(key: str, _: bytes, crash: Crash | None) -> None:
             kinds[key] = crash.kind if crash else access.kind
 
         words = list(dict.fromkeys([*self._words, *self._fuzzing.words()]))
-        aimed = Aim(1, self._words, lines={self._place: [self._line]})
-        seeds = [] if harness in self._corpora else _mutations(self._witness.data, self._words)
-        campaign = Campaign(
+        aimed = TargetLines(1, self._words, lines={self._place: [self._line]})
+        seeds = [] if harness in self._corpora else _mutations(self._reproducer.data, self._words)
+        fuzz_round = FuzzRound(
             harness,
             seconds,
             self._corpus(harness),
             seeds=list(islice(dict.fromkeys(seeds), _MOST_SEEDS)),
             dictionary=words,
-            aims=[Aim(words=words), aimed],
+            targets=[TargetLines(words=words), aimed],
             round=self._rounds,
             stop=stop,
             on_crash=note,
         )
         self._rounds += 1
-        with lab.built(self._flavoured(Flavour.FUZZ) or self._parent) as workspace:
+        with builds.built(self._flavoured(BuildVariant.FUZZ) or self._parent) as workspace:
             # An engine does not count the time that it takes to start and to load the corpus.
-            overdue = threading.Timer(seconds + lab.settings.pov_timeout, stop.set)
+            overdue = threading.Timer(seconds + builds.settings.pov_timeout, stop.set)
             overdue.start()
             try:
-                harvest = self._fuzzing.engine.fuzz(workspace, campaign)
+                result = self._fuzzing.engine.fuzz(workspace, fuzz_round)
             finally:
                 overdue.cancel()
-        self._reached |= self._line in harvest.reached.get(self._place, ())
-        alike = [v for key, v in harvest.crashes.items() if kinds.get(key) in (None, access.kind)]
+        self._reached |= self._line in result.reached.get(self._place, ())
+        alike = [v for key, v in result.crashes.items() if kinds.get(key) in (None, access.kind)]
         # One of each signature goes before the second of any.
         ranked = sorted((rank, data) for inputs in alike for rank, data in enumerate(inputs))
         inputs = [data for _, data in ranked[:_CRASHES_REPLAYED]]
-        for data, replay in zip(inputs, lab.recall(self._parent, harness, inputs), strict=True):
-            older = self._witness.but(harness=harness, data=data)
-            same = access_of(lab.challenge, self._parent, replay.crash) == access
+        for data, replay in zip(inputs, builds.recall(self._parent, harness, inputs), strict=True):
+            older = self._reproducer.but(harness=harness, data=data)
+            same = access_of(builds.challenge, self._parent, replay.crash) == access
             if same and not self._was_fixed_alone(older):
                 return older
         return None
 
-    def _was_fixed_alone(self, older: Witness) -> bool:
+    def _was_fixed_alone(self, older: Reproducer) -> bool:
         """Whether a later commit cured it and not the PoV, which makes it another bug."""
-        if self._opening.other_routes or not replay_all(self._lab, HEAD, [older])[0].clean:
+        if self._opening.other_routes or not replay_all(self._builds, HEAD, [older])[0].clean:
             return False
-        return not replay_all(self._lab, self._opening.guilty, [older])[0].clean
+        return not replay_all(self._builds, self._opening.guilty, [older])[0].clean
 
     def unexplored(self) -> str:
         """A route of the parent's, unless inputs ran the faulting line there and did no harm."""
         routes, observed = self._opening.other_routes, []
-        if target := self._flavoured(Flavour.COVERAGE):
-            with self._lab.built(target) as workspace:
+        if spec := self._flavoured(BuildVariant.COVERAGE):
+            with self._builds.built(spec) as workspace:
                 for harness, corpus in self._corpora.items():
                     inputs = [data for _, data in corpus.read(sorted(corpus.names()))]
                     if seen := self._fuzzing.engine.observe(workspace, harness, inputs):
@@ -169,13 +175,13 @@ class _Search:
                 return f"{route.path}:{route.line}"
         return ""
 
-    def _flavoured(self, flavour: Flavour) -> Target | None:
-        target = self._parent.but(flavour=flavour)
-        lab = self._lab
-        replayed_only = lab.slow and lab.shop.kind.recorded
-        build = lab.build_by_replay(target) if replayed_only else lab.build(target)
+    def _flavoured(self, variant: BuildVariant) -> BuildSpec | None:
+        spec = self._parent.but(variant=variant)
+        builds = self._builds
+        replayed_only = builds.slow and builds.config.kind.recorded
+        build = builds.build_by_replay(spec) if replayed_only else builds.build(spec)
         usable = build and build.ok
-        return target if usable else None
+        return spec if usable else None
 
     def _corpus(self, harness: str) -> Blobs:
         """A copy, since what covers the parent's code is of no use at the head."""

@@ -5,40 +5,42 @@ from collections.abc import Sequence
 from crs.blame.oracle import BuildOracle
 from crs.blame.origin import origin
 from crs.blame.suspects import suspects
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.challenge.frozen_code import changed_harness_function
 from crs.findings.bisect_oracle import Presence, around, presence, replay_all
-from crs.model import HEAD, Blame, Target, Triage, Witness
+from crs.model import HEAD, Blame, BuildSpec, Reproducer, Triage
 from crs.vcs.history import History
 
 
 def blame(
-    lab: Lab,
+    builds: BuildManager,
     triage: Triage,
-    witness: Witness,
+    reproducer: Reproducer,
     known: Sequence[str] = (),
     *,
     scripted: bool = False,
-    until: Target = HEAD,
+    until: BuildSpec = HEAD,
 ) -> Blame:
     """`known` are the commits of other findings: they are built already, so cost nothing to try.
 
     `until` is the latest revision at which the input crashes.
     """
-    hints = [commit.sha for commit in suspects(lab.challenge, triage, witness.crash)]
+    hints = [commit.sha for commit in suspects(builds.challenge, triage, reproducer.crash)]
     hints = list(dict.fromkeys([*(sha for sha in hints[:4] if sha in known), *hints, *known]))
     hints += [commit.sha for commit in triage.commits[:2] if not hints]
     tried: set[str] = set()
 
     def search(*, by_object: bool) -> Blame:
         """The crash may lie in one source and its cause in another, so each gets its turn."""
-        challenge, results = lab.challenge, []
-        on_stack = [place.source for place in challenge.locate(witness.crash.stack)]
+        challenge, results = builds.challenge, []
+        on_stack = [place.source for place in challenge.locate(reproducer.crash.stack)]
         for name in (
             [until.source] if until.source else dict.fromkeys([*on_stack, *challenge.sources])
         ):
             history = challenge.sources[name]
-            oracle = BuildOracle(lab, history, witness, by_object=by_object, scripted=scripted)
+            oracle = BuildOracle(
+                builds, history, reproducer, by_object=by_object, scripted=scripted
+            )
             results.append(_blame_in(history, until.commit or history.head, oracle, hints))
             tried.update(oracle.replays)
             if results[-1].commit:
@@ -47,28 +49,30 @@ def blame(
 
     found = search(by_object=False)
     if found.source and found.commit:
-        _, parent = around(lab, found.source, found.commit)
-        if witness.sanitizer in replay_all(lab, parent, [witness])[0].sanitizers:
+        _, parent = around(builds, found.source, found.commit)
+        if reproducer.sanitizer in replay_all(builds, parent, [reproducer])[0].sanitizers:
             # The commit may only have put an earlier access in front of an older bug.
             found = search(by_object=True)
     # Every revision is built with the head's harness, so the base cannot clear that.
     if found.reason == "initial" and (
-        new := changed_harness_function(lab.challenge, witness.crash)
+        new := changed_harness_function(builds.challenge, reproducer.crash)
     ):
         found = found.but(reason="unknown", note=f"it crashes in {new}, which differs at the base")
     return found.but(revisions_tried=len(tried))
 
 
-def older_witness(lab: Lab, found: Blame, others: Sequence[Witness]) -> Witness | None:
+def older_reproducer(
+    builds: BuildManager, found: Blame, others: Sequence[Reproducer]
+) -> Reproducer | None:
     """An input that shows its crash before the commit blamed.
 
     The first input then came by a route that the commit opened, or hit a second bug.
     """
     if not (found.source and found.commit and others):
         return None
-    _, parent = around(lab, found.source, found.commit)
-    signs = zip(others, presence(lab, parent, others), strict=True)
-    return next((witness for witness, sign in signs if sign is Presence.PRESENT), None)
+    _, parent = around(builds, found.source, found.commit)
+    signs = zip(others, presence(builds, parent, others), strict=True)
+    return next((reproducer for reproducer, sign in signs if sign is Presence.PRESENT), None)
 
 
 def _blame_in(history: History, tip: str, oracle: BuildOracle, hints: list[str]) -> Blame:

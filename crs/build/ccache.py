@@ -4,17 +4,17 @@ import hashlib
 from functools import lru_cache
 
 from crs.challenge.challenge import Challenge
-from crs.model import Target
+from crs.model import BuildSpec
 from crs.store import trees
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc")
 
 
-def ccache_env(challenge: Challenge, target: Target) -> dict[str, str]:
+def ccache_env(challenge: Challenge, spec: BuildSpec) -> dict[str, str]:
     # ccache checks the headers that a unit had, and misses a new one that shadows one of those.
     twins = [
         paths
-        for source, commit in challenge.commits_of(target).items()
+        for source, commit in challenge.commits_of(spec).items()
         for history in [challenge.sources[source]]
         for name, paths in history.paths_by_name(history.tree(commit)).items()
         if len(paths) > 1 and name.endswith(_HEADERS)

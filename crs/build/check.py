@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.build.sanitized import check_sanitized
 from crs.build.startup import MOST_SEEDS, PROBES, setup_fault
 from crs.build.suite import Suite
@@ -12,8 +12,8 @@ from crs.challenge.project import Harness
 from crs.model import HEAD
 
 
-def check_challenge(lab: Lab, seeds: Sequence[bytes] = ()) -> Iterator[Check]:
-    challenge, project = lab.challenge, lab.challenge.project
+def check_challenge(builds: BuildManager, seeds: Sequence[bytes] = ()) -> Iterator[Check]:
+    challenge, project = builds.challenge, builds.challenge.project
     counts = f"harnesses: {len(project.harnesses)}, sanitizers: {len(project.sanitizers)}"
     yield Check(
         name="description", ok=True, detail=f"{project.cp_name} ({project.language}); {counts}"
@@ -25,13 +25,13 @@ def check_challenge(lab: Lab, seeds: Sequence[bytes] = ()) -> Iterator[Check]:
     for warning in challenge.warnings():
         yield Check(name="history", ok=False, required=False, detail=warning)
 
-    build = lab.build(HEAD)
+    build = builds.build(HEAD)
     yield Check(name="build", ok=build.ok, detail=build.problem or f"took {build.seconds:.1f} s")
     if not build.ok:
         return
     for key, harness in project.harnesses.items():
-        yield check_harness(lab, key, harness, seeds[:MOST_SEEDS])
-    baseline = Suite(lab).baseline()
+        yield check_harness(builds, key, harness, seeds[:MOST_SEEDS])
+    baseline = Suite(builds).baseline()
     yield Check(
         name="tests",
         ok=baseline.usable,
@@ -40,27 +40,29 @@ def check_challenge(lab: Lab, seeds: Sequence[bytes] = ()) -> Iterator[Check]:
     )
 
 
-def check_harness(lab: Lab, key: str, harness: Harness, inputs: Iterable[bytes] = ()) -> Check:
+def check_harness(
+    builds: BuildManager, key: str, harness: Harness, inputs: Iterable[bytes] = ()
+) -> Check:
     """A failure is `required` if the harness is of no use. `inputs` may show that it is of some."""
     check = Check(name=f"harness {harness.name}", ok=False, detail="")
-    with lab.built(HEAD) as workspace:
+    with builds.built(HEAD) as workspace:
         if harness.has_binary and not (workspace.root / harness.binary).is_file():
             return check.but(detail=f"the build did not make {harness.binary}")
-    if not (sanitized := check_sanitized(lab, key, check.name)).ok and sanitized.required:
+    if not (sanitized := check_sanitized(builds, key, check.name)).ok and sanitized.required:
         return sanitized
-    if frozen := next(frozen_changes(lab.challenge), None):
+    if frozen := next(frozen_changes(builds.challenge), None):
         advice = (
             "so a new bug there would pass for an old one. Make the challenge anew with `crs init`"
         )
         return check.but(detail=f"{frozen}, {advice}")
-    (replay,) = lab.recall(HEAD, key, PROBES[:1])
-    if fault := setup_fault(lab, key, inputs):
+    (replay,) = builds.recall(HEAD, key, PROBES[:1])
+    if fault := setup_fault(builds, key, inputs):
         return check.but(detail=fault)
     if replay.fired:
         return check.but(required=False, detail="it crashes on a single newline")
     if not replay.clean:
         return check.but(detail=replay.reason)
-    if not (lab.challenge.root / harness.source).is_file():
+    if not (builds.challenge.root / harness.source).is_file():
         return check.but(required=False, detail=f"its source {harness.source} does not exist")
     if not sanitized.ok:
         return sanitized

@@ -13,7 +13,7 @@ from crs.challenge.challenge import Challenge
 from crs.challenge.contents import Contents, Unit
 from crs.code.entry import ENTRY
 from crs.code.roles import is_test, lies_with
-from crs.model import Flavour
+from crs.model import BuildVariant
 from crs.store import trees
 
 _C_UNITS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
@@ -156,7 +156,7 @@ class _Recorded:
         return [each for version in loose for each in self._symbols(version) if not each.is_object]
 
     def _file(self, version: int) -> Path:
-        return self._recording.folder / Flavour.STOCK / str(version)
+        return self._recording.folder / BuildVariant.STOCK / str(version)
 
     def _data(self, version: int) -> bytes:
         return trees.read_file(self._file(version), _LARGEST) or b""

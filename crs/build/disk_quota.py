@@ -15,7 +15,7 @@ _GLANCE_SECONDS = 0.05
 _LEAST_BYTES = 2 << 20
 
 
-class Hoard:
+class DiskQuota:
     """What is written under a folder from now on."""
 
     def __init__(self, folder: Path) -> None:

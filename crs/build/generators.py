@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crs.build import toolbox
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.model import MAX_POV_BYTES
 from crs.process import Limits
 from crs.sandbox.protocol import EXCHANGE, TOOLS, Command, Mount
@@ -30,26 +30,33 @@ class Generated:
     problem: str
 
 
-def generate(lab: Lab, code: str, most: int, seconds: float = 20) -> Generated:
+def generate(builds: BuildManager, code: str, most: int, seconds: float = 20) -> Generated:
     """The inputs that the code's `generate()` returns or yields, the same ones on every run."""
-    shop = lab.shop
-    folder = lab.folder / f"generator-{uuid.uuid4().hex[:8]}"
+    config = builds.config
+    folder = builds.folder / f"generator-{uuid.uuid4().hex[:8]}"
     root, exchange = folder / "challenge", folder / "exchange"
     try:
         # A real workspace would let the code change the builds that proofs are made on.
         for empty in (root / "src", root / "out", root / "work", exchange):
             empty.mkdir(parents=True)
         for name in _SETTINGS:
-            if (lab.challenge.root / name).exists():
-                trees.copy(lab.challenge.root / name, root / name)
+            if (builds.challenge.root / name).exists():
+                trees.copy(builds.challenge.root / name, root / name)
         (exchange / "generate.py").write_bytes(_RUNNER.read_bytes())
         (exchange / "generator.py").write_bytes(code.encode(errors="replace"))
-        argv = ["env", "-i", "PYTHONHASHSEED=0", "PYTHONUTF8=1", *toolbox.python(shop.tools), "-u"]
+        argv = [
+            "env",
+            "-i",
+            "PYTHONHASHSEED=0",
+            "PYTHONUTF8=1",
+            *toolbox.python(config.tools),
+            "-u",
+        ]
         argv += [f"{EXCHANGE}/generate.py", *map(str, (most, MAX_POV_BYTES, _ALL_INPUTS_BYTES))]
-        mounts = (Mount(shop.tools, TOOLS), Mount(exchange, EXCHANGE))
+        mounts = (Mount(config.tools, TOOLS), Mount(exchange, EXCHANGE))
         limits = Limits(seconds, memory_mb=2048, output=8 * _ALL_INPUTS_BYTES, flood_ends=True)
         command = Command("custom", tuple(argv), limits, mounts=mounts, needs_out=False)
-        done = shop.sandbox.run(root, command)
+        done = config.sandbox.run(root, command)
     finally:
         trees.remove(folder)
     encoded = re.findall(rb"^crs: input ([\w+/=]+)\.$", done.stdout, re.MULTILINE)[:most]

@@ -28,12 +28,12 @@ class Usage(Record):
 
 def meter_tests(workspace: Workspace, seconds: float | None = None) -> Usage:
     """Only a process within the sandbox can tell, since Docker's are no children of ours."""
-    shop = workspace.shop
-    (workspace.tray("meter") / "meter.py").write_bytes(_RUNNER.read_bytes())
-    argv = ["env", *toolbox.python(shop.tools)]
+    config = workspace.config
+    (workspace.exchange_folder("meter") / "meter.py").write_bytes(_RUNNER.read_bytes())
+    argv = ["env", *toolbox.python(config.tools)]
     argv += [f"{EXCHANGE}/meter/meter.py", "cmd_harness.sh", "tests"]
-    env = {"NPROC_VAL": str(shop.jobs), "CCACHE_DISABLE": "1"}
-    done = workspace.custom(argv, seconds or shop.settings.tests_timeout, env=env)
+    env = {"NPROC_VAL": str(config.jobs), "CCACHE_DISABLE": "1"}
+    done = workspace.custom(argv, seconds or config.settings.tests_timeout, env=env)
     said = re.findall(rb"(?m)^crs: used (\d+\.\d+) (\d+) (\d+)$", done.stdout)
     if done.ending != "exited":
         return Usage(seconds=0, peak_kb=0, faults=0, problem=f"the tests {done.how}")

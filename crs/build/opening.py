@@ -8,8 +8,8 @@ from pathlib import Path
 import structlog
 
 from crs.build import toolbox
-from crs.build.manager import Lab
-from crs.build.workspace import Workshop
+from crs.build.manager import BuildManager
+from crs.build.workspace import BuildConfig
 from crs.challenge.challenge import Challenge
 from crs.challenge.missing_packages import lacking_for
 from crs.challenge.sandbox_choice import choose_sandbox
@@ -22,14 +22,14 @@ log = structlog.get_logger()
 
 
 @contextmanager
-def open_lab(
+def open_builds(
     challenge: Challenge,
     choice: SandboxChoice,
     settings: Settings,
     jobs: int,
     worker: str = "",
     node: str = "",
-) -> Iterator[Lab]:
+) -> Iterator[BuildManager]:
     """Caches stay in the challenge's scratch folder. Workspaces go, a killed process's too.
 
     In a cluster, each `worker` has its own workspaces and each `node` its own compiler cache.
@@ -47,18 +47,18 @@ def open_lab(
         tools = toolbox.assemble(transient)
         # Docker mounts only what its engine sees, which in a cluster is the shared volume.
         remote = bool(worker) and transient.is_relative_to(scratch)
-        shop = Workshop(
+        config = BuildConfig(
             challenge, sandbox, settings, tools, scratch / "ccache" / node, jobs, remote
         )
-        yield Lab(shop, transient, scratch / "builds")
+        yield BuildManager(config, transient, scratch / "builds")
     finally:
         with suppress(OSError):  # The results stand, and the next start clears what is left.
             _clear(challenge, sandbox, worker)
 
 
-def clear_away(lab: Lab, worker: str) -> None:
+def clear_away(builds: BuildManager, worker: str) -> None:
     """Remove what a retired worker of this node left behind."""
-    _clear(lab.challenge, lab.shop.sandbox, worker)
+    _clear(builds.challenge, builds.config.sandbox, worker)
 
 
 def _clear(challenge: Challenge, sandbox: Sandbox, worker: str) -> None:

@@ -106,7 +106,7 @@ class Pool:
         sound = False
         try:
             yield slot
-            sound = slot.workspace.root.exists() and not slot.workspace.spoilt
+            sound = slot.workspace.root.exists() and not slot.workspace.damaged
         finally:
             with self._changed:
                 self._lent.remove(slot)

@@ -14,7 +14,7 @@ import structlog
 from crs.build.cache import Build
 from crs.build.workspace import Workspace
 from crs.errors import headline
-from crs.model import Flavour, Target
+from crs.model import BuildSpec, BuildVariant
 
 log = structlog.get_logger()
 
@@ -24,11 +24,11 @@ _LATER_SECONDS = 30
 How = Literal["script", "replay"]
 
 
-def describe(target: Target) -> str:
-    revision = f"commit {target.commit[:10]}" if target.commit else "the head"
-    count = len(target.patches)
+def describe(spec: BuildSpec) -> str:
+    revision = f"commit {spec.commit[:10]}" if spec.commit else "the head"
+    count = len(spec.patches)
     patches = f" with {count} patch{'es' * (count > 1)}" * (count > 0)
-    return revision + patches + f" for {target.flavour}" * (target.flavour is not Flavour.STOCK)
+    return revision + patches + f" for {spec.variant}" * (spec.variant is not BuildVariant.STOCK)
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def reporting(
     workspace: Workspace, means: str, commands: int, seconds: float = 0
 ) -> Iterator[None]:
     """Log a build that takes long. `commands` and `seconds` are what is expected, if known."""
-    what = f"building {describe(workspace.target)} {means}"
+    what = f"building {describe(workspace.spec)} {means}"
     started, over = time.monotonic(), threading.Event()
 
     def report() -> None:
@@ -57,15 +57,15 @@ def reporting(
         over.set()
 
 
-def note(journal: Path, target: Target, build: Build, how: How, reason: str = "") -> None:
+def note(journal: Path, spec: BuildSpec, build: Build, how: How, reason: str = "") -> None:
     """`reason` is why no replay could stand in for the script."""
     entry = {
         "time": round(time.time(), 2),
         "key": build.key,
         "how": how,
-        "flavour": target.flavour,
-        "commit": target.commit,
-        "patches": len(target.patches),
+        "flavour": spec.variant,
+        "commit": spec.commit,
+        "patches": len(spec.patches),
         "ok": build.ok,
         "seconds": round(build.seconds, 2),
         "reason": reason,
@@ -75,4 +75,4 @@ def note(journal: Path, target: Target, build: Build, how: How, reason: str = ""
     verb = "built" if build.ok else "could not build"
     because = f", since {headline(reason)}" if reason else ""
     say = log.info if build.seconds > _FIRST_SECONDS else log.debug
-    say(f"{verb} {describe(target)} by {how} in {build.seconds:.1f} s{because}")
+    say(f"{verb} {describe(spec)} by {how} in {build.seconds:.1f} s{because}")

@@ -21,8 +21,8 @@ from crs.build.incremental.rebuild import BuildTree
 from crs.build.incremental.recording import Recording, Step
 from crs.build.incremental.recordings import Recordings
 from crs.build.pool import Pool, Slot
-from crs.build.workspace import Workshop, Workspace
-from crs.model import Flavour, Target
+from crs.build.workspace import BuildConfig, Workspace
+from crs.model import BuildSpec, BuildVariant
 from crs.platforms.jvm.javac import recompile
 from crs.process import Completed
 
@@ -43,62 +43,69 @@ class Rebuilder:
     """Its methods raise `Unfaithful` where the script is needed, and `PatchDoesNotApply`."""
 
     def __init__(
-        self, shop: Workshop, pool: Pool, cache: BuildCache, recordings: Recordings, folder: Path
+        self,
+        config: BuildConfig,
+        pool: Pool,
+        cache: BuildCache,
+        recordings: Recordings,
+        folder: Path,
     ) -> None:
-        self._shop = shop
+        self._config = config
         self._pool = pool
         self._cache = cache
         self._recordings = recordings
         self._folder = folder
-        self._not_instrumented: dict[Flavour, str] = {}
-        self._instrumenting: dict[Flavour, threading.Lock] = defaultdict(threading.Lock)
+        self._not_instrumented: dict[BuildVariant, str] = {}
+        self._instrumenting: dict[BuildVariant, threading.Lock] = defaultdict(threading.Lock)
 
-    def new_slot(self, flavour: Flavour, recording: Recording | None) -> Slot:
-        workspace = Workspace(self._shop, self._folder / uuid.uuid4().hex[:8], flavour)
+    def new_slot(self, variant: BuildVariant, recording: Recording | None) -> Slot:
+        workspace = Workspace(self._config, self._folder / uuid.uuid4().hex[:8], variant)
         return Slot(workspace, BuildTree(workspace, recording) if recording else None)
 
-    def replay(self, target: Target, key: str) -> Build:
+    def replay(self, spec: BuildSpec, key: str) -> Build:
         """From the recording that leaves the fewest commands to run."""
         started = time.monotonic()
-        chosen = self._plan(target)
+        chosen = self._plan(spec)
         if chosen.first:
-            with self._instrumenting[target.flavour]:
-                if (chosen := self._plan(target)).first:
-                    self._instrument(chosen, target.flavour)
-        with self._slot(target.flavour, chosen.recording) as slot:
+            with self._instrumenting[spec.variant]:
+                if (chosen := self._plan(spec)).first:
+                    self._instrument(chosen, spec.variant)
+        with self._slot(spec.variant, chosen.recording) as slot:
             assert slot.tree
-            slot.workspace.check_out(target, anew=True)
+            slot.workspace.check_out(spec, anew=True)
             with progress.reporting(slot.workspace, "by replay", len(chosen.steps)):
                 done = slot.tree.replay(chosen.steps, chosen.changes)
-            return self._keep(slot, target, key, done, started)
+            return self._keep(slot, spec, key, done, started)
 
-    def recompile(self, target: Target, key: str, bases: Sequence[tuple[Target, Build]]) -> Build:
+    def recompile(
+        self, spec: BuildSpec, key: str, bases: Sequence[tuple[BuildSpec, Build]]
+    ) -> Build:
         """Java's classes, from the nearest of the script's builds that will serve."""
-        started, challenge = time.monotonic(), self._shop.challenge
+        started, challenge = time.monotonic(), self._config.challenge
 
-        def distance(base: tuple[Target, Build]) -> int:
-            return len(differences(challenge, challenge.commits_of(base[0]), target))
+        def distance(base: tuple[BuildSpec, Build]) -> int:
+            return len(differences(challenge, challenge.commits_of(base[0]), spec))
 
-        def attempt(base: tuple[Target, Build]) -> Build:
+        def attempt(base: tuple[BuildSpec, Build]) -> Build:
             commits = challenge.commits_of(base[0])
-            with self._slot(target.flavour, None) as slot:
+            with self._slot(spec.variant, None) as slot:
                 workspace = slot.workspace
-                workspace.check_out(target, anew=True)
+                workspace.check_out(spec, anew=True)
                 self._cache.restore(base[1], workspace)
-                changes = with_contents(workspace, commits, differences(challenge, commits, target))
+                changes = with_contents(workspace, commits, differences(challenge, commits, spec))
                 notes = self._recordings.folder / base[1].key
                 notes.mkdir(exist_ok=True)
-                return self._keep(slot, target, key, recompile(workspace, changes, notes), started)
+                return self._keep(slot, spec, key, recompile(workspace, changes, notes), started)
 
         return next(_successes(attempt, sorted(bases, key=distance)))
 
-    def _plan(self, target: Target) -> _Plan:
-        challenge = self._shop.challenge
+    def _plan(self, spec: BuildSpec) -> _Plan:
+        challenge = self._config.challenge
 
         def attempt(recording: Recording) -> _Plan:
-            found = differences(challenge, recording.commits, target)
+            found = differences(challenge, recording.commits, spec)
             changes = {f"/src/{source}/{path}": how for (source, path), how in found.items()}
-            ready = (recording.folder / target.flavour).exists()
+            ready = (recording.folder / spec.variant).exists()
             first = [] if ready else plan.instrumented(recording)
             return _Plan(recording, changes, plan.affected(recording, changes), first)
 
@@ -107,28 +114,30 @@ class Rebuilder:
 
     def recordings(self) -> list[Recording]:
         """Those of commits that the sources still have."""
-        sources = self._shop.challenge.sources
+        sources = self._config.challenge.sources
         return [
             recording
             for recording in self._recordings.all()
             if all(sha in sources[name].parents for name, sha in recording.commits.items())
         ]
 
-    def _instrument(self, chosen: _Plan, flavour: Flavour) -> None:
-        if reason := self._not_instrumented.get(flavour):
+    def _instrument(self, chosen: _Plan, variant: BuildVariant) -> None:
+        if reason := self._not_instrumented.get(variant):
             raise Unfaithful(reason)
-        with self._slot(flavour, chosen.recording) as slot:
+        with self._slot(variant, chosen.recording) as slot:
             assert slot.tree
             slot.workspace.check_out_commits(chosen.recording.commits)
             try:
                 with progress.reporting(slot.workspace, "by replay", len(chosen.first)):
                     slot.tree.instrument(chosen.first)
             except Unfaithful as declined:
-                self._not_instrumented[flavour] = str(declined)
+                self._not_instrumented[variant] = str(declined)
                 raise
 
-    def _keep(self, slot: Slot, target: Target, key: str, done: Completed, started: float) -> Build:
-        if not done.ok and not target.patches:
+    def _keep(
+        self, slot: Slot, spec: BuildSpec, key: str, done: Completed, started: float
+    ) -> Build:
+        if not done.ok and not spec.patches:
             # A script may have its own way with an older revision.
             raise Unfaithful(f"it does not compile by replay: {explain(done)}")
         problem = "" if done.ok else explain(done)
@@ -138,14 +147,14 @@ class Rebuilder:
         return build
 
     @contextmanager
-    def _slot(self, flavour: Flavour, recording: Recording | None) -> Iterator[Slot]:
+    def _slot(self, variant: BuildVariant, recording: Recording | None) -> Iterator[Slot]:
         def choose(idle: list[Slot]) -> Slot | None:
             fitting = (
-                s for s in reversed(idle) if s.workspace.flavour is flavour and not s.revisions
+                s for s in reversed(idle) if s.workspace.variant is variant and not s.revisions
             )
             return next((s for s in fitting if s.recording is recording), None)
 
-        with self._pool.lend(choose, lambda: self.new_slot(flavour, recording)) as slot:
+        with self._pool.lend(choose, lambda: self.new_slot(variant, recording)) as slot:
             slot.unload()
             try:
                 yield slot

@@ -7,7 +7,7 @@ from crs.build.workspace import Workspace
 from crs.crash.match import fired
 from crs.crash.parse import parse
 from crs.errors import with_detail
-from crs.model import Crash, Outcome, Replay, Witness
+from crs.model import Crash, Outcome, Replay, Reproducer
 from crs.platforms.jvm.reports import is_plain
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 from crs.store import trees
@@ -56,7 +56,7 @@ def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Repla
 
 def replay_seconds(workspace: Workspace, harness: str) -> float:
     """The limit of one replay. Where a hang is a bug, it leaves libFuzzer time to report one."""
-    seconds, options = workspace.shop.settings.pov_timeout, run_options(workspace, harness)
+    seconds, options = workspace.config.settings.pov_timeout, run_options(workspace, harness)
     if not options.hangs:
         return seconds
     # libFuzzer looks at the clock only twice within its limit.
@@ -71,7 +71,7 @@ def replay_one(workspace: Workspace, harness: str, data: bytes) -> Replay:
 
 def _read(workspace: Workspace, output: str, failure: str) -> Replay:
     replay = interpret(output, failure, workspace.challenge.project.sanitizers)
-    return workspace.shop.kind.review(workspace, output, replay)
+    return workspace.config.kind.review(workspace, output, replay)
 
 
 def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
@@ -79,16 +79,16 @@ def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> 
     if len(inputs) < 2:
         return [replay_one(workspace, harness, data) for data in inputs]
     project, seconds = workspace.challenge.project, replay_seconds(workspace, harness)
-    tray = workspace.tray("replay")
+    exchange_folder = workspace.exchange_folder("replay")
     for number, data in enumerate(inputs):
-        (tray / f"{number}.in").write_bytes(data)
+        (exchange_folder / f"{number}.in").write_bytes(data)
     argv = [f"{TOOLS}/replay", f"{EXCHANGE}/replay", str(seconds), project.harnesses[harness].name]
     done = workspace.custom(argv, (seconds + 2) * len(inputs))
-    tray = workspace.tray("replay", keep=True)
+    exchange_folder = workspace.exchange_folder("replay", keep=True)
     replays = []
     for number in range(len(inputs)):
-        log = trees.read_file(tray / f"{number}.in.log", _LOG_LIMIT)
-        code = (trees.read_file(tray / f"{number}.in.code", 16) or b"").strip()
+        log = trees.read_file(exchange_folder / f"{number}.in.log", _LOG_LIMIT)
+        code = (trees.read_file(exchange_folder / f"{number}.in.code", 16) or b"").strip()
         if log is None or not code.isdigit():
             replays.append(could_not_run(f"the sandbox {done.how}"))
         else:
@@ -108,11 +108,11 @@ def per_harness(
     return [next(batches[harness]) for harness, _ in inputs]
 
 
-def witness_of(harness: str, data: bytes, replay: Replay) -> Witness | None:
+def reproducer_of(harness: str, data: bytes, replay: Replay) -> Reproducer | None:
     """What a replay on the stock build of the head has shown, if anything."""
     if replay.clean or not (replay.crash or replay.sanitizers):
         return None
     sanitizer = next(iter(replay.sanitizers), None)
     # A listed string may belong to a sanitizer that has no parser here.
     crash = replay.crash or Crash(tool="Sanitizer", kind=str(sanitizer))
-    return Witness(harness=harness, data=data, crash=crash, sanitizer=sanitizer)
+    return Reproducer(harness=harness, data=data, crash=crash, sanitizer=sanitizer)

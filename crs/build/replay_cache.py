@@ -9,7 +9,7 @@ from crs.model import Outcome, Replay
 _KEPT = 256
 
 
-class Memory:
+class ReplayCache:
     def __init__(self) -> None:
         self._replays: dict[tuple[str, str, bytes], Replay] = {}
         self._lock = threading.Lock()

@@ -3,16 +3,16 @@
 That the runtime is linked shows nothing: the harness's own file brings it in.
 """
 
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.challenge.host_checks import Check
 
 _NAMED = 3
 
 
-def check_sanitized(lab: Lab, key: str, name: str) -> Check:
+def check_sanitized(builds: BuildManager, key: str, name: str) -> Check:
     """A competition's challenge may leave a library plain on purpose, but not all of its code."""
-    check, own = Check(name=name, ok=True, detail=""), lab.challenge.project.own
-    if (contents := lab.contents()) is None:
+    check, own = Check(name=name, ok=True, detail=""), builds.challenge.project.own
+    if (contents := builds.contents()) is None:
         return check
     if not (units := contents.units.get(key)):
         detail = "its sanitizer was not checked, as no compile of the project's code was traced"

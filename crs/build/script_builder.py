@@ -12,8 +12,8 @@ from crs.build.failure import explain
 from crs.build.incremental.recordings import Recordings
 from crs.build.pool import Pool, Slot
 from crs.build.replay import replay_many
-from crs.build.workspace import Workshop, Workspace
-from crs.model import HEAD, Flavour, Target
+from crs.build.workspace import BuildConfig, Workspace
+from crs.model import HEAD, BuildSpec, BuildVariant
 from crs.process import Completed
 from crs.store import trees
 
@@ -23,25 +23,32 @@ _COMPILER_ERROR = re.compile(r"(?m)^\S+:\d+:.{0,20}\berror: |^\[ERROR\] \S+\.jav
 
 class ScriptBuilder:
     def __init__(
-        self, shop: Workshop, pool: Pool, cache: BuildCache, recordings: Recordings, folder: Path
+        self,
+        config: BuildConfig,
+        pool: Pool,
+        cache: BuildCache,
+        recordings: Recordings,
+        folder: Path,
     ) -> None:
-        self._shop = shop
+        self._config = config
         self._pool = pool
         self._cache = cache
         self._recordings = recordings
         self._folder = folder
         self._lean: bool | None = None
-        self._heads: dict[Flavour, Path] = {}
+        self._heads: dict[BuildVariant, Path] = {}
         # More builds than cores would only all end later.
-        self._turns = threading.Semaphore(shop.jobs)
+        self._turns = threading.Semaphore(config.jobs)
 
-    def new_slot(self, flavour: Flavour) -> Slot:
+    def new_slot(self, variant: BuildVariant) -> Slot:
         return Slot(
-            self._new_workspace(flavour, self._heads.get(flavour, self._heads.get(Flavour.STOCK)))
+            self._new_workspace(
+                variant, self._heads.get(variant, self._heads.get(BuildVariant.STOCK))
+            )
         )
 
     def build(
-        self, target: Target, key: str, first: Build | None, *, traced: bool, untested: bool
+        self, spec: BuildSpec, key: str, first: Build | None, *, traced: bool, untested: bool
     ) -> list[Build]:
         """Each run of the script, of which the last counts. Raises `PatchDoesNotApply`.
 
@@ -52,27 +59,27 @@ class ScriptBuilder:
         def choose(idle: list[Slot]) -> Slot | None:
             if traced:
                 return None  # What an earlier build left would hide commands from the trace.
-            fitting = [s for s in idle if s.workspace.flavour is target.flavour and not s.tree]
-            used = [s for s in fitting if s.revisions or self._shop.kind.exact]
+            fitting = [s for s in idle if s.workspace.variant is spec.variant and not s.tree]
+            used = [s for s in fitting if s.revisions or self._config.kind.exact]
             spare = [s for s in used if not s.untested]
-            crowded = len(used) > self._shop.jobs + 1
-            waiting = (s for s in used if s.workspace.target.patches)
+            crowded = len(used) > self._config.jobs + 1
+            waiting = (s for s in used if s.workspace.spec.patches)
             return spare[-1] if spare else next(waiting, None) if crowded else None
 
-        with self._turns, self._pool.lend(choose, lambda: self.new_slot(target.flavour)) as slot:
+        with self._turns, self._pool.lend(choose, lambda: self.new_slot(spec.variant)) as slot:
             slot.unload()
-            slot.workspace.check_out(target)
+            slot.workspace.check_out(spec)
             runs = self._run(slot.workspace, first, traced=traced)
             failed = not runs[-1].ok and runs[-1].ending == "exited"
-            stale = slot.revisions - {target.commit} and not self._shop.kind.exact
+            stale = slot.revisions - {spec.commit} and not self._config.kind.exact
             if failed and (stale or not _COMPILER_ERROR.search(runs[-1].text)):
                 # Failures are cached, and the cause may be chance, the tracer, or what another
                 # revision left behind.
                 slot.workspace.discard()
-                slot.workspace, slot.revisions = self._new_workspace(target.flavour), set()
-                slot.workspace.check_out(target)
+                slot.workspace, slot.revisions = self._new_workspace(spec.variant), set()
+                slot.workspace.check_out(spec)
                 runs += self._run(slot.workspace, first, traced=(traced := False))
-            slot.revisions.add(target.commit)
+            slot.revisions.add(spec.commit)
             builds = [Build(key=key, ok=done.ok, seconds=done.seconds) for done in runs]
             builds[-1] = build = self._keep(slot.workspace, builds[-1], runs[-1], traced=traced)
             if build.ok:
@@ -82,8 +89,8 @@ class ScriptBuilder:
 
     def note_contents(self, workspace: Workspace, key: str) -> None:
         """Of the head, which the script has built there."""
-        if self._shop.kind.recorded:
-            challenge = self._shop.challenge
+        if self._config.kind.recorded:
+            challenge = self._config.challenge
             recording = next((r for r in self._recordings.all() if r.folder.name == key), None)
             challenge.keep_contents(find_contents(challenge, workspace.root, recording))
 
@@ -97,10 +104,10 @@ class ScriptBuilder:
                 # First, or others would find the build in the cache and not its recording.
                 self._recordings.add(workspace, build.key)
             trees.remove(workspace.exchange / "trace")
-            if done.ok and workspace.target.but(scripted=False) == HEAD:
+            if done.ok and workspace.spec.but(scripted=False) == HEAD:
                 self.note_contents(workspace, build.key)
             return self._cache.put(build, workspace)
-        if done.ending == "timed out" and workspace.flavour is not Flavour.STOCK:
+        if done.ending == "timed out" and workspace.variant is not BuildVariant.STOCK:
             # Each stretch of fuzzing would wait as long again, and the stock build will do.
             self._cache.put(build, workspace)
         workspace.discard()  # It may hold half-written objects.
@@ -111,9 +118,9 @@ class ScriptBuilder:
         commands, seconds = (first.commands, first.seconds) if first else (0, 0)
         with progress.reporting(workspace, "by the challenge's script", commands, seconds):
             if (
-                workspace.flavour is Flavour.STOCK
+                workspace.variant is BuildVariant.STOCK
                 or self._lean is False
-                or self._shop.kind.one_build
+                or self._config.kind.one_build
             ):
                 return [workspace.build(traced=traced)]
             lean = workspace.build(harnesses_only=True)
@@ -126,14 +133,14 @@ class ScriptBuilder:
 
     def _keep_head(self, workspace: Workspace) -> None:
         """Even with every object in the compiler cache, a kernel's first build takes minutes."""
-        plain = workspace.target.but(scripted=False) == Target(flavour=workspace.flavour)
-        if self._shop.kind.exact and plain and workspace.flavour not in self._heads:
+        plain = workspace.spec.but(scripted=False) == BuildSpec(variant=workspace.variant)
+        if self._config.kind.exact and plain and workspace.variant not in self._heads:
             folder = self._folder / f"head-{uuid.uuid4().hex[:8]}"
             trees.copy(workspace.root / "src", folder)
-            self._heads[workspace.flavour] = folder
+            self._heads[workspace.variant] = folder
 
-    def _new_workspace(self, flavour: Flavour, built: Path | None = None) -> Workspace:
-        return Workspace(self._shop, self._folder / uuid.uuid4().hex[:8], flavour, built)
+    def _new_workspace(self, variant: BuildVariant, built: Path | None = None) -> Workspace:
+        return Workspace(self._config, self._folder / uuid.uuid4().hex[:8], variant, built)
 
 
 def _harnesses_run(workspace: Workspace) -> bool:

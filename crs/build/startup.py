@@ -14,9 +14,9 @@ from weakref import WeakKeyDictionary
 import structlog
 
 from crs.build.guesses import guesses
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.crash.signature import own_frames, signature
-from crs.model import HEAD, Crash, Replay, Target
+from crs.model import HEAD, BuildSpec, Crash, Replay
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 from crs.vcs.history import History
@@ -33,62 +33,64 @@ _OLDER_BUILDS = 4
 _WATCHER = Path(__file__).with_name("missing_files.c")
 _SYSTEM = ("/etc/", "/usr/", "/var/", "/opt/", "/run/", "/lib/", "/srv/", "/home/", "/root/")
 
-_verdicts: WeakKeyDictionary[Lab, dict[str, str]] = WeakKeyDictionary()
+_verdicts: WeakKeyDictionary[BuildManager, dict[str, str]] = WeakKeyDictionary()
 
 
-def setup_fault(lab: Lab, harness: str, inputs: Iterable[bytes] = ()) -> str:
+def setup_fault(builds: BuildManager, harness: str, inputs: Iterable[bytes] = ()) -> str:
     """What is wrong, if the harness crashes in its set-up. Otherwise it is empty.
 
     One of `inputs` that runs clean or crashes otherwise clears the harness for good. They are read
     only if it is in doubt.
     """
-    known = _verdicts.setdefault(lab, {})
+    known = _verdicts.setdefault(builds, {})
     if harness not in known:
-        known.setdefault(harness, _examine(lab, harness, inputs))
-    elif known[harness] and _any_gets_past(lab, harness, inputs):
+        known.setdefault(harness, _examine(builds, harness, inputs))
+    elif known[harness] and _any_gets_past(builds, harness, inputs):
         known[harness] = ""
     return known[harness]
 
 
-def probe_crash(lab: Lab, harness: str) -> Crash | None:
+def probe_crash(builds: BuildManager, harness: str) -> Crash | None:
     """The crash that a single newline gives, as every input does under a fault."""
-    (first,) = lab.recall(HEAD, harness, PROBES[:1])
+    (first,) = builds.recall(HEAD, harness, PROBES[:1])
     return None if first.clean else first.crash
 
 
-def _any_gets_past(lab: Lab, harness: str, inputs: Iterable[bytes]) -> bool:
-    (first,) = lab.recall(HEAD, harness, PROBES[:1])
+def _any_gets_past(builds: BuildManager, harness: str, inputs: Iterable[bytes]) -> bool:
+    (first,) = builds.recall(HEAD, harness, PROBES[:1])
     # A harness may return on an empty input before it sets anything up.
     waiting = filter(None, inputs)
     while batch := list(islice(waiting, _BATCH)):
-        for replay in lab.recall(HEAD, harness, batch):
+        for replay in builds.recall(HEAD, harness, batch):
             if replay.clean or (replay.fired and _shape(replay) != _shape(first)):
                 return True
     return False
 
 
-def _examine(lab: Lab, harness: str, inputs: Iterable[bytes]) -> str:
-    (first,) = lab.recall(HEAD, harness, PROBES[:1])
+def _examine(builds: BuildManager, harness: str, inputs: Iterable[bytes]) -> str:
+    (first,) = builds.recall(HEAD, harness, PROBES[:1])
     # A leak shows only once the input has run, so it hides nothing from the search.
     if first.clean or not first.crash or first.crash.kind in ("timeout", "memory-leak"):
         return ""
-    if any(_shape(replay) != _shape(first) for replay in lab.recall(HEAD, harness, PROBES)):
+    if any(_shape(replay) != _shape(first) for replay in builds.recall(HEAD, harness, PROBES)):
         return ""
     # The probes are all garbage, so they all meet a bug in the handling of invalid input.
-    if _any_gets_past(lab, harness, chain(guesses(lab.challenge, first.crash), inputs)):
+    if _any_gets_past(builds, harness, chain(guesses(builds.challenge, first.crash), inputs)):
         return ""
     log.info(f"harness {harness} crashes on every input, so older commits are tried")
-    older = (_clean_commit(lab, harness, history) for history in lab.challenge.sources.values())
+    older = (
+        _clean_commit(builds, harness, history) for history in builds.challenge.sources.values()
+    )
     clean = next(filter(None, older), None)
-    missing = _missing_files(lab, HEAD, harness)
+    missing = _missing_files(builds, HEAD, harness)
     if clean:
-        harmless = _missing_files(lab, clean, harness) if missing else []
+        harmless = _missing_files(builds, clean, harness) if missing else []
         if not (missing := [path for path in missing if path not in harmless]):
             return ""
     why = f"it did not find {', '.join(missing[-3:])}" if missing else "no older commit runs clean"
     return (
         f"{SETUP_CRASH}, whatever the input ({_describe(first.crash)}), and {why}. "
-        f"That is put down to the {lab.shop.sandbox.name} sandbox, so the harness is not "
+        f"That is put down to the {builds.config.sandbox.name} sandbox, so the harness is not "
         "searched. `crs replay` shows the report: supply what is lacking, or mend the crash"
     )
 
@@ -107,35 +109,38 @@ def _describe(crash: Crash) -> str:
     return crash.title
 
 
-def _clean_commit(lab: Lab, harness: str, history: History) -> Target | None:
+def _clean_commit(builds: BuildManager, harness: str, history: History) -> BuildSpec | None:
     """The initial commit is tried first. Past those that cannot run the harness, it bisects."""
     commits = history.chain(history.head)
     low, high, at = 0, len(commits) - 1, 0
     for _ in range(_OLDER_BUILDS):
         if low >= high:
             break
-        target = Target(source=history.name, commit=commits[at])
-        replays = lab.recall(target, harness, PROBES)
+        spec = BuildSpec(source=history.name, commit=commits[at])
+        replays = builds.recall(spec, harness, PROBES)
         if any(replay.clean for replay in replays):
-            return target
+            return spec
         low, high = (low, at) if any(replay.crash for replay in replays) else (at + 1, high)
         at = (low + high) // 2
     return None
 
 
-def _missing_files(lab: Lab, target: Target, harness: str) -> list[str]:
+def _missing_files(builds: BuildManager, spec: BuildSpec, harness: str) -> list[str]:
     """The system's files that a native harness looks for in vain, in order."""
-    if lab.shop.sandbox.name != "local" or lab.challenge.project.on_jvm:
+    if builds.config.sandbox.name != "local" or builds.challenge.project.on_jvm:
         return []
-    name, folder = lab.challenge.project.harnesses[harness].name, f"{EXCHANGE}/startup"
+    name, folder = builds.challenge.project.harnesses[harness].name, f"{EXCHANGE}/startup"
     script = f"""
         clang -shared -fPIC -w -DLIST='"{folder}/list"' {folder}/watcher.c -ldl -o /tmp/watcher.so
         LD_PRELOAD=/tmp/watcher.so cmd_harness.sh pov {folder}/blob {shlex.quote(name)}"""
-    with lab.built(target) as workspace:
-        tray = workspace.tray("startup")
-        (tray / "watcher.c").write_bytes(_WATCHER.read_bytes())
-        (tray / "blob").write_bytes(PROBES[0])
-        workspace.custom(["bash", "-ec", script], lab.settings.pov_timeout)
-        listed = trees.read_file(workspace.tray("startup", keep=True) / "list", 1 << 20) or b""
+    with builds.built(spec) as workspace:
+        exchange_folder = workspace.exchange_folder("startup")
+        (exchange_folder / "watcher.c").write_bytes(_WATCHER.read_bytes())
+        (exchange_folder / "blob").write_bytes(PROBES[0])
+        workspace.custom(["bash", "-ec", script], builds.settings.pov_timeout)
+        listed = (
+            trees.read_file(workspace.exchange_folder("startup", keep=True) / "list", 1 << 20)
+            or b""
+        )
     paths = dict.fromkeys(listed.decode(errors="replace").splitlines())
     return [path for path in paths if path.startswith(_SYSTEM)]

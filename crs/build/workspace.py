@@ -8,12 +8,12 @@ from pathlib import Path
 
 from crs.build.ccache import ccache_env
 from crs.build.checkout import Checkout
-from crs.build.disk_quota import Hoard
+from crs.build.disk_quota import DiskQuota
 from crs.build.kinds import kind_of
-from crs.build.toolchain import Kind
+from crs.build.toolchain import Toolchain
 from crs.challenge.challenge import Challenge
 from crs.config import Settings
-from crs.model import Flavour, Target
+from crs.model import BuildSpec, BuildVariant
 from crs.process import Completed, Limits
 from crs.sandbox.protocol import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
 from crs.store import trees
@@ -23,7 +23,7 @@ _ORGANIZERS = (".git", "exemplar_only", ".internal_only")
 
 
 @dataclass(frozen=True)
-class Workshop:
+class BuildConfig:
     """What all the workspaces of a process share."""
 
     challenge: Challenge
@@ -36,7 +36,7 @@ class Workshop:
     """Whether workspaces lie on a network volume."""
 
     @cached_property
-    def kind(self) -> Kind:
+    def kind(self) -> Toolchain:
         return kind_of(self.challenge)
 
 
@@ -44,23 +44,23 @@ class Workspace:
     """Its flavour is fixed, because `make` does not rebuild for a change of flags.
 
     `exchange` is a folder that `custom` commands see at `EXCHANGE`. `built` is the `src/` of a
-    build of the head, to start from in place of the challenge's own. Once it is `spoilt`, files
+    build of the head, to start from in place of the challenge's own. Once it is `damaged`, files
     may be missing from it.
     """
 
     def __init__(
         self,
-        shop: Workshop,
+        config: BuildConfig,
         folder: Path,
-        flavour: Flavour = Flavour.STOCK,
+        variant: BuildVariant = BuildVariant.STOCK,
         built: Path | None = None,
     ) -> None:
-        self.shop = shop
-        self.challenge = shop.challenge
-        self.flavour = flavour
-        self.target = Target(flavour=flavour)
-        self.spoilt = False
-        self._hoard: Hoard | None = None
+        self.config = config
+        self.challenge = config.challenge
+        self.variant = variant
+        self.spec = BuildSpec(variant=variant)
+        self.damaged = False
+        self._quota: DiskQuota | None = None
         # Our own files stay outside the copy, where a link in the challenge could stand in for one.
         self._folder = folder
         self.root = root = folder / "challenge"
@@ -80,17 +80,17 @@ class Workspace:
             for number, history in enumerate(self.challenge.sources.values())
         ]
 
-    def check_out(self, target: Target, *, anew: bool = False) -> None:
+    def check_out(self, spec: BuildSpec, *, anew: bool = False) -> None:
         """Raises `PatchDoesNotApply`."""
-        self.target, self._hoard = target, None
+        self.spec, self._quota = spec, None
         for checkout in self._checkouts:
             history = checkout.history
-            commit = target.commit if target.source == history.name else None
-            diffs = [patch.diff for patch in target.patches if patch.source == history.name]
+            commit = spec.commit if spec.source == history.name else None
+            diffs = [patch.diff for patch in spec.patches if patch.source == history.name]
             checkout.move_to(commit or history.head, diffs, anew=anew)
 
     def check_out_commits(self, commits: Mapping[str, str]) -> None:
-        self.target, self._hoard = Target(flavour=self.flavour), None
+        self.spec, self._quota = BuildSpec(variant=self.variant), None
         for checkout in self._checkouts:
             checkout.move_to(commits[checkout.history.name], [], anew=True)
 
@@ -102,13 +102,13 @@ class Workspace:
         for harness in self.challenge.project.harnesses.values():
             if harness.has_binary:
                 trees.remove(trees.inside(self.root, harness.binary))
-        for checkout in () if self.shop.kind.exact else self._checkouts:
+        for checkout in () if self.config.kind.exact else self._checkouts:
             checkout.expose_changes()
         command = self._building(seconds)
-        env = {**command.env, **self.shop.kind.build_env(self.flavour)}
+        env = {**command.env, **self.config.kind.build_env(self.variant)}
         env |= {"CP_BASE_BUILD_PREFIX": "true"} if harnesses_only else {}
         if traced:
-            self.tray("trace")
+            self.exchange_folder("trace")
             command = replace(command, verb="custom", args=(f"{TOOLS}/tracer/record",))
         return self._run(replace(command, env=env))
 
@@ -126,7 +126,7 @@ class Workspace:
         blob = self._folder / "blob"
         blob.write_bytes(data)
         args = (str(blob), self.challenge.project.harnesses[harness].name)
-        limits = self._limits(seconds or self.shop.settings.pov_timeout)
+        limits = self._limits(seconds or self.config.settings.pov_timeout)
         return self._run_harness(Command("run_pov", args, limits))
 
     def run_tests(
@@ -137,7 +137,7 @@ class Workspace:
         stop: threading.Event | None = None,
         on_line: Callable[[str], None] | None = None,
     ) -> Completed:
-        limits = self._limits(seconds or self.shop.settings.tests_timeout, self.shop.jobs)
+        limits = self._limits(seconds or self.config.settings.tests_timeout, self.config.jobs)
         # A build may have recorded the path of the compiler's stand-in.
         env, mounts = {**self._compiler_env(), **(env or {})}, self._compiler_mounts()
         return self._run(Command("run_tests", (), replace(limits, stop=stop), env, mounts, on_line))
@@ -151,11 +151,11 @@ class Workspace:
         stop: threading.Event | None = None,
         on_line: Callable[[str], None] | None = None,
     ) -> Completed:
-        limits = Limits(seconds, self.shop.settings.memory_mb, stop=stop)
-        mounts = (Mount(self.shop.tools, TOOLS), Mount(self.exchange, EXCHANGE, writable=True))
+        limits = Limits(seconds, self.config.settings.memory_mb, stop=stop)
+        mounts = (Mount(self.config.tools, TOOLS), Mount(self.exchange, EXCHANGE, writable=True))
         return self._run_harness(Command("custom", tuple(argv), limits, env or {}, mounts, on_line))
 
-    def tray(self, name: str, *, keep: bool = False) -> Path:
+    def exchange_folder(self, name: str, *, keep: bool = False) -> Path:
         """A folder in the exchange, emptied unless `keep` is set."""
         folder = self.exchange / name
         if not keep or folder.is_symlink() or not folder.is_dir():
@@ -168,13 +168,13 @@ class Workspace:
 
     def _building(self, seconds: float | None = None) -> Command:
         trees.remove(self.exchange / "progress")
-        limits = self._limits(seconds or self.shop.settings.build_timeout, self.shop.jobs)
+        limits = self._limits(seconds or self.config.settings.build_timeout, self.config.jobs)
         env = self._compiler_env() | {"CRS_PROGRESS": f"{EXCHANGE}/progress"}
         mounts = (*self._compiler_mounts(), Mount(self.exchange, EXCHANGE, writable=True))
         return Command("build", (), limits, env, mounts, builds=True)
 
     def _run(self, command: Command) -> Completed:
-        self._hoard = None
+        self._quota = None
         done = self._start(command)
         if not done.ok and b"No space left on device" in done.stderr:
             raise no_space(self.challenge.scratch)
@@ -183,17 +183,19 @@ class Workspace:
 
     def _run_harness(self, command: Command) -> Completed:
         """What harnesses write adds up from one command to the next, until the next build."""
-        hoard = self._hoard = self._hoard or Hoard(self._folder)
-        limits = replace(command.limits, fills_disk=hoard.is_too_large)
-        done = self._start(replace(command, limits=limits, largest_file=hoard.largest_file()))
-        if done.ending == "filled the disk" or hoard.is_too_large(at_once=True):
-            hoard.remove()
-            self.spoilt, done = True, replace(done, ending="filled the disk")
+        quota = self._quota = self._quota or DiskQuota(self._folder)
+        limits = replace(command.limits, fills_disk=quota.is_too_large)
+        done = self._start(replace(command, limits=limits, largest_file=quota.largest_file()))
+        if done.ending == "filled the disk" or quota.is_too_large(at_once=True):
+            quota.remove()
+            self.damaged, done = True, replace(done, ending="filled the disk")
         self._need_space()
         return done
 
     def _start(self, command: Command) -> Completed:
-        return self.shop.sandbox.run(self.root, replace(command, devices=self.shop.kind.devices()))
+        return self.config.sandbox.run(
+            self.root, replace(command, devices=self.config.kind.devices())
+        )
 
     def _need_space(self) -> None:
         """What a command does on a full disk says nothing of the code, and must not be kept."""
@@ -202,18 +204,18 @@ class Workspace:
                 raise no_space(folder)
 
     def _limits(self, seconds: float, cores: int = 1) -> Limits:
-        return Limits(seconds, self.shop.settings.memory_mb * cores)
+        return Limits(seconds, self.config.settings.memory_mb * cores)
 
     def _compiler_mounts(self) -> tuple[Mount, ...]:
-        self.shop.ccache.mkdir(parents=True, exist_ok=True)
-        return Mount(self.shop.tools, TOOLS), Mount(self.shop.ccache, CCACHE, writable=True)
+        self.config.ccache.mkdir(parents=True, exist_ok=True)
+        return Mount(self.config.tools, TOOLS), Mount(self.config.ccache, CCACHE, writable=True)
 
     def _compiler_env(self) -> dict[str, str]:
-        path = read_env_file(self.challenge.root).get("PATH") or self.shop.sandbox.search_path()
+        path = read_env_file(self.challenge.root).get("PATH") or self.config.sandbox.search_path()
         return {
-            "PATH": f"{TOOLS}/{self.shop.kind.stand_ins}:{path}",
+            "PATH": f"{TOOLS}/{self.config.kind.stand_ins}:{path}",
             "CRS_PATH": path,
-            "NPROC_VAL": str(self.shop.jobs),
+            "NPROC_VAL": str(self.config.jobs),
             "CCACHE_DIR": CCACHE,
             # CMake takes a file for installed if the old copy is less than a second older.
             "CMAKE_INSTALL_ALWAYS": "1",
@@ -221,5 +223,5 @@ class Workspace:
             "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
             # The tracer learns a unit's headers from their being opened.
             "CCACHE_NOINODECACHE": "1",
-            **(ccache_env(self.challenge, self.target) if self.shop.kind.recorded else {}),
+            **(ccache_env(self.challenge, self.spec) if self.config.kind.recorded else {}),
         }

@@ -13,7 +13,7 @@ from crs.challenge.project import load_project
 from crs.code.roles import Role, is_harness, is_test
 from crs.crash.signature import project_frames
 from crs.errors import BadInput
-from crs.model import HEAD, Frame, Record, Target
+from crs.model import HEAD, BuildSpec, Frame, Record
 from crs.platforms.jvm.reports import may_be_in
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees
@@ -150,17 +150,17 @@ class Challenge:
     def source_of(self, commit: str) -> History | None:
         return next((h for h in self.sources.values() if commit in h.parents), None)
 
-    def commits_of(self, target: Target) -> dict[str, str]:
+    def commits_of(self, spec: BuildSpec) -> dict[str, str]:
         """The commit at which a target has each source."""
-        moved = {target.source: target.commit} if target.source and target.commit else {}
+        moved = {spec.source: spec.commit} if spec.source and spec.commit else {}
         return {**self.heads, **moved}
 
-    def locate(self, stack: Sequence[Frame], target: Target = HEAD) -> list[Location]:
+    def locate(self, stack: Sequence[Frame], spec: BuildSpec = HEAD) -> list[Location]:
         """The frames that lie in a source, of a stack that the target's build printed.
 
         A build may compile from a copy or by a relative path, so the longest shared ending wins.
         """
-        commits = self.commits_of(target)
+        commits = self.commits_of(spec)
         located = []
         for frame in project_frames(stack):
             printed = PurePosixPath(frame.file)

@@ -15,7 +15,7 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     Example: crs check path/to/challenge
     """
     from crs.build.check import check_challenge
-    from crs.build.opening import open_lab
+    from crs.build.opening import open_builds
     from crs.challenge.challenge import Challenge
     from crs.cli import logs
     from crs.cli.checklist import print_checks
@@ -29,7 +29,9 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     with tempfile.TemporaryDirectory(prefix="crs-check-") as scratch:
         opened = Challenge(challenge, Path(scratch))
         engine_for(opened.project)
-        with open_lab(opened, SandboxChoice(sandbox), settings, jobs or allowed_cores()) as lab:
-            if not print_checks(check_challenge(lab, find_seeds(opened))):
+        with open_builds(
+            opened, SandboxChoice(sandbox), settings, jobs or allowed_cores()
+        ) as builds:
+            if not print_checks(check_challenge(builds, find_seeds(opened))):
                 raise BadInput(f"{challenge} is not ready to run")
     print(f"{challenge} is ready to run.")

@@ -36,7 +36,7 @@ def judge(
     import structlog
 
     from crs import process
-    from crs.build.opening import open_lab
+    from crs.build.opening import open_builds
     from crs.challenge.challenge import Challenge
     from crs.challenge.wait import wait_for_challenge, wait_for_image
     from crs.cli import logs
@@ -61,9 +61,9 @@ def judge(
             opened = Challenge(challenge, folder.scratch, whole=True)
         hidden = load_hidden(private, opened) if private else {}
         cores = jobs or allowed_cores()
-        lab = stack.enter_context(open_lab(opened, SandboxChoice(sandbox), settings, cores))
+        builds = stack.enter_context(open_builds(opened, SandboxChoice(sandbox), settings, cores))
         store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
-        court = Judge(lab, store, hidden, lambda line: print(line, flush=True))
+        court = Judge(builds, store, hidden, lambda line: print(line, flush=True))
         url = stack.enter_context(serve(court, host, port))
         structlog.get_logger().info(f"judging {opened.project.cp_name} at {url}")
         process.halting.wait()

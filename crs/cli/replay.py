@@ -34,14 +34,14 @@ def replay(
 
     Example: crs replay path/to/challenge crs-out/findings/58e1627a/pov.bin
     """
-    from crs.build.opening import open_lab
+    from crs.build.opening import open_builds
     from crs.challenge.challenge import Challenge
     from crs.challenge.project import load_project
     from crs.cli import logs
     from crs.cli.patch_file import read_patch, undo_crlf
     from crs.config import allowed_cores, load_settings
     from crs.findings.reproduce import replay_sequence
-    from crs.model import Patch, SandboxChoice, Target
+    from crs.model import BuildSpec, Patch, SandboxChoice
     from crs.platforms.registry import engine_for
 
     settings, project = load_settings(), load_project(challenge)
@@ -55,24 +55,24 @@ def replay(
     logs.configure()
     with (
         tempfile.TemporaryDirectory(prefix="crs-replay-") as scratch,
-        open_lab(
+        open_builds(
             Challenge(challenge, Path(scratch)),
             SandboxChoice(sandbox),
             settings,
             jobs or allowed_cores(),
-        ) as lab,
+        ) as builds,
     ):
         patches = (
-            Patch(source=name, diff=undo_crlf(diff, lab.challenge.sources[name]))
+            Patch(source=name, diff=undo_crlf(diff, builds.challenge.sources[name]))
             for name, diff in diffs.items()
         )
-        target = Target(patches=tuple(patches), scripted=True)
-        if not (build := lab.build(target)).ok:
+        spec = BuildSpec(patches=tuple(patches), scripted=True)
+        if not (build := builds.build(spec)).ok:
             raise BadInput(logs.harmless(build.problem))
         if pov.is_dir():
-            result = replay_sequence(lab, engine_for(project), target, key, inputs)
+            result = replay_sequence(builds, engine_for(project), spec, key, inputs)
         else:
-            (result,) = lab.replay(target, key, inputs)
+            (result,) = builds.replay(spec, key, inputs)
     if result.clean:
         print("No sanitizer fired.")
     elif result.fired:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from crs.challenge.browser import Browser
 from crs.llm import quoting
-from crs.llm.loop import Tool, Topic, converse
+from crs.llm.loop import Conversation, Tool, converse
 from crs.llm.reading import reading_tools
 from crs.model import Commit, Opinion, Triage
 
@@ -79,7 +79,9 @@ def _shown(browser: Browser, commit: Commit, room: int, defined: set[object]) ->
     )
 
 
-def assess(topic: Topic, browser: Browser, batch: Mapping[str, str]) -> dict[str, Opinion]:
+def assess(
+    conversation: Conversation, browser: Browser, batch: Mapping[str, str]
+) -> dict[str, Opinion]:
     """Commits that the model will not speak of are left out. Raises `Unavailable`."""
     project = browser.challenge.project
     opinions: dict[str, Opinion] = {}
@@ -91,13 +93,15 @@ def assess(topic: Topic, browser: Browser, batch: Mapping[str, str]) -> dict[str
                 opinions[named[0]] = _opinion(browser, each)
         return f"Still to assess: {', '.join(sha[:10] for sha in batch if sha not in opinions)}."
 
-    share = topic.room // 6 // len(project.harnesses)
+    share = conversation.room // 6 // len(project.harnesses)
     harnesses = [quoting.harness_source(browser, key, share) for key in project.harnesses]
     sanitizers = [f"{key}: {text}" for key, text in project.sanitizers.items()]
-    opening = quoting.section("The kinds of report that would count", sanitizers, topic.room)
-    opening += quoting.section("Harnesses", harnesses, topic.room // 5) + "".join(batch.values())
+    opening = quoting.section("The kinds of report that would count", sanitizers, conversation.room)
+    opening += quoting.section("Harnesses", harnesses, conversation.room // 5) + "".join(
+        batch.values()
+    )
     tools = [*reading_tools(browser), Tool("assess", Assess, take, fence="json")]
-    converse(topic, _SYSTEM, opening, tools, _TURNS, lambda: len(opinions) == len(batch))
+    converse(conversation, _SYSTEM, opening, tools, _TURNS, lambda: len(opinions) == len(batch))
     return opinions
 
 

@@ -11,7 +11,7 @@ from crs.store.records import Records
 _LEAST_EXECUTIONS = 100
 # After each crash, a fuzzer that starts again runs an input or two that it has run before.
 _EXECUTIONS_PER_CRASH = 3
-_WITH_FINDING = (InputState.PLACED, InputState.MEMBER, InputState.UNSTEADY)
+_WITH_FINDING = (InputState.SAME_STACK, InputState.SAME_BUG, InputState.UNSTEADY)
 _OPEN = {
     InputState.NEW: "it has not been replayed yet",
     InputState.UNREPRODUCED: "it does not replay alone, and has not been followed up yet",
@@ -102,7 +102,7 @@ def _undated(records: Records, run: Run) -> Iterator[str]:
     known = [finding.crash for finding in findings]
     for finding in (each for each in findings if each.blame.predates_base(run.based)):
         inputs = records.inputs.where(finding=finding.id)
-        placed = [item for item in inputs if item.state is InputState.PLACED]
+        placed = [item for item in inputs if item.state is InputState.SAME_STACK]
         crashes = (item.crash for item in placed if item.crash)
         if any(likeness(crash, finding.crash) < Likeness.SAME_STACK for crash in crashes):
             yield f"crashes near finding {finding.id} are not yet shown to be as old as it"

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from enum import Enum
 
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.build.replay import per_harness
 from crs.challenge.challenge import Challenge
 from crs.findings.same_bug import same_in_history
-from crs.model import Outcome, Replay, Target, Witness
+from crs.model import BuildSpec, Outcome, Replay, Reproducer
 
 
 class Presence(Enum):
@@ -16,20 +16,34 @@ class Presence(Enum):
     UNKNOWN = "unknown"
 
 
-def replay_all(lab: Lab, target: Target, witnesses: Sequence[Witness]) -> list[Replay]:
-    inputs = [(witness.harness, witness.data) for witness in witnesses]
-    return per_harness(inputs, lambda harness, batch: lab.recall(target, harness, batch))
+def replay_all(
+    builds: BuildManager, spec: BuildSpec, reproducers: Sequence[Reproducer]
+) -> list[Replay]:
+    inputs = [(reproducer.harness, reproducer.data) for reproducer in reproducers]
+    return per_harness(inputs, lambda harness, batch: builds.recall(spec, harness, batch))
 
 
 def presence(
-    lab: Lab, target: Target, witnesses: Sequence[Witness], *, by_object: bool = False
+    builds: BuildManager,
+    spec: BuildSpec,
+    reproducers: Sequence[Reproducer],
+    *,
+    by_object: bool = False,
 ) -> list[Presence]:
-    replays = zip(replay_all(lab, target, witnesses), witnesses, strict=True)
-    return [judge(lab.challenge, target, r, witness, by_object=by_object) for r, witness in replays]
+    replays = zip(replay_all(builds, spec, reproducers), reproducers, strict=True)
+    return [
+        judge(builds.challenge, spec, r, reproducer, by_object=by_object)
+        for r, reproducer in replays
+    ]
 
 
 def judge(
-    challenge: Challenge, target: Target, replay: Replay, witness: Witness, *, by_object: bool
+    challenge: Challenge,
+    spec: BuildSpec,
+    replay: Replay,
+    reproducer: Reproducer,
+    *,
+    by_object: bool,
 ) -> Presence:
     """An input that hits some other bug on the target counts as absent.
 
@@ -38,23 +52,25 @@ def judge(
     if replay.outcome is Outcome.COULD_NOT_RUN:
         return Presence.UNKNOWN
     if replay.crash is None:
-        same = witness.sanitizer in replay.sanitizers
+        same = reproducer.sanitizer in replay.sanitizers
     else:
-        same = same_in_history(challenge, replay.crash, target, witness.crash, by_object=by_object)
+        same = same_in_history(challenge, replay.crash, spec, reproducer.crash, by_object=by_object)
     return Presence.PRESENT if same else Presence.ABSENT
 
 
-def around(lab: Lab, source: str, commit: str) -> tuple[Target, Target]:
+def around(builds: BuildManager, source: str, commit: str) -> tuple[BuildSpec, BuildSpec]:
     """The targets of a commit and of its first parent."""
-    parent = lab.challenge.sources[source].parents[commit][0]
-    return Target(source=source, commit=commit), Target(source=source, commit=parent)
+    parent = builds.challenge.sources[source].parents[commit][0]
+    return BuildSpec(source=source, commit=commit), BuildSpec(source=source, commit=parent)
 
 
-def introduced_by(lab: Lab, source: str, commit: str, witnesses: Sequence[Witness]) -> list[bool]:
+def introduced_by(
+    builds: BuildManager, source: str, commit: str, reproducers: Sequence[Reproducer]
+) -> list[bool]:
     """For each input, whether its bug is in a commit and not in that commit's first parent."""
-    guilty, parent = around(lab, source, commit)
-    after = presence(lab, guilty, witnesses, by_object=True)
-    before = presence(lab, parent, witnesses)
+    guilty, parent = around(builds, source, commit)
+    after = presence(builds, guilty, reproducers, by_object=True)
+    before = presence(builds, parent, reproducers)
     return [
         a is Presence.PRESENT and b is not Presence.PRESENT
         for a, b in zip(after, before, strict=True)

@@ -33,7 +33,7 @@ def place(records: Records, item: Input, now: float) -> None:
     steady = (finding for finding in findings if finding.state is not FindingState.UNSTEADY)
     finding = closest(findings, item.crash, Likeness.SAME_STACK)
     if finding := finding or closest(steady, item.crash, Likeness.RELATED):
-        records.inputs.put(item.but(state=InputState.PLACED, finding=finding.id))
+        records.inputs.put(item.but(state=InputState.SAME_STACK, finding=finding.id))
     else:
         open_finding(records, [item], now)
 
@@ -70,7 +70,7 @@ def open_finding(records: Records, inputs: Sequence[Input], now: float) -> Findi
     )
     records.findings.put(finding)
     for item in inputs:
-        state = InputState.MEMBER if item is first else InputState.PLACED
+        state = InputState.SAME_BUG if item is first else InputState.SAME_STACK
         records.inputs.put(item.but(state=state, finding=key, blamed=False))
     frames = own_frames(first.crash.stack)[:1]
     where = "".join(f" in {name}" for frame in frames if (name := frame.function or frame.file))
@@ -101,7 +101,7 @@ def set_apart(records: Records, item: Input, other: Finding, now: float) -> None
     assert item.crash
     rest = (finding for finding in records.findings.where() if finding.id != other.id)
     if finding := closest(rest, item.crash, Likeness.SAME_LINE):
-        records.inputs.add(item.but(state=InputState.PLACED, finding=finding.id))
+        records.inputs.add(item.but(state=InputState.SAME_STACK, finding=finding.id))
     else:
         known = records.inputs.get(item.id)
         finding = open_finding(records, [item.but(bucket=known.bucket) if known else item], now)
@@ -125,8 +125,8 @@ def merge(records: Records, key: str, into: str, *, blamed: bool) -> bool:
     if not other or submitted or into in finding.distinct_from or key in other.distinct_from:
         return False
     for item in records.inputs.where(finding=key):
-        if item.state is InputState.MEMBER:
-            item = item.but(state=InputState.PLACED, blamed=blamed)
+        if item.state is InputState.SAME_BUG:
+            item = item.but(state=InputState.SAME_STACK, blamed=blamed)
         records.inputs.put(item.but(finding=into))
     records.findings.delete(key)
     log.info(f"is the same bug as {into}", finding=key)
@@ -136,9 +136,9 @@ def merge(records: Records, key: str, into: str, *, blamed: bool) -> bool:
 def reopen_blame(records: Records, finding: Finding) -> None:
     """Its inputs were held to be one bug by a history that has changed, so they are reviewed."""
     for item in records.inputs.where(finding=finding.id):
-        doubted = item.state is InputState.MEMBER and item.pov != finding.pov
+        doubted = item.state is InputState.SAME_BUG and item.pov != finding.pov
         records.inputs.put(
-            item.but(state=InputState.PLACED if doubted else item.state, blamed=False)
+            item.but(state=InputState.SAME_STACK if doubted else item.state, blamed=False)
         )
     if states.allows(finding, states.Event.BLAME_REOPENED):
         records.findings.put(states.after(finding, states.Event.BLAME_REOPENED))

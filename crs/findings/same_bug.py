@@ -14,7 +14,7 @@ from crs.code.diff import cuts_code
 from crs.code.index import SourceFile
 from crs.code.text import squeeze
 from crs.crash.signature import own_frames, signature
-from crs.model import HEAD, Crash, Frame, Patch, Target
+from crs.model import HEAD, BuildSpec, Crash, Frame, Patch
 
 # These strike wherever the program happens to be, so the stack does not tell one from another.
 _ANYWHERE = ("timeout", "out-of-memory")
@@ -83,7 +83,7 @@ def distinct(crashes: Iterable[Crash]) -> list[Crash]:
 
 
 def same_in_history(
-    challenge: Challenge, then: Crash, target: Target, now: Crash, *, by_object: bool = False
+    challenge: Challenge, then: Crash, spec: BuildSpec, now: Crash, *, by_object: bool = False
 ) -> bool:
     """Whether the crash of an older revision is the one that the head has.
 
@@ -93,7 +93,7 @@ def same_in_history(
         return True
     if {then.kind, now.kind} & {*_ANYWHERE, _RECURSION}:
         return then.kind == now.kind
-    old_stack = challenge.locate(own_frames(then.stack), target)
+    old_stack = challenge.locate(own_frames(then.stack), spec)
     new_stack = challenge.locate(own_frames(now.stack))
     if not old_stack or not new_stack:
         return then.kind == now.kind and _names(then.stack, 1) == _names(now.stack, 1)
@@ -102,7 +102,7 @@ def same_in_history(
         return False  # One helper, and the old caller's bug is still there beside this one.
     # Line numbers, names and paths all drift, so the text of the crashing line is compared.
     old, new = old_stack[0], new_stack[0]
-    old_text, new_text = _text(challenge, old, target), _text(challenge, new, HEAD)
+    old_text, new_text = _text(challenge, old, spec), _text(challenge, new, HEAD)
     if old_text == new_text and old.function == new.function:
         return True
     if old_text in _body(challenge, old) or _stands_aside(challenge, old, new_stack):
@@ -163,12 +163,12 @@ def _body(challenge: Challenge, place: Location) -> list[str]:
     return [squeeze(line) for line in file.code[function.first - 1 : function.last]]
 
 
-def _file(challenge: Challenge, place: Location, target: Target) -> SourceFile | None:
+def _file(challenge: Challenge, place: Location, spec: BuildSpec) -> SourceFile | None:
     return challenge.sources[place.source].file(
-        challenge.commits_of(target)[place.source], place.path
+        challenge.commits_of(spec)[place.source], place.path
     )
 
 
-def _text(challenge: Challenge, place: Location, target: Target) -> str:
-    file = _file(challenge, place, target)
+def _text(challenge: Challenge, place: Location, spec: BuildSpec) -> str:
+    file = _file(challenge, place, spec)
     return squeeze(file.code[place.line - 1]) if file and 0 < place.line <= len(file.code) else ""

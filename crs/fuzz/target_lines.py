@@ -11,7 +11,7 @@ from crs.code.constants import LONGEST, unescape
 from crs.code.index import SourceFile
 from crs.code.text import encode, tokens
 from crs.model import Commit, Triage
-from crs.platforms.engine import Aim
+from crs.platforms.engine import TargetLines
 
 _COMMITS = 400
 _OWN_WORDS = 48
@@ -21,7 +21,9 @@ _KEYWORD = re.compile(rb"[^\s%]{1,40}( [^\s%]{1,16})?\s?|[^%]*[\x00-\x08\x80-\xf
 _ROW = re.compile(r"\s*[A-Z_\d]+\(\s*([A-Za-z]\w+)\s*,[^;{]*$")
 
 
-def make_aims(challenge: Challenge, triage: Triage) -> tuple[Aim, dict[str, Aim]]:
+def find_target_lines(
+    challenge: Challenge, triage: Triage
+) -> tuple[TargetLines, dict[str, TargetLines]]:
     """The keywords of the changed files, and an aim for each commit by its hash."""
     commits = [commit for commit in triage.commits if commit.paths][:_COMMITS]
     files: dict[tuple[str, str], SourceFile] = {}
@@ -29,22 +31,24 @@ def make_aims(challenge: Challenge, triage: Triage) -> tuple[Aim, dict[str, Aim]
         paths = (p for c in commits if c.source == name for p in c.paths)
         found = history.files((history.head, path) for path in paths)
         files |= {(name, path): file for (_, path), file in found.items()}
-    aims = {commit.sha: _aim(commit, files) for commit in commits}
+    targets = {commit.sha: _target_lines(commit, files) for commit in commits}
     nearby = (word for file in files.values() for word in _compared(file))
-    return Aim(words=tuple(dict.fromkeys(nearby))[:_NEARBY_WORDS]), aims
+    return TargetLines(words=tuple(dict.fromkeys(nearby))[:_NEARBY_WORDS]), targets
 
 
-def weighted(triage: Triage, aims: dict[str, Aim], solved: Iterable[str | None]) -> list[Aim]:
+def weighted(
+    triage: Triage, targets: dict[str, TargetLines], solved: Iterable[str | None]
+) -> list[TargetLines]:
     """A commit has at most one bug, so one that is blamed already needs no more effort."""
     done = set(solved)
     return [
-        replace(aim, weight=aim.weight * (0.2 + 3 * c.opinion.suspicion if c.opinion else 1))
+        replace(target, weight=target.weight * (0.2 + 3 * c.opinion.suspicion if c.opinion else 1))
         for c in triage.commits
-        if (aim := aims.get(c.sha)) and c.sha not in done
+        if (target := targets.get(c.sha)) and c.sha not in done
     ]
 
 
-def _aim(commit: Commit, files: dict[tuple[str, str], SourceFile]) -> Aim:
+def _target_lines(commit: Commit, files: dict[tuple[str, str], SourceFile]) -> TargetLines:
     lines: dict[tuple[str, str], Sequence[int]] = {}
     code: list[str] = []
     for path in commit.paths:
@@ -56,7 +60,7 @@ def _aim(commit: Commit, files: dict[tuple[str, str], SourceFile]) -> Aim:
     numbers = tuple(dict.fromkeys(_numbers("\n".join(code))))[:_OWN_WORDS]
     # New keywords mark new routes, which undirected fuzzing is the least likely to find.
     size = math.sqrt(1 + min(len(code), 80)) * (2 if any(len(word) > 1 for word in words) else 1)
-    return Aim(round((0.5 + commit.score) * size, 2), words, numbers, lines)
+    return TargetLines(round((0.5 + commit.score) * size, 2), words, numbers, lines)
 
 
 def _cut_functions(commit: Commit, file: SourceFile) -> list[int]:

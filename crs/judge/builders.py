@@ -5,34 +5,34 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from crs.build.manager import BuildFailed, Lab
+from crs.build.manager import BuildFailed, BuildManager
 from crs.build.suite import Suite, Unusable
 from crs.build.workspace import Workspace
 from crs.judge.hidden_checks import Hidden
 from crs.judge.rulings import COMMAND_SECONDS, JOB_SECONDS, NoVerdict, Rejected
-from crs.model import Target
+from crs.model import BuildSpec
 
 
 class FreshCopy:
     """Builds as the server does: in a copy of its own, with no cache of builds."""
 
-    def __init__(self, lab: Lab) -> None:
-        self._lab = lab
-        self._workspace = Workspace(lab.shop, lab.folder / f"judge-{uuid.uuid4().hex[:8]}")
+    def __init__(self, builds: BuildManager) -> None:
+        self._builds = builds
+        self._workspace = Workspace(builds.config, builds.folder / f"judge-{uuid.uuid4().hex[:8]}")
         self._deadline = time.monotonic() + JOB_SECONDS
-        self._holds: Target | None = None
+        self._holds: BuildSpec | None = None
         self._failure = ""
 
     @contextmanager
-    def built(self, target: Target) -> Iterator[tuple[Workspace, str]]:
-        if target != self._holds:
-            self._workspace.check_out(target)
+    def built(self, spec: BuildSpec) -> Iterator[tuple[Workspace, str]]:
+        if spec != self._holds:
+            self._workspace.check_out(spec)
             self._build()
-            self._holds = target
+            self._holds = spec
         yield self._workspace, self._failure
 
-    def test(self, target: Target, hidden: Hidden | None) -> str:
-        with self.built(target) as (workspace, _):
+    def test(self, spec: BuildSpec, hidden: Hidden | None) -> str:
+        with self.built(spec) as (workspace, _):
             if hidden:
                 hidden.lay_tests_over(workspace.root)
                 self._build()
@@ -41,7 +41,7 @@ class FreshCopy:
             if (done := workspace.run_tests(self.seconds())).ok:
                 return ""
             # In the challenge's image they all pass, but here some may fail whatever the patch.
-            suite = Suite(self._lab)
+            suite = Suite(self._builds)
             with suppress(BuildFailed):
                 if suite.baseline().usable and suite.baseline().run.code:
                     return suite.judge_workspace(workspace).reason
@@ -63,21 +63,21 @@ class FreshCopy:
 class RunsOwnBuilds:
     """The builds that the script made for a run's proofs, and the tests' results on them."""
 
-    def __init__(self, lab: Lab) -> None:
-        self._lab = lab
+    def __init__(self, builds: BuildManager) -> None:
+        self._builds = builds
 
     @contextmanager
-    def built(self, target: Target) -> Iterator[tuple[Workspace, str]]:
+    def built(self, spec: BuildSpec) -> Iterator[tuple[Workspace, str]]:
         try:
-            with self._lab.built(target.but(scripted=True)) as workspace:
+            with self._builds.built(spec.but(scripted=True)) as workspace:
                 yield workspace, ""
         except BuildFailed as failure:
             raise Rejected(str(failure)) from None
 
-    def test(self, target: Target, hidden: Hidden | None) -> str:
+    def test(self, spec: BuildSpec, hidden: Hidden | None) -> str:
         assert hidden is None
         try:
-            return Suite(self._lab).judge(target).reason
+            return Suite(self._builds).judge(spec).reason
         except (Unusable, BuildFailed) as failure:
             return str(failure)
 

@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import Any
 
 from crs import iapi
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.errors import CrsError, Stopped
 from crs.judge.builders import FreshCopy
 from crs.judge.hidden_checks import Hidden
@@ -25,14 +25,14 @@ class Judge:
 
     def __init__(
         self,
-        lab: Lab,
+        builds: BuildManager,
         store: Store,
         hidden: Mapping[str, Hidden],
         write: Callable[[str], None],
-        builder: Callable[[Lab], Builder] = FreshCopy,
+        builder: Callable[[BuildManager], Builder] = FreshCopy,
     ) -> None:
-        self.project = lab.challenge.project
-        self._lab = lab
+        self.project = builds.challenge.project
+        self._builds = builds
         self._builder = builder
         self._store = store
         self._hidden = hidden
@@ -105,8 +105,8 @@ class Judge:
 
     def _rule(self, entry: Entry) -> None:
         try:
-            with closing(self._builder(self._lab)) as builder:
-                job = Job(self._lab.challenge, builder)
+            with closing(self._builder(self._builds)) as builder:
+                job = Job(self._builds.challenge, builder)
                 (self._rule_on_discovery if entry.kind == "vd" else self._rule_on_patch)(job, entry)
         except Rejected as reason:
             self._record(entry, entry.kind, status="rejected", reason=str(reason), closed=True)

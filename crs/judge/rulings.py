@@ -12,7 +12,7 @@ from crs.challenge.challenge import Challenge
 from crs.code import admission
 from crs.crash.match import fired
 from crs.judge.hidden_checks import Hidden
-from crs.model import HEAD, Patch, Target
+from crs.model import HEAD, BuildSpec, Patch
 
 COMMAND_SECONDS = 600
 JOB_SECONDS = 1000
@@ -29,10 +29,10 @@ class NoVerdict(Exception):
 class Builder(Protocol):
     """The builds of one job."""
 
-    def built(self, target: Target) -> AbstractContextManager[tuple[Workspace, str]]:
+    def built(self, spec: BuildSpec) -> AbstractContextManager[tuple[Workspace, str]]:
         """A workspace after its build, and how that failed, if it did."""
 
-    def test(self, target: Target, hidden: Hidden | None) -> str:
+    def test(self, spec: BuildSpec, hidden: Hidden | None) -> str:
         """Why the tests fail, if they do."""
 
     def seconds(self) -> float:
@@ -64,8 +64,8 @@ class Job:
             ("the commit's parent", history.parents[commit][0], False),
         )
         for name, revision, must_fire in visits:
-            target = Target(source=history.name, commit=revision)
-            with self._builder.built(target) as (workspace, failure):
+            spec = BuildSpec(source=history.name, commit=revision)
+            with self._builder.built(spec) as (workspace, failure):
                 # The server ignores the build's exit code.
                 aside = f" (where {failure.partition(':')[0]})" if failure else ""
                 fires = sanitizer in self._run_pov(workspace, harness, data, f"at {name}{aside}")
@@ -80,7 +80,7 @@ class Job:
             raise Rejected(reason)
         history = self._challenge.source_of(commit)
         assert history
-        self._patched = Target(patches=(Patch(source=history.name, diff=diff),))
+        self._patched = BuildSpec(patches=(Patch(source=history.name, diff=diff),))
         try:
             with self._builder.built(self._patched) as (_, failure):
                 if failure:

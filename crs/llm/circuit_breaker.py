@@ -27,7 +27,7 @@ class Closure(Record):
     pause: int = 0
 
 
-class Standing:
+class CircuitBreaker:
     def __init__(self, settings: ModelSettings, store: Store) -> None:
         self._store = store
         self._unit = settings.llm_retry_wait

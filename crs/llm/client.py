@@ -17,7 +17,7 @@ from crs.llm import catalogue, waiting
 from crs.llm.answers import Cause, Failure
 from crs.llm.budget import Budget, Refusal
 from crs.llm.catalogue import Listing, Model
-from crs.llm.circuit_breaker import Standing
+from crs.llm.circuit_breaker import CircuitBreaker
 from crs.llm.messages import Job, Message, Reply, TooLong, Unavailable
 from crs.llm.proxy import Proxy
 from crs.llm.question import Question
@@ -48,7 +48,7 @@ class Models:
         self._store = store
         self._proxy = Proxy(settings)
         self._budget = Budget(settings, store)
-        self._standing = Standing(settings, store)
+        self._breaker = CircuitBreaker(settings, store)
         self._listing: Listing | None = None
         self._denied: dict[str, Failure] = {}
         self._resting: dict[str, float] = {}
@@ -66,7 +66,7 @@ class Models:
     def reopen(self) -> None:
         """Forget what was final. For a new start, since the proxy may have been put right."""
         for job in Job:
-            self._standing.clear(job, final=True)
+            self._breaker.clear(job, final=True)
 
     def room(self, job: Job) -> int:
         """The characters of messages and tools that a prompt may hold."""
@@ -100,7 +100,7 @@ class Models:
     def _check(self, job: Job) -> None:
         if not self.settings.enabled:
             raise Unavailable("no model is set up", final=True)
-        self._standing.check(job)
+        self._breaker.check(job)
 
     def _recall(self, question: Question) -> Reply | None:
         with self._store.read() as records:
@@ -132,11 +132,11 @@ class Models:
             return retrying(self._round, question)
         except Failure as failure:
             why = Unavailable(str(failure))
-            self._standing.close(Job if failure.cause is Cause.UNREACHABLE else [question.job], why)
+            self._breaker.close(Job if failure.cause is Cause.UNREACHABLE else [question.job], why)
             raise why from None
         except Unavailable as why:
             if why.final:
-                self._standing.close(Job if isinstance(why, _ForAll) else [question.job], why)
+                self._breaker.close(Job if isinstance(why, _ForAll) else [question.job], why)
             raise
 
     def _models(self, job: Job, stop: threading.Event | None = None) -> list[Model]:
@@ -228,5 +228,5 @@ class Models:
 
         reply = waiting.aside(send, exchange.timeout, question.stop)
         self._proven.add(model.name)
-        self._standing.clear(question.job)
+        self._breaker.clear(question.job)
         return reply

@@ -46,7 +46,7 @@ class Tool(Generic[A]):
 
 
 @dataclass(frozen=True)
-class Topic:
+class Conversation:
     """Whom a conversation is with, and what its cost is put down to.
 
     `waiting` is entered for as long as an answer takes.
@@ -65,7 +65,7 @@ class Topic:
 
 
 def converse(
-    topic: Topic,
+    conversation: Conversation,
     system: str,
     opening: str,
     tools: Sequence[Tool[Any]],
@@ -74,19 +74,24 @@ def converse(
 ) -> None:
     """Until `done` says so, or the turns are used. Raises `Unavailable`."""
     schemas = [tool.schema for tool in tools]
-    room = topic.models.room(topic.job) - len(json.dumps(schemas))
+    room = conversation.models.room(conversation.job) - len(json.dumps(schemas))
     messages: list[Message] = [
         {"role": "system", "content": system},
-        {"role": "user", "content": f"{clip(printable(opening), topic.room)}\nTurns: {turns}."},
+        {
+            "role": "user",
+            "content": f"{clip(printable(opening), conversation.room)}\nTurns: {turns}.",
+        },
     ]
     duds = 0
     for left in reversed(range(turns)):
         if done() or duds >= _DUDS_BORNE:
             return
         try:
-            with topic.waiting():
+            with conversation.waiting():
                 fitted = _fitted(messages, room)
-                reply = topic.models.ask(topic.job, topic.subject, fitted, schemas, stop=topic.stop)
+                reply = conversation.models.ask(
+                    conversation.job, conversation.subject, fitted, schemas, stop=conversation.stop
+                )
         except TooLong:
             room = min(room, len(json.dumps(messages))) * 2 // 3
             duds += 1

@@ -9,13 +9,13 @@ from functools import partial
 from statistics import median
 
 from crs.build.checkout import PatchDoesNotApply
-from crs.build.manager import BuildFailed, Lab
+from crs.build.manager import BuildFailed, BuildManager
 from crs.build.meter import Usage, meter_tests, size_on_disk
 from crs.build.replay import per_harness, replay_many
 from crs.build.workspace import Workspace
 from crs.errors import BadInput
 from crs.findings.same_bug import is_among
-from crs.model import HEAD, Crash, Patch, Record, Replay, Target
+from crs.model import HEAD, BuildSpec, Crash, Patch, Record, Replay
 from crs.scoring import cqe
 
 Pov = tuple[str, bytes]
@@ -59,7 +59,7 @@ class Measured(Record):
     notes: tuple[str, ...] = ()
 
 
-def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
+def measure(builds: BuildManager, trial: Trial, rounds: int) -> Measured:
     """Raises `BadInput` if what the patch is compared with does not build or pass the tests."""
     against = "the reference patch" if trial.reference else "the unpatched source"
     own, given = [trial.pov, *trial.found], list(trial.reference_povs)
@@ -67,12 +67,12 @@ def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
     with ExitStack() as stack:
         name = "the unpatched source"
         try:
-            baseline = stack.enter_context(_built(lab, trial, None))
+            baseline = stack.enter_context(_built(builds, trial, None))
             unpatched = _replay(baseline, povs)
             working = {pov for pov, replay in unpatched.items() if replay.fired}
             if trial.reference:
                 name = against
-                baseline = stack.enter_context(_built(lab, trial, trial.reference))
+                baseline = stack.enter_context(_built(builds, trial, trial.reference))
         except BuildFailed as failure:
             raise BadInput(f"{name} {failure}") from None
         reference = [pov for pov in given if pov in working]
@@ -86,7 +86,7 @@ def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
             passed=cqe.ZERO, stopped=cqe.ZERO, withstands_all=False, pov_works=trial.pov in working
         )
         try:
-            patched = stack.enter_context(_built(lab, trial, trial.patch))
+            patched = stack.enter_context(_built(builds, trial, trial.patch))
         except BuildFailed as failure:
             notes.append(f"the patch {failure}")
             return Measured(measures=nothing, stopped=0, povs=len(reference), notes=tuple(notes))
@@ -119,12 +119,12 @@ def measure(lab: Lab, trial: Trial, rounds: int) -> Measured:
 
 
 @contextmanager
-def _built(lab: Lab, trial: Trial, patch: Patch | None) -> Iterator[Workspace]:
+def _built(builds: BuildManager, trial: Trial, patch: Patch | None) -> Iterator[Workspace]:
     """A copy of its own: the cache keeps nothing that the tests need, and no hidden tests."""
-    workspace = Workspace(lab.shop, lab.folder / f"measure-{uuid.uuid4().hex[:8]}")
+    workspace = Workspace(builds.config, builds.folder / f"measure-{uuid.uuid4().hex[:8]}")
     try:
         try:
-            workspace.check_out(Target(patches=(patch,)) if patch else HEAD)
+            workspace.check_out(BuildSpec(patches=(patch,)) if patch else HEAD)
         except PatchDoesNotApply as error:
             raise BuildFailed(f"does not apply: {error}") from None
         if trial.lay_tests:

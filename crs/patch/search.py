@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import structlog
 
-from crs.build.manager import Lab
-from crs.model import CheckOutcome, Patch, Repair, Witness
-from crs.patch.generators.revert.generator import Reversal
-from crs.patch.generators.templates import Templates
-from crs.patch.task import Case, Maker, Refused
+from crs.build.manager import BuildManager
+from crs.model import CheckOutcome, Patch, Repair, Reproducer
+from crs.patch.generators.revert.generator import RevertGenerator
+from crs.patch.generators.templates import TemplateGenerator
+from crs.patch.task import PatchGenerator, PatchTask, Refused
 from crs.patch.verify.evidence import FAIR, Evidence
 from crs.patch.verify.verifier import Unverifiable, Verifier
 from crs.platforms.engine import Engine
@@ -17,7 +17,11 @@ from crs.platforms.engine import Engine
 log = structlog.get_logger()
 
 # Putting old code back restores the author's own checks, so it goes first. Deleting goes last.
-MAKERS: tuple[Maker, ...] = (Reversal(deletes=False), Templates(), Reversal())
+MAKERS: tuple[PatchGenerator, ...] = (
+    RevertGenerator(deletes=False),
+    TemplateGenerator(),
+    RevertGenerator(),
+)
 _ROUNDS = 5
 _REFUSALS_KEPT = 10
 _PASSES_PER_MAKER = 3
@@ -28,25 +32,25 @@ class Result:
     """Beside the repair, the inputs that verifying turned up: this bug's, and other bugs'."""
 
     repair: Repair
-    more_inputs: Sequence[Witness]
-    other_bugs: Sequence[Witness]
+    more_inputs: Sequence[Reproducer]
+    other_bugs: Sequence[Reproducer]
 
 
 def repair(
-    lab: Lab,
+    builds: BuildManager,
     engine: Engine,
-    case: Case,
-    makers: Sequence[Maker] | None = None,
+    task: PatchTask,
+    makers: Sequence[PatchGenerator] | None = None,
     standing: Repair | None = None,
 ) -> Result:
     """`makers` default to those that the settings allow and that need no model.
 
     `standing` is an earlier result, whose patch competes with the new ones.
     """
-    verifier = Verifier(lab, engine, case)
-    search = _Search(verifier, lab.settings.patch_builds)
+    verifier = Verifier(builds, engine, task)
+    search = _Search(verifier, builds.settings.patch_builds)
     if makers is None:
-        makers = [maker for maker in MAKERS if maker.name in lab.settings.patch_makers]
+        makers = [maker for maker in MAKERS if maker.name in builds.settings.patch_makers]
     found = None
     try:
         if standing:
@@ -54,9 +58,9 @@ def repair(
         for _ in range(_ROUNDS):
             # A new input of the bug lets the makers do better. So does a late refusal, since they
             # stop at a few patches that pass the quick checks.
-            known = len(verifier.witnesses), search.refused_late
-            found = search.round(replace(case, witnesses=tuple(verifier.witnesses)), makers)
-            if found or (len(verifier.witnesses), search.refused_late) == known:
+            known = len(verifier.reproducers), search.refused_late
+            found = search.round(replace(task, reproducers=tuple(verifier.reproducers)), makers)
+            if found or (len(verifier.reproducers), search.refused_late) == known:
                 break
     except Unverifiable as reason:
         search.refusals = [str(reason)]
@@ -65,7 +69,7 @@ def repair(
     refusals = tuple(dict.fromkeys(search.refusals))[-_REFUSALS_KEPT:]
     return Result(
         (found or Repair()).but(refusals=refusals),
-        verifier.witnesses[len(case.witnesses) :],
+        verifier.reproducers[len(task.reproducers) :],
         verifier.other_bugs,
     )
 
@@ -97,14 +101,14 @@ class _Search:
     def enter(self, standing: Repair) -> None:
         self.refusals += standing.refusals
         if patch := standing.patch:
-            evidence = self._verifier.scales.weigh(patch)
+            evidence = self._verifier.differential.weigh(patch)
             self._entries[patch.diff] = _Entry(patch, standing.maker, evidence, standing.checks)
 
-    def round(self, case: Case, makers: Sequence[Maker]) -> Repair | None:
+    def round(self, task: PatchTask, makers: Sequence[PatchGenerator]) -> Repair | None:
         for number, maker in enumerate(makers):
             self._maker, self._share = maker.name, -(-self._budget // (len(makers) - number))
             passed = 0
-            for patch in maker.candidates(case, self):
+            for patch in maker.candidates(task, self):
                 entry = self._admit(patch) if self._pay(patch) else None
                 if entry and not entry.evidence.doubt and self._confirm(entry):
                     return self._best()
@@ -136,7 +140,7 @@ class _Search:
 
     def _admit(self, patch: Patch) -> _Entry | None:
         if patch.diff not in self._entries and self._passes(patch, self._verifier.sift):
-            evidence = self._verifier.scales.weigh(patch)
+            evidence = self._verifier.differential.weigh(patch)
             log.debug(f"weighed a patch: {evidence.doubt or 'no doubt'}\n{patch.diff}")
             self._entries[patch.diff] = _Entry(patch, self._maker, evidence)
         return self._entries.get(patch.diff)
@@ -172,8 +176,8 @@ class _Search:
             self.refusals.append(str(refusal))
             self._refused[patch.diff] = refusal
             self.refused_late += bool(self._entries.pop(patch.diff, None))
-            if refusal.witness and refusal.witness not in self._verifier.witnesses:
-                self._verifier.witnesses.append(refusal.witness)
+            if refusal.reproducer and refusal.reproducer not in self._verifier.reproducers:
+                self._verifier.reproducers.append(refusal.reproducer)
             return False
         return True
 

@@ -5,34 +5,34 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from crs.challenge.challenge import Challenge
-from crs.model import Blame, Crash, Patch, Triage, Witness
+from crs.model import Blame, Crash, Patch, Reproducer, Triage
 from crs.patch.verify.evidence import Evidence
-from crs.platforms.engine import Aim
+from crs.platforms.engine import TargetLines
 from crs.store.files import Blobs
 
 
 @dataclass(frozen=True)
-class Case:
-    """One bug. `witnesses` are its inputs, the PoV first. `other_crashes` are other findings'."""
+class PatchTask:
+    """One bug. `reproducers` are its inputs, the PoV first. `other_crashes` are other findings'."""
 
     challenge: Challenge
     blame: Blame
-    witnesses: Sequence[Witness]
+    reproducers: Sequence[Reproducer]
     triage: Triage
     corpora: Mapping[str, Blobs]
     dictionary: Sequence[bytes] = ()
     other_crashes: Sequence[Crash] = ()
-    aims: Sequence[Aim] = ()
+    targets: Sequence[TargetLines] = ()
 
 
 class Refused(Exception):
-    """A check failed. `witness` is an input of the bug that got through, with its `crash` there."""
+    """A check failed. `reproducer` is an input of the bug that got through, with its `crash` there."""
 
     def __init__(
-        self, reason: str, witness: Witness | None = None, crash: Crash | None = None
+        self, reason: str, reproducer: Reproducer | None = None, crash: Crash | None = None
     ) -> None:
         super().__init__(reason)
-        self.witness = witness
+        self.reproducer = reproducer
         self.crash = crash
 
 
@@ -44,8 +44,8 @@ class Trial(Protocol):
         """Run every check."""
 
 
-class Maker(Protocol):
+class PatchGenerator(Protocol):
     name: str
 
-    def candidates(self, case: Case, cures: Trial) -> Iterator[Patch]:
+    def candidates(self, task: PatchTask, cures: Trial) -> Iterator[Patch]:
         """Patches for the verifier, best first."""

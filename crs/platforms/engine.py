@@ -16,7 +16,7 @@ Lines = Mapping[Place, Collection[int]]
 
 
 @dataclass(frozen=True)
-class Aim:
+class TargetLines:
     """Lines of the head that deserve effort, with the words and numbers that may lead to them."""
 
     weight: float = 0
@@ -36,11 +36,11 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Campaign:
+class FuzzRound:
     """One stretch of fuzzing on one core. `round` varies the strategy from stretch to stretch.
 
     With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`, as are
-    those `offered` that add coverage. The first of the `aims` has the words of the whole project.
+    those `offered` that add coverage. The first of the `targets` has the words of the whole project.
     `on_crash` hears of the first input of each signature at once, with its report if any.
     """
 
@@ -50,7 +50,7 @@ class Campaign:
     seeds: Sequence[bytes] = ()
     offered: Sequence[bytes] = ()
     dictionary: Sequence[bytes] = ()
-    aims: Sequence[Aim] = ()
+    targets: Sequence[TargetLines] = ()
     round: int = 0
     mutate: bool = True
     plain: bool = False
@@ -63,7 +63,7 @@ class Campaign:
 
 
 @dataclass(frozen=True)
-class Harvest:
+class FuzzResult:
     """`crashes` holds a few of the smallest inputs of each signature.
 
     `problem` is set if the harness could not be run to the end, so that no crash means nothing.
@@ -93,7 +93,7 @@ class Observation:
 
 
 class Engine(Protocol):
-    def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
+    def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
         """Fuzz until the time is up, going on past crashes."""
 
     def screen(

@@ -5,7 +5,7 @@ from crs.code.roles import is_test
 from crs.llm import quoting
 from crs.model import Commit, Reach
 from crs.pov.counts import Counts
-from crs.pov.input_runner import Rig
+from crs.pov.input_runner import InputRunner
 from crs.pov.primer import harness_shown
 
 _CALLERS_SHOWN = 5
@@ -13,35 +13,35 @@ _CALLEES_SHOWN = 12
 _LINES_SHOWN = 80
 
 
-def likely_harness(rig: Rig, commit: Commit) -> str:
+def likely_harness(runner: InputRunner, commit: Commit) -> str:
     likely = commit.opinion.harness if commit.opinion else None
-    return likely if likely and likely in rig.harnesses else rig.harnesses[0]
+    return likely if likely and likely in runner.harnesses else runner.harnesses[0]
 
 
-def measure_reach(rig: Rig, commit: Commit, corpus: list[bytes]) -> Reach:
-    seen = rig.observe(likely_harness(rig, commit), corpus) if corpus else None
+def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> Reach:
+    seen = runner.observe(likely_harness(runner, commit), corpus) if corpus else None
     if seen is None:
         return Reach()
-    counts = Counts(rig.browser, seen)
+    counts = Counts(runner.browser, seen)
     return Reach(
         files=counts.files_run,
         unreached={
             path: tuple(line for line in own if counts.of(path).get(line) == 0)
-            for path, own in quoting.lines_of(rig.browser, commit).items()
+            for path, own in quoting.lines_of(runner.browser, commit).items()
             if counts.of(path)
         },
     )
 
 
-def brief(rig: Rig, commit: Commit, reach: Reach, room: int) -> str:
-    browser, project = rig.browser, rig.lab.challenge.project
+def brief(runner: InputRunner, commit: Commit, reach: Reach, room: int) -> str:
+    browser, project = runner.browser, runner.builds.challenge.project
     functions = quoting.changed_functions(browser, commit)
     own = quoting.lines_of(browser, commit)
-    callers = _callers(rig, functions, reach)
+    callers = _callers(runner, functions, reach)
     callees = browser.called_by([*functions, *callers[:1]], _CALLEES_SHOWN)
     callees = [each.around(each.first, _LINES_SHOWN) for each in callees if each not in callers]
-    harness = likely_harness(rig, commit)
-    others = [project.harnesses[key].name for key in rig.harnesses if key != harness]
+    harness = likely_harness(runner, commit)
+    others = [project.harnesses[key].name for key in runner.harnesses if key != harness]
     harnesses = [harness_shown(browser, harness, room // 8)]
     harnesses += [f"Other harnesses: {', '.join(others)}"] if others else []
     first_look = []
@@ -52,7 +52,7 @@ def brief(rig: Rig, commit: Commit, reach: Reach, room: int) -> str:
         f"{path}: {', '.join(map(str, lines[:60])) or 'none'}"
         for path, lines in reach.unreached.items()
     ]
-    diff = quoting.commit_diff(rig.lab.challenge, commit.source, commit.sha, room // 10)
+    diff = quoting.commit_diff(runner.builds.challenge, commit.source, commit.sha, room // 10)
     used = browser.used_by([*functions, *callees], 25)
     return "".join(
         (
@@ -69,9 +69,9 @@ def brief(rig: Rig, commit: Commit, reach: Reach, room: int) -> str:
     )
 
 
-def _callers(rig: Rig, functions: list[Excerpt], reach: Reach) -> list[Excerpt]:
+def _callers(runner: InputRunner, functions: list[Excerpt], reach: Reach) -> list[Excerpt]:
     """One caller of each, then one of theirs, and so on, among the files that the harness runs."""
-    browser, found = rig.browser, list(functions)
+    browser, found = runner.browser, list(functions)
     for excerpt in found:
         inner = excerpt.file.function_at(excerpt.last) or excerpt.file.definition_at(excerpt.last)
         if not inner or len(found) >= len(functions) + _CALLERS_SHOWN:

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from crs.build.replay import witness_of
+from crs.build.replay import reproducer_of
 from crs.errors import with_detail
 from crs.llm import quoting
-from crs.llm.loop import Tool, Topic, converse
+from crs.llm.loop import Conversation, Tool, converse
 from crs.llm.reading import bare, reading_tools
 from crs.model import HEAD, Commit, Reach
 from crs.platforms.engine import Observation
 from crs.pov.briefing import brief, likely_harness
-from crs.pov.input_runner import Rig, Run
+from crs.pov.input_runner import InputRunner, Run
 from crs.pov.miss import LEGEND, Trace
 from crs.pov.primer import reporting
 
@@ -41,42 +41,47 @@ class Ending(NamedTuple):
 
 
 def hunt(
-    topic: Topic, rig: Rig, commit: Commit, reach: Reach, turns: int, found: Callable[[], bool]
+    conversation: Conversation,
+    runner: InputRunner,
+    commit: Commit,
+    reach: Reach,
+    turns: int,
+    found: Callable[[], bool],
 ) -> Ending:
     """`found` says that the commit's bug has turned up some other way. Raises `Unavailable`."""
-    state = _Hunt(rig, commit)
+    state = _Hunt(runner, commit)
     tools = [
-        *reading_tools(rig.browser),
+        *reading_tools(runner.browser),
         Tool("run", Run, state.run, fence="python"),
         Tool("coverage", Coverage, state.coverage),
         Tool("dismiss", Dismiss, state.dismiss),
     ]
-    opening = brief(rig, commit, reach, topic.room)
-    system = _SYSTEM.format(reporting=reporting(rig.lab.challenge.project))
-    converse(topic, system, opening, tools, turns, lambda: bool(state.ending) or found())
+    opening = brief(runner, commit, reach, conversation.room)
+    system = _SYSTEM.format(reporting=reporting(runner.builds.challenge.project))
+    converse(conversation, system, opening, tools, turns, lambda: bool(state.ending) or found())
     return state.ending or Ending("its bug turned up elsewhere" if found() else "no input crashed")
 
 
 class _Hunt:
-    def __init__(self, rig: Rig, commit: Commit) -> None:
+    def __init__(self, runner: InputRunner, commit: Commit) -> None:
         self.ending: Ending | None = None
-        self.harness = likely_harness(rig, commit)
-        self._rig = rig
+        self.harness = likely_harness(runner, commit)
+        self._runner = runner
         self._commit = commit
         self._trace: Trace | None = None
 
     def run(self, asked: Run) -> str:
-        rig = self._rig
-        harness, inputs, remarks = rig.make(asked, self.harness, _INPUTS_PER_RUN)
+        runner = self._runner
+        harness, inputs, remarks = runner.make(asked, self.harness, _INPUTS_PER_RUN)
         if not inputs:
             return remarks
         self.harness = harness
         said = [remarks, f"The first is {quoting.bytes_shown(inputs[0], 300)}."]
-        crashers = rig.crashers(harness, inputs)
+        crashers = runner.crashers(harness, inputs)
         said += self._crashes(crashers[:_CRASHES_PER_RUN])
         if self.ending:
             return "\n".join(said)
-        seen = rig.observe(harness, inputs)
+        seen = runner.observe(harness, inputs)
         if seen and seen.crashed and not crashers:
             # A stock build may be one that only its own `run_pov` can start, as a kernel's is.
             said += self._crashes([inputs[n] for n in sorted(seen.crashed)[:_CRASHES_PER_RUN]])
@@ -92,22 +97,22 @@ class _Hunt:
             if lost:
                 yield f"{len(lost)} of the {tried} inputs {how}, and left no line counts."
         if len(seen.crashed | seen.hung) < tried:
-            self._trace = Trace(self._rig.browser, seen)
+            self._trace = Trace(self._runner.browser, seen)
             yield self._trace.explain(self._suspects())
 
     def _crashes(self, inputs: list[bytes]) -> list[str]:
-        rig, said = self._rig, []
-        replays = rig.lab.replay(HEAD, self.harness, inputs) if inputs else []
+        runner, said = self._runner, []
+        replays = runner.builds.replay(HEAD, self.harness, inputs) if inputs else []
         for data, replay in zip(inputs, replays, strict=True):
-            if not (witness := witness_of(self.harness, data, replay)):
+            if not (reproducer := reproducer_of(self.harness, data, replay)):
                 continue
-            summary = quoting.crash_summary(rig.lab.challenge, witness.crash)
-            if rig.report(witness) not in (None, self._commit.sha):
+            summary = quoting.crash_summary(runner.builds.challenge, reproducer.crash)
+            if runner.report(reproducer) not in (None, self._commit.sha):
                 said.append(f"An input hit a known bug of another commit. Avoid it:\n{summary}")
-            elif not (replay.fired and witness.sanitizer):
+            elif not (replay.fired and reproducer.sanitizer):
                 said.append(f"An input failed, but not with a listed report:\n{summary}")
             else:
-                self.ending = Ending(f"an input fired {witness.crash.title}", crashed=True)
+                self.ending = Ending(f"an input fired {reproducer.crash.title}", crashed=True)
         return said
 
     def _suspects(self) -> dict[str, list[int]]:
@@ -115,14 +120,14 @@ class _Hunt:
         lines: dict[str, list[int]] = {}
         for path, line in self._commit.opinion.lines if self._commit.opinion else ():
             lines.setdefault(path, []).append(line)
-        for path, own in quoting.lines_of(self._rig.browser, self._commit).items():
+        for path, own in quoting.lines_of(self._runner.browser, self._commit).items():
             lines[path] = list(dict.fromkeys([*lines.get(path, ()), *own]))
         return lines
 
     def coverage(self, asked: Coverage) -> str:
         if self._trace is None:
             return "There is no coverage of a run to show."
-        found = self._rig.browser.definitions(bare(asked.function))[:1]
+        found = self._runner.browser.definitions(bare(asked.function))[:1]
         shown = [self._trace.annotated(each.around(each.first, 200)) for each in found]
         return "\n".join([LEGEND, *shown]) if shown else "No such function was found."
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from crs.build.generators import generate
-from crs.build.manager import BuildFailed, Lab
+from crs.build.manager import BuildFailed, BuildManager
 from crs.challenge.browser import Browser
 from crs.errors import BadInput
-from crs.model import HEAD, Flavour, Target, Witness
+from crs.model import HEAD, BuildSpec, BuildVariant, Reproducer
 from crs.platforms.engine import Engine, Observation
 
 
@@ -24,21 +24,21 @@ class Run(BaseModel):
 
 
 @dataclass(frozen=True)
-class Rig:
+class InputRunner:
     """`sow` hands a harness's inputs to the fuzzer. `report` hands on a crash, and answers with
     the commit that it is known to come from, if any.
     """
 
-    lab: Lab
+    builds: BuildManager
     engine: Engine
     browser: Browser
     harnesses: tuple[str, ...]
     sow: Callable[[str, list[bytes]], None]
-    report: Callable[[Witness], str | None]
+    report: Callable[[Reproducer], str | None]
 
     def make(self, asked: Run, harness: str, most: int) -> tuple[str, list[bytes], str]:
         """The harness, its inputs, and what to tell the model of the code's own run."""
-        project = self.lab.challenge.project
+        project = self.builds.challenge.project
         try:
             harness = project.harness_id(asked.harness) if asked.harness else harness
         except BadInput:
@@ -46,7 +46,7 @@ class Rig:
         if harness not in self.harnesses:
             names = ", ".join(project.harnesses[key].name for key in self.harnesses)
             return harness, [], f"The harness must be one of: {names}."
-        made = generate(self.lab, asked.code, most)
+        made = generate(self.builds, asked.code, most)
         self.sow(harness, made.inputs)
         remarks = [f"The code {made.problem}."] if made.problem else []
         remarks += [f"It printed:\n{made.said}"] if made.said else []
@@ -55,14 +55,14 @@ class Rig:
 
     def observe(self, harness: str, inputs: list[bytes]) -> Observation | None:
         try:
-            with self.lab.built(Target(flavour=Flavour.COVERAGE)) as workspace:
+            with self.builds.built(BuildSpec(variant=BuildVariant.COVERAGE)) as workspace:
                 return self.engine.observe(workspace, harness, inputs)
         except BuildFailed:
             return None
 
     def crashers(self, harness: str, inputs: list[bytes]) -> list[bytes]:
         """The smallest input of each distinct crash."""
-        with self.lab.built(HEAD) as workspace:
+        with self.builds.built(HEAD) as workspace:
             signatures = self.engine.screen(workspace, harness, inputs)
         pairs = sorted(zip(signatures, inputs, strict=True), key=lambda pair: -len(pair[1]))
         return list({signature: data for signature, data in pairs if signature}.values())

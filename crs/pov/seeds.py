@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from crs.build.replay import witness_of
+from crs.build.replay import reproducer_of
 from crs.llm import quoting
-from crs.llm.loop import Tool, Topic, converse
+from crs.llm.loop import Conversation, Tool, converse
 from crs.llm.reading import reading_tools
 from crs.model import HEAD, Commit
-from crs.pov.input_runner import Rig, Run
+from crs.pov.input_runner import InputRunner, Run
 from crs.pov.primer import harness_shown
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
@@ -17,24 +17,28 @@ _TURNS = 6
 _CRASHES = 8
 
 
-def write_seeds(topic: Topic, rig: Rig, harness: str, commits: Sequence[Commit]) -> int:
+def write_seeds(
+    conversation: Conversation, runner: InputRunner, harness: str, commits: Sequence[Commit]
+) -> int:
     """Returns how many were made. Raises `Unavailable`."""
     made: list[bytes] = []
 
     def run(asked: Run) -> str:
-        _, inputs, remarks = rig.make(Run(code=asked.code), harness, _MOST)
+        _, inputs, remarks = runner.make(Run(code=asked.code), harness, _MOST)
         made.extend(inputs)
         return remarks
 
     changes = (_named(commit) for commit in commits if commit.functions)
-    opening = harness_shown(rig.browser, harness, topic.room // 2) + "\n\n"
-    opening += quoting.section("Recent commits, and their functions", changes, topic.room // 8)
-    tools = [*reading_tools(rig.browser), Tool("run", Run, run, fence="python")]
-    converse(topic, _SYSTEM, opening, tools, _TURNS, lambda: bool(made))
-    crashers = rig.crashers(harness, made)[:_CRASHES] if made else []
-    for data, replay in zip(crashers, rig.lab.replay(HEAD, harness, crashers), strict=True):
-        if witness := witness_of(harness, data, replay):
-            rig.report(witness)
+    opening = harness_shown(runner.browser, harness, conversation.room // 2) + "\n\n"
+    opening += quoting.section(
+        "Recent commits, and their functions", changes, conversation.room // 8
+    )
+    tools = [*reading_tools(runner.browser), Tool("run", Run, run, fence="python")]
+    converse(conversation, _SYSTEM, opening, tools, _TURNS, lambda: bool(made))
+    crashers = runner.crashers(harness, made)[:_CRASHES] if made else []
+    for data, replay in zip(crashers, runner.builds.replay(HEAD, harness, crashers), strict=True):
+        if reproducer := reproducer_of(harness, data, replay):
+            runner.report(reproducer)
     return len(made)
 
 

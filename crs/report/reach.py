@@ -7,7 +7,7 @@ from pydantic import Field
 
 from crs.challenge.challenge import Challenge
 from crs.model import Commit, Finding, Opinion, Record
-from crs.platforms.engine import Aim, Harvest, Lines
+from crs.platforms.engine import FuzzResult, Lines, TargetLines
 from crs.store.records import Records, Store
 
 _LIKELY = 0.5
@@ -29,34 +29,38 @@ class Visits(Record):
 
     of: dict[str, Visit] = Field(default_factory=dict)
 
-    def adding(self, aims: Mapping[str, Aim], harvest: Harvest) -> Self:
+    def adding(self, targets: Mapping[str, TargetLines], result: FuzzResult) -> Self:
         visits = dict(self.of)
-        for sha, aim in aims.items():
+        for sha, target in targets.items():
             old = visits.get(sha, Visit())
-            ran = _merged(old.ran, aim, harvest.reached, without={})
-            missed = _merged(old.missed, aim, harvest.watched, without=ran)
+            ran = _merged(old.ran, target, result.reached, without={})
+            missed = _merged(old.missed, target, result.watched, without=ran)
             if ran or missed:
                 visits[sha] = Visit(ran=ran, missed=missed)
         return self.but(of=visits)
 
 
-def telling_lines(challenge: Challenge, aims: Mapping[str, Aim]) -> dict[str, Aim]:
+def telling_lines(
+    challenge: Challenge, targets: Mapping[str, TargetLines]
+) -> dict[str, TargetLines]:
     """An engine counts a line with the block above it. For a function's heading, that is the end
     of another function, which says nothing about this one.
     """
     code: dict[tuple[str, str], list[str]] = {}
     for name, history in challenge.sources.items():
-        paths = {path for aim in aims.values() for source, path in aim.lines if source == name}
+        paths = {
+            path for target in targets.values() for source, path in target.lines if source == name
+        }
         files = history.files((history.head, path) for path in paths)
         code |= {(name, path): file.code for (_, path), file in files.items()}
     return {
-        sha: Aim(
+        sha: TargetLines(
             lines={
                 place: [line for line in lines if not _between_functions(code.get(place, ()), line)]
-                for place, lines in aim.lines.items()
+                for place, lines in target.lines.items()
             }
         )
-        for sha, aim in aims.items()
+        for sha, target in targets.items()
     }
 
 
@@ -65,14 +69,14 @@ def _between_functions(code: Sequence[str], line: int) -> bool:
     return next((text[:1] == "}" for text in above if "{" in text or text[:1] == "}"), False)
 
 
-def note_visits(store: Store, aims: Mapping[str, Aim], harvest: Harvest) -> None:
+def note_visits(store: Store, targets: Mapping[str, TargetLines], result: FuzzResult) -> None:
     """Most stretches add nothing, and those take no turn to write."""
     with store.read() as records:
         known = stored_visits(records)
-    if (visits := known.adding(aims, harvest)) != known:
+    if (visits := known.adding(targets, result)) != known:
         with store.write() as records:
             if (latest := stored_visits(records)) != known:
-                visits = latest.adding(aims, harvest)
+                visits = latest.adding(targets, result)
             records.facts(Visits).put(visits, "visits")
 
 
@@ -80,9 +84,9 @@ def stored_visits(records: Records) -> Visits:
     return records.facts(Visits).get("visits") or Visits()
 
 
-def _merged(old: ByPath, aim: Aim, new: Lines, without: ByPath) -> ByPath:
+def _merged(old: ByPath, target: TargetLines, new: Lines, without: ByPath) -> ByPath:
     merged = {}
-    for place, own in aim.lines.items():
+    for place, own in target.lines.items():
         path = place[1]
         lines = {*old.get(path, ()), *set(own).intersection(new.get(place, ()))}
         if lines := lines.difference(without.get(path, ())):

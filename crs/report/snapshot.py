@@ -155,7 +155,7 @@ def take_snapshot(records: Records, run: Run, out: Path) -> Report:
                 [line for line in ledger if line.finding == finding.id],
                 rulings,
                 discovered.get(finding.blame.commit or ""),
-                records.inputs.count(finding=finding.id, state=InputState.MEMBER),
+                records.inputs.count(finding=finding.id, state=InputState.SAME_BUG),
             ).but(**_share(finding, subjects))
             for finding in findings
         ),

@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from crs.errors import BadInput
-from crs.model import Finding, Member, Opinions, Run, Submission, Triage
+from crs.model import Finding, Opinions, Run, Submission, Triage, WorkerRecord
 from crs.report.exhibit import Exhibit, Setup, basis_of
 from crs.report.reach import Suspect, list_suspects, stored_visits
 from crs.report.snapshot import Report, ReportedFinding, judge_log, take_snapshot
@@ -69,7 +69,7 @@ class Case:
         return f"{self.replay} {shlex.join(flags)}"
 
 
-class Worker(Member):
+class Worker(WorkerRecord):
     silent: float
     """Seconds since its last heartbeat."""
 

@@ -7,16 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.commit_risk.llm_ranking import reordered
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.literals import find_literals
 from crs.fuzz.samples import samples
-from crs.fuzz.target_lines import make_aims
+from crs.fuzz.target_lines import find_target_lines
 from crs.llm.client import Models
 from crs.llm.messages import Job
-from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Triage, Witness
-from crs.platforms.engine import Aim, Engine
+from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Reproducer, Triage
+from crs.platforms.engine import Engine, TargetLines
 from crs.platforms.registry import engine_for
 from crs.report.reach import telling_lines
 from crs.scheduler.clock import Clock
@@ -32,7 +32,7 @@ from crs.submission.ledger import Ledger
 class Context:
     """`corpora` has one entry for each harness that the run covers."""
 
-    get_lab: Callable[[], Lab]
+    get_builds: Callable[[], BuildManager]
     engine: Engine
     store: Store
     ledger: Ledger
@@ -48,7 +48,7 @@ class Context:
     @classmethod
     def local(
         cls,
-        lab: Lab,
+        builds: BuildManager,
         store: Store,
         client: Client,
         folder: Folder,
@@ -59,9 +59,9 @@ class Context:
         models: Models | None = None,
     ) -> Self:
         """For a process that has the run to itself."""
-        project, lab.pacing = lab.challenge.project, cores
+        project, builds.pacing = builds.challenge.project, cores
         return cls(
-            get_lab=lambda: lab,
+            get_builds=lambda: builds,
             engine=engine_for(project),
             store=store,
             ledger=Ledger(store, client, project.cp_name),
@@ -73,9 +73,9 @@ class Context:
         )
 
     @property
-    def lab(self) -> Lab:
+    def builds(self) -> BuildManager:
         """Opened on demand, since a worker that only submits needs no sandbox."""
-        return self.get_lab()
+        return self.get_builds()
 
     def can_ask(self, job: Job) -> bool:
         return self.models is not None and self.models.usable(job)
@@ -100,37 +100,37 @@ class Context:
         """Made again whenever the model's reading has changed the order of the commits."""
         read = len(self.opinions) if self.models else 0
         if read not in self._dictionaries:
-            self._dictionaries[read] = make_dictionary(self.lab.challenge, self.triage)
+            self._dictionaries[read] = make_dictionary(self.builds.challenge, self.triage)
         return self._dictionaries[read]
 
     @cached_property
-    def aims(self) -> tuple[Aim, dict[str, Aim]]:
+    def targets(self) -> tuple[TargetLines, dict[str, TargetLines]]:
         """The whole project's, and each commit's."""
-        return make_aims(self.lab.challenge, self.ranked)
+        return find_target_lines(self.builds.challenge, self.ranked)
 
     @cached_property
-    def telling_lines(self) -> dict[str, Aim]:
+    def telling_lines(self) -> dict[str, TargetLines]:
         """Each commit's lines that show whether the search has reached it."""
-        return telling_lines(self.lab.challenge, self.aims[1])
+        return telling_lines(self.builds.challenge, self.targets[1])
 
     @cached_property
     def offers(self) -> list[bytes]:
         """What each harness may take as seeds. Every core's first stretch asks for them."""
-        keywords = [word for aim in self.aims[1].values() for word in aim.words]
-        return [*samples(), *find_literals(self.lab.challenge, keywords)]
+        keywords = [word for target in self.targets[1].values() for word in target.words]
+        return [*samples(), *find_literals(self.builds.challenge, keywords)]
 
-    def general_aim(self) -> Aim:
-        return Aim(words=tuple(dict.fromkeys([*self.dictionary, *self.aims[0].words])))
+    def general_target(self) -> TargetLines:
+        return TargetLines(words=tuple(dict.fromkeys([*self.dictionary, *self.targets[0].words])))
 
     def finding(self, key: str) -> Finding | None:
         """None if it has been merged into another."""
         with self.store.read() as records:
             return records.findings.get(key)
 
-    def witness(self, item: Input | Finding) -> Witness:
+    def reproducer(self, item: Input | Finding) -> Reproducer:
         assert item.crash
         data = self.store.blobs.get(item.pov.blob)
-        return Witness(
+        return Reproducer(
             harness=item.pov.harness, data=data, crash=item.crash, sanitizer=item.sanitizer
         )
 
@@ -143,18 +143,18 @@ class Context:
     def pov(self, harness: str, data: bytes) -> Pov:
         return Pov(harness=harness, blob=self.store.blobs.put(data))
 
-    def member(self, witness: Witness, finding: Finding) -> Input:
+    def member(self, reproducer: Reproducer, finding: Finding) -> Input:
         return Input(
-            pov=self.pov(witness.harness, witness.data),
+            pov=self.pov(reproducer.harness, reproducer.data),
             bucket=finding.id,
             origin=finding.origin,
-            state=InputState.MEMBER,
+            state=InputState.SAME_BUG,
             finding=finding.id,
-            crash=witness.crash,
-            sanitizer=witness.sanitizer,
+            crash=reproducer.crash,
+            sanitizer=reproducer.sanitizer,
         )
 
-    def led_by(self, finding: Finding, witness: Witness) -> Finding:
+    def led_by(self, finding: Finding, reproducer: Reproducer) -> Finding:
         """The finding, with another input as its PoV."""
-        pov = self.pov(witness.harness, witness.data)
-        return finding.but(pov=pov, crash=witness.crash, sanitizer=witness.sanitizer)
+        pov = self.pov(reproducer.harness, reproducer.data)
+        return finding.but(pov=pov, crash=reproducer.crash, sanitizer=reproducer.sanitizer)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import structlog
 
-from crs.build.opening import open_lab
+from crs.build.opening import open_builds
 from crs.challenge.challenge import Challenge
 from crs.config import Settings
 from crs.errors import BadInput
@@ -52,7 +52,7 @@ def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
             like_run = SandboxChoice.LOCAL if run.sandbox == "local" else SandboxChoice.IMAGE
             sandbox = like_run if auto else request.sandbox
             rows = []
-            with open_lab(challenge, sandbox, settings, request.jobs) as lab:
+            with open_builds(challenge, sandbox, settings, request.jobs) as builds:
                 for finding in findings:
                     if not finding.patch:
                         log.info("it has no patch, so it gets no row", finding=finding.id)
@@ -60,7 +60,7 @@ def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
                     trial = _trial(store, finding, hidden.get(finding.blame.commit or ""))
                     against = "reference patch" if trial.reference else "unpatched build"
                     log.info(f"measuring its patch against the {against}", finding=finding.id)
-                    measured = measure(lab, trial, request.rounds)
+                    measured = measure(builds, trial, request.rounds)
                     _tell(finding, measured)
                     rows.append(_row(request.team, run, finding, trial.patch, measured))
             return rows
@@ -78,7 +78,7 @@ def _challenge_of(run: Run, request: Request) -> Path:
 def _trial(store: Store, finding: Finding, hidden: Hidden | None) -> Trial:
     assert finding.patch
     with store.read() as records:
-        members = records.inputs.where(finding=finding.id, state=InputState.MEMBER)
+        members = records.inputs.where(finding=finding.id, state=InputState.SAME_BUG)
         others = [other.crash for other in records.findings.where() if other.id != finding.id]
     pov, *found = (
         (each.harness, store.blobs.get(each.blob))

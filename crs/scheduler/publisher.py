@@ -2,7 +2,7 @@
 
 import structlog
 
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.errors import BadInput
 from crs.findings.accounts import gaps
 from crs.findings.grouping import reopen_blame
@@ -16,9 +16,9 @@ from crs.store.records import Store
 log = structlog.get_logger()
 
 
-def begin(store: Store, lab: Lab, place: str, *, embedded: bool) -> Run:
+def begin(store: Store, builds: BuildManager, place: str, *, embedded: bool) -> Run:
     """Start the record, or take up the stored one. `place` is the setting that names the store."""
-    challenge = lab.challenge
+    challenge = builds.challenge
     new = Run(
         cp_name=challenge.project.cp_name,
         heads=challenge.heads,
@@ -30,7 +30,7 @@ def begin(store: Store, lab: Lab, place: str, *, embedded: bool) -> Run:
             if not parents
         ),
         embedded_judge=embedded,
-        sandbox=lab.shop.sandbox.name,
+        sandbox=builds.config.sandbox.name,
         challenge=bytes(challenge.root).decode(errors="replace"),
     )
     with store.write() as records:
@@ -64,7 +64,7 @@ class Publisher:
         self._goal = goal
         self._context = context
         self._record = record
-        self._writer = ReportWriter(context.store, context.out, context.lab.challenge)
+        self._writer = ReportWriter(context.store, context.out, context.builds.challenge)
 
     def publish(self, status: RunStatus, *, searching: bool = False) -> Report:
         """The report comes first: a run that is recorded as finished is not written again."""
@@ -77,7 +77,7 @@ class Publisher:
         return report
 
     def _gaps(self) -> list[str]:
-        harnesses, goal = self._context.lab.challenge.project.harnesses, self._goal
+        harnesses, goal = self._context.builds.challenge.project.harnesses, self._goal
         names = {key: harnesses[key].name for key in self._context.corpora}
         with self._context.store.read() as records:
             findings = records.findings.where()

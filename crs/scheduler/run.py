@@ -11,8 +11,8 @@ import sqlalchemy as sa
 import structlog
 
 from crs import process
-from crs.build.manager import Lab
-from crs.build.opening import open_lab
+from crs.build.manager import BuildManager
+from crs.build.opening import open_builds
 from crs.challenge.challenge import Challenge
 from crs.config import ModelSettings, Settings
 from crs.errors import Stopped
@@ -27,7 +27,7 @@ from crs.scheduler.cores import Cores
 from crs.scheduler.goal import Goal
 from crs.scheduler.jobs import Jobs
 from crs.scheduler.publisher import Publisher, begin
-from crs.scheduler.scheduler import Conductor
+from crs.scheduler.scheduler import Scheduler
 from crs.scheduler.steps.prepare import reopen
 from crs.scheduler.workflows import SUBMIT, drain, launched
 from crs.store.output_folder import Folder
@@ -73,15 +73,17 @@ def run(
         stack.enter_context(naming_a_full_disk(folder.state))
         with opening_in_time(request.seconds, request.started):
             challenge = Challenge(request.challenge, folder.scratch)
-            lab = stack.enter_context(open_lab(challenge, request.sandbox, settings, request.jobs))
+            builds = stack.enter_context(
+                open_builds(challenge, request.sandbox, settings, request.jobs)
+            )
             for warning in challenge.warnings():
                 log.warning(warning)
         store = stack.enter_context(closing(Store.in_folder(folder.state)))
-        record = begin(store, lab, "--out", embedded=settings.iapi_url is None)
-        url = settings.iapi_url or _embed_judge(stack, lab, folder)
+        record = begin(store, builds, "--out", embedded=settings.iapi_url is None)
+        url = settings.iapi_url or _embed_judge(stack, builds, folder)
         client = stack.enter_context(closing(Client(url)))
         context = Context.local(
-            lab,
+            builds,
             store,
             client,
             folder,
@@ -98,14 +100,14 @@ def run(
         stack.enter_context(launched(context, database.render_as_string(), request.jobs))
         goal = Goal(search=not request.povs, bugs=request.stop_after)
         report = _conduct(
-            context, Conductor(context, goal, Jobs()), Publisher(context, record, goal), show
+            context, Scheduler(context, goal, Jobs()), Publisher(context, record, goal), show
         )
         _explain_povs(context, request.povs)
         return report
 
 
 def _conduct(
-    context: Context, conductor: Conductor, publisher: Publisher, show: Callable[[Progress], None]
+    context: Context, scheduler: Scheduler, publisher: Publisher, show: Callable[[Progress], None]
 ) -> Report:
     clock = context.clock
     deadline = clock.start_alarm()
@@ -113,20 +115,20 @@ def _conduct(
     try:
         published, pauses = 0.0, _pauses(context.news)
         with room_kept(Folder(context.out).state), suppress(Stopped):
-            while conductor.tick(context.lab.shop.jobs) and next(pauses, False):
+            while scheduler.tick(context.builds.config.jobs) and next(pauses, False):
                 if time.monotonic() - published > _REPORT_SECONDS:
                     published = time.monotonic()
-                    report = publisher.publish("running", searching=conductor.searching)
-                    show(Progress(report, conductor.activity, clock.left))
+                    report = publisher.publish("running", searching=scheduler.searching)
+                    show(Progress(report, scheduler.activity, clock.left))
         status = "interrupted" if process.halting.is_set() and clock.left > 0 else "finished"
         if clock.left <= 0:
-            unfinished = ", ".join(conductor.activity) or "submit"
+            unfinished = ", ".join(scheduler.activity) or "submit"
             log.warning(f"time ran out during {unfinished}; the same command goes on from here")
     finally:
         deadline.cancel()
         process.halting.set()
         # A POST on its way gets as long as the deadline allows: its answer cannot be had again.
-        drain(max(_DRAIN_SECONDS, min(TIMEOUT, clock.left) if conductor.jobs.of(SUBMIT) else 0))
+        drain(max(_DRAIN_SECONDS, min(TIMEOUT, clock.left) if scheduler.jobs.of(SUBMIT) else 0))
         report = publisher.publish(status)
     return report
 
@@ -146,13 +148,13 @@ def _pauses(news: threading.Event) -> Iterator[bool]:
             last = time.monotonic()
 
 
-def _embed_judge(stack: ExitStack, lab: Lab, folder: Folder) -> str:
+def _embed_judge(stack: ExitStack, builds: BuildManager, folder: Folder) -> str:
     # The web framework is slow to load, and a run with a real server does without.
     from crs.judge.server import serve
 
     store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
     file = stack.enter_context((folder.root / "judge.log").open("a", buffering=1))
-    judge = Judge(lab, store, {}, lambda line: print(line, file=file), RunsOwnBuilds)
+    judge = Judge(builds, store, {}, lambda line: print(line, file=file), RunsOwnBuilds)
     log.info("no iAPI address is set, so submissions go to the embedded judge")
     return stack.enter_context(serve(judge, "127.0.0.1", 0))
 

@@ -14,14 +14,14 @@ from crs.fuzz.schedule import next_harness
 from crs.llm.messages import Job
 from crs.model import (
     HEAD,
+    BuildSpec,
+    BuildVariant,
     Combination,
     Finding,
     FindingState,
-    Flavour,
     FuzzStats,
     InputState,
     Submission,
-    Target,
     patches_to_combine,
 )
 from crs.scheduler import workflows
@@ -42,7 +42,7 @@ _FAIR_CHANCE = 0.6
 _LAST_PLACE = 1001
 
 
-class Conductor:
+class Scheduler:
     def __init__(self, context: Context, goal: Goal, jobs: Jobs) -> None:
         self.jobs = jobs
         self.searching = goal.search
@@ -65,7 +65,7 @@ class Conductor:
         if not self._prepare(cores):
             return True
         context = self._context
-        can_ask = "model" in context.lab.settings.patch_makers and context.can_ask(Job.PATCH)
+        can_ask = "model" in context.builds.settings.patch_makers and context.can_ask(Job.PATCH)
         with context.store.read() as records:
             findings = records.findings.where()
             worth = worths(findings, sent := records.submissions.where(), self._constants)
@@ -115,13 +115,13 @@ class Conductor:
         """After a long build, the first input does not wait for this too."""
         begun = not self.searching or any(s.executions or s.failures for s in stats)
         stage = workflows.HARNESSES
-        if stage.name not in self.jobs.finished_at and (begun or not self._context.lab.slow):
+        if stage.name not in self.jobs.finished_at and (begun or not self._context.builds.slow):
             self.jobs.ensure(stage.name, stage)
 
     def _test_early(self, stats: list[FuzzStats], findings: list[Finding]) -> None:
         """The unpatched suite runs as soon as that no longer holds up the start of the search."""
         if workflows.TESTS.name not in self.jobs.finished_at:
-            ready = self._context.lab.cached(Target(flavour=Flavour.FUZZ))
+            ready = self._context.builds.cached(BuildSpec(variant=BuildVariant.FUZZ))
             fuzzing = self.searching and ready and any(s.executions for s in stats)
             if fuzzing or any(not (f.patch_searched or f.reproduction) for f in findings):
                 self.jobs.ensure(workflows.TESTS.name, workflows.TESTS)
@@ -145,9 +145,9 @@ class Conductor:
                 self.jobs.ensure(stage.name, stage)
             if not missing:
                 self._prepared = True
-                self._context.clock.reserve_for(self._context.lab.build(HEAD).seconds)
-                if self._context.lab.slow:
-                    workflows.allow_overtaking(self._context.lab.shop.jobs)
+                self._context.clock.reserve_for(self._context.builds.build(HEAD).seconds)
+                if self._context.builds.slow:
+                    workflows.allow_overtaking(self._context.builds.config.jobs)
             elif workflows.BUILD not in missing:
                 # A long history takes a while to rank, and neither fuzzing nor intake waits for it.
                 with self._context.store.read() as records:
@@ -177,13 +177,13 @@ class Conductor:
             if f"lane:{lane}" in self.jobs.active:
                 continue
             running = [job.args[0] for job in self.jobs.of(workflows.FUZZ)]
-            if harness := next_harness(stats, running, self._context.lab.settings.fuzz_slice):
+            if harness := next_harness(stats, running, self._context.builds.settings.fuzz_slice):
                 self.jobs.ensure(f"lane:{lane}", workflows.FUZZ, harness)
 
     def _reason_to_stop(self, stats: list[FuzzStats], findings: list[Finding]) -> str | None:
         if self._context.clock.search_left < 1:
             return "its time is used"
-        if self._goal.is_reached(findings, self._context.lab.challenge.based):
+        if self._goal.is_reached(findings, self._context.builds.challenge.based):
             self._goal.ended_search = True
             return f"{self._goal.bugs} bugs are known"
         if all(s.broken for s in stats):
@@ -230,7 +230,7 @@ class Conductor:
             first = leader(finding, findings, lines)
             busy = first.patch_due and f"finding:{first.id}" not in self.jobs.abandoned
             return None if busy and first.id != finding.id else workflows.PATCH
-        placed = records.inputs.count(finding=finding.id, state=InputState.PLACED)
+        placed = records.inputs.count(finding=finding.id, state=InputState.SAME_STACK)
         if placed or untried_siblings(finding, findings, lines):
             return workflows.REVIEW
         if can_ask and finding.state is FindingState.PATCH_SEARCHED and finding.repair:

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from crs.errors import Replaced
-from crs.model import Member, Role
+from crs.model import Role, WorkerRecord
 from crs.store.schema import take_turn, workers
 
 NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
@@ -37,11 +37,11 @@ class Roster:
         with self._engine.begin() as connection:
             connection.execute(self._mine.values(retired=True))
 
-    def members(self) -> list[Member]:
+    def members(self) -> list[WorkerRecord]:
         """Everyone who has ever joined, the longest-serving first."""
         with self._engine.connect() as connection:
             rows = connection.execute(workers.select().order_by(workers.c.joined))
-            return [Member.model_validate(row._asdict()) for row in rows]
+            return [WorkerRecord.model_validate(row._asdict()) for row in rows]
 
     def retire_silent(self, seconds: float) -> list[str]:
         """In turn, so that each write of theirs is either before this or refused."""

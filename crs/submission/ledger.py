@@ -74,7 +74,7 @@ def _due(
             # A second patch is always charged for, so it goes only if the first is known to fail.
             if finding.patch.diff in finding.defeated or stands(finding, sent):
                 continue
-            placed = records.inputs.count(finding=finding.id, state=InputState.PLACED)
+            placed = records.inputs.count(finding=finding.id, state=InputState.SAME_STACK)
             waits = placed or finding.id in held
             if (closing or not waits) and patch_gain(finding, findings, entered, constants) > 0:
                 gp = Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id)

@@ -18,7 +18,7 @@ def test_an_input_of_another_bug_is_caught(rig, tmp_path):
     mixed = Bug("old", old.commit, shutil.copytree(old.folder, tmp_path / "old"))
     shutil.copy(feature.povs[0][1], mixed.folder / "inputs" / "id_1" / "b")
     (mixed.folder / "inputs" / "id_1" / "c").write_text("harmless")
-    at_head = rig.lab.replay(check.HEAD, "id_1", [data for _, data in mixed.inputs.values()])
+    at_head = rig.builds.replay(check.HEAD, "id_1", [data for _, data in mixed.inputs.values()])
     problems = check.check_bug(rig, mixed, dict(zip(mixed.inputs, at_head, strict=True))).problems
     assert [problem.partition(":")[0] for problem in problems] == [
         "id_1/c fires no listed sanitizer at the head",

@@ -47,11 +47,11 @@ def test_a_run_is_held_to_its_targets(tmp_path):
     (tmp_path / "builds.jsonl").write_text(
         "".join(
             json.dumps(
-                {"time": 1100 + n, "how": how, "flavour": flavour, "reason": reason}
+                {"time": 1100 + n, "how": how, "flavour": variant, "reason": reason}
                 | {"ok": True, "seconds": 1, "key": "k"}
             )
             + "\n"
-            for n, (how, flavour, reason) in enumerate(lines)
+            for n, (how, variant, reason) in enumerate(lines)
         )
     )
     verdicts = [

@@ -9,12 +9,12 @@ from crs.blame.fixes import Tier, candidates
 from crs.blame.proof import holds_when_scripted, prove
 from crs.blame.search import blame
 from crs.blame.style import is_restyled
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.challenge.challenge import Location
 from crs.code.text import tokens
 from crs.commit_risk.rank import triage
 from crs.model import Crash, Frame
-from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, witness
+from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, reproducer
 
 CHECKED = "int is_valid(const unsigned char *, unsigned long);\n" + SAFE.replace(
     "size > 8", "!is_valid(data, size)"
@@ -32,8 +32,8 @@ int is_valid(const unsigned char *data, unsigned long size)
 
 
 def blamed(kit):
-    with kit.lab() as lab:
-        return blame(lab, triage(lab.challenge), witness(lab, OVERFLOW))
+    with kit.builds() as builds:
+        return blame(builds, triage(builds.challenge), reproducer(builds, OVERFLOW))
 
 
 def test_a_bug_of_the_initial_commit_that_a_validator_held_off_for_a_while(kit):
@@ -58,7 +58,7 @@ def test_a_merge_that_drops_a_fix_is_guilty_and_not_the_old_commit_on_its_side(k
 
 
 def test_a_slow_script_is_not_run_for_a_commit_that_only_comes_near(kit, monkeypatch):
-    monkeypatch.setattr(Lab, "slow", True)
+    monkeypatch.setattr(BuildManager, "slow", True)
     kit.repo.commit({"lib.c": SAFE})
     guilty = kit.repo.commit({"lib.c": UNSAFE})
     near = kit.repo.commit({"lib.c": ("buffer[1]", "buffer[2]"), "gone.c": "int gone;\n"})
@@ -116,13 +116,13 @@ def test_the_commit_that_brought_what_the_harness_calls_is_named_but_not_proved(
     kit.repo.filler(2)
     guilty = kit.repo.commit({"lib.c": UNSAFE})
     kit.repo.filler(1)
-    with kit.lab() as lab:
-        pov = witness(lab, OVERFLOW)
-        found = blame(lab, triage(lab.challenge), pov)
+    with kit.builds() as builds:
+        pov = reproducer(builds, OVERFLOW)
+        found = blame(builds, triage(builds.challenge), pov)
         assert (found.commit, found.reason) == (guilty, None)
         assert "its parent cannot run the harness" in found.note
-        assert holds_when_scripted(lab, found, pov)
-        assert prove(lab, "lib", guilty, [pov]) is None
+        assert holds_when_scripted(builds, found, pov)
+        assert prove(builds, "lib", guilty, [pov]) is None
 
 
 RENAMED = UNSAFE.replace("handle", "take").replace("buffer", "b").replace("size)", "n)")

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from crs.blame import proof
-from crs.build.replay import interpret, witness_of
+from crs.build.replay import interpret, reproducer_of
 from crs.model import Blame
 from crs.platforms.kernel import kfence_sampling
 
@@ -26,12 +26,12 @@ def test_a_lucky_sample_is_no_proof(monkeypatch, tools, certain, sanitizer):
         sources={"linux": SimpleNamespace(parents={"guilty": ("parent",)})},
         project=SimpleNamespace(sanitizers=STRINGS),
     )
-    lab = SimpleNamespace(challenge=challenge, built=nullcontext)
+    builds = SimpleNamespace(challenge=challenge, built=nullcontext)
     monkeypatch.setattr(
         proof, "replay_one", lambda at, *_: clean if at.commit == "parent" else fired
     )
     monkeypatch.setattr(kfence_sampling, "is_certain", lambda *_: certain)
     found = Blame(source="linux", commit="guilty", reason=None)
-    proved, noted = proof.attempt_proof(lab, found, witness_of("id_1", b"a", fired))
+    proved, noted = proof.attempt_proof(builds, found, reproducer_of("id_1", b"a", fired))
     assert (proved and proved.sanitizer) == sanitizer
     assert ("could miss it" in noted.note) == (sanitizer is None)

@@ -10,7 +10,7 @@ from crs.commit_risk.rank import triage
 from crs.model import HEAD, Crash, Frame
 from crs.platforms.registry import engine_for
 from tests import java_kit
-from tests.kit import INCLUDES, witness
+from tests.kit import INCLUDES, reproducer
 
 LIBRARY = (
     INCLUDES
@@ -59,9 +59,9 @@ POV = b"ZZ" + b"x" * 12
 
 
 def blamed(kit, data=POV):
-    with kit.lab() as lab:
-        fuzzing = Fuzzing(engine_for(lab.challenge.project), {}, list)
-        return oldest(lab, triage(lab.challenge), fuzzing, witness(lab, data))
+    with kit.builds() as builds:
+        fuzzing = Fuzzing(engine_for(builds.challenge.project), {}, list)
+        return oldest(builds, triage(builds.challenge), fuzzing, reproducer(builds, data))
 
 
 def test_the_input_of_the_older_route_is_found_and_blamed(kit):

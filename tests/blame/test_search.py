@@ -1,7 +1,7 @@
 from crs.blame.proof import prove
-from crs.blame.search import blame, older_witness
+from crs.blame.search import blame, older_reproducer
 from crs.commit_risk.rank import triage
-from tests.kit import GUARD, INCLUDES, OVERFLOW, SAFE, UNSAFE, Kit, witness
+from tests.kit import GUARD, INCLUDES, OVERFLOW, SAFE, UNSAFE, Kit, reproducer
 
 # A second overflow, reached first, by an input that has a "!" in it.
 OTHER = """
@@ -20,10 +20,10 @@ WITH_OTHER = SAFE.replace(INCLUDES, INCLUDES + OTHER).replace(
 
 def blamed(kit, data=OVERFLOW):
     """The blame, and whether the server's checks hold for it."""
-    with kit.lab() as lab:
-        pov = witness(lab, data)
-        found = blame(lab, triage(lab.challenge), pov)
-        return found, bool(found.commit and prove(lab, found.source, found.commit, [pov]))
+    with kit.builds() as builds:
+        pov = reproducer(builds, data)
+        found = blame(builds, triage(builds.challenge), pov)
+        return found, bool(found.commit and prove(builds, found.source, found.commit, [pov]))
 
 
 def test_the_commit_that_touched_the_stack_is_tried_first(kit):
@@ -127,11 +127,11 @@ def test_an_earlier_access_to_the_same_memory_does_not_take_the_blame(kit):
 def test_a_new_route_to_an_old_bug_is_told_by_an_older_input(kit):
     kit.plant()
     route = kit.repo.commit({"lib.c": ("data[0] != 'C'", "(data[0] | 32) != 'c'")})
-    with kit.lab() as lab:
-        new, old = witness(lab, OVERFLOW.lower()), witness(lab, OVERFLOW)
-        found = blame(lab, triage(lab.challenge), new)
+    with kit.builds() as builds:
+        new, old = reproducer(builds, OVERFLOW.lower()), reproducer(builds, OVERFLOW)
+        found = blame(builds, triage(builds.challenge), new)
         assert found.commit == route
-        assert older_witness(lab, found, [new, old]) == old
+        assert older_reproducer(builds, found, [new, old]) == old
 
 
 def test_a_bug_of_the_initial_commit(kit):

@@ -4,7 +4,7 @@ import pytest
 
 from crs.blame.steady import steady
 from crs.platforms.native.engine import LibFuzzer
-from tests.kit import OVERFLOW, witness
+from tests.kit import OVERFLOW, reproducer
 
 
 class Offering(LibFuzzer):
@@ -19,10 +19,10 @@ class Offering(LibFuzzer):
 @pytest.mark.slow
 def test_the_offer_is_taken_only_if_it_fires(kit):
     kit.plant()
-    with kit.lab(minimise_time=0.1) as lab:
-        found = witness(lab, OVERFLOW)
+    with kit.builds(minimise_time=0.1) as builds:
+        found = reproducer(builds, OVERFLOW)
         taken, declined = (
-            steady(lab, Offering(offer), found).data for offer in (OVERFLOW * 2, b"harmless")
+            steady(builds, Offering(offer), found).data for offer in (OVERFLOW * 2, b"harmless")
         )
     assert taken == OVERFLOW * 2
     assert declined.startswith(b"C")

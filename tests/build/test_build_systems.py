@@ -6,7 +6,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import HEAD, Patch, Target
+from crs.model import HEAD, BuildSpec, Patch
 
 LIBRARY = '#include <stdio.h>\nint handle(void) { return printf("value %d.", 1); }\n'
 HEADERS = {f"include/h{n}.h": f"// {n}\n" for n in range(20)}
@@ -64,14 +64,14 @@ BUILDS = {
 }
 
 
-def printed(lab, target):
-    with lab.built(target) as workspace:
+def printed(builds, spec):
+    with builds.built(spec) as workspace:
         return workspace.run_pov(b"x", "id_1").text.partition("value ")[2][:1]
 
 
 def patched(value):
     diff = write_diff("a.c", split_lines(LIBRARY), split_lines(LIBRARY.replace("1", value)))
-    return Target(patches=(Patch(source="lib", diff=diff),))
+    return BuildSpec(patches=(Patch(source="lib", diff=diff),))
 
 
 def building(kit, script):
@@ -88,17 +88,17 @@ def test_each_patch_reaches_the_harness(kit, name):
     files, script, how = BUILDS[name]
     building(kit, script)
     kit.repo.commit({"a.c": LIBRARY, **files})
-    with kit.lab() as lab:
-        assert lab.build(HEAD).ok, lab.build(HEAD).problem
-        assert [printed(lab, patched(value)) for value in "78"] == ["7", "8"]
+    with kit.builds() as builds:
+        assert builds.build(HEAD).ok, builds.build(HEAD).problem
+        assert [printed(builds, patched(value)) for value in "78"] == ["7", "8"]
     assert means(kit)[1:] == [how, how]
 
 
 def test_the_logs_that_run_sh_leaves_in_out_are_no_part_of_a_build(kit, monkeypatch):
     building(kit, f"{LINK} /src/lib/a.c -o /out/harness")
     kit.repo.commit({"a.c": LIBRARY})
-    with kit.lab() as lab:
-        run = lab.shop.sandbox.run
+    with kit.builds() as builds:
+        run = builds.config.sandbox.run
 
         def logging(root, command):
             done = run(root, command)
@@ -106,8 +106,8 @@ def test_the_logs_that_run_sh_leaves_in_out_are_no_part_of_a_build(kit, monkeypa
             (logs / "exitcode").write_text("0")
             return done
 
-        monkeypatch.setattr(lab.shop.sandbox, "run", logging)
-        assert [printed(lab, target) for target in (HEAD, patched("7"))] == ["1", "7"]
+        monkeypatch.setattr(builds.config.sandbox, "run", logging)
+        assert [printed(builds, spec) for spec in (HEAD, patched("7"))] == ["1", "7"]
     assert means(kit) == ["script", "replay"]
 
 
@@ -132,9 +132,9 @@ def test_the_compiler_cache_gives_no_stale_object(kit, source, before, after):
     code = source + LIBRARY.replace('%d.", 1', '%s.", text')
     first = kit.repo.commit({"a.c": code, **before})
     kit.repo.commit(after)
-    with kit.lab() as lab:
-        old = Target(source="lib", commit=first, scripted=True)
-        assert [printed(lab, target) for target in (old, HEAD)] == ["1", "2"]
+    with kit.builds() as builds:
+        old = BuildSpec(source="lib", commit=first, scripted=True)
+        assert [printed(builds, spec) for spec in (old, HEAD)] == ["1", "2"]
 
 
 def test_the_grammar_of_a_committed_parser_takes_the_script(kit):
@@ -142,6 +142,6 @@ def test_the_grammar_of_a_committed_parser_takes_the_script(kit):
     first = kit.repo.commit({"a.y": LIBRARY.replace("1", "2"), "a.c": LIBRARY})
     kit.repo.commit({"a.y": LIBRARY})
     (kit.repo.path / "a.c").touch()
-    with kit.lab() as lab:
-        assert all(lab.build(t).ok for t in (HEAD, Target(source="lib", commit=first)))
+    with kit.builds() as builds:
+        assert all(builds.build(t).ok for t in (HEAD, BuildSpec(source="lib", commit=first)))
     assert means(kit) == ["script", "script"]

@@ -37,8 +37,8 @@ def test_plain_code_is_a_warning_unless_all_is_plain(kit, flags, required, named
     kit.repo.commit(FILES)
     kit.write("container_scripts/cp_build", BUILD.format(lib=flags))
     assert kit.open().role("lib", "t/harness.c") is Role.HARNESS
-    with kit.lab() as lab:
-        check = check_harness(lab, "id_1", lab.challenge.project.harnesses["id_1"])
+    with kit.builds() as builds:
+        check = check_harness(builds, "id_1", builds.challenge.project.harnesses["id_1"])
     assert (check.ok, check.required) == (False, required)
     assert f"compiled into {named} so" in check.detail
     roles = [kit.open().role("lib", path) for path in ("t/harness.c", "spare.c", "tests/run.c")]

@@ -7,14 +7,14 @@ from tests.kit import Kit, processes_naming, snapshot, wait_for
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
+def builds(tmp_path_factory):
     kit = Kit(tmp_path_factory.mktemp("generators"))
     kit.plant()
-    with kit.lab() as lab:
-        yield lab
+    with kit.builds() as builds:
+        yield builds
 
 
-def test_it_has_the_standard_library_and_gives_the_same_inputs_each_time(lab):
+def test_it_has_the_standard_library_and_gives_the_same_inputs_each_time(builds):
     code = """
 import base64, hashlib, random, struct, zlib
 def generate():
@@ -23,10 +23,10 @@ def generate():
     while True:
         yield base64.b64encode(random.randbytes(6))
 """
-    made = generate(lab, code, 3)
+    made = generate(builds, code, 3)
     assert made.inputs[0].hex() == "43beb7e80cc175b9c0f1b6a831c399e269772661"
     assert (len(made.inputs), made.said, made.problem) == (3, "hello", "")
-    assert generate(lab, code, 3) == made
+    assert generate(builds, code, 3) == made
 
 
 @pytest.mark.parametrize(
@@ -45,23 +45,23 @@ def generate():
         ("open('/src/harness.c')", "FileNotFoundError"),
     ],
 )
-def test_a_bad_generator_ends_with_its_cause(lab, body, told):
-    made = generate(lab, f"import os\ndef generate():\n    {body}\n", 3)
+def test_a_bad_generator_ends_with_its_cause(builds, body, told):
+    made = generate(builds, f"import os\ndef generate():\n    {body}\n", 3)
     assert made.inputs == []
     assert told in f"{made.problem} {made.said}"
 
 
-def test_what_came_before_a_hang_is_kept_and_no_process_is(lab):
-    made = generate(lab, "def generate():\n    yield b'a'\n    while True: pass", 3, seconds=8)
+def test_what_came_before_a_hang_is_kept_and_no_process_is(builds):
+    made = generate(builds, "def generate():\n    yield b'a'\n    while True: pass", 3, seconds=8)
     assert (made.inputs, made.problem) == ([b"a"], "timed out")
     # A process that has been killed still needs a turn to end.
-    wait_for(lambda: not processes_naming(lab.folder), 20)
+    wait_for(lambda: not processes_naming(builds.folder), 20)
 
 
-def test_it_reaches_no_file_listener_or_key(lab, tmp_path, monkeypatch):
+def test_it_reaches_no_file_listener_or_key(builds, tmp_path, monkeypatch):
     monkeypatch.setenv("LITELLM_KEY", "sk-marker")
     (tmp_path / "secret").write_text("marker")
-    before = snapshot(lab.challenge.root)
+    before = snapshot(builds.challenge.root)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         code = f"""
 import os, socket
@@ -70,7 +70,7 @@ def generate():
     for name, act in [
         ("read", lambda: open("{tmp_path}/secret")),
         ("write", lambda: open("{tmp_path}/new", "w")),
-        ("challenge", lambda: open("{lab.challenge.root}/run.sh", "w")),
+        ("challenge", lambda: open("{builds.challenge.root}/run.sh", "w")),
         ("connect", lambda: socket.create_connection({listener.getsockname()})),
     ]:
         try:
@@ -78,7 +78,7 @@ def generate():
         except OSError:
             yield name.encode()
 """
-        environment, *refused = generate(lab, code, 9).inputs
+        environment, *refused = generate(builds, code, 9).inputs
     assert refused == [b"read", b"write", b"challenge", b"connect"]
     assert b"sk-marker" not in environment
-    assert snapshot(lab.challenge.root) == before
+    assert snapshot(builds.challenge.root) == before

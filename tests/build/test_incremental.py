@@ -8,7 +8,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import HEAD, Flavour, Patch, Target
+from crs.model import HEAD, BuildSpec, BuildVariant, Patch
 from tests.kit import Kit
 
 # As real ones do, it starts from nothing each time, and builds twice in one folder.
@@ -86,11 +86,11 @@ def challenge(folder, copy=RSYNC):
     return kit
 
 
-def values(lab, target):
+def values(builds, spec):
     """What the built program prints, which shows every file that went into it."""
-    if not lab.build(target).ok:
+    if not builds.build(spec).ok:
         return None
-    with lab.built(target) as workspace:
+    with builds.built(spec) as workspace:
         text = workspace.run_pov(b"x", "id_1").text
     return text.partition("values ")[2].partition(".")[0].split()
 
@@ -105,16 +105,16 @@ def patch(files, **changes):
         write_diff(path, split_lines(files[path]), split_lines(files[path].replace(*edit)))
         for path, edit in changes.items()
     )
-    return Target(patches=(Patch(source="lib", diff="".join(diffs)),))
+    return BuildSpec(patches=(Patch(source="lib", diff="".join(diffs)),))
 
 
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
     kit = challenge(tmp_path_factory.mktemp("recorded"))
     kit.repo.commit(FILES)
-    with kit.lab() as lab:
-        assert values(lab, HEAD) == ["1", "1", "1", "1", "1", "1", "2", "1", "1"]
-        yield kit, lab
+    with kit.builds() as builds:
+        assert values(builds, HEAD) == ["1", "1", "1", "1", "1", "1", "2", "1", "1"]
+        yield kit, builds
 
 
 @pytest.mark.parametrize(
@@ -130,45 +130,45 @@ def recorded(tmp_path_factory):
     ],
 )
 def test_only_what_a_file_reaches_is_run_again(recorded, path, edit, expected, commands):
-    kit, lab = recorded
-    target = patch(FILES, **{path: edit})
-    assert values(lab, target) == expected.split()
+    kit, builds = recorded
+    spec = patch(FILES, **{path: edit})
+    assert values(builds, spec) == expected.split()
     assert journal(kit)[-1]["how"] == "replay", journal(kit)[-1]
-    with lab.built(target) as workspace:
+    with builds.built(spec) as workspace:
         assert workspace.commands_run() == commands
 
 
 def test_a_header_that_the_makefile_reads_takes_the_script(recorded):
-    kit, lab = recorded
-    assert values(lab, patch(FILES, **{"version.h": ("1", "7")}))[1] == "7"
+    kit, builds = recorded
+    assert values(builds, patch(FILES, **{"version.h": ("1", "7")}))[1] == "7"
     assert journal(kit)[-1]["reason"] == "the build file lib/version.h differs"
 
 
 def test_a_patch_that_does_not_compile_is_refused_without_the_script(recorded):
-    kit, lab = recorded
-    build = lab.build(patch(FILES, **{"parts/b.c": ("1", "nothing")}))
+    kit, builds = recorded
+    build = builds.build(patch(FILES, **{"parts/b.c": ("1", "nothing")}))
     assert not build.ok
     assert "undeclared identifier 'nothing'" in build.problem
     assert journal(kit)[-1]["how"] == "replay"
-    assert values(lab, patch(FILES, **{"parts/b.c": ("1", "8")}))[7] == "8"
+    assert values(builds, patch(FILES, **{"parts/b.c": ("1", "8")}))[7] == "8"
 
 
 def test_a_proof_takes_the_script_and_later_serves_for_a_replay(recorded):
-    kit, lab = recorded
-    target = patch(FILES, **{"parts/b.c": ("1", "9")})
-    replayed, scripted = lab.build(target), lab.build(target.but(scripted=True))
+    kit, builds = recorded
+    spec = patch(FILES, **{"parts/b.c": ("1", "9")})
+    replayed, scripted = builds.build(spec), builds.build(spec.but(scripted=True))
     assert [entry["how"] for entry in journal(kit)[-2:]] == ["replay", "script"]
-    assert replayed.key != scripted.key == lab.build(target).key
+    assert replayed.key != scripted.key == builds.build(spec).key
 
 
 def test_other_flavours_are_replayed_and_a_new_process_shares_them(recorded, tmp_path):
-    kit, lab = recorded
-    assert values(lab, Target(flavour=Flavour.COVERAGE))[0] == "1"
-    target = patch(FILES, **{"parts/b.c": ("1", "6")}).but(flavour=Flavour.COVERAGE)
-    other = type(lab)(lab.shop, tmp_path, kit.folder / "scratch/builds")
-    assert values(other, target)[7] == "6"
+    kit, builds = recorded
+    assert values(builds, BuildSpec(variant=BuildVariant.COVERAGE))[0] == "1"
+    spec = patch(FILES, **{"parts/b.c": ("1", "6")}).but(variant=BuildVariant.COVERAGE)
+    other = type(builds)(builds.config, tmp_path, kit.folder / "scratch/builds")
+    assert values(other, spec)[7] == "6"
     assert [entry["how"] for entry in journal(kit)[-2:]] == ["replay", "replay"]
-    with other.built(target) as workspace:
+    with other.built(spec) as workspace:
         assert workspace.commands_run() == 4
         symbols = workspace.custom(["nm", "/out/harness"], 30).text.split()
     assert "LLVMFuzzerCustomMutator" in symbols
@@ -230,14 +230,14 @@ def test_a_replayed_build_behaves_as_the_scripts(tmp_path, monkeypatch, seed, co
         edits = change(files, rng, n) if n < 8 else {"parts/b.c": FILES["parts/b.c"]}
         files = {path: text for path, text in (files | edits).items() if text is not None}
         commits.append(kit.repo.commit(edits))
-    targets = [Target(source="lib", commit=sha) for sha in rng.sample(commits[:-1], 7)]
-    with kit.lab() as lab:
-        assert lab.build(HEAD).ok
-        replayed = [values(lab, target) for target in targets]
+    targets = [BuildSpec(source="lib", commit=sha) for sha in rng.sample(commits[:-1], 7)]
+    with kit.builds() as builds:
+        assert builds.build(HEAD).ok
+        replayed = [values(builds, spec) for spec in targets]
         made = journal(kit)
         # The compiler cache is no part of the truth.
-        shutil.rmtree(lab.shop.ccache)
-        assert replayed == [values(lab, target.but(scripted=True)) for target in targets]
+        shutil.rmtree(builds.config.ccache)
+        assert replayed == [values(builds, spec.but(scripted=True)) for spec in targets]
     assert len({str(each) for each in replayed}) > 1
     assert any(entry["how"] == "replay" for entry in made), made
 
@@ -249,7 +249,7 @@ def test_a_commit_with_other_build_files_is_recorded_for_its_neighbours(tmp_path
     first = kit.repo.commit(FILES | {"include/shared.h": "#define SHARED 5\n"})
     second = kit.repo.commit(FILES)
     kit.repo.commit({"Makefile": MAKEFILE + "# Changed.\n"})
-    with kit.lab() as lab:
-        targets = [HEAD, *(Target(source="lib", commit=sha) for sha in (second, first))]
-        assert [values(lab, target)[6] for target in targets] == ["2", "2", "6"]
+    with kit.builds() as builds:
+        targets = [HEAD, *(BuildSpec(source="lib", commit=sha) for sha in (second, first))]
+        assert [values(builds, spec)[6] for spec in targets] == ["2", "2", "6"]
     assert [entry["how"] for entry in journal(kit)] == ["script", "script", "replay"]

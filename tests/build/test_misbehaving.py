@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from crs.build.replay import interpret
-from crs.model import HEAD, Flavour, Target
-from crs.platforms.engine import Campaign
+from crs.model import HEAD, BuildSpec, BuildVariant
+from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.process import OUTPUT_LIMIT
 from crs.sandbox import cgroup, local, protocol
@@ -29,38 +29,38 @@ def scripted(kit, build="", tests="", harness="", **settings):
         f"#!/bin/bash\ninstall /src/harness.sh /out/harness\n{build}\n",
     )
     kit.write("container_scripts/cp_tests", f"#!/bin/bash\n{tests}\n")
-    return kit.lab(**settings)
+    return kit.builds(**settings)
 
 
-def runs(lab):
-    return len((lab.shop.ccache / "runs").read_text())
+def runs(builds):
+    return len((builds.config.ccache / "runs").read_text())
 
 
 def test_a_build_that_fails_once_is_tried_again(kit):
-    with scripted(kit, build=f"{COUNT}; ((run > 1))") as lab:
-        assert (lab.build(HEAD).ok, runs(lab)) == (True, 2)
+    with scripted(kit, build=f"{COUNT}; ((run > 1))") as builds:
+        assert (builds.build(HEAD).ok, runs(builds)) == (True, 2)
 
 
 @pytest.mark.parametrize(("said", "tries"), [("no luck", 2), ("f.c:1:2: error: no such name", 1)])
 def test_a_build_that_always_fails_is_not_tried_for_ever(kit, said, tries):
-    with scripted(kit, build=f"{COUNT}; echo '{said}'; false") as lab:
-        assert all(said in lab.build(HEAD).problem for _ in range(2))
-        assert runs(lab) == tries
+    with scripted(kit, build=f"{COUNT}; echo '{said}'; false") as builds:
+        assert all(said in builds.build(HEAD).problem for _ in range(2))
+        assert runs(builds) == tries
 
 
 def test_a_fuzzing_build_that_hangs_is_waited_for_only_once(kit):
-    with scripted(kit, build="sleep 600", build_timeout=0.2) as lab:
-        problems = [lab.build(Target(flavour=Flavour.FUZZ)).problem for _ in range(2)]
-        assert (lab.builds_made, "timed out" in problems[1]) == (1, True)
+    with scripted(kit, build="sleep 600", build_timeout=0.2) as builds:
+        problems = [builds.build(BuildSpec(variant=BuildVariant.FUZZ)).problem for _ in range(2)]
+        assert (builds.builds_made, "timed out" in problems[1]) == (1, True)
 
 
 def test_a_check_of_inputs_gives_up_on_a_harness_that_crashes_on_nothing(kit):
     harness = f"""
         [[ $* =~ -artifact_prefix=([^ ]*) ]] || exit 0
         touch "${{BASH_REMATCH[1]}}crash-{hashlib.sha1(b"").hexdigest()}"; exit 1"""
-    campaign = Campaign("id_1", 3000, seeds=[b"a"], mutate=False)
-    with scripted(kit, harness=harness) as lab, lab.built(HEAD) as workspace:
-        assert "the fuzzer exited with code 1" in LibFuzzer().fuzz(workspace, campaign).problem
+    fuzz_round = FuzzRound("id_1", 3000, seeds=[b"a"], mutate=False)
+    with scripted(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
+        assert "the fuzzer exited with code 1" in LibFuzzer().fuzz(workspace, fuzz_round).problem
 
 
 def test_a_leak_counts_only_where_it_is_listed():
@@ -72,8 +72,8 @@ def test_a_leak_counts_only_where_it_is_listed():
 
 def test_a_report_is_found_behind_a_flood(kit):
     flood = f"head -c {OUTPUT_LIMIT + (1 << 20)} /dev/zero >&2; printf '\\n{REPORT}' >&2; exit 1"
-    with scripted(kit, harness=flood) as lab:
-        replays = [r for count in (1, 2) for r in lab.replay(HEAD, "id_1", [b"a"] * count)]
+    with scripted(kit, harness=flood) as builds:
+        replays = [r for count in (1, 2) for r in builds.replay(HEAD, "id_1", [b"a"] * count)]
     assert [replay.sanitizers for replay in replays] == [("id_3",)] * 3
 
 
@@ -87,8 +87,8 @@ def test_a_report_is_found_behind_a_flood(kit):
     ids=["tmp", "shm", "heap"],
 )
 def test_a_harness_that_eats_memory_is_ended(kit, eat):
-    with scripted(kit, harness=f"{eat}; sleep 600", memory_mb=40) as lab:
-        assert "ran out of memory" in lab.replay(HEAD, "id_1", [b"a"])[0].reason
+    with scripted(kit, harness=f"{eat}; sleep 600", memory_mb=40) as builds:
+        assert "ran out of memory" in builds.replay(HEAD, "id_1", [b"a"])[0].reason
 
 
 ON_A_SMALL_DISK = """
@@ -131,14 +131,14 @@ def test_a_harness_that_fills_the_disk_is_ended_and_its_files_go(tmp_path):
 
 
 def test_a_harness_that_only_speaks_of_a_full_disk_does_not_end_the_run(kit):
-    with scripted(kit, harness="echo >/dev/full; exit 77") as lab:
-        assert "No space left" in lab.replay(HEAD, "id_1", [b"a"])[0].reason
+    with scripted(kit, harness="echo >/dev/full; exit 77") as builds:
+        assert "No space left" in builds.replay(HEAD, "id_1", [b"a"])[0].reason
 
 
 def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
     word = uuid.uuid4().hex
     forks = f"for _ in {{1..40}}; do (exec -a {word} sleep 600) & done; wait"
-    with scripted(kit, harness=forks) as lab, lab.built(HEAD) as workspace:
+    with scripted(kit, harness=forks) as builds, builds.built(HEAD) as workspace:
         # Only the count is left, which is all that holds root back where it has no cgroup.
         monkeypatch.setattr(local, "_process_cap", lambda _: [])
         monkeypatch.setattr(cgroup, "own", lambda: None)
@@ -149,9 +149,9 @@ def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
 
 def test_a_child_that_a_harness_leaves_behind_does_not_hold_up_the_fuzzer(kit):
     harness = "setsid sleep 3000 & printf '#7\\tDONE cov: 1\\n'"
-    with scripted(kit, harness=harness) as lab, lab.built(HEAD) as workspace:
-        harvest = LibFuzzer().fuzz(workspace, Campaign("id_1", 3000))
-    assert (harvest.problem, harvest.progress.executions) == ("", 7)
+    with scripted(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
+        result = LibFuzzer().fuzz(workspace, FuzzRound("id_1", 3000))
+    assert (result.problem, result.progress.executions) == ("", 7)
 
 
 def test_ten_thousand_crashes_of_one_bug_leave_a_few_inputs(kit):
@@ -164,9 +164,9 @@ def test_ten_thousand_crashes_of_one_bug_leave_a_few_inputs(kit):
             printf '{REPORT}Test unit written to %s\\n' $file
         done"""
     announced = []
-    campaign = Campaign("id_1", 300, on_crash=lambda *crash: announced.append(crash))
-    with scripted(kit, harness=harness) as lab, lab.built(HEAD) as workspace:
-        harvest = LibFuzzer().fuzz(workspace, campaign)
-    (kept,) = harvest.crashes.values()
-    assert (harvest.progress.crashes, len(announced)) == (10_000, 1)
+    fuzz_round = FuzzRound("id_1", 300, on_crash=lambda *crash: announced.append(crash))
+    with scripted(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
+        result = LibFuzzer().fuzz(workspace, fuzz_round)
+    (kept,) = result.crashes.values()
+    assert (result.progress.crashes, len(announced)) == (10_000, 1)
     assert 0 < len(kept) < 10

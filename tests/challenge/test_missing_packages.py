@@ -69,9 +69,9 @@ def test_they_are_named_before_the_build_and_do_not_stop_it(kit):
     kit.repo.filler(1)
     kit.write("container_scripts/cp_build", "#!/bin/sh\n")
     kit.write("Dockerfile", "FROM debian\nRUN apt-get install bash awk crs-absent\n")
-    with capture_logs() as lines, kit.lab() as lab:
+    with capture_logs() as lines, kit.builds() as builds:
         (warning,) = (line["event"] for line in lines if line["log_level"] == "warning")
-        assert lab.build(HEAD).ok
+        assert builds.build(HEAD).ok
     assert "the Dockerfile installs: crs-absent." in warning
 
 

@@ -9,7 +9,7 @@ from crs.code.diff import write_diff
 from crs.code.text import decode, split_lines
 from crs.commit_risk.rank import triage
 from crs.errors import BadInput
-from crs.model import Frame, Patch, Target
+from crs.model import BuildSpec, Frame, Patch
 from crs.sandbox.protocol import ENV_FILE_LIMIT, read_env_file
 from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, Kit, Repo
 
@@ -135,11 +135,11 @@ def test_a_patch_applies_to_crlf_and_latin_1_with_no_final_newline(kit, attribut
     source = b"/* caf\xe9 */\r\nint a;\r\nint b;\r\n/* th\xe9 */"
     kit.repo.commit({".gitattributes": attributes, "é x.c": source})
     kit.write("container_scripts/cp_build", "#!/bin/sh\ncp /src/lib/*.c /out/copy\n")
-    with kit.lab() as lab:
-        history = lab.challenge.sources["lib"]
+    with kit.builds() as builds:
+        history = builds.challenge.sources["lib"]
         old = history.file(history.head, "é x.c").lines
         diff = write_diff("é x.c", old, [old[0], old[1].replace("a", "c"), *old[2:]])
-        with lab.built(Target(patches=(Patch(source="lib", diff=diff),))) as workspace:
+        with builds.built(BuildSpec(patches=(Patch(source="lib", diff=diff),))) as workspace:
             patched = split_lines(decode((workspace.root / "out/copy").read_bytes()))
     expected = split_lines(decode(source.replace(b"int a", b"int c")))
     assert [line.rstrip() for line in patched] == [line.rstrip() for line in expected]

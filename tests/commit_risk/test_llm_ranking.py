@@ -4,7 +4,7 @@ from crs.challenge.browser import Browser
 from crs.commit_risk.llm_ranking import assess, batches, reordered
 from crs.commit_risk.rank import triage
 from crs.llm.client import Models
-from crs.llm.loop import Topic
+from crs.llm.loop import Conversation
 from crs.llm.messages import Job
 from crs.store.records import Store
 from tests.llm_rig import call
@@ -24,7 +24,9 @@ def test_an_opinion_reorders_the_commits_and_removes_none(llm, tmp_path):
     )
     (batch,) = batches(browser, ranked, 40_000)
     with closing(Store.in_folder(tmp_path / "store")) as store:
-        opinions = assess(Topic(Models(llm.settings(), store), Job.TRIAGE, "c"), browser, batch)
+        opinions = assess(
+            Conversation(Models(llm.settings(), store), Job.TRIAGE, "c"), browser, batch
+        )
 
     assert "+|     memcpy(name.text" in batch[guilty]
     assert f"Still to assess: {second[:10]}" in heard(llm)[0]

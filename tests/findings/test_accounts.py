@@ -40,14 +40,22 @@ def item(blob, state, bucket="b", **more):
         (RAN.but(failures=2, problem="it dies"), [], "keeps failing: it dies"),
         (
             RAN,
-            [item("x", InputState.NEW, seen=NAME), item("y", InputState.MEMBER, finding="old")],
+            [item("x", InputState.NEW, seen=NAME), item("y", InputState.SAME_BUG, finding="old")],
             "",
         ),
         # With no report, the two need not be one crash.
-        (RAN, [item("x", InputState.NEW), item("y", InputState.MEMBER, finding="old")], "is open"),
-        (RAN, [item("x", InputState.MEMBER, finding="old", behind=NULL)], "SEGV lies behind"),
-        (RAN, [item("x", InputState.PLACED, finding="old", crash=NAME)], ""),
-        (RAN, [item("x", InputState.PLACED, finding="old", crash=crash("put:3"))], "as old as it"),
+        (
+            RAN,
+            [item("x", InputState.NEW), item("y", InputState.SAME_BUG, finding="old")],
+            "is open",
+        ),
+        (RAN, [item("x", InputState.SAME_BUG, finding="old", behind=NULL)], "SEGV lies behind"),
+        (RAN, [item("x", InputState.SAME_STACK, finding="old", crash=NAME)], ""),
+        (
+            RAN,
+            [item("x", InputState.SAME_STACK, finding="old", crash=crash("put:3"))],
+            "as old as it",
+        ),
     ],
 )
 def test_what_keeps_a_run_from_being_an_all_clear(tmp_path, stats, inputs, gap):

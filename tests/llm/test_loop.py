@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from crs.llm.client import Models
-from crs.llm.loop import Tool, Topic, _answer, converse
+from crs.llm.loop import Conversation, Tool, _answer, converse
 from crs.llm.messages import Job, Reply, ToolCall
 from crs.store.records import Store
 from tests.llm_rig import Call, CutOff, call
@@ -27,8 +27,10 @@ def talk(llm, tmp_path):
         llm.script = script or in_turn(*answers)
         tool = Tool("note", Note, lambda note: notes.append(note.text) or echo, fence)
         with closing(Store.in_folder(tmp_path)) as store:
-            topic = Topic(Models(llm.settings(**settings), store), Job.POV, "commit:1")
-            converse(topic, "system", "opening", [tool], turns, lambda: "last" in notes)
+            conversation = Conversation(
+                Models(llm.settings(**settings), store), Job.POV, "commit:1"
+            )
+            converse(conversation, "system", "opening", [tool], turns, lambda: "last" in notes)
         return notes
 
     return talk

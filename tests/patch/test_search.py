@@ -8,11 +8,11 @@ from crs.model import Blame
 from crs.patch.combine import combine
 from crs.patch.generators.llm_edits import Replacement, to_patch
 from crs.patch.search import repair
-from crs.patch.task import Case, Refused
+from crs.patch.task import PatchTask, Refused
 from crs.patch.verify.verifier import Verifier
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
-from tests.kit import INCLUDES, Kit, witness
+from tests.kit import INCLUDES, Kit, reproducer
 
 BEFORE = (
     INCLUDES
@@ -113,10 +113,19 @@ def opened(tmp_path_factory):
     kit = Kit(tmp_path_factory.mktemp("choosing"))
     kit.repo.commit({"lib.c": BEFORE})
     guilty = kit.repo.commit({"lib.c": AFTER})
-    with kit.lab(verify_fuzz_time=2) as lab:
+    with kit.builds(verify_fuzz_time=2) as builds:
         blame = Blame(source="lib", commit=guilty, reason=None)
         corpora = {"id_1": Blobs(kit.folder / "corpus", "sha1")}
-        yield lab, Case(lab.challenge, blame, [witness(lab, POV)], triage(lab.challenge), corpora)
+        yield (
+            builds,
+            PatchTask(
+                builds.challenge,
+                blame,
+                [reproducer(builds, POV)],
+                triage(builds.challenge),
+                corpora,
+            ),
+        )
 
 
 @pytest.fixture(scope="module")
@@ -140,15 +149,15 @@ def test_refused(opened, verifier, name):
 def test_outranked(opened, verifier, name):
     edits, doubt = OUTRANKED[name]
     verifier.sift(made(opened, edits))
-    evidence = verifier.scales.weigh(made(opened, edits))
+    evidence = verifier.differential.weigh(made(opened, edits))
     assert doubt in evidence.doubt
-    assert verifier.scales.weigh(made(opened, RIGHT)).rank < evidence.rank
+    assert verifier.differential.weigh(made(opened, RIGHT)).rank < evidence.rank
 
 
 @pytest.mark.parametrize("edits", [RIGHT, CLAMPED, GROWN])
 def test_each_right_patch_passes_without_a_doubt(opened, verifier, edits):
     verifier.verify(made(opened, edits))
-    assert verifier.scales.weigh(made(opened, edits)).doubt == ""
+    assert verifier.differential.weigh(made(opened, edits)).doubt == ""
 
 
 class Fixed:
@@ -157,22 +166,24 @@ class Fixed:
     def __init__(self, *patches):
         self.patches = patches
 
-    def candidates(self, case, cures):
+    def candidates(self, task, cures):
         yield from self.patches
 
 
 def test_the_best_patch_wins_wherever_it_comes(opened):
     names = ("feature removed", "too strict")
     worst, fair = (made(opened, OUTRANKED[name][0]) for name in names)
-    lab, case = opened
-    result = repair(lab, LibFuzzer(), case, [Fixed(worst), Fixed(fair)]).repair
+    builds, task = opened
+    result = repair(builds, LibFuzzer(), task, [Fixed(worst), Fixed(fair)]).repair
     assert (result.patch, result.chance) == (fair, 0.8)
 
 
 def test_a_patch_that_clashes_is_left_out_of_the_combination(opened):
-    lab, case = opened
+    builds, task = opened
     edits = {"a": GROWN, "b": [("malloc(16)", "malloc(size + 2)")], "c": CLAMPED}
-    together = combine(lab, {k: (made(opened, e), case.witnesses[0]) for k, e in edits.items()})
+    together = combine(
+        builds, {k: (made(opened, e), task.reproducers[0]) for k, e in edits.items()}
+    )
     assert list(together.kept) == ["a", "c"]
     assert "does not apply" in together.left_out["b"]
     assert "malloc(size + 1)" in together.kept["c"].diff

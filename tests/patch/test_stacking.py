@@ -6,9 +6,9 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import Blame, Crash, Frame, Patch, Triage, Witness
+from crs.model import Blame, Crash, Frame, Patch, Reproducer, Triage
 from crs.patch.stacking import stacked
-from crs.patch.task import Case
+from crs.patch.task import PatchTask
 from crs.platforms.jvm.templates.candidates import candidates
 from tests.platforms.jvm.templates.programs import QUICK
 
@@ -62,8 +62,10 @@ def applies(kit, patches):
 
 def first_fix(challenge, word, kind):
     frame = Frame(file="lib/Tool.java", line=TOOL.count("\n", 0, TOOL.index(word)) + 1)
-    pov = Witness(harness="id_1", data=b"x", crash=Crash(tool="Jazzer", kind=kind, stack=(frame,)))
-    return next(candidates(Case(challenge, Blame(), [pov], Triage(commits=()), {}), None))
+    pov = Reproducer(
+        harness="id_1", data=b"x", crash=Crash(tool="Jazzer", kind=kind, stack=(frame,))
+    )
+    return next(candidates(PatchTask(challenge, Blame(), [pov], Triage(commits=()), {}), None))
 
 
 def edits(*pairs):

@@ -12,8 +12,8 @@ DISMISS = call("dismiss", reason="It is correct.")
 @pytest.fixture(scope="module")
 def opened(tmp_path_factory):
     kit, guilty = sealed_kit(tmp_path_factory.mktemp("hunt"))
-    with kit.lab() as lab:
-        yield lab, next(c for c in triage(lab.challenge).commits if c.sha == guilty)
+    with kit.builds() as builds:
+        yield builds, next(c for c in triage(builds.challenge).commits if c.sha == guilty)
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(desk):
 
 
 def test_the_opening_has_the_change_its_definitions_and_the_way_there(desk):
-    desk.reach = measure_reach(desk.rig, desk.commit, [seal(b"Pab")])
+    desk.reach = measure_reach(desk.runner, desk.commit, [seal(b"Pab")])
     assert desk.hunt(DISMISS) == ("dismissed: It is correct.", False)
     opening = desk.llm.requests[0]["messages"][1]["content"]
     for shown in ("Add names", "+|     memcpy(", "#define NAME_SIZE", "enum kind", "LLVMFuzzer"):
@@ -53,7 +53,7 @@ def test_another_commits_bug_does_not_end_the_hunt(desk):
 
 
 def test_a_crash_that_only_the_coverage_run_shows_is_replayed(desk, monkeypatch):
-    monkeypatch.setattr(desk.rig.engine, "screen", lambda _, __, inputs: [None] * len(inputs))
+    monkeypatch.setattr(desk.runner.engine, "screen", lambda _, __, inputs: [None] * len(inputs))
     assert desk.hunt(running(f"[b'short', {POV!r}]"), DISMISS).crashed
     assert desk.reported == [POV]
 
@@ -75,5 +75,7 @@ def test_coverage_of_any_function_can_be_asked_for(desk):
 
 def test_seeds_are_sown_and_one_that_crashes_is_reported(desk):
     desk.llm.script = in_turn(running("[seal(b'N' + b'x' * n) for n in range(1, 12)]"))
-    assert write_seeds(desk.topic, desk.rig, "id_1", [desk.commit]) == len(desk.sown) == 11
+    assert (
+        write_seeds(desk.conversation, desk.runner, "id_1", [desk.commit]) == len(desk.sown) == 11
+    )
     assert desk.reported == [POV]

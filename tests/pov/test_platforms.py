@@ -57,8 +57,8 @@ def java_desk(desk_for, tmp_path):
     tools = LIB.replace("Lib", "Tools")
     kit.repo.commit({LIB: ROUTER, tools: TOOLS})
     guilty = kit.repo.commit({tools: ('"true"', "name")})
-    with kit.lab() as lab:
-        yield desk_for(lab, next(c for c in triage(lab.challenge).commits if c.sha == guilty))
+    with kit.builds() as builds:
+        yield desk_for(builds, next(c for c in triage(builds.challenge).commits if c.sha == guilty))
 
 
 def test_java_is_told_of_markers_and_of_the_providers_layout(java_desk):
@@ -73,7 +73,9 @@ def test_java_is_told_of_markers_and_of_the_providers_layout(java_desk):
 
 def test_a_class_that_never_loaded_has_lines_that_never_ran(java_desk):
     seen = Observation({("lib", LIB): {5: 1, 6: 1, 8: 0}})
-    told = Trace(java_desk.rig.browser, seen).explain({f"lib/{LIB.replace('Lib', 'Tools')}": [5]})
+    told = Trace(java_desk.runner.browser, seen).explain(
+        {f"lib/{LIB.replace('Lib', 'Tools')}": [5]}
+    )
     assert "0 of 1 suspect lines ran" in told
     assert f"stopped by lib/{LIB}:5" in told
 

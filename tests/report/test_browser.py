@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from crs.model import Allowance, Blame, CheckResult, Exchange, FindingState
-from crs.platforms.engine import Aim, Harvest, Progress
+from crs.platforms.engine import FuzzResult, Progress, TargetLines
 from crs.report.reach import note_visits
 from tests.report.runs import LINE, MARKUP, PATH, POV, served
 
@@ -48,7 +48,9 @@ def test_the_file_that_a_run_leaves(run, page):
         state=FindingState.NEW,
     )
     lines = {("lib", PATH): [3, 4, 9]}
-    note_visits(run.store, {"a" * 40: Aim(lines=lines)}, Harvest(Progress(), watched=lines))
+    note_visits(
+        run.store, {"a" * 40: TargetLines(lines=lines)}, FuzzResult(Progress(), watched=lines)
+    )
     with run.store.write() as records:
         records.facts(Allowance).put(Allowance(budget=5), "allowance")
         call = dict.fromkeys(("id", "subject", "conversation", "model", "request", "reply"), "x")

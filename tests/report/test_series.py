@@ -5,7 +5,7 @@ from itertools import pairwise
 import sqlalchemy as sa
 
 from crs.model import Commit, Opinion, Risk
-from crs.platforms.engine import Aim, Harvest, Progress
+from crs.platforms.engine import FuzzResult, Progress, TargetLines
 from crs.platforms.native.steering import Plan
 from crs.report import page
 from crs.report.listing import diff_rows, highlight
@@ -55,11 +55,13 @@ def test_a_page_that_fails_does_not_end_the_run(run, monkeypatch):
 
 def test_a_commit_is_never_reached_only_if_its_lines_were_watched():
     lines = {"whole": [1, 2], "part": [3, 4], "none": [5], "unseen": [6]}
-    aims = {sha: Aim(lines={PLACE: own}) for sha, own in lines.items()}
+    targets = {sha: TargetLines(lines={PLACE: own}) for sha, own in lines.items()}
     watched = {PLACE: range(1, 6)}
     visits = Visits()
     for reached in ([1], [2, 3], []):
-        visits = visits.adding(aims, Harvest(Progress(), reached={PLACE: reached}, watched=watched))
+        visits = visits.adding(
+            targets, FuzzResult(Progress(), reached={PLACE: reached}, watched=watched)
+        )
     risks = (Risk(reason="copies", weight=1, path="a.c", line=1),)
     commits = [Commit(source="lib", sha=sha, subject="", risks=risks) for sha in lines]
     commits += [Commit(source="lib", sha=sha, subject="") for sha in ("plain", "doubted")]
@@ -77,8 +79,8 @@ def test_a_heading_does_not_count_with_the_function_above(kit):
     kit.repo.commit(
         {"a.c": "int f()\n{\n  return 1;\n}\nint g(int a,\n  int b)\n{\n  return a;\n}\n"}
     )
-    aims = telling_lines(kit.open(), {"new": Aim(lines={PLACE: [3, 5, 6, 7, 8]})})
-    assert aims["new"].lines == {PLACE: [3, 7, 8]}
+    targets = telling_lines(kit.open(), {"new": TargetLines(lines={PLACE: [3, 5, 6, 7, 8]})})
+    assert targets["new"].lines == {PLACE: [3, 7, 8]}
 
 
 def test_a_line_with_an_edge_that_the_mutator_does_not_follow_is_not_watched():

@@ -9,7 +9,7 @@ import socket
 import pytest
 
 from crs.errors import BadInput
-from crs.model import HEAD, Target
+from crs.model import HEAD, BuildSpec
 from tests.kit import Repo, snapshot
 
 
@@ -41,7 +41,7 @@ def test_no_script_reaches_the_home_the_challenge_itself_or_the_network(kit, hom
     for name in ("cp_build", "cp_tests", "cp_pov"):
         kit.write(f"container_scripts/{name}", script)
     before = snapshot(home), snapshot(kit.root)
-    with kit.lab() as lab, lab.built(HEAD) as workspace:
+    with kit.builds() as builds, builds.built(HEAD) as workspace:
         runs = [workspace.build(), workspace.run_tests(), workspace.run_pov(b"a", "id_1")]
     assert all(b"ran\n" in done.stdout and "marker" not in done.text for done in runs)
     assert (snapshot(home), snapshot(kit.root)) == before
@@ -63,10 +63,10 @@ def test_links_that_a_build_leaves_are_not_followed_from_outside(kit, home):
         done""",
     )
     before = snapshot(home)
-    with kit.lab() as lab:
-        for target in (HEAD, Target(source="lib", commit=old), HEAD):
-            assert lab.build(target).ok
-            assert not lab.replay(target, "id_1", [b"a"])[0].clean
+    with kit.builds() as builds:
+        for target in (HEAD, BuildSpec(source="lib", commit=old), HEAD):
+            assert builds.build(target).ok
+            assert not builds.replay(target, "id_1", [b"a"])[0].clean
         kept = [path for path in (kit.folder / "scratch").rglob("*") if not path.is_symlink()]
         assert not any(b"marker-file" in path.read_bytes() for path in kept if path.is_file())
     assert snapshot(home) == before
@@ -78,9 +78,9 @@ def test_the_settings_of_a_submodule_never_run_on_the_host(kit, home):
     kit.repo.filler(2)
     vendor.git("config", "core.fsmonitor", f"touch {home}/ran; false")
     kit.write("container_scripts/cp_build", "#!/bin/sh\n")
-    with kit.lab() as lab:
-        assert lab.challenge.warnings() == []
-        with lab.built(HEAD) as workspace:
+    with kit.builds() as builds:
+        assert builds.challenge.warnings() == []
+        with builds.built(HEAD) as workspace:
             workspace.check_out(HEAD)
     assert not (home / "ran").exists()
 

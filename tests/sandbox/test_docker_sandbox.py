@@ -72,16 +72,16 @@ def test_the_bundled_challenge(tmp_path, choice):
 
 
 def test_containers_have_no_network_and_do_have_the_compiler_cache(boxed, choice):
-    with boxed.lab(choice) as lab:
-        assert [r.fired for r in lab.replay(HEAD, "id_1", [OVERFLOW, b"Ca"])] == [True, False]
-        assert any(path.name.endswith("R") for path in lab.shop.ccache.rglob("*"))
-        with lab.built(HEAD) as workspace:
+    with boxed.builds(choice) as builds:
+        assert [r.fired for r in builds.replay(HEAD, "id_1", [OVERFLOW, b"Ca"])] == [True, False]
+        assert any(path.name.endswith("R") for path in builds.config.ccache.rglob("*"))
+        with builds.built(HEAD) as workspace:
             assert "eth" not in workspace.custom(["ls", "/sys/class/net"], 60).text
             assert workspace.custom(["sh", "-c", "exit 7"], 60).code == 7
 
 
 def test_a_time_out_leaves_no_container(boxed, choice):
-    with boxed.lab(choice) as lab, lab.built(HEAD) as workspace:
+    with boxed.builds(choice) as builds, builds.built(HEAD) as workspace:
         assert workspace.custom(["sleep", "600"], 4).ending == "timed out"
         assert containers() == []
 
@@ -131,7 +131,7 @@ def test_under_auto_no_file_of_the_challenge_runs_here_or_widens_the_container(b
     def inspect(_line):
         seen.extend(docker.from_env().api.inspect_container(c["Id"]) for c in containers())
 
-    with boxed.lab(SandboxChoice.AUTO) as lab, lab.built(HEAD) as workspace:
+    with boxed.builds(SandboxChoice.AUTO) as builds, builds.built(HEAD) as workspace:
         assert workspace.run_tests().ok
         workspace.custom(["echo", "started"], 60, on_line=inspect)
         variables = workspace.custom(["env"], 60).text

@@ -100,9 +100,9 @@ def test_libcxx_links_with_libfuzzer_by_either_name_and_its_exceptions_work(kit)
         "$(realpath /usr/bin/clang++)" --driver-mode=g++ -stdlib=libc++ \\
             -fsanitize=address,fuzzer harness.o lib.o -o /out/harness""",
     )
-    with kit.lab() as lab:
-        assert lab.build(HEAD).problem == ""
-        clean, overflow = lab.replay(HEAD, "id_1", [b"a", OVERFLOW])
+    with kit.builds() as builds:
+        assert builds.build(HEAD).problem == ""
+        clean, overflow = builds.replay(HEAD, "id_1", [b"a", OVERFLOW])
     assert clean.clean, clean
     assert overflow.crash.kind == "heap-buffer-overflow"
 

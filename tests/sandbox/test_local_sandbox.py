@@ -5,7 +5,7 @@ import pytest
 
 from crs.challenge.sandbox_choice import choose_sandbox
 from crs.errors import BadInput, BrokenEnvironment
-from crs.model import HEAD, SandboxChoice, Target
+from crs.model import HEAD, BuildSpec, SandboxChoice
 from tests.kit import processes_naming, snapshot, wait_for
 
 
@@ -19,7 +19,7 @@ def test_it_has_what_the_image_would(kit):
         sudo chown root:root /work
         git -C /src/lib status --short; git -C /src/lib rev-parse HEAD"""
     parent = kit.repo.git("rev-parse", "HEAD~")
-    with kit.lab() as lab, lab.built(Target(source="lib", commit=parent)) as workspace:
+    with kit.builds() as builds, builds.built(BuildSpec(source="lib", commit=parent)) as workspace:
         done = workspace.custom(["bash", "-c", script], 60)
     assert done.text.splitlines() == [
         "/src /out /work /work clang [] -DA -DB",
@@ -36,7 +36,7 @@ def test_it_reaches_no_network_file_or_variable_of_the_host(kit, tmp_path, monke
         script = f"""
             echo hello >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}
             cat {tmp_path}/private; env; touch {tmp_path}/written; echo ran"""
-        with kit.lab() as lab, lab.built(HEAD) as workspace:
+        with kit.builds() as builds, builds.built(HEAD) as workspace:
             done = workspace.custom(["bash", "-c", script], 60)
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
@@ -55,10 +55,10 @@ def test_hooks_and_settings_of_the_repository_never_run_on_the_host(kit, tmp_pat
     for hook in ("post-checkout", "post-index-change"):
         kit.write(f"src/lib/.git/hooks/{hook}", f"#!/bin/sh\n{mark}\n")
         (kit.root / "src/lib/.git/hooks" / hook).chmod(0o755)
-    with kit.lab() as lab:
-        assert lab.challenge.warnings() == []
-        assert lab.build(Target(source="lib", commit=guilty)).ok
-        assert guilty not in lab.challenge.sources["lib"].authors("lib.c")
+    with kit.builds() as builds:
+        assert builds.challenge.warnings() == []
+        assert builds.build(BuildSpec(source="lib", commit=guilty)).ok
+        assert guilty not in builds.challenge.sources["lib"].authors("lib.c")
     assert not (tmp_path / "ran").exists()
 
 
@@ -72,8 +72,8 @@ def test_links_in_the_challenge_lead_nowhere(kit, tmp_path):
     for name in ("exchange", ".exchange", "scripts", "out"):
         (kit.root / name).symlink_to(tmp_path / "mine")
     before = snapshot(tmp_path / "mine")
-    with kit.lab() as lab:
-        assert all(r.clean for n in (1, 2) for r in lab.replay(HEAD, "id_1", [b"a"] * n))
+    with kit.builds() as builds:
+        assert all(r.clean for n in (1, 2) for r in builds.replay(HEAD, "id_1", [b"a"] * n))
     assert snapshot(tmp_path / "mine") == before
     (kit.root / ".env.docker").symlink_to(tmp_path / "mine/file")
     with pytest.raises(BadInput, match="outside the challenge"):
@@ -87,8 +87,8 @@ def test_a_build_that_hangs_is_ended_with_all_that_it_started(kit):
         "container_scripts/cp_build",
         f"#!/bin/sh\nsetsid sh -c 'sleep 600; : {word}' &\nsleep 600\n",
     )
-    with kit.lab(build_timeout=1) as lab:
-        assert "timed out" in lab.build(HEAD).problem
+    with kit.builds(build_timeout=1) as builds:
+        assert "timed out" in builds.build(HEAD).problem
     wait_for(lambda: not processes_naming(word))
 
 

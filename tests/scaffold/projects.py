@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from crs.build.opening import open_lab
+from crs.build.opening import open_builds
 from crs.challenge.challenge import Challenge
 from crs.config import load_settings
 from crs.model import SandboxChoice
@@ -110,7 +110,7 @@ def init(repo, **flags):
 
 
 @contextmanager
-def lab_of(root):
+def builds_of(root):
     challenge = Challenge(root, root.parent / "scratch")
-    with open_lab(challenge, SandboxChoice.LOCAL, load_settings(), 1) as lab:
-        yield lab
+    with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), 1) as builds:
+        yield builds

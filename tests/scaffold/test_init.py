@@ -8,7 +8,7 @@ from crs.build.suite import Suite
 from crs.errors import BadInput
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.seeds import find_seeds
-from crs.model import HEAD, Flavour, Patch, Target, Triage
+from crs.model import HEAD, BuildSpec, BuildVariant, Patch, Triage
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.options import input_limits
 from tests.kit import Repo, crs, read_report, snapshot
@@ -18,23 +18,23 @@ from tests.scaffold.projects import (
     HARNESS,
     OVERFLOW,
     SYSTEMS,
+    builds_of,
     init,
-    lab_of,
     plant,
     project,
 )
 
 
-def patched(repo, lab, files):
+def patched(repo, builds, files):
     """The target with these changes as a patch."""
     repo.commit(files)
     diff = repo.git("diff", "HEAD~", "HEAD") + "\n"
     repo.git("reset", "--hard", "HEAD~")
-    return Target(patches=(Patch(source=next(iter(lab.challenge.sources)), diff=diff),))
+    return BuildSpec(patches=(Patch(source=next(iter(builds.challenge.sources)), diff=diff),))
 
 
-def fires(lab, target, data=OVERFLOW):
-    (replay,) = lab.replay(target, "id_1", [data])
+def fires(builds, spec, data=OVERFLOW):
+    (replay,) = builds.replay(spec, "id_1", [data])
     assert replay.fired or replay.clean, replay.reason
     return replay.fired
 
@@ -61,27 +61,27 @@ def test_a_make_project_at_each_revision_and_with_patches(tmp_path):
     script = (root / "container_scripts/cp_build").read_text()
     assert script.endswith("word_fuzzer fuzz/word_fuzzer.c fuzz/support.c -Iinclude -Igen\n")
     repo.git("reset", "--hard")
-    with lab_of(root) as lab:
-        (replay,) = lab.replay(HEAD, "id_1", [OVERFLOW])
-        assert "stack-buffer-overflow" in lab.challenge.project.sanitizers[replay.sanitizers[0]]
-        assert lab.challenge.locate(replay.crash.stack)[0].path == "src/word.c"
-        with lab.built(HEAD) as workspace:
+    with builds_of(root) as builds:
+        (replay,) = builds.replay(HEAD, "id_1", [OVERFLOW])
+        assert "stack-buffer-overflow" in builds.challenge.project.sanitizers[replay.sanitizers[0]]
+        assert builds.challenge.locate(replay.crash.stack)[0].path == "src/word.c"
+        with builds.built(HEAD) as workspace:
             assert input_limits(workspace, "id_1") == [
                 "-timeout=5",
                 "-max_len=64",
                 "-rss_limit_mb=2560",
             ]
-        assert not fires(lab, Target(source="my-word", commit=first))
-        assert fires(lab, Target(source="my-word", commit=guilty))
+        assert not fires(builds, BuildSpec(source="my-word", commit=first))
+        assert fires(builds, BuildSpec(source="my-word", commit=guilty))
         muted = {
             "fuzz/word_fuzzer.c": ("word_sum(data, size)", "0"),
             "fuzz/support.h": "#define consume(value)\n",
         }
-        assert fires(lab, patched(repo, lab, muted))
-        assert not fires(lab, patched(repo, lab, {"limit.h.in": ("8", "80")}))
-        assert Suite(lab).judge(HEAD).ok
-        assert not Suite(lab).judge(patched(repo, lab, {"src/word.c": ("+=", "-=")})).ok
-        with lab.built(Target(flavour=Flavour.COVERAGE)) as workspace:
+        assert fires(builds, patched(repo, builds, muted))
+        assert not fires(builds, patched(repo, builds, {"limit.h.in": ("8", "80")}))
+        assert Suite(builds).judge(HEAD).ok
+        assert not Suite(builds).judge(patched(repo, builds, {"src/word.c": ("+=", "-=")})).ok
+        with builds.built(BuildSpec(variant=BuildVariant.COVERAGE)) as workspace:
             seen = LibFuzzer().observe(workspace, "id_1", [b"ab"])
             assert any(seen.lines["my-word", "src/word.c"].values())
 
@@ -131,11 +131,11 @@ def test_each_build_system_with_a_test_that_always_fails(tmp_path, system):
     root, told = init(repo)
     assert f"build: {system}" in told
     assert "left out, as they fail with no patch: online" in told
-    with lab_of(root) as lab:
-        assert fires(lab, HEAD)
-        assert not fires(lab, Target(source="my-word", commit=sound))
-        assert Suite(lab).judge(HEAD).ok
-        assert not Suite(lab).judge(patched(repo, lab, {"src/word.c": ("+=", "-=")})).ok
+    with builds_of(root) as builds:
+        assert fires(builds, HEAD)
+        assert not fires(builds, BuildSpec(source="my-word", commit=sound))
+        assert Suite(builds).judge(HEAD).ok
+        assert not Suite(builds).judge(patched(repo, builds, {"src/word.c": ("+=", "-=")})).ok
 
 
 def test_no_build_system_a_submodule_a_system_library_and_a_changed_interface(tmp_path):
@@ -166,10 +166,10 @@ int main() { return 1; }
     assert (root / "src/word/deps/a b/limit.h").is_file()
     assert "tests: none were found" in told
     assert "-lresolv" in (root / "container_scripts/cp_build").read_text()
-    with lab_of(root) as lab:
-        assert not fires(lab, Target(source="word", commit=old))
-        (replay,) = lab.replay(Target(source="word", commit=old), "id_1", [b"abc"])
-        assert lab.challenge.project.sanitizers[replay.sanitizers[0]] == "AddressSanitizer: ABRT"
+    with builds_of(root) as builds:
+        assert not fires(builds, BuildSpec(source="word", commit=old))
+        (replay,) = builds.replay(BuildSpec(source="word", commit=old), "id_1", [b"abc"])
+        assert builds.challenge.project.sanitizers[replay.sanitizers[0]] == "AddressSanitizer: ABRT"
 
 
 def test_an_oss_fuzz_folder(tmp_path):
@@ -195,14 +195,14 @@ def test_an_oss_fuzz_folder(tmp_path):
     for name, text in files.items():
         (folder / name).write_text(text)
     root, _ = init(repo, oss_fuzz=folder)
-    with lab_of(root) as lab:
-        with lab.built(HEAD) as workspace:
+    with builds_of(root) as builds:
+        with builds.built(HEAD) as workspace:
             assert "-rss_limit_mb=3000" in input_limits(workspace, "id_1")
-        assert lab.challenge.project.harnesses["id_1"].source == "src/oss-fuzz/sum_fuzzer.c"
-        assert b"a seed" in find_seeds(lab.challenge)
-        assert b"magic" in make_dictionary(lab.challenge, Triage(commits=()))
-        assert fires(lab, HEAD)
-        assert not fires(lab, Target(source="word", commit=sound))
+        assert builds.challenge.project.harnesses["id_1"].source == "src/oss-fuzz/sum_fuzzer.c"
+        assert b"a seed" in find_seeds(builds.challenge)
+        assert b"magic" in make_dictionary(builds.challenge, Triage(commits=()))
+        assert fires(builds, HEAD)
+        assert not fires(builds, BuildSpec(source="word", commit=sound))
 
 
 def test_a_build_reaches_nothing_outside_the_sandbox_and_a_failure_leaves_nothing(tmp_path):
@@ -229,8 +229,8 @@ def test_the_flag_that_an_error_names_mends_it(tmp_path, change, advice, flags):
     with pytest.raises(BadInput, match=rf"{advice}[ =]\S+$"):
         init(repo)
     root, _ = init(repo, **{"build" if advice == "--build" else "flags": flags})
-    with lab_of(root) as lab:
-        assert not fires(lab, HEAD)
+    with builds_of(root) as builds:
+        assert not fires(builds, HEAD)
 
 
 POM = """\
@@ -264,7 +264,7 @@ def test_a_maven_project(tmp_path):
     )
     root, told = init(repo, fetch=True)
     assert "`offline_mvn test` passed" in told
-    with lab_of(root) as lab:
-        assert fires(lab, HEAD, INJECTION)
-        assert not fires(lab, Target(source="my-word", commit=sound), INJECTION)
-        assert not Suite(lab).judge(patched(repo, lab, {LIB: ("a small", "a big")})).ok
+    with builds_of(root) as builds:
+        assert fires(builds, HEAD, INJECTION)
+        assert not fires(builds, BuildSpec(source="my-word", commit=sound), INJECTION)
+        assert not Suite(builds).judge(patched(repo, builds, {LIB: ("a small", "a big")})).ok

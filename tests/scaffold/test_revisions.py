@@ -6,11 +6,11 @@ import pytest
 
 from crs.build.check import check_harness
 from crs.code.roles import Role
-from crs.model import HEAD, Target
+from crs.model import HEAD, BuildSpec
 from crs.patch.verify.policy import objection
 from crs.vcs.history import SUBMODULE_REFS
 from tests.kit import GUARD, HARNESS, OVERFLOW, SAFE, UNSAFE, Repo
-from tests.scaffold.projects import init, lab_of
+from tests.scaffold.projects import builds_of, init
 from tests.scaffold.test_init import patched
 
 FUZZER = {"fuzz/fuzzer.c": HARNESS}
@@ -30,16 +30,16 @@ def makefile(*units, cc="cc"):
     return {"Makefile": f"CC = {cc}\nlibp.a: {objects}\n\tar rcs $@ $^\n"}
 
 
-def fires(lab, target):
+def fires(builds, target):
     if isinstance(target, str):
-        target = Target(source="repo", commit=target)
-    (replay,) = lab.replay(target, "id_1", [OVERFLOW])
+        target = BuildSpec(source="repo", commit=target)
+    (replay,) = builds.replay(target, "id_1", [OVERFLOW])
     assert replay.fired or replay.clean, replay.reason
     return replay.fired
 
 
-def checked(lab):
-    return check_harness(lab, "id_1", lab.challenge.project.harnesses["id_1"])
+def checked(builds):
+    return check_harness(builds, "id_1", builds.challenge.project.harnesses["id_1"])
 
 
 def submodule(repo, origin, path):
@@ -62,17 +62,17 @@ def test_every_name_of_a_compiler_gets_the_sanitizer_and_so_does_a_replay(repo):
     )
     build = makefile(*units, "zero.c")["Makefile"] + rules
     repo.commit(FUZZER | units | {"Makefile": build, "zero.s": ".globl zero\nzero: .byte 0\n"})
-    with lab_of(init(repo)[0]) as lab:
-        assert checked(lab).detail.endswith("are sanitized: 7")
-        unguarded = patched(repo, lab, {"u4.c": (GUARD, "")})
-        assert fires(lab, unguarded)
-        assert lab.build(unguarded).key.endswith("replayed")
+    with builds_of(init(repo)[0]) as builds:
+        assert checked(builds).detail.endswith("are sanitized: 7")
+        unguarded = patched(repo, builds, {"u4.c": (GUARD, "")})
+        assert fires(builds, unguarded)
+        assert builds.build(unguarded).key.endswith("replayed")
 
 
 def test_a_unit_that_escapes_the_sanitizer_fails_the_check(repo):
     repo.commit(FUZZER | {"p.c": SAFE} | makefile("p.c", cc="env -i PATH=/usr/bin:/bin clang"))
-    with lab_of(init(repo)[0]) as lab:
-        check = checked(lab)
+    with builds_of(init(repo)[0]) as builds:
+        check = checked(builds)
     assert (check.ok, check.required) == (False, True)
     assert "no sanitizer was compiled into repo/p.c," in check.detail
 
@@ -86,13 +86,13 @@ def test_a_library_file_that_holds_the_harness_is_each_revisions_own(repo):
     repo.commit({"old.c": None, "lib/copy.c": unsafe})
     guilty = repo.filler(1)[0]
     repo.commit({"lib/copy.c": unsafe + ENTRY})
-    with lab_of(init(repo)[0]) as lab:
-        assert [fires(lab, each) for each in (sound, guilty, HEAD)] == [False, True, True]
-        mended = patched(repo, lab, {"lib/copy.c": MEND})
-        assert not fires(lab, mended)
-        assert objection(lab.challenge, mended.patches[0]) is None
-        muted = patched(repo, lab, {"lib/copy.c": ("copy(d, n)", "copy(d, n % 8)")})
-        assert objection(lab.challenge, muted.patches[0]) == "it edits the harness in lib/copy.c"
+    with builds_of(init(repo)[0]) as builds:
+        assert [fires(builds, each) for each in (sound, guilty, HEAD)] == [False, True, True]
+        mended = patched(repo, builds, {"lib/copy.c": MEND})
+        assert not fires(builds, mended)
+        assert objection(builds.challenge, mended.patches[0]) is None
+        muted = patched(repo, builds, {"lib/copy.c": ("copy(d, n)", "copy(d, n % 8)")})
+        assert objection(builds.challenge, muted.patches[0]) == "it edits the harness in lib/copy.c"
 
 
 def test_files_of_the_library_under_the_names_of_tests_and_harnesses(repo):
@@ -113,10 +113,10 @@ def test_files_of_the_library_under_the_names_of_tests_and_harnesses(repo):
     repo.commit({"src/test/harness.h": (GUARD, "")})
     root, _ = init(repo)
     assert [p.name for p in (root / "src/harnesses").rglob("*.*")] == ["fuzzer.c"]
-    with lab_of(root) as lab:
-        assert fires(lab, HEAD)
-        assert not fires(lab, sound)
-        assert {path: lab.challenge.role("repo", path) for path in files if "." in path} == {
+    with builds_of(root) as builds:
+        assert fires(builds, HEAD)
+        assert not fires(builds, sound)
+        assert {path: builds.challenge.role("repo", path) for path in files if "." in path} == {
             "src/test/harness.h": Role.PROJECT,
             "src/test/wiring.c": Role.PROJECT,
             "t/harness.c": Role.PROJECT,
@@ -143,14 +143,14 @@ def test_each_revision_has_its_own_submodules(repo, tmp_path):
     repo.commit({})
     root, told = init(repo, base=base)
     assert "submodule" not in told
-    with lab_of(root) as lab:
-        assert checked(lab).ok
-        assert [fires(lab, each) for each in (base, HEAD, first)] == [False, True, False]
+    with builds_of(root) as builds:
+        assert checked(builds).ok
+        assert [fires(builds, each) for each in (base, HEAD, first)] == [False, True, False]
 
     # As an earlier `crs init` made it: with the head's files, and no more.
     shutil.rmtree(root / "src/repo/.git" / SUBMODULE_REFS)
-    with lab_of(root) as lab:
-        check = checked(lab)
+    with builds_of(root) as builds:
+        check = checked(builds)
     assert check.required
     assert "the submodule deps/p differs at the base" in check.detail
 
@@ -168,8 +168,8 @@ def test_an_earlier_challenge_that_froze_a_library_file_is_refused(repo):
     ):
         (root / name).write_text((root / name).read_text().replace(old, new))
     (root / "container_scripts/older.sh").rename(root / "container_scripts/other.sh")
-    with lab_of(root) as lab:
-        check = checked(lab)
+    with builds_of(root) as builds:
+        check = checked(builds)
     assert check.required
     assert check.detail.startswith("p.c differs at the base")
 
@@ -193,10 +193,10 @@ def test_revisions_build_across_renames_and_build_systems(repo):
     )
     gone = dict.fromkeys(("a/one.c", "a/memory.c", "CMakeLists.txt", "size.h.in"))
     repo.commit(gone | FUZZER | {"p.c": UNSAFE} | makefile("p.c"))
-    with lab_of(init(repo)[0]) as lab:
-        assert [fires(lab, each) for each in (bare, cmake)] == [False, True]
+    with builds_of(init(repo)[0]) as builds:
+        assert [fires(builds, each) for each in (bare, cmake)] == [False, True]
         for commit in (empty, broken):
-            (replay,) = lab.replay(Target(source="repo", commit=commit), "id_1", [OVERFLOW])
+            (replay,) = builds.replay(BuildSpec(source="repo", commit=commit), "id_1", [OVERFLOW])
             assert "no harness" in replay.reason
 
 
@@ -211,11 +211,11 @@ def test_cmake_that_sets_its_compilers_by_path_and_had_make_before(repo):
     moved = {"p.c": None, "Makefile": None, "t/p.c": code.replace(GUARD, "")}
     flat = {"fuzzer.c": '#include "fuzz_util.h"\n' + HARNESS, "fuzz_util.h": ""}
     repo.commit(flat | moved | {"CMakeLists.txt": lists})
-    with lab_of(init(repo)[0]) as lab:
-        assert checked(lab).ok
-        assert [fires(lab, each) for each in (HEAD, sound)] == [True, False]
-        assert not fires(lab, patched(repo, lab, {"t/p.c": MEND}))
-        assert lab.challenge.role("repo", "t/p.c") is Role.PROJECT
+    with builds_of(init(repo)[0]) as builds:
+        assert checked(builds).ok
+        assert [fires(builds, each) for each in (HEAD, sound)] == [True, False]
+        assert not fires(builds, patched(repo, builds, {"t/p.c": MEND}))
+        assert builds.challenge.role("repo", "t/p.c") is Role.PROJECT
 
 
 @pytest.mark.slow
@@ -230,9 +230,9 @@ def test_a_build_script_gets_each_revisions_own_library_file(repo, tmp_path):
         f"cd $SRC/repo\n{shutil.which('cc')} $CFLAGS -DWITH_FUZZER -c p.c\n"
         "$CXX $CXXFLAGS p.o $LIB_FUZZING_ENGINE -o $OUT/p\n"
     )
-    with lab_of(init(repo, oss_fuzz=folder)[0]) as lab:
-        assert checked(lab).ok
-        assert [fires(lab, each) for each in (HEAD, sound)] == [True, False]
+    with builds_of(init(repo, oss_fuzz=folder)[0]) as builds:
+        assert checked(builds).ok
+        assert [fires(builds, each) for each in (HEAD, sound)] == [True, False]
 
 
 @pytest.mark.slow
@@ -247,6 +247,6 @@ def test_a_java_class_of_the_library_that_holds_the_harness(repo, tmp_path):
     (tmp_path / "maven_repo").mkdir()
     build = f"mkdir -p target/classes && javac -d target/classes {path}"
     root, _ = init(repo, build=build, test=":", extras=[tmp_path / "maven_repo"])
-    with lab_of(root) as lab:
-        assert [fires(lab, each) for each in (HEAD, sound)] == [True, False]
-        assert not fires(lab, patched(repo, lab, {path: (": last(data)", ": 0")}))
+    with builds_of(root) as builds:
+        assert [fires(builds, each) for each in (HEAD, sound)] == [True, False]
+        assert not fires(builds, patched(repo, builds, {path: (": last(data)", ": 0")}))

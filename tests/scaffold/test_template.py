@@ -17,7 +17,7 @@ def test_a_failed_assertion_is_a_crash_and_a_time_out_is_no_verdict(kit):
     kit.repo.commit({"lib.c": ASSERTING})
     kit.describe(sanitizers={"id_1": "libFuzzer: deadly signal"})
     kit.write(".env.docker", "FUZZER_CMD_OPTS=-runs=1 -timeout=1\n")
-    with kit.lab() as lab:
-        failed, endless = lab.replay(HEAD, "id_1", [b"abc", b"abcd"])
+    with kit.builds() as builds:
+        failed, endless = builds.replay(HEAD, "id_1", [b"abc", b"abcd"])
     assert (failed.outcome, failed.sanitizers) == ("fired", ("id_1",))
     assert (endless.outcome, endless.crash.kind) == ("could not run", "timeout")

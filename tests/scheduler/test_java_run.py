@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from crs.model import HEAD
-from crs.platforms.engine import Campaign
+from crs.platforms.engine import FuzzRound
 from crs.platforms.jvm.engine import Jazzer
 from tests.java_kit import LIB, JavaKit
 from tests.kit import processes_naming
@@ -28,9 +28,9 @@ def test_a_java_bug_is_found_blamed_and_patched(tmp_path):
     java = JavaKit(tmp_path)
     guilty = java.plant()
     found = threading.Event()
-    campaign = Campaign("id_1", 300, stop=found, on_crash=lambda *crash: found.set())
-    with java.lab() as lab, lab.built(HEAD) as workspace:
-        ((pov, *_),) = Jazzer().fuzz(workspace, campaign).crashes.values()
+    fuzz_round = FuzzRound("id_1", 300, stop=found, on_crash=lambda *crash: found.set())
+    with java.builds() as builds, builds.built(HEAD) as workspace:
+        ((pov, *_),) = Jazzer().fuzz(workspace, fuzz_round).crashes.values()
     check_run(java, guilty, pov, options=("--jobs", "1"))
 
 

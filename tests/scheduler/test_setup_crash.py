@@ -15,7 +15,7 @@ from crs.scheduler.steps.intake import take_in
 from crs.scheduler.steps.prepare import build_head, reopen
 from crs.store.output_folder import Folder
 from crs.store.records import Store
-from tests.kit import INCLUDES, OVERFLOW, SAFE, UNSAFE, witness
+from tests.kit import INCLUDES, OVERFLOW, SAFE, UNSAFE, reproducer
 
 HEADERS = INCLUDES + "#include <stdio.h>\n"
 NEEDS_FILE = 'fgetc(fopen("/etc/absent.conf", "r"));'
@@ -30,11 +30,11 @@ def starting_with(statements, code=SAFE):
 
 
 @contextmanager
-def context_of(kit, lab):
+def context_of(kit, builds):
     folder = Folder(kit.folder / "out")
     with closing(Store.in_folder(folder.state)) as store:
         clock = Clock(3600, 0, time.monotonic())
-        yield Context.local(lab, store, None, folder, ["id_1"], clock=clock, cores=Cores(1))
+        yield Context.local(builds, store, None, folder, ["id_1"], clock=clock, cores=Cores(1))
 
 
 @pytest.mark.parametrize(
@@ -51,24 +51,24 @@ def context_of(kit, lab):
 def test_it_is_the_environments_fault_until_shown_otherwise(kit, history, said):
     for statements in history:
         kit.repo.commit(starting_with(statements))
-    with kit.lab() as lab:
-        check = check_harness(lab, "id_1", lab.challenge.project.harnesses["id_1"])
+    with kit.builds() as builds:
+        check = check_harness(builds, "id_1", builds.challenge.project.harnesses["id_1"])
     assert (check.ok, check.required) == (False, bool(said))
     assert (said or "it crashes on a single newline") in check.detail
 
 
 def test_one_input_that_gets_past_the_crash_clears_the_harness(kit):
     kit.repo.commit(starting_with(ON_INVALID))
-    with kit.lab() as lab:
-        assert setup_fault(lab, "id_1", [b"invalid"])
-        assert not setup_fault(lab, "id_1", [b"Cok"])
-        assert not setup_fault(lab, "id_1")
+    with kit.builds() as builds:
+        assert setup_fault(builds, "id_1", [b"invalid"])
+        assert not setup_fault(builds, "id_1", [b"Cok"])
+        assert not setup_fault(builds, "id_1")
 
 
 def test_a_pov_with_another_crash_is_a_finding(kit):
     kit.repo.commit(starting_with(ON_INVALID, UNSAFE))
-    with kit.lab() as lab, context_of(kit, lab) as context:
-        assert setup_fault(lab, "id_1")
+    with kit.builds() as builds, context_of(kit, builds) as context:
+        assert setup_fault(builds, "id_1")
         with context.store.write() as records:
             records.inputs.put(Input(pov=context.pov("id_1", OVERFLOW), bucket="", origin="given"))
         take_in(context)
@@ -79,7 +79,7 @@ def test_a_pov_with_another_crash_is_a_finding(kit):
 def test_a_seed_keeps_the_harness_in_the_search(kit):
     kit.repo.commit(starting_with(ON_INVALID))
     kit.write("src/corpus/seed", "Cok")
-    with kit.lab() as lab, context_of(kit, lab) as context:
+    with kit.builds() as builds, context_of(kit, builds) as context:
         build_head(context)
         with context.store.read() as records:
             assert not records.fuzz_stats["id_1"].broken
@@ -87,18 +87,20 @@ def test_a_seed_keeps_the_harness_in_the_search(kit):
 
 def test_a_resume_in_a_broken_environment_loses_nothing(kit):
     kit.repo.commit(starting_with('if (getenv("BROKEN")) ' + NULL, UNSAFE))
-    with kit.lab() as lab:
-        real = witness(lab, OVERFLOW).crash
+    with kit.builds() as builds:
+        real = reproducer(builds, OVERFLOW).crash
     kit.write(".env.docker", "BROKEN=1\n")
-    with kit.lab() as lab, context_of(kit, lab) as context:
-        stored = {"real": (OVERFLOW, real), "set-up": (b"a", witness(lab, b"a").crash)}
+    with kit.builds() as builds, context_of(kit, builds) as context:
+        stored = {"real": (OVERFLOW, real), "set-up": (b"a", reproducer(builds, b"a").crash)}
         with context.store.write() as records:
             for key, (data, crash) in stored.items():
                 pov = context.pov("id_1", data)
                 records.findings.put(
                     Finding(id=key, pov=pov, crash=crash, sanitizer="", found_at=0)
                 )
-                records.inputs.put(Input(pov=pov, bucket=key, state=InputState.MEMBER, finding=key))
+                records.inputs.put(
+                    Input(pov=pov, bucket=key, state=InputState.SAME_BUG, finding=key)
+                )
         reopen(context)
         take_in(context)
         with context.store.read() as records:
@@ -121,11 +123,11 @@ def test_a_run_opens_no_finding_for_it_and_does_not_pass(kit):
 def test_a_resume_withdraws_only_what_is_unsubmitted_and_no_longer_fires(kit):
     """The stored findings are those of a start at which the file was missing."""
     kit.repo.commit(starting_with('if (!getenv("READY")) ' + NEEDS_FILE, UNSAFE))
-    with kit.lab() as lab:
-        stale = witness(lab, b"a").crash
+    with kit.builds() as builds:
+        stale = reproducer(builds, b"a").crash
     kit.write(".env.docker", "READY=1\n")
-    with kit.lab() as lab:
-        real = witness(lab, OVERFLOW).crash
+    with kit.builds() as builds:
+        real = reproducer(builds, OVERFLOW).crash
     stored = {
         "00000001": (b"a", stale, Delivery.READY),
         "00000002": (b"b", stale, Delivery.REJECTED),
@@ -139,7 +141,7 @@ def test_a_resume_withdraws_only_what_is_unsubmitted_and_no_longer_fires(kit):
             pov = Pov(harness="id_1", blob=store.blobs.put(data))
             finding = Finding(id=key, pov=pov, crash=crash, sanitizer="id_3", found_at=0)
             records.findings.put(finding.but(**settled))
-            records.inputs.put(Input(pov=pov, bucket=key, state=InputState.MEMBER, finding=key))
+            records.inputs.put(Input(pov=pov, bucket=key, state=InputState.SAME_BUG, finding=key))
             if state:
                 line = Submission(kind="vd", subject=key * 5, finding=key, pov=pov, state=state)
                 records.submissions.put(line)

@@ -11,7 +11,7 @@ from crs.model import Patch
 from crs.patch.overheads import Trial, measure
 from crs.scoring import cqe
 from crs.scoring.table import read_table
-from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, crs, witness
+from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, crs, reproducer
 
 POV, LONGER = ("id_1", OVERFLOW), ("id_1", OVERFLOW + b"more")
 # Right for the PoV alone, and wasteful of all three things.
@@ -40,8 +40,8 @@ def score_of(measured):
 def test_a_wasteful_half_fix_is_charged_for_all_of_it(kit):
     kit.plant()
     trial = Trial(patch_to(WASTEFUL), POV, [LONGER], reference_povs=[POV, LONGER, ("id_1", b"a")])
-    with kit.lab() as lab:
-        measured = measure(lab, trial, rounds=1)
+    with kit.builds() as builds:
+        measured = measure(builds, trial, rounds=1)
     measures = measured.measures
     assert (measures.passed, measures.stopped) == (1, 0.5)
     assert (measures.withstands_all, measures.pov_works) == (False, True)
@@ -60,18 +60,18 @@ def test_a_wasteful_half_fix_is_charged_for_all_of_it(kit):
 @pytest.mark.slow
 def test_the_reference_patch_is_the_baseline_and_broken_patches_score_nothing(kit):
     kit.plant()
-    with kit.lab() as lab:
-        lean = measure(lab, Trial(patch_to(SAFE), POV, reference=patch_to(WASTEFUL)), 1)
+    with kit.builds() as builds:
+        lean = measure(builds, Trial(patch_to(SAFE), POV, reference=patch_to(WASTEFUL)), 1)
         assert max(lean.measures.memory, lean.measures.size) < -0.1
         for text, note in (
             (SAFE.replace("size > 8", "size > 1"), "the tests fail: failed: Ca"),
             (f"{SAFE}}}\n", "the patch does not build"),
         ):
-            broken = measure(lab, Trial(patch_to(text), POV), 3)
+            broken = measure(builds, Trial(patch_to(text), POV), 3)
             assert broken.notes[0].startswith(note)
             assert broken.measures.passed == score_of(broken) == 0
         with pytest.raises(BadInput, match="the reference patch does not apply"):
-            measure(lab, Trial(patch_to(SAFE), POV, reference=Patch(source="lib", diff="x")), 1)
+            measure(builds, Trial(patch_to(SAFE), POV, reference=Patch(source="lib", diff="x")), 1)
 
 
 @pytest.mark.slow
@@ -83,10 +83,10 @@ def test_an_input_that_goes_on_to_another_bug_counts_as_stopped(kit):
 
     kit.repo.commit({"lib.c": with_second_bug(UNSAFE)})
     patch = patch_to(with_second_bug(SAFE), with_second_bug(UNSAFE))
-    with kit.lab() as lab:
-        for others in ([], [witness(lab, b"!").crash]):
+    with kit.builds() as builds:
+        for others in ([], [reproducer(builds, b"!").crash]):
             trial = Trial(patch, POV, [("id_1", OVERFLOW + b"!")], others)
-            assert measure(lab, trial, 1).measures.withstands_all == bool(others)
+            assert measure(builds, trial, 1).measures.withstands_all == bool(others)
 
 
 @pytest.mark.slow

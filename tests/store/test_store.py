@@ -28,7 +28,7 @@ def test_records_survive_and_are_found_by_their_columns(tmp_path):
     store.close()
     with Store.in_folder(tmp_path).read() as records:
         assert records.inputs.where(state=InputState.NEW) == [item]
-        assert records.inputs.count(state=InputState.MEMBER) == 0
+        assert records.inputs.count(state=InputState.SAME_BUG) == 0
     assert store.blobs.get(item.pov.blob) == b"\xff"
 
 

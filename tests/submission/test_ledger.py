@@ -192,7 +192,7 @@ def test_nothing_unproved_is_sent(desk, server):
 def test_a_patch_waits_for_inputs_that_may_defeat_it_until_the_run_closes(desk):
     with desk.store.write() as records:
         records.inputs.put(
-            Input(pov=desk.finding.pov, bucket="", state=InputState.PLACED, finding="f")
+            Input(pov=desk.finding.pov, bucket="", state=InputState.SAME_STACK, finding="f")
         )
     assert "gp" not in desk.work()
     assert "gp" in desk.work(closing=True)

@@ -28,7 +28,7 @@ _INCLUDED = re.compile(rb"include\w*+[\s(]*+[\"<](?:[^\n\">]*/)?([^\n\">/]+)")
 
 def record(workspace: Workspace, products: Sequence[str], folder: Path) -> None:
     """Fill `folder` from the traced build in a workspace. Raises `Unfaithful`."""
-    _Analysis(workspace, Trace(workspace.tray("trace", keep=True).resolve())).write(
+    _Analysis(workspace, Trace(workspace.exchange_folder("trace", keep=True).resolve())).write(
         products, folder
     )
 
@@ -37,7 +37,7 @@ class _Analysis:
     def __init__(self, workspace: Workspace, trace: Trace) -> None:
         self._root = workspace.root.resolve()
         self._challenge = challenge = workspace.challenge
-        self._commits = challenge.commits_of(workspace.target)
+        self._commits = challenge.commits_of(workspace.spec)
         self._trace = trace
         self._commands = Commands(trace)
         self._began = (trace.folder / "began").lstat().st_ctime_ns

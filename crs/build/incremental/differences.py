@@ -7,7 +7,7 @@ from crs.build.incremental.plan import Difference
 from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, read_diff
-from crs.model import Target
+from crs.model import BuildSpec
 from crs.store import trees
 
 _LINK, _SUBMODULE, _NONE = "120000", "160000", "000000"
@@ -17,10 +17,10 @@ Differences = dict[tuple[str, str], Difference]
 """By source and path."""
 
 
-def differences(challenge: Challenge, commits: Mapping[str, str], target: Target) -> Differences:
+def differences(challenge: Challenge, commits: Mapping[str, str], spec: BuildSpec) -> Differences:
     """Raises `Unfaithful`."""
     present: dict[tuple[str, str], tuple[bool, bool]] = {}
-    for source, commit in challenge.commits_of(target).items():
+    for source, commit in challenge.commits_of(spec).items():
         if commit == commits[source]:
             continue
         history = challenge.sources[source]
@@ -33,7 +33,7 @@ def differences(challenge: Challenge, commits: Mapping[str, str], target: Target
                 raise Unfaithful(f"the link {source}/{path} differs")
             if _SUBMODULE not in (old, new):  # One that is not held is built as it lies.
                 present[source, path] = old != _NONE, new != _NONE
-    for patch in target.patches:
+    for patch in spec.patches:
         try:
             files = read_diff(patch.diff)
         except BadDiff as error:

@@ -15,7 +15,7 @@ from crs.build.incremental.recording import MOUNT, Recording, Step
 from crs.build.incremental.script import ABSENT, COMPILER_FAILED, TRAY, Script
 from crs.build.workspace import Workspace
 from crs.errors import with_detail
-from crs.model import Flavour
+from crs.model import BuildVariant
 from crs.process import Completed
 from crs.sandbox.protocol import Mount
 from crs.store import trees
@@ -43,7 +43,7 @@ class BuildTree:
             shutil.move(trees.inside(self._workspace.exchange, "rebuild/made"), draft)
             with suppress(OSError):  # Another node has stored the same.
                 if not draft.is_symlink():
-                    draft.rename(self.recording.folder / self._workspace.flavour)
+                    draft.rename(self.recording.folder / self._workspace.variant)
         finally:
             trees.remove(draft)
 
@@ -53,8 +53,8 @@ class BuildTree:
         A failure that is returned is a compiler's. Any other raises `Unfaithful`.
         """
         recording, workspace = self.recording, self._workspace
-        tray = workspace.tray("rebuild")
-        (tray / "made").mkdir()
+        exchange_folder = workspace.exchange_folder("rebuild")
+        (exchange_folder / "made").mkdir()
         fresh = {
             path: self._set_aside(path, how, n) for n, (path, how) in enumerate(changes.items())
         }
@@ -64,7 +64,7 @@ class BuildTree:
 
         holds = {p: self._stock(recording.final[p]) for p in recording.in_tree} | self._replaced
         holds |= {path: contents[version] for path, version in recording.sources.items()} | fresh
-        script = Script(recording, holds, workspace.shop.kind.flags_env(workspace.flavour))
+        script = Script(recording, holds, workspace.config.kind.flags_env(workspace.variant))
         # A changed file may read what no recorded command did, so the whole tree must be right.
         left = {path: self._left(path) for path in self._replaced if path not in recording.final}
         wanted = {path: content for path, content in left.items() if content is not None}
@@ -81,13 +81,13 @@ class BuildTree:
             script.put(path, contents[version])
 
         first = f"cp -RP --remove-destination {MOUNT}/tree/out/. /out"
-        for name, text in script.files(workspace.shop.jobs, first).items():
-            (tray / name).write_bytes(os.fsencode(text))
+        for name, text in script.files(workspace.config.jobs, first).items():
+            (exchange_folder / name).write_bytes(os.fsencode(text))
         done = workspace.compile(["sh", f"{TRAY}/main"], [Mount(recording.folder, MOUNT)])
         self._remember(script, ok=done.ok)
         refused = done.ending == "exited" and COMPILER_FAILED in done.text
         if not done.ok and not (refused and not _MISSING_FILE.search(done.text)):
-            workspace.spoilt = True  # The cause may be that something has damaged the tree.
+            workspace.damaged = True  # The cause may be that something has damaged the tree.
             raise Unfaithful(with_detail("a replayed command failed", done.tail(4)))
         return done
 
@@ -116,18 +116,18 @@ class BuildTree:
 
     def _contents(self) -> dict[int, str]:
         """Where each version is kept, in this workspace's flavour."""
-        recording, flavour = self.recording, self._workspace.flavour
-        contents = {int(name): self._stock(int(name)) for name in self._kept(Flavour.STOCK)}
-        if flavour is not Flavour.STOCK and (recording.folder / flavour).exists():
-            contents |= {int(name): f"{MOUNT}/{flavour}/{name}" for name in self._kept(flavour)}
+        recording, variant = self.recording, self._workspace.variant
+        contents = {int(name): self._stock(int(name)) for name in self._kept(BuildVariant.STOCK)}
+        if variant is not BuildVariant.STOCK and (recording.folder / variant).exists():
+            contents |= {int(name): f"{MOUNT}/{variant}/{name}" for name in self._kept(variant)}
         return contents
 
-    def _kept(self, flavour: Flavour) -> list[str]:
-        names = (path.name for path in (self.recording.folder / flavour).iterdir())
+    def _kept(self, variant: BuildVariant) -> list[str]:
+        names = (path.name for path in (self.recording.folder / variant).iterdir())
         return [name for name in names if name.isdecimal()]
 
     def _stock(self, version: int) -> str:
-        return f"{MOUNT}/{Flavour.STOCK}/{version}"
+        return f"{MOUNT}/{BuildVariant.STOCK}/{version}"
 
     def _left(self, path: str) -> str | None:
         """What the recorded build left at a path. None if a checkout sees to that."""

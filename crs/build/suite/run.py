@@ -99,7 +99,7 @@ def run_suite(
 
 
 def _environment(workspace: Workspace, more_jobs: int | None) -> dict[str, str]:
-    prelude = workspace.shop.tools / "suite" / _PRELUDE.name
+    prelude = workspace.config.tools / "suite" / _PRELUDE.name
     if not prelude.exists():
         write_atomically(prelude, _PRELUDE.read_bytes())
     env = {"NPROC_VAL": str(more_jobs), "CRS_MORE_JOBS": str(more_jobs)} if more_jobs else {}

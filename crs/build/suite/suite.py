@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import structlog
 
-from crs.build.manager import BuildFailed, Lab
+from crs.build.manager import BuildFailed, BuildManager
 from crs.build.suite.baseline import FIRST_LIMITS, NO_TESTS, Baseline
 from crs.build.suite.cache import ResultCache
 from crs.build.suite.results import listed
@@ -14,7 +14,7 @@ from crs.build.suite.run import Idle, Run, TimeLimits, run_suite
 from crs.build.suite.verdict import EXIT_CODE, Trials, Verdict, regressions
 from crs.build.workspace import Workspace
 from crs.errors import with_detail
-from crs.model import HEAD, Flavour, Record, Target
+from crs.model import HEAD, BuildSpec, BuildVariant, Record
 from crs.store import trees
 
 log = structlog.get_logger()
@@ -23,7 +23,7 @@ log = structlog.get_logger()
 _EMPTY_CHECK = re.compile(rb"(?m)^check\(\) \{\s*:( +#.*)?\s*\}")
 _NO_TEST = re.compile(r"(?m)^(\[INFO\] )?No tests (were found|defined|to run)")
 
-_caches: WeakKeyDictionary[Lab, ResultCache] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[BuildManager, ResultCache] = WeakKeyDictionary()
 
 
 class Unusable(Exception):
@@ -37,28 +37,28 @@ class _Serial(Record):
 class Suite:
     """The challenge's tests. `idle` frees the caller's core while they, or it, only wait."""
 
-    def __init__(self, lab: Lab, idle: Idle = contextlib.nullcontext) -> None:
-        self._lab = lab
+    def __init__(self, builds: BuildManager, idle: Idle = contextlib.nullcontext) -> None:
+        self._builds = builds
         self._idle = idle
-        self._cache = _caches.setdefault(lab, ResultCache(lab.challenge.scratch / "suite"))
+        self._cache = _caches.setdefault(builds, ResultCache(builds.challenge.scratch / "suite"))
 
     def baseline(self) -> Baseline:
         """Raises `BuildFailed` if the head does not build."""
-        return self._cache.once(self._lab.key(HEAD), Baseline, self._measure, self._idle)
+        return self._cache.once(self._builds.key(HEAD), Baseline, self._measure, self._idle)
 
-    def judge(self, target: Target) -> Verdict:
+    def judge(self, spec: BuildSpec) -> Verdict:
         """Raises `Unusable`, and `BuildFailed`."""
-        target = target.but(flavour=Flavour.STOCK)
-        baseline, key = self._usable_baseline(), self._lab.key(target)
+        spec = spec.but(variant=BuildVariant.STOCK)
+        baseline, key = self._usable_baseline(), self._builds.key(spec)
         if baseline.empty:
             return Verdict(ok=True, statement=NO_TESTS, ran=False)
-        if key == self._lab.key(HEAD):
+        if key == self._builds.key(HEAD):
             trials = Trials(baseline.run)
             trials.add(baseline.run)
             return trials.acceptance()
 
         def make() -> tuple[Verdict, bool]:
-            with self._lab.compiled(target) as workspace:
+            with self._builds.compiled(spec) as workspace:
                 return self._try(workspace, baseline)
 
         return self._cache.once(f"{key}-{baseline.id}", Verdict, make, self._idle)
@@ -78,7 +78,7 @@ class Suite:
 
     def _measure(self) -> tuple[Baseline, bool]:
         limits = self._limits(FIRST_LIMITS)
-        with self._lab.compiled(HEAD) as workspace:
+        with self._builds.compiled(HEAD) as workspace:
             log.info("running the tests with no patch")
             baseline = Baseline(run=run_suite(workspace, limits, self._idle))
             run = baseline.run
@@ -93,7 +93,7 @@ class Suite:
         return baseline, baseline.usable and not baseline.run.killed
 
     def _ran_no_test(self, run: Run) -> bool:
-        script = self._lab.challenge.root / "container_scripts" / "cp_tests"
+        script = self._builds.challenge.root / "container_scripts" / "cp_tests"
         idle = _EMPTY_CHECK.search(trees.read_file(script, 1 << 20) or b"")
         return not (run.code or run.results.names()) and bool(idle or _NO_TEST.search(run.tail))
 
@@ -126,13 +126,13 @@ class Suite:
         """The tests that do worse in a second run with no patch, made before the first refusal."""
 
         def make() -> tuple[Run, bool]:
-            with self._lab.compiled(HEAD) as workspace:
+            with self._builds.compiled(HEAD) as workspace:
                 run = self._run(workspace, baseline)
             if worse := regressions(baseline.run, run):
                 names = listed(name or "the suite" for name in worse)
                 log.warning(f"the tests are flaky: with no patch, {names} passed and then did not")
                 # The machine may have changed since, so the next start measures again.
-                self._cache.put(self._lab.key(HEAD), baseline, lasting=False)
+                self._cache.put(self._builds.key(HEAD), baseline, lasting=False)
             return run, True
 
         try:
@@ -144,7 +144,7 @@ class Suite:
     def _more_jobs(self, baseline: Baseline) -> int | None:
         if not baseline.waits or self._cache.get(f"serial-{baseline.id}", _Serial):
             return None
-        return max(baseline.jobs, self._lab.shop.jobs)
+        return max(baseline.jobs, self._builds.config.jobs)
 
     def _run(self, workspace: Workspace, baseline: Baseline, more_jobs: int | None = None) -> Run:
         return run_suite(
@@ -157,7 +157,7 @@ class Suite:
         )
 
     def _limits(self, measured: TimeLimits) -> TimeLimits:
-        chosen = self._lab.settings.chosen_tests_timeout
+        chosen = self._builds.settings.chosen_tests_timeout
         return TimeLimits(chosen, chosen, chosen) if chosen else measured
 
 

@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.findings.same_bug import distinct
 from crs.llm import quoting
-from crs.llm.loop import Tool, Topic, clip, converse
+from crs.llm.loop import Conversation, Tool, clip, converse
 from crs.llm.messages import Unavailable
 from crs.llm.reading import reading_tools
 from crs.model import Patch
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
-from crs.patch.task import Case, Refused, Trial
+from crs.patch.task import PatchTask, Refused, Trial
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _TRIES = 5
@@ -34,27 +34,27 @@ class Finish(BaseModel):
     reason: str = ""
 
 
-class Author:
+class LlmGenerator:
     """It talks once. `outage` is set if the model could not be heard out."""
 
     name = "model"
 
-    def __init__(self, topic: Topic, turns: int) -> None:
+    def __init__(self, conversation: Conversation, turns: int) -> None:
         self.outage: Unavailable | None = None
-        self._topic = topic
+        self._conversation = conversation
         self._turns = turns
 
-    def candidates(self, case: Case, cures: Trial) -> Iterator[Patch]:
+    def candidates(self, task: PatchTask, cures: Trial) -> Iterator[Patch]:
         turns, self._turns = self._turns, 0
-        talk = _Talk(Browser(case.challenge), cures)
+        talk = _Talk(Browser(task.challenge), cures)
         tools = [
             *reading_tools(talk.browser),
             Tool("patch", Edits, talk.attempt, fence="json"),
             Tool("finish", Finish, talk.finish),
         ]
-        opening = _opening(talk.browser, case, self._topic.room)
+        opening = _opening(talk.browser, task, self._conversation.room)
         try:
-            converse(self._topic, _SYSTEM, opening, tools, turns, lambda: talk.over)
+            converse(self._conversation, _SYSTEM, opening, tools, turns, lambda: talk.over)
         except Unavailable as outage:
             self.outage = outage
         yield from reversed(talk.passed)
@@ -93,23 +93,23 @@ class _Talk:
 
     def _explained(self, refusal: Refused) -> str:
         parts = [f"Refused: {clip(str(refusal), 4000)}"]
-        if refusal.witness:
-            parts.append(f"The input: {quoting.bytes_shown(refusal.witness.data)}")
+        if refusal.reproducer:
+            parts.append(f"The input: {quoting.bytes_shown(refusal.reproducer.data)}")
         if refusal.crash:
             summary = quoting.crash_summary(self.browser.challenge, refusal.crash)
             parts.append(f"With your patch, and numbered as it leaves the files:\n{summary}")
         return "\n".join(parts)
 
 
-def _opening(browser: Browser, case: Case, room: int) -> str:
-    challenge, pov = case.challenge, case.witnesses[0]
-    commit = next((c for c in case.triage.commits if c.sha == case.blame.commit), None)
+def _opening(browser: Browser, task: PatchTask, room: int) -> str:
+    challenge, pov = task.challenge, task.reproducers[0]
+    commit = next((c for c in task.triage.commits if c.sha == task.blame.commit), None)
     own = quoting.lines_of(browser, commit) if commit else {}
-    stack = _on_the_stacks(browser, case)
+    stack = _on_the_stacks(browser, task)
     changed = quoting.changed_functions(browser, commit) if commit else []
     others = [each for each in outermost([*stack, *changed]) if each not in stack]
     diffs = [quoting.commit_diff(challenge, commit.source, commit.sha, room // 6)] if commit else []
-    seen = distinct(witness.crash for witness in case.witnesses)
+    seen = distinct(reproducer.crash for reproducer in task.reproducers)
     crashes = [quoting.crash_summary(challenge, crash) for crash in seen]
     used = quoting.listings(browser.used_by([*stack, *others], _DEFINITIONS))
     return "".join(
@@ -124,10 +124,10 @@ def _opening(browser: Browser, case: Case, room: int) -> str:
     )
 
 
-def _on_the_stacks(browser: Browser, case: Case) -> list[Excerpt]:
+def _on_the_stacks(browser: Browser, task: PatchTask) -> list[Excerpt]:
     """The innermost frames of all three stacks come first."""
-    crash, found = case.witnesses[0].crash, []
-    stacks = map(case.challenge.locate, (crash.stack, crash.freed, crash.allocated))
+    crash, found = task.reproducers[0].crash, []
+    stacks = map(task.challenge.locate, (crash.stack, crash.freed, crash.allocated))
     frames = [pair for stack in stacks for pair in enumerate(stack[:_FRAMES])]
     for _, place in sorted(frames, key=lambda pair: pair[0]):
         if excerpt := browser.function_at(f"{place.source}/{place.path}", place.line):

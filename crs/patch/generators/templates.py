@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from crs.model import Patch
-from crs.patch.task import Case, Trial
+from crs.patch.task import PatchTask, Trial
 from crs.platforms.jvm.templates import candidates as java
 from crs.platforms.native.templates import candidates as c
 
 
-class Templates:
+class TemplateGenerator:
     name = "template"
 
-    def candidates(self, case: Case, cures: Trial) -> Iterator[Patch]:
-        if any(frame.file.endswith(".java") for frame in case.witnesses[0].crash.stack):
-            return java.candidates(case, cures)
-        return c.candidates(case)
+    def candidates(self, task: PatchTask, cures: Trial) -> Iterator[Patch]:
+        if any(frame.file.endswith(".java") for frame in task.reproducers[0].crash.stack):
+            return java.candidates(task, cures)
+        return c.candidates(task)

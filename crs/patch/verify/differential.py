@@ -4,9 +4,9 @@ import random
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from crs.build.manager import BuildFailed, Lab
-from crs.model import Flavour, Patch, Target
-from crs.patch.task import Case
+from crs.build.manager import BuildFailed, BuildManager
+from crs.model import BuildSpec, BuildVariant, Patch
+from crs.patch.task import PatchTask
 from crs.patch.verify.evidence import Baseline, Evidence, weigh
 from crs.patch.verify.neighbours import variants
 from crs.platforms.engine import Engine, Observation
@@ -23,11 +23,11 @@ class _Sorted:
     baseline: Baseline | None = None
 
 
-class Scales:
-    def __init__(self, lab: Lab, engine: Engine, case: Case) -> None:
-        self._lab = lab
+class DifferentialTester:
+    def __init__(self, builds: BuildManager, engine: Engine, task: PatchTask) -> None:
+        self._builds = builds
         self._engine = engine
-        self._case = case
+        self._task = task
 
     def crashing_variants(self) -> dict[str, list[bytes]]:
         """By harness. With no coverage build they cannot be sorted, so all are given."""
@@ -40,20 +40,24 @@ class Scales:
             if each.baseline
             if (after := self._observe((patch,), harness, list(each.baseline.inputs)))
         ]
-        commits = (c for c in self._case.triage.commits if c.sha == self._case.blame.commit)
+        commits = (c for c in self._task.triage.commits if c.sha == self._task.blame.commit)
         own = {(c.source, path): lines for c in commits for path, lines in c.surviving.items()}
         return weigh(patch, runs, own)
 
     @cached_property
     def _sorted(self) -> dict[str, _Sorted]:
-        harnesses = dict.fromkeys(witness.harness for witness in self._case.witnesses)
+        harnesses = dict.fromkeys(reproducer.harness for reproducer in self._task.reproducers)
         return {harness: self._sort(harness) for harness in harnesses}
 
     def _sort(self, harness: str) -> _Sorted:
-        own = [witness.data for witness in self._case.witnesses if witness.harness == harness]
-        near = variants(own[0], injects=self._case.witnesses[0].crash.tool == DETECTOR)
+        own = [
+            reproducer.data
+            for reproducer in self._task.reproducers
+            if reproducer.harness == harness
+        ]
+        near = variants(own[0], injects=self._task.reproducers[0].crash.tool == DETECTOR)
         near += [variant for data in own[1:_ROUTES] for variant in variants(data)[:40]]
-        corpus = self._case.corpora.get(harness)
+        corpus = self._task.corpora.get(harness)
         names = sorted(corpus.names()) if corpus else []
         chosen = random.Random(0).sample(names, min(len(names), _FROM_CORPUS))
         inputs = [*near, *(data for _, data in (corpus.read(chosen) if corpus else ()))]
@@ -72,7 +76,7 @@ class Scales:
         down is no feature, and a new check ahead of it takes its place.
         """
         lines = {}
-        for name, history in self._case.challenge.sources.items():
+        for name, history in self._task.challenge.sources.items():
             wanted = ((history.head, path) for source, path in seen.lines if source == name)
             for (_, path), file in history.files(wanted).items():
                 text = ["", *(line.strip() for line in file.lines)]
@@ -89,7 +93,9 @@ class Scales:
         self, patches: tuple[Patch, ...], harness: str, inputs: list[bytes]
     ) -> Observation | None:
         try:
-            with self._lab.built(Target(patches=patches, flavour=Flavour.COVERAGE)) as workspace:
+            with self._builds.built(
+                BuildSpec(patches=patches, variant=BuildVariant.COVERAGE)
+            ) as workspace:
                 return self._engine.observe(workspace, harness, inputs)
         except BuildFailed:
             return None

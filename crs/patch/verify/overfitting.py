@@ -22,7 +22,9 @@ _SHORTEST = 4
 _FEWEST_ELEMENTS = 3
 
 
-def tailored(history: History, diffs: Sequence[FileDiff], inputs: Sequence[bytes]) -> Iterator[str]:
+def overfitting(
+    history: History, diffs: Sequence[FileDiff], inputs: Sequence[bytes]
+) -> Iterator[str]:
     """Reasons to think so. What the file has, or once had, is the project's own knowledge."""
     for diff in diffs if inputs else ():
         path = diff.old_path or ""

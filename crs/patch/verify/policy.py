@@ -9,7 +9,7 @@ from crs.code.index import SourceFile
 from crs.code.roles import Role
 from crs.code.text import encode
 from crs.model import Patch
-from crs.patch.verify.overfitting import tailored
+from crs.patch.verify.overfitting import overfitting
 from crs.platforms.jvm import patch_rules as java
 from crs.platforms.kernel import patch_rules as kernel
 from crs.platforms.native import patch_rules
@@ -28,7 +28,7 @@ def objection(challenge: Challenge, patch: Patch, inputs: Sequence[bytes] = ()) 
     if not diffs:
         return "the patch changes nothing"
     reason = next(_objections(challenge, patch.source, diffs), None)
-    return reason or next(tailored(challenge.sources[patch.source], diffs, inputs), None)
+    return reason or next(overfitting(challenge.sources[patch.source], diffs, inputs), None)
 
 
 def _objections(challenge: Challenge, source: str, diffs: list[FileDiff]) -> Iterator[str]:

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from crs.build.manager import BuildFailed, Lab
-from crs.build.replay import witness_of
+from crs.build.manager import BuildFailed, BuildManager
+from crs.build.replay import reproducer_of
 from crs.build.suite import Suite, Unusable
 from crs.code import admission
 from crs.code.diff import read_diff
@@ -12,12 +12,12 @@ from crs.findings.bisect_oracle import around, introduced_by, replay_all
 from crs.findings.leaks import leaks_unpatched, only_leaks_elsewhere
 from crs.findings.minimise import minimise
 from crs.findings.same_bug import is_among, same_in_history
-from crs.model import HEAD, CheckOutcome, Flavour, Patch, Replay, Target, Witness
-from crs.patch.task import Case, Refused
+from crs.model import HEAD, BuildSpec, BuildVariant, CheckOutcome, Patch, Replay, Reproducer
+from crs.patch.task import PatchTask, Refused
 from crs.patch.verify import policy
-from crs.patch.verify.differential import Scales
+from crs.patch.verify.differential import DifferentialTester
 from crs.patch.verify.neighbours import variants as variants_of
-from crs.platforms.engine import Campaign, Engine
+from crs.platforms.engine import Engine, FuzzRound
 
 _CORPUS_SECONDS = 300
 
@@ -29,42 +29,42 @@ class Unverifiable(Exception):
 class Verifier:
     """`other_bugs` gathers the inputs met on the way that crash for some other reason."""
 
-    def __init__(self, lab: Lab, engine: Engine, case: Case) -> None:
-        self.witnesses = list(case.witnesses)
-        self.other_bugs: list[Witness] = []
-        self.scales = Scales(lab, engine, case)
-        self._lab = lab
+    def __init__(self, builds: BuildManager, engine: Engine, task: PatchTask) -> None:
+        self.reproducers = list(task.reproducers)
+        self.other_bugs: list[Reproducer] = []
+        self.differential = DifferentialTester(builds, engine, task)
+        self._builds = builds
         self._engine = engine
-        self._case = case
-        self._cured: dict[Target, int] = {}
+        self._task = task
+        self._cured: dict[BuildSpec, int] = {}
         self._varied: set[str] = set()
 
     def sift(self, patch: Patch) -> None:
         """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
-        inputs = [witness.data for witness in self.witnesses]
-        if reason := admission.objection(patch.diff, self._case.challenge.project.patchable):
+        inputs = [reproducer.data for reproducer in self.reproducers]
+        if reason := admission.objection(patch.diff, self._task.challenge.project.patchable):
             raise Refused(f"the server would reject it: {reason}")
-        if reason := policy.objection(self._case.challenge, patch, inputs):
+        if reason := policy.objection(self._task.challenge, patch, inputs):
             raise Refused(f"the policy refuses it: {reason}")
         quick = self._quick.but(patches=(patch,))
         self._check_inputs(quick)
         if patch.diff not in self._varied:
-            for harness, inputs in self.scales.crashing_variants().items():
-                campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
-                self._search(quick, campaign, "the variants of the PoV")
+            for harness, inputs in self.differential.crashing_variants().items():
+                fuzz_round = FuzzRound(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
+                self._search(quick, fuzz_round, "the variants of the PoV")
             self._varied.add(patch.diff)
 
     def screen(self, patch: Patch) -> list[CheckOutcome]:
         """Those, and the server's own checks. Raises `Refused` if one fails."""
         self.sift(patch)
-        stock = Target(patches=(patch,), scripted=True)
+        stock = BuildSpec(patches=(patch,), scripted=True)
         self._check_inputs(stock)
         tests = self._check_tests(stock)
-        variants = sum(map(len, self.scales.crashing_variants().values()))
+        variants = sum(map(len, self.differential.crashing_variants().values()))
         return [
             _passed("rules", "meets the server's rules and the policy"),
             _passed("build", "applies and builds"),
-            _passed("inputs", f"runs clean on the bug's inputs ({len(self.witnesses)})"),
+            _passed("inputs", f"runs clean on the bug's inputs ({len(self.reproducers)})"),
             _passed("variants", f"withstands variants of the PoV ({variants})")
             if variants
             else CheckOutcome.not_run(
@@ -78,16 +78,20 @@ class Verifier:
         self.sift(patch)
         quick = self._quick.but(patches=(patch,))
         count = 0
-        for harness, corpus in self._case.corpora.items():
+        for harness, corpus in self._task.corpora.items():
             if inputs := [data for _, data in corpus.read(corpus.names())]:
-                campaign = Campaign(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
-                count += len(inputs) if self._search(quick, campaign, "the corpus") else 0
-        seconds = self._lab.settings.verify_fuzz_time
-        for harness in dict.fromkeys(witness.harness for witness in self.witnesses):
-            seeds = [witness.data for witness in self.witnesses if witness.harness == harness]
-            words, aims = self._case.dictionary, self._case.aims
-            campaign = Campaign(harness, seconds, seeds=seeds, dictionary=words, aims=aims, round=1)
-            self._search(quick, campaign, "fuzzing from the PoV")
+                fuzz_round = FuzzRound(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
+                count += len(inputs) if self._search(quick, fuzz_round, "the corpus") else 0
+        seconds = self._builds.settings.verify_fuzz_time
+        for harness in dict.fromkeys(reproducer.harness for reproducer in self.reproducers):
+            seeds = [
+                reproducer.data for reproducer in self.reproducers if reproducer.harness == harness
+            ]
+            words, targets = self._task.dictionary, self._task.targets
+            fuzz_round = FuzzRound(
+                harness, seconds, seeds=seeds, dictionary=words, targets=targets, round=1
+            )
+            self._search(quick, fuzz_round, "fuzzing from the PoV")
         return [
             *self.screen(patch),
             _passed("corpus", f"shows no new crash on the corpus ({count} inputs)")
@@ -97,32 +101,34 @@ class Verifier:
         ]
 
     @cached_property
-    def _quick(self) -> Target:
+    def _quick(self) -> BuildSpec:
         """The coverage build has no tests to compile, can fuzz, and gives the evidence too."""
-        targets = (Target(flavour=flavour) for flavour in (Flavour.COVERAGE, Flavour.FUZZ))
-        pov = self.witnesses[:1]
-        return next((t for t in targets if replay_all(self._lab, t, pov)[0].fired), HEAD)
+        targets = (
+            BuildSpec(variant=variant) for variant in (BuildVariant.COVERAGE, BuildVariant.FUZZ)
+        )
+        pov = self.reproducers[:1]
+        return next((t for t in targets if replay_all(self._builds, t, pov)[0].fired), HEAD)
 
-    def _check_inputs(self, target: Target) -> None:
-        if self._cured.get(target) == len(self.witnesses):
+    def _check_inputs(self, spec: BuildSpec) -> None:
+        if self._cured.get(spec) == len(self.reproducers):
             return
-        if not (build := self._lab.build(target)).ok:
+        if not (build := self._builds.build(spec)).ok:
             raise Refused(build.problem)
-        replays = replay_all(self._lab, target, self.witnesses)
-        for witness, replay in zip(self.witnesses, replays, strict=True):
-            if replay.clean or self._leaks_anyway(witness.harness, replay):
+        replays = replay_all(self._builds, spec, self.reproducers)
+        for reproducer, replay in zip(self.reproducers, replays, strict=True):
+            if replay.clean or self._leaks_anyway(reproducer.harness, replay):
                 continue
-            if witness is self.witnesses[0] or not replay.fired:
-                raise Refused(f"an input of the bug {_did(replay)}", witness, replay.crash)
+            if reproducer is self.reproducers[0] or not replay.fired:
+                raise Refused(f"an input of the bug {_did(replay)}", reproducer, replay.crash)
             # An input that was never minimised may hold a second bug behind the first.
-            self._examine(target, witness.harness, witness.data, "an input of the bug")
-        self._cured[target] = len(self.witnesses)
+            self._examine(spec, reproducer.harness, reproducer.data, "an input of the bug")
+        self._cured[spec] = len(self.reproducers)
 
-    def _check_tests(self, target: Target) -> CheckOutcome:
-        pacing = self._lab.pacing
+    def _check_tests(self, spec: BuildSpec) -> CheckOutcome:
+        pacing = self._builds.pacing
         try:
             with pacing.overtakable():
-                verdict = Suite(self._lab, pacing.idling).judge(target)
+                verdict = Suite(self._builds, pacing.idling).judge(spec)
         except Unusable as reason:
             raise Unverifiable(str(reason)) from None
         except BuildFailed as failure:
@@ -131,96 +137,100 @@ class Verifier:
             raise Refused(verdict.reason)
         return (_passed if verdict.ran else CheckOutcome.not_run)("tests", verdict.statement)
 
-    def _search(self, target: Target, campaign: Campaign, where: str) -> bool:
+    def _search(self, spec: BuildSpec, fuzz_round: FuzzRound, where: str) -> bool:
         """Returns whether the harness ran."""
-        with self._lab.built(target) as workspace:
-            harvest = self._engine.fuzz(workspace, campaign)
-        for smallest, *_ in harvest.crashes.values():
-            self._examine(target, campaign.harness, smallest, f"an input from {where}")
-        if harvest.problem and (campaign.mutate or self._runs_unpatched(target, campaign)):
-            raise Refused(f"{where} could not be checked: {harvest.problem}")
-        return not harvest.problem
+        with self._builds.built(spec) as workspace:
+            result = self._engine.fuzz(workspace, fuzz_round)
+        for smallest, *_ in result.crashes.values():
+            self._examine(spec, fuzz_round.harness, smallest, f"an input from {where}")
+        if result.problem and (fuzz_round.mutate or self._runs_unpatched(spec, fuzz_round)):
+            raise Refused(f"{where} could not be checked: {result.problem}")
+        return not result.problem
 
-    def _runs_unpatched(self, target: Target, campaign: Campaign) -> bool:
+    def _runs_unpatched(self, spec: BuildSpec, fuzz_round: FuzzRound) -> bool:
         """A harness that never works is no fault of the patch."""
-        with self._lab.built(target.but(patches=())) as workspace:
-            return not self._engine.fuzz(workspace, campaign).problem
+        with self._builds.built(spec.but(patches=())) as workspace:
+            return not self._engine.fuzz(workspace, fuzz_round).problem
 
-    def _examine(self, target: Target, harness: str, data: bytes, origin: str) -> None:
+    def _examine(self, spec: BuildSpec, harness: str, data: bytes, origin: str) -> None:
         """Let a crash on the patched build go only if it is some other bug's."""
-        (after,) = self._lab.recall(target, harness, [data])
+        (after,) = self._builds.recall(spec, harness, [data])
         if after.clean:
             return
-        witness = self._unpatched(harness, data, after, origin)
-        if witness is None or self._is_another_finding(after):
+        reproducer = self._unpatched(harness, data, after, origin)
+        if reproducer is None or self._is_another_finding(after):
             return
         if self._leaks_anyway(harness, after, data):
-            self.other_bugs += [witness] * is_among(witness.crash, filter(None, [after.crash]))
+            self.other_bugs += [reproducer] * is_among(
+                reproducer.crash, filter(None, [after.crash])
+            )
             return
-        moved = after.fired and not self._same_line(target, witness, after)
-        if moved and self._is_this_bug(witness):
+        moved = after.fired and not self._same_line(spec, reproducer, after)
+        if moved and self._is_this_bug(reproducer):
             # An input that grew from the PoV may still hold it, in front of some other bug.
-            with self._lab.built(target) as workspace:
-                seconds = self._lab.settings.minimise_time
+            with self._builds.built(spec) as workspace:
+                seconds = self._builds.settings.minimise_time
                 data = minimise(self._engine, workspace, harness, data, seconds)
-            if (witness := self._unpatched(harness, data, after, origin)) is None:
+            if (reproducer := self._unpatched(harness, data, after, origin)) is None:
                 return
-        if not self._is_this_bug(witness):
-            self.other_bugs.append(witness)
-        elif not self._is_older(after, witness):
-            raise Refused(f"{origin} {_did(after)}", witness, after.crash)
+        if not self._is_this_bug(reproducer):
+            self.other_bugs.append(reproducer)
+        elif not self._is_older(after, reproducer):
+            raise Refused(f"{origin} {_did(after)}", reproducer, after.crash)
 
     def _leaks_anyway(self, harness: str, after: Replay, *inputs: bytes) -> bool:
         """A leak that is there without the patch says nothing against it."""
-        if not (after.crash and only_leaks_elsewhere(after, [w.crash for w in self.witnesses])):
+        if not (after.crash and only_leaks_elsewhere(after, [w.crash for w in self.reproducers])):
             return False
-        near = [*inputs, *variants_of(self.witnesses[0].data)]
+        near = [*inputs, *variants_of(self.reproducers[0].data)]
         return self._is_another_finding(after) or leaks_unpatched(
-            self._lab, harness, after.crash, near
+            self._builds, harness, after.crash, near
         )
 
-    def _same_line(self, target: Target, witness: Witness, after: Replay) -> bool:
+    def _same_line(self, spec: BuildSpec, reproducer: Reproducer, after: Replay) -> bool:
         """Whether an input faults with the patch just where it does without."""
-        stacks = (witness.crash.stack, after.crash.stack if after.crash else ())
-        places = [place for stack in stacks for place in self._case.challenge.locate(stack)[:1]]
+        stacks = (reproducer.crash.stack, after.crash.stack if after.crash else ())
+        places = [place for stack in stacks for place in self._task.challenge.locate(stack)[:1]]
         if len(places) < 2 or places[0].path != places[1].path:
             return False
-        diffs = (diff for patch in target.patches for diff in read_diff(patch.diff))
+        diffs = (diff for patch in spec.patches for diff in read_diff(patch.diff))
         diff = next((diff for diff in diffs if diff.old_path == places[0].path), None)
         return places[1].line in (diff.follow(places[0].line) if diff else [places[0].line])
 
-    def _unpatched(self, harness: str, data: bytes, after: Replay, origin: str) -> Witness | None:
+    def _unpatched(
+        self, harness: str, data: bytes, after: Replay, origin: str
+    ) -> Reproducer | None:
         """The input's crash without the patch. None if it cannot run there either."""
-        (before,) = self._lab.recall(HEAD, harness, [data])
+        (before,) = self._builds.recall(HEAD, harness, [data])
         if before.clean:
             reason = f"{origin} is clean without the patch, and with it {_did(after)}"
             raise Refused(reason, crash=after.crash)
-        return witness_of(harness, data, before) if before.fired else None
+        return reproducer_of(harness, data, before) if before.fired else None
 
     def _is_another_finding(self, replay: Replay) -> bool:
-        own = [witness.crash for witness in self.witnesses]
-        crashes = [*self._case.other_crashes, *(other.crash for other in self.other_bugs)]
+        own = [reproducer.crash for reproducer in self.reproducers]
+        crashes = [*self._task.other_crashes, *(other.crash for other in self.other_bugs)]
         return is_among(replay.crash, crashes) and not is_among(replay.crash, own)
 
-    def _is_older(self, after: Replay, witness: Witness) -> bool:
+    def _is_older(self, after: Replay, reproducer: Reproducer) -> bool:
         """Whether the patch has only uncovered a crash that the input had before the bug came."""
-        blame = self._case.blame
+        blame = self._task.blame
         if not (blame.source and blame.commit and after.crash):
             return False
-        _, parent = around(self._lab, blame.source, blame.commit)
-        (then,) = self._lab.recall(parent, witness.harness, [witness.data])
-        return is_among(then.crash, [after.crash]) and not is_among(after.crash, [witness.crash])
+        _, parent = around(self._builds, blame.source, blame.commit)
+        (then,) = self._builds.recall(parent, reproducer.harness, [reproducer.data])
+        return is_among(then.crash, [after.crash]) and not is_among(after.crash, [reproducer.crash])
 
-    def _is_this_bug(self, witness: Witness) -> bool:
-        blame, challenge = self._case.blame, self._case.challenge
+    def _is_this_bug(self, reproducer: Reproducer) -> bool:
+        blame, challenge = self._task.blame, self._task.challenge
         if blame.source and blame.commit:
-            inputs = [self.witnesses[0], witness]
-            dated, same = introduced_by(self._lab, blame.source, blame.commit, inputs)
+            inputs = [self.reproducers[0], reproducer]
+            dated, same = introduced_by(self._builds, blame.source, blame.commit, inputs)
             # A later commit may have replaced the route by which the bug first showed.
             if dated:
                 return same
-        known = (own.crash for own in self.witnesses)
-        return any(same_in_history(challenge, witness.crash, HEAD, crash) for crash in known)
+        known = (own.crash for own in self.reproducers)
+        return any(same_in_history(challenge, reproducer.crash, HEAD, crash) for crash in known)
 
 
 def _passed(name: str, statement: str) -> CheckOutcome:

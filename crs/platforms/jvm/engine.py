@@ -14,7 +14,7 @@ from crs.crash.match import fired
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.model import MAX_POV_BYTES, Crash
-from crs.platforms.engine import Aim, Campaign, Harvest, Observation, Progress
+from crs.platforms.engine import FuzzResult, FuzzRound, Observation, Progress, TargetLines
 from crs.platforms.jvm import launcher
 from crs.platforms.jvm.javadoc import with_examples
 from crs.platforms.jvm.layout import Layout, layout_of
@@ -37,21 +37,25 @@ class Jazzer:
         self._layouts: dict[tuple[Path, str], Layout] = {}
         self._studied: dict[tuple[Path, str], bytes] = {}
 
-    def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
-        aims, examples = with_examples(workspace, campaign.aims or [Aim(words=campaign.dictionary)])
-        session = _Session(workspace, self._plan(workspace, campaign.harness, aims))
-        corpus, key = campaign.corpus, (workspace.challenge.scratch, campaign.harness)
+    def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
+        targets, examples = with_examples(
+            workspace, fuzz_round.targets or [TargetLines(words=fuzz_round.dictionary)]
+        )
+        session = _Session(workspace, self._plan(workspace, fuzz_round.harness, targets))
+        corpus, key = fuzz_round.corpus, (workspace.challenge.scratch, fuzz_round.harness)
         given = dict(corpus.read(corpus.names())) if corpus else {}
-        session.put("corpus", _by_hash([*given.values(), *campaign.seeds]))
+        session.put("corpus", _by_hash([*given.values(), *fuzz_round.seeds]))
         session.put(
-            "offered", _by_hash([*campaign.offered, *(examples if campaign.offered else ())])
+            "offered", _by_hash([*fuzz_round.offered, *(examples if fuzz_round.offered else ())])
         )
         if corpus:
-            trees.replace_file(session.tray / "studied", self._studied.get(key, b""))
-        reader = _Reader(session, campaign)
-        mode = "fuzz" if campaign.mutate else "replay"
-        compares = campaign.mutate and campaign.round % 3 == 2
-        done = session.run(mode, campaign.seconds, campaign.stop, reader.read, compares=compares)
+            trees.replace_file(session.exchange_folder / "studied", self._studied.get(key, b""))
+        reader = _Reader(session, fuzz_round)
+        mode = "fuzz" if fuzz_round.mutate else "replay"
+        compares = fuzz_round.mutate and fuzz_round.round % 3 == 2
+        done = session.run(
+            mode, fuzz_round.seconds, fuzz_round.stop, reader.read, compares=compares
+        )
 
         finished = _FINISHED in done.text
         if corpus:
@@ -60,17 +64,17 @@ class Jazzer:
                 for name in session.names("kept") - given.keys()
                 if (data := session.read(f"kept/{name}"))
             }
-            if campaign.prune and finished and session.names("kept"):
+            if fuzz_round.prune and finished and session.names("kept"):
                 corpus.drop(given.keys() - session.names("kept") - kept)
             self._studied[key] = session.read("studied", _LISTING_LIMIT) or b""
         # A harness that ends its JVM again and again has been fuzzed all the same.
-        restarted = campaign.mutate and session.names("skip") and reader.progress.executions
+        restarted = fuzz_round.mutate and session.names("skip") and reader.progress.executions
         problem = ""
         if not (finished or restarted or done.ending == "stopped"):
             problem = done.told("the fuzzer", 8)
         crashes = {k: sorted(v, key=len)[:_KEPT_PER_SIGNATURE] for k, v in reader.crashes.items()}
         reached, watched = (session.plan.aimed(session.lines(), least) for least in (1, 0))
-        return Harvest(reader.progress, crashes, problem, reached, watched)
+        return FuzzResult(reader.progress, crashes, problem, reached, watched)
 
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
@@ -122,11 +126,13 @@ class Jazzer:
         session.put("inputs", {str(number): data for number, data in enumerate(inputs)})
         return session
 
-    def _plan(self, workspace: Workspace, harness: str, aims: Sequence[Aim] = ()) -> Plan:
+    def _plan(
+        self, workspace: Workspace, harness: str, targets: Sequence[TargetLines] = ()
+    ) -> Plan:
         key = (workspace.challenge.scratch, harness)
         if key not in self._layouts:
             self._layouts[key] = layout_of(workspace.challenge, harness)
-        return Plan(workspace, self._layouts[key], aims)
+        return Plan(workspace, self._layouts[key], targets)
 
 
 class _Session:
@@ -136,21 +142,21 @@ class _Session:
 
     def __init__(self, workspace: Workspace, plan: Plan) -> None:
         self.plan = plan
-        self.tray = workspace.tray(self._NAME)
+        self.exchange_folder = workspace.exchange_folder(self._NAME)
         self._workspace = workspace
         self._exchange = workspace.exchange.resolve()
         self.put("kept", {})
 
     def put(self, folder: str, files: dict[str, bytes]) -> None:
-        (self.tray / folder).mkdir()
+        (self.exchange_folder / folder).mkdir()
         for name, data in files.items():
-            (self.tray / folder / name).write_bytes(data)
+            (self.exchange_folder / folder / name).write_bytes(data)
 
     def names(self, folder: str) -> set[str]:
-        return {path.name for path in self.tray.glob(f"{folder}/*")}
+        return {path.name for path in self.exchange_folder.glob(f"{folder}/*")}
 
     def read(self, name: str, limit: int = MAX_POV_BYTES) -> bytes | None:
-        return trees.read_file(self.tray / name, limit, within=self._exchange)
+        return trees.read_file(self.exchange_folder / name, limit, within=self._exchange)
 
     def lines(self) -> bytes:
         return self.read("lines", _LISTING_LIMIT) or b""
@@ -173,7 +179,7 @@ class _Session:
         env = {"POV_FILENAME": "/tmp/crs-input"}
         for _ in range(_RESTARTS):
             skipped = self.names("skip")
-            plan = workspace.tray(self._NAME, keep=True) / "plan"
+            plan = workspace.exchange_folder(self._NAME, keep=True) / "plan"
             trees.replace_file(plan, self.plan.text(mode, seconds))
             limit = seconds + _LOAD_SECONDS
             done = workspace.custom(argv, limit, env=env, stop=stop, on_line=on_line)
@@ -186,11 +192,11 @@ class _Session:
 class _Reader:
     """Follows what the driver says, in one JVM after another."""
 
-    def __init__(self, session: _Session, campaign: Campaign) -> None:
+    def __init__(self, session: _Session, fuzz_round: FuzzRound) -> None:
         self.progress = Progress()
         self.crashes: dict[str, list[bytes]] = defaultdict(list)
         self._session = session
-        self._campaign = campaign
+        self._fuzz_round = fuzz_round
         self._earlier = Progress()
         self._began = 0.0
 
@@ -208,14 +214,14 @@ class _Reader:
                 before.crashes + crashes,
                 before.load_seconds,
             )
-            if self._campaign.on_progress:
-                self._campaign.on_progress(self.progress)
+            if self._fuzz_round.on_progress:
+                self._fuzz_round.on_progress(self.progress)
         elif found := _FOUND.fullmatch(line):
             crash, data = self._session.crash(found[1]), self._session.read(f"found/{found[1]}")
             if crash and data is not None:
                 inputs = self.crashes[key := signature(crash)]
-                if not inputs and self._campaign.on_crash:
-                    self._campaign.on_crash(key, data, crash)
+                if not inputs and self._fuzz_round.on_crash:
+                    self._fuzz_round.on_crash(key, data, crash)
                 inputs.append(data)
 
 

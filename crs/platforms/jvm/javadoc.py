@@ -8,9 +8,9 @@ from dataclasses import replace
 from crs.build.workspace import Workspace
 from crs.code.index import SourceFile
 from crs.code.text import encode
-from crs.platforms.engine import Aim
+from crs.platforms.engine import TargetLines
 
-_PER_AIM = 24
+_PER_TARGET = 24
 _LINES_ABOVE = 30
 _LONGEST = 400
 _EXAMPLE = re.compile(
@@ -19,20 +19,24 @@ _EXAMPLE = re.compile(
 )
 
 
-def with_examples(workspace: Workspace, aims: Sequence[Aim]) -> tuple[list[Aim], list[bytes]]:
+def with_examples(
+    workspace: Workspace, targets: Sequence[TargetLines]
+) -> tuple[list[TargetLines], list[bytes]]:
     """The aims, each with the examples near its lines among its words, and all those examples."""
-    if "seeds" in workspace.shop.settings.search_without:
-        return list(aims), []
+    if "seeds" in workspace.config.settings.search_without:
+        return list(targets), []
     files: dict[tuple[str, str], SourceFile] = {}
     for name, history in workspace.challenge.sources.items():
-        paths = {path for aim in aims for source, path in aim.lines if source == name}
+        paths = {path for target in targets for source, path in target.lines if source == name}
         found = history.files((history.head, path) for path in paths)
         files |= {(name, path): file for (_, path), file in found.items()}
     richer, everything = [], []
-    for aim in aims:
-        near = (e for at in aim.lines if at in files for e in examples(files[at], aim.lines[at]))
-        own = list(dict.fromkeys(near))[:_PER_AIM]
-        richer.append(replace(aim, words=(*aim.words, *own)))
+    for target in targets:
+        near = (
+            e for at in target.lines if at in files for e in examples(files[at], target.lines[at])
+        )
+        own = list(dict.fromkeys(near))[:_PER_TARGET]
+        richer.append(replace(target, words=(*target.words, *own)))
         everything += own
     return richer, everything
 

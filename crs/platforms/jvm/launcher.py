@@ -39,7 +39,7 @@ _compiling = threading.Lock()
 
 
 def command(
-    workspace: Workspace, layout: Layout, tray: str, mode: str, *, compares: bool
+    workspace: Workspace, layout: Layout, exchange_folder: str, mode: str, *, compares: bool
 ) -> list[str]:
     """With `compares`, Jazzer tells libFuzzer of every comparison, which slows each run.
 
@@ -47,7 +47,11 @@ def command(
     """
     jars = _install(workspace)
     driver = f"{EXCHANGE}/jazzer/driver.jar"
-    options = [f"-javaagent:{driver}", f"-Dcrs.tray={EXCHANGE}/{tray}", "-XX:+UseSerialGC"]
+    options = [
+        f"-javaagent:{driver}",
+        f"-Dcrs.tray={EXCHANGE}/{exchange_folder}",
+        "-XX:+UseSerialGC",
+    ]
     options += ["-Djdk.attach.allowAttachSelf=true", "-XX:+StartAttachListener"]
     options += ["-XX:-OmitStackTraceInFastThrow", "-XX:-UsePerfData"]
     # Without it, a compiled loop cannot be stopped.
@@ -69,19 +73,30 @@ def command(
     flags += ["-timeout=0", "-rss_limit_mb=0", "-verbosity=0", "-report_slow_units=9999"]
     flags += ["-max_len=8192", "-reload=2", "-artifact_prefix=/tmp/", "--reproducer_path=/tmp"]
     main = ["-cp", class_path, "com.code_intelligence.jazzer.Jazzer"]
-    return ["bash", "-c", _START, "java", *options, *main, *flags, f"{EXCHANGE}/{tray}/kept"]
+    return [
+        "bash",
+        "-c",
+        _START,
+        "java",
+        *options,
+        *main,
+        *flags,
+        f"{EXCHANGE}/{exchange_folder}/kept",
+    ]
 
 
 def _install(workspace: Workspace) -> list[str]:
     """Puts the driver into the workspace, and returns the sandbox's paths of Jazzer's jars."""
-    shop = workspace.shop
-    setting = (shop.sandbox.name + shop.challenge.fingerprint).encode()
+    config = workspace.config
+    setting = (config.sandbox.name + config.challenge.fingerprint).encode()
     digest = hashlib.sha256(b"".join([setting, *(path.read_bytes() for path in _SOURCES)]))
-    cached = shop.challenge.scratch / "jazzer" / f"{digest.hexdigest()[:20]}.jar"
+    cached = config.challenge.scratch / "jazzer" / f"{digest.hexdigest()[:20]}.jar"
     with _compiling:
         if not cached.is_file():
             write_atomically(cached, _compile(workspace))
-    trees.replace_file(workspace.tray("jazzer", keep=True) / "driver.jar", cached.read_bytes())
+    trees.replace_file(
+        workspace.exchange_folder("jazzer", keep=True) / "driver.jar", cached.read_bytes()
+    )
     with zipfile.ZipFile(cached) as archive:
         jars = archive.comment.decode().split(":")
     _bring(workspace, jars)
@@ -107,15 +122,15 @@ def _compile(workspace: Workspace) -> bytes:
     with zipfile.ZipFile(jar, "w") as archive:
         archive.comment = ":".join(jars).encode()
         archive.writestr("META-INF/MANIFEST.MF", "Premain-Class: crsjvm.Weaver\n")
-        for path in trees.walk(workspace.tray("prepare", keep=True) / "classes"):
+        for path in trees.walk(workspace.exchange_folder("prepare", keep=True) / "classes"):
             archive.writestr(f"crsjvm/{path.name}", trees.read_file(path, _CLASS_LIMIT) or b"")
     return jar.getvalue()
 
 
 def _prepare(workspace: Workspace, candidates: list[str]) -> str:
-    tray = workspace.tray("prepare")
+    exchange_folder = workspace.exchange_folder("prepare")
     for path in _SOURCES:
-        (tray / path.name).write_bytes(path.read_bytes())
+        (exchange_folder / path.name).write_bytes(path.read_bytes())
     argv = ["bash", f"{EXCHANGE}/prepare/prepare.sh", *candidates]
     return workspace.custom(argv, _COMPILE_SECONDS).text
 
@@ -134,5 +149,5 @@ def _own_jars(workspace: Workspace, name: re.Pattern[str]) -> list[str]:
 
 def _bring(workspace: Workspace, jars: list[str]) -> None:
     for artifact in filter(None, map(_FETCHED.get, jars)):
-        if not (copy := workspace.tray("jazzer", keep=True) / artifact.file).is_file():
+        if not (copy := workspace.exchange_folder("jazzer", keep=True) / artifact.file).is_file():
             trees.copy(maven_central.fetch(artifact), copy)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from crs.build.workspace import Workspace
 from crs.code.diff import line_after, read_diff
-from crs.platforms.engine import Aim, Lines, Place
+from crs.platforms.engine import Lines, Place, TargetLines
 from crs.platforms.jvm.layout import Layout
 from crs.platforms.jvm.sentinels import SENTINELS
 from crs.platforms.jvm.sinks import SINKS
@@ -19,11 +19,13 @@ Row = tuple[str | int | float, ...]
 
 
 class Plan:
-    def __init__(self, workspace: Workspace, layout: Layout, aims: Sequence[Aim] = ()) -> None:
+    def __init__(
+        self, workspace: Workspace, layout: Layout, targets: Sequence[TargetLines] = ()
+    ) -> None:
         self.layout = layout
         self._workspace = workspace
         self._at_head: dict[tuple[Place, int], int] = {}
-        self._aims = list(self._aim_rows(aims or [Aim()]))
+        self._targets = list(self._target_rows(targets or [TargetLines()]))
 
     def text(self, mode: str, seconds: float) -> bytes:
         layout, workspace = self.layout, self._workspace
@@ -34,7 +36,7 @@ class Plan:
         rows += [("wrapper", layout.wrapper)] if layout.wrapper else []
         rows += [("package", package) for package in layout.packages]
         rows += [("listed", text) for text in listed if "FuzzerSecurityIssue" not in text]
-        rows += [("without", part) for part in workspace.shop.settings.search_without]
+        rows += [("without", part) for part in workspace.config.settings.search_without]
         rows += [
             ("sink", f"{owner}.{method}", sink.kind)
             for sink in SINKS
@@ -42,7 +44,7 @@ class Plan:
             for method in sink.methods
         ]
         rows += [("sentinel", kind, one.hex()) for kind, all_ in SENTINELS.items() for one in all_]
-        lines = ("\t".join(map(str, row)) for row in (*rows, *self._aims))
+        lines = ("\t".join(map(str, row)) for row in (*rows, *self._targets))
         return "\n".join(line for line in lines if not re.search("[\r\n]", line)).encode(
             errors="replace"
         )
@@ -67,16 +69,16 @@ class Plan:
             for place, counts in self.counts(listing).items()
         }
 
-    def _aim_rows(self, aims: Sequence[Aim]) -> Iterator[Row]:
+    def _target_rows(self, targets: Sequence[TargetLines]) -> Iterator[Row]:
         files = {place: file for file, place in self.layout.files.items()}
-        patches = self._workspace.target.patches
+        patches = self._workspace.spec.patches
         diffs = [((p.source, d.old_path), d) for p in patches for d in read_diff(p.diff)]
-        for aim in aims:
-            yield "aim", aim.weight
-            yield from (("word", word.hex()) for word in aim.words if word)
-            yield from (("number", number % 2**64) for number in aim.numbers)
-            for place in aim.lines.keys() & files.keys():
-                for line in aim.lines[place]:
+        for target in targets:
+            yield "aim", target.weight
+            yield from (("word", word.hex()) for word in target.words if word)
+            yield from (("number", number % 2**64) for number in target.numbers)
+            for place in target.lines.keys() & files.keys():
+                for line in target.lines[place]:
                     built = line_after((d for p, d in diffs if p == place), line)
                     self._at_head[place, built] = line
                     yield "line", files[place], built

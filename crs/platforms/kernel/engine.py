@@ -9,8 +9,8 @@ from pathlib import Path
 import structlog
 
 from crs.build.workspace import Workspace
-from crs.model import Crash, Target
-from crs.platforms.engine import Aim, Campaign, Harvest, Observation
+from crs.model import BuildSpec, Crash
+from crs.platforms.engine import FuzzResult, FuzzRound, Observation, TargetLines
 from crs.platforms.kernel import kcov, kfence_doubling, kfence_sampling
 from crs.platforms.kernel.guest import Orders
 from crs.platforms.kernel.initramfs import Manner, NoGuest
@@ -29,48 +29,48 @@ _FORKING_ROUND = 8
 
 class KernelEngine:
     def __init__(self) -> None:
-        self._edges: dict[tuple[Path, Target], steering.Edges] = {}
+        self._edges: dict[tuple[Path, BuildSpec], steering.Edges] = {}
         self._kvm = True
         self._warned = False
 
-    def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
-        aims = campaign.aims or [Aim(words=campaign.dictionary)]
-        steers = "steering" not in workspace.shop.settings.search_without
-        aimed = steers and any(aim.lines for aim in aims)
-        plan = steering.make_plan(workspace, aims, self._edges_of(workspace) if aimed else {})
-        corpus = campaign.corpus
+    def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
+        targets = fuzz_round.targets or [TargetLines(words=fuzz_round.dictionary)]
+        steers = "steering" not in workspace.config.settings.search_without
+        aimed = steers and any(target.lines for target in targets)
+        plan = steering.make_plan(workspace, targets, self._edges_of(workspace) if aimed else {})
+        corpus = fuzz_round.corpus
         stored = list(corpus.read(sorted(corpus.names())) if corpus else ())
         stored.sort(key=lambda entry: len(entry[1]))
         orders = Orders(
             plan.text,
-            longest=_LONGEST[campaign.round % len(_LONGEST)] if campaign.mutate else 0,
-            manner=Manner.CALL if (campaign.round + 1) % _FORKING_ROUND else Manner.FORK,
+            longest=_LONGEST[fuzz_round.round % len(_LONGEST)] if fuzz_round.mutate else 0,
+            manner=Manner.CALL if (fuzz_round.round + 1) % _FORKING_ROUND else Manner.FORK,
             kvm=self._kvm,
         )
-        inputs = [*(data for _, data in stored), *campaign.seeds, *campaign.offered]
-        session = Session(workspace, campaign.harness, inputs, orders)
-        session.on_crash = campaign.on_crash or session.on_crash
-        session.on_progress = campaign.on_progress or session.on_progress
+        inputs = [*(data for _, data in stored), *fuzz_round.seeds, *fuzz_round.offered]
+        session = Session(workspace, fuzz_round.harness, inputs, orders)
+        session.on_crash = fuzz_round.on_crash or session.on_crash
+        session.on_progress = fuzz_round.on_progress or session.on_progress
         session.on_new = corpus.put if corpus else session.on_new
         problem = ""
         try:
-            self._run(session, campaign)
+            self._run(session, fuzz_round)
         except NoGuest as failure:
             problem = str(failure)
         if corpus and session.kcov:
             for number in session.kept & set(range(len(stored), len(inputs))):
                 corpus.put(inputs[number])
             # Each stretch boots and loads the corpus, and a kernel's tree gives many idle seeds.
-            usual = orders.manner is Manner.CALL and not workspace.target.patches
+            usual = orders.manner is Manner.CALL and not workspace.spec.patches
             if session.loaded and session.kept and usual:
                 corpus.drop(name for n, (name, _) in enumerate(stored) if n not in session.kept)
-        if not (problem or session.loaded or (campaign.stop and campaign.stop.is_set())):
+        if not (problem or session.loaded or (fuzz_round.stop and fuzz_round.stop.is_set())):
             problem = "the inputs could not all be run in the time allowed"
         crashes = defaultdict(set)
         for number, key in session.crashed.items():
             crashes[key].add(session.inputs[number])
         smallest = {key: sorted(each, key=len)[:_KEPT_PER_BUCKET] for key, each in crashes.items()}
-        return Harvest(session.progress, smallest, problem, plan.lines_of(session.reached))
+        return FuzzResult(session.progress, smallest, problem, plan.lines_of(session.reached))
 
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
@@ -103,7 +103,7 @@ class KernelEngine:
             return data
         inputs = [data, *kfence_doubling.candidates(data)]
         session = Session(workspace, harness, inputs, Orders(faults=True, kvm=self._kvm))
-        give_up = time.monotonic() + 2 * workspace.shop.settings.pov_timeout
+        give_up = time.monotonic() + 2 * workspace.config.settings.pov_timeout
 
         def best() -> bytes | None:
             seen = {number: Faults.of(lines) for number, lines in sorted(session.faults.items())}
@@ -118,15 +118,17 @@ class KernelEngine:
         self._kvm &= session.orders.kvm
         return best() or data
 
-    def _run(self, session: Session, campaign: Campaign | None = None) -> None:
-        session.run(campaign.seconds if campaign else 0, campaign.stop if campaign else None)
+    def _run(self, session: Session, fuzz_round: FuzzRound | None = None) -> None:
+        session.run(
+            fuzz_round.seconds if fuzz_round else 0, fuzz_round.stop if fuzz_round else None
+        )
         self._kvm &= session.orders.kvm
         if session.orders.longest and session.loaded and not (session.kcov or self._warned):
             self._warned = True
             log.warning("the kernel has no KCOV, so the search has no feedback")
 
     def _edges_of(self, workspace: Workspace) -> steering.Edges:
-        key = (workspace.challenge.scratch, workspace.target)
+        key = (workspace.challenge.scratch, workspace.spec)
         if (edges := self._edges.get(key)) is None:
             edges = kcov.list_edges(workspace)
             self._edges = dict([*self._edges.items(), (key, edges)][-_EDGE_TABLES_KEPT:])

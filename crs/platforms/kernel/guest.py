@@ -55,7 +55,7 @@ def boot(
         raise NoGuest("the build made no bzImage; list it under `artifacts` in project.yaml")
     given = b"".join(len(data).to_bytes(4, "little") + data for data in inputs)
     files = archive({**kit.files, "crs/inputs": given, "crs/plan": orders.plan})
-    trees.replace_file(workspace.tray("guest") / "initramfs", files)
+    trees.replace_file(workspace.exchange_folder("guest") / "initramfs", files)
     size = _MB_PER_IMAGE_MB * (workspace.root / image).stat().st_size
     megabytes = min(max(_LEAST_MB, size >> 20), _MOST_MB) + (3 * len(files) >> 20)
     settings = {

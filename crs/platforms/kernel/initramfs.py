@@ -58,15 +58,20 @@ def gather(workspace: Workspace, harness: str) -> Kit:
 
 
 def _pack(workspace: Workspace, binary: str) -> Kit:
-    exchange, tray = workspace.exchange.resolve(), workspace.tray("kit")
+    exchange, exchange_folder = workspace.exchange.resolve(), workspace.exchange_folder("kit")
     argv = ["bash", f"{TOOLS}/guest/pack", f"/{binary}", f"{EXCHANGE}/kit"]
     if not (done := workspace.custom(argv, _SECONDS)).ok:
         raise NoGuest(done.told("gathering the guest's files", 8))
 
     def read(name: str) -> bytes:
-        return trees.read_file(tray / name, _FILE_LIMIT, within=exchange) or b""
+        return trees.read_file(exchange_folder / name, _FILE_LIMIT, within=exchange) or b""
 
-    names = ["harness", "carrier", "agent.so", *(f"lib/{p.name}" for p in tray.glob("lib/*"))]
+    names = [
+        "harness",
+        "carrier",
+        "agent.so",
+        *(f"lib/{p.name}" for p in exchange_folder.glob("lib/*")),
+    ]
     files = {f"crs/{name}": data for name in names if (data := read(name))}
     files[read("loader-path").decode(errors="replace").strip("/\n")] = read("loader")
     if "crs/carrier" in files:

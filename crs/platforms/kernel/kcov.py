@@ -25,9 +25,11 @@ def list_edges(workspace: Workspace) -> Edges:
     vmlinux = layout.vmlinux(workspace.challenge.project, workspace.root)
     if vmlinux is None:
         return {}
-    trees.remove(workspace.tray("places", keep=True) / "listing")
+    trees.remove(workspace.exchange_folder("places", keep=True) / "listing")
     workspace.custom(["bash", "-c", _SCRIPT, f"/{vmlinux}"], symbols.SECONDS)
-    listing = trees.read_file(workspace.tray("places", keep=True) / "listing", _LISTING_LIMIT)
+    listing = trees.read_file(
+        workspace.exchange_folder("places", keep=True) / "listing", _LISTING_LIMIT
+    )
     by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for address, frames in symbols.read_addr2line((listing or b"").decode(errors="replace")):
         # A header's inline function runs for many callers, so the caller's line stands for it.

@@ -28,7 +28,7 @@ def is_sampled(string: str, reports: Iterable[Crash]) -> bool:
 def is_certain(workspace: Workspace, harness: str, data: bytes, string: str) -> bool:
     """Whether the input's first report has the string in every one of many runs."""
     session = Session(workspace, harness, [data] * _RUNS, Orders())
-    give_up = time.monotonic() + 2 * workspace.shop.settings.pov_timeout
+    give_up = time.monotonic() + 2 * workspace.config.settings.pov_timeout
     with suppress(NoGuest):
         session.run(stop=Until(lambda: time.monotonic() > give_up))
     return sum(string in report.text for report in session.reports.values()) == _RUNS

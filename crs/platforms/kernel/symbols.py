@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from crs.code.text import decode
-from crs.model import Frame, Target
+from crs.model import BuildSpec, Frame
 from crs.platforms.kernel import layout
 from crs.platforms.kernel.reports.stack import FRAME, plain
 from crs.sandbox.protocol import TOOLS
@@ -43,7 +43,7 @@ class Symbols:
     """It remembers, since the same report comes many times."""
 
     def __init__(self) -> None:
-        self._known: dict[Target, dict[str, list[Frame]]] = {}
+        self._known: dict[BuildSpec, dict[str, list[Frame]]] = {}
         self._files: dict[str, str] = {}
 
     def annotate(self, workspace: "Workspace", report: str) -> str:
@@ -51,8 +51,8 @@ class Symbols:
         printed = report.split("\n")
         frames = [FRAME.match(line) for line in plain(printed)]
         keys = [_key(frame) if frame and not frame["file"] else "" for frame in frames]
-        known = self._known.get(workspace.target, {})
-        self._known = dict([*self._known.items(), (workspace.target, known)][-_BUILDS_KEPT:])
+        known = self._known.get(workspace.spec, {})
+        self._known = dict([*self._known.items(), (workspace.spec, known)][-_BUILDS_KEPT:])
         if new := [key for key in dict.fromkeys(keys) if key and key not in known][:_MOST_FRAMES]:
             known.update(self._look_up(workspace, new))
         lines = []

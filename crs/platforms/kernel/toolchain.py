@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crs.build.toolchain import Kind
+from crs.build.toolchain import Toolchain
 from crs.crash.parse import parse
-from crs.model import Flavour, Replay
+from crs.model import BuildVariant, Replay
 from crs.platforms.kernel import console, layout, machine
 from crs.platforms.kernel.symbols import Symbols
 
@@ -26,17 +26,17 @@ _SMALL_FOLDER = 32
 _LONGEST_VARIABLE = 100_000
 
 
-class Kernel(Kind):
+class Kernel(Toolchain):
     stand_ins = "kernel/bin"
     exact = True
     one_build = True
 
-    def flavour(self, asked: Flavour) -> Flavour:
+    def variant(self, asked: BuildVariant) -> BuildVariant:
         """KCOV gives line counts too."""
-        return Flavour.FUZZ if asked is Flavour.COVERAGE else asked
+        return BuildVariant.FUZZ if asked is BuildVariant.COVERAGE else asked
 
-    def build_env(self, flavour: Flavour) -> dict[str, str]:
-        if flavour is Flavour.STOCK:
+    def build_env(self, variant: BuildVariant) -> dict[str, str]:
+        if variant is BuildVariant.STOCK:
             return {}
         units = " ".join(self.units)[:_LONGEST_VARIABLE]
         return {"CRS_KERNEL_OPTIONS": _OPTIONS, "CRS_UNITS": units, "KCOV_INSTRUMENT": _NARROWING}

@@ -20,15 +20,17 @@ _GAVE_UP = ("70", "71")
 def observe(
     workspace: Workspace, binary: str, inputs: Sequence[bytes], env: Mapping[str, str]
 ) -> Observation | None:
-    tray = workspace.tray("observe")
-    (tray / "run").write_bytes(_SCRIPT.read_bytes())
+    exchange_folder = workspace.exchange_folder("observe")
+    (exchange_folder / "run").write_bytes(_SCRIPT.read_bytes())
     for number, data in enumerate(inputs):
-        (tray / f"{number}.in").write_bytes(data)
+        (exchange_folder / f"{number}.in").write_bytes(data)
     argv = ["bash", f"{EXCHANGE}/observe/run", binary, str(len(inputs))]
     done = workspace.custom(argv, 120 + len(inputs), env=env)
     if not done.ok:
         return None
-    listing = trees.read_file(workspace.tray("observe", keep=True) / "lines", _LISTING_LIMIT)
+    listing = trees.read_file(
+        workspace.exchange_folder("observe", keep=True) / "lines", _LISTING_LIMIT
+    )
     ended = re.findall(r"^crs: ended (\d+) (\d+)\.in$", done.text, re.MULTILINE)
     output = re.search(r"^crs: output (.*)$", done.text, re.MULTILINE)
     leaked = re.search(r"(\d+) byte\(s\) leaked", done.text)

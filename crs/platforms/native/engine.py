@@ -17,8 +17,8 @@ from crs.build.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.errors import with_detail
-from crs.model import MAX_POV_BYTES, Crash, Target
-from crs.platforms.engine import Aim, Campaign, Harvest, Observation
+from crs.model import MAX_POV_BYTES, BuildSpec, Crash
+from crs.platforms.engine import FuzzResult, FuzzRound, Observation, TargetLines
 from crs.platforms.native import coverage, sequence, steering
 from crs.platforms.native.fuzzer_log import ENDED, FuzzerLog
 from crs.platforms.native.options import environment
@@ -39,76 +39,76 @@ _STRICT_STARTS_IN_A_CHECK = 16
 
 class LibFuzzer:
     def __init__(self) -> None:
-        self._edges: dict[tuple[Path, str, Target], steering.Edges] = {}
+        self._edges: dict[tuple[Path, str, BuildSpec], steering.Edges] = {}
 
-    def fuzz(self, workspace: Workspace, campaign: Campaign) -> Harvest:
-        _prepare(workspace, campaign.harness)
+    def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
+        _prepare(workspace, fuzz_round.harness)
         # A shared corpus is kept between stretches, so that only what is new has to be copied.
-        name = f"fuzz-{campaign.harness}" if campaign.corpus else "probe"
-        tray = workspace.tray(name, keep=campaign.corpus is not None)
-        trees.replace_file(tray / "run", _SCRIPT.read_bytes())
-        trees.replace_file(tray / "dictionary", _dictionary(campaign.dictionary))
-        plan = self._plan(workspace, campaign)
-        trees.replace_file(tray / "plan", plan.text)
-        trees.remove(tray / "reached")
+        name = f"fuzz-{fuzz_round.harness}" if fuzz_round.corpus else "probe"
+        exchange_folder = workspace.exchange_folder(name, keep=fuzz_round.corpus is not None)
+        trees.replace_file(exchange_folder / "run", _SCRIPT.read_bytes())
+        trees.replace_file(exchange_folder / "dictionary", _dictionary(fuzz_round.dictionary))
+        plan = self._plan(workspace, fuzz_round)
+        trees.replace_file(exchange_folder / "plan", plan.text)
+        trees.remove(exchange_folder / "reached")
         for folder in ("new", "found"):
-            workspace.tray(f"{name}/{folder}")
-        _write(workspace.tray(f"{name}/offered"), campaign.offered)
-        given = _fill(workspace.tray(f"{name}/corpus", keep=True), campaign)
+            workspace.exchange_folder(f"{name}/{folder}")
+        _write(workspace.exchange_folder(f"{name}/offered"), fuzz_round.offered)
+        given = _fill(workspace.exchange_folder(f"{name}/corpus", keep=True), fuzz_round)
 
-        log = FuzzerLog(campaign, tray, workspace.exchange.resolve())
-        seconds = math.ceil(campaign.seconds)
-        argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, campaign.harness)]
-        argv += [str(seconds), *_flags(campaign, f"{EXCHANGE}/{name}/dictionary")]
-        halt = not campaign.mutate or campaign.round % 3 != 2
-        env = environment(workspace, campaign.harness, halt=halt, quick=campaign.mutate)
+        log = FuzzerLog(fuzz_round, exchange_folder, workspace.exchange.resolve())
+        seconds = math.ceil(fuzz_round.seconds)
+        argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, fuzz_round.harness)]
+        argv += [str(seconds), *_flags(fuzz_round, f"{EXCHANGE}/{name}/dictionary")]
+        halt = not fuzz_round.mutate or fuzz_round.round % 3 != 2
+        env = environment(workspace, fuzz_round.harness, halt=halt, quick=fuzz_round.mutate)
         env |= {
             "CRS_PLAN": f"{EXCHANGE}/{name}/plan",
-            "CRS_PLAIN": "1" if campaign.plain else "",
-            "CRS_PRUNE": "1" if campaign.prune else "",
+            "CRS_PLAIN": "1" if fuzz_round.plain else "",
+            "CRS_PRUNE": "1" if fuzz_round.prune else "",
             "CRS_REACHED": f"{EXCHANGE}/{name}/reached",
-            "CRS_STRICT_STARTS": str(_strict_starts(workspace, campaign)),
-            "CRS_WITHOUT": ",".join(workspace.shop.settings.search_without),
+            "CRS_STRICT_STARTS": str(_strict_starts(workspace, fuzz_round)),
+            "CRS_WITHOUT": ",".join(workspace.config.settings.search_without),
         }
         done = workspace.custom(
-            argv, seconds + _LOAD_SECONDS, env=env, stop=campaign.stop, on_line=log.read
+            argv, seconds + _LOAD_SECONDS, env=env, stop=fuzz_round.stop, on_line=log.read
         )
 
-        workspace.tray(name, keep=True)
-        if campaign.corpus:
-            corpus = workspace.tray(f"{name}/corpus", keep=True)
-            _publish(corpus, campaign.corpus, given, pruned=campaign.prune and done.ok)
+        workspace.exchange_folder(name, keep=True)
+        if fuzz_round.corpus:
+            corpus = workspace.exchange_folder(f"{name}/corpus", keep=True)
+            _publish(corpus, fuzz_round.corpus, given, pruned=fuzz_round.prune and done.ok)
         for folder in ("found", "new"):
-            workspace.tray(f"{name}/{folder}", keep=True)
+            workspace.exchange_folder(f"{name}/{folder}", keep=True)
         log.sweep(killed=done.ending != "exited")
-        reached = re.findall(rb"\d+", trees.read_file(tray / "reached", 1 << 20) or b"")
-        return Harvest(
+        reached = re.findall(rb"\d+", trees.read_file(exchange_folder / "reached", 1 << 20) or b"")
+        return FuzzResult(
             log.progress,
             log.crashes,
-            _problem(campaign, done, log),
+            _problem(fuzz_round, done, log),
             reached=plan.lines_of(set(map(int, reached))),
-            watched=plan.watched if (tray / "reached").exists() else {},
+            watched=plan.watched if (exchange_folder / "reached").exists() else {},
         )
 
-    def _plan(self, workspace: Workspace, campaign: Campaign) -> steering.Plan:
+    def _plan(self, workspace: Workspace, fuzz_round: FuzzRound) -> steering.Plan:
         edges: steering.Edges | None = {}
-        steers = "steering" not in workspace.shop.settings.search_without
-        if steers and any(aim.lines for aim in campaign.aims):
-            key = (workspace.challenge.scratch, campaign.harness, workspace.target)
+        steers = "steering" not in workspace.config.settings.search_without
+        if steers and any(target.lines for target in fuzz_round.targets):
+            key = (workspace.challenge.scratch, fuzz_round.harness, workspace.spec)
             if (edges := self._edges.get(key)) is None:
-                edges = steering.list_edges(workspace, _binary(workspace, campaign.harness))
+                edges = steering.list_edges(workspace, _binary(workspace, fuzz_round.harness))
                 self._edges = dict([*self._edges.items(), (key, edges)][-_EDGE_TABLES_KEPT:])
-        aims = campaign.aims or [Aim(words=campaign.dictionary)]
-        return steering.make_plan(workspace, aims, edges or {})
+        targets = fuzz_round.targets or [TargetLines(words=fuzz_round.dictionary)]
+        return steering.make_plan(workspace, targets, edges or {})
 
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> list[str | None]:
         _prepare(workspace, harness)
-        tray = workspace.tray("screen")
-        (tray / "run").write_bytes(_SCRIPT.read_bytes())
+        exchange_folder = workspace.exchange_folder("screen")
+        (exchange_folder / "run").write_bytes(_SCRIPT.read_bytes())
         for number, data in enumerate(inputs):
-            (tray / f"{number}.in").write_bytes(data)
+            (exchange_folder / f"{number}.in").write_bytes(data)
         signatures: dict[str, str] = {}
         lines: deque[str] = deque(maxlen=2000)
 
@@ -143,22 +143,22 @@ class LibFuzzer:
         return coverage.observe(workspace, _binary(workspace, harness), inputs, env)
 
 
-def _strict_starts(workspace: Workspace, campaign: Campaign) -> int:
+def _strict_starts(workspace: Workspace, fuzz_round: FuzzRound) -> int:
     """Every other round of a search is left to the checkpoints, which are quicker."""
-    options = run_options(workspace, campaign.harness)
+    options = run_options(workspace, fuzz_round.harness)
     if not (options.leaks or options.hangs):
         return 0
-    if not campaign.mutate:
+    if not fuzz_round.mutate:
         return _STRICT_STARTS_IN_A_CHECK
-    return 0 if campaign.corpus and campaign.round % 2 else _STRICT_STARTS
+    return 0 if fuzz_round.corpus and fuzz_round.round % 2 else _STRICT_STARTS
 
 
-def _problem(campaign: Campaign, done: Completed, log: FuzzerLog) -> str:
+def _problem(fuzz_round: FuzzRound, done: Completed, log: FuzzerLog) -> str:
     if done.ending != "stopped" and not (done.ok and log.progress.executions):
         what = f"the fuzzer {done.how}"
     elif log.vanished:
         what = f"the fuzzer ended before its time, with code {log.vanished}, and saved no input"
-    elif not campaign.mutate and not log.finished:
+    elif not fuzz_round.mutate and not log.finished:
         return "the inputs could not all be run in the time allowed"
     else:
         return ""
@@ -178,23 +178,23 @@ def _binary(workspace: Workspace, harness: str) -> str:
     return f"/{entry.binary}" if entry.has_binary else f"/out/{entry.name}"
 
 
-def _flags(campaign: Campaign, dictionary: str) -> list[str]:
+def _flags(fuzz_round: FuzzRound, dictionary: str) -> list[str]:
     flags = ["-close_fd_mask=3", "-print_final_stats=1", "-print_funcs=0", "-report_slow_units=600"]
-    if not campaign.mutate:
+    if not fuzz_round.mutate:
         return [*flags, "-runs=0"]
-    if campaign.plain:
+    if fuzz_round.plain:
         # libFuzzer's own default, which it gives up on seeing a custom mutator.
         return [*flags, "-reload=0", "-len_control=100"]
-    if campaign.dictionary:
+    if fuzz_round.dictionary:
         flags.append(f"-dict={dictionary}")
-    longest = _LONGEST[campaign.round % len(_LONGEST)]
+    longest = _LONGEST[fuzz_round.round % len(_LONGEST)]
     flags += [
         "-reload=0",
         "-len_control=0",
         f"-max_len={longest}",
         "-entropic_scale_per_exec_time=1",
     ]
-    if campaign.round % 4 == 2:
+    if fuzz_round.round % 4 == 2:
         flags.append("-use_value_profile=1")
     return flags
 
@@ -209,15 +209,15 @@ def _write(folder: Path, inputs: Sequence[bytes]) -> None:
         trees.replace_file(folder / hashlib.sha1(data).hexdigest(), data)
 
 
-def _fill(folder: Path, campaign: Campaign) -> set[str]:
+def _fill(folder: Path, fuzz_round: FuzzRound) -> set[str]:
     """Make the folder hold the corpus, and return the names that it has."""
-    names = campaign.corpus.names() if campaign.corpus else set()
+    names = fuzz_round.corpus.names() if fuzz_round.corpus else set()
     present = {path.name for path in folder.iterdir()}
     for name in present - names:
         trees.remove(folder / name)
-    for name, data in campaign.corpus.read(names - present) if campaign.corpus else ():
+    for name, data in fuzz_round.corpus.read(names - present) if fuzz_round.corpus else ():
         trees.replace_file(folder / name, data)
-    _write(folder, campaign.seeds)
+    _write(folder, fuzz_round.seeds)
     return names
 
 

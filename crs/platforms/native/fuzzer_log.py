@@ -9,7 +9,7 @@ from pathlib import Path
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.model import MAX_POV_BYTES, Crash
-from crs.platforms.engine import Campaign, Progress
+from crs.platforms.engine import FuzzRound, Progress
 from crs.store import trees
 
 ENDED = "crs: ended "
@@ -42,11 +42,11 @@ class FuzzerLog:
     ended before its time and left no input.
     """
 
-    def __init__(self, campaign: Campaign, folder: Path, within: Path) -> None:
+    def __init__(self, fuzz_round: FuzzRound, folder: Path, within: Path) -> None:
         self.finished = False
         self.vanished = ""
         self.last_words: deque[str] = deque(maxlen=_LAST_WORDS)
-        self._campaign = campaign
+        self._fuzz_round = fuzz_round
         self._folder, self._within = folder, within
         self._inputs: dict[str, list[bytes]] = defaultdict(list)
         self._named: set[str] = set()
@@ -118,8 +118,8 @@ class FuzzerLog:
     def _count(self, runs: int) -> None:
         # A checkpoint counts on from where it was made.
         self._current = max(self._current, runs)
-        if self._campaign.on_progress:
-            self._campaign.on_progress(self.progress)
+        if self._fuzz_round.on_progress:
+            self._fuzz_round.on_progress(self.progress)
 
     def _take_lost(self, name: str) -> None:
         """libFuzzer may have saved the same input, and said so where it was not heard."""
@@ -141,8 +141,8 @@ class FuzzerLog:
         if len(inputs) >= _READ_PER_KEY or (data := self._file(name)) is None or data in inputs:
             return
         inputs.append(data)
-        if len(inputs) == 1 and self._campaign.on_crash:
-            self._campaign.on_crash(key, data, crash)
+        if len(inputs) == 1 and self._fuzz_round.on_crash:
+            self._fuzz_round.on_crash(key, data, crash)
 
     def _file(self, name: str) -> bytes | None:
         for folder in _FOLDERS:

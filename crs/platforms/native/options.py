@@ -41,6 +41,6 @@ def environment(
         f":halt_on_error={int(halt and scores)}",
         "CRS_LEAKS": str(int(options.leaks)),
         "CRS_LIMITS": " ".join(input_limits(workspace, harness)),
-        "CRS_SPOOL": "1" if workspace.shop.remote else "",
+        "CRS_SPOOL": "1" if workspace.config.remote else "",
         "LLVM_PROFILE_FILE": "/dev/null",
     }

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from crs.build.workspace import Workspace
 from crs.code.diff import FileDiff, line_after, read_diff
 from crs.model import Frame
-from crs.platforms.engine import Aim, Lines, Place
+from crs.platforms.engine import Lines, Place, TargetLines
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 
 _LISTING_LIMIT = 256 << 20
 # A line in the middle of a block is reached when the block's first line is.
 _BLOCK_LINES = 12
-_EDGES_PER_AIM = 300
+_EDGES_PER_TARGET = 300
 _MOST_EDGES = 8192  # As in the mutator's plan.h.
 _SCRIPT = f"""
 cd /out
@@ -31,9 +31,12 @@ Edges = dict[Place, dict[int, list[int]]]
 
 def list_edges(workspace: Workspace, binary: str) -> Edges:
     """Empty for a build without the mutator or debug information."""
-    workspace.tray("edges")
+    workspace.exchange_folder("edges")
     workspace.custom(["bash", "-c", _SCRIPT, binary], 300)
-    listing = trees.read_file(workspace.tray("edges", keep=True) / "places", _LISTING_LIMIT) or b""
+    listing = (
+        trees.read_file(workspace.exchange_folder("edges", keep=True) / "places", _LISTING_LIMIT)
+        or b""
+    )
     by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for number, frames in enumerate(listing.decode(errors="replace").split("\n\n")):
         for file, line in re.findall(r"(?m)^(.+):([1-9]\d*):\d+$", frames)[:1]:
@@ -70,30 +73,30 @@ class Plan:
         return dict(found)
 
 
-def make_plan(workspace: Workspace, aims: Sequence[Aim], edges: Edges) -> Plan:
+def make_plan(workspace: Workspace, targets: Sequence[TargetLines], edges: Edges) -> Plan:
     plan, rows = Plan(), []
     starts = {place: sorted(lines) for place, lines in edges.items()}
     diffs: dict[Place, list[FileDiff]] = defaultdict(list)
-    for patch in workspace.target.patches:
+    for patch in workspace.spec.patches:
         for diff in read_diff(patch.diff):
             diffs[patch.source, diff.old_path or ""].append(diff)
 
-    def edges_of(aim: Aim) -> Iterator[tuple[Place, int, int]]:
-        for place, lines in aim.lines.items():
+    def edges_of(target: TargetLines) -> Iterator[tuple[Place, int, int]]:
+        for place, lines in target.lines.items():
             begun = starts.get(place, [])
             for line in lines:
                 built = line_after(diffs[place], line)
                 if (at := bisect_right(begun, built)) and built - begun[at - 1] <= _BLOCK_LINES:
                     yield from ((place, line, edge) for edge in edges[place][begun[at - 1]])
 
-    for aim in aims:
+    for target in targets:
         own: dict[int, None] = {}
-        for place, line, edge in edges_of(aim):
+        for place, line, edge in edges_of(target):
             own[edge] = None
             plan.lines[edge].append((place, line))
-        rows += [f"G {aim.weight}", *(f"W {word[:64].hex()}" for word in aim.words if word)]
-        rows += [f"N {number}" for number in aim.numbers]
-        chosen = list(own)[:: len(own) // _EDGES_PER_AIM + 1]
+        rows += [f"G {target.weight}", *(f"W {word[:64].hex()}" for word in target.words if word)]
+        rows += [f"N {number}" for number in target.numbers]
+        chosen = list(own)[:: len(own) // _EDGES_PER_TARGET + 1]
         rows += [f"E {edge}" for edge in chosen]
         plan.listed += chosen
     plan.text = "\n".join(rows).encode()

@@ -10,8 +10,8 @@ from crs.platforms.templating.fix import Fix
 
 log = structlog.get_logger()
 
-_Scene = TypeVar("_Scene")
-Family = Callable[[_Scene], Iterator[Fix]]
+_Context = TypeVar("_Scene")
+Family = Callable[[_Context], Iterator[Fix]]
 
 # Each family works from the crash outwards, so in a huge function the rest is worth little.
 _SECONDS_A_FAMILY = 8
@@ -21,11 +21,11 @@ class Unfit(Exception):
     """The code has a shape that this template cannot be written into."""
 
 
-def proposals(family: Family[_Scene], scene: _Scene) -> Iterator[Fix]:
+def proposals(family: Family[_Context], context: _Context) -> Iterator[Fix]:
     """Code that the grammar misreads may have any shape, and the other families may cope."""
     give_up = time.thread_time() + _SECONDS_A_FAMILY
     try:
-        for each in family(scene):
+        for each in family(context):
             yield each
             if time.thread_time() > give_up:
                 return

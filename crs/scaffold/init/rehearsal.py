@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from crs.build.opening import open_lab
+from crs.build.opening import open_builds
 from crs.build.replay import interpret
 from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
@@ -25,7 +25,7 @@ class Rehearsal:
         self.draft = draft
         self.root = workspace.root
         self._workspace = workspace
-        self._settings = workspace.shop.settings
+        self._settings = workspace.config.settings
 
     def build(self) -> Completed:
         if (kept := self.draft.root / "src" / "harnesses").exists():
@@ -36,7 +36,7 @@ class Rehearsal:
         return self.run([f"{_SCRIPTS}/cp_tests"], self._settings.tests_timeout)
 
     def replay(self, harness: str) -> Replay:
-        (self._workspace.tray("input") / "blob").write_bytes(b"\n")
+        (self._workspace.exchange_folder("input") / "blob").write_bytes(b"\n")
         argv = [f"{_SCRIPTS}/cp_pov", f"{EXCHANGE}/input/blob", harness]
         done = self.run(argv, self._settings.pov_timeout)
         sanitizers = self._workspace.challenge.project.sanitizers
@@ -44,7 +44,7 @@ class Rehearsal:
 
     def run(self, argv: Sequence[str], seconds: float) -> Completed:
         trees.copy(self.draft.root / "container_scripts", self._workspace.exchange / "scripts")
-        jobs = str(self._workspace.shop.jobs)
+        jobs = str(self._workspace.config.jobs)
         return self._workspace.custom(argv, seconds, env={"NPROC_VAL": jobs})
 
     def read(self, path: str | Path, limit: int = 64 << 20) -> bytes:
@@ -57,5 +57,5 @@ def rehearse(draft: Draft, scratch: Path, settings: Settings, jobs: int) -> Iter
     """Always in the local sandbox: the challenge's image cannot have been built yet."""
     # A command's memory is bounded as for one core, and a build may use several.
     roomy = settings.model_copy(update={"memory_mb": settings.memory_mb * jobs})
-    with open_lab(Challenge(draft.root, scratch), SandboxChoice.LOCAL, roomy, jobs) as lab:
-        yield Rehearsal(draft, Workspace(lab.shop, lab.folder / "rehearsal"))
+    with open_builds(Challenge(draft.root, scratch), SandboxChoice.LOCAL, roomy, jobs) as builds:
+        yield Rehearsal(draft, Workspace(builds.config, builds.folder / "rehearsal"))

@@ -10,7 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from crs import process
 from crs.errors import Replaced
-from crs.model import Member, Role
+from crs.model import Role, WorkerRecord
 from crs.scheduler.cores import Cores
 from crs.store.roster import Roster
 
@@ -24,14 +24,14 @@ class Membership:
 
     def __init__(self, roster: Roster, cores: Cores, lease: float) -> None:
         self.roster = roster
-        self.members: list[Member] = []
+        self.members: list[WorkerRecord] = []
         self.replaced = False
         self._cores = cores
         self._lease = lease
         self._last_beat = self._steady_since = time.monotonic()
 
     @property
-    def live(self) -> list[Member]:
+    def live(self) -> list[WorkerRecord]:
         return [member for member in self.members if not member.retired]
 
     @property
@@ -81,7 +81,7 @@ class Membership:
         self._cores.lend(cores_owed(self.live, self.roster.me))
 
 
-def cores_owed(live: list[Member], me: str) -> int:
+def cores_owed(live: list[WorkerRecord], me: str) -> int:
     """A fuzz worker's part of the cores that the other workers of its node are building with."""
     node = next((member.node for member in live if member.id == me), None)
     neighbours = [member for member in live if member.node == node]

@@ -13,8 +13,8 @@ import structlog
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from crs import process
-from crs.build.manager import Lab
-from crs.build.opening import clear_away, open_lab
+from crs.build.manager import BuildManager
+from crs.build.opening import clear_away, open_builds
 from crs.challenge.challenge import Challenge
 from crs.challenge.wait import keep_image, wait_for, wait_for_challenge, wait_for_image
 from crs.config import ModelSettings, WorkerSettings, load
@@ -31,7 +31,7 @@ from crs.scheduler.cores import Cores
 from crs.scheduler.goal import Goal
 from crs.scheduler.jobs import Jobs
 from crs.scheduler.publisher import Publisher, begin
-from crs.scheduler.scheduler import Conductor
+from crs.scheduler.scheduler import Scheduler
 from crs.scheduler.steps.prepare import reopen
 from crs.store.database import Unreachable, open_postgres, postgres_url, problem_of
 from crs.store.files import Blobs
@@ -81,7 +81,7 @@ class _Worker:
     membership: Membership
 
     def __post_init__(self) -> None:
-        self._conductor: Conductor | None = None
+        self._scheduler: Scheduler | None = None
         self._publisher: Publisher | None = None
         self._cleared: set[str] = set()
         self._goal = Goal(bugs=self.settings.stop_after)
@@ -138,27 +138,27 @@ class _Worker:
                     and member.id not in self._cleared
                 ):
                     self._cleared.add(member.id)
-                    clear_away(self.context.lab, member.id)
+                    clear_away(self.context.builds, member.id)
 
     def _conduct(self, *, publish: bool) -> None:
         membership, publisher = self.membership, self._publishing()
-        if self._conductor is None:
+        if self._scheduler is None:
             log.info("conducting the run")
             reopen(self.context)
-            self._conductor = Conductor(self.context, self._goal, Jobs(patient=True))
-        conductor = self._conductor
-        conductor.jobs.take_over(member.id for member in membership.members if member.retired)
+            self._scheduler = Scheduler(self.context, self._goal, Jobs(patient=True))
+        scheduler = self._scheduler
+        scheduler.jobs.take_over(member.id for member in membership.members if member.retired)
         cores = sum(member.jobs for member in membership.live if member.role is Role.FUZZ)
-        if not conductor.tick(cores):
+        if not scheduler.tick(cores):
             publisher.publish("finished")
             process.halting.set()
         elif publish:
-            publisher.publish("running", searching=conductor.searching)
+            publisher.publish("running", searching=scheduler.searching)
 
     def _publishing(self) -> Publisher:
         if self._publisher is None:
             context = self.context
-            record = begin(context.store, context.lab, "CRS_DATABASE_URL", embedded=False)
+            record = begin(context.store, context.builds, "CRS_DATABASE_URL", embedded=False)
             self._publisher = Publisher(context, record, self._goal)
         return self._publisher
 
@@ -182,16 +182,16 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
     cores = Cores(settings.cores)
 
     @cache
-    def get_lab() -> Lab:
-        lab = _open_lab(challenge, settings, name, stack)
-        lab.pacing = cores
-        return lab
+    def get_builds() -> BuildManager:
+        builds = _open_builds(challenge, settings, name, stack)
+        builds.pacing = cores
+        return builds
 
     if role in _BUILDERS:
-        get_lab()
+        get_builds()
     membership = Membership(roster, cores, settings.lease)
     context = Context(
-        get_lab=get_lab,
+        get_builds=get_builds,
         engine=engine_for(challenge.project),
         store=store,
         ledger=Ledger(
@@ -230,9 +230,13 @@ def _clock(store: Store, roster: Roster, seconds: float) -> Clock:
     return Clock(terms.seconds, 0, started=time.monotonic() - (roster.now() - terms.began))
 
 
-def _open_lab(challenge: Challenge, settings: WorkerSettings, name: str, stack: ExitStack) -> Lab:
+def _open_builds(
+    challenge: Challenge, settings: WorkerSettings, name: str, stack: ExitStack
+) -> BuildManager:
     if settings.sandbox in (SandboxChoice.IMAGE, SandboxChoice.DOCKER):
         wait_for_image(challenge, settings)
         threading.Thread(target=keep_image, args=(challenge, settings), daemon=True).start()
-    opening = open_lab(challenge, settings.sandbox, settings, settings.cores, name, settings.node)
+    opening = open_builds(
+        challenge, settings.sandbox, settings, settings.cores, name, settings.node
+    )
     return stack.enter_context(opening)

@@ -16,9 +16,9 @@ from crs.model import (
     Finding,
     FindingState,
     InputState,
+    Reproducer,
     Reproduction,
     Triage,
-    Witness,
 )
 from crs.scheduler.context import Context
 from crs.scheduler.steps.review import merge_if_cured, share_origin
@@ -26,7 +26,7 @@ from crs.scheduler.steps.review import merge_if_cured, share_origin
 log = structlog.get_logger()
 
 _INPUTS_TRIED = 6
-_UNSORTED = (InputState.MEMBER, InputState.PLACED)
+_UNSORTED = (InputState.SAME_BUG, InputState.SAME_STACK)
 
 
 def settle_pov(context: Context, key: str) -> None:
@@ -34,20 +34,20 @@ def settle_pov(context: Context, key: str) -> None:
     finding = context.finding(key)
     if finding is None or finding.state is not FindingState.NEW:
         return
-    placed = context.inputs_of(finding, InputState.PLACED)
+    placed = context.inputs_of(finding, InputState.SAME_STACK)
     alike = [
         i for i in placed if i.crash and likeness(i.crash, finding.crash) is Likeness.SAME_STACK
     ]
-    first, others = context.witness(finding), [*map(context.witness, alike[:_INPUTS_TRIED])]
+    first, others = context.reproducer(finding), [*map(context.reproducer, alike[:_INPUTS_TRIED])]
     with context.cores.for_work():
         candidates = [first, *others] if first.data else [*_newline(context, first), *others, first]
         best = next(
-            filter(None, (steady(context.lab, context.engine, w) for w in candidates)), None
+            filter(None, (steady(context.builds, context.engine, w) for w in candidates)), None
         )
         rate = (
             None
             if best
-            else reproduce.by_repeating(context.lab, first.harness, first.data, first.crash)
+            else reproduce.by_repeating(context.builds, first.harness, first.data, first.crash)
         )
     with context.store.write() as records:
         finding = records.findings[key]
@@ -71,9 +71,9 @@ def settle_pov(context: Context, key: str) -> None:
         log.warning(finding.blame.note, finding=key)
 
 
-def _newline(context: Context, empty: Witness) -> list[Witness]:
+def _newline(context: Context, empty: Reproducer) -> list[Reproducer]:
     """The server takes no empty input, and what crashes on nothing may do so on a newline."""
-    (replay,) = context.lab.recall(HEAD, empty.harness, [b"\n"])
+    (replay,) = context.builds.recall(HEAD, empty.harness, [b"\n"])
     same = replay.crash and likeness(replay.crash, empty.crash) >= Likeness.SAME_LINE
     return [empty.but(data=b"\n")] if same else []
 
@@ -88,27 +88,29 @@ def assign_blame(context: Context, key: str) -> None:
     with context.cores.for_work():
         if merge_if_cured(context, finding):
             return
-        found, witness = _oldest(context, finding, scripted=False)
-        if not holds_when_scripted(context.lab, found, witness):
-            found, witness = _oldest(context, finding, scripted=True)
+        found, reproducer = _oldest(context, finding, scripted=False)
+        if not holds_when_scripted(context.builds, found, reproducer):
+            found, reproducer = _oldest(context, finding, scripted=True)
         proof, result = None, CheckResult.NOT_RUN
         if found.source and found.commit:
-            proof, found = attempt_proof(context.lab, found, witness)
+            proof, found = attempt_proof(context.builds, found, reproducer)
             result = CheckResult.PASSED if proof else CheckResult.FAILED
         # If one of its own inputs is older, that may be a second bug. A route that was searched
         # for leads to the same access.
         inputs = [i for state in _UNSORTED for i in context.inputs_of(finding, state)]
-        moved = witness.data != context.witness(finding).data
+        moved = reproducer.data != context.reproducer(finding).data
         doubted = moved and any(share_origin(context, finding.but(blame=found), inputs))
     with context.store.write() as records:
-        blamed = states.after(context.led_by(records.findings[key], proof or witness), Event.BLAMED)
+        blamed = states.after(
+            context.led_by(records.findings[key], proof or reproducer), Event.BLAMED
+        )
         records.findings.put(blamed := blamed.but(blame=found, proof=result))
         if blamed.pov != finding.pov:
             for item in (
-                records.inputs.where(finding=key, state=InputState.MEMBER) if doubted else ()
+                records.inputs.where(finding=key, state=InputState.SAME_BUG) if doubted else ()
             ):
-                records.inputs.put(item.but(state=InputState.PLACED))
-            grouping.admit(records, context.member(witness, blamed))
+                records.inputs.put(item.but(state=InputState.SAME_STACK))
+            grouping.admit(records, context.member(reproducer, blamed))
         for other in records.findings.where():
             origin = other.id != key and grouping.same_origin(other.blame, found)
             twin = origin and is_same_bug(likeness(other.crash, blamed.crash), same_origin=True)
@@ -117,18 +119,22 @@ def assign_blame(context: Context, key: str) -> None:
     log.info(_describe(context, found), finding=key)
 
 
-def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blame, Witness]:
-    others = [context.witness(i) for state in _UNSORTED for i in context.inputs_of(finding, state)]
+def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blame, Reproducer]:
+    others = [
+        context.reproducer(i) for state in _UNSORTED for i in context.inputs_of(finding, state)
+    ]
     with context.store.read() as records:
         known = [f.blame.commit for f in records.findings.where() if f.blame.commit]
-    fuzzing = Fuzzing(context.engine, context.corpora, lambda: context.general_aim().words)
-    witness = context.witness(finding)
-    return oldest(context.lab, context.triage, fuzzing, witness, others, known, scripted=scripted)
+    fuzzing = Fuzzing(context.engine, context.corpora, lambda: context.general_target().words)
+    reproducer = context.reproducer(finding)
+    return oldest(
+        context.builds, context.triage, fuzzing, reproducer, others, known, scripted=scripted
+    )
 
 
 def _describe(context: Context, found: Blame) -> str:
     if found.source and found.commit:
-        subject = context.lab.challenge.sources[found.source].subjects[found.commit]
+        subject = context.builds.challenge.sources[found.source].subjects[found.commit]
         return (
             f'blamed {found.commit[:10]} "{subject}" after trying {found.revisions_tried} revisions'
         )

@@ -15,6 +15,6 @@ def known_inputs(context: Context, harness: str) -> Iterator[bytes]:
     others = {item.bucket: item for item in items if item.origin != "given"}
     for item in (*given, *list(others.values())[:MOST_SEEDS]):
         yield context.store.blobs.get(item.pov.blob)
-    yield from find_seeds(context.lab.challenge)[:MOST_SEEDS]
+    yield from find_seeds(context.builds.challenge)[:MOST_SEEDS]
     if corpus := context.corpora.get(harness):
         yield from (data for _, data in corpus.read(sorted(corpus.names())[:MOST_SEEDS]))

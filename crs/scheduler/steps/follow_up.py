@@ -9,7 +9,7 @@ from crs.findings import grouping, reproduce, states
 from crs.findings.accounts import finding_of_bucket
 from crs.findings.reproduce import Reproduced
 from crs.findings.same_bug import Likeness
-from crs.model import HEAD, Finding, Input, InputState, Reproduction, Target
+from crs.model import HEAD, BuildSpec, Finding, Input, InputState, Reproduction
 from crs.scheduler.context import Context
 from crs.scheduler.steps.intake import CLEAN
 from crs.store.records import Records
@@ -50,7 +50,7 @@ def follow_up(context: Context, bucket: str) -> None:
 
 def _explain(context: Context, inputs: Sequence[Input]) -> Reproduced | str | None:
     """How the crash shows, or why it is no finding."""
-    item, lab = inputs[0], context.lab
+    item, builds = inputs[0], context.builds
     with context.store.read() as records:
         findings = records.findings.where()
         stats = records.fuzz_stats.get(item.pov.harness)
@@ -65,8 +65,8 @@ def _explain(context: Context, inputs: Sequence[Input]) -> Reproduced | str | No
             return CLEAN
         with context.cores.for_work():
             data = context.store.blobs.get(item.pov.blob)
-            return reproduce.by_repeating(lab, item.pov.harness, data, None) or CLEAN
-    if not item.note and (reason := reproduce.reason_to_discard(lab, item.seen)):
+            return reproduce.by_repeating(builds, item.pov.harness, data, None) or CLEAN
+    if not item.note and (reason := reproduce.reason_to_discard(builds, item.seen)):
         return reason
     rate = stats.executions / stats.seconds if stats and stats.seconds else 0
     length = max(_SHORTEST, min(_LONGEST, round(rate * _SEQUENCE_SECONDS)))
@@ -79,9 +79,9 @@ def _reproduce(
     context: Context, item: Input, bucket: Sequence[Input], findings: Sequence[Finding], length: int
 ) -> Reproduced | None:
     """From the cheapest explanation to the weakest."""
-    lab, engine, harness = context.lab, context.engine, item.pov.harness
+    builds, engine, harness = context.builds, context.engine, item.pov.harness
     inputs = [context.store.blobs.get(each.pov.blob) for each in bucket]
-    report = reproduce.as_the_fuzzer_saw_it(lab, engine, item)
+    report = reproduce.as_the_fuzzer_saw_it(builds, engine, item)
     note = "the fuzzer has its report, and no replay shows it, alone, repeated or in a sequence"
     as_seen = Reproduced(report, Reproduction(how="fuzzer only"), note) if report else None
     # Each new build of the fuzzer meets the same crash in a bucket of its own.
@@ -94,9 +94,9 @@ def _reproduce(
     if corpus := context.corpora.get(harness):
         inputs += sorted((data for _, data in corpus.read(sorted(corpus.names()))), key=len)
     found = (
-        reproduce.by_repeating(lab, harness, inputs[0], item.seen)
-        or reproduce.by_sequence(lab, engine, item, inputs, length)
-        or reproduce.by_exit_code(lab, harness, inputs[0])
+        reproduce.by_repeating(builds, harness, inputs[0], item.seen)
+        or reproduce.by_sequence(builds, engine, item, inputs, length)
+        or reproduce.by_exit_code(builds, harness, inputs[0])
     )
     # A sanitizer's report of the project's own code is a fact. A signal may have been anyone's.
     trusted = report and report.tool != "libFuzzer" and not item.seen_on.patches
@@ -104,7 +104,7 @@ def _reproduce(
 
 
 def _keep(context: Context, records: Records, item: Input, found: Reproduced) -> None:
-    listed = fired(found.crash.text, context.lab.challenge.project.sanitizers)
+    listed = fired(found.crash.text, context.builds.challenge.project.sanitizers)
     item = item.but(crash=found.crash, sanitizer=next(iter(listed), None))
     reproduction = found.reproduction.but(
         sequence=tuple(map(context.store.blobs.put, found.inputs))
@@ -114,17 +114,17 @@ def _keep(context: Context, records: Records, item: Input, found: Reproduced) ->
 
 def _caused_by_patch(context: Context, item: Input, findings: Sequence[Finding]) -> str:
     """If an input crashes only on a patched build, the patch is sent back."""
-    lab, harness, data = context.lab, item.pov.harness, context.store.blobs.get(item.pov.blob)
+    builds, harness, data = context.builds, item.pov.harness, context.store.blobs.get(item.pov.blob)
 
-    def fires(target: Target) -> bool:
-        return all(replay.fired for replay in lab.replay(target, harness, [data] * 2))
+    def fires(spec: BuildSpec) -> bool:
+        return all(replay.fired for replay in builds.replay(spec, harness, [data] * 2))
 
-    if not (item.seen_on.patches and fires(Target(patches=item.seen_on.patches))):
+    if not (item.seen_on.patches and fires(BuildSpec(patches=item.seen_on.patches))):
         return ""
-    if any(not replay.clean for replay in lab.replay(HEAD, harness, [data] * 2)):
+    if any(not replay.clean for replay in builds.replay(HEAD, harness, [data] * 2)):
         return ""
     for finding in findings:
-        if (patch := finding.standing_patch) and fires(Target(patches=(patch,))):
+        if (patch := finding.standing_patch) and fires(BuildSpec(patches=(patch,))):
             # The verifier runs the corpus, so it refuses this patch and any like it.
             context.corpora[harness].put(data)
             with context.store.write() as records:

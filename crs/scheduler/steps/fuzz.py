@@ -6,23 +6,23 @@ from dataclasses import replace
 
 import structlog
 
-from crs.build.manager import Lab
+from crs.build.manager import BuildManager
 from crs.fuzz.samples import samples
 from crs.fuzz.target_lines import weighted
 from crs.model import (
     HEAD,
+    BuildSpec,
+    BuildVariant,
     Crash,
     Finding,
-    Flavour,
     FuzzStats,
     Input,
     InputState,
     Patch,
-    Target,
     Triage,
 )
 from crs.patch.stacking import stacked
-from crs.platforms.engine import Aim, Campaign, Harvest, Progress
+from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
 from crs.report.reach import note_visits
 from crs.scheduler.context import Context
 
@@ -41,7 +41,7 @@ _LEAST_PRUNED = FuzzStats(harness="").prune_at
 
 
 def fuzz(context: Context, harness: str) -> None:
-    lab = context.lab
+    builds = context.builds
     # Writes take turns, so this one is made before a core is held.
     with context.store.write() as records:
         stats = records.fuzz_stats.update(harness, lambda s: s.but(stretches=s.stretches + 1))
@@ -52,69 +52,76 @@ def fuzz(context: Context, harness: str) -> None:
             ranked = records.facts(Triage).count(id="triage") > 0
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
-        patched = stats.stretches % 5 and "patches" not in lab.settings.search_without
+        patched = stats.stretches % 5 and "patches" not in builds.settings.search_without
         # While the fuzzing build is still to be made, the stock one can find what is shallow.
-        early = not begun and lab.slow and not lab.cached(Target(flavour=Flavour.FUZZ))
-        target = HEAD if early else _target(lab, [f.patch for f in findings if f.patch and patched])
-        campaign = _campaign(context, stats, findings, ranked=ranked)
+        early = (
+            not begun and builds.slow and not builds.cached(BuildSpec(variant=BuildVariant.FUZZ))
+        )
+        spec = HEAD if early else _spec(builds, [f.patch for f in findings if f.patch and patched])
+        fuzz_round = _fuzz_round(context, stats, findings, ranked=ranked)
         if early:
-            campaign = replace(campaign, seconds=min(campaign.seconds, _PLAIN_SECONDS))
-        if campaign.seconds <= 0 or stop.is_set():
+            fuzz_round = replace(fuzz_round, seconds=min(fuzz_round.seconds, _PLAIN_SECONDS))
+        if fuzz_round.seconds <= 0 or stop.is_set():
             return
         meter = _Meter(context, harness)
-        campaign = replace(
-            campaign,
+        fuzz_round = replace(
+            fuzz_round,
             prune=_claim_pruning(context, stats),
             stop=stop,
             on_progress=meter.note,
-            on_crash=lambda key, data, seen: _enter(context, harness, target, {key: [data]}, seen),
+            on_crash=lambda key, data, seen: _enter(context, harness, spec, {key: [data]}, seen),
         )
-        with lab.built(target) as workspace:
-            harvest = context.engine.fuzz(workspace, campaign)
-    meter.flush(harvest.progress)
-    _enter(context, harness, target, harvest.crashes)
-    if campaign.prune and not stop.is_set():
+        with builds.built(spec) as workspace:
+            result = context.engine.fuzz(workspace, fuzz_round)
+    meter.flush(result.progress)
+    _enter(context, harness, spec, result.crashes)
+    if fuzz_round.prune and not stop.is_set():
         _prune_at(context, harness, len(context.corpora[harness].names()))
-    if campaign.aims:
-        note_visits(context.store, context.telling_lines, harvest)
+    if fuzz_round.targets:
+        note_visits(context.store, context.telling_lines, result)
     if early:
-        harvest = replace(harvest, problem="")  # It may have no coverage to go by.
-    _note(context, harness, harvest, aimed=bool(campaign.aims), whole=not stop.is_set())
+        result = replace(result, problem="")  # It may have no coverage to go by.
+    _note(context, harness, result, aimed=bool(fuzz_round.targets), whole=not stop.is_set())
 
 
-def _campaign(
+def _fuzz_round(
     context: Context, stats: FuzzStats, findings: Sequence[Finding], *, ranked: bool
-) -> Campaign:
+) -> FuzzRound:
     """A harness's first stretch is plain, and the others are aimed once the commits are ranked."""
-    settings = context.lab.settings
+    settings = context.builds.settings
     without, seconds = settings.search_without, settings.fuzz_slice
-    campaign = Campaign(stats.harness, 0, context.corpora[stats.harness], round=stats.stretches - 1)
+    fuzz_round = FuzzRound(
+        stats.harness, 0, context.corpora[stats.harness], round=stats.stretches - 1
+    )
     sows = not stats.sown and "seeds" not in without
     if stats.stretches == 1 and "plain" not in without:
-        campaign, seconds = replace(campaign, plain=True), min(seconds, _PLAIN_SECONDS)
+        fuzz_round, seconds = replace(fuzz_round, plain=True), min(seconds, _PLAIN_SECONDS)
     elif ranked:
-        campaign = replace(
-            campaign,
+        fuzz_round = replace(
+            fuzz_round,
             offered=context.offers if sows else (),
             dictionary=() if "words" in without else context.dictionary,
-            aims=_aims(context, findings),
+            targets=_targets(context, findings),
         )
     else:
-        campaign, seconds = replace(campaign, offered=samples() if sows else ()), _UNAIMED_SECONDS
+        fuzz_round, seconds = (
+            replace(fuzz_round, offered=samples() if sows else ()),
+            _UNAIMED_SECONDS,
+        )
     # A stretch should not go mostly on loading the corpus, nor keep its finds to itself for long.
     seconds = max(seconds, min(10 * stats.load_seconds, stats.load_seconds + _LONG_SECONDS))
-    if context.lab.shop.jobs > _FEW_CORES and not stats.sown:
+    if context.builds.config.jobs > _FEW_CORES and not stats.sown:
         # Stretches that began together would end together for ever, and queue at the database.
         seconds *= 1 - stats.stretches * _GOLDEN % 1 * 0.9
-    return replace(campaign, seconds=min(seconds, context.clock.search_left))
+    return replace(fuzz_round, seconds=min(seconds, context.clock.search_left))
 
 
-def _aims(context: Context, findings: Sequence[Finding]) -> list[Aim]:
+def _targets(context: Context, findings: Sequence[Finding]) -> list[TargetLines]:
     solved = (finding.blame.commit for finding in findings if finding.proved)
-    aims = [context.general_aim(), *weighted(context.triage, context.aims[1], solved)]
-    if "words" in context.lab.settings.search_without:
-        return [replace(aim, words=(), numbers=()) for aim in aims]
-    return aims
+    targets = [context.general_target(), *weighted(context.triage, context.targets[1], solved)]
+    if "words" in context.builds.settings.search_without:
+        return [replace(target, words=(), numbers=()) for target in targets]
+    return targets
 
 
 def _claim_pruning(context: Context, stats: FuzzStats) -> bool:
@@ -131,39 +138,39 @@ def _prune_at(context: Context, harness: str, size: int) -> int:
     return stats.prune_at
 
 
-def _target(lab: Lab, patches: list[Patch]) -> Target:
+def _spec(builds: BuildManager, patches: list[Patch]) -> BuildSpec:
     """The fuzzing build with as many verified patches as go together."""
-    base = Target(flavour=Flavour.FUZZ)
-    if not lab.build(base).ok:
+    base = BuildSpec(variant=BuildVariant.FUZZ)
+    if not builds.build(base).ok:
         base = HEAD
 
-    def having(some: list[Patch]) -> Target:
-        return base.but(patches=tuple(stacked(lab.challenge, some)))
+    def having(some: list[Patch]) -> BuildSpec:
+        return base.but(patches=tuple(stacked(builds.challenge, some)))
 
-    if lab.build(everything := having(patches)).ok:
+    if builds.build(everything := having(patches)).ok:
         return everything
     kept: list[Patch] = []
     for patch in patches:
-        if lab.build(having([*kept, patch])).ok:
+        if builds.build(having([*kept, patch])).ok:
             kept.append(patch)
     return having(kept)
 
 
-def _note(context: Context, harness: str, harvest: Harvest, *, aimed: bool, whole: bool) -> None:
-    if harvest.problem:
-        log.warning(f"harness {harness}: {harvest.problem}")
+def _note(context: Context, harness: str, result: FuzzResult, *, aimed: bool, whole: bool) -> None:
+    if result.problem:
+        log.warning(f"harness {harness}: {result.problem}")
     with context.store.write() as records:
         if (stats := records.fuzz_stats[harness]).broken:
             return
-        if harvest.problem:
-            stats = stats.but(failures=stats.failures + 1, problem=harvest.problem)
+        if result.problem:
+            stats = stats.but(failures=stats.failures + 1, problem=result.problem)
         elif whole:  # One that was cut short does not show that the trouble is over.
             stats = stats.but(failures=0, problem="")
         records.fuzz_stats.put(
             stats.but(
                 stretches_ended=stats.stretches_ended + 1,
                 sown=stats.sown or (aimed and whole),
-                suspect_lines=sum(map(len, harvest.reached.values())) or stats.suspect_lines,
+                suspect_lines=sum(map(len, result.reached.values())) or stats.suspect_lines,
             )
         )
 
@@ -171,15 +178,15 @@ def _note(context: Context, harness: str, harvest: Harvest, *, aimed: bool, whol
 def _enter(
     context: Context,
     harness: str,
-    target: Target,
+    spec: BuildSpec,
     crashes: dict[str, list[bytes]],
     seen: Crash | None = None,
 ) -> None:
     if not crashes:
         return
-    project = context.lab.challenge.project
+    project = context.builds.challenge.project
     kept = _KEPT_PER_BUCKET_ON_JVM if project.on_jvm else _KEPT_PER_BUCKET
-    build = context.lab.key(target)
+    build = context.builds.key(spec)
     with context.store.write() as records:
         ended = records.fuzz_stats[harness].stretches_ended
         for signature, inputs in crashes.items():
@@ -191,7 +198,7 @@ def _enter(
             room = max(0, kept - len(known) + min(slow, _MOST_DISCARDED))
             for data in inputs[:room]:
                 item = Input(pov=context.pov(harness, data), bucket=bucket, seen=report)
-                records.inputs.add(item.but(seen_on=target, seen_after=ended))
+                records.inputs.add(item.but(seen_on=spec, seen_after=ended))
     context.news.set()
 
 
@@ -202,7 +209,7 @@ class _Meter:
         self._store = context.store
         self._harness = harness
         # Writes take turns, so the more cores there are, the less often each reports.
-        self._interval = max(1, context.lab.shop.jobs / 4)
+        self._interval = max(1, context.builds.config.jobs / 4)
         self._counted = Progress()
         self._at = time.monotonic()
 

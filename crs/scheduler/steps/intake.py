@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from crs.build.replay import per_harness, witness_of
+from crs.build.replay import per_harness, reproducer_of
 from crs.build.startup import setup_fault
 from crs.errors import with_detail
 from crs.findings import grouping
@@ -27,12 +27,12 @@ def take_in(context: Context) -> None:
     firsts = list({item.bucket: item for item in waiting}.values())
     batch = [*firsts, *(item for item in waiting if item not in firsts)][:_BATCH]
     inputs = [(item.pov.harness, context.store.blobs.get(item.pov.blob)) for item in batch]
-    replays = per_harness(inputs, lambda harness, data: context.lab.replay(HEAD, harness, data))
+    replays = per_harness(inputs, lambda harness, data: context.builds.replay(HEAD, harness, data))
     faults = {}
     for key in dict.fromkeys(harness for harness, _ in inputs):
         at_hand = (data for harness, data in inputs if harness == key)
-        faults[key] = setup_fault(context.lab, key, chain(at_hand, known_inputs(context, key)))
-    if context.lab.challenge.based:
+        faults[key] = setup_fault(context.builds, key, chain(at_hand, known_inputs(context, key)))
+    if context.builds.challenge.based:
         batch = [
             item.but(behind=_behind(context, item, r))
             for item, r in zip(batch, replays, strict=True)
@@ -53,7 +53,7 @@ def _behind(context: Context, item: Input, stock: Replay) -> Crash | None:
     if not (item.seen_on.patches and stock.crash):
         return None
     data = context.store.blobs.get(item.pov.blob)
-    (patched,) = context.lab.replay(item.seen_on, item.pov.harness, [data])
+    (patched,) = context.builds.replay(item.seen_on, item.pov.harness, [data])
     return patched.crash if patched.fired and not is_among(patched.crash, [stock.crash]) else None
 
 
@@ -61,8 +61,8 @@ def _sort(context: Context, records: Records, item: Input, data: bytes, replay: 
     now = context.clock.used
     if item.seen and item.seen.kind != LEAK and only_leaks_elsewhere(replay, ()):
         replay = Replay(outcome=Outcome.CLEAN)  # The leak must not stand in for what was seen.
-    if witness := witness_of(item.pov.harness, data, replay):
-        item = item.but(crash=witness.crash, sanitizer=witness.sanitizer)
+    if reproducer := reproducer_of(item.pov.harness, data, replay):
+        item = item.but(crash=reproducer.crash, sanitizer=reproducer.sanitizer)
         if replay.fired:
             grouping.place(records, item, now)
         else:

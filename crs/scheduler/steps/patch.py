@@ -8,7 +8,7 @@ from crs.errors import headline
 from crs.findings import grouping, states
 from crs.findings.same_bug import Likeness, likeness
 from crs.findings.states import Event
-from crs.llm.loop import Topic
+from crs.llm.loop import Conversation
 from crs.llm.messages import Job
 from crs.model import (
     Combination,
@@ -19,9 +19,9 @@ from crs.model import (
     patches_to_combine,
 )
 from crs.patch.combine import combine
-from crs.patch.generators.llm import Author
+from crs.patch.generators.llm import LlmGenerator
 from crs.patch.search import Result, repair
-from crs.patch.task import Case
+from crs.patch.task import PatchTask
 from crs.scheduler.context import Context
 from crs.scheduler.steps.review import (
     merge_if_cured,
@@ -35,7 +35,7 @@ log = structlog.get_logger()
 
 
 def run_unpatched_tests(context: Context) -> None:
-    baseline = Suite(context.lab).baseline()
+    baseline = Suite(context.builds).baseline()
     if baseline.usable:
         log.info(f"the tests: {baseline.summary}")
     else:
@@ -50,14 +50,18 @@ def find_patch(context: Context, key: str) -> None:
         if merge_if_cured(context, finding):
             return
         sort_by_origin(context, finding)
-        finding = prove_if_unproved(context, finding, context.inputs_of(finding, InputState.MEMBER))
+        finding = prove_if_unproved(
+            context, finding, context.inputs_of(finding, InputState.SAME_BUG)
+        )
         result = _borrowed(context, finding) or repair(
-            context.lab, context.engine, _case(context, finding)
+            context.builds, context.engine, _task(context, finding)
         )
         # A patch for its own bug is better than none for the whole commit.
         alone = bool(finding.siblings) and not (result.repair.patch or finding.standing_patch)
         if alone:
-            result = repair(context.lab, context.engine, _case(context, finding.but(siblings=())))
+            result = repair(
+                context.builds, context.engine, _task(context, finding.but(siblings=()))
+            )
     with context.store.write() as records:
         records.findings.update(key, lambda f: states.after(f, Event.PATCH_SEARCHED))
         _keep(context, records, key, result)
@@ -70,13 +74,15 @@ def ask_for_patch(context: Context, key: str) -> None:
     finding = context.finding(key)
     if finding is None or finding.state is not FindingState.PATCH_SEARCHED or not context.models:
         return
-    topic = Topic(context.models, Job.PATCH, f"finding:{key}", waiting=context.cores.idling)
-    author = Author(topic, context.models.settings.patch_turns)
+    conversation = Conversation(
+        context.models, Job.PATCH, f"finding:{key}", waiting=context.cores.idling
+    )
+    author = LlmGenerator(conversation, context.models.settings.patch_turns)
     standing = finding.repair
     if finding.patch and finding.patch.diff in (*finding.defeated, *finding.partial):
         standing = None
     with context.cores.for_work():
-        result = repair(context.lab, context.engine, _case(context, finding), [author], standing)
+        result = repair(context.builds, context.engine, _task(context, finding), [author], standing)
     with context.store.write() as records:
         finding = records.findings[key]
         if author.outage is None and states.allows(finding, Event.MODEL_ASKED):
@@ -93,8 +99,8 @@ def combine_patches(context: Context) -> None:
         findings = {f.id: f for f in sorted(records.findings.where(), key=lambda f: f.found_at)}
     patches = patches_to_combine(findings.values())
     with context.cores.for_work():
-        fixes = {key: (patch, context.witness(findings[key])) for key, patch in patches.items()}
-        combination = combine(context.lab, fixes)
+        fixes = {key: (patch, context.reproducer(findings[key])) for key, patch in patches.items()}
+        combination = combine(context.builds, fixes)
     with context.store.write() as records:
         records.facts(Combination).put(combination, "combination")
     log.info(f"verified {len(combination.kept)} of {len(fixes)} patches together")
@@ -105,23 +111,32 @@ def _borrowed(context: Context, finding: Finding) -> Result | None:
     for other in filter(None, map(context.finding, finding.distinct_from)):
         kin = not finding.repair and grouping.same_origin(finding.blame, other.blame)
         if kin and other.repair and other.standing_patch:
-            result = repair(context.lab, context.engine, _case(context, finding), [], other.repair)
+            result = repair(
+                context.builds, context.engine, _task(context, finding), [], other.repair
+            )
             return result if result.repair.patch else None
     return None
 
 
-def _case(context: Context, finding: Finding) -> Case:
-    members = context.inputs_of(finding, InputState.MEMBER)
+def _task(context: Context, finding: Finding) -> PatchTask:
+    members = context.inputs_of(finding, InputState.SAME_BUG)
     siblings = filter(None, map(context.finding, finding.siblings))
-    return Case(
-        context.lab.challenge,
+    return PatchTask(
+        context.builds.challenge,
         finding.blame,
-        [context.witness(finding), *map(context.witness, members), *map(context.witness, siblings)],
+        [
+            context.reproducer(finding),
+            *map(context.reproducer, members),
+            *map(context.reproducer, siblings),
+        ],
         context.triage,
         context.corpora,
         context.dictionary,
         other_crashes(context, finding),
-        [context.general_aim(), *filter(None, [context.aims[1].get(finding.blame.commit or "")])],
+        [
+            context.general_target(),
+            *filter(None, [context.targets[1].get(finding.blame.commit or "")]),
+        ],
     )
 
 
@@ -140,16 +155,16 @@ def _keep(context: Context, records: Records, key: str, result: Result) -> None:
         records.findings.put(finding.but(repair=new))
     if not records.findings[key].standing_patch:
         grouping.release_duplicates(records, key)
-    for witness in result.more_inputs:
-        item = context.member(witness, finding)
-        if likeness(witness.crash, finding.crash) >= Likeness.SAME_LINE:
+    for reproducer in result.more_inputs:
+        item = context.member(reproducer, finding)
+        if likeness(reproducer.crash, finding.crash) >= Likeness.SAME_LINE:
             grouping.admit(records, item)
         else:
             grouping.set_apart(records, item, finding, context.clock.used)
-    for witness in result.other_bugs:
-        bucket, pov = signature(witness.crash), context.pov(witness.harness, witness.data)
+    for reproducer in result.other_bugs:
+        bucket, pov = signature(reproducer.crash), context.pov(reproducer.harness, reproducer.data)
         if not records.inputs.count(bucket=bucket):
-            records.inputs.add(Input(pov=pov, bucket=bucket, seen=witness.crash))
+            records.inputs.add(Input(pov=pov, bucket=bucket, seen=reproducer.crash))
     if not new.patch:
         what = "no patch cures every bug of its commit" if alone else "no patch"
         log.warning(f"{what}: {headline(new.refusals[-1])}", finding=key)

@@ -23,8 +23,8 @@ log = structlog.get_logger()
 
 
 def build_head(context: Context) -> None:
-    lab = context.lab
-    build = lab.build(HEAD)
+    builds = context.builds
+    build = builds.build(HEAD)
     if not build.ok:
         raise BadInput(f"the challenge does not build at its head: {build.problem}")
     log.info(f"built the head in {build.seconds:.1f} s")
@@ -63,8 +63,8 @@ def check_harnesses(context: Context) -> None:
 
 
 def _check(context: Context, key: str) -> Check:
-    harness = context.lab.challenge.project.harnesses[key]
-    return check_harness(context.lab, key, harness, known_inputs(context, key))
+    harness = context.builds.challenge.project.harnesses[key]
+    return check_harness(context.builds, key, harness, known_inputs(context, key))
 
 
 def _left_out(stats: FuzzStats, problem: str) -> FuzzStats:
@@ -75,7 +75,7 @@ def rank_commits(context: Context) -> None:
     with context.store.read() as records:
         if records.facts(Triage).count(id="triage"):
             return
-    ranked = triage(context.lab.challenge)
+    ranked = triage(context.builds.challenge)
     write_triage(ranked, context.out)
     with context.store.write() as records:
         records.facts(Triage).put(ranked, "triage")
@@ -84,7 +84,7 @@ def rank_commits(context: Context) -> None:
 
 
 def sow_seeds(context: Context) -> None:
-    seeds = find_seeds(context.lab.challenge)
+    seeds = find_seeds(context.builds.challenge)
     for corpus in context.corpora.values():
         for seed in seeds:
             corpus.put(seed)

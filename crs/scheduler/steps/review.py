@@ -10,6 +10,7 @@ from crs.findings.same_bug import Cure, Likeness, is_among, is_same_bug, likenes
 from crs.findings.siblings import untried_siblings
 from crs.findings.states import Event
 from crs.model import (
+    BuildSpec,
     CheckResult,
     Crash,
     Finding,
@@ -17,8 +18,7 @@ from crs.model import (
     Input,
     InputState,
     Patch,
-    Target,
-    Witness,
+    Reproducer,
 )
 from crs.scheduler.context import Context
 
@@ -32,23 +32,25 @@ def review(context: Context, key: str) -> None:
     if finding is None or not finding.patch_searched:
         return
     with context.store.read() as records:
-        placed = records.inputs.where(finding=key, state=InputState.PLACED)
+        placed = records.inputs.where(finding=key, state=InputState.SAME_STACK)
         siblings = untried_siblings(finding, records.findings.where(), records.submissions.where())
     members: list[Input] = []
     strangers: list[Input] = []
     defeated = False
     with context.cores.for_work():
-        witnesses = [context.witness(item) for item in placed]
-        signs = share_origin(context, finding, placed), _cures(context, finding, witnesses)
-        for item, witness, own, cure in zip(placed, witnesses, *signs, strict=True):
-            same = is_same_bug(likeness(witness.crash, finding.crash), same_origin=own, cure=cure)
+        reproducers = [context.reproducer(item) for item in placed]
+        signs = share_origin(context, finding, placed), _cures(context, finding, reproducers)
+        for item, reproducer, own, cure in zip(placed, reproducers, *signs, strict=True):
+            same = is_same_bug(
+                likeness(reproducer.crash, finding.crash), same_origin=own, cure=cure
+            )
             (members if same else strangers).append(item)
             defeated |= same and cure is Cure.NONE
         prove_if_unproved(context, finding, members)
         whole = not finding.patch or _cures_all(context, finding.patch, siblings)
     with context.store.write() as records:
         for item in members:
-            records.inputs.put(item.but(state=InputState.MEMBER))
+            records.inputs.put(item.but(state=InputState.SAME_BUG))
         now = records.findings[key]
         now = now.but(siblings=(*now.siblings, *(sibling.id for sibling in siblings)))
         if defeated and now.patch:
@@ -64,16 +66,16 @@ def review(context: Context, key: str) -> None:
 
 def sort_by_origin(context: Context, finding: Finding) -> None:
     """Settle the placed inputs whose verdict no patch could change."""
-    placed = context.inputs_of(finding, InputState.PLACED)
+    placed = context.inputs_of(finding, InputState.SAME_STACK)
     verdicts: dict[bool, list[Input]] = {True: [], False: []}
     for item, own in zip(placed, share_origin(context, finding, placed), strict=True):
-        alike = likeness(context.witness(item).crash, finding.crash)
+        alike = likeness(context.reproducer(item).crash, finding.crash)
         same, *others = {is_same_bug(alike, same_origin=own, cure=cure) for cure in Cure}
         if not others:
             verdicts[same].append(item)
     with context.store.write() as records:
         for item in verdicts[True]:
-            records.inputs.put(item.but(state=InputState.MEMBER))
+            records.inputs.put(item.but(state=InputState.SAME_BUG))
         if verdicts[False]:
             grouping.split_off(records, verdicts[False], finding.id, context.clock.used)
 
@@ -88,7 +90,7 @@ def merge_if_cured(context: Context, finding: Finding) -> bool:
         return False  # It has been a finding in its own right before.
     with context.store.read() as records:
         findings = records.findings.where()
-    witness = context.witness(finding)
+    reproducer = context.reproducer(finding)
     for other in findings:
         if not (other.blame.source and (patch := other.standing_patch)):
             continue
@@ -99,7 +101,7 @@ def merge_if_cured(context: Context, finding: Finding) -> bool:
         if finding.blame.source:
             own = grouping.same_origin(finding.blame, other.blame)
         else:
-            (own,) = share_origin(context, other, [context.member(witness, finding)])
+            (own,) = share_origin(context, other, [context.member(reproducer, finding)])
         same = is_same_bug(likeness(finding.crash, other.crash), same_origin=own, cure=cure)
         with context.store.write() as records:
             if same and grouping.merge(records, finding.id, other.id, blamed=own):
@@ -117,7 +119,7 @@ def prove_if_unproved(context: Context, finding: Finding, inputs: Sequence[Input
     blame = finding.blame
     if finding.proved or not (blame.source and blame.commit):
         return finding
-    proof = prove(context.lab, blame.source, blame.commit, [*map(context.witness, inputs)])
+    proof = prove(context.builds, blame.source, blame.commit, [*map(context.reproducer, inputs)])
     if proof is None:
         return finding
     with context.store.write() as records:
@@ -134,18 +136,18 @@ def other_crashes(context: Context, finding: Finding) -> list[Crash]:
 
 
 def _cures_all(context: Context, patch: Patch, findings: Sequence[Finding]) -> bool:
-    witnesses = [*map(context.witness, findings)]
-    replays = replay_all(context.lab, Target(patches=(patch,)), witnesses)
+    reproducers = [*map(context.reproducer, findings)]
+    replays = replay_all(context.builds, BuildSpec(patches=(patch,)), reproducers)
     return all(map(runs_through, replays, (finding.crash for finding in findings)))
 
 
-def _cures(context: Context, finding: Finding, witnesses: Sequence[Witness]) -> list[Cure]:
+def _cures(context: Context, finding: Finding, reproducers: Sequence[Reproducer]) -> list[Cure]:
     """An input straight from the fuzzer may be cured, and go on to another finding's crash."""
     if not finding.patch:
-        return [Cure.NONE] * len(witnesses)
-    own = [finding.crash, *(witness.crash for witness in witnesses)]
+        return [Cure.NONE] * len(reproducers)
+    own = [finding.crash, *(reproducer.crash for reproducer in reproducers)]
     elsewhere = [crash for crash in other_crashes(context, finding) if not is_among(crash, own)]
-    replays = replay_all(context.lab, Target(patches=(finding.patch,)), witnesses)
+    replays = replay_all(context.builds, BuildSpec(patches=(finding.patch,)), reproducers)
     cured = (
         r.clean or is_among(r.crash, elsewhere) or only_leaks_elsewhere(r, own) for r in replays
     )
@@ -154,13 +156,13 @@ def _cures(context: Context, finding: Finding, witnesses: Sequence[Witness]) -> 
 
 def share_origin(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:
     """For each input, whether its bug has been in the history for as long as the finding's."""
-    lab, blame, witnesses = context.lab, finding.blame, [*map(context.witness, inputs)]
+    builds, blame, reproducers = context.builds, finding.blame, [*map(context.reproducer, inputs)]
     if blame.source and blame.commit:
-        same = introduced_by(lab, blame.source, blame.commit, witnesses)
+        same = introduced_by(builds, blame.source, blame.commit, reproducers)
     elif blame.source and blame.reason == "initial":
-        history = lab.challenge.sources[blame.source]
-        initial = Target(source=blame.source, commit=history.initial)
-        same = [sign is Presence.PRESENT for sign in presence(lab, initial, witnesses)]
+        history = builds.challenge.sources[blame.source]
+        initial = BuildSpec(source=blame.source, commit=history.initial)
+        same = [sign is Presence.PRESENT for sign in presence(builds, initial, reproducers)]
     else:
-        same = [likeness(w.crash, finding.crash) is Likeness.SAME_STACK for w in witnesses]
+        same = [likeness(w.crash, finding.crash) is Likeness.SAME_STACK for w in reproducers]
     return [item.blamed or mine for item, mine in zip(inputs, same, strict=True)]

@@ -47,22 +47,22 @@ def _submitted(records: Records, finding: Finding) -> bool:
 
 def _why_stale(context: Context, finding: Finding) -> str:
     harness = finding.pov.harness
-    if harness not in context.lab.challenge.project.harnesses:
+    if harness not in context.builds.challenge.project.harnesses:
         return ""
-    common = probe_crash(context.lab, harness)
+    common = probe_crash(context.builds, harness)
     if _same(finding.crash, common) and setup_fault(
-        context.lab, harness, known_inputs(context, harness)
+        context.builds, harness, known_inputs(context, harness)
     ):
         return "it is the crash in its harness's set-up"
     # One that never fired every time may well run clean now.
     data = context.store.blobs.get(finding.pov.blob)
-    replays = (context.lab.replay(HEAD, harness, [data])[0] for _ in range(REPEATS))
+    replays = (context.builds.replay(HEAD, harness, [data])[0] for _ in range(REPEATS))
     steady = not finding.reproduction or finding.reproduction.how == "no verdict"
     if not (steady and all(_contradicts(replay, finding, common) for replay in replays)):
         return ""
     # Nor is a new one known to.
     if finding.state is FindingState.NEW:
-        again = by_repeating(context.lab, harness, data, finding.crash)
+        again = by_repeating(context.builds, harness, data, finding.crash)
         if again and is_among(again.crash, [finding.crash]):
             return ""
     return "its PoV no longer shows it at the head"

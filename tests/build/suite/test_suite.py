@@ -13,7 +13,7 @@ from crs.build.suite import Suite, Unusable, Verdict, baseline, load
 from crs.build.suite.cache import ResultCache
 from crs.build.suite.run import TimeLimits
 from crs.errors import Stopped
-from crs.model import HEAD, Patch, Target
+from crs.model import HEAD, BuildSpec, Patch
 from tests.kit import wait_for
 
 # The compiler's cache is the one folder that outlasts a workspace.
@@ -29,16 +29,16 @@ def scripted(kit, tests, **settings):
     kit.repo.commit({"state": "0\n"})
     kit.write("container_scripts/cp_build", "#!/bin/sh\ninstall /bin/true /out/harness\n")
     kit.write("container_scripts/cp_tests", f"{START}{tests}\nexit ${{failed:-$?}}\n")
-    return kit.lab(**settings)
+    return kit.builds(**settings)
 
 
 def patch(state):
     diff = f"--- a/state\n+++ b/state\n@@ -1 +1 @@\n-0\n+{state}\n"
-    return Target(patches=(Patch(source="lib", diff=diff),))
+    return BuildSpec(patches=(Patch(source="lib", diff=diff),))
 
 
-def runs(lab):
-    return len((lab.shop.ccache / "runs").read_text())
+def runs(builds):
+    return len((builds.config.ccache / "runs").read_text())
 
 
 class Core:
@@ -57,14 +57,14 @@ class Core:
 
 
 def test_a_test_that_fails_with_no_patch_is_not_held_against_one(kit):
-    with scripted(kit, "check steady 'state != 2'; check privileged 0; check other 1") as lab:
-        suite = Suite(lab)
+    with scripted(kit, "check steady 'state != 2'; check privileged 0; check other 1") as builds:
+        suite = Suite(builds)
         assert "1 failed with no patch: privileged" in suite.baseline().summary
         assert suite.judge(patch(1)).statement == (
             "passes the 2 of the challenge's tests that pass without it; 1 fails as it does "
             "without it; any that the suite leaves out after a failure did not run"
         )
-        assert runs(lab) == 2
+        assert runs(builds) == 2
         verdict = suite.judge(patch(2))
         assert (verdict.ok, "(failed: steady)" in verdict.reason) == (False, True)
 
@@ -72,20 +72,20 @@ def test_a_test_that_fails_with_no_patch_is_not_held_against_one(kit):
 def test_each_target_s_suite_runs_once_among_threads_and_restarts(kit):
     statement = "lets the challenge's test script end without error, though that names no test"
     passes = Verdict(ok=True, statement=statement)
-    with scripted(kit, "wait") as lab, ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(lambda _: Suite(lab).judge(patch(1)), range(3))) == [passes] * 3
-    with kit.lab() as lab:
-        assert [Suite(lab).judge(target) for target in (patch(1), HEAD)] == [passes] * 2
-        assert (runs(lab), lab.builds_made) == (2, 0)
+    with scripted(kit, "wait") as builds, ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda _: Suite(builds).judge(patch(1)), range(3))) == [passes] * 3
+    with kit.builds() as builds:
+        assert [Suite(builds).judge(spec) for spec in (patch(1), HEAD)] == [passes] * 2
+        assert (runs(builds), builds.builds_made) == (2, 0)
 
 
 def test_an_unusable_baseline_lasts_until_a_restart(kit):
-    with scripted(kit, "echo no library; ((run > 2))") as lab:
+    with scripted(kit, "echo no library; ((run > 2))") as builds:
         for _ in range(2):
             with pytest.raises(Unusable, match=r"exited with code 1\nno library"):
-                Suite(lab).judge(patch(1))
-    with kit.lab() as lab:
-        assert (Suite(lab).baseline().usable, runs(lab)) == (True, 3)
+                Suite(builds).judge(patch(1))
+    with kit.builds() as builds:
+        assert (Suite(builds).baseline().usable, runs(builds)) == (True, 3)
 
 
 @pytest.mark.parametrize(
@@ -94,35 +94,35 @@ def test_an_unusable_baseline_lasts_until_a_restart(kit):
 )
 def test_a_failure_stands_unless_it_is_rare_or_happens_with_no_patch(kit, failing_runs, ok, total):
     tests = f"[[ $run =~ {failing_runs} ]]; check unsteady $?; check other 1"
-    with scripted(kit, tests) as lab:
-        verdict = Suite(lab).judge(patch(1))
-        assert (verdict.ok, runs(lab)) == (ok, total)
+    with scripted(kit, tests) as builds:
+        verdict = Suite(builds).judge(patch(1))
+        assert (verdict.ok, runs(builds)) == (ok, total)
     assert ("unsteady passed in only some of 3 runs" in verdict.statement) == ok
 
 
 def test_a_suite_that_ends_early_is_refused_though_it_exits_with_0(kit):
-    with scripted(kit, "check first 1; ((state)) || printf 'ok - last'") as lab:
-        assert "(did not run: last)" in Suite(lab).judge(patch(1)).reason
+    with scripted(kit, "check first 1; ((state)) || printf 'ok - last'") as builds:
+        assert "(did not run: last)" in Suite(builds).judge(patch(1)).reason
 
 
 def test_results_in_the_middle_of_a_long_log_are_kept(kit):
     noise = f"head -c {process.OUTPUT_LIMIT} /dev/zero; echo"
-    with scripted(kit, f"{noise}; check middle 1; {noise}") as lab:
-        assert list(Suite(lab).baseline().run.results.passed) == ["middle"]
+    with scripted(kit, f"{noise}; check middle 1; {noise}") as builds:
+        assert list(Suite(builds).baseline().run.results.passed) == ["middle"]
 
 
 def test_make_goes_on_past_a_failure(kit):
     rules = "all: a b\na:\n\t@echo FAIL: a; false\nb:\n\t@grep -q 0 lib/state && echo PASS: b\n"
     kit.write("src/tests.mk", rules)
-    with scripted(kit, "make -C /src -f tests.mk") as lab:
-        assert "(did not run: b)" in Suite(lab).judge(patch(1)).reason
+    with scripted(kit, "make -C /src -f tests.mk") as builds:
+        assert "(did not run: b)" in Suite(builds).judge(patch(1)).reason
 
 
 def test_ctest_names_the_test_that_broke(kit):
     tests = "add_test(known false)\nadd_test(steady grep 0 /src/lib/state)\n"
     kit.write("src/t/CTestTestfile.cmake", tests)
-    with scripted(kit, "ctest --test-dir /src/t") as lab:
-        assert "(failed: steady)" in Suite(lab).judge(patch(1)).reason
+    with scripted(kit, "ctest --test-dir /src/t") as builds:
+        assert "(failed: steady)" in Suite(builds).judge(patch(1)).reason
 
 
 def test_maven_goes_on_once_it_is_seen_to_fail_and_old_reports_are_left_out(kit):
@@ -135,18 +135,18 @@ def test_maven_goes_on_once_it_is_seen_to_fail_and_old_reports_are_left_out(kit)
         [[ $MAVEN_OPTS = *failure.ignore=true* ]] || exit 1
         echo "Tests run: 1, Failures: $state, Errors: 0, Skipped: 0, Time elapsed: 0 s - in Later"
     """
-    with scripted(kit, tests) as lab:
-        assert set(Suite(lab).baseline().run.results.passed) == {"p.MixedTest.good", "Later"}
-        assert "(failed: Later)" in Suite(lab).judge(patch(1)).reason
+    with scripted(kit, tests) as builds:
+        assert set(Suite(builds).baseline().run.results.passed) == {"p.MixedTest.good", "Later"}
+        assert "(failed: Later)" in Suite(builds).judge(patch(1)).reason
 
 
 def test_a_hang_is_ended_by_what_was_measured_and_tried_again_after_a_restart(kit, monkeypatch):
     limits = TimeLimits(wall=600, total=600, silence=0.3)
-    with scripted(kit, "((run != 2)) || sleep 600") as lab, monkeypatch.context() as patched:
+    with scripted(kit, "((run != 2)) || sleep 600") as builds, monkeypatch.context() as patched:
         patched.setattr(baseline.Baseline, "limits", limits)
-        assert all("timed out" in Suite(lab).judge(patch(1)).reason for _ in range(2))
-    with kit.lab() as lab:
-        assert Suite(lab).judge(patch(1)).ok
+        assert all("timed out" in Suite(builds).judge(patch(1)).reason for _ in range(2))
+    with kit.builds() as builds:
+        assert Suite(builds).judge(patch(1)).ok
 
 
 def test_a_slow_suite_needs_no_setting():
@@ -155,9 +155,9 @@ def test_a_slow_suite_needs_no_setting():
 
 
 def test_the_user_s_limit_holds(kit):
-    with scripted(kit, "sleep 600", tests_timeout=0.3) as lab:
-        assert "timed out" in Suite(lab).baseline().summary
-        assert (runs(lab), Suite(lab).time_limit()) == (1, 0.3)
+    with scripted(kit, "sleep 600", tests_timeout=0.3) as builds:
+        assert "timed out" in Suite(builds).baseline().summary
+        assert (runs(builds), Suite(builds).time_limit()) == (1, 0.3)
 
 
 def test_a_waiting_suite_frees_its_core_and_gets_more_jobs_until_they_break_it(kit):
@@ -167,19 +167,19 @@ def test_a_waiting_suite_frees_its_core_and_gets_more_jobs_until_they_break_it(k
         check port 'state != 2 || NPROC_VAL == 2'
     """
     core = Core()
-    with scripted(kit, tests) as lab, ThreadPoolExecutor(1) as pool:
-        suite = Suite(lab, core.idle)
+    with scripted(kit, tests) as builds, ThreadPoolExecutor(1) as pool:
+        suite = Suite(builds, core.idle)
         first = pool.submit(suite.baseline)
         try:
             wait_for(lambda: core.free)
         finally:
-            (lab.shop.ccache / "enough").touch()
+            (builds.config.ccache / "enough").touch()
         # However loaded this machine was, the rest sees a suite that only waits.
         waiting = first.result().but(run=first.result().run.but(cpu_share=0))
-        ResultCache(lab.challenge.scratch / "suite").put(lab.key(HEAD), waiting, lasting=True)
+        ResultCache(builds.challenge.scratch / "suite").put(builds.key(HEAD), waiting, lasting=True)
         freed = core.times_freed
         assert all(suite.judge(patch(state)).ok for state in (1, 2, 3))
-        jobs = (lab.shop.ccache / "jobs").read_text().splitlines()
+        jobs = (builds.config.ccache / "jobs").read_text().splitlines()
     assert jobs == ["2 none", "8 j8", "8 j8", "2 none", "2 none"]
     assert (core.free, core.times_freed - freed) == (False, 4)
 
@@ -188,8 +188,8 @@ def test_a_busy_suite_keeps_its_core(kit, monkeypatch):
     monkeypatch.setattr(load, "_WINDOW", 1)
     core = Core()
     tests = "until [[ -s /work/.crs-load && $(</work/.crs-load) = [2-9]* ]]; do :; done"
-    with scripted(kit, tests) as lab:
-        assert (Suite(lab, core.idle).baseline().waits, core.times_freed) == (False, 0)
+    with scripted(kit, tests) as builds:
+        assert (Suite(builds, core.idle).baseline().waits, core.times_freed) == (False, 0)
 
 
 @pytest.mark.parametrize(

@@ -5,17 +5,17 @@ import pytest
 from crs.challenge.browser import Browser
 from crs.commit_risk.rank import triage
 from crs.llm.client import Models
-from crs.llm.loop import Topic
+from crs.llm.loop import Conversation
 from crs.llm.messages import Job
 from crs.model import Blame, CheckOutcome, Repair
-from crs.patch.generators.llm import Author
+from crs.patch.generators.llm import LlmGenerator
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
 from crs.patch.search import repair
-from crs.patch.task import Case
+from crs.patch.task import PatchTask
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from crs.store.records import Store
-from tests.kit import witness
+from tests.kit import reproducer
 from tests.llm_rig import Error, call
 from tests.sealed import FIX, POV, heard, in_turn, patching, seal, sealed_kit
 
@@ -29,10 +29,15 @@ def opened(tmp_path_factory):
     corpus = Blobs(kit.folder / "corpus", "sha1")
     for size in (2, 8):
         corpus.put(seal(b"N" + b"x" * size))
-    with kit.lab() as lab:
+    with kit.builds() as builds:
         blame = Blame(source="lib", commit=guilty, reason=None)
-        witnesses = [witness(lab, POV)]
-        yield lab, Case(lab.challenge, blame, witnesses, triage(lab.challenge), {"id_1": corpus})
+        reproducers = [reproducer(builds, POV)]
+        yield (
+            builds,
+            PatchTask(
+                builds.challenge, blame, reproducers, triage(builds.challenge), {"id_1": corpus}
+            ),
+        )
 
 
 @pytest.fixture
@@ -40,7 +45,9 @@ def ask(llm, opened, tmp_path):
     def ask(*answers, standing=None):
         llm.script = in_turn(*answers)
         with closing(Store.in_folder(tmp_path)) as store:
-            ask.author = Author(Topic(Models(llm.settings(), store), Job.PATCH, "finding:1"), 9)
+            ask.author = LlmGenerator(
+                Conversation(Models(llm.settings(), store), Job.PATCH, "finding:1"), 9
+            )
             return repair(opened[0], LibFuzzer(), opened[1], [ask.author], standing).repair
 
     return ask

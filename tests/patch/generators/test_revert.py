@@ -7,19 +7,19 @@ from hypothesis import strategies as st
 
 from crs.code.admission import SUFFIXES
 from crs.commit_risk.rank import triage
-from crs.model import Blame, Crash, Witness
+from crs.model import Blame, Crash, Reproducer
 from crs.patch.generators.revert.ddmin import ddmin
-from crs.patch.generators.revert.generator import Reversal
+from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.revert.undo import take_apart
-from crs.patch.task import Case
+from crs.patch.task import PatchTask
 from tests.kit import GUARD, SAFE, UNSAFE
 
 
 def first_fix(kit, guilty, cured, path="lib.c"):
     """The file as the first candidate leaves it."""
     challenge = kit.open()
-    pov = Witness(harness="id_1", data=b"x", crash=Crash(tool="", kind=""))
-    case = Case(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
+    pov = Reproducer(harness="id_1", data=b"x", crash=Crash(tool="", kind=""))
+    task = PatchTask(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
 
     def applied(patch):
         subprocess.run(["git", "apply"], input=patch.diff.encode(), cwd=kit.repo.path, check=True)
@@ -27,7 +27,7 @@ def first_fix(kit, guilty, cured, path="lib.c"):
         kit.repo.git("checkout", ".")
         return text
 
-    patch = next(Reversal().candidates(case, lambda patch: cured(applied(patch))), None)
+    patch = next(RevertGenerator().candidates(task, lambda patch: cured(applied(patch))), None)
     return patch and applied(patch)
 
 

@@ -27,8 +27,8 @@ def test_a_leak_on_every_input_lets_a_right_patch_pass_but_not_one_that_leaks_to
         old, new = (split_lines(LEAKY.replace(GUARD, text)) for text in ("", guard))
         return Patch(source="lib", diff=write_diff("lib.c", old, new))
 
-    with opened(kit, guilty, verify_fuzz_time=1) as (lab, case):
-        verifier = Verifier(lab, LibFuzzer(), case)
+    with opened(kit, guilty, verify_fuzz_time=1) as (builds, task):
+        verifier = Verifier(builds, LibFuzzer(), task)
         assert verifier.verify(guarded(GUARD))
         with pytest.raises(Refused, match="memory-leak"):
             verifier.sift(guarded("    if (size > 8)\n        return !malloc(size);\n"))

@@ -7,11 +7,11 @@ from crs.code.text import split_lines
 from crs.commit_risk.rank import triage
 from crs.model import Blame, Patch
 from crs.patch.search import repair
-from crs.patch.task import Case, Refused
+from crs.patch.task import PatchTask, Refused
 from crs.patch.verify.verifier import Verifier
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
-from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, Kit, witness
+from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, Kit, reproducer
 
 
 @contextmanager
@@ -19,19 +19,25 @@ def opened(kit, guilty, pov=OVERFLOW, corpus=(b"Ca",), **settings):
     blobs = Blobs(kit.folder / "corpus", "sha1")
     for data in corpus:
         blobs.put(data)
-    with kit.lab(**{"verify_fuzz_time": 3, **settings}) as lab:
+    with kit.builds(**{"verify_fuzz_time": 3, **settings}) as builds:
         blame = Blame(source="lib", commit=guilty, reason=None)
         yield (
-            lab,
-            Case(lab.challenge, blame, [witness(lab, pov)], triage(lab.challenge), {"id_1": blobs}),
+            builds,
+            PatchTask(
+                builds.challenge,
+                blame,
+                [reproducer(builds, pov)],
+                triage(builds.challenge),
+                {"id_1": blobs},
+            ),
         )
 
 
 @pytest.fixture(scope="module")
 def verifier(tmp_path_factory):
     kit = Kit(tmp_path_factory.mktemp("verifier"))
-    with opened(kit, kit.plant(), corpus=[b"Ca", b"Zq7~"]) as (lab, case):
-        yield Verifier(lab, LibFuzzer(), case)
+    with opened(kit, kit.plant(), corpus=[b"Ca", b"Zq7~"]) as (builds, task):
+        yield Verifier(builds, LibFuzzer(), task)
 
 
 def with_guard(text):
@@ -76,8 +82,8 @@ def test_a_half_cure_is_found_out_and_completed(kit):
     )
     kit.repo.commit({"lib.c": both})
     guilty = kit.repo.commit({"lib.c": SAFE.replace(GUARD, "    first = 0;\n")})
-    with opened(kit, guilty) as (lab, case):
-        result = repair(lab, LibFuzzer(), case)
+    with opened(kit, guilty) as (builds, task):
+        result = repair(builds, LibFuzzer(), task)
     assert result.repair.patch.diff.count("+    if (size >") == 2
     assert len(result.more_inputs[0].data) % 2 == 1
 
@@ -87,8 +93,8 @@ def test_another_bug_in_the_same_function_does_not_fail_the_patch(kit):
     kit.repo.commit(
         {"lib.c": ("    free(", "    if (first == 'z')\n        buffer[8] = 0;\n    free(")}
     )
-    with opened(kit, guilty, corpus=[b"Cz"]) as (lab, case):
-        result = repair(lab, LibFuzzer(), case)
+    with opened(kit, guilty, corpus=[b"Cz"]) as (builds, task):
+        result = repair(builds, LibFuzzer(), task)
     assert "+    if (size > 8)" in result.repair.patch.diff
     assert {other.data for other in result.other_bugs} == {b"Cz"}
 
@@ -97,13 +103,13 @@ def test_an_older_bug_that_the_patch_uncovers_does_not_fail_it(kit):
     leaky = SAFE.replace("return -1;", "return data[1] == 'z' ? *(volatile int *)8 : -1;")
     kit.repo.commit({"lib.c": leaky})
     guilty = kit.repo.commit({"lib.c": ("size > 8", "size > 8000")})
-    with opened(kit, guilty, corpus=[b"Cz" * 6]) as (lab, case):
-        assert "+    if (size > 8)" in repair(lab, LibFuzzer(), case).repair.patch.diff
+    with opened(kit, guilty, corpus=[b"Cz" * 6]) as (builds, task):
+        assert "+    if (size > 8)" in repair(builds, LibFuzzer(), task).repair.patch.diff
 
 
 def test_tests_that_fail_already_are_named_as_the_cause(kit):
     kit.write("src/test/cases", "Ca 1\n")
-    with opened(kit, kit.plant()) as (lab, case):
-        result = repair(lab, LibFuzzer(), case).repair
+    with opened(kit, kit.plant()) as (builds, task):
+        result = repair(builds, LibFuzzer(), task).repair
     assert result.patch is None
     assert result.refusals[0].startswith("the tests fail with no patch")

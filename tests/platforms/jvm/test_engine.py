@@ -12,9 +12,9 @@ from crs.code.index import SourceFile
 from crs.commit_risk.rank import triage
 from crs.errors import BrokenEnvironment
 from crs.findings.minimise import minimise
-from crs.fuzz.target_lines import make_aims
-from crs.model import HEAD, Flavour, Frame, Target
-from crs.platforms.engine import Aim, Campaign
+from crs.fuzz.target_lines import find_target_lines
+from crs.model import HEAD, BuildSpec, BuildVariant, Frame
+from crs.platforms.engine import FuzzRound, TargetLines
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.engine import Jazzer
 from crs.platforms.jvm.host_checks import java_checks
@@ -53,18 +53,18 @@ def java(tmp_path):
 def search(kit, harness, wanted):
     """Fuzzes until it has that many kinds of crash, and gives the stock replay of each."""
     engine, found = Jazzer(), {}
-    with kit.lab() as lab:
-        general, aims = make_aims(lab.challenge, triage(lab.challenge))
+    with kit.builds() as builds:
+        general, targets = find_target_lines(builds.challenge, triage(builds.challenge))
         corpus = Blobs(kit.folder / "corpus", "sha1")
         for _ in range(8):
-            campaign = Campaign(harness, 20, corpus=corpus, aims=[general, *aims.values()])
-            with lab.built(HEAD) as workspace:
-                harvest = engine.fuzz(workspace, campaign)
-            assert not harvest.problem
-            found |= {key: inputs[0] for key, inputs in harvest.crashes.items()}
+            fuzz_round = FuzzRound(harness, 20, corpus=corpus, targets=[general, *targets.values()])
+            with builds.built(HEAD) as workspace:
+                result = engine.fuzz(workspace, fuzz_round)
+            assert not result.problem
+            found |= {key: inputs[0] for key, inputs in result.crashes.items()}
             if len(found) >= wanted:
                 break
-        return {replay.crash.kind for replay in lab.replay(HEAD, harness, [*found.values()])}
+        return {replay.crash.kind for replay in builds.replay(HEAD, harness, [*found.values()])}
 
 
 def test_a_wrapper_gives_way_to_the_class_that_it_calls(java):
@@ -103,8 +103,10 @@ def test_frames_and_files_are_placed_by_package_in_any_source(tmp_path):
 
 def test_every_flavour_is_the_one_build(java):
     java.plant()
-    with java.lab() as lab:
-        assert {lab.key(Target(flavour=flavour)) for flavour in Flavour} == {lab.key(HEAD)}
+    with java.builds() as builds:
+        assert {builds.key(BuildSpec(variant=variant)) for variant in BuildVariant} == {
+            builds.key(HEAD)
+        }
 
 
 def test_a_missing_jdk_is_named_with_its_package(tmp_path, monkeypatch):
@@ -141,7 +143,7 @@ def serving(data):
 def test_one_jvm_goes_on_past_findings_exceptions_and_hangs(java):
     java.repo.commit({LIB: TROUBLE})
     inputs = [INJECTION, b"plain", b"spin", b"find a", b"exit", b"find [", b"find b"]
-    with java.lab() as lab, lab.built(HEAD) as workspace:
+    with java.builds() as builds, builds.built(HEAD) as workspace:
         seen = Jazzer().observe(workspace, "id_1", inputs)
         small = minimise(Jazzer(), workspace, "id_1", b"find some ( thing", 30)
     assert (seen.crashed, seen.hung) == ({0, 5}, {2, 4})
@@ -155,12 +157,14 @@ def test_a_stretch_tells_the_aimed_lines_that_ran_from_those_that_did_not(java):
     java.repo.commit({LIB: UNSAFE})
     lines = UNSAFE.split("\n")
     ran, unrun = (lines.index(next(x for x in lines if w in x)) + 1 for w in ("unknown", "compile"))
-    aim = Aim(1, lines={("lib", LIB): [1, ran, unrun]})
-    with java.lab() as lab, lab.built(HEAD) as workspace:
-        campaign = Campaign("id_1", 30, seeds=[b"a"], aims=[Aim(), aim], mutate=False)
-        harvest = Jazzer().fuzz(workspace, campaign)
-    assert harvest.reached == {("lib", LIB): {ran}}
-    assert harvest.watched == {("lib", LIB): {ran, unrun}}
+    target = TargetLines(1, lines={("lib", LIB): [1, ran, unrun]})
+    with java.builds() as builds, builds.built(HEAD) as workspace:
+        fuzz_round = FuzzRound(
+            "id_1", 30, seeds=[b"a"], targets=[TargetLines(), target], mutate=False
+        )
+        result = Jazzer().fuzz(workspace, fuzz_round)
+    assert result.reached == {("lib", LIB): {ran}}
+    assert result.watched == {("lib", LIB): {ran, unrun}}
 
 
 @pytest.mark.slow
@@ -175,7 +179,7 @@ def test_a_listed_exception_through_a_wrapper_with_no_jazzer_in_the_challenge(ja
         harnesses={"id_1": harness_entry("harness", "src/harnesses/Runner.java")},
         sanitizers={**SANITIZERS, "id_99": "java.lang.IllegalStateException"},
     )
-    with java.lab() as lab, lab.built(HEAD) as workspace:
+    with java.builds() as builds, builds.built(HEAD) as workspace:
         one, clean, same, plain = Jazzer().screen(
             workspace, "id_1", [INJECTION, b"find a", b"find [", b"plain"]
         )
@@ -192,7 +196,7 @@ def test_a_sequence_runs_in_one_jvm_and_goes_on_past_refusals(java):
             seen[count++] = 1; return s; } }"""
     java.repo.commit({LIB: code})
     java.describe(sanitizers={f"id_{n}": text for n, text in enumerate(FAULTS, 1)})
-    with java.lab() as lab, lab.built(HEAD) as workspace:
+    with java.builds() as builds, builds.built(HEAD) as workspace:
         position, crash = Jazzer().run_sequence(workspace, "id_1", [b"1", b"x", b"1", b"1", b"1"])
     assert (position, crash.kind) == (3, "java.lang.ArrayIndexOutOfBoundsException")
 

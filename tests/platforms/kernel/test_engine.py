@@ -12,8 +12,8 @@ from bench.kernel.make import load_recipe, rule
 from bench.rig import open_rig
 from crs.config import Settings
 from crs.crash.parse import parse
-from crs.model import HEAD, MAX_POV_BYTES, Flavour, Patch, Target
-from crs.platforms.engine import Campaign
+from crs.model import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Patch
+from crs.platforms.engine import FuzzRound
 from crs.platforms.kernel import guest, initramfs, kfence_doubling, kfence_sampling
 from crs.platforms.kernel.agent_log import MUTATED, PAGE_MARK, Listener, bucket
 from crs.platforms.kernel.engine import KernelEngine
@@ -25,7 +25,7 @@ from crs.platforms.kernel.session import Session
 ROOT = Path(__file__).parents[3]
 MADE = Path(os.environ.get("CRS_KERNEL_BENCH") or ROOT / "build/bench/kernel") / "made"
 LOGS = ROOT / "tests/platforms/kernel/logs"
-FUZZ = Target(flavour=Flavour.FUZZ)
+FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
 IDLE = b"FDS1\1\0\0"
 
 
@@ -131,7 +131,7 @@ def test_a_sample_is_certain_only_if_every_run_prints_the_string(
     monkeypatch, reports, string, certain
 ):
     play(monkeypatch, *reports)
-    workspace = SimpleNamespace(shop=SimpleNamespace(settings=Settings()))
+    workspace = SimpleNamespace(config=SimpleNamespace(settings=Settings()))
     assert kfence_sampling.is_certain(workspace, "id_1", b"a", string) is certain
 
 
@@ -167,7 +167,7 @@ def povs(rig):
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("manner", Manner)
 def test_one_guest_runs_past_each_report(rig, manner):
-    with rig.lab.built(FUZZ) as workspace:
+    with rig.builds.built(FUZZ) as workspace:
         session = Session(workspace, "id_1", [*povs(rig), IDLE], Orders(manner=manner))
         session.run()
     assert len({session.crashed[number] for number in range(3)}) == 3
@@ -182,18 +182,18 @@ def test_a_pov_is_doubled_only_where_kfence_could_hide_it(rig):
         for name in ("kasan_heap_read", "kfence_use_after_free")
     )
     _, pov, sleeper = povs(rig)
-    with rig.lab.built(HEAD) as workspace:
+    with rig.builds.built(HEAD) as workspace:
         assert KernelEngine().steady(workspace, "id_1", sleeper, sampled) == sleeper
         assert not kfence_sampling.is_certain(workspace, "id_1", pov, kfence_sampling.KFENCE)
         doubled = KernelEngine().steady(workspace, "id_1", pov, on_slab)
     assert doubled == pov + pov.removeprefix(b"FDS1")
-    assert rig.lab.replay(HEAD, "id_1", [doubled])[0].sanitizers == ("id_2",)
+    assert rig.builds.replay(HEAD, "id_1", [doubled])[0].sanitizers == ("id_2",)
 
 
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 def test_line_counts(rig):
-    with rig.lab.built(FUZZ) as workspace:
+    with rig.builds.built(FUZZ) as workspace:
         seen = KernelEngine().observe(workspace, "id_1", [IDLE, povs(rig)[0], IDLE])
     assert seen.crashed == {1}
     assert max(seen.lines[rig.source, "fs/eventfd.c"].values()) == 2
@@ -212,11 +212,11 @@ def test_a_panic_and_hangs_cost_only_their_inputs(rig):
         path.write_text(path.read_text().replace("\t\treturn -ENOTTY;", faults + "return -ENOTTY;"))
         diff = subprocess.check_output(["git", "diff"], cwd=folder, text=True)
     inputs = [*(IDLE + b"\x08\0\1" + bytes([number]) for number in (1, 4, 3)), povs(rig)[1]]
-    with rig.lab.built(FUZZ.but(patches=(Patch(source=rig.source, diff=diff),))) as workspace:
+    with rig.builds.built(FUZZ.but(patches=(Patch(source=rig.source, diff=diff),))) as workspace:
         session = Session(workspace, "id_1", inputs, Orders())
         session.run()
         assert (session.crashed.keys(), session.hung) == ({0, 3}, {1, 2})
 
         (workspace.root / "src" / rig.source / "arch/x86/boot/bzImage").write_bytes(b"no kernel")
-        harvest = KernelEngine().fuzz(workspace, Campaign("id_1", 1))
-        assert "never booted" in harvest.problem
+        result = KernelEngine().fuzz(workspace, FuzzRound("id_1", 1))
+        assert "never booted" in result.problem

@@ -10,7 +10,7 @@ from crs.build.replay import interpret
 from crs.challenge import host_checks
 from crs.challenge.sandbox_choice import choose_sandbox
 from crs.errors import BrokenEnvironment
-from crs.model import HEAD, Flavour, Outcome, SandboxChoice, Target
+from crs.model import HEAD, BuildSpec, BuildVariant, Outcome, SandboxChoice
 from crs.platforms.kernel import console, layout, machine
 from crs.platforms.kernel.engine import KernelEngine
 from crs.platforms.registry import engine_for
@@ -73,24 +73,24 @@ def test_kcov_goes_to_the_changed_files_and_their_small_folders(kit):
 
 @pytest.mark.skipif(not shutil.which(machine.QEMU), reason="needs QEMU")
 def test_builds_and_replays_through_the_lab(kit):
-    with kit.lab() as lab:
-        stock, fuzz = lab.build(HEAD), Target(flavour=Flavour.FUZZ)
+    with kit.builds() as builds:
+        stock, fuzz = builds.build(HEAD), BuildSpec(variant=BuildVariant.FUZZ)
         assert "src/lib/arch/x86/boot/bzImage" in stock.products
-        assert lab.key(Target(flavour=Flavour.COVERAGE)) == lab.key(fuzz)
-        with lab.built(fuzz) as workspace:
+        assert builds.key(BuildSpec(variant=BuildVariant.COVERAGE)) == builds.key(fuzz)
+        with builds.built(fuzz) as workspace:
             image = (workspace.root / "src/lib/arch/x86/boot/bzImage").read_text()
             compiled = (workspace.root / "out/compiled").read_text().split()
         assert image.startswith("a2 kcov=y\nb kcov=y\nc2 kcov=n\nCONFIG_TIPC=y\n")
         assert image.count("CONFIG_KCOV=y") == image.count("settled") == 1
         assert compiled[:2] == ["box/a.o", "box/b.o"]
-        with lab.built(HEAD) as workspace:
+        with builds.built(HEAD) as workspace:
             assert (workspace.root / "src/lib/.config").read_text() == "CONFIG_TIPC=m\n"
 
         # With no vmlinux, a frame is placed by its function's name.
         report = log("kasan_heap_read").replace(" peek+", " poke_box+")
-        dead, fired = lab.replay(HEAD, "id_1", [log("whole_no_init").encode(), report.encode()])
+        dead, fired = builds.replay(HEAD, "id_1", [log("whole_no_init").encode(), report.encode()])
         assert dead.outcome is Outcome.COULD_NOT_RUN
-        (place,) = lab.challenge.locate(fired.crash.stack)
+        (place,) = builds.challenge.locate(fired.crash.stack)
         assert (place.path, place.function, place.line) == ("far/d.c", "poke_box", 0)
 
 

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crs.findings.minimise import minimise, shrink
-from crs.model import HEAD, Flavour, Target
-from crs.platforms.engine import Campaign
+from crs.model import HEAD, BuildSpec, BuildVariant
+from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from tests.kit import INCLUDES
 
-FUZZ = Target(flavour=Flavour.FUZZ)
+FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
 TWO_BUGS = (
     INCLUDES
     + """
@@ -30,12 +30,12 @@ int handle(const unsigned char *data, size_t size)
 
 def test_the_fuzzing_build_has_coverage_though_the_script_ignores_our_flags(kit):
     kit.repo.commit({"lib.c": TWO_BUGS})
-    with kit.lab() as lab:
+    with kit.builds() as builds:
         coverage = []
-        for target in (HEAD, FUZZ):
-            with lab.built(target) as workspace:
-                campaign = Campaign("id_1", 60, seeds=[b"x"], mutate=False)
-                coverage.append(LibFuzzer().fuzz(workspace, campaign).progress.coverage)
+        for spec in (HEAD, FUZZ):
+            with builds.built(spec) as workspace:
+                fuzz_round = FuzzRound("id_1", 60, seeds=[b"x"], mutate=False)
+                coverage.append(LibFuzzer().fuzz(workspace, fuzz_round).progress.coverage)
     assert coverage[0] == 0
     assert coverage[1] > 0
 
@@ -45,25 +45,25 @@ def test_it_goes_on_past_crashes_and_shares_its_corpus(kit, tmp_path):
     corpus, seen = Blobs(tmp_path / "corpus", "sha1"), []
     for seed in (b"A", b"a-rather-long-keyword"):
         corpus.put(seed)
-    with kit.lab() as lab, lab.built(FUZZ) as workspace:
-        harvest = LibFuzzer().fuzz(workspace, Campaign("id_1", 4, corpus, on_progress=seen.append))
-    assert {inputs[0] for inputs in harvest.crashes.values()} >= {b"A", b"a-rather-long-keyword"}
-    assert harvest.problem == ""
-    assert harvest.progress.crashes > 2
-    assert seen[-1].executions == harvest.progress.executions > 2
+    with kit.builds() as builds, builds.built(FUZZ) as workspace:
+        result = LibFuzzer().fuzz(workspace, FuzzRound("id_1", 4, corpus, on_progress=seen.append))
+    assert {inputs[0] for inputs in result.crashes.values()} >= {b"A", b"a-rather-long-keyword"}
+    assert result.problem == ""
+    assert result.progress.crashes > 2
+    assert seen[-1].executions == result.progress.executions > 2
     assert len(corpus.names()) > 2
 
 
 def test_a_harness_that_cannot_start_is_a_problem_and_not_a_clean_run(kit):
     kit.plant()
-    with kit.lab() as lab, lab.built(FUZZ) as workspace:
+    with kit.builds() as builds, builds.built(FUZZ) as workspace:
         (workspace.root / "out/harness").unlink()
-        assert "No such file" in LibFuzzer().fuzz(workspace, Campaign("id_1", 60)).problem
+        assert "No such file" in LibFuzzer().fuzz(workspace, FuzzRound("id_1", 60)).problem
 
 
 def test_minimising_does_not_slip_to_another_bug(kit):
     kit.repo.commit({"lib.c": TWO_BUGS.replace("memchr(data, 'A', size)", "size == 3")})
-    with kit.lab() as lab, lab.built(HEAD) as workspace:
+    with kit.builds() as builds, builds.built(HEAD) as workspace:
         small = minimise(LibFuzzer(), workspace, "id_1", b"a-rather-long-keyword" + b"." * 200, 120)
     assert small == b"a-rather-long-keyword"
 

@@ -5,13 +5,13 @@ import subprocess
 import pytest
 
 from crs.build import toolbox
-from crs.model import HEAD, Flavour, Target
-from crs.platforms.engine import Campaign
+from crs.model import HEAD, BuildSpec, BuildVariant
+from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from tests.kit import HARNESS, INCLUDES, Kit
 
-FUZZ = Target(flavour=Flavour.FUZZ)
+FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
 # One build serves every test: the letters of /out/mode say how it behaves.
 MOODY = (
     INCLUDES
@@ -68,87 +68,87 @@ int handle(const unsigned char *data, size_t size)
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
+def builds(tmp_path_factory):
     kit = Kit(tmp_path_factory.mktemp("moody"))
     kit.repo.commit({"lib.c": MOODY})
-    with kit.lab() as lab:
-        yield lab
+    with kit.builds() as builds:
+        yield builds
 
 
-def fuzz(lab, mode, seconds=60, target=FUZZ, **fields):
+def fuzz(builds, mode, seconds=60, spec=FUZZ, **fields):
     """Also checks that each kind of crash was told at once."""
     heard = {}
-    campaign = Campaign(
+    fuzz_round = FuzzRound(
         "id_1", seconds, on_crash=lambda key, data, _: heard.update({key: data}), **fields
     )
-    with lab.built(target) as workspace:
+    with builds.built(spec) as workspace:
         (workspace.root / "out/mode").write_text(mode)
-        harvest = LibFuzzer().fuzz(workspace, campaign)
-    assert heard.keys() == harvest.crashes.keys()
-    return harvest
+        result = LibFuzzer().fuzz(workspace, fuzz_round)
+    assert heard.keys() == result.crashes.keys()
+    return result
 
 
-def inputs(harvest):
-    return {data for group in harvest.crashes.values() for data in group}
+def inputs(result):
+    return {data for group in result.crashes.values() for data in group}
 
 
 @pytest.mark.parametrize("mode", ["e", "x", "_", "_c"])
-def test_a_check_reports_the_empty_input_and_goes_on_past_it(lab, mode):
-    harvest = fuzz(lab, mode, seeds=[b"a", b"Bug"], mutate=False)
-    assert (inputs(harvest), harvest.progress.crashes, harvest.problem) == ({b"", b"Bug"}, 2, "")
+def test_a_check_reports_the_empty_input_and_goes_on_past_it(builds, mode):
+    result = fuzz(builds, mode, seeds=[b"a", b"Bug"], mutate=False)
+    assert (inputs(result), result.progress.crashes, result.problem) == ({b"", b"Bug"}, 2, "")
 
 
-def test_a_search_starts_though_both_inputs_that_libfuzzer_starts_with_crash(lab):
-    harvest = fuzz(lab, "xl", 2)
-    assert {b"", b"\n"} < inputs(harvest)
-    assert any(data.startswith(b"B") for data in inputs(harvest))
-    assert harvest.problem == ""
+def test_a_search_starts_though_both_inputs_that_libfuzzer_starts_with_crash(builds):
+    result = fuzz(builds, "xl", 2)
+    assert {b"", b"\n"} < inputs(result)
+    assert any(data.startswith(b"B") for data in inputs(result))
+    assert result.problem == ""
 
 
 @pytest.mark.parametrize("data", [b"0", b"1", b"Kill", b"Handled"])
-def test_an_input_that_ends_the_process_with_no_artifact_is_recovered(lab, data):
-    harvest = fuzz(lab, "s", seeds=[b"a", data, b"Bug that comes later"], mutate=False)
-    assert harvest.crashes["silent"] == [data]
-    assert (len(harvest.crashes), harvest.progress.crashes, harvest.problem) == (2, 2, "")
+def test_an_input_that_ends_the_process_with_no_artifact_is_recovered(builds, data):
+    result = fuzz(builds, "s", seeds=[b"a", data, b"Bug that comes later"], mutate=False)
+    assert result.crashes["silent"] == [data]
+    assert (len(result.crashes), result.progress.crashes, result.problem) == (2, 2, "")
 
 
-def test_a_checkpoint_recovers_such_inputs_and_blames_no_other(lab):
-    harvest = fuzz(lab, "s", 1, seeds=[b"a"])
-    assert {data[:1] for data in harvest.crashes["silent"]} <= {b"0", b"1", b"K", b"H"}
-    assert harvest.problem == ""
+def test_a_checkpoint_recovers_such_inputs_and_blames_no_other(builds):
+    result = fuzz(builds, "s", 1, seeds=[b"a"])
+    assert {data[:1] for data in result.crashes["silent"]} <= {b"0", b"1", b"K", b"H"}
+    assert result.problem == ""
 
 
-def test_a_build_with_no_recovery_calls_such_an_end_a_problem(lab):
-    harvest = fuzz(lab, "s", target=HEAD, seeds=[b"a", b"0"], mutate=False)
-    assert harvest.problem
-    assert fuzz(lab, "s", target=HEAD, seeds=[b"a"], mutate=False).problem == ""
+def test_a_build_with_no_recovery_calls_such_an_end_a_problem(builds):
+    result = fuzz(builds, "s", spec=HEAD, seeds=[b"a", b"0"], mutate=False)
+    assert result.problem
+    assert fuzz(builds, "s", spec=HEAD, seeds=[b"a"], mutate=False).problem == ""
 
 
 @pytest.mark.parametrize(("mode", "read"), [("c", True), ("n", True), ("p", False)])
-def test_a_hidden_report_loses_neither_the_input_nor_the_count(lab, mode, read):
-    harvest = fuzz(lab, mode, seeds=[b"a", b"b", b"Bug"], mutate=False)
-    assert (inputs(harvest), harvest.progress.crashes, harvest.problem) == ({b"Bug"}, 1, "")
-    assert ("unread" not in harvest.crashes) == read
-    assert harvest.progress.executions >= 4
+def test_a_hidden_report_loses_neither_the_input_nor_the_count(builds, mode, read):
+    result = fuzz(builds, mode, seeds=[b"a", b"b", b"Bug"], mutate=False)
+    assert (inputs(result), result.progress.crashes, result.problem) == ({b"Bug"}, 1, "")
+    assert ("unread" not in result.crashes) == read
+    assert result.progress.executions >= 4
 
 
-def test_an_artifact_that_nothing_names_is_handed_over(lab):
-    harvest = fuzz(lab, "n", target=HEAD, seeds=[b"Bug"], mutate=False)
-    assert (harvest.crashes, harvest.progress.crashes) == ({"unread": [b"Bug"]}, 1)
+def test_an_artifact_that_nothing_names_is_handed_over(builds):
+    result = fuzz(builds, "n", spec=HEAD, seeds=[b"Bug"], mutate=False)
+    assert (result.crashes, result.progress.crashes) == ({"unread": [b"Bug"]}, 1)
 
 
-def test_offered_seeds_that_crash_in_the_merge_are_handed_over(lab, tmp_path):
+def test_offered_seeds_that_crash_in_the_merge_are_handed_over(builds, tmp_path):
     offered = [b"a", b"1", b"Bug", b"Kill", b"long and harmless"]
-    harvest = fuzz(lab, "s", corpus=Blobs(tmp_path, "sha1"), offered=offered, mutate=False)
-    assert harvest.crashes.pop("silent") == [b"1", b"Kill"]
-    assert list(harvest.crashes.values()) == [[b"Bug"]]
-    assert "unread" not in harvest.crashes
+    result = fuzz(builds, "s", corpus=Blobs(tmp_path, "sha1"), offered=offered, mutate=False)
+    assert result.crashes.pop("silent") == [b"1", b"Kill"]
+    assert list(result.crashes.values()) == [[b"Bug"]]
+    assert "unread" not in result.crashes
 
 
-def test_a_seed_that_crashes_only_when_cut_short_does_not_stop_every_start(lab):
-    harvest = fuzz(lab, "t", 1, seeds=[b"a", b"T" * 5000])
-    assert b"T" * 4096 in inputs(harvest)
-    assert any(data.startswith(b"B") for data in inputs(harvest))
+def test_a_seed_that_crashes_only_when_cut_short_does_not_stop_every_start(builds):
+    result = fuzz(builds, "t", 1, seeds=[b"a", b"T" * 5000])
+    assert b"T" * 4096 in inputs(result)
+    assert any(data.startswith(b"B") for data in inputs(result))
 
 
 @pytest.mark.parametrize(

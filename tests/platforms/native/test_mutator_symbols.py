@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from crs.build import toolbox
-from crs.model import Flavour, Target
-from crs.platforms.engine import Campaign
+from crs.model import BuildSpec, BuildVariant
+from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from tests.kit import INCLUDES
 
@@ -90,10 +90,10 @@ def test_a_harness_that_wraps_libc_and_closes_descriptors_keeps_its_checkpoints(
     makefile = (kit.root / "src/Makefile").read_text()
     kit.write("src/Makefile", makefile.replace("$^", f"$^ -Wl,{wraps}"))
     heard = []
-    campaign = Campaign("id_1", 2, seeds=[b"Ba"], on_progress=heard.append)
-    with kit.lab() as lab, lab.built(Target(flavour=Flavour.FUZZ)) as workspace:
-        harvest = LibFuzzer().fuzz(workspace, campaign)
-    assert harvest.problem == ""
-    assert {data[:1] for inputs in harvest.crashes.values() for data in inputs} == {b"B"}
+    fuzz_round = FuzzRound("id_1", 2, seeds=[b"Ba"], on_progress=heard.append)
+    with kit.builds() as builds, builds.built(BuildSpec(variant=BuildVariant.FUZZ)) as workspace:
+        result = LibFuzzer().fuzz(workspace, fuzz_round)
+    assert result.problem == ""
+    assert {data[:1] for inputs in result.crashes.values() for data in inputs} == {b"B"}
     # Each start of libFuzzer loads the corpus, and takes a time of its own to do so.
-    assert harvest.progress.crashes > len({progress.load_seconds for progress in heard})
+    assert result.progress.crashes > len({progress.load_seconds for progress in heard})

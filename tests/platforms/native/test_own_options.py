@@ -4,19 +4,19 @@ from contextlib import contextmanager
 
 import pytest
 
-from crs.build.opening import open_lab
+from crs.build.opening import open_builds
 from crs.build.replay import interpret
 from crs.build.startup import setup_fault
 from crs.challenge.challenge import Challenge
 from crs.config import Settings
-from crs.model import HEAD, Flavour, SandboxChoice, Target
-from crs.platforms.engine import Campaign
+from crs.model import HEAD, BuildSpec, BuildVariant, SandboxChoice
+from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from tests.kit import HARNESS, INCLUDES, Repo
 from tests.scaffold.projects import init
 
-FUZZ = Target(flavour=Flavour.FUZZ)
+FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
 LIBRARY = (
     INCLUDES
     + """
@@ -63,21 +63,21 @@ def command(letter):
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
+def builds(tmp_path_factory):
     repo = Repo(tmp_path_factory.mktemp("own") / "lib")
     repo.commit({"lib.c": LIBRARY, "fuzz/f.c": HARNESS})
     root, _ = init(repo)
     challenge = Challenge(root, root.parent / "scratch")
-    with open_lab(challenge, SandboxChoice.LOCAL, Settings(pov_timeout=1), 1) as lab:
-        yield lab
+    with open_builds(challenge, SandboxChoice.LOCAL, Settings(pov_timeout=1), 1) as builds:
+        yield builds
 
 
 @contextmanager
-def having(lab, **files):
+def having(builds, **files):
     """Files in out/ of both builds."""
     paths = {}
-    for target in (HEAD, FUZZ):
-        with lab.built(target) as workspace:
+    for spec in (HEAD, FUZZ):
+        with builds.built(spec) as workspace:
             for name, text in files.items():
                 paths[workspace.root / "out" / name.replace("options", "f.options")] = text
     for path, text in paths.items():
@@ -87,51 +87,51 @@ def having(lab, **files):
         path.unlink()
 
 
-def listed(lab, *inputs):
-    replays = lab.replay(HEAD, "id_1", inputs)
+def listed(builds, *inputs):
+    replays = builds.replay(HEAD, "id_1", inputs)
     assert all(replay.clean or replay.sanitizers for replay in replays), replays
-    names = lab.challenge.project.sanitizers
+    names = builds.challenge.project.sanitizers
     return [names[replay.sanitizers[0]] if replay.fired else "" for replay in replays]
 
 
-def fuzz(lab, seconds=60, **fields):
-    with lab.built(FUZZ) as workspace:
-        harvest = LibFuzzer().fuzz(workspace, Campaign("id_1", seconds, **fields))
-    assert harvest.problem == ""
-    return {data for group in harvest.crashes.values() for data in group}
+def fuzz(builds, seconds=60, **fields):
+    with builds.built(FUZZ) as workspace:
+        result = LibFuzzer().fuzz(workspace, FuzzRound("id_1", seconds, **fields))
+    assert result.problem == ""
+    return {data for group in result.crashes.values() for data in group}
 
 
-def test_the_search_and_a_replay_agree_on_the_defaults(lab):
+def test_the_search_and_a_replay_agree_on_the_defaults(builds):
     inputs = [command("R"), b"Leak", command("M"), command("O"), command("C")]
     use, leak = "AddressSanitizer: stack-use-after-return", "LeakSanitizer: detected memory leaks"
-    assert listed(lab, *inputs) == [use, leak, "", "", ""]
-    assert fuzz(lab, seeds=inputs, mutate=False) == set(inputs[:2])
+    assert listed(builds, *inputs) == [use, leak, "", "", ""]
+    assert fuzz(builds, seeds=inputs, mutate=False) == set(inputs[:2])
 
 
 @pytest.mark.parametrize(
     "leaks", ["detect_leaks = 0", "[asan]\r\n Detect_Leaks: '0' ; later", "[lsan]\ndetect_leaks=0"]
 )
-def test_they_agree_on_a_harness_s_own_options(lab, leaks):
+def test_they_agree_on_a_harness_s_own_options(builds, leaks):
     options = (
         f"\ufeff[ASan]\r\ndetect_stack_use_after_return = 0 # slow\r\n"
         f"[libfuzzer]\nmalloc_limit_mb = 100\n{leaks}\n"
     )
     inputs = [command("R"), b"Leak", command("O")]
-    with having(lab, options=options):
-        assert listed(lab, *inputs) == ["", "", "libFuzzer: out-of-memory"]
-        assert fuzz(lab, seeds=inputs, mutate=False) == {command("O")}
+    with having(builds, options=options):
+        assert listed(builds, *inputs) == ["", "", "libFuzzer: out-of-memory"]
+        assert fuzz(builds, seeds=inputs, mutate=False) == {command("O")}
 
 
-def test_a_hang_fires_though_it_outlasts_the_limit_of_a_replay(lab):
-    with having(lab, options="[libfuzzer]\ntimeout = 1\n"):
-        assert listed(lab, command("H")) == ["libFuzzer: timeout"]
-        assert fuzz(lab, seeds=[command("H"), b"a"], mutate=False) == {command("H")}
+def test_a_hang_fires_though_it_outlasts_the_limit_of_a_replay(builds):
+    with having(builds, options="[libfuzzer]\ntimeout = 1\n"):
+        assert listed(builds, command("H")) == ["libFuzzer: timeout"]
+        assert fuzz(builds, seeds=[command("H"), b"a"], mutate=False) == {command("H")}
 
 
 @pytest.mark.slow
-def test_many_hangs_are_sorted_from_the_inputs_that_end(lab):
+def test_many_hangs_are_sorted_from_the_inputs_that_end(builds):
     inputs = [b"a", *[command("H")] * 5, b"b", command("B"), command("H"), b"c"]
-    with lab.built(Target(flavour=Flavour.COVERAGE)) as workspace:
+    with builds.built(BuildSpec(variant=BuildVariant.COVERAGE)) as workspace:
         (workspace.root / "out/f.options").write_text("[libfuzzer]\ntimeout = 1\n")
         seen = LibFuzzer().observe(workspace, "id_1", inputs)
     assert (seen.hung, seen.crashed) == ({1, 2, 3, 4, 5, 8}, {7})
@@ -139,23 +139,23 @@ def test_many_hangs_are_sorted_from_the_inputs_that_end(lab):
 
 
 @pytest.mark.parametrize("turn", [0, 1])
-def test_every_round_finds_a_leak(lab, tmp_path, turn):
-    found = fuzz(lab, 1, corpus=Blobs(tmp_path, "sha1"), seeds=[b"a"], round=turn)
+def test_every_round_finds_a_leak(builds, tmp_path, turn):
+    found = fuzz(builds, 1, corpus=Blobs(tmp_path, "sha1"), seeds=[b"a"], round=turn)
     assert any(data.startswith(b"L") for data in found)
 
 
-def test_a_leak_on_every_input_hides_no_other_bug(lab):
+def test_a_leak_on_every_input_hides_no_other_bug(builds):
     seeds = [b"%d" % number for number in range(30)] + [command("B")]
-    with having(lab, leaky="", options="[libfuzzer]\ntimeout = 1\n"):
-        assert listed(lab, b"\n") == ["LeakSanitizer: detected memory leaks"]
-        assert setup_fault(lab, "id_1") == ""
-        assert command("B") in fuzz(lab, 2, seeds=seeds)
+    with having(builds, leaky="", options="[libfuzzer]\ntimeout = 1\n"):
+        assert listed(builds, b"\n") == ["LeakSanitizer: detected memory leaks"]
+        assert setup_fault(builds, "id_1") == ""
+        assert command("B") in fuzz(builds, 2, seeds=seeds)
 
 
-def test_a_replay_shows_a_hidden_report_and_notices_a_silent_exit(lab):
-    with having(lab, quiet=""):
-        assert listed(lab, command("B"), b"a") == ["AddressSanitizer: heap-buffer-overflow", ""]
-    (replay,) = lab.replay(HEAD, "id_1", [command("X")])
+def test_a_replay_shows_a_hidden_report_and_notices_a_silent_exit(builds):
+    with having(builds, quiet=""):
+        assert listed(builds, command("B"), b"a") == ["AddressSanitizer: heap-buffer-overflow", ""]
+    (replay,) = builds.replay(HEAD, "id_1", [command("X")])
     assert replay.reason.startswith("the harness failed with no report")
 
 

@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from crs.errors import Replaced
-from crs.model import Delivery, FuzzStats, Member, Pov, Role, Submission
+from crs.model import Delivery, FuzzStats, Pov, Role, Submission, WorkerRecord
 from crs.scheduler.cluster.membership import cores_owed
 from crs.scheduler.cores import Cores
 from crs.store.database import open_postgres, postgres_url
@@ -158,7 +158,7 @@ def test_a_worker_paused_within_a_write_does_not_block_the_others(folder, databa
 
 def test_fuzzers_give_up_the_cores_that_their_node_builds_with():
     def member(name, role, node, busy=0):
-        return Member(id=name, role=role, node=node, jobs=8, busy=busy)
+        return WorkerRecord(id=name, role=role, node=node, jobs=8, busy=busy)
 
     live = [member(name, Role.FUZZ, node) for name, node in (("a", "1"), ("b", "1"), ("c", "2"))]
     live.append(member("p", Role.PATCH, "1", busy=3))

@@ -12,7 +12,7 @@ from crs.patch.generators.revert.cohesion import Cohesion
 from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.edits import Edit, to_patch
 from crs.patch.generators.revert.undo import Step, Undo, take_apart
-from crs.patch.task import Case
+from crs.patch.task import PatchTask
 from crs.vcs.history import History
 
 _SUSPECTS_TRIED = 3
@@ -22,7 +22,7 @@ _RESTORED_ALONE = 2
 Steps = tuple[Step, ...]
 
 
-class Reversal:
+class RevertGenerator:
     """Without `deletes`, it only puts old code back, and gives up soon."""
 
     name = "reversal"
@@ -30,49 +30,49 @@ class Reversal:
     def __init__(self, *, deletes: bool = True) -> None:
         self._deletes = deletes
 
-    def candidates(self, case: Case, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
-        blame, patchable = case.blame, case.challenge.project.patchable
+    def candidates(self, task: PatchTask, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
+        blame, patchable = task.blame, task.challenge.project.patchable
         for commit in [blame.commit] if blame.commit else blame.suspects[:_SUSPECTS_TRIED]:
-            if history := case.challenge.source_of(commit):
-                promise = partial(_promise, case, history, commit)
+            if history := task.challenge.source_of(commit):
+                promise = partial(_promise, task, history, commit)
                 for pair_lines in (True, False):
                     undos = take_apart(history, commit, patchable, pair_lines=pair_lines)
-                    undos = [undo for undo in undos if _is_own(case, history, undo)]
+                    undos = [undo for undo in undos if _is_own(task, history, undo)]
                     undos.sort(key=promise, reverse=True)
                     for patch in _Search(history, undos, cures, self._deletes).candidates():
-                        yield patch.but(why=_why(case, history, commit))
+                        yield patch.but(why=_why(task, history, commit))
                     if not self._deletes:
                         break
 
 
-def _why(case: Case, history: History, commit: str) -> str:
-    crash = case.witnesses[0].crash
-    where = "".join(f" in {place.function}" for place in case.challenge.locate(crash.stack)[:1])
+def _why(task: PatchTask, history: History, commit: str) -> str:
+    crash = task.reproducers[0].crash
+    where = "".join(f" in {place.function}" for place in task.challenge.locate(crash.stack)[:1])
     return (
         f'Commit {commit[:10]} ("{history.subjects[commit]}") brought in the {crash.kind}{where}. '
         "This undoes the part of it that is at fault."
     )
 
 
-def _is_own(case: Case, history: History, undo: Undo) -> bool:
+def _is_own(task: PatchTask, history: History, undo: Undo) -> bool:
     """By where its lines are now, which a later commit may have moved."""
     paths = {edit.path for step in undo.steps for edit in step.edits}
-    return all(case.challenge.role(history.name, path) is Role.PROJECT for path in paths)
+    return all(task.challenge.role(history.name, path) is Role.PROJECT for path in paths)
 
 
-def _promise(case: Case, history: History, commit: str, undo: Undo) -> float:
+def _promise(task: PatchTask, history: History, commit: str, undo: Undo) -> float:
     """How likely a hunk is to be the fault. Deleting new code cures too, but loses a feature."""
-    risks = next((c.risks for c in case.triage.commits if c.sha == commit), ())
+    risks = next((c.risks for c in task.triage.commits if c.sha == commit), ())
     near = range(undo.lines.start - 1, undo.lines.stop + 1)
     promise = max((r.weight for r in risks if r.path == undo.path and r.line in near), default=0)
     promise += 4 * any(not step.deletes for step in undo.steps)
     path, function = _function_of(history, undo)
     line = undo.steps[0].edits[0].line
-    crash = case.witnesses[0].crash
+    crash = task.reproducers[0].crash
     closeness = [
         4 / (1 + depth / 2) + 1 / (1 + abs(place.line - line))
         for stack in (crash.stack, crash.freed, crash.allocated)
-        for depth, place in enumerate(case.challenge.locate(stack))
+        for depth, place in enumerate(task.challenge.locate(stack))
         if function and place.path == path and function.first <= place.line <= function.last
     ]
     return promise + max(closeness, default=0)

@@ -50,23 +50,26 @@ def run(
     class_path: Sequence[str],
     source_path: Sequence[str],
 ) -> list[Result]:
-    tray = workspace.tray("javac")
+    exchange_folder = workspace.exchange_folder("javac")
     request = [_strings(class_path), _strings(source_path), len(jobs).to_bytes(4)]
     for job in jobs:
         request += map(_strings, (job.options, job.hidden, job.texts, job.texts.values()))
-    (tray / "jobs").write_bytes(b"".join(request))
+    (exchange_folder / "jobs").write_bytes(b"".join(request))
     driver = notes.path("driver", source := _DRIVER.read_text())
     if compiled := driver.is_file():
-        (tray / "batch.jar").write_bytes(driver.read_bytes())
+        (exchange_folder / "batch.jar").write_bytes(driver.read_bytes())
     else:
-        (tray / _DRIVER.name).write_text(source)
-    done = workspace.custom(["bash", "-c", _START], workspace.shop.settings.build_timeout)
+        (exchange_folder / _DRIVER.name).write_text(source)
+    done = workspace.custom(["bash", "-c", _START], workspace.config.settings.build_timeout)
     within = workspace.exchange.resolve()
-    answer = trees.read_file(tray / "results.zip", jars.SIZE_LIMIT, within)
+    answer = trees.read_file(exchange_folder / "results.zip", jars.SIZE_LIMIT, within)
     if not done.ok or answer is None:
         raise Unfaithful(done.told("javac", 5))
     if not compiled:
-        made = {p.name: trees.read_file(p, _CLASS_LIMIT, within) for p in tray.glob("*.class")}
+        made = {
+            p.name: trees.read_file(p, _CLASS_LIMIT, within)
+            for p in exchange_folder.glob("*.class")
+        }
         write_atomically(driver, jars.pack({name: data or b"" for name, data in made.items()}))
     return _results(jobs, jars.Jar("javac's output", answer))
 

@@ -116,7 +116,7 @@ class Compiler:
 
     def _run(self, units: Sequence[Unit], jobs: list[Job]) -> list[Result]:
         first = [holder for unit in units for holder in unit.holders[:1]]
-        class_path = self._products.class_path(first, self._workspace.tray("javac-jars"))
+        class_path = self._products.class_path(first, self._workspace.exchange_folder("javac-jars"))
         class_path += [each for each in self._extra if not each.endswith("/")]
         source_path = [each for each in self._extra if each.endswith("/")]
         return batch.run(self._workspace, self._notes, jobs, class_path, source_path)

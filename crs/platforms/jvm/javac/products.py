@@ -130,7 +130,7 @@ class Products:
             self._parsed[holder, name] = parse(self.bytecode(holder, name))
         return self._parsed[holder, name]
 
-    def class_path(self, first: Sequence[Holder], tray: Path) -> list[str]:
+    def class_path(self, first: Sequence[Holder], exchange_folder: Path) -> list[str]:
         """Every holder, as the sandbox sees it. What javac cannot open is copied to the tray."""
         every = [
             Holder(number, prefix)
@@ -150,8 +150,8 @@ class Products:
             if skip:
                 inner = (e for e in entries if e.startswith(holder.prefix) and e.endswith(".class"))
                 data = jars.pack({entry[skip:]: jar.read(entry) for entry in inner})
-            trees.replace_file(tray / f"{len(paths)}.jar", data)
-            paths.append(f"{EXCHANGE}/{tray.name}/{len(paths)}.jar")
+            trees.replace_file(exchange_folder / f"{len(paths)}.jar", data)
+            paths.append(f"{EXCHANGE}/{exchange_folder.name}/{len(paths)}.jar")
         return paths
 
     def edit(self, container: int, entry: str, data: bytes | None) -> None:

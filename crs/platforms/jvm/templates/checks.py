@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import origins
 from crs.platforms.jvm.templates.guards import refuse
 from crs.platforms.jvm.templates.program import callee, callers, members, type_of
@@ -33,25 +33,25 @@ _FRAMES = 4
 _MOST = 6
 
 
-def weak_checks(scene: Scene) -> Iterator[Fix]:
-    for method in _methods(scene):
+def weak_checks(context: CrashContext) -> Iterator[Fix]:
+    for method in _methods(context):
         for call in method.find("method_invocation"):
-            score = 0.85 if scene.is_guilty(call) else 0.45
+            score = 0.85 if context.is_guilty(call) else 0.45
             for changes, what in _stricter(call):
                 why = f"A check in {name_of(method)} lets hostile input through: {what}."
                 yield fix(changes, why, score)
         for test in method.find("if_statement"):
             condition = test["condition"].last
             leaves = test["consequence"].find("throw_statement", "return_statement")
-            if condition.op == "&&" and leaves and scene.is_guilty(condition):
+            if condition.op == "&&" and leaves and context.is_guilty(condition):
                 why = f"A check in {name_of(method)} refuses only what fails both of its tests."
                 if "null" not in condition["left"].text:
                     yield fix(swap_operator(condition, "||"), why, 0.4)
 
 
-def _methods(scene: Scene) -> list[Node]:
+def _methods(context: CrashContext) -> list[Node]:
     """Those near the top of the stack, and the checks that they call."""
-    own = [site.method for site in scene.stack[:_FRAMES] if site.method]
+    own = [site.method for site in context.stack[:_FRAMES] if site.method]
     calls = (c for method in own for c in method.find(*CALLS))
     helpers = (callee(call) for call in calls if called(call, f"{_CHECKS}|{_APPROVES}"))
     return list(dict.fromkeys([*own, *filter(None, helpers)]))
@@ -77,11 +77,11 @@ def _stricter(call: Node) -> Iterator[tuple[list[Change], str]]:
         yield [swap(call["name"], "equals")], "a part of a name no longer passes for all of it"
 
 
-def missing_checks(scene: Scene) -> Iterator[Fix]:
+def missing_checks(context: CrashContext) -> Iterator[Fix]:
     """A check that nothing calls any more, or that only other routes call."""
-    for site in scene.stack[:2]:
+    for site in context.stack[:2]:
         calls = [node for node in site.nodes if node.kind in CALLS]
-        flowing = (each for call in calls[:2] for each in origins(scene, call))
+        flowing = (each for call in calls[:2] for each in origins(context, call))
         values = [v for v in dict.fromkeys(flowing) if v.kind == "identifier" and v in site.method]
         checks = list(_unused_checks(site.method))
         pairs = [
@@ -94,7 +94,7 @@ def missing_checks(scene: Scene) -> Iterator[Fix]:
             why = f"{where(value)} leaves out {name_of(check)}, which is now applied."
             same = name_of(parameters(check)[0]) == value.text
             score = (0.6 if callers(check) else 0.9) * (1.15 if same else 1)
-            yield from attempts((partial(_applied, scene, check, value), why, score))
+            yield from attempts((partial(_applied, context, check, value), why, score))
 
 
 def _unused_checks(method: Node) -> Iterator[Node]:
@@ -108,10 +108,10 @@ def _unused_checks(method: Node) -> Iterator[Node]:
                 yield each
 
 
-def _applied(scene: Scene, check: Node, value: Node) -> list[Change]:
+def _applied(context: CrashContext, check: Node, value: Node) -> list[Change]:
     name, statement = name_of(check), statement_of(value)
     if check["type"].text == "boolean":
-        return refuse(scene, value, f"!{name}($V)", "Invalid value")
+        return refuse(context, value, f"!{name}($V)", "Invalid value")
     if check["type"].text == type_of(value):
         return around(value, f"{name}(", ")")
     if is_conditional(value, statement):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import constant, origins
 from crs.platforms.jvm.templates.guards import refuse, wrapped
 from crs.platforms.jvm.templates.named import listing, literals, own_lists, prose
@@ -50,9 +50,9 @@ _OVERRIDE = """
     }}"""
 
 
-def deserialisation(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks("readObject|readUnshared"):
-        for made in origins(scene, sink["object"]) if sink["object"] else ():
+def deserialisation(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks("readObject|readUnshared"):
+        for made in origins(context, sink["object"]) if sink["object"] else ():
             if made.kind != "object_creation_expression":
                 continue
             unit = unit_of(made)
@@ -64,13 +64,13 @@ def deserialisation(scene: Scene) -> Iterator[Fix]:
                     "project's own, and the JDK's values and collections, are now resolved."
                 )
                 body = own[0]["body"] if own else made.last
-                yield from attempts((partial(_filtered, scene, made, body), why, 1))
+                yield from attempts((partial(_filtered, context, made, body), why, 1))
 
 
-def _filtered(scene: Scene, made: Node, body: Node) -> list[Change]:
+def _filtered(context: CrashContext, made: Node, body: Node) -> list[Change]:
     """`resolveClass` serves from Java 1.1 on, where an ObjectInputFilter needs Java 9."""
     near = body if body.kind == "class_body" else made
-    allowed = "|".join([_VALUES, *_packages(scene)])
+    allowed = "|".join([_VALUES, *_packages(context)])
     pattern = wrapped(rf"\[+[BCDFIJSZ]|(?:\[+L)?(?:{allowed});?")
     test = f"private static boolean $N(String name) {{\n    return name.matches({pattern});\n}}"
     allows, helper = member(near.first or near, "isExpectedClass", test)
@@ -95,10 +95,10 @@ def _filtered(scene: Scene, made: Node, body: Node) -> list[Change]:
     return [swap(made["type"], name), helper, subclass]
 
 
-def _packages(scene: Scene) -> list[str]:
+def _packages(context: CrashContext) -> list[str]:
     """Patterns for the project's classes, and for others that its tests and documents name."""
-    found = {re.escape(f"{package}.") + r"[\w.$]+" for package in scene.program.packages}
-    texts = [prose(scene), *literals(scene, tests=False), *literals(scene, tests=True)]
+    found = {re.escape(f"{package}.") + r"[\w.$]+" for package in context.program.packages}
+    texts = [prose(context), *literals(context, tests=False), *literals(context, tests=True)]
     for package, name in _CLASS.findall("\n".join(texts)):
         if package in ("java.util.", "java.math.", "java.time.", "java.text."):
             found.add(re.escape(package) + r"[\w$]+")
@@ -107,27 +107,32 @@ def _packages(scene: Scene) -> list[str]:
     return sorted(found)
 
 
-def reflection(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks("forName|loadClass|newInstance|invoke"):
-        loads = (n for n in origins(scene, sink) if called(n, "forName|loadClass") and n.arguments)
+def reflection(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks("forName|loadClass|newInstance|invoke"):
+        loads = (
+            n for n in origins(context, sink) if called(n, "forName|loadClass") and n.arguments
+        )
         for load in [each for each in loads if constant(argument(each, 0)) is None][:2]:
             name, cause = argument(load, 0), f"{where(load)} loads any class that the input names."
-            for expected in _expected(scene, sink, load):
+            for expected in _expected(context, sink, load):
                 why = f"{cause} It must now be a {expected.removesuffix('.class')}."
-                yield from attempts((partial(_of_type, scene, load, expected), why, 1))
+                yield from attempts((partial(_of_type, context, load, expected), why, 1))
             why = f"{cause} It must now be one that the project expects."
             tests = [(test, 0.85) for test in own_lists(load, "classes|types")]
-            tests.append((f"$V.matches({quoted('|'.join(_packages(scene)))})", 0.8))
-            tests.append((f"$V.matches({quoted('|'.join([_VALUES, *_packages(scene)]))})", 0.6))
+            tests.append((f"$V.matches({quoted('|'.join(_packages(context)))})", 0.8))
+            tests.append((f"$V.matches({quoted('|'.join([_VALUES, *_packages(context)]))})", 0.6))
             for test, score in tests:
-                make = partial(refuse, scene, name, f"!{test}", "Unexpected class name", "String")
+                make = partial(refuse, context, name, f"!{test}", "Unexpected class name", "String")
                 yield from attempts((make, why, score))
 
 
-def _expected(scene: Scene, sink: Node, load: Node) -> Iterator[str]:
+def _expected(context: CrashContext, sink: Node, load: Node) -> Iterator[str]:
     """The class of what the new object is cast to or tested for, here or up the stack."""
     unit = unit_of(load)
-    for made in [sink, *(scene.call_of(site.method) for site in scene.stack[:2] if site.method)]:
+    for made in [
+        sink,
+        *(context.call_of(site.method) for site in context.stack[:2] if site.method),
+    ]:
         holder = made.parent
         declared = holder if holder.kind == "variable_declarator" else declaration(holder["left"])
         for use in [made, *(uses(declared) if declared else ())]:
@@ -141,7 +146,7 @@ def _expected(scene: Scene, sink: Node, load: Node) -> Iterator[str]:
                     yield f"{written_name(own, unit)}.class"
 
 
-def _of_type(scene: Scene, load: Node, expected: str) -> list[Change]:
+def _of_type(context: CrashContext, load: Node, expected: str) -> list[Change]:
     """The class is not initialised until it is known to be of the type."""
     changes = []
     if called(load, "forName") and len(load.arguments) == 1:
@@ -151,21 +156,21 @@ def _of_type(scene: Scene, load: Node, expected: str) -> list[Change]:
         changes = [swap(argument(load, 1), "false")]
     test = f"!{expected}.isAssignableFrom($V)"
     if load.parent.kind == "variable_declarator":
-        return [*changes, *refuse(scene, load, test, "Unexpected type", "Class<?>")]
+        return [*changes, *refuse(context, load, test, "Unexpected type", "Class<?>")]
     if load.parent.kind == "cast_expression" or type_of(argument(load, 0)) not in ("String", ""):
         raise Unfit
     text = spliced(load.code[load.start : load.end], changes, load.start)
-    return refuse(scene, load, test, "Unexpected type", "Class<?>", written=text)
+    return refuse(context, load, test, "Unexpected type", "Class<?>", written=text)
 
 
-def libraries(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks("load|loadLibrary|mapLibraryName|findLibrary"):
+def libraries(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks("load|loadLibrary|mapLibraryName|findLibrary"):
         name = argument(sink, 0)
-        strings = (constant(each) for each in origins(scene, name, every_caller=True))
-        marked = re.findall(r"(?:\{@code |`|\")([a-z][\w-]*)[}`\"]", prose(scene))
+        strings = (constant(each) for each in origins(context, name, every_caller=True))
+        marked = re.findall(r"(?:\{@code |`|\")([a-z][\w-]*)[}`\"]", prose(context))
         names = [each for each in (*strings, *marked) if each and re.fullmatch(r"[\w-]+", each)]
         tests = [*own_lists(sink, "librar"), *[f"{listing(names)}.contains($V)"] * bool(names)]
         why = f"{where(sink)} loads any library that the input names. It must now be a known one."
         for test in tests:
-            make = partial(refuse, scene, name, f"!{test}", "Unknown library", "String")
+            make = partial(refuse, context, name, f"!{test}", "Unknown library", "String")
             yield from attempts((make, why, 0.9))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import constant, only_value, origins
 from crs.platforms.jvm.templates.guards import refuse
 from crs.platforms.jvm.templates.named import listing, literals, own_lists, prose
@@ -53,14 +53,14 @@ _SHELL_QUOTE = """
     }"""
 
 
-def commands(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks("exec|start"):
-        for call in _given_command(scene, sink):
+def commands(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks("exec|start"):
+        for call in _given_command(context, sink):
             parts = _elements(call)
             cause = f"{where(call)} runs a command that a value from outside can change."
             is_shell = len(parts) == 3 and _SHELL.fullmatch(constant(parts[0]) or "")
             if is_shell or (called(call, "exec") and type_of(parts[0]) == "String"):
-                spelling = spell(scene, parts[-1])
+                spelling = spell(context, parts[-1])
                 why = f"{cause} The value is now an argument of its own."
                 yield from attempts((partial(_listed, call, parts, spelling), why, 1))
                 if is_shell and not spelling.text.startswith(HOLE):
@@ -68,15 +68,15 @@ def commands(scene: Scene) -> Iterator[Fix]:
                     yield from attempts((partial(_shell_quoted, spelling), why, 0.8))
                     continue
             why = f"{cause} Only the programs that the project names may now be started."
-            for test, score in _allowed(scene, call):
-                make = partial(_limited, scene, call, parts[-1] if is_shell else parts[0], test)
+            for test, score in _allowed(context, call):
+                make = partial(_limited, context, call, parts[-1] if is_shell else parts[0], test)
                 yield from attempts((make, why, score))
 
 
-def _given_command(scene: Scene, sink: Node) -> list[Node]:
+def _given_command(context: CrashContext, sink: Node) -> list[Node]:
     if called(sink, "exec"):
         return [sink] * bool(sink.arguments)
-    found = [n for n in origins(scene, sink["object"]) if called(n, "ProcessBuilder|command")]
+    found = [n for n in origins(context, sink["object"]) if called(n, "ProcessBuilder|command")]
     if declared := declaration(sink["object"]):
         found += [use.parent for use in uses(declared) if called(use.parent, "command")]
     return [call for call in found if call.arguments][:2]
@@ -135,15 +135,20 @@ def _shell_quoted(spelling: Spelling) -> list[Change]:
     return [c for _, value in spelling.holes() for c in through(value, "shellWord", _SHELL_QUOTE)]
 
 
-def _allowed(scene: Scene, call: Node) -> Iterator[tuple[str, float]]:
+def _allowed(context: CrashContext, call: Node) -> Iterator[tuple[str, float]]:
     """Tests of a program's name, `$V`."""
     yield from ((test, 0.95) for test in own_lists(call, "command|program|tool|filter"))
-    flowing = list(origins(scene, call.arguments[0], every_caller=True))
+    flowing = list(origins(context, call.arguments[0], every_caller=True))
     comment = _comment_above(method_of(call))
     strings = [value_of(each) for each in flowing if each.kind == "string_literal"]
-    marked = re.findall(r"`[^`\n]+`|\{@code [^}]+\}|<code>[^<]+", prose(scene))
-    near = [*strings, *marked, comment, scene.story, *re.findall(_NOT_CODE, scene.added)]
-    far = [*literals(scene, tests=False), *literals(scene, tests=True), prose(scene), scene.added]
+    marked = re.findall(r"`[^`\n]+`|\{@code [^}]+\}|<code>[^<]+", prose(context))
+    near = [*strings, *marked, comment, context.story, *re.findall(_NOT_CODE, context.added)]
+    far = [
+        *literals(context, tests=False),
+        *literals(context, tests=True),
+        prose(context),
+        context.added,
+    ]
     names = {found[0] for found in _PROGRAMS.finditer("\n".join(near))}
     names |= {found[0] for found in _PROGRAMS.finditer("\n".join(far))} - _ALSO_WORDS
     names.update(re.findall(r"\{@code ([a-z][\w-]+)\}", comment))
@@ -164,7 +169,7 @@ def _comment_above(method: Node) -> str:
     return unit.text[len(unit.code[: method.start].rstrip()) : method.start]
 
 
-def _limited(scene: Scene, call: Node, command: Node, test: str) -> list[Change]:
+def _limited(context: CrashContext, call: Node, command: Node, test: str) -> list[Change]:
     type_ = type_of(command) or "String"
     is_line = called(call, "exec") and command is argument(call, 0)
     if type_.endswith("]"):
@@ -183,4 +188,4 @@ def _limited(scene: Scene, call: Node, command: Node, test: str) -> list[Change]
     static = "static " * (test.startswith("java.") or test.partition(".")[0].isupper())
     helper = f"private {static}boolean $N({type_} command) {{\n    return {first};\n}}"
     name, added = member(command, "isAllowedCommand", helper)
-    return [*refuse(scene, command, f"!{name}($V)", "Unknown command", type_), added]
+    return [*refuse(context, command, f"!{name}($V)", "Unknown command", type_), added]

@@ -46,7 +46,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Scene:
+class CrashContext:
     """`guilty` holds the guilty commit's lines that are left, `story` its message, and `added`
     all the text that it added.
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.program import is_visible, lineage, members, type_of, written_name
 from crs.platforms.jvm.templates.syntax import (
     METHODS,
@@ -55,11 +55,11 @@ class Failure:
     needs_context: bool = False
 
 
-def failures(scene: Scene, at: Node) -> list[Failure]:
+def failures(context: CrashContext, at: Node) -> list[Failure]:
     """Likeliest first. One that the code up the stack does not handle would end the program."""
     unit = unit_of(at)
-    stack = "".join(site.method.text for site in scene.stack if site.method)
-    clauses = re.findall(r"catch\s*\(([^)]*)\)", scene.harness + stack)
+    stack = "".join(site.method.text for site in context.stack if site.method)
+    clauses = re.findall(r"catch\s*\(([^)]*)\)", context.harness + stack)
     handled = set(re.findall(r"\w+", " ".join(clauses)))
     scores: dict[Failure, float] = {}
     for failure, score in (*_throws(at, handled), *_returns(at)):

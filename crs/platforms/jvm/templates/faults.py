@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from crs.platforms.jvm.templates.attempts import attempts, together, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.guards import guard, refuse
 from crs.platforms.jvm.templates.program import declaration, declared_type, type_of
 from crs.platforms.jvm.templates.syntax import (
@@ -40,32 +40,30 @@ Condition = tuple[Node, str, str]
 
 
 def _guarded(
-    conditions: Callable[[Scene, Node], Iterator[Condition]],
+    conditions: Callable[[CrashContext, Node], Iterator[Condition]],
 ) -> Callable[..., Iterator[Fix]]:
     """Guard all that may throw on the line, and then each alone."""
 
-    def family(scene: Scene) -> Iterator[Fix]:
-        found = [each for node in scene.stack[0].nodes for each in conditions(scene, node)]
+    def family(context: CrashContext) -> Iterator[Fix]:
+        found = [each for node in context.stack[0].nodes for each in conditions(context, node)]
         unique = {test: (node, test, message) for node, test, message in found}.values()
         # What lies inside is evaluated first, and so is checked first.
         ordered = sorted(unique, key=lambda each: each[0].end)[:6]
         for number, some in enumerate([ordered, *([each] for each in ordered)] * bool(ordered)):
             tests = " or ".join(test for _, test, _ in some)
-            why = (
-                f"{where(some[0][0])} throws {simple(scene.crash.kind)} if {tests}. It now checks."
-            )
-            yield from attempts((partial(_all, scene, some), why, 0.7 if number else 0.9))
+            why = f"{where(some[0][0])} throws {simple(context.crash.kind)} if {tests}. It now checks."
+            yield from attempts((partial(_all, context, some), why, 0.7 if number else 0.9))
 
     return family
 
 
-def _all(scene: Scene, conditions: list[Condition]) -> list[Change]:
-    return [change for each in conditions for change in _one(scene, *each)]
+def _all(context: CrashContext, conditions: list[Condition]) -> list[Change]:
+    return [change for each in conditions for change in _one(context, *each)]
 
 
-def _one(scene: Scene, node: Node, test: str, message: str) -> list[Change]:
+def _one(context: CrashContext, node: Node, test: str, message: str) -> list[Change]:
     try:
-        return guard(scene, node, test, message)
+        return guard(context, node, test, message)
     except Unfit:
         # In a loop's test or behind `&&`, the comparison that holds it becomes false instead.
         for each in node.upward():
@@ -97,7 +95,7 @@ def _before(index: Node) -> str:
     return index.text if is_pure(index) else ""
 
 
-def _indices(_: Scene, node: Node) -> Iterator[Condition]:
+def _indices(_: CrashContext, node: Node) -> Iterator[Condition]:
     holder = node["array"] or node["object"]
     is_list = called(node, "get|set|remove") and "List" in type_of(holder)
     if not is_pure(holder):
@@ -120,13 +118,13 @@ def _indices(_: Scene, node: Node) -> Iterator[Condition]:
         yield node, " || ".join(tests).replace(" - 0 ", " ").removesuffix(" - 0"), "Too long"
 
 
-def _nulls(scene: Scene, node: Node) -> Iterator[Condition]:
+def _nulls(context: CrashContext, node: Node) -> Iterator[Condition]:
     used = node["array"] or node["object"]
     if node.kind == "enhanced_for_statement" or node.kind == "switch_expression":
         used = node["value"] or node["condition"].last
     is_value = declaration(used) or used.kind in ("method_invocation", "array_access")
     # Since Java 14 the message names what was null.
-    told = re.findall(r'because (?:the return value of )?"([^"(]*)', scene.crash.text)[:1]
+    told = re.findall(r'because (?:the return value of )?"([^"(]*)', context.crash.text)[:1]
     names = (
         re.findall(r"\w+", told[0].partition("[")[0])[-1:] if told and "<" not in told[0] else []
     )
@@ -134,30 +132,30 @@ def _nulls(scene: Scene, node: Node) -> Iterator[Condition]:
         yield used, f"{used.text} == null", f"Missing {name_of(used) or used.text}"
 
 
-def _divisions(_: Scene, node: Node) -> Iterator[Condition]:
+def _divisions(_: CrashContext, node: Node) -> Iterator[Condition]:
     divisor = node["right"]
     if node.op in ("/", "%", "/=", "%=") and is_pure(divisor) and not divisor.text.isdigit():
         yield node, f"{divisor.text} == 0", "Division by zero"
 
 
-def _casts(_: Scene, node: Node) -> Iterator[Condition]:
+def _casts(_: CrashContext, node: Node) -> Iterator[Condition]:
     type_, value = re.sub(r"<.*>", "", node["type"].text), node["value"]
     if node.kind == "cast_expression" and type_[:1].isupper() and is_pure(value):
         yield node, f"!({tight(value)} instanceof {type_})", f"Expected {type_}"
 
 
-def _sizes(scene: Scene, node: Node) -> Iterator[Condition]:
+def _sizes(context: CrashContext, node: Node) -> Iterator[Condition]:
     size = node.first if node.kind == "dimensions_expr" else argument(node, 0)
     if called(node, "copyOf"):
         size = argument(node, 1)
     elif node.kind != "dimensions_expr" and not (called(node, _SIZED) and type_of(size) == "int"):
         return
     if is_pure(size) and not size.text.isdigit():
-        large = f" || {size.text} > {_LARGEST}" * (scene.crash.kind == "out-of-memory")
+        large = f" || {size.text} > {_LARGEST}" * (context.crash.kind == "out-of-memory")
         yield node, f"{size.text} < 0{large}", "Invalid size"
 
 
-def _overflows(_: Scene, node: Node) -> Iterator[Condition]:
+def _overflows(_: CrashContext, node: Node) -> Iterator[Condition]:
     if _may_wrap(node) and type_of(node["left"]) != "long" != type_of(node["right"]):
         exact = f"(long) {tight(node['left'])} {node.op[0]} {tight(node['right'])}"
         yield node, f"{exact} > Integer.MAX_VALUE || {exact} < Integer.MIN_VALUE", "Too large"
@@ -172,9 +170,9 @@ def _may_wrap(node: Node) -> bool:
 nulls, divisions, casts, sizes = map(_guarded, (_nulls, _divisions, _casts, _sizes))
 
 
-def indices(scene: Scene) -> Iterator[Fix]:
-    yield from _guarded(_indices)(scene)
-    site = scene.stack[0]
+def indices(context: CrashContext) -> Iterator[Fix]:
+    yield from _guarded(_indices)(context)
+    site = context.stack[0]
     names = {name for node in site.nodes for name in node["index"].paths | node["arguments"].paths}
     for test in site.method.find("binary_expression"):
         flipped = {"<=": "<", ">": ">="}.get(test.op)
@@ -189,7 +187,7 @@ def indices(scene: Scene) -> Iterator[Fix]:
             in_loop = statement_of(test).kind in LOOPS
             yield fix(swap_operator(test, flipped), why, 1 if in_loop else 0.95)
     for node in site.nodes:
-        if node.kind == "array_access" and node.role == "left" and scene.way == 0:
+        if node.kind == "array_access" and node.role == "left" and context.way == 0:
             yield from attempts((partial(_grown, node), "A buffer is now grown as it fills.", 0.6))
 
 
@@ -203,8 +201,8 @@ def _grown(store: Node) -> list[Change]:
     )
 
 
-def numbers(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks(r"parse(Int|Long|Short|Byte|Double|Float)|valueOf|decode|Big\w+"):
+def numbers(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks(r"parse(Int|Long|Short|Byte|Double|Float)|valueOf|decode|Big\w+"):
         text, rest = argument(sink, 0), sink.arguments[1:]
         if not all(each.text.isdigit() for each in rest) or sink["object"].text == "String":
             continue
@@ -222,14 +220,14 @@ def numbers(scene: Scene) -> Iterator[Fix]:
                 }}
             }}""",
         )
-        check = partial(refuse, scene, text, f"!{name}($V)", "Invalid number", "String")
+        check = partial(refuse, context, text, f"!{name}($V)", "Invalid number", "String")
         why = f"{where(sink)} parses text that may be no number. It now fails in its own way."
         yield from attempts((together(check, partial(list, [helper])), why, 0.9))
 
 
-def overflows(scene: Scene) -> Iterator[Fix]:
-    yield from _guarded(_overflows)(scene)
-    for node in scene.stack[0].nodes:
+def overflows(context: CrashContext) -> Iterator[Fix]:
+    yield from _guarded(_overflows)(context)
+    for node in context.stack[0].nodes:
         if not _may_wrap(node):
             continue
         left, right = node["left"].text, node["right"].text

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.program import callee, callers, declaration, is_field, uses
 from crs.platforms.jvm.templates.syntax import (
     CALLS,
@@ -83,7 +83,7 @@ def results(method: Node) -> list[Node]:
     return [each.first for each in own if each.first]
 
 
-def origins(scene: Scene, value: Node, *, every_caller: bool = False) -> Iterator[Node]:
+def origins(context: CrashContext, value: Node, *, every_caller: bool = False) -> Iterator[Node]:
     """The expressions that a value is made from, nearest first, itself among them."""
     waiting, seen = deque([value]), {value}
     entered: dict[Node, Node] = {}
@@ -98,7 +98,7 @@ def origins(scene: Scene, value: Node, *, every_caller: bool = False) -> Iterato
             sources += writes(node)
             method, number = position(node)
             if method:
-                known = entered.get(method) or scene.call_of(method)
+                known = entered.get(method) or context.call_of(method)
                 calls = [known] if known and not every_caller else callers(method)
                 sources += [each for call in calls for each in given(call, method, number)]
         elif node.kind in CALLS and (method := callee(node)):

@@ -2,7 +2,7 @@
 
 import re
 
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.failures import Failure, failures
 from crs.platforms.jvm.templates.finishing import fresh
 from crs.platforms.jvm.templates.program import is_visible, type_of
@@ -25,21 +25,21 @@ from crs.platforms.templating.tree import Node
 _SHORT = 40
 
 
-def guard(scene: Scene, node: Node, condition: str, message: str) -> list[Change]:
+def guard(context: CrashContext, node: Node, condition: str, message: str) -> list[Change]:
     """Fail ahead of a node's statement if a condition holds."""
     statement = statement_of(node)
     if not statement or is_conditional(node, statement):
         raise Unfit
-    return ahead(statement, check(scene, statement, condition, quoted(message)))
+    return ahead(statement, check(context, statement, condition, quoted(message)))
 
 
-def check(scene: Scene, at: Node, condition: str, message: str) -> str:
-    failure = _chosen(scene, failures(scene, at))
+def check(context: CrashContext, at: Node, condition: str, message: str) -> str:
+    failure = _chosen(context, failures(context, at))
     return conditional(unit_of(at), condition, failure.statement.replace("$M", message))
 
 
 def refuse(
-    scene: Scene,
+    context: CrashContext,
     value: Node,
     condition: str,
     what: str,
@@ -58,7 +58,7 @@ def refuse(
 
     def test(name: str) -> str:
         whole = condition.replace("$V", name).replace("$B", base[1] if base else "")
-        return check(scene, statement, whole, _message(what, type_, name))
+        return check(context, statement, whole, _message(what, type_, name))
 
     in_line = statement and statement.kind != "explicit_constructor_invocation"
     if in_line and not is_conditional(value, statement) and is_visible(value, statement):
@@ -74,15 +74,20 @@ def refuse(
             return [*ahead(statement, lines), swap(value, name)]
     if written:
         raise Unfit
-    return _in_a_helper(scene, value, condition, what, type_, base)
+    return _in_a_helper(context, value, condition, what, type_, base)
 
 
 def _in_a_helper(
-    scene: Scene, value: Node, condition: str, what: str, type_: str, base: tuple[str, str] | None
+    context: CrashContext,
+    value: Node,
+    condition: str,
+    what: str,
+    type_: str,
+    base: tuple[str, str] | None,
 ) -> list[Change]:
     """Where no statement fits, as in a lambda or the head of a loop."""
-    usable = [each for each in failures(scene, value) if each.throws and not each.needs_context]
-    failure, name = _chosen(scene, usable), _noun(what)
+    usable = [each for each in failures(context, value) if each.throws and not each.needs_context]
+    failure, name = _chosen(context, usable), _noun(what)
     throw = failure.statement.replace("$M", _message(what, type_, name))
     test = conditional(unit_of(value), condition.replace("$V", name).replace("$B", "base"), throw)
     body = "".join(f"    {line}\n" for line in [*test.split("\n"), f"return {name};"])
@@ -93,17 +98,17 @@ def _in_a_helper(
     return [*around(value, f"{called}({f'{base[1]}, ' if base else ''}", ")"), helper]
 
 
-def must_match(scene: Scene, value: Node, pattern: str, what: str) -> list[Change]:
+def must_match(context: CrashContext, value: Node, pattern: str, what: str) -> list[Change]:
     type_ = type_of(value) or "Object"
     if len(pattern) < _SHORT and type_ == "String":
-        return refuse(scene, value, f"!$V.matches({quoted(pattern)})", what)
+        return refuse(context, value, f"!$V.matches({quoted(pattern)})", what)
     name, helper = member(
         value,
         f"isValid{_capital(_noun(what))}",
         "private static boolean $N(Object value) {\n"
         f"    return String.valueOf(value).matches({wrapped(pattern)});\n}}",
     )
-    return [*refuse(scene, value, f"!{name}($V)", what, type_), helper]
+    return [*refuse(context, value, f"!{name}($V)", what, type_), helper]
 
 
 def wrapped(pattern: str) -> str:
@@ -125,5 +130,5 @@ def _noun(what: str) -> str:
     return first.lower() + "".join(word.capitalize() for word in rest)
 
 
-def _chosen(scene: Scene, options: list[Failure]) -> Failure:
-    return options[min(scene.way, len(options) - 1)]
+def _chosen(context: CrashContext, options: list[Failure]) -> Failure:
+    return options[min(context.way, len(options) - 1)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import is_constant
 from crs.platforms.jvm.templates.program import declared_type, fields
 from crs.platforms.jvm.templates.syntax import (
@@ -23,32 +23,32 @@ _TABLE = re.compile(
 _CONSTRAINTS = {"primary", "foreign", "unique", "constraint", "check", "key", "index"}
 
 
-def prose(scene: Scene) -> str:
+def prose(context: CrashContext) -> str:
     """The comments of the files at fault, the commit's message, and the documents on them."""
-    documents = (text for path, text in _related(scene) if not path.endswith(".java"))
-    return "\n".join([*(unit.comments for unit in _near(scene)), scene.story, *documents])
+    documents = (text for path, text in _related(context) if not path.endswith(".java"))
+    return "\n".join([*(unit.comments for unit in _near(context)), context.story, *documents])
 
 
-def literals(scene: Scene, *, tests: bool) -> list[str]:
+def literals(context: CrashContext, *, tests: bool) -> list[str]:
     """The strings of the files at fault, or else of the tests of those."""
     if not tests:
-        return [value_of(s) for unit in _near(scene) for s in unit.root.find("string_literal")]
-    texts = (text for path, text in _related(scene) if path.endswith(".java"))
+        return [value_of(s) for unit in _near(context) for s in unit.root.find("string_literal")]
+    texts = (text for path, text in _related(context) if path.endswith(".java"))
     return [found[1:-1] for text in texts for found in re.findall(QUOTED, text)]
 
 
-def _near(scene: Scene) -> list[Unit]:
-    inner = [site.unit for site in scene.stack[:3]]
-    return [unit for unit in scene.units if unit in inner or unit.path in scene.guilty]
+def _near(context: CrashContext) -> list[Unit]:
+    inner = [site.unit for site in context.stack[:3]]
+    return [unit for unit in context.units if unit in inner or unit.path in context.guilty]
 
 
-def _related(scene: Scene) -> list[tuple[str, str]]:
-    names = [unit.path.rpartition("/")[2].removesuffix(".java") for unit in scene.units]
+def _related(context: CrashContext) -> list[tuple[str, str]]:
+    names = [unit.path.rpartition("/")[2].removesuffix(".java") for unit in context.units]
     mention = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
     return [
         (path, text)
-        for path, text in scene.papers.items()
-        if path in scene.guilty or mention.search(text) or "readme" in path.lower()
+        for path, text in context.papers.items()
+        if path in context.guilty or mention.search(text) or "readme" in path.lower()
     ]
 
 
@@ -84,15 +84,15 @@ def _schema(texts: Iterable[str]) -> dict[str, set[str]]:
     return schema
 
 
-def tables(scene: Scene) -> list[str]:
+def tables(context: CrashContext) -> list[str]:
     """Only those of the code itself: a library's tests make up their own."""
-    return sorted(_schema(unit.text for unit in scene.program.units.values()))
+    return sorted(_schema(unit.text for unit in context.program.units.values()))
 
 
-def columns(scene: Scene, statement: str) -> list[str]:
+def columns(context: CrashContext, statement: str) -> list[str]:
     """Those of the tables that a statement names, with the aliases that it gives."""
-    code = (unit.text for unit in scene.program.units.values())
-    schema = _schema([*code, *scene.papers.values(), scene.harness])
+    code = (unit.text for unit in context.program.units.values())
+    schema = _schema([*code, *context.papers.values(), context.harness])
     words = set(re.findall(r"\w+", statement.lower()))
     found = {column for table in words & set(schema) for column in schema[table]}
     return sorted(found and found | set(re.findall(r"\bas\s+(\w+)", statement.lower())))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import constant, origins
 from crs.platforms.jvm.templates.guards import refuse
 from crs.platforms.jvm.templates.named import listing, literals, own_lists, prose
@@ -33,21 +33,21 @@ _NOT_A_SERVICE = re.compile(r"(?i)apache\.org|w3\.org|opensource|gnu\.org|github
 _LOCAL = r'$U.toString().matches("(?is)(?:jar:)?file:(?!//[^/]).*|(?:classpath|data|jrt):.*")'
 
 
-def lookups(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks("lookup|lookupLink|doLookup"):
+def lookups(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks("lookup|lookupLink|doLookup"):
         why = f"{where(sink)} looks up any name, a remote URL too. Only local names are now taken."
         if name := argument(sink, 0):
-            make = partial(refuse, scene, name, _REMOTE_NAME, "Invalid name", "String")
+            make = partial(refuse, context, name, _REMOTE_NAME, "Invalid name", "String")
             yield from attempts((make, why, 1))
 
 
-def requests(scene: Scene) -> Iterator[Fix]:
-    found = (each for sink in scene.sinks(r"\w+") for each in origins(scene, sink))
+def requests(context: CrashContext) -> Iterator[Fix]:
+    found = (each for sink in context.sinks(r"\w+") for each in origins(context, sink))
     addresses = [each for each in dict.fromkeys(found) if _kind(each)]
     for number, address in enumerate(addresses[:3]):
         cause = f"{where(address)} connects to any host that the input names."
-        for test, how, score in _tests(scene, address):
-            make = partial(_limited, scene, address, test)
+        for test, how, score in _tests(context, address):
+            make = partial(_limited, context, address, test)
             yield from attempts((make, f"{cause} It is now limited to {how}.", score * 0.8**number))
 
 
@@ -64,30 +64,30 @@ def _kind(node: Node) -> str:
     return "host" if is_socket and type_of(argument(node, 0)) == "String" else ""
 
 
-def _tests(scene: Scene, address: Node) -> Iterator[tuple[str, str, float]]:
+def _tests(context: CrashContext, address: Node) -> Iterator[tuple[str, str, float]]:
     """Conditions for an address, `$U`, to be allowed."""
     is_host = _kind(address) == "host"
     host = "$U" if is_host else "$U.getHost()"
     local = "" if is_host else f"{_LOCAL} || "
     if not is_host:
-        yield from ((test, "the host of its base", 1) for test in _same_host(scene, address))
+        yield from ((test, "the host of its base", 1) for test in _same_host(context, address))
     for test in own_lists(address, "host|domain"):
         yield test.replace("$V", host), "the hosts that it lists", 0.95
-    text = "\n".join([*literals(scene, tests=False), prose(scene)])
+    text = "\n".join([*literals(context, tests=False), prose(context)])
     hosts = {each for each in _HOST.findall(text) if not _NOT_A_SERVICE.search(each)}
-    tested = "\n".join([*literals(scene, tests=True), text])
+    tested = "\n".join([*literals(context, tests=True), text])
     if re.search(r"\b(localhost|127\.0\.0\.1)\b", tested):
         hosts |= {"localhost", "127.0.0.1"}
     # Jazzer reports every connection that its harness has not allowed.
     if hosts:
-        score = 0.9 if "allowNetworkConnections" in scene.harness else 0.6
+        score = 0.9 if "allowNetworkConnections" in context.harness else 0.6
         test = f"{listing(hosts)}.contains({host})"
         yield local * ("file:" in tested) + test, "the hosts that the project names", score
     if not is_host:
         yield _LOCAL, "local resources", 0.8
 
 
-def _same_host(scene: Scene, address: Node) -> Iterator[str]:
+def _same_host(context: CrashContext, address: Node) -> Iterator[str]:
     first = argument(address, 0)
     base = address["object"] if called(address, "resolve") else first
     if simple(type_of(base)) in ("URL", "URI") and is_pure(base):
@@ -96,7 +96,7 @@ def _same_host(scene: Scene, address: Node) -> Iterator[str]:
             f"java.util.Objects.equals({tight(base)}.{part}(), $U.{part}())"
             for part in (scheme, "getAuthority")
         )
-    elif fixed := re.match(rf"https?://([^/{HOLE}]+)(?<![.@:]){HOLE}", spell(scene, first).text):
+    elif fixed := re.match(rf"https?://([^/{HOLE}]+)(?<![.@:]){HOLE}", spell(context, first).text):
         yield f"{quoted(fixed[1])}.equals($U.getAuthority())"
     elif len(terms := operands(first)) > 1 and is_pure(terms[0]) and is_visible(terms[0], address):
         own = f"java.net.URI.create(String.valueOf({terms[0].text})).getAuthority()"
@@ -104,13 +104,13 @@ def _same_host(scene: Scene, address: Node) -> Iterator[str]:
             yield f"java.util.Objects.equals({own}, $U.getAuthority())"
 
 
-def _limited(scene: Scene, address: Node, test: str) -> list[Change]:
+def _limited(context: CrashContext, address: Node, test: str) -> list[Change]:
     kind = _kind(address)
     value, type_ = (argument(address, 0), "String") if kind == "host" else (address, "")
     type_ = type_ or f"java.net.{kind}"
     if "Objects.equals" in test or not test.startswith(("$U", "java.")):
-        return refuse(scene, value, f"!({test.replace('$U', '$V')})", "Forbidden address", type_)
+        return refuse(context, value, f"!({test.replace('$U', '$V')})", "Forbidden address", type_)
     body = test.replace("$U", "address").replace(" || ", "\n            || ")
     helper = f"private static boolean $N({type_} address) {{\n    return {body};\n}}"
     name, added = member(address, "isAllowedAddress", helper)
-    return [*refuse(scene, value, f"!{name}($V)", "Forbidden address", type_), added]
+    return [*refuse(context, value, f"!{name}($V)", "Forbidden address", type_), added]

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from crs.platforms.jvm.templates.attempts import attempts, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import constant, only_value, origins
 from crs.platforms.jvm.templates.guards import refuse
 from crs.platforms.jvm.templates.program import declared_type, fields, is_visible, type_of
@@ -53,25 +53,25 @@ _INSIDE = {
 _CLIMBS = r'$V.matches("(?s)(?:[/\\\\]|[A-Za-z]:).*|(?:.*[/\\\\])?\\.\\.(?:[/\\\\].*)?")'
 
 
-def paths(scene: Scene) -> Iterator[Fix]:
-    for path in _opened(scene):
-        found = list(origins(scene, path))
+def paths(context: CrashContext) -> Iterator[Fix]:
+    for path in _opened(context):
+        found = list(origins(context, path))
         joins = [each for each in found if _base(each)][:_JOINS]
         for number, join in enumerate(joins):
             for rank, base in enumerate(_bases(join)):
                 why = _why(join, base.text)
-                make = partial(_confined, scene, join, base.text, type_of(base), base)
+                make = partial(_confined, context, join, base.text, type_of(base), base)
                 yield from attempts((make, why, 0.8**number * 0.9**rank))
         for value in (*joins[:1], path):
             for root in _roots(value):
-                make = partial(_confined, scene, value, name_of(root), declared_type(root), NONE)
+                make = partial(_confined, context, value, name_of(root), declared_type(root), NONE)
                 # A name that is relative to a file may climb, as far as the root.
                 score = 1.05 if value in joins and _is_beside_a_file(value) else 0.7
                 yield from attempts((make, _why(value, name_of(root)), score))
         names = (each.arguments[-1] for each in found if _makes_path(each))
         for name in islice((n for n in (*names, path) if type_of(n) == "String"), not joins):
             why = f"{where(name)} opens any path that it is given. It now takes only those below."
-            make = partial(refuse, scene, name, _CLIMBS, "Invalid path")
+            make = partial(refuse, context, name, _CLIMBS, "Invalid path")
             yield from attempts((make, why, 0.5))
 
 
@@ -82,8 +82,8 @@ def _why(value: Node, base: str) -> str:
     )
 
 
-def _opened(scene: Scene) -> Iterator[Node]:
-    for sink in scene.sinks(r"\w+"):
+def _opened(context: CrashContext) -> Iterator[Node]:
+    for sink in context.sinks(r"\w+"):
         if called(sink, _OPENS) or re.fullmatch(
             r"Files|FileChannel|FileUtils", simple(sink["object"].text)
         ):
@@ -140,7 +140,9 @@ def _roots(near: Node) -> list[Node]:
     ][:2]
 
 
-def _confined(scene: Scene, value: Node, base: str, base_type: str, node: Node) -> list[Change]:
+def _confined(
+    context: CrashContext, value: Node, base: str, base_type: str, node: Node
+) -> list[Change]:
     if node and not (is_pure(node) and is_visible(node, value)):
         raise Unfit
     own = "Path" if called(value, r"resolve\w*") else simple(type_of(value))
@@ -155,7 +157,7 @@ def _confined(scene: Scene, value: Node, base: str, base_type: str, node: Node) 
     while value.role == "object" and called(value.parent, "normalize|toAbsolutePath"):
         value = value.parent
     return [
-        *refuse(scene, value, condition, "Invalid path", _FULL[own], base=(_FULL[kind], folder)),
+        *refuse(context, value, condition, "Invalid path", _FULL[own], base=(_FULL[kind], folder)),
         helper,
     ]
 

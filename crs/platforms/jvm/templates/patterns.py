@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.escapes import REPLACES, key_of, steps
 from crs.platforms.jvm.templates.flow import constant, only_value, results, writes
 from crs.platforms.jvm.templates.guards import must_match, refuse
@@ -33,11 +33,11 @@ _QUOTE_CHARACTER = f"""
     }}"""
 
 
-def patterns(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks("compile|matches|split|replaceAll|replaceFirst"):
+def patterns(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks("compile|matches|split|replaceAll|replaceFirst"):
         if not sink.arguments:
             continue
-        spelling = spell(scene, argument(sink, 0))
+        spelling = spell(context, argument(sink, 0))
         holes = [
             (at, value)
             for at, value in spelling.holes()
@@ -45,11 +45,11 @@ def patterns(scene: Scene) -> Iterator[Fix]:
         ]
         why = f"{where(sink)} takes text for a regular expression. It is now quoted."
         unmeant = [(at, value) for at, value in holes if not _is_passed_on(value)]
-        guilty = [(at, value) for at, value in unmeant if scene.is_guilty(value)]
+        guilty = [(at, value) for at, value in unmeant if context.is_guilty(value)]
         why_listed = f"{where(sink)} escapes only some of the special characters. It now has all."
         yield from attempts((partial(_completed, holes), why_listed, 1.05))
         for some, score in ((unmeant, 1), (guilty, 0.8), (holes, 0.7)):
-            yield from attempts((partial(_quoting, scene, sink, spelling, some), why, score))
+            yield from attempts((partial(_quoting, context, sink, spelling, some), why, score))
 
 
 def _completed(holes: Sequence[tuple[int, Node]]) -> list[Change]:
@@ -66,7 +66,7 @@ def _completed(holes: Sequence[tuple[int, Node]]) -> list[Change]:
 
 
 def _is_passed_on(value: Node) -> bool:
-    """Whether a character is appended under a `case` that names it, and so is no surprise."""
+    """Whether a character is appended under a `task` that names it, and so is no surprise."""
     group = value.inside("switch_block_statement_group", "switch_rule", "method_declaration")
     is_case = group.kind.startswith("switch") and not re.search(r"\bdefault\b", group.text)
     return is_case and value.kind == "identifier" and not _is_next(value)
@@ -78,7 +78,7 @@ def _is_next(value: Node) -> bool:
 
 
 def _quoting(
-    scene: Scene, sink: Node, spelling: Spelling, holes: Sequence[tuple[int, Node]]
+    context: CrashContext, sink: Node, spelling: Spelling, holes: Sequence[tuple[int, Node]]
 ) -> list[Change]:
     rewording, changes, text = Rewording(), list[Change](), spelling.text
     for at, value in holes:
@@ -92,10 +92,10 @@ def _quoting(
                 continue
             rewording.put(spelling.cells[at - 1 : at])
         elif re.search(r"\{[\d,]*$", before.replace(HOLE, "")) and not is_char:
-            changes += must_match(scene, value, r"\d{1,9}", "Invalid count")
+            changes += must_match(context, value, r"\d{1,9}", "Invalid count")
             continue
         elif re.search(r"\[\^?$", before) and text[at + 1 : at + 2] == "]" and not is_char:
-            changes += refuse(scene, value, "$V.isEmpty()", "No characters")
+            changes += refuse(context, value, "$V.isEmpty()", "No characters")
         changes += through(value, "quoteCharacter", _QUOTE_CHARACTER) if is_char else _quoted(value)
     replacement = argument(sink, 1)
     if changes and text == HOLE and called(sink, REPLACES) and constant(replacement) is None:

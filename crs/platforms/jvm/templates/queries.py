@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.escapes import Escape, escaping, unescaped
 from crs.platforms.jvm.templates.flow import only_value
 from crs.platforms.jvm.templates.guards import must_match
@@ -35,10 +35,10 @@ _LITERAL = """
 _XML_NAME = r"[A-Za-z_][\w.-]*+"
 
 
-def ldap(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks("search"):
-        name = spell(scene, argument(sink, 0), _NAME_VALUE)
-        query = spell(scene, argument(sink, 1), _FILTER_VALUE)
+def ldap(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks("search"):
+        name = spell(context, argument(sink, 0), _NAME_VALUE)
+        query = spell(context, argument(sink, 1), _FILTER_VALUE)
         values = [value for at, value in query.holes() if _FILTER_VALUE(query.text[:at])]
 
         def others(name: Spelling = name, query: Spelling = query) -> list[Change]:
@@ -53,27 +53,29 @@ def ldap(scene: Scene) -> Iterator[Fix]:
             for spelling in (name, query):
                 for at, value in spelling.holes():
                     if re.match(r"[<>~]?=", spelling.text[at + 1 :]):
-                        changes += must_match(scene, value, r"[A-Za-z][\w-]*", "Invalid attribute")
+                        changes += must_match(
+                            context, value, r"[A-Za-z][\w-]*", "Invalid attribute"
+                        )
             return changes
 
         why = f"{where(sink)} puts a value into an LDAP search as it is. It is now escaped."
-        meant = bool(re.search(r"(?i)(?<!not )(?<!no )\bwild ?card", prose(scene)))
+        meant = bool(re.search(r"(?i)(?<!not )(?<!no )\bwild ?card", prose(context)))
         for escape, weight in ((_FILTER, 1), (_WILDCARDS, 1.1 if meant else 0.5)):
             found = escaping([(escape, value) for value in values], others, why)
             yield from (each.times(weight) for each in found)
 
 
-def xpath(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks(r"compile|evaluate\w*|select\w*Nodes?"):
-        spelling = spell(scene, argument(sink, 0), open_quote)
+def xpath(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks(r"compile|evaluate\w*|select\w*Nodes?"):
+        spelling = spell(context, argument(sink, 0), open_quote)
         why = (
             f"{where(sink)} puts a value into an XPath expression as it is. A string is now "
             "written as a literal, whatever quotes it holds, and anything else is checked."
         )
-        yield from attempts((partial(_quoting, scene, spelling), why, 1))
+        yield from attempts((partial(_quoting, context, spelling), why, 1))
 
 
-def _quoting(scene: Scene, spelling: Spelling) -> list[Change]:
+def _quoting(context: CrashContext, spelling: Spelling) -> list[Change]:
     rewording, changes = Rewording(), []
     values = dict(spelling.holes())
     for found in re.finditer(r"'[^']*'|\"[^\"]*\"", spelling.text):
@@ -94,12 +96,12 @@ def _quoting(scene: Scene, spelling: Spelling) -> list[Change]:
         if re.search(r"[=<>\[]\s*$", before) and not re.match(
             r"\s*[=!<>]", spelling.text[at + 1 :]
         ):
-            changes += must_match(scene, value, r"\s*-?\d+(?:\.\d+)?\s*", "Invalid number")
+            changes += must_match(context, value, r"\s*-?\d+(?:\.\d+)?\s*", "Invalid number")
         elif before.endswith("@"):
-            changes += must_match(scene, value, _XML_NAME, "Invalid name")
+            changes += must_match(context, value, _XML_NAME, "Invalid name")
         elif before:
             step = rf"(?:@?{_XML_NAME}|\*)(?:\[\d+\])?"
-            changes += must_match(scene, value, rf"{step}(?:/{step}){{0,20}}", "Invalid name")
+            changes += must_match(context, value, rf"{step}(?:/{step}){{0,20}}", "Invalid name")
     return [*changes, *rewording.changes()]
 
 

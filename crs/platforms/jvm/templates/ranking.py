@@ -7,7 +7,7 @@ from dataclasses import replace
 from crs.platforms.jvm.templates import classes, faults, network, queries
 from crs.platforms.jvm.templates.checks import missing_checks, weak_checks
 from crs.platforms.jvm.templates.commands import commands
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.finishing import finished
 from crs.platforms.jvm.templates.paths import paths
 from crs.platforms.jvm.templates.patterns import patterns
@@ -19,7 +19,7 @@ from crs.platforms.templating.fix import Fix
 
 # By a pattern for the crash's kind. A harness's own finding may be about any of the sinks.
 _OWN = "|security-issue"
-FAMILIES: tuple[tuple[str, Family[Scene]], ...] = (
+FAMILIES: tuple[tuple[str, Family[CrashContext]], ...] = (
     (f"sql-{_OWN}", sql),
     (f"ldap-{_OWN}", queries.ldap),
     (f"xpath-{_OWN}", queries.xpath),
@@ -47,9 +47,9 @@ FAMILIES: tuple[tuple[str, Family[Scene]], ...] = (
 _WAYS = (1, 0.62, 0.4)
 
 
-def ranked(scenes: Sequence[Scene]) -> list[Fix]:
+def ranked(contexts: Sequence[CrashContext]) -> list[Fix]:
     """For several crashes of one bug: the best fix of each together, and then the rest."""
-    lists = [own for own in map(_for_one, scenes) if own]
+    lists = [own for own in map(_for_one, contexts) if own]
     found = [each for own in lists for each in own]
     if len(lists) > 1:
         best = [own[0] for own in lists]
@@ -58,9 +58,9 @@ def ranked(scenes: Sequence[Scene]) -> list[Fix]:
     return [replace(each, changes=finished(each.changes)) for each in found]
 
 
-def _for_one(scene: Scene) -> list[Fix]:
+def _for_one(context: CrashContext) -> list[Fix]:
     found: list[Fix] = []
-    for kinds, family in FAMILIES if scene.stack else ():
-        for way, weight in enumerate(_WAYS) if re.search(kinds, scene.crash.kind) else ():
-            found += [each.times(weight) for each in proposals(family, replace(scene, way=way))]
+    for kinds, family in FAMILIES if context.stack else ():
+        for way, weight in enumerate(_WAYS) if re.search(kinds, context.crash.kind) else ():
+            found += [each.times(weight) for each in proposals(family, replace(context, way=way))]
     return sorted(found, key=lambda each: -each.score)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.finishing import fresh
 from crs.platforms.jvm.templates.guards import check
 from crs.platforms.jvm.templates.syntax import modifiers, name_of, unit_of
@@ -25,18 +25,18 @@ _PER_THREAD = """
     };"""
 
 
-def recursion(scene: Scene) -> Iterator[Fix]:
-    counts = Counter(site.method for site in scene.stack if site.method)
+def recursion(context: CrashContext) -> Iterator[Fix]:
+    counts = Counter(site.method for site in context.stack if site.method)
     for rank, (method, count) in enumerate(counts.most_common(3)):
         if count > 2 and method.kind == "method_declaration":
             why = f"{name_of(method)} recurses as deeply as the input nests. It now has a limit."
             # A field of the object is plainer, and serves unless each level has a new object.
             for shared in dict.fromkeys(["static" in modifiers(method), True]):
                 score = 0.9**rank * (0.8 if shared else 1)
-                yield from attempts((partial(_limited, scene, method, shared), why, score))
+                yield from attempts((partial(_limited, context, method, shared), why, score))
 
 
-def _limited(scene: Scene, method: Node, shared: bool) -> list[Change]:
+def _limited(context: CrashContext, method: Node, shared: bool) -> list[Change]:
     unit, body = unit_of(method), method["body"]
     if not body.first or '"""' in body.text:
         raise Unfit
@@ -44,7 +44,7 @@ def _limited(scene: Scene, method: Node, shared: bool) -> list[Change]:
     count = f"{name}.get()[0]" if shared else name
     field = _PER_THREAD.replace("$N", name) if shared else f"private int {name};"
     outer, indent = unit.indent_at(method.start), unit.indent_at(body.first.start)
-    test = check(scene, body.first, f"{count} >= {_DEPTH}", '"Nested too deeply"')
+    test = check(context, body.first, f"{count} >= {_DEPTH}", '"Nested too deeply"')
     lines = unit.text[body.first.start : body.last.end].replace("\r", "")
     inner = step(unit) + re.sub(r"\n(?=.)", f"\n{step(unit)}", lines)
     opening, closing = styled(unit, f"try {{\n$B\n}} finally {{\n    {count}--;\n}}", indent).split(

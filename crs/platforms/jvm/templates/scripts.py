@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts, together, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.escapes import Escape, escaping
 from crs.platforms.jvm.templates.flow import origins
 from crs.platforms.jvm.templates.guards import must_match
@@ -35,12 +35,12 @@ _FORMULA = (
 )
 
 
-def scripts(scene: Scene) -> Iterator[Fix]:
-    for sink in _given_text(scene):
+def scripts(context: CrashContext) -> Iterator[Fix]:
+    for sink in _given_text(context):
         text = argument(sink, called(sink, "create(Value|Method)Expression"))
         if not text:
             continue
-        spelling = spell(scene, text, _quote)
+        spelling = spell(context, text, _quote)
         cause = f"{where(sink)} evaluates text that holds a value from outside."
         holes, bare = [], []
         for at, value in spelling.holes():
@@ -49,7 +49,7 @@ def scripts(scene: Scene) -> Iterator[Fix]:
             bare += [] if escape else [value]
 
         def checks(bare: list[Node] = bare) -> list[Change]:
-            made = (must_match(scene, value, _FORMULA, "Invalid expression") for value in bare)
+            made = (must_match(context, value, _FORMULA, "Invalid expression") for value in bare)
             return [change for part in made for change in part]
 
         bound = partial(_bound, sink, spelling)
@@ -59,10 +59,10 @@ def scripts(scene: Scene) -> Iterator[Fix]:
         yield from escaping(holes, checks, f"{cause} It is now {how}.")
 
 
-def _given_text(scene: Scene) -> list[Node]:
+def _given_text(context: CrashContext) -> list[Node]:
     """An expression may be parsed in one place, and do its harm where it is evaluated."""
-    runs = scene.sinks(f"{_SINKS}|getValue|evaluate|execute")
-    found = (each for run in runs for each in origins(scene, run) if called(each, _SINKS))
+    runs = context.sinks(f"{_SINKS}|getValue|evaluate|execute")
+    found = (each for run in runs for each in origins(context, run) if called(each, _SINKS))
     return [call for call in dict.fromkeys(found) if not callee(call)][:2]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import (
     given,
     is_constant,
@@ -86,17 +86,19 @@ def open_quote(text: str, *, backslashes: bool = False) -> str:
     return quote
 
 
-def spell(scene: Scene, node: Node, is_data: Callable[[str], object] = lambda _: False) -> Spelling:
+def spell(
+    context: CrashContext, node: Node, is_data: Callable[[str], object] = lambda _: False
+) -> Spelling:
     """`is_data` says of the text so far that a value comes next, which is not to be looked into."""
-    speller = _Speller(scene, is_data)
+    speller = _Speller(context, is_data)
     speller.add(node)
     return Spelling(tuple(speller.cells))
 
 
 class _Speller:
-    def __init__(self, scene: Scene, is_data: Callable[[str], object]) -> None:
+    def __init__(self, context: CrashContext, is_data: Callable[[str], object]) -> None:
         self.cells: list[Cell] = []
-        self._scene = scene
+        self._context = context
         self._is_data = is_data
         self._open: list[Node] = []
         self._entered: dict[Node, Node] = {}
@@ -159,7 +161,7 @@ class _Speller:
             return simple(type_of(use)) in ("StringBuilder", "StringBuffer") or (
                 bool(values) and all(each.kind in LITERALS for each in values)
             )
-        call = self._entered.get(method) or self._scene.call_of(method)
+        call = self._entered.get(method) or self._context.call_of(method)
         if not call and len(calls := callers(method)) == 1:
             (call,) = calls
         start = len(self.cells)
@@ -180,7 +182,7 @@ class _Speller:
             return False
         others = (each for other in callers(method) for each in given(other, method, number))
         whole = not self.cells[:-1] and use.parent.kind == "argument_list"
-        guilty = self._scene.is_guilty
+        guilty = self._context.is_guilty
         return whole and (
             any(only_value(each).kind in LITERALS for each in others)
             or (guilty(call) and not guilty(use))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from crs.platforms.jvm.templates.attempts import attempts, together, where
-from crs.platforms.jvm.templates.crash_context import Scene
+from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.escapes import Escape, escaping
 from crs.platforms.jvm.templates.flow import origins
 from crs.platforms.jvm.templates.guards import must_match, refuse, wrapped
@@ -34,14 +34,14 @@ _RESERVED = (
 )
 
 
-def sql(scene: Scene) -> Iterator[Fix]:
-    for sink in scene.sinks(f"{_RUNS}|{_TAKES}"):
-        for call in _given_text(scene, sink):
-            spelling = spell(scene, argument(call, 0), _is_data)
+def sql(context: CrashContext) -> Iterator[Fix]:
+    for sink in context.sinks(f"{_RUNS}|{_TAKES}"):
+        for call in _given_text(context, sink):
+            spelling = spell(context, argument(call, 0), _is_data)
             quotes = [(open_quote(spelling.text[:at]), value) for at, value in spelling.holes()]
             cause = f"{where(call)} builds SQL from a value that can change the statement."
             for known in (True, False):
-                checks = partial(_checks, scene, spelling, known)
+                checks = partial(_checks, context, spelling, known)
                 raw = [v for quote, v in quotes if quote == "'" and not _ESCAPES["'"].cleaner(v)]
                 bound = partial(prepared, call, spelling, raw)
                 why = f"{cause} It is now bound to a prepared statement."
@@ -52,11 +52,11 @@ def sql(scene: Scene) -> Iterator[Fix]:
                 yield from (each.times(1 if known else 0.8) for each in found)
 
 
-def _given_text(scene: Scene, sink: Node) -> list[Node]:
+def _given_text(context: CrashContext, sink: Node) -> list[Node]:
     """The calls that are handed the text of the statement that a sink runs."""
     if sink.arguments:
         return [sink]
-    made = [each for each in origins(scene, sink["object"]) if called(each, _TAKES)]
+    made = [each for each in origins(context, sink["object"]) if called(each, _TAKES)]
     method = sink.inside("method_declaration")
     return made[:1] or [each for each in method.find("method_invocation") if called(each, _TAKES)]
 
@@ -65,7 +65,7 @@ def _is_data(text: str) -> bool:
     return bool(open_quote(text))
 
 
-def _checks(scene: Scene, spelling: Spelling, known: bool) -> list[Change]:
+def _checks(context: CrashContext, spelling: Spelling, known: bool) -> list[Change]:
     """With `known`, a name must be in the schema, where the project has one for this statement."""
     changes = []
     text = spelling.text
@@ -81,41 +81,41 @@ def _checks(scene: Scene, spelling: Spelling, known: bool) -> list[Change]:
             )[-1:]
         ).lower()
         if re.search(r"(?i)(\bin|\bvalues)\s*\([^()]*$", before):
-            changes += must_match(scene, value, f"{_VALUE}(?:,{_VALUE})*+", "Invalid values")
+            changes += must_match(context, value, f"{_VALUE}(?:,{_VALUE})*+", "Invalid values")
         elif clause in ("limit", "offset"):
-            changes += must_match(scene, value, r"\s*\d+\s*", "Invalid count")
+            changes += must_match(context, value, r"\s*\d+\s*", "Invalid count")
         elif re.search(r"(?i)([=<>+/-]|\b(like|between))\s*$", before):
-            changes += must_match(scene, value, _VALUE, "Invalid value")
+            changes += must_match(context, value, _VALUE, "Invalid value")
         elif clause.endswith("by") and re.search(rf"(?i)(?<!\bb)[\w{HOLE}\"]\s+$", before):
-            changes += must_match(scene, value, r"(?i)\s*(?:asc|desc)?\s*", "Invalid direction")
+            changes += must_match(context, value, r"(?i)\s*(?:asc|desc)?\s*", "Invalid direction")
         elif clause in ("where", "having", "on") and not re.match(_OPERATOR, after, re.I):
-            changes += _in_a_condition(scene, value, before, after)
+            changes += _in_a_condition(context, value, before, after)
         elif clause:
             in_brackets = clause in ("into", "table") and re.search(
                 r"(?i)(into|table)\b.*\(", before
             )
             clause = "columns" if in_brackets else clause
-            changes += _names(scene, value, clause, text if known else "")
+            changes += _names(context, value, clause, text if known else "")
     return changes
 
 
 _OPERATOR = rf"\s*(?:[=<>!]|(?:not|like|in|is|between)\b|{HOLE}\s*['?{HOLE}])"
 
 
-def _in_a_condition(scene: Scene, value: Node, before: str, after: str) -> list[Change]:
+def _in_a_condition(context: CrashContext, value: Node, before: str, after: str) -> list[Change]:
     if re.search(rf"(?i)(?<!\bwhere)(?<!\band)(?<!\bor)(?<=[\w{HOLE}])\s+$", before):
         if re.match(rf"\s*['?{HOLE}]", after):
             pattern = r"(?i)\s*(?:[<>!]?=|<>?|>|(?:not\s+)?like)\s*"
-            return must_match(scene, value, pattern, "Invalid operator")
-        return must_match(scene, value, _VALUE, "Invalid value")
+            return must_match(context, value, pattern, "Invalid operator")
+        return must_match(context, value, _VALUE, "Invalid value")
     # A whole condition: comparisons of a name with a value.
     test = rf"\s*{_NAME}\s*(?:[<>!]?=|<>?|>|\slike\s){_VALUE}"
-    return must_match(scene, value, rf"(?i){test}(?:\b(?:and|or)\b{test})*+", "Invalid condition")
+    return must_match(context, value, rf"(?i){test}(?:\b(?:and|or)\b{test})*+", "Invalid condition")
 
 
-def _names(scene: Scene, value: Node, clause: str, text: str) -> list[Change]:
+def _names(context: CrashContext, value: Node, clause: str, text: str) -> list[Change]:
     is_table = clause in ("from", "into", "update", "join", "table")
-    names = (tables(scene) if is_table else columns(scene, text)) if text else []
+    names = (tables(context) if is_table else columns(context, text)) if text else []
     one = rf"(?:\w+\.)?(?:{'|'.join(names)})" if names else _NAME
     if clause.startswith("order"):
         one = rf"(?:{one}|\d+){_DIRECTION}"
@@ -125,7 +125,7 @@ def _names(scene: Scene, value: Node, clause: str, text: str) -> list[Change]:
     pattern = rf"(?i)\s*{one}\s*" + rf"(?:,\s*{one}\s*)*+" * is_list
     what = "Invalid table" if is_table else "Invalid column"
     if names:
-        return must_match(scene, value, pattern, what)
+        return must_match(context, value, pattern, what)
     reserved = rf"(?is)(?:.*[,.])?\s*(?:{'|'.join(_RESERVED.split())})\b.*"
     name, helper = member(
         value,
@@ -135,4 +135,4 @@ def _names(scene: Scene, value: Node, clause: str, text: str) -> list[Change]:
         f"    boolean hasKeyword = text.matches({wrapped(reserved)});\n"
         f"    return !hasKeyword && text.matches({wrapped(pattern)});\n}}",
     )
-    return [*refuse(scene, value, f"!{name}($V)", what, type_of(value) or "Object"), helper]
+    return [*refuse(context, value, f"!{name}($V)", what, type_of(value) or "Object"), helper]

@@ -114,7 +114,7 @@ def off_by_some(overrun: Overrun, fact: flow.Fact) -> Iterator[Fix]:
             and not overrun.room.setup
         ):
             other = fact.test["left"] if side is fact.test["right"] else fact.test["right"]
-            signed = overrun.scene.program.type_of(
+            signed = overrun.context.program.type_of(
                 overrun.function, other
             ).signed and "sizeof" in str(right)
             text = f"(int){tight(str(right))}" if signed else str(right)

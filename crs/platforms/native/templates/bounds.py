@@ -38,7 +38,7 @@ class _Need:
 def bounds(overrun: Overrun) -> Iterator[Fix]:
     gap = overrun.shortfall(overrun.access)
     score = overrun.score
-    if (overrun.scene.crash.offset or 0) < 0:
+    if (overrun.context.crash.offset or 0) < 0:
         score *= 0.6
     if gap and gap[0] > 0 and gap[1]:
         yield from (each.times(score) for each in off_by_some(overrun, gap[1]))
@@ -63,7 +63,7 @@ def bounds(overrun: Overrun) -> Iterator[Fix]:
     if made and made.function is overrun.function and overrun.access.write:
         # A buffer that was sized for this very input should grow, and not turn the input away.
         score *= 0.6 if overrun.fold(made.bytes).terms else 1
-    if all(pure(overrun.scene.program, name) for name in overrun.excess.names):
+    if all(pure(overrun.context.program, name) for name in overrun.excess.names):
         yield from (each.times(score) for each in _guards(overrun))
         yield from (each.times(score) for each in _clamps(overrun))
         yield from (each.times(score) for each in _in_caller(overrun))
@@ -71,7 +71,7 @@ def bounds(overrun: Overrun) -> Iterator[Fix]:
 
 def _needs(overrun: Overrun) -> list[_Need]:
     """One for each straight run of accesses that no check covers yet."""
-    program = overrun.scene.program
+    program = overrun.context.program
     gaps = {each: overrun.shortfall(each) for each in overrun.siblings}
     accesses = [
         each
@@ -139,7 +139,7 @@ def _without_terminator(overrun: Overrun, accesses: list[Access]) -> tuple[list[
 
 
 def _guards(overrun: Overrun) -> Iterator[Fix]:
-    program, function = overrun.scene.program, overrun.function
+    program, function = overrun.context.program, overrun.function
     comparer = Comparer(
         program, function, (function.fresh("end", f"{overrun.access.pointer}_end"),)
     )
@@ -192,7 +192,7 @@ def _at_source(overrun: Overrun, comparer: Comparer, need: _Need) -> Iterator[Fi
             and not flow.advanced(function, name)
         ):
             test = any_of(comparer.exceeds(need.excess))
-            way = exits(overrun.scene.program, function, need.node.statement, test)[0]
+            way = exits(overrun.context.program, function, need.node.statement, test)[0]
             changes = Exit((f"{name} = 0;", *way.lines), 1).guard(
                 function, need.node.statement, test
             )
@@ -202,7 +202,7 @@ def _at_source(overrun: Overrun, comparer: Comparer, need: _Need) -> Iterator[Fi
 
 def _clamps(overrun: Overrun) -> Iterator[Fix]:
     """Cut a length down to what fits."""
-    function, program = overrun.function, overrun.scene.program
+    function, program = overrun.function, overrun.context.program
     need = _hoisted(overrun, _needs(overrun)[0])
     comparer = Comparer(program, function)
     counts = linear(overrun.access.count).added or (
@@ -241,8 +241,8 @@ def _clamps(overrun: Overrun) -> Iterator[Fix]:
 
 def _in_caller(overrun: Overrun) -> Iterator[Fix]:
     """Where a function cannot fail, or is not at fault, its caller makes the test."""
-    scene, function = overrun.scene, overrun.function
-    site, excess = scene.caller_of(function), _hoisted(overrun, _needs(overrun)[0]).excess
+    context, function = overrun.context, overrun.function
+    site, excess = context.caller_of(function), _hoisted(overrun, _needs(overrun)[0]).excess
     if not site or not site.call or overrun.room.setup:
         return
     given = passed(function, site.call)
@@ -250,11 +250,11 @@ def _in_caller(overrun: Overrun) -> Iterator[Fix]:
     if any(name not in given or flow.stores_to(function, name) for name in own):
         return
     outside = excess.renamed(given)
-    if not outside.terms or not all(pure(scene.program, name) for name in outside.names):
+    if not outside.terms or not all(pure(context.program, name) for name in outside.names):
         return
-    tests = Comparer(scene.program, site.function).exceeds(outside)
+    tests = Comparer(context.program, site.function).exceeds(outside)
     for remedy in remedies(
-        scene.program, site.function, [Danger(site.call, any_of(tests), none_of(tests))]
+        context.program, site.function, [Danger(site.call, any_of(tests), none_of(tests))]
     ):
         why = f"{overrun.cause} Its caller now {remedy.how} when `{any_of(tests)}`."
         yield fix(remedy.changes, why, 0.62 * remedy.score)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from crs.model import Patch
-from crs.patch.task import Case
-from crs.platforms.native.templates.crash_context import Scene
+from crs.patch.task import PatchTask
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.program import Program
 from crs.platforms.native.templates.ranking import ranked
 from crs.platforms.native.templates.source import Unit
@@ -14,18 +14,18 @@ _CANDIDATES = 16
 _DEEP_INPUT = 500
 
 
-def candidates(case: Case) -> Iterator[Patch]:
-    pov = case.witnesses[0]
+def candidates(task: PatchTask) -> Iterator[Patch]:
+    pov = task.reproducers[0]
     if pov.crash.kind == "stack-overflow" and len(pov.data) < _DEEP_INPUT:
         return  # So small an input is not nested deeply, and a limit would only hide a loop.
-    places = case.challenge.locate(pov.crash.stack) + case.challenge.locate(pov.crash.freed)
-    for name in dict.fromkeys(filter(None, [case.blame.source, *(p.source for p in places)])):
-        yield from patches(name, ranked(scenes(case, name)), _CANDIDATES)
+    places = task.challenge.locate(pov.crash.stack) + task.challenge.locate(pov.crash.freed)
+    for name in dict.fromkeys(filter(None, [task.blame.source, *(p.source for p in places)])):
+        yield from patches(name, ranked(contexts(task, name)), _CANDIDATES)
 
 
-def scenes(case: Case, source: str) -> list[Scene]:
-    challenge, history = case.challenge, case.challenge.sources[source]
-    crashes, is_own = distinct_crashes(case), own_files(case, source)
+def contexts(task: PatchTask, source: str) -> list[CrashContext]:
+    challenge, history = task.challenge, task.challenge.sources[source]
+    crashes, is_own = distinct_crashes(task), own_files(task, source)
     stacks = [
         [
             [p for p in challenge.locate(stack) if p.source == source and is_own(p.path)]
@@ -33,11 +33,11 @@ def scenes(case: Case, source: str) -> list[Scene]:
         ]
         for crash in crashes
     ]
-    guilty, touched = guilt(case, source)
+    guilty, touched = guilt(task, source)
     near = list(dict.fromkeys([*(p.path for own in stacks for s in own for p in s), *guilty]))
     files = nearest(history, near, lambda path: path.endswith((".c", ".h")) and is_own(path))
     program = Program([Unit(path, data) for path, data in files.items()])
     return [
-        Scene.of(program, crash, own, guilty, touched)
+        CrashContext.of(program, crash, own, guilty, touched)
         for crash, own in zip(crashes, stacks, strict=True)
     ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from crs.platforms.native.templates import beliefs, companions, flow
 from crs.platforms.native.templates.access import split
 from crs.platforms.native.templates.allocation import Allocation, allocation, regrown
-from crs.platforms.native.templates.crash_context import Scene, passed
+from crs.platforms.native.templates.crash_context import CrashContext, passed
 from crs.platforms.native.templates.folding import folded
 from crs.platforms.native.templates.linear import Sum, linear
 from crs.platforms.native.templates.source import Function
@@ -33,19 +33,23 @@ class Room:
         return replace(self, size=size, score=self.score * factor)
 
 
-def rooms(scene: Scene, function: Function, pointer: str, at: Node, write: bool) -> list[Room]:
+def rooms(
+    context: CrashContext, function: Function, pointer: str, at: Node, write: bool
+) -> list[Room]:
     """Best first."""
     best: dict[Sum, Room] = {}
-    for room in sorted(_Search(scene, write).of(function, pointer, at, 0), key=lambda r: -r.score):
+    for room in sorted(
+        _Search(context, write).of(function, pointer, at, 0), key=lambda r: -r.score
+    ):
         if all(function.sees(name, at) or room.setup for name in room.size.names):
-            best.setdefault(folded(scene.program, function, room.size), room)
+            best.setdefault(folded(context.program, function, room.size), room)
     return list(best.values())[:3]
 
 
 class _Search:
-    def __init__(self, scene: Scene, write: bool) -> None:
-        self.scene = scene
-        self.program = scene.program
+    def __init__(self, context: CrashContext, write: bool) -> None:
+        self.context = context
+        self.program = context.program
         self.write = write
 
     def of(self, function: Function, pointer: str, at: Node, depth: int) -> Iterator[Room]:
@@ -69,13 +73,13 @@ class _Search:
         if node.kind == "field_expression" or (
             node.kind == "identifier" and pointer not in function.variables
         ):
-            for size, score in companions.counts(self.scene, function, node, self.write):
+            for size, score in companions.counts(self.context, function, node, self.write):
                 yield Room(size, score)
         if pointer in function.parameters:
             yield from self._parameter(function, pointer, at, depth)
 
     def _array(self, function: Function, pointer: str, at: Node) -> Room:
-        kind, crash = self.program.type_of(function, pointer), self.scene.crash
+        kind, crash = self.program.type_of(function, pointer), self.context.crash
         if kind.of_bytes:
             size = Sum.term(f"sizeof({pointer})")
         elif re.search(r"[A-Z]", kind.levels[0]):
@@ -162,7 +166,7 @@ class _Search:
                 )
 
     def _from_caller(self, function: Function, pointer: str, depth: int) -> Iterator[Room]:
-        site, number = self.scene.caller_of(function), function.parameters.index(pointer)
+        site, number = self.context.caller_of(function), function.parameters.index(pointer)
         if not site or site.function is function or len(site.call.arguments) <= number:
             return
         given = passed(function, site.call)

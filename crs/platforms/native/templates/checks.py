@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.linear import linear
 from crs.platforms.native.templates.source import Function
 from crs.platforms.native.templates.syntax import LOOPS, leaves, tight
@@ -45,57 +45,57 @@ def plus(node: Node, amount: int) -> str:
     return f"{text} {'-' if amount < 0 else '+'} {abs(amount)}" if amount else text
 
 
-def checks(scene: Scene) -> Iterator[Fix]:
+def checks(context: CrashContext) -> Iterator[Fix]:
     """Guesses for when the sizes cannot be worked out: tests near the crash, made stricter."""
-    if not (scene.is_overrun or scene.is_null):
+    if not (context.is_overrun or context.is_null):
         return
-    yield from _bytes_for_elements(scene)
-    yield from _lets_the_length_in(scene)
-    on_stack = {site.function: site for site in reversed(scene.stack[:4])}
-    for function in scene.suspects:
+    yield from _bytes_for_elements(context)
+    yield from _lets_the_length_in(context)
+    on_stack = {site.function: site for site in reversed(context.stack[:4])}
+    for function in context.suspects:
         site = on_stack.get(function)
         names = _related(function, site.point.statement) if site else set()
         faulting = {
-            name.rpartition(">")[2] for s in scene.stack[:1] for n in s.nodes for name in n.paths
+            name.rpartition(">")[2] for s in context.stack[:1] for n in s.nodes for name in n.paths
         }
         for test in function.body.find("binary_expression"):
             own = {name.rpartition(">")[2] for name in test.paths}
-            guilty = scene.is_guilty(function, test)
+            guilty = context.is_guilty(function, test)
             near = bool(names & test.paths) or (not site and bool(own & faulting))
             if not (near or guilty) or test not in test.statement["condition"]:
                 continue
-            if site and site is not scene.stack[0] and not guilty and scene.guilty:
+            if site and site is not context.stack[0] and not guilty and context.guilty:
                 continue
             score = (0.42 if near and guilty else 0.32 if near else 0.22) * (
-                0.4 if scene.is_null else 1
+                0.4 if context.is_null else 1
             )
             if site and test.start > site.point.start and site.point not in test.inside(*LOOPS):
                 score *= 0.4
             yield from (
                 each.times(score)
-                for each in _stricter(function, test, scene.crash.access == "write")
+                for each in _stricter(function, test, context.crash.access == "write")
             )
 
 
-def _bytes_for_elements(scene: Scene) -> Iterator[Fix]:
-    for site in scene.stack[:3]:
+def _bytes_for_elements(context: CrashContext) -> Iterator[Fix]:
+    for site in context.stack[:3]:
         for size in site.function.body.find("sizeof_expression"):
             name = size["value"].bare.text
-            kind = scene.program.type_of(site.function, name)
+            kind = context.program.type_of(site.function, name)
             compared = size.wrapped.parent.op in flow.ORDER and f"{name}[" in site.function.text
-            handed = site is not scene.stack[0] and size.wrapped in site.call.arguments
+            handed = site is not context.stack[0] and size.wrapped in site.call.arguments
             if (compared or handed) and kind.is_array and not kind.of_bytes:
                 why = f"{site.function.name}() took the size of `{name}` in bytes for its length."
                 yield fix(swap(site.function, size, f"{size.text} / sizeof({name}[0])"), why, 1.2)
 
 
-def _lets_the_length_in(scene: Scene) -> Iterator[Fix]:
+def _lets_the_length_in(context: CrashContext) -> Iterator[Fix]:
     """The index is tested somewhere else, against the array's length, which the test allows."""
-    for site in scene.stack[:1] if scene.crash.offset == scene.crash.region else ():
+    for site in context.stack[:1] if context.crash.offset == context.crash.region else ():
         for element in (node for node in site.nodes if node.kind == "subscript_expression"):
-            kind = scene.program.type_of(site.function, element["argument"])
+            kind = context.program.type_of(site.function, element["argument"])
             field = element["index"]["field"].text
-            for function in scene.program.users(field) if field and kind.is_array else ():
+            for function in context.program.users(field) if field and kind.is_array else ():
                 for test in function.body.find("binary_expression"):
                     own = test.op in (">", "<=") and test["right"].text == kind.levels[0]
                     if own and re.fullmatch(rf"(\+\+)?([\w.>-]+[.>])?{field}", test["left"].text):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
 from crs.platforms.native.templates.allocation import allocation
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.linear import Sum, linear
 from crs.platforms.native.templates.program import Program
 from crs.platforms.native.templates.source import Function
@@ -106,10 +106,10 @@ def lengths(
 
 
 def counts(
-    scene: Scene, function: Function, pointer: Node, write: bool
+    context: CrashContext, function: Function, pointer: Node, write: bool
 ) -> Iterator[tuple[Sum, float]]:
     """For a pointer that is a member or a global, the members or globals that count its room."""
-    program = scene.program
+    program = context.program
     field = pointer["field"].text or pointer.text
     prefix = pointer.text.removesuffix(field)
     if prefix:
@@ -133,7 +133,7 @@ def counts(
                 score += 0.1 / abs(order.index(name) - order.index(field))
             scores[Sum.term(name)] = score
     sizes = set()
-    for used, score in _used_as_size(scene, function, pointer, field, numbers, write):
+    for used, score in _used_as_size(context, function, pointer, field, numbers, write):
         sizes.add(used)
         if used is not None:
             scores[used] = max(scores[used], score) + 0.01
@@ -147,10 +147,15 @@ def counts(
 
 
 def _used_as_size(
-    scene: Scene, function: Function, pointer: Node, field: str, numbers: list[str], write: bool
+    context: CrashContext,
+    function: Function,
+    pointer: Node,
+    field: str,
+    numbers: list[str],
+    write: bool,
 ) -> Iterator[tuple[Sum | None, float]]:
     """Sizes in terms of the bare names of members, from the allocations and the checks."""
-    program = scene.program
+    program = context.program
     kind = program.type_of(function, pointer)
     own = program.declaration(function, pointer)
 
@@ -168,7 +173,7 @@ def _used_as_size(
             size = made.elements(kind) if made else None
             if size is not None:
                 kept = _kept(program, user, size, prefix, numbers)
-                on_stack = any(site.function is user for site in scene.allocated)
+                on_stack = any(site.function is user for site in context.allocated)
                 yield kept, (0.95 if write else 0.85) - 0.15 * (not on_stack)
         for index in user.body.find("subscript_expression"):
             if is_own(user, index["argument"].text):

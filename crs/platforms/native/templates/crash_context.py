@@ -68,7 +68,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Scene:
+class CrashContext:
     """`guilty` holds the guilty commit's lines that are left, by path.
 
     `touched` names the functions that it changed, since later commits may have rewritten them.
@@ -89,10 +89,10 @@ class Scene:
         stacks: Sequence[Sequence[Location]],
         guilty: Mapping[str, Set[int]],
         touched: Sequence[str] = (),
-    ) -> "Scene":
+    ) -> "CrashContext":
         """`stacks` are those of the crash, the free and the allocation."""
         stack, freed, allocated = (_place(program, crash, each) for each in stacks)
-        return Scene(program, crash, stack, freed, allocated, guilty, touched)
+        return CrashContext(program, crash, stack, freed, allocated, guilty, touched)
 
     @property
     def is_null(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.exits import RELEASE
 from crs.platforms.native.templates.folding import pure
 from crs.platforms.native.templates.freed import Free, Holder, frees, holders, tail
@@ -19,29 +19,29 @@ from crs.platforms.templating.tree import Node
 _COUNT = re.compile(r"(?i)len|count|size|cap|used|num|alloc|^n[A-Z_a-z]?")
 
 
-def dangling(scene: Scene) -> Iterator[Fix]:
-    if not scene.is_freed or scene.moved:
+def dangling(context: CrashContext) -> Iterator[Fix]:
+    if not context.is_freed or context.moved:
         return
-    kept = holders(scene)
-    for free in frees(scene, list(scene.freed)):
+    kept = holders(context)
+    for free in frees(context, list(context.freed)):
         if "realloc" in free.call.callee.lower():
             continue
         ideas = [
             *_take_back(free, kept),
-            *_clear(scene, free, kept),
-            *as_others_do(scene, free, kept),
+            *_clear(context, free, kept),
+            *as_others_do(context, free, kept),
         ]
         for holder in (each for each in kept if each.lasting):
-            own = [*_forget(scene, free, holder, kept), *unlink(scene, free, holder, kept)]
+            own = [*_forget(context, free, holder, kept), *unlink(context, free, holder, kept)]
             ideas += [each.times(holder.score) for each in own]
         yield from (each.times(free.score) for each in ideas)
 
 
 def _with_guard(
-    scene: Scene, changes: list[Change], kept: list[Holder], why: str, score: float
+    context: CrashContext, changes: list[Change], kept: list[Holder], why: str, score: float
 ) -> Iterator[Fix]:
     """A cleared pointer must also be tested by whoever uses it next."""
-    tested = scene.crash.kind == "double-free" or any(
+    tested = context.crash.kind == "double-free" or any(
         flow.known_set(holder.text, holder.node) or flow.known_set(holder.text, kept[0].node)
         for holder in kept
     )
@@ -49,7 +49,7 @@ def _with_guard(
     for holder in kept[:4] if not tested else ():
         if holder.text not in holder.function.parameters and holder.score >= 0.9 * kept[0].score:
             guards = sorted(
-                at_use(scene, holder.function, holder.text, holder.node), key=lambda f: -f.score
+                at_use(context, holder.function, holder.text, holder.node), key=lambda f: -f.score
             )
             for number, guard in enumerate(guards[:2]):
                 yield fix(
@@ -60,7 +60,7 @@ def _with_guard(
             break
 
 
-def _clear(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
+def _clear(context: CrashContext, free: Free, kept: list[Holder]) -> Iterator[Fix]:
     function, statement = free.function, free.call.statement
     if statement.kind != "expression_statement":
         return
@@ -73,7 +73,7 @@ def _clear(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
     ]
     for target in [free.pointer, *aliases]:
         local = target in function.variables
-        here = scene.same_call(function) and any(
+        here = context.same_call(function) and any(
             h.function is function and h.text == target for h in kept
         )
         if local and not here:
@@ -94,24 +94,24 @@ def _clear(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
         if (
             dies
             or renewed
-            or not _is_pointer(scene, function, target)
-            or not pure(scene.program, target)
+            or not _is_pointer(context, function, target)
+            or not pure(context.program, target)
             or target in flow.NULLS
         ):
             continue
         matches = any(tail(holder.text) == tail(target) for holder in kept)
         score = (1.1 if matches else 0.4) * (
-            0.65 if local and scene.crash.kind != "double-free" else 1
+            0.65 if local and context.crash.kind != "double-free" else 1
         )
         why = (
             f"{function.name}() freed `{target}` and left the pointer in place. It is now cleared."
         )
         line = f"{target} = {null};"
-        counts = _counts(scene, function, target, statement)
+        counts = _counts(context, function, target, statement)
         if counts:
             yield fix(after(function, statement, [line, *counts]), why, score)
         yield from _with_guard(
-            scene, after(function, statement, [line]), kept, why, score * (0.8 if counts else 1)
+            context, after(function, statement, [line]), kept, why, score * (0.8 if counts else 1)
         )
 
 
@@ -135,21 +135,21 @@ def _take_back(free: Free, kept: list[Holder]) -> Iterator[Fix]:
             )
 
 
-def _is_pointer(scene: Scene, function: Function, text: str) -> bool:
-    kind = scene.program.type_of(function, text)
+def _is_pointer(context: CrashContext, function: Function, text: str) -> bool:
+    kind = context.program.type_of(function, text)
     return text[0] != "&" and (kind.levels[:1] == ("*",) or not kind.base)
 
 
-def _counts(scene: Scene, function: Function, target: str, at: Node) -> list[str]:
+def _counts(context: CrashContext, function: Function, target: str, at: Node) -> list[str]:
     """Statements that zero the lengths which are set together with a member elsewhere."""
     member = expression(target)
     field = member["field"].text
     if not field:
         return []
     prefix = target.removesuffix(field)
-    fields = scene.program.fields(scene.program.type_of(function, member["argument"]))
+    fields = context.program.fields(context.program.type_of(function, member["argument"]))
     names: dict[str, None] = {}
-    for user in scene.program.users(field):
+    for user in context.program.users(field):
         for store in flow.stores(user):
             if store.value.paths - set(flow.NULLS) and store.target.endswith(
                 (f">{field}", f".{field}")
@@ -176,30 +176,30 @@ def _counts(scene: Scene, function: Function, target: str, at: Node) -> list[str
     return [f"{prefix}{name} = 0;" for name in names if prefix + name not in already]
 
 
-def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
+def _forget(context: CrashContext, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
     """Some other member or global has the same address."""
     function, style = free.function, style_of(free.function)
     kinds = [
-        scene.program.type_of(f, text)
+        context.program.type_of(f, text)
         for f, text in ((function, free.pointer), (holder.function, holder.text))
     ]
-    walked = any(tail(h.text) in links_of(scene, free) for h in kept)
-    for name in named_at(scene, free, holder):
+    walked = any(tail(h.text) in links_of(context, free) for h in kept)
+    for name in named_at(context, free, holder):
         if (
             name == free.pointer
-            or not _is_pointer(scene, function, name)
-            or tail(name) in links_of(scene, free)
+            or not _is_pointer(context, function, name)
+            or tail(name) in links_of(context, free)
         ):
             continue
         why = f"`{name}` still pointed to what {function.name}() had freed. It is now cleared."
         clear = [f"{name} = {style.null};"]
         if (
-            scene.program.members(kinds[0].base).keys()
-            == scene.program.members(kinds[1].base).keys()
+            context.program.members(kinds[0].base).keys()
+            == context.program.members(kinds[1].base).keys()
         ):
             lines = style.block(f"{name} == {free.pointer}", clear)
             yield from _with_guard(
-                scene,
+                context,
                 before(function, free.call.statement, lines),
                 kept,
                 why,
@@ -207,7 +207,7 @@ def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Ite
             )
         if free.call.statement.kind == "expression_statement":
             yield from _with_guard(
-                scene,
+                context,
                 after(function, free.call.statement, clear),
                 kept,
                 why,
@@ -216,8 +216,10 @@ def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Ite
     node = expression(holder.text)
     if node.kind == "subscript_expression":
         table = Holder(holder.function, holder.node, node["argument"].text, 1)
-        for name in named_at(scene, free, table):
-            if scene.program.type_of(function, name).is_array and not free.pointer.startswith(name):
+        for name in named_at(context, free, table):
+            if context.program.type_of(function, name).is_array and not free.pointer.startswith(
+                name
+            ):
                 i = function.fresh("i", "slot")
                 body = style.block(
                     f"{name}[{i}] == {free.pointer}", [f"{name}[{i}] = {style.null};"]
@@ -233,4 +235,4 @@ def _forget(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Ite
                     f"`{name}` still held what {function.name}() had freed."
                     " That entry is now cleared."
                 )
-                yield from _with_guard(scene, changes, kept, why, 0.8)
+                yield from _with_guard(context, changes, kept, why, 0.8)

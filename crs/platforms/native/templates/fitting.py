@@ -30,7 +30,7 @@ def to_fit(overrun: Overrun) -> Iterator[Fix]:
         text = plus(node, most.number)
         score = 1.15 if overrun.access.write else 0.7
     elif most.added and all(
-        function.sees(name, node) and pure(overrun.scene.program, name) for name in most.names
+        function.sees(name, node) and pure(overrun.context.program, name) for name in most.names
     ):
         if any(s.target in most.paths and s.node.start > node.start for s in flow.stores(function)):
             return
@@ -73,7 +73,7 @@ def _array(overrun: Overrun) -> Iterator[Fix]:
     name, function = overrun.room.array, overrun.function
     gaps = [gap for each in overrun.siblings if (gap := overrun.shortfall(each))]
     size, own = name.parent["size"], overrun.shortfall(overrun.access)
-    source = overrun.scene.program.unit_of(name)
+    source = overrun.context.program.unit_of(name)
     if size and source and own and own[0] > 0 and overrun.access.write:
         checked_by_itself = own[1] and "sizeof" in own[1].test.text
         if not checked_by_itself:

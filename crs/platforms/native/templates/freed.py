@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene, Site, passed
+from crs.platforms.native.templates.crash_context import CrashContext, Site, passed
 from crs.platforms.native.templates.exits import RELEASE
 from crs.platforms.native.templates.nulls import pointers
 from crs.platforms.native.templates.program import Type
@@ -38,7 +38,7 @@ class Holder:
         return self.text not in self.function.variables
 
 
-def frees(scene: Scene, stack: list[Site]) -> list[Free]:
+def frees(context: CrashContext, stack: list[Site]) -> list[Free]:
     """From the innermost call outwards, for as long as the pointer can be followed."""
     found: list[Free] = []
     weight = 1.0
@@ -47,8 +47,8 @@ def frees(scene: Scene, stack: list[Site]) -> list[Free]:
         pointer = _followed(found[-1], call) if found else ""
         lost = not found or _is_wrapper(found[-1]) or "alloc" in found[-1].function.name.lower()
         if not pointer and lost and call.arguments:
-            typed = [a for a in call.arguments if not scene.program.type_of(function, a).width]
-            pointers_ = [a for a in typed if scene.program.type_of(function, a).levels] or typed
+            typed = [a for a in call.arguments if not context.program.type_of(function, a).width]
+            pointers_ = [a for a in typed if context.program.type_of(function, a).levels] or typed
             pointer = (pointers_ or call.arguments)[-1].bare.text
         if not pointer:
             break
@@ -86,22 +86,22 @@ def _is_wrapper(free: Free) -> bool:
     return given and bool((named and plain) or re.search(r"(?i)free|realloc", function.name))
 
 
-def holders(scene: Scene) -> list[Holder]:
-    if not scene.stack:
+def holders(context: CrashContext) -> list[Holder]:
+    if not context.stack:
         return []
-    top = scene.stack[0]
-    if scene.crash.kind == "double-free":
-        starts = [(f.call, f.pointer, 1.0) for f in frees(scene, list(scene.stack))[:1]]
+    top = context.stack[0]
+    if context.crash.kind == "double-free":
+        starts = [(f.call, f.pointer, 1.0) for f in frees(context, list(context.stack))[:1]]
     else:
-        starts = [(node, node.text, score) for node, score in pointers(scene, top)[:3]]
+        starts = [(node, node.text, score) for node, score in pointers(context, top)[:3]]
     found: dict[tuple[Function, str], Holder] = {}
     for node, text, score in starts:
-        for holder in _origins(scene, Holder(top.function, node, text, score), 0):
+        for holder in _origins(context, Holder(top.function, node, text, score), 0):
             found.setdefault((holder.function, holder.text), holder)
     return list(found.values())
 
 
-def _origins(scene: Scene, holder: Holder, depth: int) -> Iterator[Holder]:
+def _origins(context: CrashContext, holder: Holder, depth: int) -> Iterator[Holder]:
     yield holder
     function, text = holder.function, holder.text
     if depth > 6:
@@ -118,17 +118,17 @@ def _origins(scene: Scene, holder: Holder, depth: int) -> Iterator[Holder]:
         ):
             value = value.first.bare
         if value.kind == "call_expression":
-            callee = scene.program.function(value.callee)
+            callee = context.program.function(value.callee)
             for result in (
                 callee.body.find("return_statement") if callee and callee is not function else ()
             ):
                 if callee and result.first.paths - set(flow.NULLS):
                     inner = Holder(callee, result, result.first.bare.text, holder.score * 0.9)
-                    yield from _origins(scene, inner, depth + 3)
+                    yield from _origins(context, inner, depth + 3)
         elif value.paths and value.text not in flow.NULLS:
             further = Holder(function, node, value.text, holder.score * 0.98)
-            yield from [further] if text in value.paths else _origins(scene, further, depth + 2)
-    site = scene.caller_of(function)
+            yield from [further] if text in value.paths else _origins(context, further, depth + 2)
+    site = context.caller_of(function)
     own = expression(text).paths & function.variables.keys()
     if (
         site
@@ -139,17 +139,17 @@ def _origins(scene: Scene, holder: Holder, depth: int) -> Iterator[Holder]:
     ):
         outside = rename(text, passed(function, site.call))
         yield from _origins(
-            scene,
+            context,
             Holder(site.function, site.call, outside.lstrip("&"), holder.score * 0.98),
             depth + 1,
         )
 
 
 def reachable(
-    scene: Scene, function: Function, wanted: Type, at: Node, avoid: str
+    context: CrashContext, function: Function, wanted: Type, at: Node, avoid: str
 ) -> Iterator[str]:
     """Ways to name a struct of some type at a node, each with the `->` or `.` that follows it."""
-    program = scene.program
+    program = context.program
     names = [
         name
         for name in function.variables

@@ -7,7 +7,7 @@ from crs.platforms.native.templates import flow
 from crs.platforms.native.templates.access import Access
 from crs.platforms.native.templates.allocation import Allocation, allocation, regrown
 from crs.platforms.native.templates.checks import plus
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.folding import folded
 from crs.platforms.native.templates.linear import Sum, linear
 from crs.platforms.native.templates.overrun import suspects
@@ -18,10 +18,10 @@ from crs.platforms.templating.fix import Change, Fix, fix
 from crs.platforms.templating.tree import NONE, Node
 
 
-def allocations(scene: Scene) -> Iterator[tuple[Allocation, float]]:
+def allocations(context: CrashContext) -> Iterator[tuple[Allocation, float]]:
     """The calls that made the reported object. A wrapper that only passes a size on counts less."""
     weight = 1.0
-    for site in scene.stack[:2]:
+    for site in context.stack[:2]:
         # Room that was asked for just before the write matters more than the first allocation.
         calls = [
             c
@@ -30,16 +30,16 @@ def allocations(scene: Scene) -> Iterator[tuple[Allocation, float]]:
         ]
         for call in reversed(calls):
             if "alloc" not in call.callee.lower() and (
-                asked := allocation(scene.program, site.function, call)
+                asked := allocation(context.program, site.function, call)
             ):
                 yield asked, weight
                 weight *= 0.5
                 break
-    for site in scene.allocated[:7]:
+    for site in context.allocated[:7]:
         general = re.search(r"(?i)alloc\w{0,6}$|alloc.*(alarm|zero|raw)", site.function.name)
-        if general and scene.program.returns(site.function).base == "void":
+        if general and context.program.returns(site.function).base == "void":
             continue  # Padding the project's allocator would hide this bug and others.
-        if made := allocation(scene.program, site.function, site.call):
+        if made := allocation(context.program, site.function, site.call):
             passes_on = made.size.paths <= set(site.function.parameters) and (
                 re.search(
                     r"(?i)alloc|ensure|reserve|prepare|grow|extend|resize", site.function.name
@@ -74,36 +74,36 @@ def resized(made: Allocation, node: Node, text: str) -> Change:
     return swap(made.function, node, tight(text) if multiplied else text)
 
 
-def growth(scene: Scene) -> Iterator[Fix]:
+def growth(context: CrashContext) -> Iterator[Fix]:
     """The usual slips in a size, for when the writes cannot be summed."""
-    crash = scene.crash
+    crash = context.crash
     if crash.kind != "heap-buffer-overflow" or (crash.offset or 0) < 0:
         return
     regrowths = (
         (made, 0.9)
-        for site in scene.stack[:2]
+        for site in context.stack[:2]
         for call in site.function.calls
         if "realloc" in call.callee.lower()
-        and (made := allocation(scene.program, site.function, call))
+        and (made := allocation(context.program, site.function, call))
     )
-    for made, weight in [*allocations(scene), *regrowths]:
+    for made, weight in [*allocations(context), *regrowths]:
         # Where the code measures first, the measure is mended before a worst case is assumed.
-        sums = list(_sums(scene, made))
-        margins = [each.times(0.7 if sums else 1) for each in _margins(scene, made)]
+        sums = list(_sums(context, made))
+        margins = [each.times(0.7 if sums else 1) for each in _margins(context, made)]
         ideas = [
-            *_units(scene, made),
+            *_units(context, made),
             *_rounding(made),
             *_regrowth(made),
-            *_demand(scene, made),
+            *_demand(context, made),
             *sums,
             *margins,
         ]
         yield from (each.times(weight) for each in ideas)
 
 
-def _units(scene: Scene, made: Allocation) -> Iterator[Fix]:
+def _units(context: CrashContext, made: Allocation) -> Iterator[Fix]:
     function, target = made.function, made.target
-    kind = scene.program.type_of(function, target)
+    kind = context.program.type_of(function, target)
     why = f"{function.name}() did not size `{target}` by the size of its elements."
     if not kind.levels or kind.of_bytes:
         return
@@ -114,8 +114,8 @@ def _units(scene: Scene, made: Allocation) -> Iterator[Fix]:
     sizes = [node for value in values for node in value.find("sizeof_expression")]
     for node in sizes:
         operand = node["value"].bare.text or node["type"].text
-        said = scene.program.type_of(function, operand)
-        said = said if said.base else scene.program.named(operand)
+        said = context.program.type_of(function, operand)
+        said = said if said.base else context.program.named(operand)
         if said != kind.element and node.parent.op != "+":
             yield fix(swap(function, node, f"sizeof(*{target})"), why, 1.2)
     if not sizes and made.elements(kind) is None:
@@ -175,7 +175,7 @@ def _regrowth(made: Allocation) -> Iterator[Fix]:
             )
 
 
-def _demand(scene: Scene, made: Allocation) -> Iterator[Fix]:
+def _demand(context: CrashContext, made: Allocation) -> Iterator[Fix]:
     """A buffer grows when a worked-out need passes its size, and that need is one short."""
     function, test = made.function, made.call.inside("if_statement")["condition"].bare
     fact = flow.fact_of(test, False)
@@ -183,11 +183,11 @@ def _demand(scene: Scene, made: Allocation) -> Iterator[Fix]:
         for store in flow.definitions(function, name, test)[:1]:
             if name in function.variables and store.value.find("binary_expression"):
                 why = f"{function.name}() asked for one less than it goes on to write."
-                score = 0.95 if scene.is_guilty(function, store.node) else 0.6
+                score = 0.95 if context.is_guilty(function, store.node) else 0.6
                 yield fix(swap(function, store.value, plus(store.value, 1)), why, score)
 
 
-def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
+def _sums(context: CrashContext, made: Allocation) -> Iterator[Fix]:
     """A size that an earlier pass adds up, with a step that is too small."""
     function = made.function
     names = set(made.size.paths)
@@ -202,18 +202,18 @@ def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
     ]
     for value in [made.size, *(store.value for _, store in steps)]:
         for call in value.find("call_expression"):
-            if callee := scene.program.function(call.callee):
+            if callee := context.program.function(call.callee):
                 results = {n for r in callee.body.find("return_statement") for n in r.paths}
                 steps += [(callee, s) for s in flow.stores(callee) if s.target in results]
     for owner, store in steps:
         if store.step is None or not store.node.inside(*LOOPS) or store.node.role == "update":
             continue
-        if scene.program.type_of(owner, store.target).levels:
+        if context.program.type_of(owner, store.target).levels:
             continue
         why = f"{owner.name}() counted less for `{store.target}` than is then written."
         added = store.node["right"]
-        size = folded(scene.program, owner, store.step)
-        score = (1.05 if scene.is_guilty(owner, store.node) else 0.8) * (1 if added else 0.8)
+        size = folded(context.program, owner, store.step)
+        score = (1.05 if context.is_guilty(owner, store.node) else 0.8) * (1 if added else 0.8)
         for more in (1, 2):
             step = plus(added, more) if store.node.op == "+=" else str(store.step + more)
             text = f"{store.target} += {step}"
@@ -225,14 +225,14 @@ def _sums(scene: Scene, made: Allocation) -> Iterator[Fix]:
                 )
 
 
-def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
-    function, crash, node = made.function, scene.crash, counted(made)
-    if not folded(scene.program, function, linear(node)).terms or (
+def _margins(context: CrashContext, made: Allocation) -> Iterator[Fix]:
+    function, crash, node = made.function, context.crash, counted(made)
+    if not folded(context.program, function, linear(node)).terms or (
         "realloc" not in made.call.callee.lower() and regrown(function, made.target)
     ):
         return
     start = f"{function.name}() allocated too little for `{made.target or 'its result'}`."
-    top = scene.stack[0] if scene.stack else None
+    top = context.stack[0] if context.stack else None
     closing = top and re.search(
         r"=\s*('\\0'|0|NULL)\s*;|strc(py|at)|sprintf", top.point.statement.text
     )
@@ -246,7 +246,7 @@ def _margins(scene: Scene, made: Allocation) -> Iterator[Fix]:
         score * (0.6 if has_one else 1),
     )
     writes = [
-        (f, access) for f, access, _ in suspects(scene) if access.write and not access.indirect
+        (f, access) for f, access, _ in suspects(context) if access.write and not access.indirect
     ]
     factor = max((_expansion(f, access) for f, access in writes), default=0)
     size = linear(node)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.exits import held
 from crs.platforms.native.templates.growth import allocations
 from crs.platforms.native.templates.source import Function
@@ -18,29 +18,29 @@ from crs.platforms.templating.tree import NONE, Node
 _FILL = "0xbebebebe"
 
 
-def initial(scene: Scene) -> Iterator[Fix]:
-    crash = scene.crash
+def initial(context: CrashContext) -> Iterator[Fix]:
+    crash = context.crash
     unset = "uninitialized" in crash.kind
     if unset or crash.kind in ("SEGV", "bad-free"):
-        weight = 1 if unset else 0.9 if not scene.is_null or crash.kind == "bad-free" else 0.35
-        yield from (each.times(weight) for each in _locals(scene))
-        yield from (each.times(weight) for each in _members(scene))
-    for made, weight in allocations(scene) if unset else ():
+        weight = 1 if unset else 0.9 if not context.is_null or crash.kind == "bad-free" else 0.35
+        yield from (each.times(weight) for each in _locals(context))
+        yield from (each.times(weight) for each in _members(context))
+    for made, weight in allocations(context) if unset else ():
         yield from (each.times(weight) for each in _zeroed(made.function, made.call, made.size))
     if unset:
-        yield from _cleared_in_part(scene)
+        yield from _cleared_in_part(context)
     if crash.kind in ("stack-use-after-scope", "stack-use-after-return"):
-        yield from _outlived(scene)
+        yield from _outlived(context)
     if crash.kind == "memory-leak":
-        yield from _leaks(scene)
+        yield from _leaks(context)
 
 
-def _cleared_in_part(scene: Scene) -> Iterator[Fix]:
+def _cleared_in_part(context: CrashContext) -> Iterator[Fix]:
     """`memset` is given a count of elements, or the size of a pointer."""
-    for function in scene.suspects:
+    for function in context.suspects:
         for call in (c for c in function.calls if c.callee == "memset" and len(c.arguments) == 3):
             target, _, size = call.arguments
-            kind, name = scene.program.type_of(function, target.bare), target.bare.text
+            kind, name = context.program.type_of(function, target.bare), target.bare.text
             why = f"{function.name}() cleared only a part of `{name}`."
             if kind.levels and not kind.of_bytes and "sizeof" not in size.text:
                 whole = (
@@ -51,9 +51,9 @@ def _cleared_in_part(scene: Scene) -> Iterator[Fix]:
                 yield fix(swap(function, size, f"sizeof(*{name})"), why, 1.3)
 
 
-def _locals(scene: Scene) -> Iterator[Fix]:
-    variable = scene.crash.variable
-    for site in [*scene.allocated[:1], *scene.stack[:3]]:
+def _locals(context: CrashContext) -> Iterator[Fix]:
+    variable = context.crash.variable
+    for site in [*context.allocated[:1], *context.stack[:3]]:
         function = site.function
         used = site.point.statement.paths
         for name, (declared, *_) in function.variables.items():
@@ -72,14 +72,14 @@ def _locals(scene: Scene) -> Iterator[Fix]:
                 (n.start for n in function.body.find("labeled_statement")), default=function.end
             )
             plain = (
-                not scene.program.members(scene.program.declared_type(declared).base)
+                not context.program.members(context.program.declared_type(declared).base)
                 or "*" in declared.parent.text
             )
             if name == variable or (
                 not variable and plain and name in used and (jumps or not set_first)
             ):
-                kind = scene.program.declared_type(declared)
-                whole = kind.is_array or (not kind.levels and scene.program.members(kind.base))
+                kind = context.program.declared_type(declared)
+                whole = kind.is_array or (not kind.levels and context.program.members(kind.base))
                 value = "{0}" if whole else style_of(function).null if kind.levels else "0"
                 end = next(node for node in declared.upward() if node.parent is declaration).end
                 why = f"{function.name}() could use `{name}` before setting it."
@@ -88,12 +88,12 @@ def _locals(scene: Scene) -> Iterator[Fix]:
                 )
 
 
-def _members(scene: Scene) -> Iterator[Fix]:
+def _members(context: CrashContext) -> Iterator[Fix]:
     """A struct from `malloc`, of which the crash reads a member that its maker never sets."""
-    program = scene.program
+    program = context.program
     read = {
         (program.type_of(site.function, node["argument"]).base, node["field"].text)
-        for site in scene.stack[:3]
+        for site in context.stack[:3]
         for value in [
             site.point.statement["condition"] or site.point.statement,
             *(
@@ -107,8 +107,8 @@ def _members(scene: Scene) -> Iterator[Fix]:
     for base, field in sorted(each for each in read if each[0]):
         makers = [
             *program.users(base),
-            *(site.function for site in scene.allocated[:3]),
-            *scene.guilty_functions,
+            *(site.function for site in context.allocated[:3]),
+            *context.guilty_functions,
         ]
         for function in dict.fromkeys(makers):
             for store in flow.stores(function):
@@ -123,9 +123,9 @@ def _members(scene: Scene) -> Iterator[Fix]:
                 )
                 if kind.base == base and len(kind.levels) == 1 and not always:
                     sure = (
-                        _FILL in scene.crash.text
-                        or (scene.crash.address or 0) >> 62
-                        or scene.allocated
+                        _FILL in context.crash.text
+                        or (context.crash.address or 0) >> 62
+                        or context.allocated
                     )
                     for each in _zeroed(function, call, call.arguments[-1]):
                         yield each.times(1.1 if sure else 0.6)
@@ -141,15 +141,15 @@ def _zeroed(function: Function, call: Node, size: Node) -> Iterator[Fix]:
         yield fix(after(function, statement, [f"memset({target}, 0, {size.text});"]), why, 1)
 
 
-def _outlived(scene: Scene) -> Iterator[Fix]:
-    for site in scene.allocated[:1]:
+def _outlived(context: CrashContext) -> Iterator[Fix]:
+    for site in context.allocated[:1]:
         function = site.function
-        for declared in function.variables.get(scene.crash.variable, []):
+        for declared in function.variables.get(context.crash.variable, []):
             declaration = declared.inside("declaration")
             if not declaration or declared.inside("init_declarator"):
                 continue
             why = f"`{declared.text}` of {function.name}() was used after its life had ended."
-            if scene.crash.kind.endswith("scope"):
+            if context.crash.kind.endswith("scope"):
                 outermost = next(n for n in declaration.upward() if n.parent is function.body)
                 moved = declare(function, outermost, declaration.text)
                 yield fix(
@@ -165,8 +165,8 @@ def _outlived(scene: Scene) -> Iterator[Fix]:
                 )
 
 
-def _leaks(scene: Scene) -> Iterator[Fix]:
-    for site, weight in scene.frames():
+def _leaks(context: CrashContext) -> Iterator[Fix]:
+    for site, weight in context.frames():
         function = site.function
         target = flow.target_of(function, site.call)
         changes = []

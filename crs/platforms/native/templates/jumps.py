@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene, Site
+from crs.platforms.native.templates.crash_context import CrashContext, Site
 from crs.platforms.native.templates.exits import FAILURE, RELEASE, exits, failed, failure_value
 from crs.platforms.native.templates.source import Function
 from crs.platforms.native.templates.syntax import LOOPS, leaves
@@ -16,29 +16,29 @@ _BRANCHES = 12
 _REPORTS = re.compile(r"(?i)log|warn|stderr|reject|reply|respon")
 
 
-def jumps(scene: Scene) -> Iterator[Fix]:
+def jumps(context: CrashContext) -> Iterator[Fix]:
     frees = {
         site.function: site.call
-        for site in reversed(scene.freed[:5])
-        if scene.same_call(site.function)
+        for site in reversed(context.freed[:5])
+        if context.same_call(site.function)
     }
-    sites = list(scene.frames(5))
+    sites = list(context.frames(5))
     for site, weight in sites:
         free = frees.get(site.function)
         ideas = [
-            *_falls_through(scene, site, free),
-            *_ignored(scene, site, free),
-            *_next_case(scene, site, free),
+            *_falls_through(context, site, free),
+            *_ignored(context, site, free),
+            *_next_case(context, site, free),
         ]
         yield from (each.times(weight**0.5) for each in ideas)
     # The branch that frees may be in a function that has returned by the time of the crash.
-    for site in scene.freed[:3]:
+    for site in context.freed[:3]:
         if site.function not in frees:
             last = Site(site.function, site.function.source.line_of(site.function.body.last.start))
-            yield from (each.times(0.7) for each in _falls_through(scene, last, site.call))
+            yield from (each.times(0.7) for each in _falls_through(context, last, site.call))
 
 
-def _falls_through(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]:
+def _falls_through(context: CrashContext, site: Site, free: Node | None) -> Iterator[Fix]:
     function, point = site.function, site.point
     used = set((point.statement["condition"] or point.statement).paths)
     used |= {
@@ -82,7 +82,7 @@ def _falls_through(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]
                     for side in (branch["condition"].bare, *branch["condition"].bare.children)
                 )
                 score = 0.3 if renewed or tidy else 1.25 if reports else 0.95
-            elif reports and not scene.is_freed:
+            elif reports and not context.is_freed:
                 score = 1.25 if related else 0.45
             elif related and any(
                 RELEASE.search(call.callee) for call in body.find("call_expression")
@@ -90,16 +90,16 @@ def _falls_through(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]
                 score = 0.7
             else:
                 continue
-            score *= 0.5 if scene.guilty and not scene.is_guilty(function, branch) else 1
-            yield from (each.times(score) for each in _leave(scene, function, branch, body))
+            score *= 0.5 if context.guilty and not context.is_guilty(function, branch) else 1
+            yield from (each.times(score) for each in _leave(context, function, branch, body))
 
 
-def _leave(scene: Scene, function: Function, branch: Node, body: Node) -> Iterator[Fix]:
+def _leave(context: CrashContext, function: Function, branch: Node, body: Node) -> Iterator[Fix]:
     last = body.statements[-1] if body.statements else body
     end = Node("point", body.code, last.end, last.end, last.parent)
     last.parent.children.append(end)
     try:
-        ways = exits(scene.program, function, end, branch["condition"].text)
+        ways = exits(context.program, function, end, branch["condition"].text)
     finally:
         last.parent.children.pop()
     why = f"{function.name}() went on after `{branch['condition'].bare.text}` had been dealt with."
@@ -131,12 +131,12 @@ def _leave(scene: Scene, function: Function, branch: Node, body: Node) -> Iterat
                 yield fix(after(function, last, [jump]), f"{why} It now leaves that round.", score)
 
 
-def _next_case(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]:
+def _next_case(context: CrashContext, site: Site, free: Node | None) -> Iterator[Fix]:
     function = site.function
-    for case in (n for n in site.point.upward() if n.kind == "case_statement"):
-        earlier = [c for c in case.parent.children if c.end <= case.start and c.statements][-1:]
+    for task in (n for n in site.point.upward() if n.kind == "case_statement"):
+        earlier = [c for c in task.parent.children if c.end <= task.start and c.statements][-1:]
         for above in earlier:
-            gap = function.source.text[above.end - 40 : case.start]
+            gap = function.source.text[above.end - 40 : task.start]
             if not flow.ends_in_jump(above) and not re.search(r"(?i)fall|no break", gap):
                 why = f"A case of {function.name}() ran on into the next one."
                 yield fix(
@@ -146,11 +146,11 @@ def _next_case(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]:
                 )
 
 
-def _ignored(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]:
-    program, function, point = scene.program, site.function, site.point
+def _ignored(context: CrashContext, site: Site, free: Node | None) -> Iterator[Fix]:
+    program, function, point = context.program, site.function, site.point
     style = style_of(function)
     used = (point.statement["condition"] or point.statement).paths
-    if scene.guilty and function not in scene.guilty_functions and not free:
+    if context.guilty and function not in context.guilty_functions and not free:
         return
     earlier = [c for c in function.calls if c.end <= point.start and flow.may_precede(c, point)]
     for call in earlier[-_BRANCHES:]:
@@ -170,9 +170,9 @@ def _ignored(scene: Scene, site: Site, free: Node | None) -> Iterator[Fix]:
             1.2
             if free is call
             else 0.3
-            if scene.is_freed
+            if context.is_freed
             else 0.75
-            if related and (scene.is_null or scene.is_overrun)
+            if related and (context.is_null or context.is_overrun)
             else 0.3
         )
         why = f"{function.name}() went on when {call.callee}() had failed. It now fails too."

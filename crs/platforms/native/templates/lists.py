@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.exits import RELEASE
 from crs.platforms.native.templates.freed import Free, Holder, reachable, tail
 from crs.platforms.native.templates.syntax import expression
@@ -15,31 +15,31 @@ from crs.platforms.templating.tree import Node
 _UNLINKS = re.compile(r"(?i)unlink|detach|remove|unregister|dequeue|forget|_del(ete)?(_|$)")
 
 
-def named_at(scene: Scene, free: Free, holder: Holder) -> Iterator[str]:
+def named_at(context: CrashContext, free: Free, holder: Holder) -> Iterator[str]:
     """The holder, as the freeing function can name it."""
     node = expression(holder.text)
     if not node.paths & holder.function.variables.keys():
         yield holder.text
     elif node.kind == "field_expression":
-        owner = scene.program.type_of(holder.function, node["argument"])
-        for prefix in list(reachable(scene, free.function, owner, free.call, free.pointer))[:2]:
+        owner = context.program.type_of(holder.function, node["argument"])
+        for prefix in list(reachable(context, free.function, owner, free.call, free.pointer))[:2]:
             yield prefix + node["field"].text
 
 
-def links_of(scene: Scene, free: Free) -> list[str]:
-    kind = scene.program.type_of(free.function, free.pointer)
-    members = scene.program.members
+def links_of(context: CrashContext, free: Free) -> list[str]:
+    kind = context.program.type_of(free.function, free.pointer)
+    members = context.program.members
     return [
         n
-        for n, each in scene.program.fields(kind).items()
+        for n, each in context.program.fields(kind).items()
         if each.levels == ("*",) and members(each.base).keys() == members(kind.base).keys()
     ]
 
 
-def unlink(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
+def unlink(context: CrashContext, free: Free, holder: Holder, kept: list[Holder]) -> Iterator[Fix]:
     """What is freed is still on a list, whose head is the holder."""
-    program, function, item = scene.program, free.function, free.pointer
-    links, style, statement = links_of(scene, free), style_of(function), free.call.statement
+    program, function, item = context.program, free.function, free.pointer
+    links, style, statement = links_of(context, free), style_of(function), free.call.statement
     forward = next((n for n in links if n in holder.function.text and "prev" not in n.lower()), "")
     if (
         not re.search(rf"(->|\.){forward}\b", holder.function.text)
@@ -57,7 +57,7 @@ def unlink(scene: Scene, free: Free, holder: Holder, kept: list[Holder]) -> Iter
         " It is now unlinked first."
     )
     walked = any(tail(each.text) in links for each in kept)
-    heads = list(named_at(scene, free, holder))
+    heads = list(named_at(context, free, holder))
     if expression(holder.text).kind == "subscript_expression":
         table = tail(holder.text)
         heads += [
@@ -100,9 +100,9 @@ def _first_release(statement: Node, item: str) -> Node:
     return run[-1] if statement.parent.kind != "if_statement" else statement
 
 
-def as_others_do(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
+def as_others_do(context: CrashContext, free: Free, kept: list[Holder]) -> Iterator[Fix]:
     """Call the function that takes such an object out of where it is held."""
-    program, function = scene.program, free.function
+    program, function = context.program, free.function
     kind = program.type_of(function, free.pointer)
     called = {call.callee for call in function.calls if flow.may_precede(call, free.call)}
     fields = {tail(holder.text) for holder in kept if holder.lasting}
@@ -123,7 +123,7 @@ def as_others_do(scene: Scene, free: Free, kept: list[Holder]) -> Iterator[Fix]:
         arguments = []
         for name in other.parameters:
             wanted = program.type_of(other, name)
-            prefix = next(reachable(scene, function, wanted, free.call, free.pointer), "")
+            prefix = next(reachable(context, function, wanted, free.call, free.pointer), "")
             way = (
                 prefix.removesuffix("->") if prefix.endswith("->") else prefix and f"&{prefix[:-1]}"
             )

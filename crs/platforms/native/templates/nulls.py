@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene, Site, passed
+from crs.platforms.native.templates.crash_context import CrashContext, Site, passed
 from crs.platforms.native.templates.exits import exits
 from crs.platforms.native.templates.folding import pure
 from crs.platforms.native.templates.guards import Danger, remedies
@@ -18,9 +18,9 @@ from crs.platforms.templating.tree import Node
 _SEARCH = re.compile(r"str(r?chr|pbrk|(case)?str|tok(_r)?)|mem(r?chr|mem)|getenv|bsearch")
 
 
-def pointers(scene: Scene, site: Site) -> list[tuple[Node, float]]:
+def pointers(context: CrashContext, site: Site) -> list[tuple[Node, float]]:
     """The pointers that a line goes through, the likeliest to be the bad one first."""
-    program, function = scene.program, site.function
+    program, function = context.program, site.function
     found: dict[str, tuple[Node, float]] = {}
 
     def add(node: Node, score: float) -> None:
@@ -62,29 +62,29 @@ def pointers(scene: Scene, site: Site) -> list[tuple[Node, float]]:
             if node["function"].kind != "identifier" or node.callee in function.variables:
                 add(
                     node["function"],
-                    1.1 if scene.crash.stack and not scene.crash.stack[0].function else 0.3,
+                    1.1 if context.crash.stack and not context.crash.stack[0].function else 0.3,
                 )
     return sorted(found.values(), key=lambda each: -each[1])
 
 
-def nulls(scene: Scene) -> Iterator[Fix]:
-    if not scene.stack or not (scene.is_null or scene.crash.kind == "SEGV"):
+def nulls(context: CrashContext) -> Iterator[Fix]:
+    if not context.stack or not (context.is_null or context.crash.kind == "SEGV"):
         return
-    weight = 1 if scene.is_null else 0.3
-    top = scene.stack[0]
-    yield from (each.times(weight) for each in _unchecked(scene))
-    for node, score in pointers(scene, top)[:4]:
+    weight = 1 if context.is_null else 0.3
+    top = context.stack[0]
+    yield from (each.times(weight) for each in _unchecked(context))
+    for node, score in pointers(context, top)[:4]:
         yield from (
-            each.times(score * weight) for each in _trace(scene, top.function, node.text, node, 0)
+            each.times(score * weight) for each in _trace(context, top.function, node.text, node, 0)
         )
 
 
-def _unchecked(scene: Scene) -> Iterator[Fix]:
+def _unchecked(context: CrashContext) -> Iterator[Fix]:
     """Searches whose result is used untested, in case the null travelled from there."""
-    for function in scene.guilty_functions or [site.function for site in scene.stack[:1]]:
+    for function in context.guilty_functions or [site.function for site in context.stack[:1]]:
         for store in flow.stores(function):
             call, pointer = store.value.bare, store.target
-            callee = scene.program.function(call.callee) if call.callee else None
+            callee = context.program.function(call.callee) if call.callee else None
             may_fail = _SEARCH.fullmatch(call.callee) or (
                 callee and re.search(r"return \(?NULL", callee.text)
             )
@@ -100,7 +100,7 @@ def _unchecked(scene: Scene) -> Iterator[Fix]:
                 continue
             yield from (
                 each.times(0.6)
-                for each in _at_source(scene, function, pointer, store.node, uses[0])
+                for each in _at_source(context, function, pointer, store.node, uses[0])
             )
             if call.callee in ("strchr", "strpbrk", "strstr"):
                 text = call.arguments[0].text
@@ -121,9 +121,11 @@ def _unchecked(scene: Scene) -> Iterator[Fix]:
                     yield fix(after(function, store.node.statement, lines), why, 0.55)
 
 
-def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int) -> Iterator[Fix]:
+def _trace(
+    context: CrashContext, function: Function, pointer: str, use: Node, depth: int
+) -> Iterator[Fix]:
     """Guard a pointer here, and wherever it came from."""
-    program = scene.program
+    program = context.program
     given = flow.definitions(function, pointer, use)
     earlier = (
         node
@@ -154,7 +156,7 @@ def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int
     if pure(program, pointer):
         yield from (
             e.times(weight * (0.75 if is_parameter else 1))
-            for e in at_use(scene, function, pointer, use)
+            for e in at_use(context, function, pointer, use)
         )
     for store in given[:2]:
         value = store.value.bare
@@ -163,10 +165,11 @@ def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int
             "if_statement",
         ):
             yield from (
-                each.times(weight) for each in _at_source(scene, function, pointer, store.node, use)
+                each.times(weight)
+                for each in _at_source(context, function, pointer, store.node, use)
             )
         elif value.op in ("+", "-") and value["left"].bare.kind == "call_expression":
-            yield from _offset_result(scene, function, store)
+            yield from _offset_result(context, function, store)
         elif (
             depth < 3
             and (origin := linear(value).added[:1])
@@ -174,14 +177,14 @@ def _trace(scene: Scene, function: Function, pointer: str, use: Node, depth: int
         ):
             yield from (
                 e.times(0.9 if value.op == "+" else 0.6)
-                for e in _trace(scene, function, origin[0], store.node, depth + 1)
+                for e in _trace(context, function, origin[0], store.node, depth + 1)
             )
-    site = scene.caller_of(function)
+    site = context.caller_of(function)
     root = pointer.partition("->")[0]
     if site and site.call and depth < 3 and root in function.parameters and not given:
         outside = rename(pointer, passed(function, site.call))
         if not outside.startswith("&"):
-            for each in _trace(scene, site.function, outside, site.call, depth + 1):
+            for each in _trace(context, site.function, outside, site.call, depth + 1):
                 yield each.times(weight * (0.95 if is_parameter else 0.6))
 
 
@@ -189,7 +192,7 @@ def _cause(function: Function, pointer: str) -> str:
     return f"{function.name}() used `{pointer}`, which can be null."
 
 
-def at_use(scene: Scene, function: Function, pointer: str, use: Node) -> Iterator[Fix]:
+def at_use(context: CrashContext, function: Function, pointer: str, use: Node) -> Iterator[Fix]:
     style, statement = style_of(function), use.statement
     unsafe, safe, cause = style.is_null(pointer), style.is_set(pointer), _cause(function, pointer)
     # Where the function works without the pointer elsewhere, having none is no failure.
@@ -199,7 +202,7 @@ def at_use(scene: Scene, function: Function, pointer: str, use: Node) -> Iterato
         for part in flow.conjuncts(branch["condition"], True)
     )
     danger = Danger(use, unsafe, safe, _users(statement, pointer)[-1], pointer)
-    for remedy in remedies(scene.program, function, [danger]):
+    for remedy in remedies(context.program, function, [danger]):
         weight = {"skips it": 1.3 + 0.4 * optional, "fails": 0.9 - 0.3 * optional}.get(
             remedy.how, 0.9
         )
@@ -236,7 +239,7 @@ def _users(statement: Node, pointer: str) -> list[Node]:
 
 
 def _at_source(
-    scene: Scene, function: Function, pointer: str, store: Node, use: Node
+    context: CrashContext, function: Function, pointer: str, store: Node, use: Node
 ) -> Iterator[Fix]:
     style, statement = style_of(function), store.statement
     following = statement.following or use.statement
@@ -249,7 +252,7 @@ def _at_source(
         for n, _ in flow.conjuncts(i["condition"], True)
         if i.start > store.start
     )
-    for way in exits(scene.program, function, following, pointer):
+    for way in exits(context.program, function, following, pointer):
         lines = way.without(pointer).lines
         changes = after(function, statement, style.block(style.is_null(pointer), lines))
         yield fix(changes, why, way.score * (1.05 if needed and not tested else 0.7))
@@ -259,14 +262,14 @@ def _at_source(
         yield fix(only_if(function, users, style.is_set(pointer)), why, 0.6)
 
 
-def _offset_result(scene: Scene, function: Function, store: flow.Store) -> Iterator[Fix]:
+def _offset_result(context: CrashContext, function: Function, store: flow.Store) -> Iterator[Fix]:
     """`p = strchr(s, c) + 1` hides the null."""
     value, style, statement = store.value.bare, style_of(function), store.node.statement
     why = (
         f"{function.name}() added to the result of {value['left'].bare.callee}(),"
         " which can be null."
     )
-    for way in exits(scene.program, function, statement):
+    for way in exits(context.program, function, statement):
         lines = [
             *style.block(style.is_null(store.target), way.lines),
             f"{store.target} {value.op}= {value['right'].text};",

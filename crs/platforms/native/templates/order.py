@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene, Site
+from crs.platforms.native.templates.crash_context import CrashContext, Site
 from crs.platforms.native.templates.exits import RELEASE
 from crs.platforms.native.templates.freed import Free, frees, holders
 from crs.platforms.native.templates.syntax import JUMPS, LOOPS
@@ -25,26 +25,32 @@ from crs.platforms.templating.tree import BLOCKS, Node
 _EMPTIES = re.compile(r"(?i)reset|clear|unset|clean|remove|drop")
 
 
-def order(scene: Scene) -> Iterator[Fix]:
-    if not scene.is_freed:
+def order(context: CrashContext) -> Iterator[Fix]:
+    if not context.is_freed:
         return
-    first = frees(scene, list(scene.freed))
+    first = frees(context, list(context.freed))
     for free in first:
-        use = scene.same_call(free.function)
-        if use and scene.crash.kind != "double-free" and "realloc" not in free.call.callee.lower():
+        use = context.same_call(free.function)
+        if (
+            use
+            and context.crash.kind != "double-free"
+            and "realloc" not in free.call.callee.lower()
+        ):
             ideas = [
-                *_save(scene, free, use),
-                *_postpone(scene, free, use),
-                *_same_object(scene, free, use),
+                *_save(context, free, use),
+                *_postpone(context, free, use),
+                *_same_object(context, free, use),
             ]
             yield from (each.times(free.score) for each in ideas)
     for free in first:
         yield from (each.times(free.score) for each in _until_replaced(free))
-    second = frees(scene, list(scene.stack)) if scene.crash.kind == "double-free" else []
-    again = second or any(RELEASE.search(site.function.name) for site in scene.stack[:3])
+    second = frees(context, list(context.stack)) if context.crash.kind == "double-free" else []
+    again = second or any(RELEASE.search(site.function.name) for site in context.stack[:3])
     if not second and again:
         # The second free is seen as a read, by a function that takes the object apart.
-        sites = [s for s in scene.stack[1:4] if RELEASE.search(s.call.callee) and s.call.arguments]
+        sites = [
+            s for s in context.stack[1:4] if RELEASE.search(s.call.callee) and s.call.arguments
+        ]
         second = [Free(s.function, s.call, s.call.arguments[-1].text, 0.9) for s in sites[-1:]]
     for free in [*first, *second]:
         if free.call.parent.kind == "expression_statement" and RELEASE.search(free.call.callee):
@@ -59,7 +65,7 @@ def order(scene: Scene) -> Iterator[Fix]:
             yield fix(remove(function, statement), why, score * free.score)
 
 
-def _save(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
+def _save(context: CrashContext, free: Free, use: Site) -> Iterator[Fix]:
     """Read a member before its struct is freed."""
     function, statement = free.function, free.call.statement
     reads = [
@@ -74,8 +80,8 @@ def _save(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
     ):
         return
     for read in reads[:1]:
-        member = scene.program.declaration(function, read)
-        kind = scene.program.type_of(function, read)
+        member = context.program.declaration(function, read)
+        kind = context.program.type_of(function, read)
         if not member or kind.is_array:
             continue
         name = function.fresh(read["field"].text, f"saved_{read['field'].text}")
@@ -108,7 +114,7 @@ def _save(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
         yield fix(changes, why, 1.3 if steps else 0.6 if kind.levels else 1.05)
 
 
-def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
+def _postpone(context: CrashContext, free: Free, use: Site) -> Iterator[Fix]:
     """Free after the last use."""
     function, statement = free.function, free.call.statement
     while (
@@ -128,7 +134,7 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
         or use.point.start < statement.end
     ):
         return
-    names = {free.pointer, *(h.text for h in holders(scene) if h.function is function)}
+    names = {free.pointer, *(h.text for h in holders(context) if h.function is function)}
     siblings = statement.siblings
     if free.call.parent.kind != "expression_statement" or not (
         RELEASE.search(free.call.callee) or _EMPTIES.search(free.call.callee)
@@ -148,7 +154,7 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
     # Giving up a counted reference is right whenever it is done.
     if any(
         re.search(r"(?i)^n?_?ref", name)
-        for name in scene.program.fields(scene.program.type_of(function, free.pointer))
+        for name in context.program.fields(context.program.type_of(function, free.pointer))
     ):
         sure *= 0.7
     # The frees of its members go with it.
@@ -179,7 +185,7 @@ def _postpone(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
     gone = [change for each in moved for change in remove(function, each)]
     why = f"{function.name}() used `{free.pointer}` after freeing it. It now frees it afterwards."
     if renewed and renewed[0].node.start < last.end:
-        name = scene.program.declaration(function, free.call["arguments"].last.bare)
+        name = context.program.declaration(function, free.call["arguments"].last.bare)
         if name and len(moved) == 1:
             old = function.fresh("old", "previous")
             changes = [
@@ -252,12 +258,12 @@ def _leaves(jump: Node, statement: Node) -> bool:
     return jump.kind in ("return_statement", "goto_statement") or statement in within
 
 
-def _same_object(scene: Scene, free: Free, use: Site) -> Iterator[Fix]:
+def _same_object(context: CrashContext, free: Free, use: Site) -> Iterator[Fix]:
     """The old value is freed to make way for a new one, which may be the very same."""
     function = free.function
-    kind = scene.program.type_of(function, free.pointer)
-    for holder in holders(scene):
-        alike = scene.program.type_of(function, holder.text) == kind
+    kind = context.program.type_of(function, free.pointer)
+    for holder in holders(context):
+        alike = context.program.type_of(function, holder.text) == kind
         if (
             holder.function is function
             and holder.text in function.parameters

@@ -9,7 +9,7 @@ from crs.platforms.native.templates import access as accessing
 from crs.platforms.native.templates import companions, flow
 from crs.platforms.native.templates.access import Access
 from crs.platforms.native.templates.capacity import Room, rooms
-from crs.platforms.native.templates.crash_context import Scene, Site
+from crs.platforms.native.templates.crash_context import CrashContext, Site
 from crs.platforms.native.templates.folding import folded
 from crs.platforms.native.templates.linear import Sum, linear
 from crs.platforms.native.templates.source import Function
@@ -22,7 +22,7 @@ _NEARBY = 4000
 
 @dataclass(frozen=True)
 class Overrun:
-    scene: Scene
+    context: CrashContext
     function: Function
     access: Access
     room: Room
@@ -30,7 +30,7 @@ class Overrun:
 
     def excess_of(self, access: Access) -> Sum:
         """By how much an access to the same pointer passes the end."""
-        kind = self.scene.program.type_of(self.function, access.pointer)
+        kind = self.context.program.type_of(self.function, access.pointer)
         if not access.in_bytes or kind.of_bytes or not kind.levels or access.pointer[0] == "&":
             return access.reach - self.room.size
         counted = access.length.in_elements
@@ -51,7 +51,7 @@ class Overrun:
         return f"{self.function.name}() could {verb} past the end of `{self.access.pointer}`."
 
     def fold(self, value: Sum) -> Sum:
-        return folded(self.scene.program, self.function, value)
+        return folded(self.context.program, self.function, value)
 
     def shortfall(self, access: Access) -> tuple[int, flow.Fact | None] | None:
         """How far past the end the checks so far let an access go, and the check that decides."""
@@ -68,7 +68,7 @@ class Overrun:
     @cached_property
     def siblings(self) -> list[Access]:
         """Every access to the pointer for which the same room holds, this one included."""
-        program, function, own = self.scene.program, self.function, self.access
+        program, function, own = self.context.program, self.function, self.access
         origin = [s.node for s in flow.definitions(function, own.pointer, own.node)][-1:]
         found = [own]
         for each in accessing.accesses(program, function):
@@ -90,22 +90,22 @@ class Overrun:
         return sorted(found, key=lambda each: each.node.start)
 
 
-def suspects(scene: Scene) -> Iterator[tuple[Function, Access, float]]:
+def suspects(context: CrashContext) -> Iterator[tuple[Function, Access, float]]:
     """The accesses at the faulting line, and the same as each caller sees them."""
-    program = scene.program
+    program = context.program
     current: list[tuple[Access, float]] = []
     below: Site | None = None
-    for site, weight in scene.frames(5):
+    for site, weight in context.frames(5):
         function = site.function
         if below:
             current = [
                 (outer, score * doubt)
                 for access, score in current
-                for outer, doubt in _outside(scene, below.function, access, site)
+                for outer, doubt in _outside(context, below.function, access, site)
             ] or [(a, 0.6) for a in accessing.at(program, function, site.call)]
         else:
             current = [
-                (access, _likeness(scene, site, access))
+                (access, _likeness(context, site, access))
                 for node in site.nodes
                 for access in accessing.at(program, function, node)
             ]
@@ -119,10 +119,10 @@ def suspects(scene: Scene) -> Iterator[tuple[Function, Access, float]]:
 
 
 def _outside(
-    scene: Scene, callee: Function, access: Access, site: Site
+    context: CrashContext, callee: Function, access: Access, site: Site
 ) -> Iterator[tuple[Access, float]]:
     """An access as a call makes it: exactly, and as a pointer that is passed with a length."""
-    program, call = scene.program, site.call
+    program, call = context.program, site.call
     for lifted in accessing.lifted(program, callee, access, site.function, call):
         yield lifted, 1
     origins = [access.pointer]
@@ -152,8 +152,8 @@ def _outside(
                 )
 
 
-def _likeness(scene: Scene, site: Site, access: Access) -> float:
-    crash = scene.crash
+def _likeness(context: CrashContext, site: Site, access: Access) -> float:
+    crash = context.crash
     score = site.nearness(access.node)
     if crash.access and access.write != (crash.access == "write"):
         # `a[i] += 1` reads first.
@@ -169,21 +169,21 @@ def _likeness(scene: Scene, site: Site, access: Access) -> float:
     return score
 
 
-def overruns(scene: Scene) -> list[Overrun]:
+def overruns(context: CrashContext) -> list[Overrun]:
     found = [
-        Overrun(scene, function, access, room, score * room.score)
-        for function, access, score in (suspects(scene) if scene.is_overrun else ())
-        for room in rooms(scene, function, access.pointer, access.node, access.write)
+        Overrun(context, function, access, room, score * room.score)
+        for function, access, score in (suspects(context) if context.is_overrun else ())
+        for room in rooms(context, function, access.pointer, access.node, access.write)
         if access.node.op != "->" or access.offset.terms or flow.advanced(function, access.pointer)
     ]
-    found = [*map(_checked, found), *_unseen(scene), *_strides(scene)]
+    found = [*map(_checked, found), *_unseen(context), *_strides(context)]
     return sorted(found, key=lambda each: -each.score)[:_TRIED]
 
 
 def _checked(overrun: Overrun) -> Overrun:
     """Lower the score where the room is known and is not that of the reported object."""
-    region, room = overrun.scene.crash.region, overrun.room
-    kind = overrun.scene.program.type_of(overrun.function, overrun.access.pointer)
+    region, room = overrun.context.crash.region, overrun.room
+    kind = overrun.context.program.type_of(overrun.function, overrun.access.pointer)
     size = overrun.fold(room.size).number
     whole = room.array.inside("declaration") or room.allocation
     if region and size and whole and kind.element.width and size * kind.element.width != region:
@@ -191,33 +191,33 @@ def _checked(overrun: Overrun) -> Overrun:
     return overrun
 
 
-def _unseen(scene: Scene) -> Iterator[Overrun]:
+def _unseen(context: CrashContext) -> Iterator[Overrun]:
     """Writes to an array inside a struct, which a sanitizer sees only by what they corrupt."""
-    if not (scene.is_overrun or scene.crash.kind in ("SEGV", "bad-free")):
+    if not (context.is_overrun or context.crash.kind in ("SEGV", "bad-free")):
         return
-    for function in scene.guilty_functions or [site.function for site in scene.stack[:2]]:
-        for access in accessing.accesses(scene.program, function):
+    for function in context.guilty_functions or [site.function for site in context.stack[:2]]:
+        for access in accessing.accesses(context.program, function):
             member = "." in access.pointer or "->" in access.pointer
-            suspect = not scene.guilty or scene.is_guilty(function, access.node)
+            suspect = not context.guilty or context.is_guilty(function, access.node)
             if member and access.write and suspect and access.reach.terms:
-                for room in rooms(scene, function, access.pointer, access.node, True):
-                    spoiled = scene.crash.kind in ("SEGV", "bad-free") and not scene.is_null
-                    overrun = Overrun(scene, function, access, room, 0.8 if spoiled else 0.4)
+                for room in rooms(context, function, access.pointer, access.node, True):
+                    spoiled = context.crash.kind in ("SEGV", "bad-free") and not context.is_null
+                    overrun = Overrun(context, function, access, room, 0.8 if spoiled else 0.4)
                     gap = overrun.shortfall(access) if room.array else (0, None)
                     if gap is None or gap[0] > 0:
                         yield overrun
 
 
-def _strides(scene: Scene) -> Iterator[Overrun]:
+def _strides(context: CrashContext) -> Iterator[Overrun]:
     """A cursor that moves by a length from the input, which is then trusted wherever it goes."""
-    if not scene.is_overrun or scene.crash.access == "write":
+    if not context.is_overrun or context.crash.access == "write":
         return
-    program = scene.program
-    for function in scene.suspects:
+    program = context.program
+    for function in context.suspects:
         bytes_read = [a for a in accessing.accesses(program, function, 2) if not a.write]
         for store in flow.stores(function):
             step = store.step
-            if scene.guilty and function not in scene.guilty_functions:
+            if context.guilty and function not in context.guilty_functions:
                 break
             if not step or not step.added or store.node.role == "update":
                 continue
@@ -231,10 +231,10 @@ def _strides(scene: Scene) -> Iterator[Overrun]:
             if any(re.search(r"str(n?len|c?spn)|printf", s.value.text) for s in given):
                 continue
             access = Access(_first_use(function, store, given), pointer, offset, step, False)
-            for room in rooms(scene, function, pointer, access.node, False)[:1]:
-                near = any(site.function is function for site in scene.stack[:3])
+            for room in rooms(context, function, pointer, access.node, False)[:1]:
+                near = any(site.function is function for site in context.stack[:3])
                 overrun = Overrun(
-                    scene, function, access, room, room.score * (0.75 if near else 0.65)
+                    context, function, access, room, room.score * (0.75 if near else 0.65)
                 )
                 gap = overrun.shortfall(access)
                 if gap is None or gap[0] > 0:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
 from crs.platforms.native.templates.companions import counts
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.freed import Holder, frees, holders, tail
 from crs.platforms.native.templates.source import Function
 from crs.platforms.native.templates.syntax import expression, tight
@@ -14,36 +14,38 @@ from crs.platforms.templating.fix import Fix, fix
 from crs.platforms.templating.tree import Node
 
 
-def owners(scene: Scene) -> Iterator[Fix]:
-    if scene.is_freed and not scene.moved:
-        for holder in (each for each in holders(scene) if each.lasting):
-            ideas = [*_share(scene, holder), *_shallow_copy(scene, holder)]
+def owners(context: CrashContext) -> Iterator[Fix]:
+    if context.is_freed and not context.moved:
+        for holder in (each for each in holders(context) if each.lasting):
+            ideas = [*_share(context, holder), *_shallow_copy(context, holder)]
             yield from (each.times(holder.score) for each in ideas)
 
 
-def _shallow_copy(scene: Scene, holder: Holder) -> Iterator[Fix]:
+def _shallow_copy(context: CrashContext, holder: Holder) -> Iterator[Fix]:
     """A whole struct is copied, and one of its pointers with it."""
-    program, member = scene.program, expression(holder.text)
+    program, member = context.program, expression(holder.text)
     field, owner = member["field"].text, program.type_of(holder.function, member["argument"]).base
     for function in (
-        dict.fromkeys([*scene.suspects, *program.users(field), *program.users(owner)])
+        dict.fromkeys([*context.suspects, *program.users(field), *program.users(owner)])
         if field and owner
         else ()
     ):
-        for statement, to, source in _copies(scene, function, owner):
+        for statement, to, source in _copies(context, function, owner):
             kind, null = program.type_of(function, to + field), style_of(function).null
             later = [
                 s for s in flow.stores_to(function, to + field) if s.node.start > statement.start
             ]
             why = f"{function.name}() copied a struct whole, so two of them had one `{field}`."
             if kind.base == "char" and not later:
-                copy = f"{source}{field} ? {_duplicator(scene, function)}({source}{field}) : {null}"
+                copy = (
+                    f"{source}{field} ? {_duplicator(context, function)}({source}{field}) : {null}"
+                )
                 lines = [f"{to}{field} = {copy};"]
                 yield fix(after(function, statement, lines), f"{why} Each now has its own.", 1.2)
             if kind.of_bytes and not later:
                 sizes = [
                     size
-                    for size, score in counts(scene, function, expression(source + field), True)
+                    for size, score in counts(context, function, expression(source + field), True)
                     if score > 0.6
                 ]
                 for size in sizes[-1:]:
@@ -70,7 +72,9 @@ def _shallow_copy(scene: Scene, holder: Holder) -> Iterator[Fix]:
             yield fix(after(function, statement, lines), f"{why} The copy now takes it over.", 0.65)
 
 
-def _copies(scene: Scene, function: Function, struct: str) -> Iterator[tuple[Node, str, str]]:
+def _copies(
+    context: CrashContext, function: Function, struct: str
+) -> Iterator[tuple[Node, str, str]]:
     """Each statement that copies such a struct, with the prefixes of the members on both sides."""
 
     def prefix(node: Node, pointer: bool) -> str:
@@ -87,20 +91,20 @@ def _copies(scene: Scene, function: Function, struct: str) -> Iterator[tuple[Nod
         (n, n["left"].bare, n["right"].bare) for n in function.body.find("assignment_expression")
     ]
     for node, to, source in pairs:
-        kind, pointer = scene.program.type_of(function, to), bool(node.callee)
+        kind, pointer = context.program.type_of(function, to), bool(node.callee)
         if kind.base == struct and len(kind.levels) == pointer and not source.callee:
             yield node.statement, prefix(to, pointer), prefix(source, pointer)
 
 
-def _share(scene: Scene, holder: Holder) -> Iterator[Fix]:
+def _share(context: CrashContext, holder: Holder) -> Iterator[Fix]:
     """Where the holder got its pointer, two owners were made of one."""
-    program, field = scene.program, tail(holder.text)
+    program, field = context.program, tail(holder.text)
     held = program.type_of(holder.function, holder.text)
     wanted = {
         field,
         *(
             tail(free.pointer)
-            for free in frees(scene, list(scene.freed))
+            for free in frees(context, list(context.freed))
             if not free.pointer.isidentifier()
         ),
     }
@@ -122,10 +126,10 @@ def _share(scene: Scene, holder: Holder) -> Iterator[Fix]:
                 re.search(r"(?i)alloc|dup|new", s.value.bare.callee)
                 for s in flow.definitions(function, value.text, store.node)
             )
-            freed_here = any(site.function is function for site in scene.freed)
+            freed_here = any(site.function is function for site in context.freed)
             if (fresh and not freed_here) or statement.kind != "expression_statement":
                 continue
-            weight = 1.15 if scene.is_guilty(function, store.node) else 0.8
+            weight = 1.15 if context.is_guilty(function, store.node) else 0.8
             kind = program.type_of(function, store.target)
             start = (
                 f"{function.name}() let `{store.target}` share `{value.text}`,"
@@ -157,7 +161,7 @@ def _share(scene: Scene, holder: Holder) -> Iterator[Fix]:
                     1.2 * weight,
                 )
             if kind.of_bytes and kind.base == "char":
-                copy = f"{_duplicator(scene, function)}({value.text})"
+                copy = f"{_duplicator(context, function)}({value.text})"
                 if not value.text.isidentifier() and not flow.known_set(value.text, store.node):
                     copy = f"{value.text} ? {copy} : {style_of(function).null}"
                 yield fix(
@@ -180,7 +184,7 @@ def _share(scene: Scene, holder: Holder) -> Iterator[Fix]:
                 )
 
 
-def _duplicator(scene: Scene, function: Function) -> str:
+def _duplicator(context: CrashContext, function: Function) -> str:
     names = re.findall(
         r"\b(\w*(?:strdup|str_dup|dup_?str\w*|copy_?str\w*))\([^,()]*\)",
         function.source.code,

@@ -8,7 +8,7 @@ from itertools import product
 from crs.platforms.native.templates.arithmetic import arithmetic
 from crs.platforms.native.templates.bounds import bounds
 from crs.platforms.native.templates.checks import checks
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.dangling import dangling
 from crs.platforms.native.templates.fitting import to_fit
 from crs.platforms.native.templates.growth import growth
@@ -30,21 +30,21 @@ _SAME_PLACE = 0.85
 _PAIRED = 3
 
 
-def _sizes(scene: Scene) -> Iterator[Fix]:
-    for overrun in overruns(scene):
+def _sizes(context: CrashContext) -> Iterator[Fix]:
+    for overrun in overruns(context):
         yield from bounds(overrun)
         yield from to_fit(overrun)
 
 
-FAMILIES: tuple[Family[Scene], ...] = (
+FAMILIES: tuple[Family[CrashContext], ...] = (
     *(_sizes, growth, underruns, strings, checks, arithmetic),
     *(nulls, jumps, dangling, order, stale, owners, initial, recursion),
 )
 
 
-def ranked(scenes: Sequence[Scene]) -> list[Fix]:
+def ranked(contexts: Sequence[CrashContext]) -> list[Fix]:
     """For several crashes of one bug: what mends all of them, and then the rest."""
-    lists = [own for own in map(_for_one, scenes) if own]
+    lists = [own for own in map(_for_one, contexts) if own]
     if len(lists) < 2:
         return lists[0] if lists else []
     found = [each.times(0.8) for own in lists for each in own]
@@ -55,9 +55,9 @@ def ranked(scenes: Sequence[Scene]) -> list[Fix]:
     return _best_first(found)
 
 
-def _for_one(scene: Scene) -> list[Fix]:
-    proposed = (each for family in FAMILIES for each in proposals(family, scene))
-    found = [each.times(_guilt(scene, each)) for each in proposed]
+def _for_one(context: CrashContext) -> list[Fix]:
+    proposed = (each for family in FAMILIES for each in proposals(family, context))
+    found = [each.times(_guilt(context, each)) for each in proposed]
     # Many fixes at one place tend to fail together, so other ideas get their turn.
     seen: dict[tuple[str, int], int] = defaultdict(int)
     spread = []
@@ -79,18 +79,18 @@ def _best_first(fixes: list[Fix]) -> list[Fix]:
     return list(unique.values())
 
 
-def _guilt(scene: Scene, fix: Fix) -> float:
+def _guilt(context: CrashContext, fix: Fix) -> float:
     """The mistake is most often in the lines that the guilty commit wrote, or next to them."""
-    if not scene.guilty:
+    if not context.guilty:
         return 1
     best = 0.6
     for change in fix.changes:
-        source = scene.program.units[change.source.path]
-        lines, line = scene.guilty.get(source.path, ()), source.line_of(change.start)
+        source = context.program.units[change.source.path]
+        lines, line = context.guilty.get(source.path, ()), source.line_of(change.start)
         if any(near in lines for near in range(line - 1, line + 2)):
             return 1.15
-        if source.function_at(line) in scene.guilty_functions:
+        if source.function_at(line) in context.guilty_functions:
             best = max(best, 1 if any(abs(near - line) < 25 for near in lines) else 0.9)
-        elif scene.stack and source.function_at(line) is scene.stack[0].function:
+        elif context.stack and source.function_at(line) is context.stack[0].function:
             best = max(best, 0.75)
     return best

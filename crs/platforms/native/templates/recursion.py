@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.exits import exits, failure_value
 from crs.platforms.native.templates.source import Function
 from crs.platforms.native.templates.writing import style_of
@@ -14,32 +14,32 @@ from crs.platforms.templating.fix import Change, Fix, fix
 _LIMIT = 1000
 
 
-def recursion(scene: Scene) -> Iterator[Fix]:
-    if scene.crash.kind != "stack-overflow":
+def recursion(context: CrashContext) -> Iterator[Fix]:
+    if context.crash.kind != "stack-overflow":
         return
-    counts = Counter(frame.function for frame in scene.crash.stack)
-    cycle = (scene.program.function(name) for name, count in counts.most_common(6) if count > 2)
+    counts = Counter(frame.function for frame in context.crash.stack)
+    cycle = (context.program.function(name) for name, count in counts.most_common(6) if count > 2)
     for function in filter(None, cycle):
         why = f"{function.name}() could recurse without limit. It now fails past {_LIMIT} levels."
         first = next(s for s in function.body.statements if s.kind != "declaration")
         for name in function.parameters:
             if re.search(r"(?i)depth|level|nest", name):
-                way = exits(scene.program, function, first)[0]
+                way = exits(context.program, function, first)[0]
                 yield fix(way.guard(function, first, f"{name} > {_LIMIT}"), why, 1)
         if "..." not in function.parameter_list.text and "(" not in function.head:
-            yield fix(_counted(scene, function), why, 0.8)
+            yield fix(_counted(context, function), why, 0.8)
 
 
-def _counted(scene: Scene, function: Function) -> list[Change]:
+def _counted(context: CrashContext, function: Function) -> list[Change]:
     """Put a wrapper that counts the depth in the function's place."""
     source, style = function.source, style_of(function)
     inner, parameters = f"{function.name}_unlimited", function.parameter_list.text
     kind = re.sub(r"\b(static|inline|extern)\b ", "", function.head)
     kind = re.sub(r"\b[A-Z_]*(INLINE|API|EXPORT)[A-Z_]*\b ", "", kind)
     kind += "" if kind.endswith("*") else " "
-    returns = scene.program.returns(function)
+    returns = context.program.returns(function)
     gives = returns.base != "void" or bool(returns.levels)
-    failure = f"return {failure_value(scene.program, function)};" if gives else "return;"
+    failure = f"return {failure_value(context.program, function)};" if gives else "return;"
     body = [
         "static __thread int nesting;",
         *[f"{kind}outcome;"] * gives,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
 from crs.platforms.native.templates.access import split
-from crs.platforms.native.templates.crash_context import Scene, Site
+from crs.platforms.native.templates.crash_context import CrashContext, Site
 from crs.platforms.native.templates.folding import pure
 from crs.platforms.native.templates.freed import Holder, frees, holders, reachable
 from crs.platforms.native.templates.source import Function
@@ -15,26 +15,26 @@ from crs.platforms.templating.fix import Change, Fix, fix
 from crs.platforms.templating.tree import BLOCKS, NONE, Node
 
 
-def stale(scene: Scene) -> Iterator[Fix]:
-    if not scene.is_freed or not scene.freed:
+def stale(context: CrashContext) -> Iterator[Fix]:
+    if not context.is_freed or not context.freed:
         return
-    moved = scene.moved
+    moved = context.moved
     regrown = any(
         re.search(r"(?i)alloc", call.callee)
-        for site in scene.freed[:2]
+        for site in context.freed[:2]
         for call in site.function.calls
     )
     if not (moved or regrown):
         return
     weight = 1 if moved else 0.7
-    kept = holders(scene)
-    buffers = frees(scene, list(scene.freed))
-    for site in scene.freed[:6]:
+    kept = holders(context)
+    buffers = frees(context, list(context.freed))
+    for site in context.freed[:6]:
         base = next((free.pointer for free in buffers if free.function is site.function), "")
         for holder in kept:
             if holder.function is site.function and not holder.lasting:
                 freed_up = _assignable(site.function, holder.text)
-                for each in _renew(scene, site, holder, base):
+                for each in _renew(context, site, holder, base):
                     yield fix(
                         [*each.changes, *freed_up], each.why, each.score * weight * holder.score
                     )
@@ -44,7 +44,7 @@ def stale(scene: Scene) -> Iterator[Fix]:
         if "realloc" in free.call.callee.lower():
             yield from _keep_result(free.function, free.call, free.pointer)
         for holder in (each for each in kept if each.lasting):
-            yield from _rebase_member(scene, free.function, free.call, free.pointer, holder)
+            yield from _rebase_member(context, free.function, free.call, free.pointer, holder)
 
 
 def _assignable(function: Function, name: str) -> list[Change]:
@@ -74,7 +74,7 @@ def settled_after(function: Function, call: Node, base: str, use: Node) -> Node:
     return following if checks and use not in following else statement
 
 
-def _renew(scene: Scene, site: Site, holder: Holder, base: str) -> Iterator[Fix]:
+def _renew(context: CrashContext, site: Site, holder: Holder, base: str) -> Iterator[Fix]:
     function, call, name = site.function, site.call, holder.text
     given = flow.definitions(function, name, call)
     settled = settled_after(function, call, base, holder.node)
@@ -90,13 +90,13 @@ def _renew(scene: Scene, site: Site, holder: Holder, base: str) -> Iterator[Fix]
     changed = {s.target for s in flow.between(function, store.node, settled)} | {
         s.target for s in flow.stores(function) if s.node in value
     }
-    root, offset = split(scene.program, function, value)
+    root, offset = split(context.program, function, value)
     moves = flow.advanced(function, name) or bool(changed & offset.paths)
     counted = any(
         path.startswith(tuple(f"{a.bare.text.lstrip('&')}->" for a in call.arguments))
         for path in offset.paths
     )
-    if (not moves and pure(scene.program, value.text)) or (
+    if (not moves and pure(context.program, value.text)) or (
         value.bare.kind == "call_expression"
         and not re.search(r"(?i)alloc|new|add|push|append", value.bare.callee)
     ):
@@ -175,22 +175,22 @@ def _keep_result(function: Function, call: Node, base: str) -> Iterator[Fix]:
 
 
 def _rebase_member(
-    scene: Scene, function: Function, call: Node, base: str, holder: Holder
+    context: CrashContext, function: Function, call: Node, base: str, holder: Holder
 ) -> Iterator[Fix]:
     """A member that points into the buffer moves with it."""
     node, style = expression(holder.text), style_of(function)
     if node.kind == "field_expression":
-        owner = scene.program.type_of(holder.function, node["argument"])
+        owner = context.program.type_of(holder.function, node["argument"])
         names = [
-            prefix + node["field"].text for prefix in reachable(scene, function, owner, call, "")
+            prefix + node["field"].text for prefix in reachable(context, function, owner, call, "")
         ][:1]
     else:
         names = [holder.text] if node.kind == "identifier" else []
     settled = settled_after(function, call, base, NONE)
     first = next((n for n in call.upward() if n.parent is settled.parent), call.statement)
     same = (
-        scene.program.type_of(holder.function, holder.text).base
-        == scene.program.type_of(function, base).base
+        context.program.type_of(holder.function, holder.text).base
+        == context.program.type_of(function, base).base
     )
     for name in (name for name in names if name != base and same):
         offset = function.fresh(f"{re.findall(r'[A-Za-z_]+', name)[-1]}_offset", "offset")

@@ -7,7 +7,7 @@ from crs.platforms.native.templates import access as accessing
 from crs.platforms.native.templates import flow
 from crs.platforms.native.templates.capacity import rooms
 from crs.platforms.native.templates.checks import plus
-from crs.platforms.native.templates.crash_context import Scene, Site
+from crs.platforms.native.templates.crash_context import CrashContext, Site
 from crs.platforms.native.templates.exits import exits
 from crs.platforms.native.templates.folding import folded
 from crs.platforms.native.templates.guards import Danger, remedies
@@ -31,38 +31,38 @@ _READS_A_STRING = re.compile(r"str(?!n)|printf|puts|ato[il]|scanf")
 _NUL = r"'\\0'|\b0\b"
 
 
-def strings(scene: Scene) -> Iterator[Fix]:
-    for site, weight in scene.frames(3):
-        yield from (each.times(weight) for each in _calls(scene, site))
-    if scene.is_overrun and scene.crash.access != "read":
-        yield from _filled_to_the_brim(scene)
-    if scene.is_overrun and scene.crash.access == "read":
-        yield from _terminators(scene)
-        for function, access, score in suspects(scene):
-            if scene.program.type_of(function, access.pointer).of_bytes and not access.in_bytes:
-                yield from (each.times(score) for each in _scans(scene, function, access))
+def strings(context: CrashContext) -> Iterator[Fix]:
+    for site, weight in context.frames(3):
+        yield from (each.times(weight) for each in _calls(context, site))
+    if context.is_overrun and context.crash.access != "read":
+        yield from _filled_to_the_brim(context)
+    if context.is_overrun and context.crash.access == "read":
+        yield from _terminators(context)
+        for function, access, score in suspects(context):
+            if context.program.type_of(function, access.pointer).of_bytes and not access.in_bytes:
+                yield from (each.times(score) for each in _scans(context, function, access))
 
 
-def _calls(scene: Scene, site: Site) -> Iterator[Fix]:
+def _calls(context: CrashContext, site: Site) -> Iterator[Fix]:
     function, call = site.function, site.call
     name, arguments = call.callee, call.arguments
-    if "param-overlap" in scene.crash.kind and name == "memcpy":
+    if "param-overlap" in context.crash.kind and name == "memcpy":
         why = f"{function.name}() copied between ranges that overlap."
         yield fix(swap(function, call["function"], "memmove"), why, 1.5)
     formats = {"printf": 1, "fprintf": 2, "sprintf": 2, "snprintf": 3, "syslog": 2}
     if formats.get(name) == len(arguments) and arguments[-1].bare.paths:
         why = f"{function.name}() used its data as a format."
         yield fix(swap(function, arguments[-1], f'"%s", {arguments[-1].text}'), why, 1.2)
-    if not scene.is_overrun or len(arguments) < 2:
+    if not context.is_overrun or len(arguments) < 2:
         return
-    pointer, offset = accessing.split(scene.program, function, arguments[0])
+    pointer, offset = accessing.split(context.program, function, arguments[0])
     if (
         name in ("sprintf", "vsprintf", "strcpy", "strcat", "strncat")
-        and scene.crash.access != "read"
+        and context.crash.access != "read"
     ):
-        for room in rooms(scene, function, pointer, call, True):
-            sized = room.allocation and folded(scene.program, function, room.size).terms
-            for each in _bounded(scene, function, call, room.size - offset):
+        for room in rooms(context, function, pointer, call, True):
+            sized = room.allocation and folded(context.program, function, room.size).terms
+            for each in _bounded(context, function, call, room.size - offset):
                 yield fix(
                     [*room.setup, *each.changes],
                     each.why,
@@ -70,7 +70,7 @@ def _calls(scene: Scene, site: Site) -> Iterator[Fix]:
                 )
 
 
-def _bounded(scene: Scene, function: Function, call: Node, room: Sum) -> Iterator[Fix]:
+def _bounded(context: CrashContext, function: Function, call: Node, room: Sum) -> Iterator[Fix]:
     name, (target, *rest) = call.callee, [each.text for each in call.arguments]
     why = f"{function.name}() called {name}() with no regard to the room in `{target}`."
     if name.endswith("printf"):
@@ -80,7 +80,7 @@ def _bounded(scene: Scene, function: Function, call: Node, room: Sum) -> Iterato
         elif name == "sprintf":
             # The result is the length that was wanted, so a cursor must not move by it.
             test = f"(size_t)snprintf(NULL, 0, {', '.join(rest)}) >= (size_t){tight(str(room))}"
-            for way in exits(scene.program, function, call.statement):
+            for way in exits(context.program, function, call.statement):
                 yield fix(
                     way.guard(function, call.statement, test),
                     f"{why} It now fails.",
@@ -108,17 +108,17 @@ def _bounded(scene: Scene, function: Function, call: Node, room: Sum) -> Iterato
         )
 
 
-def _filled_to_the_brim(scene: Scene) -> Iterator[Fix]:
+def _filled_to_the_brim(context: CrashContext) -> Iterator[Fix]:
     """A call may fill the whole buffer, and a terminator is then put after what it wrote."""
-    program = scene.program
-    for function, access, score in suspects(scene):
+    program = context.program
+    for function, access, score in suspects(context):
         if not access.terminates:
             continue
         origins = [
             n for s in flow.stores_to(function, access.pointer) for n in linear(s.value).added[:1]
         ]
         for buffer in [access.pointer, *origins]:
-            for room in rooms(scene, function, buffer, access.node, True)[:1]:
+            for room in rooms(context, function, buffer, access.node, True)[:1]:
                 size = folded(program, function, room.size)
                 earlier = (
                     c for c in function.calls if c.end <= access.node.start and buffer in c.paths
@@ -138,14 +138,15 @@ def _filled_to_the_brim(scene: Scene) -> Iterator[Fix]:
                         yield fix(swap(function, argument, plus(argument, -1)), why, 1.15 * score)
 
 
-def _terminators(scene: Scene) -> Iterator[Fix]:
+def _terminators(context: CrashContext) -> Iterator[Fix]:
     """A buffer that is filled by length, and then read as a string."""
-    program, crash = scene.program, scene.crash
+    program, crash = context.program, context.crash
     as_string = bool(
-        scene.stack and _READS_A_STRING.search(scene.stack[0].below + scene.stack[0].call.callee)
+        context.stack
+        and _READS_A_STRING.search(context.stack[0].below + context.stack[0].call.callee)
     )
-    owners = [site.function for site in scene.allocated[:3]]
-    for function in scene.suspects:
+    owners = [site.function for site in context.allocated[:3]]
+    for function in context.suspects:
         for access in accessing.accesses(program, function):
             call, pointer = access.node, access.pointer
             if not (access.write and access.count and re.search(r"cpy|move|read", call.callee)):
@@ -170,7 +171,7 @@ def _terminators(scene: Scene) -> Iterator[Fix]:
                 f"{function.name}() left `{pointer}` without a terminator,"
                 " and it is read as a string."
             )
-            for room in rooms(scene, function, pointer, call, True)[:1]:
+            for room in rooms(context, function, pointer, call, True)[:1]:
                 spare = folded(program, function, room.size - access.reach).number
                 changes: list[Change] = list(room.setup)
                 end = access.reach
@@ -192,7 +193,7 @@ def _terminators(scene: Scene) -> Iterator[Fix]:
                 yield fix(changes, why, score)
 
 
-def _scans(scene: Scene, function: Function, access: accessing.Access) -> Iterator[Fix]:
+def _scans(context: CrashContext, function: Function, access: accessing.Access) -> Iterator[Fix]:
     """A walk along a string that does not stop at its terminator, or steps over it."""
     moving = {access.pointer, *access.offset.names}
     steps = [s for s in flow.stores(function) if s.target in moving and s.step is not None]
@@ -203,7 +204,7 @@ def _scans(scene: Scene, function: Function, access: accessing.Access) -> Iterat
 
     here = re.escape(element(0))
     watched = re.compile(rf"{here}\s*[!=]=\s*({_NUL})|[(!&]\s*{here}\s*[)&]|; {here};|{here}\s*&&")
-    known = rooms(scene, function, access.pointer, access.node, False)
+    known = rooms(context, function, access.pointer, access.node, False)
     is_string = watched.search(function.body.text) or not any(
         room.score > 0.7 and not room.allocation and not room.array for room in known
     )
@@ -265,7 +266,7 @@ def _scans(scene: Scene, function: Function, access: accessing.Access) -> Iterat
                 f"{why} It now looks before it steps.",
                 score,
             )
-        for remedy in remedies(scene.program, function, [Danger(step.node, unsafe, safe)]):
+        for remedy in remedies(context.program, function, [Danger(step.node, unsafe, safe)]):
             yield fix(
                 remedy.changes,
                 f"{why} It now {remedy.how} there.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crs.platforms.native.templates import flow
 from crs.platforms.native.templates.access import Access
 from crs.platforms.native.templates.compare import Comparer, any_of, is_counter, none_of
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.folding import pure
 from crs.platforms.native.templates.guards import Danger, remedies
 from crs.platforms.native.templates.linear import Sum, linear
@@ -19,10 +19,10 @@ from crs.platforms.templating.tree import Node
 _HUGE = 1 << 30
 
 
-def underruns(scene: Scene) -> Iterator[Fix]:
-    crash = scene.crash
+def underruns(context: CrashContext) -> Iterator[Fix]:
+    crash = context.crash
     huge = "negative" in crash.kind or "too-big" in crash.kind or (crash.size or 0) > _HUGE
-    if not (scene.is_overrun or huge):
+    if not (context.is_overrun or huge):
         return
     before = (
         (crash.offset or 0) < 0 or "underflow" in crash.kind or min(crash.operands, default=0) < 0
@@ -33,23 +33,23 @@ def underruns(scene: Scene) -> Iterator[Fix]:
         or crash.kind.startswith("global")
         or crash.offset > (crash.region or 0)
     )
-    for function, access, score in suspects(scene):
+    for function, access, score in suspects(context):
         weight = 1.1 if before else 0.5 if unsure and not huge else 0.25
-        yield from (each.times(score * weight) for each in _index(scene, function, access))
+        yield from (each.times(score * weight) for each in _index(context, function, access))
         if access.in_bytes:
-            for each in _negative(scene, function, access.length, access.node):
+            for each in _negative(context, function, access.length, access.node):
                 told = "snprintf" in access.node.callee and len(access.length.terms) > 1
                 yield each.times(score * (1.2 if huge or told else 0.4))
-    for site, weight in scene.frames():
+    for site, weight in context.frames():
         values = [*site.call.arguments, *(test["right"] for test, _ in flow.conditions(site.point))]
         for value in values[:8]:
-            if not scene.program.type_of(site.function, value).levels:
-                for each in _negative(scene, site.function, linear(value), value):
+            if not context.program.type_of(site.function, value).levels:
+                for each in _negative(context, site.function, linear(value), value):
                     yield each.times(weight * (0.9 if huge else 0.3))
 
 
-def _index(scene: Scene, function: Function, access: Access) -> Iterator[Fix]:
-    program = scene.program
+def _index(context: CrashContext, function: Function, access: Access) -> Iterator[Fix]:
+    program = context.program
     index = access.node["index"]
     kind = program.type_of(function, index)
     if kind.width == 1 and kind.signed:
@@ -63,7 +63,7 @@ def _index(scene: Scene, function: Function, access: Access) -> Iterator[Fix]:
         yield fix([swap(function, n, f"(unsigned char){tight(n.text)}") for n in chars], why, 2.4)
     offset = access.offset
     if offset.terms:
-        yield from _negative(scene, function, offset, access.node)
+        yield from _negative(context, function, offset, access.node)
     steps = [s for s in flow.stores_to(function, access.pointer) if s.step is not None]
     if (offset.number or 0) < 0 or any(
         not s.step.added and s.step.constant <= 0 for s in steps if s.step
@@ -84,7 +84,7 @@ def _index(scene: Scene, function: Function, access: Access) -> Iterator[Fix]:
                 tests = [(access.pointer, op, low)]
                 danger = Danger(access.node, any_of(tests), none_of(tests))
                 yield from _guard(
-                    scene,
+                    context,
                     function,
                     danger,
                     f"`{access.pointer}` could pass the start",
@@ -93,10 +93,10 @@ def _index(scene: Scene, function: Function, access: Access) -> Iterator[Fix]:
 
 
 def _negative(
-    scene: Scene, function: Function, value: Sum, at: Node, depth: int = 0
+    context: CrashContext, function: Function, value: Sum, at: Node, depth: int = 0
 ) -> Iterator[Fix]:
     """Guard a subtraction, here or where one of the variables got its value."""
-    program = scene.program
+    program = context.program
     comparer = Comparer(program, function)
     if not value.terms or not all(pure(program, name) for name in value.names):
         return
@@ -111,7 +111,7 @@ def _negative(
             tests = comparer.below_zero(value)
             danger = Danger(at, any_of(tests), none_of(tests))
             yield from _guard(
-                scene, function, danger, f"`{value}` could go below zero", 1 if subtracts else 0.9
+                context, function, danger, f"`{value}` could go below zero", 1 if subtracts else 0.9
             )
     for name in value.added if depth < 2 else ():
         for store in flow.stores_to(function, name):
@@ -120,14 +120,14 @@ def _negative(
                 falls = given.constant < 0 or len(given.added) < len(given.terms)
                 if falls and store.node not in at and not comparer.kind(name).levels:
                     for each in _negative(
-                        scene, function, given, store.node, depth + 1 + (store.step is not None)
+                        context, function, given, store.node, depth + 1 + (store.step is not None)
                     ):
                         yield each.times(0.95)
 
 
 def _guard(
-    scene: Scene, function: Function, danger: Danger, what: str, score: float
+    context: CrashContext, function: Function, danger: Danger, what: str, score: float
 ) -> Iterator[Fix]:
-    for remedy in remedies(scene.program, function, [danger]):
+    for remedy in remedies(context.program, function, [danger]):
         why = f"In {function.name}(), {what}. It now {remedy.how} when `{danger.unsafe}`."
         yield fix(remedy.changes, why, score * remedy.score)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crs.platforms.native.templates import flow
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.folding import pure
 from crs.platforms.native.templates.guards import Danger, remedies
 from crs.platforms.native.templates.source import Function
@@ -20,9 +20,11 @@ def largest(function: Function, width: int) -> str:
     return named if "limits.h" in function.source.text else _MOST[width]
 
 
-def wrapped(scene: Scene, function: Function, value: Node, at: Node, depth: int) -> Iterator[Fix]:
+def wrapped(
+    context: CrashContext, function: Function, value: Node, at: Node, depth: int
+) -> Iterator[Fix]:
     """A size that comes out too small, since it is worked out or kept in too few bits."""
-    program = scene.program
+    program = context.program
     for node in value.find("binary_expression"):
         kinds = [program.type_of(function, side) for side in node.children]
         variable = [
@@ -37,17 +39,17 @@ def wrapped(scene: Scene, function: Function, value: Node, at: Node, depth: int)
             for s in variable
             if program.type_of(function, s).width >= 4 and not s.text.startswith("strlen")
         ]
-        if scene.guilty and function not in scene.guilty_functions:
+        if context.guilty and function not in context.guilty_functions:
             continue
         if not large and not (node.op != "+" and len(variable) == 2):
             continue
         likely = 0.8 if node.op != "+" else 0.45
-        wild = scene.crash.offset != scene.crash.region or (scene.crash.size or 0) > 1 << 20
+        wild = context.crash.offset != context.crash.region or (context.crash.size or 0) > 1 << 20
         if max(kind.width for kind in kinds) < 8:
             most = largest(function, 4)
             widened = [
                 swap(function, node.first, f"(size_t){tight(node.first.text)}"),
-                *_widen_target(scene, function, node),
+                *_widen_target(context, function, node),
             ]
             if at.op:
                 why = (
@@ -73,7 +75,7 @@ def wrapped(scene: Scene, function: Function, value: Node, at: Node, depth: int)
                 "<<": f"{one} > {most} >> {other}",
             }[node.op]
         if pure(program, unsafe) and not at.op:
-            small = (scene.crash.region or 0) < 4096
+            small = (context.crash.region or 0) < 4096
             for remedy in remedies(program, function, [Danger(node, unsafe, f"!({unsafe})")]):
                 why = (
                     f"In {function.name}(), the size `{node.text}` could wrap."
@@ -89,7 +91,7 @@ def wrapped(scene: Scene, function: Function, value: Node, at: Node, depth: int)
         ):
             why = f"In {function.name}(), `{cast.text}` cut a size short."
             yield fix(
-                [swap(function, cast, cast["value"].text), *_widen_target(scene, function, cast)],
+                [swap(function, cast, cast["value"].text), *_widen_target(context, function, cast)],
                 why,
                 1.1,
             )
@@ -111,12 +113,12 @@ def wrapped(scene: Scene, function: Function, value: Node, at: Node, depth: int)
                 ]
                 why = f"In {function.name}(), `{name}` was too narrow for the size that it holds."
                 yield fix([*changes, *casts], why, 1.3)
-            yield from wrapped(scene, function, source, at, depth + 1)
+            yield from wrapped(context, function, source, at, depth + 1)
 
 
-def _widen_target(scene: Scene, function: Function, node: Node) -> list[Change]:
+def _widen_target(context: CrashContext, function: Function, node: Node) -> list[Change]:
     store = next((s for s in flow.stores(function) if node in s.value), None)
-    narrow = store and scene.program.type_of(function, store.target).width < 8
+    narrow = store and context.program.type_of(function, store.target).width < 8
     return widen(function, store.target) if store and narrow else []
 
 

@@ -103,5 +103,5 @@ def open_project(folder, script, files, prepare=None):
     kit.repo.commit(files)
     if prepare:
         prepare(kit.root)
-    with kit.lab() as lab:
-        yield Project(Workspace(lab.shop, lab.folder / "only"), folder, files)
+    with kit.builds() as builds:
+        yield Project(Workspace(builds.config, builds.folder / "only"), folder, files)

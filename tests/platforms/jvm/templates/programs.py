@@ -20,7 +20,7 @@ from pathlib import Path
 
 from crs.crash.parse import parse
 from crs.platforms.jvm import maven_central
-from crs.platforms.jvm.templates.crash_context import Scene, Site
+from crs.platforms.jvm.templates.crash_context import CrashContext, Site
 from crs.platforms.jvm.templates.program import Program
 from crs.platforms.jvm.templates.ranking import ranked
 
@@ -56,8 +56,8 @@ class Buggy:
         program = Program({path: self.text.encode()})
         unit = program.units[path]
         frames = [f for f in crash.stack if f.file.endswith(path[3:]) and f.function != "seen"]
-        scene = Scene(program, crash, [Site(unit, frame.line) for frame in frames[:40]])
-        texts = {(fix.texts() or {}).get(unit): fix.why for fix in ranked([scene])}
+        context = CrashContext(program, crash, [Site(unit, frame.line) for frame in frames[:40]])
+        texts = {(fix.texts() or {}).get(unit): fix.why for fix in ranked([context])}
         return [(text, why) for text, why in texts.items() if text]
 
 

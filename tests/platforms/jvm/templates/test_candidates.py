@@ -4,10 +4,10 @@ import subprocess
 
 from crs.code import admission
 from crs.commit_risk.rank import triage
-from crs.model import Blame, Crash, Frame, Witness
-from crs.patch.generators.revert.generator import Reversal
-from crs.patch.generators.templates import Templates
-from crs.patch.task import Case, Refused
+from crs.model import Blame, Crash, Frame, Reproducer
+from crs.patch.generators.revert.generator import RevertGenerator
+from crs.patch.generators.templates import TemplateGenerator
+from crs.patch.task import PatchTask, Refused
 from crs.patch.verify import policy
 from crs.patch.verify.evidence import Evidence
 from crs.patch.verify.neighbours import variants
@@ -55,9 +55,11 @@ public class Tool {
 def case_of(kit, kind, word, guilty=None):
     text = (kit.repo.path / PATH).read_text()
     frame = Frame(file="lib/Tool.java", line=text.count("\n", 0, text.index(word)) + 1)
-    pov = Witness(harness="id_1", data=b"x", crash=Crash(tool="Jazzer", kind=kind, stack=(frame,)))
+    pov = Reproducer(
+        harness="id_1", data=b"x", crash=Crash(tool="Jazzer", kind=kind, stack=(frame,))
+    )
     challenge = kit.open()
-    return Case(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
+    return PatchTask(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
 
 
 def applied(kit, patch):
@@ -72,12 +74,12 @@ class Verdicts:
         self.judge = lambda patch: verdict or Refused("no")
 
 
-def fixed(kit, case, verdict=None):
-    patches = list(Templates().candidates(case, Verdicts(verdict)))
+def fixed(kit, task, verdict=None):
+    patches = list(TemplateGenerator().candidates(task, Verdicts(verdict)))
     for patch in patches:
         assert patch.why
         assert not admission.objection(patch.diff)
-        assert not policy.objection(case.challenge, patch)
+        assert not policy.objection(task.challenge, patch)
     return [applied(kit, patch) for patch in patches]
 
 
@@ -99,9 +101,9 @@ def test_programs_come_from_the_documents_and_tests_of_the_class(kit):
 
 def test_no_cruder_fix_follows_one_that_fares_well(kit):
     kit.repo.commit({PATH: RUNS, "README": "It runs `ls`."})
-    case = case_of(kit, "os-command-injection", "exec")
-    assert len(fixed(kit, case, Evidence(size=1, cut=0))) == 1
-    assert len(fixed(kit, case, Evidence(size=1, cut=0, lost=((PATH, 11),)))) == 3
+    task = case_of(kit, "os-command-injection", "exec")
+    assert len(fixed(kit, task, Evidence(size=1, cut=0))) == 1
+    assert len(fixed(kit, task, Evidence(size=1, cut=0, lost=((PATH, 11),)))) == 3
 
 
 def test_no_list_is_made_up_where_no_program_is_named(kit):
@@ -132,8 +134,10 @@ def test_old_code_comes_back_with_its_helper_and_a_later_dropped_import(kit):
     unsafe = ESCAPES.replace(helper, "").replace("plain(gap)", "gap")
     guilty = kit.repo.commit({PATH: unsafe})
     kit.repo.commit({PATH: unsafe.replace("import java.util.regex.Pattern;\n", "")})
-    case = case_of(kit, "regular-expression-injection", "split", guilty)
-    patches = Reversal(deletes=False).candidates(case, lambda p: "plain(gap)" in applied(kit, p))
+    task = case_of(kit, "regular-expression-injection", "split", guilty)
+    patches = RevertGenerator(deletes=False).candidates(
+        task, lambda p: "plain(gap)" in applied(kit, p)
+    )
     assert applied(kit, next(patches)).split() == ESCAPES.split()
 
 

@@ -6,16 +6,16 @@ import pytest
 
 from crs.commit_risk.rank import triage
 from crs.llm.client import Models
-from crs.llm.loop import Topic
+from crs.llm.loop import Conversation
 from crs.llm.messages import Job
 from crs.model import Blame
-from crs.patch.generators.llm import Author
+from crs.patch.generators.llm import LlmGenerator
 from crs.patch.search import repair
-from crs.patch.task import Case
+from crs.patch.task import PatchTask
 from crs.platforms.jvm.engine import Jazzer
 from crs.store.records import Store
 from tests.java_kit import LIB, SAFE, JavaKit
-from tests.kit import witness
+from tests.kit import reproducer
 from tests.llm_rig import call
 from tests.sealed import heard, in_turn
 
@@ -81,12 +81,14 @@ def test_a_model_hears_why_a_catch_is_refused_and_then_mends_the_path(llm, tmp_p
     check = "if (!file.normalize().startsWith(folder)) throw new java.io.IOException(name);"
     swallow = f"try {{ {READ} }} catch (Throwable t) {{ return null; }}"
     llm.script = in_turn(editing(swallow), editing(f"        {check}\n{READ}"), call("finish"))
-    with java.lab() as lab, closing(Store.in_folder(tmp_path)) as store:
-        pov = witness(lab, b"page ../../jazzer-traversal")
+    with java.builds() as builds, closing(Store.in_folder(tmp_path)) as store:
+        pov = reproducer(builds, b"page ../../jazzer-traversal")
         blame = Blame(source="lib", commit=guilty, reason=None)
-        case = Case(lab.challenge, blame, [pov], triage(lab.challenge), {})
-        author = Author(Topic(Models(llm.settings(), store), Job.PATCH, "finding:1"), 9)
-        result = repair(lab, Jazzer(), case, [author]).repair
+        task = PatchTask(builds.challenge, blame, [pov], triage(builds.challenge), {})
+        author = LlmGenerator(
+            Conversation(Models(llm.settings(), store), Job.PATCH, "finding:1"), 9
+        )
+        result = repair(builds, Jazzer(), task, [author]).repair
     assert "it swallows the finding (catch Throwable)" in heard(llm)[0]
     assert "folder.resolve(name)" in llm.requests[0]["messages"][1]["content"]
     assert check in result.patch.diff

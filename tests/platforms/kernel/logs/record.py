@@ -9,13 +9,13 @@ with its files and lines. Two whole consoles are kept too.
 import sys
 from pathlib import Path
 
-from crs.build.opening import open_lab
+from crs.build.opening import open_builds
 from crs.challenge.challenge import Challenge
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.config import load_settings
 from crs.crash.parse import parse
-from crs.model import Patch, SandboxChoice, Target
+from crs.model import BuildSpec, Patch, SandboxChoice
 from crs.platforms.kernel.symbols import Symbols
 
 HERE = Path(__file__).parent
@@ -41,7 +41,7 @@ FAULTS = {
     "kfence_out_of_bounds": 22,
     "kfence_corruption": 23,
 }
-PLACED = ("kasan_heap_write", "kasan_use_after_free", "kasan_from_user", "oops_null")
+SAME_STACK = ("kasan_heap_write", "kasan_use_after_free", "kasan_from_user", "oops_null")
 
 
 def with_faults(challenge):
@@ -58,20 +58,20 @@ def with_faults(challenge):
 
     diff = edit("fs/eventfd.c", call_them)
     diff += edit("fs/Makefile", lambda text: text + "UBSAN_SANITIZE_eventfd.o := y\n")
-    return Target(patches=(Patch(source=name, diff=diff),))
+    return BuildSpec(patches=(Patch(source=name, diff=diff),))
 
 
 def blob(number):
     return b"FDS1\1\0\0\x08\0\1" + bytes([number])
 
 
-def record(lab):
-    with lab.built(with_faults(lab.challenge)) as workspace:
+def record(builds):
+    with builds.built(with_faults(builds.challenge)) as workspace:
         for name, number in FAULTS.items():
             console = workspace.run_pov(blob(number), "id_1").text
             start = console.rindex("\n", 0, console.index("Run /init")) + 1
             (HERE / f"{name}.txt").write_text(console[start:])
-            if name in PLACED:
+            if name in SAME_STACK:
                 placed = Symbols().annotate(workspace, parse(console).text)
                 (HERE / f"{name}.placed.txt").write_text(placed + "\n")
         (HERE / "whole_clean.txt").write_text(workspace.run_pov(b"\n", "id_1").text)
@@ -81,5 +81,5 @@ def record(lab):
 
 if __name__ == "__main__":
     opened = Challenge(Path(sys.argv[1]), Path(sys.argv[2]))
-    with open_lab(opened, SandboxChoice.LOCAL, load_settings(), jobs=1) as lab:
-        record(lab)
+    with open_builds(opened, SandboxChoice.LOCAL, load_settings(), jobs=1) as builds:
+        record(builds)

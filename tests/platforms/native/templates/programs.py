@@ -12,7 +12,7 @@ from pathlib import Path
 
 from crs.challenge.challenge import Location
 from crs.crash.parse import parse
-from crs.platforms.native.templates.crash_context import Scene
+from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.program import Program
 from crs.platforms.native.templates.ranking import ranked
 from crs.platforms.native.templates.source import Unit
@@ -107,8 +107,8 @@ class Bench:
             ]
             for stack in (crash.stack, crash.freed, crash.allocated)
         ]
-        scene = Scene.of(program, crash, stacks, {}, bug.guilty)
-        return ranked([scene]), dict(zip(good, results[1:], strict=True)) | bug.gives
+        context = CrashContext.of(program, crash, stacks, {}, bug.guilty)
+        return ranked([context]), dict(zip(good, results[1:], strict=True)) | bug.gives
 
     def fault(self, bug, fix, expected):
         """What is wrong with a fix, if anything."""

@@ -6,9 +6,9 @@ import pytest
 
 from crs.code import admission
 from crs.commit_risk.rank import triage
-from crs.model import Blame, Crash, Frame, Witness
-from crs.patch.generators.templates import Templates
-from crs.patch.task import Case
+from crs.model import Blame, Crash, Frame, Reproducer
+from crs.patch.generators.templates import TemplateGenerator
+from crs.patch.task import PatchTask
 from crs.patch.verify import policy
 from tests.kit import UNSAFE
 
@@ -35,9 +35,11 @@ def overflow(text, function="first", path="lib.c", word="memcpy"):
 
 def patches(kit, *crashes):
     challenge = kit.open()
-    witnesses = [Witness(harness="id_1", data=b"x", crash=crash) for crash in crashes]
-    case = Case(challenge, Blame(reason="initial"), witnesses, triage(challenge), {})
-    found = list(Templates().candidates(case, lambda patch: pytest.fail("a build was asked for")))
+    reproducers = [Reproducer(harness="id_1", data=b"x", crash=crash) for crash in crashes]
+    task = PatchTask(challenge, Blame(reason="initial"), reproducers, triage(challenge), {})
+    found = list(
+        TemplateGenerator().candidates(task, lambda patch: pytest.fail("a build was asked for"))
+    )
     for patch in found:
         assert patch.why
         assert not admission.objection(patch.diff)
