@@ -17,11 +17,10 @@ from pydantic import BaseModel
 from bench import attribution, made, product
 from bench.command import guarded, positive, save, table
 from bench.rig import Rig, open_rig
-from crs.build.opening import open_builds
-from crs.challenge.challenge import Challenge
 from crs.config import SearchPart, load_settings
 from crs.fuzz.schedule import next_harness
 from crs.model import FuzzStats, SandboxChoice
+from crs.platforms.opening import open_builds, open_challenge
 from crs.scheduler.clock import Clock
 from crs.scheduler.context import Context
 from crs.scheduler.cores import Cores
@@ -46,7 +45,7 @@ class Outcome(BaseModel):
 
 def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list[FuzzStats]:
     settings = load_settings().model_copy(update={"search_without": (without,)})
-    challenge = Challenge(path / "challenge", folder.scratch)
+    challenge = open_challenge(path / "challenge", folder.scratch)
     with (
         open_builds(challenge, SandboxChoice.LOCAL, settings, jobs=1) as builds,
         closing(Store.in_folder(folder.state)) as store,

@@ -50,7 +50,7 @@ def fuzz_worker(spans: Path) -> None:
 
     sys.argv = ["crs", "worker", "--role", "fuzz"]
     with (
-        mock.patch("crs.scheduler.cluster.worker.engine_for", return_value=_Sleeper(spans)),
+        mock.patch("crs.platforms.native.platform.PLATFORM.engine", _Sleeper(spans)),
         mock.patch.object(BuildManager, "built", no_workspace),
     ):
         crs()

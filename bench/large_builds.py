@@ -11,10 +11,9 @@ from bench.errors import BenchError
 from bench.large_results import Candidate, Candidates, Plain, Timed, builds_in
 from bench.rig import Bug, bugs_of, git
 from crs.build.manager import BuildManager
-from crs.build.opening import open_builds
-from crs.challenge.challenge import Challenge
 from crs.config import load_settings
 from crs.model import HEAD, BuildSpec, Patch, SandboxChoice
+from crs.platforms.opening import open_builds, open_challenge
 from crs.process import Completed, Limits
 from crs.sandbox.local import LocalSandbox
 from crs.sandbox.protocol import Command, Mount
@@ -72,7 +71,7 @@ class PlainTree:
 
 def candidates(made: Path, scratch: Path, plain: PlainTree, by_hand: Path) -> Candidates:
     """Build each one-file reference patch both ways. `by_hand` is a script, which may not exist."""
-    challenge = Challenge(made / "challenge", scratch)
+    challenge = open_challenge(made / "challenge", scratch)
     (source,) = challenge.sources
     repository = made / "challenge" / "src" / source
     changed = {bug: _changed_files(repository, bug) for bug in bugs_of(made)}

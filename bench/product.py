@@ -16,10 +16,9 @@ from bench import meter
 from bench.errors import BenchError
 from bench.made import digest
 from bench.trial import Saved
-from crs.build.opening import open_builds
-from crs.challenge.challenge import Challenge
 from crs.config import load_settings
 from crs.model import HEAD, BuildSpec, BuildVariant, SandboxChoice
+from crs.platforms.opening import open_builds, open_challenge
 from crs.store import trees
 from crs.store.records import Store
 
@@ -47,7 +46,7 @@ def warm(made: Path, env: Mapping[str, str]) -> Path:
     if not folder.exists():
         draft = folder.with_suffix(".draft")
         with mock.patch.dict(os.environ, env):
-            challenge = Challenge(made / "challenge", draft)
+            challenge = open_challenge(made / "challenge", draft)
             with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as builds:
                 for spec in (HEAD, BuildSpec(variant=BuildVariant.FUZZ)):
                     if not (build := builds.build(spec)).ok:

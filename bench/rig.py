@@ -14,13 +14,12 @@ from bench.errors import BenchError
 from bench.upstream import cache_folder
 from crs.build.checkout import PatchDoesNotApply
 from crs.build.manager import BuildManager
-from crs.build.opening import open_builds
 from crs.build.replay import per_harness, replay_many
 from crs.build.workspace import Workspace
-from crs.challenge.challenge import Challenge
 from crs.config import load_settings
 from crs.judge.hidden_checks import Hidden
 from crs.model import BuildSpec, Patch, Replay, SandboxChoice
+from crs.platforms.opening import open_builds, open_challenge
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
@@ -57,7 +56,7 @@ def bugs_of(made: Path) -> list[Bug]:
 
 
 class Rig:
-    """`builds` caches builds. `load` is for the tests, which need all that a build leaves behind."""
+    """`builds` caches builds. `load` is for the tests, which need all that a build leaves."""
 
     def __init__(self, made: Path, builds: BuildManager) -> None:
         self.builds = builds
@@ -178,6 +177,6 @@ def open_rig(made: Path, ccache: Path | None = None) -> Iterator[Rig]:
     ccache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="rig-", dir=made) as scratch:
         Path(scratch, "ccache").symlink_to(ccache.resolve())
-        challenge = Challenge(made / "challenge", Path(scratch))
+        challenge = open_challenge(made / "challenge", Path(scratch))
         with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), jobs=1) as builds:
             yield Rig(made, builds)

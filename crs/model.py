@@ -1,10 +1,11 @@
 """The records that pass between stages. They are frozen, and are stored as JSON."""
 
+import operator
 from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 # The scoring server's limits.
 MAX_POV_BYTES = 2_097_152
@@ -27,6 +28,8 @@ class Frame(Record):
     line: int = 0
     module: str = ""
     offset: int = 0
+    helper: bool = Field(default=False, exclude_if=operator.not_)
+    """Whether the parser knows the function to do nothing but check for its caller."""
 
 
 class Crash(Record):

@@ -12,11 +12,12 @@ from pathlib import Path
 import psutil
 import yaml
 
-from crs.build.opening import open_builds
 from crs.build.replay import reproducer_of
-from crs.challenge.challenge import Challenge
+from crs.code.index import SourceFile
 from crs.config import Settings
 from crs.model import HEAD, SandboxChoice
+from crs.platforms.opening import open_builds, open_challenge
+from crs.platforms.registry import LANGUAGES
 from crs.scaffold.demo import write_template
 
 SANITIZERS = {
@@ -163,7 +164,7 @@ class Kit:
         return guilty
 
     def open(self):
-        return Challenge(self.root, self.folder / "scratch")
+        return open_challenge(self.root, self.folder / "scratch")
 
     def builds(self, sandbox=SandboxChoice.LOCAL, **settings):
         settings = {"verify_fuzz_time": 1, "minimise_time": 3, **settings}
@@ -177,6 +178,10 @@ class Kit:
             args += ["--pov", self.folder / f"pov{number}"]
         done = crs(*args, env=env)
         return done, read_report(self.folder / "out")
+
+
+def parsed(path, data):
+    return SourceFile(path, data, LANGUAGES.of(path, data))
 
 
 def reproducer(builds, data):

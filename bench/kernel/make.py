@@ -18,12 +18,11 @@ from bench.errors import BenchError
 from bench.history import Repository
 from bench.make import TEMPLATE, write_answers
 from bench.rig import git
-from crs.build.opening import open_builds
 from crs.build.workspace import Workspace
-from crs.challenge.challenge import Challenge
 from crs.config import load_settings
 from crs.model import SandboxChoice
 from crs.platforms.kernel import layout
+from crs.platforms.opening import open_builds, open_challenge
 
 DATA = Path(__file__).resolve().parent / "challenge"
 
@@ -68,7 +67,7 @@ def build_in_place(made: Path, jobs: int) -> None:
     Each ruling of the judge takes a fresh copy, and would otherwise compile all of Linux.
     """
     with tempfile.TemporaryDirectory(dir=made) as scratch:
-        challenge = Challenge(made / "challenge", Path(scratch))
+        challenge = open_challenge(made / "challenge", Path(scratch))
         if layout.image(challenge.project, challenge.root):
             return
         with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), jobs) as builds:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from crs.blame.harness import ENTRIES
 from crs.challenge.challenge import Challenge, Location
-from crs.code.languages import grammar_of
 from crs.code.text import decode, tokens
 from crs.model import BuildSpec
 from crs.store import trees
@@ -19,7 +18,9 @@ def uses(challenge: Challenge, spec: BuildSpec, name: str) -> Iterator[Location]
     for source, commit in challenge.commits_of(spec).items():
         history = challenge.sources[source]
         listing = decode(history.git.attempt("grep", "-lzwIF", "-e", name, commit).stdout)
-        paths = filter(grammar_of, (entry.partition(":")[2] for entry in listing.split("\0")))
+        paths = filter(
+            history.languages.of, (entry.partition(":")[2] for entry in listing.split("\0"))
+        )
         for file in history.files([(commit, path) for path in paths][:_MOST_FILES]).values():
             for line, code in enumerate(file.code, 1):
                 if name in code and name in tokens(code):

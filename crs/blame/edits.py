@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from crs.code.index import SourceFile
-from crs.code.languages import grammar_of
 from crs.code.text import is_name, tokens
 from crs.vcs.history import History
 
@@ -50,7 +49,11 @@ def changed_paths(history: History, line: Sequence[str]) -> dict[str, list[str]]
 def edits_of(history: History, commit: str) -> list[Edit]:
     """Those of source files, less any that change only comments or layout."""
     parent = history.parents[commit][0]
-    diffs = [d for d in history.diff(parent, commit) if d.hunks and any(map(grammar_of, d.paths))]
+    diffs = [
+        d
+        for d in history.diff(parent, commit)
+        if d.hunks and any(map(history.languages.of, d.paths))
+    ]
     sides = [((parent, diff.old_path or ""), (commit, diff.new_path or "")) for diff in diffs]
     files = history.files(key for pair in sides for key in pair if key[1])
     edits = []

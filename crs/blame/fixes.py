@@ -12,7 +12,6 @@ from functools import partial
 from crs.blame.edits import Edit, changed_paths, edits_of, named_parts
 from crs.blame.style import is_restyled
 from crs.challenge.challenge import Location
-from crs.code.languages import grammar_of
 from crs.code.symbols import plain_name
 from crs.code.text import is_name, tokens
 from crs.vcs.history import History
@@ -85,7 +84,7 @@ def _tier(distance: float, undone: Sequence[float]) -> Tier:
 def _distances(history: History, paths: Sequence[str], start: Collection[str]) -> dict[str, float]:
     """How many calls away each name is at the head. The first paths are read if not all can be."""
     sizes, room, chosen = history.sizes(), _BYTES_INDEXED, []
-    for path in filter(grammar_of, dict.fromkeys(paths)):
+    for path in filter(history.languages.of, dict.fromkeys(paths)):
         if sizes.get(path, room + 1) <= room:
             chosen.append((history.head, path))
             room -= sizes[path]

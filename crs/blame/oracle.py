@@ -101,7 +101,7 @@ class BuildOracle:
         began = time.monotonic()
         try:
             # A kernel's own build is incremental.
-            if builds.slow and not (builds.config.kind.exact or builds.build_by_replay(spec)):
+            if builds.slow and not (builds.config.toolchain.exact or builds.build_by_replay(spec)):
                 if tier is not Tier.UNDONE or self._scripts >= _MOST_SCRIPTS:
                     return False
                 self._scripts += 1

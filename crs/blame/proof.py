@@ -7,12 +7,12 @@ from crs.build.manager import BuildFailed, BuildManager
 from crs.build.replay import replay_one
 from crs.findings.bisect_oracle import Presence, around, presence
 from crs.model import HEAD, MAX_POV_BYTES, Blame, BuildSpec, Outcome, Replay, Reproducer
-from crs.platforms.kernel import kfence_sampling
+from crs.platforms.registry import platform_of
 
 # The server runs the input once a revision, so one that is right only mostly would cost a point.
 REPEATS = 3
 _BY_CHANCE = (
-    "the first PoV is no proof: it does not make KFENCE sample the allocation every time, "
+    "the first PoV is no proof: it does not make the sanitizer sample the allocation every time, "
     "so the server's replay could miss it"
 )
 
@@ -80,7 +80,8 @@ def _attempt(builds: BuildManager, source: str, commit: str, reproducer: Reprodu
     usable = always.difference(*(replay.sanitizers for replay in before))
     strings = builds.challenge.project.sanitizers
     reports = [replay.crash for replay in (*after, *now) if replay.crash]
-    sampled = {key for key in usable if kfence_sampling.is_sampled(strings[key], reports)}
+    platform = platform_of(builds.challenge.project)
+    sampled = {key for key in usable if platform.is_sampled(strings[key], reports)}
     for key in sorted(usable, key=lambda key: (key in sampled, key != reproducer.sanitizer, key)):
         if key not in sampled or all(
             _is_certain(builds, spec, reproducer, strings[key]) for spec in (HEAD, guilty)
@@ -102,4 +103,5 @@ def _replays(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer) -> l
 
 def _is_certain(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer, string: str) -> bool:
     with builds.built(spec.but(scripted=True)) as workspace:
-        return kfence_sampling.is_certain(workspace, reproducer.harness, reproducer.data, string)
+        platform = platform_of(builds.challenge.project)
+        return platform.is_certain(workspace, reproducer.harness, reproducer.data, string)

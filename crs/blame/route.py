@@ -178,7 +178,7 @@ class _Search:
     def _flavoured(self, variant: BuildVariant) -> BuildSpec | None:
         spec = self._parent.but(variant=variant)
         builds = self._builds
-        replayed_only = builds.slow and builds.config.kind.recorded
+        replayed_only = builds.slow and builds.config.toolchain.recorded
         build = builds.build_by_replay(spec) if replayed_only else builds.build(spec)
         usable = build and build.ok
         return spec if usable else None

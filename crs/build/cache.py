@@ -92,7 +92,7 @@ def products_of(workspace: Workspace) -> tuple[str, ...]:
     project, root = workspace.challenge.project, workspace.root
     listed = [path for source in project.cp_sources.values() for path in source.artifacts]
     listed += [harness.binary for harness in project.harnesses.values() if harness.has_binary]
-    listed += workspace.config.kind.products(root)
+    listed += workspace.config.toolchain.products(root)
     libraries = [
         str(path.relative_to(root))
         for folder in ("src", "work")

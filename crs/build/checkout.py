@@ -10,7 +10,6 @@ from crs.store import trees
 from crs.vcs.git import Git
 from crs.vcs.history import History
 
-_UNITS = (".c", ".cc", ".cpp", ".cxx", ".java")
 _PROSE = (".md", ".rst", ".adoc")
 
 
@@ -79,10 +78,10 @@ class Checkout:
         verified in place of the real code. The compiler cache makes the untouched units cheap.
         """
         changed = {PurePosixPath(p).name for p in self._changed if not p.endswith(_PROSE)}
-        self._changed = set()
-        if all(name.endswith(_UNITS) and name not in self.history.included for name in changed):
+        self._changed, units = set(), self.history.languages.units
+        if all(name.endswith(units) and name not in self.history.included for name in changed):
             return
         for path in trees.walk(self._workspace / "src"):
-            if path.suffix in _UNITS:
+            if path.suffix in units:
                 os.utime(path, follow_symlinks=False)
         self._git.refresh()

@@ -11,7 +11,7 @@ from crs.build.elf import ARCHIVE, ELF, THIN_ARCHIVE, Symbols, read_symbols
 from crs.build.incremental.recording import Recording, Step
 from crs.challenge.challenge import Challenge
 from crs.challenge.contents import Contents, Unit
-from crs.code.entry import ENTRY
+from crs.code.entry import LIBFUZZER_ENTRY
 from crs.code.roles import is_test, lies_with
 from crs.model import BuildVariant
 from crs.store import trees
@@ -136,8 +136,10 @@ class _Recorded:
         units = [path for path in step.units if path.rpartition("/")[2] in names] or step.units
         for path in (path for path in units if path.endswith(_C_UNITS)):
             own = self._paths.get(step.inputs[path])
-            is_harness = any(name == ENTRY for each in objects for name, _ in each.defined)
-            is_harness |= not objects and ENTRY.encode() in self._data(step.inputs[path])
+            is_harness = any(
+                name == LIBFUZZER_ENTRY for each in objects for name, _ in each.defined
+            )
+            is_harness |= not objects and LIBFUZZER_ENTRY.encode() in self._data(step.inputs[path])
             files = [own, *included] if own else included
             counts = own or any(file.endswith(_C_UNITS) for file in included)
             unit = Unit(path=own or path.removeprefix("/src/"), sanitized=sanitized)
@@ -207,7 +209,7 @@ def _by_symbols(
         ):
             paths = named[name] if len(named[name]) == 1 else []
             unit = Unit(path=next(iter(paths), name), sanitized=sanitized)
-            is_harness = any(symbol == ENTRY for symbol, _ in each.defined)
+            is_harness = any(symbol == LIBFUZZER_ENTRY for symbol, _ in each.defined)
             linked = _went_into(each, images)
             yield _Part(unit, tuple(paths), linked, False, is_harness, counts=True)
 

@@ -15,7 +15,7 @@ from crs.build.checkout import PatchDoesNotApply
 from crs.build.incremental.changes import Unfaithful
 from crs.build.incremental.recordings import Recordings
 from crs.build.pool import Pool, Slot
-from crs.build.rebuilder import Rebuilder
+from crs.build.rebuilder import Rebuilder, Recompile
 from crs.build.replay import could_not_run, replay_many
 from crs.build.replay_cache import ReplayCache
 from crs.build.script_builder import ScriptBuilder
@@ -48,7 +48,13 @@ class Pacing:
 
 
 class BuildManager:
-    def __init__(self, config: BuildConfig, workspaces: Path, builds: Path) -> None:
+    def __init__(
+        self,
+        config: BuildConfig,
+        workspaces: Path,
+        builds: Path,
+        recompile: Recompile | None = None,
+    ) -> None:
         self.config = config
         self.challenge = config.challenge
         self.settings = config.settings
@@ -59,10 +65,12 @@ class BuildManager:
         # The cause may have been a missing package or a full disk, mended since.
         self._cache.drop_failures()
         self._journal = builds.with_suffix(".jsonl")
-        setting = _digest(self.challenge.fingerprint, config.sandbox.name, toolbox.digest())
+        self._toolbox = toolbox.digest(type(config.toolchain))
+        setting = _digest(self.challenge.fingerprint, config.sandbox.name, self._toolbox)
         self._recordings = Recordings(builds.with_name("recordings") / setting)
         self._distrusted = self._recordings.folder / ".distrusted"
         self._pool = Pool()
+        self._recompile = recompile
         self._script = ScriptBuilder(config, self._pool, self._cache, self._recordings, workspaces)
         self._rebuilder = Rebuilder(config, self._pool, self._cache, self._recordings, workspaces)
         self.recordings = self._rebuilder.recordings
@@ -77,7 +85,7 @@ class BuildManager:
         commits = self.challenge.commits_of(spec)
         setting = [self.challenge.fingerprint, self.config.sandbox.name, spec.variant.value]
         if spec.variant is not BuildVariant.STOCK:
-            setting.append(toolbox.digest())
+            setting.append(self._toolbox)
         diffs = [(patch.source, patch.diff) for patch in spec.patches]
         return _digest(tuple(setting), commits, diffs)
 
@@ -135,9 +143,9 @@ class BuildManager:
         raise BuildFailed(build.problem)
 
     def contents(self) -> Contents | None:
-        """What went into the harnesses. None for Java and kernels. Raises `BuildFailed`."""
+        """What went into the harnesses. None unless builds are recorded. Raises `BuildFailed`."""
         self.build(HEAD)
-        if self.config.kind.recorded and self.challenge.contents is None:
+        if self.config.toolchain.recorded and self.challenge.contents is None:
             with self.compiled(HEAD) as workspace:
                 self._script.note_contents(workspace, self.key(HEAD))
         return self.challenge.contents
@@ -167,11 +175,11 @@ class BuildManager:
             yield
 
     def _served(self, spec: BuildSpec) -> BuildSpec:
-        return spec.but(variant=self.config.kind.variant(spec.variant))
+        return spec.but(variant=self.config.toolchain.variant(spec.variant))
 
     def _may_replay(self, spec: BuildSpec) -> bool:
-        """A kernel's own build is as quick as a replay would be."""
-        if spec.scripted or self.config.kind.exact or self.key(spec) == self.key(HEAD):
+        replayable = self.config.toolchain.recorded or self._recompile
+        if spec.scripted or not replayable or self.key(spec) == self.key(HEAD):
             return False
         return (
             self.key(spec) == self.key(BuildSpec(variant=spec.variant))
@@ -191,11 +199,12 @@ class BuildManager:
             return Build(key=key, ok=False, problem=with_detail("the patch does not apply", error))
 
     def _by_replay(self, spec: BuildSpec, key: str) -> Build:
-        if self.config.kind.recorded:
-            build = self._rebuilder.replay(spec, key)
+        if self._recompile:
+            cached = ((base, self._cache.get(self.key(base))) for base in self._scripted_commits)
+            bases = [(base, build) for base, build in cached if build and build.ok]
+            build = self._rebuilder.recompile(spec, key, bases, self._recompile)
         else:
-            bases = [(base, self._cache.get(self.key(base))) for base in self._scripted_commits]
-            build = self._rebuilder.recompile(spec, key, [(t, b) for t, b in bases if b and b.ok])
+            build = self._rebuilder.replay(spec, key)
         self.builds_made += 1
         progress.note(self._journal, spec, build, "replay")
         return build
@@ -210,7 +219,7 @@ class BuildManager:
             key == self.key(HEAD) or (spec.scripted and not plain)
         )
         builds = self._script.build(
-            spec, key, first, traced=traced and self.config.kind.recorded, untested=untested
+            spec, key, first, traced=traced and self.config.toolchain.recorded, untested=untested
         )
         for build in builds:
             progress.note(self._journal, spec, build, "script", reason)

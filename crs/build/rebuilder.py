@@ -15,7 +15,7 @@ from crs.build.cache import Build, BuildCache
 from crs.build.checkout import PatchDoesNotApply
 from crs.build.failure import explain
 from crs.build.incremental import plan
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.changes import Change, Unfaithful
 from crs.build.incremental.differences import differences, with_contents
 from crs.build.incremental.rebuild import BuildTree
 from crs.build.incremental.recording import Recording, Step
@@ -23,11 +23,15 @@ from crs.build.incremental.recordings import Recordings
 from crs.build.pool import Pool, Slot
 from crs.build.workspace import BuildConfig, Workspace
 from crs.model import BuildSpec, BuildVariant
-from crs.platforms.jvm.javac import recompile
 from crs.process import Completed
 
 A = TypeVar("A")
 B = TypeVar("B")
+Recompile = Callable[[Workspace, Sequence[Change], Path], Completed]
+"""A platform's own incremental build: it applies changes to the products of a scripted build.
+
+The folder is for what it learns about that build.
+"""
 
 
 @dataclass(frozen=True)
@@ -78,9 +82,13 @@ class Rebuilder:
             return self._keep(slot, spec, key, done, started)
 
     def recompile(
-        self, spec: BuildSpec, key: str, bases: Sequence[tuple[BuildSpec, Build]]
+        self,
+        spec: BuildSpec,
+        key: str,
+        bases: Sequence[tuple[BuildSpec, Build]],
+        recompile: Recompile,
     ) -> Build:
-        """Java's classes, from the nearest of the script's builds that will serve."""
+        """From the nearest of the script's builds that will serve."""
         started, challenge = time.monotonic(), self._config.challenge
 
         def distance(base: tuple[BuildSpec, Build]) -> int:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from crs.build.run_options import HANG_SECONDS, run_options
+from crs.build.toolchain import Toolchain
 from crs.build.workspace import Workspace
 from crs.crash.match import fired
 from crs.crash.parse import parse
 from crs.errors import with_detail
 from crs.model import Crash, Outcome, Replay, Reproducer
-from crs.platforms.jvm.reports import is_plain
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 from crs.store import trees
 
@@ -25,20 +25,18 @@ def could_not_run(reason: str) -> Replay:
     return Replay(outcome=Outcome.COULD_NOT_RUN, reason=reason)
 
 
-def interpret(output: str, failure: str, sanitizers: Mapping[str, str]) -> Replay:
+def interpret(
+    output: str, failure: str, sanitizers: Mapping[str, str], toolchain: type[Toolchain] = Toolchain
+) -> Replay:
     """`failure` says how `run_pov` failed, and is empty if it exited with 0."""
     listed = fired(output, sanitizers)
-    crash = parse(output, sanitizers[listed[0]] if listed else "")
+    crash = parse(output, sanitizers[listed[0]] if listed else "", toolchain.parsers)
     last_words = " ".join(output[-300:].split())
     if failure:
         return could_not_run(
             with_detail(f"run_pov {failure}", crash.title if crash else last_words)
         ).but(crash=crash)
-    if crash and is_plain(crash) and not listed:
-        # To the server this is nothing, and it is how a patched library turns an input down.
-        return Replay(outcome=Outcome.CLEAN)
-    if crash and crash.tool == "LeakSanitizer" and not listed:
-        # A harness may leak on every input, and then no patch could ever run clean.
+    if crash and crash.tool in toolchain.tolerated_tools and not listed:
         return Replay(outcome=Outcome.CLEAN)
     # UBSan reports and carries on. Unless it is listed, that is not a crash.
     survived = "libfuzzer exit=0" in output
@@ -70,8 +68,9 @@ def replay_one(workspace: Workspace, harness: str, data: bytes) -> Replay:
 
 
 def _read(workspace: Workspace, output: str, failure: str) -> Replay:
-    replay = interpret(output, failure, workspace.challenge.project.sanitizers)
-    return workspace.config.kind.review(workspace, output, replay)
+    toolchain = workspace.config.toolchain
+    replay = interpret(output, failure, workspace.challenge.project.sanitizers, type(toolchain))
+    return toolchain.review(workspace, output, replay)
 
 
 def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> list[Replay]:

@@ -60,7 +60,7 @@ class ScriptBuilder:
             if traced:
                 return None  # What an earlier build left would hide commands from the trace.
             fitting = [s for s in idle if s.workspace.variant is spec.variant and not s.tree]
-            used = [s for s in fitting if s.revisions or self._config.kind.exact]
+            used = [s for s in fitting if s.revisions or self._config.toolchain.exact]
             spare = [s for s in used if not s.untested]
             crowded = len(used) > self._config.jobs + 1
             waiting = (s for s in used if s.workspace.spec.patches)
@@ -71,7 +71,7 @@ class ScriptBuilder:
             slot.workspace.check_out(spec)
             runs = self._run(slot.workspace, first, traced=traced)
             failed = not runs[-1].ok and runs[-1].ending == "exited"
-            stale = slot.revisions - {spec.commit} and not self._config.kind.exact
+            stale = slot.revisions - {spec.commit} and not self._config.toolchain.exact
             if failed and (stale or not _COMPILER_ERROR.search(runs[-1].text)):
                 # Failures are cached, and the cause may be chance, the tracer, or what another
                 # revision left behind.
@@ -89,7 +89,7 @@ class ScriptBuilder:
 
     def note_contents(self, workspace: Workspace, key: str) -> None:
         """Of the head, which the script has built there."""
-        if self._config.kind.recorded:
+        if self._config.toolchain.recorded:
             challenge = self._config.challenge
             recording = next((r for r in self._recordings.all() if r.folder.name == key), None)
             challenge.keep_contents(find_contents(challenge, workspace.root, recording))
@@ -120,7 +120,7 @@ class ScriptBuilder:
             if (
                 workspace.variant is BuildVariant.STOCK
                 or self._lean is False
-                or self._config.kind.one_build
+                or self._config.toolchain.one_build
             ):
                 return [workspace.build(traced=traced)]
             lean = workspace.build(harnesses_only=True)
@@ -134,7 +134,7 @@ class ScriptBuilder:
     def _keep_head(self, workspace: Workspace) -> None:
         """Even with every object in the compiler cache, a kernel's first build takes minutes."""
         plain = workspace.spec.but(scripted=False) == BuildSpec(variant=workspace.variant)
-        if self._config.kind.exact and plain and workspace.variant not in self._heads:
+        if self._config.toolchain.exact and plain and workspace.variant not in self._heads:
             folder = self._folder / f"head-{uuid.uuid4().hex[:8]}"
             trees.copy(workspace.root / "src", folder)
             self._heads[workspace.variant] = folder

@@ -5,10 +5,8 @@ inputs cleanly there. Even then it is the environment's, if the head alone looks
 that the local sandbox lacks and the image may have.
 """
 
-import shlex
 from collections.abc import Iterable
 from itertools import chain, islice
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import structlog
@@ -17,8 +15,6 @@ from crs.build.guesses import guesses
 from crs.build.manager import BuildManager
 from crs.crash.signature import own_frames, signature
 from crs.model import HEAD, BuildSpec, Crash, Replay
-from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
 from crs.vcs.history import History
 
 log = structlog.get_logger()
@@ -30,7 +26,6 @@ SETUP_CRASH = "it crashes in its set-up"
 
 _BATCH = 8
 _OLDER_BUILDS = 4
-_WATCHER = Path(__file__).with_name("missing_files.c")
 _SYSTEM = ("/etc/", "/usr/", "/var/", "/opt/", "/run/", "/lib/", "/srv/", "/home/", "/root/")
 
 _verdicts: WeakKeyDictionary[BuildManager, dict[str, str]] = WeakKeyDictionary()
@@ -126,21 +121,12 @@ def _clean_commit(builds: BuildManager, harness: str, history: History) -> Build
 
 
 def _missing_files(builds: BuildManager, spec: BuildSpec, harness: str) -> list[str]:
-    """The system's files that a native harness looks for in vain, in order."""
-    if builds.config.sandbox.name != "local" or builds.challenge.project.on_jvm:
+    """The system's files that a harness looks for in vain, in order."""
+    config = builds.config
+    if config.sandbox.name != "local":
         return []
-    name, folder = builds.challenge.project.harnesses[harness].name, f"{EXCHANGE}/startup"
-    script = f"""
-        clang -shared -fPIC -w -DLIST='"{folder}/list"' {folder}/watcher.c -ldl -o /tmp/watcher.so
-        LD_PRELOAD=/tmp/watcher.so cmd_harness.sh pov {folder}/blob {shlex.quote(name)}"""
-    with builds.built(spec) as workspace:
-        exchange_folder = workspace.exchange_folder("startup")
-        (exchange_folder / "watcher.c").write_bytes(_WATCHER.read_bytes())
-        (exchange_folder / "blob").write_bytes(PROBES[0])
-        workspace.custom(["bash", "-ec", script], builds.settings.pov_timeout)
-        listed = (
-            trees.read_file(workspace.exchange_folder("startup", keep=True) / "list", 1 << 20)
-            or b""
+    with builds.built(spec) as tree:
+        paths = config.toolchain.missing_files(
+            tree, harness, PROBES[0], config.settings.pov_timeout
         )
-    paths = dict.fromkeys(listed.decode(errors="replace").splitlines())
-    return [path for path in paths if path.startswith(_SYSTEM)]
+    return [path for path in dict.fromkeys(paths) if path.startswith(_SYSTEM)]

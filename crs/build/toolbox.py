@@ -8,10 +8,10 @@ import sysconfig
 import threading
 import uuid
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 from crs import process
+from crs.build.toolchain import Toolchain
 from crs.sandbox.protocol import TOOLS
 from crs.store import trees
 
@@ -23,32 +23,27 @@ _NOT_NEEDED = shutil.ignore_patterns(
 )
 
 
-def assemble(parent: Path) -> Path:
+def assemble(parent: Path, toolchain: type[Toolchain]) -> Path:
     folder = parent / f"tools-{uuid.uuid4().hex[:8]}"
     (folder / "bin").mkdir(parents=True)
-    _install(_SCRIPTS / "replay", folder / "replay")
-    for compiler in ("clang", "clang++"):
-        _install(_SCRIPTS / "compiler", folder / "bin" / compiler)
-    trees.copy_bundled(_SCRIPTS / "mutator", folder / "mutator")
-    trees.copy_bundled(_SCRIPTS / "tracer", folder / "tracer")
-    trees.copy_bundled(_SCRIPTS / "guest", folder / "guest")
-    # A kernel's build has stand-ins of its own, which no other build should meet.
-    (folder / "kernel" / "bin").mkdir(parents=True)
-    (folder / "kernel" / "lib").symlink_to("../lib")
-    _install(_SCRIPTS / "guest" / "make", folder / "kernel" / "bin" / "make")
-    for compiler in ("gcc", "clang"):
-        _install(_SCRIPTS / "compiler", folder / "kernel" / "bin" / compiler)
+    for name, source in _tools(toolchain).items():
+        (trees.copy_bundled if source.is_dir() else _install)(source, folder / name)
     if ccache := shutil.which("ccache"):
         _bundle(Path(ccache), folder / "lib", "ccache")
     return folder
 
 
-@cache
-def digest() -> str:
-    """Of the tools that shape a build."""
-    files = [_SCRIPTS / "compiler", _SCRIPTS / "guest" / "make"]
-    files += sorted(path for name in ("mutator", "tracer") for path in (_SCRIPTS / name).iterdir())
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+def digest(toolchain: type[Toolchain]) -> str:
+    """Of the tools, since they shape a build."""
+    paths = (path for tool in _tools(toolchain).values() for path in (tool, *tool.glob("*")))
+    return hashlib.sha256(
+        b"".join(p.read_bytes() for p in sorted(paths) if p.is_file())
+    ).hexdigest()
+
+
+def _tools(toolchain: type[Toolchain]) -> dict[str, Path]:
+    wrappers = {f"bin/{name}": _SCRIPTS / "compiler" for name in toolchain.compilers}
+    return {name: _SCRIPTS / name for name in ("replay", "tracer")} | wrappers | {**toolchain.tools}
 
 
 def python(tools: Path) -> list[str]:

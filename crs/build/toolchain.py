@@ -1,53 +1,61 @@
-"""What differs between kinds of challenge in building them and in reading a replay."""
+"""How a platform's projects are built, and how the output of a replay is read."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import ClassVar, Protocol
 
 from crs.challenge.challenge import Challenge
-from crs.model import BuildVariant, Replay
-from crs.sandbox.protocol import read_env_file
+from crs.crash.parser import Parser
+from crs.model import BuildSpec, BuildVariant, Replay
+from crs.process import Completed
 
-if TYPE_CHECKING:
-    from crs.build.workspace import Workspace
 
-_FLAGS = {
-    BuildVariant.FUZZ: "-fsanitize=fuzzer-no-link",
-    BuildVariant.COVERAGE: "-fsanitize=fuzzer-no-link -fprofile-instr-generate -fcoverage-mapping",
-}
+class BuiltTree(Protocol):
+    """What a toolchain sees of a workspace."""
+
+    challenge: Challenge
+    root: Path
+    spec: BuildSpec
+
+    def custom(self, argv: Sequence[str], seconds: float) -> Completed: ...
+
+    def exchange_folder(self, name: str, *, keep: bool = False) -> Path: ...
 
 
 class Toolchain:
-    """A program that is built by scripts of any quality, and runs in the sandbox itself."""
+    """By default the challenge's script makes every build, and one build serves every purpose."""
 
-    stand_ins = "bin"
-    """The folder of the tools that goes first on `PATH`."""
+    tools: ClassVar[Mapping[str, Path]] = {}
+    """More files and folders for the sandbox, by their path in the toolbox. `bin/` is on `PATH`."""
+    compilers: tuple[str, ...] = ("clang", "clang++")
+    """The names under which the compiler wrapper is on `PATH`."""
+    recorded = False
+    """Whether its build is traced, so that its compile commands can be replayed."""
     exact = False
     """Whether its builds notice every changed header and flag, and so can start from any other."""
     one_build = False
     """Whether its harnesses and its tests run the same build, so that no part can be left out."""
+    junit_reports = False
+    """Whether its tests may leave Surefire's XML reports."""
+    parsers: Sequence[Parser] = ()
+    """For its own crash reports. Those of LLVM's sanitizers are always read."""
+    tolerated_tools: tuple[str, ...] = ("LeakSanitizer",)
+    """Their reports count only if `project.yaml` lists them: a harness may leak on every input."""
 
     def __init__(self, challenge: Challenge) -> None:
         self.challenge = challenge
 
     def variant(self, asked: BuildVariant) -> BuildVariant:
-        """The build that serves for a flavour. Jazzer instruments classes as it loads them."""
-        return BuildVariant.STOCK if self.challenge.project.on_jvm else asked
-
-    @property
-    def recorded(self) -> bool:
-        """Whether its build is traced, so that its commands can be replayed."""
-        return not (self.exact or self.challenge.project.on_jvm)
+        """The build that serves for a variant."""
+        return BuildVariant.STOCK
 
     def flags_env(self, variant: BuildVariant) -> dict[str, str]:
-        """What makes the compiler's stand-in add a flavour's flags."""
-        return {"CRS_FLAGS": _FLAGS[variant]} if variant in _FLAGS else {}
+        """What makes the compiler wrapper add a variant's flags."""
+        return {}
 
     def build_env(self, variant: BuildVariant) -> dict[str, str]:
-        if not (flags := _FLAGS.get(variant)):
-            return {}
-        stock = read_env_file(self.challenge.root)
-        names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")
-        return self.flags_env(variant) | {n: f"{stock.get(n, '')} {flags}".strip() for n in names}
+        """What makes the challenge's script build a variant."""
+        return {}
 
     def products(self, root: Path) -> list[str]:
         """What a replay needs of a build, beyond `out/` and what `project.yaml` lists."""
@@ -57,6 +65,12 @@ class Toolchain:
         """Those of the host that its commands may use."""
         return ()
 
-    def review(self, workspace: "Workspace", output: str, replay: Replay) -> Replay:
+    def review(self, tree: BuiltTree, output: str, replay: Replay) -> Replay:
         """The last word on what `run_pov` printed."""
         return replay
+
+    def missing_files(
+        self, tree: BuiltTree, harness: str, data: bytes, seconds: float
+    ) -> list[str]:
+        """The files that a harness looks for in vain as it runs an input, if that can be seen."""
+        return []

@@ -3,13 +3,11 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from crs.build.ccache import ccache_env
 from crs.build.checkout import Checkout
 from crs.build.disk_quota import DiskQuota
-from crs.build.kinds import kind_of
 from crs.build.toolchain import Toolchain
 from crs.challenge.challenge import Challenge
 from crs.config import Settings
@@ -27,6 +25,7 @@ class BuildConfig:
     """What all the workspaces of a process share."""
 
     challenge: Challenge
+    toolchain: Toolchain
     sandbox: Sandbox
     settings: Settings
     tools: Path
@@ -34,10 +33,6 @@ class BuildConfig:
     jobs: int
     remote: bool = False
     """Whether workspaces lie on a network volume."""
-
-    @cached_property
-    def kind(self) -> Toolchain:
-        return kind_of(self.challenge)
 
 
 class Workspace:
@@ -102,10 +97,10 @@ class Workspace:
         for harness in self.challenge.project.harnesses.values():
             if harness.has_binary:
                 trees.remove(trees.inside(self.root, harness.binary))
-        for checkout in () if self.config.kind.exact else self._checkouts:
+        for checkout in () if self.config.toolchain.exact else self._checkouts:
             checkout.expose_changes()
         command = self._building(seconds)
-        env = {**command.env, **self.config.kind.build_env(self.variant)}
+        env = {**command.env, **self.config.toolchain.build_env(self.variant)}
         env |= {"CP_BASE_BUILD_PREFIX": "true"} if harnesses_only else {}
         if traced:
             self.exchange_folder("trace")
@@ -194,7 +189,7 @@ class Workspace:
 
     def _start(self, command: Command) -> Completed:
         return self.config.sandbox.run(
-            self.root, replace(command, devices=self.config.kind.devices())
+            self.root, replace(command, devices=self.config.toolchain.devices())
         )
 
     def _need_space(self) -> None:
@@ -213,7 +208,7 @@ class Workspace:
     def _compiler_env(self) -> dict[str, str]:
         path = read_env_file(self.challenge.root).get("PATH") or self.config.sandbox.search_path()
         return {
-            "PATH": f"{TOOLS}/{self.config.kind.stand_ins}:{path}",
+            "PATH": f"{TOOLS}/bin:{path}",
             "CRS_PATH": path,
             "NPROC_VAL": str(self.config.jobs),
             "CCACHE_DIR": CCACHE,
@@ -223,5 +218,5 @@ class Workspace:
             "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
             # The tracer learns a unit's headers from their being opened.
             "CCACHE_NOINODECACHE": "1",
-            **(ccache_env(self.challenge, self.spec) if self.config.kind.recorded else {}),
+            **(ccache_env(self.challenge, self.spec) if self.config.toolchain.recorded else {}),
         }

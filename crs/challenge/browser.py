@@ -14,7 +14,6 @@ from pathlib import Path, PurePosixPath
 
 from crs.challenge.challenge import Challenge
 from crs.code.index import Function, SourceFile
-from crs.code.languages import grammar_of
 from crs.code.roles import is_test
 from crs.code.text import decode, is_name, printable, tokens
 from crs.store import trees
@@ -82,7 +81,7 @@ class Browser:
             history = self.challenge.sources[place[0]]
             return history.file(history.head, place[1])
         data = trees.read_file(self._loose[path], _LOOSE_LIMIT) if path in self._loose else None
-        return None if data is None else SourceFile(path, data)
+        return None if data is None else self.challenge.parse(path, data)
 
     def function_at(self, path: str, line: int) -> Excerpt | None:
         """The function or definition that holds a line, or else the lines near it."""
@@ -103,10 +102,10 @@ class Browser:
             rows = re.findall(r"^\w{40}:([^\0\n]*)\0(\d+)\0(.*)", decode(found.stdout), re.M)
             hits += [(f"{name}/{path}", int(number), line) for path, number, line in rows]
         pattern = re.compile(rf"\b{re.escape(text)}\b" if word else re.escape(text))
-        for path in filter(grammar_of, self._loose):
+        for path in filter(self.challenge.languages.of, self._loose):
             lines = file.lines if (file := self.file(path)) else []
             hits += [(path, n, line) for n, line in enumerate(lines, 1) if pattern.search(line)]
-        hits.sort(key=lambda hit: (is_test(hit[0]), grammar_of(hit[0]) is None))
+        hits.sort(key=lambda hit: (is_test(hit[0]), not self.challenge.languages.of(hit[0])))
         return [(path, number, printable(line).strip()) for path, number, line in hits]
 
     def definitions(self, name: str, *, functions: bool = True) -> list[Excerpt]:
@@ -167,7 +166,7 @@ class Browser:
 
     def _mentioning(self, name: str) -> Iterator[tuple[str, SourceFile]]:
         paths = dict.fromkeys(path for path, _, _ in self.search(name, word=True))
-        for path in list(filter(grammar_of, paths))[:_FILES_OPENED]:
+        for path in list(filter(self.challenge.languages.of, paths))[:_FILES_OPENED]:
             if file := self.file(path):
                 yield path, file
 

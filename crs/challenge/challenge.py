@@ -4,24 +4,24 @@ import hashlib
 import os
 import uuid
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from crs.challenge.contents import Contents
 from crs.challenge.lint import slips
 from crs.challenge.project import load_project
+from crs.code import admission
+from crs.code.index import SourceFile
+from crs.code.languages import Languages
 from crs.code.roles import Role, is_harness, is_test
 from crs.crash.signature import project_frames
 from crs.errors import BadInput
 from crs.model import HEAD, BuildSpec, Frame, Record
-from crs.platforms.jvm.reports import may_be_in
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees
 from crs.vcs.base import SinceBase, since_base
 from crs.vcs.git import mirror
 from crs.vcs.history import History
-
-_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx")
 
 
 class Location(Record):
@@ -40,10 +40,13 @@ class Challenge:
     whatever stands for the server asks for the `whole` history.
     """
 
-    def __init__(self, root: Path, scratch: Path, *, whole: bool = False) -> None:
+    def __init__(
+        self, root: Path, scratch: Path, languages: Languages, *, whole: bool = False
+    ) -> None:
         self.project = load_project(root)
         self.root = root.resolve()
         self.scratch = scratch.resolve()
+        self.languages = languages
         self.sources: dict[str, History] = {}
         self._contents: Contents | None = None
         followed = [f"src/{name}" for name in self.project.cp_sources]
@@ -57,13 +60,24 @@ class Challenge:
         for name, source in self.project.cp_sources.items():
             checkout = root / "src" / name
             git = mirror(checkout, self.scratch / "mirrors", within=self.root)
-            history = History(name, git, source.ref, checkout)
+            history = History(name, git, source.ref, checkout, languages)
             self.sources[name] = history if whole else since_base(history, checkout)
 
     @property
     def based(self) -> tuple[str, ...]:
         """The sources whose history starts at a base."""
         return tuple(name for name, each in self.sources.items() if isinstance(each, SinceBase))
+
+    @property
+    def patchable(self) -> tuple[str, ...]:
+        """The endings that a patch may change: the server's, if this could be its challenge."""
+        if self.project.language in admission.LANGUAGES and not self.project.own:
+            return admission.SUFFIXES
+        return tuple(dict.fromkeys((*admission.SUFFIXES, *self.languages.suffixes)))
+
+    def parse(self, path: str, data: bytes) -> SourceFile:
+        """A file that belongs to no source."""
+        return SourceFile(path, data, self.languages.of(path, data))
 
     @property
     def heads(self) -> dict[str, str]:
@@ -87,7 +101,7 @@ class Challenge:
 
     @property
     def contents(self) -> Contents | None:
-        """What went into the harnesses. None until the head is built, and for Java and kernels."""
+        """What went into the harnesses. None until a recorded build of the head is made."""
         if self._contents is None and (data := trees.read_file(self._contents_file, 1 << 30)):
             self._contents = Contents.model_validate_json(data)
         return self._contents
@@ -122,7 +136,7 @@ class Challenge:
         if is_harness(path) or is_test(path):
             return Role.HARNESS if is_harness(path) else Role.TEST
         unused = contents and contents.used is not None and place not in contents.used
-        return Role.UNUSED if unused and path.endswith(_COMPILED) else Role.PROJECT
+        return Role.UNUSED if unused and path.endswith(self.languages.suffixes) else Role.PROJECT
 
     def warnings(self) -> list[str]:
         """Ways in which what will be searched differs from what the user may expect."""
@@ -166,12 +180,13 @@ class Challenge:
             printed = PurePosixPath(frame.file)
             if printed.is_relative_to("/src") and self._is_foreign(printed):
                 continue
+            language = self.languages.of(printed.name)
             matches = [
                 (name, path)
                 for name, history in self.sources.items()
                 for path in history.paths_by_name(commits[name]).get(printed.name, ())
-                if printed.suffix != ".java"
-                or ((file := history.file(commits[name], path)) and may_be_in(frame, file.data))
+                if not language
+                or language.may_hold(frame, partial(_read, history, commits[name], path))
             ]
             if matches:
                 source, path = max(matches, key=lambda m: _shared_ending(printed, "/".join(m)))
@@ -189,6 +204,10 @@ class Challenge:
         return any(
             printed.is_relative_to(f"/src/{name}/{s}") for s in self.sources[name].submodules
         )
+
+
+def _read(history: History, commit: str, path: str) -> bytes:
+    return file.data if (file := history.file(commit, path)) else b""
 
 
 def _shared_ending(printed: PurePosixPath, path: str) -> tuple[int, int]:

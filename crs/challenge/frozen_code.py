@@ -9,7 +9,6 @@ from pathlib import Path
 
 from crs.challenge.challenge import Challenge
 from crs.code.entry import has_other_use, is_guarded
-from crs.code.index import SourceFile
 from crs.code.roles import Role, lies_with
 from crs.code.text import squeeze
 from crs.crash.signature import own_frames
@@ -19,7 +18,6 @@ from crs.vcs.history import History
 
 # A `crs init` that writes this script keeps no file of the library.
 _SINCE = "container_scripts/older.sh"
-_CODE = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inc", ".java")
 _LARGEST = 32 << 20
 
 
@@ -63,10 +61,10 @@ def _kept_library_files(challenge: Challenge, history: History, base: str) -> It
     contents = challenge.contents
     for copy in trees.walk(challenge.root / folder):
         path = str(copy.relative_to(challenge.root / folder))
-        file = SourceFile(path, trees.read_file(copy, _LARGEST) or b"")
+        file = challenge.parse(path, trees.read_file(copy, _LARGEST) or b"")
         then = history.file(base, path)
         if (
-            not path.endswith(_CODE)
+            not path.endswith(challenge.languages.suffixes)
             or path not in history.paths
             or (then and then.data == file.data)
         ):

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
-from crs.code import admission
 from crs.errors import BadInput, headline, with_detail
 from crs.model import Record
 
@@ -67,16 +66,6 @@ class Project(Record):
     harnesses: Annotated[dict[Id, Harness], Field(min_length=1)]
     own: bool = False
     """Whether `crs init` made it. Its language is then only that of its harnesses."""
-
-    @property
-    def patchable(self) -> tuple[str, ...]:
-        """The endings that a patch may change: the server's, if this could be its challenge."""
-        return admission.WITH_CPP if self.own or self.language == "c++" else admission.SUFFIXES
-
-    @property
-    def on_jvm(self) -> bool:
-        """Such a project is instrumented as it loads, so one build serves every flavour."""
-        return self.language == "java"
 
     def harness_id(self, name: str) -> str:
         """The id of a harness that was given by name or by id."""

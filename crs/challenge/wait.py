@@ -35,7 +35,7 @@ def wait_for(what: str, attempt: Callable[[], T], passing: type[Exception] = Crs
 
 
 def wait_for_challenge(
-    cp_root: Path, scratch: Path, settings: Settings, *, whole: bool = False
+    cp_root: Path, open_challenge: Callable[[Path], Challenge], settings: Settings
 ) -> Challenge:
     """The first sub-folder with a `project.yaml`, once it is whole and has stopped changing."""
 
@@ -50,7 +50,7 @@ def wait_for_challenge(
                 raise Stopped
             if _state(root) != before:
                 raise BadInput(f"{root} is still being copied")
-            challenge = Challenge(root, scratch, whole=whole)
+            challenge = open_challenge(root)
             challenge.warnings()  # Reads each history and tree, so missing objects show now.
         except OSError as error:
             raise BrokenEnvironment(str(error)) from None

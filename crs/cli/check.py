@@ -15,20 +15,19 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     Example: crs check path/to/challenge
     """
     from crs.build.check import check_challenge
-    from crs.build.opening import open_builds
-    from crs.challenge.challenge import Challenge
     from crs.cli import logs
     from crs.cli.checklist import print_checks
     from crs.config import allowed_cores, load_settings
     from crs.fuzz.seeds import find_seeds
     from crs.model import SandboxChoice
-    from crs.platforms.registry import engine_for
+    from crs.platforms.opening import open_builds, open_challenge
+    from crs.platforms.registry import platform_of
 
     logs.configure()
     settings = load_settings()
     with tempfile.TemporaryDirectory(prefix="crs-check-") as scratch:
-        opened = Challenge(challenge, Path(scratch))
-        engine_for(opened.project)
+        opened = open_challenge(challenge, Path(scratch))
+        platform_of(opened.project)
         with open_builds(
             opened, SandboxChoice(sandbox), settings, jobs or allowed_cores()
         ) as builds:

@@ -12,20 +12,20 @@ def doctor() -> None:
     from crs.cli.checklist import print_checks
     from crs.config import ModelSettings, allowed_cores, load, load_settings
     from crs.llm.probe import model_checks
-    from crs.platforms.jvm.host_checks import java_checks
+    from crs.platforms.native.host_checks import sanitizer_check
+    from crs.platforms.native.platform import PLATFORM as NATIVE
+    from crs.platforms.registry import PLATFORMS
 
     load_settings()
     models = load(ModelSettings)
     print(f"Every run ({allowed_cores()} cores allowed)")
     common = print_checks(checks.common_checks(), "  ")
     print("The local sandbox")
-    local = print_checks(checks.local_checks(), "  ") and print_checks(
-        [checks.sanitizer_check()], "  "
-    )
-    print("Java challenges in the local sandbox")
-    print_checks((check.but(required=False) for check in java_checks()), "  ")
-    print("Kernel challenges in the local sandbox")
-    print_checks((check.but(required=False) for check in checks.kernel_checks()), "  ")
+    needs = [*checks.sandbox_checks(), *NATIVE.host_checks()]
+    local = print_checks(needs, "  ") and print_checks([sanitizer_check()], "  ")
+    for platform in (each for each in PLATFORMS if each is not NATIVE):
+        print(f"{platform.name} challenges in the local sandbox")
+        print_checks((check.but(required=False) for check in platform.host_checks()), "  ")
     print("The image and docker sandboxes")
     found = checks.docker_checks()
     print_checks((check.but(required=check.required and not local) for check in found), "  ")

@@ -2,6 +2,7 @@
 
 import tempfile
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -36,8 +37,6 @@ def judge(
     import structlog
 
     from crs import process
-    from crs.build.opening import open_builds
-    from crs.challenge.challenge import Challenge
     from crs.challenge.wait import wait_for_challenge, wait_for_image
     from crs.cli import logs
     from crs.config import allowed_cores, load_settings
@@ -45,6 +44,7 @@ def judge(
     from crs.judge.judge import Judge
     from crs.judge.server import serve
     from crs.model import SandboxChoice
+    from crs.platforms.opening import open_builds, open_challenge
     from crs.store.output_folder import claim
     from crs.store.records import Store
 
@@ -53,12 +53,13 @@ def judge(
     with ExitStack() as stack:
         out = out or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crs-judge-")))
         folder = stack.enter_context(claim(out, challenge, writes=()))
+        open_whole = partial(open_challenge, scratch=folder.scratch, whole=True)
         if wait:
-            opened = wait_for_challenge(challenge, folder.scratch, settings, whole=True)
+            opened = wait_for_challenge(challenge, open_whole, settings)
             if sandbox in ("image", "docker"):
                 wait_for_image(opened, settings)
         else:
-            opened = Challenge(challenge, folder.scratch, whole=True)
+            opened = open_whole(challenge)
         hidden = load_hidden(private, opened) if private else {}
         cores = jobs or allowed_cores()
         builds = stack.enter_context(open_builds(opened, SandboxChoice(sandbox), settings, cores))

@@ -34,15 +34,14 @@ def replay(
 
     Example: crs replay path/to/challenge crs-out/findings/58e1627a/pov.bin
     """
-    from crs.build.opening import open_builds
-    from crs.challenge.challenge import Challenge
     from crs.challenge.project import load_project
     from crs.cli import logs
     from crs.cli.patch_file import read_patch, undo_crlf
     from crs.config import allowed_cores, load_settings
     from crs.findings.reproduce import replay_sequence
     from crs.model import BuildSpec, Patch, SandboxChoice
-    from crs.platforms.registry import engine_for
+    from crs.platforms.opening import open_builds, open_challenge
+    from crs.platforms.registry import platform_of
 
     settings, project = load_settings(), load_project(challenge)
     key = project.harness_id(
@@ -56,7 +55,7 @@ def replay(
     with (
         tempfile.TemporaryDirectory(prefix="crs-replay-") as scratch,
         open_builds(
-            Challenge(challenge, Path(scratch)),
+            open_challenge(challenge, Path(scratch)),
             SandboxChoice(sandbox),
             settings,
             jobs or allowed_cores(),
@@ -70,7 +69,7 @@ def replay(
         if not (build := builds.build(spec)).ok:
             raise BadInput(logs.harmless(build.problem))
         if pov.is_dir():
-            result = replay_sequence(builds, engine_for(project), spec, key, inputs)
+            result = replay_sequence(builds, platform_of(project).engine, spec, key, inputs)
         else:
             (result,) = builds.replay(spec, key, inputs)
     if result.clean:

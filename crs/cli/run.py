@@ -71,13 +71,13 @@ def run(
 
     from crs.cli import logs
     from crs.cli.display import Display, print_results
-    from crs.platforms.registry import engine_for
+    from crs.platforms.registry import platform_of
     from crs.scheduler import run as pipeline
     from crs.store.output_folder import claim
 
     gc.freeze()
     gc.enable()
-    engine_for(project)
+    platform_of(project)
     request = pipeline.Request(
         challenge=challenge,
         seconds=seconds,

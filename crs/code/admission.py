@@ -1,25 +1,25 @@
 """The scoring server's rules for the form of a patch, which both our verifier and judge apply.
 
-The server knows only C and Java. A project that is none of its challenges may change C++ too.
+The server knows only C and Java. A project that is none of its challenges may change files in
+any known language.
 """
 
 import whatthepatch
 from whatthepatch.exceptions import WhatThePatchException
 
-from crs.code.languages import CPP, C
 from crs.model import MAX_PATCH_CHARACTERS
 
 SUFFIXES = (".c", ".h", ".in", ".java")
-WITH_CPP = tuple(dict.fromkeys((*SUFFIXES, *C.suffixes, *CPP.suffixes)))
+LANGUAGES = ("c", "java")
 
 
 def may_be_patched(path: str, suffixes: tuple[str, ...] = SUFFIXES) -> bool:
     return path.lower().endswith(suffixes)
 
 
-def needs_cpp(diff: str) -> bool:
-    """Whether a diff is admitted only where C++ may be changed."""
-    return bool(objection(diff)) and not objection(diff, WITH_CPP)
+def has_other_endings(diff: str) -> bool:
+    """Whether a diff would be admitted but for the endings of its files."""
+    return bool(objection(diff)) and not objection(diff, ("",))
 
 
 def objection(diff: str, suffixes: tuple[str, ...] = SUFFIXES) -> str | None:

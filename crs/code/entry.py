@@ -4,10 +4,8 @@ import re
 
 from crs.code.index import Function, SourceFile
 
-ENTRY = "LLVMFuzzerTestOneInput"
-JAVA_ENTRY = "fuzzerTestOneInput"
+LIBFUZZER_ENTRY = "LLVMFuzzerTestOneInput"
 
-_HOOK = re.compile(r"LLVMFuzzer\w+|fuzzer(TestOneInput|Initialize|TearDown)")
 _DIRECTIVE = re.compile(r"\s*#\s*(if|el|endif)")
 _SYSTEM_INCLUDE = re.compile(r"\s*#\s*include\s*<")
 
@@ -28,12 +26,11 @@ def entry_functions(file: SourceFile) -> list[str]:
 
 def exported(file: SourceFile) -> list[str]:
     """The other functions that another file could call."""
-    hidden = "private" if file.path.endswith(".java") else "static"
     return [
         function.name
         for function in _others(file)
-        if function.name != "main"
-        if not re.search(rf"\b{hidden}\b", file.body(function).partition("(")[0])
+        if function.name != "main" and file.language
+        if not re.search(rf"\b{file.language.private}\b", file.body(function).partition("(")[0])
     ]
 
 
@@ -49,7 +46,9 @@ def has_other_use(file: SourceFile) -> bool:
 
 
 def _hooks(file: SourceFile) -> list[Function]:
-    return [function for function in file.functions if _HOOK.fullmatch(function.name)]
+    return [
+        f for f in file.functions if file.language and file.language.fuzzer_hooks.fullmatch(f.name)
+    ]
 
 
 def _others(file: SourceFile) -> list[Function]:
@@ -64,7 +63,7 @@ def _entry_lines(file: SourceFile) -> list[int]:
 
 def _guarded_lines(file: SourceFile) -> range:
     """The innermost branch of an `#if` that holds the entry point and not every function."""
-    if not (entry := file.function(ENTRY)):
+    if not (entry := file.language and file.function(file.language.entry)):
         return range(0)
     opened: list[int] = []
     for number, line in enumerate(file.code, 1):

@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache
 
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
-from crs.code.languages import Grammar, grammar_of
+from crs.code.languages import Language
 from crs.code.sections import sections
 from crs.code.symbols import plain_name
 from crs.code.text import decode, printable, split_lines, without_comments
@@ -35,18 +35,18 @@ class Branch:
 
 
 @cache
-def _query(grammar: Grammar, source: str) -> Query:
-    return Query(grammar.language, source)
+def _query(language: Language, source: str) -> Query:
+    return Query(language.grammar, source)
 
 
-def _captured(grammar: Grammar, tree: Tree, query: str) -> list[Node]:
-    found = QueryCursor(_query(grammar, query)).captures(tree.root_node)
+def _captured(language: Language, tree: Tree, query: str) -> list[Node]:
+    found = QueryCursor(_query(language, query)).captures(tree.root_node)
     return sorted((n for nodes in found.values() for n in nodes), key=lambda n: n.start_byte)
 
 
 @lru_cache(maxsize=_SECTIONS_KEPT)
-def _functions_in(grammar: Grammar, section: bytes) -> list[tuple[str, int, int]]:
-    nodes = _captured(grammar, Parser(grammar.language).parse(section), grammar.functions)
+def _functions_in(language: Language, section: bytes) -> list[tuple[str, int, int]]:
+    nodes = _captured(language, Parser(language.grammar).parse(section), language.functions)
     return [(name, *_span(node)) for node in nodes if (name := _name(node))]
 
 
@@ -56,10 +56,12 @@ def _code_in(section: bytes) -> str:
 
 
 class SourceFile:
-    def __init__(self, path: str, data: bytes) -> None:
+    """A file's lines, and its functions and statements if its language is known."""
+
+    def __init__(self, path: str, data: bytes, language: Language | None = None) -> None:
         self.path = path
         self.data = data
-        self._grammar = grammar_of(path, data)
+        self.language = language
 
     @cached_property
     def lines(self) -> list[str]:
@@ -77,18 +79,24 @@ class SourceFile:
 
     @cached_property
     def _tree(self) -> Tree | None:
-        return Parser(self._grammar.language).parse(self.data) if self._grammar else None
+        return Parser(self.language.grammar).parse(self.data) if self.language else None
+
+    def has_code(self, line: int) -> bool:
+        """Whether a line has more than braces and comments."""
+        return bool(self.code[line - 1].strip("{} \t\r"))
 
     def captures(self, query: str) -> list[Node]:
-        return _captured(self._grammar, self._tree, query) if self._grammar and self._tree else []
+        if not (query and self.language and self._tree):
+            return []
+        return _captured(self.language, self._tree, query)
 
     @cached_property
     def functions(self) -> list[Function]:
-        if not self._grammar:
+        if not self.language:
             return []
         found, before = list[Function](), 0
         for section in self._sections:
-            spans = _functions_in(self._grammar, section)
+            spans = _functions_in(self.language, section)
             found += [Function(name, before + first, before + last) for name, first, last in spans]
             before += section.count(b"\n")
         return found
@@ -96,7 +104,7 @@ class SourceFile:
     @cached_property
     def definitions(self) -> list[Function]:
         """Types, macros, constants and globals: what is defined outside any function."""
-        nodes = self.captures(self._grammar.definitions) if self._grammar else []
+        nodes = self.captures(self.language.definitions) if self.language else []
         return [
             Function(name, *_span(_whole(node)))
             for node in nodes
@@ -210,8 +218,10 @@ def _spans_within(root: Node, first: int, last: int) -> Iterator[tuple[int, int]
 
 def _name(function: Node) -> str:
     """Without its class, namespace or template arguments."""
-    node: Node | None = function.child_by_field_name("name") or function
-    while node and (node.type in _QUALIFIED or not node.type.endswith(_NAMES)):
+    named = function.child_by_field_name("name")
+    node: Node | None = named or function
+    plain = named and not named.child_count
+    while not plain and node and (node.type in _QUALIFIED or not node.type.endswith(_NAMES)):
         inner = node.child_by_field_name("name" if node.type in _QUALIFIED else "declarator")
         node = inner or (node.named_children[0] if node.named_children else None)
     if not node or not node.text:

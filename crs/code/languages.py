@@ -1,59 +1,74 @@
-"""What the index needs to know of each language's grammar."""
+"""What the stages need to know of a programming language. Each platform defines its own."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePosixPath
 
-import tree_sitter_c
-import tree_sitter_cpp
-import tree_sitter_java
-from tree_sitter import Language
+import tree_sitter
+
+from crs.model import Frame
 
 
-@dataclass(frozen=True)
-class Grammar:
-    language: Language
+class Language:
+    """A language's file endings, its tree-sitter queries, and a few facts of its syntax."""
+
+    name: str
+    """As Pygments knows it."""
+    grammar: tree_sitter.Language
     suffixes: tuple[str, ...]
+    units: tuple[str, ...] = ()
+    """The endings of the files that are compiled on their own, unlike headers."""
     functions: str
     """A query that captures each function as `@function`."""
-    definitions: str
+    definitions: str = ""
     """A query that captures whatever else gives a name its meaning."""
+    rejections: str = ""
+    """A query that captures the statements which only turn an input down."""
+    entry: str
+    """The function of a harness that takes the input."""
+    fuzzer_hooks: re.Pattern[str]
+    """The names of all the functions that only the fuzzer calls."""
+    private = "static"
+    """The keyword that hides a function from other files."""
+    memory_safe = False
+
+    def claims(self, path: str, data: bytes = b"") -> bool:
+        return suffix_of(path) in self.suffixes
+
+    def may_hold(self, frame: Frame, read: Callable[[], bytes]) -> bool:
+        """Whether a file that has the name of the frame's file can be that file."""
+        return True
+
+    def is_import(self, code: str) -> bool:
+        return False
+
+    def missing_imports(
+        self, old: Sequence[str], head: Sequence[str], text: str
+    ) -> Iterable[tuple[int, str]]:
+        """The imports that `text` had in `old` and lacks in `head`, with the line for each."""
+        return ()
+
+    def member_name(self, code: str) -> str | None:
+        """The name that these tokens define, if they begin a member of a class."""
+        return None
+
+    def merge(self, base: str, ours: str, theirs: str, by_lines: Callable[[str], str]) -> str:
+        """Two versions of a file as one. `by_lines` adds to `ours` how a text differs from base."""
+        return by_lines(theirs)
 
 
-C = Grammar(
-    Language(tree_sitter_c.language()),
-    (".c", ".h", ".inc"),
-    "(function_definition) @function",
-    """[(type_definition) (preproc_def) (preproc_function_def) (enumerator)
-        (struct_specifier body: (_)) (union_specifier body: (_)) (enum_specifier body: (_))
-        (declaration)] @definition""",
-)
-CPP = Grammar(
-    Language(tree_sitter_cpp.language()),
-    (".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp"),
-    "(function_definition body: (_)) @function",
-    """[(type_definition) (alias_declaration) (preproc_def) (preproc_function_def) (enumerator)
-        (class_specifier body: (_)) (struct_specifier body: (_)) (union_specifier body: (_))
-        (enum_specifier body: (_)) (declaration)] @definition""",
-)
-JAVA = Grammar(
-    Language(tree_sitter_java.language()),
-    (".java",),
-    "[(method_declaration) (constructor_declaration)] @function",
-    "[(class_declaration) (enum_declaration) (field_declaration)] @definition",
-)
-GRAMMARS = (C, CPP, JAVA)
-_SHARED_SUFFIXES = (".h", ".inc")
-_ONLY_CPP = re.compile(
-    rb"""^[ \t]* (?: template \s*< | namespace (?:[ \t]+[\w:]+)? \s*\{ | (?:public|private): \s*$
-                  | class [ \t]+ \w+ (?:[ \t]+\w+)? \s* (?: \{ | :\s*(?:public|private) ) )""",
-    re.VERBOSE | re.MULTILINE,
-)
+class Languages:
+    """The known languages. The first to claim a file has it."""
+
+    def __init__(self, languages: Iterable[Language]) -> None:
+        self._all = tuple(dict.fromkeys(languages))
+        self.suffixes = tuple(suffix for each in self._all for suffix in each.suffixes)
+        self.units = tuple(suffix for each in self._all for suffix in each.units)
+
+    def of(self, path: str, data: bytes = b"") -> Language | None:
+        return next((each for each in self._all if each.claims(path, data)), None)
 
 
-def grammar_of(path: str, data: bytes = b"") -> Grammar | None:
-    """C and C++ name their headers alike, so a header's `data` decides between them."""
-    suffix = PurePosixPath(path.lower().removesuffix(".in")).suffix
-    if suffix in _SHARED_SUFFIXES and _ONLY_CPP.search(data):
-        return CPP
-    return next((grammar for grammar in GRAMMARS if suffix in grammar.suffixes), None)
+def suffix_of(path: str) -> str:
+    """A template such as `config.h.in` has the ending of what it becomes."""
+    return PurePosixPath(path.lower().removesuffix(".in")).suffix

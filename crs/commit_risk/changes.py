@@ -4,35 +4,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from crs.code.diff import FileDiff
-from crs.code.index import SourceFile
-from crs.code.languages import grammar_of
+from crs.code.index import Function, SourceFile
 from crs.code.text import printable, squeeze
-from crs.platforms.jvm.commit_risks import SinkCall, sink_calls
 from crs.vcs.history import History
 
 
 @dataclass(frozen=True)
 class Change:
-    """`line` is in the new file. `context` is the code of the functions that the change lies in."""
+    """A hunk. `lines` are in the new `file`. `context` is the code of the functions `around`."""
 
     path: str
-    line: int
     functions: tuple[str, ...]
     removed: tuple[str, ...]
     added: tuple[str, ...]
     context: str
-    sinks: tuple[SinkCall, ...] = ()
-    """Those on the added lines."""
-    sinks_nearby: tuple[SinkCall, ...] = ()
-
-
-def is_code(path: str) -> bool:
-    return grammar_of(path) is not None
+    file: SourceFile
+    lines: range
+    around: tuple[Function, ...]
 
 
 def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iterator[Change]:
     parent = history.parents[commit][0]
-    diffs = [diff for diff in diffs if diff.hunks and any(map(is_code, diff.paths))]
+    diffs = [diff for diff in diffs if diff.hunks and any(map(history.languages.of, diff.paths))]
     sides = [((parent, diff.old_path or ""), (commit, diff.new_path or "")) for diff in diffs]
     files = history.files(key for pair in sides for key in pair if key[1])
     for diff, (old_key, new_key) in zip(diffs, sides, strict=True):
@@ -47,17 +40,13 @@ def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iter
             around.update(dict.fromkeys(filter(None, map(new.function, set(names)))))
             yield Change(
                 path=printable(new.path or old.path),
-                line=hunk.new_start,
                 functions=tuple(dict.fromkeys([*(f.name for f in around), *names])),
                 removed=removed,
                 added=added,
                 context="\n".join(map(new.body, around)),
-                sinks=tuple(
-                    c for c in sink_calls(new) if any(n in hunk.new_lines for n in c.lines)
-                ),
-                sinks_nearby=tuple(
-                    c for c in sink_calls(new) if new.function_at(c.lines.start) in around
-                ),
+                file=new if new.path else SourceFile(old.path, b"", old.language),
+                lines=hunk.new_lines,
+                around=tuple(around),
             )
 
 

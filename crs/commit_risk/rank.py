@@ -7,7 +7,7 @@ from crs.challenge.challenge import Challenge
 from crs.code.constants import constants
 from crs.code.roles import is_harness, is_test
 from crs.code.text import is_name, printable, tokens
-from crs.commit_risk.changes import Change, changes_of, is_code
+from crs.commit_risk.changes import Change, changes_of
 from crs.commit_risk.risk import risks_of, score
 from crs.model import Commit, Triage
 from crs.vcs.history import History
@@ -57,7 +57,7 @@ def _surviving_lines(
 ) -> dict[str, dict[str, tuple[int, ...]]]:
     changed = {path for root in initial for path in history.changed_paths(root, history.head)}
     lines: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
-    for path in filter(is_code, sorted(changed.intersection(history.paths))):
+    for path in filter(history.languages.of, sorted(changed.intersection(history.paths))):
         for sha, numbers in history.authors(path).items():
             lines[sha][printable(path)] = tuple(numbers)
     return dict(lines)

@@ -9,16 +9,12 @@ from crs.code.align import likeness
 from crs.code.text import printable, shape, squeeze, tokens
 from crs.commit_risk.changes import Change
 from crs.model import Risk
-from crs.platforms.jvm.commit_risks import sink_kinds
+from crs.platforms.registry import PLATFORMS
 
 WEIGHTS = {
-    "adds a sink": 8.0,
-    "removes a defence": 7.0,
     "removes a check": 5.0,
     "changes a check": 4.0,
     "changes size arithmetic": 4.0,
-    "changes the way to a sink": 4.0,
-    "builds a sink's argument": 4.0,
     "adds a free": 3.0,
     "adds a copy": 3.0,
     "removes an initialisation": 3.0,
@@ -67,32 +63,32 @@ def risks_of(changes: Sequence[Change]) -> list[Risk]:
         added = [x for x in change.added if squeeze(x) not in everything_removed or _FREE.search(x)]
         if list(map(shape, removed)) == list(map(shape, added)) and _only_renamed(change):
             continue
-        first_of_each: dict[str, str] = {}
-        kinds = [*_kinds(removed, added)]
-        if change.path.endswith(".java"):
-            # A collector frees, and the JVM checks every index and copy.
-            kinds = [found for found in kinds if found[0] not in _MEMORY_ONLY]
-            kinds += sink_kinds(added, removed, change.sinks, change.sinks_nearby)
-        for kind, line in kinds:
-            first_of_each.setdefault(kind, line)
+        language = change.file.language
+        harmless = _MEMORY_ONLY if language and language.memory_safe else ()
+        kinds = [(k, WEIGHTS[k], line) for k, line in _kinds(removed, added) if k not in harmless]
+        for each in (p for p in PLATFORMS if language in p.languages):
+            kinds += each.commit_risks(change.file, change.lines, change.around, added, removed)
+        first_of_each: dict[str, tuple[float, str]] = {}
+        for kind, weight, line in kinds:
+            first_of_each.setdefault(kind, (weight, line))
         risks += [
             Risk(
                 reason=f"{kind}: {printable(' '.join(line.split()))[:100]}",
-                weight=WEIGHTS[kind],
+                weight=weight,
                 path=change.path,
-                line=change.line,
+                line=change.lines.start,
                 function=next(iter(change.functions), ""),
             )
-            for kind, line in first_of_each.items()
+            for kind, (weight, line) in first_of_each.items()
         ]
     return sorted(risks, key=lambda risk: -risk.weight)
 
 
 def score(risks: Sequence[Risk]) -> float:
     """Repeats count for little, so that a large commit does not outrank a sharp one."""
-    kinds = Counter(risk.reason.partition(":")[0] for risk in risks)
+    kinds = Counter((risk.reason.partition(":")[0], risk.weight) for risk in risks)
     parts = sorted(
-        (WEIGHTS[kind] * (1 + math.log(n) / 4) for kind, n in kinds.items()), reverse=True
+        (weight * (1 + math.log(n) / 4) for (_, weight), n in kinds.items()), reverse=True
     )
     return round(sum(part / 2**rank for rank, part in enumerate(parts)), 2)
 

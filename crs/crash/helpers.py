@@ -42,7 +42,6 @@ _GENERAL_PREFIXES = _set(
 )
 _FAILURE_FILES = _set("assert asserts assertion assertions panic abort fatal logging")
 _UTILITY_FILE = re.compile(r"alloc|mem|util|compat|wrap|common|misc|port")
-_JAVA_CHECKS = _set("Preconditions Validate Assert Asserts Assertions Verify")
 _CONDITION_FIRST = re.compile(r"(?i)(?:^|::)(?:check|require|ensure|expect|verify)\(bool\b")
 # A logger may pass through callbacks and clean-up code on its way to the end.
 _BETWEEN_HELPERS = 2
@@ -67,8 +66,8 @@ _SUFFIX = re.compile(r"(?:_(?:or_[a-z]+|n|array|impl|internal|wrapper|safe|check
 
 def count_helpers(callee: Frame | None, frames: Sequence[Frame]) -> int:
     """How many of a project's innermost frames are helpers. The first of them called `callee`."""
-    if frames and frames[0].file.endswith((".java", ".kt")):
-        count = next((n for n, frame in enumerate(frames) if not _checks_in_java(frame)), 0)
+    if frames and frames[0].helper:
+        count = next((n for n, frame in enumerate(frames) if not frame.helper), 0)
     elif callee is None:
         count = 0
     elif _ENDS_PROGRAM.search(called := scopes(callee.function)[-1].lower()):
@@ -76,10 +75,6 @@ def count_helpers(callee: Frame | None, frames: Sequence[Frame]) -> int:
     else:
         count = _count_wrappers(called, frames)
     return count if count < len(frames) else 0
-
-
-def _checks_in_java(frame: Frame) -> bool:
-    return frame.module.rpartition(".")[2] in _JAVA_CHECKS
 
 
 def _count_failing(called: str, frames: Sequence[Frame]) -> int:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from crs.crash.parser import Parser
 from crs.crash.stack import first_stack
 from crs.model import Crash
-from crs.platforms.jvm.reports import main_thread
 
 _HEADER = re.compile(r"ERROR: libFuzzer: ")
 _WORDS = re.compile(r"ERROR: libFuzzer: ([a-z][a-z -]*)")
@@ -19,7 +18,7 @@ def _read(lines: Sequence[str]) -> Crash:
     return Crash(
         tool="libFuzzer",
         kind="-".join(words[1].partition(" after")[0].split()) if words else "unknown",
-        stack=first_stack(lines) or main_thread(lines),
+        stack=first_stack(lines),
         size=int(malloc[1]) if malloc else None,
         text="\n".join(lines),
     )

@@ -1,43 +1,29 @@
 """Finds the reports in a program's output and hands each to its sanitizer's parser."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from crs.crash import asan, common, libfuzzer, lsan, msan, ubsan
 from crs.crash.assertion import assertion_before
 from crs.crash.parser import Parser
 from crs.model import Crash
-from crs.platforms.jvm import reports as jazzer
-from crs.platforms.kernel.reports import kasan, kfence, oops
 
 # The first to match a line takes it, so the catch-all comes last.
-_PARSERS = (
-    jazzer.PARSER,
-    kasan.PARSER,
-    kfence.PARSER,
-    oops.OOPS,
-    oops.UBSAN,
-    asan.PARSER,
-    ubsan.PARSER,
-    msan.PARSER,
-    lsan.PARSER,
-    libfuzzer.PARSER,
-    common.PARSER,
-)
+_LLVM = (asan.PARSER, ubsan.PARSER, msan.PARSER, lsan.PARSER, libfuzzer.PARSER, common.PARSER)
 
 _LINES_BEFORE = 4
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NEWLINE = re.compile(r"\r\n?|\n")
 
 
-def parse_all(output: str) -> list[Crash]:
-    """Every report, in order of appearance."""
-    return [_read(*report) for report in _reports(output)]
+def parse_all(output: str, parsers: Sequence[Parser] = ()) -> list[Crash]:
+    """Every report, in order. A platform's own `parsers` go before those of LLVM's sanitizers."""
+    return [_read(*report) for report in _reports(output, parsers)]
 
 
-def parse(output: str, wanted: str = "") -> Crash | None:
+def parse(output: str, wanted: str = "", parsers: Sequence[Parser] = ()) -> Crash | None:
     """The first report that contains `wanted`, else the last fatal one, else the first."""
-    reports = [(_read(*report), report[0].fatal) for report in _reports(output)]
+    reports = [(_read(*report), report[0].fatal) for report in _reports(output, parsers)]
     asked_for = (crash for crash, _ in reports if wanted and wanted in crash.text)
     ended_it = (crash for crash, fatal in reversed(reports) if fatal)
     return next(asked_for, None) or next(ended_it, None) or (reports[0][0] if reports else None)
@@ -49,14 +35,15 @@ def _read(parser: Parser, lines: list[str], before: list[str]) -> Crash:
     return crash.but(text=f"{assertion}\n{crash.text}") if assertion else crash
 
 
-def _reports(output: str) -> Iterator[tuple[Parser, list[str], list[str]]]:
+def _reports(output: str, own: Sequence[Parser]) -> Iterator[tuple[Parser, list[str], list[str]]]:
     """Each report's parser and lines, and the few lines that came before it."""
+    parsers = (*own, *_LLVM)
     current: Parser | None = None
     lines: list[str] = []
     before: list[str] = []
     printed = _NEWLINE.split(_COLOUR.sub("", output))
     for number, line in enumerate(printed):
-        if starting := next((parser for parser in _PARSERS if parser.start.search(line)), None):
+        if starting := next((parser for parser in parsers if parser.start.search(line)), None):
             if current:
                 yield current, lines, before
             current, lines = starting, [line]

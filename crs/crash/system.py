@@ -7,9 +7,6 @@ from collections.abc import Sequence
 from crs.crash.names import scopes
 from crs.model import Frame
 
-KERNEL_RUNTIME = "[kernel runtime]"
-"""The `module` of a frame of the kernel's allocator, string functions or sanitizers."""
-
 TRAP = Frame(function="trap", module="[signal]")
 """Stands above a function that ended the program by an instruction, with no call to `abort`."""
 
@@ -81,8 +78,11 @@ _HOOK = re.compile(r"__sanitizer_(?:cov_|weak_hook_|print_stack_trace)")
 
 
 def in_system_library(frame: Frame) -> bool:
-    """Whether the frame's module is the C or C++ library or a runtime, which needs no symbols."""
-    return frame.module in (KERNEL_RUNTIME, TRAP.module) or bool(
+    """Whether the frame's module is the C or C++ library or a runtime, which needs no symbols.
+
+    A parser marks a frame of its platform's runtime by a module in brackets, as `TRAP` has.
+    """
+    return (frame.module[:1], frame.module[-1:]) == ("[", "]") or bool(
         _MODULE.match(posixpath.basename(frame.module))
     )
 

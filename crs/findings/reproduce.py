@@ -13,7 +13,6 @@ from crs.findings.leaks import LEAK, only_leaks_elsewhere
 from crs.findings.minimise import shrink
 from crs.model import HEAD, BuildSpec, BuildVariant, Crash, Input, Outcome, Replay, Reproduction
 from crs.platforms.engine import Engine, Sequencer
-from crs.platforms.jvm.reports import is_plain
 
 _REPLAYS = 32
 _REPLAY_SECONDS = 10
@@ -23,7 +22,7 @@ _POOL = 256
 _MIXES = 2
 _SILENT = Crash(tool="Harness", kind="crash-without-report", text="It ended with no report.")
 _LIMITS = {"timeout": "time", "out-of-memory": "memory"}
-_OPTIONAL = ("LeakSanitizer", "UndefinedBehaviorSanitizer")
+_NOT_FATAL = "UndefinedBehaviorSanitizer"
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def reason_to_discard(builds: BuildManager, seen: Crash | None) -> str:
     if seen.tool == "libFuzzer" and seen.kind in _LIMITS:
         return f"alone, it stays within the challenge's limit on {_LIMITS[seen.kind]}"
     listed = fired(seen.text, builds.challenge.project.sanitizers)
-    if not listed and (is_plain(seen) or seen.tool in _OPTIONAL):
+    if not listed and seen.tool in (_NOT_FATAL, *builds.config.toolchain.tolerated_tools):
         return "project.yaml lists no sanitizer string for it, and the challenge's replay passes it"
     return ""
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from crs.challenge.challenge import Challenge
-from crs.code.languages import grammar_of
 from crs.fuzz.material import read_files
+from crs.platforms.registry import LANGUAGES
 
 _MOST = 2000
 _LARGEST = 32 << 10
@@ -36,7 +36,7 @@ def find_seeds(challenge: Challenge) -> list[bytes]:
 
 def _is_sample(path: str) -> bool:
     placed = _CORPUS.search(path) or _SAMPLES.search(path)
-    return bool(placed) and not _NOT_DATA.search(path) and grammar_of(path) is None
+    return bool(placed) and not _NOT_DATA.search(path) and LANGUAGES.of(path) is None
 
 
 def _archived(challenge: Challenge) -> Iterator[bytes]:

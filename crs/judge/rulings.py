@@ -76,7 +76,7 @@ class Job:
 
     def rule_on_patch(self, commit: str, diff: str) -> None:
         """Passing means only that it applies and builds."""
-        if reason := admission.objection(diff, self._project.patchable):
+        if reason := admission.objection(diff, self._challenge.patchable):
             raise Rejected(reason)
         history = self._challenge.source_of(commit)
         assert history

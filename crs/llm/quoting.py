@@ -87,7 +87,7 @@ def harness_source(browser: Browser, key: str, room: int) -> str:
     file, root = browser.file(path), browser.challenge.root
     # Some challenges keep it among their scripts, where the reading tools do not look.
     if not file and (data := trees.read_file(root / harness.source, _HARNESS_BYTES, within=root)):
-        file = SourceFile(path, data)
+        file = browser.challenge.parse(path, data)
     return f"Harness {harness.name}:\n{file_start(path, file, room)}"
 
 

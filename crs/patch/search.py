@@ -7,10 +7,10 @@ import structlog
 
 from crs.build.manager import BuildManager
 from crs.model import CheckOutcome, Patch, Repair, Reproducer
+from crs.patch.evidence import FAIR, Evidence
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.task import PatchGenerator, PatchTask, Refused
-from crs.patch.verify.evidence import FAIR, Evidence
 from crs.patch.verify.verifier import Unverifiable, Verifier
 from crs.platforms.engine import Engine
 

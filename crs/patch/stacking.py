@@ -10,9 +10,9 @@ from itertools import pairwise
 
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, applied, hunks_between, read_diff, write_diff
+from crs.code.languages import Language
 from crs.code.text import decode, encode, split_lines
 from crs.model import Patch
-from crs.platforms.jvm.templates import merging as java
 
 _Texts = dict[tuple[str, str], str]
 
@@ -36,7 +36,7 @@ def _on_top(challenge: Challenge, patch: Patch, texts: _Texts) -> Patch:
             raise BadDiff(f"the patch does more than change {path}")
         base, new = decode(file.data), "".join(applied(file.lines, diff.hunks))
         if (old := texts.get((patch.source, path), base)) != base:
-            new = _merged(path, base, old, new)
+            new = _merged(file.language, base, old, new)
         diffs.append((path, split_lines(old), split_lines(new)))
         now[patch.source, path] = new
     if now.keys() & texts.keys():
@@ -45,10 +45,10 @@ def _on_top(challenge: Challenge, patch: Patch, texts: _Texts) -> Patch:
     return patch
 
 
-def _merged(path: str, *texts: str) -> str:
+def _merged(language: Language | None, *texts: str) -> str:
     base, ours, theirs = (encode(text).decode("latin-1") for text in texts)
     merge = partial(_by_lines, base, ours)
-    text = java.merged(base, ours, theirs, merge) if path.endswith(".java") else merge(theirs)
+    text = language.merge(base, ours, theirs, merge) if language else merge(theirs)
     return decode(text.encode("latin-1"))
 
 

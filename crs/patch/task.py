@@ -4,21 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from crs.challenge.challenge import Challenge
-from crs.model import Blame, Crash, Patch, Reproducer, Triage
-from crs.patch.verify.evidence import Evidence
+from crs.model import Crash, Patch, Reproducer
+from crs.patch.evidence import Evidence
 from crs.platforms.engine import TargetLines
+from crs.platforms.templating.bug import Bug
 from crs.store.files import Blobs
 
 
 @dataclass(frozen=True)
-class PatchTask:
-    """One bug. `reproducers` are its inputs, the PoV first. `other_crashes` are other findings'."""
+class PatchTask(Bug):
+    """A bug, with what is needed to test its patches. `other_crashes` are other findings'."""
 
-    challenge: Challenge
-    blame: Blame
-    reproducers: Sequence[Reproducer]
-    triage: Triage
     corpora: Mapping[str, Blobs]
     dictionary: Sequence[bytes] = ()
     other_crashes: Sequence[Crash] = ()

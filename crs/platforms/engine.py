@@ -40,7 +40,7 @@ class FuzzRound:
     """One stretch of fuzzing on one core. `round` varies the strategy from stretch to stretch.
 
     With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`, as are
-    those `offered` that add coverage. The first of the `targets` has the words of the whole project.
+    those `offered` that add coverage. The first of the `targets` has the whole project's words.
     `on_crash` hears of the first input of each signature at once, with its report if any.
     """
 

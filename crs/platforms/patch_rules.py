@@ -1,7 +1,7 @@
 """What a rule is given, and the commonest kind of rule: a pattern that a patch may not add."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,10 +20,6 @@ class Revised:
     def code(self) -> tuple[str, str]:
         """The tokens of each side, joined by spaces, without comments, strings or characters."""
         return _code(self.old), _code(self.new)
-
-
-Rule = Callable[[Sequence[Revised]], Iterable[str]]
-"""From all of a patch's files to the reasons to refuse it, each of which starts with "it"."""
 
 
 def call(names: str) -> str:

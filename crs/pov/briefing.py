@@ -1,12 +1,12 @@
 """What a model is first told of a suspect commit."""
 
-from crs.challenge.browser import Excerpt, outermost
+from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.code.roles import is_test
 from crs.llm import quoting
 from crs.model import Commit, Reach
+from crs.platforms.registry import platform_of
 from crs.pov.counts import Counts
 from crs.pov.input_runner import InputRunner
-from crs.pov.primer import harness_shown
 
 _CALLERS_SHOWN = 5
 _CALLEES_SHOWN = 12
@@ -83,3 +83,10 @@ def _callers(runner: InputRunner, functions: list[Excerpt], reach: Reach) -> lis
                     found.append(whole.around(line, _LINES_SHOWN))
                 break
     return outermost(found[len(functions) :])
+
+
+def harness_shown(browser: Browser, key: str, room: int) -> str:
+    """Its code, and what its platform knows of how it reads an input."""
+    source = quoting.harness_source(browser, key, room)
+    notes = platform_of(browser.challenge.project).harness_notes(browser, key, source, room)
+    return "\n".join([source, *notes])

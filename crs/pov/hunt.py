@@ -13,10 +13,10 @@ from crs.llm.loop import Conversation, Tool, converse
 from crs.llm.reading import bare, reading_tools
 from crs.model import HEAD, Commit, Reach
 from crs.platforms.engine import Observation
+from crs.platforms.registry import platform_of
 from crs.pov.briefing import brief, likely_harness
 from crs.pov.input_runner import InputRunner, Run
 from crs.pov.miss import LEGEND, Trace
-from crs.pov.primer import reporting
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _INPUTS_PER_RUN = 24
@@ -57,7 +57,7 @@ def hunt(
         Tool("dismiss", Dismiss, state.dismiss),
     ]
     opening = brief(runner, commit, reach, conversation.room)
-    system = _SYSTEM.format(reporting=reporting(runner.builds.challenge.project))
+    system = _SYSTEM.format(reporting=platform_of(runner.builds.challenge.project).prompt_notes())
     converse(conversation, system, opening, tools, turns, lambda: bool(state.ending) or found())
     return state.ending or Ending("its bug turned up elsewhere" if found() else "no input crashed")
 

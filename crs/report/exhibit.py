@@ -128,7 +128,7 @@ def _loose(challenge: Challenge, printed: PurePosixPath) -> SourceFile | None:
         return None
     path = challenge.root / printed.relative_to("/")
     data = trees.read_file(path, _FILE_BYTES, within=challenge.root / "src")
-    return SourceFile(str(printed), data) if data else None
+    return challenge.parse(str(printed), data) if data else None
 
 
 def _culprit(history: History, commit: str, on_stack: set[str]) -> Culprit:

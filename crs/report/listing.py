@@ -4,20 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from pathlib import PurePosixPath
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Number, String, is_token_subtype
 
+from crs.platforms.registry import LANGUAGES
+
 Piece = tuple[str, str]
 """A class of the style sheet, or an empty string, and the text that has it."""
 
-_LANGUAGES = {
-    **dict.fromkeys((".c", ".h"), "c"),
-    **dict.fromkeys((".cc", ".cpp", ".cxx", ".hh", ".hpp"), "cpp"),
-    ".java": "java",
-}
 _CLASSES = ((Comment.Preproc, "k"), (Comment, "c"), (Keyword, "k"), (String, "s"), (Number, "n"))
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _ESCAPES = {9: "\\t", 10: "\\n", 13: "\\r"}
@@ -30,13 +26,13 @@ def _lexer(language: str) -> Lexer:
 
 @lru_cache(maxsize=1024)
 def highlight(path: str, lines: tuple[str, ...]) -> list[list[Piece]]:
-    if not (language := _LANGUAGES.get(PurePosixPath(path).suffix)):
+    if not (language := LANGUAGES.of(path)):
         return [[("", line)] for line in lines]
     text = "\n".join(lines) + "\n"
     # An excerpt may begin within a comment.
     opener = "/*\n" if "*/" in text.partition("/*")[0] else ""
     rows: list[list[Piece]] = [[]]
-    for _, token, value in _lexer(language).get_tokens_unprocessed(opener + text):
+    for _, token, value in _lexer(language.name).get_tokens_unprocessed(opener + text):
         style = next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), "")
         for number, part in enumerate(value.split("\n")):
             rows += [[]] if number else []

@@ -12,6 +12,7 @@ from pathlib import Path
 from crs.challenge.challenge import Challenge
 from crs.errors import BadInput, CrsError
 from crs.model import Finding, Run
+from crs.platforms.registry import LANGUAGES
 from crs.report.exhibit import Exhibit, basis_of, make_exhibit
 from crs.report.view import View, take_view
 from crs.store.database import open_postgres, open_sqlite, postgres_url
@@ -122,13 +123,14 @@ class _Mirrored(Challenge):
     def __init__(self, scratch: Path, heads: dict[str, str], empty: Path) -> None:
         self.root = self.scratch = empty
         self.sources = {}
+        self.languages = LANGUAGES
         (empty / "refs").mkdir(parents=True, exist_ok=True)
         (empty / "HEAD").write_text("ref: refs/heads/main\n")
         for objects in sorted(scratch.glob("mirrors/*/objects")):
             git = Git({"GIT_DIR": str(empty), "GIT_OBJECT_DIRECTORY": str(objects)}, empty)
             for name in heads.keys() - self.sources.keys():
                 with suppress(CrsError):
-                    self.sources[name] = History(name, git, heads[name], objects)
+                    self.sources[name] = History(name, git, heads[name], objects, LANGUAGES)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from crs.llm.client import Models
 from crs.llm.messages import Job
 from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Reproducer, Triage
 from crs.platforms.engine import Engine, TargetLines
-from crs.platforms.registry import engine_for
+from crs.platforms.registry import platform_of
 from crs.report.reach import telling_lines
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
@@ -62,7 +62,7 @@ class Context:
         project, builds.pacing = builds.challenge.project, cores
         return cls(
             get_builds=lambda: builds,
-            engine=engine_for(project),
+            engine=platform_of(project).engine,
             store=store,
             ledger=Ledger(store, client, project.cp_name),
             clock=clock,

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import structlog
 
-from crs.build.opening import open_builds
-from crs.challenge.challenge import Challenge
 from crs.config import Settings
 from crs.errors import BadInput
 from crs.judge.hidden_checks import Hidden, load_hidden
 from crs.model import Finding, InputState, Patch, Run, SandboxChoice
 from crs.patch.overheads import Measured, Trial, measure
+from crs.platforms.opening import open_builds, open_challenge
 from crs.scheduler.stored import stored_run
 from crs.scoring import cqe
 from crs.store.output_folder import claim
@@ -42,7 +41,7 @@ def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
             raise BadInput(f"the run in {request.out} has no patch to measure")
         root = _challenge_of(run, request)
         with claim(request.out, root, writes=["cqe.csv"]) as folder:
-            challenge = Challenge(root, folder.scratch, whole=True)
+            challenge = open_challenge(root, folder.scratch, whole=True)
             if challenge.heads != run.heads:
                 heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in run.heads.items())
                 raise BadInput(f"{root} is not the revision that was run, which had {heads}")

@@ -12,14 +12,14 @@ import structlog
 
 from crs import process
 from crs.build.manager import BuildManager
-from crs.build.opening import open_builds
-from crs.challenge.challenge import Challenge
 from crs.config import ModelSettings, Settings
 from crs.errors import Stopped
 from crs.judge.builders import RunsOwnBuilds
 from crs.judge.judge import Judge
 from crs.llm.client import Models
 from crs.model import Input, InputState, RunStatus, SandboxChoice
+from crs.platforms.opening import open_builds, open_challenge
+from crs.platforms.registry import platform_of
 from crs.report.snapshot import Report
 from crs.scheduler.clock import Clock, opening_in_time
 from crs.scheduler.context import Context
@@ -72,7 +72,7 @@ def run(
     with ExitStack() as stack:
         stack.enter_context(naming_a_full_disk(folder.state))
         with opening_in_time(request.seconds, request.started):
-            challenge = Challenge(request.challenge, folder.scratch)
+            challenge = open_challenge(request.challenge, folder.scratch)
             builds = stack.enter_context(
                 open_builds(challenge, request.sandbox, settings, request.jobs)
             )
@@ -89,8 +89,10 @@ def run(
             folder,
             request.harnesses,
             clock=Clock(request.seconds, record.seconds, request.started),
-            # A JVM's threads would take over half of a shared core, and leave findings unproved.
-            cores=Cores(request.jobs, kept=0 if challenge.project.on_jvm else 1),
+            # A heavy runtime would take over half of a shared core, and leave findings unproved.
+            cores=Cores(
+                request.jobs, kept=0 if platform_of(challenge.project).heavy_runtime else 1
+            ),
             models=Models(request.models, store) if request.models else None,
         )
         context.ledger.resume()

@@ -104,7 +104,7 @@ def _outdated(line: Submission, finding: Finding) -> bool:
 
 def _would_be_rejected(records: Records, line: Submission) -> bool:
     """The competition's server takes no C++, and only the embedded judge is known to be another."""
-    if not line.patch or not admission.needs_cpp(line.patch.diff):
+    if not line.patch or not admission.has_other_endings(line.patch.diff):
         return False
     run = records.facts(Run).get("run")
     return not (run and run.embedded_judge)

@@ -37,4 +37,4 @@ def since_base(whole: History, checkout: Path) -> History:
         return whole
     if not whole.git.attempt("merge-base", whole.head, _REF).ok:
         raise BadInput(f"the branch {BRANCH} of {checkout} shares no history with its ref")
-    return SinceBase(whole.name, whole.git, whole.head, checkout)
+    return SinceBase(whole.name, whole.git, whole.head, checkout, whole.languages)

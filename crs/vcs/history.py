@@ -9,6 +9,7 @@ from pathlib import Path
 
 from crs.code.diff import FileDiff, read_diff
 from crs.code.index import SourceFile
+from crs.code.languages import Languages
 from crs.code.text import decode, encode, printable, squeeze
 from crs.errors import BadInput
 from crs.vcs.git import Git
@@ -26,12 +27,15 @@ _MOVED_CHARACTERS = 40
 class History:
     """`head` is the commit that `ref` names; `checked_out` is where the user's HEAD stands."""
 
-    def __init__(self, name: str, git: Git, ref: str | None, checkout: Path) -> None:
+    def __init__(
+        self, name: str, git: Git, ref: str | None, checkout: Path, languages: Languages
+    ) -> None:
         self.name = name
         self.git = git
+        self.languages = languages
         self.file = lru_cache(maxsize=64)(self._file)
         # Most commits leave a file as it was, and it need not be parsed again.
-        self._parsed = lru_cache(maxsize=32)(SourceFile)
+        self._parsed = lru_cache(maxsize=32)(self._parse)
         self.paths_by_name = lru_cache(maxsize=4)(self._paths_by_name)
         self.tree = lru_cache(maxsize=256)(self._tree)
         checked_out = self.resolve("HEAD")
@@ -44,6 +48,9 @@ class History:
             raise BadInput(f"the source {checkout} has no branch, tag or commit called {ref!r}")
         self.head: str = head
         self.checked_out = checked_out or head
+
+    def _parse(self, path: str, data: bytes) -> SourceFile:
+        return SourceFile(path, data, self.languages.of(path, data))
 
     def resolve(self, ref: str) -> str | None:
         done = self.git.attempt(

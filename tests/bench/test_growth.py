@@ -4,7 +4,7 @@ import pytest
 
 from bench.growth import measure_run, measure_triage
 from bench.long_history import write_challenge
-from crs.challenge.challenge import Challenge
+from crs.platforms.opening import open_challenge
 
 
 @pytest.fixture
@@ -20,7 +20,9 @@ def archive(tmp_path):
 
 def test_the_long_history_is_the_same_every_time_and_each_commit_changes_code(archive, tmp_path):
     assert [write_challenge(tmp_path / name, archive, 20, 4) for name in "ab"] == [4, 4]
-    one, other = (Challenge(tmp_path / name, tmp_path / "scratch").sources["tree"] for name in "ab")
+    one, other = (
+        open_challenge(tmp_path / name, tmp_path / "scratch").sources["tree"] for name in "ab"
+    )
     assert one.head == other.head
     assert sum(bool(files) for _, files in one.diffs(one.chain(one.head)[1:])) == 20
 

@@ -10,6 +10,7 @@ from crs.blame import proof
 from crs.build.replay import interpret, reproducer_of
 from crs.model import Blame
 from crs.platforms.kernel import kfence_sampling
+from crs.platforms.kernel.toolchain import KernelToolchain
 
 LOGS = Path(__file__).parents[1] / "platforms/kernel/logs"
 STRINGS = {"id_1": "KFENCE: use-after-free", "id_2": "KASAN: use-after-free"}
@@ -21,10 +22,12 @@ STRINGS = {"id_1": "KFENCE: use-after-free", "id_2": "KASAN: use-after-free"}
 )
 def test_a_lucky_sample_is_no_proof(monkeypatch, tools, certain, sanitizer):
     console = "".join((LOGS / f"{tool}_use_after_free.txt").read_text() for tool in tools)
-    fired, clean = (interpret(text, "", STRINGS) for text in (console, "init: done"))
+    fired, clean = (
+        interpret(text, "", STRINGS, KernelToolchain) for text in (console, "init: done")
+    )
     challenge = SimpleNamespace(
         sources={"linux": SimpleNamespace(parents={"guilty": ("parent",)})},
-        project=SimpleNamespace(sanitizers=STRINGS),
+        project=SimpleNamespace(language="c", sanitizers=STRINGS),
     )
     builds = SimpleNamespace(challenge=challenge, built=nullcontext)
     monkeypatch.setattr(

@@ -8,7 +8,7 @@ from crs.blame.opening import Opening
 from crs.blame.route import Fuzzing
 from crs.commit_risk.rank import triage
 from crs.model import HEAD, Crash, Frame
-from crs.platforms.registry import engine_for
+from crs.platforms.registry import platform_of
 from tests import java_kit
 from tests.kit import INCLUDES, reproducer
 
@@ -60,7 +60,7 @@ POV = b"ZZ" + b"x" * 12
 
 def blamed(kit, data=POV):
     with kit.builds() as builds:
-        fuzzing = Fuzzing(engine_for(builds.challenge.project), {}, list)
+        fuzzing = Fuzzing(platform_of(builds.challenge.project).engine, {}, list)
         return oldest(builds, triage(builds.challenge), fuzzing, reproducer(builds, data))
 
 

@@ -56,8 +56,8 @@ def test_recall_runs_only_what_has_no_verdict_on_that_build(kit):
 def test_each_target_is_built_once_across_threads_and_restarts(kit):
     guilty = kit.plant()
     with kit.builds() as builds:
-        builds = list(ThreadPoolExecutor(4).map(builds.build, [HEAD, at(guilty)] * 3))
-        assert all(build.ok for build in builds)
+        made = list(ThreadPoolExecutor(4).map(builds.build, [HEAD, at(guilty)] * 3))
+        assert all(build.ok for build in made)
         assert builds.builds_made == 2
     with kit.builds() as builds:
         assert outcomes(builds, at(guilty), OVERFLOW) == [Outcome.FIRED]

@@ -36,9 +36,8 @@ def test_reads_the_variations_of_real_challenges(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["C++", "cpp", "CXX"])
-def test_cpp_is_patched_under_each_of_its_names(tmp_path, name):
-    project = load(tmp_path, GOOD.replace("language: C", f"language: {name}"))
-    assert (project.language, ".cc" in project.patchable) == ("c++", True)
+def test_cpp_is_known_under_each_of_its_names(tmp_path, name):
+    assert load(tmp_path, GOOD.replace("language: C", f"language: {name}")).language == "c++"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

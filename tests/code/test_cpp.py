@@ -1,13 +1,13 @@
 import pytest
 
-from crs.challenge.project import load_project
 from crs.code.admission import objection
 from crs.code.diff import write_diff
 from crs.code.index import Function, SourceFile
-from crs.code.languages import C, grammar_of
 from crs.code.symbols import plain_name
 from crs.code.text import split_lines, without_comments
 from crs.commit_risk.rank import triage
+from crs.platforms.native.languages import C
+from crs.platforms.registry import LANGUAGES
 
 CPP = b"""\
 namespace io {
@@ -36,7 +36,7 @@ const File &open(int fd);
 
 @pytest.mark.parametrize("path", ["io.cc", "io.hpp", "io.h"])
 def test_methods_are_placed_and_go_by_their_plain_names(path):
-    file = SourceFile(path, CPP)
+    file = SourceFile(path, CPP, LANGUAGES.of(path, CPP))
     names = ["size", "operator bool", "File", "~File", "at", "operator=="]
     assert [function.name for function in file.functions] == names
     assert file.function_at(16) == Function("at", 14, 18)
@@ -48,7 +48,7 @@ def test_methods_are_placed_and_go_by_their_plain_names(path):
 
 def test_a_c_header_stays_c():
     header = b'extern "C" {\n/*\nclass of service: any\n*/\nint f(int class, int template);\n}\n'
-    assert grammar_of("a.h", header) is C
+    assert LANGUAGES.of("a.h", header) is C
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,8 @@ def test_cpp_is_patchable_unless_the_challenge_may_be_the_servers(kit, language,
     kit.describe(language=language)
     if by_init:
         kit.write("container_scripts/steps.sh", "")
-    suffixes = load_project(kit.root).patchable
+    kit.plant()
+    suffixes = kit.open().patchable
 
     def admits(path):
         return not objection(write_diff(path, split_lines("a\n"), split_lines("b\n")), suffixes)

@@ -4,10 +4,11 @@ from hypothesis import strategies as st
 
 from crs.code.align import align, merge_line, rename, renames
 from crs.code.constants import constants
-from crs.code.index import Function, SourceFile
+from crs.code.index import Function
 from crs.code.roles import is_harness, is_test
 from crs.code.sections import sections
 from crs.code.text import decode, encode, split_lines, without_comments
+from tests.kit import parsed
 
 C = b"""\
 static const char *
@@ -36,7 +37,7 @@ API(int) wrapped(void) { return 1; }
 )
 def test_cutting_a_file_into_sections_changes_nothing_that_is_read_of_it(middle):
     data = C + middle + b"int last(void)\n{\n}"
-    file, lines = SourceFile("x.c", data), data.count(b"\n") + 1
+    file, lines = parsed("x.c", data), data.count(b"\n") + 1
     assert list(sections(data))[-1].endswith(b"int last(void)\n{\n}")
     assert len(list(sections(data))) > 1
     assert file.code == without_comments(decode(data)).split("\n")
@@ -45,29 +46,29 @@ def test_cutting_a_file_into_sections_changes_nothing_that_is_read_of_it(middle)
 
 
 def test_c_functions():
-    file = SourceFile("x.c", C)
+    file = parsed("x.c", C)
     assert [f.name for f in file.functions] == ["name", "pick", "wrapped"]
     assert file.function_at(5) == Function("name", 1, 10)
     assert file.function_at(99) is None
 
 
 def test_java_methods():
-    file = SourceFile("A.java", b"class A {\n A() {}\n int size() {\n return 1; }\n}\n")
+    file = parsed("A.java", b"class A {\n A() {}\n int size() {\n return 1; }\n}\n")
     assert file.functions == [Function("A", 2, 2), Function("size", 3, 4)]
 
 
 def test_statements_are_kept_whole():
-    assert SourceFile("x.c", C).statements(4, 9) == [(4, 5), (6, 8), (9, 9)]
+    assert parsed("x.c", C).statements(4, 9) == [(4, 5), (6, 8), (9, 9)]
 
 
 def test_a_file_with_no_grammar_still_has_lines():
-    file = SourceFile("x.y", b"a\nb\n")
+    file = parsed("x.y", b"a\nb\n")
     assert (file.functions, file.statements(1, 2)) == ([], [(1, 1), (2, 2)])
 
 
 @given(st.binary())
 def test_any_bytes_come_back_whole(data):
-    file = SourceFile("x.c", data)
+    file = parsed("x.c", data)
     assert encode("".join(split_lines(decode(data)))) == data
     assert len(file.code) == len(file.lines)
 

@@ -5,6 +5,8 @@ import pytest
 from crs.crash.parse import parse
 from crs.crash.signature import own_frames, project_frames, signature
 from crs.findings.same_bug import Likeness, likeness
+from crs.platforms.jvm import reports as jvm
+from crs.platforms.kernel import reports as kernel
 
 CALLER = "caller /src/p/caller.c:9"
 ABORT = "abort (/lib/x86_64-linux-gnu/libc.so.6+0x1)"
@@ -166,7 +168,7 @@ def test_an_assertion_that_the_program_outlived_is_not_the_cause(logs):
 def test_a_java_precondition_is_its_callers():
     frames = ["p.Preconditions.checkState(Preconditions.java:5)", "p.Reader.check(Reader.java:7)"]
     lines = ["== Java Exception: java.lang.IllegalStateException", *(f"  at {f}" for f in frames)]
-    assert top(parse("\n".join(lines))) == "check"
+    assert top(parse("\n".join(lines), parsers=jvm.PARSERS)) == "check"
 
 
 @pytest.mark.parametrize(
@@ -181,14 +183,21 @@ def test_a_java_precondition_is_its_callers():
 )
 def test_other_forms_of_a_kernel_trace(trace):
     named = "other" if trace else "peek"
-    assert top(parse(f"BUG: KASAN: use-after-free in {named}+0x4/0x8\n{trace}")) == "peek"
+    assert (
+        top(
+            parse(f"BUG: KASAN: use-after-free in {named}+0x4/0x8\n{trace}", parsers=kernel.PARSERS)
+        )
+        == "peek"
+    )
 
 
 def test_a_kernel_header_that_is_repeated_for_an_inlined_call():
     header = "BUG: KASAN: slab-out-of-bounds in"
     inlined, outer = "memcpy include/linux/string.h:3 [inline]", "peek+0x4/0x8 fs/a.c:2"
     log = f"{header} {inlined}\n{header} {outer}\nCall Trace:\n {inlined}\n {outer}\n"
-    assert [(f.function, f.line) for f in own_frames(parse(log).stack)] == [("peek", 2)]
+    assert [(f.function, f.line) for f in own_frames(parse(log, parsers=kernel.PARSERS).stack)] == [
+        ("peek", 2)
+    ]
 
 
 def test_an_abort_with_no_name_for_it():

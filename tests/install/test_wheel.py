@@ -10,9 +10,11 @@ from tests.install.wheels import CHECKOUT, build_wheel, freeze, output_of
 COPY_OUT = """
 from pathlib import Path
 from crs.build import toolbox
+from crs.platforms.registry import PLATFORMS
 from crs.scaffold.demo import write_demo
 write_demo(Path("made/demo"))
-toolbox.assemble(Path("made"))
+for platform in PLATFORMS:
+    toolbox.assemble(Path("made"), platform.toolchain)
 print(toolbox.__file__)
 """
 

@@ -65,7 +65,7 @@ def first_fix(challenge, word, kind):
     pov = Reproducer(
         harness="id_1", data=b"x", crash=Crash(tool="Jazzer", kind=kind, stack=(frame,))
     )
-    return next(candidates(PatchTask(challenge, Blame(), [pov], Triage(commits=()), {}), None))
+    return next(candidates(PatchTask(challenge, Blame(), [pov], Triage(commits=()), {})))
 
 
 def edits(*pairs):

@@ -7,7 +7,7 @@ from crs.llm.client import Models
 from crs.llm.loop import Conversation
 from crs.llm.messages import Job
 from crs.model import Reach
-from crs.platforms.registry import engine_for
+from crs.platforms.registry import platform_of
 from crs.pov.hunt import hunt
 from crs.pov.input_runner import InputRunner
 from crs.store.records import Store
@@ -22,7 +22,7 @@ class Desk:
         self.conversation = Conversation(Models(llm.settings(), store), Job.POV, "commit:1")
         self.runner = InputRunner(
             builds,
-            engine_for(builds.challenge.project),
+            platform_of(builds.challenge.project).engine,
             Browser(builds.challenge),
             ("id_1",),
             lambda _, inputs: self.sown.extend(inputs),

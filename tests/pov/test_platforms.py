@@ -5,9 +5,10 @@ import pytest
 from crs.challenge.browser import Browser
 from crs.commit_risk.rank import triage
 from crs.platforms.engine import Observation
+from crs.platforms.registry import platform_of
+from crs.pov.briefing import harness_shown
 from crs.pov.counts import Counts
 from crs.pov.miss import Trace
-from crs.pov.primer import harness_shown, reporting
 from tests.java_kit import LIB, JavaKit
 from tests.llm_rig import call
 from tests.sealed import heard, running
@@ -132,4 +133,4 @@ def test_a_kernels_line_ran_as_often_as_the_start_of_its_block(kit):
     assert Counts(browser, seen).of("lib/thing.c") == counts
     told = Trace(browser, seen).explain({"lib/thing.c": [9]})
     assert "stopped by lib/thing.c:7, `if (arg > 64) {`" in told
-    assert "system call" in " ".join(reporting(browser.challenge.project).split())
+    assert "system call" in " ".join(platform_of(browser.challenge.project).prompt_notes().split())

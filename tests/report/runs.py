@@ -2,7 +2,6 @@
 
 from contextlib import closing, contextmanager
 
-from crs.challenge.challenge import Challenge
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.model import (
@@ -24,6 +23,7 @@ from crs.model import (
     Submission,
     Triage,
 )
+from crs.platforms.opening import open_challenge
 from crs.report.opening import open_run
 from crs.report.server import serve
 from crs.report.writer import ReportWriter
@@ -46,7 +46,7 @@ class StoredRun:
             {PATH: UNSAFE}, f"Drop {MARKUP}\n\nIt is \u202eslow \x1b[31m."
         )
         self.kit, self.out = kit, kit.folder / "out"
-        self.challenge = Challenge(kit.root, self.out / "scratch")
+        self.challenge = open_challenge(kit.root, self.out / "scratch")
         self.store = Store.in_folder(self.out / "state")
         self.writer = ReportWriter(self.store, self.out, self.challenge)
         self.run = Run(

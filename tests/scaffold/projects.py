@@ -2,10 +2,9 @@
 
 from contextlib import contextmanager
 
-from crs.build.opening import open_builds
-from crs.challenge.challenge import Challenge
 from crs.config import load_settings
 from crs.model import SandboxChoice
+from crs.platforms.opening import open_builds, open_challenge
 from crs.scaffold.init.init import make_challenge
 from crs.scaffold.init.request import Request
 from tests.kit import Repo
@@ -111,6 +110,6 @@ def init(repo, **flags):
 
 @contextmanager
 def builds_of(root):
-    challenge = Challenge(root, root.parent / "scratch")
+    challenge = open_challenge(root, root.parent / "scratch")
     with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), 1) as builds:
         yield builds

@@ -2,8 +2,8 @@
 
 import pytest
 
-from crs.challenge.challenge import Challenge
 from crs.errors import BadInput
+from crs.platforms.opening import open_challenge
 from crs.scaffold.init.harnesses import find_harnesses
 from crs.scaffold.init.ossfuzz import read_folder
 from crs.scaffold.init.repository import Repository
@@ -94,7 +94,7 @@ def test_history_starts_at_the_base_even_where_it_was_merged_in(kit):
     own = repo.commit({"a": "1"})
     repo.git("merge", BRANCH)
     merge = repo.git("rev-parse", "HEAD")
-    challenge, whole = kit.open(), Challenge(kit.root, kit.folder / "scratch", whole=True)
+    challenge, whole = kit.open(), open_challenge(kit.root, kit.folder / "scratch", whole=True)
     assert (challenge.based, whole.based) == (("lib",), ())
     assert whole.sources["lib"].parents[base] == (fork,)
     history = challenge.sources["lib"]

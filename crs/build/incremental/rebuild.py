@@ -64,7 +64,7 @@ class BuildTree:
 
         holds = {p: self._stock(recording.final[p]) for p in recording.in_tree} | self._replaced
         holds |= {path: contents[version] for path, version in recording.sources.items()} | fresh
-        script = Script(recording, holds, workspace.config.kind.flags_env(workspace.variant))
+        script = Script(recording, holds, workspace.config.toolchain.flags_env(workspace.variant))
         # A changed file may read what no recorded command did, so the whole tree must be right.
         left = {path: self._left(path) for path in self._replaced if path not in recording.final}
         wanted = {path: content for path, content in left.items() if content is not None}

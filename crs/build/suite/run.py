@@ -70,8 +70,8 @@ def run_suite(
     """The core is freed throughout if the suite `waits`, and else while it is seen to."""
     root, env = workspace.root, _environment(workspace, more_jobs)
     env |= {"CRS_MAVEN_GOES_ON": "1"} if maven_goes_on else {}
-    java = workspace.challenge.project.language == "java"
-    stale = find_reports(root) if java else set()
+    junit = workspace.config.toolchain.junit_reports
+    stale = find_reports(root) if junit else set()
     watch = _Watch(Load(root), limits)
     with ThreadPoolExecutor(1) as pool, ExitStack() as idling:
         if is_idle := waits:
@@ -91,7 +91,7 @@ def run_suite(
             watch.stop.set()
         done = running.result()
     watch.load.clear()
-    for path, _ in sorted(find_reports(root) - stale) if java else ():
+    for path, _ in sorted(find_reports(root) - stale) if junit else ():
         watch.console.surefire.read_report(path, root)
     if maven_goes_on and done.ok and watch.console.surefire.failed:
         done = replace(done, code=1)  # As Maven would have exited.

@@ -1,17 +1,23 @@
-"""The maker of small fixes, which has templates for each language."""
+"""The generator of small fixes, from the templates of the challenge's platform."""
 
 from collections.abc import Iterator
 
 from crs.model import Patch
-from crs.patch.task import PatchTask, Trial
-from crs.platforms.jvm.templates import candidates as java
-from crs.platforms.native.templates import candidates as c
+from crs.patch.evidence import FAIR
+from crs.patch.task import PatchTask, Refused, Trial
+from crs.platforms.registry import platform_of
 
 
 class TemplateGenerator:
+    """Where templates are ordered it stops at a fair one: a cruder would win a tie by its size."""
+
     name = "template"
 
     def candidates(self, task: PatchTask, cures: Trial) -> Iterator[Patch]:
-        if any(frame.file.endswith(".java") for frame in task.reproducers[0].crash.stack):
-            return java.candidates(task, cures)
-        return c.candidates(task)
+        platform = platform_of(task.challenge.project)
+        for patch in platform.templates(task):
+            yield patch
+            if platform.ordered_templates:
+                verdict = cures.judge(patch)
+                if not isinstance(verdict, Refused) and verdict.chance >= FAIR:
+                    return

@@ -6,12 +6,11 @@ from functools import cached_property
 
 from crs.build.manager import BuildFailed, BuildManager
 from crs.model import BuildSpec, BuildVariant, Patch
+from crs.patch.evidence import Baseline, Evidence, weigh
 from crs.patch.task import PatchTask
-from crs.patch.verify.evidence import Baseline, Evidence, weigh
 from crs.patch.verify.neighbours import variants
 from crs.platforms.engine import Engine, Observation
-from crs.platforms.jvm.reports import DETECTOR
-from crs.platforms.jvm.templates.syntax import refusing_lines
+from crs.platforms.registry import platform_of
 
 _FROM_CORPUS = 300
 _ROUTES = 3
@@ -50,13 +49,9 @@ class DifferentialTester:
         return {harness: self._sort(harness) for harness in harnesses}
 
     def _sort(self, harness: str) -> _Sorted:
-        own = [
-            reproducer.data
-            for reproducer in self._task.reproducers
-            if reproducer.harness == harness
-        ]
-        near = variants(own[0], injects=self._task.reproducers[0].crash.tool == DETECTOR)
-        near += [variant for data in own[1:_ROUTES] for variant in variants(data)[:40]]
+        own = [reproducer for reproducer in self._task.reproducers if reproducer.harness == harness]
+        near = variants(own[0].data, platform_of(self._task.challenge.project).neighbours(own[0]))
+        near += [variant for other in own[1:_ROUTES] for variant in variants(other.data)[:40]]
         corpus = self._task.corpora.get(harness)
         names = sorted(corpus.names()) if corpus else []
         chosen = random.Random(0).sample(names, min(len(names), _FROM_CORPUS))
@@ -72,7 +67,7 @@ class DifferentialTester:
 
     def _statements(self, seen: Observation) -> Observation:
         """A macro's lines count each use of it, and a brace's count depends on the returns before
-        it, so a harmless patch would seem to change both. A Java line that only turns an input
+        it, so a harmless patch would seem to change both. A line that only turns an input
         down is no feature, and a new check ahead of it takes its place.
         """
         lines = {}
@@ -80,7 +75,10 @@ class DifferentialTester:
             wanted = ((history.head, path) for source, path in seen.lines if source == name)
             for (_, path), file in history.files(wanted).items():
                 text = ["", *(line.strip() for line in file.lines)]
-                refusing = refusing_lines(file)
+                nodes = file.captures(file.language.rejections) if file.language else []
+                refusing = {
+                    row + 1 for n in nodes for row in range(n.start_point[0], n.end_point[0] + 1)
+                }
                 lines[name, path] = {
                     n: count
                     for n, count in seen.lines[name, path].items()

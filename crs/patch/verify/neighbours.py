@@ -6,27 +6,22 @@ valid inputs, and test whether it refuses too much.
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
-
-from crs.platforms.jvm.sentinel_variants import respelled
 
 _MOST = 160
 _LARGEST = 1 << 17
 _NUMBERS = (0, 1, 127, 128, 255, 256, 4096, 65535, 65536, 2**31 - 1, 2**31, 2**32 - 1, 2**63 - 1)
 
 
-def variants(pov: bytes, *, injects: bool = False) -> list[bytes]:
-    """The same ones every time, with a share for each kind of change.
-
-    `injects` says that the PoV is text which breaks out of a query, a path or a command.
-    """
+def variants(pov: bytes, more: Iterable[bytes] = ()) -> list[bytes]:
+    """The same ones every time, with a share for each kind of change, and one for `more`."""
     if len(pov) > _LARGEST:
         return [pov[: len(pov) // 2], pov[:-1]]
     kinds = [list(kind(pov)) for kind in (_lengths, _counts, _numbers, _bytes, _cuts)]
     for kind in kinds[1:]:
         random.Random(0).shuffle(kind)
-    kinds += [list(respelled(pov))] * injects
+    kinds.append(list(more))
     mixed = dict.fromkeys(chain(*zip_longest(*kinds)))
     return list(islice((v for v in mixed if v and v != pov and len(v) <= _LARGEST), _MOST))
 

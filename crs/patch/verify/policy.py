@@ -10,13 +10,8 @@ from crs.code.roles import Role
 from crs.code.text import encode
 from crs.model import Patch
 from crs.patch.verify.overfitting import overfitting
-from crs.platforms.jvm import patch_rules as java
-from crs.platforms.kernel import patch_rules as kernel
-from crs.platforms.native import patch_rules
-from crs.platforms.patch_rules import Revised, Rule
-
-# Every patch meets every rule: a project may mix languages.
-RULES: tuple[Rule, ...] = (patch_rules.objections, kernel.objections, java.objections)
+from crs.platforms.patch_rules import Revised
+from crs.platforms.registry import PLATFORMS
 
 
 def objection(challenge: Challenge, patch: Patch, inputs: Sequence[bytes] = ()) -> str | None:
@@ -46,8 +41,14 @@ def _objections(challenge: Challenge, source: str, diffs: list[FileDiff]) -> Ite
         lines = file.lines if file else []
         old, new = "".join(lines), "".join(applied(lines, diff.hunks))
         entry = entry_functions(file) if file else []
-        if file and entry and entry != entry_functions(SourceFile(file.path, encode(new))):
+        if (
+            file
+            and entry
+            and entry != entry_functions(SourceFile(file.path, encode(new), file.language))
+        ):
             yield f"it edits the harness in {file.path}"
         files.append(Revised(diff.new_path or diff.old_path or "", old, new))
-    for rule in RULES:
-        yield from rule(files)
+    # A project may mix languages, and a file of no known language may be included by any.
+    for platform in PLATFORMS:
+        own = [f for f in files if challenge.languages.of(f.path) in (*platform.languages, None)]
+        yield from platform.patch_objections(own)

@@ -42,7 +42,7 @@ class Verifier:
     def sift(self, patch: Patch) -> None:
         """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
         inputs = [reproducer.data for reproducer in self.reproducers]
-        if reason := admission.objection(patch.diff, self._task.challenge.project.patchable):
+        if reason := admission.objection(patch.diff, self._task.challenge.patchable):
             raise Refused(f"the server would reject it: {reason}")
         if reason := policy.objection(self._task.challenge, patch, inputs):
             raise Refused(f"the policy refuses it: {reason}")

@@ -7,9 +7,16 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from crs.code.index import SourceFile
+from crs.code.index import Function, SourceFile
 from crs.code.text import decode
 from crs.platforms.jvm.sinks import SINKS, Sink
+
+WEIGHTS = {
+    "adds a sink": 8.0,
+    "removes a defence": 7.0,
+    "changes the way to a sink": 4.0,
+    "builds a sink's argument": 4.0,
+}
 
 _CALLS = "[(method_invocation) (object_creation_expression)] @call"
 _CONSTANT = re.compile(r"(?:\w+\.)*[A-Z][A-Z\d_]+")
@@ -30,8 +37,6 @@ class SinkCall:
 @lru_cache(maxsize=64)
 def sink_calls(file: SourceFile) -> list[SinkCall]:
     """Those whose argument is not a constant."""
-    if not file.path.endswith(".java"):
-        return []
     code = "\n".join(file.code)
     return [
         SinkCall(sink, range(call.start_point[0] + 1, call.end_point[0] + 2), _text(call))
@@ -84,13 +89,16 @@ def _text(node: Node | None) -> str:
     return decode(node.text) if node and node.text else ""
 
 
-def sink_kinds(
+def risks(
+    file: SourceFile,
+    lines: range,
+    functions: Sequence[Function],
     added: Sequence[str],
     removed: Sequence[str],
-    on_changed: Sequence[SinkCall],
-    nearby: Sequence[SinkCall],
 ) -> Iterator[tuple[str, str]]:
-    """Each kind of risk with its evidence. `nearby` are the sinks in the changed functions."""
+    """Each kind of risk of a hunk, with its evidence."""
+    on_changed = [call for call in sink_calls(file) if any(n in lines for n in call.lines)]
+    nearby = [call for call in sink_calls(file) if file.function_at(call.lines.start) in functions]
     for call in on_changed if added else ():
         kind = "builds a sink's argument" if call.sink.prepares else "adds a sink"
         yield kind, f"{call.sink.kind}, {call.code}"

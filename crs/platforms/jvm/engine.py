@@ -19,7 +19,7 @@ from crs.platforms.jvm import launcher
 from crs.platforms.jvm.javadoc import with_examples
 from crs.platforms.jvm.layout import Layout, layout_of
 from crs.platforms.jvm.plan import Plan
-from crs.platforms.jvm.reports import is_plain
+from crs.platforms.jvm.reports import PARSERS, UNCAUGHT
 from crs.process import Completed
 from crs.store import trees
 
@@ -93,7 +93,7 @@ class Jazzer:
         for number in sorted(int(name) for name in session.names("reports") if name.isdigit()):
             # A library turns inputs down with exceptions, and the sequence goes on.
             crash = session.crash(str(number))
-            if crash and (not is_plain(crash) or fired(crash.text, listed)):
+            if crash and (crash.tool != UNCAUGHT or fired(crash.text, listed)):
                 return number, crash
         return None
 
@@ -162,7 +162,9 @@ class _Session:
         return self.read("lines", _LISTING_LIMIT) or b""
 
     def crash(self, name: str) -> Crash | None:
-        return parse((self.read(f"reports/{name}") or b"").decode(errors="replace"))
+        return parse(
+            (self.read(f"reports/{name}") or b"").decode(errors="replace"), parsers=PARSERS
+        )
 
     def run(
         self,

@@ -3,7 +3,7 @@
 from crs.challenge.host_checks import Check, in_sandbox
 
 
-def java_checks() -> list[Check]:
+def host_checks() -> list[Check]:
     """A runtime alone is not enough: Jazzer attaches to its own JVM, and harnesses are compiled."""
     return [
         in_sandbox("javac", "default-jdk-headless", "compiles the harnesses").but(name="JDK"),

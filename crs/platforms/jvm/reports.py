@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 
+from crs.crash import libfuzzer
 from crs.crash.parser import Parser
 from crs.model import Crash, Frame
 
@@ -30,6 +31,7 @@ _NOT_OWN = re.compile(
     r"(?:java|jdk|sun|jaz|com\.sun\.proxy|com\.code_intelligence\.jazzer)\.|.*\$Proxy\d"
 )
 _LAMBDA = re.compile(r"lambda\$(.+)\$\d+")
+_CHECKS = ("Preconditions", "Validate", "Assert", "Asserts", "Assertions", "Verify")
 
 # How each title begins, in lower case and letters alone: the fork and upstream differ in wording.
 _KINDS = {
@@ -59,17 +61,6 @@ class _Throwable:
     lines: list[str] = field(default_factory=list)
 
 
-def is_plain(crash: Crash) -> bool:
-    """Whether it is an exception that no detector raised."""
-    return crash.tool == UNCAUGHT
-
-
-def may_be_in(frame: Frame, source: bytes) -> bool:
-    """Whether a file of the frame's name is of its package: a library may use the name too."""
-    package = frame.module.rpartition(".")[0].encode()
-    return not package or bool(re.search(rb"\bpackage\s+%s\s*;" % re.escape(package), source))
-
-
 def kind_of(title: str) -> str | None:
     """The kind that a detector's title stands for, with or without its level."""
     issue = _ISSUE.search(title)
@@ -77,10 +68,11 @@ def kind_of(title: str) -> str | None:
     return next((kind for start, kind in _KINDS.items() if letters.startswith(start)), None)
 
 
-def main_thread(lines: Sequence[str]) -> tuple[Frame, ...]:
-    """The harness's stack in the dump of all threads that follows a time-out."""
+def _read_libfuzzer(lines: Sequence[str]) -> Crash:
+    """After a time-out, the harness's stack is in a dump of all threads."""
+    crash = libfuzzer.PARSER.read(lines)
     rest = list(dropwhile(lambda line: not re.match(r"Thread\[(#\d+,)?main,", line), lines))
-    return _frames(takewhile(_FRAME.match, rest[1:]))
+    return crash if crash.stack else crash.but(stack=_frames(takewhile(_FRAME.match, rest[1:])))
 
 
 def _read(lines: Sequence[str]) -> Crash:
@@ -139,7 +131,12 @@ def _frame(line: str) -> Frame | None:
         method = name.rpartition("$")[2].lstrip("0123456789") or name
     file = found[2] if "." in found[2] else f"{name.partition('$')[0]}.java"
     path = "/".join([*package, file])
-    return Frame(function=method, file=path, line=int(found[3] or 0), module=owner)
+    return Frame(
+        function=method, file=path, line=int(found[3] or 0), module=owner, helper=name in _CHECKS
+    )
 
 
-PARSER = Parser(re.compile(_START), _read, end=re.compile("^== libFuzzer crashing input =="))
+PARSERS = (
+    Parser(re.compile(_START), _read, end=re.compile("^== libFuzzer crashing input ==")),
+    Parser(libfuzzer.PARSER.start, _read_libfuzzer),
+)

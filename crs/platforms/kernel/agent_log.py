@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from crs.crash.parse import parse
 from crs.crash.signature import own_frames, signature
 from crs.model import MAX_POV_BYTES, Crash
+from crs.platforms.kernel.reports import PARSERS
 
 MUTATED = -1
 """In place of the number of a given input."""
@@ -81,7 +82,7 @@ class Listener:
             case "crash":
                 number, title = rest.split()
                 if self._log:
-                    self._reports[title] = parse("\n".join(self._log))
+                    self._reports[title] = parse("\n".join(self._log), parsers=PARSERS)
                     self._log.clear()
                 self.on_crash(int(number), self._reports.get(title), self._spend())
             case "fault":

@@ -5,6 +5,7 @@ import re
 from crs.crash.parse import parse_all
 from crs.errors import with_detail
 from crs.model import Outcome, Replay
+from crs.platforms.kernel.reports import PARSERS
 
 _BANNER = re.compile(r"Linux version \d")
 _BOOTED = re.compile(r"Run \S+ as init process|Freeing unused kernel|virtme-(?:ng-)?init")
@@ -27,7 +28,7 @@ def judge(output: str, replay: Replay) -> Replay:
         return replay
     # What the kernel says as it boots is not the input's doing, and UBSAN lets it carry on.
     after = output[booted.start() :] if booted else output
-    if crash := next((c for c in parse_all(after) if c.tool != "UBSAN"), None):
+    if crash := next((c for c in parse_all(after, PARSERS) if c.tool != "UBSAN"), None):
         return Replay(outcome=Outcome.FIRED, crash=crash)
     if ending := _PANIC.search(output) or _CUT_SHORT.search(output):
         return _failed(with_detail("the guest did not finish", ending[0].strip()))
@@ -38,7 +39,9 @@ def _never_booted(output: str) -> bool:
     """A quiet console shows no boot, and then any other words are taken for the guest's."""
     if _BANNER.search(output) or not _FIRMWARE.sub("", output).strip():
         return True
-    return not parse_all(output) and bool(_NO_MACHINE.search(output) or _PANIC.search(output))
+    return not parse_all(output, PARSERS) and bool(
+        _NO_MACHINE.search(output) or _PANIC.search(output)
+    )
 
 
 def _failed(reason: str) -> Replay:

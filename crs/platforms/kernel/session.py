@@ -13,6 +13,7 @@ from crs.platforms.engine import Progress
 from crs.platforms.kernel import guest, initramfs
 from crs.platforms.kernel.agent_log import MUTATED, Listener, bucket
 from crs.platforms.kernel.initramfs import NoGuest
+from crs.platforms.kernel.reports import PARSERS
 
 # The time for mutating counts from when the given inputs have been run.
 _LOAD_SECONDS = 900
@@ -135,8 +136,9 @@ class Session:
             return False
         number = self._add(in_hand[1]) if in_hand[0] == MUTATED else order[in_hand[0]]
         # The console was quiet until the oops began, so the report may lack its heading.
-        if "Kernel panic" in (console := "\n".join(heard.console)) or parse(console):
-            self._note_crash(number, parse(console))
+        console = "\n".join(heard.console)
+        if (crash := parse(console, parsers=PARSERS)) or "Kernel panic" in console:
+            self._note_crash(number, crash)
         elif self.orders.careful:
             self.hung.add(number)
         else:

@@ -4,16 +4,13 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
+from crs.build.toolchain import BuiltTree
 from crs.code.text import decode
 from crs.model import BuildSpec, Frame
 from crs.platforms.kernel import layout
 from crs.platforms.kernel.reports.stack import FRAME, plain
 from crs.sandbox.protocol import TOOLS
-
-if TYPE_CHECKING:
-    from crs.build.workspace import Workspace
 
 SECONDS = 600
 _MOST_FRAMES = 200
@@ -46,7 +43,7 @@ class Symbols:
         self._known: dict[BuildSpec, dict[str, list[Frame]]] = {}
         self._files: dict[str, str] = {}
 
-    def annotate(self, workspace: "Workspace", report: str) -> str:
+    def annotate(self, workspace: BuiltTree, report: str) -> str:
         """The report with a place on each frame, and a line for each inlined call."""
         printed = report.split("\n")
         frames = [FRAME.match(line) for line in plain(printed)]
@@ -64,7 +61,7 @@ class Symbols:
             lines.append(line)
         return "\n".join(lines)
 
-    def _look_up(self, workspace: "Workspace", keys: list[str]) -> dict[str, list[Frame]]:
+    def _look_up(self, workspace: BuiltTree, keys: list[str]) -> dict[str, list[Frame]]:
         found: dict[str, list[Frame]] = {key: [] for key in keys}
         if vmlinux := layout.vmlinux(workspace.challenge.project, workspace.root):
             argv = ["bash", f"{TOOLS}/guest/symbols", f"/{vmlinux}", *keys]
@@ -75,7 +72,7 @@ class Symbols:
         self._find_files(workspace, set(names.values()) - self._files.keys())
         return found | {k: [Frame(file=self._files[n])] for k, n in names.items() if self._files[n]}
 
-    def _find_files(self, workspace: "Workspace", names: Collection[str]) -> None:
+    def _find_files(self, workspace: BuiltTree, names: Collection[str]) -> None:
         """By the kernel's style, only a definition has a function's name on an unindented line."""
         paths = defaultdict(list)
         pattern = rf"^([a-z_][^(=;]*[ *])?({'|'.join(names)})\([^;]*$"

@@ -2,19 +2,20 @@
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
-from crs.build.toolchain import Toolchain
+from crs.build.toolchain import BuiltTree, Toolchain
 from crs.crash.parse import parse
 from crs.model import BuildVariant, Replay
 from crs.platforms.kernel import console, layout, machine
+from crs.platforms.kernel.reports import PARSERS
 from crs.platforms.kernel.symbols import Symbols
+from crs.platforms.native.toolchain import MUTATOR
 
-if TYPE_CHECKING:
-    from crs.build.workspace import Workspace
-
+_AGENT = Path(__file__).with_name("guest_agent")
 # What the guest's agent needs. A kernel that lacks any is compiled in full once more.
 _OPTIONS = (
     "DEBUG_KERNEL KCOV KCOV_ENABLE_COMPARISONS DEBUG_FS SYSFS BLK_DEV_INITRD PRINTK TTY "
@@ -26,8 +27,16 @@ _SMALL_FOLDER = 32
 _LONGEST_VARIABLE = 100_000
 
 
-class Kernel(Toolchain):
-    stand_ins = "kernel/bin"
+class KernelToolchain(Toolchain):
+    """kbuild, which is incremental by itself. The search's build has KCOV around the changes."""
+
+    tools: ClassVar[Mapping[str, Path]] = {
+        "mutator": MUTATOR,
+        "guest": _AGENT,
+        "bin/make": _AGENT / "make",
+    }
+    compilers = ("gcc", "clang")
+    parsers = PARSERS
     exact = True
     one_build = True
 
@@ -47,10 +56,11 @@ class Kernel(Toolchain):
     def devices(self) -> tuple[str, ...]:
         return () if machine.kvm_problem() else (machine.KVM,)
 
-    def review(self, workspace: "Workspace", output: str, replay: Replay) -> Replay:
+    def review(self, tree: BuiltTree, output: str, replay: Replay) -> Replay:
         replay = console.judge(output, replay)
         if replay.crash:
-            return replay.but(crash=parse(self._symbols.annotate(workspace, replay.crash.text)))
+            annotated = self._symbols.annotate(tree, replay.crash.text)
+            return replay.but(crash=parse(annotated, parsers=PARSERS))
         return replay
 
     @cached_property

@@ -27,7 +27,6 @@ _FREES_SPARED = 2
 
 
 def objections(files: Sequence[Revised]) -> Iterator[str]:
-    files = [file for file in files if not file.path.endswith(".java")]
     yield from additions(files, _FORBIDDEN)
     before, after = (sum(len(re.findall(_FREE, f.code[side])) for f in files) for side in (0, 1))
     lost = before - after

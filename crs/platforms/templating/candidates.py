@@ -1,4 +1,4 @@
-"""What a maker reads from a case, and the diffs that it writes for its fixes."""
+"""What a maker reads from a bug, and the diffs that it writes for its fixes."""
 
 import posixpath
 from collections import defaultdict
@@ -9,7 +9,7 @@ from crs.code.roles import Role
 from crs.code.text import decode, printable, split_lines
 from crs.crash.signature import own_frames
 from crs.model import Crash, Patch
-from crs.patch.task import PatchTask
+from crs.platforms.templating.bug import Bug
 from crs.platforms.templating.fix import Fix
 from crs.vcs.history import History
 
@@ -17,22 +17,22 @@ _CRASHES = 3
 _BYTES_READ = 40 << 20
 
 
-def distinct_crashes(task: PatchTask) -> list[Crash]:
+def distinct_crashes(bug: Bug) -> list[Crash]:
     by_place: dict[object, Crash] = {}
-    for crash in (reproducer.crash for reproducer in task.reproducers):
+    for crash in (reproducer.crash for reproducer in bug.reproducers):
         by_place.setdefault((own_frames(crash.stack)[:1], own_frames(crash.freed)[:2]), crash)
     return list(by_place.values())[:_CRASHES]
 
 
-def own_files(task: PatchTask, source: str) -> Callable[[str], bool]:
+def own_files(bug: Bug, source: str) -> Callable[[str], bool]:
     """Tells a source's own code from its tests and harnesses."""
-    return lambda path: task.challenge.role(source, path) is Role.PROJECT
+    return lambda path: bug.challenge.role(source, path) is Role.PROJECT
 
 
-def guilt(task: PatchTask, source: str) -> tuple[dict[str, set[int]], list[str]]:
+def guilt(bug: Bug, source: str) -> tuple[dict[str, set[int]], list[str]]:
     """The lines and the functions of the guilty commit, or else of the suspects."""
-    shas = [task.blame.commit] if task.blame.commit else task.blame.suspects[:3]
-    commits = [c for c in task.triage.commits if c.sha in shas and c.source == source]
+    shas = [bug.blame.commit] if bug.blame.commit else bug.blame.suspects[:3]
+    commits = [c for c in bug.triage.commits if c.sha in shas and c.source == source]
     lines: dict[str, set[int]] = defaultdict(set)
     for commit in commits:
         for path, numbers in commit.surviving.items():

@@ -10,7 +10,7 @@ from crs.platforms.templating.fix import Fix
 
 log = structlog.get_logger()
 
-_Context = TypeVar("_Scene")
+_Context = TypeVar("_Context")
 Family = Callable[[_Context], Iterator[Fix]]
 
 # Each family works from the crash outwards, so in a huge function the rest is worth little.

@@ -6,8 +6,6 @@ from functools import cached_property
 
 import tree_sitter
 
-from crs.code.languages import Grammar
-
 BLOCKS = ("compound_statement", "case_statement")
 _TYPE_NAME = re.compile(r"\((\w+_t|[uis]\d+|u_?[a-z]+\d*|\w*(Word|Type|Byte|int\d*))\)")
 
@@ -149,10 +147,10 @@ class Node:
 NONE = Node("", "", 0, 0, None)
 
 
-def grow(root: Node, grammar: Grammar, text: str, shift: int = 0) -> Node:
+def grow(root: Node, grammar: tree_sitter.Language, text: str, shift: int = 0) -> Node:
     """Give a root the nodes of a text, with one character a byte, that starts at `shift`."""
     code, start, end = root.code, root.start, root.end
-    parsed = tree_sitter.Parser(grammar.language).parse(text.encode("latin-1", errors="replace"))
+    parsed = tree_sitter.Parser(grammar).parse(text.encode("latin-1", errors="replace"))
     waiting = [(parsed.root_node, root)]
     while waiting:
         raw, node = waiting.pop()

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from crs.code.entry import ENTRY, JAVA_ENTRY
+from crs.code.entry import LIBFUZZER_ENTRY
 from crs.errors import BadInput
+from crs.platforms.jvm.language import JAVA
 from crs.scaffold.init.repository import Repository, plain_name
 
 UNITS = (".c", ".cc", ".cpp", ".cxx")
@@ -45,12 +46,12 @@ def definition(code: str, function: str) -> re.Match[str] | None:
 
 def find_harnesses(repository: Repository, chosen: Sequence[str] = ()) -> list[Harness]:
     """All of them, or those `chosen` by path or name. Vendored ones count only if no other does."""
-    code = repository.code_naming([ENTRY, JAVA_ENTRY])
+    code = repository.code_naming([LIBFUZZER_ENTRY, JAVA.entry])
     found = {
         path: _switches(text[: match.start()])
         for path, text in code.items()
-        if path.endswith((*UNITS, ".java"))
-        if (match := definition(text, JAVA_ENTRY if path.endswith(".java") else ENTRY))
+        if path.endswith((*UNITS, *JAVA.units))
+        if (match := definition(text, JAVA.entry if JAVA.claims(path) else LIBFUZZER_ENTRY))
     }
     if chosen:
         paths = [path for word in chosen for path in _meant(repository, word, list(found))]
@@ -64,7 +65,7 @@ def _meant(repository: Repository, word: str, found: Sequence[str]) -> list[str]
     """A file that is named outright is taken, since a macro may define its entry point."""
     outside = os.path.relpath(Path(word).resolve(), repository.path.resolve())
     for path in (os.path.normpath(word), outside):
-        if path in repository.sizes and path.endswith((*UNITS, ".java")):
+        if path in repository.sizes and path.endswith((*UNITS, *JAVA.units)):
             return [path]
     if named := [path for path in found if PurePosixPath(path).stem == word]:
         return named

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from crs.challenge.host_checks import Check
-from crs.code.entry import ENTRY, JAVA_ENTRY
+from crs.code.entry import LIBFUZZER_ENTRY
 from crs.config import Settings
 from crs.errors import BadInput
+from crs.platforms.jvm.language import JAVA
 from crs.scaffold.init.draft import Draft
 from crs.scaffold.init.harnesses import Harness, find_harnesses
 from crs.scaffold.init.maven import folder_harnesses, make_maven
@@ -80,7 +81,7 @@ def _gather(job: Job, base: str | None) -> None:
 def _fill(job: Job, project: OssFuzz | None) -> None:
     request = job.request
     harnesses = find_harnesses(job.repository, () if project else request.harnesses)
-    java = [harness for harness in harnesses if harness.path.endswith(".java")]
+    java = [harness for harness in harnesses if JAVA.claims(harness.path)]
     native = [harness for harness in harnesses if harness not in java]
     if project and project.language != "jvm":
         make_scripted(job, project, native)
@@ -96,7 +97,7 @@ def _fill(job: Job, project: OssFuzz | None) -> None:
         make_native(job, native)
     else:
         raise BadInput(
-            f"no committed file of {request.repository} defines {ENTRY} or {JAVA_ENTRY}. "
+            f"no committed file of {request.repository} defines {LIBFUZZER_ENTRY} or {JAVA.entry}. "
             "Commit a harness, or name the file if a macro hides its entry point: --harness FILE"
         )
 

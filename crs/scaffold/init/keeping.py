@@ -10,6 +10,8 @@ from crs.code.entry import entry_code, exported, has_other_use, is_guarded
 from crs.code.index import SourceFile
 from crs.code.roles import is_harness, is_test, lies_with, suggests_scaffolding
 from crs.code.text import encode
+from crs.platforms.jvm.language import JAVA
+from crs.platforms.registry import LANGUAGES
 from crs.scaffold.init.includes import BuiltTree
 from crs.scaffold.init.repository import Repository
 
@@ -47,7 +49,7 @@ def holds_library(repository: Repository, harness: str) -> bool:
     file = _read(repository, harness)
     if not suggests_scaffolding(harness):
         return has_other_use(file)
-    if not (names := exported(file)) or harness.endswith(".java"):
+    if not (names := exported(file)) or JAVA.claims(harness):
         return False
     # A harness need not make its helpers static, but no header of the project declares those.
     return is_guarded(file) or any(
@@ -80,4 +82,5 @@ def _is_named_beside(path: str, harness: str) -> bool:
 
 
 def _read(repository: Repository, path: str) -> SourceFile:
-    return SourceFile(path, repository.read([path]).get(path, b""))
+    data = repository.read([path]).get(path, b"")
+    return SourceFile(path, data, LANGUAGES.of(path, data))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crs.build.failure import explain
-from crs.code.entry import ENTRY
+from crs.code.entry import LIBFUZZER_ENTRY
 from crs.code.roles import suggests_scaffolding
 from crs.scaffold.init.harnesses import UNITS, Harness, definition
 from crs.scaffold.init.includes import BuiltTree
@@ -79,7 +79,7 @@ class Linker:
                 f"it includes {header[1]}, which is not in the repository or on this machine. "
                 "Install the package that has it, or give its folder: --cflags=-IFOLDER"
             )
-        if symbols and ENTRY not in symbols:
+        if symbols and LIBFUZZER_ENTRY not in symbols:
             raise Stuck(
                 f"it needs {symbols[0]}, which nothing in the repository or on this machine "
                 "defines. Install its library, or name it: --libs=-lNAME"
@@ -96,7 +96,7 @@ class Linker:
 
     def _providers(self, symbols: Sequence[str], harness: str, added: Sequence[str]) -> list[str]:
         """The libraries that the project uses come first, then its files, then any library."""
-        symbols = [symbol for symbol in symbols[:_MOST_SYMBOLS] if symbol != ENTRY]
+        symbols = [symbol for symbol in symbols[:_MOST_SYMBOLS] if symbol != LIBFUZZER_ENTRY]
         if not symbols:
             return []
         names = {symbol: _bare(symbol) for symbol in symbols}
@@ -105,7 +105,7 @@ class Linker:
             path
             for path, text in code.items()
             if path.endswith(UNITS) and path != harness
-            if not definition(text, ENTRY) or holds_library(self._repository, path)
+            if not definition(text, LIBFUZZER_ENTRY) or holds_library(self._repository, path)
         ]
         units.sort(
             key=lambda path: (

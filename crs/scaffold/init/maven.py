@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 
 from crs import process
 from crs.build.failure import explain
-from crs.code.entry import JAVA_ENTRY
 from crs.code.roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
+from crs.platforms.jvm.language import JAVA
 from crs.sandbox.local import isolation
 from crs.scaffold.init.harnesses import Harness, definition
 from crs.scaffold.init.keeping import holds_library
@@ -84,7 +84,7 @@ def folder_harnesses(project: OssFuzz) -> list[Harness]:
     return [
         Harness(PurePosixPath(path).stem, path)
         for path, data in project.files.items()
-        if path.endswith(".java") and definition(without_comments(decode(data)), JAVA_ENTRY)
+        if JAVA.claims(path) and definition(without_comments(decode(data)), JAVA.entry)
     ]
 
 
@@ -100,10 +100,8 @@ def _java_files(
     repository = job.repository
     paths = {p for p in repository.sizes if suggests_scaffolding(p) and "src/main/" not in p}
     paths |= {harness.path for harness in harnesses}
-    files = repository.read(sorted(path for path in paths if path.endswith(".java")))
-    return files | {
-        p: d for p, d in (project.files if project else {}).items() if p[-5:] == ".java"
-    }
+    files = repository.read(sorted(path for path in paths if JAVA.claims(path)))
+    return files | {p: d for p, d in (project.files if project else {}).items() if JAVA.claims(p)}
 
 
 def _with_helpers(harness: Harness, files: Mapping[str, bytes]) -> Harness:

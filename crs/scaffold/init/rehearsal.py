@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from crs.build.opening import open_builds
 from crs.build.replay import interpret
 from crs.build.workspace import Workspace
-from crs.challenge.challenge import Challenge
 from crs.config import Settings
 from crs.model import Replay, SandboxChoice
+from crs.platforms.opening import open_builds, open_challenge
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
 from crs.scaffold.init.draft import Draft
@@ -40,7 +39,12 @@ class Rehearsal:
         argv = [f"{_SCRIPTS}/cp_pov", f"{EXCHANGE}/input/blob", harness]
         done = self.run(argv, self._settings.pov_timeout)
         sanitizers = self._workspace.challenge.project.sanitizers
-        return interpret(done.text, "" if done.ok else done.how, sanitizers)
+        return interpret(
+            done.text,
+            "" if done.ok else done.how,
+            sanitizers,
+            type(self._workspace.config.toolchain),
+        )
 
     def run(self, argv: Sequence[str], seconds: float) -> Completed:
         trees.copy(self.draft.root / "container_scripts", self._workspace.exchange / "scripts")
@@ -57,5 +61,7 @@ def rehearse(draft: Draft, scratch: Path, settings: Settings, jobs: int) -> Iter
     """Always in the local sandbox: the challenge's image cannot have been built yet."""
     # A command's memory is bounded as for one core, and a build may use several.
     roomy = settings.model_copy(update={"memory_mb": settings.memory_mb * jobs})
-    with open_builds(Challenge(draft.root, scratch), SandboxChoice.LOCAL, roomy, jobs) as builds:
+    with open_builds(
+        open_challenge(draft.root, scratch), SandboxChoice.LOCAL, roomy, jobs
+    ) as builds:
         yield Rehearsal(draft, Workspace(builds.config, builds.folder / "rehearsal"))

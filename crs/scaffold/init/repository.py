@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput, BrokenEnvironment
+from crs.platforms.registry import LANGUAGES
 from crs.scaffold.init.submodules import copy_submodules
 from crs.store import trees
 from crs.vcs.base import BRANCH
@@ -30,7 +31,7 @@ class Repository:
         self._git = mirror(path, self._mirrors)
         if not self._git.attempt("rev-parse", "-q", "--verify", "HEAD^{commit}").ok:
             raise BadInput(f"{path} has no commits, and only what is committed is read")
-        self._history = History(path.name, self._git, "HEAD", path)
+        self._history = History(path.name, self._git, "HEAD", path, LANGUAGES)
         self.head = self._history.head
         try:
             self.sizes = self._history.sizes()

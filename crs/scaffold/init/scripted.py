@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from crs.build.failure import explain
 from crs.build.run_options import read_options
 from crs.challenge.missing_packages import lacking
-from crs.code.entry import ENTRY
+from crs.code.entry import LIBFUZZER_ENTRY
 from crs.code.roles import lies_with
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
@@ -95,7 +95,7 @@ def _programs(job: Job, rehearsal: Rehearsal) -> list[str]:
         for path in sorted((rehearsal.root / "out").iterdir())
         if path.name == plain_name(path.name) and path.lstat().st_mode & 0o100
         if (data := rehearsal.read(path, _LARGEST_PROGRAM)).startswith(b"\x7fELF")
-        if ENTRY.encode() in data
+        if LIBFUZZER_ENTRY.encode() in data
     ]
     if not names:
         raise BadInput("build.sh ran, but put no libFuzzer harness in $OUT")
@@ -113,7 +113,7 @@ def _sources(
     paths += [
         f"src/oss-fuzz/{path}"
         for path, data in project.files.items()
-        if path.endswith(UNITS) and definition(without_comments(decode(data)), ENTRY)
+        if path.endswith(UNITS) and definition(without_comments(decode(data)), LIBFUZZER_ENTRY)
     ]
     stems = {PurePosixPath(path).stem: path for path in paths or ["src/oss-fuzz/build.sh"]}
     return {name: stems[get_close_matches(name, stems, 1, 0)[0]] for name in programs}

@@ -42,7 +42,7 @@ def copy_submodules(history: History, checkout: Path, clone: Path, mirrors: Path
             git("index-pack", "--stdin", stdin=pack)
             refs = (f"update {SUBMODULE_REFS}{sha} {tree}\n" for sha, tree in found.items())
             git("update-ref", "--stdin", stdin=encode("".join(refs)))
-    whole = History(history.name, git, "main", clone).tree(history.head)
+    whole = History(history.name, git, "main", clone, history.languages).tree(history.head)
     git.on(clone, mirrors / "index")("read-tree", "-u", "--reset", whole)
     for path in (left_out := git.gitlinks(whole)):
         yield (

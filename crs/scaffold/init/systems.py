@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from crs.code.roles import suggests_scaffolding
 from crs.errors import BadInput
+from crs.platforms.jvm.language import JAVA
 from crs.scaffold.init.harnesses import UNITS, is_vendored
 from crs.scaffold.init.repository import Repository
 
@@ -180,7 +181,7 @@ def top_folder(repository: Repository, names: tuple[str, ...]) -> str | None:
 
 def _is_for_tests(repository: Repository, path: str) -> bool:
     """A folder's name suggests it, unless the project has no code under any other name."""
-    code = (each for each in repository.sizes if each.endswith((*UNITS, ".h", ".hpp", ".java")))
+    code = (each for each in repository.sizes if each.endswith((*UNITS, ".h", ".hpp", *JAVA.units)))
     return suggests_scaffolding(path) and set(map(suggests_scaffolding, code)) != {True}
 
 

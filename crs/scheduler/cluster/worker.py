@@ -6,7 +6,7 @@ import time
 import uuid
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import structlog
@@ -14,14 +14,14 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from crs import process
 from crs.build.manager import BuildManager
-from crs.build.opening import clear_away, open_builds
 from crs.challenge.challenge import Challenge
 from crs.challenge.wait import keep_image, wait_for, wait_for_challenge, wait_for_image
 from crs.config import ModelSettings, WorkerSettings, load
 from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped, headline
 from crs.llm.client import Models
 from crs.model import Record, Role, Run, SandboxChoice
-from crs.platforms.registry import engine_for
+from crs.platforms.opening import clear_away, open_builds, open_challenge
+from crs.platforms.registry import platform_of
 from crs.scheduler import workflows
 from crs.scheduler.clock import Clock
 from crs.scheduler.cluster.health import Health
@@ -178,7 +178,9 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
     store = Store(engine, Blobs(folder.state / "blobs"))
     clock = _clock(store, roster, settings.time)
 
-    challenge = wait_for_challenge(settings.cp_root, folder.scratch, settings)
+    challenge = wait_for_challenge(
+        settings.cp_root, partial(open_challenge, scratch=folder.scratch), settings
+    )
     cores = Cores(settings.cores)
 
     @cache
@@ -192,7 +194,7 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
     membership = Membership(roster, cores, settings.lease)
     context = Context(
         get_builds=get_builds,
-        engine=engine_for(challenge.project),
+        engine=platform_of(challenge.project).engine,
         store=store,
         ledger=Ledger(
             store, Client(settings.iapi_url or ""), challenge.project.cp_name, sender=name

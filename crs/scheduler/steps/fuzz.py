@@ -23,14 +23,15 @@ from crs.model import (
 )
 from crs.patch.stacking import stacked
 from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
+from crs.platforms.registry import platform_of
 from crs.report.reach import note_visits
 from crs.scheduler.context import Context
 
 log = structlog.get_logger()
 
 _KEPT_PER_BUCKET = 6
-# Each input is replayed on four builds, and there each replay starts a JVM.
-_KEPT_PER_BUCKET_ON_JVM = 2
+# Each input is replayed on four builds, and a heavy runtime starts anew for each.
+_KEPT_PER_BUCKET_IF_HEAVY = 2
 _MOST_DISCARDED = 30
 _PLAIN_SECONDS = 6
 _UNAIMED_SECONDS = 2
@@ -185,7 +186,7 @@ def _enter(
     if not crashes:
         return
     project = context.builds.challenge.project
-    kept = _KEPT_PER_BUCKET_ON_JVM if project.on_jvm else _KEPT_PER_BUCKET
+    kept = _KEPT_PER_BUCKET_IF_HEAVY if platform_of(project).heavy_runtime else _KEPT_PER_BUCKET
     build = context.builds.key(spec)
     with context.store.write() as records:
         ended = records.fuzz_stats[harness].stretches_ended

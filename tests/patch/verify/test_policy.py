@@ -48,7 +48,6 @@ def adding(line):
         ("void operator delete[](void *) noexcept {}", "redefines memory management"),
         ("#define free(x)", "redefines memory management"),
         ("socket(AF_INET, 0, 0);", "new functionality"),
-        ("System.setSecurityManager(m);", "SecurityManager"),
     ],
 )
 def test_disqualifying_additions(judge, line, reason):

@@ -1,14 +1,14 @@
 import pytest
 
-from crs.code.index import SourceFile
 from crs.commit_risk.rank import triage
 from crs.platforms.jvm.commit_risks import sink_calls
 from tests.java_kit import LIB, SAFE, UNSAFE
+from tests.kit import parsed
 
 
 def kinds(statement):
     code = f"class A {{ void f(String x, Statement db, Map<String, File> map) {{ {statement} }} }}"
-    return [call.sink.kind for call in sink_calls(SourceFile("A.java", code.encode()))]
+    return [call.sink.kind for call in sink_calls(parsed("A.java", code.encode()))]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from crs.code.index import SourceFile
 from crs.commit_risk.rank import triage
 from crs.errors import BrokenEnvironment
 from crs.findings.minimise import minimise
@@ -17,12 +16,13 @@ from crs.model import HEAD, BuildSpec, BuildVariant, Frame
 from crs.platforms.engine import FuzzRound, TargetLines
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.engine import Jazzer
-from crs.platforms.jvm.host_checks import java_checks
+from crs.platforms.jvm.host_checks import host_checks
 from crs.platforms.jvm.javadoc import examples
 from crs.platforms.jvm.layout import layout_of
 from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry
 from crs.store.files import Blobs
 from tests.java_kit import BUILD, INJECTION, LIB, UNSAFE, JavaKit
+from tests.kit import parsed
 
 SAMPLES = Path(__file__).with_name("harnesses")
 WRAPPER = """\
@@ -110,9 +110,9 @@ def test_every_flavour_is_the_one_build(java):
 
 
 def test_a_missing_jdk_is_named_with_its_package(tmp_path, monkeypatch):
-    assert java_checks()[0].ok
+    assert host_checks()[0].ok
     monkeypatch.setattr("crs.sandbox.system.SYSTEM_PATH", str(tmp_path))
-    jdk, _ = java_checks()
+    jdk, _ = host_checks()
     assert (jdk.ok, jdk.required) == (False, True)
     assert "default-jdk-headless" in jdk.remedy
 
@@ -240,5 +240,5 @@ def test_examples_come_from_the_comments_near_a_commits_lines():
      */
     String read() { return "in code"; } // Also `x=1`.
 }""" % ("\n" * 40)
-    found = examples(SourceFile("A.java", code.encode()), [code.count("\n")])
+    found = examples(parsed("A.java", code.encode()), [code.count("\n")])
     assert list(found) == [b"${env:{HOME}}", b"a < b", b"[section]\nkey = 1", b"x=1"]

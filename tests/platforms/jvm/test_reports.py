@@ -1,6 +1,7 @@
 """Reports that Jazzer 0.30.0 printed; logs/record.sh records them again."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -8,11 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crs.build.replay import interpret
-from crs.crash.parse import parse, parse_all
+from crs.crash import parse as parsing
 from crs.crash.signature import signature
 from crs.model import Frame
+from crs.platforms.jvm.platform import JvmToolchain
+from crs.platforms.jvm.reports import PARSERS
 from crs.scaffold.java import FAULTS, SANITIZERS
 
+parse = partial(parsing.parse, parsers=PARSERS)
+parse_all = partial(parsing.parse_all, parsers=PARSERS)
 LOGS = Path(__file__).with_name("logs")
 SOURCE = (LOGS / "src/sample/Faults.java").read_text().split("\n")
 
@@ -57,8 +62,8 @@ def test_each_finding_has_its_kind_and_its_line(name):
 
 def test_in_a_users_own_project_a_slip_is_a_finding_and_a_refusal_is_not():
     listed = {f"id_{number}": text for number, text in enumerate(FAULTS)}
-    assert interpret(log("lambda"), "", listed).fired
-    assert interpret(log("plain"), "", listed).clean
+    assert interpret(log("lambda"), "", listed, JvmToolchain).fired
+    assert interpret(log("plain"), "", listed, JvmToolchain).clean
 
 
 def test_a_cause_gets_the_frames_that_it_shares_and_methods_their_names_in_the_source():
@@ -91,8 +96,10 @@ def test_a_recursion_is_the_same_wherever_the_stack_ran_out():
 
 def test_a_plain_exception_counts_only_where_it_is_listed():
     output = log("plain") + "libfuzzer exit=77\n"
-    assert interpret(output, "", SANITIZERS).clean
-    assert interpret(output, "", {"id_1": "NumberFormatException"}).sanitizers == ("id_1",)
+    assert interpret(output, "", SANITIZERS, JvmToolchain).clean
+    assert interpret(output, "", {"id_1": "NumberFormatException"}, JvmToolchain).sanitizers == (
+        "id_1",
+    )
 
 
 def test_the_template_lists_what_jazzer_prints():

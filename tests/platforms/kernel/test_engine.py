@@ -3,6 +3,7 @@
 import os
 import struct
 import subprocess
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,7 +12,7 @@ import pytest
 from bench.kernel.make import load_recipe, rule
 from bench.rig import open_rig
 from crs.config import Settings
-from crs.crash.parse import parse
+from crs.crash import parse as parsing
 from crs.model import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Patch
 from crs.platforms.engine import FuzzRound
 from crs.platforms.kernel import guest, initramfs, kfence_doubling, kfence_sampling
@@ -20,8 +21,10 @@ from crs.platforms.kernel.engine import KernelEngine
 from crs.platforms.kernel.guest import Orders
 from crs.platforms.kernel.initramfs import Manner
 from crs.platforms.kernel.kfence_doubling import Faults
+from crs.platforms.kernel.reports import PARSERS
 from crs.platforms.kernel.session import Session
 
+parse = partial(parsing.parse, parsers=PARSERS)
 ROOT = Path(__file__).parents[3]
 MADE = Path(os.environ.get("CRS_KERNEL_BENCH") or ROOT / "build/bench/kernel") / "made"
 LOGS = ROOT / "tests/platforms/kernel/logs"

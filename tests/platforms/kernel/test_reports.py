@@ -1,14 +1,18 @@
 """What the parsers read from a real guest's console. `logs/record.py` made the logs."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from crs.crash.parse import parse, parse_all
+from crs.crash import parse as parsing
 from crs.crash.signature import own_frames, signature
 from crs.findings.same_bug import is_among
+from crs.platforms.kernel.reports import PARSERS
 
+parse = partial(parsing.parse, parsers=PARSERS)
+parse_all = partial(parsing.parse_all, parsers=PARSERS)
 FOLDER = Path(__file__).parent / "logs"
 OVERFLOW, FREED = "heap-buffer-overflow", "heap-use-after-free"
 

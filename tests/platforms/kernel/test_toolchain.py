@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from crs.build.kinds import kind_of
 from crs.build.replay import interpret
 from crs.challenge import host_checks
 from crs.challenge.sandbox_choice import choose_sandbox
@@ -13,7 +12,9 @@ from crs.errors import BrokenEnvironment
 from crs.model import HEAD, BuildSpec, BuildVariant, Outcome, SandboxChoice
 from crs.platforms.kernel import console, layout, machine
 from crs.platforms.kernel.engine import KernelEngine
-from crs.platforms.registry import engine_for
+from crs.platforms.kernel.host_checks import host_checks as kernel_checks
+from crs.platforms.kernel.toolchain import KernelToolchain
+from crs.platforms.registry import platform_of
 from tests.kit import Kit
 
 LOGS = Path(__file__).with_name("logs")
@@ -44,7 +45,7 @@ def log(name):
 
 
 def judged(output, listed=LISTED):
-    return console.judge(output, interpret(output, "", listed))
+    return console.judge(output, interpret(output, "", listed, KernelToolchain))
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +61,7 @@ def kit(tmp_path_factory):
 
 def test_a_kernel_is_told_by_its_sanitizers_or_its_image(kit):
     project = kit.open().project
-    assert isinstance(engine_for(project), KernelEngine)
+    assert isinstance(platform_of(project).engine, KernelEngine)
     plain = project.but(sanitizers={"id_1": "AddressSanitizer: SEGV"})
     assert not layout.is_kernel(plain)
     source = project.cp_sources["lib"].but(artifacts=("src/lib/arch/x86/boot/bzImage",))
@@ -68,7 +69,7 @@ def test_a_kernel_is_told_by_its_sanitizers_or_its_image(kit):
 
 
 def test_kcov_goes_to_the_changed_files_and_their_small_folders(kit):
-    assert kind_of(kit.open()).units == ["box/a.c", "core/c.c", "box/b.c"]
+    assert KernelToolchain(kit.open()).units == ["box/a.c", "core/c.c", "box/b.c"]
 
 
 @pytest.mark.skipif(not shutil.which(machine.QEMU), reason="needs QEMU")
@@ -143,8 +144,8 @@ def test_a_missing_qemu_is_named_with_its_package(kit, tmp_path, monkeypatch):
     monkeypatch.setattr(machine, "KVM", str(tmp_path / "kvm"))
     monkeypatch.setattr(machine, "kvm_problem", machine.kvm_problem.__wrapped__)
     with pytest.raises(BrokenEnvironment, match="apt-get install qemu-system-x86"):
-        choose_sandbox(challenge, SandboxChoice.LOCAL)
-    (kvm,) = (check for check in host_checks.kernel_checks() if check.name == "KVM")
+        choose_sandbox(challenge, SandboxChoice.LOCAL, platform_of(challenge.project).host_checks)
+    (kvm,) = (check for check in kernel_checks() if check.name == "KVM")
     assert (kvm.ok, kvm.required) == (False, False)
 
 

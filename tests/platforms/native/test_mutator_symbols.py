@@ -1,17 +1,15 @@
 """The mutator calls nothing that a project can wrap or redefine."""
 
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from crs.build import toolbox
 from crs.model import BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
+from crs.platforms.native.toolchain import MUTATOR
 from tests.kit import INCLUDES
 
-MUTATOR = Path(toolbox.__file__).with_name("tools") / "mutator"
 ALLOWED = {
     "__real_LLVMFuzzerTestOneInput",
     *("LLVMFuzzerMutate", "__sanitizer_set_report_fd", "__ehdr_start", "_GLOBAL_OFFSET_TABLE_"),

@@ -4,14 +4,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from crs.build.opening import open_builds
 from crs.build.replay import interpret
 from crs.build.startup import setup_fault
-from crs.challenge.challenge import Challenge
 from crs.config import Settings
 from crs.model import HEAD, BuildSpec, BuildVariant, SandboxChoice
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
+from crs.platforms.opening import open_builds, open_challenge
 from crs.store.files import Blobs
 from tests.kit import HARNESS, INCLUDES, Repo
 from tests.scaffold.projects import init
@@ -67,7 +66,7 @@ def builds(tmp_path_factory):
     repo = Repo(tmp_path_factory.mktemp("own") / "lib")
     repo.commit({"lib.c": LIBRARY, "fuzz/f.c": HARNESS})
     root, _ = init(repo)
-    challenge = Challenge(root, root.parent / "scratch")
+    challenge = open_challenge(root, root.parent / "scratch")
     with open_builds(challenge, SandboxChoice.LOCAL, Settings(pov_timeout=1), 1) as builds:
         yield builds
 

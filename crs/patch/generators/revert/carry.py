@@ -9,7 +9,6 @@ from functools import cached_property
 from crs.code.align import align, likeness, renames
 from crs.code.diff import FileDiff
 from crs.code.index import Function, SourceFile
-from crs.code.languages import grammar_of
 from crs.code.text import squeeze, tokens
 from crs.vcs.history import History
 
@@ -65,7 +64,11 @@ class Carrier:
 
     @cached_property
     def _changed(self) -> list[tuple[FileDiff, SourceFile]]:
-        diffs = {d.new_path: d for d in self._diffs if d.new_path and grammar_of(d.new_path)}
+        diffs = {
+            d.new_path: d
+            for d in self._diffs
+            if d.new_path and self._history.languages.of(d.new_path)
+        }
         files = self._history.files((self._history.head, path) for path in diffs)
         return [(diffs[path], file) for (_, path), file in files.items()]
 

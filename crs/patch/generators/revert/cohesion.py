@@ -20,8 +20,6 @@ _DEFINITION = re.compile(
       | \#\sdefine\s(\w+)""",
     re.VERBOSE,
 )
-# A Java method or field, which stands between functions and may be put back at the top of one.
-_MEMBER = re.compile(r"(?:@ \w+ )*(?:private|protected|public|static) [^(=;]*?(\w+) [(=;]")
 
 
 class Cohesion:
@@ -66,8 +64,9 @@ class Cohesion:
             defined = {name for m in _DEFINITION.findall(code) for name in m}
             other_file, other_line = self._place(other)
             owner = other_file.function_at(other_line)
-            if other_file.path.endswith(".java") and (member := _MEMBER.match(code)):
-                defined, owner = {member[1]}, None
+            # A member stands between functions, and may be put back at the top of one.
+            if other_file.language and (member := other_file.language.member_name(code)):
+                defined, owner = {member}, None
             if missing & defined and (
                 owner is None or (other_file.path, owner) == (file.path, function)
             ):

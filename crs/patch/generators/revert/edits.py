@@ -32,7 +32,7 @@ def to_patch(history: History, edits: Iterable[Edit]) -> Patch | None:
         old = history.file(history.head, path)
         if old is None:
             return None
-        new = SourceFile(path, encode(_apply(old.lines, group)))
+        new = SourceFile(path, encode(_apply(old.lines, group)), old.language)
         # Where the grammar is lost already, its count of errors says nothing; braces still do.
         if _open_braces(new) != _open_braces(old) or (new.syntax_errors and not old.syntax_errors):
             return None

@@ -31,7 +31,7 @@ class RevertGenerator:
         self._deletes = deletes
 
     def candidates(self, task: PatchTask, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
-        blame, patchable = task.blame, task.challenge.project.patchable
+        blame, patchable = task.blame, task.challenge.patchable
         for commit in [blame.commit] if blame.commit else blame.suspects[:_SUSPECTS_TRIED]:
             if history := task.challenge.source_of(commit):
                 promise = partial(_promise, task, history, commit)

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crs.code.admission import WITH_CPP, may_be_patched
+from crs.code.admission import may_be_patched
 from crs.code.align import align, likeness, merge_line, rename
 from crs.code.diff import Hunk
 from crs.code.index import SourceFile
 from crs.code.text import squeeze, tokens
 from crs.patch.generators.revert.carry import Carrier, Place
 from crs.patch.generators.revert.edits import Edit
-from crs.platforms.jvm import imports
 from crs.vcs.history import History
 
 _ANCHOR_REACH = 6
@@ -42,7 +41,7 @@ class Undo:
 
 
 def take_apart(
-    history: History, commit: str, suffixes: tuple[str, ...] = WITH_CPP, *, pair_lines: bool = True
+    history: History, commit: str, suffixes: tuple[str, ...], *, pair_lines: bool = True
 ) -> list[Undo]:
     """Without `pair_lines`, no line counts as an edit of another: the old can join the new."""
     parent = history.parents[commit][0]
@@ -91,7 +90,7 @@ class _Reverser:
         trim: list[Edit] = []
         for first, last in self._runs:
             run = range(first, last + 1)
-            if imports.is_import(self._old, first):
+            if _is_import(self._old, first):
                 continue  # It comes back with the code that needs it.
             edited_only = all(line in self._pairs for line in run)
             for group in [[line] for line in run] if edited_only else [list(run)]:
@@ -109,8 +108,12 @@ class _Reverser:
         return Undo(self._new.path, added, tuple(steps), tuple(trim))
 
     def _imports(self, edits: tuple[Edit, ...]) -> list[Edit]:
-        head = self._carrier.at_head(edits[0].path)
-        return imports.needed(self._old, head, "".join(e.text for e in edits)) if head else []
+        """Any commit since may have dropped an import, once nothing used it."""
+        if not (self._old.language and (head := self._carrier.at_head(edits[0].path))):
+            return []
+        text = "".join(edit.text for edit in edits)
+        missing = self._old.language.missing_imports(self._old.code, head.code, text)
+        return [Edit(head.path, line, code, order=n) for n, (line, code) in enumerate(missing)]
 
     def _deletions(self, start: int, stop: int) -> Iterator[Step]:
         paired = set(self._pairs.values())
@@ -120,7 +123,7 @@ class _Reverser:
             places = filter(None, (self._carrier.place(self._new, line) for line in lines))
             edits = [Edit(place.file.path, place.line, replaces=True) for place in places]
             text = squeeze("".join(self._new.code[line - 1] for line in lines))
-            if imports.is_import(self._new, first):
+            if _is_import(self._new, first):
                 continue  # Deleting one cures nothing.
             if not text:
                 comments += edits  # They go with the statement that follows them.
@@ -182,3 +185,7 @@ def _together(above: Place, below: Place) -> bool:
         and above.line + 1 < below.line
         and above.file.function_at(above.line) == below.file.function_at(below.line)
     )
+
+
+def _is_import(file: SourceFile, line: int) -> bool:
+    return bool(file.language and file.language.is_import(file.code[line - 1]))

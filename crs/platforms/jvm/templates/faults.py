@@ -51,7 +51,8 @@ def _guarded(
         ordered = sorted(unique, key=lambda each: each[0].end)[:6]
         for number, some in enumerate([ordered, *([each] for each in ordered)] * bool(ordered)):
             tests = " or ".join(test for _, test, _ in some)
-            why = f"{where(some[0][0])} throws {simple(context.crash.kind)} if {tests}. It now checks."
+            thrown = simple(context.crash.kind)
+            why = f"{where(some[0][0])} throws {thrown} if {tests}. It now checks."
             yield from attempts((partial(_all, context, some), why, 0.7 if number else 0.9))
 
     return family

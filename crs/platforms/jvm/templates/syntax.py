@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from crs.code.index import SourceFile
-from crs.code.languages import JAVA
+import tree_sitter
+import tree_sitter_java
+
 from crs.platforms.templating.source import Source, blank
 from crs.platforms.templating.tree import NONE, Node, grow
 
 if TYPE_CHECKING:
     from crs.platforms.jvm.templates.program import Program
 
+GRAMMAR = tree_sitter.Language(tree_sitter_java.language())
 METHODS = ("method_declaration", "constructor_declaration")
 TYPES = ("class_declaration", "enum_declaration", "interface_declaration", "record_declaration")
 CALLS = ("method_invocation", "object_creation_expression")
@@ -43,7 +45,7 @@ class Unit(Source):
 
     @cached_property
     def root(self) -> Node:
-        return grow(_Root(self), JAVA, self.code)
+        return grow(_Root(self), GRAMMAR, self.code)
 
     @cached_property
     def package(self) -> str:
@@ -61,14 +63,6 @@ class _Root(Node):
     def __init__(self, unit: Unit) -> None:
         super().__init__("program", unit.code, 0, len(unit.code), NONE)
         self.unit = unit
-
-
-def refusing_lines(file: SourceFile) -> set[int]:
-    """The lines of a Java file that catch or throw an exception."""
-    if not file.path.endswith(".java"):
-        return set()
-    nodes = file.captures("[(catch_clause) (throw_statement)] @refusal")
-    return {row + 1 for n in nodes for row in range(n.start_point[0], n.end_point[0] + 1)}
 
 
 def unit_of(node: Node) -> Unit:

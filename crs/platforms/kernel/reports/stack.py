@@ -4,10 +4,12 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from crs.crash.system import KERNEL_RUNTIME
 from crs.model import Frame
 
 _PREFIX = re.compile(r"^(?:<\d>)?(?:(?:\[ *(?:\d{1,9}\.\d{6}|[CT]\d{1,9})\]){1,2} ?)?")
+RUNTIME = "[kernel runtime]"
+"""The `module` of a frame of the allocator, the string functions or the sanitizers."""
+
 FRAME = re.compile(
     r"(?: ?RIP: [0-9a-f]{4}:| {1,4}| {0,2}\[<[0-9a-f]{8,16}>\] )(?P<name>[A-Za-z_][\w.]{0,200})"
     r"(?:\+0x(?P<offset>[0-9a-f]{1,8})/0x(?P<size>[0-9a-f]{1,8})(?: \[[\w-]{1,64}\])?"
@@ -74,7 +76,7 @@ def own_first(frames: Sequence[Frame]) -> tuple[Frame, ...]:
     for index, frame in enumerate(frames):
         if not (_RUNTIME_NAME.match(frame.function) or _RUNTIME_FILE.search(frame.file)):
             called = frames[index - 1 : index] if index else ()
-            runtime = (Frame(function=_as_in_c(f.function), module=KERNEL_RUNTIME) for f in called)
+            runtime = (Frame(function=_as_in_c(f.function), module=RUNTIME) for f in called)
             return (*runtime, *frames[index:])
     return tuple(frames)
 

@@ -1,31 +1,31 @@
-"""From a case to patches: load the C code around the crash, and write the best fixes."""
+"""From a bug to patches: load the C code around the crash, and write the best fixes."""
 
 from collections.abc import Iterator
 
 from crs.model import Patch
-from crs.patch.task import PatchTask
 from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.program import Program
 from crs.platforms.native.templates.ranking import ranked
 from crs.platforms.native.templates.source import Unit
+from crs.platforms.templating.bug import Bug
 from crs.platforms.templating.candidates import distinct_crashes, guilt, nearest, own_files, patches
 
 _CANDIDATES = 16
 _DEEP_INPUT = 500
 
 
-def candidates(task: PatchTask) -> Iterator[Patch]:
-    pov = task.reproducers[0]
+def candidates(bug: Bug) -> Iterator[Patch]:
+    pov = bug.reproducers[0]
     if pov.crash.kind == "stack-overflow" and len(pov.data) < _DEEP_INPUT:
         return  # So small an input is not nested deeply, and a limit would only hide a loop.
-    places = task.challenge.locate(pov.crash.stack) + task.challenge.locate(pov.crash.freed)
-    for name in dict.fromkeys(filter(None, [task.blame.source, *(p.source for p in places)])):
-        yield from patches(name, ranked(contexts(task, name)), _CANDIDATES)
+    places = bug.challenge.locate(pov.crash.stack) + bug.challenge.locate(pov.crash.freed)
+    for name in dict.fromkeys(filter(None, [bug.blame.source, *(p.source for p in places)])):
+        yield from patches(name, ranked(contexts(bug, name)), _CANDIDATES)
 
 
-def contexts(task: PatchTask, source: str) -> list[CrashContext]:
-    challenge, history = task.challenge, task.challenge.sources[source]
-    crashes, is_own = distinct_crashes(task), own_files(task, source)
+def contexts(bug: Bug, source: str) -> list[CrashContext]:
+    challenge, history = bug.challenge, bug.challenge.sources[source]
+    crashes, is_own = distinct_crashes(bug), own_files(bug, source)
     stacks = [
         [
             [p for p in challenge.locate(stack) if p.source == source and is_own(p.path)]
@@ -33,7 +33,7 @@ def contexts(task: PatchTask, source: str) -> list[CrashContext]:
         ]
         for crash in crashes
     ]
-    guilty, touched = guilt(task, source)
+    guilty, touched = guilt(bug, source)
     near = list(dict.fromkeys([*(p.path for own in stacks for s in own for p in s), *guilty]))
     files = nearest(history, near, lambda path: path.endswith((".c", ".h")) and is_own(path))
     program = Program([Unit(path, data) for path, data in files.items()])

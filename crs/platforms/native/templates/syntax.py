@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from crs.code.languages import C
+from crs.platforms.native.languages import C
 from crs.platforms.templating.tree import NONE, Node, grow
 
 LOOPS = ("for_statement", "while_statement", "do_statement")
@@ -13,7 +13,7 @@ JUMPS = ("return_statement", "goto_statement", "break_statement", "continue_stat
 def parse(code: str, start: int, end: int, before: str = "", after: str = "") -> Node:
     """A part of `code`, read between two other texts."""
     root = Node("translation_unit", code, start, end, NONE)
-    return grow(root, C, before + code[start:end] + after, start - len(before))
+    return grow(root, C.grammar, before + code[start:end] + after, start - len(before))
 
 
 @lru_cache(maxsize=8192)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from crs.build.incremental.changes import Change
 from crs.build.workspace import Workspace
-from crs.platforms.jvm.javac import recompile
+from crs.platforms.jvm.javac.rebuild import recompile
 from crs.store import trees
 from tests.kit import Kit
 

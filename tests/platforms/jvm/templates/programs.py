@@ -16,14 +16,17 @@ import struct
 import subprocess
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from crs.crash.parse import parse
+from crs.crash import parse as parsing
 from crs.platforms.jvm import maven_central
+from crs.platforms.jvm.reports import PARSERS
 from crs.platforms.jvm.templates.crash_context import CrashContext, Site
 from crs.platforms.jvm.templates.program import Program
 from crs.platforms.jvm.templates.ranking import ranked
 
+parse = partial(parsing.parse, parsers=PARSERS)
 HERE = Path(__file__).parent
 H2 = maven_central.Artifact(
     "com.h2database",

@@ -3,7 +3,7 @@
 import pytest
 
 from crs.platforms.jvm import patch_rules
-from crs.platforms.jvm.reports import is_plain
+from crs.platforms.jvm.reports import UNCAUGHT
 from crs.platforms.patch_rules import Revised
 from tests.platforms.jvm.templates.programs import crash_of, load, run
 
@@ -49,7 +49,11 @@ def test_the_first_fix_cures(outcomes, program):
         assert after[given] == f"= {result}", text
     for given in program.hostile():
         now = crash_of(after[given])
-        assert not now or (is_plain(now) and now.kind != crash.kind), (given, now.text[:300], text)
+        assert not now or (now.tool == UNCAUGHT and now.kind != crash.kind), (
+            given,
+            now.text[:300],
+            text,
+        )
     for given in program.expected["refused"]:
         assert after[given].startswith(("!", "= null")), text
     for part in program.expected["shows"]:

@@ -5,12 +5,13 @@ import subprocess
 from crs.code import admission
 from crs.commit_risk.rank import triage
 from crs.model import Blame, Crash, Frame, Reproducer
+from crs.patch.evidence import Evidence
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.task import PatchTask, Refused
 from crs.patch.verify import policy
-from crs.patch.verify.evidence import Evidence
 from crs.patch.verify.neighbours import variants
+from crs.platforms.jvm.sentinel_variants import respelled
 
 PATH = "src/main/java/lib/Tool.java"
 RUNS = """\
@@ -58,6 +59,7 @@ def case_of(kit, kind, word, guilty=None):
     pov = Reproducer(
         harness="id_1", data=b"x", crash=Crash(tool="Jazzer", kind=kind, stack=(frame,))
     )
+    kit.describe(language="java")
     challenge = kit.open()
     return PatchTask(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
 
@@ -142,6 +144,6 @@ def test_old_code_comes_back_with_its_helper_and_a_later_dropped_import(kit):
 
 
 def test_variants_respell_the_sentinel_and_put_honest_words_in_its_place():
-    found = variants(b"run jazze\0", injects=True)
+    found = variants(b"run jazze\0", respelled(b"run jazze\0"))
     assert {b"run  jazze\0", b"run echo a\0"} <= set(found)
     assert b"run echo a\0" not in variants(b"run jazze\0")

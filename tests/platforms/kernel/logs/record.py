@@ -7,17 +7,19 @@ with its files and lines. Two whole consoles are kept too.
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 
-from crs.build.opening import open_builds
-from crs.challenge.challenge import Challenge
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.config import load_settings
-from crs.crash.parse import parse
+from crs.crash import parse as parsing
 from crs.model import BuildSpec, Patch, SandboxChoice
+from crs.platforms.kernel.reports import PARSERS
 from crs.platforms.kernel.symbols import Symbols
+from crs.platforms.opening import open_builds, open_challenge
 
+parse = partial(parsing.parse, parsers=PARSERS)
 HERE = Path(__file__).parent
 FAULTS = {
     "kasan_heap_write": 1,
@@ -80,6 +82,6 @@ def record(builds):
 
 
 if __name__ == "__main__":
-    opened = Challenge(Path(sys.argv[1]), Path(sys.argv[2]))
+    opened = open_challenge(Path(sys.argv[1]), Path(sys.argv[2]))
     with open_builds(opened, SandboxChoice.LOCAL, load_settings(), jobs=1) as builds:
         record(builds)

@@ -1,4 +1,4 @@
-"""Setting up the means to build and run a challenge, and clearing them away."""
+"""Opening a challenge and its builds, with the parts of its platform plugged in."""
 
 import tempfile
 from collections.abc import Iterator
@@ -15,10 +15,15 @@ from crs.challenge.missing_packages import lacking_for
 from crs.challenge.sandbox_choice import choose_sandbox
 from crs.config import Settings
 from crs.model import SandboxChoice
+from crs.platforms.registry import LANGUAGES, platform_of
 from crs.sandbox.protocol import Sandbox
 from crs.store import trees
 
 log = structlog.get_logger()
+
+
+def open_challenge(root: Path, scratch: Path, *, whole: bool = False) -> Challenge:
+    return Challenge(root, scratch, LANGUAGES, whole=whole)
 
 
 @contextmanager
@@ -34,7 +39,8 @@ def open_builds(
 
     In a cluster, each `worker` has its own workspaces and each `node` its own compiler cache.
     """
-    sandbox, why = choose_sandbox(challenge, choice, worker)
+    platform = platform_of(challenge.project)
+    sandbox, why = choose_sandbox(challenge, choice, platform.host_checks, worker)
     log.info(f"using the {sandbox.name} sandbox ({why})")
     if sandbox.name == "local" and (warning := lacking_for(challenge.root)):
         log.warning(warning)
@@ -44,13 +50,20 @@ def open_builds(
     try:
         # A build can leave a set-user-ID program, which no other user may reach.
         transient.mkdir(mode=0o700, parents=True)
-        tools = toolbox.assemble(transient)
+        tools = toolbox.assemble(transient, platform.toolchain)
         # Docker mounts only what its engine sees, which in a cluster is the shared volume.
         remote = bool(worker) and transient.is_relative_to(scratch)
         config = BuildConfig(
-            challenge, sandbox, settings, tools, scratch / "ccache" / node, jobs, remote
+            challenge,
+            platform.toolchain(challenge),
+            sandbox,
+            settings,
+            tools,
+            scratch / "ccache" / node,
+            jobs,
+            remote,
         )
-        yield BuildManager(config, transient, scratch / "builds")
+        yield BuildManager(config, transient, scratch / "builds", platform.recompile)
     finally:
         with suppress(OSError):  # The results stand, and the next start clears what is left.
             _clear(challenge, sandbox, worker)

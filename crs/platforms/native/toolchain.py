@@ -1,0 +1,53 @@
+"""How a C or C++ program is built for fuzzing and for coverage."""
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import ClassVar
+
+from crs.build.toolchain import BuiltTree, Toolchain
+from crs.model import BuildVariant
+from crs.sandbox.protocol import EXCHANGE, read_env_file
+from crs.store import trees
+
+MUTATOR = Path(__file__).with_name("mutator")
+
+_WATCHER = Path(__file__).with_name("missing_files.c")
+_FLAGS = {
+    BuildVariant.FUZZ: "-fsanitize=fuzzer-no-link",
+    BuildVariant.COVERAGE: "-fsanitize=fuzzer-no-link -fprofile-instr-generate -fcoverage-mapping",
+}
+
+
+class NativeToolchain(Toolchain):
+    """clang, called by scripts of any quality. Its commands are recorded and replayed."""
+
+    tools: ClassVar[Mapping[str, Path]] = {"mutator": MUTATOR}
+    recorded = True
+
+    def variant(self, asked: BuildVariant) -> BuildVariant:
+        return asked
+
+    def flags_env(self, variant: BuildVariant) -> dict[str, str]:
+        return {"CRS_FLAGS": _FLAGS[variant]} if variant in _FLAGS else {}
+
+    def build_env(self, variant: BuildVariant) -> dict[str, str]:
+        if not (flags := _FLAGS.get(variant)):
+            return {}
+        stock = read_env_file(self.challenge.root)
+        names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")
+        return self.flags_env(variant) | {n: f"{stock.get(n, '')} {flags}".strip() for n in names}
+
+    def missing_files(
+        self, tree: BuiltTree, harness: str, data: bytes, seconds: float
+    ) -> list[str]:
+        name, at = self.challenge.project.harnesses[harness].name, f"{EXCHANGE}/startup"
+        script = f"""
+            clang -shared -fPIC -w -DLIST='"{at}/list"' {at}/watcher.c -ldl -o /tmp/watcher.so
+            LD_PRELOAD=/tmp/watcher.so cmd_harness.sh pov {at}/blob {shlex.quote(name)}"""
+        folder = tree.exchange_folder("startup")
+        (folder / "watcher.c").write_bytes(_WATCHER.read_bytes())
+        (folder / "blob").write_bytes(data)
+        tree.custom(["bash", "-ec", script], seconds)
+        listed = trees.read_file(tree.exchange_folder("startup", keep=True) / "list", 1 << 20)
+        return (listed or b"").decode(errors="replace").splitlines()

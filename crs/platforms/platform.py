@@ -1,0 +1,92 @@
+"""The one interface between the stages and a kind of project."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from crs.build.rebuilder import Recompile
+from crs.build.toolchain import Toolchain
+from crs.build.workspace import Workspace
+from crs.challenge.browser import Browser
+from crs.challenge.host_checks import Check
+from crs.challenge.project import Project
+from crs.code.index import Function, SourceFile
+from crs.code.languages import Language
+from crs.model import Crash, Patch, Reproducer
+from crs.platforms.engine import Engine
+from crs.platforms.patch_rules import Revised
+from crs.platforms.templating.bug import Bug
+
+
+class Platform:
+    """A subclass sets the first four attributes. The rest have defaults that do nothing."""
+
+    name: str
+    project_languages: tuple[str, ...]
+    """The values of `language` in `project.yaml` that it serves."""
+    languages: Sequence[Language]
+    engine: Engine
+
+    toolchain: type[Toolchain] = Toolchain
+    recompile: Recompile | None = None
+    heavy_runtime = False
+    """Whether a harness takes seconds to start, and keeps several threads busy."""
+
+    def claims(self, project: Project) -> bool:
+        return project.language in self.project_languages
+
+    def host_checks(self) -> list[Check]:
+        """What the local sandbox needs on this machine."""
+        return []
+
+    # Ranking commits
+
+    def commit_risks(
+        self,
+        file: SourceFile,
+        lines: range,
+        functions: Sequence[Function],
+        added: Sequence[str],
+        removed: Sequence[str],
+    ) -> Iterable[tuple[str, float, str]]:
+        """The particular risks of a hunk in one of its languages: kind, weight and code."""
+        return ()
+
+    # Inputs that a model writes
+
+    def prompt_notes(self) -> str:
+        """What makes the sanitizers fire."""
+        return ""
+
+    def harness_notes(self, browser: Browser, harness: str, source: str, room: int) -> list[str]:
+        """What a model needs beside the harness's `source` to lay out an input."""
+        return []
+
+    def fill_coverage(self, file: SourceFile, counts: dict[int, int]) -> dict[int, int]:
+        """How often each line ran, with the gaps filled that the engine's coverage leaves."""
+        return counts
+
+    # Proving a discovery
+
+    def is_sampled(self, string: str, reports: Iterable[Crash]) -> bool:
+        """Whether a listed sanitizer string is one that may fire only by chance."""
+        return False
+
+    def is_certain(self, workspace: Workspace, harness: str, data: bytes, string: str) -> bool:
+        """Whether an input makes such a string fire on any machine."""
+        return True
+
+    # Patching
+
+    ordered_templates = False
+    """Whether each template is cruder than the last, so that none is tried after a fair one."""
+
+    def templates(self, bug: Bug) -> Iterator[Patch]:
+        """Candidate patches that need no model, best first."""
+        return iter(())
+
+    def patch_objections(self, files: Sequence[Revised]) -> Iterable[str]:
+        """The reasons to refuse a change to files of its languages. Each starts with "it"."""
+        return ()
+
+    def neighbours(self, reproducer: Reproducer) -> Iterable[bytes]:
+        """Inputs near a PoV, beside those that any PoV has, with which to test a patch."""
+        return ()

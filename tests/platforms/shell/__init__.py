@@ -1,0 +1,1 @@
+"""A toy platform: Bash scripts, whose sanitizer is `set -u`."""
