@@ -1,4 +1,8 @@
-"""Log lines: plain ones for the person, and everything in a file."""
+"""Log lines: plain ones for the person, and everything in a file.
+
+An event is a constant phrase, and its values are fields. A plain line shows `finding` before the
+event, `detail` after a colon, and any other field as `key=value`.
+"""
 
 import logging
 import re
@@ -10,7 +14,7 @@ from pathlib import Path
 import structlog
 from structlog.typing import EventDict, WrappedLogger
 
-from crs.errors import finished
+from crs.errors import finished, with_detail
 
 
 def harmless(text: str) -> str:
@@ -31,7 +35,9 @@ def configure(show: Callable[[str], None] = _to_stderr, file: Path | None = None
         parts = [time.strftime("%H:%M:%S")]
         parts += [f"[{event.pop('finding')}]"] if "finding" in event else []
         parts += ["warning:"] if level == "warning" else []
-        parts += [finished(event.pop("event")), *(f"{key}={value}" for key, value in event.items())]
+        text, detail = finished(event.pop("event")), event.pop("detail", "")
+        parts += [with_detail(text, detail) if detail else text]
+        parts += [f"{key}={value}" for key, value in event.items()]
         line = harmless(" ".join(parts))
         if file:
             logging.getLogger().warning(line)

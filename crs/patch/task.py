@@ -22,7 +22,7 @@ class PatchTask(Bug):
 
 
 class Refused(Exception):
-    """A check failed. `reproducer` is an input of the bug that got through, with its `crash` there."""
+    """A check failed. `reproducer` is an input of the bug that got through, with its `crash`."""
 
     def __init__(
         self, reason: str, reproducer: Reproducer | None = None, crash: Crash | None = None
