@@ -5,14 +5,11 @@ One bug has an accepted discovery and a patch that awaits its verdict; the other
 """
 
 import json
-import shutil
-import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from crs import process
 from crs.errors import BadInput
 from crs.judge.records import Entry
 from crs.model import Delivery, Run, Triage
@@ -24,40 +21,27 @@ from crs.store.formats import REPORT_SCHEMA
 from crs.store.output_folder import claim
 from crs.store.records import Store
 from tests.kit import read_report, read_verdicts, snapshot
+from tests.store.stored import (
+    RESUME,
+    accepted_subjects,
+    column,
+    execute,
+    keeps,
+    restore_challenge,
+    restore_run,
+)
 
 STORED = Path(__file__).with_name("stored_run")
 
 
 @pytest.fixture
 def out(tmp_path):
-    shutil.copytree(STORED / "out", tmp_path / "out")
-    for dump in (tmp_path / "out").rglob("*.sql"):
-        execute(dump.with_suffix(".sqlite"), dump.read_text())
-    return tmp_path / "out"
+    return restore_run(STORED / "out", tmp_path / "out")
 
 
 @pytest.fixture
 def stored_kit(kit):
-    history = (STORED / "history.fast-export").read_bytes()
-    for command in (["fast-import"], ["reset", "--hard"]):
-        limits = process.Limits(120)
-        assert process.run(["git", *command], limits, cwd=kit.repo.path, stdin=history).ok
-    kit.write("src/test/cases", "Ca 97\nDb 98\n")
-    return kit
-
-
-def execute(database, script):
-    with closing(sqlite3.connect(database)) as connection:
-        connection.executescript(script)
-
-
-def keeps(new, old):
-    """Whether a report has every key of an older one, with the same value."""
-    if isinstance(old, dict):
-        return all(key in new and keeps(new[key], value) for key, value in old.items())
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(keeps, new, old))
-    return new == old
+    return restore_challenge(kit)
 
 
 def test_every_record_opens_and_the_report_keeps_its_keys(out):
@@ -88,22 +72,17 @@ def test_its_page_opens(out):
 
 def test_its_open_workflows_are_still_known(out):
     query = "SELECT name FROM workflow_status WHERE status = 'PENDING'"
-    with closing(sqlite3.connect(out / "state/workflows.sqlite")) as connection:
-        names = {name for (name,) in connection.execute(query)}
+    names = set(column(out / "state/workflows.sqlite", query))
     assert names == {"blame", "fuzz", "intake", "submit"}
     assert names <= set(STAGES)
 
 
 @pytest.mark.slow
 def test_it_resumes_and_nothing_is_sent_twice(out, stored_kit):
-    done, report = stored_kit.run(options=["--stop-after", "2", "--jobs", "1", "--time", "20m"])
+    done, report = stored_kit.run(options=RESUME)
     assert (done.returncode, report["status"]) == (0, "finished")
     assert "resuming a run" in done.stderr
-    subjects = {
-        f["id"]: stored_kit.repo.git("log", "-1", "--format=%s", f["commit"])
-        for f in report["findings"]
-        if f["vd_status"] == f["gp_status"] == "accepted"
-    }
+    subjects = accepted_subjects(stored_kit, report)
     assert subjects == {"dafefa30": "Take longer duplicates", "e533c6a0": "Take longer copies"}
     assert len({verdict["id"] for verdict in read_verdicts(out / "judge.log")}) == 4
 

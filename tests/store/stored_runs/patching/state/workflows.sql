@@ -1,0 +1,207 @@
+BEGIN TRANSACTION;
+CREATE TABLE application_versions (
+    version_id TEXT NOT NULL PRIMARY KEY,
+    version_name TEXT NOT NULL UNIQUE,
+    version_timestamp INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000),
+    created_at INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000)
+, "application_name" TEXT DEFAULT NULL);
+INSERT INTO "application_versions" VALUES('da072dee-b591-473c-bd19-bf4566f23941','1',1798628480000,1798628480000,'crs');
+CREATE TABLE dbos_migrations (version INTEGER NOT NULL PRIMARY KEY);
+INSERT INTO "dbos_migrations" VALUES(142);
+CREATE TABLE "durable_object_state" (
+    "application_name" TEXT NOT NULL,
+    "object_name" TEXT NOT NULL,
+    "object_id" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "serialization" TEXT,
+    "updated_at" INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000),
+    PRIMARY KEY ("application_name", "object_name", "object_id", "key")
+);
+CREATE TABLE "external_objects" (
+    "object_key" TEXT NOT NULL,
+    "store_id" TEXT NOT NULL,
+    "workflow_uuid" TEXT NOT NULL,
+    "created_at" INTEGER NOT NULL,
+    PRIMARY KEY ("store_id", "object_key")
+);
+CREATE TABLE notifications (
+    message_uuid TEXT NOT NULL DEFAULT (hex(randomblob(16))) PRIMARY KEY,
+    destination_uuid TEXT NOT NULL,
+    topic TEXT,
+    message TEXT NOT NULL,
+    created_at_epoch_ms INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000), "serialization" TEXT DEFAULT NULL, "consumed" BOOLEAN NOT NULL DEFAULT FALSE, consumed_by_function_id INTEGER,
+    FOREIGN KEY (destination_uuid) REFERENCES workflow_status(workflow_uuid) 
+        ON UPDATE CASCADE ON DELETE CASCADE
+);
+CREATE TABLE "operation_outputs" (
+    workflow_uuid TEXT NOT NULL,
+    function_id INTEGER NOT NULL,
+    function_name TEXT NOT NULL DEFAULT '',
+    output TEXT,
+    error TEXT,
+    child_workflow_id TEXT,
+    started_at_epoch_ms INTEGER,
+    completed_at_epoch_ms INTEGER,
+    serialization TEXT,
+    application_name TEXT DEFAULT NULL,
+    retention_timestamp INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000),
+    PRIMARY KEY (workflow_uuid, function_id)
+);
+INSERT INTO "operation_outputs" VALUES('triage/4045f9ce6409447bb6ddb9691c31d823',1,'triage.rank_commits','gAROLg==',NULL,NULL,1798628481183,1798628481278,'py_pickle','crs',1798628481000);
+INSERT INTO "operation_outputs" VALUES('build/b77c9ece7385411fb800bb39de641b5a',1,'build.build_head','gAROLg==',NULL,NULL,1798628481180,1798628482269,'py_pickle','crs',1798628482000);
+INSERT INTO "operation_outputs" VALUES('build/b77c9ece7385411fb800bb39de641b5a',2,'build.sow_seeds','gAROLg==',NULL,NULL,1798628482273,1798628482285,'py_pickle','crs',1798628482000);
+INSERT INTO "operation_outputs" VALUES('intake/b662a9339b304434ae20508985b66fd6',1,'intake.take_in','gAROLg==',NULL,NULL,1798628484696,1798628485557,'py_pickle','crs',1798628485000);
+INSERT INTO "operation_outputs" VALUES('finding:5a07015f/c1e3908af47640f293a752c945ce8544',1,'blame.settle_pov','gAROLg==',NULL,NULL,1798628485692,1798628488724,'py_pickle','crs',1798628488000);
+INSERT INTO "operation_outputs" VALUES('finding:5a07015f/c1e3908af47640f293a752c945ce8544',2,'blame.assign_blame','gAROLg==',NULL,NULL,1798628488740,1798628491292,'py_pickle','crs',1798628491000);
+CREATE TABLE queues (
+    queue_id TEXT PRIMARY KEY DEFAULT (hex(randomblob(16))),
+    name TEXT NOT NULL UNIQUE,
+    concurrency INTEGER,
+    worker_concurrency INTEGER,
+    rate_limit_max INTEGER,
+    rate_limit_period_sec REAL,
+    priority_enabled BOOLEAN NOT NULL DEFAULT FALSE,
+    partition_queue BOOLEAN NOT NULL DEFAULT FALSE,
+    polling_interval_sec REAL NOT NULL DEFAULT 1.0,
+    created_at INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000),
+    updated_at INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000)
+, "application_name" TEXT DEFAULT NULL, "partition_concurrency" INTEGER DEFAULT NULL, "partition_worker_concurrency" INTEGER DEFAULT NULL, "partition_rate_limit_max" INTEGER DEFAULT NULL, "partition_rate_limit_period_sec" REAL DEFAULT NULL);
+INSERT INTO "queues" VALUES('5F0E4D49DDEB4F1CB9998A1792021EFC','triage',NULL,2,NULL,NULL,1,0,3.0,1798628480000,1798628480045,'crs',NULL,NULL,NULL,NULL);
+INSERT INTO "queues" VALUES('DD67452EC78E5991491ABD1CDC38F367','fuzz',NULL,2,NULL,NULL,1,0,3.0,1798628480000,1798628480105,'crs',NULL,NULL,NULL,NULL);
+INSERT INTO "queues" VALUES('60B135949EE7C741974EC4232B28D4CA','pov',NULL,16,NULL,NULL,1,0,3.0,1798628480000,1798628480112,'crs',NULL,NULL,NULL,NULL);
+INSERT INTO "queues" VALUES('6F6D42CCC58F45BD288613F736603718','intake',NULL,1,NULL,NULL,1,0,3.0,1798628480000,1798628480116,'crs',NULL,NULL,NULL,NULL);
+INSERT INTO "queues" VALUES('2E2DFEC90946B7669182F7F5855DB65D','blame',NULL,1,NULL,NULL,1,0,3.0,1798628480000,1798628480121,'crs',NULL,NULL,NULL,NULL);
+INSERT INTO "queues" VALUES('80B6E8CEF6184B2B247CD583A927681E','patch',NULL,1,NULL,NULL,1,0,3.0,1798628480000,1798628480126,'crs',NULL,NULL,NULL,NULL);
+INSERT INTO "queues" VALUES('ABE7DC5984C5F5C10C48A263E1889496','author',NULL,4,NULL,NULL,1,0,3.0,1798628480000,1798628480131,'crs',NULL,NULL,NULL,NULL);
+INSERT INTO "queues" VALUES('D733FCF4CBFC53480D803F5D457896E7','submit',NULL,4,NULL,NULL,1,0,3.0,1798628480000,1798628480136,'crs',NULL,NULL,NULL,NULL);
+CREATE TABLE streams (
+    workflow_uuid TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    "offset" INTEGER NOT NULL, function_id INTEGER NOT NULL DEFAULT 0, "serialization" TEXT DEFAULT NULL,
+    PRIMARY KEY (workflow_uuid, key, "offset"),
+    FOREIGN KEY (workflow_uuid) REFERENCES workflow_status(workflow_uuid) 
+        ON UPDATE CASCADE ON DELETE CASCADE
+);
+CREATE TABLE workflow_events (
+    workflow_uuid TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL, "serialization" TEXT DEFAULT NULL,
+    PRIMARY KEY (workflow_uuid, key),
+    FOREIGN KEY (workflow_uuid) REFERENCES workflow_status(workflow_uuid) 
+        ON UPDATE CASCADE ON DELETE CASCADE
+);
+CREATE TABLE workflow_events_history (
+    workflow_uuid TEXT NOT NULL,
+    function_id INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL, "serialization" TEXT DEFAULT NULL,
+    PRIMARY KEY (workflow_uuid, function_id, key),
+    FOREIGN KEY (workflow_uuid) REFERENCES workflow_status(workflow_uuid)
+        ON UPDATE CASCADE ON DELETE CASCADE
+);
+CREATE TABLE workflow_input (
+    workflow_uuid TEXT NOT NULL PRIMARY KEY,
+    inputs TEXT,
+    retention_timestamp INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000)
+);
+INSERT INTO "workflow_input" VALUES('build/b77c9ece7385411fb800bb39de641b5a','gASVGAAAAAAAAAB9lCiMBGFyZ3OUKYwGa3dhcmdzlH2UdS4=',1798628480000);
+INSERT INTO "workflow_input" VALUES('triage/4045f9ce6409447bb6ddb9691c31d823','gASVGAAAAAAAAAB9lCiMBGFyZ3OUKYwGa3dhcmdzlH2UdS4=',1798628480000);
+INSERT INTO "workflow_input" VALUES('lane:0/8c8b54e9f696450fad20c5d745242159','gASVIAAAAAAAAAB9lCiMBGFyZ3OUjARpZF8xlIWUjAZrd2FyZ3OUfZR1Lg==',1798628482000);
+INSERT INTO "workflow_input" VALUES('lane:1/0188cd66129c4ced93707268c85cd155','gASVIAAAAAAAAAB9lCiMBGFyZ3OUjARpZF8xlIWUjAZrd2FyZ3OUfZR1Lg==',1798628482000);
+INSERT INTO "workflow_input" VALUES('intake/b662a9339b304434ae20508985b66fd6','gASVGAAAAAAAAAB9lCiMBGFyZ3OUKYwGa3dhcmdzlH2UdS4=',1798628484000);
+INSERT INTO "workflow_input" VALUES('finding:5a07015f/c1e3908af47640f293a752c945ce8544','gASVJAAAAAAAAAB9lCiMBGFyZ3OUjAg1YTA3MDE1ZpSFlIwGa3dhcmdzlH2UdS4=',1798628485000);
+INSERT INTO "workflow_input" VALUES('finding:e533c6a0/a591311e052345019fe37dddccd6e8b0','gASVJAAAAAAAAAB9lCiMBGFyZ3OUjAhlNTMzYzZhMJSFlIwGa3dhcmdzlH2UdS4=',1798628485000);
+INSERT INTO "workflow_input" VALUES('finding:5a07015f/8deb274b74ed4bba915fb415b8ca9a55','gASVJAAAAAAAAAB9lCiMBGFyZ3OUjAg1YTA3MDE1ZpSFlIwGa3dhcmdzlH2UdS4=',1798628491000);
+INSERT INTO "workflow_input" VALUES('vd:9c419dbf470a83dcd6241c9ef3fc1206e9f1a476/e64e0210f86b4e149086128548ce3973','gASVRwAAAAAAAAB9lCiMBGFyZ3OUjCt2ZDo5YzQxOWRiZjQ3MGE4M2RjZDYyNDFjOWVmM2ZjMTIwNmU5ZjFhNDc2lIWUjAZrd2FyZ3OUfZR1Lg==',1798628491000);
+CREATE TABLE workflow_output (
+    workflow_uuid TEXT NOT NULL PRIMARY KEY,
+    output TEXT,
+    error TEXT,
+    retention_timestamp INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000)
+);
+INSERT INTO "workflow_output" VALUES('triage/4045f9ce6409447bb6ddb9691c31d823','gASILg==',NULL,1798628481000);
+INSERT INTO "workflow_output" VALUES('build/b77c9ece7385411fb800bb39de641b5a','gASILg==',NULL,1798628482000);
+INSERT INTO "workflow_output" VALUES('intake/b662a9339b304434ae20508985b66fd6','gASILg==',NULL,1798628485000);
+INSERT INTO "workflow_output" VALUES('finding:5a07015f/c1e3908af47640f293a752c945ce8544','gASILg==',NULL,1798628491000);
+CREATE TABLE workflow_schedules (
+    schedule_id TEXT PRIMARY KEY,
+    schedule_name TEXT NOT NULL UNIQUE,
+    workflow_name TEXT NOT NULL,
+    workflow_class_name TEXT,
+    schedule TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'ACTIVE',
+    context TEXT NOT NULL
+, "last_fired_at" TEXT DEFAULT NULL, "automatic_backfill" BOOLEAN NOT NULL DEFAULT FALSE, "cron_timezone" TEXT DEFAULT NULL, "queue_name" TEXT DEFAULT NULL, "application_name" TEXT DEFAULT NULL, "object_name" TEXT DEFAULT NULL, "object_id" TEXT DEFAULT NULL, "queue_partition_key" TEXT DEFAULT NULL);
+CREATE TABLE workflow_status (
+    workflow_uuid TEXT PRIMARY KEY,
+    status TEXT,
+    name TEXT,
+    authenticated_user TEXT,
+    assumed_role TEXT,
+    authenticated_roles TEXT,
+    request TEXT,
+    output TEXT,
+    error TEXT,
+    executor_id TEXT,
+    created_at INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000),
+    updated_at INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000),
+    application_version TEXT,
+    application_id TEXT,
+    class_name TEXT DEFAULT NULL,
+    config_name TEXT DEFAULT NULL,
+    recovery_attempts INTEGER DEFAULT 0,
+    queue_name TEXT,
+    workflow_timeout_ms INTEGER,
+    workflow_deadline_epoch_ms INTEGER,
+    inputs TEXT,
+    started_at_epoch_ms INTEGER,
+    deduplication_id TEXT,
+    priority INTEGER NOT NULL DEFAULT 0
+, queue_partition_key TEXT, forked_from TEXT, "owner_xid" TEXT DEFAULT NULL, "parent_workflow_id" TEXT DEFAULT NULL, "serialization" TEXT DEFAULT NULL, "delay_until_epoch_ms" BIGINT DEFAULT NULL, "was_forked_from" BOOLEAN NOT NULL DEFAULT FALSE, "rate_limited" BOOLEAN NOT NULL DEFAULT FALSE, "completed_at" BIGINT, "attributes" TEXT, "schedule_name" TEXT, "debounce_deadline_epoch_ms" BIGINT DEFAULT NULL, "is_debounced" BOOLEAN NOT NULL DEFAULT FALSE, "application_name" TEXT DEFAULT NULL, "creator_xid" TEXT DEFAULT NULL, "suspend_key" TEXT DEFAULT NULL, "archive_pending" BOOLEAN DEFAULT NULL, "result_waiter_ids" TEXT DEFAULT NULL, "object_name" TEXT DEFAULT NULL, "object_id" TEXT DEFAULT NULL);
+INSERT INTO "workflow_status" VALUES('build/b77c9ece7385411fb800bb39de641b5a','SUCCESS','build',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628480000,1798628482000,'1','',NULL,NULL,1,'triage',NULL,NULL,NULL,1798628481000,NULL,0,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798628482000,'null',NULL,NULL,0,'crs','ae0e76d7-8d5a-49ae-98df-295ef356747d',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('triage/4045f9ce6409447bb6ddb9691c31d823','SUCCESS','triage',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628480000,1798628481000,'1','',NULL,NULL,1,'triage',NULL,NULL,NULL,1798628481000,NULL,0,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798628481000,'null',NULL,NULL,0,'crs','721518ab-1fda-4099-b40c-19338224886e',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('lane:0/8c8b54e9f696450fad20c5d745242159','PENDING','fuzz',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628482000,1798628482000,'1','',NULL,NULL,1,'fuzz',NULL,NULL,NULL,1798628482000,NULL,0,NULL,NULL,'6441b026-06f2-40da-8892-df1e3cc0247d',NULL,'py_pickle',NULL,0,0,NULL,'null',NULL,NULL,0,'crs','5a618122-062f-4f18-9441-7349b4492aca',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('lane:1/0188cd66129c4ced93707268c85cd155','PENDING','fuzz',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628482000,1798628482000,'1','',NULL,NULL,1,'fuzz',NULL,NULL,NULL,1798628482000,NULL,0,NULL,NULL,'58c22fb4-dd8f-4342-950e-0639e3bf8e72',NULL,'py_pickle',NULL,0,0,NULL,'null',NULL,NULL,0,'crs','34099d01-4c3a-4976-8dcf-611a2b05dc9c',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('intake/b662a9339b304434ae20508985b66fd6','SUCCESS','intake',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628484000,1798628485000,'1','',NULL,NULL,1,'intake',NULL,NULL,NULL,1798628484000,NULL,0,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798628485000,'null',NULL,NULL,0,'crs','a4bdd5fe-e4e7-480e-b992-363bfa0c6ec0',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('finding:5a07015f/c1e3908af47640f293a752c945ce8544','SUCCESS','blame',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628485000,1798628491000,'1','',NULL,NULL,1,'blame',NULL,NULL,NULL,1798628485000,NULL,430,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798628491000,'null',NULL,NULL,0,'crs','7516313c-32b9-4b82-a377-ed9d16689242',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('finding:e533c6a0/a591311e052345019fe37dddccd6e8b0','PENDING','blame',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628485000,1798628491000,'1','',NULL,NULL,1,'blame',NULL,NULL,NULL,1798628491000,NULL,501,NULL,NULL,'d452fdf2-c1b7-425d-bd55-ed669b0005ed',NULL,'py_pickle',NULL,0,0,NULL,'null',NULL,NULL,0,'crs','56038c6c-3dd4-469a-a975-cdbd1a1491b5',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('finding:5a07015f/8deb274b74ed4bba915fb415b8ca9a55','PENDING','patch',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628491000,1798628491000,'1','',NULL,NULL,1,'patch',NULL,NULL,NULL,1798628491000,NULL,430,NULL,NULL,'b75aa640-729e-479c-9173-a76d57b5dbfe',NULL,'py_pickle',NULL,0,0,NULL,'null',NULL,NULL,0,'crs','59a32eaf-312e-464c-b4af-66e9f5d6062b',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('vd:9c419dbf470a83dcd6241c9ef3fc1206e9f1a476/e64e0210f86b4e149086128548ce3973','PENDING','submit',NULL,NULL,NULL,NULL,NULL,NULL,'local',1798628491000,1798628491000,'1','',NULL,NULL,1,'submit',NULL,NULL,NULL,1798628491000,NULL,0,NULL,NULL,'a76dfd62-683b-4f07-9d84-77dab919120d',NULL,'py_pickle',NULL,0,0,NULL,'null',NULL,NULL,0,'crs','519d4ad5-d529-406a-9272-f482f5df5c82',NULL,NULL,NULL,NULL,NULL);
+CREATE INDEX workflow_status_created_at_index ON workflow_status (created_at);
+CREATE INDEX idx_workflow_topic ON notifications (destination_uuid, topic);
+CREATE INDEX "idx_workflow_status_delayed" ON "workflow_status" ("delay_until_epoch_ms") WHERE status = 'DELAYED';
+CREATE INDEX "idx_workflow_status_forked_from" ON "workflow_status" ("forked_from") WHERE "forked_from" IS NOT NULL;
+CREATE INDEX "idx_workflow_status_parent_workflow_id" ON "workflow_status" ("parent_workflow_id") WHERE "parent_workflow_id" IS NOT NULL;
+CREATE UNIQUE INDEX "uq_workflow_status_dedup_id" ON "workflow_status" ("queue_name", "deduplication_id") WHERE "deduplication_id" IS NOT NULL;
+CREATE INDEX "idx_workflow_status_pending" ON "workflow_status" ("created_at") WHERE "status" = 'PENDING';
+CREATE INDEX "idx_workflow_status_failed" ON "workflow_status" ("status", "created_at") WHERE "status" IN ('ERROR', 'CANCELLED', 'MAX_RECOVERY_ATTEMPTS_EXCEEDED');
+CREATE INDEX "idx_workflow_status_rate_limited" ON "workflow_status" ("queue_name", "started_at_epoch_ms") WHERE "rate_limited" = TRUE;
+CREATE INDEX "idx_workflow_status_completed_at" ON "workflow_status" ("completed_at") WHERE "completed_at" IS NOT NULL;
+CREATE INDEX "idx_workflow_status_started_at" ON "workflow_status" ("started_at_epoch_ms") WHERE "started_at_epoch_ms" IS NOT NULL;
+CREATE INDEX "idx_workflow_status_schedule_name" ON "workflow_status" ("schedule_name") WHERE "schedule_name" IS NOT NULL;
+CREATE UNIQUE INDEX "uq_application_versions_owner_version"
+    ON application_versions ("application_name", "version_name")
+    WHERE "application_name" IS NOT NULL;
+CREATE UNIQUE INDEX "uq_application_versions_unclaimed_version"
+    ON application_versions ("version_name")
+    WHERE "application_name" IS NULL;
+CREATE INDEX idx_workflow_input_retention
+    ON workflow_input (retention_timestamp);
+CREATE INDEX idx_workflow_output_retention
+    ON workflow_output (retention_timestamp);
+CREATE INDEX idx_operation_outputs_retention
+    ON operation_outputs (retention_timestamp);
+CREATE INDEX "idx_workflow_status_in_flight_v2" ON "workflow_status" ("queue_name", "status", "priority", "created_at", "application_name") WHERE "status" IN ('ENQUEUED', 'PENDING');
+CREATE INDEX "idx_workflow_status_partition_dequeue_v3" ON "workflow_status" ("queue_name", "status", "queue_partition_key", "priority", "created_at", "workflow_uuid", "application_name") WHERE "status" IN ('ENQUEUED', 'PENDING') AND "queue_partition_key" IS NOT NULL;
+CREATE INDEX "idx_operation_outputs_completed_at_function_name_v2" ON "operation_outputs" ("completed_at_epoch_ms", "function_name", "application_name");
+CREATE INDEX "idx_application_versions_timestamp" ON "application_versions" ("version_timestamp" DESC);
+CREATE INDEX "idx_application_versions_owner_timestamp" ON "application_versions" ("application_name", "version_timestamp" DESC);
+CREATE INDEX "idx_workflow_status_suspended" ON "workflow_status" ("delay_until_epoch_ms") WHERE "status" = 'SUSPENDED';
+CREATE INDEX "idx_workflow_status_deadline_v2" ON "workflow_status" ("workflow_deadline_epoch_ms") WHERE "status" IN ('ENQUEUED', 'PENDING', 'DELAYED', 'SUSPENDED') AND "workflow_deadline_epoch_ms" IS NOT NULL;
+CREATE INDEX "idx_external_objects_store_created_at" ON "external_objects" ("store_id", "created_at");
+CREATE INDEX "idx_workflow_status_archive_pending" ON "workflow_status" ("application_name", "completed_at", "workflow_uuid") WHERE "archive_pending" IS TRUE;
+CREATE INDEX "idx_workflow_status_object" ON "workflow_status" ("object_name", "created_at", "application_name") WHERE "object_name" IS NOT NULL;
+CREATE INDEX "idx_workflow_status_object_id" ON "workflow_status" ("object_id", "created_at", "application_name") WHERE "object_id" IS NOT NULL;
+COMMIT;
