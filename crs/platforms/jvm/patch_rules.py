@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from crs.code.text import encode, squeeze
-from crs.platforms.jvm.templates.program import Program, callee
-from crs.platforms.jvm.templates.syntax import CALLS, LITERALS, Unit, name_of, simple, value_of
+from crs.platforms.jvm.templates.program import Program, Unit, callee
+from crs.platforms.jvm.templates.syntax import CALLS, LITERALS, name_of, simple, value_of
 from crs.platforms.patch_rules import Revised, additions, gained
 from crs.platforms.templating.tree import Node
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from crs.platforms.jvm.templates.syntax import method_of, name_of, unit_of
+from crs.platforms.jvm.templates.program import unit_of
+from crs.platforms.jvm.templates.syntax import method_of, name_of
 from crs.platforms.templating.families import Unfit
 from crs.platforms.templating.fix import Change, Fix, fix
 from crs.platforms.templating.tree import Node

@@ -14,6 +14,7 @@ from crs.platforms.jvm.templates.program import (
     lineage,
     members,
     type_of,
+    unit_of,
     uses,
     written_name,
 )
@@ -26,7 +27,6 @@ from crs.platforms.jvm.templates.syntax import (
     parameters,
     quoted,
     simple,
-    unit_of,
 )
 from crs.platforms.jvm.templates.writing import ahead, around, member, styled, swap
 from crs.platforms.templating.families import Unfit

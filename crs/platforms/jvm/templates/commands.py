@@ -9,7 +9,7 @@ from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import constant, only_value, origins
 from crs.platforms.jvm.templates.guards import refuse
 from crs.platforms.jvm.templates.named import listing, literals, own_lists, prose
-from crs.platforms.jvm.templates.program import declaration, is_visible, type_of, uses
+from crs.platforms.jvm.templates.program import declaration, is_visible, type_of, unit_of, uses
 from crs.platforms.jvm.templates.spelling import HOLE, Cell, Spelling, spell
 from crs.platforms.jvm.templates.syntax import (
     argument,
@@ -19,7 +19,6 @@ from crs.platforms.jvm.templates.syntax import (
     quoted,
     simple,
     tight,
-    unit_of,
     value_of,
 )
 from crs.platforms.jvm.templates.writing import member, remove, swap, through

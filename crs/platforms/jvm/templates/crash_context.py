@@ -5,16 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from crs.model import Crash
-from crs.platforms.jvm.templates.program import Program, callee
-from crs.platforms.jvm.templates.syntax import (
-    CALLS,
-    Unit,
-    called,
-    method_of,
-    name_of,
-    statement_of,
-    unit_of,
-)
+from crs.platforms.jvm.templates.program import Program, Unit, callee, unit_of
+from crs.platforms.jvm.templates.syntax import CALLS, called, method_of, name_of, statement_of
 from crs.platforms.templating.tree import NONE, Node
 
 _SINK_DEPTH = 3

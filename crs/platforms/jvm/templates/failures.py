@@ -5,17 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crs.platforms.jvm.templates.crash_context import CrashContext
-from crs.platforms.jvm.templates.program import is_visible, lineage, members, type_of, written_name
+from crs.platforms.jvm.templates.program import (
+    Unit,
+    is_visible,
+    lineage,
+    members,
+    type_of,
+    unit_of,
+    written_name,
+)
 from crs.platforms.jvm.templates.syntax import (
     METHODS,
     TYPES,
-    Unit,
     between,
     modifiers,
     name_of,
     parameters,
     simple,
-    unit_of,
 )
 from crs.platforms.templating.tree import Node
 

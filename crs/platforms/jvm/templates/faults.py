@@ -8,7 +8,7 @@ from itertools import pairwise
 from crs.platforms.jvm.templates.attempts import attempts, together, where
 from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.guards import guard, refuse
-from crs.platforms.jvm.templates.program import declaration, declared_type, type_of
+from crs.platforms.jvm.templates.program import declaration, declared_type, type_of, unit_of
 from crs.platforms.jvm.templates.syntax import (
     LOOPS,
     argument,
@@ -18,7 +18,6 @@ from crs.platforms.jvm.templates.syntax import (
     simple,
     statement_of,
     tight,
-    unit_of,
 )
 from crs.platforms.jvm.templates.writing import (
     ahead,

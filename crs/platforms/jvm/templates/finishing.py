@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 from zlib import crc32
 
-from crs.platforms.jvm.templates.syntax import QUOTED, Unit
+from crs.platforms.jvm.templates.program import Unit
+from crs.platforms.jvm.templates.syntax import QUOTED
 from crs.platforms.templating.fix import Change
 from crs.platforms.templating.tree import Node
 

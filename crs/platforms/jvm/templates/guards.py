@@ -5,7 +5,7 @@ import re
 from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.failures import Failure, failures
 from crs.platforms.jvm.templates.finishing import fresh
-from crs.platforms.jvm.templates.program import is_visible, type_of
+from crs.platforms.jvm.templates.program import is_visible, type_of, unit_of
 from crs.platforms.jvm.templates.syntax import (
     BLOCKS,
     is_conditional,
@@ -15,7 +15,6 @@ from crs.platforms.jvm.templates.syntax import (
     quoted,
     statement_of,
     tight,
-    unit_of,
 )
 from crs.platforms.jvm.templates.writing import ahead, around, behind, conditional, member, swap
 from crs.platforms.templating.families import Unfit

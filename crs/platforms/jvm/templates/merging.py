@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from crs.code.text import squeeze
 from crs.platforms.jvm.templates.finishing import IMPORT, import_lines, names_in, unused
-from crs.platforms.jvm.templates.program import Program, fields, members
-from crs.platforms.jvm.templates.syntax import TYPES, Unit, name_of
+from crs.platforms.jvm.templates.program import Program, Unit, fields, members
+from crs.platforms.jvm.templates.syntax import TYPES, name_of
 from crs.platforms.jvm.templates.writing import remove
 from crs.platforms.templating.fix import Change, spliced
 from crs.platforms.templating.tree import Node

@@ -5,16 +5,8 @@ from collections.abc import Iterable
 
 from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.flow import is_constant
-from crs.platforms.jvm.templates.program import declared_type, fields
-from crs.platforms.jvm.templates.syntax import (
-    QUOTED,
-    TYPES,
-    Unit,
-    name_of,
-    quoted,
-    simple,
-    value_of,
-)
+from crs.platforms.jvm.templates.program import Unit, declared_type, fields
+from crs.platforms.jvm.templates.syntax import QUOTED, TYPES, name_of, quoted, simple, value_of
 from crs.platforms.templating.tree import Node
 
 _TABLE = re.compile(

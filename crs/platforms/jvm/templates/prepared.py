@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from crs.platforms.jvm.templates.finishing import fresh
 from crs.platforms.jvm.templates.flow import only_value
-from crs.platforms.jvm.templates.program import declaration, is_visible, type_of, uses
+from crs.platforms.jvm.templates.program import declaration, is_visible, type_of, unit_of, uses
 from crs.platforms.jvm.templates.rewording import Rewording
 from crs.platforms.jvm.templates.spelling import Cell, Spelling, text_of
 from crs.platforms.jvm.templates.syntax import (
@@ -20,7 +20,6 @@ from crs.platforms.jvm.templates.syntax import (
     simple,
     statement_of,
     tight,
-    unit_of,
 )
 from crs.platforms.jvm.templates.writing import ahead, member, swap
 from crs.platforms.templating.families import Unfit

@@ -8,18 +8,19 @@ from itertools import islice
 from crs.platforms.jvm.templates.syntax import (
     BODIES,
     CALLS,
+    COMMENT,
+    GRAMMAR,
     METHODS,
     TYPES,
-    Unit,
     called,
     modifiers,
     name_of,
     operands,
     parameters,
     simple,
-    unit_of,
 )
-from crs.platforms.templating.tree import NONE, Node
+from crs.platforms.templating.source import Source, blank
+from crs.platforms.templating.tree import NONE, Node, grow
 
 NUMBERS = re.compile(
     r"int|long|short|byte|double|float|boolean|Integer|Long|Short|Double|Float|Boolean|Big\w+"
@@ -50,6 +51,46 @@ _RETURNS = {
     "URI": "toURI",
 }
 _FACTORIES = {"Paths": "Path", "Path": "Path", "URI": "URI", "String": "String", "Arrays": "List"}
+
+
+class Unit(Source):
+    """`code` is as long as `text`, with the comments blanked."""
+
+    def __init__(self, path: str, data: bytes, program: "Program") -> None:
+        super().__init__(path, data)
+        self.program = program
+
+    @cached_property
+    def code(self) -> str:
+        return COMMENT.sub(lambda m: blank(m[0]) if m[1] else m[0], self.text)
+
+    @cached_property
+    def root(self) -> Node:
+        return grow(_Root(self), GRAMMAR, self.code)
+
+    @cached_property
+    def package(self) -> str:
+        return "".join(re.findall(r"(?m)^\s*package\s+([\w.]+)", self.code)[:1])
+
+    @cached_property
+    def comments(self) -> str:
+        return "\n".join(filter(None, COMMENT.findall(self.text)))
+
+    def line(self, node: Node) -> int:
+        return self.line_of(node.start)
+
+
+class _Root(Node):
+    def __init__(self, unit: Unit) -> None:
+        super().__init__("program", unit.code, 0, len(unit.code), NONE)
+        self.unit = unit
+
+
+def unit_of(node: Node) -> Unit:
+    *_, root = node.upward()
+    if not isinstance(root, _Root):
+        raise LookupError("the node is in no file")
+    return root.unit
 
 
 class Program:

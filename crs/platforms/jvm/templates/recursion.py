@@ -9,7 +9,8 @@ from crs.platforms.jvm.templates.attempts import attempts
 from crs.platforms.jvm.templates.crash_context import CrashContext
 from crs.platforms.jvm.templates.finishing import fresh
 from crs.platforms.jvm.templates.guards import check
-from crs.platforms.jvm.templates.syntax import modifiers, name_of, unit_of
+from crs.platforms.jvm.templates.program import unit_of
+from crs.platforms.jvm.templates.syntax import modifiers, name_of
 from crs.platforms.jvm.templates.writing import ahead, step, styled
 from crs.platforms.templating.families import Unfit
 from crs.platforms.templating.fix import Change, Fix

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from crs.platforms.jvm.templates.program import is_field, uses
+from crs.platforms.jvm.templates.program import is_field, unit_of, uses
 from crs.platforms.jvm.templates.spelling import Cell
 from crs.platforms.jvm.templates.syntax import (
     BLOCKS,
@@ -14,7 +14,6 @@ from crs.platforms.jvm.templates.syntax import (
     delimiter,
     operands,
     quoted,
-    unit_of,
 )
 from crs.platforms.jvm.templates.writing import remove, swap
 from crs.platforms.templating.families import Unfit

@@ -2,17 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import tree_sitter
 import tree_sitter_java
 
-from crs.platforms.templating.source import Source, blank
-from crs.platforms.templating.tree import NONE, Node, grow
-
-if TYPE_CHECKING:
-    from crs.platforms.jvm.templates.program import Program
+from crs.platforms.templating.tree import NONE, Node
 
 GRAMMAR = tree_sitter.Language(tree_sitter_java.language())
 METHODS = ("method_declaration", "constructor_declaration")
@@ -30,46 +24,6 @@ _PURE = re.compile(
     r"get\w*|to[A-Z]\w*|is[A-Z]\w*|as[A-Z]\w*|trim|strip|substring|length|size|charAt|replace\w*"
     r"|valueOf|name|key|value|normalize|resolve\w*|of|join|split|indexOf|lastIndexOf|group|format"
 )
-
-
-class Unit(Source):
-    """`code` is as long as `text`, with the comments blanked."""
-
-    def __init__(self, path: str, data: bytes, program: "Program") -> None:
-        super().__init__(path, data)
-        self.program = program
-
-    @cached_property
-    def code(self) -> str:
-        return COMMENT.sub(lambda m: blank(m[0]) if m[1] else m[0], self.text)
-
-    @cached_property
-    def root(self) -> Node:
-        return grow(_Root(self), GRAMMAR, self.code)
-
-    @cached_property
-    def package(self) -> str:
-        return "".join(re.findall(r"(?m)^\s*package\s+([\w.]+)", self.code)[:1])
-
-    @cached_property
-    def comments(self) -> str:
-        return "\n".join(filter(None, COMMENT.findall(self.text)))
-
-    def line(self, node: Node) -> int:
-        return self.line_of(node.start)
-
-
-class _Root(Node):
-    def __init__(self, unit: Unit) -> None:
-        super().__init__("program", unit.code, 0, len(unit.code), NONE)
-        self.unit = unit
-
-
-def unit_of(node: Node) -> Unit:
-    *_, root = node.upward()
-    if not isinstance(root, _Root):
-        raise LookupError("the node is in no file")
-    return root.unit
 
 
 def name_of(node: Node) -> str:

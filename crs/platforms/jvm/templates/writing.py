@@ -10,7 +10,8 @@ from functools import lru_cache
 from textwrap import dedent
 
 from crs.platforms.jvm.templates.finishing import Member, fresh
-from crs.platforms.jvm.templates.syntax import BLOCKS, BODIES, METHODS, Unit, unit_of
+from crs.platforms.jvm.templates.program import Unit, unit_of
+from crs.platforms.jvm.templates.syntax import BLOCKS, BODIES, METHODS
 from crs.platforms.templating.families import Unfit
 from crs.platforms.templating.fix import Change
 from crs.platforms.templating.source import indent_step
