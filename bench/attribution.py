@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bench.errors import BenchError
 from bench.rig import Bug, Rig, git
 from bench.trial import Planted, Saved
-from crs.crash.match import fired
+from crs.crash.sanitizer_strings import fired
 from crs.model import HEAD, BuildSpec
 from crs.sandbox.protocol import EXCHANGE
 

@@ -25,7 +25,7 @@ from bench import meter
 from bench.command import guarded, middle, positive
 from bench.errors import BenchError
 from bench.long_history import write_challenge
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.platforms.opening import open_challenge
 from crs.scaffold.demo import write_demo
 from crs.store import trees
@@ -44,7 +44,7 @@ def measure_triage(work: Path, archive: Path, commits: int, c_files: int | None)
 
 def _time_triage(work: Path) -> dict[str, Any]:
     began, before = time.monotonic(), os.times()
-    ranked = triage(open_challenge(work / "challenge", work / "scratch"))
+    ranked = rank_commits(open_challenge(work / "challenge", work / "scratch"))
     after = os.times()
     peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
     return {

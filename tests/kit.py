@@ -13,7 +13,7 @@ import psutil
 import yaml
 
 from crs.build.replay import reproducer_of
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.config import Settings
 from crs.model import HEAD, SandboxChoice
 from crs.platforms.opening import open_builds, open_challenge

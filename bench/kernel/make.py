@@ -21,7 +21,7 @@ from bench.rig import git
 from crs.build.workspace import Workspace
 from crs.config import load_settings
 from crs.model import SandboxChoice
-from crs.platforms.kernel import layout
+from crs.platforms.kernel import build_outputs
 from crs.platforms.opening import open_builds, open_challenge
 
 DATA = Path(__file__).resolve().parent / "challenge"
@@ -68,7 +68,7 @@ def build_in_place(made: Path, jobs: int) -> None:
     """
     with tempfile.TemporaryDirectory(dir=made) as scratch:
         challenge = open_challenge(made / "challenge", Path(scratch))
-        if layout.image(challenge.project, challenge.root):
+        if build_outputs.image(challenge.project, challenge.root):
             return
         with open_builds(challenge, SandboxChoice.LOCAL, load_settings(), jobs) as builds:
             workspace = Workspace(builds.config, builds.folder / "first")

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from crs.blame.harness import is_entry
 from crs.challenge.challenge import Challenge, Location
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.code.symbols import plain_name
 from crs.code.text import is_name, tokens
 from crs.crash.signature import own_frames

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from crs.findings.bisect_oracle import Presence
+from crs.findings.bisect_oracle import BugStatus
 
 _UNHINTED = 0.12
 _INITIAL = 0.06
@@ -12,7 +12,7 @@ _UNKNOWNS_BORNE = 16
 
 def boundary(
     count: int,
-    look: Callable[[int], Presence],
+    look: Callable[[int], BugStatus],
     hints: Sequence[int],
     absent: int = -1,
     brings_code: Callable[[int], bool] = lambda _: False,
@@ -34,11 +34,11 @@ def boundary(
         # Each look halves the belief that is left.
         position = min((abs(mass[at - run[0]] - mass[-1] / 2), at) for at in run)[1]
         match look(position):
-            case Presence.PRESENT:
+            case BugStatus.PRESENT:
                 present = position
-            case Presence.ABSENT:
+            case BugStatus.ABSENT:
                 absent = position
-            case Presence.UNKNOWN:
+            case BugStatus.UNKNOWN:
                 unknown.add(position)
         if present - 1 in unknown and brings_code(present):
             return present - 1, present

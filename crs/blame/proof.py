@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from crs.build.manager import BuildFailed, BuildManager
 from crs.build.replay import replay_one
-from crs.findings.bisect_oracle import Presence, around, presence
+from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent
 from crs.model import HEAD, MAX_POV_BYTES, Blame, BuildSpec, Outcome, Replay, Reproducer
 from crs.platforms.registry import platform_of
 
@@ -34,15 +34,15 @@ def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproduc
     """Whether the script's builds show what the replayed ones did, on which a blame rests."""
     targets: Sequence[BuildSpec] = ()
     if found.source and found.commit:
-        targets = around(builds, found.source, found.commit)
+        targets = commit_and_parent(builds, found.source, found.commit)
     elif found.source and found.reason == "initial":
         history = builds.challenge.sources[found.source]
         targets = [BuildSpec(source=found.source, commit=history.initial)]
     for spec in targets:
-        (replayed,) = presence(builds, spec, [reproducer])
-        (scripted,) = presence(builds, spec.but(scripted=True), [reproducer])
+        (replayed,) = bug_status(builds, spec, [reproducer])
+        (scripted,) = bug_status(builds, spec.but(scripted=True), [reproducer])
         if replayed is not scripted:
-            if scripted is not Presence.UNKNOWN:
+            if scripted is not BugStatus.UNKNOWN:
                 builds.distrust_replays(f"a replayed build of {spec.commit} is unlike the script's")
             return False
     return True
@@ -70,7 +70,7 @@ def attempt_proof(
 def _attempt(builds: BuildManager, source: str, commit: str, reproducer: Reproducer) -> _Proof:
     if not reproducer.sanitizer or not 0 < len(reproducer.data) <= MAX_POV_BYTES:
         return _Proof()
-    guilty, parent = around(builds, source, commit)
+    guilty, parent = commit_and_parent(builds, source, commit)
     before = _replays(builds, parent, reproducer)
     after = before and _replays(builds, guilty, reproducer)
     now = after and _replays(builds, HEAD, reproducer)

@@ -11,8 +11,8 @@ from crs.build.elf import ARCHIVE, ELF, THIN_ARCHIVE, Symbols, read_symbols
 from crs.build.incremental.recording import Recording, Step
 from crs.challenge.challenge import Challenge
 from crs.challenge.contents import Contents, Unit
-from crs.code.entry import LIBFUZZER_ENTRY
-from crs.code.roles import is_test, lies_with
+from crs.code.file_roles import is_test, lies_with
+from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.model import BuildVariant
 from crs.store import trees
 

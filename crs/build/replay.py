@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from crs.build.run_options import HANG_SECONDS, run_options
 from crs.build.toolchain import Toolchain
 from crs.build.workspace import Workspace
-from crs.crash.match import fired
 from crs.crash.parse import parse
+from crs.crash.sanitizer_strings import fired
 from crs.errors import with_detail
 from crs.model import Crash, Outcome, Replay, Reproducer
 from crs.sandbox.protocol import EXCHANGE, TOOLS

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar, Protocol
 
 from crs.challenge.challenge import Challenge
-from crs.crash.parser import Parser
+from crs.crash.report_format import Parser
 from crs.model import BuildSpec, BuildVariant, Replay
 from crs.process import Completed
 

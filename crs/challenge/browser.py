@@ -13,8 +13,8 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from crs.challenge.challenge import Challenge
-from crs.code.index import Function, SourceFile
-from crs.code.roles import is_test
+from crs.code.file_roles import is_test
+from crs.code.source_file import Function, SourceFile
 from crs.code.text import decode, is_name, printable, tokens
 from crs.store import trees
 

@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from crs.challenge.contents import Contents
 from crs.challenge.lint import slips
 from crs.challenge.project import load_project
-from crs.code import admission
-from crs.code.index import SourceFile
+from crs.code import patch_format
+from crs.code.file_roles import FileRole, is_harness, is_test
 from crs.code.languages import Languages
-from crs.code.roles import Role, is_harness, is_test
+from crs.code.source_file import SourceFile
 from crs.crash.signature import project_frames
 from crs.errors import BadInput
 from crs.model import HEAD, BuildSpec, Frame, Record
@@ -71,9 +71,9 @@ class Challenge:
     @property
     def patchable(self) -> tuple[str, ...]:
         """The endings that a patch may change: the server's, if this could be its challenge."""
-        if self.project.language in admission.LANGUAGES and not self.project.own:
-            return admission.SUFFIXES
-        return tuple(dict.fromkeys((*admission.SUFFIXES, *self.languages.suffixes)))
+        if self.project.language in patch_format.LANGUAGES and not self.project.own:
+            return patch_format.SUFFIXES
+        return tuple(dict.fromkeys((*patch_format.SUFFIXES, *self.languages.suffixes)))
 
     def parse(self, path: str, data: bytes) -> SourceFile:
         """A file that belongs to no source."""
@@ -123,20 +123,24 @@ class Challenge:
     def _loose(self) -> set[str]:
         return {str(path.relative_to(self.root / "src")) for path in self.loose_files()}
 
-    def role(self, source: str, path: str) -> Role:
+    def role(self, source: str, path: str) -> FileRole:
         """What a file at the head is for. Its name decides only what the build leaves open."""
         place, own, contents = f"{source}/{path}", self.project.own, self.contents
         if own and f"harnesses/{path}" in self._loose:
-            return Role.HARNESS
+            return FileRole.HARNESS
         if any(harness.source == f"src/{place}" for harness in self.project.harnesses.values()):
             # `crs init` leaves a harness in its source only if the file is the library's.
-            return Role.PROJECT if own else Role.HARNESS
+            return FileRole.PROJECT if own else FileRole.HARNESS
         if contents and place in contents.project:
-            return Role.PROJECT
+            return FileRole.PROJECT
         if is_harness(path) or is_test(path):
-            return Role.HARNESS if is_harness(path) else Role.TEST
+            return FileRole.HARNESS if is_harness(path) else FileRole.TEST
         unused = contents and contents.used is not None and place not in contents.used
-        return Role.UNUSED if unused and path.endswith(self.languages.suffixes) else Role.PROJECT
+        return (
+            FileRole.UNUSED
+            if unused and path.endswith(self.languages.suffixes)
+            else FileRole.PROJECT
+        )
 
     def warnings(self) -> list[str]:
         """Ways in which what will be searched differs from what the user may expect."""

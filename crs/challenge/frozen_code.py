@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crs.challenge.challenge import Challenge
-from crs.code.entry import has_other_use, is_guarded
-from crs.code.roles import Role, lies_with
+from crs.code.file_roles import FileRole, lies_with
+from crs.code.harness_entry import has_other_use, is_guarded
 from crs.code.text import squeeze
 from crs.crash.signature import own_frames
 from crs.model import Crash
@@ -47,7 +47,7 @@ def changed_harness_function(challenge: Challenge, crash: Crash) -> str | None:
             path = path.removeprefix("/src/harnesses/")
             now = history.file(history.head, path) if path in history.paths else None
             function = now.function_at(frame.line) if now else None
-            if now and function and challenge.role(name, path) is Role.HARNESS:
+            if now and function and challenge.role(name, path) is FileRole.HARNESS:
                 then = history.file(history.initial, path)
                 if not then or squeeze(now.body(function)) not in squeeze("".join(then.code)):
                     return f"{function.name} in {path}"

@@ -38,7 +38,7 @@ def replay(
     from crs.cli import logs
     from crs.cli.patch_file import read_patch, undo_crlf
     from crs.config import allowed_cores, load_settings
-    from crs.findings.reproduce import replay_sequence
+    from crs.findings.flaky import replay_sequence
     from crs.model import BuildSpec, Patch, SandboxChoice
     from crs.platforms.opening import open_builds, open_challenge
     from crs.platforms.registry import platform_of

@@ -48,7 +48,7 @@ def _subject(line: list[str]) -> list[str]:
     return line[:end] if end and is_name(line[end - 1]) else []
 
 
-def likeness(old: str, new: str) -> float:
+def token_similarity(old: str, new: str) -> float:
     """From 0 to 1, by tokens."""
     return SequenceMatcher(None, tokens(old), tokens(new)).ratio()
 

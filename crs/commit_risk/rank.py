@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from crs.challenge.challenge import Challenge
 from crs.code.constants import constants
-from crs.code.roles import is_harness, is_test
+from crs.code.file_roles import is_harness, is_test
 from crs.code.text import is_name, printable, tokens
-from crs.commit_risk.changes import Change, changes_of
-from crs.commit_risk.risk import risks_of, score
+from crs.commit_risk.heuristics import risks_of, score
 from crs.model import Commit, Triage
+from crs.vcs.changes import Change, changes_of
 from crs.vcs.history import History
 
 _RISKS_KEPT = 20
@@ -19,7 +19,7 @@ _OVERWRITTEN = 0.25
 _LIKE_A_TEST = 0.25
 
 
-def triage(challenge: Challenge) -> Triage:
+def rank_commits(challenge: Challenge) -> Triage:
     commits = [commit for history in challenge.sources.values() for commit in _assess(history)]
     return Triage(commits=tuple(sorted(commits, key=lambda commit: -commit.score)))
 

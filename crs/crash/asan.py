@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash import common
-from crs.crash.parser import Parser, find
+from crs.crash import sanitizer_common
+from crs.crash.report_format import Parser, find
 from crs.crash.stack import stack_after
 from crs.model import Crash
 
@@ -32,7 +32,7 @@ def _read(lines: Sequence[str]) -> Crash:
         nearest[3] if nearest else "",
         *_extent(lines, nearest),
     )
-    crash = common.read(lines).but(
+    crash = sanitizer_common.read(lines).but(
         allocated=stack_after("allocated by thread", lines) or stack_after(" in frame", lines),
         freed=stack_after("freed by thread", lines),
         variable=variable,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.parser import Parser
+from crs.crash.report_format import Parser
 from crs.crash.stack import first_stack
 from crs.model import Crash
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.parser import Parser, find
+from crs.crash.report_format import Parser, find
 from crs.crash.stack import first_stack
 from crs.model import Crash
 

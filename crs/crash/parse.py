@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from crs.crash import asan, common, libfuzzer, lsan, msan, ubsan
+from crs.crash import asan, libfuzzer, lsan, msan, sanitizer_common, ubsan
 from crs.crash.assertion import assertion_before
-from crs.crash.parser import Parser
+from crs.crash.report_format import Parser
 from crs.model import Crash
 
 # The first to match a line takes it, so the catch-all comes last.
-_LLVM = (asan.PARSER, ubsan.PARSER, msan.PARSER, lsan.PARSER, libfuzzer.PARSER, common.PARSER)
+_LLVM = (
+    asan.PARSER,
+    ubsan.PARSER,
+    msan.PARSER,
+    lsan.PARSER,
+    libfuzzer.PARSER,
+    sanitizer_common.PARSER,
+)
 
 _LINES_BEFORE = 4
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from crs.crash.assertion import assertion_in
-from crs.crash.helpers import count_helpers
-from crs.crash.system import in_system_library, system_marks
+from crs.crash.helper_frames import count_helpers
+from crs.crash.system_frames import in_system_library, system_marks
 from crs.model import Crash, Frame
 
 _ENTRY = "LLVMFuzzerTestOneInput"

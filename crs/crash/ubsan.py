@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.parser import SUMMARY, Parser
+from crs.crash.report_format import SUMMARY, Parser
 from crs.crash.stack import first_stack, location
 from crs.model import Crash, Frame
 

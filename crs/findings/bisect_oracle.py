@@ -10,7 +10,7 @@ from crs.findings.same_bug import same_in_history
 from crs.model import BuildSpec, Outcome, Replay, Reproducer
 
 
-class Presence(Enum):
+class BugStatus(Enum):
     PRESENT = "present"
     ABSENT = "absent"
     UNKNOWN = "unknown"
@@ -23,13 +23,13 @@ def replay_all(
     return per_harness(inputs, lambda harness, batch: builds.recall(spec, harness, batch))
 
 
-def presence(
+def bug_status(
     builds: BuildManager,
     spec: BuildSpec,
     reproducers: Sequence[Reproducer],
     *,
     by_object: bool = False,
-) -> list[Presence]:
+) -> list[BugStatus]:
     replays = zip(replay_all(builds, spec, reproducers), reproducers, strict=True)
     return [
         judge(builds.challenge, spec, r, reproducer, by_object=by_object)
@@ -44,21 +44,23 @@ def judge(
     reproducer: Reproducer,
     *,
     by_object: bool,
-) -> Presence:
+) -> BugStatus:
     """An input that hits some other bug on the target counts as absent.
 
     With `by_object`, a crash elsewhere counts if it is on the same memory.
     """
     if replay.outcome is Outcome.COULD_NOT_RUN:
-        return Presence.UNKNOWN
+        return BugStatus.UNKNOWN
     if replay.crash is None:
         same = reproducer.sanitizer in replay.sanitizers
     else:
         same = same_in_history(challenge, replay.crash, spec, reproducer.crash, by_object=by_object)
-    return Presence.PRESENT if same else Presence.ABSENT
+    return BugStatus.PRESENT if same else BugStatus.ABSENT
 
 
-def around(builds: BuildManager, source: str, commit: str) -> tuple[BuildSpec, BuildSpec]:
+def commit_and_parent(
+    builds: BuildManager, source: str, commit: str
+) -> tuple[BuildSpec, BuildSpec]:
     """The targets of a commit and of its first parent."""
     parent = builds.challenge.sources[source].parents[commit][0]
     return BuildSpec(source=source, commit=commit), BuildSpec(source=source, commit=parent)
@@ -68,10 +70,10 @@ def introduced_by(
     builds: BuildManager, source: str, commit: str, reproducers: Sequence[Reproducer]
 ) -> list[bool]:
     """For each input, whether its bug is in a commit and not in that commit's first parent."""
-    guilty, parent = around(builds, source, commit)
-    after = presence(builds, guilty, reproducers, by_object=True)
-    before = presence(builds, parent, reproducers)
+    guilty, parent = commit_and_parent(builds, source, commit)
+    after = bug_status(builds, guilty, reproducers, by_object=True)
+    before = bug_status(builds, parent, reproducers)
     return [
-        a is Presence.PRESENT and b is not Presence.PRESENT
+        a is BugStatus.PRESENT and b is not BugStatus.PRESENT
         for a, b in zip(after, before, strict=True)
     ]

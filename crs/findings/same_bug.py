@@ -1,6 +1,6 @@
 """Whether two crashes are the same bug. No other module decides that.
 
-There are three comparisons, since a report's lines hold only within one build: `likeness` on one
+There are three comparisons, since a report's lines hold only within one build: `similarity` on one
 build, `is_among` across a patch, and `same_in_history` across revisions. `is_same_bug` adds what
 blame and the patch have shown.
 """
@@ -11,7 +11,7 @@ from enum import Enum, IntEnum
 
 from crs.challenge.challenge import Challenge, Location
 from crs.code.diff import cuts_code
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.code.text import squeeze
 from crs.crash.signature import own_frames, signature
 from crs.model import HEAD, BuildSpec, Crash, Frame, Patch
@@ -23,7 +23,7 @@ _RECURSION = "stack-overflow"
 _ALLOCATION_FRAMES = 3
 
 
-class Likeness(IntEnum):
+class Similarity(IntEnum):
     DIFFERENT = 0
     RELATED = 1  # in one function, or in one helper that different callers gave different memory
     SAME_LINE = 2
@@ -31,45 +31,47 @@ class Likeness(IntEnum):
     SAME_STACK = 4
 
 
-class Cure(Enum):
+class PatchEffect(Enum):
     """What one bug's patch does to another input."""
 
     NONE = "none"
     CUT = "cut"  # it runs clean, but the patch cuts code out, perhaps with a second bug in it
-    MENDED = "mended"
+    FIXED = "mended"
 
     @classmethod
-    def by(cls, patch: Patch | None, *, clean: bool) -> "Cure":
+    def by(cls, patch: Patch | None, *, clean: bool) -> "PatchEffect":
         if not (patch and clean):
             return cls.NONE
-        return cls.CUT if cuts_code(patch.diff) else cls.MENDED
+        return cls.CUT if cuts_code(patch.diff) else cls.FIXED
 
 
-def is_same_bug(alike: Likeness, *, same_origin: bool, cure: Cure = Cure.NONE) -> bool:
+def is_same_bug(
+    alike: Similarity, *, same_origin: bool, effect: PatchEffect = PatchEffect.NONE
+) -> bool:
     """`same_origin` is whether both began with one commit, or are both in the initial one.
 
     A later commit can open a new route to the same memory. It can also misuse an old helper anew,
     and that is a bug of its own, even if one patch of the helper would cure both.
     """
-    if alike >= Likeness.SAME_OBJECT:
-        return same_origin or cure is not Cure.NONE
-    return same_origin and (alike is Likeness.SAME_LINE or cure is Cure.MENDED)
+    if alike >= Similarity.SAME_OBJECT:
+        return same_origin or effect is not PatchEffect.NONE
+    return same_origin and (alike is Similarity.SAME_LINE or effect is PatchEffect.FIXED)
 
 
-def likeness(one: Crash, other: Crash) -> Likeness:
+def similarity(one: Crash, other: Crash) -> Similarity:
     """Of two crashes of one build."""
     if signature(one) == signature(other):
-        return Likeness.SAME_STACK
+        return Similarity.SAME_STACK
     if one.kind == other.kind and one.kind in (*_ANYWHERE, _RECURSION):
         alike = one.kind in _ANYWHERE or _cycle(one) & _cycle(other)
-        return Likeness.SAME_LINE if alike else Likeness.RELATED
+        return Similarity.SAME_LINE if alike else Similarity.RELATED
     if _same_object(one, other):
-        return Likeness.SAME_OBJECT
+        return Similarity.SAME_OBJECT
     if _agree(one.stack, other.stack, 1):
         helper = _names(one.stack, 2) != _names(other.stack, 2)
         apart = helper and _has_object(one) and _has_object(other)
-        return Likeness.RELATED if apart else Likeness.SAME_LINE
-    return Likeness.RELATED if is_among(one, [other]) else Likeness.DIFFERENT
+        return Similarity.RELATED if apart else Similarity.SAME_LINE
+    return Similarity.RELATED if is_among(one, [other]) else Similarity.DIFFERENT
 
 
 def is_among(crash: Crash | None, others: Iterable[Crash]) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from crs.challenge.challenge import Challenge
 from crs.code.constants import LONGEST, constants, unescape
 from crs.code.text import decode
-from crs.fuzz.material import read_files
+from crs.fuzz.repo_files import read_files
 from crs.model import Triage
 from crs.store import trees
 

@@ -7,8 +7,8 @@ from itertools import groupby, islice
 
 from crs.challenge.challenge import Challenge
 from crs.code.constants import unescape
-from crs.code.roles import is_harness, is_test
-from crs.fuzz.material import read_files
+from crs.code.file_roles import is_harness, is_test
+from crs.fuzz.repo_files import read_files
 
 _MOST = 1500
 _WITH_KEYWORDS = 500

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from crs.challenge.challenge import Challenge
-from crs.fuzz.material import read_files
+from crs.fuzz.repo_files import read_files
 from crs.platforms.registry import LANGUAGES
 
 _MOST = 2000

@@ -8,7 +8,7 @@ from itertools import chain
 
 from crs.challenge.challenge import Challenge
 from crs.code.constants import LONGEST, unescape
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.code.text import encode, tokens
 from crs.model import Commit, Triage
 from crs.platforms.engine import TargetLines

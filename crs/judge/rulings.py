@@ -9,8 +9,8 @@ from typing import Protocol
 from crs.build.checkout import PatchDoesNotApply
 from crs.build.workspace import Workspace
 from crs.challenge.challenge import Challenge
-from crs.code import admission
-from crs.crash.match import fired
+from crs.code import patch_format
+from crs.crash.sanitizer_strings import fired
 from crs.judge.hidden_checks import Hidden
 from crs.model import HEAD, BuildSpec, Patch
 
@@ -76,7 +76,7 @@ class Job:
 
     def rule_on_patch(self, commit: str, diff: str) -> None:
         """Passing means only that it applies and builds."""
-        if reason := admission.objection(diff, self._challenge.patchable):
+        if reason := patch_format.objection(diff, self._challenge.patchable):
             raise Rejected(reason)
         history = self._challenge.source_of(commit)
         assert history

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.challenge.challenge import Challenge
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.code.text import printable
 from crs.model import Commit, Crash
 from crs.store import trees

@@ -51,7 +51,7 @@ class FuzzRound:
     offered: Sequence[bytes] = ()
     dictionary: Sequence[bytes] = ()
     targets: Sequence[TargetLines] = ()
-    round: int = 0
+    number: int = 0
     mutate: bool = True
     plain: bool = False
     """Whether to leave it to the underlying fuzzer, which is the quickest to a shallow bug."""
@@ -129,8 +129,8 @@ class Shrinker(Protocol):
 
 
 @runtime_checkable
-class Steadier(Protocol):
+class Stabiliser(Protocol):
     """An engine whose sanitizer may miss the smallest input on another machine."""
 
-    def steady(self, workspace: Workspace, harness: str, data: bytes, crash: Crash) -> bytes:
+    def stabilise(self, workspace: Workspace, harness: str, data: bytes, crash: Crash) -> bytes:
         """An input with the same crash that is harder to miss, or else the input."""

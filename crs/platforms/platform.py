@@ -8,8 +8,8 @@ from crs.build.workspace import Workspace
 from crs.challenge.browser import Browser
 from crs.challenge.host_checks import Check
 from crs.challenge.project import Project
-from crs.code.index import Function, SourceFile
 from crs.code.languages import Language
+from crs.code.source_file import Function, SourceFile
 from crs.model import Crash, Patch, Reproducer
 from crs.platforms.engine import Engine
 from crs.platforms.patch_rules import Revised

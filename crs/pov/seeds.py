@@ -8,7 +8,7 @@ from crs.llm import quoting
 from crs.llm.loop import Conversation, Tool, converse
 from crs.llm.reading import reading_tools
 from crs.model import HEAD, Commit
-from crs.pov.briefing import harness_shown
+from crs.pov.commit_prompt import harness_shown
 from crs.pov.input_runner import InputRunner, Run
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()

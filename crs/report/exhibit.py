@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from pydantic import Field
 
 from crs.challenge.challenge import Challenge
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.code.text import printable
 from crs.crash.signature import own_frames
 from crs.model import Finding, Frame, Record

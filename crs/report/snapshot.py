@@ -8,7 +8,7 @@ from pydantic import Field
 
 from crs.crash.signature import own_frames
 from crs.errors import BadInput
-from crs.findings.accounts import OtherCrash, other_crashes
+from crs.findings.run_gaps import OtherCrash, other_crashes
 from crs.model import (
     Allowance,
     CheckOutcome,

@@ -10,8 +10,8 @@ from typing import Self
 from crs.build.manager import BuildManager
 from crs.commit_risk.llm_ranking import reordered
 from crs.fuzz.dictionary import make_dictionary
+from crs.fuzz.format_samples import samples
 from crs.fuzz.literals import find_literals
-from crs.fuzz.samples import samples
 from crs.fuzz.target_lines import find_target_lines
 from crs.llm.client import Models
 from crs.llm.messages import Job

@@ -4,8 +4,8 @@ import structlog
 
 from crs.build.manager import BuildManager
 from crs.errors import BadInput
-from crs.findings.accounts import gaps
-from crs.findings.grouping import reopen_blame
+from crs.findings.dedup import reopen_blame
+from crs.findings.run_gaps import gaps
 from crs.model import Run, RunStatus
 from crs.report.snapshot import Report
 from crs.report.writer import ReportWriter

@@ -9,7 +9,7 @@ import time
 import structlog
 
 from crs.errors import BadInput
-from crs.findings.siblings import leader, untried_siblings
+from crs.findings.same_commit import leader, untried_siblings
 from crs.fuzz.schedule import next_harness
 from crs.llm.messages import Job
 from crs.model import (

@@ -14,8 +14,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from crs import iapi, process
-from crs.code import admission
-from crs.findings.siblings import leader
+from crs.code import patch_format
+from crs.findings.same_commit import leader
 from crs.model import Delivery, Finding, InputState, Run, Submission
 from crs.scoring.asc import Constants
 from crs.scoring.settings import load_constants
@@ -104,7 +104,7 @@ def _outdated(line: Submission, finding: Finding) -> bool:
 
 def _would_be_rejected(records: Records, line: Submission) -> bool:
     """The competition's server takes no C++, and only the embedded judge is known to be another."""
-    if not line.patch or not admission.has_other_endings(line.patch.diff):
+    if not line.patch or not patch_format.has_other_endings(line.patch.diff):
         return False
     run = records.facts(Run).get("run")
     return not (run and run.embedded_judge)

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from crs.code.diff import FileDiff, read_diff
-from crs.code.index import SourceFile
 from crs.code.languages import Languages
+from crs.code.source_file import SourceFile
 from crs.code.text import decode, encode, printable, squeeze
 from crs.errors import BadInput
 from crs.vcs.git import Git

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crs.blame.bisect import boundary
-from crs.findings.bisect_oracle import Presence
+from crs.findings.bisect_oracle import BugStatus
 
 
 def search(count, guilty, hints=(), unknown=()):
@@ -13,8 +13,8 @@ def search(count, guilty, hints=(), unknown=()):
     def look(position):
         looked.append(position)
         if position in unknown:
-            return Presence.UNKNOWN
-        return Presence.PRESENT if position >= guilty else Presence.ABSENT
+            return BugStatus.UNKNOWN
+        return BugStatus.PRESENT if position >= guilty else BugStatus.ABSENT
 
     return boundary(count, look, hints), looked
 

@@ -4,8 +4,8 @@ import pytest
 
 from crs.build.check import check_harness
 from crs.build.elf import ARCHIVE, ELF, read_symbols
-from crs.code.roles import Role
-from crs.commit_risk.rank import triage
+from crs.code.file_roles import FileRole
+from crs.commit_risk.rank import rank_commits
 from tests.kit import GUARD, SAFE
 
 BUILD = """#!/bin/sh -e
@@ -36,19 +36,19 @@ FILES = {
 def test_plain_code_is_a_warning_unless_all_is_plain(kit, flags, required, named):
     kit.repo.commit(FILES)
     kit.write("container_scripts/cp_build", BUILD.format(lib=flags))
-    assert kit.open().role("lib", "t/harness.c") is Role.HARNESS
+    assert kit.open().role("lib", "t/harness.c") is FileRole.HARNESS
     with kit.builds() as builds:
         check = check_harness(builds, "id_1", builds.challenge.project.harnesses["id_1"])
     assert (check.ok, check.required) == (False, required)
     assert f"compiled into {named} so" in check.detail
     roles = [kit.open().role("lib", path) for path in ("t/harness.c", "spare.c", "tests/run.c")]
-    assert roles == [Role.PROJECT, Role.PROJECT, Role.TEST]
+    assert roles == [FileRole.PROJECT, FileRole.PROJECT, FileRole.TEST]
 
 
 def test_a_name_only_lowers_a_commits_rank(kit):
     kit.repo.commit({"lib.c": SAFE, "src/test/lib.c": SAFE})
     named, other = (kit.repo.commit({path: (GUARD, "")}) for path in ("src/test/lib.c", "lib.c"))
-    first, second = triage(kit.open()).commits
+    first, second = rank_commits(kit.open()).commits
     assert (first.sha, second.sha) == (other, named)
     assert first.score > second.score > 0
     assert second.functions == ("handle",)

@@ -5,7 +5,7 @@ from crs.build.replay import could_not_run, interpret, replay_many
 from crs.build.suite import Suite
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.findings.bisect_oracle import around
+from crs.findings.bisect_oracle import commit_and_parent
 from crs.model import HEAD, BuildSpec, Outcome, Patch
 from tests.kit import INCLUDES, OVERFLOW, SAFE, SANITIZERS, UNSAFE, Kit, snapshot
 
@@ -43,7 +43,9 @@ def test_recall_runs_only_what_has_no_verdict_on_that_build(kit):
         builds.replay(HEAD, "id_1", [OVERFLOW])
         replays = builds.recall(HEAD, "id_1", [b"Ca", OVERFLOW, b"Ca"])
         assert [replay.fired for replay in replays] == [False, True, False]
-        assert builds.recall(around(builds, "lib", guilty)[1], "id_1", [OVERFLOW])[0].clean
+        assert builds.recall(commit_and_parent(builds, "lib", guilty)[1], "id_1", [OVERFLOW])[
+            0
+        ].clean
         builds.replay(HEAD, "id_1", [OVERFLOW])
         batches = [call.args[2] for call in ran.call_args_list]
         assert batches == [[OVERFLOW], [b"Ca"], [OVERFLOW], [OVERFLOW]]

@@ -7,7 +7,7 @@ import pytest
 from crs.challenge.project import load_project
 from crs.code.diff import write_diff
 from crs.code.text import decode, split_lines
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.errors import BadInput
 from crs.model import BuildSpec, Frame, Patch
 from crs.sandbox.protocol import ENV_FILE_LIMIT, read_env_file
@@ -100,7 +100,7 @@ def test_a_submodules_frames_are_not_taken_for_the_sources_own(kit):
 def test_one_commit_is_a_history_too(kit):
     kit.repo.commit({"lib.c": UNSAFE})
     challenge = kit.open()
-    assert triage(challenge).commits == ()
+    assert rank_commits(challenge).commits == ()
     assert "only its initial commit" in challenge.warnings()[0]
 
 
@@ -125,7 +125,7 @@ def test_triage_reads_a_history_of_every_kind_of_commit(kit):
     repo.git("checkout", "-q", "main")
     for branch in ("side", "stranger"):
         repo.git("merge", "-q", "--no-ff", "--allow-unrelated-histories", "-m", "merge", branch)
-    commits = triage(kit.open()).commits
+    commits = rank_commits(kit.open()).commits
     assert {commit.sha for commit in commits[: len(names)]} == guilty
     assert all(type(commit).model_validate_json(commit.model_dump_json()) for commit in commits)
 

@@ -1,11 +1,11 @@
 import pytest
 
-from crs.code.admission import objection
 from crs.code.diff import write_diff
-from crs.code.index import Function, SourceFile
+from crs.code.patch_format import objection
+from crs.code.source_file import Function, SourceFile
 from crs.code.symbols import plain_name
 from crs.code.text import split_lines, without_comments
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.platforms.native.languages import C
 from crs.platforms.registry import LANGUAGES
 
@@ -78,7 +78,7 @@ def test_a_raw_string_holds_no_comment():
 def test_triage_names_the_method_that_lost_a_check(kit):
     kit.repo.commit({"io.cpp": CPP.decode()})
     kit.repo.commit({"io.cpp": CPP.decode().replace("    if (i >= n_) throw Error();\n", "")})
-    assert triage(kit.open()).commits[0].functions == ("at",)
+    assert rank_commits(kit.open()).commits[0].functions == ("at",)
 
 
 @pytest.mark.parametrize(

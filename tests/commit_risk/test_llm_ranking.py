@@ -2,7 +2,7 @@ from contextlib import closing
 
 from crs.challenge.browser import Browser
 from crs.commit_risk.llm_ranking import assess, batches, reordered
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.llm.client import Models
 from crs.llm.loop import Conversation
 from crs.llm.messages import Job
@@ -14,7 +14,7 @@ from tests.sealed import heard, in_turn, sealed_kit
 def test_an_opinion_reorders_the_commits_and_removes_none(llm, tmp_path):
     kit, guilty = sealed_kit(tmp_path)
     browser = Browser(kit.open())
-    ranked = triage(browser.challenge)
+    ranked = rank_commits(browser.challenge)
     first, second, prose = (commit.sha for commit in ranked.commits)
     lines = [{"path": p, "line": n} for p, n in (("lib.c", 3), ("lib.c", 999), ("../x", 1))]
     suspected = {"suspicion": 90, "lines": lines, "harness": "harness", "sanitizer": "id_9"}

@@ -1,13 +1,13 @@
 import pytest
 
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from tests.kit import GUARD, SAFE
 
 
 def assess(kit, change):
     kit.repo.commit({"lib.c": SAFE})
     kit.repo.commit({"lib.c": change})
-    (commit,) = triage(kit.open()).commits
+    (commit,) = rank_commits(kit.open()).commits
     return commit
 
 
@@ -59,7 +59,7 @@ def test_order_and_surviving_lines_across_a_move(kit):
     kit.repo.commit(
         {"lib.c": None, "src/core.c": "/* moved */\n" + (kit.repo.path / "lib.c").read_text()}
     )
-    commits = {commit.sha: commit for commit in triage(kit.open()).commits}
+    commits = {commit.sha: commit for commit in rank_commits(kit.open()).commits}
     assert len(commits) == 5
     assert next(iter(commits)) == removal
     assert commits[overwritten].surviving == {}
@@ -71,6 +71,6 @@ def test_order_and_surviving_lines_across_a_move(kit):
 def test_code_that_the_grammar_cannot_read_is_ranked_by_line(kit):
     kit.repo.commit({"lib.c": b"@@ ))) caf\xe9\n if (n > 4) BAIL \xe9\n ]] copy(n)\n"})
     kit.repo.commit({"lib.c": b"@@ ))) caf\xe9\n ]] copy(n)\n"})
-    (commit,) = triage(kit.open()).commits
+    (commit,) = rank_commits(kit.open()).commits
     assert commit.risks[0].reason.startswith("removes a check")
     assert commit.model_dump_json()

@@ -4,7 +4,7 @@ import pytest
 
 from crs.crash.parse import parse
 from crs.crash.signature import own_frames, project_frames, signature
-from crs.findings.same_bug import Likeness, likeness
+from crs.findings.same_bug import Similarity, similarity
 from crs.platforms.jvm import reports as jvm
 from crs.platforms.kernel import reports as kernel
 
@@ -148,7 +148,7 @@ def test_two_callers_of_a_helper_differ(logs, form):
 
 def test_two_callers_of_a_helper_are_two_bugs(logs):
     one, other = (parse(logs[f"helper_{what}_checked"]) for what in ("length", "depth"))
-    assert likeness(one, other) is Likeness.DIFFERENT
+    assert similarity(one, other) is Similarity.DIFFERENT
 
 
 def test_two_assertions_with_one_stack_differ(logs):

@@ -3,7 +3,7 @@
 import pytest
 
 from crs.challenge.browser import Browser
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.model import Blame
 from crs.patch.combine import combine
 from crs.patch.generators.llm_edits import Replacement, to_patch
@@ -122,7 +122,7 @@ def opened(tmp_path_factory):
                 builds.challenge,
                 blame,
                 [reproducer(builds, POV)],
-                triage(builds.challenge),
+                rank_commits(builds.challenge),
                 corpora,
             ),
         )

@@ -8,7 +8,7 @@ from crs.llm.loop import Conversation
 from crs.llm.messages import Job
 from crs.model import Reach
 from crs.platforms.registry import platform_of
-from crs.pov.hunt import hunt
+from crs.pov.agent import write_pov
 from crs.pov.input_runner import InputRunner
 from crs.store.records import Store
 from tests.sealed import in_turn
@@ -29,9 +29,9 @@ class Desk:
             lambda reproducer: self.reported.append(reproducer.data) or self.owner,
         )
 
-    def hunt(self, *answers):
+    def write_pov(self, *answers):
         self.llm.script = in_turn(*answers)
-        return hunt(self.conversation, self.runner, self.commit, self.reach, 8, lambda: False)
+        return write_pov(self.conversation, self.runner, self.commit, self.reach, 8, lambda: False)
 
 
 @pytest.fixture

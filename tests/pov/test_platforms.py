@@ -3,12 +3,12 @@
 import pytest
 
 from crs.challenge.browser import Browser
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
-from crs.pov.briefing import harness_shown
+from crs.pov.commit_prompt import harness_shown
 from crs.pov.counts import Counts
-from crs.pov.miss import Trace
+from crs.pov.coverage_feedback import Trace
 from tests.java_kit import LIB, JavaKit
 from tests.llm_rig import call
 from tests.sealed import heard, running
@@ -59,7 +59,9 @@ def java_desk(desk_for, tmp_path):
     kit.repo.commit({LIB: ROUTER, tools: TOOLS})
     guilty = kit.repo.commit({tools: ('"true"', "name")})
     with kit.builds() as builds:
-        yield desk_for(builds, next(c for c in triage(builds.challenge).commits if c.sha == guilty))
+        yield desk_for(
+            builds, next(c for c in rank_commits(builds.challenge).commits if c.sha == guilty)
+        )
 
 
 def test_java_is_told_of_markers_and_of_the_providers_layout(java_desk):

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from crs.model import Commit, Opinion, Risk
 from crs.platforms.engine import FuzzResult, Progress, TargetLines
-from crs.platforms.native.steering import Plan
+from crs.platforms.mutator_plan import Plan
 from crs.report import page
 from crs.report.listing import diff_rows, highlight
 from crs.report.plots import step_plot

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from crs.build.check import check_harness
-from crs.code.roles import Role
+from crs.code.file_roles import FileRole
 from crs.model import HEAD, BuildSpec
 from crs.patch.verify.policy import objection
 from crs.vcs.history import SUBMODULE_REFS
@@ -117,13 +117,13 @@ def test_files_of_the_library_under_the_names_of_tests_and_harnesses(repo):
         assert fires(builds, HEAD)
         assert not fires(builds, sound)
         assert {path: builds.challenge.role("repo", path) for path in files if "." in path} == {
-            "src/test/harness.h": Role.PROJECT,
-            "src/test/wiring.c": Role.PROJECT,
-            "t/harness.c": Role.PROJECT,
-            "fuzz/fuzzer.c": Role.HARNESS,
-            "check/run.c": Role.UNUSED,
-            "check/run.h": Role.UNUSED,
-            "tests/mock.c": Role.TEST,
+            "src/test/harness.h": FileRole.PROJECT,
+            "src/test/wiring.c": FileRole.PROJECT,
+            "t/harness.c": FileRole.PROJECT,
+            "fuzz/fuzzer.c": FileRole.HARNESS,
+            "check/run.c": FileRole.UNUSED,
+            "check/run.h": FileRole.UNUSED,
+            "tests/mock.c": FileRole.TEST,
         }
 
 
@@ -215,7 +215,7 @@ def test_cmake_that_sets_its_compilers_by_path_and_had_make_before(repo):
         assert checked(builds).ok
         assert [fires(builds, each) for each in (HEAD, sound)] == [True, False]
         assert not fires(builds, patched(repo, builds, {"t/p.c": MEND}))
-        assert builds.challenge.role("repo", "t/p.c") is Role.PROJECT
+        assert builds.challenge.role("repo", "t/p.c") is FileRole.PROJECT
 
 
 @pytest.mark.slow

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, FileDiff, applied, read_diff
-from crs.code.entry import entry_functions
-from crs.code.index import SourceFile
-from crs.code.roles import Role
+from crs.code.file_roles import FileRole
+from crs.code.harness_entry import entry_functions
+from crs.code.source_file import SourceFile
 from crs.code.text import encode
 from crs.model import Patch
 from crs.patch.verify.overfitting import overfitting
@@ -33,9 +33,9 @@ def _objections(challenge: Challenge, source: str, diffs: list[FileDiff]) -> Ite
         for path in sorted(diff.paths):
             if any(path.startswith(f"{folder}/") for folder in history.submodules):
                 yield f"it edits {path}, which is a submodule's"
-            elif (role := challenge.role(source, path)) is Role.UNUSED:
+            elif (role := challenge.role(source, path)) is FileRole.UNUSED:
                 yield f"it edits {path}, which is compiled into no harness"
-            elif role is not Role.PROJECT:
+            elif role is not FileRole.PROJECT:
                 yield f"it edits the {role.value} {path}"
         file = history.file(history.head, diff.old_path) if diff.old_path else None
         lines = file.lines if file else []

@@ -5,10 +5,10 @@ from functools import cached_property
 from crs.build.manager import BuildFailed, BuildManager
 from crs.build.replay import reproducer_of
 from crs.build.suite import Suite, Unusable
-from crs.code import admission
+from crs.code import patch_format
 from crs.code.diff import read_diff
 from crs.errors import with_detail
-from crs.findings.bisect_oracle import around, introduced_by, replay_all
+from crs.findings.bisect_oracle import commit_and_parent, introduced_by, replay_all
 from crs.findings.leaks import leaks_unpatched, only_leaks_elsewhere
 from crs.findings.minimise import minimise
 from crs.findings.same_bug import is_among, same_in_history
@@ -42,7 +42,7 @@ class Verifier:
     def sift(self, patch: Patch) -> None:
         """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
         inputs = [reproducer.data for reproducer in self.reproducers]
-        if reason := admission.objection(patch.diff, self._task.challenge.patchable):
+        if reason := patch_format.objection(patch.diff, self._task.challenge.patchable):
             raise Refused(f"the server would reject it: {reason}")
         if reason := policy.objection(self._task.challenge, patch, inputs):
             raise Refused(f"the policy refuses it: {reason}")
@@ -89,7 +89,7 @@ class Verifier:
             ]
             words, targets = self._task.dictionary, self._task.targets
             fuzz_round = FuzzRound(
-                harness, seconds, seeds=seeds, dictionary=words, targets=targets, round=1
+                harness, seconds, seeds=seeds, dictionary=words, targets=targets, number=1
             )
             self._search(quick, fuzz_round, "fuzzing from the PoV")
         return [
@@ -217,7 +217,7 @@ class Verifier:
         blame = self._task.blame
         if not (blame.source and blame.commit and after.crash):
             return False
-        _, parent = around(self._builds, blame.source, blame.commit)
+        _, parent = commit_and_parent(self._builds, blame.source, blame.commit)
         (then,) = self._builds.recall(parent, reproducer.harness, [reproducer.data])
         return is_among(then.crash, [after.crash]) and not is_among(after.crash, [reproducer.crash])
 

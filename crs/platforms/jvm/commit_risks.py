@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from crs.code.index import Function, SourceFile
+from crs.code.source_file import Function, SourceFile
 from crs.code.text import decode
 from crs.platforms.jvm.sinks import SINKS, Sink
 

@@ -10,15 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from crs.build.workspace import Workspace
-from crs.crash.match import fired
 from crs.crash.parse import parse
+from crs.crash.sanitizer_strings import fired
 from crs.crash.signature import signature
 from crs.model import MAX_POV_BYTES, Crash
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation, Progress, TargetLines
 from crs.platforms.jvm import launcher
+from crs.platforms.jvm.driver_plan import Plan
+from crs.platforms.jvm.harness_classes import Layout, layout_of
 from crs.platforms.jvm.javadoc import with_examples
-from crs.platforms.jvm.layout import Layout, layout_of
-from crs.platforms.jvm.plan import Plan
 from crs.platforms.jvm.reports import PARSERS, UNCAUGHT
 from crs.process import Completed
 from crs.store import trees
@@ -52,7 +52,7 @@ class Jazzer:
             trees.replace_file(session.exchange_folder / "studied", self._studied.get(key, b""))
         reader = _Reader(session, fuzz_round)
         mode = "fuzz" if fuzz_round.mutate else "replay"
-        compares = fuzz_round.mutate and fuzz_round.round % 3 == 2
+        compares = fuzz_round.mutate and fuzz_round.number % 3 == 2
         done = session.run(
             mode, fuzz_round.seconds, fuzz_round.stop, reader.read, compares=compares
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 from crs.build.workspace import Workspace
 from crs.errors import BrokenEnvironment, with_detail
 from crs.platforms.jvm import maven_central
-from crs.platforms.jvm.layout import Layout
+from crs.platforms.jvm.harness_classes import Layout
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 from crs.store.files import write_atomically

@@ -6,17 +6,17 @@ from pathlib import Path
 from crs.build.toolchain import Toolchain
 from crs.challenge.browser import Browser
 from crs.challenge.host_checks import Check
-from crs.code.index import Function, SourceFile
+from crs.code.source_file import Function, SourceFile
 from crs.llm.quoting import file_start
 from crs.model import Patch, Reproducer
 from crs.platforms.jvm import commit_risks, patch_rules, reports
+from crs.platforms.jvm.detector_triggers import SENTINELS
 from crs.platforms.jvm.engine import Jazzer
+from crs.platforms.jvm.harness_classes import layout_of
 from crs.platforms.jvm.host_checks import host_checks
 from crs.platforms.jvm.javac.rebuild import recompile
 from crs.platforms.jvm.language import JAVA
-from crs.platforms.jvm.layout import layout_of
 from crs.platforms.jvm.sentinel_variants import respelled
-from crs.platforms.jvm.sentinels import SENTINELS
 from crs.platforms.jvm.templates.candidates import candidates
 from crs.platforms.native.platform import PLATFORM as NATIVE
 from crs.platforms.patch_rules import Revised

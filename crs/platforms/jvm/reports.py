@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 
 from crs.crash import libfuzzer
-from crs.crash.parser import Parser
+from crs.crash.report_format import Parser
 from crs.model import Crash, Frame
 
 DETECTOR = "Jazzer"

@@ -10,13 +10,13 @@ import structlog
 
 from crs.build.workspace import Workspace
 from crs.model import BuildSpec, Crash
+from crs.platforms import mutator_plan
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation, TargetLines
 from crs.platforms.kernel import kcov, kfence_doubling, kfence_sampling
 from crs.platforms.kernel.guest import Orders
 from crs.platforms.kernel.initramfs import Manner, NoGuest
 from crs.platforms.kernel.kfence_doubling import Faults
 from crs.platforms.kernel.session import Session, Until
-from crs.platforms.native import steering
 
 log = structlog.get_logger()
 
@@ -29,7 +29,7 @@ _FORKING_ROUND = 8
 
 class KernelEngine:
     def __init__(self) -> None:
-        self._edges: dict[tuple[Path, BuildSpec], steering.Edges] = {}
+        self._edges: dict[tuple[Path, BuildSpec], mutator_plan.Edges] = {}
         self._kvm = True
         self._warned = False
 
@@ -37,14 +37,16 @@ class KernelEngine:
         targets = fuzz_round.targets or [TargetLines(words=fuzz_round.dictionary)]
         steers = "steering" not in workspace.config.settings.search_without
         aimed = steers and any(target.lines for target in targets)
-        plan = steering.make_plan(workspace, targets, self._edges_of(workspace) if aimed else {})
+        plan = mutator_plan.make_plan(
+            workspace, targets, self._edges_of(workspace) if aimed else {}
+        )
         corpus = fuzz_round.corpus
         stored = list(corpus.read(sorted(corpus.names())) if corpus else ())
         stored.sort(key=lambda entry: len(entry[1]))
         orders = Orders(
             plan.text,
-            longest=_LONGEST[fuzz_round.round % len(_LONGEST)] if fuzz_round.mutate else 0,
-            manner=Manner.CALL if (fuzz_round.round + 1) % _FORKING_ROUND else Manner.FORK,
+            longest=_LONGEST[fuzz_round.number % len(_LONGEST)] if fuzz_round.mutate else 0,
+            manner=Manner.CALL if (fuzz_round.number + 1) % _FORKING_ROUND else Manner.FORK,
             kvm=self._kvm,
         )
         inputs = [*(data for _, data in stored), *fuzz_round.seeds, *fuzz_round.offered]
@@ -93,7 +95,7 @@ class KernelEngine:
         lines = kcov.line_counts(edges, session.counts)
         return Observation(lines, frozenset(session.crashed), frozenset(session.hung))
 
-    def steady(self, workspace: Workspace, harness: str, data: bytes, crash: Crash) -> bytes:
+    def stabilise(self, workspace: Workspace, harness: str, data: bytes, crash: Crash) -> bytes:
         """An input that makes the faulty calls twice, if KFENCE could hide them from KASAN."""
         if crash.tool == kfence_sampling.KFENCE:
             # Doubled, it leaves KASAN an allocation to report whichever one KFENCE takes.
@@ -127,7 +129,7 @@ class KernelEngine:
             self._warned = True
             log.warning("the kernel has no KCOV, so the search has no feedback")
 
-    def _edges_of(self, workspace: Workspace) -> steering.Edges:
+    def _edges_of(self, workspace: Workspace) -> mutator_plan.Edges:
         key = (workspace.challenge.scratch, workspace.spec)
         if (edges := self._edges.get(key)) is None:
             edges = kcov.list_edges(workspace)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crs.build.workspace import Workspace
-from crs.platforms.kernel import layout
+from crs.platforms.kernel import build_outputs
 from crs.platforms.kernel.agent_log import Listener
 from crs.platforms.kernel.initramfs import Kit, Manner, NoGuest, archive
 from crs.process import Completed
@@ -50,7 +50,7 @@ def boot(
     stop: threading.Event,
 ) -> Completed:
     """Raises `NoGuest`."""
-    image = layout.image(workspace.challenge.project, workspace.root)
+    image = build_outputs.image(workspace.challenge.project, workspace.root)
     if image is None:
         raise NoGuest("the build made no bzImage; list it under `artifacts` in project.yaml")
     given = b"".join(len(data).to_bytes(4, "little") + data for data in inputs)

@@ -1,14 +1,14 @@
 """What the local sandbox needs for a kernel challenge."""
 
 from crs.challenge.host_checks import Check, in_sandbox
-from crs.platforms.kernel import machine
+from crs.platforms.kernel import kvm
 
 
 def host_checks() -> list[Check]:
     """Any other package that a kernel's build needs, it names by itself."""
-    problem = machine.kvm_problem()
+    problem = kvm.kvm_problem()
     return [
-        in_sandbox(machine.QEMU, "qemu-system-x86", "runs the kernel"),
+        in_sandbox(kvm.QEMU, "qemu-system-x86", "runs the kernel"),
         in_sandbox("gcc", "gcc libc6-dev", "compiles the kernel and the guest's agent"),
         in_sandbox("make", "make", "drives the kernel's build"),
         in_sandbox("addr2line", "binutils", "gives the lines of a stack trace"),

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from crs.build.workspace import Workspace
 from crs.model import Frame
 from crs.platforms.engine import Place
-from crs.platforms.kernel import layout, symbols
-from crs.platforms.native.steering import Edges
+from crs.platforms.kernel import build_outputs, symbols
+from crs.platforms.mutator_plan import Edges
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 from crs.store import trees
 
@@ -22,7 +22,7 @@ cd {EXCHANGE}/places
 
 def list_edges(workspace: Workspace) -> Edges:
     """An edge is the low half of its address. Empty with no KCOV or no debug information."""
-    vmlinux = layout.vmlinux(workspace.challenge.project, workspace.root)
+    vmlinux = build_outputs.vmlinux(workspace.challenge.project, workspace.root)
     if vmlinux is None:
         return {}
     trees.remove(workspace.exchange_folder("places", keep=True) / "listing")

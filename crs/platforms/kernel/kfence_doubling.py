@@ -10,7 +10,7 @@ from itertools import islice
 
 from crs.build.workspace import Workspace
 from crs.model import MAX_POV_BYTES, Crash
-from crs.platforms.kernel import layout
+from crs.platforms.kernel import build_outputs
 from crs.store import trees
 
 _LONGEST_HEADER = 32
@@ -40,7 +40,7 @@ def may_sample(workspace: Workspace, crash: Crash) -> bool:
     """Whether it is on a slab object, unless the kernel is known to have no KFENCE."""
     if _OBJECT not in crash.text:
         return False
-    vmlinux = layout.vmlinux(workspace.challenge.project, workspace.root) or "vmlinux"
+    vmlinux = build_outputs.vmlinux(workspace.challenge.project, workspace.root) or "vmlinux"
     config = trees.read_file((workspace.root / vmlinux).with_name(".config"), 1 << 20)
     return config is None or b"\nCONFIG_KFENCE=y" in config
 

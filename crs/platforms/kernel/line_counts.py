@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 
 # A jump may lead to such a line, so the line above says nothing of it.
 _JOIN = re.compile(r"\b(else|case|for|while|do)\b|^\s*\w+\s*:")

@@ -6,12 +6,12 @@ from pathlib import Path
 from crs.build.workspace import Workspace
 from crs.challenge.host_checks import Check
 from crs.challenge.project import Project
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.model import Crash, Patch
 from crs.platforms.kernel import kfence_sampling, patch_rules
+from crs.platforms.kernel.build_outputs import is_kernel
 from crs.platforms.kernel.engine import KernelEngine
 from crs.platforms.kernel.host_checks import host_checks
-from crs.platforms.kernel.layout import is_kernel
 from crs.platforms.kernel.line_counts import with_whole_blocks
 from crs.platforms.kernel.toolchain import KernelToolchain
 from crs.platforms.native.platform import PLATFORM as NATIVE

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from crs.build.toolchain import BuiltTree
 from crs.code.text import decode
 from crs.model import BuildSpec, Frame
-from crs.platforms.kernel import layout
+from crs.platforms.kernel import build_outputs
 from crs.platforms.kernel.reports.stack import FRAME, plain
 from crs.sandbox.protocol import TOOLS
 
@@ -63,7 +63,7 @@ class Symbols:
 
     def _look_up(self, workspace: BuiltTree, keys: list[str]) -> dict[str, list[Frame]]:
         found: dict[str, list[Frame]] = {key: [] for key in keys}
-        if vmlinux := layout.vmlinux(workspace.challenge.project, workspace.root):
+        if vmlinux := build_outputs.vmlinux(workspace.challenge.project, workspace.root):
             argv = ["bash", f"{TOOLS}/guest/symbols", f"/{vmlinux}", *keys]
             listing = workspace.custom(argv, SECONDS).stdout.decode(errors="replace")
             found |= {k: f for k, (_, f) in zip(keys, read_addr2line(listing), strict=False)}

@@ -10,7 +10,7 @@ from typing import ClassVar
 from crs.build.toolchain import BuiltTree, Toolchain
 from crs.crash.parse import parse
 from crs.model import BuildVariant, Replay
-from crs.platforms.kernel import console, layout, machine
+from crs.platforms.kernel import boot_check, build_outputs, kvm
 from crs.platforms.kernel.reports import PARSERS
 from crs.platforms.kernel.symbols import Symbols
 from crs.platforms.native.toolchain import MUTATOR
@@ -51,13 +51,13 @@ class KernelToolchain(Toolchain):
         return {"CRS_KERNEL_OPTIONS": _OPTIONS, "CRS_UNITS": units, "KCOV_INSTRUMENT": _NARROWING}
 
     def products(self, root: Path) -> list[str]:
-        return layout.products(self.challenge.project, root)
+        return build_outputs.products(self.challenge.project, root)
 
     def devices(self) -> tuple[str, ...]:
-        return () if machine.kvm_problem() else (machine.KVM,)
+        return () if kvm.kvm_problem() else (kvm.KVM,)
 
     def review(self, tree: BuiltTree, output: str, replay: Replay) -> Replay:
-        replay = console.judge(output, replay)
+        replay = boot_check.judge(output, replay)
         if replay.crash:
             annotated = self._symbols.annotate(tree, replay.crash.text)
             return replay.but(crash=parse(annotated, parsers=PARSERS))

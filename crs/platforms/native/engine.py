@@ -18,8 +18,9 @@ from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.errors import with_detail
 from crs.model import MAX_POV_BYTES, BuildSpec, Crash
+from crs.platforms import mutator_plan
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation, TargetLines
-from crs.platforms.native import coverage, sequence, steering
+from crs.platforms.native import coverage, sequence
 from crs.platforms.native.fuzzer_log import ENDED, FuzzerLog
 from crs.platforms.native.options import environment
 from crs.process import Completed
@@ -39,7 +40,7 @@ _STRICT_STARTS_IN_A_CHECK = 16
 
 class LibFuzzer:
     def __init__(self) -> None:
-        self._edges: dict[tuple[Path, str, BuildSpec], steering.Edges] = {}
+        self._edges: dict[tuple[Path, str, BuildSpec], mutator_plan.Edges] = {}
 
     def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
         _prepare(workspace, fuzz_round.harness)
@@ -60,7 +61,7 @@ class LibFuzzer:
         seconds = math.ceil(fuzz_round.seconds)
         argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, fuzz_round.harness)]
         argv += [str(seconds), *_flags(fuzz_round, f"{EXCHANGE}/{name}/dictionary")]
-        halt = not fuzz_round.mutate or fuzz_round.round % 3 != 2
+        halt = not fuzz_round.mutate or fuzz_round.number % 3 != 2
         env = environment(workspace, fuzz_round.harness, halt=halt, quick=fuzz_round.mutate)
         env |= {
             "CRS_PLAN": f"{EXCHANGE}/{name}/plan",
@@ -90,16 +91,16 @@ class LibFuzzer:
             watched=plan.watched if (exchange_folder / "reached").exists() else {},
         )
 
-    def _plan(self, workspace: Workspace, fuzz_round: FuzzRound) -> steering.Plan:
-        edges: steering.Edges | None = {}
+    def _plan(self, workspace: Workspace, fuzz_round: FuzzRound) -> mutator_plan.Plan:
+        edges: mutator_plan.Edges | None = {}
         steers = "steering" not in workspace.config.settings.search_without
         if steers and any(target.lines for target in fuzz_round.targets):
             key = (workspace.challenge.scratch, fuzz_round.harness, workspace.spec)
             if (edges := self._edges.get(key)) is None:
-                edges = steering.list_edges(workspace, _binary(workspace, fuzz_round.harness))
+                edges = mutator_plan.list_edges(workspace, _binary(workspace, fuzz_round.harness))
                 self._edges = dict([*self._edges.items(), (key, edges)][-_EDGE_TABLES_KEPT:])
         targets = fuzz_round.targets or [TargetLines(words=fuzz_round.dictionary)]
-        return steering.make_plan(workspace, targets, edges or {})
+        return mutator_plan.make_plan(workspace, targets, edges or {})
 
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
@@ -150,7 +151,7 @@ def _strict_starts(workspace: Workspace, fuzz_round: FuzzRound) -> int:
         return 0
     if not fuzz_round.mutate:
         return _STRICT_STARTS_IN_A_CHECK
-    return 0 if fuzz_round.corpus and fuzz_round.round % 2 else _STRICT_STARTS
+    return 0 if fuzz_round.corpus and fuzz_round.number % 2 else _STRICT_STARTS
 
 
 def _problem(fuzz_round: FuzzRound, done: Completed, log: FuzzerLog) -> str:
@@ -187,14 +188,14 @@ def _flags(fuzz_round: FuzzRound, dictionary: str) -> list[str]:
         return [*flags, "-reload=0", "-len_control=100"]
     if fuzz_round.dictionary:
         flags.append(f"-dict={dictionary}")
-    longest = _LONGEST[fuzz_round.round % len(_LONGEST)]
+    longest = _LONGEST[fuzz_round.number % len(_LONGEST)]
     flags += [
         "-reload=0",
         "-len_control=0",
         f"-max_len={longest}",
         "-entropic_scale_per_exec_time=1",
     ]
-    if fuzz_round.round % 4 == 2:
+    if fuzz_round.number % 4 == 2:
         flags.append("-use_value_profile=1")
     return flags
 

@@ -6,7 +6,7 @@ import tree_sitter
 import tree_sitter_c
 import tree_sitter_cpp
 
-from crs.code.entry import LIBFUZZER_ENTRY
+from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.code.languages import Language, suffix_of
 
 _SHARED_SUFFIXES = (".h", ".inc")

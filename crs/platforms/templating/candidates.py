@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from crs.code.diff import BadDiff, write_diff
-from crs.code.roles import Role
+from crs.code.file_roles import FileRole
 from crs.code.text import decode, printable, split_lines
 from crs.crash.signature import own_frames
 from crs.model import Crash, Patch
@@ -26,7 +26,7 @@ def distinct_crashes(bug: Bug) -> list[Crash]:
 
 def own_files(bug: Bug, source: str) -> Callable[[str], bool]:
     """Tells a source's own code from its tests and harnesses."""
-    return lambda path: bug.challenge.role(source, path) is Role.PROJECT
+    return lambda path: bug.challenge.role(source, path) is FileRole.PROJECT
 
 
 def guilt(bug: Bug, source: str) -> tuple[dict[str, set[int]], list[str]]:

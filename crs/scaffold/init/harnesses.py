@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from crs.code.entry import LIBFUZZER_ENTRY
+from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
 from crs.scaffold.init.repository import Repository, plain_name

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from crs.build.elf import read_symbols
-from crs.code.roles import suggests_scaffolding
+from crs.code.file_roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
 from crs.scaffold.init.harnesses import UNITS
 from crs.scaffold.init.rehearsal import Rehearsal

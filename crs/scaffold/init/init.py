@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from crs.challenge.host_checks import Check
-from crs.code.entry import LIBFUZZER_ENTRY
+from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.config import Settings
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA

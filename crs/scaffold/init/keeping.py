@@ -6,9 +6,9 @@ None of the library's may be: a new bug in it would show at the base, and no pat
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
-from crs.code.entry import entry_code, exported, has_other_use, is_guarded
-from crs.code.index import SourceFile
-from crs.code.roles import is_harness, is_test, lies_with, suggests_scaffolding
+from crs.code.file_roles import is_harness, is_test, lies_with, suggests_scaffolding
+from crs.code.harness_entry import entry_code, exported, has_other_use, is_guarded
+from crs.code.source_file import SourceFile
 from crs.code.text import encode
 from crs.platforms.jvm.language import JAVA
 from crs.platforms.registry import LANGUAGES

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from crs.build.failure import explain
-from crs.code.entry import LIBFUZZER_ENTRY
-from crs.code.roles import suggests_scaffolding
+from crs.code.file_roles import suggests_scaffolding
+from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.scaffold.init.harnesses import UNITS, Harness, definition
 from crs.scaffold.init.includes import BuiltTree
 from crs.scaffold.init.keeping import copies, holds_library, scaffolding

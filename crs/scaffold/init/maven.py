@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from crs import process
 from crs.build.failure import explain
-from crs.code.roles import suggests_scaffolding
+from crs.code.file_roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA

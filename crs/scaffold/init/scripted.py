@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 from crs.build.failure import explain
 from crs.build.run_options import read_options
 from crs.challenge.missing_packages import lacking
-from crs.code.entry import LIBFUZZER_ENTRY
-from crs.code.roles import lies_with
+from crs.code.file_roles import lies_with
+from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.scaffold.init.harnesses import UNITS, Harness, definition

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from crs.code.roles import suggests_scaffolding
+from crs.code.file_roles import suggests_scaffolding
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
 from crs.scaffold.init.harnesses import UNITS, is_vendored

@@ -2,12 +2,12 @@
 
 import structlog
 
-from crs.blame.oldest import oldest
+from crs.blame.introducing_commit import blame_bug
+from crs.blame.older_route.fuzz_parent import FuzzingResources
 from crs.blame.proof import attempt_proof, holds_when_scripted
-from crs.blame.route import Fuzzing
-from crs.blame.steady import steady
-from crs.findings import grouping, reproduce, states
-from crs.findings.same_bug import Likeness, is_same_bug, likeness
+from crs.blame.stable_pov import stabilise
+from crs.findings import dedup, flaky, states
+from crs.findings.same_bug import Similarity, is_same_bug, similarity
 from crs.findings.states import Event
 from crs.model import (
     HEAD,
@@ -36,24 +36,24 @@ def settle_pov(context: Context, key: str) -> None:
         return
     placed = context.inputs_of(finding, InputState.SAME_STACK)
     alike = [
-        i for i in placed if i.crash and likeness(i.crash, finding.crash) is Likeness.SAME_STACK
+        i for i in placed if i.crash and similarity(i.crash, finding.crash) is Similarity.SAME_STACK
     ]
     first, others = context.reproducer(finding), [*map(context.reproducer, alike[:_INPUTS_TRIED])]
     with context.cores.for_work():
         candidates = [first, *others] if first.data else [*_newline(context, first), *others, first]
         best = next(
-            filter(None, (steady(context.builds, context.engine, w) for w in candidates)), None
+            filter(None, (stabilise(context.builds, context.engine, w) for w in candidates)), None
         )
         rate = (
             None
             if best
-            else reproduce.by_repeating(context.builds, first.harness, first.data, first.crash)
+            else flaky.by_repeating(context.builds, first.harness, first.data, first.crash)
         )
     with context.store.write() as records:
         finding = records.findings[key]
         if best:
             records.findings.put(states.after(context.led_by(finding, best), Event.MINIMISED))
-            grouping.admit(records, context.member(best, finding))
+            dedup.admit(records, context.member(best, finding))
             log.info(f"minimised the PoV to {len(best.data)} bytes", finding=key)
             return
         if rate:
@@ -67,14 +67,14 @@ def settle_pov(context: Context, key: str) -> None:
         for item in alike[:_INPUTS_TRIED]:
             records.inputs.put(item.but(state=InputState.UNSTEADY))
         if strangers := [item for item in placed if item not in alike]:
-            grouping.open_finding(records, strangers, context.clock.used)
+            dedup.open_finding(records, strangers, context.clock.used)
         log.warning(finding.blame.note, finding=key)
 
 
 def _newline(context: Context, empty: Reproducer) -> list[Reproducer]:
     """The server takes no empty input, and what crashes on nothing may do so on a newline."""
     (replay,) = context.builds.recall(HEAD, empty.harness, [b"\n"])
-    same = replay.crash and likeness(replay.crash, empty.crash) >= Likeness.SAME_LINE
+    same = replay.crash and similarity(replay.crash, empty.crash) >= Similarity.SAME_LINE
     return [empty.but(data=b"\n")] if same else []
 
 
@@ -110,11 +110,11 @@ def assign_blame(context: Context, key: str) -> None:
                 records.inputs.where(finding=key, state=InputState.SAME_BUG) if doubted else ()
             ):
                 records.inputs.put(item.but(state=InputState.SAME_STACK))
-            grouping.admit(records, context.member(reproducer, blamed))
+            dedup.admit(records, context.member(reproducer, blamed))
         for other in records.findings.where():
-            origin = other.id != key and grouping.same_origin(other.blame, found)
-            twin = origin and is_same_bug(likeness(other.crash, blamed.crash), same_origin=True)
-            if twin and grouping.merge(records, key, other.id, blamed=True):
+            origin = other.id != key and dedup.same_origin(other.blame, found)
+            twin = origin and is_same_bug(similarity(other.crash, blamed.crash), same_origin=True)
+            if twin and dedup.merge(records, key, other.id, blamed=True):
                 return
     log.info(_describe(context, found), finding=key)
 
@@ -125,9 +125,11 @@ def _oldest(context: Context, finding: Finding, *, scripted: bool) -> tuple[Blam
     ]
     with context.store.read() as records:
         known = [f.blame.commit for f in records.findings.where() if f.blame.commit]
-    fuzzing = Fuzzing(context.engine, context.corpora, lambda: context.general_target().words)
+    fuzzing = FuzzingResources(
+        context.engine, context.corpora, lambda: context.general_target().words
+    )
     reproducer = context.reproducer(finding)
-    return oldest(
+    return blame_bug(
         context.builds, context.triage, fuzzing, reproducer, others, known, scripted=scripted
     )
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import structlog
 
-from crs.crash.match import fired
-from crs.findings import grouping, reproduce, states
-from crs.findings.accounts import finding_of_bucket
-from crs.findings.reproduce import Reproduced
-from crs.findings.same_bug import Likeness
+from crs.crash.sanitizer_strings import fired
+from crs.findings import dedup, flaky, states
+from crs.findings.flaky import Reproduced
+from crs.findings.run_gaps import finding_of_bucket
+from crs.findings.same_bug import Similarity
 from crs.model import HEAD, BuildSpec, Finding, Input, InputState, Reproduction
 from crs.scheduler.context import Context
 from crs.scheduler.steps.intake import CLEAN
@@ -65,8 +65,8 @@ def _explain(context: Context, inputs: Sequence[Input]) -> Reproduced | str | No
             return CLEAN
         with context.cores.for_work():
             data = context.store.blobs.get(item.pov.blob)
-            return reproduce.by_repeating(builds, item.pov.harness, data, None) or CLEAN
-    if not item.note and (reason := reproduce.reason_to_discard(builds, item.seen)):
+            return flaky.by_repeating(builds, item.pov.harness, data, None) or CLEAN
+    if not item.note and (reason := flaky.reason_to_discard(builds, item.seen)):
         return reason
     rate = stats.executions / stats.seconds if stats and stats.seconds else 0
     length = max(_SHORTEST, min(_LONGEST, round(rate * _SEQUENCE_SECONDS)))
@@ -81,22 +81,22 @@ def _reproduce(
     """From the cheapest explanation to the weakest."""
     builds, engine, harness = context.builds, context.engine, item.pov.harness
     inputs = [context.store.blobs.get(each.pov.blob) for each in bucket]
-    report = reproduce.as_the_fuzzer_saw_it(builds, engine, item)
+    report = flaky.as_the_fuzzer_saw_it(builds, engine, item)
     note = "the fuzzer has its report, and no replay shows it, alone, repeated or in a sequence"
     as_seen = Reproduced(report, Reproduction(how="fuzzer only"), note) if report else None
     # Each new build of the fuzzer meets the same crash in a bucket of its own.
     unsteady = (f for f in findings if f.reproduction and f.pov.harness == harness)
     if report and (
-        grouping.closest(unsteady, report, Likeness.SAME_LINE)
-        or grouping.closest(findings, report, Likeness.SAME_STACK)
+        dedup.closest(unsteady, report, Similarity.SAME_LINE)
+        or dedup.closest(findings, report, Similarity.SAME_STACK)
     ):
         return as_seen
     if corpus := context.corpora.get(harness):
         inputs += sorted((data for _, data in corpus.read(sorted(corpus.names()))), key=len)
     found = (
-        reproduce.by_repeating(builds, harness, inputs[0], item.seen)
-        or reproduce.by_sequence(builds, engine, item, inputs, length)
-        or reproduce.by_exit_code(builds, harness, inputs[0])
+        flaky.by_repeating(builds, harness, inputs[0], item.seen)
+        or flaky.by_sequence(builds, engine, item, inputs, length)
+        or flaky.by_exit_code(builds, harness, inputs[0])
     )
     # A sanitizer's report of the project's own code is a fact. A signal may have been anyone's.
     trusted = report and report.tool != "libFuzzer" and not item.seen_on.patches
@@ -109,7 +109,7 @@ def _keep(context: Context, records: Records, item: Input, found: Reproduced) ->
     reproduction = found.reproduction.but(
         sequence=tuple(map(context.store.blobs.put, found.inputs))
     )
-    grouping.place_unsteady(records, item, reproduction, found.note, context.clock.used)
+    dedup.place_unsteady(records, item, reproduction, found.note, context.clock.used)
 
 
 def _caused_by_patch(context: Context, item: Input, findings: Sequence[Finding]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import structlog
 
 from crs.build.manager import BuildManager
-from crs.fuzz.samples import samples
+from crs.fuzz.format_samples import samples
 from crs.fuzz.target_lines import weighted
 from crs.model import (
     HEAD,
@@ -92,7 +92,7 @@ def _fuzz_round(
     settings = context.builds.settings
     without, seconds = settings.search_without, settings.fuzz_slice
     fuzz_round = FuzzRound(
-        stats.harness, 0, context.corpora[stats.harness], round=stats.stretches - 1
+        stats.harness, 0, context.corpora[stats.harness], number=stats.stretches - 1
     )
     sows = not stats.sown and "seeds" not in without
     if stats.stretches == 1 and "plain" not in without:

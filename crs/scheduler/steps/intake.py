@@ -5,7 +5,7 @@ from itertools import chain
 from crs.build.replay import per_harness, reproducer_of
 from crs.build.startup import setup_fault
 from crs.errors import with_detail
-from crs.findings import grouping
+from crs.findings import dedup
 from crs.findings.leaks import LEAK, only_leaks_elsewhere
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Input, InputState, Outcome, Replay, Reproduction
@@ -64,10 +64,10 @@ def _sort(context: Context, records: Records, item: Input, data: bytes, replay: 
     if reproducer := reproducer_of(item.pov.harness, data, replay):
         item = item.but(crash=reproducer.crash, sanitizer=reproducer.sanitizer)
         if replay.fired:
-            grouping.place(records, item, now)
+            dedup.place(records, item, now)
         else:
             note = with_detail("it cannot be replayed to a verdict", replay.reason)
-            grouping.place_unsteady(records, item, Reproduction(how="no verdict"), note, now)
+            dedup.place_unsteady(records, item, Reproduction(how="no verdict"), note, now)
     elif not replay.clean and item.attempts + 1 < _ATTEMPTS:
         records.inputs.put(item.but(attempts=item.attempts + 1))
     elif replay.clean and item.withdrawn:

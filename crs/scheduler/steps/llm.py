@@ -9,13 +9,13 @@ import structlog
 from crs.challenge.browser import Browser
 from crs.commit_risk import llm_ranking
 from crs.crash.signature import signature
-from crs.findings.grouping import closest
-from crs.findings.same_bug import Likeness
+from crs.findings.dedup import closest
+from crs.findings.same_bug import Similarity
 from crs.llm.loop import Conversation
 from crs.llm.messages import Job, Unavailable
 from crs.model import Commit, Errand, Errands, Input, Opinions, Reach, Reproducer
-from crs.pov.briefing import likely_harness, measure_reach
-from crs.pov.hunt import hunt
+from crs.pov.agent import write_pov
+from crs.pov.commit_prompt import likely_harness, measure_reach
 from crs.pov.input_runner import InputRunner
 from crs.pov.seeds import write_seeds
 from crs.report.writer import write_triage
@@ -63,9 +63,11 @@ def hunt_commit(context: Context, sha: str) -> None:
     commit = next(commit for commit in context.triage.commits if commit.sha == sha)
     with _conversation(context, Job.POV, f"commit:{sha}") as conversation:
         runner, turns = _runner(context), conversation.models.settings.pov_turns
-        ending = hunt(conversation, runner, commit, _reach(context, runner, commit), turns, found)
+        ending = write_pov(
+            conversation, runner, commit, _reach(context, runner, commit), turns, found
+        )
         _close(
-            context, conversation, f"worked on {sha[:10]}: {ending.words}", crashed=ending.crashed
+            context, conversation, f"worked on {sha[:10]}: {ending.summary}", crashed=ending.crashed
         )
 
 
@@ -122,5 +124,5 @@ def _report(context: Context, reproducer: Reproducer) -> str | None:
         findings = [f for f in records.findings.where() if f.blame.reason != "pending"]
         owner = records.inputs[f"{pov.harness}:{pov.blob}"].finding
     same = next((finding for finding in findings if finding.id == owner), None)
-    same = same or closest(findings, reproducer.crash, Likeness.SAME_LINE)
+    same = same or closest(findings, reproducer.crash, Similarity.SAME_LINE)
     return (same.blame.commit or same.blame.reason) if same else None

@@ -5,8 +5,8 @@ import structlog
 from crs.build.suite import Suite
 from crs.crash.signature import signature
 from crs.errors import headline
-from crs.findings import grouping, states
-from crs.findings.same_bug import Likeness, likeness
+from crs.findings import dedup, states
+from crs.findings.same_bug import Similarity, similarity
 from crs.findings.states import Event
 from crs.llm.loop import Conversation
 from crs.llm.messages import Job
@@ -109,7 +109,7 @@ def combine_patches(context: Context) -> None:
 def _borrowed(context: Context, finding: Finding) -> Result | None:
     """The patch of a finding that it was split from, which may have been made to cure it too."""
     for other in filter(None, map(context.finding, finding.distinct_from)):
-        kin = not finding.repair and grouping.same_origin(finding.blame, other.blame)
+        kin = not finding.repair and dedup.same_origin(finding.blame, other.blame)
         if kin and other.repair and other.standing_patch:
             result = repair(
                 context.builds, context.engine, _task(context, finding), [], other.repair
@@ -154,13 +154,13 @@ def _keep(context: Context, records: Records, key: str, result: Result) -> None:
     elif not (sent or alone):
         records.findings.put(finding.but(repair=new))
     if not records.findings[key].standing_patch:
-        grouping.release_duplicates(records, key)
+        dedup.release_duplicates(records, key)
     for reproducer in result.more_inputs:
         item = context.member(reproducer, finding)
-        if likeness(reproducer.crash, finding.crash) >= Likeness.SAME_LINE:
-            grouping.admit(records, item)
+        if similarity(reproducer.crash, finding.crash) >= Similarity.SAME_LINE:
+            dedup.admit(records, item)
         else:
-            grouping.set_apart(records, item, finding, context.clock.used)
+            dedup.set_apart(records, item, finding, context.clock.used)
     for reproducer in result.other_bugs:
         bucket, pov = signature(reproducer.crash), context.pov(reproducer.harness, reproducer.data)
         if not records.inputs.count(bucket=bucket):

@@ -7,7 +7,7 @@ import structlog
 from crs.build.check import check_harness
 from crs.build.startup import SETUP_CRASH
 from crs.challenge.host_checks import Check
-from crs.commit_risk.rank import triage
+from crs.commit_risk import rank
 from crs.errors import BadInput, Stopped
 from crs.findings import states
 from crs.findings.states import Event
@@ -75,7 +75,7 @@ def rank_commits(context: Context) -> None:
     with context.store.read() as records:
         if records.facts(Triage).count(id="triage"):
             return
-    ranked = triage(context.builds.challenge)
+    ranked = rank.rank_commits(context.builds.challenge)
     write_triage(ranked, context.out)
     with context.store.write() as records:
         records.facts(Triage).put(ranked, "triage")

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from crs.blame.proof import prove
-from crs.findings import grouping, states
-from crs.findings.bisect_oracle import Presence, introduced_by, presence, replay_all
+from crs.findings import dedup, states
+from crs.findings.bisect_oracle import BugStatus, bug_status, introduced_by, replay_all
 from crs.findings.leaks import only_leaks_elsewhere, runs_through
-from crs.findings.same_bug import Cure, Likeness, is_among, is_same_bug, likeness
-from crs.findings.siblings import untried_siblings
+from crs.findings.same_bug import PatchEffect, Similarity, is_among, is_same_bug, similarity
+from crs.findings.same_commit import untried_siblings
 from crs.findings.states import Event
 from crs.model import (
     BuildSpec,
@@ -40,12 +40,12 @@ def review(context: Context, key: str) -> None:
     with context.cores.for_work():
         reproducers = [context.reproducer(item) for item in placed]
         signs = share_origin(context, finding, placed), _cures(context, finding, reproducers)
-        for item, reproducer, own, cure in zip(placed, reproducers, *signs, strict=True):
+        for item, reproducer, own, effect in zip(placed, reproducers, *signs, strict=True):
             same = is_same_bug(
-                likeness(reproducer.crash, finding.crash), same_origin=own, cure=cure
+                similarity(reproducer.crash, finding.crash), same_origin=own, effect=effect
             )
             (members if same else strangers).append(item)
-            defeated |= same and cure is Cure.NONE
+            defeated |= same and effect is PatchEffect.NONE
         prove_if_unproved(context, finding, members)
         whole = not finding.patch or _cures_all(context, finding.patch, siblings)
     with context.store.write() as records:
@@ -61,7 +61,7 @@ def review(context: Context, key: str) -> None:
             )
         records.findings.put(now)
         if strangers:
-            grouping.split_off(records, strangers, key, context.clock.used)
+            dedup.split_off(records, strangers, key, context.clock.used)
 
 
 def sort_by_origin(context: Context, finding: Finding) -> None:
@@ -69,15 +69,17 @@ def sort_by_origin(context: Context, finding: Finding) -> None:
     placed = context.inputs_of(finding, InputState.SAME_STACK)
     verdicts: dict[bool, list[Input]] = {True: [], False: []}
     for item, own in zip(placed, share_origin(context, finding, placed), strict=True):
-        alike = likeness(context.reproducer(item).crash, finding.crash)
-        same, *others = {is_same_bug(alike, same_origin=own, cure=cure) for cure in Cure}
+        alike = similarity(context.reproducer(item).crash, finding.crash)
+        same, *others = {
+            is_same_bug(alike, same_origin=own, effect=effect) for effect in PatchEffect
+        }
         if not others:
             verdicts[same].append(item)
     with context.store.write() as records:
         for item in verdicts[True]:
             records.inputs.put(item.but(state=InputState.SAME_BUG))
         if verdicts[False]:
-            grouping.split_off(records, verdicts[False], finding.id, context.clock.used)
+            dedup.split_off(records, verdicts[False], finding.id, context.clock.used)
 
 
 def merge_if_cured(context: Context, finding: Finding) -> bool:
@@ -94,17 +96,17 @@ def merge_if_cured(context: Context, finding: Finding) -> bool:
     for other in findings:
         if not (other.blame.source and (patch := other.standing_patch)):
             continue
-        if (cure := Cure.by(patch, clean=True)) is not Cure.MENDED:
+        if (effect := PatchEffect.by(patch, clean=True)) is not PatchEffect.FIXED:
             continue
         if not _cures_all(context, patch, [finding]):
             continue
         if finding.blame.source:
-            own = grouping.same_origin(finding.blame, other.blame)
+            own = dedup.same_origin(finding.blame, other.blame)
         else:
             (own,) = share_origin(context, other, [context.member(reproducer, finding)])
-        same = is_same_bug(likeness(finding.crash, other.crash), same_origin=own, cure=cure)
+        same = is_same_bug(similarity(finding.crash, other.crash), same_origin=own, effect=effect)
         with context.store.write() as records:
-            if same and grouping.merge(records, finding.id, other.id, blamed=own):
+            if same and dedup.merge(records, finding.id, other.id, blamed=own):
                 return True
             if other.proved and not (own or finding.blame.source):
                 records.findings.put(records.findings[finding.id].but(duplicate_of=other.id))
@@ -141,17 +143,19 @@ def _cures_all(context: Context, patch: Patch, findings: Sequence[Finding]) -> b
     return all(map(runs_through, replays, (finding.crash for finding in findings)))
 
 
-def _cures(context: Context, finding: Finding, reproducers: Sequence[Reproducer]) -> list[Cure]:
+def _cures(
+    context: Context, finding: Finding, reproducers: Sequence[Reproducer]
+) -> list[PatchEffect]:
     """An input straight from the fuzzer may be cured, and go on to another finding's crash."""
     if not finding.patch:
-        return [Cure.NONE] * len(reproducers)
+        return [PatchEffect.NONE] * len(reproducers)
     own = [finding.crash, *(reproducer.crash for reproducer in reproducers)]
     elsewhere = [crash for crash in other_crashes(context, finding) if not is_among(crash, own)]
     replays = replay_all(context.builds, BuildSpec(patches=(finding.patch,)), reproducers)
     cured = (
         r.clean or is_among(r.crash, elsewhere) or only_leaks_elsewhere(r, own) for r in replays
     )
-    return [Cure.by(finding.patch, clean=clean) for clean in cured]
+    return [PatchEffect.by(finding.patch, clean=clean) for clean in cured]
 
 
 def share_origin(context: Context, finding: Finding, inputs: Sequence[Input]) -> list[bool]:
@@ -162,7 +166,7 @@ def share_origin(context: Context, finding: Finding, inputs: Sequence[Input]) ->
     elif blame.source and blame.reason == "initial":
         history = builds.challenge.sources[blame.source]
         initial = BuildSpec(source=blame.source, commit=history.initial)
-        same = [sign is Presence.PRESENT for sign in presence(builds, initial, reproducers)]
+        same = [sign is BugStatus.PRESENT for sign in bug_status(builds, initial, reproducers)]
     else:
-        same = [likeness(w.crash, finding.crash) is Likeness.SAME_STACK for w in reproducers]
+        same = [similarity(w.crash, finding.crash) is Similarity.SAME_STACK for w in reproducers]
     return [item.blamed or mine for item, mine in zip(inputs, same, strict=True)]

@@ -5,8 +5,8 @@ import structlog
 from crs.blame.proof import REPEATS
 from crs.build.startup import probe_crash, setup_fault
 from crs.crash.signature import signature
-from crs.findings.grouping import release_duplicates
-from crs.findings.reproduce import by_repeating
+from crs.findings.dedup import release_duplicates
+from crs.findings.flaky import by_repeating
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Delivery, Finding, FindingState, Input, Replay
 from crs.scheduler.context import Context

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from crs.challenge.browser import Browser
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.llm.client import Models
 from crs.llm.loop import Conversation
 from crs.llm.messages import Job
@@ -35,7 +35,11 @@ def opened(tmp_path_factory):
         yield (
             builds,
             PatchTask(
-                builds.challenge, blame, reproducers, triage(builds.challenge), {"id_1": corpus}
+                builds.challenge,
+                blame,
+                reproducers,
+                rank_commits(builds.challenge),
+                {"id_1": corpus},
             ),
         )
 

@@ -5,8 +5,8 @@ import subprocess
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crs.code.admission import SUFFIXES
-from crs.commit_risk.rank import triage
+from crs.code.patch_format import SUFFIXES
+from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Crash, Reproducer
 from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.generator import RevertGenerator
@@ -19,7 +19,9 @@ def first_fix(kit, guilty, cured, path="lib.c"):
     """The file as the first candidate leaves it."""
     challenge = kit.open()
     pov = Reproducer(harness="id_1", data=b"x", crash=Crash(tool="", kind=""))
-    task = PatchTask(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
+    task = PatchTask(
+        challenge, Blame(source="lib", commit=guilty), [pov], rank_commits(challenge), {}
+    )
 
     def applied(patch):
         subprocess.run(["git", "apply"], input=patch.diff.encode(), cwd=kit.repo.path, check=True)

@@ -4,7 +4,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Patch
 from crs.patch.search import repair
 from crs.patch.task import PatchTask, Refused
@@ -27,7 +27,7 @@ def opened(kit, guilty, pov=OVERFLOW, corpus=(b"Ca",), **settings):
                 builds.challenge,
                 blame,
                 [reproducer(builds, pov)],
-                triage(builds.challenge),
+                rank_commits(builds.challenge),
                 {"id_1": blobs},
             ),
         )

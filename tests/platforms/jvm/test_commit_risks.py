@@ -1,6 +1,6 @@
 import pytest
 
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.platforms.jvm.commit_risks import sink_calls
 from tests.java_kit import LIB, SAFE, UNSAFE
 from tests.kit import parsed
@@ -53,7 +53,7 @@ def test_commits_are_ranked_by_what_they_do_to_sinks(kit):
     near = kit.repo.commit(
         {LIB: ("        return Pat", "        word += text;\n        return Pat")}
     )
-    commits = triage(kit.open()).commits
+    commits = rank_commits(kit.open()).commits
     assert [commit.sha for commit in commits] == [unquoted, near, harmless]
     assert [[risk.reason.partition(":")[0] for risk in c.risks] for c in commits] == [
         ["adds a sink", "removes a defence"],

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.errors import BrokenEnvironment
 from crs.findings.minimise import minimise
 from crs.fuzz.target_lines import find_target_lines
@@ -16,9 +16,9 @@ from crs.model import HEAD, BuildSpec, BuildVariant, Frame
 from crs.platforms.engine import FuzzRound, TargetLines
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.engine import Jazzer
+from crs.platforms.jvm.harness_classes import layout_of
 from crs.platforms.jvm.host_checks import host_checks
 from crs.platforms.jvm.javadoc import examples
-from crs.platforms.jvm.layout import layout_of
 from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry
 from crs.store.files import Blobs
 from tests.java_kit import BUILD, INJECTION, LIB, UNSAFE, JavaKit
@@ -54,7 +54,7 @@ def search(kit, harness, wanted):
     """Fuzzes until it has that many kinds of crash, and gives the stock replay of each."""
     engine, found = Jazzer(), {}
     with kit.builds() as builds:
-        general, targets = find_target_lines(builds.challenge, triage(builds.challenge))
+        general, targets = find_target_lines(builds.challenge, rank_commits(builds.challenge))
         corpus = Blobs(kit.folder / "corpus", "sha1")
         for _ in range(8):
             fuzz_round = FuzzRound(harness, 20, corpus=corpus, targets=[general, *targets.values()])

@@ -186,9 +186,9 @@ def test_a_pov_is_doubled_only_where_kfence_could_hide_it(rig):
     )
     _, pov, sleeper = povs(rig)
     with rig.builds.built(HEAD) as workspace:
-        assert KernelEngine().steady(workspace, "id_1", sleeper, sampled) == sleeper
+        assert KernelEngine().stabilise(workspace, "id_1", sleeper, sampled) == sleeper
         assert not kfence_sampling.is_certain(workspace, "id_1", pov, kfence_sampling.KFENCE)
-        doubled = KernelEngine().steady(workspace, "id_1", pov, on_slab)
+        doubled = KernelEngine().stabilise(workspace, "id_1", pov, on_slab)
     assert doubled == pov + pov.removeprefix(b"FDS1")
     assert rig.builds.replay(HEAD, "id_1", [doubled])[0].sanitizers == ("id_2",)
 

@@ -10,7 +10,8 @@ from crs.challenge import host_checks
 from crs.challenge.sandbox_choice import choose_sandbox
 from crs.errors import BrokenEnvironment
 from crs.model import HEAD, BuildSpec, BuildVariant, Outcome, SandboxChoice
-from crs.platforms.kernel import console, layout, machine
+from crs.platforms.kernel import boot_check, build_outputs
+from crs.platforms.kernel import kvm as machine
 from crs.platforms.kernel.engine import KernelEngine
 from crs.platforms.kernel.host_checks import host_checks as kernel_checks
 from crs.platforms.kernel.toolchain import KernelToolchain
@@ -45,7 +46,7 @@ def log(name):
 
 
 def judged(output, listed=LISTED):
-    return console.judge(output, interpret(output, "", listed, KernelToolchain))
+    return boot_check.judge(output, interpret(output, "", listed, KernelToolchain))
 
 
 @pytest.fixture(scope="module")
@@ -63,9 +64,9 @@ def test_a_kernel_is_told_by_its_sanitizers_or_its_image(kit):
     project = kit.open().project
     assert isinstance(platform_of(project).engine, KernelEngine)
     plain = project.but(sanitizers={"id_1": "AddressSanitizer: SEGV"})
-    assert not layout.is_kernel(plain)
+    assert not build_outputs.is_kernel(plain)
     source = project.cp_sources["lib"].but(artifacts=("src/lib/arch/x86/boot/bzImage",))
-    assert layout.is_kernel(plain.but(cp_sources={"lib": source}))
+    assert build_outputs.is_kernel(plain.but(cp_sources={"lib": source}))
 
 
 def test_kcov_goes_to_the_changed_files_and_their_small_folders(kit):

@@ -1,6 +1,6 @@
 import pytest
 
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.fuzz.target_lines import find_target_lines
 from crs.model import HEAD, BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound, TargetLines
@@ -58,7 +58,7 @@ def served(tmp_path_factory):
     kit.repo.commit({"lib.c": SERVER})
     guilty = kit.repo.commit({"lib.c": ("/* more */", FEATURE)})
     with kit.builds() as builds:
-        yield builds, find_target_lines(builds.challenge, triage(builds.challenge))[1][guilty]
+        yield builds, find_target_lines(builds.challenge, rank_commits(builds.challenge))[1][guilty]
 
 
 def fuzz(builds, fuzz_round):

@@ -139,7 +139,7 @@ def test_many_hangs_are_sorted_from_the_inputs_that_end(builds):
 
 @pytest.mark.parametrize("turn", [0, 1])
 def test_every_round_finds_a_leak(builds, tmp_path, turn):
-    found = fuzz(builds, 1, corpus=Blobs(tmp_path, "sha1"), seeds=[b"a"], round=turn)
+    found = fuzz(builds, 1, corpus=Blobs(tmp_path, "sha1"), seeds=[b"a"], number=turn)
     assert any(data.startswith(b"L") for data in found)
 
 

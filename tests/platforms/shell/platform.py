@@ -9,7 +9,7 @@ import tree_sitter_bash
 from crs.build.replay import replay_many
 from crs.build.toolchain import Toolchain
 from crs.code.languages import Language
-from crs.crash.parser import Parser
+from crs.crash.report_format import Parser
 from crs.crash.signature import signature
 from crs.model import Crash, Frame
 from crs.platforms.engine import FuzzResult, Progress

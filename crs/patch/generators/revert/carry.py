@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from crs.code.align import align, likeness, renames
+from crs.code.align import align, renames, token_similarity
 from crs.code.diff import FileDiff
-from crs.code.index import Function, SourceFile
+from crs.code.source_file import Function, SourceFile
 from crs.code.text import squeeze, tokens
 from crs.vcs.history import History
 
@@ -135,13 +135,13 @@ class Carrier:
             options += [(head, heir) for heir in head.functions if heir in touched]
         mine = tokens(file.body(function))
 
-        def likeness(option: tuple[SourceFile, Function]) -> float:
+        def token_similarity(option: tuple[SourceFile, Function]) -> float:
             matcher = SequenceMatcher(None, mine, tokens(SourceFile.body(*option)), autojunk=False)
             bonus = _SAME_FUNCTION * (option[1].name == function.name)
             return bonus + (matcher.ratio() if matcher.quick_ratio() >= _SAME_FUNCTION else 0)
 
-        best = max(options, key=likeness, default=None)
-        return best if best and likeness(best) >= _SAME_FUNCTION else None
+        best = max(options, key=token_similarity, default=None)
+        return best if best and token_similarity(best) >= _SAME_FUNCTION else None
 
 
 def _align(
@@ -161,7 +161,7 @@ def _prefer_closer(
     """Map into a helper the lines that are more alike there than where they are mapped now."""
 
     def fit(line: int, place: Place | None) -> float:
-        return likeness(file.lines[line - 1], place.text) if place else 0
+        return token_similarity(file.lines[line - 1], place.text) if place else 0
 
     # A lone brace matches anywhere, so it is offered again, to follow the lines around it.
     lines = [

@@ -7,7 +7,7 @@ still be wrong, so the search is never shown one.
 import re
 from collections.abc import Iterator, Sequence
 
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.code.text import is_name, tokens
 from crs.patch.generators.revert.undo import Step, Undo
 from crs.vcs.history import History

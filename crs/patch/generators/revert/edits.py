@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from crs.code.diff import BadDiff, write_diff
-from crs.code.index import SourceFile
+from crs.code.source_file import SourceFile
 from crs.code.text import encode, squeeze, tokens
 from crs.model import Patch
 from crs.vcs.history import History

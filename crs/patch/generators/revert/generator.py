@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
-from crs.code.index import Function
-from crs.code.roles import Role
+from crs.code.file_roles import FileRole
+from crs.code.source_file import Function
 from crs.model import Patch
 from crs.patch.generators.revert.cohesion import Cohesion
 from crs.patch.generators.revert.ddmin import ddmin
@@ -57,7 +57,7 @@ def _why(task: PatchTask, history: History, commit: str) -> str:
 def _is_own(task: PatchTask, history: History, undo: Undo) -> bool:
     """By where its lines are now, which a later commit may have moved."""
     paths = {edit.path for step in undo.steps for edit in step.edits}
-    return all(task.challenge.role(history.name, path) is Role.PROJECT for path in paths)
+    return all(task.challenge.role(history.name, path) is FileRole.PROJECT for path in paths)
 
 
 def _promise(task: PatchTask, history: History, commit: str, undo: Undo) -> float:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crs.code.admission import may_be_patched
-from crs.code.align import align, likeness, merge_line, rename
+from crs.code.align import align, merge_line, rename, token_similarity
 from crs.code.diff import Hunk
-from crs.code.index import SourceFile
+from crs.code.patch_format import may_be_patched
+from crs.code.source_file import SourceFile
 from crs.code.text import squeeze, tokens
 from crs.patch.generators.revert.carry import Carrier, Place
 from crs.patch.generators.revert.edits import Edit
@@ -80,7 +80,9 @@ class _Reverser:
             # Where most of a statement is gone, a faint likeness of one line is chance.
             needed = 0 if all(line in pairs for line in run) else _CLEARLY_ALIKE
             for line in filter(pairs.__contains__, run):
-                alike = likeness(self._old.lines[line - 1], self._new.lines[pairs[line] - 1])
+                alike = token_similarity(
+                    self._old.lines[line - 1], self._new.lines[pairs[line] - 1]
+                )
                 if alike < (needed if pair_lines else 1):
                     del pairs[line]
         return pairs

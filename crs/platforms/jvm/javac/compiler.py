@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from crs.build.incremental.changes import Unfaithful
 from crs.build.workspace import Workspace
-from crs.code.roles import is_test
+from crs.code.file_roles import is_test
 from crs.errors import with_detail
 from crs.platforms.jvm.javac import batch
 from crs.platforms.jvm.javac.batch import Job, Result

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crs.build.incremental.changes import Change, Unfaithful
 from crs.build.workspace import Workspace
-from crs.code.roles import is_test
+from crs.code.file_roles import is_test
 from crs.platforms.jvm.javac import guards
 from crs.platforms.jvm.javac.compiler import Classes, CompileError, Compiler
 from crs.platforms.jvm.javac.dependents import ApiChange, Dependents, api_changes, mentions

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from crs.build.incremental.changes import Change, Unfaithful
 from crs.build.workspace import Workspace
-from crs.code.roles import is_test
+from crs.code.file_roles import is_test
 from crs.platforms.jvm.javac.modules import Modules
 from crs.platforms.jvm.javac.products import Products
 from crs.platforms.jvm.javac.sources import Sources

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from crs.crash.parser import Parser, find
+from crs.crash.report_format import Parser, find
 from crs.model import Crash, Frame
 from crs.platforms.kernel.reports.stack import plain, stack_at
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.parser import Parser, find
+from crs.crash.report_format import Parser, find
 from crs.model import Crash
 from crs.platforms.kernel.reports.kasan import RULE
 from crs.platforms.kernel.reports.stack import plain, stack_at

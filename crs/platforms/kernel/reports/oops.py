@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.parser import Parser, find
+from crs.crash.report_format import Parser, find
 from crs.crash.ubsan import OPERAND
 from crs.model import Crash
 from crs.platforms.kernel.reports.kasan import CALL_TRACE, RULE

@@ -2,8 +2,8 @@
 
 import subprocess
 
-from crs.code import admission
-from crs.commit_risk.rank import triage
+from crs.code import patch_format
+from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Crash, Frame, Reproducer
 from crs.patch.evidence import Evidence
 from crs.patch.generators.revert.generator import RevertGenerator
@@ -61,7 +61,9 @@ def case_of(kit, kind, word, guilty=None):
     )
     kit.describe(language="java")
     challenge = kit.open()
-    return PatchTask(challenge, Blame(source="lib", commit=guilty), [pov], triage(challenge), {})
+    return PatchTask(
+        challenge, Blame(source="lib", commit=guilty), [pov], rank_commits(challenge), {}
+    )
 
 
 def applied(kit, patch):
@@ -80,7 +82,7 @@ def fixed(kit, task, verdict=None):
     patches = list(TemplateGenerator().candidates(task, Verdicts(verdict)))
     for patch in patches:
         assert patch.why
-        assert not admission.objection(patch.diff)
+        assert not patch_format.objection(patch.diff)
         assert not policy.objection(task.challenge, patch)
     return [applied(kit, patch) for patch in patches]
 

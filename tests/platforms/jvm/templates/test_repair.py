@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from crs.commit_risk.rank import triage
+from crs.commit_risk.rank import rank_commits
 from crs.llm.client import Models
 from crs.llm.loop import Conversation
 from crs.llm.messages import Job
@@ -84,7 +84,7 @@ def test_a_model_hears_why_a_catch_is_refused_and_then_mends_the_path(llm, tmp_p
     with java.builds() as builds, closing(Store.in_folder(tmp_path)) as store:
         pov = reproducer(builds, b"page ../../jazzer-traversal")
         blame = Blame(source="lib", commit=guilty, reason=None)
-        task = PatchTask(builds.challenge, blame, [pov], triage(builds.challenge), {})
+        task = PatchTask(builds.challenge, blame, [pov], rank_commits(builds.challenge), {})
         author = LlmGenerator(
             Conversation(Models(llm.settings(), store), Job.PATCH, "finding:1"), 9
         )

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from crs.code import admission
-from crs.commit_risk.rank import triage
+from crs.code import patch_format
+from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Crash, Frame, Reproducer
 from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.task import PatchTask
@@ -36,13 +36,13 @@ def overflow(text, function="first", path="lib.c", word="memcpy"):
 def patches(kit, *crashes):
     challenge = kit.open()
     reproducers = [Reproducer(harness="id_1", data=b"x", crash=crash) for crash in crashes]
-    task = PatchTask(challenge, Blame(reason="initial"), reproducers, triage(challenge), {})
+    task = PatchTask(challenge, Blame(reason="initial"), reproducers, rank_commits(challenge), {})
     found = list(
         TemplateGenerator().candidates(task, lambda patch: pytest.fail("a build was asked for"))
     )
     for patch in found:
         assert patch.why
-        assert not admission.objection(patch.diff)
+        assert not patch_format.objection(patch.diff)
         assert not policy.objection(challenge, patch)
     return found
 

@@ -1,0 +1,134 @@
+"""What the builds of one source's commits show of one input's bug, within a budget of time."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from crs.blame.compiled import build_inputs
+from crs.blame.new_code import brings_code
+from crs.blame.temporary_fixes import Tier, candidates
+from crs.build.manager import BuildManager
+from crs.challenge.challenge import Location
+from crs.findings.bisect_oracle import BugStatus, judge, replay_all
+from crs.findings.leaks import runs_through
+from crs.model import HEAD, BuildSpec, Replay, Reproducer
+from crs.vcs.history import History
+
+# For each tier of possible fixes: the seconds it may take, and the share of the first build's time.
+_BUDGETS = {
+    Tier.UNDONE: (120, 1),
+    Tier.CLOSE: (30, 0.25),
+    Tier.CALLED: (10, 0.1),
+    Tier.COMPILED: (3, 0.03),
+}
+# Every candidate is built if there are this few and builds are quick, or if all take this long.
+_FEW = 16
+_SECONDS_FOR_ALL = 20
+_UNBUILT_FOLLOWED = 3
+# Runs of a slow script, for fixes that are seen to have been undone.
+_MOST_SCRIPTS = 2
+
+
+class BuildOracle:
+    """`unchecked` are the commits near the crash that may have fixed it, and were not built."""
+
+    def __init__(
+        self,
+        builds: BuildManager,
+        history: History,
+        reproducer: Reproducer,
+        *,
+        by_object: bool,
+        scripted: bool,
+    ) -> None:
+        self.replays: dict[str, Replay] = {}
+        self.unchecked: set[str] = set()
+        self._builds = builds
+        self._history = history
+        self._reproducer = reproducer
+        self._by_object = by_object
+        self._scripted = scripted
+        self._spent: dict[Tier, float] = defaultdict(float)
+        self._timed = 0
+        self._scripts = 0
+
+    def look(self, commit: str) -> BugStatus:
+        replay, spec = self._replay(commit), self._spec(commit)
+        return judge(
+            self._builds.challenge, spec, replay, self._reproducer, by_object=self._by_object
+        )
+
+    def is_clean(self, commit: str) -> bool:
+        return runs_through(self._replay(commit), self._reproducer.crash)
+
+    def brings_code(self, commit: str) -> bool:
+        at_head = commit == self._history.head
+        if not (at_head or self.look(commit) is BugStatus.PRESENT):
+            return False
+        crash = self._reproducer.crash if at_head else self._replay(commit).crash
+        return bool(
+            crash and brings_code(self._builds.challenge, self._history.name, commit, crash)
+        )
+
+    def possible_fixes(self, line: Sequence[str]) -> Iterator[str]:
+        # Those of an earlier round lie before a break, or get their turn again.
+        self.unchecked.difference_update(self._history.chain(line[-1]))
+        if len(line) < 3:
+            return
+        is_input = build_inputs(self._builds, self._history, scripted=self._scripted)
+        ranked = candidates(self._history, line, self._stacks(line[0]), is_input)
+        for each in ranked:
+            at = line.index(each.commit)
+            # A fix that does not build shows in the first commit after it that does.
+            for commit in line[at:-1][: 1 + _UNBUILT_FOLLOWED]:
+                if not self._try(commit, each.tier, len(ranked)):
+                    self.unchecked.update([commit] if each.tier < Tier.COMPILED else [])
+                    break
+                yield commit
+                if self.look(commit) is not BugStatus.UNKNOWN:
+                    break
+
+    def _try(self, commit: str, tier: Tier, count: int) -> bool:
+        """Run the input on a possible fix, unless that costs more than its tier is worth."""
+        if commit in self.replays:
+            return True
+        builds, spec = self._builds, self._spec(commit)
+        seconds, share = _BUDGETS[tier]
+        in_budget = self._spent[tier] < max(seconds, share * builds.build(HEAD).seconds)
+        quick = sum(self._spent.values()) * count < _SECONDS_FOR_ALL * self._timed
+        if not (in_budget or quick or (count <= _FEW and not builds.slow)):
+            return False
+        began = time.monotonic()
+        try:
+            # A kernel's own build is incremental.
+            if builds.slow and not (builds.config.toolchain.exact or builds.build_by_replay(spec)):
+                if tier is not Tier.UNDONE or self._scripts >= _MOST_SCRIPTS:
+                    return False
+                self._scripts += 1
+            self._replay(commit)
+            self._timed += 1
+            return True
+        finally:
+            self._spent[tier] += time.monotonic() - began
+
+    def _stacks(self, first: str) -> list[Location]:
+        """The crash's frames in this source, at the head and at the first commit that has it."""
+        crashes = [(self._reproducer.crash, HEAD), (self._replay(first).crash, self._spec(first))]
+        return [
+            place
+            for crash, spec in crashes
+            if crash
+            for stack in (crash.stack, crash.freed, crash.allocated)
+            for place in self._builds.challenge.locate(stack, spec)
+            if place.source == self._history.name
+        ]
+
+    def _replay(self, commit: str) -> Replay:
+        if commit not in self.replays:
+            (self.replays[commit],) = replay_all(
+                self._builds, self._spec(commit), [self._reproducer]
+            )
+        return self.replays[commit]
+
+    def _spec(self, commit: str) -> BuildSpec:
+        return BuildSpec(source=self._history.name, commit=commit, scripted=self._scripted)

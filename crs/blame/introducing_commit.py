@@ -1,0 +1,96 @@
+"""The blame of a bug, by whichever of its inputs has crashed for longest.
+
+One input's blame may be a harmless commit that opened its route. Minimising, too, can move an input
+onto such a route.
+"""
+
+from collections.abc import Sequence
+
+from crs.blame.access import access_of
+from crs.blame.older_route.fuzz_parent import FuzzingResources, other_route
+from crs.blame.proof import REPEATS
+from crs.blame.single_input import blame_input, older_reproducer
+from crs.blame.stable_pov import stabilise
+from crs.blame.suspect_commits import suspects
+from crs.build.manager import BuildManager
+from crs.build.replay import reproducer_of
+from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent, replay_all
+from crs.model import HEAD, Blame, BuildSpec, Reproducer, Triage
+
+_MOST_ROUTES = 4
+
+
+def blame_bug(
+    builds: BuildManager,
+    triage: Triage,
+    fuzzing: FuzzingResources,
+    reproducer: Reproducer,
+    others: Sequence[Reproducer] = (),
+    known: Sequence[str] = (),
+    *,
+    scripted: bool = False,
+) -> tuple[Blame, Reproducer]:
+    """`others` are the bug's other inputs, and `known` the commits of other findings."""
+    untried, routes = list(others), 0
+    found = blame_input(builds, triage, reproducer, known, scripted=scripted)
+
+    def in_doubt(why: str) -> Blame:
+        older = (commit.sha for commit in suspects(builds.challenge, triage, reproducer.crash))
+        ranked = tuple(dict.fromkeys([str(found.commit), *older]))
+        note = f"the input crashes from {str(found.commit)[:10]} on, but {why}"
+        return found.but(commit=None, reason="unknown", suspects=ranked, note=note)
+
+    while found.source and found.commit:
+        _, parent = commit_and_parent(builds, found.source, found.commit)
+        if older := older_reproducer(builds, found, untried):
+            untried.remove(older)
+        else:
+            route = other_route(
+                builds, fuzzing, found.source, found.commit, reproducer, scripted=scripted
+            )
+            if route.unexplored:
+                why = (
+                    "that commit only adds a way to older code, and no input was found that takes "
+                    f"the way which its parent has at {route.unexplored}"
+                )
+                return in_doubt(why), reproducer
+            if route.older is None:
+                break
+            older = _at_head(builds, route.older)
+            if (routes := routes + 1) > _MOST_ROUTES:
+                return in_doubt("another input makes the same access before it"), reproducer
+            if older is None:
+                if bug_status(builds, parent, [route.older]) != [BugStatus.PRESENT]:
+                    return in_doubt("another input makes the same access before it"), reproducer
+                earlier = blame_input(
+                    builds, triage, route.older, known, scripted=scripted, until=parent
+                )
+                note = f"{found.commit[:10]} changed the way to it, so no one input shows it "
+                note += "both before that commit and at the head"
+                return earlier.but(note="; ".join(filter(None, (earlier.note, note)))), reproducer
+        earlier = blame_input(builds, triage, older, known, scripted=scripted)
+        if pov := _settled(builds, fuzzing, older, earlier):
+            found, reproducer = earlier, pov
+    return found, reproducer
+
+
+def _at_head(builds: BuildManager, older: Reproducer) -> Reproducer | None:
+    """An input from a parent with its own crash at the head, if its route is still open there."""
+    (replay,) = replay_all(builds, HEAD, [older])
+    wanted = access_of(builds.challenge, HEAD, older.crash)
+    same = replay.crash and access_of(builds.challenge, HEAD, replay.crash) == wanted
+    return reproducer_of(older.harness, older.data, replay) if same else None
+
+
+def _settled(
+    builds: BuildManager, fuzzing: FuzzingResources, reproducer: Reproducer, found: Blame
+) -> Reproducer | None:
+    """The input shrunk where the bug began, so that it cannot come to need anything newer."""
+    if found.source and found.reason != "unknown":
+        history = builds.challenge.sources[found.source]
+        first = found.commit or history.initial
+        return stabilise(
+            builds, fuzzing.engine, reproducer, BuildSpec(source=found.source, commit=first)
+        )
+    replays = builds.replay(HEAD, reproducer.harness, [reproducer.data] * REPEATS)
+    return reproducer if all(replay.fired for replay in replays) else None

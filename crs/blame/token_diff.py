@@ -1,0 +1,112 @@
+"""What a commit changed against its first parent, as tokens. A merge has all that it brought."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from crs.code.source_file import SourceFile
+from crs.code.text import is_name, tokens
+from crs.vcs.history import History
+
+_NOTHING = SourceFile("", b"")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One hunk. `before` and `after` name the functions and definitions that it lies in.
+
+    `renames` says that it only gives new names to local things, so that it changes no behaviour.
+    """
+
+    path: str
+    before: frozenset[str]
+    after: frozenset[str]
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    renames: bool = False
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.before | self.after
+
+
+def changed_paths(history: History, line: Sequence[str]) -> dict[str, list[str]]:
+    """For each commit of a first-parent line but the first, with one process."""
+    request = "".join(f"{commit} {history.parents[commit][0]}\n" for commit in line[1:])
+    listing = history.git("diff-tree", "-r", "-z", "--always", "--stdin", stdin=request.encode())
+    paths: dict[str, list[str]] = {}
+    fields, commit = iter(listing.split("\0")[:-1]), ""
+    for field in fields:
+        if field.startswith(":"):
+            paths[commit].append(next(fields))
+        else:
+            paths[commit := field] = []
+    return paths
+
+
+@lru_cache(maxsize=1024)
+def edits_of(history: History, commit: str) -> list[Edit]:
+    """Those of source files, less any that change only comments or layout."""
+    parent = history.parents[commit][0]
+    diffs = [
+        d
+        for d in history.diff(parent, commit)
+        if d.hunks and any(map(history.languages.of, d.paths))
+    ]
+    sides = [((parent, diff.old_path or ""), (commit, diff.new_path or "")) for diff in diffs]
+    files = history.files(key for pair in sides for key in pair if key[1])
+    edits = []
+    for diff, (old_key, new_key) in zip(diffs, sides, strict=True):
+        old, new = files.get(old_key, _NOTHING), files.get(new_key, _NOTHING)
+        for hunk in diff.hunks:
+            removed, added = tokens_on(old, hunk.old_lines), tokens_on(new, hunk.new_lines)
+            if removed != added:
+                before, after = names_on(old, hunk.old_lines), names_on(new, hunk.new_lines)
+                renames = before == after and _renames_locals(old, new, before)
+                edits.append(Edit(new.path or old.path, before, after, removed, added, renames))
+    return edits
+
+
+def tokens_on(file: SourceFile, lines: range) -> tuple[str, ...]:
+    return tuple(tokens("\n".join(file.code[lines.start - 1 : lines.stop - 1])))
+
+
+def names_on(file: SourceFile, lines: range) -> frozenset[str]:
+    """The functions, or else the definitions, that hold some lines."""
+    held = (n for n in lines if file.code[n - 1].strip())
+    return frozenset(p.name for n in held if (p := file.function_at(n) or file.definition_at(n)))
+
+
+def named_parts(file: SourceFile) -> Iterator[tuple[str, bool, str]]:
+    """Each function's and definition's name, whether it is a function, and its code."""
+    for part in file.functions:
+        yield part.name, True, file.body(part)
+    for part in file.definitions:
+        yield part.name, False, file.body(part)
+
+
+def _renames_locals(old: SourceFile, new: SourceFile, names: frozenset[str]) -> bool:
+    return bool(names) and all(_is_renamed(old, new, name) for name in names)
+
+
+def _is_renamed(old: SourceFile, new: SourceFile, name: str) -> bool:
+    """Whether a function differs only in the names of variables that it declares."""
+    pair = [[f for f in file.functions if f.name == name] for file in (old, new)]
+    if any(len(functions) != 1 for functions in pair):
+        return False
+    then, now = tokens(old.body(pair[0][0])), tokens(new.body(pair[1][0]))
+    if len(then) != len(now):
+        return False
+    pairs = set(zip(then, now, strict=True))
+    one_to_one = len(pairs) == len(set(then)) == len(set(now))
+    return one_to_one and all(a == b or (is_name(b) and _declares(then, a)) for a, b in pairs)
+
+
+def _declares(code: list[str], name: str) -> bool:
+    """Whether a name first appears after a type, at the start of a statement or a parameter."""
+    at = code.index(name)
+    lead = re.split(r"[;{}(,]", " ".join(code[:at]))[-1].split()
+    typed = bool(lead) and lead[0].isidentifier() and lead[0] not in ("return", "else", "case")
+    called = code[at + 1 : at + 2] == ["("]
+    return typed and not called and all(t.isidentifier() or t == "*" for t in lead)

@@ -1,0 +1,84 @@
+"""The plan that the driver reads, and the lines that it reports."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from crs.build.workspace import Workspace
+from crs.code.diff import line_after, read_diff
+from crs.platforms.engine import Lines, Place, TargetLines
+from crs.platforms.jvm.detector_triggers import SENTINELS
+from crs.platforms.jvm.harness_classes import Layout
+from crs.platforms.jvm.sinks import SINKS
+
+# A search can afford to lose a slow input. A check of one cannot.
+_HANG_MILLIS = {"fuzz": 1500}
+_HANG_MILLIS_OTHERWISE = 5000
+
+Row = tuple[str | int | float, ...]
+
+
+class Plan:
+    def __init__(
+        self, workspace: Workspace, layout: Layout, targets: Sequence[TargetLines] = ()
+    ) -> None:
+        self.layout = layout
+        self._workspace = workspace
+        self._at_head: dict[tuple[Place, int], int] = {}
+        self._targets = list(self._target_rows(targets or [TargetLines()]))
+
+    def text(self, mode: str, seconds: float) -> bytes:
+        layout, workspace = self.layout, self._workspace
+        listed = workspace.challenge.project.sanitizers.values()
+        rows: list[Row] = [("mode", mode), ("seconds", seconds)]
+        rows.append(("hang_millis", _HANG_MILLIS.get(mode, _HANG_MILLIS_OTHERWISE)))
+        rows += [("target", name) for name in layout.targets]
+        rows += [("wrapper", layout.wrapper)] if layout.wrapper else []
+        rows += [("package", package) for package in layout.packages]
+        rows += [("listed", text) for text in listed if "FuzzerSecurityIssue" not in text]
+        rows += [("without", part) for part in workspace.config.settings.search_without]
+        rows += [
+            ("sink", f"{owner}.{method}", sink.kind)
+            for sink in SINKS
+            for owner in sink.types
+            for method in sink.methods
+        ]
+        rows += [("sentinel", kind, one.hex()) for kind, all_ in SENTINELS.items() for one in all_]
+        lines = ("\t".join(map(str, row)) for row in (*rows, *self._targets))
+        return "\n".join(line for line in lines if not re.search("[\r\n]", line)).encode(
+            errors="replace"
+        )
+
+    def counts(self, listing: bytes) -> dict[Place, dict[int, int]]:
+        """How often each line ran, numbered as in the build."""
+        counts: dict[Place, dict[int, int]] = defaultdict(dict)
+        text = listing.decode(errors="replace")
+        for file, line, count in re.findall(r"(?m)^(.+)\t(\d{1,9})\t(\d{1,20})$", text):
+            if place := self.layout.files.get(file):
+                counts[place][int(line)] = counts[place].get(int(line), 0) + int(count)
+        return dict(counts)
+
+    def aimed(self, listing: bytes, least: int) -> Lines:
+        """The aims' watched lines that have this count or more, numbered as at the head."""
+        return {
+            place: {
+                self._at_head[place, line]
+                for line, count in counts.items()
+                if count >= least and (place, line) in self._at_head
+            }
+            for place, counts in self.counts(listing).items()
+        }
+
+    def _target_rows(self, targets: Sequence[TargetLines]) -> Iterator[Row]:
+        files = {place: file for file, place in self.layout.files.items()}
+        patches = self._workspace.spec.patches
+        diffs = [((p.source, d.old_path), d) for p in patches for d in read_diff(p.diff)]
+        for target in targets:
+            yield "aim", target.weight
+            yield from (("word", word.hex()) for word in target.words if word)
+            yield from (("number", number % 2**64) for number in target.numbers)
+            for place in target.lines.keys() & files.keys():
+                for line in target.lines[place]:
+                    built = line_after((d for p, d in diffs if p == place), line)
+                    self._at_head[place, built] = line
+                    yield "line", files[place], built

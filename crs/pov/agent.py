@@ -1,0 +1,136 @@
+"""The agent that writes an input for one suspect commit."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field
+
+from crs.build.replay import reproducer_of
+from crs.errors import with_detail
+from crs.llm import quoting
+from crs.llm.loop import Conversation, Tool, converse
+from crs.llm.reading import bare, reading_tools
+from crs.model import HEAD, Commit, Reach
+from crs.platforms.engine import Observation
+from crs.platforms.registry import platform_of
+from crs.pov.commit_prompt import brief, likely_harness
+from crs.pov.coverage_feedback import LEGEND, Trace
+from crs.pov.input_runner import InputRunner, Run
+
+_SYSTEM = Path(__file__).with_suffix(".md").read_text()
+_INPUTS_PER_RUN = 24
+_CRASHES_PER_RUN = 3
+
+
+class Coverage(BaseModel):
+    """Show which lines of a function the inputs of your last `run` went through."""
+
+    function: str = Field(max_length=200)
+
+
+class Dismiss(BaseModel):
+    """End the work on this commit, because it has no bug that a harness can reach."""
+
+    reason: str
+
+
+class Ending(NamedTuple):
+    summary: str
+    crashed: bool = False
+
+
+def write_pov(
+    conversation: Conversation,
+    runner: InputRunner,
+    commit: Commit,
+    reach: Reach,
+    turns: int,
+    found: Callable[[], bool],
+) -> Ending:
+    """`found` says that the commit's bug has turned up some other way. Raises `Unavailable`."""
+    state = _Hunt(runner, commit)
+    tools = [
+        *reading_tools(runner.browser),
+        Tool("run", Run, state.run, fence="python"),
+        Tool("coverage", Coverage, state.coverage),
+        Tool("dismiss", Dismiss, state.dismiss),
+    ]
+    opening = brief(runner, commit, reach, conversation.room)
+    system = _SYSTEM.format(reporting=platform_of(runner.builds.challenge.project).prompt_notes())
+    converse(conversation, system, opening, tools, turns, lambda: bool(state.ending) or found())
+    return state.ending or Ending("its bug turned up elsewhere" if found() else "no input crashed")
+
+
+class _Hunt:
+    def __init__(self, runner: InputRunner, commit: Commit) -> None:
+        self.ending: Ending | None = None
+        self.harness = likely_harness(runner, commit)
+        self._runner = runner
+        self._commit = commit
+        self._trace: Trace | None = None
+
+    def run(self, asked: Run) -> str:
+        runner = self._runner
+        harness, inputs, remarks = runner.make(asked, self.harness, _INPUTS_PER_RUN)
+        if not inputs:
+            return remarks
+        self.harness = harness
+        said = [remarks, f"The first is {quoting.bytes_shown(inputs[0], 300)}."]
+        crashers = runner.crashers(harness, inputs)
+        said += self._crashes(crashers[:_CRASHES_PER_RUN])
+        if self.ending:
+            return "\n".join(said)
+        seen = runner.observe(harness, inputs)
+        if seen and seen.crashed and not crashers:
+            # A stock build may be one that only its own `run_pov` can start, as a kernel's is.
+            said += self._crashes([inputs[n] for n in sorted(seen.crashed)[:_CRASHES_PER_RUN]])
+        return "\n".join(said if self.ending else [*said, *self._miss(seen, len(inputs))])
+
+    def _miss(self, seen: Observation | None, tried: int) -> Iterator[str]:
+        self._trace = None
+        if seen is None:
+            yield "The bug did not show, and there is no coverage to say why."
+            return
+        yield "The bug did not show."
+        for how, lost in (("crashed", seen.crashed), ("hung", seen.hung)):
+            if lost:
+                yield f"{len(lost)} of the {tried} inputs {how}, and left no line counts."
+        if len(seen.crashed | seen.hung) < tried:
+            self._trace = Trace(self._runner.browser, seen)
+            yield self._trace.explain(self._suspects())
+
+    def _crashes(self, inputs: list[bytes]) -> list[str]:
+        runner, said = self._runner, []
+        replays = runner.builds.replay(HEAD, self.harness, inputs) if inputs else []
+        for data, replay in zip(inputs, replays, strict=True):
+            if not (reproducer := reproducer_of(self.harness, data, replay)):
+                continue
+            summary = quoting.crash_summary(runner.builds.challenge, reproducer.crash)
+            if runner.report(reproducer) not in (None, self._commit.sha):
+                said.append(f"An input hit a known bug of another commit. Avoid it:\n{summary}")
+            elif not (replay.fired and reproducer.sanitizer):
+                said.append(f"An input failed, but not with a listed report:\n{summary}")
+            else:
+                self.ending = Ending(f"an input fired {reproducer.crash.title}", crashed=True)
+        return said
+
+    def _suspects(self) -> dict[str, list[int]]:
+        """The model's own choice of lines first, since the first miss is the one explained."""
+        lines: dict[str, list[int]] = {}
+        for path, line in self._commit.opinion.lines if self._commit.opinion else ():
+            lines.setdefault(path, []).append(line)
+        for path, own in quoting.lines_of(self._runner.browser, self._commit).items():
+            lines[path] = list(dict.fromkeys([*lines.get(path, ()), *own]))
+        return lines
+
+    def coverage(self, asked: Coverage) -> str:
+        if self._trace is None:
+            return "There is no coverage of a run to show."
+        found = self._runner.browser.definitions(bare(asked.function))[:1]
+        shown = [self._trace.annotated(each.around(each.first, 200)) for each in found]
+        return "\n".join([LEGEND, *shown]) if shown else "No such function was found."
+
+    def dismiss(self, asked: Dismiss) -> str:
+        self.ending = Ending(with_detail("dismissed", " ".join(asked.reason.split())[:300]))
+        return "Noted."

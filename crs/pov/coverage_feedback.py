@@ -1,0 +1,114 @@
+"""Saying how far an input got, and which condition stopped it."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from crs.challenge.browser import Browser, Excerpt
+from crs.code.source_file import Function, SourceFile
+from crs.code.text import is_name, tokens
+from crs.llm.quoting import listing
+from crs.platforms.engine import Observation
+from crs.pov.counts import Counts
+
+_EXITS = frozenset(("return", "goto", "break", "continue", "throw"))
+_CALLERS_SEARCHED = 40
+_STOPS_SHOWN = 2
+_CALLEES_SHOWN = 2
+_LINES_SHOWN = 45
+_NO_CALLER = (
+    "No caller of theirs is known to have run. The harness may have refused the input, or "
+    "decoded it otherwise than you meant."
+)
+LEGEND = "In these listings, `*N` marks a line that ran N times and `-` one that never did."
+
+
+class Trace:
+    def __init__(self, browser: Browser, seen: Observation) -> None:
+        self._browser = browser
+        self._of = Counts(browser, seen).of
+
+    def explain(self, wanted: Mapping[str, Sequence[int]]) -> str:
+        """`wanted` are the suspect lines, by path. Those with no code on them are passed over."""
+        lines = [(p, n) for p, numbers in wanted.items() for n in numbers if n in self._of(p)]
+        missed = [(path, line) for path, line in lines if not self._of(path)[line]]
+        if not lines:
+            return "No suspect line has a count: this harness may lack them, or they hold no code."
+        if not missed:
+            said = f"All {len(lines)} suspect lines ran, so it is the values that must change."
+            holder = self._browser.function_at(*lines[0])
+            shown = [self.annotated(holder.around(lines[0][1], _LINES_SHOWN))] if holder else []
+            return "\n".join([said, LEGEND, *shown])
+        stops = dict.fromkeys(filter(None, (self._stop(*place) for place in _firsts(missed)[:8])))
+        unreached = ", ".join(f"{path}:{line}" for path, line in _firsts(missed)[:8])
+        head = f"{len(lines) - len(missed)} of {len(lines)} suspect lines ran. Not: {unreached}."
+        if not stops:
+            return f"{head}\n{_NO_CALLER}"
+        return "\n".join([head, LEGEND, *(self._told(*s) for s in list(stops)[:_STOPS_SHOWN])])
+
+    def annotated(self, excerpt: Excerpt) -> str:
+        marks = {n: f" *{count}" if count else " -" for n, count in self._of(excerpt.path).items()}
+        return listing(excerpt, marks)
+
+    def _ran(self, path: str, first: int, last: int) -> list[int]:
+        counts = self._of(path)
+        return [line for line in range(first, last + 1) if counts.get(line)]
+
+    def _stop(self, path: str, line: int) -> tuple[str, int, int | None] | None:
+        """The nearest function that ran on the way to a line: where it turned off, and left."""
+        waiting, seen = [(path, line)], set[str]()
+        for path, line in waiting:
+            file = self._browser.file(path)
+            if not file or len(seen) > _CALLERS_SEARCHED:
+                break
+            function = file.function_at(line)
+            if function and self._ran(path, function.first, function.last):
+                return path, *self._turning(path, file, function, line)
+            # A function may be reached through a table that names it.
+            holder = function or file.definition_at(line)
+            if holder and holder.name not in seen:
+                seen.add(holder.name)
+                waiting += [(p, n) for p, n, _ in self._browser.callers(holder.name)]
+        return None
+
+    def _turning(
+        self, path: str, file: SourceFile, function: Function, line: int
+    ) -> tuple[int, int | None]:
+        if self._of(path).get(line):
+            return line, None
+        start = function.first
+        for branch in (b for b in reversed(file.branches) if line in b.arm):
+            # An arm's first line may hold its condition too, or the end of the arm before it.
+            if self._ran(path, branch.arm.start + 1, line):
+                start = branch.arm.start
+                break
+            if self._ran(path, branch.condition.start, branch.condition.stop - 1):
+                return branch.condition.start, None
+        ran = self._ran(path, start, line) or [start]
+        left = next((n for n in reversed(ran) if _EXITS & set(tokens(file.code[n - 1]))), ran[-1])
+        guards = (b for b in reversed(file.branches) if left in b.arm and line not in b.arm)
+        return next((branch.condition.start for branch in guards), left), left
+
+    def _told(self, path: str, line: int, left: int | None) -> str:
+        excerpt = self._browser.function_at(path, line)
+        assert excerpt
+        how = f", and left at line {left}" if left and left != line else ""
+        condition = excerpt.file.code[line - 1].strip()
+        parts = [f"The input was stopped by {path}:{line}, `{condition}`{how}."]
+        parts.append(self.annotated(excerpt.around(line, _LINES_SHOWN)))
+        # The cause often lies in a function whose result the condition tests.
+        lead = tokens("\n".join(excerpt.file.code[max(excerpt.first, line - 3) : left or line]))
+        called = [a for a, b in pairwise(lead) if is_name(a) and b == "("]
+        callees = [
+            (callee, ran)
+            for name in dict.fromkeys(reversed(called))
+            for callee in self._browser.definitions(name)[:1]
+            if (ran := self._ran(callee.path, callee.first, callee.last - 1))
+        ]
+        for callee, ran in callees[:_CALLEES_SHOWN]:
+            parts.append(self.annotated(callee.around(ran[-1], _LINES_SHOWN)))
+        return "\n".join(parts)
+
+
+def _firsts(places: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    """The first line of each run."""
+    return [(path, line) for path, line in places if (path, line - 1) not in places]

@@ -1,0 +1,54 @@
+"""A commit's hunks, placed in their functions and with the comments taken out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from crs.code.diff import FileDiff
+from crs.code.source_file import Function, SourceFile
+from crs.code.text import printable, squeeze
+from crs.vcs.history import History
+
+
+@dataclass(frozen=True)
+class Change:
+    """A hunk. `lines` are in the new `file`. `context` is the code of the functions `around`."""
+
+    path: str
+    functions: tuple[str, ...]
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    context: str
+    file: SourceFile
+    lines: range
+    around: tuple[Function, ...]
+
+
+def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iterator[Change]:
+    parent = history.parents[commit][0]
+    diffs = [diff for diff in diffs if diff.hunks and any(map(history.languages.of, diff.paths))]
+    sides = [((parent, diff.old_path or ""), (commit, diff.new_path or "")) for diff in diffs]
+    files = history.files(key for pair in sides for key in pair if key[1])
+    for diff, (old_key, new_key) in zip(diffs, sides, strict=True):
+        old, new = (files.get(key) or SourceFile("", b"") for key in (old_key, new_key))
+        for hunk in diff.hunks:
+            removed, added = _code(old, hunk.old_lines), _code(new, hunk.new_lines)
+            if squeeze("".join(removed)) == squeeze("".join(added)):
+                continue
+            before = filter(None, map(old.function_at, hunk.old_lines))
+            names = [f.name for f in before]
+            around = dict.fromkeys(filter(None, map(new.function_at, hunk.new_lines)))
+            around.update(dict.fromkeys(filter(None, map(new.function, set(names)))))
+            yield Change(
+                path=printable(new.path or old.path),
+                functions=tuple(dict.fromkeys([*(f.name for f in around), *names])),
+                removed=removed,
+                added=added,
+                context="\n".join(map(new.body, around)),
+                file=new if new.path else SourceFile(old.path, b"", old.language),
+                lines=hunk.new_lines,
+                around=tuple(around),
+            )
+
+
+def _code(file: SourceFile, lines: range) -> tuple[str, ...]:
+    return tuple(line for line in file.code[lines.start - 1 : lines.stop - 1] if line.strip())
