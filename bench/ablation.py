@@ -20,7 +20,7 @@ from bench.rig import Rig, open_rig
 from crs.config import SearchPart, load_settings
 from crs.fuzz.schedule import next_harness
 from crs.model import FuzzStats, SandboxChoice
-from crs.platforms.opening import open_builds, open_challenge
+from crs.platforms.factory import open_builds, open_challenge
 from crs.scheduler.clock import Clock
 from crs.scheduler.context import Context
 from crs.scheduler.cores import Cores

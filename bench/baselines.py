@@ -8,7 +8,7 @@ from bench import meter, seeds
 from bench.errors import BenchError
 from bench.rig import Rig
 from bench.trial import Saved
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.sandbox.local import isolation
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees

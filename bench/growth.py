@@ -26,7 +26,7 @@ from bench.command import guarded, middle, positive
 from bench.errors import BenchError
 from bench.long_history import write_challenge
 from crs.commit_risk.rank import rank_commits
-from crs.platforms.opening import open_challenge
+from crs.platforms.factory import open_challenge
 from crs.scaffold.demo import write_demo
 from crs.store import trees
 from crs.store.output_folder import Folder

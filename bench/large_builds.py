@@ -13,7 +13,7 @@ from bench.rig import Bug, bugs_of, git
 from crs.build.manager import BuildManager
 from crs.config import load_settings
 from crs.model import HEAD, BuildSpec, Patch, SandboxChoice
-from crs.platforms.opening import open_builds, open_challenge
+from crs.platforms.factory import open_builds, open_challenge
 from crs.process import Completed, Limits
 from crs.sandbox.local import LocalSandbox
 from crs.sandbox.protocol import Command, Mount

@@ -18,7 +18,7 @@ from bench.made import digest
 from bench.trial import Saved
 from crs.config import load_settings
 from crs.model import HEAD, BuildSpec, BuildVariant, SandboxChoice
-from crs.platforms.opening import open_builds, open_challenge
+from crs.platforms.factory import open_builds, open_challenge
 from crs.store import trees
 from crs.store.records import Store
 

@@ -12,14 +12,14 @@ from typing import Literal
 
 from bench.errors import BenchError
 from bench.upstream import cache_folder
-from crs.build.checkout import PatchDoesNotApply
 from crs.build.manager import BuildManager
-from crs.build.replay import per_harness, replay_many
-from crs.build.workspace import Workspace
+from crs.build.replay.run import per_harness, replay_many
+from crs.build.workspace.checkout import PatchDoesNotApply
+from crs.build.workspace.workspace import Workspace
 from crs.config import load_settings
 from crs.judge.hidden_checks import Hidden
 from crs.model import BuildSpec, Patch, Replay, SandboxChoice
-from crs.platforms.opening import open_builds, open_challenge
+from crs.platforms.factory import open_builds, open_challenge
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees

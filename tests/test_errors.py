@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crs import process
-from crs.build.failure import explain
-from crs.challenge.host_checks import Check
+from crs.build.diagnosis.failed_build import explain
 from crs.cli.checklist import print_checks
 from crs.errors import headline, with_detail
+from crs.sandbox.host_checks import Check
 
 
 @pytest.mark.parametrize(

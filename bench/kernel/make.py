@@ -18,11 +18,11 @@ from bench.errors import BenchError
 from bench.history import Repository
 from bench.make import TEMPLATE, write_answers
 from bench.rig import git
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.config import load_settings
 from crs.model import SandboxChoice
+from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.kernel import build_outputs
-from crs.platforms.opening import open_builds, open_challenge
 
 DATA = Path(__file__).resolve().parent / "challenge"
 

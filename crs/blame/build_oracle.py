@@ -101,7 +101,9 @@ class BuildOracle:
         began = time.monotonic()
         try:
             # A kernel's own build is incremental.
-            if builds.slow and not (builds.config.toolchain.exact or builds.build_by_replay(spec)):
+            if builds.slow and not (
+                builds.config.toolchain.tracks_dependencies or builds.build_incrementally(spec)
+            ):
                 if tier is not Tier.UNDONE or self._scripts >= _MOST_SCRIPTS:
                     return False
                 self._scripts += 1

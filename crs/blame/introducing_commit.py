@@ -13,7 +13,7 @@ from crs.blame.single_input import blame_input, older_reproducer
 from crs.blame.stable_pov import stabilise
 from crs.blame.suspect_commits import suspects
 from crs.build.manager import BuildManager
-from crs.build.replay import reproducer_of
+from crs.build.replay.run import reproducer_of
 from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent, replay_all
 from crs.model import HEAD, Blame, BuildSpec, Reproducer, Triage
 

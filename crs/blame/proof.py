@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.build.replay import replay_one
+from crs.build.replay.run import replay_one
 from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent
 from crs.model import HEAD, MAX_POV_BYTES, Blame, BuildSpec, Outcome, Replay, Reproducer
 from crs.platforms.registry import platform_of
@@ -43,7 +43,9 @@ def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproduc
         (scripted,) = bug_status(builds, spec.but(scripted=True), [reproducer])
         if replayed is not scripted:
             if scripted is not BugStatus.UNKNOWN:
-                builds.distrust_replays(f"a replayed build of {spec.commit} is unlike the script's")
+                builds.disable_incremental(
+                    f"a replayed build of {spec.commit} is unlike the script's"
+                )
             return False
     return True
 

@@ -7,7 +7,7 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.model import Record
 from crs.store import trees
 
@@ -46,7 +46,7 @@ class BuildCache:
         draft.mkdir()
         try:
             if build.ok:
-                products = products_of(workspace)
+                products = artifacts_of(workspace)
                 trees.remove(workspace.root / "out" / "output")
                 for path in ("out", *products):
                     trees.copy(trees.inside(workspace.root, path), trees.inside(draft, path))
@@ -87,12 +87,12 @@ class BuildCache:
                     self._drop(folder.name)
 
 
-def products_of(workspace: Workspace) -> tuple[str, ...]:
+def artifacts_of(workspace: Workspace) -> tuple[str, ...]:
     """The paths, beside `out/`, that a harness may need when it runs."""
     project, root = workspace.challenge.project, workspace.root
     listed = [path for source in project.cp_sources.values() for path in source.artifacts]
     listed += [harness.binary for harness in project.harnesses.values() if harness.has_binary]
-    listed += workspace.config.toolchain.products(root)
+    listed += workspace.config.toolchain.artifacts(root)
     libraries = [
         str(path.relative_to(root))
         for folder in ("src", "work")

@@ -9,18 +9,19 @@ from pathlib import Path
 
 import structlog
 
-from crs.build import progress, toolbox
+from crs.build import progress
 from crs.build.cache import Build, BuildCache
-from crs.build.checkout import PatchDoesNotApply
-from crs.build.incremental.changes import Unfaithful
-from crs.build.incremental.recordings import Recordings
-from crs.build.pool import Pool, Slot
-from crs.build.rebuilder import Rebuilder, Recompile
-from crs.build.replay import could_not_run, replay_many
+from crs.build.incremental.changes import NeedsFullBuild
+from crs.build.incremental.recording_store import Recordings
+from crs.build.incremental_builder import IncrementalBuilder, Recompile
+from crs.build.replay.run import could_not_run, replay_many
 from crs.build.replay_cache import ReplayCache
 from crs.build.script_builder import ScriptBuilder
-from crs.build.workspace import BuildConfig, Workspace
-from crs.challenge.contents import Contents
+from crs.build.workspace import sandbox_tools
+from crs.build.workspace.checkout import PatchDoesNotApply
+from crs.build.workspace.workspace import BuildConfig, Workspace
+from crs.build.workspace_pool import Pool, Slot
+from crs.challenge.harness_contents import Contents
 from crs.errors import headline, with_detail
 from crs.model import HEAD, BuildSpec, BuildVariant, Replay
 
@@ -35,10 +36,10 @@ class BuildFailed(Exception):
     pass
 
 
-class Pacing:
+class CorePolicy:
     """How a caller shares its core. This one has it to itself."""
 
-    def overtakable(self) -> AbstractContextManager[None]:
+    def low_priority(self) -> AbstractContextManager[None]:
         """Around what may take long, so that cheaper work need not wait for it."""
         return nullcontext()
 
@@ -59,20 +60,22 @@ class BuildManager:
         self.challenge = config.challenge
         self.settings = config.settings
         self.builds_made = 0
-        self.pacing = Pacing()
+        self.core_policy = CorePolicy()
         self.folder = workspaces
         self._cache = BuildCache(builds, config.settings.build_cache_mb)
         # The cause may have been a missing package or a full disk, mended since.
         self._cache.drop_failures()
         self._journal = builds.with_suffix(".jsonl")
-        self._toolbox = toolbox.digest(type(config.toolchain))
+        self._toolbox = sandbox_tools.digest(type(config.toolchain))
         setting = _digest(self.challenge.fingerprint, config.sandbox.name, self._toolbox)
         self._recordings = Recordings(builds.with_name("recordings") / setting)
         self._distrusted = self._recordings.folder / ".distrusted"
         self._pool = Pool()
         self._recompile = recompile
         self._script = ScriptBuilder(config, self._pool, self._cache, self._recordings, workspaces)
-        self._rebuilder = Rebuilder(config, self._pool, self._cache, self._recordings, workspaces)
+        self._rebuilder = IncrementalBuilder(
+            config, self._pool, self._cache, self._recordings, workspaces
+        )
         self.recordings = self._rebuilder.recordings
         self._scripted_commits = [HEAD]
         self._memory = ReplayCache()
@@ -109,11 +112,11 @@ class BuildManager:
         with self._building(key):
             return self.cached(spec) or self._make(spec, key)
 
-    def build_by_replay(self, spec: BuildSpec) -> Build | None:
+    def build_incrementally(self, spec: BuildSpec) -> Build | None:
         """As `build`, but None where that would have to run the script."""
         spec = self._served(spec)
         key = self.key(spec)
-        with self._building(key), suppress(Unfaithful):
+        with self._building(key), suppress(NeedsFullBuild):
             if not (build := self.cached(spec)) and self._may_replay(spec):
                 return self._by_replay(spec, f"{key}-replayed")
             return build
@@ -138,7 +141,7 @@ class BuildManager:
                     yield slot.workspace
                     return
             # The cache has only the harnesses, and the workspace has gone on to other work.
-            with self.pacing.overtakable():
+            with self.core_policy.low_priority():
                 build = self._by_script(spec, build.key)
         raise BuildFailed(build.problem)
 
@@ -153,7 +156,7 @@ class BuildManager:
     def replay(self, spec: BuildSpec, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
         return self._replay(spec, self.build(spec), harness, inputs)
 
-    def recall(self, spec: BuildSpec, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
+    def replay_cached(self, spec: BuildSpec, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
         """As `replay`, but an input that has run on this build lately is not run again."""
         build = self.build(spec)
         known = self._memory.of(build.key, harness, inputs)
@@ -161,7 +164,7 @@ class BuildManager:
             known.update(zip(missing, self._replay(spec, build, harness, missing), strict=True))
         return [known[data] for data in inputs]
 
-    def distrust_replays(self, why: str) -> None:
+    def disable_incremental(self, why: str) -> None:
         """Have the script make every stock build from now on, on every node."""
         log.warning(f"{why}, so the script will run each time")
         self._distrusted.touch()
@@ -171,7 +174,7 @@ class BuildManager:
         """One thread at a time builds a key, and cheaper work may overtake it."""
         with self._lock:
             only_builder = self._builders[key]
-        with self.pacing.overtakable(), only_builder:
+        with self.core_policy.low_priority(), only_builder:
             yield
 
     def _served(self, spec: BuildSpec) -> BuildSpec:
@@ -192,7 +195,7 @@ class BuildManager:
             if self._may_replay(spec):
                 try:
                     return self._by_replay(spec, f"{key}-replayed")
-                except Unfaithful as declined:
+                except NeedsFullBuild as declined:
                     reason = str(declined)
             return self._by_script(spec, key, reason)
         except PatchDoesNotApply as error:

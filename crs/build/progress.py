@@ -12,7 +12,7 @@ from typing import Literal
 import structlog
 
 from crs.build.cache import Build
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.errors import headline
 from crs.model import BuildSpec, BuildVariant
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from crs.build import progress
 from crs.build.cache import Build, BuildCache
-from crs.build.contents import find_contents
-from crs.build.failure import explain
-from crs.build.incremental.recordings import Recordings
-from crs.build.pool import Pool, Slot
-from crs.build.replay import replay_many
-from crs.build.workspace import BuildConfig, Workspace
+from crs.build.diagnosis.failed_build import explain
+from crs.build.harness_contents.find import find_contents
+from crs.build.incremental.recording_store import Recordings
+from crs.build.replay.run import replay_many
+from crs.build.workspace.workspace import BuildConfig, Workspace
+from crs.build.workspace_pool import Pool, Slot
 from crs.model import HEAD, BuildSpec, BuildVariant
 from crs.process import Completed
 from crs.store import trees
@@ -60,7 +60,7 @@ class ScriptBuilder:
             if traced:
                 return None  # What an earlier build left would hide commands from the trace.
             fitting = [s for s in idle if s.workspace.variant is spec.variant and not s.tree]
-            used = [s for s in fitting if s.revisions or self._config.toolchain.exact]
+            used = [s for s in fitting if s.revisions or self._config.toolchain.tracks_dependencies]
             spare = [s for s in used if not s.untested]
             crowded = len(used) > self._config.jobs + 1
             waiting = (s for s in used if s.workspace.spec.patches)
@@ -71,7 +71,9 @@ class ScriptBuilder:
             slot.workspace.check_out(spec)
             runs = self._run(slot.workspace, first, traced=traced)
             failed = not runs[-1].ok and runs[-1].ending == "exited"
-            stale = slot.revisions - {spec.commit} and not self._config.toolchain.exact
+            stale = (
+                slot.revisions - {spec.commit} and not self._config.toolchain.tracks_dependencies
+            )
             if failed and (stale or not _COMPILER_ERROR.search(runs[-1].text)):
                 # Failures are cached, and the cause may be chance, the tracer, or what another
                 # revision left behind.
@@ -120,7 +122,7 @@ class ScriptBuilder:
             if (
                 workspace.variant is BuildVariant.STOCK
                 or self._lean is False
-                or self._config.toolchain.one_build
+                or self._config.toolchain.tests_share_build
             ):
                 return [workspace.build(traced=traced)]
             lean = workspace.build(harnesses_only=True)
@@ -134,7 +136,11 @@ class ScriptBuilder:
     def _keep_head(self, workspace: Workspace) -> None:
         """Even with every object in the compiler cache, a kernel's first build takes minutes."""
         plain = workspace.spec.but(scripted=False) == BuildSpec(variant=workspace.variant)
-        if self._config.toolchain.exact and plain and workspace.variant not in self._heads:
+        if (
+            self._config.toolchain.tracks_dependencies
+            and plain
+            and workspace.variant not in self._heads
+        ):
             folder = self._folder / f"head-{uuid.uuid4().hex[:8]}"
             trees.copy(workspace.root / "src", folder)
             self._heads[workspace.variant] = folder

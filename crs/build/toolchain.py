@@ -31,9 +31,9 @@ class Toolchain:
     """The names under which the compiler wrapper is on `PATH`."""
     recorded = False
     """Whether its build is traced, so that its compile commands can be replayed."""
-    exact = False
+    tracks_dependencies = False
     """Whether its builds notice every changed header and flag, and so can start from any other."""
-    one_build = False
+    tests_share_build = False
     """Whether its harnesses and its tests run the same build, so that no part can be left out."""
     junit_reports = False
     """Whether its tests may leave Surefire's XML reports."""
@@ -57,7 +57,7 @@ class Toolchain:
         """What makes the challenge's script build a variant."""
         return {}
 
-    def products(self, root: Path) -> list[str]:
+    def artifacts(self, root: Path) -> list[str]:
         """What a replay needs of a build, beyond `out/` and what `project.yaml` lists."""
         return []
 

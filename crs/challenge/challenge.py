@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
-from crs.challenge.contents import Contents
+from crs.challenge.harness_contents import Contents
 from crs.challenge.lint import slips
 from crs.challenge.project import load_project
 from crs.code import patch_format
@@ -64,14 +64,14 @@ class Challenge:
             self.sources[name] = history if whole else since_base(history, checkout)
 
     @property
-    def based(self) -> tuple[str, ...]:
+    def sources_with_base(self) -> tuple[str, ...]:
         """The sources whose history starts at a base."""
         return tuple(name for name, each in self.sources.items() if isinstance(each, SinceBase))
 
     @property
     def patchable(self) -> tuple[str, ...]:
         """The endings that a patch may change: the server's, if this could be its challenge."""
-        if self.project.language in patch_format.LANGUAGES and not self.project.own:
+        if self.project.language in patch_format.LANGUAGES and not self.project.made_by_init:
             return patch_format.SUFFIXES
         return tuple(dict.fromkeys((*patch_format.SUFFIXES, *self.languages.suffixes)))
 
@@ -125,7 +125,7 @@ class Challenge:
 
     def role(self, source: str, path: str) -> FileRole:
         """What a file at the head is for. Its name decides only what the build leaves open."""
-        place, own, contents = f"{source}/{path}", self.project.own, self.contents
+        place, own, contents = f"{source}/{path}", self.project.made_by_init, self.contents
         if own and f"harnesses/{path}" in self._loose:
             return FileRole.HARNESS
         if any(harness.source == f"src/{place}" for harness in self.project.harnesses.values()):

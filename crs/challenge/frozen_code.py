@@ -23,7 +23,7 @@ _LARGEST = 32 << 20
 
 def frozen_changes(challenge: Challenge) -> Iterator[str]:
     """A sentence on each such part that differs at the base."""
-    for name in challenge.based:
+    for name in challenge.sources_with_base:
         history = challenge.sources[name]
         base = history.initial
         then = history.git.gitlinks(base)
@@ -33,7 +33,7 @@ def frozen_changes(challenge: Challenge) -> Iterator[str]:
                 continue
             if any((challenge.root / "src" / place).glob("*")):
                 yield f"the submodule {path} differs at the base, but only the head's is at hand"
-        if challenge.project.own and not (challenge.root / _SINCE).exists():
+        if challenge.project.made_by_init and not (challenge.root / _SINCE).exists():
             for path in _kept_library_files(challenge, history, base):
                 yield f"{path} differs at the base, but the copy in src/harnesses is always built"
 
@@ -41,7 +41,7 @@ def frozen_changes(challenge: Challenge) -> Iterator[str]:
 def changed_harness_function(challenge: Challenge, crash: Crash) -> str | None:
     """The function that crashes, if it is in a copied harness and the base has it otherwise."""
     for frame in own_frames(crash.stack)[:1]:
-        for name in challenge.based if challenge.project.own else ():
+        for name in challenge.sources_with_base if challenge.project.made_by_init else ():
             history = challenge.sources[name]
             path = posixpath.normpath(frame.file).removeprefix(f"/src/{name}/")
             path = path.removeprefix("/src/harnesses/")

@@ -64,7 +64,7 @@ class Project(Record):
     docker_image: str = ""
     sanitizers: Annotated[dict[Id, Text], Field(min_length=1)]
     harnesses: Annotated[dict[Id, Harness], Field(min_length=1)]
-    own: bool = False
+    made_by_init: bool = False
     """Whether `crs init` made it. Its language is then only that of its harnesses."""
 
     def harness_id(self, name: str) -> str:
@@ -119,7 +119,7 @@ def load_project(root: Path) -> Project:
     if not isinstance(data, dict):
         raise BadInput(f"{path} must hold keys such as cp_name, cp_sources and harnesses")
     try:
-        return Project.model_validate({**data, "own": (root / _INIT_SCRIPT).is_file()})
+        return Project.model_validate({**data, "made_by_init": (root / _INIT_SCRIPT).is_file()})
     except ValidationError as error:
         raise BadInput(f"{path}: {_explain(error)}") from None
 

@@ -14,13 +14,13 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
 
     Example: crs check path/to/challenge
     """
-    from crs.build.check import check_challenge
+    from crs.build.checks.challenge import check_challenge
     from crs.cli import logs
     from crs.cli.checklist import print_checks
     from crs.config import allowed_cores, load_settings
     from crs.fuzz.seeds import find_seeds
     from crs.model import SandboxChoice
-    from crs.platforms.opening import open_builds, open_challenge
+    from crs.platforms.factory import open_builds, open_challenge
     from crs.platforms.registry import platform_of
 
     logs.configure()

@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Iterable
 
-from crs.challenge.host_checks import Check
 from crs.cli.logs import harmless
 from crs.errors import finished
+from crs.sandbox.host_checks import Check
 
 
 def print_checks(checks: Iterable[Check], indent: str = "") -> bool:

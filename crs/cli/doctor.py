@@ -8,13 +8,13 @@ def doctor() -> None:
 
     Example: crs doctor
     """
-    from crs.challenge import host_checks as checks
     from crs.cli.checklist import print_checks
     from crs.config import ModelSettings, allowed_cores, load, load_settings
     from crs.llm.probe import model_checks
     from crs.platforms.native.host_checks import sanitizer_check
     from crs.platforms.native.platform import PLATFORM as NATIVE
     from crs.platforms.registry import PLATFORMS
+    from crs.sandbox import host_checks as checks
 
     load_settings()
     models = load(ModelSettings)

@@ -71,13 +71,13 @@ def init(
     from crs.cli import logs
     from crs.cli.checklist import print_checks
     from crs.config import allowed_cores, load_settings
-    from crs.scaffold.init.init import default_destination, make_challenge
-    from crs.scaffold.init.request import Request
+    from crs.scaffold.init.context import InitOptions
+    from crs.scaffold.init.make_challenge import default_destination, make_challenge
 
     if oss_fuzz and (build or cflags or libs):
         raise BadInput("with --oss-fuzz, build.sh takes the place of --build, --cflags and --libs")
     logs.configure(lambda line: None)
-    request = Request(
+    request = InitOptions(
         repository=repository,
         destination=destination or default_destination(repository),
         jobs=jobs or allowed_cores(),

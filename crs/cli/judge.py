@@ -44,7 +44,7 @@ def judge(
     from crs.judge.judge import Judge
     from crs.judge.server import serve
     from crs.model import SandboxChoice
-    from crs.platforms.opening import open_builds, open_challenge
+    from crs.platforms.factory import open_builds, open_challenge
     from crs.store.output_folder import claim
     from crs.store.records import Store
 

@@ -40,7 +40,7 @@ def replay(
     from crs.config import allowed_cores, load_settings
     from crs.findings.flaky import replay_sequence
     from crs.model import BuildSpec, Patch, SandboxChoice
-    from crs.platforms.opening import open_builds, open_challenge
+    from crs.platforms.factory import open_builds, open_challenge
     from crs.platforms.registry import platform_of
 
     settings, project = load_settings(), load_project(challenge)

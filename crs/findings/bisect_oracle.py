@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from crs.build.manager import BuildManager
-from crs.build.replay import per_harness
+from crs.build.replay.run import per_harness
 from crs.challenge.challenge import Challenge
 from crs.findings.same_bug import same_in_history
 from crs.model import BuildSpec, Outcome, Replay, Reproducer
@@ -20,7 +20,7 @@ def replay_all(
     builds: BuildManager, spec: BuildSpec, reproducers: Sequence[Reproducer]
 ) -> list[Replay]:
     inputs = [(reproducer.harness, reproducer.data) for reproducer in reproducers]
-    return per_harness(inputs, lambda harness, batch: builds.recall(spec, harness, batch))
+    return per_harness(inputs, lambda harness, batch: builds.replay_cached(spec, harness, batch))
 
 
 def bug_status(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.build.replay import NO_REPORT, reproducer_of
+from crs.build.replay.run import NO_REPORT, reproducer_of
 from crs.crash.sanitizer_strings import fired
 from crs.errors import BadInput
 from crs.findings.leaks import LEAK, only_leaks_elsewhere

@@ -5,8 +5,8 @@ A crash ends the process before the check for leaks, so its PoV cannot show whic
 
 from collections.abc import Sequence
 
+from crs.build.checks.setup_crash import PROBES
 from crs.build.manager import BuildManager
-from crs.build.startup import PROBES
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Replay
 
@@ -31,5 +31,5 @@ def leaks_unpatched(builds: BuildManager, harness: str, leak: Crash, near: Seque
     """Whether the head has this leak, on any input at all or on one of those `near`."""
     inputs = [PROBES[0], *near[: _MOST_INPUTS - 1]]
     batches = (inputs[at : at + _BATCH] for at in range(0, len(inputs), _BATCH))
-    replays = (replay for batch in batches for replay in builds.recall(HEAD, harness, batch))
+    replays = (replay for batch in batches for replay in builds.replay_cached(HEAD, harness, batch))
     return is_among(leak, (replay.crash for replay in replays if replay.crash))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.platforms.engine import Engine, Shrinker
 
 _BATCH = 24

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.build.suite import Suite, Unusable
-from crs.build.workspace import Workspace
+from crs.build.suite import Suite, UnusableSuite
+from crs.build.workspace.workspace import Workspace
 from crs.judge.hidden_checks import Hidden
 from crs.judge.rulings import COMMAND_SECONDS, JOB_SECONDS, NoVerdict, Rejected
 from crs.model import BuildSpec
@@ -78,7 +78,7 @@ class RunsOwnBuilds:
         assert hidden is None
         try:
             return Suite(self._builds).judge(spec).reason
-        except (Unusable, BuildFailed) as failure:
+        except (UnusableSuite, BuildFailed) as failure:
             return str(failure)
 
     def seconds(self) -> float:

@@ -6,8 +6,8 @@ It uses none of the stages' logic, so that a mistake of theirs is not repeated h
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from crs.build.checkout import PatchDoesNotApply
-from crs.build.workspace import Workspace
+from crs.build.workspace.checkout import PatchDoesNotApply
+from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.code import patch_format
 from crs.crash.sanitizer_strings import fired

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from crs.challenge.host_checks import Check
 from crs.config import ModelSettings
 from crs.llm import catalogue
 from crs.llm.answers import Cause, Failure, dig, parse
 from crs.llm.catalogue import Model
 from crs.llm.messages import Job, Unavailable
 from crs.llm.proxy import Proxy
+from crs.sandbox.host_checks import Check
 
 _TOOL = {
     "type": "function",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.build.suite import Suite, Unusable
+from crs.build.suite import Suite, UnusableSuite
 from crs.errors import headline
 from crs.findings.bisect_oracle import replay_all
 from crs.findings.leaks import only_leaks_elsewhere
@@ -40,6 +40,6 @@ def _problem(builds: BuildManager, fixes: Fixes, keys: Sequence[str]) -> str:
         if not all(r.clean or only_leaks_elsewhere(r, own) for r in replays):
             return "a PoV does not run clean"
     try:
-        return Suite(builds, builds.pacing.idling).judge(spec).reason.partition(":\n")[0]
-    except (Unusable, BuildFailed) as failure:
+        return Suite(builds, builds.core_policy.idling).judge(spec).reason.partition(":\n")[0]
+    except (UnusableSuite, BuildFailed) as failure:
         return headline(failure)

@@ -8,11 +8,11 @@ from decimal import Decimal
 from functools import partial
 from statistics import median
 
-from crs.build.checkout import PatchDoesNotApply
 from crs.build.manager import BuildFailed, BuildManager
-from crs.build.meter import Usage, meter_tests, size_on_disk
-from crs.build.replay import per_harness, replay_many
-from crs.build.workspace import Workspace
+from crs.build.replay.run import per_harness, replay_many
+from crs.build.suite.resource_usage import ResourceUsage, measure_tests, size_on_disk
+from crs.build.workspace.checkout import PatchDoesNotApply
+from crs.build.workspace.workspace import Workspace
 from crs.errors import BadInput
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, BuildSpec, Crash, Patch, Record, Replay
@@ -147,19 +147,19 @@ def _cured(before: Replay, after: Replay, other_bugs: Sequence[Crash]) -> bool:
 
 def _take_turns(
     baseline: Workspace, patched: Workspace, rounds: int, against: str
-) -> tuple[list[Usage], list[Usage]]:
+) -> tuple[list[ResourceUsage], list[ResourceUsage]]:
     """In turns, so that a change in the machine's load falls on both. A failure ends the rounds."""
-    before: list[Usage] = []
-    after: list[Usage] = []
+    before: list[ResourceUsage] = []
+    after: list[ResourceUsage] = []
     while len(after) < rounds and not (after and after[-1].problem):
-        before.append(meter_tests(baseline))
+        before.append(measure_tests(baseline))
         if before[-1].problem:
             raise BadInput(f"nothing can be compared with {against}, where {before[-1].problem}")
-        after.append(meter_tests(patched))
+        after.append(measure_tests(patched))
     return before, after
 
 
-def _least(rounds: Sequence[Usage], size: int) -> Cost:
+def _least(rounds: Sequence[ResourceUsage], size: int) -> Cost:
     return Cost(
         seconds=min(usage.seconds for usage in rounds),
         peak_kb=min(usage.peak_kb for usage in rounds),
@@ -169,7 +169,9 @@ def _least(rounds: Sequence[Usage], size: int) -> Cost:
 
 
 def _overhead(
-    before: Sequence[Usage], after: Sequence[Usage], figure: Callable[[Usage], float]
+    before: Sequence[ResourceUsage],
+    after: Sequence[ResourceUsage],
+    figure: Callable[[ResourceUsage], float],
 ) -> Decimal:
     """None is charged for noise: each side's best round is as good as the other's usual one."""
     old, new = [figure(usage) for usage in before], [figure(usage) for usage in after]

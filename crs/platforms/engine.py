@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.model import Crash
 from crs.store.files import Blobs
 

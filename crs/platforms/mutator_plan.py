@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.code.diff import FileDiff, line_after, read_diff
 from crs.model import Frame
 from crs.platforms.engine import Lines, Place, TargetLines

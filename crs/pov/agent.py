@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from crs.build.replay import reproducer_of
+from crs.build.replay.run import reproducer_of
 from crs.errors import with_detail
 from crs.llm import quoting
 from crs.llm.loop import Conversation, Tool, converse

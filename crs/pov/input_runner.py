@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from crs.build.generators import generate
 from crs.build.manager import BuildFailed, BuildManager
 from crs.challenge.browser import Browser
 from crs.errors import BadInput
 from crs.model import HEAD, BuildSpec, BuildVariant, Reproducer
 from crs.platforms.engine import Engine, Observation
+from crs.pov.generator_sandbox import generate
 
 
 class Run(BaseModel):
@@ -49,7 +49,7 @@ class InputRunner:
         made = generate(self.builds, asked.code, most)
         self.sow(harness, made.inputs)
         remarks = [f"The code {made.problem}."] if made.problem else []
-        remarks += [f"It printed:\n{made.said}"] if made.said else []
+        remarks += [f"It printed:\n{made.output}"] if made.output else []
         remarks += [f"Inputs made: {len(made.inputs)}."]
         return harness, made.inputs, "\n".join(remarks)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from crs.build.replay import reproducer_of
+from crs.build.replay.run import reproducer_of
 from crs.llm import quoting
 from crs.llm.loop import Conversation, Tool, converse
 from crs.llm.reading import reading_tools

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from crs import process
 from crs.errors import BadInput, BrokenEnvironment, with_detail
-from crs.sandbox import cgroup, libcxx, seccomp, system
+from crs.sandbox import cgroup, libcxx, local_filesystem, seccomp
+from crs.sandbox.local_filesystem import SYSTEM_PATH
 from crs.sandbox.protocol import SCRIPTS, Command, inner_command, read_env_file
-from crs.sandbox.system import SYSTEM_PATH
 from crs.store import trees
 
 _STAND_INS = "/crs/stand-ins"
@@ -26,7 +26,7 @@ def isolation() -> list[str]:
     """bubblewrap's arguments for a read-only system with no network, secret or other process."""
     args = ["/bin/sh", "-c", 'exec "$@" 9<"$0"', str(seccomp.filter_file()), *_fixed_addresses()]
     args += ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--seccomp", "9"]
-    args += [*system.base(), "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    args += [*local_filesystem.base(), "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
     if Path("/proc/keys").exists():
         args += ["--dev-bind", os.devnull, "/proc/keys"]
     # A root caller is still root to the kernel's settings, whatever capabilities it drops.
@@ -123,13 +123,13 @@ class LocalSandbox:
 
     def _usr(self, folder: Path) -> list[str]:
         """As much of /usr as this machine lets a sandbox have writable."""
-        overlay = system.overlaid_usr(folder / "usr")
+        overlay = local_filesystem.overlaid_usr(folder / "usr")
         if self._overlays is None:
             self._overlays = process.run([*isolation(), *overlay, "true"], process.Limits(60)).ok
         if self._overlays:
             return [*overlay, *libcxx.mounts(folder, libcxx.libraries())]
         unlinked = (path for path in libcxx.libraries() if not path.is_relative_to("/usr/local"))
-        return [*system.linked_usr_local(), *libcxx.mounts(folder, unlinked)]
+        return [*local_filesystem.linked_usr_local(), *libcxx.mounts(folder, unlinked)]
 
     def _image_env(self) -> dict[str, str]:
         return {
@@ -141,7 +141,7 @@ class LocalSandbox:
             "CXX": "clang++",
             "CCC": "clang++",
             "LIB_FUZZING_ENGINE": str(fuzzer_archive() or "-fsanitize=fuzzer"),
-            "HOME": system.home(),
+            "HOME": local_filesystem.home(),
             "LC_ALL": "C.UTF-8",
             "LOCAL_USER": "",
         }

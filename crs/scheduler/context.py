@@ -59,7 +59,7 @@ class Context:
         models: Models | None = None,
     ) -> Self:
         """For a process that has the run to itself."""
-        project, builds.pacing = builds.challenge.project, cores
+        project, builds.core_policy = builds.challenge.project, cores
         return cls(
             get_builds=lambda: builds,
             engine=platform_of(project).engine,

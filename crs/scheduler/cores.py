@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from crs import process
-from crs.build.manager import Pacing
+from crs.build.manager import CorePolicy
 from crs.errors import Stopped
 
 _LONG_SECONDS = 5
 
 
-class Cores(Pacing):
+class Cores(CorePolicy):
     """With `kept`, so many fuzzers share their cores with work, unless that is piling up."""
 
     def __init__(self, count: int, kept: int = 0) -> None:
         self._kept = kept
         self._count = count
         self._workers: list[int] = []
-        self._overtakable_since: dict[int, float] = {}
+        self._low_priority_since: dict[int, float] = {}
         self._lent = 0
         self._fuzzers: list[threading.Event] = []
         self.search_over = threading.Event()
@@ -51,16 +51,16 @@ class Cores(Pacing):
             self._take()
 
     @contextmanager
-    def overtakable(self) -> Iterator[None]:
+    def low_priority(self) -> Iterator[None]:
         """Once this has gone on for long, other work may share the core. Fuzzers may not."""
         me = threading.get_ident()
-        outermost = me not in self._overtakable_since
-        self._overtakable_since.setdefault(me, time.monotonic())
+        outermost = me not in self._low_priority_since
+        self._low_priority_since.setdefault(me, time.monotonic())
         try:
             yield
         finally:
             if outermost:
-                del self._overtakable_since[me]
+                del self._low_priority_since[me]
 
     def _take(self) -> None:
         with self._changed:
@@ -74,7 +74,7 @@ class Cores(Pacing):
 
     def _blocks(self, worker: int) -> bool:
         now = time.monotonic()
-        return now - self._overtakable_since.get(worker, now) < _LONG_SECONDS
+        return now - self._low_priority_since.get(worker, now) < _LONG_SECONDS
 
     def _give_back(self) -> None:
         with self._changed:

@@ -11,7 +11,7 @@ from crs.errors import BadInput
 from crs.judge.hidden_checks import Hidden, load_hidden
 from crs.model import Finding, InputState, Patch, Run, SandboxChoice
 from crs.patch.overheads import Measured, Trial, measure
-from crs.platforms.opening import open_builds, open_challenge
+from crs.platforms.factory import open_builds, open_challenge
 from crs.scheduler.stored import stored_run
 from crs.scoring import cqe
 from crs.store.output_folder import claim

@@ -22,10 +22,10 @@ def begin(store: Store, builds: BuildManager, place: str, *, embedded: bool) -> 
     new = Run(
         cp_name=challenge.project.cp_name,
         heads=challenge.heads,
-        based=challenge.based,
+        based=challenge.sources_with_base,
         bases=tuple(
             sha
-            for name in challenge.based
+            for name in challenge.sources_with_base
             for sha, parents in sorted(challenge.sources[name].parents.items())
             if not parents
         ),

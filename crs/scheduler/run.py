@@ -18,7 +18,7 @@ from crs.judge.builders import RunsOwnBuilds
 from crs.judge.judge import Judge
 from crs.llm.client import Models
 from crs.model import Input, InputState, RunStatus, SandboxChoice
-from crs.platforms.opening import open_builds, open_challenge
+from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.registry import platform_of
 from crs.report.snapshot import Report
 from crs.scheduler.clock import Clock, opening_in_time

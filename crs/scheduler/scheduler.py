@@ -183,7 +183,7 @@ class Scheduler:
     def _reason_to_stop(self, stats: list[FuzzStats], findings: list[Finding]) -> str | None:
         if self._context.clock.search_left < 1:
             return "its time is used"
-        if self._goal.is_reached(findings, self._context.builds.challenge.based):
+        if self._goal.is_reached(findings, self._context.builds.challenge.sources_with_base):
             self._goal.ended_search = True
             return f"{self._goal.bugs} bugs are known"
         if all(s.broken for s in stats):

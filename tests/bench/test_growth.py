@@ -4,7 +4,7 @@ import pytest
 
 from bench.growth import measure_run, measure_triage
 from bench.long_history import write_challenge
-from crs.platforms.opening import open_challenge
+from crs.platforms.factory import open_challenge
 
 
 @pytest.fixture

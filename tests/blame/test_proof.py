@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from crs.blame import proof
-from crs.build.replay import interpret, reproducer_of
+from crs.build.replay.run import interpret, reproducer_of
 from crs.model import Blame
 from crs.platforms.kernel import kfence_sampling
 from crs.platforms.kernel.toolchain import KernelToolchain

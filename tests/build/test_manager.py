@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
-from crs.build.replay import could_not_run, interpret, replay_many
+from crs.build.replay.run import could_not_run, interpret, replay_many
 from crs.build.suite import Suite
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
@@ -41,18 +41,18 @@ def test_recall_runs_only_what_has_no_verdict_on_that_build(kit):
         mock.patch("crs.build.manager.replay_many", wraps=replay_many) as ran,
     ):
         builds.replay(HEAD, "id_1", [OVERFLOW])
-        replays = builds.recall(HEAD, "id_1", [b"Ca", OVERFLOW, b"Ca"])
+        replays = builds.replay_cached(HEAD, "id_1", [b"Ca", OVERFLOW, b"Ca"])
         assert [replay.fired for replay in replays] == [False, True, False]
-        assert builds.recall(commit_and_parent(builds, "lib", guilty)[1], "id_1", [OVERFLOW])[
-            0
-        ].clean
+        assert builds.replay_cached(
+            commit_and_parent(builds, "lib", guilty)[1], "id_1", [OVERFLOW]
+        )[0].clean
         builds.replay(HEAD, "id_1", [OVERFLOW])
         batches = [call.args[2] for call in ran.call_args_list]
         assert batches == [[OVERFLOW], [b"Ca"], [OVERFLOW], [OVERFLOW]]
 
         ran.side_effect = [[could_not_run("it timed out")], mock.DEFAULT]
-        assert not builds.recall(HEAD, "id_1", [b"Cb"])[0].clean
-        assert builds.recall(HEAD, "id_1", [b"Cb"])[0].clean
+        assert not builds.replay_cached(HEAD, "id_1", [b"Cb"])[0].clean
+        assert builds.replay_cached(HEAD, "id_1", [b"Cb"])[0].clean
 
 
 def test_each_target_is_built_once_across_threads_and_restarts(kit):

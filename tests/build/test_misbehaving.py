@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from crs.build.replay import interpret
+from crs.build.replay.run import interpret
 from crs.model import HEAD, BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
@@ -95,7 +95,7 @@ ON_A_SMALL_DISK = """
 import shutil, sys
 from pathlib import Path
 from crs.model import HEAD
-from tests.challenge.test_misbehaving import scripted
+from tests.build.test_misbehaving import scripted
 from tests.kit import Kit
 disk = Path(sys.argv[1])
 with scripted(Kit(disk), harness='source "${@: -1}"') as lab:

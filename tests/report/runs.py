@@ -23,7 +23,7 @@ from crs.model import (
     Submission,
     Triage,
 )
-from crs.platforms.opening import open_challenge
+from crs.platforms.factory import open_challenge
 from crs.report.opening import open_run
 from crs.report.server import serve
 from crs.report.writer import ReportWriter

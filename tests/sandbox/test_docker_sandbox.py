@@ -6,13 +6,13 @@ import docker
 import pytest
 
 from crs import process
-from crs.challenge.sandbox_choice import choose_sandbox
 from crs.errors import Stopped
 from crs.model import HEAD, SandboxChoice
 from crs.process import Limits
 from crs.sandbox.protocol import Command, Mount
 from crs.scaffold.demo import write_demo
 from tests.kit import OVERFLOW, Kit, crs, read_report, start, wait_for
+from tests.sandbox.choose import choose
 
 pytestmark = [
     pytest.mark.docker,
@@ -46,7 +46,7 @@ def choice(request):
 @pytest.fixture
 def shell(boxed):
     """Runs a line of shell in the image sandbox."""
-    sandbox, _ = choose_sandbox(boxed.open(), SandboxChoice.IMAGE)
+    sandbox, _ = choose(boxed, SandboxChoice.IMAGE)
     root = boxed.folder / "a: b/challenge"
     for name in ("src", "out", "work"):
         (root / name).mkdir(parents=True)
@@ -99,7 +99,7 @@ def test_the_containers_of_a_killed_run_are_removed_by_the_next(boxed, choice):
 
 def test_auto_falls_back_when_the_image_is_missing(boxed):
     boxed.describe(docker_image="crs-no-such-image")
-    sandbox, why = choose_sandbox(boxed.open(), SandboxChoice.AUTO)
+    sandbox, why = choose(boxed, SandboxChoice.AUTO)
     assert (sandbox.name, why) == (
         "local",
         "the Docker engine does not have the image crs-no-such-image",
@@ -111,7 +111,7 @@ def test_auto_takes_no_image_but_a_challenges(boxed, tmp_path):
     (tmp_path / "other/Dockerfile").write_text("FROM scratch\nCOPY Dockerfile /private\n")
     build_image(tmp_path / "other", "crs-test-other")
     boxed.describe(docker_image="crs-test-other")
-    sandbox, why = choose_sandbox(boxed.open(), SandboxChoice.AUTO)
+    sandbox, why = choose(boxed, SandboxChoice.AUTO)
     assert (sandbox.name, "has no cmd_harness.sh" in why) == ("local", True)
     assert containers() == []
 
@@ -125,7 +125,7 @@ def test_under_auto_no_file_of_the_challenge_runs_here_or_widens_the_container(b
     boxed.write("run.sh", f"touch {ran}\n")
     boxed.write(".env.project", f"touch {ran}\nCP_DOCKER_EXTRA_ARGS='{wider}'\n")
     boxed.write(".env.docker", f"PRIVATE\nLOCAL_USER=7:7\nDOCKER_EXTRA_ARGS={wider}\nA=b c\n")
-    assert "only with --sandbox docker" in choose_sandbox(boxed.open(), SandboxChoice.AUTO)[1]
+    assert "only with --sandbox docker" in choose(boxed, SandboxChoice.AUTO)[1]
     seen = []
 
     def inspect(_line):

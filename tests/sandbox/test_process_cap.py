@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from crs.challenge.host_checks import process_cap
 from crs.process import Limits
 from crs.sandbox import cgroup, protocol
+from crs.sandbox.host_checks import process_cap
 from crs.sandbox.local import LocalSandbox
 from crs.sandbox.protocol import Command
 from tests.kit import wait_for

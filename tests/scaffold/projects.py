@@ -4,9 +4,9 @@ from contextlib import contextmanager
 
 from crs.config import load_settings
 from crs.model import SandboxChoice
-from crs.platforms.opening import open_builds, open_challenge
-from crs.scaffold.init.init import make_challenge
-from crs.scaffold.init.request import Request
+from crs.platforms.factory import open_builds, open_challenge
+from crs.scaffold.init.context import InitOptions
+from crs.scaffold.init.make_challenge import make_challenge
 from tests.kit import Repo
 
 CHECK = "    if (size > sizeof name)\n        return -1;\n"
@@ -104,7 +104,7 @@ def plant(repo):
 def init(repo, **flags):
     """Gives the challenge, and what the user was told."""
     told, root = [], flags.pop("destination", repo.path.parent / "the challenge")
-    make_challenge(Request(repo.path, root, **flags), load_settings(), told.append)
+    make_challenge(InitOptions(repo.path, root, **flags), load_settings(), told.append)
     return root, "\n".join(f"{check.name}: {check.detail}" for check in told)
 
 

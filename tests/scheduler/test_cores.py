@@ -32,7 +32,7 @@ def test_work_that_is_long_in_a_build_is_overtaken_by_work_and_not_by_a_fuzzer(m
         fuzzer.start()
         work.join(0.3)
         order.append("build begins")
-        with cores.overtakable():
+        with cores.low_priority():
             work.join()
             order.append("build ends")
     fuzzer.join()

@@ -5,8 +5,8 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from crs.build.check import check_harness
-from crs.build.startup import setup_fault
+from crs.build.checks.challenge import check_harness
+from crs.build.checks.setup_crash import setup_fault
 from crs.model import Blame, Delivery, Finding, FindingState, Input, InputState, Pov, Submission
 from crs.scheduler.clock import Clock
 from crs.scheduler.context import Context

@@ -145,7 +145,9 @@ class _Search:
         # One of each signature goes before the second of any.
         ranked = sorted((rank, data) for inputs in alike for rank, data in enumerate(inputs))
         inputs = [data for _, data in ranked[:_CRASHES_REPLAYED]]
-        for data, replay in zip(inputs, builds.recall(self._parent, harness, inputs), strict=True):
+        for data, replay in zip(
+            inputs, builds.replay_cached(self._parent, harness, inputs), strict=True
+        ):
             older = self._reproducer.but(harness=harness, data=data)
             same = access_of(builds.challenge, self._parent, replay.crash) == access
             if same and not self._was_fixed_alone(older):
@@ -181,7 +183,7 @@ class _Search:
         spec = self._parent.but(variant=variant)
         builds = self._builds
         replayed_only = builds.slow and builds.config.toolchain.recorded
-        build = builds.build_by_replay(spec) if replayed_only else builds.build(spec)
+        build = builds.build_incrementally(spec) if replayed_only else builds.build(spec)
         usable = build and build.ok
         return spec if usable else None
 

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from crs.build.incremental import programs
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.build_files import steering_files
+from crs.build.incremental.changes import NeedsFullBuild
 from crs.build.incremental.commands import Command, Commands
 from crs.build.incremental.overlay import lay_over
 from crs.build.incremental.recording import Recording, Step
-from crs.build.incremental.steering import steering_files
 from crs.build.incremental.trace import STAMP, Read, Trace, Version, shared_ending
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.code.text import decode
 from crs.store import trees
 
@@ -27,7 +27,7 @@ _INCLUDED = re.compile(rb"include\w*+[\s(]*+[\"<](?:[^\n\">]*/)?([^\n\">/]+)")
 
 
 def record(workspace: Workspace, products: Sequence[str], folder: Path) -> None:
-    """Fill `folder` from the traced build in a workspace. Raises `Unfaithful`."""
+    """Fill `folder` from the traced build in a workspace. Raises `NeedsFullBuild`."""
     _Analysis(workspace, Trace(workspace.exchange_folder("trace", keep=True).resolve())).write(
         products, folder
     )
@@ -63,7 +63,7 @@ class _Analysis:
         self._trace.finish({path: self._root / path[1:] for path in left})
         self._need(self._roots(paths))
         if not any(programs.compiles(command.leader.argv) for command in self._needed):
-            raise Unfaithful("no compiler was seen to make the harnesses")
+            raise NeedsFullBuild("no compiler was seen to make the harnesses")
         original = self._commands.original
         final = {
             path: self._numbers[original(version)]
@@ -116,7 +116,7 @@ class _Analysis:
         for path in binaries:
             with (self._root / path).open("rb") as file:
                 if not self._commands.maker(left[path]) and file.read(2) != b"#!":
-                    raise Unfaithful(f"no command that can be replayed was seen to make {path}")
+                    raise NeedsFullBuild(f"no command that can be replayed was seen to make {path}")
         roots = []
         for path, version in left.items():
             maker = self._commands.maker(version)
@@ -134,7 +134,7 @@ class _Analysis:
             if (version := versions.pop()) in self._numbers or self._is_system(version):
                 continue
             if not version.writer and not self._was_there(version.path):
-                raise Unfaithful(f"nothing was seen to write {version.path}")
+                raise NeedsFullBuild(f"nothing was seen to write {version.path}")
             self._numbers[version] = len(self._numbers)
             if (command := self._commands.maker(version)) and command not in self._needed:
                 self._needed[command] = self._commands.inputs(command)
@@ -148,7 +148,7 @@ class _Analysis:
             for path in found:
                 named = posixpath.basename(path) if data.startswith(b"#!") else f"{path}\0"
                 if os.fsencode(named) in data:
-                    raise Unfaithful(f"{harness.binary} may run {path}")
+                    raise NeedsFullBuild(f"{harness.binary} may run {path}")
 
     def _step(self, command: Command, environments: dict[str, int]) -> Step:
         leader, numbers = command.leader, self._numbers
@@ -209,7 +209,7 @@ class _Analysis:
         for version, number in self._numbers.items():
             content = version.content
             if content is None or content.is_symlink() or not content.is_file():
-                raise Unfaithful(f"what {version.path} held was not seen")
+                raise NeedsFullBuild(f"what {version.path} held was not seen")
             if content.is_relative_to(self._root):
                 shutil.copy(trees.inside(self._root, content), folder / str(number))
             else:

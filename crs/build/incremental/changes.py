@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 
-class Unfaithful(Exception):
+class NeedsFullBuild(Exception):
     """A rebuild cannot be shown to give what the script would. The message says why."""
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     """One file that differs. `old` is None if it is added, and `new` if it is removed."""
 
     source: str

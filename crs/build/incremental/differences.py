@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from crs.build.incremental.changes import Change, Unfaithful
+from crs.build.incremental.changes import FileChange, NeedsFullBuild
 from crs.build.incremental.plan import Difference
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, read_diff
 from crs.model import BuildSpec
@@ -18,7 +18,7 @@ Differences = dict[tuple[str, str], Difference]
 
 
 def differences(challenge: Challenge, commits: Mapping[str, str], spec: BuildSpec) -> Differences:
-    """Raises `Unfaithful`."""
+    """Raises `NeedsFullBuild`."""
     present: dict[tuple[str, str], tuple[bool, bool]] = {}
     for source, commit in challenge.commits_of(spec).items():
         if commit == commits[source]:
@@ -30,14 +30,14 @@ def differences(challenge: Challenge, commits: Mapping[str, str], spec: BuildSpe
         for info, path in zip(entries[::2], entries[1::2], strict=True):
             old, new = info[1:].split()[:2]
             if _LINK in (old, new):
-                raise Unfaithful(f"the link {source}/{path} differs")
+                raise NeedsFullBuild(f"the link {source}/{path} differs")
             if _SUBMODULE not in (old, new):  # One that is not held is built as it lies.
                 present[source, path] = old != _NONE, new != _NONE
     for patch in spec.patches:
         try:
             files = read_diff(patch.diff)
         except BadDiff as error:
-            raise Unfaithful(str(error)) from None
+            raise NeedsFullBuild(str(error)) from None
         for file in files:
             for path in file.paths:
                 before, _ = present.get((patch.source, path), (path == file.old_path, False))
@@ -51,7 +51,7 @@ def differences(challenge: Challenge, commits: Mapping[str, str], spec: BuildSpe
 
 def with_contents(
     workspace: Workspace, commits: Mapping[str, str], found: Differences
-) -> list[Change]:
+) -> list[FileChange]:
     """The workspace has the target checked out."""
     changes = []
     for source, history in workspace.challenge.sources.items():
@@ -61,5 +61,5 @@ def with_contents(
         for path in paths:
             file = old.get((tree, path))
             new = trees.read_file(trees.inside(workspace.root, f"src/{source}/{path}"), _LARGEST)
-            changes.append(Change(source, path, file.data if file else None, new))
+            changes.append(FileChange(source, path, file.data if file else None, new))
     return changes

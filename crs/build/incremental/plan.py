@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from crs.build.incremental import programs
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.changes import NeedsFullBuild
 from crs.build.incremental.recording import Recording, Step
 
 Difference = Literal["changed", "added", "removed"]
@@ -14,11 +14,11 @@ _NO_ORIGIN = (".h", ".hh", ".hpp", ".md", ".rst")
 
 
 def affected(recording: Recording, changes: Mapping[str, Difference]) -> list[Step]:
-    """The steps to run again for some files of the repositories. Raises `Unfaithful`."""
+    """The steps to run again for some files of the repositories. Raises `NeedsFullBuild`."""
     build_files = set(recording.build_files)
     for path in changes:
         if path in build_files:
-            raise Unfaithful(f"the build file {_short(path)} differs")
+            raise NeedsFullBuild(f"the build file {_short(path)} differs")
     _check_unread(recording, [p for p, how in changes.items() if how == "changed"])
     if any(how != "changed" for how in changes.values()):
         _check_listings(recording, changes)
@@ -26,10 +26,10 @@ def affected(recording: Recording, changes: Mapping[str, Difference]) -> list[St
 
 
 def instrumented(recording: Recording) -> list[Step]:
-    """The steps that another flavour's flags affect. Raises `Unfaithful`."""
+    """The steps that another flavour's flags affect. Raises `NeedsFullBuild`."""
     steps = _downstream(recording, set(), sanitized=True)
     if not any(step.units and takes_flags(step) for step in steps):
-        raise Unfaithful("clang was not seen to compile with a sanitizer")
+        raise NeedsFullBuild("clang was not seen to compile with a sanitizer")
     return steps
 
 
@@ -55,13 +55,13 @@ def _check_unread(recording: Recording, paths: Sequence[str]) -> None:
     for path in unread:
         stem, ending = posixpath.splitext(path)
         if path not in tracked:
-            raise Unfaithful(f"{_short(path)} is in no source's history")
+            raise NeedsFullBuild(f"{_short(path)} is in no source's history")
         # `make` leaves a committed parser alone until its grammar is the newer.
         if (stem in stems or f"{stem}.tab" in stems) and ending not in (
             *programs.UNITS,
             *_NO_ORIGIN,
         ):
-            raise Unfaithful(f"a source may be generated from {_short(path)}")
+            raise NeedsFullBuild(f"a source may be generated from {_short(path)}")
 
 
 def _check_listings(recording: Recording, changes: Mapping[str, Difference]) -> None:
@@ -82,11 +82,11 @@ def _check_listings(recording: Recording, changes: Mapping[str, Difference]) -> 
     names = set(recording.names)
     for path, how in changes.items():
         if how == "removed" and path in picked:
-            raise Unfaithful(f"{_short(path)} is removed")
+            raise NeedsFullBuild(f"{_short(path)} is removed")
         if how == "added":
             unit = path.endswith(programs.UNITS) and posixpath.dirname(path) not in harmless
             if unit or _kind(path) in kinds or posixpath.basename(path) in names:
-                raise Unfaithful(f"{_short(path)} is added")
+                raise NeedsFullBuild(f"{_short(path)} is added")
 
 
 def _kind(path: str) -> tuple[str, str]:

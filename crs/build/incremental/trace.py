@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crs.build.incremental import programs
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.changes import NeedsFullBuild
 from crs.store import trees
 
 _LARGEST = 1 << 30
@@ -86,9 +86,9 @@ class Trace:
                 self._take(at, fields[at], fields[at + 1], fields[at + 3 : end])
                 at = end
         except (ValueError, IndexError):
-            raise Unfaithful("the log of its commands is damaged") from None
+            raise NeedsFullBuild("the log of its commands is damaged") from None
         if not self.processes:
-            raise Unfaithful("its commands cannot be traced in this sandbox")
+            raise NeedsFullBuild("its commands cannot be traced in this sandbox")
 
     def environment(self, name: str) -> list[str]:
         path = self.folder / "environments" / name

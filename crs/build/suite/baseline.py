@@ -5,9 +5,9 @@ import uuid
 
 from pydantic import Field
 
-from crs.build.suite.load import WAITING
+from crs.build.suite.cpu_load import WAITING
 from crs.build.suite.results import listed, whole_tests
-from crs.build.suite.run import Run, TimeLimits
+from crs.build.suite.run import SuiteRun, TimeLimits
 from crs.model import Record
 
 FIRST_LIMITS = TimeLimits(wall=4 * 3600, total=2 * 3600, silence=30 * 60)
@@ -29,7 +29,7 @@ class Baseline(Record):
     to the next module after a failure.
     """
 
-    run: Run
+    run: SuiteRun
     flaky: bool = False
     maven_goes_on: bool = False
     empty: bool = False

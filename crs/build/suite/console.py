@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import ClassVar
 
-from crs.build.suite.results import MAX_NAMES, Results, Status
+from crs.build.suite.results import MAX_NAMES, Status, SuiteResults
 from crs.build.suite.surefire import Surefire
 
 _MAX_LINE = 600
@@ -17,7 +17,7 @@ class _Parser:
     `open_test` is the test whose own output is being shown, if there is one.
     """
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: SuiteResults) -> None:
         self._results = results
         self.open_test = ""
 
@@ -80,7 +80,7 @@ class _Prove(_Parser):
     _summarised = ""
     _listing_failures = False
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: SuiteResults) -> None:
         super().__init__(results)
         self._ran = 0
         self._failed: set[int] = set()
@@ -164,7 +164,7 @@ class _Automake(_Parser):
     _in_logs = False
     _is_suite = False
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: SuiteResults) -> None:
         super().__init__(results)
         self._seen: Counter[tuple[str, Status, str]] = Counter()
         self._errors: list[tuple[str, Status, str]] = []
@@ -204,7 +204,7 @@ class _GoogleTest(_Parser):
         "SKIPPED": "skipped",
     }
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: SuiteResults) -> None:
         super().__init__(results)
         self._running: set[tuple[str, str]] = set()
 
@@ -243,11 +243,11 @@ class _Tap(_Parser):
         return True
 
 
-class Console:
+class ConsoleParser:
     """Reads a suite's output, in which several runners may follow or wrap one another."""
 
     def __init__(self) -> None:
-        self._results = Results()
+        self._results = SuiteResults()
         self.surefire = Surefire()
         kinds = (_CTest, _Meson, _Automake, _Prove, _GoogleTest, _Tap)
         self._parsers = [kind(self._results) for kind in kinds]
@@ -261,7 +261,7 @@ class Console:
             if parser.read(line, within):
                 return
 
-    def finish(self) -> Results:
+    def finish(self) -> SuiteResults:
         for parser in self._parsers:
             parser.finish()
         self.surefire.add_to(self._results)

@@ -20,7 +20,7 @@ _OVERFLOW = "further tests"
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-class Results(Record):
+class SuiteResults(Record):
     """How often each name had each status. Names may repeat, and their order may vary."""
 
     passed: Counter[str] = Field(default_factory=Counter)

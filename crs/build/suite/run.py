@@ -8,11 +8,11 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from crs.build.suite.console import Console
-from crs.build.suite.load import Load
-from crs.build.suite.results import Results
+from crs.build.suite.console import ConsoleParser
+from crs.build.suite.cpu_load import CpuLoad
+from crs.build.suite.results import SuiteResults
 from crs.build.suite.surefire import find_reports
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.model import Record
 from crs.process import Completed, Ending
 from crs.sandbox.protocol import TOOLS, read_env_file
@@ -35,10 +35,10 @@ class TimeLimits:
     silence: float
 
 
-class Run(Record):
+class SuiteRun(Record):
     """`silence` is the longest time without a line of output, and `cpu_share` is of one core."""
 
-    results: Results = Results()
+    results: SuiteResults = SuiteResults()
     code: int = 0
     ending: Ending = "exited"
     how: str = ""
@@ -66,13 +66,13 @@ def run_suite(
     waits: bool = False,
     more_jobs: int | None = None,
     maven_goes_on: bool = False,
-) -> Run:
+) -> SuiteRun:
     """The core is freed throughout if the suite `waits`, and else while it is seen to."""
     root, env = workspace.root, _environment(workspace, more_jobs)
     env |= {"CRS_MAVEN_GOES_ON": "1"} if maven_goes_on else {}
     junit = workspace.config.toolchain.junit_reports
     stale = find_reports(root) if junit else set()
-    watch = _Watch(Load(root), limits)
+    watch = _Watch(CpuLoad(root), limits)
     with ThreadPoolExecutor(1) as pool, ExitStack() as idling:
         if is_idle := waits:
             idling.enter_context(idle())
@@ -111,9 +111,9 @@ def _environment(workspace: Workspace, more_jobs: int | None) -> dict[str, str]:
 class _Watch:
     """Follows a run, and sets `stop` when it has passed a limit."""
 
-    def __init__(self, load: Load, limits: TimeLimits) -> None:
+    def __init__(self, load: CpuLoad, limits: TimeLimits) -> None:
         self.load = load
-        self.console = Console()
+        self.console = ConsoleParser()
         self.stop = threading.Event()
         self._limits = limits
         self._started = self._last_line = time.monotonic()
@@ -136,13 +136,13 @@ class _Watch:
         if total > self._limits.total or silence > self._limits.silence:
             self.stop.set()
 
-    def outcome(self, done: Completed) -> Run:
+    def outcome(self, done: Completed) -> SuiteRun:
         self._end_silence(self._started + done.seconds)
         for stream in (done.stdout, done.stderr):  # A last line may lack its newline.
             self.console.read(stream.rpartition(b"\n")[2].decode(errors="replace"))
         if done.ending == "stopped":
             done = replace(done, ending="timed out")
-        return Run(
+        return SuiteRun(
             results=self.console.finish(),
             code=done.code,
             ending=done.ending,

@@ -10,9 +10,9 @@ from crs.build.manager import BuildFailed, BuildManager
 from crs.build.suite.baseline import FIRST_LIMITS, NO_TESTS, Baseline
 from crs.build.suite.cache import ResultCache
 from crs.build.suite.results import listed
-from crs.build.suite.run import Idle, Run, TimeLimits, run_suite
-from crs.build.suite.verdict import EXIT_CODE, Trials, Verdict, regressions
-from crs.build.workspace import Workspace
+from crs.build.suite.run import Idle, SuiteRun, TimeLimits, run_suite
+from crs.build.suite.verdict import EXIT_CODE, PatchRuns, SuiteVerdict, regressions
+from crs.build.workspace.workspace import Workspace
 from crs.errors import with_detail
 from crs.model import HEAD, BuildSpec, BuildVariant, Record
 from crs.store import trees
@@ -26,7 +26,7 @@ _NO_TEST = re.compile(r"(?m)^(\[INFO\] )?No tests (were found|defined|to run)")
 _caches: WeakKeyDictionary[BuildManager, ResultCache] = WeakKeyDictionary()
 
 
-class Unusable(Exception):
+class UnusableSuite(Exception):
     """With no patch, the suite gives nothing that a patch could be judged by."""
 
 
@@ -46,24 +46,24 @@ class Suite:
         """Raises `BuildFailed` if the head does not build."""
         return self._cache.once(self._builds.key(HEAD), Baseline, self._measure, self._idle)
 
-    def judge(self, spec: BuildSpec) -> Verdict:
-        """Raises `Unusable`, and `BuildFailed`."""
+    def judge(self, spec: BuildSpec) -> SuiteVerdict:
+        """Raises `UnusableSuite`, and `BuildFailed`."""
         spec = spec.but(variant=BuildVariant.STOCK)
         baseline, key = self._usable_baseline(), self._builds.key(spec)
         if baseline.empty:
-            return Verdict(ok=True, statement=NO_TESTS, ran=False)
+            return SuiteVerdict(ok=True, statement=NO_TESTS, ran=False)
         if key == self._builds.key(HEAD):
-            trials = Trials(baseline.run)
+            trials = PatchRuns(baseline.run)
             trials.add(baseline.run)
             return trials.acceptance()
 
-        def make() -> tuple[Verdict, bool]:
+        def make() -> tuple[SuiteVerdict, bool]:
             with self._builds.compiled(spec) as workspace:
                 return self._try(workspace, baseline)
 
-        return self._cache.once(f"{key}-{baseline.id}", Verdict, make, self._idle)
+        return self._cache.once(f"{key}-{baseline.id}", SuiteVerdict, make, self._idle)
 
-    def judge_workspace(self, workspace: Workspace) -> Verdict:
+    def judge_workspace(self, workspace: Workspace) -> SuiteVerdict:
         """For a workspace that the caller has built or changed. The verdict is not kept."""
         return self._try(workspace, self._usable_baseline())[0]
 
@@ -73,7 +73,7 @@ class Suite:
 
     def _usable_baseline(self) -> Baseline:
         if not (baseline := self.baseline()).usable:
-            raise Unusable(baseline.summary)
+            raise UnusableSuite(baseline.summary)
         return baseline
 
     def _measure(self) -> tuple[Baseline, bool]:
@@ -92,15 +92,15 @@ class Suite:
         baseline = baseline.but(empty=self._ran_no_test(baseline.run))
         return baseline, baseline.usable and not baseline.run.killed
 
-    def _ran_no_test(self, run: Run) -> bool:
+    def _ran_no_test(self, run: SuiteRun) -> bool:
         script = self._builds.challenge.root / "container_scripts" / "cp_tests"
         idle = _EMPTY_CHECK.search(trees.read_file(script, 1 << 20) or b"")
         return not (run.code or run.results.names()) and bool(idle or _NO_TEST.search(run.tail))
 
-    def _try(self, workspace: Workspace, baseline: Baseline) -> tuple[Verdict, bool]:
+    def _try(self, workspace: Workspace, baseline: Baseline) -> tuple[SuiteVerdict, bool]:
         """The verdict, and whether it is beyond doubt that the machine did not cause it."""
-        trials = Trials(baseline.run, [EXIT_CODE] if baseline.flaky else [])
-        if control := self._cache.get(f"control-{baseline.id}", Run):
+        trials = PatchRuns(baseline.run, [EXIT_CODE] if baseline.flaky else [])
+        if control := self._cache.get(f"control-{baseline.id}", SuiteRun):
             trials.flaky.update(regressions(baseline.run, control))
         more_jobs = self._more_jobs(baseline)
         run = self._run(workspace, baseline, more_jobs)
@@ -120,12 +120,12 @@ class Suite:
                 return trials.acceptance(), True
             run = self._run(workspace, baseline)
         # At such a price, it is not run again.
-        return Verdict(ok=False, reason=with_detail(f"the tests {run.how}", run.tail)), False
+        return SuiteVerdict(ok=False, reason=with_detail(f"the tests {run.how}", run.tail)), False
 
     def _flaky(self, baseline: Baseline) -> list[str]:
         """The tests that do worse in a second run with no patch, made before the first refusal."""
 
-        def make() -> tuple[Run, bool]:
+        def make() -> tuple[SuiteRun, bool]:
             with self._builds.compiled(HEAD) as workspace:
                 run = self._run(workspace, baseline)
             if worse := regressions(baseline.run, run):
@@ -136,7 +136,7 @@ class Suite:
             return run, True
 
         try:
-            control = self._cache.once(f"control-{baseline.id}", Run, make, self._idle)
+            control = self._cache.once(f"control-{baseline.id}", SuiteRun, make, self._idle)
         except BuildFailed:
             return []
         return list(regressions(baseline.run, control))
@@ -146,7 +146,9 @@ class Suite:
             return None
         return max(baseline.jobs, self._builds.config.jobs)
 
-    def _run(self, workspace: Workspace, baseline: Baseline, more_jobs: int | None = None) -> Run:
+    def _run(
+        self, workspace: Workspace, baseline: Baseline, more_jobs: int | None = None
+    ) -> SuiteRun:
         return run_suite(
             workspace,
             self._limits(baseline.limits),
@@ -161,5 +163,5 @@ class Suite:
         return TimeLimits(chosen, chosen, chosen) if chosen else measured
 
 
-def _as_good(baseline: Baseline, run: Run) -> bool:
+def _as_good(baseline: Baseline, run: SuiteRun) -> bool:
     return run.ended and not regressions(baseline.run, run)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from xml.parsers import expat
 
-from crs.build.suite.results import MAX_NAMES, Results, Status
+from crs.build.suite.results import MAX_NAMES, Status, SuiteResults
 from crs.store import trees
 
 _REPORT_FOLDERS = {"surefire-reports", "failsafe-reports", "test-results"}
@@ -34,7 +34,7 @@ class Surefire:
     def __init__(self) -> None:
         self._running = ""
         self._classes: Counter[tuple[str, Status]] = Counter()
-        self._methods = Results()
+        self._methods = SuiteResults()
         self._reported: set[str] = set()
 
     @property
@@ -82,7 +82,7 @@ class Surefire:
         with suppress(expat.ExpatError, ValueError, LookupError):
             parser.Parse(trees.read_file(path, _MAX_REPORT, root.resolve()) or b"", True)
 
-    def add_to(self, results: Results) -> None:
+    def add_to(self, results: SuiteResults) -> None:
         for status in ("passed", "failed", "skipped"):
             getattr(results, status).update(getattr(self._methods, status))
         for (name, outcome), times in self._classes.items():

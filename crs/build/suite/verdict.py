@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
-from crs.build.suite.results import WITHIN, Results, listed, whole_tests
-from crs.build.suite.run import Run
+from crs.build.suite.results import WITHIN, SuiteResults, listed, whole_tests
+from crs.build.suite.run import SuiteRun
 from crs.errors import with_detail
 from crs.model import Record
 
@@ -20,7 +20,7 @@ _VARYING = re.compile(
 )
 
 
-class Verdict(Record):
+class SuiteVerdict(Record):
     """`reason` says why a patch is refused, and `statement` what one that is not was seen to do."""
 
     ok: bool
@@ -29,7 +29,7 @@ class Verdict(Record):
     ran: bool = True
 
 
-def regressions(before: Run, after: Run, flaky: Collection[str] = ()) -> dict[str, str]:
+def regressions(before: SuiteRun, after: SuiteRun, flaky: Collection[str] = ()) -> dict[str, str]:
     """The tests that did worse, each with what it did."""
     old, new = before.results, after.results
     old_names, new_names = old.names(), new.names()
@@ -71,23 +71,23 @@ def _unknown(
     return Counter(group(name) for name in counts if name not in known)
 
 
-def _hidden(name: str, results: Results) -> bool:
+def _hidden(name: str, results: SuiteResults) -> bool:
     """Whether it is a subtest that may have gone unshown, because its test passed."""
     test = _test_of(name)
     shown = name in results.failed or name in results.skipped
     return not shown and test in results.passed and test not in results.failed
 
 
-class Trials:
+class PatchRuns:
     """The runs with one patch. A steady test must pass two of three, and a flaky one, one."""
 
-    def __init__(self, baseline: Run, flaky: Collection[str] = ()) -> None:
+    def __init__(self, baseline: SuiteRun, flaky: Collection[str] = ()) -> None:
         self._baseline = baseline
         self._known = {EXIT_CODE, *baseline.results.names()}
         self.flaky = set(flaky)
-        self._runs: list[Run] = []
+        self._runs: list[SuiteRun] = []
 
-    def add(self, run: Run) -> None:
+    def add(self, run: SuiteRun) -> None:
         self._runs.append(run)
 
     def _worse(self) -> list[dict[str, str]]:
@@ -117,7 +117,7 @@ class Trials:
     def cleared(self) -> bool:
         return not self._short_of_passes(len(self._runs))
 
-    def refusal(self) -> Verdict:
+    def refusal(self) -> SuiteVerdict:
         broken = set(self.broken)
         runs = reversed(list(zip(self._runs, self._worse(), strict=True)))
         run, worse = next((r, w) for r, w in runs if broken.intersection(map(self._key, w)))
@@ -127,11 +127,11 @@ class Trials:
                 names[how].append(name)
         parts = [f"{how}: {listed(each)}" for how, each in names.items() if each]
         what = f"do worse than with no patch ({'; '.join(parts)})" if parts else run.how
-        return Verdict(ok=False, reason=with_detail(f"the tests {what}", run.tail))
+        return SuiteVerdict(ok=False, reason=with_detail(f"the tests {what}", run.tail))
 
-    def acceptance(self) -> Verdict:
+    def acceptance(self) -> SuiteVerdict:
         flaked = list(dict.fromkeys(name for worse in self._worse() for name in _blamed(worse)))
-        return Verdict(ok=True, statement=_statement(self._baseline, self._runs, flaked))
+        return SuiteVerdict(ok=True, statement=_statement(self._baseline, self._runs, flaked))
 
 
 def _blamed(worse: Collection[str]) -> list[str]:
@@ -139,7 +139,7 @@ def _blamed(worse: Collection[str]) -> list[str]:
     return [name for name in worse if name != EXIT_CODE or len(worse) == 1]
 
 
-def _statement(baseline: Run, runs: Sequence[Run], flaked: Sequence[str]) -> str:
+def _statement(baseline: SuiteRun, runs: Sequence[SuiteRun], flaked: Sequence[str]) -> str:
     if any(not run.code and not run.results.failed for run in runs):
         named = baseline.results.names()
         parts = ["passes the challenge's tests" if named else _UNNAMED]

@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.build.replay import reproducer_of
-from crs.build.suite import Suite, Unusable
+from crs.build.replay.run import reproducer_of
+from crs.build.suite import Suite, UnusableSuite
 from crs.code import patch_format
 from crs.code.diff import read_diff
 from crs.errors import with_detail
@@ -125,11 +125,11 @@ class Verifier:
         self._cured[spec] = len(self.reproducers)
 
     def _check_tests(self, spec: BuildSpec) -> CheckOutcome:
-        pacing = self._builds.pacing
+        core_policy = self._builds.core_policy
         try:
-            with pacing.overtakable():
-                verdict = Suite(self._builds, pacing.idling).judge(spec)
-        except Unusable as reason:
+            with core_policy.low_priority():
+                verdict = Suite(self._builds, core_policy.idling).judge(spec)
+        except UnusableSuite as reason:
             raise Unverifiable(str(reason)) from None
         except BuildFailed as failure:
             raise Refused(str(failure)) from None
@@ -154,7 +154,7 @@ class Verifier:
 
     def _examine(self, spec: BuildSpec, harness: str, data: bytes, origin: str) -> None:
         """Let a crash on the patched build go only if it is some other bug's."""
-        (after,) = self._builds.recall(spec, harness, [data])
+        (after,) = self._builds.replay_cached(spec, harness, [data])
         if after.clean:
             return
         reproducer = self._unpatched(harness, data, after, origin)
@@ -201,7 +201,7 @@ class Verifier:
         self, harness: str, data: bytes, after: Replay, origin: str
     ) -> Reproducer | None:
         """The input's crash without the patch. None if it cannot run there either."""
-        (before,) = self._builds.recall(HEAD, harness, [data])
+        (before,) = self._builds.replay_cached(HEAD, harness, [data])
         if before.clean:
             reason = f"{origin} is clean without the patch, and with it {_did(after)}"
             raise Refused(reason, crash=after.crash)
@@ -218,7 +218,7 @@ class Verifier:
         if not (blame.source and blame.commit and after.crash):
             return False
         _, parent = commit_and_parent(self._builds, blame.source, blame.commit)
-        (then,) = self._builds.recall(parent, reproducer.harness, [reproducer.data])
+        (then,) = self._builds.replay_cached(parent, reproducer.harness, [reproducer.data])
         return is_among(then.crash, [after.crash]) and not is_among(after.crash, [reproducer.crash])
 
     def _is_this_bug(self, reproducer: Reproducer) -> bool:

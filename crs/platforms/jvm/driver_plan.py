@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.code.diff import line_after, read_diff
 from crs.platforms.engine import Lines, Place, TargetLines
 from crs.platforms.jvm.detector_triggers import SENTINELS

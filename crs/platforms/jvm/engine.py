@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.sanitizer_strings import fired
 from crs.crash.signature import signature

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.challenge.project import Harness
 from crs.code.file_roles import is_test

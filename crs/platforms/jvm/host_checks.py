@@ -1,6 +1,6 @@
 """What the local sandbox needs for a Java challenge."""
 
-from crs.challenge.host_checks import Check, in_sandbox
+from crs.sandbox.host_checks import Check, in_sandbox
 
 
 def host_checks() -> list[Check]:

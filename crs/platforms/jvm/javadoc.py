@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.code.source_file import SourceFile
 from crs.code.text import encode
 from crs.platforms.engine import TargetLines

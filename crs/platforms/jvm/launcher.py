@@ -7,7 +7,7 @@ import threading
 import zipfile
 from pathlib import Path
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.errors import BrokenEnvironment, with_detail
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.harness_classes import Layout

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from crs.build.toolchain import Toolchain
 from crs.challenge.browser import Browser
-from crs.challenge.host_checks import Check
 from crs.code.source_file import Function, SourceFile
 from crs.llm.quoting import file_start
 from crs.model import Patch, Reproducer
@@ -22,6 +21,7 @@ from crs.platforms.native.platform import PLATFORM as NATIVE
 from crs.platforms.patch_rules import Revised
 from crs.platforms.platform import Platform
 from crs.platforms.templating.bug import Bug
+from crs.sandbox.host_checks import Check
 
 _HERE = Path(__file__).parent
 _SENTINELS_SHOWN = 3

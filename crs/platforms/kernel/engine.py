@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.model import BuildSpec, Crash
 from crs.platforms import mutator_plan
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation, TargetLines

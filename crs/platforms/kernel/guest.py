@@ -5,7 +5,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.platforms.kernel import build_outputs
 from crs.platforms.kernel.agent_log import Listener
 from crs.platforms.kernel.initramfs import Kit, Manner, NoGuest, archive

@@ -1,7 +1,7 @@
 """What the local sandbox needs for a kernel challenge."""
 
-from crs.challenge.host_checks import Check, in_sandbox
 from crs.platforms.kernel import kvm
+from crs.sandbox.host_checks import Check, in_sandbox
 
 
 def host_checks() -> list[Check]:

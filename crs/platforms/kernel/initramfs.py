@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path, PurePosixPath
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 from crs.store import trees
 

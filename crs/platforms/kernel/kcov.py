@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.model import Frame
 from crs.platforms.engine import Place
 from crs.platforms.kernel import build_outputs, symbols

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.model import MAX_POV_BYTES, Crash
 from crs.platforms.kernel import build_outputs
 from crs.store import trees

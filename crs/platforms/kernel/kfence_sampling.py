@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.model import Crash
 from crs.platforms.kernel.guest import Orders
 from crs.platforms.kernel.initramfs import NoGuest

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from crs.build.workspace import Workspace
-from crs.challenge.host_checks import Check
+from crs.build.workspace.workspace import Workspace
 from crs.challenge.project import Project
 from crs.code.source_file import SourceFile
 from crs.model import Crash, Patch
@@ -18,6 +17,7 @@ from crs.platforms.native.platform import PLATFORM as NATIVE
 from crs.platforms.patch_rules import Revised
 from crs.platforms.platform import Platform
 from crs.platforms.templating.bug import Bug
+from crs.sandbox.host_checks import Check
 
 
 class Kernel(Platform):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.model import Crash
 from crs.platforms.engine import Progress

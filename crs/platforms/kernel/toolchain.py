@@ -37,8 +37,8 @@ class KernelToolchain(Toolchain):
     }
     compilers = ("gcc", "clang")
     parsers = PARSERS
-    exact = True
-    one_build = True
+    tracks_dependencies = True
+    tests_share_build = True
 
     def variant(self, asked: BuildVariant) -> BuildVariant:
         """KCOV gives line counts too."""
@@ -50,7 +50,7 @@ class KernelToolchain(Toolchain):
         units = " ".join(self.units)[:_LONGEST_VARIABLE]
         return {"CRS_KERNEL_OPTIONS": _OPTIONS, "CRS_UNITS": units, "KCOV_INSTRUMENT": _NARROWING}
 
-    def products(self, root: Path) -> list[str]:
+    def artifacts(self, root: Path) -> list[str]:
         return build_outputs.products(self.challenge.project, root)
 
     def devices(self) -> tuple[str, ...]:

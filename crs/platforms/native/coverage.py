@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.model import Frame
 from crs.platforms.engine import Observation, Place

@@ -12,8 +12,8 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from crs.build.run_options import run_options
-from crs.build.workspace import Workspace
+from crs.build.replay.options import run_options
+from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.errors import with_detail

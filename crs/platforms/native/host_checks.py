@@ -4,9 +4,9 @@ import tempfile
 from pathlib import Path
 
 from crs import process
-from crs.challenge.host_checks import Check, in_sandbox
 from crs.errors import with_detail
 from crs.sandbox import libcxx, local
+from crs.sandbox.host_checks import Check, in_sandbox
 
 _PROBE = "int LLVMFuzzerTestOneInput(const char *d, unsigned long n) { return d[n]; }\n"
 

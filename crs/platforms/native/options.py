@@ -2,8 +2,8 @@
 
 import re
 
-from crs.build.run_options import run_options
-from crs.build.workspace import Workspace
+from crs.build.replay.options import run_options
+from crs.build.workspace.workspace import Workspace
 
 # An input that takes longer is handed over, and its replay has the challenge's own limit.
 _TIMEOUT = 5

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from crs.challenge.browser import Browser
-from crs.challenge.host_checks import Check
 from crs.model import Patch
 from crs.platforms.native import patch_rules
 from crs.platforms.native.engine import LibFuzzer
@@ -15,6 +14,7 @@ from crs.platforms.native.toolchain import NativeToolchain
 from crs.platforms.patch_rules import Revised
 from crs.platforms.platform import Platform
 from crs.platforms.templating.bug import Bug
+from crs.sandbox.host_checks import Check
 
 _HERE = Path(__file__).parent
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from crs.build.workspace import Workspace
+from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.model import Crash
 from crs.sandbox.protocol import EXCHANGE

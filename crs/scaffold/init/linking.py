@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from crs.build.failure import explain
+from crs.build.diagnosis.failed_build import explain
 from crs.code.file_roles import suggests_scaffolding
 from crs.code.harness_entry import LIBFUZZER_ENTRY
+from crs.scaffold.init.build_systems import BuildCommands
+from crs.scaffold.init.built_project import BuiltTree
+from crs.scaffold.init.harness_files import copies, holds_library, scaffolding
 from crs.scaffold.init.harnesses import UNITS, Harness, definition
-from crs.scaffold.init.includes import BuiltTree
-from crs.scaffold.init.keeping import copies, holds_library, scaffolding
-from crs.scaffold.init.rehearsal import Rehearsal
 from crs.scaffold.init.repository import Repository
-from crs.scaffold.init.systems import Steps
+from crs.scaffold.init.trial_workspace import TrialWorkspace
 from crs.store import trees
 
 _ROUNDS = 20
@@ -38,7 +38,11 @@ class Linker:
     """For a project that the rehearsal has built with `steps`. `given` are the user's flags."""
 
     def __init__(
-        self, repository: Repository, rehearsal: Rehearsal, steps: Steps, given: Sequence[str]
+        self,
+        repository: Repository,
+        rehearsal: TrialWorkspace,
+        steps: BuildCommands,
+        given: Sequence[str],
     ) -> None:
         self._repository = repository
         self._rehearsal = rehearsal

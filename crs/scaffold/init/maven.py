@@ -7,18 +7,18 @@ from html import escape
 from pathlib import PurePosixPath
 
 from crs import process
-from crs.build.failure import explain
+from crs.build.diagnosis.failed_build import explain
 from crs.code.file_roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
 from crs.sandbox.local import isolation
+from crs.scaffold.init.build_systems import BuildCommands, candidate_commands
+from crs.scaffold.init.choose_commands import first_build, settle_tests
+from crs.scaffold.init.context import InitContext
+from crs.scaffold.init.harness_files import holds_library
 from crs.scaffold.init.harnesses import Harness, definition
-from crs.scaffold.init.keeping import holds_library
-from crs.scaffold.init.ossfuzz import OssFuzz
-from crs.scaffold.init.request import Job
-from crs.scaffold.init.systems import Steps, ways_of
-from crs.scaffold.init.trials import first_build, settle_tests
+from crs.scaffold.init.ossfuzz_folder import OssFuzz
 from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry, write_java_template
 from crs.vcs.base import BRANCH
 
@@ -38,10 +38,12 @@ exit 0
 """
 
 
-def make_maven(job: Job, harnesses: Sequence[Harness], project: OssFuzz | None) -> None:
+def make_maven(job: InitContext, harnesses: Sequence[Harness], project: OssFuzz | None) -> None:
     request, draft = job.request, job.draft
-    ways = ways_of(job.repository, "maven", request.configure)
-    builds = [Steps("your command", compile=request.build)] if request.build else ways.builds
+    ways = candidate_commands(job.repository, "maven", request.configure)
+    builds = (
+        [BuildCommands("your command", compile=request.build)] if request.build else ways.builds
+    )
     offered = (draft.root / "src" / "maven_repo").exists()
     if not (request.fetch or offered):
         raise BadInput(
@@ -66,7 +68,7 @@ def make_maven(job: Job, harnesses: Sequence[Harness], project: OssFuzz | None) 
     with job.rehearse() as rehearsal:
         steps, linked = first_build(job, rehearsal, builds), []
         for line in lines:
-            draft.write_build(Steps(steps.system), [line])
+            draft.write_build(BuildCommands(steps.system), [line])
             if not (done := rehearsal.build()).ok:
                 job.warn(
                     f"harness {line.name}", f"{line.path} is left out: {explain(done, 'javac')}"
@@ -88,13 +90,13 @@ def folder_harnesses(project: OssFuzz) -> list[Harness]:
     ]
 
 
-def _describe(job: Job, harnesses: Sequence[Harness]) -> None:
+def _describe(job: InitContext, harnesses: Sequence[Harness]) -> None:
     entries = [harness_entry(h.name, h.source(job.draft.name)) for h in harnesses]
     job.draft.write_project("java", [*SANITIZERS.values(), *FAULTS], entries)
 
 
 def _java_files(
-    job: Job, harnesses: Sequence[Harness], project: OssFuzz | None
+    job: InitContext, harnesses: Sequence[Harness], project: OssFuzz | None
 ) -> dict[str, bytes]:
     """Those that may be a harness or its helper."""
     repository = job.repository
@@ -126,7 +128,7 @@ def _with_helpers(harness: Harness, files: Mapping[str, bytes]) -> Harness:
     return Harness(harness.name, harness.path, tuple(reached[1:]))
 
 
-def _fetch(job: Job, builds: Sequence[Steps], tests: Steps) -> None:
+def _fetch(job: InitContext, builds: Sequence[BuildCommands], tests: BuildCommands) -> None:
     """The local sandbox with its network left on. It sees the source, and writes only jars."""
     job.say("fetch", "running Maven with the network, this once")
     folder = job.draft.root / "src" / "maven_repo"

@@ -3,20 +3,22 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
-from crs.build.run_options import read_options
+from crs.build.replay.options import read_options
 from crs.errors import BadInput
+from crs.scaffold.init.build_systems import BuildCommands, candidate_commands
+from crs.scaffold.init.choose_commands import first_build, settle_tests
+from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.harnesses import Harness
 from crs.scaffold.init.linking import Linker, Stuck
-from crs.scaffold.init.rehearsal import Rehearsal
-from crs.scaffold.init.request import Job
-from crs.scaffold.init.systems import Steps, ways_of
-from crs.scaffold.init.trials import first_build, settle_tests
+from crs.scaffold.init.trial_workspace import TrialWorkspace
 
 
-def make_native(job: Job, harnesses: Sequence[Harness]) -> None:
+def make_native(job: InitContext, harnesses: Sequence[Harness]) -> None:
     request, draft = job.request, job.draft
-    ways = ways_of(job.repository, request.system, request.configure)
-    builds = [Steps("your command", compile=request.build)] if request.build else ways.builds
+    ways = candidate_commands(job.repository, request.system, request.configure)
+    builds = (
+        [BuildCommands("your command", compile=request.build)] if request.build else ways.builds
+    )
     draft.begin()
     draft.describe({harness.name: harness.source(draft.name) for harness in harnesses})
     beside = {str(PurePosixPath(h.path).with_suffix(".options")): h.name for h in harnesses}
@@ -31,7 +33,7 @@ def make_native(job: Job, harnesses: Sequence[Harness]) -> None:
     draft.add_packages([*steps.packages, *tests.packages])
 
 
-def take_options(job: Job, files: Mapping[str, bytes]) -> None:
+def take_options(job: InitContext, files: Mapping[str, bytes]) -> None:
     """Keep each harness's `.options`. The search and every replay read it."""
     for name, data in files.items():
         try:
@@ -42,7 +44,7 @@ def take_options(job: Job, files: Mapping[str, bytes]) -> None:
 
 
 def _link(
-    job: Job, rehearsal: Rehearsal, steps: Steps, harnesses: Sequence[Harness]
+    job: InitContext, rehearsal: TrialWorkspace, steps: BuildCommands, harnesses: Sequence[Harness]
 ) -> list[Harness]:
     linker = Linker(job.repository, rehearsal, steps, job.request.flags)
     linked: list[Harness] = []

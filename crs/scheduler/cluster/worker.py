@@ -20,7 +20,7 @@ from crs.config import ModelSettings, WorkerSettings, load
 from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped, headline
 from crs.llm.client import Models
 from crs.model import Record, Role, Run, SandboxChoice
-from crs.platforms.opening import clear_away, open_builds, open_challenge
+from crs.platforms.factory import clear_worker, open_builds, open_challenge
 from crs.platforms.registry import platform_of
 from crs.scheduler import workflows
 from crs.scheduler.clock import Clock
@@ -138,7 +138,7 @@ class _Worker:
                     and member.id not in self._cleared
                 ):
                     self._cleared.add(member.id)
-                    clear_away(self.context.builds, member.id)
+                    clear_worker(self.context.builds, member.id)
 
     def _conduct(self, *, publish: bool) -> None:
         membership, publisher = self.membership, self._publishing()
@@ -186,7 +186,7 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
     @cache
     def get_builds() -> BuildManager:
         builds = _open_builds(challenge, settings, name, stack)
-        builds.pacing = cores
+        builds.core_policy = cores
         return builds
 
     if role in _BUILDERS:

@@ -73,7 +73,7 @@ def settle_pov(context: Context, key: str) -> None:
 
 def _newline(context: Context, empty: Reproducer) -> list[Reproducer]:
     """The server takes no empty input, and what crashes on nothing may do so on a newline."""
-    (replay,) = context.builds.recall(HEAD, empty.harness, [b"\n"])
+    (replay,) = context.builds.replay_cached(HEAD, empty.harness, [b"\n"])
     same = replay.crash and similarity(replay.crash, empty.crash) >= Similarity.SAME_LINE
     return [empty.but(data=b"\n")] if same else []
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crs.build.startup import MOST_SEEDS
+from crs.build.checks.setup_crash import MOST_SEEDS
 from crs.fuzz.seeds import find_seeds
 from crs.scheduler.context import Context
 

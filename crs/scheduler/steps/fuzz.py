@@ -195,7 +195,9 @@ def _enter(
             known = records.inputs.where(bucket=bucket)
             report = seen or next((item.seen for item in known if item.seen), None)
             # Where hangs count, inputs that were only slow must leave room for one.
-            slow = sum(i.state is InputState.DISCARDED for i in known) if project.own else 0
+            slow = (
+                sum(i.state is InputState.DISCARDED for i in known) if project.made_by_init else 0
+            )
             room = max(0, kept - len(known) + min(slow, _MOST_DISCARDED))
             for data in inputs[:room]:
                 item = Input(pov=context.pov(harness, data), bucket=bucket, seen=report)

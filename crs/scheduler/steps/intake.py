@@ -2,8 +2,8 @@
 
 from itertools import chain
 
-from crs.build.replay import per_harness, reproducer_of
-from crs.build.startup import setup_fault
+from crs.build.checks.setup_crash import setup_fault
+from crs.build.replay.run import per_harness, reproducer_of
 from crs.errors import with_detail
 from crs.findings import dedup
 from crs.findings.leaks import LEAK, only_leaks_elsewhere
@@ -32,7 +32,7 @@ def take_in(context: Context) -> None:
     for key in dict.fromkeys(harness for harness, _ in inputs):
         at_hand = (data for harness, data in inputs if harness == key)
         faults[key] = setup_fault(context.builds, key, chain(at_hand, known_inputs(context, key)))
-    if context.builds.challenge.based:
+    if context.builds.challenge.sources_with_base:
         batch = [
             item.but(behind=_behind(context, item, r))
             for item, r in zip(batch, replays, strict=True)

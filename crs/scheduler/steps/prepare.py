@@ -4,9 +4,8 @@ from contextlib import suppress
 
 import structlog
 
-from crs.build.check import check_harness
-from crs.build.startup import SETUP_CRASH
-from crs.challenge.host_checks import Check
+from crs.build.checks.challenge import check_harness
+from crs.build.checks.setup_crash import SETUP_CRASH
 from crs.commit_risk import rank
 from crs.errors import BadInput, Stopped
 from crs.findings import states
@@ -15,6 +14,7 @@ from crs.fuzz.seeds import find_seeds
 from crs.judge.rulings import JOB_SECONDS
 from crs.model import HEAD, FuzzStats, InputState, Triage
 from crs.report.writer import write_triage
+from crs.sandbox.host_checks import Check
 from crs.scheduler.context import Context
 from crs.scheduler.steps.clearing import known_inputs
 from crs.scheduler.steps.withdrawal import withdraw_stale

@@ -3,7 +3,7 @@
 import structlog
 
 from crs.blame.proof import REPEATS
-from crs.build.startup import probe_crash, setup_fault
+from crs.build.checks.setup_crash import probe_crash, setup_fault
 from crs.crash.signature import signature
 from crs.findings.dedup import release_duplicates
 from crs.findings.flaky import by_repeating

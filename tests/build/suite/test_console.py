@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from crs.build.suite.console import Console
+from crs.build.suite.console import ConsoleParser
 from crs.build.suite.results import MAX_NAMES, whole_tests
 
 LOGS = Path(__file__).with_name("logs")
@@ -13,7 +13,7 @@ REPORT = LOGS / "TEST-p.MixedTest.xml"
 
 
 def parse(text, reports=()):
-    console = Console()
+    console = ConsoleParser()
     for line in text.split("\n"):
         console.read(line)
     for path in reports:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from crs import process
-from crs.build.suite import Suite, Unusable, Verdict, baseline, load
+from crs.build.suite import Suite, SuiteVerdict, UnusableSuite, baseline, cpu_load
 from crs.build.suite.cache import ResultCache
 from crs.build.suite.run import TimeLimits
 from crs.errors import Stopped
@@ -71,7 +71,7 @@ def test_a_test_that_fails_with_no_patch_is_not_held_against_one(kit):
 
 def test_each_target_s_suite_runs_once_among_threads_and_restarts(kit):
     statement = "lets the challenge's test script end without error, though that names no test"
-    passes = Verdict(ok=True, statement=statement)
+    passes = SuiteVerdict(ok=True, statement=statement)
     with scripted(kit, "wait") as builds, ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda _: Suite(builds).judge(patch(1)), range(3))) == [passes] * 3
     with kit.builds() as builds:
@@ -82,7 +82,7 @@ def test_each_target_s_suite_runs_once_among_threads_and_restarts(kit):
 def test_an_unusable_baseline_lasts_until_a_restart(kit):
     with scripted(kit, "echo no library; ((run > 2))") as builds:
         for _ in range(2):
-            with pytest.raises(Unusable, match=r"exited with code 1\nno library"):
+            with pytest.raises(UnusableSuite, match=r"exited with code 1\nno library"):
                 Suite(builds).judge(patch(1))
     with kit.builds() as builds:
         assert (Suite(builds).baseline().usable, runs(builds)) == (True, 3)
@@ -185,7 +185,7 @@ def test_a_waiting_suite_frees_its_core_and_gets_more_jobs_until_they_break_it(k
 
 
 def test_a_busy_suite_keeps_its_core(kit, monkeypatch):
-    monkeypatch.setattr(load, "_WINDOW", 1)
+    monkeypatch.setattr(cpu_load, "_WINDOW", 1)
     core = Core()
     tests = "until [[ -s /work/.crs-load && $(</work/.crs-load) = [2-9]* ]]; do :; done"
     with scripted(kit, tests) as builds:
@@ -198,7 +198,7 @@ def test_a_busy_suite_keeps_its_core(kit, monkeypatch):
 )
 def test_a_suite_that_is_kept_from_a_core_is_not_waiting(tmp_path, sample, share, starved):
     (tmp_path / "work").mkdir()
-    watched = load.Load(tmp_path)
+    watched = cpu_load.Load(tmp_path)
     (tmp_path / "work" / ".crs-load").write_text(sample)
     watched.update(10)
     assert (watched.share(10), watched.starved) == pytest.approx((share, starved))
@@ -212,10 +212,10 @@ def test_another_process_s_run_is_waited_for_until_the_program_halts(tmp_path):
     def theirs():
         started.set()
         finish.wait(60)
-        return Verdict(ok=True), True
+        return SuiteVerdict(ok=True), True
 
     def ask(make=None, idle=nullcontext):
-        return ResultCache(tmp_path).once("key", Verdict, make, idle)
+        return ResultCache(tmp_path).once("key", SuiteVerdict, make, idle)
 
     other = fork.Process(target=ask, args=(theirs,))
     other.start()

@@ -3,21 +3,21 @@
 import pytest
 
 from crs.build.suite.baseline import Baseline
-from crs.build.suite.results import Results
-from crs.build.suite.run import Run
-from crs.build.suite.verdict import EXIT_CODE, Trials, regressions
+from crs.build.suite.results import SuiteResults
+from crs.build.suite.run import SuiteRun
+from crs.build.suite.verdict import EXIT_CODE, PatchRuns, regressions
 
 STATUS = {"+": "passed", "-": "failed", "~": "skipped"}
 
 
 def run(text, code=None, **fields):
     """`+a` passed, `-a` failed, `~a` was skipped, and `a/x` is a subtest of `a`."""
-    results = Results()
+    results = SuiteResults()
     for word in text.split():
         within, _, name = word[1:].rpartition("/")
         results.add(name, STATUS[word[0]], within=within)
     code = bool(results.failed) if code is None else code
-    return Run(results=results, code=code, how=f"exited with code {code:d}", **fields)
+    return SuiteRun(results=results, code=code, how=f"exited with code {code:d}", **fields)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_a_new_exit_code_counts(before, after, counts):
     ],
 )
 def test_it_is_decided_by_the_last_of_these_runs_and_no_sooner(runs, flaky, ok):
-    trials = Trials(run("+a +b"), flaky)
+    trials = PatchRuns(run("+a +b"), flaky)
     for text in runs[:-1]:
         trials.add(run(text))
         assert (trials.cleared, trials.broken) == (False, [])
@@ -90,7 +90,7 @@ def test_it_is_decided_by_the_last_of_these_runs_and_no_sooner(runs, flaky, ok):
     ids=["its name varies", "it has no name, beside flaky tests"],
 )
 def test_a_failure_in_every_run_is_refused(runs, said):
-    trials = Trials(run("+a +b"))
+    trials = PatchRuns(run("+a +b"))
     for text in runs:
         assert not trials.broken
         trials.add(run(text, 1))
@@ -99,13 +99,13 @@ def test_a_failure_in_every_run_is_refused(runs, said):
 
 
 def test_a_failure_under_a_temporary_path_is_the_same_under_another():
-    before, after = (Results(failed={f"/tmp/{word}/out differs": 1}) for word in ("qx", "zv"))
-    assert not regressions(Run(results=before, code=1), Run(results=after, code=1))
+    before, after = (SuiteResults(failed={f"/tmp/{word}/out differs": 1}) for word in ("qx", "zv"))
+    assert not regressions(SuiteRun(results=before, code=1), SuiteRun(results=after, code=1))
 
 
 @pytest.mark.parametrize(("text", "ok"), [("+a +blue", True), ("+a", False)])
 def test_a_pass_that_is_renamed_with_no_patch_too_may_take_any_name(text, ok):
-    trials = Trials(run("+a +red"))
+    trials = PatchRuns(run("+a +red"))
     trials.add(run(text))
     assert not trials.cleared
     trials.flaky.update(regressions(run("+a +red"), run("+a +green")))

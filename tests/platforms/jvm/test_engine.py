@@ -111,7 +111,7 @@ def test_every_flavour_is_the_one_build(java):
 
 def test_a_missing_jdk_is_named_with_its_package(tmp_path, monkeypatch):
     assert host_checks()[0].ok
-    monkeypatch.setattr("crs.sandbox.system.SYSTEM_PATH", str(tmp_path))
+    monkeypatch.setattr("crs.sandbox.local_filesystem.SYSTEM_PATH", str(tmp_path))
     jdk, _ = host_checks()
     assert (jdk.ok, jdk.required) == (False, True)
     assert "default-jdk-headless" in jdk.remedy

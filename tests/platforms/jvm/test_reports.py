@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crs.build.replay import interpret
+from crs.build.replay.run import interpret
 from crs.crash import parse as parsing
 from crs.crash.signature import signature
 from crs.model import Frame

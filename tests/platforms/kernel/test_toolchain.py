@@ -5,9 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from crs.build.replay import interpret
-from crs.challenge import host_checks
-from crs.challenge.sandbox_choice import choose_sandbox
+from crs.build.replay.run import interpret
 from crs.errors import BrokenEnvironment
 from crs.model import HEAD, BuildSpec, BuildVariant, Outcome, SandboxChoice
 from crs.platforms.kernel import boot_check, build_outputs
@@ -16,6 +14,8 @@ from crs.platforms.kernel.engine import KernelEngine
 from crs.platforms.kernel.host_checks import host_checks as kernel_checks
 from crs.platforms.kernel.toolchain import KernelToolchain
 from crs.platforms.registry import platform_of
+from crs.sandbox import host_checks
+from crs.sandbox.choose import choose_sandbox
 from tests.kit import Kit
 
 LOGS = Path(__file__).with_name("logs")
@@ -141,11 +141,17 @@ def test_a_missing_qemu_is_named_with_its_package(kit, tmp_path, monkeypatch):
     challenge = kit.open()
     for name in ("gcc", "make", "addr2line", "flex", "bison", "bc"):
         (tmp_path / name).symlink_to(shutil.which("true"))
-    monkeypatch.setattr("crs.sandbox.system.SYSTEM_PATH", str(tmp_path))
+    monkeypatch.setattr("crs.sandbox.local_filesystem.SYSTEM_PATH", str(tmp_path))
     monkeypatch.setattr(machine, "KVM", str(tmp_path / "kvm"))
     monkeypatch.setattr(machine, "kvm_problem", machine.kvm_problem.__wrapped__)
     with pytest.raises(BrokenEnvironment, match="apt-get install qemu-system-x86"):
-        choose_sandbox(challenge, SandboxChoice.LOCAL, platform_of(challenge.project).host_checks)
+        choose_sandbox(
+            challenge.root,
+            challenge.project.docker_image,
+            challenge.scratch,
+            SandboxChoice.LOCAL,
+            platform_of(challenge.project).host_checks,
+        )
     (kvm,) = (check for check in kernel_checks() if check.name == "KVM")
     assert (kvm.ok, kvm.required) == (False, False)
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from crs.build import toolbox
+from crs.build.workspace import sandbox_tools
 from crs.model import HEAD, BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
@@ -166,7 +166,7 @@ def test_other_programs_still_link_with_libfuzzer(tmp_path, source, link):
         export CRS_PATH=$PATH CRS_FLAGS=-g
         clang -c unit.c && ar rcs lib.a unit.o
         engine=$(find "$(clang -print-resource-dir)/" -name "libclang_rt.fuzzer-$HOSTTYPE.a")
-        {toolbox.assemble(tmp_path, NativeToolchain)}/bin/clang++ {link} -o program
+        {sandbox_tools.assemble(tmp_path, NativeToolchain)}/bin/clang++ {link} -o program
         ./program -runs=0 && nm program"""
     env = {"PATH": "/usr/local/bin:/usr/bin:/bin", "CCACHE_DISABLE": "1"}
     said = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=env, text=True)

@@ -4,13 +4,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from crs.build.replay import interpret
-from crs.build.startup import setup_fault
+from crs.build.checks.setup_crash import setup_fault
+from crs.build.replay.run import interpret
 from crs.config import Settings
 from crs.model import HEAD, BuildSpec, BuildVariant, SandboxChoice
 from crs.platforms.engine import FuzzRound
+from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.native.engine import LibFuzzer
-from crs.platforms.opening import open_builds, open_challenge
 from crs.store.files import Blobs
 from tests.kit import HARNESS, INCLUDES, Repo
 from tests.scaffold.projects import init

@@ -6,7 +6,7 @@ import string
 import tree_sitter
 import tree_sitter_bash
 
-from crs.build.replay import replay_many
+from crs.build.replay.run import replay_many
 from crs.build.toolchain import Toolchain
 from crs.code.languages import Language
 from crs.crash.report_format import Parser

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crs.build.incremental.changes import Unfaithful
-from crs.build.workspace import Workspace
+from crs.build.incremental.changes import NeedsFullBuild
+from crs.build.workspace.workspace import Workspace
 from crs.platforms.jvm.javac import jars
-from crs.platforms.jvm.javac.notes import Notes
+from crs.platforms.jvm.javac.base_cache import Notes
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 from crs.store.files import write_atomically
@@ -64,7 +64,7 @@ def run(
     within = workspace.exchange.resolve()
     answer = trees.read_file(exchange_folder / "results.zip", jars.SIZE_LIMIT, within)
     if not done.ok or answer is None:
-        raise Unfaithful(done.told("javac", 5))
+        raise NeedsFullBuild(done.told("javac", 5))
     if not compiled:
         made = {
             p.name: trees.read_file(p, _CLASS_LIMIT, within)
@@ -93,5 +93,5 @@ def _results(jobs: Sequence[Job], answer: jars.Jar) -> list[Result]:
             case [job, index, *name] if (job, index) in paths and not {"", ".."} & set(name):
                 results[job].classes[paths[job, index]]["/".join(name)] = answer.read(entry)
             case _:
-                raise Unfaithful(f"javac's output has a stray entry, {entry!r}")
+                raise NeedsFullBuild(f"javac's output has a stray entry, {entry!r}")
     return list(results.values())

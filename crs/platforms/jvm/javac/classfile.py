@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.changes import NeedsFullBuild
 from crs.errors import with_detail
 
 PRIVATE, ABSTRACT, SYNTHETIC, ENUM = 0x2, 0x400, 0x1000, 0x4000
@@ -45,7 +45,7 @@ class _Cursor:
 
 
 class ClassFile:
-    """Names have the JVM's form, as in `java/util/Map$Entry`. Raises `Unfaithful` if damaged."""
+    """Names have the JVM's form, as in `java/util/Map$Entry`. May raise `NeedsFullBuild`."""
 
     def __init__(self, data: bytes) -> None:
         self.members: list[Member] = []
@@ -56,7 +56,7 @@ class ClassFile:
         try:
             self._read(_Cursor(data))
         except (ValueError, KeyError, struct.error) as error:
-            raise Unfaithful(with_detail("a class file cannot be read", error)) from None
+            raise NeedsFullBuild(with_detail("a class file cannot be read", error)) from None
 
     @cached_property
     def references(self) -> set[str]:

@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from crs.build.incremental.changes import Unfaithful
-from crs.build.workspace import Workspace
+from crs.build.incremental.changes import NeedsFullBuild
+from crs.build.workspace.workspace import Workspace
 from crs.code.file_roles import is_test
 from crs.errors import with_detail
 from crs.platforms.jvm.javac import batch
+from crs.platforms.jvm.javac.artifacts import Products
+from crs.platforms.jvm.javac.base_cache import Notes
 from crs.platforms.jvm.javac.batch import Job, Result
 from crs.platforms.jvm.javac.libraries import Libraries
-from crs.platforms.jvm.javac.notes import Notes
-from crs.platforms.jvm.javac.products import Products
 from crs.platforms.jvm.javac.sources import Sources, code_of, text_of
 from crs.platforms.jvm.javac.units import Flags, Unit
 
@@ -51,7 +51,7 @@ class Compiler:
         """Files to prove on their own: what else is compiled can reorder a class's parts."""
 
     def compile(self, units: Sequence[Unit]) -> Classes:
-        """Raises `CompileError` or `Unfaithful`."""
+        """Raises `CompileError` or `NeedsFullBuild`."""
         unproven = [unit for unit in units if unit.old is not None and not self._is_proven(unit)]
         while True:
             checks = [[unit] for unit in unproven if unit.source.path in self._alone]
@@ -79,7 +79,7 @@ class Compiler:
         """A proof is noted as the libraries that it took, and a disproof as its reason."""
         verdict = self._notes.get("proof", unit.source.path)
         if isinstance(verdict, str):
-            raise Unfaithful(verdict)
+            raise NeedsFullBuild(verdict)
         self._use(verdict or self._notes.get("libraries", unit.source.root) or ())
         return verdict is not None
 
@@ -132,7 +132,7 @@ class Compiler:
                 blamed = [unit for unit in group if f"{unit.source.path}:" in errors]
                 self._lax |= {unit.source.root: True for unit in blamed or group}
             else:
-                raise Unfaithful(
+                raise NeedsFullBuild(
                     with_detail("the base does not compile without the script", errors[:600])
                 )
             return group
@@ -140,7 +140,7 @@ class Compiler:
         if failed and not strict and len(group) == 1:
             reason = f"javac alone does not make the script's classes of {failed[0].source.path}"
             self._notes.put(reason, "proof", failed[0].source.path)
-            raise Unfaithful(reason)
+            raise NeedsFullBuild(reason)
         for root in {unit.source.root for unit in group}:
             self._notes.put(tried, "libraries", root)
             if not strict and not failed:
@@ -192,11 +192,15 @@ class Compiler:
             or any(not self._sources.holders(source) for source in unshipped)
             or (unknown and any(self._lacks_import(unit, unknown) for unit in group))
         ):
-            return Unfaithful(with_detail("the script may have what javac misses", errors[:600]))
+            return NeedsFullBuild(
+                with_detail("the script may have what javac misses", errors[:600])
+            )
         if self._is_strict(group[0]):
             (lax,) = self._run(units, [self._target_job(group, units, lax=True)])
             if lax.errors is None:
-                return Unfaithful("the change compiles only if the script does not use --release")
+                return NeedsFullBuild(
+                    "the change compiles only if the script does not use --release"
+                )
         return CompileError(errors)
 
     def _lacks_import(self, unit: Unit, unknown: set[str]) -> bool:

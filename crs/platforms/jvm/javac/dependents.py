@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.changes import NeedsFullBuild
+from crs.platforms.jvm.javac.artifacts import Holder, Products
 from crs.platforms.jvm.javac.classfile import ABSTRACT, ENUM, parse
-from crs.platforms.jvm.javac.products import Holder, Products
 from crs.platforms.jvm.javac.sources import Source, Sources, text_of
 from crs.platforms.jvm.javac.units import Unit
 
@@ -58,7 +58,9 @@ class Dependents:
     def of(self, change: ApiChange) -> Iterator[Source]:
         if change.inlined and self._sources.generated:
             generated = self._sources.generated[0]
-            raise Unfaithful(f"{generated} has no source, and may use a constant of {change.name}")
+            raise NeedsFullBuild(
+                f"{generated} has no source, and may use a constant of {change.name}"
+            )
         family, users = self._users(change.name)
         types = {_simple(name) for name in family}
         members = change.members
@@ -71,7 +73,7 @@ class Dependents:
             elif name in family or any(
                 word.encode() in self._bytecode[holder, name] for word in members or types
             ):
-                raise Unfaithful(f"{name} has no source, and depends on {change.name}")
+                raise NeedsFullBuild(f"{name} has no source, and depends on {change.name}")
         for source in self._sources.shipped:
             data = self._sources.new(source.path)
             if mentions(data, members or types) and mentions(data, types):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.changes import NeedsFullBuild
+from crs.platforms.jvm.javac.artifacts import Products
 from crs.platforms.jvm.javac.classfile import ClassFile, parse
-from crs.platforms.jvm.javac.products import Products
 from crs.platforms.jvm.javac.sources import Source, Sources, code_of
 from crs.platforms.jvm.javac.units import Unit
 
@@ -27,7 +27,7 @@ def check_annotations(unit: Unit, *, api_changed: bool) -> None:
         return
     old, new = _annotated(unit.old), _annotated(unit.new)
     if old != new or (new and api_changed):
-        raise Unfaithful(f"an annotation processor may read what changed in {unit.source.path}")
+        raise NeedsFullBuild(f"an annotation processor may read what changed in {unit.source.path}")
 
 
 def check_not_relocated(source: Source, sources: Sources, products: Products) -> None:
@@ -41,7 +41,7 @@ def check_not_relocated(source: Source, sources: Sources, products: Products) ->
             products.parsed(holder, name),
         )
         if not holders or any(_outline(each) == _outline(other) for each in own):
-            raise Unfaithful(f"{name} may be a relocated copy of {source.name}")
+            raise NeedsFullBuild(f"{name} may be a relocated copy of {source.name}")
 
 
 def check_visible(unit: Unit, made: dict[str, bytes], sources: Sources, products: Products) -> None:
@@ -65,7 +65,9 @@ def check_visible(unit: Unit, made: dict[str, bytes], sources: Sources, products
         if in_jdk or is_new or package in _packages(unit.base.values()):
             continue
         if not any(dotted.search(sources.old(path) or b"") for path in paths):
-            raise Unfaithful(f"nothing shows that the module of {unit.source.path} sees {package}")
+            raise NeedsFullBuild(
+                f"nothing shows that the module of {unit.source.path} sees {package}"
+            )
 
 
 def _packages(classes: Iterable[bytes]) -> set[str]:

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.changes import NeedsFullBuild
 from crs.errors import with_detail
 
 SIZE_LIMIT = 1 << 30
@@ -17,17 +17,17 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, O
 
 
 class Jar:
-    """A zip in memory. Raises `Unfaithful` for one that is damaged or unpacks to too much."""
+    """A zip in memory. Raises `NeedsFullBuild` for one that is damaged or unpacks to too much."""
 
     def __init__(self, name: str, data: bytes) -> None:
         self.name, self.data = name, data
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8")
         except _DAMAGE as error:
-            raise Unfaithful(with_detail(f"{name} cannot be read", error)) from None
+            raise NeedsFullBuild(with_detail(f"{name} cannot be read", error)) from None
         self.entries = [entry for entry in self._zip.namelist() if not entry.endswith("/")]
         if sum(info.file_size for info in self._zip.filelist) > 2 * SIZE_LIMIT:
-            raise Unfaithful(f"{name} unpacks to too much")
+            raise NeedsFullBuild(f"{name} unpacks to too much")
 
     def read(self, entry: str) -> bytes:
         try:
@@ -37,12 +37,14 @@ class Jar:
             with self._zip.open(info) as file:
                 return file.read(info.file_size + 1)
         except (KeyError, *_DAMAGE) as error:
-            raise Unfaithful(with_detail(f"{entry} in {self.name} cannot be read", error)) from None
+            raise NeedsFullBuild(
+                with_detail(f"{entry} in {self.name} cannot be read", error)
+            ) from None
 
     def edited(self, edits: Mapping[str, bytes | None]) -> bytes:
         """A copy with entries written, or removed for None. The others are not packed again."""
         if any(map(_SIGNATURE.fullmatch, self.entries)):
-            raise Unfaithful(f"{self.name} is signed")
+            raise NeedsFullBuild(f"{self.name} is signed")
         infos = zipfile.ZipFile(io.BytesIO(self.data), metadata_encoding="utf-8").filelist
         infos.sort(key=lambda info: info.header_offset)
         starts = [*(info.header_offset for info in infos), self._zip.start_dir]

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from crs.platforms.jvm.javac import jars
-from crs.platforms.jvm.javac.notes import Notes
+from crs.platforms.jvm.javac.base_cache import Notes
 from crs.store import trees
 
 

@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from crs.build.workspace import Workspace
-from crs.platforms.jvm.javac.notes import Notes
+from crs.build.workspace.workspace import Workspace
+from crs.platforms.jvm.javac.base_cache import Notes
 from crs.platforms.jvm.javac.sources import Sources, text_of
 from crs.store import trees
 

@@ -5,27 +5,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from crs.build.incremental.changes import Change, Unfaithful
-from crs.build.workspace import Workspace
+from crs.build.incremental.changes import FileChange, NeedsFullBuild
+from crs.build.workspace.workspace import Workspace
 from crs.code.file_roles import is_test
 from crs.platforms.jvm.javac import guards
+from crs.platforms.jvm.javac.artifacts import Products
+from crs.platforms.jvm.javac.base_cache import Notes
 from crs.platforms.jvm.javac.compiler import Classes, CompileError, Compiler
 from crs.platforms.jvm.javac.dependents import ApiChange, Dependents, api_changes, mentions
 from crs.platforms.jvm.javac.libraries import Libraries
 from crs.platforms.jvm.javac.modules import Modules
-from crs.platforms.jvm.javac.notes import Notes
-from crs.platforms.jvm.javac.products import Products
 from crs.platforms.jvm.javac.resources import Resources, check_is_no_build_file, is_resource
 from crs.platforms.jvm.javac.sources import DESCRIPTORS, Source, Sources, code_of
 from crs.platforms.jvm.javac.units import Unit, check_encoding, check_placeholders, shipped_unit
 from crs.process import Completed
 
 
-def recompile(workspace: Workspace, changes: Sequence[Change], notes: Path) -> Completed:
+def recompile(workspace: Workspace, changes: Sequence[FileChange], notes: Path) -> Completed:
     """Turns the base's products, which the workspace holds, into those of its sources.
 
     `notes` is the base build's folder for what is learned about it. The products are left as they
-    were after a compile error, and when `Unfaithful` is raised.
+    were after a compile error, and when `NeedsFullBuild` is raised.
     """
     start = time.monotonic()
     for change in changes:
@@ -38,7 +38,7 @@ def recompile(workspace: Workspace, changes: Sequence[Change], notes: Path) -> C
 
 
 class _Rebuild:
-    def __init__(self, workspace: Workspace, changes: Sequence[Change], notes: Notes) -> None:
+    def __init__(self, workspace: Workspace, changes: Sequence[FileChange], notes: Notes) -> None:
         self._changes = [change for change in changes if change.old != change.new]
         libraries = Libraries(workspace.challenge.root, notes)
         self._products = products = Products(workspace, libraries, notes)
@@ -62,13 +62,13 @@ class _Rebuild:
             self._install(self._compile())
         self._products.save()
 
-    def _take(self, change: Change) -> None:
+    def _take(self, change: FileChange) -> None:
         source = Source.of(change.inside, change.old or change.new or b"")
         if source.stem in DESCRIPTORS:
             old, new = code_of(change.old), code_of(change.new)
             bare = source.stem == "package-info" and "@" not in old + new
             if not (bare or old.split() == new.split() or self._is_idle(change)):
-                raise Unfaithful(f"{change.path} differs")
+                raise NeedsFullBuild(f"{change.path} differs")
         elif change.old is not None and self._sources.holders(source):
             self._add(source)
         elif change.old is None and (model := self._model_for(source)):
@@ -95,25 +95,25 @@ class _Rebuild:
         if not any(places):
             return None
         if len(places) > 1:
-            raise Unfaithful(f"nothing shows whether and where {source.path} is shipped")
+            raise NeedsFullBuild(f"nothing shows whether and where {source.path} is shipped")
         return min(
             near, key=lambda s: (s.path not in self._units, len(self._sources.old(s.path) or b""))
         )
 
-    def _is_idle(self, change: Change) -> bool:
+    def _is_idle(self, change: FileChange) -> bool:
         return is_test(change.path) or self._modules.is_idle(change.inside)
 
-    def _check_is_unused(self, change: Change, source: Source) -> None:
+    def _check_is_unused(self, change: FileChange, source: Source) -> None:
         """Code that is not shipped may still run in the build, or lend a constant."""
         if not self._is_idle(change) or self._modules.is_named(source.stem):
-            raise Unfaithful(f"{change.path} is not shipped, and the build may use it")
+            raise NeedsFullBuild(f"{change.path} is not shipped, and the build may use it")
         guards.check_not_relocated(source, self._sources, self._products)
         package = source.package.replace("/", ".")
         for other in self._sources.shipped:
             data = self._sources.new(other.path)
             sees = mentions(data, [source.stem]) and (not package or mentions(data, [package]))
             if sees and mentions(code_of(data).encode(), [source.stem]):
-                raise Unfaithful(f"{change.path} is not shipped, but {other.path} names it")
+                raise NeedsFullBuild(f"{change.path} is not shipped, but {other.path} names it")
 
     def _compile(self) -> Classes:
         """Each round takes in the files that the last one's changes can reach."""
@@ -150,7 +150,7 @@ class _Rebuild:
         for unit in units:
             for name, data in made[unit.source.path].items():
                 if name not in replaced and self._products.holders(name):
-                    raise Unfaithful(f"the products already have a class {name}")
+                    raise NeedsFullBuild(f"the products already have a class {name}")
                 if data != unit.base.get(name):
                     self._put(unit, name, data)
 

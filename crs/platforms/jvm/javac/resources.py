@@ -3,11 +3,11 @@
 import re
 from pathlib import PurePosixPath
 
-from crs.build.incremental.changes import Change, Unfaithful
-from crs.build.workspace import Workspace
+from crs.build.incremental.changes import FileChange, NeedsFullBuild
+from crs.build.workspace.workspace import Workspace
 from crs.code.file_roles import is_test
+from crs.platforms.jvm.javac.artifacts import Products
 from crs.platforms.jvm.javac.modules import Modules
-from crs.platforms.jvm.javac.products import Products
 from crs.platforms.jvm.javac.sources import Sources
 from crs.platforms.jvm.javac.units import check_placeholders
 
@@ -33,9 +33,9 @@ def is_resource(path: str) -> bool:
     return bool(_RESOURCE.search(path))
 
 
-def check_is_no_build_file(change: Change) -> None:
+def check_is_no_build_file(change: FileChange) -> None:
     if _BUILD_FILE.search(change.path) and not (is_resource(change.path) and is_test(change.path)):
-        raise Unfaithful(f"the build file {change.path} differs")
+        raise NeedsFullBuild(f"the build file {change.path} differs")
 
 
 class Resources:
@@ -47,7 +47,7 @@ class Resources:
         self._products = products
         self._modules = modules
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: FileChange) -> None:
         path = PurePosixPath(change.path)
         if _PROSE.search(change.path) and not is_resource(change.path):
             return
@@ -55,14 +55,14 @@ class Resources:
         if not copies:
             unused = is_test(change.path) or self._modules.is_idle(change.inside)
             if not unused or self._modules.is_named(path.name):
-                raise Unfaithful(f"nothing shows what the script does with {path}")
+                raise NeedsFullBuild(f"nothing shows what the script does with {path}")
             return
         if change.old is not None and any(self._products.read(*c) != change.old for c in copies):
-            raise Unfaithful(f"{path} is not copied as it is")
+            raise NeedsFullBuild(f"{path} is not copied as it is")
         if self._has_namesake(change):
-            raise Unfaithful(f"another module has a file like {path}")
+            raise NeedsFullBuild(f"another module has a file like {path}")
         if self._sources.generated:
-            raise Unfaithful(f"{self._sources.generated[0]} may be generated from {path}")
+            raise NeedsFullBuild(f"{self._sources.generated[0]} may be generated from {path}")
         check_placeholders(change.path, change.old, change.new)
         for container, entry in copies:
             self._products.edit(container, entry, change.new)
@@ -77,11 +77,11 @@ class Resources:
             or f"/{entry}".endswith(f"/{found[1] if found else path}")
         ]
 
-    def _places(self, change: Change) -> list[tuple[int, str]]:
+    def _places(self, change: FileChange) -> list[tuple[int, str]]:
         """A new resource goes where one of its kind in the same folder went."""
         path = PurePosixPath(change.path)
         if self._copies(change.path):
-            raise Unfaithful(f"the products already have a file like {path}")
+            raise NeedsFullBuild(f"the products already have a file like {path}")
         for other in self._paths(change) if is_resource(change.path) else ():
             if other.startswith(f"{path.parent}/") and other.endswith(path.suffix):
                 name, copies = other.removeprefix(f"{path.parent}/"), self._copies(other)
@@ -90,7 +90,7 @@ class Resources:
                     return [(n, entry.removesuffix(name) + path.name) for n, entry in copies]
         return []
 
-    def _has_namesake(self, change: Change) -> bool:
+    def _has_namesake(self, change: FileChange) -> bool:
         """Of two files with one name and text, either may be the one that was copied."""
         name, copies = f"/{PurePosixPath(change.path).name}", set(self._copies(change.path))
         return any(
@@ -99,5 +99,5 @@ class Resources:
             if other.endswith(name) and other != change.path and copies & set(self._copies(other))
         )
 
-    def _paths(self, change: Change) -> list[str]:
+    def _paths(self, change: FileChange) -> list[str]:
         return self._workspace.challenge.sources[change.source].paths

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from crs.build.incremental.changes import Change, Unfaithful
-from crs.build.workspace import Workspace
+from crs.build.incremental.changes import FileChange, NeedsFullBuild
+from crs.build.workspace.workspace import Workspace
 from crs.code.text import without_comments
+from crs.platforms.jvm.javac.artifacts import Holder, Products
+from crs.platforms.jvm.javac.base_cache import Notes
 from crs.platforms.jvm.javac.libraries import Libraries
-from crs.platforms.jvm.javac.notes import Notes
-from crs.platforms.jvm.javac.products import Holder, Products
 from crs.store import trees
 
 DESCRIPTORS = ("module-info", "package-info")
@@ -63,7 +63,7 @@ class Sources:
     def __init__(
         self,
         workspace: Workspace,
-        changes: Sequence[Change],
+        changes: Sequence[FileChange],
         products: Products,
         libraries: Libraries,
         notes: Notes,
@@ -129,7 +129,7 @@ class Sources:
     def check_is_sole_origin(self, source: Source) -> None:
         for other in self._by_name.get(source.name, ()):
             if other.path != source.path and self._version(other) == self._version(source):
-                raise Unfaithful(f"both {source.path} and {other.path} define {source.name}")
+                raise NeedsFullBuild(f"both {source.path} and {other.path} define {source.name}")
 
     @cached_property
     def generated(self) -> list[str]:

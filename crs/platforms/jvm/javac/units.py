@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
 
-from crs.build.incremental.changes import Unfaithful
+from crs.build.incremental.changes import NeedsFullBuild
+from crs.platforms.jvm.javac.artifacts import Holder, Products
 from crs.platforms.jvm.javac.classfile import ClassFile
-from crs.platforms.jvm.javac.products import Holder, Products
 from crs.platforms.jvm.javac.sources import Source, Sources, code_of
 
 _SAMPLE = 40
@@ -48,13 +48,13 @@ def shipped_unit(source: Source, sources: Sources, products: Products) -> Unit:
     sources.check_is_sole_origin(source)
     holders = sources.holders(source)
     if any(map(products.is_prebuilt, holders)):
-        raise Unfaithful(f"{source.name} lies in a jar that came with the challenge")
+        raise NeedsFullBuild(f"{source.name} lies in a jar that came with the challenge")
     base, *others = (
         {name: products.bytecode(holder, name) for name in sources.classes(source, holder)}
         for holder in holders
     )
     if not base or any(other != base for other in others):
-        raise Unfaithful(f"the products have differing copies of {source.name}")
+        raise NeedsFullBuild(f"the products have differing copies of {source.name}")
     old, new = sources.old(source.path), sources.new(source.path)
     flags = _flags(source, sources, products)
     return Unit(source, old, new, holders, base, flags)
@@ -63,7 +63,7 @@ def shipped_unit(source: Source, sources: Sources, products: Products) -> Unit:
 def check_placeholders(path: str, old: bytes | None, new: bytes | None) -> None:
     """That the base's text came through unfiltered says nothing of a placeholder that it lacks."""
     if set(_PLACEHOLDER.findall(new or b"")) - set(_PLACEHOLDER.findall(old or b"")):
-        raise Unfaithful(f"{path} gains a placeholder, which the build may fill in")
+        raise NeedsFullBuild(f"{path} gains a placeholder, which the build may fill in")
 
 
 def check_encoding(unit: Unit) -> None:
@@ -71,7 +71,7 @@ def check_encoding(unit: Unit) -> None:
     if unit.new is None or unit.new.isascii() or code_of(unit.new).isascii():
         return
     if code_of(unit.old).isascii() or _is_utf8(unit.old or b"") != _is_utf8(unit.new):
-        raise Unfaithful(f"nothing shows in which encoding {unit.source.path} is read")
+        raise NeedsFullBuild(f"nothing shows in which encoding {unit.source.path} is read")
 
 
 def _is_utf8(data: bytes) -> bool:

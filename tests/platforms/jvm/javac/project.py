@@ -4,8 +4,8 @@ import io
 import zipfile
 from contextlib import contextmanager
 
-from crs.build.incremental.changes import Change
-from crs.build.workspace import Workspace
+from crs.build.incremental.changes import FileChange
+from crs.build.workspace.workspace import Workspace
 from crs.platforms.jvm.javac.rebuild import recompile
 from crs.store import trees
 from tests.kit import Kit
@@ -90,7 +90,7 @@ class Project:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_text(new)
             if new != old:
-                changes.append(Change("lib", path, old and old.encode(), new and new.encode()))
+                changes.append(FileChange("lib", path, old and old.encode(), new and new.encode()))
         self._written = edits
         return sorted(changes, key=lambda change: change.path)
 

@@ -15,9 +15,9 @@ from crs.code.text import split_lines
 from crs.config import load_settings
 from crs.crash import parse as parsing
 from crs.model import BuildSpec, Patch, SandboxChoice
+from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.kernel.reports import PARSERS
 from crs.platforms.kernel.symbols import Symbols
-from crs.platforms.opening import open_builds, open_challenge
 
 parse = partial(parsing.parse, parsers=PARSERS)
 HERE = Path(__file__).parent

@@ -1,0 +1,1 @@
+"""Checks that a challenge and its harnesses are fit to be fuzzed."""

@@ -1,0 +1,1 @@
+"""Why a build failed, and which packages this machine lacks for it."""

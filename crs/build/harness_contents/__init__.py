@@ -1,0 +1,1 @@
+"""Finds which source files were compiled into each harness."""

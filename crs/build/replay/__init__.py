@@ -1,0 +1,1 @@
+"""Replays: running an input on a harness, and reading the outcome."""
