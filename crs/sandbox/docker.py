@@ -9,11 +9,11 @@ from pathlib import Path
 
 import docker
 from docker.errors import APIError, DockerException, ImageNotFound
-from requests import RequestException
 
 from crs.errors import BadInput, BrokenEnvironment
 
-ENGINE_ERRORS = (DockerException, RequestException)
+# The SDK lets the errors of its HTTP library through, and those are all `OSError`s.
+ENGINE_ERRORS = (DockerException, OSError)
 _LOAD_SECONDS = 1800
 # An engine whose cores are all fuzzing is slow to start a container.
 _CALL_SECONDS = 120
@@ -50,7 +50,7 @@ def obtain(image: str, archives: Sequence[Path], source: str | None) -> None:
         client.images.get(image)
     except ImageNotFound:
         raise BrokenEnvironment(f"the Docker engine does not have the image {image}") from None
-    except (*ENGINE_ERRORS, OSError) as error:
+    except ENGINE_ERRORS as error:
         raise BrokenEnvironment(f"cannot load {image}: {type(error).__name__}") from None
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-import httpx
+import httpx2
 from pydantic import BaseModel, ValidationError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
@@ -31,13 +31,13 @@ class Client:
         self.url = url
         self.timeout = timeout
         # No connection is reused: a POST into one that had died would look as if it arrived.
-        limits = httpx.Limits(max_keepalive_connections=0)
-        self._http = httpx.Client(base_url=url, timeout=timeout, limits=limits, trust_env=False)
+        limits = httpx2.Limits(max_keepalive_connections=0)
+        self._http = httpx2.Client(base_url=url, timeout=timeout, limits=limits, trust_env=False)
 
     def healthy(self) -> bool:
         try:
             return self._http.get("/health/", timeout=min(5, self.timeout)).is_success
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             return False
 
     @retry(
@@ -49,9 +49,9 @@ class Client:
     def post(self, kind: Literal["vd", "gp"], body: BaseModel) -> Answer:
         try:
             response = self._http.post(_ROUTES[kind], json=body.model_dump(mode="json"))
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout) as error:
             raise NotDelivered(with_detail("cannot connect", error)) from None
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise MaybeDelivered(f"no answer: {error!r}") from None
         said = with_detail(f"HTTP {response.status_code}", response.text[:200])
         if response.is_redirect or response.status_code in _NOT_NOW:
@@ -67,14 +67,14 @@ class Client:
         """None if there is no answer now; asking again is always safe."""
         try:
             return _read(self._http.get(_ROUTES[kind] + uuid))
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             return None
 
     def close(self) -> None:
         self._http.close()
 
 
-def _read(response: httpx.Response) -> Answer | None:
+def _read(response: httpx2.Response) -> Answer | None:
     try:
         return Answer.model_validate_json(response.content) if response.is_success else None
     except ValidationError:

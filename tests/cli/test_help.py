@@ -114,5 +114,5 @@ def test_help_loads_no_heavy_library():
     done = subprocess.run(argv, capture_output=True, text=True, check=True)
     loaded = set(re.findall(r"(?m)\| +([\w.]+)$", done.stderr))
     assert "crs.cli.run" in loaded
-    heavy = {"dbos", "docker", "fastapi", "httpx", "openai", "psutil", "pydantic", "rich"}
+    heavy = {"dbos", "docker", "fastapi", "git", "httpx2", "openai", "psutil", "pydantic", "rich"}
     assert loaded & {*heavy, "sqlalchemy", "structlog", "tree_sitter", "yaml"} == set()

@@ -4,7 +4,7 @@ import base64
 import uuid
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 
 from crs.code.diff import write_diff
@@ -57,7 +57,7 @@ def court(tmp_path_factory):
     log = folder / "log"
     with (
         judge_process(kit.root, log, "--private", folder / "private") as url,
-        httpx.Client(base_url=url, trust_env=False, timeout=60) as http,
+        httpx2.Client(base_url=url, trust_env=False, timeout=60) as http,
     ):
 
         def submit(route, body, events=("vd", "failed")):

@@ -7,7 +7,7 @@ import shlex
 import shutil
 import signal
 
-import httpx
+import httpx2
 import pytest
 
 from crs.errors import BadInput, BrokenEnvironment
@@ -26,7 +26,7 @@ from tests.scheduler.cluster.rig import Postgres, open_folder
 
 
 def get(url, **headers):
-    return httpx.get(url, headers=headers, trust_env=False, timeout=60)
+    return httpx2.get(url, headers=headers, trust_env=False, timeout=60)
 
 
 def view_of(out):
@@ -64,12 +64,12 @@ def test_foreign_host_names_are_refused(run):
         "localhost.example.invalid:80": 403,
         "localhost:x.example.invalid": 403,
     }
-    with served(run.out, allowed=["report"]) as url, httpx.Client(trust_env=False) as client:
+    with served(run.out, allowed=["report"]) as url, httpx2.Client(trust_env=False) as client:
         answers = {h: client.get(url, headers={"host": h}, timeout=60).status_code for h in hosts}
     assert answers == hosts
     with open_run(run.out) as reader, serve(reader, "127.0.0.1", 0) as url:
         assert get(url + "report.json", host="report").status_code == 403
-        taken = serve(reader, "127.0.0.1", httpx.URL(url).port)
+        taken = serve(reader, "127.0.0.1", httpx2.URL(url).port)
         with pytest.raises(BrokenEnvironment, match="cannot listen on"), taken:
             pass
 

@@ -6,7 +6,7 @@ import socket
 import subprocess
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 
 from crs.model import Blame, Run
@@ -24,7 +24,7 @@ def write_run(out, name):
 
 
 def get(url):
-    return httpx.get(url, trust_env=False, timeout=60)
+    return httpx2.get(url, trust_env=False, timeout=60)
 
 
 def test_a_folder_that_is_deleted_and_made_anew(tmp_path):
@@ -81,7 +81,7 @@ def test_a_record_cannot_give_git_an_option(run):
 def test_other_users_of_the_machine_are_refused(tmp_path, monkeypatch):
     def status(url, user):
         ask = "GET / HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n"
-        line = f"exec 3<>/dev/tcp/127.0.0.1/{httpx.URL(url).port}; printf '{ask}' >&3; cat <&3"
+        line = f"exec 3<>/dev/tcp/127.0.0.1/{httpx2.URL(url).port}; printf '{ask}' >&3; cat <&3"
         return subprocess.check_output(["/bin/bash", "-c", line], user=user, cwd="/").split()[1]
 
     out = write_run(tmp_path, "Private")
@@ -100,7 +100,7 @@ def test_its_own_user_is_known_over_ipv6(tmp_path, host, address):
         pytest.skip("this machine has no IPv6")
     with (
         served(write_run(tmp_path, "Private"), host) as url,
-        socket.create_connection((address, httpx.URL(url).port)) as connection,
+        socket.create_connection((address, httpx2.URL(url).port)) as connection,
     ):
         connection.sendall(b"GET / HTTP/1.0\r\nHost: localhost\r\n\r\n")
         assert connection.recv(100).split()[1] == b"200"

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from crs.config import load_settings
 from crs.errors import BrokenEnvironment, headline
@@ -59,8 +59,8 @@ def fetch(artifact: Artifact) -> Path:
         return path
     url = f"{(load_settings().maven_url or _CENTRAL).rstrip('/')}/{artifact.path}"
     try:
-        data = httpx.get(url, timeout=_SECONDS, follow_redirects=True).raise_for_status().content
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        data = httpx2.get(url, timeout=_SECONDS, follow_redirects=True).raise_for_status().content
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         cause = headline(error)
         raise BrokenEnvironment(
             f"cannot download {url}: {cause}. Put the file at {path}, or set CRS_MAVEN_URL"

@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import httpx
+import httpx2
 import psycopg
 
 from tests.kit import read_report, start, wait_for
@@ -110,7 +110,7 @@ class _Forward(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if time.monotonic() < proxy.down_until:
             return self.reply(502, b"")
-        answer = httpx.request(
+        answer = httpx2.request(
             self.command,
             proxy.upstream + self.path,
             content=body,

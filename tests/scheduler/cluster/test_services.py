@@ -3,7 +3,7 @@ import signal
 import sqlite3
 import time
 
-import httpx
+import httpx2
 import pytest
 import sqlalchemy as sa
 
@@ -43,7 +43,7 @@ def test_workers_wait_for_everything_and_then_do_the_job(kit, folder):
         triage, *_, submit = map(cluster.add, ["triage", "fuzz", "patch", "submit"])
         wait_for(lambda: triage.said("waiting for the database"))
         health = f"http://127.0.0.1:{triage.lines()[0]['health_port']}/health/"
-        assert httpx.get(health, trust_env=False).json() == {"status": "ok", "state": "waiting"}
+        assert httpx2.get(health, trust_env=False).json() == {"status": "ok", "state": "waiting"}
 
         (folder / "cp_root/lost+found").mkdir()
         database.start()
@@ -58,7 +58,7 @@ def test_workers_wait_for_everything_and_then_do_the_job(kit, folder):
             wait_for(lambda: all(worker.said("the run is over") for worker in cluster.workers), 300)
         (finding,) = cluster.report()["findings"]
         assert (finding["commit"], finding["gp_status"]) == (guilty, "accepted")
-        assert httpx.get(health, trust_env=False).json()["state"] == "finished"
+        assert httpx2.get(health, trust_env=False).json()["state"] == "finished"
         for worker in cluster.workers:
             assert worker.process.poll() is None
             worker.process.terminate()
