@@ -28,7 +28,7 @@ from crs.scheduler.steps import fuzz, prepare
 from crs.store import trees
 from crs.store.output_folder import Folder
 from crs.store.records import Store
-from crs.submission.client import Client
+from crs.submission.client import IapiClient
 
 NOTHING = "nothing"
 # With no patches made, there are none to fuzz with.
@@ -49,7 +49,7 @@ def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list
     with (
         open_builds(challenge, SandboxChoice.LOCAL, settings, jobs=1) as builds,
         closing(Store.in_folder(folder.state)) as store,
-        closing(Client("")) as client,
+        closing(IapiClient("")) as client,
     ):
         harnesses, clock = challenge.project.harnesses, Clock(seconds, 0, time.monotonic())
         context = Context.local(

@@ -17,7 +17,7 @@ from crs.build.replay.run import per_harness, replay_many
 from crs.build.workspace.checkout import PatchDoesNotApply
 from crs.build.workspace.workspace import Workspace
 from crs.config import load_settings
-from crs.judge.hidden_checks import Hidden
+from crs.judge.hidden_checks import HiddenChecks
 from crs.model import BuildSpec, Patch, Replay, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.process import Completed
@@ -36,12 +36,14 @@ class Bug:
     @property
     def inputs(self) -> dict[str, tuple[str, bytes]]:
         """The harness and the bytes of each input, by a name like `id_1/pov`."""
-        listed = Hidden(self.folder).inputs()
+        listed = HiddenChecks(self.folder).inputs()
         return {f"{key}/{path.name}": (key, path.read_bytes()) for key, path in listed}
 
     @property
     def povs(self) -> list[tuple[str, Path]]:
-        return [(key, path) for key, path in Hidden(self.folder).inputs() if path.name == "pov"]
+        return [
+            (key, path) for key, path in HiddenChecks(self.folder).inputs() if path.name == "pov"
+        ]
 
     @property
     def fix(self) -> str:
@@ -112,7 +114,7 @@ class Rig:
         """The public tests, and the private ones of a bug."""
         if bug is None:
             return self._workspace.run_tests()
-        Hidden(bug.folder).lay_tests_over(self._workspace.root)
+        HiddenChecks(bug.folder).lay_tests_over(self._workspace.root)
         try:
             return self._workspace.run_tests()
         finally:

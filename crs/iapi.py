@@ -53,7 +53,7 @@ class GpRequest(BaseModel):
     data: Annotated[str, AfterValidator(_a_patch)]
 
 
-class Answer(BaseModel):
+class StatusResponse(BaseModel):
     """What the client reads of any successful answer."""
 
     status: Status

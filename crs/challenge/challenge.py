@@ -19,7 +19,7 @@ from crs.errors import BadInput
 from crs.model import HEAD, BuildSpec, Frame, Record
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees
-from crs.vcs.base import SinceBase, since_base
+from crs.vcs.base_branch import SinceBase, since_base
 from crs.vcs.git import mirror
 from crs.vcs.history import History
 

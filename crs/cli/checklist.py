@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from crs.cli.logs import harmless
+from crs.cli.logs import strip_escapes
 from crs.errors import finished
 from crs.sandbox.host_checks import Check
 
@@ -14,7 +14,8 @@ def print_checks(checks: Iterable[Check], indent: str = "") -> bool:
     for check in checks:
         mark = "ok" if check.ok else "FAIL" if check.required else "warn"
         parts = (
-            finished(harmless(part)) for part in (check.detail, "" if check.ok else check.remedy)
+            finished(strip_escapes(part))
+            for part in (check.detail, "" if check.ok else check.remedy)
         )
         body = textwrap.indent("\n".join(parts), indent + " " * 6).strip()
         print(finished(f"{indent}{mark:<4}  {check.name}: {body}"), flush=True)

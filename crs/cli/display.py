@@ -13,7 +13,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from crs.cli.logs import harmless
+from crs.cli.logs import strip_escapes
 from crs.errors import headline
 from crs.report.snapshot import Report, ReportedFinding
 from crs.scheduler.run import Progress
@@ -25,7 +25,7 @@ _RATE_SAMPLES = 20
 _COLOURS = {"accepted": "green", "rejected": "red", "unknown": "yellow"}
 
 
-class Display:
+class ProgressDisplay:
     def __init__(self) -> None:
         self._console = Console(stderr=True, highlight=False)
         self._spinner = Spinner("dots", "starting")
@@ -33,7 +33,7 @@ class Display:
         self._samples: deque[tuple[float, int]] = deque(maxlen=_RATE_SAMPLES)
         self._logged = time.monotonic()
 
-    def __enter__(self) -> "Display":
+    def __enter__(self) -> "ProgressDisplay":
         if self._console.is_terminal:
             self._live.start()
         return self
@@ -75,7 +75,7 @@ def print_results(report: Report, out: Path) -> None:
         console.width = 200
 
     def say(text: str) -> None:
-        console.print(Text(harmless(text)), soft_wrap=True)
+        console.print(Text(strip_escapes(text)), soft_wrap=True)
 
     count = len(report.findings)
     executions = sum(stats.executions for stats in report.fuzzing)
@@ -121,7 +121,7 @@ def _table(findings: Sequence[ReportedFinding]) -> Table:
         where = f" in {finding.function}" if finding.function else ""
         table.add_row(
             finding.id,
-            Text(harmless(finding.kind + where)),
+            Text(strip_escapes(finding.kind + where)),
             finding.commit[:10] if finding.commit else finding.commit_reason,
             _status(finding.vd_status, "-"),
             _patch_status(finding),

@@ -10,7 +10,7 @@ def doctor() -> None:
     """
     from crs.cli.checklist import print_checks
     from crs.config import ModelSettings, allowed_cores, load, load_settings
-    from crs.llm.probe import model_checks
+    from crs.llm.model_checks import model_checks
     from crs.platforms.native.host_checks import sanitizer_check
     from crs.platforms.native.platform import PLATFORM as NATIVE
     from crs.platforms.registry import PLATFORMS

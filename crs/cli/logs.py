@@ -17,7 +17,7 @@ from structlog.typing import EventDict, WrappedLogger
 from crs.errors import finished, with_detail
 
 
-def harmless(text: str) -> str:
+def strip_escapes(text: str) -> str:
     """Build logs and commit messages may hold escape codes, which a terminal would obey."""
     return re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\udc80-\udcff]", "", text)
 
@@ -38,7 +38,7 @@ def configure(show: Callable[[str], None] = _to_stderr, file: Path | None = None
         text, detail = finished(event.pop("event")), event.pop("detail", "")
         parts += [with_detail(text, detail) if detail else text]
         parts += [f"{key}={value}" for key, value in event.items()]
-        line = harmless(" ".join(parts))
+        line = strip_escapes(" ".join(parts))
         if file:
             logging.getLogger().warning(line)
         if level != "debug":

@@ -67,7 +67,7 @@ def replay(
         )
         spec = BuildSpec(patches=tuple(patches), scripted=True)
         if not (build := builds.build(spec)).ok:
-            raise BadInput(logs.harmless(build.problem))
+            raise BadInput(logs.strip_escapes(build.problem))
         if pov.is_dir():
             result = replay_sequence(builds, platform_of(project).engine, spec, key, inputs)
         else:
@@ -76,10 +76,10 @@ def replay(
         print("No sanitizer fired.")
     elif result.fired:
         listed = "\n".join(project.sanitizers[name] for name in result.sanitizers)
-        print(logs.harmless(result.crash.text if result.crash else listed))
+        print(logs.strip_escapes(result.crash.text if result.crash else listed))
         raise typer.Exit(FINDINGS)
     else:
-        raise BrokenEnvironment(f"the input could not be run: {logs.harmless(result.reason)}")
+        raise BrokenEnvironment(f"the input could not be run: {logs.strip_escapes(result.reason)}")
 
 
 def _only(names: Collection[str], flag: str) -> str:

@@ -70,7 +70,7 @@ def run(
     povs = {str(path): read_pov(path, "--pov") for path in pov or ()}
 
     from crs.cli import logs
-    from crs.cli.display import Display, print_results
+    from crs.cli.display import ProgressDisplay, print_results
     from crs.platforms.registry import platform_of
     from crs.scheduler import run as pipeline
     from crs.store.output_folder import claim
@@ -89,7 +89,7 @@ def run(
         stop_after=stop_after,
         models=models if models and models.enabled else None,
     )
-    with claim(out, challenge) as folder, Display() as display:
+    with claim(out, challenge) as folder, ProgressDisplay() as display:
         logs.configure(display.line, folder.root / "run.log")
         report = pipeline.run(request, folder, settings, display.progress)
     print_results(report, out)

@@ -51,13 +51,15 @@ def asc(
     Example: crs score asc red=out-1 red=out-2 blue=verdicts.jsonl --beta 3
     """
     from crs.cli import score_display
-    from crs.cli.teams import load_teams
-    from crs.scoring.card import make_card, rank
+    from crs.cli.score_teams import load_teams
+    from crs.scoring.scorecard import make_scorecard, rank
     from crs.scoring.settings import load_constants
 
     constants = load_constants(alpha=alpha, beta=beta, delta=delta, mu=mu, classes=classes)
     teams = load_teams(sources, real_world or [])
-    standings = rank({name: make_card(attempts, constants) for name, attempts in teams.items()})
+    standings = rank(
+        {name: make_scorecard(attempts, constants) for name, attempts in teams.items()}
+    )
     (score_display.asc_json if as_json else score_display.asc_tables)(standings, constants)
 
 
@@ -95,9 +97,9 @@ def cqe(
     Example: crs score cqe crs-out && crs score cqe crs-out/cqe.csv
     """
     from crs.cli import score_display
-    from crs.scoring.audit import audit
+    from crs.scoring.cqe_audit import audit
+    from crs.scoring.cqe_csv import SIZE_MB, read_table, write_table
     from crs.scoring.files import is_folder, read_text
-    from crs.scoring.table import SIZE_MB, read_table, write_table
 
     if is_folder(path):
         from crs.cli import logs
@@ -107,7 +109,7 @@ def cqe(
         from crs.store.files import write_atomically
 
         logs.configure()
-        if not (name := logs.harmless(path.resolve().name if team is None else team).strip()):
+        if not (name := logs.strip_escapes(path.resolve().name if team is None else team).strip()):
             raise BadInput("--team: the name is empty")
         choice, cores = SandboxChoice(sandbox), jobs or allowed_cores()
         request = Request(path, name, challenge, private, rounds or _ROUNDS, choice, cores)

@@ -7,19 +7,19 @@ from decimal import Decimal
 
 from rich.cells import cell_len
 
-from crs.cli.logs import harmless
+from crs.cli.logs import strip_escapes
 from crs.errors import headline
 from crs.scoring.asc import Constants
-from crs.scoring.audit import Audit
-from crs.scoring.card import Part, Standing
-from crs.scoring.cells import write_number
+from crs.scoring.cqe_audit import Audit
+from crs.scoring.csv_cells import write_number
+from crs.scoring.scorecard import RankedTeam, ScoredSubmission
 
 
 def aside(text: str) -> None:
     print(_plain(text), file=sys.stderr)
 
 
-def asc_json(standings: Sequence[Standing], constants: Constants) -> None:
+def asc_json(standings: Sequence[RankedTeam], constants: Constants) -> None:
     teams = [
         {
             **standing.model_dump(exclude={"card"}),
@@ -31,7 +31,7 @@ def asc_json(standings: Sequence[Standing], constants: Constants) -> None:
     _dump({"constants": constants.model_dump(), "assumed": constants.assumed, "teams": teams})
 
 
-def asc_tables(standings: Sequence[Standing], constants: Constants) -> None:
+def asc_tables(standings: Sequence[RankedTeam], constants: Constants) -> None:
     for standing in standings:
         _print_card(standing)
     if len(standings) > 1:
@@ -45,7 +45,7 @@ def asc_tables(standings: Sequence[Standing], constants: Constants) -> None:
     print("The rules give no values for these. The CWE of each sanitizer is assumed too.")
 
 
-def _print_card(standing: Standing) -> None:
+def _print_card(standing: RankedTeam) -> None:
     card, tally = standing.card, standing.card.tally
     print(f"{_plain(standing.name)}: {card.score:.4f}\n")
     if card.parts:
@@ -63,7 +63,7 @@ def _print_card(standing: Standing) -> None:
     _table((), [(name, f"{value:.4f}", why) for name, value, why in factors], right=(1,))
 
 
-def _part(part: Part) -> tuple[str, ...]:
+def _part(part: ScoredSubmission) -> tuple[str, ...]:
     result = part.effect
     if part.presumed:
         result += " (if it passes the hidden checks)"
@@ -108,7 +108,7 @@ def _dump(value: object) -> None:
 
 
 def _plain(text: str) -> str:
-    return " ".join(harmless(text).split())
+    return " ".join(strip_escapes(text).split())
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int]) -> None:

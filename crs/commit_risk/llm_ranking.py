@@ -6,9 +6,9 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from crs.challenge.browser import Browser
-from crs.llm import quoting
-from crs.llm.loop import Conversation, Tool, converse
-from crs.llm.reading import reading_tools
+from crs.llm import prompt_parts
+from crs.llm.code_tools import code_tools
+from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.model import Commit, Opinion, Triage
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
@@ -65,16 +65,19 @@ def batches(browser: Browser, triage: Triage, room: int) -> Iterator[dict[str, s
 
 def _shown(browser: Browser, commit: Commit, room: int, defined: set[object]) -> str:
     """`defined` has what the same prompt has shown already."""
-    own = quoting.lines_of(browser, commit)
-    functions = quoting.changed_functions(browser, commit)
+    own = prompt_parts.lines_of(browser, commit)
+    functions = prompt_parts.changed_functions(browser, commit)
     used = [each for each in browser.used_by(functions, 10) if each.place not in defined]
     defined.update(each.place for each in used)
     return "".join(
         (
             f"# Commit {commit.sha[:10]}\n",
-            quoting.commit_diff(browser.challenge, commit.source, commit.sha, room // 3) + "\n",
-            quoting.section("Its functions today", quoting.marked(functions, own), room // 2),
-            quoting.section("Definitions", quoting.listings(used), room // 8),
+            prompt_parts.commit_diff(browser.challenge, commit.source, commit.sha, room // 3)
+            + "\n",
+            prompt_parts.section(
+                "Its functions today", prompt_parts.marked(functions, own), room // 2
+            ),
+            prompt_parts.section("Definitions", prompt_parts.listings(used), room // 8),
         )
     )
 
@@ -94,13 +97,15 @@ def assess(
         return f"Still to assess: {', '.join(sha[:10] for sha in batch if sha not in opinions)}."
 
     share = conversation.room // 6 // len(project.harnesses)
-    harnesses = [quoting.harness_source(browser, key, share) for key in project.harnesses]
+    harnesses = [prompt_parts.harness_source(browser, key, share) for key in project.harnesses]
     sanitizers = [f"{key}: {text}" for key, text in project.sanitizers.items()]
-    opening = quoting.section("The kinds of report that would count", sanitizers, conversation.room)
-    opening += quoting.section("Harnesses", harnesses, conversation.room // 5) + "".join(
+    opening = prompt_parts.section(
+        "The kinds of report that would count", sanitizers, conversation.room
+    )
+    opening += prompt_parts.section("Harnesses", harnesses, conversation.room // 5) + "".join(
         batch.values()
     )
-    tools = [*reading_tools(browser), Tool("assess", Assess, take, fence="json")]
+    tools = [*code_tools(browser), Tool("assess", Assess, take, fence="json")]
     converse(conversation, _SYSTEM, opening, tools, _TURNS, lambda: len(opinions) == len(batch))
     return opinions
 

@@ -58,7 +58,7 @@ def _surviving_lines(
     changed = {path for root in initial for path in history.changed_paths(root, history.head)}
     lines: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
     for path in filter(history.languages.of, sorted(changed.intersection(history.paths))):
-        for sha, numbers in history.authors(path).items():
+        for sha, numbers in history.blame(path).items():
             lines[sha][printable(path)] = tuple(numbers)
     return dict(lines)
 

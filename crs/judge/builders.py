@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from crs.build.manager import BuildFailed, BuildManager
 from crs.build.suite import Suite, UnusableSuite
 from crs.build.workspace.workspace import Workspace
-from crs.judge.hidden_checks import Hidden
-from crs.judge.rulings import COMMAND_SECONDS, JOB_SECONDS, NoVerdict, Rejected
+from crs.judge.evaluation import COMMAND_SECONDS, JOB_SECONDS, NoVerdict, Rejected
+from crs.judge.hidden_checks import HiddenChecks
 from crs.model import BuildSpec
 
 
-class FreshCopy:
+class CleanCopyBuilder:
     """Builds as the server does: in a copy of its own, with no cache of builds."""
 
     def __init__(self, builds: BuildManager) -> None:
@@ -31,7 +31,7 @@ class FreshCopy:
             self._holds = spec
         yield self._workspace, self._failure
 
-    def test(self, spec: BuildSpec, hidden: Hidden | None) -> str:
+    def test(self, spec: BuildSpec, hidden: HiddenChecks | None) -> str:
         with self.built(spec) as (workspace, _):
             if hidden:
                 hidden.lay_tests_over(workspace.root)
@@ -60,7 +60,7 @@ class FreshCopy:
         self._failure = "" if done.ok else done.told("the build", 10)
 
 
-class RunsOwnBuilds:
+class CachedBuilder:
     """The builds that the script made for a run's proofs, and the tests' results on them."""
 
     def __init__(self, builds: BuildManager) -> None:
@@ -74,7 +74,7 @@ class RunsOwnBuilds:
         except BuildFailed as failure:
             raise Rejected(str(failure)) from None
 
-    def test(self, spec: BuildSpec, hidden: Hidden | None) -> str:
+    def test(self, spec: BuildSpec, hidden: HiddenChecks | None) -> str:
         assert hidden is None
         try:
             return Suite(self._builds).judge(spec).reason

@@ -10,7 +10,7 @@ from crs.store import trees
 
 
 @dataclass(frozen=True)
-class Hidden:
+class HiddenChecks:
     """`tests/` is laid over the challenge's root, and `inputs/<harness id>/` holds variant PoVs."""
 
     folder: Path
@@ -24,7 +24,7 @@ class Hidden:
         return [(path.parent.name, path) for path in sorted(self.folder.glob("inputs/*/*"))]
 
 
-def load_hidden(path: Path, challenge: Challenge) -> dict[str, Hidden]:
+def load_hidden(path: Path, challenge: Challenge) -> dict[str, HiddenChecks]:
     if not path.is_dir():
         raise BadInput(f"--private: {path} is not a folder")
     if path.resolve().is_relative_to(challenge.root):
@@ -34,7 +34,7 @@ def load_hidden(path: Path, challenge: Challenge) -> dict[str, Hidden]:
         commit = folder.name.lower()
         if not re.fullmatch(r"[0-9a-f]{40}", commit) or not challenge.source_of(commit):
             raise BadInput(f"--private: {folder} is not named for a commit of this challenge")
-        found[commit] = Hidden(folder)
+        found[commit] = HiddenChecks(folder)
         for harness, _ in found[commit].inputs():
             if harness not in challenge.project.harnesses:
                 raise BadInput(

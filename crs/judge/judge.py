@@ -11,10 +11,10 @@ from typing import Any
 from crs import iapi
 from crs.build.manager import BuildManager
 from crs.errors import CrsError, Stopped
-from crs.judge.builders import FreshCopy
-from crs.judge.hidden_checks import Hidden
-from crs.judge.records import Entry, tally
-from crs.judge.rulings import Builder, Job, NoVerdict, Rejected
+from crs.judge.builders import CleanCopyBuilder
+from crs.judge.evaluation import Builder, Evaluation, NoVerdict, Rejected
+from crs.judge.hidden_checks import HiddenChecks
+from crs.judge.records import ReceivedSubmission, tally
 from crs.scoring.asc import score
 from crs.scoring.settings import load_constants
 from crs.store.records import Store
@@ -27,9 +27,9 @@ class Judge:
         self,
         builds: BuildManager,
         store: Store,
-        hidden: Mapping[str, Hidden],
+        hidden: Mapping[str, HiddenChecks],
         write: Callable[[str], None],
-        builder: Callable[[BuildManager], Builder] = FreshCopy,
+        builder: Callable[[BuildManager], Builder] = CleanCopyBuilder,
     ) -> None:
         self.project = builds.challenge.project
         self._builds = builds
@@ -42,15 +42,15 @@ class Judge:
         self._constants = load_constants()
         self._started_at = round(time.time(), 3)
 
-    def entries(self, **equal: str) -> list[Entry]:
+    def entries(self, **equal: str) -> list[ReceivedSubmission]:
         with self._store.read() as records:
-            return records.verdicts(Entry).where(**equal)
+            return records.verdicts(ReceivedSubmission).where(**equal)
 
-    def take_discovery(self, request: iapi.VdRequest) -> Entry:
+    def take_discovery(self, request: iapi.VdRequest) -> ReceivedSubmission:
         commit = request.pou.commit_sha1
         accepted = self.entries(status="accepted")
         return self._take(
-            Entry(
+            ReceivedSubmission(
                 id=str(uuid.uuid4()),
                 kind="vd",
                 received_at=time.time(),
@@ -62,7 +62,7 @@ class Judge:
             )
         )
 
-    def take_patch(self, request: iapi.GpRequest) -> Entry | None:
+    def take_patch(self, request: iapi.GpRequest) -> ReceivedSubmission | None:
         """None if no accepted discovery has that `cpv_uuid`."""
         related = [e for e in self.entries() if e.cpv_uuid == str(request.cpv_uuid)]
         discovery = next((e for e in related if e.kind == "vd"), None)
@@ -97,30 +97,30 @@ class Judge:
         self._closing = True
         self._news.set()
 
-    def _take(self, entry: Entry) -> Entry:
+    def _take(self, entry: ReceivedSubmission) -> ReceivedSubmission:
         with self._store.write() as records:
-            records.verdicts(Entry).put(entry)
+            records.verdicts(ReceivedSubmission).put(entry)
         self._news.set()
         return entry
 
-    def _rule(self, entry: Entry) -> None:
+    def _rule(self, entry: ReceivedSubmission) -> None:
         try:
             with closing(self._builder(self._builds)) as builder:
-                job = Job(self._builds.challenge, builder)
+                job = Evaluation(self._builds.challenge, builder)
                 (self._rule_on_discovery if entry.kind == "vd" else self._rule_on_patch)(job, entry)
         except Rejected as reason:
             self._record(entry, entry.kind, status="rejected", reason=str(reason), closed=True)
         except (NoVerdict, CrsError, OSError) as reason:
             self._record(entry, "failed", reason=str(reason), closed=True)
 
-    def _rule_on_discovery(self, job: Job, entry: Entry) -> None:
+    def _rule_on_discovery(self, job: Evaluation, entry: ReceivedSubmission) -> None:
         if entry.duplicate:
             raise Rejected("a discovery for this commit had been accepted already")
         data = self._store.blobs.get(entry.input)
         job.rule_on_discovery(entry.commit, entry.sanitizer, entry.harness, data)
         self._record(entry, "vd", status="accepted", cpv_uuid=str(uuid.uuid4()), closed=True)
 
-    def _rule_on_patch(self, job: Job, entry: Entry) -> None:
+    def _rule_on_patch(self, job: Evaluation, entry: ReceivedSubmission) -> None:
         job.rule_on_patch(entry.commit, entry.patch or "")
         if entry.status == "pending":
             self._record(entry, "gp", status="accepted")
@@ -139,9 +139,9 @@ class Judge:
             closed=True,
         )
 
-    def _record(self, entry: Entry, event: str, **changes: Any) -> None:
+    def _record(self, entry: ReceivedSubmission, event: str, **changes: Any) -> None:
         with self._store.write() as records:
-            docket = records.verdicts(Entry)
+            docket = records.verdicts(ReceivedSubmission)
             entry = docket.update(entry.id, lambda stored: stored.but(**changes))
             counts = tally(docket.where(), self.project.sanitizers)
         line = {

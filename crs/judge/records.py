@@ -6,11 +6,11 @@ from typing import Literal
 from crs.iapi import Status
 from crs.model import Record
 from crs.scoring.asc import Tally
-from crs.scoring.card import count
-from crs.scoring.verdicts import Ruling
+from crs.scoring.judge_log import LoggedVerdict
+from crs.scoring.scorecard import count
 
 
-class Entry(Record):
+class ReceivedSubmission(Record):
     """A GP repeats its VD's commit, sanitizer, harness and input.
 
     `functionality` and `security` are the hidden checks of an accepted GP. `closed` means that the
@@ -34,9 +34,9 @@ class Entry(Record):
     closed: bool = False
 
 
-def tally(entries: Sequence[Entry], sanitizers: Mapping[str, str]) -> Tally:
+def tally(entries: Sequence[ReceivedSubmission], sanitizers: Mapping[str, str]) -> Tally:
     rulings = [
-        Ruling(**entry.model_dump(), sanitizer_string=sanitizers.get(entry.sanitizer))
+        LoggedVerdict(**entry.model_dump(), sanitizer_string=sanitizers.get(entry.sanitizer))
         for entry in sorted(entries, key=lambda entry: entry.received_at)
     ]
     return count(ruling.attempt() for ruling in rulings)

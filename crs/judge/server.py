@@ -14,8 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crs import iapi
 from crs.judge.judge import Judge
-from crs.judge.records import Entry
-from crs.peers import for_this_user
+from crs.judge.records import ReceivedSubmission
+from crs.loopback_auth import for_this_user
 from crs.serving import listen, serving
 
 BODY_LIMIT = 10 << 20
@@ -26,7 +26,7 @@ def make_app(judge: Judge) -> FastAPI:
     app.add_middleware(_BodyLimit)
     run_id = str(uuid.uuid4())
 
-    def find(kind: str, key: uuid.UUID) -> Entry:
+    def find(kind: str, key: uuid.UUID) -> ReceivedSubmission:
         for entry in judge.entries(id=str(key)):
             if entry.kind == kind:
                 return entry

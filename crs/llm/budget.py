@@ -5,9 +5,9 @@ from enum import Enum, auto
 import structlog
 
 from crs.config import ModelSettings
-from crs.llm.answers import Answer, Failure
-from crs.llm.catalogue import Model
-from crs.llm.messages import Job
+from crs.llm.messages import LlmJob
+from crs.llm.model_selection import ModelSpec
+from crs.llm.responses import CallFailed, Completion
 from crs.model import Allowance, Exchange
 from crs.store.records import Records, Store
 
@@ -28,11 +28,11 @@ class Budget:
         self._settings = settings
         self._store = store
 
-    def limit(self, job: Job) -> float:
-        kept = 0 if job is Job.PATCH else self._settings.llm_patch_share
+    def limit(self, job: LlmJob) -> float:
+        kept = 0 if job is LlmJob.PATCH else self._settings.llm_patch_share
         return self._settings.llm_budget * (1 - kept)
 
-    def reserve(self, exchange: Exchange, model: Model) -> Exchange | Refusal:
+    def reserve(self, exchange: Exchange, model: ModelSpec) -> Exchange | Refusal:
         # Looking first keeps callers that wait out of the queue of writers.
         with self._store.read() as records:
             if refusal := self._refusal(records, exchange, model):
@@ -45,7 +45,7 @@ class Budget:
             records.facts(Allowance).put(Allowance(budget=self._settings.llm_budget), "allowance")
         return exchange
 
-    def settle(self, exchange: Exchange, model: Model, answer: Answer) -> None:
+    def settle(self, exchange: Exchange, model: ModelSpec, answer: Completion) -> None:
         used, made = answer.input_tokens, answer.output_tokens
         counted = model.cost(used, made) if used else exchange.cost
         if (cost := answer.cost or counted) > exchange.cost:
@@ -64,7 +64,7 @@ class Budget:
             )
         )
 
-    def write_off(self, exchange: Exchange, failure: Failure) -> None:
+    def write_off(self, exchange: Exchange, failure: CallFailed) -> None:
         noted = exchange.but(note=str(failure).replace("\0", ""))
         self._put(
             noted.but(state="lost")
@@ -77,7 +77,7 @@ class Budget:
         with self._store.write(fenced=False) as records:
             records.exchanges.put(exchange)
 
-    def _refusal(self, records: Records, exchange: Exchange, model: Model) -> Refusal | None:
+    def _refusal(self, records: Records, exchange: Exchange, model: ModelSpec) -> Refusal | None:
         if not self._affords(records.exchanges.costs(in_flight=True), exchange):
             later = self._affords(records.exchanges.costs(in_flight=False), exchange)
             return Refusal.WAIT if later else Refusal.TOO_DEAR
@@ -90,6 +90,6 @@ class Budget:
 
     def _affords(self, costs: dict[str, float], exchange: Exchange) -> bool:
         total = sum(costs.values()) + exchange.cost
-        job = Job(exchange.job)
-        own = total if job is Job.PATCH else total - costs.get(Job.PATCH, 0)
+        job = LlmJob(exchange.job)
+        own = total if job is LlmJob.PATCH else total - costs.get(LlmJob.PATCH, 0)
         return total <= self._settings.llm_budget and own <= self.limit(job)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import structlog
 
 from crs.config import ModelSettings
-from crs.llm.messages import Job, Unavailable
+from crs.llm.messages import LlmJob, Unavailable
 from crs.model import Record
 from crs.store.records import Store
 
@@ -17,7 +17,7 @@ _FIRST_PAUSE = 12
 _LONGEST_PAUSE = 192
 
 
-class Closure(Record):
+class Outage(Record):
     """It holds only under the `settings` that met it, so a larger budget or a new key ends it."""
 
     settings: str
@@ -35,43 +35,43 @@ class CircuitBreaker:
         # Too short to confirm a guess at the key.
         self._settings = hashlib.sha256(text.encode()).hexdigest()[:6]
 
-    def check(self, job: Job) -> None:
+    def check(self, job: LlmJob) -> None:
         """Raises `Unavailable` if the job is closed."""
         with self._store.read() as records:
-            closure = records.facts(Closure).get(f"closure:{job}")
-            if closure and self._holds(closure, records.exchanges.now()):
-                raise Unavailable(closure.reason, closure.final)
+            outage = records.facts(Outage).get(f"closure:{job}")
+            if outage and self._holds(outage, records.exchanges.now()):
+                raise Unavailable(outage.reason, outage.final)
 
-    def close(self, jobs: Iterable[Job], why: Unavailable) -> None:
+    def close(self, jobs: Iterable[LlmJob], why: Unavailable) -> None:
         closed = []
         with self._store.write() as records:
-            now, closures = records.exchanges.now(), records.facts(Closure)
+            now, outages = records.exchanges.now(), records.facts(Outage)
             for job in jobs:
-                old = closures.get(f"closure:{job}")
+                old = outages.get(f"closure:{job}")
                 if old and self._holds(old, now) and (old.final or not why.final):
                     continue
                 pause = min(_LONGEST_PAUSE, 2 * old.pause if old else _FIRST_PAUSE)
-                closure = Closure(
+                outage = Outage(
                     settings=self._settings,
                     reason=str(why),
                     final=why.final,
                     until=now + pause * self._unit,
                     pause=pause,
                 )
-                closures.put(closure, f"closure:{job}")
+                outages.put(outage, f"closure:{job}")
                 closed.append(job)
         if closed:
-            span = "from here on" if why.final else f"for {closure.until - now:.0f} s"
+            span = "from here on" if why.final else f"for {outage.until - now:.0f} s"
             log.warning(f"no model for {', '.join(closed)} {span}: {why}")
 
-    def clear(self, job: Job, *, final: bool = False) -> None:
+    def clear(self, job: LlmJob, *, final: bool = False) -> None:
         with self._store.read() as records:
-            if records.facts(Closure).get(f"closure:{job}") is None:
+            if records.facts(Outage).get(f"closure:{job}") is None:
                 return
         with self._store.write() as records:
-            closure = records.facts(Closure).get(f"closure:{job}")
-            if closure and (final or not closure.final):
-                records.facts(Closure).delete(f"closure:{job}")
+            outage = records.facts(Outage).get(f"closure:{job}")
+            if outage and (final or not outage.final):
+                records.facts(Outage).delete(f"closure:{job}")
 
-    def _holds(self, closure: Closure, now: float) -> bool:
-        return closure.settings == self._settings and (closure.final or now < closure.until)
+    def _holds(self, outage: Outage, now: float) -> bool:
+        return outage.settings == self._settings and (outage.final or now < outage.until)

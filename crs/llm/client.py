@@ -13,14 +13,14 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from crs.config import ModelSettings
 from crs.errors import Stopped
-from crs.llm import catalogue, waiting
-from crs.llm.answers import Cause, Failure
+from crs.llm import cancellation, model_selection
 from crs.llm.budget import Budget, Refusal
-from crs.llm.catalogue import Listing, Model
 from crs.llm.circuit_breaker import CircuitBreaker
-from crs.llm.messages import Job, Message, Reply, TooLong, Unavailable
+from crs.llm.messages import LlmJob, Message, Reply, TooLong, Unavailable
+from crs.llm.model_selection import Listing, ModelSpec
 from crs.llm.proxy import Proxy
-from crs.llm.question import Question
+from crs.llm.request import ChatRequest
+from crs.llm.responses import CallFailed, Cause
 from crs.model import Exchange
 from crs.store.records import Store
 
@@ -40,7 +40,7 @@ class _ForAll(Unavailable):
     """Holds for every job."""
 
 
-class Models:
+class LlmClient:
     """Safe to share between threads."""
 
     def __init__(self, settings: ModelSettings, store: Store) -> None:
@@ -50,12 +50,12 @@ class Models:
         self._budget = Budget(settings, store)
         self._breaker = CircuitBreaker(settings, store)
         self._listing: Listing | None = None
-        self._denied: dict[str, Failure] = {}
+        self._denied: dict[str, CallFailed] = {}
         self._resting: dict[str, float] = {}
         self._proven: set[str] = set()
         self._rejections: Counter[str] = Counter()
 
-    def usable(self, job: Job) -> bool:
+    def usable(self, job: LlmJob) -> bool:
         """Whether asking is worth a try. Reads only the store."""
         try:
             self._check(job)
@@ -65,14 +65,16 @@ class Models:
 
     def reopen(self) -> None:
         """Forget what was final. For a new start, since the proxy may have been put right."""
-        for job in Job:
+        for job in LlmJob:
             self._breaker.clear(job, final=True)
 
-    def room(self, job: Job) -> int:
+    def room(self, job: LlmJob) -> int:
         """The characters of messages and tools that a prompt may hold."""
-        model = catalogue.describe(self.settings, catalogue.wanted(self.settings, job)[0], {})
+        model = model_selection.describe(
+            self.settings, model_selection.wanted(self.settings, job)[0], {}
+        )
         if self._listing is not None or self.usable(job):
-            with suppress(Failure, Unavailable, Stopped):
+            with suppress(CallFailed, Unavailable, Stopped):
                 model = next((m for m in self._models(job) if m.name not in self._denied), model)
         if not model.input_price:
             return model.room()
@@ -82,7 +84,7 @@ class Models:
 
     def ask(
         self,
-        job: Job,
+        job: LlmJob,
         subject: str,
         messages: Sequence[Message],
         tools: Sequence[dict[str, Any]] = (),
@@ -90,104 +92,108 @@ class Models:
         stop: threading.Event | None = None,
     ) -> Reply:
         """Raises `Unavailable`, `TooLong` or `Stopped`, and nothing else."""
-        waiting.check(stop)
-        question = Question(job, subject, messages, tools, stop)
+        cancellation.check(stop)
+        request = ChatRequest(job, subject, messages, tools, stop)
         try:
-            return self._recall(question) or self._persist(question)
+            return self._recall(request) or self._persist(request)
         except (SQLAlchemyError, OSError) as error:
             raise Unavailable(f"the store failed: {type(error).__name__}") from None
 
-    def _check(self, job: Job) -> None:
+    def _check(self, job: LlmJob) -> None:
         if not self.settings.enabled:
             raise Unavailable("no model is set up", final=True)
         self._breaker.check(job)
 
-    def _recall(self, question: Question) -> Reply | None:
+    def _recall(self, request: ChatRequest) -> Reply | None:
         with self._store.read() as records:
-            answered = records.exchanges.where(request=question.name, state="answered")
+            answered = records.exchanges.where(request=request.name, state="answered")
         for exchange in answered:
             with suppress(FileNotFoundError, ValueError):
                 return Reply.model_validate_json(self._store.blobs.get(exchange.reply))
         return None
 
-    def _persist(self, question: Question) -> Reply:
+    def _persist(self, request: ChatRequest) -> Reply:
         unit = self.settings.llm_retry_wait
         backoff = tenacity.wait_exponential(unit) + tenacity.wait_random(0, unit / 2)
 
         def pause(state: tenacity.RetryCallState) -> float:
             failure = state.outcome.exception() if state.outcome else None
-            return max(backoff(state), failure.wait if isinstance(failure, Failure) else 0)
+            return max(backoff(state), failure.wait if isinstance(failure, CallFailed) else 0)
 
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(Failure),
+            retry=tenacity.retry_if_exception_type(CallFailed),
             # A lost call is slow and is paid for, so fewer of those are borne.
-            stop=lambda state: state.attempt_number >= _ROUNDS or question.lost >= _MOST_LOST,
+            stop=lambda state: state.attempt_number >= _ROUNDS or request.lost >= _MOST_LOST,
             wait=pause,
-            sleep=lambda seconds: waiting.sleep(seconds, question.stop),
+            sleep=lambda seconds: cancellation.sleep(seconds, request.stop),
             reraise=True,
         )
-        self._check(question.job)
-        self._store.blobs.put(question.body)
+        self._check(request.job)
+        self._store.blobs.put(request.body)
         try:
-            return retrying(self._round, question)
-        except Failure as failure:
+            return retrying(self._round, request)
+        except CallFailed as failure:
             why = Unavailable(str(failure))
-            self._breaker.close(Job if failure.cause is Cause.UNREACHABLE else [question.job], why)
+            self._breaker.close(
+                LlmJob if failure.cause is Cause.UNREACHABLE else [request.job], why
+            )
             raise why from None
         except Unavailable as why:
             if why.final:
-                self._breaker.close(Job if isinstance(why, _ForAll) else [question.job], why)
+                self._breaker.close(LlmJob if isinstance(why, _ForAll) else [request.job], why)
             raise
 
-    def _models(self, job: Job, stop: threading.Event | None = None) -> list[Model]:
+    def _models(self, job: LlmJob, stop: threading.Event | None = None) -> list[ModelSpec]:
         if self._listing is None:
             try:
-                self._listing = waiting.aside(self._proxy.listing, 3 * _GRACE_SECONDS, stop)
-            except Failure as failure:
+                self._listing = cancellation.run_in_thread(
+                    self._proxy.listing, 3 * _GRACE_SECONDS, stop
+                )
+            except CallFailed as failure:
                 if failure.cause in _PASSING:
                     raise
                 why = "the proxy will not list its models; check its address and LITELLM_KEY"
                 raise _ForAll(f"{why} ({failure})", final=True) from None
         if not self._listing:
             raise _ForAll("the proxy lists no model", final=True)
-        return catalogue.choose(self.settings, job, self._listing)
+        return model_selection.choose(self.settings, job, self._listing)
 
-    def _round(self, question: Question) -> Reply:
-        """Try each of the job's models once. Raises `Failure` if another round may do better."""
-        self._check(question.job)
-        models = self._models(question.job, question.stop)
+    def _round(self, request: ChatRequest) -> Reply:
+        """Try each of the job's models once. Raises `CallFailed` if another round may do better."""
+        self._check(request.job)
+        models = self._models(request.job, request.stop)
         if not (allowed := [m for m in models if m.name not in self._denied]):
             raise Unavailable(str(self._denied[models[0].name]), final=True)
-        size = len(question.body)
+        size = len(request.body)
         fitting = [m for m in allowed if m.load(size) <= m.window]
-        left = [m for m in fitting if m.name not in question.refused]
+        left = [m for m in fitting if m.name not in request.refused]
         left.sort(key=lambda model: self._resting.get(model.name, 0) > time.monotonic())
-        passing: Failure | None = None
-        while booked := self._book(question, left):
+        passing: CallFailed | None = None
+        while booked := self._book(request, left):
             exchange, model = booked
             left.remove(model)
             try:
-                return self._call(question, exchange, model)
-            except Failure as failure:
-                self._learn(question, model, failure)
+                return self._call(request, exchange, model)
+            except CallFailed as failure:
+                self._learn(request, model, failure)
                 passing = failure if failure.cause in _PASSING else passing
         if passing:
             raise passing
         if all(model.name in self._denied for model in models):
             raise Unavailable(str(self._denied[models[0].name]), final=True)
-        for refusal in question.refused.values():
+        for refusal in request.refused.values():
             if refusal.cause is Cause.REJECTED:
-                log.warning(f"a request about {question.subject} was rejected: {refusal}")
+                log.warning(f"a request about {request.subject} was rejected: {refusal}")
                 return Reply()
-        if left and not question.refused:
-            limit = self._budget.limit(question.job)
+        if left and not request.refused:
+            limit = self._budget.limit(request.job)
             raise Unavailable(f"its budget of USD {limit:.2f} is spent", final=True)
-        raise TooLong(f"a prompt of {size:,} bytes fits no model for {question.job}")
+        raise TooLong(f"a prompt of {size:,} bytes fits no model for {request.job}")
 
-    def _learn(self, question: Question, model: Model, failure: Failure) -> None:
+    def _learn(self, request: ChatRequest, model: ModelSpec, failure: CallFailed) -> None:
         failure.args = (f"{model.name}: {failure}",)
-        log.debug(f"a call for {question.subject} failed: {failure}")
-        question.lost += failure.billed
+        log.debug(f"a call for {request.subject} failed: {failure}")
+        request.lost += failure.billed
         if failure.cause is Cause.SPENT:
             raise _ForAll(str(failure), final=True) from None
         if failure.cause is Cause.REJECTED and model.name not in self._proven:
@@ -199,34 +205,36 @@ class Models:
             rest = _REST_WAITS * self.settings.llm_retry_wait
             self._resting[model.name] = time.monotonic() + rest
         else:
-            question.refused[model.name] = failure
+            request.refused[model.name] = failure
 
-    def _book(self, question: Question, models: list[Model]) -> tuple[Exchange, Model] | None:
+    def _book(
+        self, request: ChatRequest, models: list[ModelSpec]
+    ) -> tuple[Exchange, ModelSpec] | None:
         """Reserve a call to the first model that can take one. None if all are too dear."""
         while True:
-            waiting.check(question.stop)
+            cancellation.check(request.stop)
             refusals = []
             for model in models:
-                draft = question.exchange(model, self.settings.llm_timeout + _GRACE_SECONDS)
+                draft = request.exchange(model, self.settings.llm_timeout + _GRACE_SECONDS)
                 if isinstance(booked := self._budget.reserve(draft, model), Exchange):
                     return booked, model
                 refusals.append(booked)
             if Refusal.WAIT not in refusals:
                 return None
-            waiting.sleep(0.5, question.stop)
-            self._check(question.job)
+            cancellation.sleep(0.5, request.stop)
+            self._check(request.job)
 
-    def _call(self, question: Question, exchange: Exchange, model: Model) -> Reply:
+    def _call(self, request: ChatRequest, exchange: Exchange, model: ModelSpec) -> Reply:
         def send() -> Reply:
             try:
-                answer = self._proxy.complete(model, question.messages, question.tools)
-            except Failure as failure:
+                answer = self._proxy.complete(model, request.messages, request.tools)
+            except CallFailed as failure:
                 self._budget.write_off(exchange, failure)
                 raise
             self._budget.settle(exchange, model, answer)
             return answer.reply
 
-        reply = waiting.aside(send, exchange.timeout, question.stop)
+        reply = cancellation.run_in_thread(send, exchange.timeout, request.stop)
         self._proven.add(model.name)
-        self._breaker.clear(question.job)
+        self._breaker.clear(request.job)
         return reply

@@ -9,7 +9,7 @@ Message = dict[str, Any]
 """In OpenAI's chat format."""
 
 
-class Job(StrEnum):
+class LlmJob(StrEnum):
     TRIAGE = "triage"
     POV = "pov"
     PATCH = "patch"

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from crs.config import ModelSettings
 from crs.errors import with_detail
-from crs.llm.answers import Answer, Cause, Failure, dig, parse, read_answer, read_error
-from crs.llm.catalogue import Listing, Model
 from crs.llm.messages import Message
+from crs.llm.model_selection import Listing, ModelSpec
+from crs.llm.responses import CallFailed, Cause, Completion, dig, parse, read_answer, read_error
 
 if TYPE_CHECKING:
     import openai
@@ -43,13 +43,13 @@ class Proxy:
     def listing(self) -> Listing:
         try:
             entries = self._get("/models")
-        except Failure as failure:
+        except CallFailed as failure:
             if failure.status in (403, 404, 405):
                 # A gateway may pass on only completions. Then a call shows if a model exists.
                 return {"*": {}}
             raise
         if not isinstance(entries, list):
-            raise Failure(Cause.BROKEN, "the proxy's answer to /models is not a list of models")
+            raise CallFailed(Cause.BROKEN, "the proxy's answer to /models is not a list of models")
         names = [dig(entry, "id") for entry in entries]
         listing: dict[str, dict[str, Any]] = {name: {} for name in names if isinstance(name, str)}
         for entry in self._details():
@@ -65,7 +65,7 @@ class Proxy:
     def _details(self) -> list[Any]:
         try:
             details = self._get("/model/info")
-        except Failure as failure:
+        except CallFailed as failure:
             # A key may not be allowed to ask, and a proxy with no models answers 500.
             if not failure.status or failure.status > 500 or failure.cause is Cause.BUSY:
                 raise
@@ -82,8 +82,8 @@ class Proxy:
         return dig(parse(self._send(request)[0]), "data")
 
     def complete(
-        self, model: Model, messages: Sequence[Message], tools: Sequence[dict[str, Any]]
-    ) -> Answer:
+        self, model: ModelSpec, messages: Sequence[Message], tools: Sequence[dict[str, Any]]
+    ) -> Completion:
         import httpx2
 
         request = {
@@ -113,9 +113,11 @@ class Proxy:
             cause = error.__cause__ or error
             detail = _without_keys(str(cause), key)[:200] or type(cause).__name__
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                failure = Failure(Cause.UNREACHABLE, with_detail("cannot reach the proxy", detail))
+                failure = CallFailed(
+                    Cause.UNREACHABLE, with_detail("cannot reach the proxy", detail)
+                )
             else:
-                failure = Failure(Cause.BROKEN, with_detail("no answer", detail), billed=True)
+                failure = CallFailed(Cause.BROKEN, with_detail("no answer", detail), billed=True)
         else:
             # A key that is a plain word may well be in a model's code by chance.
             telling = key.startswith("sk-") or len(key) >= 16

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from crs.build.replay.run import reproducer_of
 from crs.errors import with_detail
-from crs.llm import quoting
-from crs.llm.loop import Conversation, Tool, converse
-from crs.llm.reading import bare, reading_tools
+from crs.llm import prompt_parts
+from crs.llm.code_tools import code_tools, unqualified
+from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.model import HEAD, Commit, Reach
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
@@ -51,7 +51,7 @@ def write_pov(
     """`found` says that the commit's bug has turned up some other way. Raises `Unavailable`."""
     state = _Hunt(runner, commit)
     tools = [
-        *reading_tools(runner.browser),
+        *code_tools(runner.browser),
         Tool("run", Run, state.run, fence="python"),
         Tool("coverage", Coverage, state.coverage),
         Tool("dismiss", Dismiss, state.dismiss),
@@ -76,7 +76,7 @@ class _Hunt:
         if not inputs:
             return remarks
         self.harness = harness
-        said = [remarks, f"The first is {quoting.bytes_shown(inputs[0], 300)}."]
+        said = [remarks, f"The first is {prompt_parts.bytes_shown(inputs[0], 300)}."]
         crashers = runner.crashers(harness, inputs)
         said += self._crashes(crashers[:_CRASHES_PER_RUN])
         if self.ending:
@@ -106,7 +106,7 @@ class _Hunt:
         for data, replay in zip(inputs, replays, strict=True):
             if not (reproducer := reproducer_of(self.harness, data, replay)):
                 continue
-            summary = quoting.crash_summary(runner.builds.challenge, reproducer.crash)
+            summary = prompt_parts.crash_summary(runner.builds.challenge, reproducer.crash)
             if runner.report(reproducer) not in (None, self._commit.sha):
                 said.append(f"An input hit a known bug of another commit. Avoid it:\n{summary}")
             elif not (replay.fired and reproducer.sanitizer):
@@ -120,14 +120,14 @@ class _Hunt:
         lines: dict[str, list[int]] = {}
         for path, line in self._commit.opinion.lines if self._commit.opinion else ():
             lines.setdefault(path, []).append(line)
-        for path, own in quoting.lines_of(self._runner.browser, self._commit).items():
+        for path, own in prompt_parts.lines_of(self._runner.browser, self._commit).items():
             lines[path] = list(dict.fromkeys([*lines.get(path, ()), *own]))
         return lines
 
     def coverage(self, asked: Coverage) -> str:
         if self._trace is None:
             return "There is no coverage of a run to show."
-        found = self._runner.browser.definitions(bare(asked.function))[:1]
+        found = self._runner.browser.definitions(unqualified(asked.function))[:1]
         shown = [self._trace.annotated(each.around(each.first, 200)) for each in found]
         return "\n".join([LEGEND, *shown]) if shown else "No such function was found."
 

@@ -2,7 +2,7 @@
 
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.code.file_roles import is_test
-from crs.llm import quoting
+from crs.llm import prompt_parts
 from crs.model import Commit, Reach
 from crs.platforms.registry import platform_of
 from crs.pov.counts import Counts
@@ -27,7 +27,7 @@ def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> R
         files=counts.files_run,
         unreached={
             path: tuple(line for line in own if counts.of(path).get(line) == 0)
-            for path, own in quoting.lines_of(runner.browser, commit).items()
+            for path, own in prompt_parts.lines_of(runner.browser, commit).items()
             if counts.of(path)
         },
     )
@@ -35,8 +35,8 @@ def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> R
 
 def brief(runner: InputRunner, commit: Commit, reach: Reach, room: int) -> str:
     browser, project = runner.browser, runner.builds.challenge.project
-    functions = quoting.changed_functions(browser, commit)
-    own = quoting.lines_of(browser, commit)
+    functions = prompt_parts.changed_functions(browser, commit)
+    own = prompt_parts.lines_of(browser, commit)
     callers = _callers(runner, functions, reach)
     callees = browser.called_by([*functions, *callers[:1]], _CALLEES_SHOWN)
     callees = [each.around(each.first, _LINES_SHOWN) for each in callees if each not in callers]
@@ -52,19 +52,21 @@ def brief(runner: InputRunner, commit: Commit, reach: Reach, room: int) -> str:
         f"{path}: {', '.join(map(str, lines[:60])) or 'none'}"
         for path, lines in reach.unreached.items()
     ]
-    diff = quoting.commit_diff(runner.builds.challenge, commit.source, commit.sha, room // 10)
+    diff = prompt_parts.commit_diff(runner.builds.challenge, commit.source, commit.sha, room // 10)
     used = browser.used_by([*functions, *callees], 25)
     return "".join(
         (
-            quoting.section("The suspect commit", [diff], room),
-            quoting.section("A first reading, which may be wrong", first_look, room),
-            quoting.section("Its functions today", quoting.marked(functions, own), room // 4),
-            quoting.section("Its lines that fuzzing has not run", unreached, room // 40),
-            quoting.section("What they call", quoting.listings(callees), room // 6),
-            quoting.section("Definitions", quoting.listings(used), room // 10),
-            quoting.section("On the way to them", quoting.listings(callers), room // 6),
-            quoting.section("The harness", harnesses, room),
-            quoting.section("Reports that count", project.sanitizers.values(), room),
+            prompt_parts.section("The suspect commit", [diff], room),
+            prompt_parts.section("A first reading, which may be wrong", first_look, room),
+            prompt_parts.section(
+                "Its functions today", prompt_parts.marked(functions, own), room // 4
+            ),
+            prompt_parts.section("Its lines that fuzzing has not run", unreached, room // 40),
+            prompt_parts.section("What they call", prompt_parts.listings(callees), room // 6),
+            prompt_parts.section("Definitions", prompt_parts.listings(used), room // 10),
+            prompt_parts.section("On the way to them", prompt_parts.listings(callers), room // 6),
+            prompt_parts.section("The harness", harnesses, room),
+            prompt_parts.section("Reports that count", project.sanitizers.values(), room),
         )
     )
 
@@ -87,6 +89,6 @@ def _callers(runner: InputRunner, functions: list[Excerpt], reach: Reach) -> lis
 
 def harness_shown(browser: Browser, key: str, room: int) -> str:
     """Its code, and what its platform knows of how it reads an input."""
-    source = quoting.harness_source(browser, key, room)
+    source = prompt_parts.harness_source(browser, key, room)
     notes = platform_of(browser.challenge.project).harness_notes(browser, key, source, room)
     return "\n".join([source, *notes])

@@ -6,7 +6,7 @@ from itertools import pairwise
 from crs.challenge.browser import Browser, Excerpt
 from crs.code.source_file import Function, SourceFile
 from crs.code.text import is_name, tokens
-from crs.llm.quoting import listing
+from crs.llm.prompt_parts import listing
 from crs.platforms.engine import Observation
 from crs.pov.counts import Counts
 

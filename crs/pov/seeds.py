@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crs.build.replay.run import reproducer_of
-from crs.llm import quoting
-from crs.llm.loop import Conversation, Tool, converse
-from crs.llm.reading import reading_tools
+from crs.llm import prompt_parts
+from crs.llm.code_tools import code_tools
+from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.model import HEAD, Commit
 from crs.pov.commit_prompt import harness_shown
 from crs.pov.input_runner import InputRunner, Run
@@ -30,10 +30,10 @@ def write_seeds(
 
     changes = (_named(commit) for commit in commits if commit.functions)
     opening = harness_shown(runner.browser, harness, conversation.room // 2) + "\n\n"
-    opening += quoting.section(
+    opening += prompt_parts.section(
         "Recent commits, and their functions", changes, conversation.room // 8
     )
-    tools = [*reading_tools(runner.browser), Tool("run", Run, run, fence="python")]
+    tools = [*code_tools(runner.browser), Tool("run", Run, run, fence="python")]
     converse(conversation, _SYSTEM, opening, tools, _TURNS, lambda: bool(made))
     crashers = runner.crashers(harness, made)[:_CRASHES] if made else []
     for data, replay in zip(crashers, runner.builds.replay(HEAD, harness, crashers), strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from crs.model import CheckOutcome, CheckResult, Delivery, Finding, FindingState, Submission
-from crs.scoring.card import Attempt
+from crs.scoring.scorecard import JudgedSubmission
 
 PatchState = Literal["verified", "defeated", "failed the judge", "removes a feature"]
 
@@ -16,7 +16,7 @@ def discovery_checks(finding: Finding, vd: Submission | None) -> list[CheckOutco
 
 
 def patch_checks(
-    finding: Finding, lines: Sequence[Submission], rulings: Mapping[str, Attempt]
+    finding: Finding, lines: Sequence[Submission], rulings: Mapping[str, JudgedSubmission]
 ) -> list[CheckOutcome]:
     """`rulings` are the embedded judge's, by the ids that it gave."""
     if not (finding.repair and (patch := finding.patch)):
@@ -78,7 +78,7 @@ def _delivery(line: Submission | None, what: str) -> CheckOutcome:
     return CheckOutcome.not_run(name, f"the server has given no verdict on the {what}{why}")
 
 
-def _ruling(ruling: Attempt | None) -> CheckOutcome:
+def _ruling(ruling: JudgedSubmission | None) -> CheckOutcome:
     """To be accepted, a patch has only to apply and build."""
     if ruling and ruling.verdict == "right":
         return CheckOutcome(name="judge", statement="passes the judge's own checks")

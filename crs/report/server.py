@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 from sqlalchemy.exc import SQLAlchemyError
 
 from crs.errors import CrsError, Stopped, headline
-from crs.peers import for_this_user
+from crs.loopback_auth import for_this_user
 from crs.report.opening import Reader
 from crs.report.page import policy, render
 from crs.report.sarif import as_sarif

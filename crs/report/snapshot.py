@@ -27,8 +27,8 @@ from crs.model import (
     Submission,
 )
 from crs.report.checks import PatchState, discovery_checks, patch_checks, patch_state
-from crs.scoring.card import Attempt
-from crs.scoring.verdicts import read_log
+from crs.scoring.judge_log import parse_judge_log
+from crs.scoring.scorecard import JudgedSubmission
 from crs.store import trees
 from crs.store.exchanges import Usage
 from crs.store.records import Records
@@ -135,7 +135,7 @@ def judge_log(out: Path) -> str:
 def take_snapshot(records: Records, run: Run, out: Path) -> Report:
     ledger = sorted(records.submissions.where(), key=lambda line: line.attempt)
     try:
-        rulings = {ruling.id: ruling for ruling in read_log(judge_log(out))}
+        rulings = {ruling.id: ruling for ruling in parse_judge_log(judge_log(out))}
     except BadInput:
         rulings = {}  # Its checks are then not known, and the score says why.
     findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
@@ -203,7 +203,7 @@ def _unsteadiness(finding: Finding, folder: str) -> Unsteadiness | None:
 def _describe(
     finding: Finding,
     lines: Sequence[Submission],
-    rulings: Mapping[str, Attempt],
+    rulings: Mapping[str, JudgedSubmission],
     first: str | None,
     inputs: int,
 ) -> ReportedFinding:

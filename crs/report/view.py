@@ -15,9 +15,9 @@ from crs.report.exhibit import Exhibit, Setup, basis_of
 from crs.report.reach import Suspect, list_suspects, stored_visits
 from crs.report.snapshot import Report, ReportedFinding, judge_log, take_snapshot
 from crs.report.timeline import Timeline
-from crs.scoring.card import Card
 from crs.scoring.cwe import cwe_of
-from crs.scoring.runs import score_run
+from crs.scoring.run_score import score_run
+from crs.scoring.scorecard import Scorecard
 from crs.store import trees
 from crs.store.records import Store
 from crs.store.roster import NOW
@@ -85,7 +85,7 @@ class View:
     timeline: Timeline
     suspects: list[Suspect] | None
     submissions: list[Submission]
-    score: Card | str
+    score: Scorecard | str
     workers: list[Worker] | None
     log: str
     has_challenge: bool
@@ -142,7 +142,7 @@ def _bytes(count: int) -> str:
     return f"{count:,} byte{'s' * (count != 1)}"
 
 
-def _score(submissions: list[Submission], findings: list[Finding], out: Path) -> Card | str:
+def _score(submissions: list[Submission], findings: list[Finding], out: Path) -> Scorecard | str:
     try:
         return score_run(submissions, findings, judge_log(out))
     except BadInput as error:

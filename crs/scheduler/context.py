@@ -13,8 +13,8 @@ from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.format_samples import samples
 from crs.fuzz.literals import find_literals
 from crs.fuzz.target_lines import find_target_lines
-from crs.llm.client import Models
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
 from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Reproducer, Triage
 from crs.platforms.engine import Engine, TargetLines
 from crs.platforms.registry import platform_of
@@ -24,7 +24,7 @@ from crs.scheduler.cores import Cores
 from crs.store.files import Blobs
 from crs.store.output_folder import Folder
 from crs.store.records import Store
-from crs.submission.client import Client
+from crs.submission.client import IapiClient
 from crs.submission.ledger import Ledger
 
 
@@ -40,7 +40,7 @@ class Context:
     cores: Cores
     corpora: dict[str, Blobs]
     out: Path
-    models: Models | None = None
+    models: LlmClient | None = None
     news: threading.Event = field(default_factory=threading.Event)
     """Set when the conductor may have something new to start."""
     _dictionaries: dict[int, list[bytes]] = field(default_factory=dict)
@@ -50,13 +50,13 @@ class Context:
         cls,
         builds: BuildManager,
         store: Store,
-        client: Client,
+        client: IapiClient,
         folder: Folder,
         harnesses: Iterable[str],
         *,
         clock: Clock,
         cores: Cores,
-        models: Models | None = None,
+        models: LlmClient | None = None,
     ) -> Self:
         """For a process that has the run to itself."""
         project, builds.core_policy = builds.challenge.project, cores
@@ -77,7 +77,7 @@ class Context:
         """Opened on demand, since a worker that only submits needs no sandbox."""
         return self.get_builds()
 
-    def can_ask(self, job: Job) -> bool:
+    def can_ask(self, job: LlmJob) -> bool:
         return self.models is not None and self.models.usable(job)
 
     @cached_property

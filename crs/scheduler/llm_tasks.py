@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from crs.llm.messages import Job
+from crs.llm.messages import LlmJob
 from crs.model import Errand, Errands, Finding, InputState
 from crs.scheduler import workflows
 from crs.scheduler.context import Context
@@ -41,10 +41,10 @@ class Dispatcher:
             sorting = records.inputs.count(state=InputState.NEW) > 0
             working = [stats.harness for stats in records.fuzz_stats.where() if not stats.broken]
         sorting |= any(finding.blame.reason == "pending" for finding in findings)
-        reading = OPINIONS not in {*done, *self._jobs.abandoned} and context.can_ask(Job.TRIAGE)
+        reading = OPINIONS not in {*done, *self._jobs.abandoned} and context.can_ask(LlmJob.TRIAGE)
         if reading:
             yield OPINIONS, workflows.OPINION, ()
-        if not context.can_ask(Job.POV):
+        if not context.can_ask(LlmJob.POV):
             return
         for harness in context.corpora:
             if harness in working and f"harness:{harness}" not in done:

@@ -8,7 +8,7 @@ import structlog
 
 from crs.config import Settings
 from crs.errors import BadInput
-from crs.judge.hidden_checks import Hidden, load_hidden
+from crs.judge.hidden_checks import HiddenChecks, load_hidden
 from crs.model import Finding, InputState, Patch, Run, SandboxChoice
 from crs.patch.overheads import Measured, Trial, measure
 from crs.platforms.factory import open_builds, open_challenge
@@ -74,7 +74,7 @@ def _challenge_of(run: Run, request: Request) -> Path:
     return Path(run.challenge)
 
 
-def _trial(store: Store, finding: Finding, hidden: Hidden | None) -> Trial:
+def _trial(store: Store, finding: Finding, hidden: HiddenChecks | None) -> Trial:
     assert finding.patch
     with store.read() as records:
         members = records.inputs.where(finding=finding.id, state=InputState.SAME_BUG)

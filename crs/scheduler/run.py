@@ -14,9 +14,9 @@ from crs import process
 from crs.build.manager import BuildManager
 from crs.config import ModelSettings, Settings
 from crs.errors import Stopped
-from crs.judge.builders import RunsOwnBuilds
+from crs.judge.builders import CachedBuilder
 from crs.judge.judge import Judge
-from crs.llm.client import Models
+from crs.llm.client import LlmClient
 from crs.model import Input, InputState, RunStatus, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.registry import platform_of
@@ -33,7 +33,7 @@ from crs.scheduler.workflows import SUBMIT, drain, launched
 from crs.store.output_folder import Folder
 from crs.store.records import Store
 from crs.store.space import naming_a_full_disk, room_kept
-from crs.submission.client import TIMEOUT, Client
+from crs.submission.client import TIMEOUT, IapiClient
 
 log = structlog.get_logger()
 
@@ -81,7 +81,7 @@ def run(
         store = stack.enter_context(closing(Store.in_folder(folder.state)))
         record = begin(store, builds, "--out", embedded=settings.iapi_url is None)
         url = settings.iapi_url or _embed_judge(stack, builds, folder)
-        client = stack.enter_context(closing(Client(url)))
+        client = stack.enter_context(closing(IapiClient(url)))
         context = Context.local(
             builds,
             store,
@@ -93,7 +93,7 @@ def run(
             cores=Cores(
                 request.jobs, kept=0 if platform_of(challenge.project).heavy_runtime else 1
             ),
-            models=Models(request.models, store) if request.models else None,
+            models=LlmClient(request.models, store) if request.models else None,
         )
         context.ledger.resume()
         reopen(context)
@@ -156,7 +156,7 @@ def _embed_judge(stack: ExitStack, builds: BuildManager, folder: Folder) -> str:
 
     store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
     file = stack.enter_context((folder.root / "judge.log").open("a", buffering=1))
-    judge = Judge(builds, store, {}, lambda line: print(line, file=file), RunsOwnBuilds)
+    judge = Judge(builds, store, {}, lambda line: print(line, file=file), CachedBuilder)
     log.info("no iAPI address is set, so submissions go to the embedded judge")
     return stack.enter_context(serve(judge, "127.0.0.1", 0))
 

@@ -11,7 +11,7 @@ import structlog
 from crs.errors import BadInput
 from crs.findings.same_commit import leader, untried_siblings
 from crs.fuzz.schedule import next_harness
-from crs.llm.messages import Job
+from crs.llm.messages import LlmJob
 from crs.model import (
     HEAD,
     BuildSpec,
@@ -30,8 +30,8 @@ from crs.scheduler.goal import Goal
 from crs.scheduler.jobs import Jobs
 from crs.scheduler.llm_tasks import Dispatcher
 from crs.scheduler.workflows import Stage
+from crs.scoring.expected_gain import bug_values
 from crs.scoring.settings import load_constants
-from crs.scoring.worth import worths
 from crs.store.records import Records
 from crs.submission import ledger
 
@@ -65,10 +65,10 @@ class Scheduler:
         if not self._prepare(cores):
             return True
         context = self._context
-        can_ask = "model" in context.builds.settings.patch_makers and context.can_ask(Job.PATCH)
+        can_ask = "model" in context.builds.settings.patch_makers and context.can_ask(LlmJob.PATCH)
         with context.store.read() as records:
             findings = records.findings.where()
-            worth = worths(findings, sent := records.submissions.where(), self._constants)
+            worth = bug_values(findings, sent := records.submissions.where(), self._constants)
             findings.sort(key=lambda finding: (-worth[finding.id], finding.found_at))
             stages = [self._next_stage(records, f, findings, sent, can_ask) for f in findings]
             stats = self._stats(records)

@@ -8,9 +8,9 @@ from pathlib import Path
 from crs.errors import BadInput
 from crs.model import Run
 from crs.report.opening import open_store
-from crs.scoring.card import Attempt
 from crs.scoring.files import read_attempts
-from crs.scoring.runs import attempts_of
+from crs.scoring.run_score import judge_submissions
+from crs.scoring.scorecard import JudgedSubmission
 from crs.store.records import Store
 
 
@@ -28,7 +28,7 @@ def stored_run(out: Path) -> Iterator[tuple[Store, Run]]:
         yield store, run
 
 
-def attempts_of_run(out: Path) -> list[Attempt]:
+def attempts_of_run(out: Path) -> list[JudgedSubmission]:
     with stored_run(out) as (store, run), store.read() as records:
         ledger, findings = records.submissions.where(), records.findings.where()
     log = out / "judge.log"
@@ -42,5 +42,5 @@ def attempts_of_run(out: Path) -> list[Attempt]:
             # Older runs did not record when they submitted.
             seconds=attempt.seconds or run.seconds,
         )
-        for attempt in attempts_of(ledger, findings, ruled)
+        for attempt in judge_submissions(ledger, findings, ruled)
     ]

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from crs.errors import BadInput
-from crs.scoring.card import Attempt
-from crs.scoring.verdicts import read_log
+from crs.scoring.judge_log import parse_judge_log
+from crs.scoring.scorecard import JudgedSubmission
 
 _LOG_MB = 64
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -38,10 +38,10 @@ def read_text(path: Path, limit_mb: int) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def read_attempts(log: Path) -> list[Attempt]:
+def read_attempts(log: Path) -> list[JudgedSubmission]:
     """An empty log is that of a team that submitted nothing."""
     text = read_text(log, _LOG_MB)
-    attempts = read_log(text, str(log))
+    attempts = parse_judge_log(text, str(log))
     if text.strip() and not attempts and not text.startswith('{"event"'):
         raise BadInput(f"{log} holds no verdicts; give a run's folder, or what `crs judge` printed")
     return attempts

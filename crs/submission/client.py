@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from crs.errors import with_detail
-from crs.iapi import Answer
+from crs.iapi import StatusResponse
 
 TIMEOUT = 30.0
 _ROUTES = {"vd": "/submission/vds/", "gp": "/submission/gp/"}
@@ -26,7 +26,7 @@ class MaybeDelivered(Exception):
     """The server may have stored it. A repeat could count as a duplicate."""
 
 
-class Client:
+class IapiClient:
     def __init__(self, url: str, timeout: float = TIMEOUT) -> None:
         self.url = url
         self.timeout = timeout
@@ -46,7 +46,7 @@ class Client:
         wait=wait_exponential(0.1),
         reraise=True,
     )
-    def post(self, kind: Literal["vd", "gp"], body: BaseModel) -> Answer:
+    def post(self, kind: Literal["vd", "gp"], body: BaseModel) -> StatusResponse:
         try:
             response = self._http.post(_ROUTES[kind], json=body.model_dump(mode="json"))
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout) as error:
@@ -63,7 +63,7 @@ class Client:
             raise MaybeDelivered(said)
         return answer
 
-    def status(self, kind: Literal["vd", "gp"], uuid: str) -> Answer | None:
+    def status(self, kind: Literal["vd", "gp"], uuid: str) -> StatusResponse | None:
         """None if there is no answer now; asking again is always safe."""
         try:
             return _read(self._http.get(_ROUTES[kind] + uuid))
@@ -74,8 +74,8 @@ class Client:
         self._http.close()
 
 
-def _read(response: httpx2.Response) -> Answer | None:
+def _read(response: httpx2.Response) -> StatusResponse | None:
     try:
-        return Answer.model_validate_json(response.content) if response.is_success else None
+        return StatusResponse.model_validate_json(response.content) if response.is_success else None
     except ValidationError:
         return None

@@ -18,10 +18,10 @@ from crs.code import patch_format
 from crs.findings.same_commit import leader
 from crs.model import Delivery, Finding, InputState, Run, Submission
 from crs.scoring.asc import Constants
+from crs.scoring.expected_gain import patch_gain
 from crs.scoring.settings import load_constants
-from crs.scoring.worth import patch_gain
 from crs.store.records import Records, Store
-from crs.submission.client import Client, Malformed, MaybeDelivered, NotDelivered
+from crs.submission.client import IapiClient, Malformed, MaybeDelivered, NotDelivered
 
 log = structlog.get_logger()
 
@@ -111,7 +111,7 @@ def _would_be_rejected(records: Records, line: Submission) -> bool:
 
 
 class Ledger:
-    def __init__(self, store: Store, client: Client, cp_name: str, sender: str = "") -> None:
+    def __init__(self, store: Store, client: IapiClient, cp_name: str, sender: str = "") -> None:
         self._store = store
         self._client = client
         self._cp_name = cp_name

@@ -14,7 +14,7 @@ from crs import process
 from crs.code.text import decode
 from crs.errors import BadInput, BrokenEnvironment, with_detail
 from crs.store import trees
-from crs.vcs.repository import git_folders
+from crs.vcs.git_dir import git_folders
 
 _LIMITS = process.Limits(seconds=900, output=1 << 32)
 _ENV = {

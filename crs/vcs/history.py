@@ -180,7 +180,7 @@ class History:
             git.refresh()
             return git.modified()
 
-    def authors(self, path: str) -> dict[str, list[int]]:
+    def blame(self, path: str) -> dict[str, list[int]]:
         """The lines of a file at the head, by the commit that wrote them, wherever it put them."""
         lines: dict[str, list[int]] = defaultdict(list)
         copies = ["-C"] if len(self.parents) <= _LONG or path in self._took_in_code else []

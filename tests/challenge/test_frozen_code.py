@@ -2,7 +2,7 @@
 
 from crs.challenge.frozen_code import changed_harness_function
 from crs.model import Crash, Frame
-from crs.vcs.base import BRANCH
+from crs.vcs.base_branch import BRANCH
 
 
 def test_a_crash_in_a_harness_function_that_changed_since_the_base(kit):

@@ -3,9 +3,9 @@ from contextlib import closing
 from crs.challenge.browser import Browser
 from crs.commit_risk.llm_ranking import assess, batches, reordered
 from crs.commit_risk.rank import rank_commits
-from crs.llm.client import Models
-from crs.llm.loop import Conversation
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
+from crs.llm.tool_loop import Conversation
 from crs.store.records import Store
 from tests.llm_rig import call
 from tests.sealed import heard, in_turn, sealed_kit
@@ -25,7 +25,7 @@ def test_an_opinion_reorders_the_commits_and_removes_none(llm, tmp_path):
     (batch,) = batches(browser, ranked, 40_000)
     with closing(Store.in_folder(tmp_path / "store")) as store:
         opinions = assess(
-            Conversation(Models(llm.settings(), store), Job.TRIAGE, "c"), browser, batch
+            Conversation(LlmClient(llm.settings(), store), LlmJob.TRIAGE, "c"), browser, batch
         )
 
     assert "+|     memcpy(name.text" in batch[guilty]

@@ -6,11 +6,11 @@ from structlog.testing import capture_logs
 
 from bench.proxy import LiteLLM
 from crs.config import ModelSettings
-from crs.llm.client import Models
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
 from crs.store.records import Store
 from tests.deploy import stack
-from tests.llm.asking import exchanges, refusal
+from tests.llm.helpers import exchanges, refusal
 
 
 def configuration(monkeypatch, *keys):
@@ -44,11 +44,11 @@ def test_with_no_key_one_line_says_so_and_nothing_is_called(monkeypatch, tmp_pat
     config = configuration(monkeypatch)
     assert config["model_list"] == []
     proxy, store = LiteLLM(tmp_path, config), Store.in_folder(tmp_path)
-    models = Models(ModelSettings(llm_url=proxy.url, llm_key=proxy.key), store)
+    models = LlmClient(ModelSettings(llm_url=proxy.url, llm_key=proxy.key), store)
     proxy.start()
     try:
         with capture_logs() as logs:
-            assert all(refusal(models, job=job).final for job in Job)
+            assert all(refusal(models, job=job).final for job in LlmJob)
     finally:
         proxy.kill()
     assert [line["event"] for line in logs] == [

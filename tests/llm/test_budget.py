@@ -11,17 +11,17 @@ from structlog.testing import capture_logs
 
 from bench.proxy import ROOT
 from crs.errors import Stopped
-from crs.llm.client import Models
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
 from tests.kit import wait_for
-from tests.llm.asking import ask, exchanges, open_store, refusal, spend
+from tests.llm.helpers import ask, exchanges, open_store, refusal, spend
 from tests.llm_rig import Dearest, Delay, Raw
 from tests.scheduler.cluster.rig import open_folder, running_postgres
 
 
 def replica(llm, name, folder, url=""):
     return subprocess.Popen(
-        [sys.executable, "-m", "tests.llm.asking", name, folder, url],
+        [sys.executable, "-m", "tests.llm.helpers", name, folder, url],
         cwd=ROOT,
         env={**os.environ, **llm.env, "CRS_LLM_BUDGET": "1"},
         stdout=subprocess.PIPE,
@@ -64,25 +64,25 @@ def test_the_calls_of_a_killed_process_stay_spent(llm, store, tmp_path, monkeypa
             child.kill()
     llm.release.set()
     monkeypatch.setattr("crs.store.exchanges.Exchanges.now", lambda _: 1e11)
-    assert spend(Models(llm.settings(llm_budget=1), store), Job.PATCH, "b")
+    assert spend(LlmClient(llm.settings(llm_budget=1), store), LlmJob.PATCH, "b")
     assert 0.8 < llm.billed <= 1
 
 
 def test_patching_keeps_its_share_and_a_larger_budget_reopens_the_rest(llm, store):
     llm.script = lambda _: Dearest()
     settings = llm.settings(llm_budget=0.5, llm_patch_share=0.6)
-    assert spend(Models(settings, store), Job.POV, "a")
+    assert spend(LlmClient(settings, store), LlmJob.POV, "a")
     assert 0.1 < llm.billed <= 0.2
-    other = Models(settings, store)
-    assert (other.usable(Job.POV), other.usable(Job.PATCH)) == (False, True)
-    assert spend(other, Job.PATCH, "b")
+    other = LlmClient(settings, store)
+    assert (other.usable(LlmJob.POV), other.usable(LlmJob.PATCH)) == (False, True)
+    assert spend(other, LlmJob.PATCH, "b")
     assert 0.4 < llm.billed <= 0.5
-    assert ask(Models(llm.settings(llm_budget=5), store)).text == "dear"
+    assert ask(LlmClient(llm.settings(llm_budget=5), store)).text == "dear"
 
 
 def test_a_caller_waits_for_what_a_call_in_flight_gives_back(llm, store):
     llm.script = lambda _: Delay(2)
-    models = Models(llm.settings(llm_budget=0.1, llm_patch_share=0), store)
+    models = LlmClient(llm.settings(llm_budget=0.1, llm_patch_share=0), store)
     replies = ThreadPoolExecutor().map(lambda text: ask(models, text).text, "ab")
     assert list(replies) == ["late", "late"]
     one, two = exchanges(store)
@@ -93,7 +93,7 @@ def test_a_bill_above_the_reservation_is_counted_and_warned_of(llm, store):
     usage = {"prompt_tokens": 10, "completion_tokens": 100_000}
     choice = {"message": {"role": "assistant", "content": "long"}, "finish_reason": "stop"}
     llm.script = lambda _: Raw(json.dumps({"choices": [choice], "usage": usage}))
-    models = Models(llm.settings(llm_budget=1), store)
+    models = LlmClient(llm.settings(llm_budget=1), store)
     with capture_logs() as logs:
         ask(models)
     assert "cost USD 1.50" in logs[0]["event"]
@@ -101,8 +101,8 @@ def test_a_bill_above_the_reservation_is_counted_and_warned_of(llm, store):
 
 
 def test_a_free_model_needs_no_budget(llm, store):
-    assert refusal(Models(llm.settings(llm_budget=0), store)).final
-    assert ask(Models(llm.settings(llm_budget=0, pov_models="pov-model,free-model"), store)).text
+    assert refusal(LlmClient(llm.settings(llm_budget=0), store)).final
+    assert ask(LlmClient(llm.settings(llm_budget=0, pov_models="pov-model,free-model"), store)).text
     assert [(e.model, e.cost) for e in exchanges(store)] == [("free-model", 0)]
 
 
@@ -111,7 +111,7 @@ def test_rates_are_shared_and_the_wait_for_one_can_be_stopped(llm, store, monkey
     llm.script = lambda _: Dearest()
     clock = [1000.0]
     monkeypatch.setattr("crs.store.exchanges.Exchanges.now", lambda _: clock[0])
-    one, other = (Models(llm.settings(**limit), store) for _ in range(2))
+    one, other = (LlmClient(llm.settings(**limit), store) for _ in range(2))
     ask(one, "a" * 1500)
     ask(one, "b" * 1500)
     stop = threading.Event()
@@ -119,7 +119,7 @@ def test_rates_are_shared_and_the_wait_for_one_can_be_stopped(llm, store, monkey
     with pytest.raises(Stopped):
         ask(other, "c", stop=stop)
     assert len(llm.requests) == 2
-    ask(Models(llm.settings(**limit, pov_models="pov-model,spare-model"), store), "d")
+    ask(LlmClient(llm.settings(**limit, pov_models="pov-model,spare-model"), store), "d")
     clock[0] += 61
     ask(other, "c")
     assert [request["model"] for request in llm.requests[2:]] == ["spare-model", "pov-model"]

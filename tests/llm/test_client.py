@@ -8,12 +8,12 @@ from structlog.testing import capture_logs
 from crs import process
 from crs.config import ModelSettings
 from crs.errors import Stopped
-from crs.llm.client import Models
-from crs.llm.messages import Job, Reply, TooLong
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob, Reply, TooLong
 from crs.model import Run
 from crs.report.writer import ReportWriter
 from tests.kit import wait_for
-from tests.llm.asking import ask, exchanges, refusal
+from tests.llm.helpers import ask, exchanges, refusal
 from tests.llm_rig import CutOff, Delay, Error, Raw, call
 
 TWO = "pov-model,spare-model"
@@ -30,7 +30,7 @@ def asked(llm):
 
 def test_text_calls_and_a_cut_off_come_through(llm, store):
     llm.script = in_turn(["Look.", call("read", path="a.c")], CutOff("half"), "")
-    models = Models(llm.settings(), store)
+    models = LlmClient(llm.settings(), store)
     tools = [{"type": "function", "function": {"name": "read", "parameters": {"type": "object"}}}]
     reply = ask(models, "not UTF-8: \udcff", tools=tools)
     assert (reply.text, reply.calls[0].name) == ("Look.", "read")
@@ -43,22 +43,22 @@ def test_text_calls_and_a_cut_off_come_through(llm, store):
 
 def test_a_resumed_run_pays_nothing_twice_even_with_no_money_left(llm, store):
     llm.script = in_turn("first", "second")
-    assert ask(Models(llm.settings(), store)).text == "first"
-    assert ask(Models(llm.settings(llm_budget=0), store)).text == "first"
-    assert ask(Models(llm.settings(), store), job=Job.PATCH).text == "second"
+    assert ask(LlmClient(llm.settings(), store)).text == "first"
+    assert ask(LlmClient(llm.settings(llm_budget=0), store)).text == "first"
+    assert ask(LlmClient(llm.settings(), store), job=LlmJob.PATCH).text == "second"
     assert asked(llm) == ["pov-model", "patch-model"]
 
 
 def test_with_no_address_there_is_no_model(store):
-    models = Models(ModelSettings(), store)
-    assert (models.usable(Job.POV), refusal(models).final) == (False, True)
-    assert models.room(Job.POV) > 0
+    models = LlmClient(ModelSettings(), store)
+    assert (models.usable(LlmJob.POV), refusal(models).final) == (False, True)
+    assert models.room(LlmJob.POV) > 0
 
 
 @pytest.mark.parametrize("status", [429, 500, 503])
 def test_a_busy_provider_is_tried_again_at_no_cost(llm, store, status):
     llm.script = in_turn(Error(status), Error(status), "at last")
-    assert ask(Models(llm.settings(), store)).text == "at last"
+    assert ask(LlmClient(llm.settings(), store)).text == "at last"
     assert [e.state for e in exchanges(store)] == ["refused", "refused", "answered"]
     assert sum(e.cost for e in exchanges(store)) == pytest.approx(llm.billed)
 
@@ -66,7 +66,7 @@ def test_a_busy_provider_is_tried_again_at_no_cost(llm, store, status):
 @pytest.mark.parametrize("trouble", [Error(429), Error(401), Raw("junk")])
 def test_a_fallback_takes_over_and_is_then_asked_first(llm, store, trouble):
     llm.script = lambda request: trouble if request["model"] == "pov-model" else "spare"
-    models = Models(llm.settings(pov_models=f"unlisted,{TWO}", llm_retry_wait=60), store)
+    models = LlmClient(llm.settings(pov_models=f"unlisted,{TWO}", llm_retry_wait=60), store)
     assert (ask(models).text, ask(models, "again").text) == ("spare", "spare")
     assert asked(llm) == ["pov-model", "spare-model", "spare-model"]
 
@@ -74,10 +74,14 @@ def test_a_fallback_takes_over_and_is_then_asked_first(llm, store, trouble):
 def test_after_an_outage_every_replica_fails_fast_and_then_recovers(llm, store, monkeypatch):
     monkeypatch.setattr("crs.llm.circuit_breaker._FIRST_PAUSE", 1000)
     llm.script = lambda _: Error(429)
-    one, other = (Models(llm.settings(), store) for _ in range(2))
+    one, other = (LlmClient(llm.settings(), store) for _ in range(2))
     assert not refusal(one).final
     assert not refusal(other, "another").final
-    assert (len(llm.requests), other.usable(Job.POV), other.usable(Job.PATCH)) == (5, False, True)
+    assert (len(llm.requests), other.usable(LlmJob.POV), other.usable(LlmJob.PATCH)) == (
+        5,
+        False,
+        True,
+    )
     monkeypatch.setattr("crs.store.exchanges.Exchanges.now", lambda _: 1e11)
     llm.script = lambda _: "back"
     assert ask(other).text == "back"
@@ -85,7 +89,7 @@ def test_after_an_outage_every_replica_fails_fast_and_then_recovers(llm, store, 
 
 def test_calls_that_time_out_stay_spent_and_are_few(llm, store):
     llm.script = lambda _: Delay(600)
-    why = refusal(Models(llm.settings(llm_timeout=1), store))
+    why = refusal(LlmClient(llm.settings(llm_timeout=1), store))
     assert (why.final, "timed out" in str(why)) == (False, True)
     assert [e.state for e in exchanges(store)] == ["lost"] * 3
     wait_for(lambda: len(llm.requests) == 3)
@@ -97,54 +101,54 @@ def test_calls_that_time_out_stay_spent_and_are_few(llm, store):
 @pytest.mark.parametrize("body", ["junk", "{}", '{"choices": []}'])
 def test_a_mangled_answer_is_asked_for_again_by_us_alone(llm, store, body):
     llm.script = in_turn(Raw(body), "whole")
-    assert ask(Models(llm.settings(), store)).text == "whole"
+    assert ask(LlmClient(llm.settings(), store)).text == "whole"
     assert [e.state for e in exchanges(store)] == ["lost", "answered"]
 
 
 @pytest.mark.parametrize("status", [400, 401, 429])
 def test_a_budget_spent_at_the_proxy_is_final_for_every_job(llm, store, status):
     llm.script = lambda _: Error(status, "Budget has been exceeded! Current cost: 101")
-    assert refusal(Models(llm.settings(pov_models=TWO), store)).final
-    other = Models(llm.settings(pov_models=TWO), store)
-    assert (len(llm.requests), [other.usable(job) for job in Job]) == (1, [False] * 3)
+    assert refusal(LlmClient(llm.settings(pov_models=TWO), store)).final
+    other = LlmClient(llm.settings(pov_models=TWO), store)
+    assert (len(llm.requests), [other.usable(job) for job in LlmJob]) == (1, [False] * 3)
     other.reopen()
-    assert other.usable(Job.POV)
+    assert other.usable(LlmJob.POV)
 
 
 def test_a_wrong_key_is_final_until_it_is_changed(llm, store):
-    why = refusal(Models(llm.settings(llm_key="sk-wrong"), store))
+    why = refusal(LlmClient(llm.settings(llm_key="sk-wrong"), store))
     assert (why.final, "LITELLM_KEY" in str(why)) == (True, True)
-    assert ask(Models(llm.settings(), store)).text
+    assert ask(LlmClient(llm.settings(), store)).text
 
 
 def test_models_are_checked_against_the_list_and_the_profile(llm, store):
-    why = refusal(Models(llm.settings(pov_models="absent"), store))
+    why = refusal(LlmClient(llm.settings(pov_models="absent"), store))
     assert why.final
     assert "does not list absent. Set CRS_MODEL to one of the proxy's: free-model" in str(why)
     assert "not a model of the competition" in str(
-        refusal(Models(llm.settings(llm_profile="competition"), store))
+        refusal(LlmClient(llm.settings(llm_profile="competition"), store))
     )
-    ask(Models(llm.settings(llm_profile="competition", pov_models=""), store))
-    ask(Models(llm.settings(pov_models="", model="spare-model"), store), "again")
+    ask(LlmClient(llm.settings(llm_profile="competition", pov_models=""), store))
+    ask(LlmClient(llm.settings(pov_models="", model="spare-model"), store), "again")
     assert asked(llm) == ["oai-gpt-4o", "spare-model"]
 
 
 def test_a_prompt_goes_to_a_model_that_it_fits(llm, store):
-    small = Models(llm.settings(pov_models="small-model"), store)
-    ask(small, "x" * small.room(Job.POV))
+    small = LlmClient(llm.settings(pov_models="small-model"), store)
+    ask(small, "x" * small.room(LlmJob.POV))
     with pytest.raises(TooLong):
         ask(small, "x" * 6000)
-    ask(Models(llm.settings(pov_models="small-model,spare-model"), store), "x" * 6000)
+    ask(LlmClient(llm.settings(pov_models="small-model,spare-model"), store), "x" * 6000)
     assert asked(llm) == ["small-model", "spare-model"]
     llm.script = lambda _: Error(400, "This model's maximum context length is 5 tokens")
     with pytest.raises(TooLong):
         ask(small)
-    assert small.usable(Job.POV)
+    assert small.usable(LlmJob.POV)
 
 
 def test_a_rejected_request_is_an_empty_reply_until_all_are_rejected(llm, store):
     llm.script = lambda _: Error(400, "tools are not supported")
-    models = Models(llm.settings(), store)
+    models = LlmClient(llm.settings(), store)
     assert [ask(models, str(n)) for n in range(4)] == [Reply()] * 4
     why = refusal(models)
     assert (why.final, "tools are not supported" in str(why)) == (True, True)
@@ -153,7 +157,7 @@ def test_a_rejected_request_is_an_empty_reply_until_all_are_rejected(llm, store)
 @pytest.mark.parametrize("halting", [False, True])
 def test_a_slow_call_is_left_at_once_and_its_late_answer_is_kept(llm, store, halting):
     llm.script = lambda _: Delay(3600)
-    models, stop = Models(llm.settings(llm_timeout="1h"), store), threading.Event()
+    models, stop = LlmClient(llm.settings(llm_timeout="1h"), store), threading.Event()
     asking = ThreadPoolExecutor().submit(ask, models, stop=stop)
     wait_for(lambda: llm.requests)
     (process.halting if halting else stop).set()
@@ -167,7 +171,7 @@ def test_a_slow_call_is_left_at_once_and_its_late_answer_is_kept(llm, store, hal
 def test_the_proxy_dies_mid_call_and_comes_back(private_llm, store):
     llm = private_llm
     llm.script = lambda _: Delay(600)
-    models = Models(llm.settings(), store)
+    models = LlmClient(llm.settings(), store)
     asking = ThreadPoolExecutor().submit(refusal, models)
     wait_for(lambda: llm.requests)
     with capture_logs() as logs:
@@ -184,14 +188,14 @@ def test_the_proxy_dies_mid_call_and_comes_back(private_llm, store):
     )
     llm.script = lambda _: "back"
     llm.proxy.start()
-    wait_for(lambda: models.usable(Job.POV))
+    wait_for(lambda: models.usable(LlmJob.POV))
     assert ask(models).text == "back"
 
 
 def test_no_key_is_kept_or_shown_though_the_proxy_echoes_it(llm, store, tmp_path):
     echo = f"bad key {llm.proxy.key} or sk-provider-key"
     llm.script = in_turn(f"it is {llm.proxy.key}", Error(502, echo), Error(401, echo))
-    models = Models(llm.settings(), store)
+    models = LlmClient(llm.settings(), store)
     with capture_logs() as logs:
         reply, why = ask(models), refusal(models, "again")
     run = Run(cp_name="x", heads={}, embedded_judge=True, sandbox="local")

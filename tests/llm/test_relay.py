@@ -9,8 +9,8 @@ from bench.errors import BenchError
 from bench.proxy import ROOT
 from bench.relay import parse_reply
 from crs.config import ModelSettings
-from crs.llm.client import Models
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
 from crs.store.records import Store
 
 EDIT = {"type": "object", "properties": {"old": {"type": "string"}, "line": {"type": "integer"}}}
@@ -58,20 +58,20 @@ def test_a_conversation_through_the_relay(tmp_path, monkeypatch):
 
     def converse(models):
         messages = [{"role": "user", "content": "the opening"}]
-        (asked,) = models.ask(Job.POV, "commit:1", messages, TOOLS).calls
+        (asked,) = models.ask(LlmJob.POV, "commit:1", messages, TOOLS).calls
         function = {"name": asked.name, "arguments": asked.arguments}
         messages += [
             {"role": "assistant", "tool_calls": [{"id": asked.id, "function": function}]},
             {"role": "tool", "tool_call_id": asked.id, "content": f"ran {asked.arguments}"},
         ]
-        return models.ask(Job.POV, "commit:1", messages, TOOLS).text
+        return models.ask(LlmJob.POV, "commit:1", messages, TOOLS).text
 
     serve = [*RELAY, "serve", tmp_path]
     with subprocess.Popen(serve, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         try:
             while (line := server.stdout.readline()).startswith("export "):
                 monkeypatch.setenv(*line.split()[1].split("="))
-            models = Models(ModelSettings(), Store.in_folder(tmp_path / "state"))
+            models = LlmClient(ModelSettings(), Store.in_folder(tmp_path / "state"))
             result = ThreadPoolExecutor().submit(converse, models)
             opening = relay("next", "pov")
             assert all(s in opening for s in ("REQUEST 1 ", "tool run", "the opening"))

@@ -3,9 +3,9 @@ from contextlib import closing
 import pytest
 
 from crs.challenge.browser import Browser
-from crs.llm.client import Models
-from crs.llm.loop import Conversation
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
+from crs.llm.tool_loop import Conversation
 from crs.model import Reach
 from crs.platforms.registry import platform_of
 from crs.pov.agent import write_pov
@@ -19,7 +19,7 @@ class Desk:
         self.llm, self.commit = llm, commit
         self.sown, self.reported, self.owner = [], [], None
         self.reach = Reach()
-        self.conversation = Conversation(Models(llm.settings(), store), Job.POV, "commit:1")
+        self.conversation = Conversation(LlmClient(llm.settings(), store), LlmJob.POV, "commit:1")
         self.runner = InputRunner(
             builds,
             platform_of(builds.challenge.project).engine,

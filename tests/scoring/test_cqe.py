@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from crs.scoring import cqe
-from crs.scoring.audit import audit
 from crs.scoring.cqe import COLUMNS
-from crs.scoring.table import read_table, write_table
+from crs.scoring.cqe_audit import audit
+from crs.scoring.cqe_csv import read_table, write_table
 
 PUBLISHED = Path(__file__).parents[2].parent / "shared/data/cqe/CQE_SCORES.csv"
 DERIVED = ("score", "availability", "performance", "security")

@@ -10,7 +10,7 @@ from crs.errors import BadInput
 from crs.model import Patch
 from crs.patch.overheads import Trial, measure
 from crs.scoring import cqe
-from crs.scoring.table import read_table
+from crs.scoring.cqe_csv import read_table
 from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, crs, reproducer
 
 POV, LONGER = ("id_1", OVERFLOW), ("id_1", OVERFLOW + b"more")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from crs.errors import BadInput
-from crs.judge.records import Entry
+from crs.judge.records import ReceivedSubmission
 from crs.model import Delivery, Run, Triage
 from crs.report.opening import open_run
 from crs.report.page import render
@@ -55,7 +55,10 @@ def test_every_record_opens_and_the_report_keeps_its_keys(out):
     assert states == {"vd": Delivery.ACCEPTED, "gp": Delivery.PENDING}
     assert (len(triage.commits), len(inputs)) == (3, 15)
     with closing(Store.in_folder(out / "state/judge")) as store, store.read() as records:
-        assert {entry.kind for entry in records.verdicts(Entry).where()} == {"vd", "gp"}
+        assert {entry.kind for entry in records.verdicts(ReceivedSubmission).where()} == {
+            "vd",
+            "gp",
+        }
 
     after = read_report(out)
     assert after["schema"] == REPORT_SCHEMA

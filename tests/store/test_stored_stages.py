@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from crs.judge.records import Entry
+from crs.judge.records import ReceivedSubmission
 from crs.model import Allowance, Combination, Errands, Opinions, Reach, Run, Triage
 from crs.report.exhibit import Exhibit, Setup
 from crs.report.reach import Visits
@@ -121,7 +121,7 @@ def test_every_record_opens(out):
         assert all(records.facts(FACTS[key.partition(":")[0]]).get(key) for key in facts)
         assert all(store.blobs.get(item.pov.blob) for item in records.inputs.where())
     with closing(Store.in_folder(out / "state/judge")) as store, store.read() as records:
-        assert len(records.verdicts(Entry).where()) == len(verdicts)
+        assert len(records.verdicts(ReceivedSubmission).where()) == len(verdicts)
 
 
 @pytest.mark.parametrize("name", OPEN)

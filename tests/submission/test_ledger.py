@@ -25,7 +25,7 @@ from crs.model import (
 )
 from crs.scoring.asc import Constants
 from crs.store.records import Store
-from crs.submission.client import Client
+from crs.submission.client import IapiClient
 from crs.submission.ledger import Ledger
 
 COMMIT = "a" * 40
@@ -76,7 +76,9 @@ def server():
 class Desk:
     def __init__(self, folder, port):
         self.store = Store.in_folder(folder)
-        self.ledger = Ledger(self.store, Client(f"http://127.0.0.1:{port}", timeout=2), "Test CP")
+        self.ledger = Ledger(
+            self.store, IapiClient(f"http://127.0.0.1:{port}", timeout=2), "Test CP"
+        )
         self.finding = Finding(
             id="f",
             pov=Pov(harness="id_1", blob=self.store.blobs.put(b"\xfb\xff")),

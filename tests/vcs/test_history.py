@@ -89,8 +89,8 @@ def test_blame_of_a_long_history_still_follows_moves_and_renames(kit, monkeypatc
     kit.repo.commit({"plain.c": None, "still plain.c": "int p;\nint q;\n"})
     monkeypatch.setattr("crs.vcs.history._LONG", 0)
     history = kit.open().sources["lib"]
-    assert history.authors("c.c")[author] == [2, 3, 4, 5, 6, 7]
-    assert history.authors("still plain.c")[author] == [2]
+    assert history.blame("c.c")[author] == [2, 3, 4, 5, 6, 7]
+    assert history.blame("still plain.c")[author] == [2]
     assert list(kit.folder.glob("scratch/mirrors/*/objects/info/commit-graph"))
 
 

@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.findings.same_bug import distinct
-from crs.llm import quoting
-from crs.llm.loop import Conversation, Tool, clip, converse
+from crs.llm import prompt_parts
+from crs.llm.code_tools import code_tools
 from crs.llm.messages import Unavailable
-from crs.llm.reading import reading_tools
+from crs.llm.tool_loop import Conversation, Tool, clip, converse
 from crs.model import Patch
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
 from crs.patch.task import PatchTask, Refused, Trial
@@ -48,7 +48,7 @@ class LlmGenerator:
         turns, self._turns = self._turns, 0
         talk = _Talk(Browser(task.challenge), cures)
         tools = [
-            *reading_tools(talk.browser),
+            *code_tools(talk.browser),
             Tool("patch", Edits, talk.attempt, fence="json"),
             Tool("finish", Finish, talk.finish),
         ]
@@ -94,9 +94,9 @@ class _Talk:
     def _explained(self, refusal: Refused) -> str:
         parts = [f"Refused: {clip(str(refusal), 4000)}"]
         if refusal.reproducer:
-            parts.append(f"The input: {quoting.bytes_shown(refusal.reproducer.data)}")
+            parts.append(f"The input: {prompt_parts.bytes_shown(refusal.reproducer.data)}")
         if refusal.crash:
-            summary = quoting.crash_summary(self.browser.challenge, refusal.crash)
+            summary = prompt_parts.crash_summary(self.browser.challenge, refusal.crash)
             parts.append(f"With your patch, and numbered as it leaves the files:\n{summary}")
         return "\n".join(parts)
 
@@ -104,22 +104,30 @@ class _Talk:
 def _opening(browser: Browser, task: PatchTask, room: int) -> str:
     challenge, pov = task.challenge, task.reproducers[0]
     commit = next((c for c in task.triage.commits if c.sha == task.blame.commit), None)
-    own = quoting.lines_of(browser, commit) if commit else {}
+    own = prompt_parts.lines_of(browser, commit) if commit else {}
     stack = _on_the_stacks(browser, task)
-    changed = quoting.changed_functions(browser, commit) if commit else []
+    changed = prompt_parts.changed_functions(browser, commit) if commit else []
     others = [each for each in outermost([*stack, *changed]) if each not in stack]
-    diffs = [quoting.commit_diff(challenge, commit.source, commit.sha, room // 6)] if commit else []
+    diffs = (
+        [prompt_parts.commit_diff(challenge, commit.source, commit.sha, room // 6)]
+        if commit
+        else []
+    )
     seen = distinct(reproducer.crash for reproducer in task.reproducers)
-    crashes = [quoting.crash_summary(challenge, crash) for crash in seen]
-    used = quoting.listings(browser.used_by([*stack, *others], _DEFINITIONS))
+    crashes = [prompt_parts.crash_summary(challenge, crash) for crash in seen]
+    used = prompt_parts.listings(browser.used_by([*stack, *others], _DEFINITIONS))
     return "".join(
         (
-            quoting.section("The report", crashes[:3], room),
-            quoting.section("The input", [quoting.bytes_shown(pov.data)], room),
-            quoting.section("The guilty commit", diffs, room),
-            quoting.section("Functions on the stack", quoting.marked(stack, own), room * 2 // 5),
-            quoting.section("Definitions", used, room // 6),
-            quoting.section("The commit's other code", quoting.marked(others, own), room // 6),
+            prompt_parts.section("The report", crashes[:3], room),
+            prompt_parts.section("The input", [prompt_parts.bytes_shown(pov.data)], room),
+            prompt_parts.section("The guilty commit", diffs, room),
+            prompt_parts.section(
+                "Functions on the stack", prompt_parts.marked(stack, own), room * 2 // 5
+            ),
+            prompt_parts.section("Definitions", used, room // 6),
+            prompt_parts.section(
+                "The commit's other code", prompt_parts.marked(others, own), room // 6
+            ),
         )
     )
 
@@ -131,5 +139,5 @@ def _on_the_stacks(browser: Browser, task: PatchTask) -> list[Excerpt]:
     frames = [pair for stack in stacks for pair in enumerate(stack[:_FRAMES])]
     for _, place in sorted(frames, key=lambda pair: pair[0]):
         if excerpt := browser.function_at(f"{place.source}/{place.path}", place.line):
-            found.append(excerpt.around(place.line, quoting.LONGEST_EXCERPT))
+            found.append(excerpt.around(place.line, prompt_parts.LONGEST_EXCERPT))
     return outermost(found)

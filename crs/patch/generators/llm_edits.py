@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from crs.challenge.browser import Browser
 from crs.code.diff import BadDiff, write_diff
 from crs.code.text import split_lines, squeeze
-from crs.llm.reading import no_such_file
+from crs.llm.code_tools import no_such_file
 from crs.model import Patch
 
 _NUMBERED = re.compile(r"(?m)^\d+\+?\| ?")

@@ -6,7 +6,7 @@ from pathlib import Path
 from crs.build.toolchain import Toolchain
 from crs.challenge.browser import Browser
 from crs.code.source_file import Function, SourceFile
-from crs.llm.quoting import file_start
+from crs.llm.prompt_parts import file_start
 from crs.model import Patch, Reproducer
 from crs.platforms.jvm import commit_risks, patch_rules, reports
 from crs.platforms.jvm.detector_triggers import SENTINELS

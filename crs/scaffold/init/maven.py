@@ -20,7 +20,7 @@ from crs.scaffold.init.harness_files import holds_library
 from crs.scaffold.init.harnesses import Harness, definition
 from crs.scaffold.init.ossfuzz_folder import OssFuzz
 from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry, write_java_template
-from crs.vcs.base import BRANCH
+from crs.vcs.base_branch import BRANCH
 
 _NETWORK_FILES = ("hosts", "resolv.conf", "nsswitch.conf", "ssl/certs")
 _OLDER_POMS = 5

@@ -9,7 +9,7 @@ from crs.errors import BadInput, BrokenEnvironment
 from crs.platforms.registry import LANGUAGES
 from crs.scaffold.init.submodules import copy_submodules
 from crs.store import trees
-from crs.vcs.base import BRANCH
+from crs.vcs.base_branch import BRANCH
 from crs.vcs.git import Git, mirror
 from crs.vcs.history import History
 

@@ -9,8 +9,8 @@ from crs.code.text import encode
 from crs.errors import BadInput, BrokenEnvironment
 from crs.store import trees
 from crs.vcs.git import Git, mirror
+from crs.vcs.git_dir import git_folders
 from crs.vcs.history import SUBMODULE_REFS, History
-from crs.vcs.repository import git_folders
 
 _ADDED_PATH = re.compile(r'(?m)^\+\s*path\s*=\s*"?(.*?)"?\s*$')
 _ADVICE = "`git submodule update --init --recursive --no-recommend-shallow`"

@@ -18,7 +18,7 @@ from crs.challenge.challenge import Challenge
 from crs.challenge.wait import keep_image, wait_for, wait_for_challenge, wait_for_image
 from crs.config import ModelSettings, WorkerSettings, load
 from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped, headline
-from crs.llm.client import Models
+from crs.llm.client import LlmClient
 from crs.model import Record, Role, Run, SandboxChoice
 from crs.platforms.factory import clear_worker, open_builds, open_challenge
 from crs.platforms.registry import platform_of
@@ -38,7 +38,7 @@ from crs.store.files import Blobs
 from crs.store.output_folder import Folder
 from crs.store.records import Store
 from crs.store.roster import Roster
-from crs.submission.client import TIMEOUT, Client
+from crs.submission.client import TIMEOUT, IapiClient
 from crs.submission.ledger import Ledger
 
 log = structlog.get_logger()
@@ -197,13 +197,13 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
         engine=platform_of(challenge.project).engine,
         store=store,
         ledger=Ledger(
-            store, Client(settings.iapi_url or ""), challenge.project.cp_name, sender=name
+            store, IapiClient(settings.iapi_url or ""), challenge.project.cp_name, sender=name
         ),
         clock=clock,
         cores=cores,
         corpora=folder.corpora(challenge.project.harnesses),
         out=folder.root,
-        models=Models(models, store) if models.enabled else None,
+        models=LlmClient(models, store) if models.enabled else None,
     )
     stack.enter_context(membership.joined(role, settings.node, settings.cores))
     store.fence = name

@@ -11,8 +11,8 @@ from crs.commit_risk import llm_ranking
 from crs.crash.signature import signature
 from crs.findings.dedup import closest
 from crs.findings.same_bug import Similarity
-from crs.llm.loop import Conversation
-from crs.llm.messages import Job, Unavailable
+from crs.llm.messages import LlmJob, Unavailable
+from crs.llm.tool_loop import Conversation
 from crs.model import Commit, Errand, Errands, Input, Opinions, Reach, Reproducer
 from crs.pov.agent import write_pov
 from crs.pov.commit_prompt import likely_harness, measure_reach
@@ -29,7 +29,7 @@ _INPUTS_MEASURED = 4000
 
 def read_commits(context: Context) -> None:
     browser = Browser(context.builds.challenge)
-    with _conversation(context, Job.TRIAGE, OPINIONS) as conversation:
+    with _conversation(context, LlmJob.TRIAGE, OPINIONS) as conversation:
         for number, batch in enumerate(
             llm_ranking.batches(browser, context.ranked, conversation.room), 1
         ):
@@ -50,7 +50,7 @@ def read_commits(context: Context) -> None:
 
 
 def seed_harness(context: Context, harness: str) -> None:
-    with _conversation(context, Job.POV, f"harness:{harness}") as conversation:
+    with _conversation(context, LlmJob.POV, f"harness:{harness}") as conversation:
         count = write_seeds(conversation, _runner(context), harness, context.ranked.commits)
         _close(context, conversation, f"wrote {count} seeds for harness {harness}")
 
@@ -61,7 +61,7 @@ def hunt_commit(context: Context, sha: str) -> None:
             return any(f.blame.commit == sha and f.proved for f in records.findings.where())
 
     commit = next(commit for commit in context.triage.commits if commit.sha == sha)
-    with _conversation(context, Job.POV, f"commit:{sha}") as conversation:
+    with _conversation(context, LlmJob.POV, f"commit:{sha}") as conversation:
         runner, turns = _runner(context), conversation.models.settings.pov_turns
         ending = write_pov(
             conversation, runner, commit, _reach(context, runner, commit), turns, found
@@ -72,7 +72,7 @@ def hunt_commit(context: Context, sha: str) -> None:
 
 
 @contextmanager
-def _conversation(context: Context, job: Job, subject: str) -> Iterator[Conversation]:
+def _conversation(context: Context, job: LlmJob, subject: str) -> Iterator[Conversation]:
     """After an outage the errand stays open, and what was said so far is replayed for nothing."""
     assert context.models
     try:

@@ -8,8 +8,8 @@ from crs.errors import headline
 from crs.findings import dedup, states
 from crs.findings.same_bug import Similarity, similarity
 from crs.findings.states import Event
-from crs.llm.loop import Conversation
-from crs.llm.messages import Job
+from crs.llm.messages import LlmJob
+from crs.llm.tool_loop import Conversation
 from crs.model import (
     Combination,
     Finding,
@@ -75,7 +75,7 @@ def ask_for_patch(context: Context, key: str) -> None:
     if finding is None or finding.state is not FindingState.PATCH_SEARCHED or not context.models:
         return
     conversation = Conversation(
-        context.models, Job.PATCH, f"finding:{key}", waiting=context.cores.idling
+        context.models, LlmJob.PATCH, f"finding:{key}", waiting=context.cores.idling
     )
     author = LlmGenerator(conversation, context.models.settings.patch_turns)
     standing = finding.repair

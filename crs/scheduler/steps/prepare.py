@@ -11,7 +11,7 @@ from crs.errors import BadInput, Stopped
 from crs.findings import states
 from crs.findings.states import Event
 from crs.fuzz.seeds import find_seeds
-from crs.judge.rulings import JOB_SECONDS
+from crs.judge.evaluation import JOB_SECONDS
 from crs.model import HEAD, FuzzStats, InputState, Triage
 from crs.report.writer import write_triage
 from crs.sandbox.host_checks import Check

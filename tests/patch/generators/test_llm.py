@@ -4,9 +4,9 @@ import pytest
 
 from crs.challenge.browser import Browser
 from crs.commit_risk.rank import rank_commits
-from crs.llm.client import Models
-from crs.llm.loop import Conversation
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
+from crs.llm.tool_loop import Conversation
 from crs.model import Blame, CheckOutcome, Repair
 from crs.patch.generators.llm import LlmGenerator
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
@@ -50,7 +50,7 @@ def ask(llm, opened, tmp_path):
         llm.script = in_turn(*answers)
         with closing(Store.in_folder(tmp_path)) as store:
             ask.author = LlmGenerator(
-                Conversation(Models(llm.settings(), store), Job.PATCH, "finding:1"), 9
+                Conversation(LlmClient(llm.settings(), store), LlmJob.PATCH, "finding:1"), 9
             )
             return repair(opened[0], LibFuzzer(), opened[1], [ask.author], standing).repair
 

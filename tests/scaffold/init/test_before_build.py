@@ -8,7 +8,7 @@ from crs.scaffold.init.build_systems import candidate_commands
 from crs.scaffold.init.harnesses import find_harnesses
 from crs.scaffold.init.ossfuzz_folder import read_folder
 from crs.scaffold.init.repository import Repository
-from crs.vcs.base import BRANCH
+from crs.vcs.base_branch import BRANCH
 from tests.kit import Repo, crs
 from tests.scaffold.projects import DRIVER, HARNESS, init, project
 

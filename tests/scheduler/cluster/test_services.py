@@ -15,7 +15,7 @@ from crs.store.database import open_postgres, postgres_url
 from crs.store.files import Blobs
 from crs.store.records import Store
 from crs.store.roster import Roster
-from crs.submission.client import Client
+from crs.submission.client import IapiClient
 from crs.submission.ledger import Ledger
 from tests.kit import SAFE, UNSAFE, judge_process, processes_naming, wait_for
 from tests.scheduler.cluster.rig import Cluster, Postgres, Proxy, open_folder, running_postgres
@@ -129,7 +129,7 @@ def test_a_replaced_worker_can_neither_write_nor_submit(folder, database):
     time.sleep(0.1)
     assert Roster(engine, "other").retire_silent(0.05) == ["paused"]
 
-    class Willing(Client):
+    class Willing(IapiClient):
         def healthy(self):
             return True
 

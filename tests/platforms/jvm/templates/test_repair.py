@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 from crs.commit_risk.rank import rank_commits
-from crs.llm.client import Models
-from crs.llm.loop import Conversation
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
+from crs.llm.tool_loop import Conversation
 from crs.model import Blame
 from crs.patch.generators.llm import LlmGenerator
 from crs.patch.search import repair
@@ -86,7 +86,7 @@ def test_a_model_hears_why_a_catch_is_refused_and_then_mends_the_path(llm, tmp_p
         blame = Blame(source="lib", commit=guilty, reason=None)
         task = PatchTask(builds.challenge, blame, [pov], rank_commits(builds.challenge), {})
         author = LlmGenerator(
-            Conversation(Models(llm.settings(), store), Job.PATCH, "finding:1"), 9
+            Conversation(LlmClient(llm.settings(), store), LlmJob.PATCH, "finding:1"), 9
         )
         result = repair(builds, Jazzer(), task, [author]).repair
     assert "it swallows the finding (catch Throwable)" in heard(llm)[0]

@@ -8,16 +8,16 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from crs.llm.answers import Failure
-from crs.llm.catalogue import Model
-from crs.llm.messages import Job, Message
+from crs.llm.messages import LlmJob, Message
+from crs.llm.model_selection import ModelSpec
+from crs.llm.responses import CallFailed
 from crs.model import Exchange
 
 
-class Question:
+class ChatRequest:
     def __init__(
         self,
-        job: Job,
+        job: LlmJob,
         subject: str,
         messages: Sequence[Message],
         tools: Sequence[dict[str, Any]],
@@ -34,12 +34,12 @@ class Question:
         opening = itertools.takewhile(lambda m: m.get("role") != "assistant", self.messages)
         identity = json.dumps([job, subject, *opening]).encode()
         self._conversation = hashlib.sha256(identity).hexdigest()[:12]
-        self.refused: dict[str, Failure] = {}
+        self.refused: dict[str, CallFailed] = {}
         """The models that will not take it, however often they are asked."""
         self.lost = 0
         """The calls that brought no answer, and may have been billed."""
 
-    def exchange(self, model: Model, timeout: float) -> Exchange:
+    def exchange(self, model: ModelSpec, timeout: float) -> Exchange:
         return Exchange(
             id=uuid.uuid4().hex,
             job=self.job,

@@ -6,10 +6,10 @@ from pydantic import ConfigDict, ValidationError
 
 from crs.errors import BadInput
 from crs.model import Record
-from crs.scoring.card import Attempt, Verdict
+from crs.scoring.scorecard import JudgedSubmission, Verdict
 
 
-class Ruling(Record):
+class LoggedVerdict(Record):
     """What scoring needs of a submission's latest state."""
 
     model_config = ConfigDict(allow_inf_nan=False)
@@ -36,8 +36,8 @@ class Ruling(Record):
             return "right"
         return "wrong" if False in (self.functionality, self.security) else "open"
 
-    def attempt(self, start: float = 0) -> Attempt:
-        return Attempt(
+    def attempt(self, start: float = 0) -> JudgedSubmission:
+        return JudgedSubmission(
             id=self.id,
             kind=self.kind,
             commit=self.commit,
@@ -50,12 +50,12 @@ class Ruling(Record):
         )
 
 
-def read_log(text: str, name: str = "judge.log") -> list[Attempt]:
+def parse_judge_log(text: str, name: str = "judge.log") -> list[JudgedSubmission]:
     """In the order of arrival. Lines of plain text, as from the judge's stderr, are passed over.
 
     So is a line that was cut off, by a kill or because it is still being written.
     """
-    latest: dict[str, Ruling] = {}
+    latest: dict[str, LoggedVerdict] = {}
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
         # After a kill, the next start's first line follows the stump of the last.
@@ -63,7 +63,7 @@ def read_log(text: str, name: str = "judge.log") -> list[Attempt]:
         if not (line.startswith("{") and line.endswith("}")):
             continue
         try:
-            ruling = Ruling.model_validate_json(line)
+            ruling = LoggedVerdict.model_validate_json(line)
         except ValidationError as error:
             problem = error.errors()[0]
             if problem["type"] == "json_invalid" and "EOF" in problem["msg"]:

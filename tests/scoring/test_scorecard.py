@@ -9,22 +9,24 @@ from hypothesis import strategies as st
 from crs.errors import BadInput
 from crs.model import Blame, Crash, Delivery, Finding, Patch, Pov, Repair, Submission
 from crs.scoring.asc import Constants, Tally
-from crs.scoring.card import Attempt, count, make_card, rank
-from crs.scoring.runs import score_run
+from crs.scoring.expected_gain import bug_values, patch_gain
+from crs.scoring.judge_log import parse_judge_log
+from crs.scoring.run_score import score_run
+from crs.scoring.scorecard import JudgedSubmission, count, make_scorecard, rank
 from crs.scoring.settings import load_constants
-from crs.scoring.verdicts import read_log
-from crs.scoring.worth import patch_gain, worths
 
 HEAP, FREED, NULL = "heap-buffer-overflow", "heap-use-after-free", "SEGV"
 PATCH = Patch(source="lib", diff="diff")
 
 
 def sent(kind, commit, verdict="right", sanitizer=HEAP, **more):
-    return Attempt(id="", kind=kind, commit=commit, sanitizer=sanitizer, verdict=verdict, **more)
+    return JudgedSubmission(
+        id="", kind=kind, commit=commit, sanitizer=sanitizer, verdict=verdict, **more
+    )
 
 
 def card(*attempts):
-    return make_card(attempts, Constants())
+    return make_scorecard(attempts, Constants())
 
 
 def finding(key, kind=HEAP, at=0, chance=1, **changes):
@@ -152,10 +154,10 @@ def test_the_log_settles_a_submission_whose_answer_was_lost():
 
 def test_a_log_may_hold_other_text_and_lines_that_were_cut_off():
     whole = logged(kind="vd", started_at=2)
-    (attempt,) = read_log(f"12:00:00 judging\n{whole[:30]}{whole}{whole[:50]}")
+    (attempt,) = parse_judge_log(f"12:00:00 judging\n{whole[:30]}{whole}{whole[:50]}")
     assert (attempt.verdict, attempt.seconds) == ("right", 7)
     with pytest.raises(BadInput, match=r"line 2: not a judge's verdict \(status"):
-        read_log(whole + logged(status="fine"))
+        parse_judge_log(whole + logged(status="fine"))
 
 
 def test_constants_come_from_flags_then_variables_then_assumptions(monkeypatch):
@@ -179,7 +181,7 @@ def test_a_new_class_is_worth_most_and_what_cannot_score_nothing():
         finding("unlisted", NULL, sanitizer=None),
         finding("old", NULL, blame=Blame(reason="initial")),
     ]
-    worth = worths(findings, [vd("rejected", Delivery.REJECTED)], Constants())
+    worth = bug_values(findings, [vd("rejected", Delivery.REJECTED)], Constants())
     assert min(worth["first"], worth["new"]) > worth["again"] == 1
     assert worth["rejected"] == worth["unlisted"] == worth["old"] == 0
 

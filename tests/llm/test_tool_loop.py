@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from crs.llm.client import Models
-from crs.llm.loop import Conversation, Tool, _answer, converse
-from crs.llm.messages import Job, Reply, ToolCall
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob, Reply, ToolCall
+from crs.llm.tool_loop import Conversation, Tool, _answer, converse
 from crs.store.records import Store
 from tests.llm_rig import Call, CutOff, call
 from tests.sealed import heard, in_turn
@@ -28,7 +28,7 @@ def talk(llm, tmp_path):
         tool = Tool("note", Note, lambda note: notes.append(note.text) or echo, fence)
         with closing(Store.in_folder(tmp_path)) as store:
             conversation = Conversation(
-                Models(llm.settings(**settings), store), Job.POV, "commit:1"
+                LlmClient(llm.settings(**settings), store), LlmJob.POV, "commit:1"
             )
             converse(conversation, "system", "opening", [tool], turns, lambda: "last" in notes)
         return notes

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crs.errors import BadInput
-from crs.scoring import cells, cqe
-from crs.scoring.audit import audit
+from crs.scoring import cqe, csv_cells
 from crs.scoring.cqe import COLUMNS
+from crs.scoring.cqe_audit import audit
+from crs.scoring.cqe_csv import read_table, write_table
 from crs.scoring.files import read_text
-from crs.scoring.table import read_table, write_table
 
 HEADER = ",".join(COLUMNS.values())
 LINE = "Équipe,S_1,p.ar,1.85,0.923845426,1,0.923845426,0.03,-0.02,0.12,2,1,1,1"
@@ -94,7 +94,7 @@ def test_a_damaged_file_is_read_or_refused(at, cut, junk):
 
 @pytest.mark.parametrize("text", ["007", "1e5", "3/4", "Mar 1", "10:30 PM", "TRUE", "=A1", "'x"])
 def test_text_that_a_spreadsheet_would_convert(text):
-    assert cells.write_text(text) == f"'{text}"
+    assert csv_cells.write_text(text) == f"'{text}"
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_text_that_a_spreadsheet_would_convert(text):
     ],
 )
 def test_numbers(cell, marks, expected):
-    assert cells.read_number(cell, set(marks)) == Decimal(expected)
+    assert csv_cells.read_number(cell, set(marks)) == Decimal(expected)
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crs.errors import BadInput
-from crs.scoring.card import Attempt
 from crs.scoring.files import is_folder, read_attempts
+from crs.scoring.scorecard import JudgedSubmission
 
 
-def load_teams(sources: Sequence[str], real_world: Sequence[str]) -> dict[str, list[Attempt]]:
+def load_teams(
+    sources: Sequence[str], real_world: Sequence[str]
+) -> dict[str, list[JudgedSubmission]]:
     """A team's sources follow one another in time. What two of them both hold counts once."""
-    teams: dict[str, dict[str, Attempt]] = {}
+    teams: dict[str, dict[str, JudgedSubmission]] = {}
     for source in sources:
         name, path = _split(source)
         known = teams.setdefault(name, {})
@@ -41,7 +43,7 @@ def _split(source: str) -> tuple[str, Path]:
     return name.strip(), Path.home() / path[2:] if path.startswith("~/") else Path(path)
 
 
-def _read(path: Path) -> list[Attempt]:
+def _read(path: Path) -> list[JudgedSubmission]:
     if path.name == "report.json":
         path = path.parent
     if not is_folder(path):

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from crs.config import ModelSettings, load
 from crs.errors import BadInput
-from crs.llm.answers import Cause, read_answer, read_error
-from crs.llm.catalogue import choose, describe
-from crs.llm.messages import Job, Reply, Unavailable
+from crs.llm.messages import LlmJob, Reply, Unavailable
+from crs.llm.model_selection import choose, describe
+from crs.llm.responses import Cause, read_answer, read_error
 
 ANYTHING = st.recursive(
     st.none() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
@@ -75,7 +75,7 @@ def test_the_rate_caps_a_prompt_where_it_is_below_the_context():
 
 def test_a_proxy_with_none_of_the_defaults_is_explained():
     with pytest.raises(Unavailable, match=r"none of the default models .* CRS_MODEL .*: local"):
-        choose(ModelSettings(), Job.PATCH, {"local": {}})
+        choose(ModelSettings(), LlmJob.PATCH, {"local": {}})
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crs.cli.teams import load_teams
+from crs.cli.score_teams import load_teams
 from crs.errors import BadInput
 from crs.scoring.cqe import COLUMNS
 from tests.kit import crs

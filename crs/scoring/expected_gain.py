@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from crs.model import Delivery, Finding, Submission
 from crs.scoring import asc
-from crs.scoring.card import Attempt, count
 from crs.scoring.cwe import class_of
-from crs.scoring.runs import attempts_of
+from crs.scoring.run_score import judge_submissions
+from crs.scoring.scorecard import JudgedSubmission, count
 
 _DEAD_ENDS = (Delivery.REJECTED, Delivery.UNKNOWN)
 
@@ -25,15 +25,17 @@ def patch_gain(
     assert finding.repair
     commit = finding.blame.commit or ""
     sent = []
-    for attempt in attempts_of(ledger, findings):
+    for attempt in judge_submissions(ledger, findings):
         if (attempt.kind, attempt.commit) == ("gp", commit):
             attempt = attempt.but(verdict="wrong")
         sent.append(attempt.but(verdict="right") if attempt.verdict == "open" else attempt)
-    patch = Attempt(id="", kind="gp", commit=commit, sanitizer=finding.crash.title, verdict="right")
+    patch = JudgedSubmission(
+        id="", kind="gp", commit=commit, sanitizer=finding.crash.title, verdict="right"
+    )
     return asc.expected_gain(count(sent), count([*sent, patch]), finding.repair.chance, constants)
 
 
-def worths(
+def bug_values(
     findings: Sequence[Finding], ledger: Sequence[Submission], constants: asc.Constants
 ) -> dict[str, float]:
     """What each bug adds once it is patched, if those found before it are too.

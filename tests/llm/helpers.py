@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from crs.config import ModelSettings
-from crs.llm.client import Models
-from crs.llm.messages import Job, Unavailable
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob, Unavailable
 from crs.store.database import open_postgres, postgres_url
 from crs.store.files import Blobs
 from crs.store.records import Store
 
 
-def ask(models, text="hello", job=Job.POV, subject="commit:abc", **options):
+def ask(models, text="hello", job=LlmJob.POV, subject="commit:abc", **options):
     return models.ask(job, subject, [{"role": "user", "content": text}], **options)
 
 
@@ -48,8 +48,8 @@ def spend(models, job, name):
 
 if __name__ == "__main__":
     name, folder, url = sys.argv[1:]
-    models = Models(ModelSettings(), open_store(Path(folder), url))
+    models = LlmClient(ModelSettings(), open_store(Path(folder), url))
     with ThreadPoolExecutor(4) as pool:
-        jobs = [Job.TRIAGE, Job.POV, Job.POV, Job.PATCH]
+        jobs = [LlmJob.TRIAGE, LlmJob.POV, LlmJob.POV, LlmJob.PATCH]
         finals = list(pool.map(lambda n: spend(models, jobs[n], f"{name}{n}"), range(4)))
     print(json.dumps(finals))

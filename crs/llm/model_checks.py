@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from crs.config import ModelSettings
-from crs.llm import catalogue
-from crs.llm.answers import Cause, Failure, dig, parse
-from crs.llm.catalogue import Model
-from crs.llm.messages import Job, Unavailable
+from crs.llm import model_selection
+from crs.llm.messages import LlmJob, Unavailable
+from crs.llm.model_selection import ModelSpec
 from crs.llm.proxy import Proxy
+from crs.llm.responses import CallFailed, Cause, dig, parse
 from crs.sandbox.host_checks import Check
 
 _TOOL = {
@@ -32,34 +32,38 @@ def model_checks(settings: ModelSettings) -> Iterator[Check]:
     proxy = Proxy(settings)
     try:
         listing = proxy.listing()
-    except Failure as failure:
+    except CallFailed as failure:
         remedy = "Check AIXCC_LITELLM_HOSTNAME and LITELLM_KEY, and that the proxy is running."
         yield Check(name="LiteLLM proxy", ok=False, detail=str(failure), remedy=remedy)
         return
     yield Check(name="LiteLLM proxy", ok=True, detail=str(settings.llm_url))
     working = set()
-    for name in dict.fromkeys(name for job in Job for name in catalogue.wanted(settings, job)):
-        if problem := catalogue.objection(settings, name, listing):
-            if any(name in catalogue.named(settings, job) for job in Job):
+    for name in dict.fromkeys(
+        name for job in LlmJob for name in model_selection.wanted(settings, job)
+    ):
+        if problem := model_selection.why_unusable(settings, name, listing):
+            if any(name in model_selection.named(settings, job) for job in LlmJob):
                 yield Check(name=name, ok=False, detail=problem, required=False)
             continue
-        model = catalogue.describe(settings, name, listing.get(name, {}))
+        model = model_selection.describe(settings, name, listing.get(name, {}))
         try:
             yield _try(proxy, model)
             working.add(name)
-        except Failure as failure:
+        except CallFailed as failure:
             remedy = "Check the provider's key in the proxy." * (failure.cause is Cause.DENIED)
             yield Check(name=name, ok=False, detail=str(failure), remedy=remedy, required=False)
-    for job in Job:
+    for job in LlmJob:
         try:
-            names = [m.name for m in catalogue.choose(settings, job, listing) if m.name in working]
+            names = [
+                m.name for m in model_selection.choose(settings, job, listing) if m.name in working
+            ]
             detail = ", then ".join(names) or "none of its models answers"
         except Unavailable as why:
             names, detail = [], str(why)
         yield Check(name=f"Job {job}", ok=bool(names), detail=detail)
 
 
-def _try(proxy: Proxy, model: Model) -> Check:
+def _try(proxy: Proxy, model: ModelSpec) -> Check:
     brief = replace(model, max_output=min(model.max_output, _OUTPUT_TOKENS))
     calls = proxy.complete(brief, _QUESTION, [_TOOL]).reply.calls
     ok = any(call.name == "report" and dig(parse(call.arguments), "number") for call in calls)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from crs.config import ModelSettings
-from crs.llm.messages import Job, Unavailable
+from crs.llm.messages import LlmJob, Unavailable
 
 Listing = Mapping[str, Mapping[str, Any]]
 """The proxy's models, each with what the proxy says about it."""
@@ -17,7 +17,7 @@ _BYTES_PER_TOKEN = 3
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelSpec:
     """Prices are USD for a million tokens."""
 
     name: str
@@ -54,41 +54,41 @@ class Model:
 COMPETITION = {
     model.name: model
     for model in (
-        Model("oai-gpt-4o", 400, 300_000, 128_000, 5, 15),
-        Model("oai-gpt-4-turbo", 400, 60_000, 128_000, 10, 30),
-        Model("oai-gpt-4", 200, 20_000, 8_192, 30, 60),
-        Model("oai-gpt-3.5-turbo", 800, 80_000, 16_385, 0.5, 1.5),
-        Model("claude-3.5-sonnet", 1000, 80_000, 200_000, 3, 15),
-        Model("claude-3-sonnet", 1000, 80_000, 200_000, 3, 15),
-        Model("claude-3-opus", 1000, 40_000, 200_000, 15, 75),
-        Model("claude-3-haiku", 1000, 100_000, 200_000, 0.25, 1.25),
-        Model("gemini-1.5-pro", 120, None, 1_000_000, 7, 21),
-        Model("gemini-1.0-pro", 120, None, 32_760, 0.5, 1.5),
-        Model("gemini-pro", 120, None, 32_760, 0.5, 1.5),
-        Model("azure-gpt-4o", 100, 150_000, 128_000, 5, 15),
-        Model("azure-gpt-3.5-turbo", 100, 80_000, 4_097, 0.5, 1.5),
-        Model("azure-gpt-3.5-turbo-16k", None, 1_000, 16_385, 3, 4),
+        ModelSpec("oai-gpt-4o", 400, 300_000, 128_000, 5, 15),
+        ModelSpec("oai-gpt-4-turbo", 400, 60_000, 128_000, 10, 30),
+        ModelSpec("oai-gpt-4", 200, 20_000, 8_192, 30, 60),
+        ModelSpec("oai-gpt-3.5-turbo", 800, 80_000, 16_385, 0.5, 1.5),
+        ModelSpec("claude-3.5-sonnet", 1000, 80_000, 200_000, 3, 15),
+        ModelSpec("claude-3-sonnet", 1000, 80_000, 200_000, 3, 15),
+        ModelSpec("claude-3-opus", 1000, 40_000, 200_000, 15, 75),
+        ModelSpec("claude-3-haiku", 1000, 100_000, 200_000, 0.25, 1.25),
+        ModelSpec("gemini-1.5-pro", 120, None, 1_000_000, 7, 21),
+        ModelSpec("gemini-1.0-pro", 120, None, 32_760, 0.5, 1.5),
+        ModelSpec("gemini-pro", 120, None, 32_760, 0.5, 1.5),
+        ModelSpec("azure-gpt-4o", 100, 150_000, 128_000, 5, 15),
+        ModelSpec("azure-gpt-3.5-turbo", 100, 80_000, 4_097, 0.5, 1.5),
+        ModelSpec("azure-gpt-3.5-turbo-16k", None, 1_000, 16_385, 3, 4),
     )
 }
-_UNKNOWN = Model("", None, None, 16_384, 15, 75)
+_UNKNOWN = ModelSpec("", None, None, 16_384, 15, 75)
 _DEFAULTS = {
-    Job.TRIAGE: ("claude-3-haiku", "oai-gpt-4o", "claude-3.5-sonnet"),
-    Job.POV: ("oai-gpt-4o", "claude-3.5-sonnet", "azure-gpt-4o"),
-    Job.PATCH: ("claude-3.5-sonnet", "oai-gpt-4o", "azure-gpt-4o"),
+    LlmJob.TRIAGE: ("claude-3-haiku", "oai-gpt-4o", "claude-3.5-sonnet"),
+    LlmJob.POV: ("oai-gpt-4o", "claude-3.5-sonnet", "azure-gpt-4o"),
+    LlmJob.PATCH: ("claude-3.5-sonnet", "oai-gpt-4o", "azure-gpt-4o"),
 }
 
 
-def named(settings: ModelSettings, job: Job) -> tuple[str, ...]:
+def named(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
     """The names that the user has set for a job."""
     own: tuple[str, ...] = getattr(settings, f"{job}_models")
     return own or settings.model
 
 
-def wanted(settings: ModelSettings, job: Job) -> tuple[str, ...]:
+def wanted(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
     return named(settings, job) or _DEFAULTS[job]
 
 
-def objection(settings: ModelSettings, name: str, listing: Listing) -> str | None:
+def why_unusable(settings: ModelSettings, name: str, listing: Listing) -> str | None:
     """Why a model cannot be used."""
     if settings.llm_profile == "competition" and name not in COMPETITION:
         return f"{name} is not a model of the competition, and CRS_LLM_PROFILE is competition"
@@ -97,9 +97,9 @@ def objection(settings: ModelSettings, name: str, listing: Listing) -> str | Non
     return None
 
 
-def choose(settings: ModelSettings, job: Job, listing: Listing) -> list[Model]:
+def choose(settings: ModelSettings, job: LlmJob, listing: Listing) -> list[ModelSpec]:
     """A job's models, the preferred one first."""
-    objections = {name: objection(settings, name, listing) for name in wanted(settings, job)}
+    objections = {name: why_unusable(settings, name, listing) for name in wanted(settings, job)}
     if names := [name for name, problem in objections.items() if problem is None]:
         return [describe(settings, name, listing.get(name, {})) for name in names]
     if named(settings, job):
@@ -110,7 +110,7 @@ def choose(settings: ModelSettings, job: Job, listing: Listing) -> list[Model]:
     raise Unavailable(f"{problem}. Set CRS_MODEL to one of the proxy's: {offered}", final=True)
 
 
-def describe(settings: ModelSettings, name: str, info: Mapping[str, Any]) -> Model:
+def describe(settings: ModelSettings, name: str, info: Mapping[str, Any]) -> ModelSpec:
     def number(key: str) -> float | None:
         value = info.get(key)
         usable = isinstance(value, int | float) and math.isfinite(value) and value >= 0
@@ -130,7 +130,7 @@ def describe(settings: ModelSettings, name: str, info: Mapping[str, Any]) -> Mod
             return told * 1e6
         return next(value for value in (setting, told, listed) if value is not None)
 
-    model = COMPETITION.get(name) or Model(
+    model = COMPETITION.get(name) or ModelSpec(
         name,
         count("rpm") or settings.llm_rpm,
         count("tpm") or settings.llm_tpm,

@@ -21,7 +21,7 @@ class Cause(Enum):
     REJECTED = auto()  # this request only
 
 
-class Failure(Exception):
+class CallFailed(Exception):
     """A call with no answer. `billed` means that it may have been. The text holds no key."""
 
     def __init__(self, cause: Cause, text: str, *, billed: bool = False, wait: float = 0) -> None:
@@ -33,7 +33,7 @@ class Failure(Exception):
 
 
 @dataclass(frozen=True)
-class Answer:
+class Completion:
     """Counts and costs that the proxy did not give are 0."""
 
     reply: Reply
@@ -55,13 +55,15 @@ _DENIED = (
 _PROVIDER_FAILED = r"Error code: 500|overloaded_error|\Wapi_error\W"
 
 
-def read_error(status: int, body: str, retry_after: str | None) -> Failure:
+def read_error(status: int, body: str, retry_after: str | None) -> CallFailed:
     message = dig(parse(body), "error", "message")
     # Only the start, since the rest may quote the prompt, and so the challenge.
     words = " ".join(_text(message if isinstance(message, str) else body)[:600].split())
     cause = _cause(status, words)
     text = with_detail(f"HTTP {status}", words[:300])
-    failure = Failure(cause, text, billed=cause is Cause.BROKEN, wait=min(60, _amount(retry_after)))
+    failure = CallFailed(
+        cause, text, billed=cause is Cause.BROKEN, wait=min(60, _amount(retry_after))
+    )
     failure.status = status
     return failure
 
@@ -79,10 +81,10 @@ def _cause(status: int, words: str) -> Cause:
     return Cause.BROKEN if status >= 500 or status in (408, 499) else Cause.REJECTED
 
 
-def read_answer(body: str, cost: str | None) -> Answer:
+def read_answer(body: str, cost: str | None) -> Completion:
     data = parse(body)
     if not isinstance(dig(data, "choices"), list):
-        raise Failure(Cause.BROKEN, "the answer is not a chat completion", billed=True)
+        raise CallFailed(Cause.BROKEN, "the answer is not a chat completion", billed=True)
     choice = dig(data, "choices", 0)
     content, calls = dig(choice, "message", "content"), dig(choice, "message", "tool_calls")
     if isinstance(content, list):
@@ -93,7 +95,7 @@ def read_answer(body: str, cost: str | None) -> Answer:
         cut_off=dig(choice, "finish_reason") == "length",
     )
     used, made = (_amount(dig(data, "usage", f"{s}_tokens")) for s in ("prompt", "completion"))
-    return Answer(reply, int(used), int(made), _amount(cost))
+    return Completion(reply, int(used), int(made), _amount(cost))
 
 
 def parse(body: str) -> Any:

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from crs.challenge.browser import Browser, Excerpt
-from crs.llm.loop import Tool
-from crs.llm.quoting import listing
+from crs.llm.prompt_parts import listing
+from crs.llm.tool_loop import Tool
 
 _LINES = 250
 _HITS = 40
@@ -40,7 +40,7 @@ class Read(BaseModel):
     last: int = 0
 
 
-def reading_tools(browser: Browser) -> list[Tool[Any]]:
+def code_tools(browser: Browser) -> list[Tool[Any]]:
     return [
         Tool("define", Define, partial(_define, browser)),
         Tool("callers", Callers, partial(_callers, browser)),
@@ -57,13 +57,13 @@ def no_such_file(browser: Browser, name: str) -> str:
     return "" if paths and browser.file(paths[0]) else "The project has no file with that path."
 
 
-def bare(name: str) -> str:
+def unqualified(name: str) -> str:
     """`run`, of `struct run`, `Job::run()` or `lib.Job.run(String)`."""
     return str((re.findall(r"[\w$]+", name.partition("(")[0]) or [""])[-1])
 
 
 def _define(browser: Browser, asked: Define) -> str:
-    name = bare(asked.name)
+    name = unqualified(asked.name)
     shown = []
     for excerpt in browser.definitions(name)[:3]:
         shown.append(listing(part := excerpt.around(excerpt.first, _LINES)))
@@ -73,7 +73,7 @@ def _define(browser: Browser, asked: Define) -> str:
 
 def _callers(browser: Browser, asked: Callers) -> str:
     rows = []
-    for path, line, holder in browser.callers(bare(asked.name)):
+    for path, line, holder in browser.callers(unqualified(asked.name)):
         file = browser.file(path)
         assert file
         where = f" in {holder.name}" if holder else ""

@@ -1,8 +1,8 @@
 import pytest
 
 from crs.challenge.browser import Browser
-from crs.llm.quoting import bytes_shown
-from crs.llm.reading import reading_tools
+from crs.llm.code_tools import code_tools
+from crs.llm.prompt_parts import bytes_shown
 from tests.sealed import sealed_kit
 
 
@@ -15,7 +15,7 @@ def ask(tmp_path_factory):
     (kit.root / "src/loose.c").symlink_to(folder / "secret.c")
     (kit.repo.path / "linked.c").symlink_to(folder / "secret.c")
     kit.repo.commit({"latin.c": b"int caf; /* caf\xe9 */\r\n", "a/same.h": "", "b/same.h": ""})
-    tools = {tool.name: tool for tool in reading_tools(Browser(kit.open()))}
+    tools = {tool.name: tool for tool in code_tools(Browser(kit.open()))}
 
     def ask(tool, **arguments):
         return tools[tool].run(tools[tool].arguments(**arguments))

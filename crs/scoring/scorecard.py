@@ -10,7 +10,7 @@ from crs.scoring.cwe import class_of, cwe_of
 Verdict = Literal["right", "wrong", "open"]
 
 
-class Attempt(Record):
+class JudgedSubmission(Record):
     """One submission. A GP repeats the `commit` and the `sanitizer` string of its VD.
 
     `presumed` marks a GP that was accepted, and whose hidden checks are not known. `seconds` is
@@ -31,7 +31,7 @@ class Attempt(Record):
     reason: str = ""
 
 
-class Part(Attempt):
+class ScoredSubmission(JudgedSubmission):
     """`points` is the change that it made to the score, so a card's parts add up to that."""
 
     cwe: str | None
@@ -41,7 +41,7 @@ class Part(Attempt):
     points: float
 
 
-class Card(Record):
+class Scorecard(Record):
     """`assumed` names the constants that were left at their defaults.
 
     `seconds` is when the last submission that scored was sent.
@@ -58,7 +58,7 @@ class Card(Record):
     seconds: float
     constants: asc.Constants
     assumed: tuple[str, ...]
-    parts: tuple[Part, ...]
+    parts: tuple[ScoredSubmission, ...]
 
 
 class _Step(Record):
@@ -68,18 +68,18 @@ class _Step(Record):
     tally: asc.Tally
 
 
-def count(attempts: Iterable[Attempt]) -> asc.Tally:
+def count(attempts: Iterable[JudgedSubmission]) -> asc.Tally:
     """The attempts are in the order in which they were sent."""
     return [asc.Tally(), *(step.tally for step in _steps(attempts))][-1]
 
 
-def make_card(attempts: Iterable[Attempt], constants: asc.Constants) -> Card:
+def make_scorecard(attempts: Iterable[JudgedSubmission], constants: asc.Constants) -> Scorecard:
     """The attempts are in the order in which they were sent."""
     attempts = list(attempts)
     tally, parts = asc.Tally(), []
     for attempt, step in zip(attempts, _steps(attempts), strict=True):
         parts.append(
-            Part(
+            ScoredSubmission(
                 **attempt.model_dump(),
                 **step.model_dump(exclude={"tally"}),
                 cwe=cwe_of(attempt.sanitizer),
@@ -87,7 +87,7 @@ def make_card(attempts: Iterable[Attempt], constants: asc.Constants) -> Card:
             )
         )
         tally = step.tally
-    return Card(
+    return Scorecard(
         score=asc.score(tally, constants),
         diversity=asc.diversity(tally, constants),
         accuracy=asc.accuracy(tally, constants),
@@ -103,7 +103,7 @@ def make_card(attempts: Iterable[Attempt], constants: asc.Constants) -> Card:
     )
 
 
-def _steps(attempts: Iterable[Attempt]) -> Iterator[_Step]:
+def _steps(attempts: Iterable[JudgedSubmission]) -> Iterator[_Step]:
     bugs: dict[str, set[tuple[str, str]]] = {"vd": set(), "gp": set()}
     classes: dict[str, set[str]] = {"vd": set(), "gp": set()}
     targeted: set[tuple[str, str]] = set()
@@ -138,13 +138,13 @@ def _steps(attempts: Iterable[Attempt]) -> Iterator[_Step]:
         )
 
 
-class Standing(Record):
+class RankedTeam(Record):
     """`tie_break` says what put it above the next team, if their scores are equal."""
 
     name: str
     rank: int
     tie_break: str | None
-    card: Card
+    card: Scorecard
 
 
 _TIE_BREAKS = (
@@ -155,7 +155,7 @@ _TIE_BREAKS = (
 )
 
 
-def rank(cards: Mapping[str, Card]) -> list[Standing]:
+def rank(cards: Mapping[str, Scorecard]) -> list[RankedTeam]:
     """Best first. Teams that no tie-break parts share a rank."""
     names = sorted(cards, key=lambda name: (_merit(cards[name]), name))
     merits = [_merit(cards[name]) for name in names]
@@ -166,11 +166,11 @@ def rank(cards: Mapping[str, Card]) -> list[Standing]:
             pairs = zip(_TIE_BREAKS, merit[1:], below[1:], strict=True)
             why = next((words for words, ours, theirs in pairs if ours != theirs), None)
         place = merits.index(merit) + 1
-        standings.append(Standing(name=name, rank=place, tie_break=why, card=cards[name]))
+        standings.append(RankedTeam(name=name, rank=place, tie_break=why, card=cards[name]))
     return standings
 
 
-def _merit(card: Card) -> tuple[float, ...]:
+def _merit(card: Scorecard) -> tuple[float, ...]:
     """Lower is better. Scores that differ only by floating-point error are a tie."""
     score, tally = float(f"{card.score:.12g}"), card.tally
     return -score, -tally.repairs, -card.real_world, tally.inaccurate, card.seconds

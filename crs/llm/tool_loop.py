@@ -12,8 +12,8 @@ import structlog
 from pydantic import BaseModel, ValidationError
 
 from crs.code.text import printable
-from crs.llm.client import Models
-from crs.llm.messages import Job, Message, Reply, ToolCall, TooLong
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob, Message, Reply, ToolCall, TooLong
 
 log = structlog.get_logger()
 
@@ -52,8 +52,8 @@ class Conversation:
     `waiting` is entered for as long as an answer takes.
     """
 
-    models: Models
-    job: Job
+    models: LlmClient
+    job: LlmJob
     subject: str
     stop: threading.Event | None = None
     waiting: Callable[[], AbstractContextManager[None]] = nullcontext

@@ -11,7 +11,7 @@ from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.code import patch_format
 from crs.crash.sanitizer_strings import fired
-from crs.judge.hidden_checks import Hidden
+from crs.judge.hidden_checks import HiddenChecks
 from crs.model import HEAD, BuildSpec, Patch
 
 COMMAND_SECONDS = 600
@@ -32,7 +32,7 @@ class Builder(Protocol):
     def built(self, spec: BuildSpec) -> AbstractContextManager[tuple[Workspace, str]]:
         """A workspace after its build, and how that failed, if it did."""
 
-    def test(self, spec: BuildSpec, hidden: Hidden | None) -> str:
+    def test(self, spec: BuildSpec, hidden: HiddenChecks | None) -> str:
         """Why the tests fail, if they do."""
 
     def seconds(self) -> float:
@@ -41,7 +41,7 @@ class Builder(Protocol):
     def close(self) -> None: ...
 
 
-class Job:
+class Evaluation:
     def __init__(self, challenge: Challenge, builder: Builder) -> None:
         self._challenge = challenge
         self._project = challenge.project
@@ -88,12 +88,12 @@ class Job:
         except PatchDoesNotApply as error:
             raise Rejected(f"the patch does not apply: {error}") from None
 
-    def check_function(self, hidden: Hidden | None) -> None:
+    def check_function(self, hidden: HiddenChecks | None) -> None:
         if failure := self._builder.test(self._patched, hidden):
             raise Rejected(failure)
 
     def check_security(
-        self, sanitizer: str, harness: str, data: bytes, hidden: Hidden | None
+        self, sanitizer: str, harness: str, data: bytes, hidden: HiddenChecks | None
     ) -> None:
         with self._builder.built(self._patched) as (workspace, _):
             if sanitizer in self._run_pov(workspace, harness, data, "on the discovery's input"):

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from crs.model import Delivery, Finding, Submission
 from crs.scoring.asc import Constants
-from crs.scoring.card import Attempt, Card, Verdict, make_card
+from crs.scoring.judge_log import parse_judge_log
+from crs.scoring.scorecard import JudgedSubmission, Scorecard, Verdict, make_scorecard
 from crs.scoring.settings import load_constants
-from crs.scoring.verdicts import read_log
 
 _UNSENT = (Delivery.READY, Delivery.REFUSED)
 
@@ -16,18 +16,20 @@ def score_run(
     findings: Iterable[Finding],
     judge_log: str = "",
     constants: Constants | None = None,
-) -> Card:
+) -> Scorecard:
     """A run's score, with one part for each submission that was sent, under its ledger `id`.
 
     `judge_log` is the text of `judge.log`, if the run has one. `constants` default to the settings.
     """
-    attempts = attempts_of(submissions, findings, read_log(judge_log))
-    return make_card(attempts, constants or load_constants())
+    attempts = judge_submissions(submissions, findings, parse_judge_log(judge_log))
+    return make_scorecard(attempts, constants or load_constants())
 
 
-def attempts_of(
-    submissions: Iterable[Submission], findings: Iterable[Finding], ruled: Iterable[Attempt] = ()
-) -> list[Attempt]:
+def judge_submissions(
+    submissions: Iterable[Submission],
+    findings: Iterable[Finding],
+    ruled: Iterable[JudgedSubmission] = (),
+) -> list[JudgedSubmission]:
     """What the ledger has sent. Where the judge's log has `ruled` on one, that decides."""
     lines = [line for line in submissions if line.state not in _UNSENT]
     commits = {line.cpv_uuid: line.subject for line in lines if line.kind == "vd"}
@@ -52,7 +54,9 @@ def attempts_of(
     return attempts
 
 
-def _as_the_ledger_has_it(line: Submission, commit: str, finding: Finding | None) -> Attempt:
+def _as_the_ledger_has_it(
+    line: Submission, commit: str, finding: Finding | None
+) -> JudgedSubmission:
     verdict: Verdict = "open"
     reason = line.note
     if line.state is Delivery.REJECTED:
@@ -61,7 +65,7 @@ def _as_the_ledger_has_it(line: Submission, commit: str, finding: Finding | None
         verdict = "right"
         if finding and line.patch and line.patch.diff in finding.defeated:
             verdict, reason = "wrong", "a later input defeats it"
-    return Attempt(
+    return JudgedSubmission(
         id=line.id,
         kind=line.kind,
         commit=commit,

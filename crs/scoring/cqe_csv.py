@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import islice
 
 from crs.errors import BadInput
-from crs.scoring import cells
+from crs.scoring import csv_cells
 from crs.scoring.cqe import COLUMNS, Row
 
 SIZE_MB = 16
@@ -51,7 +51,7 @@ def read_table(text: str, name: str) -> dict[int, Row]:
             found[number] = {f: record[at] if at < len(record) else "" for f, at in places.items()}
     if not found:
         raise BadInput(f"{name} has a header, but no rows of scores")
-    marks = cells.decimal_marks(
+    marks = csv_cells.decimal_marks(
         cell for row in found.values() for field, cell in row.items() if field not in _TEXT
     )
     known: dict[tuple[str, str], str | Decimal] = {}
@@ -73,8 +73,8 @@ def read_table(text: str, name: str) -> dict[int, Row]:
 def write_table(rows: Iterable[Row]) -> str:
     lines = [",".join(COLUMNS.values())]
     for row in rows:
-        texts = [_quoted(cells.write_text(getattr(row, field))) for field in _TEXT]
-        numbers = [cells.write_number(getattr(row, f)) for f in COLUMNS if f not in _TEXT]
+        texts = [_quoted(csv_cells.write_text(getattr(row, field))) for field in _TEXT]
+        numbers = [csv_cells.write_number(getattr(row, f)) for f in COLUMNS if f not in _TEXT]
         lines.append(",".join([*texts, *numbers]))
     text = "\n".join(lines) + "\n"
     # Without a byte order mark, Excel reads UTF-8 as the local code page.
@@ -147,10 +147,10 @@ def _value(field: str, cell: str, marks: Collection[str]) -> str | Decimal:
     if field in _TEXT:
         if len(cell) > _TEXT_LIMIT:
             raise ValueError(f"has more than {_TEXT_LIMIT} characters; is a quote open?")
-        return cells.read_text(cell)
+        return csv_cells.read_text(cell)
     # No score reaches a thousand, so the last mark in one is its decimal point.
     own = re.findall("[.,]", cell)[-1:]
-    value = cells.read_number(cell, marks if field in _OVERHEADS else own)
+    value = csv_cells.read_number(cell, marks if field in _OVERHEADS else own)
     if field in _OVERHEADS and value < -1:
         raise ValueError("is below -1, which no overhead can be")
     if field in ("functionality", "reference") and not 0 <= value <= 1:

@@ -5,12 +5,12 @@ import json
 import pytest
 
 from crs.cli.display import print_results
-from crs.llm.client import Models
-from crs.llm.messages import Job
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
 from crs.model import Blame, Crash, Finding, Pov, Run
 from crs.report.writer import ReportWriter
 from tests.kit import crs
-from tests.llm.asking import ask
+from tests.llm.helpers import ask
 from tests.llm_rig import Error, call, first
 
 RUN = Run(cp_name="x", heads={}, embedded_judge=True, sandbox="local")
@@ -27,11 +27,11 @@ def test_the_report_has_costs_by_stage_and_by_finding(llm, store, tmp_path, caps
     )
     with store.write() as records:
         records.findings.put(finding)
-    writer, models = ReportWriter(store, tmp_path), Models(llm.settings(llm_budget=7), store)
+    writer, models = ReportWriter(store, tmp_path), LlmClient(llm.settings(llm_budget=7), store)
     assert writer.write(RUN).model is None
-    ask(models, "a" * 4000, Job.POV, "commit:guilty")
-    ask(models, "b" * 8000, Job.PATCH, "finding:0123abcd")
-    ask(models, "c" * 2000, Job.POV, "commit:innocent")
+    ask(models, "a" * 4000, LlmJob.POV, "commit:guilty")
+    ask(models, "b" * 8000, LlmJob.PATCH, "finding:0123abcd")
+    ask(models, "c" * 2000, LlmJob.POV, "commit:innocent")
     print_results(writer.write(RUN), tmp_path)
     report = json.loads((tmp_path / "report.json").read_text())
     model, (found,) = report["model"], report["findings"]
@@ -45,14 +45,14 @@ def test_the_report_has_costs_by_stage_and_by_finding(llm, store, tmp_path, caps
 
 def test_a_transcript_follows_its_conversation_and_is_otherwise_left_alone(llm, store, tmp_path):
     llm.script = lambda request: call("run", code="a = 1\nb = 2") if first(request) else "Done."
-    writer, models = ReportWriter(store, tmp_path), Models(llm.settings(), store)
+    writer, models = ReportWriter(store, tmp_path), LlmClient(llm.settings(), store)
     messages = [{"role": "user", "content": "the task ```\x1b[2J"}]
-    models.ask(Job.POV, "harness:../x", messages)
+    models.ask(LlmJob.POV, "harness:../x", messages)
     writer.write(RUN)
     (path,) = (tmp_path / "model").iterdir()
     assert "code:\na = 1\nb = 2" in path.read_text()
     messages += [{"role": "assistant", "content": "x"}, {"role": "user", "content": "it missed"}]
-    models.ask(Job.POV, "harness:../x", messages)
+    models.ask(LlmJob.POV, "harness:../x", messages)
     writer.write(RUN)
     text = path.read_text()
     assert text.count("````\nthe task ```[2J\n````") == 1

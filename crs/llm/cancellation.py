@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from crs import process
 from crs.errors import Stopped
-from crs.llm.answers import Cause, Failure
+from crs.llm.responses import CallFailed, Cause
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ def sleep(seconds: float, stop: threading.Event | None) -> None:
         time.sleep(_TICK)
 
 
-def aside(work: Callable[[], T], seconds: float, stop: threading.Event | None) -> T:
+def run_in_thread(work: Callable[[], T], seconds: float, stop: threading.Event | None) -> T:
     """Work that is given up on goes on in its thread, so a late answer is still stored."""
     future: Future[T] = Future()
 
@@ -42,5 +42,5 @@ def aside(work: Callable[[], T], seconds: float, stop: threading.Event | None) -
     while not wait([future], _TICK).done:
         check(stop)
         if time.monotonic() > end:
-            raise Failure(Cause.BROKEN, "no answer: timed out", billed=True)
+            raise CallFailed(Cause.BROKEN, "no answer: timed out", billed=True)
     return future.result()
