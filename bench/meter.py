@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 from pydantic import BaseModel
 
+from crs import cancellation
 from crs.errors import Stopped
-from crs.process import halting
 
 TICK_SECONDS = 0.5
 _FUZZER_MARKS = ("-max_total_time=", "afl-fuzz")
@@ -77,7 +77,7 @@ def run(
         try:
             root, ended, told = psutil.Process(child.pid), False, False
             while not ended and (left := samples[0].at + limit - time.monotonic()) > 0:
-                if halting.wait(min(TICK_SECONDS, left)):
+                if cancellation.current().wait(min(TICK_SECONDS, left)):
                     raise Stopped
                 # WNOWAIT leaves its final times to be read, and keeps the group's id ours.
                 ended = bool(os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))

@@ -18,7 +18,7 @@ from bench.command import guarded, positive, save
 from bench.errors import BenchError
 from bench.rig import Rig, open_rig
 from bench.trial import Blamed, Planted, Trial, is_ours
-from crs.process import halting
+from crs.cancellation import Cancellation
 from crs.store import trees
 
 _PLANTED = TypeAdapter(list[Planted])
@@ -128,14 +128,19 @@ def run_all(jobs: list[Job], cores: list[int], judge_core: int | None) -> bool:
             )
             return True
 
+        def cancellable(job: Job) -> bool:
+            with cancel.active():
+                return attempt(job)
+
+        cancel = Cancellation()
         # A thread's affinity passes to every process that it starts.
         pool = ThreadPoolExecutor(
             len(cores), initializer=lambda: os.sched_setaffinity(0, [free.get()])
         )
         try:
-            return all(list(pool.map(attempt, jobs)))
+            return all(list(pool.map(cancellable, jobs)))
         except BaseException:
-            halting.set()
+            cancel.set()
             raise
         finally:
             pool.shutdown(cancel_futures=True)

@@ -16,7 +16,8 @@ from typing import Literal
 
 import psutil
 
-from crs.errors import BrokenEnvironment, Stopped, with_detail
+from crs import cancellation
+from crs.errors import BrokenEnvironment, with_detail
 
 OUTPUT_LIMIT = 8 << 20
 _LINE_LIMIT = 1 << 16
@@ -31,26 +32,10 @@ Ending = Literal[
     "stopped",
 ]
 
-halting = threading.Event()
-"""Set when the program is ending: every running command is killed and raises `Stopped`."""
-
-interrupted = threading.Event()
-"""Set, with `halting`, when the cause is a signal."""
-
-
-def interrupt() -> None:
-    """For a signal handler, which would deadlock if it met the event's lock in its own thread."""
-
-    def announce() -> None:
-        interrupted.set()
-        halting.set()
-
-    threading.Thread(target=announce).start()
-
 
 @dataclass(frozen=True)
 class Limits:
-    """`stop` ends one command early. `output` bounds each stream, whose two ends are kept.
+    """What one command may use. `stop` ends it early, and `output` bounds each stream.
 
     With `flood_ends`, a command that passes that bound is ended. So is one for which
     `fills_disk` holds, which is asked many times a second. `processes` counts threads too.
@@ -67,6 +52,8 @@ class Limits:
 
 @dataclass(frozen=True)
 class Completed:
+    """How a command ended, and what it printed."""
+
     code: int
     ending: Ending
     stdout: bytes
@@ -97,6 +84,8 @@ class Completed:
 
 
 class Stream:
+    """A command's output, of which the two ends are kept."""
+
     def __init__(self, limit: int, on_line: Callable[[str], None] | None) -> None:
         self._half = limit // 2
         self._on_line = on_line
@@ -133,8 +122,7 @@ def run(
     on_line: Callable[[str], None] | None = None,
 ) -> Completed:
     """Run a command to its end. It inherits `PATH` and nothing else, so no key can reach it."""
-    if halting.is_set():
-        raise Stopped
+    cancellation.current().check()
     started = time.monotonic()
     out, err = Stream(limits.output, on_line), Stream(limits.output, on_line)
     with tempfile.TemporaryFile() as feed:
@@ -166,8 +154,8 @@ def _watch(child: subprocess.Popen[bytes], limits: Limits, out: Stream, err: Str
     assert child.stdout
     assert child.stderr
     now = time.monotonic()
-    deadline, next_weighing = now + limits.seconds, now + 1
-    exited = False
+    deadline, next_check = now + limits.seconds, now + 1
+    exited, cancel = False, cancellation.current()
     with selectors.DefaultSelector() as selector:
         selector.register(child.stdout, selectors.EVENT_READ, out)
         selector.register(child.stderr, selectors.EVENT_READ, err)
@@ -185,8 +173,7 @@ def _watch(child: subprocess.Popen[bytes], limits: Limits, out: Stream, err: Str
                 exited = True
                 _kill_group(child)
             now = time.monotonic()
-            if halting.is_set():
-                raise Stopped
+            cancel.check()
             if limits.stop and limits.stop.is_set():
                 return "stopped"
             if now > deadline:
@@ -195,8 +182,8 @@ def _watch(child: subprocess.Popen[bytes], limits: Limits, out: Stream, err: Str
                 return "flooded its output"
             if limits.fills_disk and limits.fills_disk():
                 return "filled the disk"
-            if (limits.memory_mb or limits.processes) and now > next_weighing:
-                next_weighing = now + 1
+            if (limits.memory_mb or limits.processes) and now > next_check:
+                next_check = now + 1
                 if excess := _excess(child.pid, limits):
                     return excess
 

@@ -1,13 +1,13 @@
 """The one way to serve a web application. uvicorn is slow to load, so import this late."""
 
 import socket
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from crs import cancellation
 from crs.errors import BrokenEnvironment
 
 
@@ -30,8 +30,7 @@ def serving(app: ASGIApp, listener: socket.socket, host: str) -> Iterator[str]:
     """Serve in a thread, and give the address."""
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="off")
     server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    thread.start()
+    thread = cancellation.start_thread(server.run, [listener])
     try:
         yield f"http://{as_in_url(host)}:{listener.getsockname()[1]}"
     finally:

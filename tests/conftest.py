@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from crs import process
+from crs.cancellation import Cancellation
 from tests.kit import Kit
 from tests.llm_rig import llm, private_llm, shared_llm  # noqa: F401 - fixtures
 
@@ -19,8 +19,12 @@ def _isolated(request, monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     if not request.node.get_closest_marker("docker"):
         monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine")
-    yield
-    process.halting.clear()
+
+
+@pytest.fixture(autouse=True)
+def cancel():
+    with Cancellation().active() as cancellation:
+        yield cancellation
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from crs import process
+from crs import cancellation
 from crs.errors import BrokenEnvironment, Stopped
 from crs.process import Limits, run
 from tests.kit import processes_naming, wait_for
@@ -59,12 +59,12 @@ def test_the_environment_is_not_inherited(monkeypatch):
     assert names == {"PATH", "A"}
 
 
-def test_a_stop_ends_one_command_and_halting_ends_all():
+def test_a_stop_ends_one_command_and_cancelling_ends_all():
     stop = threading.Event()
     argv = ["sh", "-c", "echo started; sleep 600"]
     assert run(argv, Limits(300, stop=stop), on_line=lambda _: stop.set()).ending == "stopped"
     with pytest.raises(Stopped):
-        run(argv, Limits(300), on_line=lambda _: process.halting.set())
+        run(argv, Limits(300), on_line=lambda _: cancellation.current().set())
 
 
 def test_a_missing_program_is_named():

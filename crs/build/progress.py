@@ -5,12 +5,12 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import copy_context
 from pathlib import Path
 from typing import Literal
 
 import structlog
 
+from crs import cancellation
 from crs.build.cache import Build
 from crs.build.workspace.workspace import Workspace
 from crs.errors import headline
@@ -50,7 +50,7 @@ def reporting(
                 state += f", where the first build took {seconds:.0f} s"
             log.info(f"{what}: {state}")
 
-    threading.Thread(target=copy_context().run, args=(report,), daemon=True).start()
+    cancellation.start_thread(report)
     try:
         yield
     finally:

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from crs import process
+from crs import cancellation
 from crs.build.cache import Build
 from crs.build.incremental.build_tree import BuildTree
 from crs.build.incremental.recording import Recording
 from crs.build.workspace.workspace import Workspace
-from crs.errors import Stopped
 from crs.store import trees
 
 
@@ -78,8 +77,7 @@ class Pool:
             self._awaited.append(key)
             try:
                 while (slot := self._compiled(key)) in self._lent:
-                    if process.halting.is_set():
-                        raise Stopped
+                    cancellation.current().check()
                     self._changed.wait(0.2)
             finally:
                 self._awaited.remove(key)

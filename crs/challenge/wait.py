@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import structlog
 
-from crs import process
+from crs import cancellation
 from crs.challenge.challenge import Challenge
 from crs.challenge.project import load_project
 from crs.config import Settings
@@ -30,7 +30,7 @@ def wait_for(what: str, attempt: Callable[[], T], passing: type[Exception] = Crs
         except passing as error:
             if str(error) != said:
                 log.info(f"waiting for {what}: {(said := str(error))}")
-        if process.halting.wait(_RETRY_SECONDS):
+        if cancellation.current().wait(_RETRY_SECONDS):
             raise Stopped
 
 
@@ -46,7 +46,7 @@ def wait_for_challenge(
                 raise BadInput(f"{cp_root} has no folder with a project.yaml")
             load_project(root)
             before = _state(root)
-            if process.halting.wait(settings.settle_time):
+            if cancellation.current().wait(settings.settle_time):
                 raise Stopped
             if _state(root) != before:
                 raise BadInput(f"{root} is still being copied")
@@ -74,5 +74,5 @@ def wait_for_image(challenge: Challenge, settings: Settings) -> None:
 def keep_image(challenge: Challenge, settings: Settings, every: float = 15) -> None:
     """Until the run ends, load the image again whenever the engine restarts without it."""
     with suppress(Stopped):
-        while not process.halting.wait(every):
+        while not cancellation.current().wait(every):
             wait_for_image(challenge, settings)

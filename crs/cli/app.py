@@ -45,6 +45,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
@@ -53,11 +54,12 @@ def _root(
 
     Example: crs demo example && crs run example --stop-after 2
     """
-    from crs import process
+    from crs.cancellation import Cancellation
 
     # Every command then fails with `Stopped`, and each layer clears up on the way out.
+    cancel = context.with_resource(Cancellation().active())
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: process.interrupt())
+        signal.signal(number, cancel.on_signal)
 
 
 def main() -> None:

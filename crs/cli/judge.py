@@ -36,7 +36,7 @@ def judge(
     """
     import structlog
 
-    from crs import process
+    from crs import cancellation
     from crs.challenge.wait import wait_for_challenge, wait_for_image
     from crs.cli import logs
     from crs.config import allowed_cores, load_settings
@@ -67,4 +67,4 @@ def judge(
         court = Judge(builds, store, hidden, lambda line: print(line, flush=True))
         url = stack.enter_context(serve(court, host, port))
         structlog.get_logger().info(f"judging {opened.project.cp_name} at {url}")
-        process.halting.wait()
+        cancellation.current().wait()

@@ -33,7 +33,7 @@ def report(
 
     Example: crs report crs-out
     """
-    from crs import process
+    from crs import cancellation
     from crs.report.opening import open_run
     from crs.report.page import render
     from crs.report.sarif import as_sarif
@@ -48,7 +48,7 @@ def report(
 
             with serve(reader, host, port, allow_host or ()) as url:
                 print(f"The page is at {url} until you press Ctrl-C.", flush=True)
-                process.halting.wait()
+                cancellation.current().wait()
             return
         if (view := reader.view()) is None:
             raise BadInput(f"the run in {out} has not begun")

@@ -1,6 +1,5 @@
 """The judge's HTTP face: the iAPI's routes, limits and error codes."""
 
-import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from fastapi.responses import JSONResponse
 from pydantic import UUID4
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crs import iapi
+from crs import cancellation, iapi
 from crs.judge.judge import Judge
 from crs.judge.records import ReceivedSubmission
 from crs.loopback_auth import for_this_user
@@ -111,8 +110,7 @@ def serve(judge: Judge, host: str, port: int) -> Iterator[str]:
         listen(host, port) as listener,
         serving(for_this_user(make_app(judge), listener), listener, host) as url,
     ):
-        thread = threading.Thread(target=judge.work, daemon=True)
-        thread.start()
+        thread = cancellation.start_thread(judge.work)
         try:
             yield url
         finally:

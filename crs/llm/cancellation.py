@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from crs import process
+from crs import cancellation
 from crs.errors import Stopped
 from crs.llm.responses import CallFailed, Cause
 
@@ -16,7 +16,7 @@ _TICK = 0.05
 
 
 def check(stop: threading.Event | None) -> None:
-    if process.halting.is_set() or (stop and stop.is_set()):
+    if cancellation.current().is_set() or (stop and stop.is_set()):
         raise Stopped
 
 
@@ -37,7 +37,7 @@ def run_in_thread(work: Callable[[], T], seconds: float, stop: threading.Event |
         except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
             future.set_exception(error)
 
-    threading.Thread(target=run, name="model call", daemon=True).start()
+    cancellation.start_thread(run)
     end = time.monotonic() + seconds
     while not wait([future], _TICK).done:
         check(stop)

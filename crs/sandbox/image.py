@@ -16,8 +16,8 @@ from docker.errors import APIError, NotFound
 from docker.types import HostConfig, LogConfig, Ulimit
 from docker.types import Mount as Bind
 
-from crs import process
-from crs.errors import BadInput, BrokenEnvironment, Stopped
+from crs import cancellation
+from crs.errors import BadInput, BrokenEnvironment
 from crs.process import Completed, Ending, Limits, Stream
 from crs.sandbox.docker import ENGINE_ERRORS, Containers, problem_of
 from crs.sandbox.protocol import ENTRY, SCRIPTS, Command, Mount, inner_command, read_env_file
@@ -40,8 +40,7 @@ class ImageSandbox:
         return self._containers.search_path
 
     def run(self, root: Path, command: Command) -> Completed:
-        if process.halting.is_set():
-            raise Stopped
+        cancellation.current().check()
         variables = {**read_env_file(self._challenge_root), **command.env}
         # The image's entry point changes to this user, so that what it writes is the caller's.
         variables["LOCAL_USER"] = f"{os.getuid()}:{os.getgid()}"
@@ -119,10 +118,9 @@ class ImageSandbox:
                         frames.close()
                     return
 
-        watchdog = threading.Thread(target=watch, daemon=True)
         try:
             self._api.start(container)
-            watchdog.start()
+            cancellation.start_thread(watch)
             for stdout, stderr in frames:
                 out.feed(stdout or b"")
                 err.feed(stderr or b"")
@@ -134,8 +132,7 @@ class ImageSandbox:
             over.set()
             with suppress(OSError):
                 frames.close()
-        if process.halting.is_set():
-            raise Stopped
+        cancellation.current().check()
         # A script may hide that its harness was killed, and that must not read as a clean run.
         ending: Ending = "ran out of memory" if state["OOMKilled"] else "exited"
         if limits.flood_ends and (out.dropped or err.dropped):
@@ -146,7 +143,7 @@ class ImageSandbox:
 
 def _overrun(limits: Limits, started: float, dropped: int) -> Ending | None:
     """Why a command must end now. Memory and processes are left to the engine."""
-    if process.halting.is_set() or (limits.stop and limits.stop.is_set()):
+    if cancellation.current().is_set() or (limits.stop and limits.stop.is_set()):
         return "stopped"
     if time.monotonic() - started > limits.seconds:
         return "timed out"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Timer
 
-from crs import process
+from crs import cancellation
 from crs.errors import BadInput, Stopped
 
 # What is kept back to write the report and clear up.
@@ -43,7 +43,7 @@ class Clock:
 
     def start_alarm(self, at_least: float = 0) -> Timer:
         """Halts the process at the deadline, even while its main loop is held up."""
-        alarm = Timer(max(at_least, self.left), process.halting.set)
+        alarm = Timer(max(at_least, self.left), cancellation.current().set)
         alarm.daemon = True
         alarm.start()
         return alarm
@@ -61,7 +61,7 @@ def opening_in_time(budget: float, started: float) -> Iterator[None]:
     try:
         yield
     except Stopped:
-        if clock.left > 0 or process.interrupted.is_set():
+        if clock.left > 0 or cancellation.current().by_signal.is_set():
             raise
         raise BadInput("--time ran out before the challenge was opened; give it more") from None
     finally:

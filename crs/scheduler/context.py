@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from crs import cancellation
 from crs.build.manager import BuildManager
 from crs.commit_risk.llm_ranking import reordered
 from crs.fuzz.dictionary import make_dictionary
@@ -43,6 +44,7 @@ class Context:
     models: LlmClient | None = None
     news: threading.Event = field(default_factory=threading.Event)
     """Set when the conductor may have something new to start."""
+    cancel: cancellation.Cancellation = field(default_factory=cancellation.current)
     _dictionaries: dict[int, list[bytes]] = field(default_factory=dict)
 
     @classmethod

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from crs import process
+from crs import cancellation
 from crs.build.manager import CorePolicy
 from crs.errors import Stopped
 
@@ -124,6 +124,5 @@ class Cores(CorePolicy):
             self._changed.notify_all()
 
     def _wait(self) -> None:
-        if process.halting.is_set():
-            raise Stopped
+        cancellation.current().check()
         self._changed.wait(0.2)

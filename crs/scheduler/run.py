@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 import structlog
 
-from crs import process
+from crs import cancellation
 from crs.build.manager import BuildManager
 from crs.config import ModelSettings, Settings
 from crs.errors import Stopped
@@ -68,7 +68,7 @@ class Progress:
 def run(
     request: Request, folder: Folder, settings: Settings, show: Callable[[Progress], None]
 ) -> Report:
-    """Setting `process.halting` interrupts it. Raises `Stopped` if that comes before it began."""
+    """Its `Cancellation` interrupts it. Raises `Stopped` if that comes before it began."""
     with ExitStack() as stack:
         stack.enter_context(naming_a_full_disk(folder.state))
         with opening_in_time(request.seconds, request.started):
@@ -122,13 +122,13 @@ def _conduct(
                     published = time.monotonic()
                     report = publisher.publish("running", searching=scheduler.searching)
                     show(Progress(report, scheduler.activity, clock.left))
-        status = "interrupted" if process.halting.is_set() and clock.left > 0 else "finished"
+        status = "interrupted" if cancellation.current().is_set() and clock.left > 0 else "finished"
         if clock.left <= 0:
             unfinished = ", ".join(scheduler.activity) or "submit"
             log.warning(f"time ran out during {unfinished}; the same command goes on from here")
     finally:
         deadline.cancel()
-        process.halting.set()
+        cancellation.current().set()
         # A POST on its way gets as long as the deadline allows: its answer cannot be had again.
         drain(max(_DRAIN_SECONDS, min(TIMEOUT, clock.left) if scheduler.jobs.of(SUBMIT) else 0))
         report = publisher.publish(status)
@@ -142,7 +142,7 @@ def _pauses(news: threading.Event) -> Iterator[bool]:
     announced a little before it is stored.
     """
     pause, last = _GLANCE_SECONDS, time.monotonic()
-    while not process.halting.wait(_GLANCE_SECONDS):
+    while not cancellation.current().wait(_GLANCE_SECONDS):
         if news.is_set() or time.monotonic() - last >= pause:
             pause = 2 * _GLANCE_SECONDS if news.is_set() else min(_TICK_SECONDS, 3 * pause)
             news.clear()

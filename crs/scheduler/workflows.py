@@ -15,7 +15,6 @@ import structlog
 from dbos import DBOS, Queue
 from sqlalchemy.exc import SQLAlchemyError
 
-from crs import process
 from crs.errors import BrokenEnvironment, CrsError, Stopped, headline
 from crs.model import Role
 from crs.scheduler.context import Context
@@ -63,9 +62,9 @@ def _stage(name: str, queue: str, *actions: Callable[..., None]) -> Stage:
         def step(*args: str) -> None:
             _running.add(threading.get_ident())
             try:
-                if process.halting.is_set():
-                    raise Stopped
-                action(_contexts[-1], *args)
+                with _contexts[-1].cancel.active() as cancel:
+                    cancel.check()
+                    action(_contexts[-1], *args)
             except Exception as error:
                 if isinstance(error, SQLAlchemyError):
                     raise BrokenEnvironment(f"the database: {headline(error)}") from None

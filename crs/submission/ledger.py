@@ -13,7 +13,7 @@ import structlog
 from sqlalchemy.exc import SQLAlchemyError
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from crs import iapi, process
+from crs import cancellation, iapi
 from crs.code import patch_format
 from crs.findings.same_commit import leader
 from crs.model import Delivery, Finding, InputState, Run, Submission
@@ -181,7 +181,9 @@ class Ledger:
                 log.warning(f"the iAPI at {self._client.url} does not answer; submissions wait")
                 self._move(line, Delivery.READY, note="the iAPI did not answer")
             return
-        if process.halting.is_set() or not self._move(line, Delivery.SENDING, sender=self._sender):
+        if cancellation.current().is_set() or not self._move(
+            line, Delivery.SENDING, sender=self._sender
+        ):
             return
         line = line.but(state=Delivery.SENDING)
         try:

@@ -2,7 +2,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from crs import process
+from crs import cancellation
 from crs.challenge.wait import keep_image
 from crs.config import Settings
 from tests.kit import wait_for
@@ -37,14 +37,13 @@ def test_the_image_is_loaded_again_each_time_the_engine_loses_it(kit, monkeypatc
         engine.has_image, engine.loads = True, []
         threading.Thread(target=engine.serve_forever, daemon=True).start()
         monkeypatch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{engine.server_port}")
-        keeper = threading.Thread(target=keep_image, args=(kit.open(), Settings(), 0.01))
-        keeper.start()
+        keeper = cancellation.start_thread(keep_image, kit.open(), Settings(), 0.01)
         try:
             for _ in range(2):
                 engine.has_image = False
                 wait_for(lambda: engine.has_image)
         finally:
-            process.halting.set()
+            cancellation.current().set()
             keeper.join()
             engine.shutdown()
     assert engine.loads == [b"layers"] * 2

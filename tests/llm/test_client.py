@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from structlog.testing import capture_logs
 
-from crs import process
+from crs import cancellation
 from crs.config import ModelSettings
 from crs.errors import Stopped
 from crs.llm.client import LlmClient
@@ -154,15 +154,15 @@ def test_a_rejected_request_is_an_empty_reply_until_all_are_rejected(llm, store)
     assert (why.final, "tools are not supported" in str(why)) == (True, True)
 
 
-@pytest.mark.parametrize("halting", [False, True])
-def test_a_slow_call_is_left_at_once_and_its_late_answer_is_kept(llm, store, halting):
+@pytest.mark.parametrize("whole_run", [False, True])
+def test_a_slow_call_is_left_at_once_and_its_late_answer_is_kept(llm, store, whole_run):
     llm.script = lambda _: Delay(3600)
     models, stop = LlmClient(llm.settings(llm_timeout="1h"), store), threading.Event()
     asking = ThreadPoolExecutor().submit(ask, models, stop=stop)
     wait_for(lambda: llm.requests)
-    (process.halting if halting else stop).set()
+    (cancellation.current() if whole_run else stop).set()
     assert isinstance(asking.exception(60), Stopped)
-    process.halting.clear()
+    cancellation.current().clear()
     llm.release.set()
     wait_for(lambda: exchanges(store)[0].state == "answered")
     assert (ask(models).text, len(llm.requests)) == ("late", 1)

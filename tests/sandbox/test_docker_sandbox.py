@@ -5,7 +5,7 @@ import threading
 import docker
 import pytest
 
-from crs import process
+from crs import cancellation
 from crs.errors import Stopped
 from crs.model import HEAD, SandboxChoice
 from crs.process import Limits
@@ -152,7 +152,7 @@ def test_the_image_sandbox_gives_output_as_it_comes_and_stops_when_told(shell):
     done = shell("echo up; sleep 600", Limits(600, stop=stop), on_line=lambda _: stop.set())
     assert (done.ending, done.stdout) == ("stopped", b"up\n")
     with pytest.raises(Stopped):
-        shell("echo up; sleep 600", on_line=lambda _: process.halting.set())
+        shell("echo up; sleep 600", on_line=lambda _: cancellation.current().set())
 
 
 def test_the_image_sandbox_keeps_to_its_limits(shell, tmp_path):

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from pydantic import ValidationError
 
-from crs import process
+from crs import cancellation
 from crs.build.suite.run import Idle
 from crs.errors import Stopped
 from crs.model import Record
@@ -81,6 +81,6 @@ class ResultCache:
             if not take():
                 with idle():
                     while not take():
-                        if process.halting.wait(_POLL_SECONDS):
+                        if cancellation.current().wait(_POLL_SECONDS):
                             raise Stopped
             yield

@@ -3,11 +3,12 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from crs import cancellation
 from crs.build.suite.console import ConsoleParser
 from crs.build.suite.cpu_load import CpuLoad
 from crs.build.suite.results import SuiteResults
@@ -73,7 +74,7 @@ def run_suite(
     junit = workspace.config.toolchain.junit_reports
     stale = find_reports(root) if junit else set()
     watch = _Watch(CpuLoad(root), limits)
-    with ThreadPoolExecutor(1) as pool, ExitStack() as idling:
+    with cancellation.thread_pool(1) as pool, ExitStack() as idling:
         if is_idle := waits:
             idling.enter_context(idle())
         running = pool.submit(

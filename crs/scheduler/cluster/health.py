@@ -1,10 +1,10 @@
 """A worker's health check."""
 
 import json
-import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from crs import cancellation
 from crs.errors import BrokenEnvironment
 
 _STUCK_SECONDS = 300
@@ -39,7 +39,7 @@ class Health:
                 f"CRS_HEALTH_PORT: cannot listen on {port}: {error.strerror}"
             ) from None
         self.port = server.server_port
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        cancellation.start_thread(server.serve_forever)
 
     def turn(self, state: str = "working") -> None:
         self.state, self._turned = state, time.monotonic()

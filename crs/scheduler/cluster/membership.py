@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
-from crs import process
+from crs import cancellation
 from crs.errors import Replaced
 from crs.model import Role, WorkerRecord
 from crs.scheduler.cores import Cores
@@ -44,8 +44,7 @@ class Membership:
     def joined(self, role: Role, node: str, jobs: int) -> Iterator[None]:
         self.roster.join(role, node, jobs)
         leaving = threading.Event()
-        thread = threading.Thread(target=self._beat_until, args=(leaving,), daemon=True)
-        thread.start()
+        thread = cancellation.start_thread(self._beat_until, leaving)
         try:
             yield
         finally:
@@ -60,7 +59,7 @@ class Membership:
                 self._beat()
             except Replaced:
                 self.replaced = True
-                process.halting.set()
+                cancellation.current().set()
                 return
             except SQLAlchemyError:
                 self._steady_since = time.monotonic()

@@ -1,7 +1,6 @@
 """One service of a cluster. It runs the same workflows as `crs run`, from some of the queues."""
 
 import tempfile
-import threading
 import time
 import uuid
 from contextlib import ExitStack, suppress
@@ -12,7 +11,7 @@ from pathlib import Path
 import structlog
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from crs import process
+from crs import cancellation
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Challenge
 from crs.challenge.wait import keep_image, wait_for, wait_for_challenge, wait_for_image
@@ -66,10 +65,10 @@ def work(role: Role, settings: WorkerSettings, health: Health, *, until_done: bo
         raise BrokenEnvironment(f"the database failed: {problem_of(error)}") from None
     except OSError as error:
         raise BrokenEnvironment(str(error)) from None
-    if not process.interrupted.is_set():
+    if not cancellation.current().by_signal.is_set():
         log.info("the run is over")
         health.turn("finished")
-        while not (until_done or process.interrupted.wait(1)):
+        while not (until_done or cancellation.current().by_signal.wait(1)):
             pass
 
 
@@ -92,11 +91,11 @@ class _Worker:
         clock = self.context.clock
         clock.start_alarm()
         try:
-            while not process.halting.wait(_TICK_SECONDS):
+            while not cancellation.current().wait(_TICK_SECONDS):
                 health.turn()
                 self._turn()
         finally:
-            process.halting.set()
+            cancellation.current().set()
             workflows.drain(TIMEOUT if self.role is Role.SUBMIT else 5)
         if self.membership.replaced:
             raise BrokenEnvironment("this worker was silent for too long, and has been replaced")
@@ -110,12 +109,12 @@ class _Worker:
             if due:
                 self._synced = time.monotonic()
                 self._follow()
-            if self.membership.conducts and not process.halting.is_set():
+            if self.membership.conducts and not cancellation.current().is_set():
                 self._conduct(publish=due)
             self._trouble = ""
         except Replaced:
             self.membership.replaced = True
-            process.halting.set()
+            cancellation.current().set()
         except Stopped:
             pass
         except (SQLAlchemyError, OSError, BrokenEnvironment) as error:
@@ -129,7 +128,7 @@ class _Worker:
         if run and not run.searching:
             self.context.cores.end_search()
         if run and run.status in ("finished", "incomplete"):
-            process.halting.set()
+            cancellation.current().set()
         elif self.role in _BUILDERS:
             for member in self.membership.members:
                 if (
@@ -151,7 +150,7 @@ class _Worker:
         cores = sum(member.jobs for member in membership.live if member.role is Role.FUZZ)
         if not scheduler.tick(cores):
             publisher.publish("finished")
-            process.halting.set()
+            cancellation.current().set()
         elif publish:
             publisher.publish("running", searching=scheduler.searching)
 
@@ -237,7 +236,7 @@ def _open_builds(
 ) -> BuildManager:
     if settings.sandbox in (SandboxChoice.IMAGE, SandboxChoice.DOCKER):
         wait_for_image(challenge, settings)
-        threading.Thread(target=keep_image, args=(challenge, settings), daemon=True).start()
+        cancellation.start_thread(keep_image, challenge, settings)
     opening = open_builds(
         challenge, settings.sandbox, settings, settings.cores, name, settings.node
     )

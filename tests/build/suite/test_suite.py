@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from crs import process
+from crs import cancellation, process
 from crs.build.suite import Suite, SuiteVerdict, UnusableSuite, baseline, cpu_load
 from crs.build.suite.cache import ResultCache
 from crs.build.suite.run import TimeLimits
@@ -220,10 +220,10 @@ def test_another_process_s_run_is_waited_for_until_the_program_halts(tmp_path):
     other = fork.Process(target=ask, args=(theirs,))
     other.start()
     started.wait(60)
-    process.halting.set()
+    cancellation.current().set()
     with pytest.raises(Stopped):
         ask()
-    process.halting.clear()
+    cancellation.current().clear()
     threading.Thread(target=lambda: wait_for(lambda: core.free) and finish.set()).start()
     assert (ask(idle=core.idle).ok, core.times_freed) == (True, 1)
     other.join()
