@@ -158,7 +158,7 @@ def test_a_rejected_request_is_an_empty_reply_until_all_are_rejected(llm, store)
 def test_a_slow_call_is_left_at_once_and_its_late_answer_is_kept(llm, store, whole_run):
     llm.script = lambda _: Delay(3600)
     models, stop = LlmClient(llm.settings(llm_timeout="1h"), store), threading.Event()
-    asking = ThreadPoolExecutor().submit(ask, models, stop=stop)
+    asking = cancellation.thread_pool(1).submit(ask, models, stop=stop)
     wait_for(lambda: llm.requests)
     (cancellation.current() if whole_run else stop).set()
     assert isinstance(asking.exception(60), Stopped)
