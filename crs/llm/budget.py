@@ -42,7 +42,7 @@ class Budget:
                 return refusal
             exchange = exchange.but(sent_at=records.exchanges.now())
             records.exchanges.put(exchange)
-            records.facts(Allowance).put(Allowance(budget=self._settings.llm_budget), "allowance")
+            records.budget_limit.put(Allowance(budget=self._settings.llm_budget))
         return exchange
 
     def settle(self, exchange: Exchange, model: ModelSpec, answer: Completion) -> None:

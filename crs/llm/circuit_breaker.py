@@ -8,7 +8,7 @@ import structlog
 from crs.config import ModelSettings
 from crs.llm.messages import LlmJob, Unavailable
 from crs.model import Record
-from crs.store.records import Store
+from crs.store.records import Key, Store
 
 log = structlog.get_logger()
 
@@ -27,6 +27,9 @@ class Outage(Record):
     pause: int = 0
 
 
+_OUTAGE = Key("closure", Outage)
+
+
 class CircuitBreaker:
     def __init__(self, settings: ModelSettings, store: Store) -> None:
         self._store = store
@@ -38,16 +41,17 @@ class CircuitBreaker:
     def check(self, job: LlmJob) -> None:
         """Raises `Unavailable` if the job is closed."""
         with self._store.read() as records:
-            outage = records.facts(Outage).get(f"closure:{job}")
+            outage = records.slot(_OUTAGE.of(job)).get()
             if outage and self._holds(outage, records.exchanges.now()):
                 raise Unavailable(outage.reason, outage.final)
 
     def close(self, jobs: Iterable[LlmJob], why: Unavailable) -> None:
         closed = []
         with self._store.write() as records:
-            now, outages = records.exchanges.now(), records.facts(Outage)
+            now = records.exchanges.now()
             for job in jobs:
-                old = outages.get(f"closure:{job}")
+                slot = records.slot(_OUTAGE.of(job))
+                old = slot.get()
                 if old and self._holds(old, now) and (old.final or not why.final):
                     continue
                 pause = min(_LONGEST_PAUSE, 2 * old.pause if old else _FIRST_PAUSE)
@@ -58,7 +62,7 @@ class CircuitBreaker:
                     until=now + pause * self._unit,
                     pause=pause,
                 )
-                outages.put(outage, f"closure:{job}")
+                slot.put(outage)
                 closed.append(job)
         if closed:
             span = "from here on" if why.final else f"for {outage.until - now:.0f} s"
@@ -66,12 +70,12 @@ class CircuitBreaker:
 
     def clear(self, job: LlmJob, *, final: bool = False) -> None:
         with self._store.read() as records:
-            if records.facts(Outage).get(f"closure:{job}") is None:
+            if records.slot(_OUTAGE.of(job)).get() is None:
                 return
         with self._store.write() as records:
-            outage = records.facts(Outage).get(f"closure:{job}")
+            outage = records.slot(_OUTAGE.of(job)).get()
             if outage and (final or not outage.final):
-                records.facts(Outage).delete(f"closure:{job}")
+                records.slot(_OUTAGE.of(job)).delete()
 
     def _holds(self, outage: Outage, now: float) -> bool:
         return outage.settings == self._settings and (outage.final or now < outage.until)

@@ -12,9 +12,9 @@ import structlog
 from crs.challenge.challenge import Challenge
 from crs.errors import Stopped
 from crs.model import Finding, Run
-from crs.report.exhibit import Exhibit, Setup, basis_of, make_exhibit
+from crs.report.exhibit import EXHIBIT, SETUP, Setup, basis_of, make_exhibit
 from crs.report.snapshot import Report
-from crs.report.timeline import Timeline
+from crs.report.timeline import TIMELINE, Timeline
 from crs.store.files import write_atomically
 from crs.store.records import Store
 
@@ -57,22 +57,22 @@ class Chronicle:
     def _note_coverage(self, report: Report) -> None:
         if self._timeline is None:
             with self._store.write() as records:
-                records.facts(Setup).put(Setup.of(self._challenge, self._out), "setup")
-                self._timeline = records.facts(Timeline).get("timeline") or Timeline()
+                records.slot(SETUP).put(Setup.of(self._challenge, self._out))
+                self._timeline = records.slot(TIMELINE).get_or_empty()
         coverage = sum(stats.coverage for stats in report.fuzzing)
         if (timeline := self._timeline.noting(report.seconds, coverage)) is not self._timeline:
             with self._store.write() as records:
-                records.facts(Timeline).put(timeline, "timeline")
+                records.slot(TIMELINE).put(timeline)
             self._timeline = timeline
 
     def _note_exhibit(self, finding: Finding) -> None:
-        key = f"exhibit:{finding.id}"
+        key = EXHIBIT.of(finding.id)
         with self._store.read() as records:
-            stored = records.facts(Exhibit).get(key)
+            stored = records.slot(key).get()
         if not stored or stored.basis != basis_of(finding):
             exhibit = make_exhibit(finding, self._challenge)
             with self._store.write() as records:
-                records.facts(Exhibit).put(exhibit, key)
+                records.slot(key).put(exhibit)
 
     def _write(self, run: Run) -> None:
         # Of a cluster's many workers, only the conductor ever needs these.

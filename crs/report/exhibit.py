@@ -13,6 +13,7 @@ from crs.code.text import printable
 from crs.crash.signature import own_frames
 from crs.model import Finding, Frame, Record
 from crs.store import trees
+from crs.store.records import Key
 from crs.vcs.history import History
 
 _FRAMES = 24
@@ -77,6 +78,10 @@ class Exhibit(Record):
         """The innermost frame that lies in a source, or else the innermost."""
         spots = self.traces[0].spots
         return next((spot for spot in spots if spot.source), spots[0] if spots else None)
+
+
+SETUP = Key("setup", Setup)
+EXHIBIT = Key("exhibit", Exhibit)
 
 
 def basis_of(finding: Finding) -> str:

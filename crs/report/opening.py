@@ -11,7 +11,7 @@ from pathlib import Path
 
 from crs.challenge.challenge import Challenge
 from crs.errors import BadInput, CrsError
-from crs.model import Finding, Run
+from crs.model import Finding
 from crs.platforms.registry import LANGUAGES
 from crs.report.exhibit import Exhibit, basis_of, make_exhibit
 from crs.report.view import View, take_view
@@ -83,7 +83,7 @@ class Reader:
 
     def _view(self, store: Store) -> View | None:
         with store.read() as records:
-            run = records.facts(Run).get("run")
+            run = records.run.get()
         if run is None:
             return None
         if run.heads != self._heads:

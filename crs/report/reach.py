@@ -8,7 +8,7 @@ from pydantic import Field
 from crs.challenge.challenge import Challenge
 from crs.model import Commit, Finding, Opinion, Record
 from crs.platforms.engine import FuzzResult, Lines, TargetLines
-from crs.store.records import Records, Store
+from crs.store.records import Key, Records, Store
 
 _LIKELY = 0.5
 _LOOK_BACK = 20
@@ -38,6 +38,9 @@ class Visits(Record):
             if ran or missed:
                 visits[sha] = Visit(ran=ran, missed=missed)
         return self.but(of=visits)
+
+
+VISITS = Key("visits", Visits)
 
 
 def telling_lines(
@@ -77,11 +80,11 @@ def note_visits(store: Store, targets: Mapping[str, TargetLines], result: FuzzRe
         with store.write() as records:
             if (latest := stored_visits(records)) != known:
                 visits = latest.adding(targets, result)
-            records.facts(Visits).put(visits, "visits")
+            records.slot(VISITS).put(visits)
 
 
 def stored_visits(records: Records) -> Visits:
-    return records.facts(Visits).get("visits") or Visits()
+    return records.slot(VISITS).get_or_empty()
 
 
 def _merged(old: ByPath, target: TargetLines, new: Lines, without: ByPath) -> ByPath:

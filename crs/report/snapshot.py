@@ -10,10 +10,8 @@ from crs.crash.signature import own_frames
 from crs.errors import BadInput
 from crs.findings.run_gaps import OtherCrash, other_crashes
 from crs.model import (
-    Allowance,
     CheckOutcome,
     CheckResult,
-    Combination,
     CommitReason,
     Delivery,
     Finding,
@@ -167,7 +165,7 @@ def take_snapshot(records: Records, run: Run, out: Path) -> Report:
 
 
 def _combined(records: Records, findings: list[Finding]) -> Combined | None:
-    tried = records.facts(Combination).get("combination")
+    tried = records.combination.get()
     if not (tried and tried.is_of(findings)):
         return None
     files = {patch.source: f"combined/{patch.source}.diff" for patch in tried.kept.values()}
@@ -175,7 +173,7 @@ def _combined(records: Records, findings: list[Finding]) -> Combined | None:
 
 
 def _spending(records: Records) -> Spending | None:
-    if (allowance := records.facts(Allowance).get("allowance")) is None:
+    if (allowance := records.budget_limit.get()) is None:
         return None
     stages = records.exchanges.usage("job")
     total = Usage.total(stages.values())

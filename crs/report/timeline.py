@@ -3,6 +3,7 @@
 from typing import Self
 
 from crs.model import Record
+from crs.store.records import Key
 
 MOST_SAMPLES = 240
 
@@ -25,3 +26,6 @@ class Timeline(Record):
             last_of_each = {sample[0] // step: sample for sample in samples[1:]}
             samples = (samples[0], *last_of_each.values())
         return self.but(step=step, samples=samples)
+
+
+TIMELINE = Key("timeline", Timeline)

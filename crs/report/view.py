@@ -10,11 +10,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from crs.errors import BadInput
-from crs.model import Finding, Opinions, Run, Submission, Triage, WorkerRecord
-from crs.report.exhibit import Exhibit, Setup, basis_of
+from crs.model import Finding, Run, Submission, WorkerRecord
+from crs.report.exhibit import EXHIBIT, SETUP, Exhibit, Setup, basis_of
 from crs.report.reach import Suspect, list_suspects, stored_visits
 from crs.report.snapshot import Report, ReportedFinding, judge_log, take_snapshot
-from crs.report.timeline import Timeline
+from crs.report.timeline import TIMELINE, Timeline
 from crs.scoring.cwe import cwe_of
 from crs.scoring.run_score import score_run
 from crs.scoring.scorecard import Scorecard
@@ -98,12 +98,12 @@ def take_view(store: Store, run: Run, out: Path, fallback: Callable[[Finding], E
     with store.read() as records:
         report = take_snapshot(records, run, out)
         findings = {finding.id: finding for finding in records.findings.where()}
-        stored = {key: records.facts(Exhibit).get(f"exhibit:{key}") for key in findings}
+        stored = {key: records.slot(EXHIBIT.of(key)).get() for key in findings}
         submissions = sorted(records.submissions.where(), key=lambda line: line.changed_at)
-        setup = records.facts(Setup).get("setup") or Setup()
-        timeline = records.facts(Timeline).get("timeline") or Timeline()
-        triage = records.facts(Triage).get("triage")
-        opinions = records.facts(Opinions).get("opinions") or Opinions()
+        setup = records.slot(SETUP).get_or_empty()
+        timeline = records.slot(TIMELINE).get_or_empty()
+        triage = records.commit_ranking.get()
+        opinions = records.assessments.get_or_empty()
         visits = stored_visits(records)
     # `Path.is_file` raises where a folder on the way may not be entered.
     there = bool(setup.challenge) and os.access(out / setup.challenge / "project.yaml", os.R_OK)

@@ -35,7 +35,7 @@ class ReportWriter:
         with self._store.read() as records:
             report = take_snapshot(records, run, self._out)
             findings = {finding.id: finding for finding in records.findings.where()}
-            tried = records.facts(Combination).get("combination") or Combination()
+            tried = records.combination.get_or_empty()
         now = {told.id: (findings[told.id], told.patch_results) for told in report.findings}
         changed = {key for key in now if self._written.get(key) != now[key]}
         files = {key: self._write_finding(*now[key]) for key in changed}

@@ -16,7 +16,7 @@ from crs.fuzz.literals import find_literals
 from crs.fuzz.target_lines import find_target_lines
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
-from crs.model import Finding, Input, InputState, Opinion, Opinions, Pov, Reproducer, Triage
+from crs.model import Finding, Input, InputState, Opinion, Pov, Reproducer, Triage
 from crs.platforms.engine import Engine, TargetLines
 from crs.platforms.registry import platform_of
 from crs.report.reach import telling_lines
@@ -86,12 +86,12 @@ class Context:
     def ranked(self) -> Triage:
         """The commits in the order of their risks alone."""
         with self.store.read() as records:
-            return records.facts(Triage)["triage"]
+            return records.commit_ranking.require()
 
     @property
     def opinions(self) -> dict[str, Opinion]:
         with self.store.read() as records:
-            return (records.facts(Opinions).get("opinions") or Opinions()).of
+            return records.assessments.get_or_empty().of
 
     @property
     def triage(self) -> Triage:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from crs.llm.messages import LlmJob
-from crs.model import Errand, Errands, Finding, InputState
+from crs.model import Errand, Finding, InputState
 from crs.scheduler import workflows
 from crs.scheduler.context import Context
 from crs.scheduler.jobs import Jobs
@@ -37,7 +37,7 @@ class Dispatcher:
         context = self._context
         assert context.models
         with context.store.read() as records:
-            done = (records.facts(Errands).get("errands") or Errands()).done
+            done = records.llm_tasks.get_or_empty().done
             sorting = records.inputs.count(state=InputState.NEW) > 0
             working = [stats.harness for stats in records.fuzz_stats.where() if not stats.broken]
         sorting |= any(finding.blame.reason == "pending" for finding in findings)

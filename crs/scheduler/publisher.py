@@ -34,11 +34,11 @@ def begin(store: Store, builds: BuildManager, place: str, *, embedded: bool) -> 
         challenge=bytes(challenge.root).decode(errors="replace"),
     )
     with store.write() as records:
-        old = records.facts(Run).get("run")
+        old = records.run.get()
         same = old is not None and (old.cp_name, old.heads) == (new.cp_name, new.heads)
         if old is None or not (same or records.inputs.count() or records.fuzz_stats.count()):
-            records.facts(Run).delete("triage")
-            records.facts(Run).put(new, "run")
+            records.commit_ranking.delete()
+            records.run.put(new)
             return new
         if not same:
             heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in old.heads.items())
@@ -51,8 +51,8 @@ def begin(store: Store, builds: BuildManager, place: str, *, embedded: bool) -> 
             raise BadInput(f"{place} holds a run that submitted to {judge}; choose another {place}")
         if (old.based, old.bases) != (new.based, new.bases):
             log.info("the base may have moved, so each finding is dated again")
-            records.facts(Run).delete("triage")
-            records.facts(Run).put(old.but(based=new.based, bases=new.bases), "run")
+            records.commit_ranking.delete()
+            records.run.put(old.but(based=new.based, bases=new.bases))
             for finding in records.findings.where():
                 reopen_blame(records, finding)
     log.info(f"resuming a run that has used {old.seconds:.0f} s")
@@ -73,7 +73,7 @@ class Publisher:
             now = now.but(status="incomplete", gaps=tuple(missed))
         report = self._writer.write(now)
         with self._context.store.write() as records:
-            records.facts(Run).put(now, "run")
+            records.run.put(now)
         return report
 
     def _gaps(self) -> list[str]:

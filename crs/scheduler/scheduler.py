@@ -16,7 +16,6 @@ from crs.model import (
     HEAD,
     BuildSpec,
     BuildVariant,
-    Combination,
     Finding,
     FindingState,
     FuzzStats,
@@ -72,7 +71,7 @@ class Scheduler:
             findings.sort(key=lambda finding: (-worth[finding.id], finding.found_at))
             stages = [self._next_stage(records, f, findings, sent, can_ask) for f in findings]
             stats = self._stats(records)
-            combination = records.facts(Combination).get("combination") or Combination()
+            combination = records.combination.get_or_empty()
             arrivals = self._take_in(records)
         self._search(stats, findings, cores)
         self._check_harnesses(stats)

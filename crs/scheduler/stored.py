@@ -22,7 +22,7 @@ def stored_run(out: Path) -> Iterator[tuple[Store, Run]]:
         closing(open_store(out, Path(temporary))) as store,
     ):
         with store.read() as records:
-            run = records.facts(Run).get("run")
+            run = records.run.get()
         if run is None:
             raise BadInput(f"{out} holds no run; give the folder that `crs run --out` wrote")
         yield store, run

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 
@@ -9,7 +10,20 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from crs.errors import BadInput, Replaced
-from crs.model import Finding, FuzzStats, Input, Record, Submission
+from crs.model import (
+    Allowance,
+    Combination,
+    Errands,
+    Finding,
+    FuzzStats,
+    Input,
+    Opinions,
+    Reach,
+    Record,
+    Run,
+    Submission,
+    Triage,
+)
 from crs.store import schema
 from crs.store.database import open_sqlite
 from crs.store.exchanges import Exchanges
@@ -78,6 +92,45 @@ class Rows(Generic[R]):
         self._connection.execute(self._table.delete().filter_by(id=key))
 
 
+@dataclass(frozen=True)
+class Key(Generic[R]):
+    """The name and the type of a record that has no table of its own. Declare each one once."""
+
+    name: str
+    record_type: type[R]
+
+    def of(self, item: str) -> "Key[R]":
+        """The key of one item's record, where there is one for each commit, finding or job."""
+        return Key(f"{self.name}:{item}", self.record_type)
+
+
+class Slot(Generic[R]):
+    """The one record that is stored under a key."""
+
+    def __init__(self, connection: sa.Connection, key: Key[R]) -> None:
+        self._rows = Rows(connection, schema.facts, key.record_type)
+        self._key = key
+
+    def get(self) -> R | None:
+        return self._rows.get(self._key.name)
+
+    def get_or_empty(self) -> R:
+        """For a record whose fields all have defaults."""
+        return self.get() or self._key.record_type()
+
+    def require(self) -> R:
+        return self._rows[self._key.name]
+
+    def exists(self) -> bool:
+        return self._rows.count(id=self._key.name) > 0
+
+    def put(self, record: R) -> None:
+        self._rows.put(record, self._key.name)
+
+    def delete(self) -> None:
+        self._rows.delete(self._key.name)
+
+
 class Records:
     """Every table, within one transaction."""
 
@@ -88,10 +141,19 @@ class Records:
         self.submissions = Rows(connection, schema.submissions, Submission)
         self.fuzz_stats = Rows(connection, schema.fuzz_stats, FuzzStats, "harness")
         self.exchanges = Exchanges(connection)
+        self.run = self.slot(Key("run", Run))
+        self.commit_ranking = self.slot(Key("triage", Triage))
+        self.assessments = self.slot(Key("opinions", Opinions))
+        self.llm_tasks = self.slot(Key("errands", Errands))
+        self.budget_limit = self.slot(Key("allowance", Allowance))
+        self.combination = self.slot(Key("combination", Combination))
 
-    def facts(self, kind: type[R]) -> Rows[R]:
-        """Single records of any type, each under a name of the caller's choice."""
-        return Rows(self._connection, schema.facts, kind)
+    def corpus_coverage(self, commit: str) -> Slot[Reach]:
+        return self.slot(Key("reach", Reach).of(commit))
+
+    def slot(self, key: Key[R]) -> Slot[R]:
+        """For a package above the store that has a record type of its own."""
+        return Slot(self._connection, key)
 
     def is_retired(self, worker: str) -> bool:
         query = sa.select(schema.workers.c.retired).filter_by(id=worker)

@@ -16,7 +16,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from crs import cancellation, iapi
 from crs.code import patch_format
 from crs.findings.same_commit import leader
-from crs.model import Delivery, Finding, InputState, Run, Submission
+from crs.model import Delivery, Finding, InputState, Submission
 from crs.scoring.asc import Constants
 from crs.scoring.expected_gain import patch_gain
 from crs.scoring.settings import load_constants
@@ -106,7 +106,7 @@ def _would_be_rejected(records: Records, line: Submission) -> bool:
     """The competition's server takes no C++, and only the embedded judge is known to be another."""
     if not line.patch or not patch_format.has_other_endings(line.patch.diff):
         return False
-    run = records.facts(Run).get("run")
+    run = records.run.get()
     return not (run and run.embedded_judge)
 
 

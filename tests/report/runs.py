@@ -59,7 +59,7 @@ class StoredRun:
             for sha in (self.guilty, "a" * 40, "b" * 40)
         ]
         with self.store.write() as records:
-            records.facts(Triage).put(Triage(commits=commits), "triage")
+            records.commit_ranking.put(Triage(commits=commits))
 
     def find(self, key="0000000a", **changes):
         here = Frame(function="handle", file=f"/src/lib/{PATH}", line=LINE)
@@ -109,7 +109,7 @@ class StoredRun:
         self.run = self.run.but(status=status, seconds=seconds)
         self.writer.write(self.run)
         with self.store.write() as records:
-            records.facts(Run).put(self.run, "run")
+            records.run.put(self.run)
 
 
 @contextmanager

@@ -52,7 +52,7 @@ def test_the_file_that_a_run_leaves(run, page):
         run.store, {"a" * 40: TargetLines(lines=lines)}, FuzzResult(Progress(), watched=lines)
     )
     with run.store.write() as records:
-        records.facts(Allowance).put(Allowance(budget=5), "allowance")
+        records.budget_limit.put(Allowance(budget=5))
         call = dict.fromkeys(("id", "subject", "conversation", "model", "request", "reply"), "x")
         records.exchanges.put(Exchange(**call, job="patch", state="answered", cost=1.25))
     run.publish(seconds=5, coverage=10)

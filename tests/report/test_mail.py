@@ -66,7 +66,7 @@ def test_the_combined_files_hold_the_patches_as_they_apply_in_turn(kit, tmp_path
             for each in findings:
                 records.findings.put(each.but(pov=each.pov.but(blob=store.blobs.put(b"x"))))
             tried = Combination(patches=patches, stacked=stack)
-            records.facts(Combination).put(tried, "combination")
+            records.combination.put(tried)
         run = Run(cp_name="cp", heads={}, embedded_judge=True, sandbox="local")
         ReportWriter(store, tmp_path / "out").write(run)
     kit.repo.git("apply", "--check", tmp_path / "out/combined/lib.diff")

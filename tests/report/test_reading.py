@@ -166,7 +166,7 @@ def test_in_a_cluster_it_waits_for_the_database_and_shows_the_workers():
                 Roster(store.engine, "fuzz-left").leave()
                 with store.write() as records:
                     run = Run(cp_name="CP", heads={}, embedded_judge=False, sandbox="docker")
-                    records.facts(Run).put(run, "run")
+                    records.run.put(run)
                 store.close()
                 wait_for(lambda: "1 serving, 1 gone" in get(url).text)
             finally:

@@ -19,7 +19,7 @@ from tests.report.runs import served
 def write_run(out, name):
     with closing(Store.in_folder(out / "state")) as store, store.write() as records:
         run = Run(cp_name=name, heads={}, embedded_judge=True, sandbox="local")
-        records.facts(Run).put(run, "run")
+        records.run.put(run)
     return out
 
 

@@ -11,7 +11,7 @@ from crs.report import page
 from crs.report.listing import diff_rows, highlight
 from crs.report.plots import step_plot
 from crs.report.reach import Visits, list_suspects, telling_lines
-from crs.report.timeline import MOST_SAMPLES, Timeline
+from crs.report.timeline import MOST_SAMPLES, TIMELINE, Timeline
 from crs.report.writer import ReportWriter
 
 PLACE = ("lib", "a.c")
@@ -44,7 +44,7 @@ def test_a_resumed_run_adds_to_its_series(run):
     run.writer = ReportWriter(run.store, run.out, run.challenge)
     run.publish(seconds=9, coverage=20)
     with run.store.read() as records:
-        assert records.facts(Timeline)["timeline"].samples == ((5, 10), (9, 20))
+        assert records.slot(TIMELINE).require().samples == ((5, 10), (9, 20))
 
 
 def test_a_page_that_fails_does_not_end_the_run(run, monkeypatch):

@@ -12,7 +12,7 @@ import pytest
 
 from crs.errors import BadInput
 from crs.judge.records import ReceivedSubmission
-from crs.model import Delivery, Run, Triage
+from crs.model import Delivery
 from crs.report.opening import open_run
 from crs.report.page import render
 from crs.report.writer import ReportWriter
@@ -48,7 +48,7 @@ def test_every_record_opens_and_the_report_keeps_its_keys(out):
     before = read_report(out)
     with closing(Store.in_folder(out / "state")) as store:
         with store.read() as records:
-            run, triage = records.facts(Run)["run"], records.facts(Triage)["triage"]
+            run, triage = records.run.require(), records.commit_ranking.require()
             states = {line.kind: line.state for line in records.submissions.where()}
             inputs = [store.blobs.get(item.pov.blob) for item in records.inputs.where()]
         ReportWriter(store, out).write(run)

@@ -21,7 +21,7 @@ from crs.report.exhibit import Exhibit, Setup
 from crs.report.reach import Visits
 from crs.report.timeline import Timeline
 from crs.report.writer import ReportWriter
-from crs.store.records import Store
+from crs.store.records import Key, Store
 from tests.kit import GUARD, crs, read_report, read_verdicts
 from tests.llm_rig import call
 from tests.store.stored import (
@@ -118,7 +118,7 @@ def test_every_record_opens(out):
     facts, verdicts = ids(out / RECORDS, "facts"), ids(out / JUDGE, "verdicts")
     with closing(Store.in_folder(out / "state")) as store, store.read() as records:
         assert {table: len(getattr(records, table).where()) for table in TABLES} == rows
-        assert all(records.facts(FACTS[key.partition(":")[0]]).get(key) for key in facts)
+        assert all(records.slot(Key(key, FACTS[key.partition(":")[0]])).get() for key in facts)
         assert all(store.blobs.get(item.pov.blob) for item in records.inputs.where())
     with closing(Store.in_folder(out / "state/judge")) as store, store.read() as records:
         assert len(records.verdicts(ReceivedSubmission).where()) == len(verdicts)
@@ -130,7 +130,7 @@ def test_a_rewritten_report_keeps_its_keys(name, out):
     (out / "report.json").unlink()
     with closing(Store.in_folder(out / "state")) as store:
         with store.read() as records:
-            run = records.facts(Run)["run"]
+            run = records.run.require()
         ReportWriter(store, out).write(run)
     after = read_report(out)
     assert key_paths(before) <= key_paths(after)

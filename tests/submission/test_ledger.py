@@ -264,7 +264,7 @@ def patching(desk, path, *, embedded):
     desk.put(desk.finding.but(repair=Repair(patch=Patch(source="lib", diff=diff))))
     with desk.store.write() as records:
         run = Run(cp_name="Test CP", heads={}, embedded_judge=embedded, sandbox="local")
-        records.facts(Run).put(run, "run")
+        records.run.put(run)
 
 
 def test_a_cpp_patch_goes_to_the_embedded_judge(desk):

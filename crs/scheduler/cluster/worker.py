@@ -18,7 +18,7 @@ from crs.challenge.wait import keep_image, wait_for, wait_for_challenge, wait_fo
 from crs.config import ModelSettings, WorkerSettings, load
 from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped, headline
 from crs.llm.client import LlmClient
-from crs.model import Record, Role, Run, SandboxChoice
+from crs.model import Record, Role, SandboxChoice
 from crs.platforms.factory import clear_worker, open_builds, open_challenge
 from crs.platforms.registry import platform_of
 from crs.scheduler import workflows
@@ -35,7 +35,7 @@ from crs.scheduler.steps.prepare import reopen
 from crs.store.database import Unreachable, open_postgres, postgres_url, problem_of
 from crs.store.files import Blobs
 from crs.store.output_folder import Folder
-from crs.store.records import Store
+from crs.store.records import Key, Store
 from crs.store.roster import Roster
 from crs.submission.client import TIMEOUT, IapiClient
 from crs.submission.ledger import Ledger
@@ -52,6 +52,9 @@ class _Round(Record):
 
     began: float
     seconds: float
+
+
+_ROUND = Key("round", _Round)
 
 
 def work(role: Role, settings: WorkerSettings, health: Health, *, until_done: bool) -> None:
@@ -124,7 +127,7 @@ class _Worker:
 
     def _follow(self) -> None:
         with self.context.store.read() as records:
-            run = records.facts(Run).get("run")
+            run = records.run.get()
         if run and not run.searching:
             self.context.cores.end_search()
         if run and run.status in ("finished", "incomplete"):
@@ -226,8 +229,8 @@ def _writable(scratch: Path) -> Path:
 
 def _clock(store: Store, roster: Roster, seconds: float) -> Clock:
     with store.write() as records:
-        terms = records.facts(_Round).get("round") or _Round(began=roster.now(), seconds=seconds)
-        records.facts(_Round).put(terms, "round")
+        terms = records.slot(_ROUND).get() or _Round(began=roster.now(), seconds=seconds)
+        records.slot(_ROUND).put(terms)
     return Clock(terms.seconds, 0, started=time.monotonic() - (roster.now() - terms.began))
 
 

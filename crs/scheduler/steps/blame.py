@@ -18,7 +18,6 @@ from crs.model import (
     InputState,
     Reproducer,
     Reproduction,
-    Triage,
 )
 from crs.scheduler.context import Context
 from crs.scheduler.steps.review import merge_if_cured, share_origin
@@ -83,7 +82,7 @@ def assign_blame(context: Context, key: str) -> None:
     if finding is None or finding.state is not FindingState.BLAME_DUE:
         return
     with context.store.read() as records:
-        if not records.facts(Triage).count(id="triage"):
+        if not records.commit_ranking.exists():
             return  # A stored workflow has gone on while the commits are ranked anew.
     with context.cores.for_work():
         if merge_if_cured(context, finding):

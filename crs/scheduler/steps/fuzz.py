@@ -19,7 +19,6 @@ from crs.model import (
     Input,
     InputState,
     Patch,
-    Triage,
 )
 from crs.patch.stacking import stacked
 from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
@@ -50,7 +49,7 @@ def fuzz(context: Context, harness: str) -> None:
         with context.store.read() as records:
             stats = stats.but(sown=records.fuzz_stats[harness].sown)
             begun = any(each.seconds for each in records.fuzz_stats.where())
-            ranked = records.facts(Triage).count(id="triage") > 0
+            ranked = records.commit_ranking.exists()
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
         patched = stats.stretches % 5 and "patches" not in builds.settings.search_without

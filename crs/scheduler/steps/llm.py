@@ -40,8 +40,8 @@ def read_commits(context: Context) -> None:
             )
             given = llm_ranking.assess(about, browser, batch)
             with context.store.write() as records:
-                known = records.facts(Opinions).get("opinions") or Opinions()
-                records.facts(Opinions).put(Opinions(of=known.of | given), "opinions")
+                known = records.assessments.get_or_empty()
+                records.assessments.put(Opinions(of=known.of | given))
         write_triage(context.triage, context.out)
         suspected = sum(each.suspicion >= 0.5 for each in context.opinions.values())
         _close(
@@ -85,10 +85,10 @@ def _close(
     context: Context, conversation: Conversation, outcome: str, *, crashed: bool = False
 ) -> None:
     with context.store.write() as records:
-        done = (records.facts(Errands).get("errands") or Errands()).done
+        done = records.llm_tasks.get_or_empty().done
         tries = done[conversation.subject].tries + 1 if conversation.subject in done else 1
         errand = Errand(outcome=outcome, crashed=crashed, tries=tries)
-        records.facts(Errands).put(Errands(done=done | {conversation.subject: errand}), "errands")
+        records.llm_tasks.put(Errands(done=done | {conversation.subject: errand}))
     log.info(f"the model {outcome}")
 
 
@@ -104,15 +104,14 @@ def _runner(context: Context) -> InputRunner:
 
 def _reach(context: Context, runner: InputRunner, commit: Commit) -> Reach:
     """Measured once, so that a resumed conversation opens with the same words."""
-    key = f"reach:{commit.sha}"
     with context.store.read() as records:
-        if known := records.facts(Reach).get(key):
+        if known := records.corpus_coverage(commit.sha).get():
             return known
     corpus = context.corpora[likely_harness(runner, commit)]
     inputs = [data for _, data in corpus.read(sorted(corpus.names())[:_INPUTS_MEASURED])]
     reach = measure_reach(runner, commit, inputs)
     with context.store.write() as records:
-        records.facts(Reach).put(reach, key)
+        records.corpus_coverage(commit.sha).put(reach)
     return reach
 
 

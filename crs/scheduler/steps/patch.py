@@ -11,7 +11,6 @@ from crs.findings.states import Event
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
 from crs.model import (
-    Combination,
     Finding,
     FindingState,
     Input,
@@ -102,7 +101,7 @@ def combine_patches(context: Context) -> None:
         fixes = {key: (patch, context.reproducer(findings[key])) for key, patch in patches.items()}
         combination = combine(context.builds, fixes)
     with context.store.write() as records:
-        records.facts(Combination).put(combination, "combination")
+        records.combination.put(combination)
     log.info(f"verified {len(combination.kept)} of {len(fixes)} patches together")
 
 

@@ -12,7 +12,7 @@ from crs.findings import states
 from crs.findings.states import Event
 from crs.fuzz.seeds import find_seeds
 from crs.judge.evaluation import JOB_SECONDS
-from crs.model import HEAD, FuzzStats, InputState, Triage
+from crs.model import HEAD, FuzzStats, InputState
 from crs.report.writer import write_triage
 from crs.sandbox.host_checks import Check
 from crs.scheduler.context import Context
@@ -73,12 +73,12 @@ def _left_out(stats: FuzzStats, problem: str) -> FuzzStats:
 
 def rank_commits(context: Context) -> None:
     with context.store.read() as records:
-        if records.facts(Triage).count(id="triage"):
+        if records.commit_ranking.exists():
             return
     ranked = rank.rank_commits(context.builds.challenge)
     write_triage(ranked, context.out)
     with context.store.write() as records:
-        records.facts(Triage).put(ranked, "triage")
+        records.commit_ranking.put(ranked)
     risky = sum(bool(commit.risks) for commit in ranked.commits)
     log.info(f"ranked {len(ranked.commits)} commits, {risky} of them with risky changes")
 
