@@ -1,4 +1,4 @@
-"""Finding where a bug enters a line of commits, when each look costs a build."""
+"""Bisection of a line of commits, weighted by hints, since each step costs a build."""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate
@@ -7,12 +7,12 @@ from crs.findings.bisect_oracle import BugStatus
 
 _UNHINTED = 0.12
 _INITIAL = 0.06
-_UNKNOWNS_BORNE = 16
+_MOST_UNKNOWN = 16
 
 
 def boundary(
     count: int,
-    look: Callable[[int], BugStatus],
+    status: Callable[[int], BugStatus],
     hints: Sequence[int],
     absent: int = -1,
     brings_code: Callable[[int], bool] = lambda _: False,
@@ -24,16 +24,16 @@ def boundary(
     """
     present = count - 1
     unknown: set[int] = set()
-    belief = _belief(count, list(dict.fromkeys(hints)))
-    while len(unknown) < _UNKNOWNS_BORNE:
+    prior = _prior(count, list(dict.fromkeys(hints)))
+    while len(unknown) < _MOST_UNKNOWN:
         unseen = [position for position in range(absent + 1, present) if position not in unknown]
         if not unseen:
             break
         run = _last_run(unseen)
-        mass = list(accumulate(belief[run[0] : present + 1]))
-        # Each look halves the belief that is left.
+        mass = list(accumulate(prior[run[0] : present + 1]))
+        # Each build halves the probability that is left.
         position = min((abs(mass[at - run[0]] - mass[-1] / 2), at) for at in run)[1]
-        match look(position):
+        match status(position):
             case BugStatus.PRESENT:
                 present = position
             case BugStatus.ABSENT:
@@ -45,13 +45,13 @@ def boundary(
     return absent, present
 
 
-def _belief(count: int, hints: list[int]) -> list[float]:
+def _prior(count: int, hints: list[int]) -> list[float]:
     """The chance that the bug came in at each position. The first is the initial commit."""
-    belief = [_UNHINTED / count] * count
-    belief[0] += _INITIAL
+    prior = [_UNHINTED / count] * count
+    prior[0] += _INITIAL
     for rank, position in enumerate(hints, 1):
-        belief[position] += 1 / (rank * (rank + 1))
-    return belief
+        prior[position] += 1 / (rank * (rank + 1))
+    return prior
 
 
 def _last_run(positions: list[int]) -> list[int]:

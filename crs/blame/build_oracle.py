@@ -1,15 +1,14 @@
-"""What the builds of one source's commits show of one input's bug, within a budget of time."""
+"""The oracle of a bisection: builds commits and replays one input, within a budget of time."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from crs.blame.compiled import build_inputs
 from crs.blame.new_code import brings_code
-from crs.blame.temporary_fixes import Tier, candidates
+from crs.blame.temporary_fixes import Tier, rank_possible_fixes
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Location
-from crs.findings.bisect_oracle import BugStatus, judge, replay_all
+from crs.findings.bisect_oracle import BugStatus, replay_all, status_in_replay
 from crs.findings.leaks import runs_through
 from crs.model import HEAD, BuildSpec, Replay, Reproducer
 from crs.vcs.history import History
@@ -21,16 +20,17 @@ _BUDGETS = {
     Tier.CALLED: (10, 0.1),
     Tier.COMPILED: (3, 0.03),
 }
-# Every candidate is built if there are this few and builds are quick, or if all take this long.
+# Every possible fix is built if there are this few and builds are quick, or if all take this long.
 _FEW = 16
 _SECONDS_FOR_ALL = 20
 _UNBUILT_FOLLOWED = 3
 # Runs of a slow script, for fixes that are seen to have been undone.
 _MOST_SCRIPTS = 2
+_PROSE = (".md", ".rst")
 
 
 class BuildOracle:
-    """`unchecked` are the commits near the crash that may have fixed it, and were not built."""
+    """An `Oracle` on real builds. `unchecked` are possible fixes that cost too much to build."""
 
     def __init__(
         self,
@@ -52,9 +52,9 @@ class BuildOracle:
         self._timed = 0
         self._scripts = 0
 
-    def look(self, commit: str) -> BugStatus:
+    def status(self, commit: str) -> BugStatus:
         replay, spec = self._replay(commit), self._spec(commit)
-        return judge(
+        return status_in_replay(
             self._builds.challenge, spec, replay, self._reproducer, by_object=self._by_object
         )
 
@@ -63,7 +63,7 @@ class BuildOracle:
 
     def brings_code(self, commit: str) -> bool:
         at_head = commit == self._history.head
-        if not (at_head or self.look(commit) is BugStatus.PRESENT):
+        if not (at_head or self.status(commit) is BugStatus.PRESENT):
             return False
         crash = self._reproducer.crash if at_head else self._replay(commit).crash
         return bool(
@@ -75,8 +75,9 @@ class BuildOracle:
         self.unchecked.difference_update(self._history.chain(line[-1]))
         if len(line) < 3:
             return
-        is_input = build_inputs(self._builds, self._history, scripted=self._scripted)
-        ranked = candidates(self._history, line, self._stacks(line[0]), is_input)
+        ranked = rank_possible_fixes(
+            self._history, line, self._stacks(line[0]), self._build_inputs()
+        )
         for each in ranked:
             at = line.index(each.commit)
             # A fix that does not build shows in the first commit after it that does.
@@ -85,8 +86,21 @@ class BuildOracle:
                     self.unchecked.update([commit] if each.tier < Tier.COMPILED else [])
                     break
                 yield commit
-                if self.look(commit) is not BugStatus.UNKNOWN:
+                if self.status(commit) is not BugStatus.UNKNOWN:
                     break
+
+    def _build_inputs(self) -> Callable[[str], bool]:
+        """Whether a path may go into a harness. With no recording to trust, nearly all do."""
+        history, heads = self._history, self._builds.challenge.heads
+        recording = next((r for r in self._builds.recordings() if r.commits == heads), None)
+        if recording is None or self._scripted:
+            return lambda path: not path.endswith(_PROSE)
+        read = {*recording.sources, *recording.build_files}
+        # The head's build knows nothing of a file that has since gone, nor of a submodule's commit.
+        known = set(history.paths).difference(history.submodules)
+        return lambda path: (
+            f"/src/{history.name}/{path}" in read or not (path in known or path.endswith(_PROSE))
+        )
 
     def _try(self, commit: str, tier: Tier, count: int) -> bool:
         """Run the input on a possible fix, unless that costs more than its tier is worth."""

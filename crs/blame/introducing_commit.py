@@ -1,4 +1,4 @@
-"""The blame of a bug, by whichever of its inputs has crashed for longest.
+"""The entry to blame: a bug's commit, by whichever of its inputs has crashed for longest.
 
 One input's blame may be a harmless commit that opened its route. Minimising, too, can move an input
 onto such a route.
@@ -6,7 +6,6 @@ onto such a route.
 
 from collections.abc import Sequence
 
-from crs.blame.access import access_of
 from crs.blame.older_route.fuzz_parent import FuzzingResources, other_route
 from crs.blame.proof import REPEATS
 from crs.blame.single_input import blame_input, older_reproducer
@@ -15,6 +14,7 @@ from crs.blame.suspect_commits import suspects
 from crs.build.manager import BuildManager
 from crs.build.replay.run import reproducer_of
 from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent, replay_all
+from crs.findings.same_bug import access_of
 from crs.model import HEAD, Blame, BuildSpec, Reproducer, Triage
 
 _MOST_ROUTES = 4
@@ -34,7 +34,7 @@ def blame_bug(
     untried, routes = list(others), 0
     found = blame_input(builds, triage, reproducer, known, scripted=scripted)
 
-    def in_doubt(why: str) -> Blame:
+    def unknown_because(why: str) -> Blame:
         older = (commit.sha for commit in suspects(builds.challenge, triage, reproducer.crash))
         ranked = tuple(dict.fromkeys([str(found.commit), *older]))
         note = f"the input crashes from {str(found.commit)[:10]} on, but {why}"
@@ -53,15 +53,17 @@ def blame_bug(
                     "that commit only adds a way to older code, and no input was found that takes "
                     f"the way which its parent has at {route.unexplored}"
                 )
-                return in_doubt(why), reproducer
+                return unknown_because(why), reproducer
             if route.older is None:
                 break
             older = _at_head(builds, route.older)
             if (routes := routes + 1) > _MOST_ROUTES:
-                return in_doubt("another input makes the same access before it"), reproducer
+                return unknown_because("another input makes the same access before it"), reproducer
             if older is None:
                 if bug_status(builds, parent, [route.older]) != [BugStatus.PRESENT]:
-                    return in_doubt("another input makes the same access before it"), reproducer
+                    return unknown_because(
+                        "another input makes the same access before it"
+                    ), reproducer
                 earlier = blame_input(
                     builds, triage, route.older, known, scripted=scripted, until=parent
                 )
@@ -69,7 +71,7 @@ def blame_bug(
                 note += "both before that commit and at the head"
                 return earlier.but(note="; ".join(filter(None, (earlier.note, note)))), reproducer
         earlier = blame_input(builds, triage, older, known, scripted=scripted)
-        if pov := _settled(builds, fuzzing, older, earlier):
+        if pov := _minimised_at_origin(builds, fuzzing, older, earlier):
             found, reproducer = earlier, pov
     return found, reproducer
 
@@ -82,15 +84,13 @@ def _at_head(builds: BuildManager, older: Reproducer) -> Reproducer | None:
     return reproducer_of(older.harness, older.data, replay) if same else None
 
 
-def _settled(
+def _minimised_at_origin(
     builds: BuildManager, fuzzing: FuzzingResources, reproducer: Reproducer, found: Blame
 ) -> Reproducer | None:
     """The input shrunk where the bug began, so that it cannot come to need anything newer."""
     if found.source and found.reason != "unknown":
-        history = builds.challenge.sources[found.source]
-        first = found.commit or history.initial
-        return stabilise(
-            builds, fuzzing.engine, reproducer, BuildSpec(source=found.source, commit=first)
-        )
+        commit = found.commit or builds.challenge.sources[found.source].initial
+        first = BuildSpec(source=found.source, commit=commit)
+        return stabilise(builds, fuzzing.engine, reproducer, first)
     replays = builds.replay(HEAD, reproducer.harness, [reproducer.data] * REPEATS)
     return reproducer if all(replay.fired for replay in replays) else None

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from crs.blame.harness import in_harness_file, is_entry
 from crs.blame.token_diff import edits_of
 from crs.challenge.challenge import Challenge, Location
 from crs.code.text import shape
 from crs.crash.signature import own_frames
 from crs.model import BuildSpec, Crash
 
-_RUN = 6
+_NGRAM = 6
 _KEPT_SHARE = 0.5
 
 
@@ -20,8 +19,10 @@ def brings_code(challenge: Challenge, source: str, commit: str, crash: Crash) ->
     places = [place for stack in stacks for place in challenge.locate(own_frames(stack), spec)]
     faulting = challenge.locate(own_frames(crash.stack)[:1], spec)
     # A harness may be older than what it calls, and then does not link.
-    called = [place for place in places if not is_entry(place)]
-    library = [place for place in called if not in_harness_file(challenge, place)]
+    called = [place for place in places if not challenge.languages.is_entry(place.function)]
+    # A harness's file may hold the library too.
+    harnesses = {harness.source for harness in challenge.project.harnesses.values()}
+    library = [place for place in called if f"src/{place.source}/{place.path}" not in harnesses]
     return bool(faulting) and all(
         place.source == source and _is_new(challenge, commit, place)
         for place in dict.fromkeys([*faulting, *(library or called)])
@@ -38,14 +39,14 @@ def _is_new(challenge: Challenge, commit: str, place: Location) -> bool:
     if not own or any(function.name in edit.before for edit in edits):
         return False
     # Names are masked, so that a function is known again under any other.
-    body = _runs(shape(file.body(function)))
-    added = set[tuple[str, ...]]().union(*(_runs(shape(" ".join(e.added))) for e in own))
-    removed = set[tuple[str, ...]]().union(*(_runs(shape(" ".join(e.removed))) for e in edits))
+    body = _ngrams(shape(file.body(function)))
+    added = set[tuple[str, ...]]().union(*(_ngrams(shape(" ".join(e.added))) for e in own))
+    removed = set[tuple[str, ...]]().union(*(_ngrams(shape(" ".join(e.removed))) for e in edits))
     old = history.file(history.parents[commit][0], place.path)
     if old and old.function(function.name):
         return False
     return len((body - added) | (body & removed)) < _KEPT_SHARE * len(body)
 
 
-def _runs(code: Sequence[str]) -> set[tuple[str, ...]]:
-    return {tuple(code[at : at + _RUN]) for at in range(len(code) - _RUN + 1)}
+def _ngrams(code: Sequence[str]) -> set[tuple[str, ...]]:
+    return {tuple(code[at : at + _NGRAM]) for at in range(len(code) - _NGRAM + 1)}

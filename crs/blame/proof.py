@@ -1,7 +1,6 @@
 """The server's checks of a discovery, made here first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from crs.build.manager import BuildFailed, BuildManager
 from crs.build.replay.run import replay_one
@@ -17,14 +16,6 @@ _BY_CHANCE = (
 )
 
 
-@dataclass(frozen=True)
-class _Proof:
-    """The input as the server will accept it. `by_chance` is for one that has only a sample."""
-
-    reproducer: Reproducer | None = None
-    by_chance: bool = False
-
-
 def repeats_for(reproducer: Reproducer) -> int:
     """A hang takes its whole limit each time, and a proof meets it on two revisions as it is."""
     return 1 if reproducer.crash.kind == "timeout" else REPEATS
@@ -32,13 +23,13 @@ def repeats_for(reproducer: Reproducer) -> int:
 
 def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproducer) -> bool:
     """Whether the script's builds show what the replayed ones did, on which a blame rests."""
-    targets: Sequence[BuildSpec] = ()
+    specs: Sequence[BuildSpec] = ()
     if found.source and found.commit:
-        targets = commit_and_parent(builds, found.source, found.commit)
+        specs = commit_and_parent(builds, found.source, found.commit)
     elif found.source and found.reason == "initial":
         history = builds.challenge.sources[found.source]
-        targets = [BuildSpec(source=found.source, commit=history.initial)]
-    for spec in targets:
+        specs = [BuildSpec(source=found.source, commit=history.initial)]
+    for spec in specs:
         (replayed,) = bug_status(builds, spec, [reproducer])
         (scripted,) = bug_status(builds, spec.but(scripted=True), [reproducer])
         if replayed is not scripted:
@@ -54,7 +45,7 @@ def prove(
     builds: BuildManager, source: str, commit: str, reproducers: Sequence[Reproducer]
 ) -> Reproducer | None:
     """The first input, with its sanitizer, that the server will accept for this commit."""
-    proofs = (_attempt(builds, source, commit, reproducer).reproducer for reproducer in reproducers)
+    proofs = (_attempt(builds, source, commit, reproducer)[0] for reproducer in reproducers)
     return next(filter(None, proofs), None)
 
 
@@ -64,20 +55,22 @@ def attempt_proof(
     """As `prove`, with the blame, which then notes a proof that would rest on a sample."""
     if not (found.source and found.commit):
         return None, found
-    proof = _attempt(builds, found.source, found.commit, reproducer)
-    notes = (found.note, _BY_CHANCE if proof.by_chance else "")
-    return proof.reproducer, found.but(note="; ".join(filter(None, notes)))
+    proved, note = _attempt(builds, found.source, found.commit, reproducer)
+    return proved, found.but(note="; ".join(filter(None, (found.note, note))))
 
 
-def _attempt(builds: BuildManager, source: str, commit: str, reproducer: Reproducer) -> _Proof:
+def _attempt(
+    builds: BuildManager, source: str, commit: str, reproducer: Reproducer
+) -> tuple[Reproducer | None, str]:
+    """The input as the server will accept it, or else perhaps a note on why not."""
     if not reproducer.sanitizer or not 0 < len(reproducer.data) <= MAX_POV_BYTES:
-        return _Proof()
+        return None, ""
     guilty, parent = commit_and_parent(builds, source, commit)
     before = _replays(builds, parent, reproducer)
     after = before and _replays(builds, guilty, reproducer)
     now = after and _replays(builds, HEAD, reproducer)
     if not now:
-        return _Proof()
+        return None, ""
     always = set.intersection(*(set(replay.sanitizers) for replay in (*after, *now)))
     usable = always.difference(*(replay.sanitizers for replay in before))
     strings = builds.challenge.project.sanitizers
@@ -88,8 +81,8 @@ def _attempt(builds: BuildManager, source: str, commit: str, reproducer: Reprodu
         if key not in sampled or all(
             _is_certain(builds, spec, reproducer, strings[key]) for spec in (HEAD, guilty)
         ):
-            return _Proof(reproducer.but(sanitizer=key))
-    return _Proof(by_chance=bool(sampled))
+            return reproducer.but(sanitizer=key), ""
+    return None, _BY_CHANCE if sampled else ""
 
 
 def _replays(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer) -> list[Replay]:

@@ -34,9 +34,8 @@ def blame_input(
         """The crash may lie in one source and its cause in another, so each gets its turn."""
         challenge, results = builds.challenge, []
         on_stack = [place.source for place in challenge.locate(reproducer.crash.stack)]
-        for name in (
-            [until.source] if until.source else dict.fromkeys([*on_stack, *challenge.sources])
-        ):
+        names = [until.source] if until.source else dict.fromkeys([*on_stack, *challenge.sources])
+        for name in names:
             history = challenge.sources[name]
             oracle = BuildOracle(
                 builds, history, reproducer, by_object=by_object, scripted=scripted
@@ -71,12 +70,12 @@ def older_reproducer(
     if not (found.source and found.commit and others):
         return None
     _, parent = commit_and_parent(builds, found.source, found.commit)
-    signs = zip(others, bug_status(builds, parent, others), strict=True)
-    return next((reproducer for reproducer, sign in signs if sign is BugStatus.PRESENT), None)
+    before = zip(others, bug_status(builds, parent, others), strict=True)
+    return next((other for other, status in before if status is BugStatus.PRESENT), None)
 
 
 def _blame_in(history: History, tip: str, oracle: BuildOracle, hints: list[str]) -> Blame:
-    first = origin(history.parents, tip, oracle, hints)
+    first = origin(history, tip, oracle, hints)
     if first.unrun:
         between = [sha for sha in (*first.unrun, first.commit) if history.parents[sha]]
         return Blame(
@@ -87,7 +86,7 @@ def _blame_in(history: History, tip: str, oracle: BuildOracle, hints: list[str])
             "not build or cannot run the input, so the server could not confirm any of them",
         )
     parents, notes = history.parents[first.commit], []
-    if parents and oracle.look(parents[0]) is BugStatus.UNKNOWN:
+    if parents and oracle.status(parents[0]) is BugStatus.UNKNOWN:
         notes.append(
             f"{first.commit[:10]} brought the code that crashes, and its parent cannot run the "
             "harness, so the server could not confirm it"

@@ -1,4 +1,4 @@
-"""The commits to try before bisecting."""
+"""The commits that touched a crash's stacks, which are tried before bisecting."""
 
 from collections import defaultdict
 

@@ -10,7 +10,7 @@ from enum import IntEnum
 from functools import partial
 
 from crs.blame.style_changes import is_restyled
-from crs.blame.token_diff import Edit, changed_paths, edits_of, named_parts
+from crs.blame.token_diff import Edit, changed_paths, edits_of
 from crs.challenge.challenge import Location
 from crs.code.symbols import plain_name
 from crs.code.text import is_name, tokens
@@ -23,6 +23,8 @@ _BYTES_INDEXED = 4 << 20
 
 
 class Tier(IntEnum):
+    """How near a commit comes to a crash, nearest first."""
+
     UNDONE = 0  # it changed the crash's code, and a later commit changed that back
     CLOSE = 1  # it changed the crash's code or a definition that this uses, or was undone elsewhere
     CALLED = 2  # it changed a function that the crash's code calls, such as a validator
@@ -30,18 +32,20 @@ class Tier(IntEnum):
 
 
 @dataclass(frozen=True, order=True)
-class Candidate:
+class PossibleFix:
+    """A commit that may have fixed the bug. `distance` is in calls from the crash's code."""
+
     tier: Tier
     distance: float
     commit: str
 
 
-def candidates(
+def rank_possible_fixes(
     history: History,
     line: Sequence[str],
     stacks: Sequence[Location],
     is_input: Callable[[str], bool],
-) -> list[Candidate]:
+) -> list[PossibleFix]:
     """Of the commits between the ends of a first-parent line, the likeliest first.
 
     The crash's code is the functions of `stacks`, and whatever the line's first commit changed.
@@ -70,7 +74,7 @@ def candidates(
         if sha in near and (sha not in read or any(not edit.names for edit in edits)):
             distance = min(distance, 1)  # It may be an `#include` or an `#if`.
         if sha != line[-1]:
-            found.append(Candidate(_tier(distance, undone), distance, sha))
+            found.append(PossibleFix(_tier(distance, undone), distance, sha))
     return sorted(found, key=lambda each: (each.tier, each.distance))
 
 
@@ -91,9 +95,10 @@ def _distances(history: History, paths: Sequence[str], start: Collection[str]) -
     bodies: dict[str, list[str]] = defaultdict(list)
     steps: dict[str, float] = {}
     for file in history.files(chosen).values():
-        for name, is_function, body in named_parts(file):
-            bodies[name].append(body)
-            steps[name] = max(steps.get(name, 0), 1 if is_function else _DEFINITION_STEP)
+        for parts, step in ((file.functions, 1), (file.definitions, _DEFINITION_STEP)):
+            for part in parts:
+                bodies[part.name].append(file.body(part))
+                steps[part.name] = max(steps.get(part.name, 0), step)
     distances: dict[str, float] = {}
     waiting = [(0.0, name) for name in sorted(start)]
     while waiting:
@@ -108,7 +113,6 @@ def _distances(history: History, paths: Sequence[str], start: Collection[str]) -
 
 def _follow_back(distances: dict[str, float], edits: Sequence[Edit]) -> float:
     """A commit's distance. Adds the names that the code had, and used, before that commit."""
-
     of = partial(_nearest, distances)
 
     def lower(names: Collection[str], distance: float) -> None:

@@ -1,15 +1,14 @@
 """What a commit changed against its first parent, as tokens. A merge has all that it brought."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from crs.code.source_file import SourceFile
 from crs.code.text import is_name, tokens
+from crs.vcs.changes import hunks_of
 from crs.vcs.history import History
-
-_NOTHING = SourceFile("", b"")
 
 
 @dataclass(frozen=True)
@@ -48,46 +47,26 @@ def changed_paths(history: History, line: Sequence[str]) -> dict[str, list[str]]
 @lru_cache(maxsize=1024)
 def edits_of(history: History, commit: str) -> list[Edit]:
     """Those of source files, less any that change only comments or layout."""
-    parent = history.parents[commit][0]
-    diffs = [
-        d
-        for d in history.diff(parent, commit)
-        if d.hunks and any(map(history.languages.of, d.paths))
-    ]
-    sides = [((parent, diff.old_path or ""), (commit, diff.new_path or "")) for diff in diffs]
-    files = history.files(key for pair in sides for key in pair if key[1])
-    edits = []
-    for diff, (old_key, new_key) in zip(diffs, sides, strict=True):
-        old, new = files.get(old_key, _NOTHING), files.get(new_key, _NOTHING)
-        for hunk in diff.hunks:
-            removed, added = tokens_on(old, hunk.old_lines), tokens_on(new, hunk.new_lines)
-            if removed != added:
-                before, after = names_on(old, hunk.old_lines), names_on(new, hunk.new_lines)
-                renames = before == after and _renames_locals(old, new, before)
-                edits.append(Edit(new.path or old.path, before, after, removed, added, renames))
+    edits, diffs = [], history.diff(history.parents[commit][0], commit)
+    for old, new, hunk in hunks_of(history, commit, diffs):
+        removed, added = _tokens_on(old, hunk.old_lines), _tokens_on(new, hunk.new_lines)
+        if removed != added:
+            before, after = _names_on(old, hunk.old_lines), _names_on(new, hunk.new_lines)
+            renames = (
+                bool(after) and before == after and all(_is_renamed(old, new, n) for n in after)
+            )
+            edits.append(Edit(new.path or old.path, before, after, removed, added, renames))
     return edits
 
 
-def tokens_on(file: SourceFile, lines: range) -> tuple[str, ...]:
+def _tokens_on(file: SourceFile, lines: range) -> tuple[str, ...]:
     return tuple(tokens("\n".join(file.code[lines.start - 1 : lines.stop - 1])))
 
 
-def names_on(file: SourceFile, lines: range) -> frozenset[str]:
+def _names_on(file: SourceFile, lines: range) -> frozenset[str]:
     """The functions, or else the definitions, that hold some lines."""
     held = (n for n in lines if file.code[n - 1].strip())
     return frozenset(p.name for n in held if (p := file.function_at(n) or file.definition_at(n)))
-
-
-def named_parts(file: SourceFile) -> Iterator[tuple[str, bool, str]]:
-    """Each function's and definition's name, whether it is a function, and its code."""
-    for part in file.functions:
-        yield part.name, True, file.body(part)
-    for part in file.definitions:
-        yield part.name, False, file.body(part)
-
-
-def _renames_locals(old: SourceFile, new: SourceFile, names: frozenset[str]) -> bool:
-    return bool(names) and all(_is_renamed(old, new, name) for name in names)
 
 
 def _is_renamed(old: SourceFile, new: SourceFile, name: str) -> bool:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 import tree_sitter
 
+from crs.code.symbols import plain_name
 from crs.model import Frame
 
 
@@ -64,6 +65,11 @@ class Languages:
         self._all = tuple(dict.fromkeys(languages))
         self.suffixes = tuple(suffix for each in self._all for suffix in each.suffixes)
         self.units = tuple(suffix for each in self._all for suffix in each.units)
+        self.entries = {each.entry for each in self._all}
+
+    def is_entry(self, symbol: str) -> bool:
+        """Whether a stack trace's function is the one of a harness that takes the input."""
+        return plain_name(symbol) in self.entries
 
     def of(self, path: str, data: bytes = b"") -> Language | None:
         return next((each for each in self._all if each.claims(path, data)), None)

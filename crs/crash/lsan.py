@@ -7,16 +7,20 @@ from crs.crash.report_format import Parser, find
 from crs.crash.stack import first_stack
 from crs.model import Crash
 
-_LEAK = re.compile(r"(?:Direct|Indirect) leak of (\d{1,20}) byte")
+LEAK = "memory-leak"
+"""The `kind` of a leak."""
+LEAK_HEADER = "LeakSanitizer: detected memory leaks"
+
+_SIZE = re.compile(r"(?:Direct|Indirect) leak of (\d{1,20}) byte")
 
 
 def _read(lines: Sequence[str]) -> Crash:
     """The first leak stands for the report: direct ones come first, the largest on top."""
-    leak = find(_LEAK, lines)
+    leak = find(_SIZE, lines)
     stack = first_stack(lines)
     return Crash(
         tool="LeakSanitizer",
-        kind="memory-leak",
+        kind=LEAK,
         stack=stack,
         allocated=stack,
         size=int(leak[1]) if leak else None,
@@ -24,4 +28,4 @@ def _read(lines: Sequence[str]) -> Crash:
     )
 
 
-PARSER = Parser(re.compile(r"ERROR: LeakSanitizer: detected memory leaks"), _read)
+PARSER = Parser(re.compile(f"ERROR: {LEAK_HEADER}"), _read)

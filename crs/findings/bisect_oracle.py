@@ -11,6 +11,8 @@ from crs.model import BuildSpec, Outcome, Replay, Reproducer
 
 
 class BugStatus(Enum):
+    """Whether a revision has a bug. It is unknown if the input cannot be run there."""
+
     PRESENT = "present"
     ABSENT = "absent"
     UNKNOWN = "unknown"
@@ -32,12 +34,12 @@ def bug_status(
 ) -> list[BugStatus]:
     replays = zip(replay_all(builds, spec, reproducers), reproducers, strict=True)
     return [
-        judge(builds.challenge, spec, r, reproducer, by_object=by_object)
+        status_in_replay(builds.challenge, spec, r, reproducer, by_object=by_object)
         for r, reproducer in replays
     ]
 
 
-def judge(
+def status_in_replay(
     challenge: Challenge,
     spec: BuildSpec,
     replay: Replay,
@@ -45,7 +47,7 @@ def judge(
     *,
     by_object: bool,
 ) -> BugStatus:
-    """An input that hits some other bug on the target counts as absent.
+    """An input that hits some other bug on this build counts as absent.
 
     With `by_object`, a crash elsewhere counts if it is on the same memory.
     """
@@ -61,7 +63,7 @@ def judge(
 def commit_and_parent(
     builds: BuildManager, source: str, commit: str
 ) -> tuple[BuildSpec, BuildSpec]:
-    """The targets of a commit and of its first parent."""
+    """The build specs of a commit and of its first parent."""
     parent = builds.challenge.sources[source].parents[commit][0]
     return BuildSpec(source=source, commit=commit), BuildSpec(source=source, commit=parent)
 

@@ -1,6 +1,6 @@
-"""Opening findings, placing inputs with them, and merging two that are one bug.
+"""Deduplication: opening findings, assigning inputs to them, and merging two that are one bug.
 
-Placing is generous, since one bug shows in many ways and each finding costs a blame. It is also
+Assigning is generous, since one bug shows in many ways and each finding costs a blame. It is also
 provisional: a review splits off what turns out to be another bug.
 """
 
@@ -74,7 +74,7 @@ def open_finding(records: Records, inputs: Sequence[Input], now: float) -> Findi
         records.inputs.put(item.but(state=state, finding=key, blamed=False))
     frames = own_frames(first.crash.stack)[:1]
     where = "".join(f" in {name}" for frame in frames if (name := frame.function or frame.file))
-    log.info(f"found {first.crash.kind}{where}", finding=key)
+    log.info("found a crash", finding=key, detail=first.crash.kind + where)
     return finding
 
 
@@ -91,9 +91,14 @@ def release_duplicates(records: Records, key: str) -> None:
 
 
 def admit(records: Records, item: Input) -> None:
-    """Store a member. If the fuzzer had it first, it stays in that bucket."""
+    """Store an input that is shown to be its finding's bug."""
+    records.inputs.put(_in_known_bucket(records, item))
+
+
+def _in_known_bucket(records: Records, item: Input) -> Input:
+    """If the fuzzer had an input first, it stays in that bucket."""
     known = records.inputs.get(item.id)
-    records.inputs.put(item.but(bucket=known.bucket, behind=known.behind) if known else item)
+    return item.but(bucket=known.bucket, behind=known.behind) if known else item
 
 
 def set_apart(records: Records, item: Input, other: Finding, now: float) -> None:
@@ -103,8 +108,8 @@ def set_apart(records: Records, item: Input, other: Finding, now: float) -> None
     if finding := closest(rest, item.crash, Similarity.SAME_LINE):
         records.inputs.add(item.but(state=InputState.SAME_STACK, finding=finding.id))
     else:
-        known = records.inputs.get(item.id)
-        finding = open_finding(records, [item.but(bucket=known.bucket) if known else item], now)
+        # The crash that lay behind the other one is now its own.
+        finding = open_finding(records, [_in_known_bucket(records, item).but(behind=None)], now)
     records.findings.put(finding.but(distinct_from=(*finding.distinct_from, other.id)))
 
 
@@ -129,7 +134,7 @@ def merge(records: Records, key: str, into: str, *, blamed: bool) -> bool:
             item = item.but(state=InputState.SAME_STACK, blamed=blamed)
         records.inputs.put(item.but(finding=into))
     records.findings.delete(key)
-    log.info(f"is the same bug as {into}", finding=key)
+    log.info("is the same bug as another", finding=key, detail=into)
     return True
 
 

@@ -1,4 +1,4 @@
-"""Following up a crash that its input does not show when it is replayed alone."""
+"""Flaky crashes: ways to reproduce one that its input does not show when replayed alone."""
 
 import random
 import time
@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from crs.build.manager import BuildFailed, BuildManager
 from crs.build.replay.run import NO_REPORT, reproducer_of
+from crs.crash.lsan import LEAK
 from crs.crash.sanitizer_strings import fired
 from crs.errors import BadInput
-from crs.findings.leaks import LEAK, only_leaks_elsewhere
+from crs.findings.leaks import only_leaks_elsewhere
 from crs.findings.minimise import shrink
 from crs.model import HEAD, BuildSpec, BuildVariant, Crash, Input, Outcome, Replay, Reproduction
 from crs.platforms.engine import Engine, Sequencer
@@ -27,7 +28,7 @@ _NOT_FATAL = "UndefinedBehaviorSanitizer"
 
 @dataclass(frozen=True)
 class Reproduced:
-    """`inputs` is the sequence, if it needs one."""
+    """A flaky crash, seen again. `inputs` is the sequence, if it needs one."""
 
     crash: Crash
     reproduction: Reproduction

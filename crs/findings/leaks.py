@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 from crs.build.checks.setup_crash import PROBES
 from crs.build.manager import BuildManager
+from crs.crash.lsan import LEAK
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Replay
-
-LEAK = "memory-leak"
 
 _BATCH = 8
 _MOST_INPUTS = 32

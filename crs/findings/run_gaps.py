@@ -1,4 +1,4 @@
-"""What a run has not accounted for: crashes with no finding, and code that was not searched."""
+"""Why a run is incomplete: crashes with no finding, and harnesses that were hardly fuzzed."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -73,12 +73,8 @@ def gaps(records: Records, run: Run, names: dict[str, str], *, searching: bool) 
     ]
     for crash in other_crashes(records):
         if not crash.explained:
-            found.append(
-                with_detail(
-                    f"a {crash.kind} of harness {names.get(crash.harness, crash.harness)} is open",
-                    crash.reason,
-                )
-            )
+            name = names.get(crash.harness, crash.harness)
+            found.append(with_detail(f"a {crash.kind} of harness {name} is open", crash.reason))
     return [*found, *_undated(records, run)]
 
 
@@ -102,12 +98,12 @@ def _undated(records: Records, run: Run) -> Iterator[str]:
     known = [finding.crash for finding in findings]
     for finding in (each for each in findings if each.blame.predates_base(run.based)):
         inputs = records.inputs.where(finding=finding.id)
-        placed = [item for item in inputs if item.state is InputState.SAME_STACK]
-        crashes = (item.crash for item in placed if item.crash)
+        same_stack = [item for item in inputs if item.state is InputState.SAME_STACK]
+        crashes = (item.crash for item in same_stack if item.crash)
         if any(similarity(crash, finding.crash) < Similarity.SAME_STACK for crash in crashes):
             yield f"crashes near finding {finding.id} are not yet shown to be as old as it"
-        # A patch that stands was verified on every member, with whatever lay behind.
-        for item in placed if finding.patch_searched and finding.standing_patch else inputs:
+        # An undefeated patch was verified on all the bug's inputs, with whatever lay behind.
+        for item in same_stack if finding.patch_searched and finding.standing_patch else inputs:
             if item.behind and not is_among(item.behind, known):
                 yield f"a {item.behind.kind} lies behind finding {finding.id}, and is not dated"
                 break

@@ -1,4 +1,4 @@
-"""Several findings of one commit.
+"""Several findings that are blamed on one commit.
 
 The server takes one discovery a commit, and its hidden inputs may show any of that commit's bugs.
 So one finding leads: it is submitted, and its patch is made to cure the others too.

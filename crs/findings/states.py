@@ -7,12 +7,14 @@ from crs.model import FindingState as State
 
 
 class Event(StrEnum):
+    """What can happen to a finding."""
+
     MINIMISED = "its PoV is minimised"
     PROVED_UNSTEADY = "no input of it fires every time"
     NEW_INPUT = "a new input may fire every time"
     BLAMED = "blame has ended"
     BLAME_REOPENED = "it is to be blamed again"
-    PATCH_SEARCHED = "the makers that need no model have ended"
+    PATCH_SEARCHED = "the generators that need no model have ended"
     MODEL_ASKED = "a model has had its turn"
     PATCH_REOPENED = "its patch is to be looked for again"
     PATCH_FELL_SHORT = "an input has got past its patch"
@@ -43,7 +45,7 @@ TRANSITIONS: dict[Event, dict[State, State]] = {
 
 
 class IllegalTransition(Exception):
-    pass
+    """An event that the finding's state does not allow."""
 
 
 def allows(finding: Finding, event: Event) -> bool:

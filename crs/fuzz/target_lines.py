@@ -1,4 +1,4 @@
-"""What the search aims at: each commit's lines, with the words and numbers that lead to them."""
+"""The targets of directed fuzzing: each commit's lines, and the words and numbers in them."""
 
 import math
 import re
@@ -11,7 +11,8 @@ from crs.code.constants import LONGEST, unescape
 from crs.code.source_file import SourceFile
 from crs.code.text import encode, tokens
 from crs.model import Commit, Triage
-from crs.platforms.engine import TargetLines
+from crs.platforms.engine import Place, TargetLines, files_at_head
+from crs.vcs.changes import lines_at_head
 
 _COMMITS = 400
 _OWN_WORDS = 48
@@ -24,13 +25,9 @@ _ROW = re.compile(r"\s*[A-Z_\d]+\(\s*([A-Za-z]\w+)\s*,[^;{]*$")
 def find_target_lines(
     challenge: Challenge, triage: Triage
 ) -> tuple[TargetLines, dict[str, TargetLines]]:
-    """The keywords of the changed files, and an aim for each commit by its hash."""
+    """The keywords of the changed files, and each commit's target lines by its hash."""
     commits = [commit for commit in triage.commits if commit.paths][:_COMMITS]
-    files: dict[tuple[str, str], SourceFile] = {}
-    for name, history in challenge.sources.items():
-        paths = (p for c in commits if c.source == name for p in c.paths)
-        found = history.files((history.head, path) for path in paths)
-        files |= {(name, path): file for (_, path), file in found.items()}
+    files = files_at_head(challenge, ((c.source, path) for c in commits for path in c.paths))
     targets = {commit.sha: _target_lines(commit, files) for commit in commits}
     nearby = (word for file in files.values() for word in _compared(file))
     return TargetLines(words=tuple(dict.fromkeys(nearby))[:_NEARBY_WORDS]), targets
@@ -48,25 +45,20 @@ def weighted(
     ]
 
 
-def _target_lines(commit: Commit, files: dict[tuple[str, str], SourceFile]) -> TargetLines:
-    lines: dict[tuple[str, str], Sequence[int]] = {}
+def _target_lines(commit: Commit, files: dict[Place, SourceFile]) -> TargetLines:
+    lines: dict[Place, Sequence[int]] = {}
     code: list[str] = []
     for path in commit.paths:
         if file := files.get((commit.source, path)):
-            own = commit.lines_in(path, file.code)
+            own, cut = lines_at_head(commit, path, file)
             code += [file.code[n - 1] for n in own]
-            lines[commit.source, path] = own or _cut_functions(commit, file)
+            # A removal leaves no line of its own, so the whole function stands for it.
+            lines[commit.source, path] = own or [n for f in cut for n in range(f.first, f.last + 1)]
     words = tuple(dict.fromkeys(chain(*map(_words, code))))[:_OWN_WORDS]
     numbers = tuple(dict.fromkeys(_numbers("\n".join(code))))[:_OWN_WORDS]
     # New keywords mark new routes, which undirected fuzzing is the least likely to find.
     size = math.sqrt(1 + min(len(code), 80)) * (2 if any(len(word) > 1 for word in words) else 1)
     return TargetLines(round((0.5 + commit.score) * size, 2), words, numbers, lines)
-
-
-def _cut_functions(commit: Commit, file: SourceFile) -> list[int]:
-    """A removal leaves no line of its own, so the whole function stands for it."""
-    functions = filter(None, map(file.function, commit.functions))
-    return [line for each in functions for line in range(each.first, each.last + 1)]
 
 
 def _words(line: str) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from crs.code.source_file import SourceFile
 from crs.code.text import printable
 from crs.model import Commit, Crash
 from crs.store import trees
+from crs.vcs.changes import lines_at_head
 
 LONGEST_EXCERPT = 160
 _LINE = 240
@@ -70,14 +71,10 @@ def changed_functions(browser: Browser, commit: Commit) -> list[Excerpt]:
 def lines_of(browser: Browser, commit: Commit) -> dict[str, list[int]]:
     """A commit's lines of code at the head. A function that it only cut has its first line."""
     lines: dict[str, list[int]] = {}
-    changed = set(commit.functions)
     for path in commit.paths:
         if file := browser.file(f"{commit.source}/{path}"):
-            own = commit.lines_in(path, file.code)
-            for function in (each for each in file.functions if each.name in changed):
-                if not any(function.first <= n <= function.last for n in own):
-                    own.append(function.first)
-            lines[f"{commit.source}/{path}"] = sorted(own)
+            own, cut = lines_at_head(commit, path, file)
+            lines[f"{commit.source}/{path}"] = sorted([*own, *(each.first for each in cut)])
     return lines
 
 

@@ -1,11 +1,13 @@
 """What the stages ask of a fuzzing engine."""
 
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 from crs.build.workspace.workspace import Workspace
+from crs.challenge.challenge import Challenge
+from crs.code.source_file import SourceFile
 from crs.model import Crash
 from crs.store.files import Blobs
 
@@ -13,6 +15,17 @@ Place = tuple[str, str]
 """A source's name, and a path in it."""
 
 Lines = Mapping[Place, Collection[int]]
+
+
+def files_at_head(challenge: Challenge, places: Iterable[Place]) -> dict[Place, SourceFile]:
+    wanted = list(places)
+    return {
+        (name, path): file
+        for name, history in challenge.sources.items()
+        for (_, path), file in history.files(
+            (history.head, path) for source, path in wanted if source == name
+        ).items()
+    }
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from crs.code.diff import FileDiff
+from crs.code.diff import FileDiff, Hunk
 from crs.code.source_file import Function, SourceFile
 from crs.code.text import printable, squeeze
+from crs.model import Commit
 from crs.vcs.history import History
 
 
@@ -23,31 +24,45 @@ class Change:
     around: tuple[Function, ...]
 
 
-def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iterator[Change]:
+def hunks_of(
+    history: History, commit: str, diffs: Sequence[FileDiff]
+) -> Iterator[tuple[SourceFile, SourceFile, Hunk]]:
+    """Each hunk of a source file, after that file as the first parent and the commit have it."""
     parent = history.parents[commit][0]
     diffs = [diff for diff in diffs if diff.hunks and any(map(history.languages.of, diff.paths))]
     sides = [((parent, diff.old_path or ""), (commit, diff.new_path or "")) for diff in diffs]
     files = history.files(key for pair in sides for key in pair if key[1])
-    for diff, (old_key, new_key) in zip(diffs, sides, strict=True):
-        old, new = (files.get(key) or SourceFile("", b"") for key in (old_key, new_key))
-        for hunk in diff.hunks:
-            removed, added = _code(old, hunk.old_lines), _code(new, hunk.new_lines)
-            if squeeze("".join(removed)) == squeeze("".join(added)):
-                continue
-            before = filter(None, map(old.function_at, hunk.old_lines))
-            names = [f.name for f in before]
-            around = dict.fromkeys(filter(None, map(new.function_at, hunk.new_lines)))
-            around.update(dict.fromkeys(filter(None, map(new.function, set(names)))))
-            yield Change(
-                path=printable(new.path or old.path),
-                functions=tuple(dict.fromkeys([*(f.name for f in around), *names])),
-                removed=removed,
-                added=added,
-                context="\n".join(map(new.body, around)),
-                file=new if new.path else SourceFile(old.path, b"", old.language),
-                lines=hunk.new_lines,
-                around=tuple(around),
-            )
+    for diff, keys in zip(diffs, sides, strict=True):
+        old, new = (files.get(key) or SourceFile("", b"") for key in keys)
+        yield from ((old, new, hunk) for hunk in diff.hunks)
+
+
+def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iterator[Change]:
+    for old, new, hunk in hunks_of(history, commit, diffs):
+        removed, added = _code(old, hunk.old_lines), _code(new, hunk.new_lines)
+        if squeeze("".join(removed)) == squeeze("".join(added)):
+            continue
+        before = filter(None, map(old.function_at, hunk.old_lines))
+        names = [f.name for f in before]
+        around = dict.fromkeys(filter(None, map(new.function_at, hunk.new_lines)))
+        around.update(dict.fromkeys(filter(None, map(new.function, set(names)))))
+        yield Change(
+            path=printable(new.path or old.path),
+            functions=tuple(dict.fromkeys([*(f.name for f in around), *names])),
+            removed=removed,
+            added=added,
+            context="\n".join(map(new.body, around)),
+            file=new if new.path else SourceFile(old.path, b"", old.language),
+            lines=hunk.new_lines,
+            around=tuple(around),
+        )
+
+
+def lines_at_head(commit: Commit, path: str, file: SourceFile) -> tuple[list[int], list[Function]]:
+    """A commit's lines of code in a file, and the functions that it changed but has no line in."""
+    own = commit.lines_in(path, file.code)
+    changed = (function for function in file.functions if function.name in commit.functions)
+    return own, [f for f in changed if not any(f.first <= line <= f.last for line in own)]
 
 
 def _code(file: SourceFile, lines: range) -> tuple[str, ...]:

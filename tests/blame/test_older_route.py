@@ -2,11 +2,11 @@
 
 import pytest
 
-from crs.blame.access import access_of
 from crs.blame.introducing_commit import blame_bug
-from crs.blame.older_route.diff_analysis import Opening
+from crs.blame.older_route.diff_analysis import DiffAnalysis
 from crs.blame.older_route.fuzz_parent import FuzzingResources
 from crs.commit_risk.rank import rank_commits
+from crs.findings.same_bug import access_of
 from crs.model import HEAD, Crash, Frame
 from crs.platforms.registry import platform_of
 from tests import java_kit
@@ -153,8 +153,8 @@ def test_what_the_diff_says(kit, before, change, stack, memory, bad, routes):
     kit.repo.commit({"lib.c": before})
     commit = kit.repo.commit({"lib.c": change})
     challenge, crash = kit.open(), crash_in(kit, *stack, **memory)
-    opening = Opening(challenge, "lib", commit, crash, access_of(challenge, HEAD, crash))
-    assert (opening.makes_access_bad, None if bad else len(opening.other_routes)) == (bad, routes)
+    analysis = DiffAnalysis(challenge, "lib", commit, crash, access_of(challenge, HEAD, crash))
+    assert (analysis.makes_access_bad, None if bad else len(analysis.other_routes)) == (bad, routes)
 
 
 def test_an_access_is_the_same_by_any_route_but_not_on_what_another_caller_hands_over(kit):

@@ -1,4 +1,4 @@
-"""An engine's steadier input becomes the PoV only if it fires too."""
+"""An engine's stabilised input becomes the PoV only if it fires too."""
 
 import pytest
 

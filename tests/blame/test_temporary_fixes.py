@@ -8,7 +8,7 @@ from crs.blame.new_code import brings_code
 from crs.blame.proof import holds_when_scripted, prove
 from crs.blame.single_input import blame_input
 from crs.blame.style_changes import is_restyled
-from crs.blame.temporary_fixes import Tier, candidates
+from crs.blame.temporary_fixes import Tier, rank_possible_fixes
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Location
 from crs.code.text import tokens
@@ -90,7 +90,9 @@ def test_possible_fixes_are_ranked_by_how_near_they_come(kit):
     commit({"old.c": None, "new.c": moved})
     history = kit.open().sources["lib"]
     stack = [Location(source="lib", path="new.c", line=14, function="handle")]
-    ranked = candidates(history, history.chain(history.head), stack, lambda p: p != "NOTES.md")
+    ranked = rank_possible_fixes(
+        history, history.chain(history.head), stack, lambda p: p != "NOTES.md"
+    )
     assert {each.commit: each.tier for each in ranked} == expected
     assert [each.tier for each in ranked] == sorted(expected.values())
 

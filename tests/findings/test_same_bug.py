@@ -70,7 +70,11 @@ def test_one_commit_is_not_enough_to_make_two_crashes_one_bug():
     verdicts = {
         c: is_same_bug(Similarity.DIFFERENT, same_origin=True, effect=c) for c in PatchEffect
     }
-    assert verdicts == {PatchEffect.NONE: False, PatchEffect.CUT: False, PatchEffect.FIXED: True}
+    assert verdicts == {
+        PatchEffect.NONE: False,
+        PatchEffect.CODE_REMOVED: False,
+        PatchEffect.FIXED: True,
+    }
 
 
 def test_a_new_route_to_the_same_memory_is_the_old_bug_only_if_its_patch_cures_it():

@@ -1,8 +1,7 @@
-"""Who uses a function at some revision, by the names in the source."""
+"""A call graph of one revision, by the names in the source."""
 
 from collections.abc import Iterator
 
-from crs.blame.harness import ENTRIES
 from crs.challenge.challenge import Challenge, Location
 from crs.code.text import decode, tokens
 from crs.model import BuildSpec
@@ -31,9 +30,10 @@ def uses(challenge: Challenge, spec: BuildSpec, name: str) -> Iterator[Location]
 
 def is_reachable(challenge: Challenge, spec: BuildSpec, name: str) -> bool:
     """Whether a chain of uses leads to it from a harness. One with very many is taken to."""
-    roots = set(ENTRIES)
+    roots = set(challenge.languages.entries)
+    harnesses = {harness.source for harness in challenge.project.harnesses.values()}
     for path in challenge.loose_files():
-        if str(path.relative_to(challenge.root)) in _harness_sources(challenge):
+        if str(path.relative_to(challenge.root)) in harnesses:
             roots.update(tokens(decode(trees.read_file(path, _LARGEST_HARNESS) or b"")))
     names = [name]
     for each in names:
@@ -41,7 +41,3 @@ def is_reachable(challenge: Challenge, spec: BuildSpec, name: str) -> bool:
             return True
         names += sorted({use.function for use in uses(challenge, spec, each)}.difference(names))
     return False
-
-
-def _harness_sources(challenge: Challenge) -> set[str]:
-    return {harness.source for harness in challenge.project.harnesses.values()}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from crs.blame.access import Access, file_of
 from crs.blame.older_route.bounds_checks import bounds_at
 from crs.blame.older_route.callers import is_reachable, uses
 from crs.blame.token_diff import Edit, edits_of
@@ -11,14 +10,15 @@ from crs.challenge.challenge import Challenge, Location
 from crs.code.symbols import plain_name
 from crs.code.text import squeeze, tokens
 from crs.crash.signature import own_frames
+from crs.findings.same_bug import BadAccess, file_of, line_at
 from crs.model import BuildSpec, Crash
 
 
-class Opening:
-    """`crash` and its `access` are those of the commit's own build."""
+class DiffAnalysis:
+    """A commit's diff, set against the `crash` and `access` of the commit's own build."""
 
     def __init__(
-        self, challenge: Challenge, source: str, commit: str, crash: Crash, access: Access
+        self, challenge: Challenge, source: str, commit: str, crash: Crash, access: BadAccess
     ) -> None:
         self.access = access
         self._challenge = challenge
@@ -39,7 +39,7 @@ class Opening:
         if diff.new_path and not any(place.line in hunk.old_lines for hunk in diff.hunks):
             return place.but(path=diff.new_path, line=diff.follow(place.line).start)
         # Its function may have moved.
-        text = self._text(self.guilty, place)
+        text = squeeze(line_at(self._challenge, self.guilty, place))
         for path in filter(None, (each.new_path for each in diffs)):
             file = file_of(self._challenge, self._parent, place.but(path=path))
             if function := file.function(place.function):
@@ -70,15 +70,13 @@ class Opening:
         if handed_something_new or not self._only_adds(new_call=old is not None):
             return []
         bounds = self._bounds(self.guilty, self._stack)
-        if (
-            old is None
-        ):  # It adds a label, an alternative or a table's row, on no line of the stack.
+        if old is None:
+            # It adds a label, an alternative or a table's row, on no line of the stack.
             return [place for place in map(self.before, self._stack[:2]) if place][-1:]
+        callee = plain_name(self._stack[old - 1].function)
         return [
             use
-            for use in uses(
-                self._challenge, self._parent, plain_name(self._stack[old - 1].function)
-            )
+            for use in uses(self._challenge, self._parent, callee)
             if self._bounds(self._parent, [use]) <= bounds
             and is_reachable(self._challenge, self._parent, use.function)
         ]
@@ -129,10 +127,6 @@ class Opening:
         file = file_of(self._challenge, spec, place)
         part = file.function_at(place.line) or file.definition_at(place.line)
         return file.body(part) if part else ""
-
-    def _text(self, spec: BuildSpec, place: Location) -> str:
-        code = file_of(self._challenge, spec, place).code
-        return squeeze("".join(code[place.line - 1 : place.line]))
 
 
 def _net_addition(edit: Edit) -> list[str] | None:

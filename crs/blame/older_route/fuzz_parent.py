@@ -1,4 +1,4 @@
-"""The search, at a blamed commit's parent, for another route to the same bad access."""
+"""Fuzzing a blamed commit's parent for another route to the same bad access."""
 
 import tempfile
 import threading
@@ -9,11 +9,11 @@ from pathlib import Path
 
 import structlog
 
-from crs.blame.access import access_of
-from crs.blame.older_route.diff_analysis import Opening
+from crs.blame.older_route.diff_analysis import DiffAnalysis
 from crs.build.manager import BuildManager
 from crs.code.constants import constants
 from crs.findings.bisect_oracle import commit_and_parent, replay_all
+from crs.findings.same_bug import access_of
 from crs.model import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Crash, Reproducer
 from crs.platforms.engine import Engine, FuzzRound, TargetLines
 from crs.store.files import Blobs
@@ -31,7 +31,7 @@ _CRASHES_REPLAYED = 12
 
 @dataclass(frozen=True)
 class FuzzingResources:
-    """What the run's own search has to lend. `words` is called only if there is a search."""
+    """The run's engine, corpora and dictionary. `words` is called only if there is fuzzing."""
 
     engine: Engine
     corpora: Mapping[str, Blobs]
@@ -40,7 +40,7 @@ class FuzzingResources:
 
 @dataclass(frozen=True)
 class Route:
-    """`older` is the witness with an input that makes the same access at the parent.
+    """The result of the search. `older` is an input that makes the same access at the parent.
 
     Without one, `unexplored` says where the parent calls the faulting code, if no input got there.
     """
@@ -66,16 +66,16 @@ def other_route(
     access = access_of(builds.challenge, guilty, then.crash)
     if not (then.crash and access and (before.clean or before.fired)):
         return Route()
-    opening = Opening(builds.challenge, source, commit, then.crash, access)
-    if opening.makes_access_bad:
+    analysis = DiffAnalysis(builds.challenge, source, commit, then.crash, access)
+    if analysis.makes_access_bad:
         return Route()
-    log.info(f"the faulting code is older than {commit[:10]}, so its parent is searched")
+    log.info("the faulting code is older than the commit; fuzzing its parent", commit=commit[:10])
     with tempfile.TemporaryDirectory(dir=builds.challenge.scratch) as folder:
-        search = _Search(builds, fuzzing, opening, parent, reproducer, Path(folder))
+        search = _ParentFuzzer(builds, fuzzing, analysis, parent, reproducer, Path(folder))
         seconds = builds.settings.verify_fuzz_time
         if older := search.run(reproducer.harness, seconds / 2):
             return Route(older)
-        if not opening.other_routes:
+        if not analysis.other_routes:
             return Route()
         harnesses = list(dict.fromkeys([*fuzzing.corpora, reproducer.harness]))
         each = max(1, _LONG_ROUNDS // len(harnesses))
@@ -85,40 +85,40 @@ def other_route(
         return Route(unexplored=search.unexplored())
 
 
-class _Search:
+class _ParentFuzzer:
     def __init__(
         self,
         builds: BuildManager,
         fuzzing: FuzzingResources,
-        opening: Opening,
+        analysis: DiffAnalysis,
         parent: BuildSpec,
         reproducer: Reproducer,
         folder: Path,
     ) -> None:
-        fault = opening.before(opening.access.places[0])
+        fault = analysis.before(analysis.access.places[0])
         assert fault
         self._builds = builds
         self._fuzzing = fuzzing
-        self._opening = opening
+        self._analysis = analysis
         self._parent = parent
         self._reproducer = reproducer
         self._folder = folder
         self._place, self._line = (fault.source, fault.path), fault.line
-        self._words = list(dict.fromkeys(filter(None, constants(opening.nearby_code()))))
+        self._words = list(dict.fromkeys(filter(None, constants(analysis.nearby_code()))))
         self._corpora: dict[str, Blobs] = {}
         self._rounds = 0
         self._reached = False
 
     def run(self, harness: str, seconds: float) -> Reproducer | None:
-        """One round of fuzzing, aimed at the faulting line."""
-        builds, access, stop = self._builds, self._opening.access, threading.Event()
+        """One round of fuzzing, directed at the faulting line."""
+        builds, access, stop = self._builds, self._analysis.access, threading.Event()
         kinds: dict[str, str] = {}
 
         def note(key: str, _: bytes, crash: Crash | None) -> None:
             kinds[key] = crash.kind if crash else access.kind
 
         words = list(dict.fromkeys([*self._words, *self._fuzzing.words()]))
-        aimed = TargetLines(1, self._words, lines={self._place: [self._line]})
+        target = TargetLines(1, self._words, lines={self._place: [self._line]})
         seeds = [] if harness in self._corpora else _mutations(self._reproducer.data, self._words)
         fuzz_round = FuzzRound(
             harness,
@@ -126,13 +126,13 @@ class _Search:
             self._corpus(harness),
             seeds=list(islice(dict.fromkeys(seeds), _MOST_SEEDS)),
             dictionary=words,
-            targets=[TargetLines(words=words), aimed],
+            targets=[TargetLines(words=words), target],
             number=self._rounds,
             stop=stop,
             on_crash=note,
         )
         self._rounds += 1
-        with builds.built(self._flavoured(BuildVariant.FUZZ) or self._parent) as workspace:
+        with builds.built(self._parent_built_for(BuildVariant.FUZZ) or self._parent) as workspace:
             # An engine does not count the time that it takes to start and to load the corpus.
             overdue = threading.Timer(seconds + builds.settings.pov_timeout, stop.set)
             overdue.start()
@@ -156,14 +156,14 @@ class _Search:
 
     def _was_fixed_alone(self, older: Reproducer) -> bool:
         """Whether a later commit cured it and not the PoV, which makes it another bug."""
-        if self._opening.other_routes or not replay_all(self._builds, HEAD, [older])[0].clean:
+        if self._analysis.other_routes or not replay_all(self._builds, HEAD, [older])[0].clean:
             return False
-        return not replay_all(self._builds, self._opening.guilty, [older])[0].clean
+        return not replay_all(self._builds, self._analysis.guilty, [older])[0].clean
 
     def unexplored(self) -> str:
         """A route of the parent's, unless inputs ran the faulting line there and did no harm."""
-        routes, observed = self._opening.other_routes, []
-        if spec := self._flavoured(BuildVariant.COVERAGE):
+        routes, observed = self._analysis.other_routes, []
+        if spec := self._parent_built_for(BuildVariant.COVERAGE):
             with self._builds.built(spec) as workspace:
                 for harness, corpus in self._corpora.items():
                     inputs = [data for _, data in corpus.read(sorted(corpus.names()))]
@@ -175,17 +175,16 @@ class _Search:
         for route in routes:
             counts = [lines.get((route.source, route.path)) for lines in observed]
             compiled_out = any(counts) and not any(route.line in (each or ()) for each in counts)
-            if not compiled_out or self._opening.is_table(route):
+            if not compiled_out or self._analysis.is_table(route):
                 return f"{route.path}:{route.line}"
         return ""
 
-    def _flavoured(self, variant: BuildVariant) -> BuildSpec | None:
+    def _parent_built_for(self, variant: BuildVariant) -> BuildSpec | None:
         spec = self._parent.but(variant=variant)
         builds = self._builds
         replayed_only = builds.slow and builds.config.toolchain.recorded
         build = builds.build_incrementally(spec) if replayed_only else builds.build(spec)
-        usable = build and build.ok
-        return spec if usable else None
+        return spec if build and build.ok else None
 
     def _corpus(self, harness: str) -> Blobs:
         """A copy, since what covers the parent's code is of no use at the head."""

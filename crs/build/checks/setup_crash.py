@@ -13,6 +13,7 @@ import structlog
 
 from crs.build.checks.inputs_from_constants import guesses
 from crs.build.manager import BuildManager
+from crs.crash.lsan import LEAK
 from crs.crash.signature import own_frames, signature
 from crs.model import HEAD, BuildSpec, Crash, Replay
 from crs.vcs.history import History
@@ -65,7 +66,7 @@ def _any_gets_past(builds: BuildManager, harness: str, inputs: Iterable[bytes]) 
 def _examine(builds: BuildManager, harness: str, inputs: Iterable[bytes]) -> str:
     (first,) = builds.replay_cached(HEAD, harness, PROBES[:1])
     # A leak shows only once the input has run, so it hides nothing from the search.
-    if first.clean or not first.crash or first.crash.kind in ("timeout", "memory-leak"):
+    if first.clean or not first.crash or first.crash.kind in ("timeout", LEAK):
         return ""
     if any(
         _shape(replay) != _shape(first) for replay in builds.replay_cached(HEAD, harness, PROBES)

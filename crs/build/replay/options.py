@@ -8,7 +8,6 @@ from crs.build.workspace.workspace import Workspace
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees
 
-LEAK = "LeakSanitizer: detected memory leaks"
 HANG = "libFuzzer: timeout"
 HANG_SECONDS = 25
 """OSS-Fuzz's limit for one input."""

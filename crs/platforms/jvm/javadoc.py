@@ -1,4 +1,4 @@
-"""The examples in comments, which is where a Java feature shows its syntax."""
+"""Seeds from the examples in comments, which is where a Java feature shows its syntax."""
 
 import html
 import re
@@ -8,7 +8,7 @@ from dataclasses import replace
 from crs.build.workspace.workspace import Workspace
 from crs.code.source_file import SourceFile
 from crs.code.text import encode
-from crs.platforms.engine import TargetLines
+from crs.platforms.engine import TargetLines, files_at_head
 
 _PER_TARGET = 24
 _LINES_ABOVE = 30
@@ -22,14 +22,10 @@ _EXAMPLE = re.compile(
 def with_examples(
     workspace: Workspace, targets: Sequence[TargetLines]
 ) -> tuple[list[TargetLines], list[bytes]]:
-    """The aims, each with the examples near its lines among its words, and all those examples."""
+    """Each target with the examples near its lines among its words, and all those examples."""
     if "seeds" in workspace.config.settings.search_without:
         return list(targets), []
-    files: dict[tuple[str, str], SourceFile] = {}
-    for name, history in workspace.challenge.sources.items():
-        paths = {path for target in targets for source, path in target.lines if source == name}
-        found = history.files((history.head, path) for path in paths)
-        files |= {(name, path): file for (_, path), file in found.items()}
+    files = files_at_head(workspace.challenge, (at for target in targets for at in target.lines))
     richer, everything = [], []
     for target in targets:
         near = (

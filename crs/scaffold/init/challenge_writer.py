@@ -7,8 +7,9 @@ from pathlib import Path
 
 import yaml
 
-from crs.build.replay.options import HANG, HANG_SECONDS, LEAK
+from crs.build.replay.options import HANG, HANG_SECONDS
 from crs.code.text import encode
+from crs.crash.lsan import LEAK_HEADER
 from crs.scaffold.demo import write_template
 from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.harnesses import Harness
@@ -95,7 +96,7 @@ class Draft:
         if self._undefined:
             sanitizers += [f"runtime error: {kind}" for kind in _UNDEFINED_KINDS]
             sanitizers.append("SUMMARY: UndefinedBehaviorSanitizer")
-        sanitizers += [*(f"libFuzzer: {kind}" for kind in _LIBFUZZER_KINDS), HANG, LEAK]
+        sanitizers += [*(f"libFuzzer: {kind}" for kind in _LIBFUZZER_KINDS), HANG, LEAK_HEADER]
         language = "c" if all(path.endswith(".c") for path in sources.values()) else "c++"
         harnesses = [{"name": n, "source": p, "binary": f"out/{n}"} for n, p in sources.items()]
         self.write_project(language, sanitizers, harnesses)

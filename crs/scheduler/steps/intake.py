@@ -4,9 +4,10 @@ from itertools import chain
 
 from crs.build.checks.setup_crash import setup_fault
 from crs.build.replay.run import per_harness, reproducer_of
+from crs.crash.lsan import LEAK
 from crs.errors import with_detail
 from crs.findings import dedup
-from crs.findings.leaks import LEAK, only_leaks_elsewhere
+from crs.findings.leaks import only_leaks_elsewhere
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Input, InputState, Outcome, Replay, Reproduction
 from crs.scheduler.context import Context

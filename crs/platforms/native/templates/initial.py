@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from crs.crash.lsan import LEAK
 from crs.platforms.native.templates import flow
 from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.native.templates.exits import held
@@ -31,7 +32,7 @@ def initial(context: CrashContext) -> Iterator[Fix]:
         yield from _cleared_in_part(context)
     if crash.kind in ("stack-use-after-scope", "stack-use-after-return"):
         yield from _outlived(context)
-    if crash.kind == "memory-leak":
+    if crash.kind == LEAK:
         yield from _leaks(context)
 
 
