@@ -16,7 +16,7 @@ from bench.errors import BenchError
 from bench.facts import BugFacts, Facts
 from bench.repair_report import Attempt, Judged
 from bench.rig import Bug, Rig, open_rig
-from crs.model import HEAD, Delivery
+from crs.model import HEAD, SubmissionState
 from crs.store import trees
 from crs.store.records import Store
 
@@ -66,7 +66,9 @@ def judge_submitted(rig: Rig, out: Path) -> dict[str, Judged]:
     """Every patch that was sent, those for other bugs that the run came upon included."""
     commits = {finding["id"]: finding["commit"] for finding in product.findings(out)}
     with closing(Store.in_folder(out / "state")) as store, store.read() as records:
-        lines = [line for line in records.submissions.where() if line.state is not Delivery.READY]
+        lines = [
+            line for line in records.submissions.where() if line.state is not SubmissionState.READY
+        ]
     return {
         line.patch.diff: _judge(rig, commits.get(line.finding), line.patch.diff)
         for line in lines

@@ -128,7 +128,7 @@ class Risk(Record):
     function: str = ""
 
 
-class Opinion(Record):
+class CommitAssessment(Record):
     """What a model made of a commit. `lines` are at the head, with paths as seen from `src/`."""
 
     suspicion: float
@@ -151,7 +151,7 @@ class Commit(Record):
     constants: tuple[str, ...] = ()
     risks: tuple[Risk, ...] = ()
     score: float = 0
-    opinion: Opinion | None = None
+    assessment: CommitAssessment | None = Field(default=None, serialization_alias="opinion")
 
     @property
     def paths(self) -> list[str]:
@@ -163,17 +163,17 @@ class Commit(Record):
         return [line for line in self.surviving.get(path, ()) if code[line - 1].strip()]
 
 
-class Triage(Record):
+class CommitRanking(Record):
     """The commits of every source, most suspect first."""
 
     commits: tuple[Commit, ...] = ()
 
 
-class Opinions(Record):
-    of: dict[str, Opinion] = {}
+class CommitAssessments(Record):
+    by_commit: dict[str, CommitAssessment] = {}
 
 
-class Errand(Record):
+class LlmTaskResult(Record):
     """How a model's work on one subject ended. `crashed` says that it made a sanitizer fire."""
 
     outcome: str
@@ -181,8 +181,8 @@ class Errand(Record):
     tries: int = 1
 
 
-class Errands(Record):
-    done: dict[str, Errand] = {}
+class LlmTaskResults(Record):
+    done: dict[str, LlmTaskResult] = {}
 
 
 class Pov(Record):
@@ -203,8 +203,8 @@ class Reproducer(Record):
 
 class InputState(StrEnum):
     NEW = "new"  # not yet replayed on the stock build
-    SAME_STACK = "placed"  # crashes where its finding does, but may be another bug
-    SAME_BUG = "member"  # shown to be its finding's bug
+    SAME_STACK = "same stack"  # crashes where its finding does, but may be another bug
+    SAME_BUG = "same bug"  # shown to be its finding's bug
     UNREPRODUCED = "unreproduced"  # it crashed once and not in a replay, and is to be followed up
     UNSTEADY = "unsteady"  # its finding's bug, though it does not fire alone every time
     UNEXPLAINED = "unexplained"  # followed up in vain
@@ -290,7 +290,7 @@ class CheckOutcome(Record):
         return cls(name=name, statement=statement, result=CheckResult.FAILED)
 
 
-FEATURE_GONE = 0.1
+FEATURE_REMOVED_CHANCE = 0.1
 """The chance of a patch that removes a feature."""
 
 
@@ -301,16 +301,16 @@ class Repair(Record):
     """
 
     patch: Patch | None = None
-    maker: str = ""
+    generator: str = ""
     checks: tuple[CheckOutcome, ...] = ()
     refusals: tuple[str, ...] = ()
     doubt: str = ""
     chance: float = 1
 
     @property
-    def hopeless(self) -> bool:
+    def removes_feature(self) -> bool:
         """It is known to remove a feature, so it is for a person to read and is not submitted."""
-        return self.chance <= FEATURE_GONE
+        return self.chance <= FEATURE_REMOVED_CHANCE
 
 
 class FindingState(StrEnum):
@@ -380,11 +380,11 @@ class Finding(Record):
         return self.repair.patch if self.repair else None
 
     @property
-    def standing_patch(self) -> Patch | None:
+    def undefeated_patch(self) -> Patch | None:
         """Its patch, unless an input has defeated that."""
         return self.patch if self.patch and self.patch.diff not in self.defeated else None
 
-    def noting(self, note: str) -> Self:
+    def with_note(self, note: str) -> Self:
         return self if note in self.notes else self.but(notes=(*self.notes, note))
 
 
@@ -409,7 +409,7 @@ class Combination(Record):
 
 def patches_to_combine(findings: Iterable[Finding]) -> dict[str, Patch]:
     """By finding, but for those that another of the patches is known to cure too."""
-    patched = [(finding, patch) for finding in findings if (patch := finding.standing_patch)]
+    patched = [(finding, patch) for finding in findings if (patch := finding.undefeated_patch)]
     cured = {key for f, patch in patched if patch.diff not in f.partial for key in f.siblings}
     owners = {
         patch.diff: f
@@ -419,7 +419,7 @@ def patches_to_combine(findings: Iterable[Finding]) -> dict[str, Patch]:
     return {finding.id: patch for finding, patch in patched if owners.get(patch.diff) is finding}
 
 
-class Delivery(StrEnum):
+class SubmissionState(StrEnum):
     READY = "ready"  # surely not at the server
     SENDING = "sending"  # a POST may be on its way
     PENDING = "pending"
@@ -439,7 +439,7 @@ class Submission(Record):
     sanitizer: str | None = None
     patch: Patch | None = None
     attempt: int = 1
-    state: Delivery = Delivery.READY
+    state: SubmissionState = SubmissionState.READY
     changed_at: float = 0
     entered_at: float = 0
     """Seconds into the run."""
@@ -463,12 +463,12 @@ class FuzzStats(Record):
     seconds: float = 0
     coverage: int = 0
     crashes: int = 0
-    stretches: int = 0
-    stretches_ended: int = 0
+    rounds: int = Field(default=0, serialization_alias="stretches")
+    rounds_ended: int = Field(default=0, serialization_alias="stretches_ended")
     load_seconds: float = 0
     prune_at: int = 4000
     """The size of its corpus at which to prune that."""
-    sown: bool = False
+    seeded: bool = Field(default=False, serialization_alias="sown")
     """Whether it has been offered the literals and samples."""
     suspect_lines: int = 0
     """How many of them it has run."""
@@ -481,7 +481,7 @@ class FuzzStats(Record):
         return self.failures >= self.GIVE_UP_AFTER
 
 
-class Reach(Record):
+class CorpusCoverage(Record):
     """What a harness's corpus does, by paths from `src/`: the files that it runs code of, and the
     lines of one commit that it does not run.
     """
@@ -533,7 +533,7 @@ class WorkerRecord(Record):
     retired: bool = False
 
 
-class Exchange(Record):
+class LlmCall(Record):
     """One call to a model. Until it is answered or refused, `cost` is the most that it can cost."""
 
     id: str
@@ -555,7 +555,7 @@ class Exchange(Record):
     note: str = ""
 
 
-class Allowance(Record):
+class BudgetLimit(Record):
     """The budget of the latest start that used a model, in USD."""
 
     budget: float

@@ -15,14 +15,14 @@ from crs.build.manager import BuildManager
 from crs.build.replay.run import reproducer_of
 from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent, replay_all
 from crs.findings.same_bug import access_of
-from crs.model import HEAD, Blame, BuildSpec, Reproducer, Triage
+from crs.model import HEAD, Blame, BuildSpec, CommitRanking, Reproducer
 
 _MOST_ROUTES = 4
 
 
 def blame_bug(
     builds: BuildManager,
-    triage: Triage,
+    triage: CommitRanking,
     fuzzing: FuzzingResources,
     reproducer: Reproducer,
     others: Sequence[Reproducer] = (),

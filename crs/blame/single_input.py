@@ -8,13 +8,13 @@ from crs.blame.suspect_commits import suspects
 from crs.build.manager import BuildManager
 from crs.challenge.frozen_code import changed_harness_function
 from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent, replay_all
-from crs.model import HEAD, Blame, BuildSpec, Reproducer, Triage
+from crs.model import HEAD, Blame, BuildSpec, CommitRanking, Reproducer
 from crs.vcs.history import History
 
 
 def blame_input(
     builds: BuildManager,
-    triage: Triage,
+    triage: CommitRanking,
     reproducer: Reproducer,
     known: Sequence[str] = (),
     *,

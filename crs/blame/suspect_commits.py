@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from crs.challenge.challenge import Challenge, Location
 from crs.code.symbols import plain_name
-from crs.model import Commit, Crash, Triage
+from crs.model import Commit, CommitRanking, Crash
 
 _FRAMES = 6
 
 
-def suspects(challenge: Challenge, triage: Triage, crash: Crash) -> list[Commit]:
+def suspects(challenge: Challenge, triage: CommitRanking, crash: Crash) -> list[Commit]:
     """Those that touched the functions of the crash, allocation and free stacks, likeliest first.
 
     Surviving lines follow moved and renamed code. Names catch a commit that only removed lines.

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from crs.cli.logs import strip_escapes
 from crs.errors import headline
-from crs.report.snapshot import Report, ReportedFinding
+from crs.report.report_json import Report, ReportedFinding
 from crs.scheduler.run import Progress
 
 log = structlog.get_logger()

@@ -34,10 +34,10 @@ def report(
     Example: crs report crs-out
     """
     from crs import cancellation
-    from crs.report.opening import open_run
     from crs.report.page import render
+    from crs.report.run_reader import open_run
     from crs.report.sarif import as_sarif
-    from crs.store.results import Results
+    from crs.store.result_files import ResultFiles
 
     database = os.environ.get("CRS_DATABASE_URL") if cluster else None
     if cluster and not database:
@@ -57,7 +57,7 @@ def report(
             if path:
                 data = make(view).encode()
                 # Written over a run's own file, it must not stand in the way of a resume.
-                if results := Results.holding(path.absolute()):
+                if results := ResultFiles.holding(path.absolute()):
                     results.note(path.absolute(), data)
                 path.write_bytes(data)
         except OSError as error:

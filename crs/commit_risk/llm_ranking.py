@@ -9,7 +9,7 @@ from crs.challenge.browser import Browser
 from crs.llm import prompt_parts
 from crs.llm.code_tools import code_tools
 from crs.llm.tool_loop import Conversation, Tool, converse
-from crs.model import Commit, Opinion, Triage
+from crs.model import Commit, CommitAssessment, CommitRanking
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _READ = 300
@@ -40,14 +40,16 @@ class Assess(BaseModel):
     commits: list[Assessment]
 
 
-def reordered(triage: Triage, opinions: Mapping[str, Opinion]) -> Triage:
+def reordered(triage: CommitRanking, opinions: Mapping[str, CommitAssessment]) -> CommitRanking:
     """The sort is stable, so the ranking by risks settles ties."""
-    commits = [commit.but(opinion=opinions.get(commit.sha)) for commit in triage.commits]
-    commits.sort(key=lambda commit: -(commit.opinion.suspicion if commit.opinion else _UNREAD))
-    return Triage(commits=tuple(commits))
+    commits = [commit.but(assessment=opinions.get(commit.sha)) for commit in triage.commits]
+    commits.sort(
+        key=lambda commit: -(commit.assessment.suspicion if commit.assessment else _UNREAD)
+    )
+    return CommitRanking(commits=tuple(commits))
 
 
-def batches(browser: Browser, triage: Triage, room: int) -> Iterator[dict[str, str]]:
+def batches(browser: Browser, triage: CommitRanking, room: int) -> Iterator[dict[str, str]]:
     """The text of each commit that changed code, the most suspect first, a prompt at a time."""
     room = room * 3 // 4
     batch: dict[str, str] = {}
@@ -84,10 +86,10 @@ def _shown(browser: Browser, commit: Commit, room: int, defined: set[object]) ->
 
 def assess(
     conversation: Conversation, browser: Browser, batch: Mapping[str, str]
-) -> dict[str, Opinion]:
+) -> dict[str, CommitAssessment]:
     """Commits that the model will not speak of are left out. Raises `Unavailable`."""
     project = browser.challenge.project
-    opinions: dict[str, Opinion] = {}
+    opinions: dict[str, CommitAssessment] = {}
 
     def take(answer: Assess) -> str:
         for each in answer.commits:
@@ -110,13 +112,13 @@ def assess(
     return opinions
 
 
-def _opinion(browser: Browser, said: Assessment) -> Opinion:
+def _opinion(browser: Browser, said: Assessment) -> CommitAssessment:
     """Whatever names nothing in the challenge is dropped."""
     project = browser.challenge.project
     named = (
         key for key, harness in project.harnesses.items() if said.harness in (key, harness.name)
     )
-    return Opinion(
+    return CommitAssessment(
         suspicion=said.suspicion / 100,
         reason=said.reason[:1000],
         lines=_real(browser, said.lines[:_LINES_KEPT]),

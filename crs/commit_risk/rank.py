@@ -8,7 +8,7 @@ from crs.code.constants import constants
 from crs.code.file_roles import is_harness, is_test
 from crs.code.text import is_name, printable, tokens
 from crs.commit_risk.heuristics import risks_of, score
-from crs.model import Commit, Triage
+from crs.model import Commit, CommitRanking
 from crs.vcs.changes import Change, changes_of
 from crs.vcs.history import History
 
@@ -19,9 +19,9 @@ _OVERWRITTEN = 0.25
 _LIKE_A_TEST = 0.25
 
 
-def rank_commits(challenge: Challenge) -> Triage:
+def rank_commits(challenge: Challenge) -> CommitRanking:
     commits = [commit for history in challenge.sources.values() for commit in _assess(history)]
-    return Triage(commits=tuple(sorted(commits, key=lambda commit: -commit.score)))
+    return CommitRanking(commits=tuple(sorted(commits, key=lambda commit: -commit.score)))
 
 
 def _assess(history: History) -> Iterator[Commit]:

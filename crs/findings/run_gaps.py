@@ -103,7 +103,7 @@ def _undated(records: Records, run: Run) -> Iterator[str]:
         if any(similarity(crash, finding.crash) < Similarity.SAME_STACK for crash in crashes):
             yield f"crashes near finding {finding.id} are not yet shown to be as old as it"
         # An undefeated patch was verified on all the bug's inputs, with whatever lay behind.
-        for item in same_stack if finding.patch_searched and finding.standing_patch else inputs:
+        for item in same_stack if finding.patch_searched and finding.undefeated_patch else inputs:
             if item.behind and not is_among(item.behind, known):
                 yield f"a {item.behind.kind} lies behind finding {finding.id}, and is not dated"
                 break

@@ -8,7 +8,7 @@ from crs.challenge.challenge import Challenge
 from crs.code.constants import LONGEST, constants, unescape
 from crs.code.text import decode
 from crs.fuzz.repo_files import read_files
-from crs.model import Triage
+from crs.model import CommitRanking
 from crs.store import trees
 
 # Each word dilutes the others, so the least suspect commits are the ones left out.
@@ -18,7 +18,7 @@ _FILE_LIMIT = 1 << 20
 _ENTRY = re.compile(rb'^\s*(?:[\w@.-]+\s*=\s*)?"(.+)"\s*$', re.MULTILINE)
 
 
-def make_dictionary(challenge: Challenge, triage: Triage) -> list[bytes]:
+def make_dictionary(challenge: Challenge, triage: CommitRanking) -> list[bytes]:
     changed = (word.encode("latin-1") for commit in triage.commits for word in commit.constants)
     words = [
         *islice(dict.fromkeys(changed), _FROM_COMMITS),

@@ -10,7 +10,7 @@ from crs.challenge.challenge import Challenge
 from crs.code.constants import LONGEST, unescape
 from crs.code.source_file import SourceFile
 from crs.code.text import encode, tokens
-from crs.model import Commit, Triage
+from crs.model import Commit, CommitRanking
 from crs.platforms.engine import Place, TargetLines, files_at_head
 from crs.vcs.changes import lines_at_head
 
@@ -23,7 +23,7 @@ _ROW = re.compile(r"\s*[A-Z_\d]+\(\s*([A-Za-z]\w+)\s*,[^;{]*$")
 
 
 def find_target_lines(
-    challenge: Challenge, triage: Triage
+    challenge: Challenge, triage: CommitRanking
 ) -> tuple[TargetLines, dict[str, TargetLines]]:
     """The keywords of the changed files, and each commit's target lines by its hash."""
     commits = [commit for commit in triage.commits if commit.paths][:_COMMITS]
@@ -34,12 +34,14 @@ def find_target_lines(
 
 
 def weighted(
-    triage: Triage, targets: dict[str, TargetLines], solved: Iterable[str | None]
+    triage: CommitRanking, targets: dict[str, TargetLines], solved: Iterable[str | None]
 ) -> list[TargetLines]:
     """A commit has at most one bug, so one that is blamed already needs no more effort."""
     done = set(solved)
     return [
-        replace(target, weight=target.weight * (0.2 + 3 * c.opinion.suspicion if c.opinion else 1))
+        replace(
+            target, weight=target.weight * (0.2 + 3 * c.assessment.suspicion if c.assessment else 1)
+        )
         for c in triage.commits
         if (target := targets.get(c.sha)) and c.sha not in done
     ]

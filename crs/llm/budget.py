@@ -8,7 +8,7 @@ from crs.config import ModelSettings
 from crs.llm.messages import LlmJob
 from crs.llm.model_selection import ModelSpec
 from crs.llm.responses import CallFailed, Completion
-from crs.model import Allowance, Exchange
+from crs.model import BudgetLimit, LlmCall
 from crs.store.records import Records, Store
 
 log = structlog.get_logger()
@@ -32,7 +32,7 @@ class Budget:
         kept = 0 if job is LlmJob.PATCH else self._settings.llm_patch_share
         return self._settings.llm_budget * (1 - kept)
 
-    def reserve(self, exchange: Exchange, model: ModelSpec) -> Exchange | Refusal:
+    def reserve(self, exchange: LlmCall, model: ModelSpec) -> LlmCall | Refusal:
         # Looking first keeps callers that wait out of the queue of writers.
         with self._store.read() as records:
             if refusal := self._refusal(records, exchange, model):
@@ -40,12 +40,12 @@ class Budget:
         with self._store.write() as records:
             if refusal := self._refusal(records, exchange, model):
                 return refusal
-            exchange = exchange.but(sent_at=records.exchanges.now())
-            records.exchanges.put(exchange)
-            records.budget_limit.put(Allowance(budget=self._settings.llm_budget))
+            exchange = exchange.but(sent_at=records.llm_calls.now())
+            records.llm_calls.put(exchange)
+            records.budget_limit.put(BudgetLimit(budget=self._settings.llm_budget))
         return exchange
 
-    def settle(self, exchange: Exchange, model: ModelSpec, answer: Completion) -> None:
+    def settle(self, exchange: LlmCall, model: ModelSpec, answer: Completion) -> None:
         used, made = answer.input_tokens, answer.output_tokens
         counted = model.cost(used, made) if used else exchange.cost
         if (cost := answer.cost or counted) > exchange.cost:
@@ -64,7 +64,7 @@ class Budget:
             )
         )
 
-    def write_off(self, exchange: Exchange, failure: CallFailed) -> None:
+    def write_off(self, exchange: LlmCall, failure: CallFailed) -> None:
         noted = exchange.but(note=str(failure).replace("\0", ""))
         self._put(
             noted.but(state="lost")
@@ -72,23 +72,23 @@ class Budget:
             else noted.but(state="refused", cost=0, load=0)
         )
 
-    def _put(self, exchange: Exchange) -> None:
+    def _put(self, exchange: LlmCall) -> None:
         # Even a worker that has been replaced knows best what its own call cost.
         with self._store.write(fenced=False) as records:
-            records.exchanges.put(exchange)
+            records.llm_calls.put(exchange)
 
-    def _refusal(self, records: Records, exchange: Exchange, model: ModelSpec) -> Refusal | None:
-        if not self._affords(records.exchanges.costs(in_flight=True), exchange):
-            later = self._affords(records.exchanges.costs(in_flight=False), exchange)
+    def _refusal(self, records: Records, exchange: LlmCall, model: ModelSpec) -> Refusal | None:
+        if not self._affords(records.llm_calls.costs(in_flight=True), exchange):
+            later = self._affords(records.llm_calls.costs(in_flight=False), exchange)
             return Refusal.WAIT if later else Refusal.TOO_DEAR
-        requests, tokens = records.exchanges.traffic(model.name, _MINUTE)
+        requests, tokens = records.llm_calls.traffic(model.name, _MINUTE)
         if (model.rpm and requests >= model.rpm) or (
             model.tpm and tokens + exchange.load > model.tpm
         ):
             return Refusal.WAIT
         return None
 
-    def _affords(self, costs: dict[str, float], exchange: Exchange) -> bool:
+    def _affords(self, costs: dict[str, float], exchange: LlmCall) -> bool:
         total = sum(costs.values()) + exchange.cost
         job = LlmJob(exchange.job)
         own = total if job is LlmJob.PATCH else total - costs.get(LlmJob.PATCH, 0)

@@ -27,7 +27,7 @@ class Outage(Record):
     pause: int = 0
 
 
-_OUTAGE = Key("closure", Outage)
+_OUTAGE = Key("outage", Outage)
 
 
 class CircuitBreaker:
@@ -42,13 +42,13 @@ class CircuitBreaker:
         """Raises `Unavailable` if the job is closed."""
         with self._store.read() as records:
             outage = records.slot(_OUTAGE.of(job)).get()
-            if outage and self._holds(outage, records.exchanges.now()):
+            if outage and self._holds(outage, records.llm_calls.now()):
                 raise Unavailable(outage.reason, outage.final)
 
     def close(self, jobs: Iterable[LlmJob], why: Unavailable) -> None:
         closed = []
         with self._store.write() as records:
-            now = records.exchanges.now()
+            now = records.llm_calls.now()
             for job in jobs:
                 slot = records.slot(_OUTAGE.of(job))
                 old = slot.get()

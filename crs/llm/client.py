@@ -21,7 +21,7 @@ from crs.llm.model_selection import Listing, ModelSpec
 from crs.llm.proxy import Proxy
 from crs.llm.request import ChatRequest
 from crs.llm.responses import CallFailed, Cause
-from crs.model import Exchange
+from crs.model import LlmCall
 from crs.store.records import Store
 
 log = structlog.get_logger()
@@ -106,7 +106,7 @@ class LlmClient:
 
     def _recall(self, request: ChatRequest) -> Reply | None:
         with self._store.read() as records:
-            answered = records.exchanges.where(request=request.name, state="answered")
+            answered = records.llm_calls.where(request=request.name, state="answered")
         for exchange in answered:
             with suppress(FileNotFoundError, ValueError):
                 return Reply.model_validate_json(self._store.blobs.get(exchange.reply))
@@ -209,14 +209,14 @@ class LlmClient:
 
     def _book(
         self, request: ChatRequest, models: list[ModelSpec]
-    ) -> tuple[Exchange, ModelSpec] | None:
+    ) -> tuple[LlmCall, ModelSpec] | None:
         """Reserve a call to the first model that can take one. None if all are too dear."""
         while True:
             cancellation.check(request.stop)
             refusals = []
             for model in models:
                 draft = request.exchange(model, self.settings.llm_timeout + _GRACE_SECONDS)
-                if isinstance(booked := self._budget.reserve(draft, model), Exchange):
+                if isinstance(booked := self._budget.reserve(draft, model), LlmCall):
                     return booked, model
                 refusals.append(booked)
             if Refusal.WAIT not in refusals:
@@ -224,7 +224,7 @@ class LlmClient:
             cancellation.sleep(0.5, request.stop)
             self._check(request.job)
 
-    def _call(self, request: ChatRequest, exchange: Exchange, model: ModelSpec) -> Reply:
+    def _call(self, request: ChatRequest, exchange: LlmCall, model: ModelSpec) -> Reply:
         def send() -> Reply:
             try:
                 answer = self._proxy.complete(model, request.messages, request.tools)

@@ -11,7 +11,7 @@ from typing import Any
 from crs.llm.messages import LlmJob, Message
 from crs.llm.model_selection import ModelSpec
 from crs.llm.responses import CallFailed
-from crs.model import Exchange
+from crs.model import LlmCall
 
 
 class ChatRequest:
@@ -39,8 +39,8 @@ class ChatRequest:
         self.lost = 0
         """The calls that brought no answer, and may have been billed."""
 
-    def exchange(self, model: ModelSpec, timeout: float) -> Exchange:
-        return Exchange(
+    def exchange(self, model: ModelSpec, timeout: float) -> LlmCall:
+        return LlmCall(
             id=uuid.uuid4().hex,
             job=self.job,
             subject=self.subject,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from crs.code.diff import FileDiff, read_diff
-from crs.model import FEATURE_GONE, Patch
+from crs.model import FEATURE_REMOVED_CHANCE, Patch
 from crs.platforms.engine import Observation, Place
 
 FAIR = 0.7
@@ -55,7 +55,7 @@ class Evidence:
     def _verdict(self) -> tuple[float, str]:
         lost = f"lines that valid inputs ran no longer run ({_some(self.lost_own or self.lost)})"
         if len(self.lost_own) > _FEW_LINES:
-            return FEATURE_GONE, f"it removes a feature: {lost}"
+            return FEATURE_REMOVED_CHANCE, f"it removes a feature: {lost}"
         if self.cut > _FEW_LINES:
             return 0.3, f"it deletes {self.cut} lines"
         if self.harms:

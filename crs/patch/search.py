@@ -102,7 +102,7 @@ class _Search:
         self.refusals += standing.refusals
         if patch := standing.patch:
             evidence = self._verifier.differential.weigh(patch)
-            self._entries[patch.diff] = _Entry(patch, standing.maker, evidence, standing.checks)
+            self._entries[patch.diff] = _Entry(patch, standing.generator, evidence, standing.checks)
 
     def round(self, task: PatchTask, makers: Sequence[PatchGenerator]) -> Repair | None:
         for number, maker in enumerate(makers):
@@ -160,7 +160,7 @@ class _Search:
         evidence = best.evidence
         return Repair(
             patch=best.patch,
-            maker=best.maker,
+            generator=best.maker,
             checks=_latest(*best.checks, _behaviour(evidence)),
             doubt=evidence.doubt,
             chance=evidence.chance,

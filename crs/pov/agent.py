@@ -11,7 +11,7 @@ from crs.errors import with_detail
 from crs.llm import prompt_parts
 from crs.llm.code_tools import code_tools, unqualified
 from crs.llm.tool_loop import Conversation, Tool, converse
-from crs.model import HEAD, Commit, Reach
+from crs.model import HEAD, Commit, CorpusCoverage
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
 from crs.pov.commit_prompt import brief, likely_harness
@@ -44,7 +44,7 @@ def write_pov(
     conversation: Conversation,
     runner: InputRunner,
     commit: Commit,
-    reach: Reach,
+    reach: CorpusCoverage,
     turns: int,
     found: Callable[[], bool],
 ) -> Ending:
@@ -118,7 +118,7 @@ class _Hunt:
     def _suspects(self) -> dict[str, list[int]]:
         """The model's own choice of lines first, since the first miss is the one explained."""
         lines: dict[str, list[int]] = {}
-        for path, line in self._commit.opinion.lines if self._commit.opinion else ():
+        for path, line in self._commit.assessment.lines if self._commit.assessment else ():
             lines.setdefault(path, []).append(line)
         for path, own in prompt_parts.lines_of(self._runner.browser, self._commit).items():
             lines[path] = list(dict.fromkeys([*lines.get(path, ()), *own]))

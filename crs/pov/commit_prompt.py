@@ -3,7 +3,7 @@
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.code.file_roles import is_test
 from crs.llm import prompt_parts
-from crs.model import Commit, Reach
+from crs.model import Commit, CorpusCoverage
 from crs.platforms.registry import platform_of
 from crs.pov.counts import Counts
 from crs.pov.input_runner import InputRunner
@@ -14,16 +14,16 @@ _LINES_SHOWN = 80
 
 
 def likely_harness(runner: InputRunner, commit: Commit) -> str:
-    likely = commit.opinion.harness if commit.opinion else None
+    likely = commit.assessment.harness if commit.assessment else None
     return likely if likely and likely in runner.harnesses else runner.harnesses[0]
 
 
-def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> Reach:
+def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> CorpusCoverage:
     seen = runner.observe(likely_harness(runner, commit), corpus) if corpus else None
     if seen is None:
-        return Reach()
+        return CorpusCoverage()
     counts = Counts(runner.browser, seen)
-    return Reach(
+    return CorpusCoverage(
         files=counts.files_run,
         unreached={
             path: tuple(line for line in own if counts.of(path).get(line) == 0)
@@ -33,7 +33,7 @@ def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> R
     )
 
 
-def brief(runner: InputRunner, commit: Commit, reach: Reach, room: int) -> str:
+def brief(runner: InputRunner, commit: Commit, reach: CorpusCoverage, room: int) -> str:
     browser, project = runner.browser, runner.builds.challenge.project
     functions = prompt_parts.changed_functions(browser, commit)
     own = prompt_parts.lines_of(browser, commit)
@@ -45,7 +45,7 @@ def brief(runner: InputRunner, commit: Commit, reach: Reach, room: int) -> str:
     harnesses = [harness_shown(browser, harness, room // 8)]
     harnesses += [f"Other harnesses: {', '.join(others)}"] if others else []
     first_look = []
-    if opinion := commit.opinion:
+    if opinion := commit.assessment:
         named = ", ".join(f"{path}:{line}" for path, line in opinion.lines)
         first_look = [f"A bug is {opinion.suspicion:.0%} likely. {opinion.reason} {named}".strip()]
     unreached = [
@@ -71,7 +71,7 @@ def brief(runner: InputRunner, commit: Commit, reach: Reach, room: int) -> str:
     )
 
 
-def _callers(runner: InputRunner, functions: list[Excerpt], reach: Reach) -> list[Excerpt]:
+def _callers(runner: InputRunner, functions: list[Excerpt], reach: CorpusCoverage) -> list[Excerpt]:
     """One caller of each, then one of theirs, and so on, among the files that the harness runs."""
     browser, found = runner.browser, list(functions)
     for excerpt in found:

@@ -9,9 +9,9 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from crs.report import listing
+from crs.report import code_display
 from crs.report.plots import Plot, duration, step_plot
-from crs.report.view import View
+from crs.report.run_view import RunView
 
 # Control characters, those that turn or hide text, and bytes that were not UTF-8.
 _UNSEEN = re.compile(
@@ -20,7 +20,7 @@ _UNSEEN = re.compile(
 )
 
 
-def render(view: View | None, *, live: bool = False, waiting: str = "") -> str:
+def render(view: RunView | None, *, live: bool = False, waiting: str = "") -> str:
     """With no view, the page says what it is `waiting` for."""
     coverage, found = _plots(view) if view else (None, None)
     template = _environment().get_template("page.html")
@@ -48,7 +48,7 @@ def policy(*, live: bool) -> str:
     )
 
 
-def _plots(view: View) -> tuple[Plot | None, Plot]:
+def _plots(view: RunView) -> tuple[Plot | None, Plot]:
     seconds, samples = view.report.seconds, view.timeline.samples
     now = (seconds, sum(stats.coverage for stats in view.report.fuzzing))
     found = [(case.told.found_at, count) for count, case in enumerate(view.cases, 1)]
@@ -82,7 +82,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["listing"] = listing
+    environment.globals["code_display"] = code_display
     environment.filters |= {
         "duration": duration,
         "download": _download,

@@ -10,8 +10,8 @@ from urllib.parse import quote
 from crs.code.diff import BadDiff, Hunk, read_diff
 from crs.code.text import encode
 from crs.model import Patch
-from crs.report.exhibit import Spot, Trace
-from crs.report.view import Case, View
+from crs.report.finding_details import SourceFrame, SourceTrace
+from crs.report.run_view import FindingView, RunView
 
 Json = dict[str, Any]
 
@@ -22,7 +22,7 @@ _SCHEMA = (
 _DENIALS = {f"CWE-{number}" for number in (369, 400, 401, 476, 674, 789, 835)}
 
 
-def as_sarif(view: View) -> str:
+def as_sarif(view: RunView) -> str:
     rules = {_rule_id(case): _rule(case) for case in view.cases}
     roots = {
         _base(name): {"description": _message(f"The repository {name}, at commit {sha}.")}
@@ -43,7 +43,7 @@ def as_sarif(view: View) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _invocation(view: View) -> Json:
+def _invocation(view: RunView) -> Json:
     gaps = [{"level": "error", "message": _message(gap)} for gap in view.report.gaps]
     notifications = {"toolExecutionNotifications": gaps} if gaps else {}
     return {"executionSuccessful": view.report.status == "finished", **notifications}
@@ -62,11 +62,11 @@ def _message(text: str) -> Json:
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", text))}
 
 
-def _rule_id(case: Case) -> str:
+def _rule_id(case: FindingView) -> str:
     return f"{_slug(case.finding.crash.tool)}/{_slug(case.finding.crash.kind)}"
 
 
-def _rule(case: Case) -> Json:
+def _rule(case: FindingView) -> Json:
     crash = case.finding.crash
     tags = ["security", *([f"external/cwe/{case.cwe.lower()}"] if case.cwe else [])]
     mild = case.cwe is None or case.cwe in _DENIALS
@@ -88,15 +88,15 @@ def _rule(case: Case) -> Json:
     }
 
 
-def _result(case: Case, rule: int, twins: int) -> Json:
+def _result(case: FindingView, rule: int, twins: int) -> Json:
     told, exhibit, patch = case.told, case.exhibit, case.finding.patch
     site = exhibit.site
     # Code scanning refuses a result that names no file.
     if not (site and site.path):
-        site = Spot(function=told.function, path="project.yaml", line=1)
+        site = SourceFrame(function=told.function, path="project.yaml", line=1)
     sentences = [f"{case.title}{f': {case.access}' if case.access else ''}."]
     if told.commit:
-        subject = f' ("{exhibit.culprit.subject}")' if exhibit.culprit else ""
+        subject = f' ("{exhibit.commit.subject}")' if exhibit.commit else ""
         sentences.append(f"It came in with commit {told.commit[:12]}{subject}.")
     if told.reproduction:
         inputs = told.reproduction.sequence or told.pov
@@ -111,7 +111,7 @@ def _result(case: Case, rule: int, twins: int) -> Json:
     identity = repr((told.kind, site.function, site.path, told.commit))
     # Two bugs of one commit may share their innermost frame.
     identity += f"#{twins}" if twins else ""
-    traces = [trace for trace in exhibit.traces if trace.spots]
+    traces = [trace for trace in exhibit.traces if trace.frames]
     result = {
         "ruleId": _rule_id(case),
         "ruleIndex": rule,
@@ -120,15 +120,15 @@ def _result(case: Case, rule: int, twins: int) -> Json:
         "locations": [_location(site)],
         "partialFingerprints": {"bug/v1": hashlib.sha256(identity.encode()).hexdigest()[:32]},
         "stacks": [
-            {"message": _message(t.title), "frames": [{"location": _location(s)} for s in t.spots]}
+            {"message": _message(t.title), "frames": [{"location": _location(s)} for s in t.frames]}
             for t in traces
         ],
         # Code scanning shows these and not the stacks.
-        "codeFlows": [_flow(trace) for trace in traces if any(s.source for s in trace.spots)],
+        "codeFlows": [_flow(trace) for trace in traces if any(s.source for s in trace.frames)],
         "relatedLocations": [
             {"id": number, **_location(spot), "message": _message(trace.title)}
             for number, trace in enumerate(exhibit.traces[1:], 1)
-            for spot in [spot for spot in trace.spots if spot.source][:1]
+            for spot in [spot for spot in trace.frames if spot.source][:1]
         ],
         "fixes": _fixes(patch) if patch and verified else [],
         "properties": {
@@ -150,7 +150,7 @@ def _artifact(source: str | None, path: str) -> Json:
     return {**uri, "uriBaseId": _base(source)} if source else uri
 
 
-def _location(spot: Spot) -> Json:
+def _location(spot: SourceFrame) -> Json:
     location: Json = {}
     if spot.path:
         physical: Json = {"artifactLocation": _artifact(spot.source, spot.path)}
@@ -164,11 +164,11 @@ def _location(spot: Spot) -> Json:
     return location
 
 
-def _flow(trace: Trace) -> Json:
+def _flow(trace: SourceTrace) -> Json:
     """From the outermost call inwards."""
     steps = [
         {"location": {**_location(spot), "message": _message(spot.function or spot.path)}}
-        for spot in reversed(trace.spots)
+        for spot in reversed(trace.frames)
         if spot.source
     ]
     return {"message": _message(trace.title), "threadFlows": [{"locations": steps}]}

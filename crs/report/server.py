@@ -13,10 +13,10 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from crs.errors import CrsError, Stopped, headline
 from crs.loopback_auth import for_this_user
-from crs.report.opening import Reader
 from crs.report.page import policy, render
+from crs.report.run_reader import RunReader
+from crs.report.run_view import RunView
 from crs.report.sarif import as_sarif
-from crs.report.view import View
 from crs.serving import as_in_url, listen, serving
 
 _FRESH_SECONDS = 1.0
@@ -26,14 +26,14 @@ _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 class _Latest:
     """However many readers there are, the run is read at most once a second."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: RunReader) -> None:
         self._reader = reader
         self._lock = threading.Lock()
         self._read_at = -_FRESH_SECONDS
-        self._view: View | None = None
+        self._view: RunView | None = None
         self._page = ""
 
-    def get(self) -> tuple[View | None, str]:
+    def get(self) -> tuple[RunView | None, str]:
         with self._lock:
             if time.monotonic() - self._read_at >= _FRESH_SECONDS:
                 waiting = ""
@@ -48,7 +48,7 @@ class _Latest:
             return self._view, self._page
 
 
-def make_app(reader: Reader, names: Collection[str] | None) -> FastAPI:
+def make_app(reader: RunReader, names: Collection[str] | None) -> FastAPI:
     """`names` are the hosts that a request may name. None lets any through."""
     app = FastAPI(openapi_url=None)
     latest = _Latest(reader)
@@ -102,7 +102,7 @@ def make_app(reader: Reader, names: Collection[str] | None) -> FastAPI:
 
 
 @contextmanager
-def serve(reader: Reader, host: str, port: int, allowed: Collection[str] = ()) -> Iterator[str]:
+def serve(reader: RunReader, host: str, port: int, allowed: Collection[str] = ()) -> Iterator[str]:
     """Serve in a thread, and give the address. Port 0 takes a free one."""
     with listen(host, port) as listener:
         guarded = allowed or ipaddress.ip_address(listener.getsockname()[0]).is_loopback

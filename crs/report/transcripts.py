@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from crs.model import Exchange
+from crs.model import LlmCall
 from crs.store.files import Blobs, write_atomically
 from crs.store.records import Store
 
@@ -23,12 +23,12 @@ class Transcripts:
     def write(self, *, everything: bool) -> None:
         """Only the conversations that have moved on are read."""
         with self._store.read() as records:
-            progress = records.exchanges.progress()
+            progress = records.llm_calls.progress()
             due = [key for key, steps in progress.items() if self._written.get(key) != steps]
             due = due if everything else due[:_AT_ONCE]
         for key in due:
             with self._store.read() as records:
-                exchanges = records.exchanges.where(conversation=key)
+                exchanges = records.llm_calls.where(conversation=key)
             subject = re.sub(r"[^A-Za-z0-9_]+", "-", exchanges[0].subject)[:24]
             text = "\n\n".join(_conversation(exchanges, self._store.blobs))
             path = self._folder / f"{exchanges[0].job}-{subject}-{key}.md"
@@ -36,7 +36,7 @@ class Transcripts:
             self._written[key] = progress[key]
 
 
-def _conversation(exchanges: Sequence[Exchange], blobs: Blobs) -> Iterator[str]:
+def _conversation(exchanges: Sequence[LlmCall], blobs: Blobs) -> Iterator[str]:
     yield f"# {exchanges[0].job}: {exchanges[0].subject}"
     shown: set[str] = set()
     for exchange in exchanges:
@@ -56,7 +56,7 @@ def _conversation(exchanges: Sequence[Exchange], blobs: Blobs) -> Iterator[str]:
         yield from _outcome(exchange, blobs)
 
 
-def _outcome(exchange: Exchange, blobs: Blobs) -> Iterator[str]:
+def _outcome(exchange: LlmCall, blobs: Blobs) -> Iterator[str]:
     cost = f"USD {exchange.cost:.4f}"
     if exchange.state == "open":
         yield f"No answer so far. It counts as {cost}."

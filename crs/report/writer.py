@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from crs.challenge.challenge import Challenge
-from crs.model import CheckOutcome, Combination, Finding, Run, Triage
-from crs.report.chronicle import Chronicle
-from crs.report.mail import as_mail
-from crs.report.snapshot import Combined, Report, take_snapshot
+from crs.model import CheckOutcome, Combination, CommitRanking, Finding, Run
+from crs.report.mbox import as_mbox
+from crs.report.page_recorder import PageRecorder
+from crs.report.report_json import Combined, Report, build_report
 from crs.report.transcripts import Transcripts
 from crs.store.files import write_atomically
 from crs.store.records import Store
-from crs.store.results import Results
+from crs.store.result_files import ResultFiles
 
 _Told = tuple[Finding, tuple[CheckOutcome, ...]]
 _OURS = ("pov.bin", "report.txt", "patch.diff", "patch.mbox", "sequence/[0-9][0-9][0-9][0-9].bin")
@@ -28,12 +28,12 @@ class ReportWriter:
         self._written: dict[str, _Told] = {}
         self._combined: Combined | None = None
         self._transcripts = Transcripts(store, out / "model")
-        self._chronicle = Chronicle(store, out, challenge) if challenge else None
+        self._chronicle = PageRecorder(store, out, challenge) if challenge else None
 
     def write(self, run: Run) -> Report:
         """Files come before the report that names them, and go after it has dropped them."""
         with self._store.read() as records:
-            report = take_snapshot(records, run, self._out)
+            report = build_report(records, run, self._out)
             findings = {finding.id: finding for finding in records.findings.where()}
             tried = records.combination.get_or_empty()
         now = {told.id: (findings[told.id], told.patch_results) for told in report.findings}
@@ -66,7 +66,7 @@ class ReportWriter:
         }
         if finding.patch:
             files["patch.diff"] = finding.patch.diff.encode()
-            files["patch.mbox"] = as_mail(finding, checks)
+            files["patch.mbox"] = as_mbox(finding, checks)
         sequence = finding.reproduction.sequence if finding.reproduction else ()
         files |= {f"sequence/{at:04}.bin": blobs.get(blob) for at, blob in enumerate(sequence, 1)}
         for name, data in files.items():
@@ -80,7 +80,7 @@ class ReportWriter:
         for source, name in combined.patches.items():
             own = {key: patch for key, patch in tried.kept.items() if patch.source == source}
             write_atomically(self._out / name, "".join(p.diff for p in own.values()).encode())
-            mails = b"".join(as_mail(*findings[key], patch) for key, patch in own.items())
+            mails = b"".join(as_mbox(*findings[key], patch) for key, patch in own.items())
             write_atomically((self._out / name).with_suffix(".mbox"), mails)
 
 
@@ -95,11 +95,11 @@ def _tidy(folder: Path, kept: Collection[Path]) -> None:
 
 def _remove(file: Path) -> None:
     """Unless a user has edited it."""
-    if file.is_file() and ((results := Results.holding(file)) is None or results.is_free(file)):
+    if file.is_file() and ((results := ResultFiles.holding(file)) is None or results.is_free(file)):
         file.unlink()
 
 
-def write_triage(triage: Triage, out: Path) -> None:
-    commits = [commit.model_dump(exclude={"constants"}) for commit in triage.commits]
+def write_triage(triage: CommitRanking, out: Path) -> None:
+    commits = [commit.model_dump(exclude={"constants"}, by_alias=True) for commit in triage.commits]
     lines = ",\n".join(f"  {json.dumps(commit)}" for commit in commits)
     write_atomically(out / "triage.json", f'{{"commits": [\n{lines}\n]}}\n'.encode())

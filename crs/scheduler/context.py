@@ -16,10 +16,10 @@ from crs.fuzz.literals import find_literals
 from crs.fuzz.target_lines import find_target_lines
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
-from crs.model import Finding, Input, InputState, Opinion, Pov, Reproducer, Triage
+from crs.model import CommitAssessment, CommitRanking, Finding, Input, InputState, Pov, Reproducer
 from crs.platforms.engine import Engine, TargetLines
 from crs.platforms.registry import platform_of
-from crs.report.reach import telling_lines
+from crs.report.suspect_coverage import without_function_headings
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
 from crs.store.files import Blobs
@@ -83,18 +83,18 @@ class Context:
         return self.models is not None and self.models.usable(job)
 
     @cached_property
-    def ranked(self) -> Triage:
+    def ranked(self) -> CommitRanking:
         """The commits in the order of their risks alone."""
         with self.store.read() as records:
             return records.commit_ranking.require()
 
     @property
-    def opinions(self) -> dict[str, Opinion]:
+    def opinions(self) -> dict[str, CommitAssessment]:
         with self.store.read() as records:
-            return records.assessments.get_or_empty().of
+            return records.assessments.get_or_empty().by_commit
 
     @property
-    def triage(self) -> Triage:
+    def triage(self) -> CommitRanking:
         return reordered(self.ranked, opinions) if (opinions := self.opinions) else self.ranked
 
     @property
@@ -111,9 +111,9 @@ class Context:
         return find_target_lines(self.builds.challenge, self.ranked)
 
     @cached_property
-    def telling_lines(self) -> dict[str, TargetLines]:
+    def without_function_headings(self) -> dict[str, TargetLines]:
         """Each commit's lines that show whether the search has reached it."""
-        return telling_lines(self.builds.challenge, self.targets[1])
+        return without_function_headings(self.builds.challenge, self.targets[1])
 
     @cached_property
     def offers(self) -> list[bytes]:

@@ -11,7 +11,7 @@ from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 
 from crs.errors import BadInput, BrokenEnvironment, CrsError, with_detail
 from crs.scheduler.workflows import STAGES, Stage, wake
-from crs.store.formats import newer_release
+from crs.store.format_version import newer_release
 
 log = structlog.get_logger()
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from crs.llm.messages import LlmJob
-from crs.model import Errand, Finding, InputState
+from crs.model import Finding, InputState, LlmTaskResult
 from crs.scheduler import workflows
 from crs.scheduler.context import Context
 from crs.scheduler.jobs import Jobs
@@ -53,13 +53,13 @@ class Dispatcher:
         commits = [c for c in context.triage.commits if c.surviving or c.functions]
         for commit in commits[: context.models.settings.pov_suspects]:
             # While the reading goes on, only a strong suspicion is sure to stay near the top.
-            if reading and not (commit.opinion and commit.opinion.suspicion >= 0.5):
+            if reading and not (commit.assessment and commit.assessment.suspicion >= 0.5):
                 return
             subject = f"commit:{commit.sha}"
             if commit.sha not in known and _open(done.get(subject), sorting):
                 yield subject, workflows.HUNT, (commit.sha,)
 
 
-def _open(errand: Errand | None, sorting: bool) -> bool:
+def _open(errand: LlmTaskResult | None, sorting: bool) -> bool:
     """A crash that has turned out to be another commit's leaves this one still to do."""
     return errand is None or (errand.crashed and not sorting and errand.tries < _TRIES)

@@ -7,7 +7,7 @@ from crs.errors import BadInput
 from crs.findings.dedup import reopen_blame
 from crs.findings.run_gaps import gaps
 from crs.model import Run, RunStatus
-from crs.report.snapshot import Report
+from crs.report.report_json import Report
 from crs.report.writer import ReportWriter
 from crs.scheduler.context import Context
 from crs.scheduler.goal import Goal

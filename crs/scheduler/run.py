@@ -20,7 +20,7 @@ from crs.llm.client import LlmClient
 from crs.model import Input, InputState, RunStatus, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.registry import platform_of
-from crs.report.snapshot import Report
+from crs.report.report_json import Report
 from crs.scheduler.clock import Clock, opening_in_time
 from crs.scheduler.context import Context
 from crs.scheduler.cores import Cores
@@ -30,9 +30,9 @@ from crs.scheduler.publisher import Publisher, begin
 from crs.scheduler.scheduler import Scheduler
 from crs.scheduler.steps.prepare import reopen
 from crs.scheduler.workflows import SUBMIT, drain, launched
+from crs.store.disk_space import reporting_full_disk, reserving_space
 from crs.store.output_folder import Folder
 from crs.store.records import Store
-from crs.store.space import naming_a_full_disk, room_kept
 from crs.submission.client import TIMEOUT, IapiClient
 
 log = structlog.get_logger()
@@ -70,7 +70,7 @@ def run(
 ) -> Report:
     """Its `Cancellation` interrupts it. Raises `Stopped` if that comes before it began."""
     with ExitStack() as stack:
-        stack.enter_context(naming_a_full_disk(folder.state))
+        stack.enter_context(reporting_full_disk(folder.state))
         with opening_in_time(request.seconds, request.started):
             challenge = open_challenge(request.challenge, folder.scratch)
             builds = stack.enter_context(
@@ -116,7 +116,7 @@ def _conduct(
     status: RunStatus = "failed"
     try:
         published, pauses = 0.0, _pauses(context.news)
-        with room_kept(Folder(context.out).state), suppress(Stopped):
+        with reserving_space(Folder(context.out).state), suppress(Stopped):
             while scheduler.tick(context.builds.config.jobs) and next(pauses, False):
                 if time.monotonic() - published > _REPORT_SECONDS:
                     published = time.monotonic()

@@ -103,7 +103,7 @@ class Scheduler:
         stage = workflows.FOLLOW_UP
         odd = records.inputs.where(state=InputState.UNREPRODUCED)
         # What ran before the crash joins the corpus only at the end of its stretch.
-        ended = {s.harness: s.stretches_ended for s in records.fuzz_stats.where()} if odd else {}
+        ended = {s.harness: s.rounds_ended for s in records.fuzz_stats.where()} if odd else {}
         fuzzed = {job.args[0] for job in self.jobs.of(workflows.FUZZ)}
         for item in () if new else odd:
             if item.pov.harness not in fuzzed or ended[item.pov.harness] > item.seen_after:
@@ -212,7 +212,7 @@ class Scheduler:
             note = self.jobs.abandoned.get(f"finding:{finding.id}")
             if note and note not in finding.notes:
                 with self._context.store.write() as records:
-                    records.findings.put(records.findings[finding.id].noting(note))
+                    records.findings.put(records.findings[finding.id].with_note(note))
 
     def _next_stage(
         self,

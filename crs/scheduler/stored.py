@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crs.errors import BadInput
 from crs.model import Run
-from crs.report.opening import open_store
+from crs.report.run_reader import open_store
 from crs.scoring.files import read_attempts
 from crs.scoring.run_score import judge_submissions
 from crs.scoring.scorecard import JudgedSubmission

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from crs.model import Delivery, Finding, Submission
+from crs.model import Finding, Submission, SubmissionState
 from crs.scoring import asc
 from crs.scoring.cwe import class_of
 from crs.scoring.run_score import judge_submissions
 from crs.scoring.scorecard import JudgedSubmission, count
 
-_DEAD_ENDS = (Delivery.REJECTED, Delivery.UNKNOWN)
+_DEAD_ENDS = (SubmissionState.REJECTED, SubmissionState.UNKNOWN)
 
 
 def patch_gain(

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from crs.model import Delivery, Finding, Submission
+from crs.model import Finding, Submission, SubmissionState
 from crs.scoring.asc import Constants
 from crs.scoring.judge_log import parse_judge_log
 from crs.scoring.scorecard import JudgedSubmission, Scorecard, Verdict, make_scorecard
 from crs.scoring.settings import load_constants
 
-_UNSENT = (Delivery.READY, Delivery.REFUSED)
+_UNSENT = (SubmissionState.READY, SubmissionState.REFUSED)
 
 
 def score_run(
@@ -59,9 +59,9 @@ def _as_the_ledger_has_it(
 ) -> JudgedSubmission:
     verdict: Verdict = "open"
     reason = line.note
-    if line.state is Delivery.REJECTED:
+    if line.state is SubmissionState.REJECTED:
         verdict = "wrong"
-    elif line.state is Delivery.ACCEPTED:
+    elif line.state is SubmissionState.ACCEPTED:
         verdict = "right"
         if finding and line.patch and line.patch.diff in finding.defeated:
             verdict, reason = "wrong", "a later input defeats it"

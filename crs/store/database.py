@@ -10,8 +10,8 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from crs.errors import BadInput, BrokenEnvironment, headline
-from crs.store.formats import newer_release
-from crs.store.space import is_full, no_space
+from crs.store.disk_space import is_full, no_space
+from crs.store.format_version import newer_release
 
 IDLE_SECONDS = 5
 _MIGRATION_LOCK = 0x637273

@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from crs.errors import BadInput
-from crs.store.results import Results
+from crs.store.result_files import ResultFiles
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Among the results in an output folder, it replaces only what it wrote itself."""
-    if results := Results.holding(path):
+    if results := ResultFiles.holding(path):
         results.need_free(path)
         results.note(path, data)
     _replace(path, data)

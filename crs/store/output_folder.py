@@ -11,10 +11,18 @@ from pathlib import Path
 from crs.errors import BadInput, CrsError
 from crs.store import trees
 from crs.store.files import Blobs
-from crs.store.formats import refuse_newer_report
-from crs.store.results import FOLDERS, REPORT_START, REPORTS, SCORES, Results, in_the_way, is_blank
-from crs.store.seal import is_sealed, seal
-from crs.store.vetting import vet
+from crs.store.folder_seal import is_sealed, seal
+from crs.store.format_version import refuse_newer_report
+from crs.store.result_files import (
+    FOLDERS,
+    REPORT_START,
+    REPORTS,
+    SCORES,
+    ResultFiles,
+    in_the_way,
+    is_blank,
+)
+from crs.store.untrusted_database import vet
 
 # Logs only grow, and are known by how they begin.
 _LOGS = {"run.log": rb"(?m).*?^\d\d:\d\d:\d\d ", "judge.log": rb'\{"event": '}
@@ -92,7 +100,7 @@ def claim(out: Path, challenge: Path, writes: Collection[str] = RUN_WRITES) -> I
             if (folder.state / name).exists():
                 vet(folder.state / name)
         with _writing(out):
-            results = Results(folder.root)
+            results = ResultFiles(folder.root)
             is_noted = lock.tell() > 0 and results.notes.is_dir()
             results.notes.mkdir(exist_ok=True)
             if used and not is_noted:
@@ -158,7 +166,7 @@ def _refuse_taken(folder: Folder, writes: Collection[str]) -> None:
         raise in_the_way(root, taken[0])
 
 
-def _adopt(results: Results) -> None:
+def _adopt(results: ResultFiles) -> None:
     """Take note of what a release wrote that kept no notes."""
     for path, start in _named(results.out):
         data = trees.read_file(path, 1 << 30, within=results.out)
@@ -166,7 +174,7 @@ def _adopt(results: Results) -> None:
             results.note(path, data)
 
 
-def _refuse_foreign(results: Results, writes: Collection[str]) -> None:
+def _refuse_foreign(results: ResultFiles, writes: Collection[str]) -> None:
     out = results.out
     named = {path for path, _ in _named(out)}
     named |= {path for name in FOLDERS for path in trees.walk(out / name) if results.has_note(path)}

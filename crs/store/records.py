@@ -11,23 +11,23 @@ from pydantic import ValidationError
 
 from crs.errors import BadInput, Replaced
 from crs.model import (
-    Allowance,
+    BudgetLimit,
     Combination,
-    Errands,
+    CommitAssessments,
+    CommitRanking,
+    CorpusCoverage,
     Finding,
     FuzzStats,
     Input,
-    Opinions,
-    Reach,
+    LlmTaskResults,
     Record,
     Run,
     Submission,
-    Triage,
 )
 from crs.store import schema
 from crs.store.database import open_sqlite
-from crs.store.exchanges import Exchanges
 from crs.store.files import Blobs
+from crs.store.llm_calls import LlmCalls
 
 R = TypeVar("R", bound=Record)
 
@@ -140,16 +140,16 @@ class Records:
         self.findings = Rows(connection, schema.findings, Finding)
         self.submissions = Rows(connection, schema.submissions, Submission)
         self.fuzz_stats = Rows(connection, schema.fuzz_stats, FuzzStats, "harness")
-        self.exchanges = Exchanges(connection)
+        self.llm_calls = LlmCalls(connection)
         self.run = self.slot(Key("run", Run))
-        self.commit_ranking = self.slot(Key("triage", Triage))
-        self.assessments = self.slot(Key("opinions", Opinions))
-        self.llm_tasks = self.slot(Key("errands", Errands))
-        self.budget_limit = self.slot(Key("allowance", Allowance))
+        self.commit_ranking = self.slot(Key("commit_ranking", CommitRanking))
+        self.assessments = self.slot(Key("assessments", CommitAssessments))
+        self.llm_tasks = self.slot(Key("llm_tasks", LlmTaskResults))
+        self.budget_limit = self.slot(Key("budget_limit", BudgetLimit))
         self.combination = self.slot(Key("combination", Combination))
 
-    def corpus_coverage(self, commit: str) -> Slot[Reach]:
-        return self.slot(Key("reach", Reach).of(commit))
+    def corpus_coverage(self, commit: str) -> Slot[CorpusCoverage]:
+        return self.slot(Key("corpus_coverage", CorpusCoverage).of(commit))
 
     def slot(self, key: Key[R]) -> Slot[R]:
         """For a package above the store that has a record type of its own."""

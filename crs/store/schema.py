@@ -36,8 +36,8 @@ workers = sa.Table(
 )
 
 # In columns, since the budget and the report are sums over it.
-exchanges = sa.Table(
-    "exchanges",
+llm_calls = sa.Table(
+    "llm_calls",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     *(sa.Column(name, sa.Text, nullable=False, index=True) for name in ("request", "conversation")),

@@ -16,7 +16,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from crs import cancellation, iapi
 from crs.code import patch_format
 from crs.findings.same_commit import leader
-from crs.model import Delivery, Finding, InputState, Submission
+from crs.model import Finding, InputState, Submission, SubmissionState
 from crs.scoring.asc import Constants
 from crs.scoring.expected_gain import patch_gain
 from crs.scoring.settings import load_constants
@@ -25,7 +25,7 @@ from crs.submission.client import IapiClient, Malformed, MaybeDelivered, NotDeli
 
 log = structlog.get_logger()
 
-OPEN = (Delivery.READY, Delivery.SENDING, Delivery.PENDING)
+OPEN = (SubmissionState.READY, SubmissionState.SENDING, SubmissionState.PENDING)
 _KEPT_BACK = "not sent, as the iAPI takes no patch of a C++ file"
 
 
@@ -65,7 +65,7 @@ def _due(
             # With no time left for a patch of the whole commit, that of its first bug must do.
             if not (finding.patch_searched or (closing and finding.patch.diff in finding.partial)):
                 continue
-            if finding.repair and finding.repair.hopeless:
+            if finding.repair and finding.repair.removes_feature:
                 continue
             own = [line for line in entered if line.subject == vd.cpv_uuid]
             sent = [
@@ -92,13 +92,13 @@ def stands(finding: Finding, lines: Iterable[Submission]) -> bool:
 
 def _withdrawn(line: Submission, finding: Finding | None) -> bool:
     """Whether its patch was defeated before the server had it. The next patch takes its line."""
-    unsent = line.state in (Delivery.READY, Delivery.REFUSED)
+    unsent = line.state in (SubmissionState.READY, SubmissionState.REFUSED)
     return bool(unsent and finding and line.patch and line.patch.diff in finding.defeated)
 
 
 def _outdated(line: Submission, finding: Finding) -> bool:
     """Whether its patch was kept back, and the finding now has another, which takes its line."""
-    kept_back = line.state is Delivery.REFUSED and line.note == _KEPT_BACK
+    kept_back = line.state is SubmissionState.REFUSED and line.note == _KEPT_BACK
     return kept_back and line.patch != finding.patch
 
 
@@ -146,10 +146,12 @@ class Ledger:
         with self._store.read() as records:
             lines = records.submissions.where()
         for line in lines:
-            if line.state is Delivery.SENDING:
-                self._move(line, Delivery.UNKNOWN, note="the process ended while it was being sent")
-            elif line.state is Delivery.REFUSED:
-                self._move(line, Delivery.READY)
+            if line.state is SubmissionState.SENDING:
+                self._move(
+                    line, SubmissionState.UNKNOWN, note="the process ended while it was being sent"
+                )
+            elif line.state is SubmissionState.REFUSED:
+                self._move(line, SubmissionState.READY)
 
     def advance(self, key: str) -> None:
         """Take one line a step further, without waiting for anything but one HTTP call."""
@@ -157,21 +159,23 @@ class Ledger:
             line = records.submissions[key]
             orphaned = records.is_retired(line.sender)
             withdrawn = _withdrawn(line, records.findings.get(line.finding))
-            futile = line.state is Delivery.READY and _would_be_rejected(records, line)
+            futile = line.state is SubmissionState.READY and _would_be_rejected(records, line)
         if withdrawn:
-            self._move(line, Delivery.REFUSED, note="an input defeated it before it was sent")
+            self._move(
+                line, SubmissionState.REFUSED, note="an input defeated it before it was sent"
+            )
         elif futile:
-            self._move(line, Delivery.REFUSED, note=_KEPT_BACK)
-        elif line.state is Delivery.READY:
+            self._move(line, SubmissionState.REFUSED, note=_KEPT_BACK)
+        elif line.state is SubmissionState.READY:
             self._send(line)
-        elif line.state is Delivery.PENDING and line.uuid:
+        elif line.state is SubmissionState.PENDING and line.uuid:
             answer = self._client.status(line.kind, line.uuid)
             if answer and answer.status != "pending":
-                self._move(line, Delivery(answer.status), cpv_uuid=answer.cpv_uuid)
-        elif line.state is Delivery.SENDING and (
+                self._move(line, SubmissionState(answer.status), cpv_uuid=answer.cpv_uuid)
+        elif line.state is SubmissionState.SENDING and (
             orphaned or time.time() - line.changed_at > 10 * self._client.timeout
         ):
-            self._move(line, Delivery.UNKNOWN, note="its sender never recorded an answer")
+            self._move(line, SubmissionState.UNKNOWN, note="its sender never recorded an answer")
 
     def _send(self, line: Submission) -> None:
         body = self._body(line)
@@ -179,24 +183,26 @@ class Ledger:
         if not self._client.healthy():
             if not line.note:
                 log.warning(f"the iAPI at {self._client.url} does not answer; submissions wait")
-                self._move(line, Delivery.READY, note="the iAPI did not answer")
+                self._move(line, SubmissionState.READY, note="the iAPI did not answer")
             return
         if cancellation.current().is_set() or not self._move(
-            line, Delivery.SENDING, sender=self._sender
+            line, SubmissionState.SENDING, sender=self._sender
         ):
             return
-        line = line.but(state=Delivery.SENDING)
+        line = line.but(state=SubmissionState.SENDING)
         try:
             answer = self._client.post(line.kind, body)
         except NotDelivered as error:
-            self._record(line, Delivery.READY, note=str(error))
+            self._record(line, SubmissionState.READY, note=str(error))
         except Malformed as error:
-            self._record(line, Delivery.REFUSED, note=str(error))
+            self._record(line, SubmissionState.REFUSED, note=str(error))
         except MaybeDelivered as error:
-            self._record(line, Delivery.UNKNOWN, note=str(error))
+            self._record(line, SubmissionState.UNKNOWN, note=str(error))
         else:
             # Whatever it says: only a poll gives the `cpv_uuid`.
-            self._record(line, Delivery.PENDING, uuid=answer.vd_uuid or answer.gp_uuid, note="")
+            self._record(
+                line, SubmissionState.PENDING, uuid=answer.vd_uuid or answer.gp_uuid, note=""
+            )
 
     @retry(
         retry=retry_if_exception_type(SQLAlchemyError),
@@ -204,7 +210,7 @@ class Ledger:
         wait=wait_fixed(0.5),
         reraise=True,
     )
-    def _record(self, line: Submission, state: Delivery, **changes: Any) -> None:
+    def _record(self, line: Submission, state: SubmissionState, **changes: Any) -> None:
         """An answer cannot be had again, so it outwaits the database and passes the fence."""
         self._move(line, state, fenced=False, **changes)
 
@@ -223,18 +229,20 @@ class Ledger:
         )
 
     def _move(
-        self, line: Submission, state: Delivery, *, fenced: bool = True, **changes: Any
+        self, line: Submission, state: SubmissionState, *, fenced: bool = True, **changes: Any
     ) -> bool:
         """Change a line's state, unless someone else has changed it since it was read."""
         with self._store.write(fenced=fenced) as records:
             stored = records.submissions[line.id]
-            late_answer = stored.state is Delivery.UNKNOWN and state is Delivery.PENDING
+            late_answer = (
+                stored.state is SubmissionState.UNKNOWN and state is SubmissionState.PENDING
+            )
             if stored.patch != line.patch or (stored.state is not line.state and not late_answer):
                 return False
             moved = stored.but(state=state, changed_at=time.time(), **changes)
             records.submissions.put(moved)
-        if state not in (Delivery.READY, Delivery.SENDING):
-            word = "sent" if state is Delivery.PENDING else state.value
+        if state not in (SubmissionState.READY, SubmissionState.SENDING):
+            word = "sent" if state is SubmissionState.PENDING else state.value
             why = f": {moved.note}" if moved.note else ""
             log.info(f"{line.kind.upper()} {word}{why}", finding=line.finding)
         return True

@@ -32,5 +32,5 @@ def test_an_opinion_reorders_the_commits_and_removes_none(llm, tmp_path):
     assert f"Still to assess: {second[:10]}" in heard(llm)[0]
     after = reordered(ranked, opinions).commits
     assert [commit.sha for commit in after] == [second, prose, first]
-    kept = after[0].opinion
+    kept = after[0].assessment
     assert (kept.lines, kept.harness, kept.sanitizer) == ((("lib/lib.c", 3),), "id_1", None)

@@ -28,7 +28,7 @@ def refusal(models, *args, **options):
 
 def exchanges(store):
     with store.read() as records:
-        return records.exchanges.where()
+        return records.llm_calls.where()
 
 
 def open_store(folder, url):

@@ -49,8 +49,8 @@ def test_eight_callers_in_two_processes_never_pass_one_dollar(llm, tmp_path, dat
             assert json.loads(child.communicate()[0].splitlines()[-1]) == [True] * 4
         assert 0.9 < llm.billed <= 1
         with store.read() as records:
-            stages = records.exchanges.usage("job")
-            assert sum(records.exchanges.progress().values()) == 2 * len(llm.bills)
+            stages = records.llm_calls.usage("job")
+            assert sum(records.llm_calls.progress().values()) == 2 * len(llm.bills)
         assert sum(usage.cost for usage in stages.values()) == pytest.approx(llm.billed)
         assert stages["triage"].cost + stages["pov"].cost <= 0.7
 
@@ -63,7 +63,7 @@ def test_the_calls_of_a_killed_process_stay_spent(llm, store, tmp_path, monkeypa
         finally:
             child.kill()
     llm.release.set()
-    monkeypatch.setattr("crs.store.exchanges.Exchanges.now", lambda _: 1e11)
+    monkeypatch.setattr("crs.store.llm_calls.LlmCalls.now", lambda _: 1e11)
     assert spend(LlmClient(llm.settings(llm_budget=1), store), LlmJob.PATCH, "b")
     assert 0.8 < llm.billed <= 1
 
@@ -110,7 +110,7 @@ def test_a_free_model_needs_no_budget(llm, store):
 def test_rates_are_shared_and_the_wait_for_one_can_be_stopped(llm, store, monkeypatch, limit):
     llm.script = lambda _: Dearest()
     clock = [1000.0]
-    monkeypatch.setattr("crs.store.exchanges.Exchanges.now", lambda _: clock[0])
+    monkeypatch.setattr("crs.store.llm_calls.LlmCalls.now", lambda _: clock[0])
     one, other = (LlmClient(llm.settings(**limit), store) for _ in range(2))
     ask(one, "a" * 1500)
     ask(one, "b" * 1500)

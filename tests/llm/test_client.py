@@ -82,7 +82,7 @@ def test_after_an_outage_every_replica_fails_fast_and_then_recovers(llm, store, 
         False,
         True,
     )
-    monkeypatch.setattr("crs.store.exchanges.Exchanges.now", lambda _: 1e11)
+    monkeypatch.setattr("crs.store.llm_calls.LlmCalls.now", lambda _: 1e11)
     llm.script = lambda _: "back"
     assert ask(other).text == "back"
 

@@ -6,7 +6,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import Blame, Crash, Frame, Patch, Reproducer, Triage
+from crs.model import Blame, CommitRanking, Crash, Frame, Patch, Reproducer
 from crs.patch.stacking import stacked
 from crs.patch.task import PatchTask
 from crs.platforms.jvm.templates.candidates import candidates
@@ -65,7 +65,7 @@ def first_fix(challenge, word, kind):
     pov = Reproducer(
         harness="id_1", data=b"x", crash=Crash(tool="Jazzer", kind=kind, stack=(frame,))
     )
-    return next(candidates(PatchTask(challenge, Blame(), [pov], Triage(commits=()), {})))
+    return next(candidates(PatchTask(challenge, Blame(), [pov], CommitRanking(commits=()), {})))
 
 
 def edits(*pairs):

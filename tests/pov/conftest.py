@@ -6,7 +6,7 @@ from crs.challenge.browser import Browser
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
-from crs.model import Reach
+from crs.model import CorpusCoverage
 from crs.platforms.registry import platform_of
 from crs.pov.agent import write_pov
 from crs.pov.input_runner import InputRunner
@@ -18,7 +18,7 @@ class Desk:
     def __init__(self, llm, store, builds, commit):
         self.llm, self.commit = llm, commit
         self.sown, self.reported, self.owner = [], [], None
-        self.reach = Reach()
+        self.reach = CorpusCoverage()
         self.conversation = Conversation(LlmClient(llm.settings(), store), LlmJob.POV, "commit:1")
         self.runner = InputRunner(
             builds,

@@ -9,8 +9,8 @@ from crs.model import (
     CheckOutcome,
     CheckResult,
     Commit,
+    CommitRanking,
     Crash,
-    Delivery,
     Finding,
     FindingState,
     Frame,
@@ -21,10 +21,10 @@ from crs.model import (
     Risk,
     Run,
     Submission,
-    Triage,
+    SubmissionState,
 )
 from crs.platforms.factory import open_challenge
-from crs.report.opening import open_run
+from crs.report.run_reader import open_run
 from crs.report.server import serve
 from crs.report.writer import ReportWriter
 from crs.store.records import Store
@@ -59,7 +59,7 @@ class StoredRun:
             for sha in (self.guilty, "a" * 40, "b" * 40)
         ]
         with self.store.write() as records:
-            records.commit_ranking.put(Triage(commits=commits))
+            records.commit_ranking.put(CommitRanking(commits=commits))
 
     def find(self, key="0000000a", **changes):
         here = Frame(function="handle", file=f"/src/lib/{PATH}", line=LINE)
@@ -86,7 +86,7 @@ class StoredRun:
             proof=CheckResult.PASSED,
             repair=Repair(
                 patch=Patch(source="lib", diff=diff, why=f"[Why](x) {MARKUP}"),
-                maker="reversal",
+                generator="reversal",
                 checks=(CheckOutcome(name="build", statement="applies and builds"),),
             ),
             state=FindingState.PATCH_SEARCHED,
@@ -98,7 +98,7 @@ class StoredRun:
 
     def submit(self, finding):
         line = Submission(
-            kind="vd", subject=self.guilty, finding=finding.id, state=Delivery.ACCEPTED
+            kind="vd", subject=self.guilty, finding=finding.id, state=SubmissionState.ACCEPTED
         )
         with self.store.write() as records:
             records.submissions.put(line)

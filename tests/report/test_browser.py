@@ -5,9 +5,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from crs.model import Allowance, Blame, CheckResult, Exchange, FindingState
+from crs.model import Blame, BudgetLimit, CheckResult, FindingState, LlmCall
 from crs.platforms.engine import FuzzResult, Progress, TargetLines
-from crs.report.reach import note_visits
+from crs.report.suspect_coverage import record_suspect_coverage
 from tests.report.runs import LINE, MARKUP, PATH, POV, served
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -48,13 +48,13 @@ def test_the_file_that_a_run_leaves(run, page):
         state=FindingState.NEW,
     )
     lines = {("lib", PATH): [3, 4, 9]}
-    note_visits(
+    record_suspect_coverage(
         run.store, {"a" * 40: TargetLines(lines=lines)}, FuzzResult(Progress(), watched=lines)
     )
     with run.store.write() as records:
-        records.budget_limit.put(Allowance(budget=5))
+        records.budget_limit.put(BudgetLimit(budget=5))
         call = dict.fromkeys(("id", "subject", "conversation", "model", "request", "reply"), "x")
-        records.exchanges.put(Exchange(**call, job="patch", state="answered", cost=1.25))
+        records.llm_calls.put(LlmCall(**call, job="patch", state="answered", cost=1.25))
     run.publish(seconds=5, coverage=10)
     run.publish("interrupted")
     address = (run.out / "report.html").as_uri()

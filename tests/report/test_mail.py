@@ -16,7 +16,7 @@ from crs.model import (
     Run,
 )
 from crs.patch.stacking import stacked
-from crs.report.mail import as_mail
+from crs.report.mbox import as_mbox
 from crs.report.writer import ReportWriter
 from crs.store.records import Store
 
@@ -42,7 +42,7 @@ def test_git_am_takes_several_in_one_file(kit, ending, why):
     lines = [f"int v{number};{ending}" for number in range(20)]
     kit.repo.commit({"a.c": "".join(lines)})
     first, last = f"long a;{ending}", f"long z;{ending}"
-    mails = [as_mail(finding(lines, new, why), CHECKS) for new in ([first, *lines], [*lines, last])]
+    mails = [as_mbox(finding(lines, new, why), CHECKS) for new in ([first, *lines], [*lines, last])]
     (kit.folder / "all.mbox").write_bytes(b"".join(mails))
     kit.repo.git("am", kit.folder / "all.mbox")
     assert (kit.repo.path / "a.c").read_bytes() == "".join([first, *lines, last]).encode()

@@ -12,8 +12,8 @@ import pytest
 
 from crs.errors import BadInput, BrokenEnvironment
 from crs.model import Frame, Role, Run
-from crs.report.opening import open_run
 from crs.report.page import render
+from crs.report.run_reader import open_run
 from crs.report.server import serve
 from crs.report.writer import ReportWriter
 from crs.store.database import open_postgres, postgres_url

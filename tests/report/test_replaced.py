@@ -10,7 +10,7 @@ import httpx2
 import pytest
 
 from crs.model import Blame, Run
-from crs.report.opening import open_run
+from crs.report.run_reader import open_run
 from crs.store.records import Store
 from tests.kit import wait_for
 from tests.report.runs import served

@@ -4,23 +4,23 @@ from itertools import pairwise
 
 import sqlalchemy as sa
 
-from crs.model import Commit, Opinion, Risk
+from crs.model import Commit, CommitAssessment, Risk
 from crs.platforms.engine import FuzzResult, Progress, TargetLines
 from crs.platforms.mutator_plan import Plan
 from crs.report import page
-from crs.report.listing import diff_rows, highlight
+from crs.report.code_display import diff_rows, highlight
+from crs.report.coverage_timeline import MOST_SAMPLES, TIMELINE, CoverageTimeline
 from crs.report.plots import step_plot
-from crs.report.reach import Visits, list_suspects, telling_lines
-from crs.report.timeline import MOST_SAMPLES, TIMELINE, Timeline
+from crs.report.suspect_coverage import SuspectCoverage, list_suspects, without_function_headings
 from crs.report.writer import ReportWriter
 
 PLACE = ("lib", "a.c")
 
 
 def test_a_day_of_growth_takes_bounded_space_and_is_sampled_throughout():
-    timeline, writes = Timeline(), 0
+    timeline, writes = CoverageTimeline(), 0
     for second in range(1, 86_400):
-        noted = timeline.noting(second, 3 * second)
+        noted = timeline.with_sample(second, 3 * second)
         timeline, writes = noted, writes + (noted is not timeline)
     times = [seconds for seconds, _ in timeline.samples]
     assert MOST_SAMPLES // 2 <= len(times) <= MOST_SAMPLES
@@ -57,7 +57,7 @@ def test_a_commit_is_never_reached_only_if_its_lines_were_watched():
     lines = {"whole": [1, 2], "part": [3, 4], "none": [5], "unseen": [6]}
     targets = {sha: TargetLines(lines={PLACE: own}) for sha, own in lines.items()}
     watched = {PLACE: range(1, 6)}
-    visits = Visits()
+    visits = SuspectCoverage()
     for reached in ([1], [2, 3], []):
         visits = visits.adding(
             targets, FuzzResult(Progress(), reached={PLACE: reached}, watched=watched)
@@ -65,7 +65,7 @@ def test_a_commit_is_never_reached_only_if_its_lines_were_watched():
     risks = (Risk(reason="copies", weight=1, path="a.c", line=1),)
     commits = [Commit(source="lib", sha=sha, subject="", risks=risks) for sha in lines]
     commits += [Commit(source="lib", sha=sha, subject="") for sha in ("plain", "doubted")]
-    suspects = list_suspects(commits, {"doubted": Opinion(suspicion=0.8)}, visits, [])
+    suspects = list_suspects(commits, {"doubted": CommitAssessment(suspicion=0.8)}, visits, [])
     assert [(suspect.sha, suspect.state, suspect.missed) for suspect in suspects] == [
         ("none", "never reached", ("a.c:5",)),
         ("unseen", "unknown", ()),
@@ -79,7 +79,9 @@ def test_a_heading_does_not_count_with_the_function_above(kit):
     kit.repo.commit(
         {"a.c": "int f()\n{\n  return 1;\n}\nint g(int a,\n  int b)\n{\n  return a;\n}\n"}
     )
-    targets = telling_lines(kit.open(), {"new": TargetLines(lines={PLACE: [3, 5, 6, 7, 8]})})
+    targets = without_function_headings(
+        kit.open(), {"new": TargetLines(lines={PLACE: [3, 5, 6, 7, 8]})}
+    )
     assert targets["new"].lines == {PLACE: [3, 7, 8]}
 
 

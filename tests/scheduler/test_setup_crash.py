@@ -7,7 +7,16 @@ import pytest
 
 from crs.build.checks.challenge import check_harness
 from crs.build.checks.setup_crash import setup_fault
-from crs.model import Blame, Delivery, Finding, FindingState, Input, InputState, Pov, Submission
+from crs.model import (
+    Blame,
+    Finding,
+    FindingState,
+    Input,
+    InputState,
+    Pov,
+    Submission,
+    SubmissionState,
+)
 from crs.scheduler.clock import Clock
 from crs.scheduler.context import Context
 from crs.scheduler.cores import Cores
@@ -129,8 +138,8 @@ def test_a_resume_withdraws_only_what_is_unsubmitted_and_no_longer_fires(kit):
     with kit.builds() as builds:
         real = reproducer(builds, OVERFLOW).crash
     stored = {
-        "00000001": (b"a", stale, Delivery.READY),
-        "00000002": (b"b", stale, Delivery.REJECTED),
+        "00000001": (b"a", stale, SubmissionState.READY),
+        "00000002": (b"b", stale, SubmissionState.REJECTED),
         "00000003": (OVERFLOW, real, None),
         "00000004": (OVERFLOW + b"x", stale, None),
     }

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crs.errors import BadInput
-from crs.model import Blame, Crash, Delivery, Finding, Patch, Pov, Repair, Submission
+from crs.model import Blame, Crash, Finding, Patch, Pov, Repair, Submission, SubmissionState
 from crs.scoring.asc import Constants, Tally
 from crs.scoring.expected_gain import bug_values, patch_gain
 from crs.scoring.judge_log import parse_judge_log
@@ -41,12 +41,12 @@ def finding(key, kind=HEAP, at=0, chance=1, **changes):
     ).but(**changes)
 
 
-def vd(key, state=Delivery.ACCEPTED):
+def vd(key, state=SubmissionState.ACCEPTED):
     return Submission(kind="vd", subject=key, finding=key, state=state, cpv_uuid=f"cpv-{key}")
 
 
 def gp(key, **more):
-    state = Delivery.ACCEPTED
+    state = SubmissionState.ACCEPTED
     return Submission(
         kind="gp", subject=f"cpv-{key}", finding=key, patch=PATCH, state=state, **more
     )
@@ -134,7 +134,7 @@ def test_tie_breaks_in_their_order():
 
 
 def test_an_accepted_patch_is_presumed_right_until_more_is_known():
-    ledger = [gp("a", uuid="u"), vd("a"), vd("b", Delivery.REFUSED)]
+    ledger = [gp("a", uuid="u"), vd("a"), vd("b", SubmissionState.REFUSED)]
     parts = score_run(ledger, [finding("a")]).parts
     assert [(p.id, p.scored, p.presumed) for p in parts] == [
         ("vd:a", True, False),
@@ -147,7 +147,7 @@ def test_an_accepted_patch_is_presumed_right_until_more_is_known():
 
 
 def test_the_log_settles_a_submission_whose_answer_was_lost():
-    ledger = [vd("a", Delivery.UNKNOWN)]
+    ledger = [vd("a", SubmissionState.UNKNOWN)]
     assert score_run(ledger, [finding("a")]).score == 0
     assert score_run(ledger, [finding("a")], logged(kind="vd")).tally.discoveries == 1
 
@@ -181,7 +181,7 @@ def test_a_new_class_is_worth_most_and_what_cannot_score_nothing():
         finding("unlisted", NULL, sanitizer=None),
         finding("old", NULL, blame=Blame(reason="initial")),
     ]
-    worth = bug_values(findings, [vd("rejected", Delivery.REJECTED)], Constants())
+    worth = bug_values(findings, [vd("rejected", SubmissionState.REJECTED)], Constants())
     assert min(worth["first"], worth["new"]) > worth["again"] == 1
     assert worth["rejected"] == worth["unlisted"] == worth["old"] == 0
 
@@ -190,7 +190,7 @@ def test_a_risk_is_taken_only_while_there_is_little_to_lose():
     risky = finding("r", chance=0.2)
     safe = [finding(str(number)) for number in range(10)]
     earned = [line for each in safe for line in (vd(each.id), gp(each.id))]
-    mistakes = [vd(f"x{number}", Delivery.REJECTED) for number in range(7)]
+    mistakes = [vd(f"x{number}", SubmissionState.REJECTED) for number in range(7)]
 
     def gain(ledger, **constants):
         return patch_gain(risky, [risky, *safe], [vd("r"), *ledger], Constants(**constants))

@@ -12,12 +12,12 @@ import pytest
 
 from crs.errors import BadInput
 from crs.judge.records import ReceivedSubmission
-from crs.model import Delivery
-from crs.report.opening import open_run
+from crs.model import SubmissionState
 from crs.report.page import render
+from crs.report.run_reader import open_run
 from crs.report.writer import ReportWriter
 from crs.scheduler.workflows import STAGES
-from crs.store.formats import REPORT_SCHEMA
+from crs.store.format_version import REPORT_SCHEMA
 from crs.store.output_folder import claim
 from crs.store.records import Store
 from tests.kit import read_report, read_verdicts, snapshot
@@ -52,7 +52,7 @@ def test_every_record_opens_and_the_report_keeps_its_keys(out):
             states = {line.kind: line.state for line in records.submissions.where()}
             inputs = [store.blobs.get(item.pov.blob) for item in records.inputs.where()]
         ReportWriter(store, out).write(run)
-    assert states == {"vd": Delivery.ACCEPTED, "gp": Delivery.PENDING}
+    assert states == {"vd": SubmissionState.ACCEPTED, "gp": SubmissionState.PENDING}
     assert (len(triage.commits), len(inputs)) == (3, 15)
     with closing(Store.in_folder(out / "state/judge")) as store, store.read() as records:
         assert {entry.kind for entry in records.verdicts(ReceivedSubmission).where()} == {

@@ -16,12 +16,14 @@ from pathlib import Path
 import pytest
 
 from crs.judge.records import ReceivedSubmission
-from crs.model import Allowance, Combination, Errands, Opinions, Reach, Run, Triage
-from crs.report.exhibit import Exhibit, Setup
-from crs.report.reach import Visits
-from crs.report.timeline import Timeline
+from crs.report.coverage_timeline import TIMELINE
+from crs.report.finding_details import (
+    CHALLENGE_INFO,
+    FINDING_DETAILS,
+)
+from crs.report.suspect_coverage import SUSPECT_COVERAGE
 from crs.report.writer import ReportWriter
-from crs.store.records import Key, Store
+from crs.store.records import Store
 from tests.kit import GUARD, crs, read_report, read_verdicts
 from tests.llm_rig import call
 from tests.store.stored import (
@@ -54,19 +56,20 @@ OPEN = {
     "model_finished": set(),
 }
 FACTS = {
-    "allowance": Allowance,
-    "combination": Combination,
-    "errands": Errands,
-    "exhibit": Exhibit,
-    "opinions": Opinions,
-    "reach": Reach,
-    "run": Run,
-    "setup": Setup,
-    "timeline": Timeline,
-    "triage": Triage,
-    "visits": Visits,
+    "allowance": lambda records, _: records.budget_limit,
+    "combination": lambda records, _: records.combination,
+    "errands": lambda records, _: records.llm_tasks,
+    "exhibit": lambda records, finding: records.slot(FINDING_DETAILS.of(finding)),
+    "opinions": lambda records, _: records.assessments,
+    "reach": lambda records, commit: records.corpus_coverage(commit),
+    "run": lambda records, _: records.run,
+    "setup": lambda records, _: records.slot(CHALLENGE_INFO),
+    "timeline": lambda records, _: records.slot(TIMELINE),
+    "triage": lambda records, _: records.commit_ranking,
+    "visits": lambda records, _: records.slot(SUSPECT_COVERAGE),
 }
-TABLES = ("inputs", "findings", "submissions", "fuzz_stats", "exchanges")
+TABLES = {name: name for name in ("inputs", "findings", "submissions", "fuzz_stats")}
+TABLES["exchanges"] = "llm_calls"
 QUICK_TO_RESUME = ("combining", "model_finished")
 RECORDS, JUDGE = "state/records.sqlite", "state/judge/records.sqlite"
 
@@ -114,11 +117,12 @@ def test_it_was_stopped_between_two_steps(out):
 
 @pytest.mark.parametrize("name", OPEN)
 def test_every_record_opens(out):
-    rows = {table: len(ids(out / RECORDS, table)) for table in TABLES}
+    rows = {new: len(ids(out / RECORDS, old)) for old, new in TABLES.items()}
     facts, verdicts = ids(out / RECORDS, "facts"), ids(out / JUDGE, "verdicts")
     with closing(Store.in_folder(out / "state")) as store, store.read() as records:
-        assert {table: len(getattr(records, table).where()) for table in TABLES} == rows
-        assert all(records.slot(Key(key, FACTS[key.partition(":")[0]])).get() for key in facts)
+        assert {table: len(getattr(records, table).where()) for table in rows} == rows
+        for name, _, item in (key.partition(":") for key in facts):
+            assert FACTS[name](records, item).get()
         assert all(store.blobs.get(item.pov.blob) for item in records.inputs.where())
     with closing(Store.in_folder(out / "state/judge")) as store, store.read() as records:
         assert len(records.verdicts(ReceivedSubmission).where()) == len(verdicts)

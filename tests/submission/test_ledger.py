@@ -13,7 +13,6 @@ from crs.model import (
     Blame,
     CheckResult,
     Crash,
-    Delivery,
     Finding,
     FindingState,
     Input,
@@ -22,6 +21,7 @@ from crs.model import (
     Pov,
     Repair,
     Run,
+    SubmissionState,
 )
 from crs.scoring.asc import Constants
 from crs.store.records import Store
@@ -114,7 +114,7 @@ def desk(tmp_path, server):
 
 
 def test_one_discovery_and_then_one_patch(desk, server):
-    assert desk.work() == {"vd": Delivery.ACCEPTED, "gp": Delivery.ACCEPTED}
+    assert desk.work() == {"vd": SubmissionState.ACCEPTED, "gp": SubmissionState.ACCEPTED}
     desk.put(desk.finding.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
     desk.put(desk.finding.but(id="same commit"))
     desk.work()
@@ -135,42 +135,42 @@ def test_the_intent_is_stored_before_the_post(desk, server):
     seen = []
     server.on_post = lambda: seen.extend(line.state for line in desk.lines())
     desk.work(rounds=1)
-    assert seen == [Delivery.SENDING]
+    assert seen == [SubmissionState.SENDING]
 
 
 @pytest.mark.parametrize("fault", [500, 502, 504, "drop", "slow", 200])
 def test_what_may_have_been_stored_is_never_sent_again(desk, server, fault):
     server.faults = [fault]
-    assert desk.work() == {"vd": Delivery.UNKNOWN}
+    assert desk.work() == {"vd": SubmissionState.UNKNOWN}
     assert len(server.posts) == 1
 
 
 def test_what_surely_did_not_arrive_is_sent_again(desk, server):
     server.faults = [429] * 4
-    assert desk.work()["vd"] is Delivery.ACCEPTED
+    assert desk.work()["vd"] is SubmissionState.ACCEPTED
 
 
 def test_a_malformed_submission_is_repeated_only_by_a_new_start(desk, server):
     server.faults = [422]
-    assert desk.work() == {"vd": Delivery.REFUSED}
+    assert desk.work() == {"vd": SubmissionState.REFUSED}
     assert len(server.posts) == 1
     desk.ledger.resume()
-    assert desk.work()["vd"] is Delivery.ACCEPTED
+    assert desk.work()["vd"] is SubmissionState.ACCEPTED
 
 
 def test_nothing_is_posted_to_a_server_that_is_down(desk, server):
     server.healthy = False
-    assert (desk.work(), server.posts) == ({"vd": Delivery.READY}, [])
+    assert (desk.work(), server.posts) == ({"vd": SubmissionState.READY}, [])
     server.healthy = True
-    assert desk.work()["vd"] is Delivery.ACCEPTED
+    assert desk.work()["vd"] is SubmissionState.ACCEPTED
 
 
 def test_a_post_cut_short_by_a_kill_becomes_unknown(desk, server):
     desk.ledger.enter_due()
     with desk.store.write() as records:
-        records.submissions.update(VD, lambda line: line.but(state=Delivery.SENDING))
+        records.submissions.update(VD, lambda line: line.but(state=SubmissionState.SENDING))
     desk.ledger.resume()
-    assert (desk.work(), server.posts) == ({"vd": Delivery.UNKNOWN}, [])
+    assert (desk.work(), server.posts) == ({"vd": SubmissionState.UNKNOWN}, [])
 
 
 def test_many_senders_make_one_post(desk, server):
@@ -178,12 +178,12 @@ def test_many_senders_make_one_post(desk, server):
     desk.ledger.enter_due()
     list(ThreadPoolExecutor(8).map(desk.ledger.advance, [VD] * 16))
     assert len(server.posts) == 1
-    assert desk.work() == {"vd": Delivery.PENDING}
+    assert desk.work() == {"vd": SubmissionState.PENDING}
 
 
 def test_no_patch_follows_a_rejection(desk, server):
     server.verdict, server.cpv = "rejected", None
-    assert desk.work() == {"vd": Delivery.REJECTED}
+    assert desk.work() == {"vd": SubmissionState.REJECTED}
 
 
 def test_nothing_unproved_is_sent(desk, server):
@@ -205,7 +205,7 @@ def test_a_held_patch_waits_until_the_run_closes(desk):
         desk.ledger.enter_due(held=["f"])
         for line in desk.lines():
             desk.ledger.advance(line.id)
-    assert [(line.kind, line.state) for line in desk.lines()] == [("vd", Delivery.ACCEPTED)]
+    assert [(line.kind, line.state) for line in desk.lines()] == [("vd", SubmissionState.ACCEPTED)]
     desk.ledger.enter_due(closing=True, held=["f"])
     assert {line.kind for line in desk.lines()} == {"vd", "gp"}
 
@@ -214,7 +214,7 @@ def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk):
     # Under constants by which one wrong submission costs nearly all.
     harsh = Constants(delta=0, mu=0.1, beta=0.01)
     desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.3)))
-    assert desk.work(closing=True, constants=harsh) == {"vd": Delivery.ACCEPTED}
+    assert desk.work(closing=True, constants=harsh) == {"vd": SubmissionState.ACCEPTED}
     assert "gp" in desk.work(closing=True)
 
 
@@ -229,7 +229,7 @@ def test_a_line_is_open_until_the_patch_has_its_verdict(desk):
 
 def test_a_patch_that_removes_a_feature_is_not_sent(desk):
     desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.1)))
-    assert desk.work(closing=True) == {"vd": Delivery.ACCEPTED}
+    assert desk.work(closing=True) == {"vd": SubmissionState.ACCEPTED}
 
 
 def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(desk, server):
@@ -254,7 +254,7 @@ def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(desk, ser
     desk.put(defeated)
     desk.work(rounds)
     desk.put(defeated.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
-    assert desk.work()["gp"] is Delivery.ACCEPTED
+    assert desk.work()["gp"] is SubmissionState.ACCEPTED
     assert [line.patch.diff for line in desk.lines() if line.patch] == ["better"]
     assert len(server.posts) == 2
 
@@ -269,17 +269,17 @@ def patching(desk, path, *, embedded):
 
 def test_a_cpp_patch_goes_to_the_embedded_judge(desk):
     patching(desk, "lib.cpp", embedded=True)
-    assert desk.work()["gp"] is Delivery.ACCEPTED
+    assert desk.work()["gp"] is SubmissionState.ACCEPTED
 
 
 def test_a_cpp_patch_is_kept_from_an_iapi_and_a_later_one_takes_its_line(desk, server):
     patching(desk, "lib.cpp", embedded=False)
-    assert desk.work()["gp"] is Delivery.REFUSED
+    assert desk.work()["gp"] is SubmissionState.REFUSED
     desk.ledger.resume()
-    assert desk.work()["gp"] is Delivery.REFUSED
+    assert desk.work()["gp"] is SubmissionState.REFUSED
     assert [path for path, _ in server.posts] == ["/submission/vds/"]
     assert any("C++" in line.note for line in desk.lines())
 
     patching(desk, "lib.h", embedded=False)
-    assert desk.work()["gp"] is Delivery.ACCEPTED
+    assert desk.work()["gp"] is SubmissionState.ACCEPTED
     assert len(desk.lines()) == 2

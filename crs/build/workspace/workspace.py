@@ -15,7 +15,7 @@ from crs.model import BuildSpec, BuildVariant
 from crs.process import Completed, Limits
 from crs.sandbox.protocol import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
 from crs.store import trees
-from crs.store.space import is_full, no_space
+from crs.store.disk_space import is_full, no_space
 
 _ORGANIZERS = (".git", "exemplar_only", ".internal_only")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crs.challenge.challenge import Challenge
-from crs.model import Blame, Reproducer, Triage
+from crs.model import Blame, CommitRanking, Reproducer
 
 
 @dataclass(frozen=True)
@@ -14,4 +14,4 @@ class Bug:
     challenge: Challenge
     blame: Blame
     reproducers: Sequence[Reproducer]
-    triage: Triage
+    triage: CommitRanking

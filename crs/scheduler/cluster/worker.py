@@ -54,7 +54,7 @@ class _Round(Record):
     seconds: float
 
 
-_ROUND = Key("round", _Round)
+_ROUND = Key("deadline", _Round)
 
 
 def work(role: Role, settings: WorkerSettings, health: Health, *, until_done: bool) -> None:

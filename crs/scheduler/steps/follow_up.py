@@ -124,12 +124,12 @@ def _caused_by_patch(context: Context, item: Input, findings: Sequence[Finding])
     if any(not replay.clean for replay in builds.replay(HEAD, harness, [data] * 2)):
         return ""
     for finding in findings:
-        if (patch := finding.standing_patch) and fires(BuildSpec(patches=(patch,))):
+        if (patch := finding.undefeated_patch) and fires(BuildSpec(patches=(patch,))):
             # The verifier runs the corpus, so it refuses this patch and any like it.
             context.corpora[harness].put(data)
             with context.store.write() as records:
                 now = records.findings.get(finding.id)
-                if now and now.standing_patch == patch and now.patch_searched:
+                if now and now.undefeated_patch == patch and now.patch_searched:
                     records.findings.put(states.defeated(now))
             log.warning("an input crashes only with its patch", finding=finding.id)
             return f"it crashes only with a patch of finding {finding.id}, which was sent back"

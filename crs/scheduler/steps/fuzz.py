@@ -23,7 +23,7 @@ from crs.model import (
 from crs.patch.stacking import stacked
 from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
 from crs.platforms.registry import platform_of
-from crs.report.reach import note_visits
+from crs.report.suspect_coverage import record_suspect_coverage
 from crs.scheduler.context import Context
 
 log = structlog.get_logger()
@@ -44,15 +44,15 @@ def fuzz(context: Context, harness: str) -> None:
     builds = context.builds
     # Writes take turns, so this one is made before a core is held.
     with context.store.write() as records:
-        stats = records.fuzz_stats.update(harness, lambda s: s.but(stretches=s.stretches + 1))
+        stats = records.fuzz_stats.update(harness, lambda s: s.but(rounds=s.rounds + 1))
     with context.cores.for_fuzzing() as stop:
         with context.store.read() as records:
-            stats = stats.but(sown=records.fuzz_stats[harness].sown)
+            stats = stats.but(seeded=records.fuzz_stats[harness].seeded)
             begun = any(each.seconds for each in records.fuzz_stats.where())
             ranked = records.commit_ranking.exists()
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         # A patch may also cut off the way to another bug, so some stretches go without.
-        patched = stats.stretches % 5 and "patches" not in builds.settings.search_without
+        patched = stats.rounds % 5 and "patches" not in builds.settings.search_without
         # While the fuzzing build is still to be made, the stock one can find what is shallow.
         early = (
             not begun and builds.slow and not builds.cached(BuildSpec(variant=BuildVariant.FUZZ))
@@ -78,7 +78,7 @@ def fuzz(context: Context, harness: str) -> None:
     if fuzz_round.prune and not stop.is_set():
         _prune_at(context, harness, len(context.corpora[harness].names()))
     if fuzz_round.targets:
-        note_visits(context.store, context.telling_lines, result)
+        record_suspect_coverage(context.store, context.without_function_headings, result)
     if early:
         result = replace(result, problem="")  # It may have no coverage to go by.
     _note(context, harness, result, aimed=bool(fuzz_round.targets), whole=not stop.is_set())
@@ -91,10 +91,10 @@ def _fuzz_round(
     settings = context.builds.settings
     without, seconds = settings.search_without, settings.fuzz_slice
     fuzz_round = FuzzRound(
-        stats.harness, 0, context.corpora[stats.harness], number=stats.stretches - 1
+        stats.harness, 0, context.corpora[stats.harness], number=stats.rounds - 1
     )
-    sows = not stats.sown and "seeds" not in without
-    if stats.stretches == 1 and "plain" not in without:
+    sows = not stats.seeded and "seeds" not in without
+    if stats.rounds == 1 and "plain" not in without:
         fuzz_round, seconds = replace(fuzz_round, plain=True), min(seconds, _PLAIN_SECONDS)
     elif ranked:
         fuzz_round = replace(
@@ -110,9 +110,9 @@ def _fuzz_round(
         )
     # A stretch should not go mostly on loading the corpus, nor keep its finds to itself for long.
     seconds = max(seconds, min(10 * stats.load_seconds, stats.load_seconds + _LONG_SECONDS))
-    if context.builds.config.jobs > _FEW_CORES and not stats.sown:
+    if context.builds.config.jobs > _FEW_CORES and not stats.seeded:
         # Stretches that began together would end together for ever, and queue at the database.
-        seconds *= 1 - stats.stretches * _GOLDEN % 1 * 0.9
+        seconds *= 1 - stats.rounds * _GOLDEN % 1 * 0.9
     return replace(fuzz_round, seconds=min(seconds, context.clock.search_left))
 
 
@@ -168,8 +168,8 @@ def _note(context: Context, harness: str, result: FuzzResult, *, aimed: bool, wh
             stats = stats.but(failures=0, problem="")
         records.fuzz_stats.put(
             stats.but(
-                stretches_ended=stats.stretches_ended + 1,
-                sown=stats.sown or (aimed and whole),
+                rounds_ended=stats.rounds_ended + 1,
+                seeded=stats.seeded or (aimed and whole),
                 suspect_lines=sum(map(len, result.reached.values())) or stats.suspect_lines,
             )
         )
@@ -188,7 +188,7 @@ def _enter(
     kept = _KEPT_PER_BUCKET_IF_HEAVY if platform_of(project).heavy_runtime else _KEPT_PER_BUCKET
     build = context.builds.key(spec)
     with context.store.write() as records:
-        ended = records.fuzz_stats[harness].stretches_ended
+        ended = records.fuzz_stats[harness].rounds_ended
         for signature, inputs in crashes.items():
             bucket = f"{harness}:{build}:{signature}"
             known = records.inputs.where(bucket=bucket)

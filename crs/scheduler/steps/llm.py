@@ -13,7 +13,15 @@ from crs.findings.dedup import closest
 from crs.findings.same_bug import Similarity
 from crs.llm.messages import LlmJob, Unavailable
 from crs.llm.tool_loop import Conversation
-from crs.model import Commit, Errand, Errands, Input, Opinions, Reach, Reproducer
+from crs.model import (
+    Commit,
+    CommitAssessments,
+    CorpusCoverage,
+    Input,
+    LlmTaskResult,
+    LlmTaskResults,
+    Reproducer,
+)
 from crs.pov.agent import write_pov
 from crs.pov.commit_prompt import likely_harness, measure_reach
 from crs.pov.input_runner import InputRunner
@@ -41,7 +49,7 @@ def read_commits(context: Context) -> None:
             given = llm_ranking.assess(about, browser, batch)
             with context.store.write() as records:
                 known = records.assessments.get_or_empty()
-                records.assessments.put(Opinions(of=known.of | given))
+                records.assessments.put(CommitAssessments(by_commit=known.by_commit | given))
         write_triage(context.triage, context.out)
         suspected = sum(each.suspicion >= 0.5 for each in context.opinions.values())
         _close(
@@ -87,8 +95,8 @@ def _close(
     with context.store.write() as records:
         done = records.llm_tasks.get_or_empty().done
         tries = done[conversation.subject].tries + 1 if conversation.subject in done else 1
-        errand = Errand(outcome=outcome, crashed=crashed, tries=tries)
-        records.llm_tasks.put(Errands(done=done | {conversation.subject: errand}))
+        errand = LlmTaskResult(outcome=outcome, crashed=crashed, tries=tries)
+        records.llm_tasks.put(LlmTaskResults(done=done | {conversation.subject: errand}))
     log.info(f"the model {outcome}")
 
 
@@ -102,7 +110,7 @@ def _runner(context: Context) -> InputRunner:
     return InputRunner(builds, context.engine, browser, harnesses, sow, partial(_report, context))
 
 
-def _reach(context: Context, runner: InputRunner, commit: Commit) -> Reach:
+def _reach(context: Context, runner: InputRunner, commit: Commit) -> CorpusCoverage:
     """Measured once, so that a resumed conversation opens with the same words."""
     with context.store.read() as records:
         if known := records.corpus_coverage(commit.sha).get():

@@ -56,7 +56,7 @@ def find_patch(context: Context, key: str) -> None:
             context.builds, context.engine, _task(context, finding)
         )
         # A patch for its own bug is better than none for the whole commit.
-        alone = bool(finding.siblings) and not (result.repair.patch or finding.standing_patch)
+        alone = bool(finding.siblings) and not (result.repair.patch or finding.undefeated_patch)
         if alone:
             result = repair(
                 context.builds, context.engine, _task(context, finding.but(siblings=()))
@@ -109,7 +109,7 @@ def _borrowed(context: Context, finding: Finding) -> Result | None:
     """The patch of a finding that it was split from, which may have been made to cure it too."""
     for other in filter(None, map(context.finding, finding.distinct_from)):
         kin = not finding.repair and dedup.same_origin(finding.blame, other.blame)
-        if kin and other.repair and other.standing_patch:
+        if kin and other.repair and other.undefeated_patch:
             result = repair(
                 context.builds, context.engine, _task(context, finding), [], other.repair
             )
@@ -142,7 +142,7 @@ def _task(context: Context, finding: Finding) -> PatchTask:
 def _keep(context: Context, records: Records, key: str, result: Result) -> None:
     finding, new = records.findings[key], result.repair
     sent = any(line.finding == key and line.patch for line in records.submissions.where())
-    alone = finding.standing_patch and finding.standing_patch.diff in finding.partial
+    alone = finding.undefeated_patch and finding.undefeated_patch.diff in finding.partial
     if new.patch:
         # The verifier tells a second bug behind an input from this one, which the review cannot.
         defeated, partial = (
@@ -152,7 +152,7 @@ def _keep(context: Context, records: Records, key: str, result: Result) -> None:
         records.findings.put(finding.but(repair=new, defeated=defeated, partial=partial))
     elif not (sent or alone):
         records.findings.put(finding.but(repair=new))
-    if not records.findings[key].standing_patch:
+    if not records.findings[key].undefeated_patch:
         dedup.release_duplicates(records, key)
     for reproducer in result.more_inputs:
         item = context.member(reproducer, finding)
@@ -169,5 +169,5 @@ def _keep(context: Context, records: Records, key: str, result: Result) -> None:
         log.warning(f"{what}: {headline(new.refusals[-1])}", finding=key)
     elif new.patch != finding.patch:
         doubt = f", with a doubt: {new.doubt}" if new.doubt else ""
-        unsent = "; it is reported and not submitted" if new.hopeless else ""
-        log.info(f"verified a patch by {new.maker}{doubt}{unsent}", finding=key)
+        unsent = "; it is reported and not submitted" if new.removes_feature else ""
+        log.info(f"verified a patch by {new.generator}{doubt}{unsent}", finding=key)

@@ -94,7 +94,7 @@ def merge_if_cured(context: Context, finding: Finding) -> bool:
         findings = records.findings.where()
     reproducer = context.reproducer(finding)
     for other in findings:
-        if not (other.blame.source and (patch := other.standing_patch)):
+        if not (other.blame.source and (patch := other.undefeated_patch)):
             continue
         if (effect := PatchEffect.by(patch, clean=True)) is not PatchEffect.FIXED:
             continue

@@ -8,14 +8,14 @@ from crs.crash.signature import signature
 from crs.findings.dedup import release_duplicates
 from crs.findings.flaky import by_repeating
 from crs.findings.same_bug import is_among
-from crs.model import HEAD, Crash, Delivery, Finding, FindingState, Input, Replay
+from crs.model import HEAD, Crash, Finding, FindingState, Input, Replay, SubmissionState
 from crs.scheduler.context import Context
 from crs.scheduler.steps.clearing import known_inputs
 from crs.store.records import Records
 
 log = structlog.get_logger()
 
-_UNSENT = (Delivery.READY, Delivery.REFUSED)
+_UNSENT = (SubmissionState.READY, SubmissionState.REFUSED)
 
 
 def withdraw_stale(context: Context) -> None:

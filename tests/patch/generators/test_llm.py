@@ -65,7 +65,7 @@ def test_each_failure_goes_back_to_the_model_until_a_patch_passes(llm, ask):
     assert "the tests exited" in untested
     assert "at take_name lib/lib.c" in uncured
     assert "with a doubt: some inputs that did not crash now behave differently" in doubted
-    assert (result.maker, result.doubt) == ("model", "")
+    assert (result.generator, result.doubt) == ("model", "")
     assert "+    if (size > NAME_SIZE)" in result.patch.diff
     assert result.patch.why == "A long name overflows. Refuse it."
     opening = llm.requests[0]["messages"][1]["content"]
@@ -87,17 +87,19 @@ def standing(opened, guard):
     edit = Replacement(path="lib.c", old=line, new=f"    {guard}\n{line}")
     patch = to_patch(Browser(opened[0].challenge), [edit], "")
     return Repair(
-        patch=patch, maker="template", checks=(CheckOutcome(name="all", statement="passes all"),)
+        patch=patch,
+        generator="template",
+        checks=(CheckOutcome(name="all", statement="passes all"),),
     )
 
 
 def test_it_competes_with_a_standing_patch_on_evidence(ask, opened):
-    assert ask(patching(FIX), standing=standing(opened, STRICT)).maker == "model"
+    assert ask(patching(FIX), standing=standing(opened, STRICT)).generator == "model"
 
 
 def test_a_worse_patch_from_the_model_loses(ask, opened):
     kept = ask(patching(STRICT), call("finish"), standing=standing(opened, FIX))
-    assert kept.maker == "template"
+    assert kept.generator == "template"
 
 
 def test_an_outage_keeps_what_had_passed(ask):

@@ -8,7 +8,7 @@ from crs.build.suite import Suite
 from crs.errors import BadInput
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.seeds import find_seeds
-from crs.model import HEAD, BuildSpec, BuildVariant, Patch, Triage
+from crs.model import HEAD, BuildSpec, BuildVariant, CommitRanking, Patch
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.options import input_limits
 from tests.kit import Repo, crs, read_report, snapshot
@@ -200,7 +200,7 @@ def test_an_oss_fuzz_folder(tmp_path):
             assert "-rss_limit_mb=3000" in input_limits(workspace, "id_1")
         assert builds.challenge.project.harnesses["id_1"].source == "src/oss-fuzz/sum_fuzzer.c"
         assert b"a seed" in find_seeds(builds.challenge)
-        assert b"magic" in make_dictionary(builds.challenge, Triage(commits=()))
+        assert b"magic" in make_dictionary(builds.challenge, CommitRanking(commits=()))
         assert fires(builds, HEAD)
         assert not fires(builds, BuildSpec(source="word", commit=sound))
 

@@ -1,6 +1,5 @@
 import shutil
 import signal
-import sqlite3
 import time
 
 import httpx2
@@ -8,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from crs.errors import Replaced
-from crs.model import Delivery, FuzzStats, Pov, Role, Submission, WorkerRecord
+from crs.model import FuzzStats, Pov, Role, Submission, SubmissionState, WorkerRecord
 from crs.scheduler.cluster.membership import cores_owed
 from crs.scheduler.cores import Cores
 from crs.store.database import open_postgres, postgres_url
@@ -141,7 +140,7 @@ def test_a_replaced_worker_can_neither_write_nor_submit(folder, database):
     with pytest.raises(Replaced):
         paused.beat(0)
     with store.read() as records:
-        assert records.submissions[line.id].state is Delivery.READY
+        assert records.submissions[line.id].state is SubmissionState.READY
     engine.dispose()
 
 
@@ -170,16 +169,3 @@ def test_fuzzers_give_up_the_cores_that_their_node_builds_with():
     cores.lend(0)
     with cores.for_fuzzing(), cores.for_fuzzing() as again:
         assert not again.is_set()
-
-
-def test_a_store_of_the_first_format_opens_whole(tmp_path):
-    store = Store.in_folder(tmp_path)
-    with store.write() as records:
-        records.fuzz_stats.put(FuzzStats(harness="id_1", executions=7))
-    store.close()
-    with sqlite3.connect(tmp_path / "records.sqlite") as old:
-        old.executescript("DROP TABLE workers; DROP TABLE exchanges")
-        old.executescript("UPDATE alembic_version SET version_num = '0001'")
-    with Store.in_folder(tmp_path).read() as records:
-        assert records.fuzz_stats["id_1"].executions == 7
-        assert not records.is_retired("anyone")

@@ -13,11 +13,11 @@ from crs.challenge.challenge import Challenge
 from crs.errors import BadInput, CrsError
 from crs.model import Finding
 from crs.platforms.registry import LANGUAGES
-from crs.report.exhibit import Exhibit, basis_of, make_exhibit
-from crs.report.view import View, take_view
+from crs.report.finding_details import FindingDetails, collect_details, details_digest
+from crs.report.run_view import RunView, read_view
 from crs.store.database import open_postgres, open_sqlite, postgres_url
 from crs.store.files import Blobs
-from crs.store.formats import refuse_newer_report
+from crs.store.format_version import refuse_newer_report
 from crs.store.records import Store
 from crs.vcs.git import Git
 from crs.vcs.history import History
@@ -46,7 +46,7 @@ def open_store(out: Path, temporary: Path) -> Store:
     return Store(open_sqlite(home / "records.sqlite"), Blobs(blobs))
 
 
-class Reader:
+class RunReader:
     """`database_url` is a cluster's. Its server need not be up yet.
 
     A folder is opened anew for each view, since another run may have taken its place.
@@ -58,13 +58,13 @@ class Reader:
         self._temporary = temporary
         self._url = postgres_url(database_url) if database_url else None
         self._shared: Store | None = None
-        self._exhibits: dict[str, Exhibit] = {}
+        self._exhibits: dict[str, FindingDetails] = {}
         self._heads: dict[str, str] = {}
         self._mirrored: Challenge | None = None
         if not self._url:
             open_store(out, temporary).close()
 
-    def view(self) -> View | None:
+    def view(self) -> RunView | None:
         """None until the run has begun."""
         if not self._url:
             if _is_being_made(self.out / "state" / "records.sqlite"):
@@ -81,26 +81,26 @@ class Reader:
         if self._shared:
             self._shared.close()
 
-    def _view(self, store: Store) -> View | None:
+    def _view(self, store: Store) -> RunView | None:
         with store.read() as records:
             run = records.run.get()
         if run is None:
             return None
         if run.heads != self._heads:
             self._heads, self._exhibits, self._mirrored = run.heads, {}, None
-        return take_view(store, run, self.out, self._exhibit)
+        return read_view(store, run, self.out, self._exhibit)
 
-    def _exhibit(self, finding: Finding) -> Exhibit:
+    def _exhibit(self, finding: Finding) -> FindingDetails:
         """For a finding whose run stored none."""
-        if (basis := basis_of(finding)) not in self._exhibits:
-            self._exhibits[basis] = make_exhibit(finding, None)
+        if (digest := details_digest(finding)) not in self._exhibits:
+            self._exhibits[digest] = collect_details(finding, None)
             # A stranger's record could give git an option in place of a commit.
             if re.fullmatch("[0-9a-f]*", finding.blame.commit or ""):
                 scratch, empty = self.out.resolve() / "scratch", self._temporary / "git"
                 with suppress(CrsError):
                     self._mirrored = self._mirrored or _Mirrored(scratch, self._heads, empty)
-                    self._exhibits[basis] = make_exhibit(finding, self._mirrored)
-        return self._exhibits[basis]
+                    self._exhibits[digest] = collect_details(finding, self._mirrored)
+        return self._exhibits[digest]
 
 
 def _is_being_made(database: Path) -> bool:
@@ -134,9 +134,9 @@ class _Mirrored(Challenge):
 
 
 @contextmanager
-def open_run(out: Path, database_url: str | None = None) -> Iterator[Reader]:
+def open_run(out: Path, database_url: str | None = None) -> Iterator[RunReader]:
     with (
         tempfile.TemporaryDirectory(prefix="crs-report-") as temporary,
-        closing(Reader(out, Path(temporary), database_url)) as reader,
+        closing(RunReader(out, Path(temporary), database_url)) as reader,
     ):
         yield reader

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
-from crs.model import Exchange, Record
+from crs.model import LlmCall, Record
 from crs.store.roster import NOW
-from crs.store.schema import exchanges
+from crs.store.schema import llm_calls
 
-_C = exchanges.c
+_C = llm_calls.c
 
 
-class Usage(Record):
+class LlmUsage(Record):
     """`calls` counts those that were answered. `cost` also has what the others may have cost."""
 
     calls: int = 0
@@ -21,13 +21,15 @@ class Usage(Record):
     cost: float = 0
 
     @staticmethod
-    def total(parts: Iterable["Usage"]) -> "Usage":
+    def total(parts: Iterable["LlmUsage"]) -> "LlmUsage":
         """To the nearest millionth of a dollar."""
         rows = [part.model_dump() for part in parts]
-        return Usage(**{key: round(sum(row[key] for row in rows), 6) for key in Usage.model_fields})
+        return LlmUsage(
+            **{key: round(sum(row[key] for row in rows), 6) for key in LlmUsage.model_fields}
+        )
 
 
-class Exchanges:
+class LlmCalls:
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
 
@@ -37,14 +39,14 @@ class Exchanges:
             return float(self._connection.execute(sa.select(NOW)).scalar_one())
         return time.time()
 
-    def put(self, exchange: Exchange) -> None:
-        self._connection.execute(exchanges.delete().filter_by(id=exchange.id))
-        self._connection.execute(exchanges.insert().values(exchange.model_dump()))
+    def put(self, call: LlmCall) -> None:
+        self._connection.execute(llm_calls.delete().filter_by(id=call.id))
+        self._connection.execute(llm_calls.insert().values(call.model_dump()))
 
-    def where(self, **equal: str) -> list[Exchange]:
+    def where(self, **equal: str) -> list[LlmCall]:
         """Oldest first."""
-        rows = self._connection.execute(exchanges.select().filter_by(**equal).order_by(_C.sent_at))
-        return [Exchange.model_validate(row._asdict()) for row in rows]
+        rows = self._connection.execute(llm_calls.select().filter_by(**equal).order_by(_C.sent_at))
+        return [LlmCall.model_validate(row._asdict()) for row in rows]
 
     def costs(self, *, in_flight: bool) -> dict[str, float]:
         """By job. A call that is still open after its time-out died with its process."""
@@ -61,7 +63,7 @@ class Exchanges:
         requests, tokens = self._connection.execute(query).one()
         return requests, int(tokens or 0)
 
-    def usage(self, by: str) -> dict[str, Usage]:
+    def usage(self, by: str) -> dict[str, LlmUsage]:
         query = sa.select(
             _C[by],
             sa.func.count().filter(_C.state == "answered").label("calls"),
@@ -69,7 +71,7 @@ class Exchanges:
             sa.func.sum(_C.cost).label("cost"),
         )
         rows = self._connection.execute(query.group_by(_C[by]).order_by(_C[by]))
-        return {row[0]: Usage.model_validate(row._asdict()) for row in rows}
+        return {row[0]: LlmUsage.model_validate(row._asdict()) for row in rows}
 
     def progress(self) -> dict[str, int]:
         """For each conversation, a number that grows whenever one of its calls begins or ends."""

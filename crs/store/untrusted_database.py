@@ -6,12 +6,14 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from crs.errors import BadInput
 
-# These columns become parts of the names of files.
-_NAMES = (("findings", "id"), ("exchanges", "job"), ("exchanges", "conversation"))
+# These columns become parts of the names of files. The check comes before the migrations, one of
+# which renames `exchanges` to `llm_calls`.
+_NAMES = (("findings", "id"), *product(("exchanges", "llm_calls"), ("job", "conversation")))
 # These fields become arguments of git.
 _COMMITS = ("commit", "sha", "suspects", "heads")
 

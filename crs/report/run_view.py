@@ -11,10 +11,16 @@ import sqlalchemy as sa
 
 from crs.errors import BadInput
 from crs.model import Finding, Run, Submission, WorkerRecord
-from crs.report.exhibit import EXHIBIT, SETUP, Exhibit, Setup, basis_of
-from crs.report.reach import Suspect, list_suspects, stored_visits
-from crs.report.snapshot import Report, ReportedFinding, judge_log, take_snapshot
-from crs.report.timeline import TIMELINE, Timeline
+from crs.report.coverage_timeline import TIMELINE, CoverageTimeline
+from crs.report.finding_details import (
+    CHALLENGE_INFO,
+    FINDING_DETAILS,
+    ChallengeInfo,
+    FindingDetails,
+    details_digest,
+)
+from crs.report.report_json import Report, ReportedFinding, build_report, judge_log
+from crs.report.suspect_coverage import Suspect, list_suspects, stored_visits
 from crs.scoring.cwe import cwe_of
 from crs.scoring.run_score import score_run
 from crs.scoring.scorecard import Scorecard
@@ -30,12 +36,12 @@ _PLACEHOLDER = "path/to/challenge"
 
 
 @dataclass(frozen=True)
-class Case:
+class FindingView:
     """One finding. `pov` is None if its file is gone. `replay` is run in the output folder."""
 
     finding: Finding
     told: ReportedFinding
-    exhibit: Exhibit
+    exhibit: FindingDetails
     pov: bytes | None
     harness: str
     replay: str
@@ -75,14 +81,14 @@ class Worker(WorkerRecord):
 
 
 @dataclass(frozen=True)
-class View:
+class RunView:
     """`score` is a card, or why there is none. `workers` is None outside a cluster."""
 
     run: Run
     report: Report
-    setup: Setup
-    cases: list[Case]
-    timeline: Timeline
+    setup: ChallengeInfo
+    cases: list[FindingView]
+    timeline: CoverageTimeline
     suspects: list[Suspect] | None
     submissions: list[Submission]
     score: Scorecard | str
@@ -93,14 +99,16 @@ class View:
     """Whether it says that it is running, though nothing has written its report lately."""
 
 
-def take_view(store: Store, run: Run, out: Path, fallback: Callable[[Finding], Exhibit]) -> View:
+def read_view(
+    store: Store, run: Run, out: Path, fallback: Callable[[Finding], FindingDetails]
+) -> RunView:
     """`fallback` stands in where the store has no exhibit of a finding as it is now."""
     with store.read() as records:
-        report = take_snapshot(records, run, out)
+        report = build_report(records, run, out)
         findings = {finding.id: finding for finding in records.findings.where()}
-        stored = {key: records.slot(EXHIBIT.of(key)).get() for key in findings}
+        stored = {key: records.slot(FINDING_DETAILS.of(key)).get() for key in findings}
         submissions = sorted(records.submissions.where(), key=lambda line: line.changed_at)
-        setup = records.slot(SETUP).get_or_empty()
+        setup = records.slot(CHALLENGE_INFO).get_or_empty()
         timeline = records.slot(TIMELINE).get_or_empty()
         triage = records.commit_ranking.get()
         opinions = records.assessments.get_or_empty()
@@ -112,17 +120,17 @@ def take_view(store: Store, run: Run, out: Path, fallback: Callable[[Finding], E
     cases = []
     for told in report.findings:
         finding, exhibit = findings[told.id], stored[told.id]
-        if not exhibit or exhibit.basis != basis_of(finding):
+        if not exhibit or exhibit.digest != details_digest(finding):
             exhibit = fallback(finding)
         harness = setup.harnesses.get(told.harness, told.harness)
         inputs = (told.reproduction and told.reproduction.sequence) or told.pov
         replay = ["crs", "replay", challenge, inputs, "--harness", harness]
         pov = trees.read_file(blobs / finding.pov.blob, _POV_BYTES, within=blobs)
-        cases.append(Case(finding, told, exhibit, pov, harness, shlex.join(replay)))
+        cases.append(FindingView(finding, told, exhibit, pov, harness, shlex.join(replay)))
     suspects = None
     if triage:
-        suspects = list_suspects(triage.commits, opinions.of, visits, findings.values())
-    return View(
+        suspects = list_suspects(triage.commits, opinions.by_commit, visits, findings.values())
+    return RunView(
         run=run,
         report=report,
         setup=setup,

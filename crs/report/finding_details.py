@@ -1,6 +1,7 @@
 """What a reader needs from the challenge, kept in the store so that a run's folder can travel."""
 
 import hashlib
+import json
 import os
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
@@ -24,21 +25,21 @@ _COMMIT_FILES = 6
 _COMMIT_CHARACTERS = 20_000
 
 
-class Setup(Record):
+class ChallengeInfo(Record):
     """`challenge` is the way to it from the output folder. `harnesses` maps ids to names."""
 
     challenge: str = ""
     harnesses: dict[str, str] = Field(default_factory=dict)
 
     @staticmethod
-    def of(challenge: Challenge, out: Path) -> "Setup":
-        return Setup(
+    def of(challenge: Challenge, out: Path) -> "ChallengeInfo":
+        return ChallengeInfo(
             challenge=printable(os.path.relpath(challenge.root, out.resolve())),
             harnesses={key: each.name for key, each in challenge.project.harnesses.items()},
         )
 
 
-class Spot(Record):
+class SourceFrame(Record):
     """A frame. With a `source`, `path` is in that repository. `lines` begin at line `first`."""
 
     function: str
@@ -49,13 +50,13 @@ class Spot(Record):
     lines: tuple[str, ...] = ()
 
 
-class Trace(Record):
+class SourceTrace(Record):
     title: str
-    spots: tuple[Spot, ...]
+    frames: tuple[SourceFrame, ...]
     left_out: int = 0
 
 
-class Culprit(Record):
+class CommitDetails(Record):
     """`whole` is off where `diff` is only a part of the commit's change."""
 
     author: str
@@ -66,31 +67,34 @@ class Culprit(Record):
     whole: bool
 
 
-class Exhibit(Record):
-    """`basis` tells which state of its finding it shows."""
+class FindingDetails(Record):
+    """`digest` tells which state of its finding it shows."""
 
-    basis: str
-    traces: tuple[Trace, ...]
-    culprit: Culprit | None = None
+    digest: str
+    traces: tuple[SourceTrace, ...]
+    commit: CommitDetails | None = None
 
     @property
-    def site(self) -> Spot | None:
+    def site(self) -> SourceFrame | None:
         """The innermost frame that lies in a source, or else the innermost."""
-        spots = self.traces[0].spots
-        return next((spot for spot in spots if spot.source), spots[0] if spots else None)
+        frames = self.traces[0].frames
+        return next((spot for spot in frames if spot.source), frames[0] if frames else None)
 
 
-SETUP = Key("setup", Setup)
-EXHIBIT = Key("exhibit", Exhibit)
+CHALLENGE_INFO = Key("challenge_info", ChallengeInfo)
+FINDING_DETAILS = Key("finding_details", FindingDetails)
 
 
-def basis_of(finding: Finding) -> str:
+def details_digest(finding: Finding) -> str:
     crash = finding.crash
-    shown = (crash.stack, crash.freed, crash.allocated, finding.blame.commit)
-    return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
+    stacks = [
+        [(frame.function, frame.file, frame.line, frame.module, frame.offset) for frame in stack]
+        for stack in (crash.stack, crash.freed, crash.allocated)
+    ]
+    return hashlib.sha256(json.dumps([stacks, finding.blame.commit]).encode()).hexdigest()[:16]
 
 
-def make_exhibit(finding: Finding, challenge: Challenge | None) -> Exhibit:
+def collect_details(finding: Finding, challenge: Challenge | None) -> FindingDetails:
     """With no challenge, it has only what the sanitizer printed."""
     crash, blame = finding.crash, finding.blame
     traces = [_trace("Stack", crash.stack, challenge)]
@@ -98,20 +102,20 @@ def make_exhibit(finding: Finding, challenge: Challenge | None) -> Exhibit:
         traces += [_trace(title, stack, challenge)] if own_frames(stack) else []
     culprit = None
     if challenge and blame.commit and (history := challenge.sources.get(blame.source or "")):
-        on_stack = {spot.path for trace in traces for spot in trace.spots}
+        on_stack = {spot.path for trace in traces for spot in trace.frames}
         culprit = _culprit(history, blame.commit, on_stack)
-    return Exhibit(basis=basis_of(finding), traces=tuple(traces), culprit=culprit)
+    return FindingDetails(digest=details_digest(finding), traces=tuple(traces), commit=culprit)
 
 
-def _trace(title: str, stack: Sequence[Frame], challenge: Challenge | None) -> Trace:
-    frames = own_frames(stack)
-    spots = tuple(_spot(frame, challenge) for frame in frames[:_FRAMES])
-    return Trace(title=title, spots=spots, left_out=len(frames) - len(spots))
+def _trace(title: str, stack: Sequence[Frame], challenge: Challenge | None) -> SourceTrace:
+    own = own_frames(stack)
+    frames = tuple(_spot(frame, challenge) for frame in own[:_FRAMES])
+    return SourceTrace(title=title, frames=frames, left_out=len(own) - len(frames))
 
 
-def _spot(frame: Frame, challenge: Challenge | None) -> Spot:
+def _spot(frame: Frame, challenge: Challenge | None) -> SourceFrame:
     module = f"{frame.module}+{frame.offset:#x}" if frame.module else ""
-    spot = Spot(function=frame.function, path=frame.file or module, line=frame.line)
+    spot = SourceFrame(function=frame.function, path=frame.file or module, line=frame.line)
     if not (challenge and frame.file):
         return spot
     if place := next(iter(challenge.locate([frame])), None):
@@ -136,13 +140,13 @@ def _loose(challenge: Challenge, printed: PurePosixPath) -> SourceFile | None:
     return challenge.parse(str(printed), data) if data else None
 
 
-def _culprit(history: History, commit: str, on_stack: set[str]) -> Culprit:
+def _culprit(history: History, commit: str, on_stack: set[str]) -> CommitDetails:
     told = history.git("log", "-1", "--format=%an%x00%as%x00%s%x00%b", commit, "--")
     author, date, subject, body = printable(told[:_COMMIT_CHARACTERS] + "\0" * 3).split("\0")[:4]
     changed = history.changed_paths(f"{commit}^", commit)
     paths = sorted(changed, key=lambda path: path not in on_stack)[:_COMMIT_FILES]
     diff = "".join(history.git("diff-tree", "-p", f"{commit}^", commit, "--", p) for p in paths)
-    return Culprit(
+    return CommitDetails(
         author=author,
         date=date,
         subject=subject,

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from crs.challenge.challenge import Challenge
-from crs.model import Commit, Finding, Opinion, Record
+from crs.model import Commit, CommitAssessment, Finding, Record
 from crs.platforms.engine import FuzzResult, Lines, TargetLines
 from crs.store.records import Key, Records, Store
 
@@ -17,33 +17,33 @@ _ORDER = ("never reached", "unknown", "partly reached", "reached", "guilty")
 ByPath = dict[str, tuple[int, ...]]
 
 
-class Visit(Record):
+class CommitCoverage(Record):
     """A commit's lines at the head: those that ran, and those that were watched and never did."""
 
     ran: ByPath = Field(default_factory=dict)
     missed: ByPath = Field(default_factory=dict)
 
 
-class Visits(Record):
+class SuspectCoverage(Record):
     """By commit, over every harness and stretch."""
 
-    of: dict[str, Visit] = Field(default_factory=dict)
+    by_commit: dict[str, CommitCoverage] = Field(default_factory=dict)
 
     def adding(self, targets: Mapping[str, TargetLines], result: FuzzResult) -> Self:
-        visits = dict(self.of)
+        visits = dict(self.by_commit)
         for sha, target in targets.items():
-            old = visits.get(sha, Visit())
+            old = visits.get(sha, CommitCoverage())
             ran = _merged(old.ran, target, result.reached, without={})
             missed = _merged(old.missed, target, result.watched, without=ran)
             if ran or missed:
-                visits[sha] = Visit(ran=ran, missed=missed)
-        return self.but(of=visits)
+                visits[sha] = CommitCoverage(ran=ran, missed=missed)
+        return self.but(by_commit=visits)
 
 
-VISITS = Key("visits", Visits)
+SUSPECT_COVERAGE = Key("suspect_coverage", SuspectCoverage)
 
 
-def telling_lines(
+def without_function_headings(
     challenge: Challenge, targets: Mapping[str, TargetLines]
 ) -> dict[str, TargetLines]:
     """An engine counts a line with the block above it. For a function's heading, that is the end
@@ -72,7 +72,9 @@ def _between_functions(code: Sequence[str], line: int) -> bool:
     return next((text[:1] == "}" for text in above if "{" in text or text[:1] == "}"), False)
 
 
-def note_visits(store: Store, targets: Mapping[str, TargetLines], result: FuzzResult) -> None:
+def record_suspect_coverage(
+    store: Store, targets: Mapping[str, TargetLines], result: FuzzResult
+) -> None:
     """Most stretches add nothing, and those take no turn to write."""
     with store.read() as records:
         known = stored_visits(records)
@@ -80,11 +82,11 @@ def note_visits(store: Store, targets: Mapping[str, TargetLines], result: FuzzRe
         with store.write() as records:
             if (latest := stored_visits(records)) != known:
                 visits = latest.adding(targets, result)
-            records.slot(VISITS).put(visits)
+            records.slot(SUSPECT_COVERAGE).put(visits)
 
 
-def stored_visits(records: Records) -> Visits:
-    return records.slot(VISITS).get_or_empty()
+def stored_visits(records: Records) -> SuspectCoverage:
+    return records.slot(SUSPECT_COVERAGE).get_or_empty()
 
 
 def _merged(old: ByPath, target: TargetLines, new: Lines, without: ByPath) -> ByPath:
@@ -110,8 +112,8 @@ class Suspect(Record):
 
 def list_suspects(
     commits: Iterable[Commit],
-    opinions: Mapping[str, Opinion],
-    visits: Visits,
+    opinions: Mapping[str, CommitAssessment],
+    visits: SuspectCoverage,
     findings: Iterable[Finding],
 ) -> list[Suspect]:
     """The commits with a risk or a model's suspicion: the least explored first, then by rank."""
@@ -123,7 +125,7 @@ def list_suspects(
             reasons.insert(0, f"a model suspects it: {opinion.reason}".removesuffix(": "))
         if not reasons and commit.sha not in guilty:
             continue
-        visit = visits.of.get(commit.sha, Visit())
+        visit = visits.by_commit.get(commit.sha, CommitCoverage())
         ran, missed = (sum(map(len, lines.values())) for lines in (visit.ran, visit.missed))
         state = "partly reached" if missed else "reached"
         if not ran:

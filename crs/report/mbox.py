@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from crs.crash.signature import own_frames
 from crs.model import CheckOutcome, CheckResult, Finding, Patch
-from crs.report.checks import patch_state
+from crs.report.check_results import patch_state
 
 _HEADERS = """\
 From 0000000000000000000000000000000000000000 Mon Sep 17 00:00:00 2001
@@ -24,7 +24,7 @@ _OPENINGS = {
 }
 
 
-def as_mail(finding: Finding, checks: Sequence[CheckOutcome], patch: Patch | None = None) -> bytes:
+def as_mbox(finding: Finding, checks: Sequence[CheckOutcome], patch: Patch | None = None) -> bytes:
     """`patch` is another form of the finding's own."""
     repair, patch = finding.repair, patch or finding.patch
     assert repair

@@ -12,9 +12,15 @@ import structlog
 from crs.challenge.challenge import Challenge
 from crs.errors import Stopped
 from crs.model import Finding, Run
-from crs.report.exhibit import EXHIBIT, SETUP, Setup, basis_of, make_exhibit
-from crs.report.snapshot import Report
-from crs.report.timeline import TIMELINE, Timeline
+from crs.report.coverage_timeline import TIMELINE, CoverageTimeline
+from crs.report.finding_details import (
+    CHALLENGE_INFO,
+    FINDING_DETAILS,
+    ChallengeInfo,
+    collect_details,
+    details_digest,
+)
+from crs.report.report_json import Report
 from crs.store.files import write_atomically
 from crs.store.records import Store
 
@@ -25,12 +31,12 @@ _SOONEST_SECONDS = 60
 _LATEST_SECONDS = 600
 
 
-class Chronicle:
+class PageRecorder:
     def __init__(self, store: Store, out: Path, challenge: Challenge) -> None:
         self._store = store
         self._out = out
         self._challenge = challenge
-        self._timeline: Timeline | None = None
+        self._timeline: CoverageTimeline | None = None
         self._shown: dict[str, Finding] = {}
         self._in_files: object = None
         self._written_at = time.monotonic()
@@ -57,29 +63,31 @@ class Chronicle:
     def _note_coverage(self, report: Report) -> None:
         if self._timeline is None:
             with self._store.write() as records:
-                records.slot(SETUP).put(Setup.of(self._challenge, self._out))
+                records.slot(CHALLENGE_INFO).put(ChallengeInfo.of(self._challenge, self._out))
                 self._timeline = records.slot(TIMELINE).get_or_empty()
         coverage = sum(stats.coverage for stats in report.fuzzing)
-        if (timeline := self._timeline.noting(report.seconds, coverage)) is not self._timeline:
+        if (timeline := self._timeline.with_sample(report.seconds, coverage)) is not self._timeline:
             with self._store.write() as records:
                 records.slot(TIMELINE).put(timeline)
             self._timeline = timeline
 
     def _note_exhibit(self, finding: Finding) -> None:
-        key = EXHIBIT.of(finding.id)
+        key = FINDING_DETAILS.of(finding.id)
         with self._store.read() as records:
             stored = records.slot(key).get()
-        if not stored or stored.basis != basis_of(finding):
-            exhibit = make_exhibit(finding, self._challenge)
+        if not stored or stored.digest != details_digest(finding):
+            exhibit = collect_details(finding, self._challenge)
             with self._store.write() as records:
                 records.slot(key).put(exhibit)
 
     def _write(self, run: Run) -> None:
         # Of a cluster's many workers, only the conductor ever needs these.
         from crs.report.page import render
+        from crs.report.run_view import read_view
         from crs.report.sarif import as_sarif
-        from crs.report.view import take_view
 
-        view = take_view(self._store, run, self._out, lambda finding: make_exhibit(finding, None))
+        view = read_view(
+            self._store, run, self._out, lambda finding: collect_details(finding, None)
+        )
         write_atomically(self._out / "report.sarif", as_sarif(view).encode())
         write_atomically(self._out / "report.html", render(view).encode())

@@ -32,15 +32,15 @@ def in_the_way(out: Path, path: Path) -> BadInput:
 
 
 @dataclass(frozen=True)
-class Results:
+class ResultFiles:
     out: Path
 
     @staticmethod
-    def holding(path: Path) -> "Results | None":
+    def holding(path: Path) -> "ResultFiles | None":
         """Those of the output folder in which `path` has the name of a result."""
         for top in (path, *path.parents):
             named = top.name in (*REPORTS, SCORES, *FOLDERS)
-            if named and (results := Results(top.parent)).notes.is_dir():
+            if named and (results := ResultFiles(top.parent)).notes.is_dir():
                 return results
         return None
 

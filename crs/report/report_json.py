@@ -13,7 +13,6 @@ from crs.model import (
     CheckOutcome,
     CheckResult,
     CommitReason,
-    Delivery,
     Finding,
     FindingState,
     FuzzStats,
@@ -23,22 +22,23 @@ from crs.model import (
     Run,
     RunStatus,
     Submission,
+    SubmissionState,
 )
-from crs.report.checks import PatchState, discovery_checks, patch_checks, patch_state
+from crs.report.check_results import PatchState, discovery_checks, patch_checks, patch_state
 from crs.scoring.judge_log import parse_judge_log
 from crs.scoring.scorecard import JudgedSubmission
 from crs.store import trees
-from crs.store.exchanges import Usage
+from crs.store.llm_calls import LlmUsage
 from crs.store.records import Records
 
 Status = Literal["pending", "accepted", "rejected", "unknown"] | None
 
-_STATUS: dict[Delivery, Status] = {
-    Delivery.SENDING: "pending",
-    Delivery.PENDING: "pending",
-    Delivery.ACCEPTED: "accepted",
-    Delivery.REJECTED: "rejected",
-    Delivery.UNKNOWN: "unknown",
+_STATUS: dict[SubmissionState, Status] = {
+    SubmissionState.SENDING: "pending",
+    SubmissionState.PENDING: "pending",
+    SubmissionState.ACCEPTED: "accepted",
+    SubmissionState.REJECTED: "rejected",
+    SubmissionState.UNKNOWN: "unknown",
 }
 
 
@@ -99,7 +99,7 @@ class Spending(Record):
     spent: float
     input_tokens: int
     output_tokens: int
-    stages: dict[str, Usage]
+    stages: dict[str, LlmUsage]
 
 
 class Combined(Record):
@@ -130,7 +130,7 @@ def judge_log(out: Path) -> str:
     return (trees.read_file(out / "judge.log", _JUDGE_LOG_BYTES) or b"").decode(errors="replace")
 
 
-def take_snapshot(records: Records, run: Run, out: Path) -> Report:
+def build_report(records: Records, run: Run, out: Path) -> Report:
     ledger = sorted(records.submissions.where(), key=lambda line: line.attempt)
     try:
         rulings = {ruling.id: ruling for ruling in parse_judge_log(judge_log(out))}
@@ -138,7 +138,7 @@ def take_snapshot(records: Records, run: Run, out: Path) -> Report:
         rulings = {}  # Its checks are then not known, and the score says why.
     findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
     discovered = {line.subject: line.finding for line in ledger if line.kind == "vd"}
-    subjects = records.exchanges.usage("subject")
+    subjects = records.llm_calls.usage("subject")
     return Report(
         cp_name=run.cp_name,
         status=run.status,
@@ -175,20 +175,20 @@ def _combined(records: Records, findings: list[Finding]) -> Combined | None:
 def _spending(records: Records) -> Spending | None:
     if (allowance := records.budget_limit.get()) is None:
         return None
-    stages = records.exchanges.usage("job")
-    total = Usage.total(stages.values())
+    stages = records.llm_calls.usage("job")
+    total = LlmUsage.total(stages.values())
     return Spending(
         budget=allowance.budget,
         spent=total.cost,
         input_tokens=total.input_tokens,
         output_tokens=total.output_tokens,
-        stages={job: Usage.total([usage]) for job, usage in stages.items()},
+        stages={job: LlmUsage.total([usage]) for job, usage in stages.items()},
     )
 
 
-def _share(finding: Finding, subjects: dict[str, Usage]) -> dict[str, float]:
+def _share(finding: Finding, subjects: dict[str, LlmUsage]) -> dict[str, float]:
     own = (f"finding:{finding.id}", f"commit:{finding.blame.commit}")
-    return Usage.total(subjects[s] for s in own if s in subjects).model_dump(exclude={"calls"})
+    return LlmUsage.total(subjects[s] for s in own if s in subjects).model_dump(exclude={"calls"})
 
 
 def _unsteadiness(finding: Finding, folder: str) -> Unsteadiness | None:
@@ -263,7 +263,7 @@ def _describe(
         found_at=round(finding.found_at, 1),
         found_by=finding.origin,
         revisions_tried=blame.revisions_tried,
-        patch_maker=repair.maker if repair and repair.patch else None,
+        patch_maker=repair.generator if repair and repair.patch else None,
         patch_why=finding.patch.why if finding.patch else "",
         patch_doubt=repair.doubt if repair else "",
         patch_checks=tuple(

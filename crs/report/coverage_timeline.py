@@ -8,13 +8,13 @@ from crs.store.records import Key
 MOST_SAMPLES = 240
 
 
-class Timeline(Record):
+class CoverageTimeline(Record):
     """Each sample is (seconds, edges). When they are too many, the `step` between doubles."""
 
     step: float = 1
     samples: tuple[tuple[float, int], ...] = ()
 
-    def noting(self, seconds: float, coverage: int) -> Self:
+    def with_sample(self, seconds: float, coverage: int) -> Self:
         """The same object unless coverage has changed and a step has passed."""
         then, known = self.samples[-1] if self.samples else (-self.step, 0)
         if coverage == known or seconds < then + self.step:
@@ -28,4 +28,4 @@ class Timeline(Record):
         return self.but(step=step, samples=samples)
 
 
-TIMELINE = Key("timeline", Timeline)
+TIMELINE = Key("timeline", CoverageTimeline)

@@ -24,7 +24,7 @@ def is_full(folder: Path) -> bool:
 
 
 @contextmanager
-def naming_a_full_disk(folder: Path) -> Iterator[None]:
+def reporting_full_disk(folder: Path) -> Iterator[None]:
     """It fails whatever writes next, each library in its own way. All become one error."""
     try:
         yield
@@ -37,11 +37,11 @@ def naming_a_full_disk(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def room_kept(folder: Path) -> Iterator[None]:
+def reserving_space(folder: Path) -> Iterator[None]:
     """Hold some of the disk back, and give it up on the way out, for the last report."""
     reserve = folder / "reserve"
     try:
-        with naming_a_full_disk(folder):
+        with reporting_full_disk(folder):
             # Random, since a file system may store zeros in no space at all.
             reserve.write_bytes(os.urandom(RESERVE_BYTES))
             yield

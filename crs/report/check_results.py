@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from crs.model import CheckOutcome, CheckResult, Delivery, Finding, FindingState, Submission
+from crs.model import CheckOutcome, CheckResult, Finding, FindingState, Submission, SubmissionState
 from crs.scoring.scorecard import JudgedSubmission
 
 PatchState = Literal["verified", "defeated", "failed the judge", "removes a feature"]
@@ -28,7 +28,7 @@ def patch_checks(
         checks.append(CheckOutcome.failed("siblings", "another bug of its commit still fires"))
     line = next((line for line in reversed(lines) if line.patch == patch), None)
     checks.append(_delivery(line, "patch"))
-    if line and line.state is Delivery.ACCEPTED:
+    if line and line.state is SubmissionState.ACCEPTED:
         checks.append(_ruling(rulings.get(line.uuid or "")))
     return checks
 
@@ -41,7 +41,7 @@ def patch_state(finding: Finding, checks: Sequence[CheckOutcome]) -> PatchState 
         return "defeated"
     if failed & {"server", "judge"}:
         return "failed the judge"
-    return "removes a feature" if finding.repair.hopeless else "verified"
+    return "removes a feature" if finding.repair.removes_feature else "verified"
 
 
 def _replay(finding: Finding) -> CheckOutcome:
@@ -65,15 +65,15 @@ def _proof(finding: Finding) -> CheckOutcome:
 
 def _delivery(line: Submission | None, what: str) -> CheckOutcome:
     name = "server"
-    if line is None or line.state is Delivery.READY:
+    if line is None or line.state is SubmissionState.READY:
         return CheckOutcome.not_run(name, f"the {what} has not been submitted")
     why = f": {line.note}" if line.note else ""
     match line.state:
-        case Delivery.ACCEPTED:
+        case SubmissionState.ACCEPTED:
             return CheckOutcome(name=name, statement="is accepted by the server")
-        case Delivery.REJECTED:
+        case SubmissionState.REJECTED:
             return CheckOutcome.failed(name, f"the server rejected the {what}{why}")
-        case Delivery.REFUSED:
+        case SubmissionState.REFUSED:
             return CheckOutcome.not_run(name, f"the server never judged the {what}{why}")
     return CheckOutcome.not_run(name, f"the server has given no verdict on the {what}{why}")
 
