@@ -15,7 +15,7 @@ MAX_PATCH_CHARACTERS = 102_400
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         """A copy with some fields replaced."""
         return self.model_copy(update=changes)
 
@@ -385,7 +385,7 @@ class Finding(Record):
         return self.patch if self.patch and self.patch.diff not in self.defeated else None
 
     def with_note(self, note: str) -> Self:
-        return self if note in self.notes else self.but(notes=(*self.notes, note))
+        return self if note in self.notes else self.replace(notes=(*self.notes, note))
 
 
 class Combination(Record):

@@ -38,7 +38,7 @@ def blame_bug(
         older = (commit.sha for commit in suspects(builds.challenge, triage, reproducer.crash))
         ranked = tuple(dict.fromkeys([str(found.commit), *older]))
         note = f"the input crashes from {str(found.commit)[:10]} on, but {why}"
-        return found.but(commit=None, reason="unknown", suspects=ranked, note=note)
+        return found.replace(commit=None, reason="unknown", suspects=ranked, note=note)
 
     while found.source and found.commit:
         _, parent = commit_and_parent(builds, found.source, found.commit)
@@ -69,7 +69,9 @@ def blame_bug(
                 )
                 note = f"{found.commit[:10]} changed the way to it, so no one input shows it "
                 note += "both before that commit and at the head"
-                return earlier.but(note="; ".join(filter(None, (earlier.note, note)))), reproducer
+                return earlier.replace(
+                    note="; ".join(filter(None, (earlier.note, note)))
+                ), reproducer
         earlier = blame_input(builds, triage, older, known, scripted=scripted)
         if pov := _minimised_at_origin(builds, fuzzing, older, earlier):
             found, reproducer = earlier, pov

@@ -31,7 +31,7 @@ def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproduc
         specs = [BuildSpec(source=found.source, commit=history.initial)]
     for spec in specs:
         (replayed,) = bug_status(builds, spec, [reproducer])
-        (scripted,) = bug_status(builds, spec.but(scripted=True), [reproducer])
+        (scripted,) = bug_status(builds, spec.replace(scripted=True), [reproducer])
         if replayed is not scripted:
             if scripted is not BugStatus.UNKNOWN:
                 builds.disable_incremental(
@@ -56,7 +56,7 @@ def attempt_proof(
     if not (found.source and found.commit):
         return None, found
     proved, note = _attempt(builds, found.source, found.commit, reproducer)
-    return proved, found.but(note="; ".join(filter(None, (found.note, note))))
+    return proved, found.replace(note="; ".join(filter(None, (found.note, note))))
 
 
 def _attempt(
@@ -81,7 +81,7 @@ def _attempt(
         if key not in sampled or all(
             _is_certain(builds, spec, reproducer, strings[key]) for spec in (HEAD, guilty)
         ):
-            return reproducer.but(sanitizer=key), ""
+            return reproducer.replace(sanitizer=key), ""
     return None, _BY_CHANCE if sampled else ""
 
 
@@ -89,7 +89,7 @@ def _replays(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer) -> l
     """Empty if any could not run, which the server rejects."""
     repeats = range(repeats_for(reproducer))
     try:
-        with builds.built(spec.but(scripted=True)) as workspace:
+        with builds.built(spec.replace(scripted=True)) as workspace:
             replays = [replay_one(workspace, reproducer.harness, reproducer.data) for _ in repeats]
     except BuildFailed:
         return []
@@ -97,6 +97,6 @@ def _replays(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer) -> l
 
 
 def _is_certain(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer, string: str) -> bool:
-    with builds.built(spec.but(scripted=True)) as workspace:
+    with builds.built(spec.replace(scripted=True)) as workspace:
         platform = platform_of(builds.challenge.project)
         return platform.is_certain(workspace, reproducer.harness, reproducer.data, string)

@@ -56,8 +56,10 @@ def blame_input(
     if found.reason == "initial" and (
         new := changed_harness_function(builds.challenge, reproducer.crash)
     ):
-        found = found.but(reason="unknown", note=f"it crashes in {new}, which differs at the base")
-    return found.but(revisions_tried=len(tried))
+        found = found.replace(
+            reason="unknown", note=f"it crashes in {new}, which differs at the base"
+        )
+    return found.replace(revisions_tried=len(tried))
 
 
 def older_reproducer(

@@ -50,7 +50,7 @@ class BuildCache:
                 trees.remove(workspace.root / "out" / "output")
                 for path in ("out", *products):
                     trees.copy(trees.inside(workspace.root, path), trees.inside(draft, path))
-                build = build.but(products=products, size=trees.size_of(draft))
+                build = build.replace(products=products, size=trees.size_of(draft))
             (draft / "build.json").write_text(build.model_dump_json())
             with suppress(OSError):  # Another process has stored the same build.
                 draft.rename(self._root / build.key)

@@ -131,7 +131,7 @@ class BuildManager:
     @contextmanager
     def compiled(self, spec: BuildSpec) -> Iterator[Workspace]:
         """A workspace as the script's build left it, fit for the tests. Raises `BuildFailed`."""
-        spec = self._served(spec).but(scripted=True)
+        spec = self._served(spec).replace(scripted=True)
         build = self.build(spec)
         while build.ok:
             with self._pool.lend_compiled(build.key) as slot:
@@ -178,7 +178,7 @@ class BuildManager:
             yield
 
     def _served(self, spec: BuildSpec) -> BuildSpec:
-        return spec.but(variant=self.config.toolchain.variant(spec.variant))
+        return spec.replace(variant=self.config.toolchain.variant(spec.variant))
 
     def _may_replay(self, spec: BuildSpec) -> bool:
         replayable = self.config.toolchain.recorded or self._recompile

@@ -97,7 +97,7 @@ class ScriptBuilder:
             challenge.keep_contents(find_contents(challenge, workspace.root, recording))
 
     def _keep(self, workspace: Workspace, build: Build, done: Completed, *, traced: bool) -> Build:
-        build = build.but(
+        build = build.replace(
             problem="" if done.ok else explain(done), commands=workspace.commands_run()
         )
         if done.ending == "exited" and done.code < _KILLED:
@@ -106,7 +106,7 @@ class ScriptBuilder:
                 # First, or others would find the build in the cache and not its recording.
                 self._recordings.add(workspace, build.key)
             trees.remove(workspace.exchange / "trace")
-            if done.ok and workspace.spec.but(scripted=False) == HEAD:
+            if done.ok and workspace.spec.replace(scripted=False) == HEAD:
                 self.note_contents(workspace, build.key)
             return self._cache.put(build, workspace)
         if done.ending == "timed out" and workspace.variant is not BuildVariant.STOCK:
@@ -135,7 +135,7 @@ class ScriptBuilder:
 
     def _keep_head(self, workspace: Workspace) -> None:
         """Even with every object in the compiler cache, a kernel's first build takes minutes."""
-        plain = workspace.spec.but(scripted=False) == BuildSpec(variant=workspace.variant)
+        plain = workspace.spec.replace(scripted=False) == BuildSpec(variant=workspace.variant)
         if (
             self._config.toolchain.tracks_dependencies
             and plain

@@ -25,10 +25,10 @@ def doctor() -> None:
     local = print_checks(needs, "  ") and print_checks([sanitizer_check()], "  ")
     for platform in (each for each in PLATFORMS if each is not NATIVE):
         print(f"{platform.name} challenges in the local sandbox")
-        print_checks((check.but(required=False) for check in platform.host_checks()), "  ")
+        print_checks((check.replace(required=False) for check in platform.host_checks()), "  ")
     print("The image and docker sandboxes")
     found = checks.docker_checks()
-    print_checks((check.but(required=check.required and not local) for check in found), "  ")
+    print_checks((check.replace(required=check.required and not local) for check in found), "  ")
     usable = ["local"] * local + ["image"] * all(c.ok for c in found if c.required)
     print("Models")
     if not models.enabled:

@@ -22,13 +22,13 @@ def load_teams(
         for attempt in _read(path):
             old = known.get(attempt.id)
             if old is None:
-                known[attempt.id] = attempt.but(seconds=before + attempt.seconds)
+                known[attempt.id] = attempt.replace(seconds=before + attempt.seconds)
             elif attempt.verdict != "open" and not attempt.presumed:
-                known[attempt.id] = attempt.but(seconds=old.seconds, finding=old.finding)
+                known[attempt.id] = attempt.replace(seconds=old.seconds, finding=old.finding)
     commits = {attempt.commit for known in teams.values() for attempt in known.values()}
     real = {_commit(prefix, commits) for prefix in real_world}
     return {
-        name: [attempt.but(real_world=attempt.commit in real) for attempt in known.values()]
+        name: [attempt.replace(real_world=attempt.commit in real) for attempt in known.values()]
         for name, known in teams.items()
     }
 

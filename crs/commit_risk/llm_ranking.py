@@ -42,7 +42,7 @@ class Assess(BaseModel):
 
 def reordered(triage: CommitRanking, opinions: Mapping[str, CommitAssessment]) -> CommitRanking:
     """The sort is stable, so the ranking by risks settles ties."""
-    commits = [commit.but(assessment=opinions.get(commit.sha)) for commit in triage.commits]
+    commits = [commit.replace(assessment=opinions.get(commit.sha)) for commit in triage.commits]
     commits.sort(
         key=lambda commit: -(commit.assessment.suspicion if commit.assessment else _UNREAD)
     )

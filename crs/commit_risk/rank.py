@@ -31,7 +31,7 @@ def _assess(history: History) -> Iterator[Commit]:
         changes = sorted(changes_of(history, sha, diffs), key=_is_like_a_test)
         sure = risks_of([change for change in changes if not _is_like_a_test(change)])
         doubtful = risks_of([change for change in changes if _is_like_a_test(change)])
-        risks = [*sure, *(risk.but(weight=risk.weight * _LIKE_A_TEST) for risk in doubtful)]
+        risks = [*sure, *(risk.replace(weight=risk.weight * _LIKE_A_TEST) for risk in doubtful)]
         points = max(score(sure), score(doubtful) * _LIKE_A_TEST)
         # A bug must still be at the head. A removal has no line there, yet lasts.
         lasts = sha in surviving or any(len(c.removed) > len(c.added) for c in changes)

@@ -32,7 +32,7 @@ def _read(lines: Sequence[str]) -> Crash:
         nearest[3] if nearest else "",
         *_extent(lines, nearest),
     )
-    crash = sanitizer_common.read(lines).but(
+    crash = sanitizer_common.read(lines).replace(
         allocated=stack_after("allocated by thread", lines) or stack_after(" in frame", lines),
         freed=stack_after("freed by thread", lines),
         variable=variable,
@@ -40,9 +40,9 @@ def _read(lines: Sequence[str]) -> Crash:
         offset=offset,
     )
     if access := find(_ACCESS, lines):
-        return crash.but(access=access[1].lower(), size=int(access[2]))
+        return crash.replace(access=access[1].lower(), size=int(access[2]))
     if negative := _NEGATIVE.search(lines[0]):
-        return crash.but(size=int(negative[1]))
+        return crash.replace(size=int(negative[1]))
     return crash
 
 

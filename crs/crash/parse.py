@@ -39,7 +39,7 @@ def parse(output: str, wanted: str = "", parsers: Sequence[Parser] = ()) -> Cras
 def _read(parser: Parser, lines: list[str], before: list[str]) -> Crash:
     crash = parser.read(lines)
     assertion = assertion_before(before) if crash.kind in ("deadly-signal", "ABRT") else ""
-    return crash.but(text=f"{assertion}\n{crash.text}") if assertion else crash
+    return crash.replace(text=f"{assertion}\n{crash.text}") if assertion else crash
 
 
 def _reports(output: str, own: Sequence[Parser]) -> Iterator[tuple[Parser, list[str], list[str]]]:

@@ -58,7 +58,7 @@ def _frame(text: str) -> Frame:
     if _LIBRARY.fullmatch(text):  # ClusterFuzz puts the library where it knows no function.
         return Frame(module=text)
     end = _function_end(text)
-    return location(text[end:].strip()).but(function=_INTO_FUNCTION.sub("", text[:end].strip()))
+    return location(text[end:].strip()).replace(function=_INTO_FUNCTION.sub("", text[:end].strip()))
 
 
 def _function_end(text: str) -> int:

@@ -79,7 +79,7 @@ def _placed(stack: tuple[Frame, ...], place: Frame) -> tuple[Frame, ...]:
         return () if place == Frame() else (place,)
     if stack[0].file:
         return stack
-    return (stack[0].but(file=place.file, line=place.line), *stack[1:])
+    return (stack[0].replace(file=place.file, line=place.line), *stack[1:])
 
 
 PARSER = Parser(_HEADER, _read, fatal=False)

@@ -33,7 +33,7 @@ def place(records: Records, item: Input, now: float) -> None:
     steady = (finding for finding in findings if finding.state is not FindingState.UNSTEADY)
     finding = closest(findings, item.crash, Similarity.SAME_STACK)
     if finding := finding or closest(steady, item.crash, Similarity.RELATED):
-        records.inputs.put(item.but(state=InputState.SAME_STACK, finding=finding.id))
+        records.inputs.put(item.replace(state=InputState.SAME_STACK, finding=finding.id))
     else:
         open_finding(records, [item], now)
 
@@ -50,7 +50,7 @@ def place_unsteady(
     if not (finding := finding or closest(alike, item.crash, Similarity.SAME_LINE)):
         finding = open_finding(records, [item], now)
         records.findings.put(states.unsteady(finding, reproduction, note))
-    records.inputs.put(item.but(state=InputState.UNSTEADY, finding=finding.id, note=""))
+    records.inputs.put(item.replace(state=InputState.UNSTEADY, finding=finding.id, note=""))
 
 
 def open_finding(records: Records, inputs: Sequence[Input], now: float) -> Finding:
@@ -71,7 +71,7 @@ def open_finding(records: Records, inputs: Sequence[Input], now: float) -> Findi
     records.findings.put(finding)
     for item in inputs:
         state = InputState.SAME_BUG if item is first else InputState.SAME_STACK
-        records.inputs.put(item.but(state=state, finding=key, blamed=False))
+        records.inputs.put(item.replace(state=state, finding=key, blamed=False))
     frames = own_frames(first.crash.stack)[:1]
     where = "".join(f" in {name}" for frame in frames if (name := frame.function or frame.file))
     log.info("found a crash", finding=key, detail=first.crash.kind + where)
@@ -80,14 +80,14 @@ def open_finding(records: Records, inputs: Sequence[Input], now: float) -> Findi
 
 def split_off(records: Records, inputs: Sequence[Input], source: str, now: float) -> None:
     """Inputs that were shown not to be the bug of `source`, and so never go back to it."""
-    records.findings.put(open_finding(records, inputs, now).but(distinct_from=(source,)))
+    records.findings.put(open_finding(records, inputs, now).replace(distinct_from=(source,)))
 
 
 def release_duplicates(records: Records, key: str) -> None:
     """For a finding that has lost its patch, and so cures no other."""
     for other in records.findings.where():
         if other.duplicate_of == key:
-            records.findings.put(other.but(duplicate_of=None))
+            records.findings.put(other.replace(duplicate_of=None))
 
 
 def admit(records: Records, item: Input) -> None:
@@ -98,7 +98,7 @@ def admit(records: Records, item: Input) -> None:
 def _in_known_bucket(records: Records, item: Input) -> Input:
     """If the fuzzer had an input first, it stays in that bucket."""
     known = records.inputs.get(item.id)
-    return item.but(bucket=known.bucket, behind=known.behind) if known else item
+    return item.replace(bucket=known.bucket, behind=known.behind) if known else item
 
 
 def set_apart(records: Records, item: Input, other: Finding, now: float) -> None:
@@ -106,11 +106,11 @@ def set_apart(records: Records, item: Input, other: Finding, now: float) -> None
     assert item.crash
     rest = (finding for finding in records.findings.where() if finding.id != other.id)
     if finding := closest(rest, item.crash, Similarity.SAME_LINE):
-        records.inputs.add(item.but(state=InputState.SAME_STACK, finding=finding.id))
+        records.inputs.add(item.replace(state=InputState.SAME_STACK, finding=finding.id))
     else:
         # The crash that lay behind the other one is now its own.
-        finding = open_finding(records, [_in_known_bucket(records, item).but(behind=None)], now)
-    records.findings.put(finding.but(distinct_from=(*finding.distinct_from, other.id)))
+        finding = open_finding(records, [_in_known_bucket(records, item).replace(behind=None)], now)
+    records.findings.put(finding.replace(distinct_from=(*finding.distinct_from, other.id)))
 
 
 def same_origin(one: Blame, other: Blame) -> bool:
@@ -131,8 +131,8 @@ def merge(records: Records, key: str, into: str, *, blamed: bool) -> bool:
         return False
     for item in records.inputs.where(finding=key):
         if item.state is InputState.SAME_BUG:
-            item = item.but(state=InputState.SAME_STACK, blamed=blamed)
-        records.inputs.put(item.but(finding=into))
+            item = item.replace(state=InputState.SAME_STACK, blamed=blamed)
+        records.inputs.put(item.replace(finding=into))
     records.findings.delete(key)
     log.info("is the same bug as another", finding=key, detail=into)
     return True
@@ -143,7 +143,7 @@ def reopen_blame(records: Records, finding: Finding) -> None:
     for item in records.inputs.where(finding=finding.id):
         doubted = item.state is InputState.SAME_BUG and item.pov != finding.pov
         records.inputs.put(
-            item.but(state=InputState.SAME_STACK if doubted else item.state, blamed=False)
+            item.replace(state=InputState.SAME_STACK if doubted else item.state, blamed=False)
         )
     if states.allows(finding, states.Event.BLAME_REOPENED):
         records.findings.put(states.after(finding, states.Event.BLAME_REOPENED))

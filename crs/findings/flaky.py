@@ -82,7 +82,7 @@ def by_sequence(
         return found if found and (not seen or found[1].kind == seen.kind) else None
 
     # The corpus may hold inputs that run clean only with the patches of the build that made it.
-    then = item.seen_on.but(variant=BuildVariant.STOCK)
+    then = item.seen_on.replace(variant=BuildVariant.STOCK)
     then = then if builds.build(then).ok else HEAD
     chance = random.Random(0)
     orders = [bytes(1), bytes(length)]
@@ -102,7 +102,7 @@ def by_sequence(
             rate = Reproduction(how="sequence", fired=len(hits), runs=_SEQUENCE_REPEATS)
             if len(order) == 1:
                 note = "the harness hides the sanitizer's report, so the server would not see it"
-                hidden = rate.but(how="hidden report")
+                hidden = rate.replace(how="hidden report")
                 return Reproduced(hits[0][1], hidden, note, [pool[order[0]]])
             note = (
                 f"it needs {len(order):,} inputs in one process, and the server replays one; "
@@ -132,7 +132,7 @@ def by_exit_code(builds: BuildManager, harness: str, data: bytes) -> Reproduced 
         return None
     rate = Reproduction(how="hidden report", fired=len(hits), runs=len(replays))
     note = "the input ends the harness with no report, so the server would not see it"
-    return Reproduced(_SILENT.but(text=hits[0].reason), rate, note)
+    return Reproduced(_SILENT.replace(text=hits[0].reason), rate, note)
 
 
 def as_the_fuzzer_saw_it(builds: BuildManager, engine: Engine, item: Input) -> Crash | None:

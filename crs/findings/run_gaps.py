@@ -50,7 +50,7 @@ def other_crashes(records: Records) -> list[OtherCrash]:
                 counts.update(_describe([item]) for item in inputs)
             elif not any(records.inputs.count(bucket=bucket, state=s) for s in _WITH_FINDING):
                 counts[_describe(inputs)] += len(inputs)
-    return [crash.but(inputs=count) for crash, count in counts.items()]
+    return [crash.replace(inputs=count) for crash, count in counts.items()]
 
 
 def _describe(inputs: list[Input]) -> OtherCrash:

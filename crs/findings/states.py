@@ -55,9 +55,9 @@ def allows(finding: Finding, event: Event) -> bool:
 def after(finding: Finding, event: Event) -> Finding:
     if not allows(finding, event):
         raise IllegalTransition(f"{event.name} in the state '{finding.state}'")
-    moved = finding.but(state=TRANSITIONS[event][finding.state])
+    moved = finding.replace(state=TRANSITIONS[event][finding.state])
     if moved.state is State.BLAME_DUE:
-        return moved.but(
+        return moved.replace(
             blame=Blame(), proof=CheckResult.NOT_RUN, reproduction=None, duplicate_of=None
         )
     return moved
@@ -65,10 +65,10 @@ def after(finding: Finding, event: Event) -> Finding:
 
 def unsteady(finding: Finding, reproduction: Reproduction, note: str) -> Finding:
     blame = Blame(reason="unknown", note=note)
-    return after(finding, Event.PROVED_UNSTEADY).but(reproduction=reproduction, blame=blame)
+    return after(finding, Event.PROVED_UNSTEADY).replace(reproduction=reproduction, blame=blame)
 
 
 def defeated(finding: Finding) -> Finding:
     assert finding.patch
     diffs = (*finding.defeated, finding.patch.diff)
-    return after(finding, Event.PATCH_FELL_SHORT).but(defeated=diffs)
+    return after(finding, Event.PATCH_FELL_SHORT).replace(defeated=diffs)

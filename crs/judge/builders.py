@@ -69,7 +69,7 @@ class CachedBuilder:
     @contextmanager
     def built(self, spec: BuildSpec) -> Iterator[tuple[Workspace, str]]:
         try:
-            with self._builds.built(spec.but(scripted=True)) as workspace:
+            with self._builds.built(spec.replace(scripted=True)) as workspace:
                 yield workspace, ""
         except BuildFailed as failure:
             raise Rejected(str(failure)) from None

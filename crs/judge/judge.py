@@ -69,7 +69,7 @@ class Judge:
         if discovery is None:
             return None
         return self._take(
-            discovery.but(
+            discovery.replace(
                 id=str(uuid.uuid4()),
                 kind="gp",
                 received_at=time.time(),
@@ -142,7 +142,7 @@ class Judge:
     def _record(self, entry: ReceivedSubmission, event: str, **changes: Any) -> None:
         with self._store.write() as records:
             docket = records.verdicts(ReceivedSubmission)
-            entry = docket.update(entry.id, lambda stored: stored.but(**changes))
+            entry = docket.update(entry.id, lambda stored: stored.replace(**changes))
             counts = tally(docket.where(), self.project.sanitizers)
         line = {
             "event": event,

@@ -40,7 +40,7 @@ class Budget:
         with self._store.write() as records:
             if refusal := self._refusal(records, exchange, model):
                 return refusal
-            exchange = exchange.but(sent_at=records.llm_calls.now())
+            exchange = exchange.replace(sent_at=records.llm_calls.now())
             records.llm_calls.put(exchange)
             records.budget_limit.put(BudgetLimit(budget=self._settings.llm_budget))
         return exchange
@@ -54,7 +54,7 @@ class Budget:
                 "the budget holds only if the proxy gives the right price"
             )
         self._put(
-            exchange.but(
+            exchange.replace(
                 state="answered",
                 reply=self._store.blobs.put(answer.reply.model_dump_json().encode()),
                 input_tokens=used,
@@ -65,11 +65,11 @@ class Budget:
         )
 
     def write_off(self, exchange: LlmCall, failure: CallFailed) -> None:
-        noted = exchange.but(note=str(failure).replace("\0", ""))
+        noted = exchange.replace(note=str(failure).replace("\0", ""))
         self._put(
-            noted.but(state="lost")
+            noted.replace(state="lost")
             if failure.billed
-            else noted.but(state="refused", cost=0, load=0)
+            else noted.replace(state="refused", cost=0, load=0)
         )
 
     def _put(self, exchange: LlmCall) -> None:

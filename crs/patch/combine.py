@@ -33,7 +33,7 @@ def _problem(builds: BuildManager, fixes: Fixes, keys: Sequence[str]) -> str:
     spec = BuildSpec(patches=tuple(stacked(builds.challenge, [fixes[key][0] for key in keys])))
     reproducers = [fixes[key][1] for key in keys]
     own = [reproducer.crash for reproducer in reproducers]
-    for each in (spec, spec.but(scripted=True)):
+    for each in (spec, spec.replace(scripted=True)):
         if not (build := builds.build(each)).ok:
             return build.problem
         replays = replay_all(builds, each, reproducers)

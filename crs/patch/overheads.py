@@ -99,7 +99,7 @@ def measure(builds: BuildManager, trial: Trial, rounds: int) -> Measured:
     old, new = _least(before, sizes[0]), _least(after, sizes[1])
     notes += [after[-1].problem] if after[-1].problem else []
     ratio = partial(_overhead, before, after)
-    measures = nothing.but(
+    measures = nothing.replace(
         passed=Decimal(not after[-1].problem),
         time=ratio(lambda usage: usage.seconds),
         size=cqe.overhead(new.size, old.size) if old.size else cqe.ZERO,

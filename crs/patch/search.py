@@ -68,7 +68,7 @@ def repair(
         search.refusals = ["no maker has a patch to offer for this crash"]
     refusals = tuple(dict.fromkeys(search.refusals))[-_REFUSALS_KEPT:]
     return Result(
-        (found or Repair()).but(refusals=refusals),
+        (found or Repair()).replace(refusals=refusals),
         verifier.reproducers[len(task.reproducers) :],
         verifier.other_bugs,
     )

@@ -40,7 +40,7 @@ def _on_top(challenge: Challenge, patch: Patch, texts: _Texts) -> Patch:
         diffs.append((path, split_lines(old), split_lines(new)))
         now[patch.source, path] = new
     if now.keys() & texts.keys():
-        patch = patch.but(diff="".join(write_diff(*each) for each in diffs))
+        patch = patch.replace(diff="".join(write_diff(*each) for each in diffs))
     texts |= now
     return patch
 

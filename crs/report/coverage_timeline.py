@@ -25,7 +25,7 @@ class CoverageTimeline(Record):
             step *= 2
             last_of_each = {sample[0] // step: sample for sample in samples[1:]}
             samples = (samples[0], *last_of_each.values())
-        return self.but(step=step, samples=samples)
+        return self.replace(step=step, samples=samples)
 
 
 TIMELINE = Key("timeline", CoverageTimeline)

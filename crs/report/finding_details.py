@@ -119,7 +119,7 @@ def _spot(frame: Frame, challenge: Challenge | None) -> SourceFrame:
     if not (challenge and frame.file):
         return spot
     if place := next(iter(challenge.locate([frame])), None):
-        spot = spot.but(source=place.source, path=printable(place.path))
+        spot = spot.replace(source=place.source, path=printable(place.path))
         history = challenge.sources[place.source]
         file = history.file(history.head, place.path)
     else:
@@ -128,7 +128,7 @@ def _spot(frame: Frame, challenge: Challenge | None) -> SourceFrame:
         return spot
     first = max(1, frame.line - _AROUND)
     lines = file.lines[first - 1 : frame.line + _AROUND]
-    return spot.but(first=first, lines=tuple(printable(s.rstrip()[:_COLUMNS]) for s in lines))
+    return spot.replace(first=first, lines=tuple(printable(s.rstrip()[:_COLUMNS]) for s in lines))
 
 
 def _loose(challenge: Challenge, printed: PurePosixPath) -> SourceFile | None:

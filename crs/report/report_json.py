@@ -154,7 +154,7 @@ def build_report(records: Records, run: Run, out: Path) -> Report:
                 rulings,
                 discovered.get(finding.blame.commit or ""),
                 records.inputs.count(finding=finding.id, state=InputState.SAME_BUG),
-            ).but(**_share(finding, subjects))
+            ).replace(**_share(finding, subjects))
             for finding in findings
         ),
         other_crashes=tuple(other_crashes(records)),

@@ -37,7 +37,7 @@ class SuspectCoverage(Record):
             missed = _merged(old.missed, target, result.watched, without=ran)
             if ran or missed:
                 visits[sha] = CommitCoverage(ran=ran, missed=missed)
-        return self.but(by_commit=visits)
+        return self.replace(by_commit=visits)
 
 
 SUSPECT_COVERAGE = Key("suspect_coverage", SuspectCoverage)

@@ -38,9 +38,9 @@ def in_sandbox(program: str, package: str, purpose: str, *, required: bool = Tru
     found = shutil.which(program, path=local_filesystem.SYSTEM_PATH)
     real = Path(found).resolve() if found else None
     if real and any(map(real.is_relative_to, local_filesystem.visible_folders())):
-        return check.but(ok=True, detail=found)
+        return check.replace(ok=True, detail=found)
     if real or check.ok:
-        return check.but(ok=False, detail=f"the sandbox cannot use {real or check.detail}")
+        return check.replace(ok=False, detail=f"the sandbox cannot use {real or check.detail}")
     return check
 
 
@@ -64,8 +64,8 @@ def process_cap() -> Check:
         return check
     with cgroup.capped(1) as entrance:
         if entrance:
-            return check.but(detail=f"by a cgroup in {cgroup.own()}")
-    return check.but(
+            return check.replace(detail=f"by a cgroup in {cgroup.own()}")
+    return check.replace(
         ok=False,
         detail="root can make no pids cgroup here, so processes are only counted each second",
         remedy="Run crs as another user, or mount /sys/fs/cgroup writable.",
@@ -79,7 +79,7 @@ def _bubblewrap() -> Check:
     done = process.run([*local.isolation(), "/bin/true"], process.Limits(30))
     if done.ok:
         return found
-    return found.but(
+    return found.replace(
         ok=False,
         detail=done.tail(1),
         remedy="It needs unprivileged user namespaces. On Ubuntu 24.04 and later, install "

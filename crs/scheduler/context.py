@@ -159,4 +159,4 @@ class Context:
     def led_by(self, finding: Finding, reproducer: Reproducer) -> Finding:
         """The finding, with another input as its PoV."""
         pov = self.pov(reproducer.harness, reproducer.data)
-        return finding.but(pov=pov, crash=reproducer.crash, sanitizer=reproducer.sanitizer)
+        return finding.replace(pov=pov, crash=reproducer.crash, sanitizer=reproducer.sanitizer)

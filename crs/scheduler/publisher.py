@@ -52,11 +52,11 @@ def begin(store: Store, builds: BuildManager, place: str, *, embedded: bool) -> 
         if (old.based, old.bases) != (new.based, new.bases):
             log.info("the base may have moved, so each finding is dated again")
             records.commit_ranking.delete()
-            records.run.put(old.but(based=new.based, bases=new.bases))
+            records.run.put(old.replace(based=new.based, bases=new.bases))
             for finding in records.findings.where():
                 reopen_blame(records, finding)
     log.info(f"resuming a run that has used {old.seconds:.0f} s")
-    return new.but(seconds=old.seconds)
+    return new.replace(seconds=old.seconds)
 
 
 class Publisher:
@@ -68,9 +68,11 @@ class Publisher:
 
     def publish(self, status: RunStatus, *, searching: bool = False) -> Report:
         """The report comes first: a run that is recorded as finished is not written again."""
-        now = self._record.but(status=status, searching=searching, seconds=self._context.clock.used)
+        now = self._record.replace(
+            status=status, searching=searching, seconds=self._context.clock.used
+        )
         if status == "finished" and (missed := self._gaps()):
-            now = now.but(status="incomplete", gaps=tuple(missed))
+            now = now.replace(status="incomplete", gaps=tuple(missed))
         report = self._writer.write(now)
         with self._context.store.write() as records:
             records.run.put(now)

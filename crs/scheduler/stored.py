@@ -36,7 +36,7 @@ def attempts_of_run(out: Path) -> list[JudgedSubmission]:
     # The server's ids are what tell that a run and its judge's log hold the same submission.
     uuids = {line.id: line.uuid for line in ledger}
     return [
-        attempt.but(
+        attempt.replace(
             id=uuids[attempt.id] or f"{out.resolve()}:{attempt.id}",
             challenge=run.cp_name,
             # Older runs did not record when they submitted.

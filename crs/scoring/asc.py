@@ -79,7 +79,7 @@ def expected_gain(before: Tally, if_right: Tally, chance: float, constants: Cons
         raise ValueError(f"chance must lie between 0 and 1, not {chance}")
     now = score(before, constants)
     gain = score(if_right, constants) - now
-    loss = now - score(before.but(inaccurate=before.inaccurate + 1), constants)
+    loss = now - score(before.replace(inaccurate=before.inaccurate + 1), constants)
     return chance * gain - (1 - chance) * loss
 
 

@@ -27,8 +27,8 @@ def patch_gain(
     sent = []
     for attempt in judge_submissions(ledger, findings):
         if (attempt.kind, attempt.commit) == ("gp", commit):
-            attempt = attempt.but(verdict="wrong")
-        sent.append(attempt.but(verdict="right") if attempt.verdict == "open" else attempt)
+            attempt = attempt.replace(verdict="wrong")
+        sent.append(attempt.replace(verdict="right") if attempt.verdict == "open" else attempt)
     patch = JudgedSubmission(
         id="", kind="gp", commit=commit, sanitizer=finding.crash.title, verdict="right"
     )
@@ -52,8 +52,8 @@ def bug_values(
         possible = blame.reason in ("pending", None) and blame.commit not in lost
         if finding.sanitizer and possible and not finding.duplicate_of:
             classes.add(class_of(finding.crash.title))
-            plain = before.but(discoveries=before.discoveries + 1, repairs=before.repairs + 1)
-            after = plain.but(classes_discovered=len(classes), classes_patched=len(classes))
+            plain = before.replace(discoveries=before.discoveries + 1, repairs=before.repairs + 1)
+            after = plain.replace(classes_discovered=len(classes), classes_patched=len(classes))
             gain, unit = (asc.expected_gain(before, t, 1, constants) for t in (after, plain))
             worth[finding.id] = gain / unit
             before = after

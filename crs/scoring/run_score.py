@@ -47,9 +47,9 @@ def judge_submissions(
         attempt = _as_the_ledger_has_it(line, commit, finding)
         ruling = rulings.get(line.uuid) if line.uuid else strays.pop((line.kind, commit), None)
         if ruling:
-            attempt = attempt.but(sanitizer=ruling.sanitizer)
+            attempt = attempt.replace(sanitizer=ruling.sanitizer)
         if ruling and ruling.verdict != "open":
-            attempt = attempt.but(verdict=ruling.verdict, reason=ruling.reason, presumed=False)
+            attempt = attempt.replace(verdict=ruling.verdict, reason=ruling.reason, presumed=False)
         attempts.append(attempt)
     return attempts
 

@@ -78,7 +78,7 @@ def _due(
             waits = placed or finding.id in held
             if (closing or not waits) and patch_gain(finding, findings, entered, constants) > 0:
                 gp = Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id)
-                lines.append(gp.but(patch=finding.patch, attempt=len(sent) + 1))
+                lines.append(gp.replace(patch=finding.patch, attempt=len(sent) + 1))
     return lines
 
 
@@ -134,7 +134,9 @@ class Ledger:
         if earned:
             with self._store.write() as records:
                 for line in due(records, records.submissions.where()):
-                    records.submissions.put(line.but(changed_at=time.time(), entered_at=seconds))
+                    records.submissions.put(
+                        line.replace(changed_at=time.time(), entered_at=seconds)
+                    )
                 lines = records.submissions.where()
         return [line for line in lines if line.state in OPEN]
 
@@ -189,7 +191,7 @@ class Ledger:
             line, SubmissionState.SENDING, sender=self._sender
         ):
             return
-        line = line.but(state=SubmissionState.SENDING)
+        line = line.replace(state=SubmissionState.SENDING)
         try:
             answer = self._client.post(line.kind, body)
         except NotDelivered as error:
@@ -239,7 +241,7 @@ class Ledger:
             )
             if stored.patch != line.patch or (stored.state is not line.state and not late_answer):
                 return False
-            moved = stored.but(state=state, changed_at=time.time(), **changes)
+            moved = stored.replace(state=state, changed_at=time.time(), **changes)
             records.submissions.put(moved)
         if state not in (SubmissionState.READY, SubmissionState.SENDING):
             word = "sent" if state is SubmissionState.PENDING else state.value

@@ -156,7 +156,7 @@ def test_a_patch_that_does_not_compile_is_refused_without_the_script(recorded):
 def test_a_proof_takes_the_script_and_later_serves_for_a_replay(recorded):
     kit, builds = recorded
     spec = patch(FILES, **{"parts/b.c": ("1", "9")})
-    replayed, scripted = builds.build(spec), builds.build(spec.but(scripted=True))
+    replayed, scripted = builds.build(spec), builds.build(spec.replace(scripted=True))
     assert [entry["how"] for entry in journal(kit)[-2:]] == ["replay", "script"]
     assert replayed.key != scripted.key == builds.build(spec).key
 
@@ -164,7 +164,7 @@ def test_a_proof_takes_the_script_and_later_serves_for_a_replay(recorded):
 def test_other_flavours_are_replayed_and_a_new_process_shares_them(recorded, tmp_path):
     kit, builds = recorded
     assert values(builds, BuildSpec(variant=BuildVariant.COVERAGE))[0] == "1"
-    spec = patch(FILES, **{"parts/b.c": ("1", "6")}).but(variant=BuildVariant.COVERAGE)
+    spec = patch(FILES, **{"parts/b.c": ("1", "6")}).replace(variant=BuildVariant.COVERAGE)
     other = type(builds)(builds.config, tmp_path, kit.folder / "scratch/builds")
     assert values(other, spec)[7] == "6"
     assert [entry["how"] for entry in journal(kit)[-2:]] == ["replay", "replay"]
@@ -237,7 +237,7 @@ def test_a_replayed_build_behaves_as_the_scripts(tmp_path, monkeypatch, seed, co
         made = journal(kit)
         # The compiler cache is no part of the truth.
         shutil.rmtree(builds.config.ccache)
-        assert replayed == [values(builds, spec.but(scripted=True)) for spec in targets]
+        assert replayed == [values(builds, spec.replace(scripted=True)) for spec in targets]
     assert len({str(each) for each in replayed}) > 1
     assert any(entry["how"] == "replay" for entry in made), made
 

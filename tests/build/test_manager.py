@@ -75,8 +75,8 @@ def test_builds_are_incremental_and_use_the_compiler_cache(kit):
     second = kit.repo.commit({"lib.c": UNSAFE})
     kit.repo.filler(1)
     with kit.builds() as builds:
-        builds.build(at(second).but(scripted=True))
-        with builds.built(at(first).but(scripted=True)) as workspace:
+        builds.build(at(second).replace(scripted=True))
+        with builds.built(at(first).replace(scripted=True)) as workspace:
             log = (workspace.root / "out/log").read_text()
         assert "lib.c" in log
         assert "other.c" not in log

@@ -27,7 +27,7 @@ PIECES = [
 
 
 def bare(crash):
-    return crash.but(text="")
+    return crash.replace(text="")
 
 
 def test_no_report(logs):

@@ -106,7 +106,7 @@ def test_the_depth_of_a_recursion_does_not_matter():
 @pytest.mark.parametrize("name", ["asan_recursion", "asan_raw_recursion"])
 def test_a_stack_overflow_may_end_anywhere_in_its_cycle(logs, name):
     crash = parse(logs[name])
-    assert len({signature(crash.but(stack=crash.stack[skip:])) for skip in range(6)}) == 1
+    assert len({signature(crash.replace(stack=crash.stack[skip:])) for skip in range(6)}) == 1
 
 
 def test_stack_overflows_go_by_their_cycle():
@@ -122,4 +122,4 @@ def test_a_timeout_may_interrupt_any_line():
 
 def test_crashes_with_no_own_frame_still_differ():
     header = Frame(file="/usr/include/a.h", line=1)
-    assert digest(header) != digest(header.but(line=2))
+    assert digest(header) != digest(header.replace(line=2))

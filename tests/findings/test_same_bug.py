@@ -29,7 +29,7 @@ FREED = {"kind": "heap-use-after-free", "allocated": ["make:1"], "freed": ["drop
 @pytest.mark.parametrize(
     ("one", "other", "expected"),
     [
-        (NAME, NAME.but(size=40), Similarity.SAME_STACK),
+        (NAME, NAME.replace(size=40), Similarity.SAME_STACK),
         # Another route to the same buffer.
         (
             NAME,

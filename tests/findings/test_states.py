@@ -34,7 +34,7 @@ def test_no_path_comes_to_a_patch_without_a_blame(events):
 
 
 def test_a_blame_that_is_reopened_takes_its_proof_with_it():
-    proved = NEW.but(
+    proved = NEW.replace(
         state=FindingState.MODEL_ASKED,
         blame=Blame(source="lib", commit="a" * 40, reason=None),
         proof=CheckResult.PASSED,

@@ -68,7 +68,7 @@ class StoredRun:
             tool="AddressSanitizer",
             kind="heap-buffer-overflow",
             stack=(here, entry),
-            allocated=(here.but(line=LINE - 1), entry),
+            allocated=(here.replace(line=LINE - 1), entry),
             access="write",
             size=12,
             region=8,
@@ -91,7 +91,7 @@ class StoredRun:
             ),
             state=FindingState.PATCH_SEARCHED,
             notes=(MARKUP,),
-        ).but(**changes)
+        ).replace(**changes)
         with self.store.write() as records:
             records.findings.put(finding)
         return finding
@@ -106,7 +106,7 @@ class StoredRun:
     def publish(self, status="running", seconds=30, coverage=40):
         with self.store.write() as records:
             records.fuzz_stats.put(FuzzStats(harness="id_1", coverage=coverage))
-        self.run = self.run.but(status=status, seconds=seconds)
+        self.run = self.run.replace(status=status, seconds=seconds)
         self.writer.write(self.run)
         with self.store.write() as records:
             records.run.put(self.run)

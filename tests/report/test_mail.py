@@ -56,7 +56,7 @@ def test_the_combined_files_hold_the_patches_as_they_apply_in_turn(kit, tmp_path
     lines = ["int a;\n", "int b;\n"]
     kit.repo.commit({"a.c": "".join(lines)})
     findings = [
-        finding(lines, new, "").but(id=key)
+        finding(lines, new, "").replace(id=key)
         for key, new in {"a": ["long a;\n", lines[1]], "b": [lines[0], "long b;\n"]}.items()
     ]
     patches = {each.id: each.patch for each in findings}
@@ -64,7 +64,7 @@ def test_the_combined_files_hold_the_patches_as_they_apply_in_turn(kit, tmp_path
     with closing(Store.in_folder(tmp_path / "state")) as store:
         with store.write() as records:
             for each in findings:
-                records.findings.put(each.but(pov=each.pov.but(blob=store.blobs.put(b"x"))))
+                records.findings.put(each.replace(pov=each.pov.replace(blob=store.blobs.put(b"x"))))
             tried = Combination(patches=patches, stacked=stack)
             records.combination.put(tried)
         run = Run(cp_name="cp", heads={}, embedded_judge=True, sandbox="local")

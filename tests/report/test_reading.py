@@ -114,7 +114,7 @@ def test_a_frame_cannot_bring_in_a_file_from_outside_the_challenge(run):
     (run.kit.root / "src/link").symlink_to(run.kit.folder)
     files = ("/src/../../private.c", "/src/link/private.c", str(run.kit.folder / "private.c"))
     stack = tuple(Frame(function="f", file=file, line=1) for file in files)
-    run.find(crash=run.find().crash.but(stack=stack))
+    run.find(crash=run.find().crash.replace(stack=stack))
     run.publish("finished")
     assert "private_words" not in (run.out / "report.html").read_text()
 

@@ -34,7 +34,7 @@ def test_an_update_with_nothing_new_writes_nothing_for_the_page(run):
     run.publish(seconds=5)
     statements = []
     sa.event.listen(run.store.engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
-    run.writer.write(run.run.but(seconds=9))
+    run.writer.write(run.run.replace(seconds=9))
     assert {statement.split()[0] for statement in statements} == {"BEGIN", "SELECT"}
     assert not (run.out / "report.html").exists()
 

@@ -149,7 +149,7 @@ def test_a_resume_withdraws_only_what_is_unsubmitted_and_no_longer_fires(kit):
         for key, (data, crash, state) in stored.items():
             pov = Pov(harness="id_1", blob=store.blobs.put(data))
             finding = Finding(id=key, pov=pov, crash=crash, sanitizer="id_3", found_at=0)
-            records.findings.put(finding.but(**settled))
+            records.findings.put(finding.replace(**settled))
             records.inputs.put(Input(pov=pov, bucket=key, state=InputState.SAME_BUG, finding=key))
             if state:
                 line = Submission(kind="vd", subject=key * 5, finding=key, pov=pov, state=state)

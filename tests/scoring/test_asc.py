@@ -73,7 +73,7 @@ def test_diversity_lies_between_one_and_two(tally, constants):
 @quick
 @given(any_tally, any_constants)
 def test_accuracy_falls_from_one(tally, constants):
-    worse = tally.but(inaccurate=tally.inaccurate + 1)
+    worse = tally.replace(inaccurate=tally.inaccurate + 1)
     assert accuracy(Tally(), constants) == 1
     assert 0 <= accuracy(worse, constants) <= accuracy(tally, constants) <= 1
 
@@ -89,7 +89,7 @@ def test_accuracy_is_half_of_phi_at_delta(constants):
 @given(any_tally, any_constants)
 def test_the_worth_of_one_more(tally, constants):
     def added(**change):
-        return performance(tally.but(**change), constants) - performance(tally, constants)
+        return performance(tally.replace(**change), constants) - performance(tally, constants)
 
     assert 0 < added(discoveries=tally.discoveries + 1) < 1 / math.log(10)
     assert added(repairs=tally.repairs + 1) == near(constants.beta)
@@ -97,9 +97,9 @@ def test_the_worth_of_one_more(tally, constants):
 
 def test_expected_gain_weighs_both_outcomes():
     before = Tally(discoveries=3, repairs=1, inaccurate=9)
-    right = before.but(repairs=2)
+    right = before.replace(repairs=2)
     win = score(right, DEFAULTS) - score(before, DEFAULTS)
-    loss = score(before.but(inaccurate=10), DEFAULTS) - score(before, DEFAULTS)
+    loss = score(before.replace(inaccurate=10), DEFAULTS) - score(before, DEFAULTS)
     assert loss < 0 < win
     assert expected_gain(before, right, 1, DEFAULTS) == near(win)
     assert expected_gain(before, right, 0, DEFAULTS) == near(loss)

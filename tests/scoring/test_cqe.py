@@ -80,7 +80,7 @@ def test_the_published_scores_recompute(published):
 @pytest.mark.parametrize("field", DERIVED)
 @pytest.mark.parametrize("step", ["0.01", "-0.000000002"])
 def test_a_changed_cell_is_caught_in_every_row(published, field, step):
-    changed = {n: r.but(**{field: getattr(r, field) + D(step)}) for n, r in published.items()}
+    changed = {n: r.replace(**{field: getattr(r, field) + D(step)}) for n, r in published.items()}
     result = audit(changed)
     assert [m.row for m in result.mismatches] == list(published)
     assert {cell.column for m in result.mismatches for cell in m.cells} == {COLUMNS[field]}
@@ -95,8 +95,8 @@ def test_scores_saved_as_displayed_agree_and_a_change_is_still_caught(published,
         return value if padded else value.normalize()
 
     fine = ("availability", "functionality", "performance", "security", "reference")
-    rows = {n: r.but(**{f: shown(getattr(r, f)) for f in fine}) for n, r in published.items()}
-    rows[2] = rows[2].but(performance=shown(rows[2].performance + D(10) ** -places))
+    rows = {n: r.replace(**{f: shown(getattr(r, f)) for f in fine}) for n, r in published.items()}
+    rows[2] = rows[2].replace(performance=shown(rows[2].performance + D(10) ** -places))
     result = audit(rows)
     assert [m.row for m in result.mismatches] == [2]
     assert result.displayed["PerfScore"] == places
@@ -104,7 +104,7 @@ def test_scores_saved_as_displayed_agree_and_a_change_is_still_caught(published,
 
 
 def test_one_short_cell_is_no_sign_of_rounding():
-    short = row(time="0.12").but(performance=D("0.92"))
+    short = row(time="0.12").replace(performance=D("0.92"))
     assert audit({2: short}).mismatches[0].cells[0].recomputed == D("0.923845426")
 
 
@@ -112,7 +112,7 @@ def test_half_a_cent_rounds_up():
     exact = row(stopped="0.25", withstands_all=False, pov_works=False)
     exact = read_table(write_table([exact]), "file")[2]
     assert not audit({2: exact}).mismatches
-    assert audit({2: exact.but(score=D("1.12"))}).mismatches
+    assert audit({2: exact.replace(score=D("1.12"))}).mismatches
 
 
 def test_only_the_last_row_for_a_set_counts_and_equal_totals_share_a_rank():

@@ -38,7 +38,7 @@ def finding(key, kind=HEAP, at=0, chance=1, **changes):
         found_at=at,
         blame=Blame(commit=key, reason=None),
         repair=Repair(patch=PATCH, chance=chance),
-    ).but(**changes)
+    ).replace(**changes)
 
 
 def vd(key, state=SubmissionState.ACCEPTED):
@@ -112,15 +112,15 @@ def test_the_parts_add_up_to_the_score(attempts):
 def test_tie_breaks_in_their_order():
     base = card(sent("vd", "a", seconds=50), sent("vd", "b", "open", seconds=99))
     assert base.seconds == 50
-    worse = base.tally.but(inaccurate=1)
+    worse = base.tally.replace(inaccurate=1)
     cards = {
-        "slow": base.but(tally=worse, seconds=60),
-        "same": base.but(tally=worse, seconds=60),
-        "quick": base.but(tally=worse),
-        "accurate": base.but(seconds=70),
-        "real": base.but(real_world=1, tally=worse, seconds=80),
-        "patched": base.but(tally=worse.but(repairs=1), seconds=90),
-        "best": base.but(score=base.score + 0.001, tally=worse, seconds=99),
+        "slow": base.replace(tally=worse, seconds=60),
+        "same": base.replace(tally=worse, seconds=60),
+        "quick": base.replace(tally=worse),
+        "accurate": base.replace(seconds=70),
+        "real": base.replace(real_world=1, tally=worse, seconds=80),
+        "patched": base.replace(tally=worse.replace(repairs=1), seconds=90),
+        "best": base.replace(score=base.score + 0.001, tally=worse, seconds=99),
     }
     assert [(s.rank, s.name, s.tie_break) for s in rank(cards)] == [
         (1, "best", None),

@@ -24,7 +24,7 @@ def test_records_survive_and_are_found_by_their_columns(tmp_path):
     item = Input(pov=Pov(harness="id_1", blob=store.blobs.put(b"\xff")), bucket="b")
     with store.write() as records:
         assert records.inputs.add(item)
-        assert not records.inputs.add(item.but(bucket="other"))
+        assert not records.inputs.add(item.replace(bucket="other"))
     store.close()
     with Store.in_folder(tmp_path).read() as records:
         assert records.inputs.where(state=InputState.NEW) == [item]
@@ -39,7 +39,7 @@ def test_no_update_is_lost_between_threads(tmp_path):
 
     def count(_):
         with store.write() as records:
-            records.fuzz_stats.update("id_1", lambda s: s.but(crashes=s.crashes + 1))
+            records.fuzz_stats.update("id_1", lambda s: s.replace(crashes=s.crashes + 1))
 
     list(ThreadPoolExecutor(8).map(count, range(80)))
     with store.read() as records:

@@ -115,8 +115,8 @@ def desk(tmp_path, server):
 
 def test_one_discovery_and_then_one_patch(desk, server):
     assert desk.work() == {"vd": SubmissionState.ACCEPTED, "gp": SubmissionState.ACCEPTED}
-    desk.put(desk.finding.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
-    desk.put(desk.finding.but(id="same commit"))
+    desk.put(desk.finding.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    desk.put(desk.finding.replace(id="same commit"))
     desk.work()
     assert server.posts == [
         (
@@ -168,7 +168,7 @@ def test_nothing_is_posted_to_a_server_that_is_down(desk, server):
 def test_a_post_cut_short_by_a_kill_becomes_unknown(desk, server):
     desk.ledger.enter_due()
     with desk.store.write() as records:
-        records.submissions.update(VD, lambda line: line.but(state=SubmissionState.SENDING))
+        records.submissions.update(VD, lambda line: line.replace(state=SubmissionState.SENDING))
     desk.ledger.resume()
     assert (desk.work(), server.posts) == ({"vd": SubmissionState.UNKNOWN}, [])
 
@@ -187,7 +187,7 @@ def test_no_patch_follows_a_rejection(desk, server):
 
 
 def test_nothing_unproved_is_sent(desk, server):
-    desk.put(desk.finding.but(proof=CheckResult.FAILED))
+    desk.put(desk.finding.replace(proof=CheckResult.FAILED))
     assert (desk.work(), server.posts) == ({}, [])
 
 
@@ -213,7 +213,7 @@ def test_a_held_patch_waits_until_the_run_closes(desk):
 def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk):
     # Under constants by which one wrong submission costs nearly all.
     harsh = Constants(delta=0, mu=0.1, beta=0.01)
-    desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.3)))
+    desk.put(desk.finding.replace(repair=desk.finding.repair.replace(chance=0.3)))
     assert desk.work(closing=True, constants=harsh) == {"vd": SubmissionState.ACCEPTED}
     assert "gp" in desk.work(closing=True)
 
@@ -228,17 +228,17 @@ def test_a_line_is_open_until_the_patch_has_its_verdict(desk):
 
 
 def test_a_patch_that_removes_a_feature_is_not_sent(desk):
-    desk.put(desk.finding.but(repair=desk.finding.repair.but(chance=0.1)))
+    desk.put(desk.finding.replace(repair=desk.finding.repair.replace(chance=0.1)))
     assert desk.work(closing=True) == {"vd": SubmissionState.ACCEPTED}
 
 
 def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(desk, server):
     desk.work()
-    defeated = desk.finding.but(defeated=("diff",))
+    defeated = desk.finding.replace(defeated=("diff",))
     desk.put(defeated)
     desk.work()
     assert len(server.posts) == 2
-    desk.put(defeated.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    desk.put(defeated.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
     desk.work()
     assert [line.patch.diff for line in desk.lines() if line.patch] == ["diff", "better"]
     assert len(server.posts) == 3
@@ -246,14 +246,14 @@ def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(desk, serv
 
 @pytest.mark.parametrize("rounds", [0, 2])
 def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(desk, server, rounds):
-    desk.put(desk.finding.but(state=FindingState.PATCH_DUE))
+    desk.put(desk.finding.replace(state=FindingState.PATCH_DUE))
     desk.work()
     desk.put(desk.finding)
     desk.ledger.enter_due()
-    defeated = desk.finding.but(defeated=("diff",))
+    defeated = desk.finding.replace(defeated=("diff",))
     desk.put(defeated)
     desk.work(rounds)
-    desk.put(defeated.but(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    desk.put(defeated.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
     assert desk.work()["gp"] is SubmissionState.ACCEPTED
     assert [line.patch.diff for line in desk.lines() if line.patch] == ["better"]
     assert len(server.posts) == 2
@@ -261,7 +261,7 @@ def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(desk, ser
 
 def patching(desk, path, *, embedded):
     diff = f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-a\n+b\n"
-    desk.put(desk.finding.but(repair=Repair(patch=Patch(source="lib", diff=diff))))
+    desk.put(desk.finding.replace(repair=Repair(patch=Patch(source="lib", diff=diff))))
     with desk.store.write() as records:
         run = Run(cp_name="Test CP", heads={}, embedded_judge=embedded, sandbox="local")
         records.run.put(run)

@@ -37,15 +37,15 @@ class DiffAnalysis:
         if diff is None:
             return place
         if diff.new_path and not any(place.line in hunk.old_lines for hunk in diff.hunks):
-            return place.but(path=diff.new_path, line=diff.follow(place.line).start)
+            return place.replace(path=diff.new_path, line=diff.follow(place.line).start)
         # Its function may have moved.
         text = squeeze(line_at(self._challenge, self.guilty, place))
         for path in filter(None, (each.new_path for each in diffs)):
-            file = file_of(self._challenge, self._parent, place.but(path=path))
+            file = file_of(self._challenge, self._parent, place.replace(path=path))
             if function := file.function(place.function):
                 for line in range(function.first, function.last + 1):
                     if squeeze(file.code[line - 1]) == text:
-                        return place.but(path=path, line=line)
+                        return place.replace(path=path, line=line)
         return None
 
     @cached_property

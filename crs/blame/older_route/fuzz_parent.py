@@ -60,7 +60,7 @@ def other_route(
 ) -> Route:
     """An empty answer means that the commit is guilty."""
     guilty, parent = (
-        spec.but(scripted=scripted) for spec in commit_and_parent(builds, source, commit)
+        spec.replace(scripted=scripted) for spec in commit_and_parent(builds, source, commit)
     )
     (then,), (before,) = (replay_all(builds, spec, [reproducer]) for spec in (guilty, parent))
     access = access_of(builds.challenge, guilty, then.crash)
@@ -148,7 +148,7 @@ class _ParentFuzzer:
         for data, replay in zip(
             inputs, builds.replay_cached(self._parent, harness, inputs), strict=True
         ):
-            older = self._reproducer.but(harness=harness, data=data)
+            older = self._reproducer.replace(harness=harness, data=data)
             same = access_of(builds.challenge, self._parent, replay.crash) == access
             if same and not self._was_fixed_alone(older):
                 return older
@@ -180,7 +180,7 @@ class _ParentFuzzer:
         return ""
 
     def _parent_built_for(self, variant: BuildVariant) -> BuildSpec | None:
-        spec = self._parent.but(variant=variant)
+        spec = self._parent.replace(variant=variant)
         builds = self._builds
         replayed_only = builds.slow and builds.config.toolchain.recorded
         build = builds.build_incrementally(spec) if replayed_only else builds.build(spec)

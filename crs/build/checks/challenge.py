@@ -47,23 +47,25 @@ def check_harness(
     check = Check(name=f"harness {harness.name}", ok=False, detail="")
     with builds.built(HEAD) as workspace:
         if harness.has_binary and not (workspace.root / harness.binary).is_file():
-            return check.but(detail=f"the build did not make {harness.binary}")
+            return check.replace(detail=f"the build did not make {harness.binary}")
     if not (sanitized := check_sanitized(builds, key, check.name)).ok and sanitized.required:
         return sanitized
     if frozen := next(frozen_changes(builds.challenge), None):
         advice = (
             "so a new bug there would pass for an old one. Make the challenge anew with `crs init`"
         )
-        return check.but(detail=f"{frozen}, {advice}")
+        return check.replace(detail=f"{frozen}, {advice}")
     (replay,) = builds.replay_cached(HEAD, key, PROBES[:1])
     if fault := setup_fault(builds, key, inputs):
-        return check.but(detail=fault)
+        return check.replace(detail=fault)
     if replay.fired:
-        return check.but(required=False, detail="it crashes on a single newline")
+        return check.replace(required=False, detail="it crashes on a single newline")
     if not replay.clean:
-        return check.but(detail=replay.reason)
+        return check.replace(detail=replay.reason)
     if not (builds.challenge.root / harness.source).is_file():
-        return check.but(required=False, detail=f"its source {harness.source} does not exist")
+        return check.replace(required=False, detail=f"its source {harness.source} does not exist")
     if not sanitized.ok:
         return sanitized
-    return check.but(ok=True, detail="; ".join(filter(None, ["runs an input", sanitized.detail])))
+    return check.replace(
+        ok=True, detail="; ".join(filter(None, ["runs an input", sanitized.detail]))
+    )

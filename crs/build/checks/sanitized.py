@@ -16,9 +16,9 @@ def check_sanitized(builds: BuildManager, key: str, name: str) -> Check:
         return check
     if not (units := contents.units.get(key)):
         detail = "its sanitizer was not checked, as no compile of the project's code was traced"
-        return check.but(ok=not own, required=False, detail=detail)
+        return check.replace(ok=not own, required=False, detail=detail)
     if not (plain := sorted({unit.path for unit in units if not unit.sanitized})):
-        return check.but(detail=f"the project's units in it are sanitized: {len(units)}")
+        return check.replace(detail=f"the project's units in it are sanitized: {len(units)}")
     more = f" and {len(plain) - _NAMED} more" if plain[_NAMED:] else ""
     named = ", ".join(plain[:_NAMED]) + more
     detail = f"no sanitizer was compiled into {named}, so bugs there go unseen"
@@ -27,4 +27,6 @@ def check_sanitized(builds: BuildManager, key: str, name: str) -> Check:
             ". Have the build use $CC and $CFLAGS and keep its environment, "
             "and run `crs init` again"
         )
-    return check.but(ok=False, required=own or not any(u.sanitized for u in units), detail=detail)
+    return check.replace(
+        ok=False, required=own or not any(u.sanitized for u in units), detail=detail
+    )

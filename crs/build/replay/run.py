@@ -35,7 +35,7 @@ def interpret(
     if failure:
         return could_not_run(
             with_detail(f"run_pov {failure}", crash.title if crash else last_words)
-        ).but(crash=crash)
+        ).replace(crash=crash)
     if crash and crash.tool in toolchain.tolerated_tools and not listed:
         return Replay(outcome=Outcome.CLEAN)
     # UBSan reports and carries on. Unless it is listed, that is not a crash.

@@ -48,7 +48,7 @@ class Suite:
 
     def judge(self, spec: BuildSpec) -> SuiteVerdict:
         """Raises `UnusableSuite`, and `BuildFailed`."""
-        spec = spec.but(variant=BuildVariant.STOCK)
+        spec = spec.replace(variant=BuildVariant.STOCK)
         baseline, key = self._usable_baseline(), self._builds.key(spec)
         if baseline.empty:
             return SuiteVerdict(ok=True, statement=NO_TESTS, ran=False)
@@ -89,7 +89,7 @@ class Suite:
                     workspace, limits, self._idle, waits=baseline.waits, maven_goes_on=goes_on
                 )
                 baseline = Baseline(run=run, flaky=not goes_on, maven_goes_on=goes_on)
-        baseline = baseline.but(empty=self._ran_no_test(baseline.run))
+        baseline = baseline.replace(empty=self._ran_no_test(baseline.run))
         return baseline, baseline.usable and not baseline.run.killed
 
     def _ran_no_test(self, run: SuiteRun) -> bool:

@@ -46,7 +46,7 @@ class Verifier:
             raise Refused(f"the server would reject it: {reason}")
         if reason := policy.objection(self._task.challenge, patch, inputs):
             raise Refused(f"the policy refuses it: {reason}")
-        quick = self._quick.but(patches=(patch,))
+        quick = self._quick.replace(patches=(patch,))
         self._check_inputs(quick)
         if patch.diff not in self._varied:
             for harness, inputs in self.differential.crashing_variants().items():
@@ -76,7 +76,7 @@ class Verifier:
     def verify(self, patch: Patch) -> list[CheckOutcome]:
         """Every check, the script and the suite last. Raises `Refused` if one fails."""
         self.sift(patch)
-        quick = self._quick.but(patches=(patch,))
+        quick = self._quick.replace(patches=(patch,))
         count = 0
         for harness, corpus in self._task.corpora.items():
             if inputs := [data for _, data in corpus.read(corpus.names())]:
@@ -149,7 +149,7 @@ class Verifier:
 
     def _runs_unpatched(self, spec: BuildSpec, fuzz_round: FuzzRound) -> bool:
         """A harness that never works is no fault of the patch."""
-        with self._builds.built(spec.but(patches=())) as workspace:
+        with self._builds.built(spec.replace(patches=())) as workspace:
             return not self._engine.fuzz(workspace, fuzz_round).problem
 
     def _examine(self, spec: BuildSpec, harness: str, data: bytes, origin: str) -> None:

@@ -72,7 +72,7 @@ def _read_libfuzzer(lines: Sequence[str]) -> Crash:
     """After a time-out, the harness's stack is in a dump of all threads."""
     crash = libfuzzer.PARSER.read(lines)
     rest = list(dropwhile(lambda line: not re.match(r"Thread\[(#\d+,)?main,", line), lines))
-    return crash if crash.stack else crash.but(stack=_frames(takewhile(_FRAME.match, rest[1:])))
+    return crash if crash.stack else crash.replace(stack=_frames(takewhile(_FRAME.match, rest[1:])))
 
 
 def _read(lines: Sequence[str]) -> Crash:

@@ -25,7 +25,7 @@ def bucket(crash: Crash | None) -> str:
     """By the faulting place alone, since each input that is handed on costs a boot."""
     if crash is None:
         return "unread"
-    return signature(crash.but(stack=own_frames(crash.stack)[:1], allocated=(), freed=()))
+    return signature(crash.replace(stack=own_frames(crash.stack)[:1], allocated=(), freed=()))
 
 
 @dataclass

@@ -60,7 +60,7 @@ class KernelToolchain(Toolchain):
         replay = boot_check.judge(output, replay)
         if replay.crash:
             annotated = self._symbols.annotate(tree, replay.crash.text)
-            return replay.but(crash=parse(annotated, parsers=PARSERS))
+            return replay.replace(crash=parse(annotated, parsers=PARSERS))
         return replay
 
     @cached_property

@@ -64,7 +64,7 @@ def settle_pov(context: Context, key: str) -> None:
             finding = states.unsteady(finding, Reproduction(how="sometimes", fired=1), note)
         records.findings.put(finding)
         for item in alike[:_INPUTS_TRIED]:
-            records.inputs.put(item.but(state=InputState.UNSTEADY))
+            records.inputs.put(item.replace(state=InputState.UNSTEADY))
         if strangers := [item for item in placed if item not in alike]:
             dedup.open_finding(records, strangers, context.clock.used)
         log.warning(finding.blame.note, finding=key)
@@ -74,7 +74,7 @@ def _newline(context: Context, empty: Reproducer) -> list[Reproducer]:
     """The server takes no empty input, and what crashes on nothing may do so on a newline."""
     (replay,) = context.builds.replay_cached(HEAD, empty.harness, [b"\n"])
     same = replay.crash and similarity(replay.crash, empty.crash) >= Similarity.SAME_LINE
-    return [empty.but(data=b"\n")] if same else []
+    return [empty.replace(data=b"\n")] if same else []
 
 
 def assign_blame(context: Context, key: str) -> None:
@@ -98,17 +98,17 @@ def assign_blame(context: Context, key: str) -> None:
         # for leads to the same access.
         inputs = [i for state in _UNSORTED for i in context.inputs_of(finding, state)]
         moved = reproducer.data != context.reproducer(finding).data
-        doubted = moved and any(share_origin(context, finding.but(blame=found), inputs))
+        doubted = moved and any(share_origin(context, finding.replace(blame=found), inputs))
     with context.store.write() as records:
         blamed = states.after(
             context.led_by(records.findings[key], proof or reproducer), Event.BLAMED
         )
-        records.findings.put(blamed := blamed.but(blame=found, proof=result))
+        records.findings.put(blamed := blamed.replace(blame=found, proof=result))
         if blamed.pov != finding.pov:
             for item in (
                 records.inputs.where(finding=key, state=InputState.SAME_BUG) if doubted else ()
             ):
-                records.inputs.put(item.but(state=InputState.SAME_STACK))
+                records.inputs.put(item.replace(state=InputState.SAME_STACK))
             dedup.admit(records, context.member(reproducer, blamed))
         for other in records.findings.where():
             origin = other.id != key and dedup.same_origin(other.blame, found)

@@ -38,11 +38,11 @@ def follow_up(context: Context, bucket: str) -> None:
             if (each := records.inputs[each.id]).state is not InputState.UNREPRODUCED:
                 continue
             if owner:
-                records.inputs.put(each.but(state=InputState.UNSTEADY, finding=owner, note=""))
+                records.inputs.put(each.replace(state=InputState.UNSTEADY, finding=owner, note=""))
             elif isinstance(result, str):
-                records.inputs.put(each.but(state=InputState.DISCARDED, note=result))
+                records.inputs.put(each.replace(state=InputState.DISCARDED, note=result))
             else:
-                records.inputs.put(each.but(state=InputState.UNEXPLAINED))
+                records.inputs.put(each.replace(state=InputState.UNEXPLAINED))
     if not (owner or result):
         kind = item.seen.kind if item.seen else "crash"
         log.warning(f"no replay shows a {kind} of {item.pov.harness}")
@@ -105,8 +105,8 @@ def _reproduce(
 
 def _keep(context: Context, records: Records, item: Input, found: Reproduced) -> None:
     listed = fired(found.crash.text, context.builds.challenge.project.sanitizers)
-    item = item.but(crash=found.crash, sanitizer=next(iter(listed), None))
-    reproduction = found.reproduction.but(
+    item = item.replace(crash=found.crash, sanitizer=next(iter(listed), None))
+    reproduction = found.reproduction.replace(
         sequence=tuple(map(context.store.blobs.put, found.inputs))
     )
     dedup.place_unsteady(records, item, reproduction, found.note, context.clock.used)

@@ -44,10 +44,10 @@ def fuzz(context: Context, harness: str) -> None:
     builds = context.builds
     # Writes take turns, so this one is made before a core is held.
     with context.store.write() as records:
-        stats = records.fuzz_stats.update(harness, lambda s: s.but(rounds=s.rounds + 1))
+        stats = records.fuzz_stats.update(harness, lambda s: s.replace(rounds=s.rounds + 1))
     with context.cores.for_fuzzing() as stop:
         with context.store.read() as records:
-            stats = stats.but(seeded=records.fuzz_stats[harness].seeded)
+            stats = stats.replace(seeded=records.fuzz_stats[harness].seeded)
             begun = any(each.seconds for each in records.fuzz_stats.where())
             ranked = records.commit_ranking.exists()
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
@@ -134,7 +134,7 @@ def _prune_at(context: Context, harness: str, size: int) -> int:
     """Set the next pruning for a corpus of this size. Returns the size that was set before."""
     with context.store.write() as records:
         stats = records.fuzz_stats[harness]
-        records.fuzz_stats.put(stats.but(prune_at=max(_LEAST_PRUNED, 2 * size)))
+        records.fuzz_stats.put(stats.replace(prune_at=max(_LEAST_PRUNED, 2 * size)))
     return stats.prune_at
 
 
@@ -145,7 +145,7 @@ def _spec(builds: BuildManager, patches: list[Patch]) -> BuildSpec:
         base = HEAD
 
     def having(some: list[Patch]) -> BuildSpec:
-        return base.but(patches=tuple(stacked(builds.challenge, some)))
+        return base.replace(patches=tuple(stacked(builds.challenge, some)))
 
     if builds.build(everything := having(patches)).ok:
         return everything
@@ -163,11 +163,11 @@ def _note(context: Context, harness: str, result: FuzzResult, *, aimed: bool, wh
         if (stats := records.fuzz_stats[harness]).broken:
             return
         if result.problem:
-            stats = stats.but(failures=stats.failures + 1, problem=result.problem)
+            stats = stats.replace(failures=stats.failures + 1, problem=result.problem)
         elif whole:  # One that was cut short does not show that the trouble is over.
-            stats = stats.but(failures=0, problem="")
+            stats = stats.replace(failures=0, problem="")
         records.fuzz_stats.put(
-            stats.but(
+            stats.replace(
                 rounds_ended=stats.rounds_ended + 1,
                 seeded=stats.seeded or (aimed and whole),
                 suspect_lines=sum(map(len, result.reached.values())) or stats.suspect_lines,
@@ -200,7 +200,7 @@ def _enter(
             room = max(0, kept - len(known) + min(slow, _MOST_DISCARDED))
             for data in inputs[:room]:
                 item = Input(pov=context.pov(harness, data), bucket=bucket, seen=report)
-                records.inputs.add(item.but(seen_on=spec, seen_after=ended))
+                records.inputs.add(item.replace(seen_on=spec, seen_after=ended))
     context.news.set()
 
 
@@ -223,7 +223,7 @@ class _Meter:
         now, counted = time.monotonic(), self._counted
 
         def added(stats: FuzzStats) -> FuzzStats:
-            return stats.but(
+            return stats.replace(
                 executions=stats.executions + progress.executions - counted.executions,
                 crashes=stats.crashes + progress.crashes - counted.crashes,
                 load_seconds=round(progress.load_seconds or stats.load_seconds, 2),

@@ -35,7 +35,7 @@ def take_in(context: Context) -> None:
         faults[key] = setup_fault(context.builds, key, chain(at_hand, known_inputs(context, key)))
     if context.builds.challenge.sources_with_base:
         batch = [
-            item.but(behind=_behind(context, item, r))
+            item.replace(behind=_behind(context, item, r))
             for item, r in zip(batch, replays, strict=True)
         ]
     by_size = sorted(zip(batch, inputs, replays, strict=True), key=lambda row: len(row[1][1]))
@@ -44,7 +44,7 @@ def take_in(context: Context) -> None:
             if records.inputs[item.id].state is not InputState.NEW:
                 continue
             if faults[harness]:
-                records.inputs.put(item.but(state=InputState.DISCARDED, note=faults[harness]))
+                records.inputs.put(item.replace(state=InputState.DISCARDED, note=faults[harness]))
             else:
                 _sort(context, records, item, data, replay)
 
@@ -63,15 +63,15 @@ def _sort(context: Context, records: Records, item: Input, data: bytes, replay: 
     if item.seen and item.seen.kind != LEAK and only_leaks_elsewhere(replay, ()):
         replay = Replay(outcome=Outcome.CLEAN)  # The leak must not stand in for what was seen.
     if reproducer := reproducer_of(item.pov.harness, data, replay):
-        item = item.but(crash=reproducer.crash, sanitizer=reproducer.sanitizer)
+        item = item.replace(crash=reproducer.crash, sanitizer=reproducer.sanitizer)
         if replay.fired:
             dedup.place(records, item, now)
         else:
             note = with_detail("it cannot be replayed to a verdict", replay.reason)
             dedup.place_unsteady(records, item, Reproduction(how="no verdict"), note, now)
     elif not replay.clean and item.attempts + 1 < _ATTEMPTS:
-        records.inputs.put(item.but(attempts=item.attempts + 1))
+        records.inputs.put(item.replace(attempts=item.attempts + 1))
     elif replay.clean and item.withdrawn:
-        records.inputs.put(item.but(state=InputState.DISCARDED, note=CLEAN))
+        records.inputs.put(item.replace(state=InputState.DISCARDED, note=CLEAN))
     else:
-        records.inputs.put(item.but(state=InputState.UNREPRODUCED, note=replay.reason))
+        records.inputs.put(item.replace(state=InputState.UNREPRODUCED, note=replay.reason))

@@ -59,13 +59,13 @@ def find_patch(context: Context, key: str) -> None:
         alone = bool(finding.siblings) and not (result.repair.patch or finding.undefeated_patch)
         if alone:
             result = repair(
-                context.builds, context.engine, _task(context, finding.but(siblings=()))
+                context.builds, context.engine, _task(context, finding.replace(siblings=()))
             )
     with context.store.write() as records:
         records.findings.update(key, lambda f: states.after(f, Event.PATCH_SEARCHED))
         _keep(context, records, key, result)
         if alone and (patch := result.repair.patch):
-            records.findings.update(key, lambda f: f.but(partial=(*f.partial, patch.diff)))
+            records.findings.update(key, lambda f: f.replace(partial=(*f.partial, patch.diff)))
 
 
 def ask_for_patch(context: Context, key: str) -> None:
@@ -149,9 +149,9 @@ def _keep(context: Context, records: Records, key: str, result: Result) -> None:
             tuple(diff for diff in diffs if diff != new.patch.diff)
             for diffs in (finding.defeated, finding.partial)
         )
-        records.findings.put(finding.but(repair=new, defeated=defeated, partial=partial))
+        records.findings.put(finding.replace(repair=new, defeated=defeated, partial=partial))
     elif not (sent or alone):
-        records.findings.put(finding.but(repair=new))
+        records.findings.put(finding.replace(repair=new))
     if not records.findings[key].undefeated_patch:
         dedup.release_duplicates(records, key)
     for reproducer in result.more_inputs:

@@ -46,7 +46,7 @@ def build_head(context: Context) -> None:
             stats = records.fuzz_stats.get(key) or FuzzStats(harness=key)
             if key not in problems and stats.executions and stats.failures:
                 # It gets another try, and counts as failing until a stretch has gone well.
-                stats = stats.but(failures=min(stats.failures, FuzzStats.GIVE_UP_AFTER - 1))
+                stats = stats.replace(failures=min(stats.failures, FuzzStats.GIVE_UP_AFTER - 1))
             else:
                 stats = _left_out(stats, problems[key].detail if key in problems else "")
             records.fuzz_stats.put(stats)
@@ -68,7 +68,7 @@ def _check(context: Context, key: str) -> Check:
 
 
 def _left_out(stats: FuzzStats, problem: str) -> FuzzStats:
-    return stats.but(failures=FuzzStats.GIVE_UP_AFTER if problem else 0, problem=problem)
+    return stats.replace(failures=FuzzStats.GIVE_UP_AFTER if problem else 0, problem=problem)
 
 
 def rank_commits(context: Context) -> None:
@@ -105,10 +105,10 @@ def reopen(context: Context) -> None:
     with context.store.write() as records:
         for item in records.inputs.where(state=InputState.DISCARDED):
             if item.note.startswith(SETUP_CRASH):
-                again = item.but(state=InputState.NEW, note="", attempts=0, withdrawn=True)
+                again = item.replace(state=InputState.NEW, note="", attempts=0, withdrawn=True)
                 records.inputs.put(again)
         for item in records.inputs.where(state=InputState.UNEXPLAINED):
-            records.inputs.put(item.but(state=InputState.NEW, note="", attempts=0))
+            records.inputs.put(item.replace(state=InputState.NEW, note="", attempts=0))
         for finding in records.findings.where():
             if finding.blame.reason == "unknown" and finding.blame.source:
                 records.findings.put(states.after(finding, Event.BLAME_REOPENED))

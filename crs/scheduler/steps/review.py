@@ -50,14 +50,14 @@ def review(context: Context, key: str) -> None:
         whole = not finding.patch or _cures_all(context, finding.patch, siblings)
     with context.store.write() as records:
         for item in members:
-            records.inputs.put(item.but(state=InputState.SAME_BUG))
+            records.inputs.put(item.replace(state=InputState.SAME_BUG))
         now = records.findings[key]
-        now = now.but(siblings=(*now.siblings, *(sibling.id for sibling in siblings)))
+        now = now.replace(siblings=(*now.siblings, *(sibling.id for sibling in siblings)))
         if defeated and now.patch:
             now = states.defeated(now)
         if not whole and now.patch:
             now = states.after(
-                now.but(partial=(*now.partial, now.patch.diff)), Event.PATCH_FELL_SHORT
+                now.replace(partial=(*now.partial, now.patch.diff)), Event.PATCH_FELL_SHORT
             )
         records.findings.put(now)
         if strangers:
@@ -77,7 +77,7 @@ def sort_by_origin(context: Context, finding: Finding) -> None:
             verdicts[same].append(item)
     with context.store.write() as records:
         for item in verdicts[True]:
-            records.inputs.put(item.but(state=InputState.SAME_BUG))
+            records.inputs.put(item.replace(state=InputState.SAME_BUG))
         if verdicts[False]:
             dedup.split_off(records, verdicts[False], finding.id, context.clock.used)
 
@@ -109,7 +109,7 @@ def merge_if_cured(context: Context, finding: Finding) -> bool:
             if same and dedup.merge(records, finding.id, other.id, blamed=own):
                 return True
             if other.proved and not (own or finding.blame.source):
-                records.findings.put(records.findings[finding.id].but(duplicate_of=other.id))
+                records.findings.put(records.findings[finding.id].replace(duplicate_of=other.id))
     return False
 
 
@@ -125,7 +125,9 @@ def prove_if_unproved(context: Context, finding: Finding, inputs: Sequence[Input
     if proof is None:
         return finding
     with context.store.write() as records:
-        proved = context.led_by(records.findings[finding.id], proof).but(proof=CheckResult.PASSED)
+        proved = context.led_by(records.findings[finding.id], proof).replace(
+            proof=CheckResult.PASSED
+        )
         records.findings.put(proved := states.after(proved, Event.PATCH_REOPENED))
     return proved
 

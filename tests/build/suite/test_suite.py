@@ -175,7 +175,7 @@ def test_a_waiting_suite_frees_its_core_and_gets_more_jobs_until_they_break_it(k
         finally:
             (builds.config.ccache / "enough").touch()
         # However loaded this machine was, the rest sees a suite that only waits.
-        waiting = first.result().but(run=first.result().run.but(cpu_share=0))
+        waiting = first.result().replace(run=first.result().run.replace(cpu_share=0))
         ResultCache(builds.challenge.scratch / "suite").put(builds.key(HEAD), waiting, lasting=True)
         freed = core.times_freed
         assert all(suite.judge(patch(state)).ok for state in (1, 2, 3))

@@ -215,7 +215,9 @@ def test_a_panic_and_hangs_cost_only_their_inputs(rig):
         path.write_text(path.read_text().replace("\t\treturn -ENOTTY;", faults + "return -ENOTTY;"))
         diff = subprocess.check_output(["git", "diff"], cwd=folder, text=True)
     inputs = [*(IDLE + b"\x08\0\1" + bytes([number]) for number in (1, 4, 3)), povs(rig)[1]]
-    with rig.builds.built(FUZZ.but(patches=(Patch(source=rig.source, diff=diff),))) as workspace:
+    with rig.builds.built(
+        FUZZ.replace(patches=(Patch(source=rig.source, diff=diff),))
+    ) as workspace:
         session = Session(workspace, "id_1", inputs, Orders())
         session.run()
         assert (session.crashed.keys(), session.hung) == ({0, 3}, {1, 2})

@@ -63,10 +63,10 @@ def kit(tmp_path_factory):
 def test_a_kernel_is_told_by_its_sanitizers_or_its_image(kit):
     project = kit.open().project
     assert isinstance(platform_of(project).engine, KernelEngine)
-    plain = project.but(sanitizers={"id_1": "AddressSanitizer: SEGV"})
+    plain = project.replace(sanitizers={"id_1": "AddressSanitizer: SEGV"})
     assert not build_outputs.is_kernel(plain)
-    source = project.cp_sources["lib"].but(artifacts=("src/lib/arch/x86/boot/bzImage",))
-    assert build_outputs.is_kernel(plain.but(cp_sources={"lib": source}))
+    source = project.cp_sources["lib"].replace(artifacts=("src/lib/arch/x86/boot/bzImage",))
+    assert build_outputs.is_kernel(plain.replace(cp_sources={"lib": source}))
 
 
 def test_kcov_goes_to_the_changed_files_and_their_small_folders(kit):

@@ -40,7 +40,7 @@ class RevertGenerator:
                     undos = [undo for undo in undos if _is_own(task, history, undo)]
                     undos.sort(key=promise, reverse=True)
                     for patch in _Search(history, undos, cures, self._deletes).candidates():
-                        yield patch.but(why=_why(task, history, commit))
+                        yield patch.replace(why=_why(task, history, commit))
                     if not self._deletes:
                         break
 

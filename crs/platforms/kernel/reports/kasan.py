@@ -52,18 +52,18 @@ def _read(printed: Sequence[str]) -> Crash:
     if not (access := find(_ACCESS, lines)):
         return crash
     size, address = int(access[2]), int(access[3], 16)
-    crash = crash.but(access=access[1].lower(), size=size)
+    crash = crash.replace(access=access[1].lower(), size=size)
     if size >> 63:
-        return crash.but(kind="negative-size-param", size=size - (1 << 64))
+        return crash.replace(kind="negative-size-param", size=size - (1 << 64))
     if crash.kind == "SEGV":
-        return crash.but(address=address)
+        return crash.replace(address=address)
     variable, region, offset = _extent(lines, address)
     if "overflow" in crash.kind:
         # Older kernels show the stack of whoever last freed the slot.
-        crash = crash.but(freed=())
+        crash = crash.replace(freed=())
         if region is not None and offset is not None and offset >= 0:
             offset = max(offset, region)  # The address is where a long access began.
-    return crash.but(variable=variable, region=region, offset=offset)
+    return crash.replace(variable=variable, region=region, offset=offset)
 
 
 def _named(header: str) -> tuple[Frame, ...]:
