@@ -10,7 +10,7 @@ from crs.config import Settings
 from crs.errors import BadInput
 from crs.judge.hidden_checks import HiddenChecks, load_hidden
 from crs.model import Finding, InputState, Patch, Run, SandboxChoice
-from crs.patch.overheads import Measured, Trial, measure
+from crs.patch.cqe_measurement import Measured, PatchUnderTest, measure
 from crs.platforms.factory import open_builds, open_challenge
 from crs.scheduler.stored import stored_run
 from crs.scoring import cqe
@@ -74,7 +74,7 @@ def _challenge_of(run: Run, request: Request) -> Path:
     return Path(run.challenge)
 
 
-def _trial(store: Store, finding: Finding, hidden: HiddenChecks | None) -> Trial:
+def _trial(store: Store, finding: Finding, hidden: HiddenChecks | None) -> PatchUnderTest:
     assert finding.patch
     with store.read() as records:
         members = records.inputs.where(finding=finding.id, state=InputState.SAME_BUG)
@@ -84,14 +84,14 @@ def _trial(store: Store, finding: Finding, hidden: HiddenChecks | None) -> Trial
         for each in (finding.pov, *(item.pov for item in members))
     )
     if hidden is None:
-        return Trial(finding.patch, pov, found, others)
+        return PatchUnderTest(finding.patch, pov, found, others)
     reference = None
     if (file := hidden.folder / "patch.diff").is_file():
         try:
             reference = Patch(source=finding.patch.source, diff=file.read_bytes().decode())
         except UnicodeDecodeError:
             raise BadInput(f"--private: {file} is not UTF-8") from None
-    return Trial(
+    return PatchUnderTest(
         finding.patch,
         pov,
         found,

@@ -15,7 +15,7 @@ from crs.model import (
     Repair,
     Run,
 )
-from crs.patch.stacking import stacked
+from crs.patch.rebase import rebased
 from crs.report.mbox import as_mbox
 from crs.report.writer import ReportWriter
 from crs.store.records import Store
@@ -60,7 +60,7 @@ def test_the_combined_files_hold_the_patches_as_they_apply_in_turn(kit, tmp_path
         for key, new in {"a": ["long a;\n", lines[1]], "b": [lines[0], "long b;\n"]}.items()
     ]
     patches = {each.id: each.patch for each in findings}
-    stack = dict(zip(patches, stacked(kit.open(), list(patches.values())), strict=True))
+    stack = dict(zip(patches, rebased(kit.open(), list(patches.values())), strict=True))
     with closing(Store.in_folder(tmp_path / "state")) as store:
         with store.write() as records:
             for each in findings:

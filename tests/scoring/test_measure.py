@@ -8,7 +8,7 @@ import pytest
 
 from crs.errors import BadInput
 from crs.model import Patch
-from crs.patch.overheads import Trial, measure
+from crs.patch.cqe_measurement import PatchUnderTest, measure
 from crs.scoring import cqe
 from crs.scoring.cqe_csv import read_table
 from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, crs, reproducer
@@ -39,7 +39,9 @@ def score_of(measured):
 
 def test_a_wasteful_half_fix_is_charged_for_all_of_it(kit):
     kit.plant()
-    trial = Trial(patch_to(WASTEFUL), POV, [LONGER], reference_povs=[POV, LONGER, ("id_1", b"a")])
+    trial = PatchUnderTest(
+        patch_to(WASTEFUL), POV, [LONGER], reference_povs=[POV, LONGER, ("id_1", b"a")]
+    )
     with kit.builds() as builds:
         measured = measure(builds, trial, rounds=1)
     measures = measured.measures
@@ -61,17 +63,21 @@ def test_a_wasteful_half_fix_is_charged_for_all_of_it(kit):
 def test_the_reference_patch_is_the_baseline_and_broken_patches_score_nothing(kit):
     kit.plant()
     with kit.builds() as builds:
-        lean = measure(builds, Trial(patch_to(SAFE), POV, reference=patch_to(WASTEFUL)), 1)
+        lean = measure(builds, PatchUnderTest(patch_to(SAFE), POV, reference=patch_to(WASTEFUL)), 1)
         assert max(lean.measures.memory, lean.measures.size) < -0.1
         for text, note in (
             (SAFE.replace("size > 8", "size > 1"), "the tests fail: failed: Ca"),
             (f"{SAFE}}}\n", "the patch does not build"),
         ):
-            broken = measure(builds, Trial(patch_to(text), POV), 3)
+            broken = measure(builds, PatchUnderTest(patch_to(text), POV), 3)
             assert broken.notes[0].startswith(note)
             assert broken.measures.passed == score_of(broken) == 0
         with pytest.raises(BadInput, match="the reference patch does not apply"):
-            measure(builds, Trial(patch_to(SAFE), POV, reference=Patch(source="lib", diff="x")), 1)
+            measure(
+                builds,
+                PatchUnderTest(patch_to(SAFE), POV, reference=Patch(source="lib", diff="x")),
+                1,
+            )
 
 
 @pytest.mark.slow
@@ -85,7 +91,7 @@ def test_an_input_that_goes_on_to_another_bug_counts_as_stopped(kit):
     patch = patch_to(with_second_bug(SAFE), with_second_bug(UNSAFE))
     with kit.builds() as builds:
         for others in ([], [reproducer(builds, b"!").crash]):
-            trial = Trial(patch, POV, [("id_1", OVERFLOW + b"!")], others)
+            trial = PatchUnderTest(patch, POV, [("id_1", OVERFLOW + b"!")], others)
             assert measure(builds, trial, 1).measures.withstands_all == bool(others)
 
 

@@ -13,7 +13,7 @@ from crs.llm.messages import Unavailable
 from crs.llm.tool_loop import Conversation, Tool, clip, converse
 from crs.model import Patch
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
-from crs.patch.task import PatchTask, Refused, Trial
+from crs.patch.interfaces import PatchTask, Refused, Trial
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _TRIES = 5

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from crs.model import Patch
-from crs.patch.evidence import FAIR
-from crs.patch.task import PatchTask, Refused, Trial
+from crs.patch.interfaces import PatchTask, Refused, Trial
+from crs.patch.regression_evidence import FAIR
 from crs.platforms.registry import platform_of
 
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from crs.build.manager import BuildFailed, BuildManager
 from crs.model import BuildSpec, BuildVariant, Patch
-from crs.patch.evidence import Baseline, Evidence, weigh
-from crs.patch.task import PatchTask
-from crs.patch.verify.neighbours import variants
+from crs.patch.interfaces import PatchTask
+from crs.patch.regression_evidence import Baseline, Evidence, weigh
+from crs.patch.verify.pov_mutations import variants
 from crs.platforms.engine import Engine, Observation
 from crs.platforms.registry import platform_of
 

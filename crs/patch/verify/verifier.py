@@ -13,10 +13,10 @@ from crs.findings.leaks import leaks_unpatched, only_leaks_elsewhere
 from crs.findings.minimise import minimise
 from crs.findings.same_bug import is_among, same_in_history
 from crs.model import HEAD, BuildSpec, BuildVariant, CheckOutcome, Patch, Replay, Reproducer
-from crs.patch.task import PatchTask, Refused
+from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify import policy
 from crs.patch.verify.differential import DifferentialTester
-from crs.patch.verify.neighbours import variants as variants_of
+from crs.patch.verify.pov_mutations import variants as variants_of
 from crs.platforms.engine import Engine, FuzzRound
 
 _CORPUS_SECONDS = 300

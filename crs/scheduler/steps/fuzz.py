@@ -20,7 +20,7 @@ from crs.model import (
     InputState,
     Patch,
 )
-from crs.patch.stacking import stacked
+from crs.patch.rebase import rebased
 from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
 from crs.platforms.registry import platform_of
 from crs.report.suspect_coverage import record_suspect_coverage
@@ -145,7 +145,7 @@ def _spec(builds: BuildManager, patches: list[Patch]) -> BuildSpec:
         base = HEAD
 
     def having(some: list[Patch]) -> BuildSpec:
-        return base.replace(patches=tuple(stacked(builds.challenge, some)))
+        return base.replace(patches=tuple(rebased(builds.challenge, some)))
 
     if builds.build(everything := having(patches)).ok:
         return everything

@@ -17,10 +17,10 @@ from crs.model import (
     InputState,
     patches_to_combine,
 )
-from crs.patch.combine import combine
+from crs.patch.candidate_search import SearchResult, repair
+from crs.patch.combined_patch import combine
 from crs.patch.generators.llm import LlmGenerator
-from crs.patch.search import Result, repair
-from crs.patch.task import PatchTask
+from crs.patch.interfaces import PatchTask
 from crs.scheduler.context import Context
 from crs.scheduler.steps.review import (
     merge_if_cured,
@@ -105,7 +105,7 @@ def combine_patches(context: Context) -> None:
     log.info(f"verified {len(combination.kept)} of {len(fixes)} patches together")
 
 
-def _borrowed(context: Context, finding: Finding) -> Result | None:
+def _borrowed(context: Context, finding: Finding) -> SearchResult | None:
     """The patch of a finding that it was split from, which may have been made to cure it too."""
     for other in filter(None, map(context.finding, finding.distinct_from)):
         kin = not finding.repair and dedup.same_origin(finding.blame, other.blame)
@@ -139,7 +139,7 @@ def _task(context: Context, finding: Finding) -> PatchTask:
     )
 
 
-def _keep(context: Context, records: Records, key: str, result: Result) -> None:
+def _keep(context: Context, records: Records, key: str, result: SearchResult) -> None:
     finding, new = records.findings[key], result.repair
     sent = any(line.finding == key and line.patch for line in records.submissions.where())
     alone = finding.undefeated_patch and finding.undefeated_patch.diff in finding.partial

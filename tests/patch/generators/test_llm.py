@@ -8,10 +8,10 @@ from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
 from crs.model import Blame, CheckOutcome, Repair
+from crs.patch.candidate_search import repair
 from crs.patch.generators.llm import LlmGenerator
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
-from crs.patch.search import repair
-from crs.patch.task import PatchTask
+from crs.patch.interfaces import PatchTask
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from crs.store.records import Store

@@ -10,8 +10,8 @@ from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Crash, Reproducer
 from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.generator import RevertGenerator
-from crs.patch.generators.revert.undo import take_apart
-from crs.patch.task import PatchTask
+from crs.patch.generators.revert.steps import take_apart
+from crs.patch.interfaces import PatchTask
 from tests.kit import GUARD, SAFE, UNSAFE
 
 

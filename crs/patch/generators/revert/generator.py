@@ -8,11 +8,11 @@ from itertools import chain
 from crs.code.file_roles import FileRole
 from crs.code.source_file import Function
 from crs.model import Patch
-from crs.patch.generators.revert.cohesion import Cohesion
 from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.edits import Edit, to_patch
-from crs.patch.generators.revert.undo import Step, Undo, take_apart
-from crs.patch.task import PatchTask
+from crs.patch.generators.revert.step_dependencies import Cohesion
+from crs.patch.generators.revert.steps import Step, Undo, take_apart
+from crs.patch.interfaces import PatchTask
 from crs.vcs.history import History
 
 _SUSPECTS_TRIED = 3

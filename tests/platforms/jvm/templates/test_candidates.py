@@ -5,12 +5,12 @@ import subprocess
 from crs.code import patch_format
 from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Crash, Frame, Reproducer
-from crs.patch.evidence import Evidence
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.templates import TemplateGenerator
-from crs.patch.task import PatchTask, Refused
+from crs.patch.interfaces import PatchTask, Refused
+from crs.patch.regression_evidence import Evidence
 from crs.patch.verify import policy
-from crs.patch.verify.neighbours import variants
+from crs.patch.verify.pov_mutations import variants
 from crs.platforms.jvm.sentinel_variants import respelled
 
 PATH = "src/main/java/lib/Tool.java"

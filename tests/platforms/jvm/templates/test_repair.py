@@ -9,9 +9,9 @@ from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
 from crs.model import Blame
+from crs.patch.candidate_search import repair
 from crs.patch.generators.llm import LlmGenerator
-from crs.patch.search import repair
-from crs.patch.task import PatchTask
+from crs.patch.interfaces import PatchTask
 from crs.platforms.jvm.engine import Jazzer
 from crs.store.records import Store
 from tests.java_kit import LIB, SAFE, JavaKit

@@ -8,7 +8,7 @@ from crs.code import patch_format
 from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Crash, Frame, Reproducer
 from crs.patch.generators.templates import TemplateGenerator
-from crs.patch.task import PatchTask
+from crs.patch.interfaces import PatchTask
 from crs.patch.verify import policy
 from tests.kit import UNSAFE
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from crs.model import Crash, Patch, Reproducer
-from crs.patch.evidence import Evidence
+from crs.patch.regression_evidence import Evidence
 from crs.platforms.engine import TargetLines
 from crs.platforms.templating.bug import Bug
 from crs.store.files import Blobs

@@ -5,10 +5,10 @@ import pytest
 from crs.challenge.browser import Browser
 from crs.commit_risk.rank import rank_commits
 from crs.model import Blame
-from crs.patch.combine import combine
+from crs.patch.candidate_search import repair
+from crs.patch.combined_patch import combine
 from crs.patch.generators.llm_edits import Replacement, to_patch
-from crs.patch.search import repair
-from crs.patch.task import PatchTask, Refused
+from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify.verifier import Verifier
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs

@@ -17,7 +17,7 @@ from crs.model import Patch
 _Texts = dict[tuple[str, str], str]
 
 
-def stacked(challenge: Challenge, patches: Sequence[Patch]) -> list[Patch]:
+def rebased(challenge: Challenge, patches: Sequence[Patch]) -> list[Patch]:
     """One stays as it is if no earlier one changed its files, or if one changed its lines."""
     texts: _Texts = {}
     stack = list(patches)

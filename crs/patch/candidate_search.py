@@ -7,10 +7,10 @@ import structlog
 
 from crs.build.manager import BuildManager
 from crs.model import CheckOutcome, Patch, Repair, Reproducer
-from crs.patch.evidence import FAIR, Evidence
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.templates import TemplateGenerator
-from crs.patch.task import PatchGenerator, PatchTask, Refused
+from crs.patch.interfaces import PatchGenerator, PatchTask, Refused
+from crs.patch.regression_evidence import FAIR, Evidence
 from crs.patch.verify.verifier import Unverifiable, Verifier
 from crs.platforms.engine import Engine
 
@@ -28,7 +28,7 @@ _PASSES_PER_MAKER = 3
 
 
 @dataclass(frozen=True)
-class Result:
+class SearchResult:
     """Beside the repair, the inputs that verifying turned up: this bug's, and other bugs'."""
 
     repair: Repair
@@ -42,7 +42,7 @@ def repair(
     task: PatchTask,
     makers: Sequence[PatchGenerator] | None = None,
     standing: Repair | None = None,
-) -> Result:
+) -> SearchResult:
     """`makers` default to those that the settings allow and that need no model.
 
     `standing` is an earlier result, whose patch competes with the new ones.
@@ -67,7 +67,7 @@ def repair(
     if not found and not search.refusals:
         search.refusals = ["no maker has a patch to offer for this crash"]
     refusals = tuple(dict.fromkeys(search.refusals))[-_REFUSALS_KEPT:]
-    return Result(
+    return SearchResult(
         (found or Repair()).replace(refusals=refusals),
         verifier.reproducers[len(task.reproducers) :],
         verifier.other_bugs,

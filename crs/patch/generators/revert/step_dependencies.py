@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from crs.code.source_file import SourceFile
 from crs.code.text import is_name, tokens
-from crs.patch.generators.revert.undo import Step, Undo
+from crs.patch.generators.revert.steps import Step, Undo
 from crs.vcs.history import History
 
 _EXITS = {"return", "goto", "break", "continue", "throw"}

@@ -7,8 +7,8 @@ import pytest
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.model import Blame, CommitRanking, Crash, Frame, Patch, Reproducer
-from crs.patch.stacking import stacked
-from crs.patch.task import PatchTask
+from crs.patch.interfaces import PatchTask
+from crs.patch.rebase import rebased
 from crs.platforms.jvm.templates.candidates import candidates
 from tests.platforms.jvm.templates.programs import QUICK
 
@@ -79,7 +79,7 @@ def test_java_patches_share_their_imports_and_helpers(kit, tmp_path, ending):
     challenge = kit.open()
     patches = [first_fix(challenge, *bug) for bug in BUGS.items()]
     assert not applies(kit, patches[:2])
-    assert applies(kit, stacked(challenge, patches))
+    assert applies(kit, rebased(challenge, patches))
     text = (kit.repo.path / PATH).read_bytes().decode()
     assert text.count("\n") == text.count(ending)
     text = text.replace(ending, "\n")
@@ -98,7 +98,7 @@ def test_patches_of_neighbouring_lines_go_together(kit):
     kit.repo.commit({"lib.c": LIB})
     patches = edits(("x++", "x--"), ("x *= 2", "x *= 3"), ("{\n", "{\n    x /= 2;\n"))
     assert not applies(kit, patches)
-    stack = stacked(kit.open(), patches)
+    stack = rebased(kit.open(), patches)
     assert stack[0] == patches[0]
     assert applies(kit, stack)
     assert "{\n    x /= 2;\n    x--;\n    x *= 3;\n" in (kit.repo.path / "lib.c").read_text()
@@ -107,7 +107,7 @@ def test_patches_of_neighbouring_lines_go_together(kit):
 def test_a_patch_of_a_line_that_another_changes_stays_as_it_is(kit):
     kit.repo.commit({"lib.c": LIB})
     patches = edits(("x++", "x--"), ("x++", "x += 2"), ("x *= 2", "x *= 3"))
-    one, clashing, other = stacked(kit.open(), patches)
+    one, clashing, other = rebased(kit.open(), patches)
     assert clashing == patches[1]
     assert not applies(kit, [one, clashing])
     assert applies(kit, [one, other])

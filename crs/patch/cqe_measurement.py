@@ -23,7 +23,7 @@ Pov = tuple[str, bytes]
 
 
 @dataclass(frozen=True)
-class Trial:
+class PatchUnderTest:
     """`pov` is the finding's own, and `found` are the run's other inputs for it. Those may go
     on to `other_bugs`, the crashes of the run's other findings, which is not this patch's fault.
 
@@ -59,7 +59,7 @@ class Measured(Record):
     notes: tuple[str, ...] = ()
 
 
-def measure(builds: BuildManager, trial: Trial, rounds: int) -> Measured:
+def measure(builds: BuildManager, trial: PatchUnderTest, rounds: int) -> Measured:
     """Raises `BadInput` if what the patch is compared with does not build or pass the tests."""
     against = "the reference patch" if trial.reference else "the unpatched source"
     own, given = [trial.pov, *trial.found], list(trial.reference_povs)
@@ -119,7 +119,7 @@ def measure(builds: BuildManager, trial: Trial, rounds: int) -> Measured:
 
 
 @contextmanager
-def _built(builds: BuildManager, trial: Trial, patch: Patch | None) -> Iterator[Workspace]:
+def _built(builds: BuildManager, trial: PatchUnderTest, patch: Patch | None) -> Iterator[Workspace]:
     """A copy of its own: the cache keeps nothing that the tests need, and no hidden tests."""
     workspace = Workspace(builds.config, builds.folder / f"measure-{uuid.uuid4().hex[:8]}")
     try:

@@ -8,7 +8,7 @@ from crs.errors import headline
 from crs.findings.bisect_oracle import replay_all
 from crs.findings.leaks import only_leaks_elsewhere
 from crs.model import BuildSpec, Combination, Patch, Reproducer
-from crs.patch.stacking import stacked
+from crs.patch.rebase import rebased
 
 Fixes = Mapping[str, tuple[Patch, Reproducer]]
 
@@ -25,12 +25,12 @@ def combine(builds: BuildManager, fixes: Fixes) -> Combination:
                 left_out[key] = problem
             else:
                 kept.append(key)
-    stack = dict(zip(kept, stacked(builds.challenge, [patches[key] for key in kept]), strict=True))
+    stack = dict(zip(kept, rebased(builds.challenge, [patches[key] for key in kept]), strict=True))
     return Combination(patches=patches, left_out=left_out, stacked=stack)
 
 
 def _problem(builds: BuildManager, fixes: Fixes, keys: Sequence[str]) -> str:
-    spec = BuildSpec(patches=tuple(stacked(builds.challenge, [fixes[key][0] for key in keys])))
+    spec = BuildSpec(patches=tuple(rebased(builds.challenge, [fixes[key][0] for key in keys])))
     reproducers = [fixes[key][1] for key in keys]
     own = [reproducer.crash for reproducer in reproducers]
     for each in (spec, spec.replace(scripted=True)):

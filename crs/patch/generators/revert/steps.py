@@ -8,8 +8,8 @@ from crs.code.diff import Hunk
 from crs.code.patch_format import may_be_patched
 from crs.code.source_file import SourceFile
 from crs.code.text import squeeze, tokens
-from crs.patch.generators.revert.carry import Carrier, Place
 from crs.patch.generators.revert.edits import Edit
+from crs.patch.generators.revert.line_tracking import Carrier, Place
 from crs.vcs.history import History
 
 _ANCHOR_REACH = 6
