@@ -11,13 +11,13 @@ from crs import cancellation
 from crs.errors import BrokenEnvironment
 
 
-def listen(host: str, port: int) -> socket.socket:
-    """Port 0 takes a free one."""
+def listen(host: str, port: int, settings: str = "--host and --port") -> socket.socket:
+    """Port 0 takes a free one. `settings` are what the user chose the address with."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        problem = f"cannot listen on {host}:{port}: {error.strerror}; see --host and --port"
+        problem = f"cannot listen on {host}:{port}: {error.strerror}; see {settings}"
         raise BrokenEnvironment(problem) from None
 
 

@@ -104,15 +104,15 @@ def cqe(
     if is_folder(path):
         from crs.cli import logs
         from crs.config import allowed_cores, load_settings
+        from crs.evaluation.measure_patches import MeasureOptions, measure_run
         from crs.model import SandboxChoice
-        from crs.scheduler.measuring import Request, measure_run
         from crs.store.files import write_atomically
 
         logs.configure()
         if not (name := logs.strip_escapes(path.resolve().name if team is None else team).strip()):
             raise BadInput("--team: the name is empty")
         choice, cores = SandboxChoice(sandbox), jobs or allowed_cores()
-        request = Request(path, name, challenge, private, rounds or _ROUNDS, choice, cores)
+        request = MeasureOptions(path, name, challenge, private, rounds or _ROUNDS, choice, cores)
         text = write_table(measure_run(request, load_settings()))
         write_atomically(path := path / "cqe.csv", text.encode())
         result = audit(read_table(text, str(path)))

@@ -48,7 +48,7 @@ def _read(path: Path) -> list[JudgedSubmission]:
         path = path.parent
     if not is_folder(path):
         return read_attempts(path)
-    from crs.scheduler.stored import attempts_of_run
+    from crs.evaluation.stored_run import attempts_of_run
 
     return attempts_of_run(path)
 

@@ -38,16 +38,19 @@ def place(records: Records, item: Input, now: float) -> None:
         open_finding(records, [item], now)
 
 
+def match_unsteady(findings: Sequence[Finding], harness: str, crash: Crash) -> Finding | None:
+    """The crash cannot be dated, so a steady finding accounts for it only with the same stack."""
+    unsteady = (f for f in findings if f.reproduction and f.pov.harness == harness)
+    same_stack = closest(findings, crash, Similarity.SAME_STACK)
+    return same_stack or closest(unsteady, crash, Similarity.SAME_LINE)
+
+
 def place_unsteady(
     records: Records, item: Input, reproduction: Reproduction, note: str, now: float
 ) -> None:
     """An input whose crash the server's replay would not show."""
     assert item.crash
-    findings = records.findings.where()
-    alike = (f for f in findings if f.reproduction and f.pov.harness == item.pov.harness)
-    # It cannot be dated, so a steady finding accounts for it only if the stacks are the same.
-    finding = closest(findings, item.crash, Similarity.SAME_STACK)
-    if not (finding := finding or closest(alike, item.crash, Similarity.SAME_LINE)):
+    if not (finding := match_unsteady(records.findings.where(), item.pov.harness, item.crash)):
         finding = open_finding(records, [item], now)
         records.findings.put(states.unsteady(finding, reproduction, note))
     records.inputs.put(item.replace(state=InputState.UNSTEADY, finding=finding.id, note=""))

@@ -1,8 +1,9 @@
 """The state machine of a finding. Every change of state goes through `after`."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
-from crs.model import Blame, CheckResult, Finding, Reproduction
+from crs.model import Blame, CheckResult, Finding, Reproduction, Submission
 from crs.model import FindingState as State
 
 
@@ -72,3 +73,11 @@ def defeated(finding: Finding) -> Finding:
     assert finding.patch
     diffs = (*finding.defeated, finding.patch.diff)
     return after(finding, Event.PATCH_FELL_SHORT).replace(defeated=diffs)
+
+
+def has_valid_patch(finding: Finding, lines: Iterable[Submission]) -> bool:
+    """Whether one of a finding's lines has a patch that is neither defeated nor outdone."""
+    outdone = [diff for diff in finding.partial if finding.patch and finding.patch.diff != diff]
+    return any(
+        line.patch and line.patch.diff not in (*finding.defeated, *outdone) for line in lines
+    )

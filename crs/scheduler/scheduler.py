@@ -10,6 +10,7 @@ import structlog
 
 from crs.errors import BadInput
 from crs.findings.same_commit import leader, untried_siblings
+from crs.findings.states import has_valid_patch
 from crs.fuzz.schedule import next_harness
 from crs.llm.messages import LlmJob
 from crs.model import (
@@ -32,7 +33,6 @@ from crs.scheduler.workflows import Stage
 from crs.scoring.expected_gain import bug_values
 from crs.scoring.settings import load_constants
 from crs.store.records import Records
-from crs.submission import ledger
 
 log = structlog.get_logger()
 
@@ -237,6 +237,6 @@ class Scheduler:
             sent = [line.patch for line in own]
             whole = finding.patch and finding.patch.diff not in finding.partial
             sure = whole and not finding.repair.doubt
-            if not ledger.stands(finding, own) and (not sure or finding.patch in sent):
+            if not has_valid_patch(finding, own) and (not sure or finding.patch in sent):
                 return workflows.AUTHOR
         return None

@@ -19,7 +19,7 @@ from crs.errors import BrokenEnvironment, CrsError, Stopped, headline
 from crs.model import Role
 from crs.scheduler.context import Context
 from crs.scheduler.safe_unpickle import restrict_pickles
-from crs.scheduler.steps import blame, follow_up, fuzz, intake, llm, patch, prepare, review
+from crs.scheduler.steps import blame, fuzz, intake, llm, patch, prepare, reproduce, review
 from crs.store.database import IDLE_SECONDS
 
 log = structlog.get_logger()
@@ -103,7 +103,7 @@ TRIAGE = _stage("triage", "triage", prepare.rank_commits)
 TESTS = _stage("tests", "triage", patch.run_unpatched_tests)
 FUZZ = _stage("fuzz", "fuzz", fuzz.fuzz)
 INTAKE = _stage("intake", "intake", intake.take_in)
-FOLLOW_UP = _stage("follow up", "blame", follow_up.follow_up)
+FOLLOW_UP = _stage("follow up", "blame", reproduce.follow_up)
 BLAME = _stage("blame", "blame", blame.settle_pov, blame.assign_blame)
 PATCH = _stage("patch", "patch", patch.find_patch)
 REVIEW = _stage("review", "patch", review.review)

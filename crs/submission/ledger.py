@@ -4,7 +4,7 @@ is made only by whoever has moved that line from `ready` to `sending`.
 """
 
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -16,6 +16,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from crs import cancellation, iapi
 from crs.code import patch_format
 from crs.findings.same_commit import leader
+from crs.findings.states import has_valid_patch
 from crs.model import Finding, InputState, Submission, SubmissionState
 from crs.scoring.asc import Constants
 from crs.scoring.expected_gain import patch_gain
@@ -72,7 +73,7 @@ def _due(
                 line for line in own if not (_withdrawn(line, finding) or _outdated(line, finding))
             ]
             # A second patch is always charged for, so it goes only if the first is known to fail.
-            if finding.patch.diff in finding.defeated or stands(finding, sent):
+            if finding.patch.diff in finding.defeated or has_valid_patch(finding, sent):
                 continue
             placed = records.inputs.count(finding=finding.id, state=InputState.SAME_STACK)
             waits = placed or finding.id in held
@@ -80,14 +81,6 @@ def _due(
                 gp = Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id)
                 lines.append(gp.replace(patch=finding.patch, attempt=len(sent) + 1))
     return lines
-
-
-def stands(finding: Finding, lines: Iterable[Submission]) -> bool:
-    """Whether one of a finding's lines has a patch that is neither defeated nor outdone."""
-    outdone = [diff for diff in finding.partial if finding.patch and finding.patch.diff != diff]
-    return any(
-        line.patch and line.patch.diff not in (*finding.defeated, *outdone) for line in lines
-    )
 
 
 def _withdrawn(line: Submission, finding: Finding | None) -> bool:

@@ -29,7 +29,7 @@ from crs.scheduler.context import Context
 from crs.scheduler.cores import Cores
 from crs.scheduler.goal import Goal
 from crs.scheduler.jobs import Jobs
-from crs.scheduler.publisher import Publisher, begin
+from crs.scheduler.run_record import Publisher, begin
 from crs.scheduler.scheduler import Scheduler
 from crs.scheduler.steps.prepare import reopen
 from crs.store.database import Unreachable, open_postgres, postgres_url, problem_of

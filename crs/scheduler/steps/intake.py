@@ -11,7 +11,7 @@ from crs.findings.leaks import only_leaks_elsewhere
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Input, InputState, Outcome, Replay, Reproduction
 from crs.scheduler.context import Context
-from crs.scheduler.steps.clearing import known_inputs
+from crs.scheduler.steps.known_inputs import known_inputs
 from crs.store.records import Records
 
 CLEAN = "it runs clean on the stock build"

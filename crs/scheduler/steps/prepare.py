@@ -16,8 +16,8 @@ from crs.model import HEAD, FuzzStats, InputState
 from crs.report.writer import write_triage
 from crs.sandbox.host_checks import Check
 from crs.scheduler.context import Context
-from crs.scheduler.steps.clearing import known_inputs
-from crs.scheduler.steps.withdrawal import withdraw_stale
+from crs.scheduler.steps.known_inputs import known_inputs
+from crs.scheduler.steps.resume import withdraw_stale
 
 log = structlog.get_logger()
 

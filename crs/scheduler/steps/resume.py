@@ -10,7 +10,7 @@ from crs.findings.flaky import by_repeating
 from crs.findings.same_bug import is_among
 from crs.model import HEAD, Crash, Finding, FindingState, Input, Replay, SubmissionState
 from crs.scheduler.context import Context
-from crs.scheduler.steps.clearing import known_inputs
+from crs.scheduler.steps.known_inputs import known_inputs
 from crs.store.records import Records
 
 log = structlog.get_logger()

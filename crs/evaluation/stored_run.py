@@ -1,4 +1,4 @@
-"""What a run or a judge left on disk, read back for scoring."""
+"""A run's output folder, read back for scoring."""
 
 import tempfile
 from collections.abc import Iterator

@@ -8,7 +8,6 @@ from crs.crash.sanitizer_strings import fired
 from crs.findings import dedup, flaky, states
 from crs.findings.flaky import Reproduced
 from crs.findings.run_gaps import finding_of_bucket
-from crs.findings.same_bug import Similarity
 from crs.model import HEAD, BuildSpec, Finding, Input, InputState, Reproduction
 from crs.scheduler.context import Context
 from crs.scheduler.steps.intake import CLEAN
@@ -85,11 +84,7 @@ def _reproduce(
     note = "the fuzzer has its report, and no replay shows it, alone, repeated or in a sequence"
     as_seen = Reproduced(report, Reproduction(how="fuzzer only"), note) if report else None
     # Each new build of the fuzzer meets the same crash in a bucket of its own.
-    unsteady = (f for f in findings if f.reproduction and f.pov.harness == harness)
-    if report and (
-        dedup.closest(unsteady, report, Similarity.SAME_LINE)
-        or dedup.closest(findings, report, Similarity.SAME_STACK)
-    ):
+    if report and dedup.match_unsteady(findings, harness, report):
         return as_seen
     if corpus := context.corpora.get(harness):
         inputs += sorted((data for _, data in corpus.read(sorted(corpus.names()))), key=len)

@@ -8,11 +8,11 @@ import structlog
 
 from crs.config import Settings
 from crs.errors import BadInput
+from crs.evaluation.stored_run import stored_run
 from crs.judge.hidden_checks import HiddenChecks, load_hidden
 from crs.model import Finding, InputState, Patch, Run, SandboxChoice
 from crs.patch.cqe_measurement import Measured, PatchUnderTest, measure
 from crs.platforms.factory import open_builds, open_challenge
-from crs.scheduler.stored import stored_run
 from crs.scoring import cqe
 from crs.store.output_folder import claim
 from crs.store.records import Store
@@ -21,8 +21,8 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Request:
-    """Without a `challenge`, it is where the run found it."""
+class MeasureOptions:
+    """What `crs score` was asked to measure. Without a `challenge`, it is where the run had it."""
 
     out: Path
     team: str
@@ -33,41 +33,41 @@ class Request:
     jobs: int
 
 
-def measure_run(request: Request, settings: Settings) -> list[cqe.Row]:
-    with stored_run(request.out) as (store, run):
+def measure_run(options: MeasureOptions, settings: Settings) -> list[cqe.Row]:
+    with stored_run(options.out) as (store, run):
         with store.read() as records:
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
         if not any(finding.patch for finding in findings):
-            raise BadInput(f"the run in {request.out} has no patch to measure")
-        root = _challenge_of(run, request)
-        with claim(request.out, root, writes=["cqe.csv"]) as folder:
+            raise BadInput(f"the run in {options.out} has no patch to measure")
+        root = _challenge_of(run, options)
+        with claim(options.out, root, writes=["cqe.csv"]) as folder:
             challenge = open_challenge(root, folder.scratch, whole=True)
             if challenge.heads != run.heads:
                 heads = ", ".join(f"{name} at {sha[:10]}" for name, sha in run.heads.items())
                 raise BadInput(f"{root} is not the revision that was run, which had {heads}")
-            hidden = load_hidden(request.private, challenge) if request.private else {}
+            hidden = load_hidden(options.private, challenge) if options.private else {}
             # A record cannot choose `run.sh` for the user, and may be a stranger's.
-            auto = request.sandbox is SandboxChoice.AUTO
+            auto = options.sandbox is SandboxChoice.AUTO
             like_run = SandboxChoice.LOCAL if run.sandbox == "local" else SandboxChoice.IMAGE
-            sandbox = like_run if auto else request.sandbox
+            sandbox = like_run if auto else options.sandbox
             rows = []
-            with open_builds(challenge, sandbox, settings, request.jobs) as builds:
+            with open_builds(challenge, sandbox, settings, options.jobs) as builds:
                 for finding in findings:
                     if not finding.patch:
                         log.info("it has no patch, so it gets no row", finding=finding.id)
                         continue
                     trial = _trial(store, finding, hidden.get(finding.blame.commit or ""))
-                    against = "reference patch" if trial.reference else "unpatched build"
-                    log.info(f"measuring its patch against the {against}", finding=finding.id)
-                    measured = measure(builds, trial, request.rounds)
-                    _tell(finding, measured)
-                    rows.append(_row(request.team, run, finding, trial.patch, measured))
+                    against = "reference" if trial.reference else "unpatched"
+                    log.info("measuring its patch", finding=finding.id, against=against)
+                    measured = measure(builds, trial, options.rounds)
+                    _log_figures(finding, measured)
+                    rows.append(_row(options.team, run, finding, trial.patch, measured))
             return rows
 
 
-def _challenge_of(run: Run, request: Request) -> Path:
-    if request.challenge:
-        return request.challenge
+def _challenge_of(run: Run, options: MeasureOptions) -> Path:
+    if options.challenge:
+        return options.challenge
     if not run.challenge or not Path(run.challenge).is_dir():
         why = f"is no longer in {run.challenge}" if run.challenge else "was not recorded"
         raise BadInput(f"the run's challenge {why}; name its folder with --challenge")
@@ -110,7 +110,7 @@ def _row(team: str, run: Run, finding: Finding, patch: Patch, measured: Measured
     return cqe.make_row(team, cset, f"{finding.id}_{digest}.diff", measured.measures)
 
 
-def _tell(finding: Finding, measured: Measured) -> None:
+def _log_figures(finding: Finding, measured: Measured) -> None:
     if (old := measured.baseline) and (new := measured.patched):
         figures = (
             f"CPU {old.seconds:.4f} -> {new.seconds:.4f} s",
@@ -119,6 +119,6 @@ def _tell(finding: Finding, measured: Measured) -> None:
             f"size {old.size:,} -> {new.size:,} bytes",
             f"{measured.stopped} of {measured.povs} reference PoVs stopped",
         )
-        log.info("; ".join(figures), finding=finding.id)
+        log.info("measured", detail="; ".join(figures), finding=finding.id)
     for note in measured.notes:
         log.warning(note, finding=finding.id)

@@ -1,0 +1,1 @@
+"""Scoring and measuring a stored run, for `crs score`."""
