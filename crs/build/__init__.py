@@ -1,1 +1,1 @@
-"""Workspaces, recorded commands, incremental builds and the cache."""
+"""Builds a challenge, and runs inputs and tests on the builds. `manager` is the way in."""

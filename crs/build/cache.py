@@ -1,10 +1,11 @@
-"""The build cache: what each target's build produced, kept so that it is built once."""
+"""The build cache: what each build produced, kept so that a spec is built once."""
 
 import os
 import re
 import time
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
@@ -16,7 +17,7 @@ _IN_USE_SECONDS = 600
 
 
 class Build(Record):
-    """`products` are the paths, beside `out/`, that a harness may need when it runs."""
+    """The outcome of a build. `products` are its artifacts outside `out/`."""
 
     key: str
     ok: bool
@@ -29,6 +30,8 @@ class Build(Record):
 
 
 class BuildCache:
+    """One folder for each build, shared by processes. The least recently used go first."""
+
     def __init__(self, root: Path, limit_mb: int) -> None:
         self._root = root
         self._limit = limit_mb << 20
@@ -42,20 +45,14 @@ class BuildCache:
             return None
 
     def put(self, build: Build, workspace: Workspace) -> Build:
-        draft = self._root / f".{uuid.uuid4().hex}"
-        draft.mkdir()
-        try:
+        with atomic_folder(self._root / build.key) as folder:
             if build.ok:
                 products = artifacts_of(workspace)
                 trees.remove(workspace.root / "out" / "output")
                 for path in ("out", *products):
-                    trees.copy(trees.inside(workspace.root, path), trees.inside(draft, path))
-                build = build.replace(products=products, size=trees.size_of(draft))
-            (draft / "build.json").write_text(build.model_dump_json())
-            with suppress(OSError):  # Another process has stored the same build.
-                draft.rename(self._root / build.key)
-        finally:
-            trees.remove(draft)
+                    trees.copy(trees.inside(workspace.root, path), trees.inside(folder, path))
+                build = build.replace(products=products, size=trees.size_of(folder))
+            (folder / "build.json").write_text(build.model_dump_json())
         self._evict()
         return build
 
@@ -87,12 +84,23 @@ class BuildCache:
                     self._drop(folder.name)
 
 
+@contextmanager
+def atomic_folder(destination: Path) -> Iterator[Path]:
+    """A new folder that gets its name once it is filled, unless another process was first."""
+    folder = destination.with_name(f".{uuid.uuid4().hex}")
+    folder.mkdir()
+    try:
+        yield folder
+        with suppress(OSError):
+            folder.rename(destination)
+    finally:
+        trees.remove(folder)
+
+
 def artifacts_of(workspace: Workspace) -> tuple[str, ...]:
     """The paths, beside `out/`, that a harness may need when it runs."""
-    project, root = workspace.challenge.project, workspace.root
-    listed = [path for source in project.cp_sources.values() for path in source.artifacts]
-    listed += [harness.binary for harness in project.harnesses.values() if harness.has_binary]
-    listed += workspace.config.toolchain.artifacts(root)
+    root = workspace.root
+    listed = [*workspace.challenge.project.artifacts, *workspace.config.toolchain.artifacts(root)]
     libraries = [
         str(path.relative_to(root))
         for folder in ("src", "work")

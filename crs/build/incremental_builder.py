@@ -1,8 +1,7 @@
-"""Builds that do without the challenge's script, by starting from one that it made."""
+"""Incremental builds, which start from a full build and do without the challenge's script."""
 
 import threading
 import time
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,59 +13,52 @@ from crs.build import progress
 from crs.build.cache import Build, BuildCache
 from crs.build.diagnosis.failed_build import explain
 from crs.build.incremental import plan
-from crs.build.incremental.build_tree import BuildTree
-from crs.build.incremental.changes import FileChange, NeedsFullBuild
-from crs.build.incremental.differences import differences, with_contents
+from crs.build.incremental.changes import (
+    Commits,
+    Difference,
+    FileChange,
+    NeedsFullBuild,
+    differences,
+    with_contents,
+)
 from crs.build.incremental.recording import Recording, Step
-from crs.build.incremental.recording_store import Recordings
+from crs.build.incremental.recording_store import RecordingStore
 from crs.build.workspace.checkout import PatchDoesNotApply
-from crs.build.workspace.workspace import BuildConfig, Workspace
-from crs.build.workspace_pool import Pool, Slot
+from crs.build.workspace.workspace import Workspace
+from crs.build.workspace_pool import PooledWorkspace, WorkspacePool
 from crs.model import BuildSpec, BuildVariant
 from crs.process import Completed
 
 A = TypeVar("A")
 B = TypeVar("B")
 Recompile = Callable[[Workspace, Sequence[FileChange], Path], Completed]
-"""A platform's own incremental build: it applies changes to the products of a scripted build.
+"""A platform's own incremental build: it applies changes to the artifacts of a full build.
 
-The folder is for what it learns about that build.
+The folder is a cache for what it learns about that build.
 """
 
 
 @dataclass(frozen=True)
 class _Plan:
     recording: Recording
-    changes: dict[str, plan.Difference]
+    changes: dict[str, Difference]
     steps: list[Step]
     first: list[Step]
-    """Those that the flavour affects, if the recording does not have that flavour yet."""
+    """The steps that the variant's flags affect, if the recording lacks that variant."""
 
 
 class IncrementalBuilder:
-    """Its methods raise `NeedsFullBuild` where the script is needed, and `PatchDoesNotApply`."""
+    """Makes incremental builds. It raises `NeedsFullBuild` and `PatchDoesNotApply`."""
 
-    def __init__(
-        self,
-        config: BuildConfig,
-        pool: Pool,
-        cache: BuildCache,
-        recordings: Recordings,
-        folder: Path,
-    ) -> None:
-        self._config = config
+    def __init__(self, pool: WorkspacePool, cache: BuildCache, recordings: RecordingStore) -> None:
+        self._challenge = pool.config.challenge
         self._pool = pool
         self._cache = cache
         self._recordings = recordings
-        self._folder = folder
         self._not_instrumented: dict[BuildVariant, str] = {}
         self._instrumenting: dict[BuildVariant, threading.Lock] = defaultdict(threading.Lock)
 
-    def new_slot(self, variant: BuildVariant, recording: Recording | None) -> Slot:
-        workspace = Workspace(self._config, self._folder / uuid.uuid4().hex[:8], variant)
-        return Slot(workspace, BuildTree(workspace, recording) if recording else None)
-
-    def replay(self, spec: BuildSpec, key: str) -> Build:
+    def from_recording(self, spec: BuildSpec, key: str) -> Build:
         """From the recording that leaves the fewest commands to run."""
         started = time.monotonic()
         chosen = self._plan(spec)
@@ -74,101 +66,91 @@ class IncrementalBuilder:
             with self._instrumenting[spec.variant]:
                 if (chosen := self._plan(spec)).first:
                     self._instrument(chosen, spec.variant)
-        with self._slot(spec.variant, chosen.recording) as slot:
-            assert slot.tree
-            slot.workspace.check_out(spec, anew=True)
-            with progress.reporting(slot.workspace, "by replay", len(chosen.steps)):
-                done = slot.tree.replay(chosen.steps, chosen.changes)
-            return self._keep(slot, spec, key, done, started)
+        with self._lend(spec.variant, chosen.recording) as lent:
+            assert lent.tree
+            lent.workspace.check_out(spec, anew=True)
+            with progress.reporting(lent.workspace, "incremental", len(chosen.steps)):
+                done = lent.tree.rebuild(chosen.steps, chosen.changes)
+            return self._keep(lent, spec, key, done, started)
 
     def recompile(
         self,
         spec: BuildSpec,
         key: str,
-        bases: Sequence[tuple[BuildSpec, Build]],
+        bases: Sequence[tuple[Commits, Build]],
         recompile: Recompile,
     ) -> Build:
-        """From the nearest of the script's builds that will serve."""
-        started, challenge = time.monotonic(), self._config.challenge
+        """With a platform's own compiler, from the nearest full build that will serve."""
+        started = time.monotonic()
 
-        def distance(base: tuple[BuildSpec, Build]) -> int:
-            return len(differences(challenge, challenge.commits_of(base[0]), spec))
+        def distance(base: tuple[Commits, Build]) -> int:
+            return len(differences(self._challenge, base[0], spec))
 
-        def attempt(base: tuple[BuildSpec, Build]) -> Build:
-            commits = challenge.commits_of(base[0])
-            with self._slot(spec.variant, None) as slot:
-                workspace = slot.workspace
+        def attempt(base: tuple[Commits, Build]) -> Build:
+            commits, build = base
+            with self._lend(spec.variant, None) as lent:
+                workspace = lent.workspace
                 workspace.check_out(spec, anew=True)
-                self._cache.restore(base[1], workspace)
-                changes = with_contents(workspace, commits, differences(challenge, commits, spec))
-                notes = self._recordings.folder / base[1].key
-                notes.mkdir(exist_ok=True)
-                return self._keep(slot, spec, key, recompile(workspace, changes, notes), started)
+                self._cache.restore(build, workspace)
+                found = differences(self._challenge, commits, spec)
+                (folder := self._recordings.folder / build.key).mkdir(exist_ok=True)
+                done = recompile(workspace, with_contents(workspace, commits, found), folder)
+                return self._keep(lent, spec, key, done, started)
 
         return next(_successes(attempt, sorted(bases, key=distance)))
 
     def _plan(self, spec: BuildSpec) -> _Plan:
-        challenge = self._config.challenge
-
         def attempt(recording: Recording) -> _Plan:
-            found = differences(challenge, recording.commits, spec)
+            found = differences(self._challenge, recording.commits, spec)
             changes = {f"/src/{source}/{path}": how for (source, path), how in found.items()}
             ready = (recording.folder / spec.variant).exists()
             first = [] if ready else plan.instrumented(recording)
             return _Plan(recording, changes, plan.affected(recording, changes), first)
 
-        plans = _successes(attempt, self.recordings())
+        plans = _successes(attempt, self._recordings.usable())
         return min(plans, key=lambda each: len(each.first) + len(each.steps))
-
-    def recordings(self) -> list[Recording]:
-        """Those of commits that the sources still have."""
-        sources = self._config.challenge.sources
-        return [
-            recording
-            for recording in self._recordings.all()
-            if all(sha in sources[name].parents for name, sha in recording.commits.items())
-        ]
 
     def _instrument(self, chosen: _Plan, variant: BuildVariant) -> None:
         if reason := self._not_instrumented.get(variant):
             raise NeedsFullBuild(reason)
-        with self._slot(variant, chosen.recording) as slot:
-            assert slot.tree
-            slot.workspace.check_out_commits(chosen.recording.commits)
+        with self._lend(variant, chosen.recording) as lent:
+            assert lent.tree
+            lent.workspace.check_out_commits(chosen.recording.commits)
             try:
-                with progress.reporting(slot.workspace, "by replay", len(chosen.first)):
-                    slot.tree.instrument(chosen.first)
+                with progress.reporting(lent.workspace, "incremental", len(chosen.first)):
+                    lent.tree.instrument(chosen.first)
             except NeedsFullBuild as declined:
                 self._not_instrumented[variant] = str(declined)
                 raise
 
     def _keep(
-        self, slot: Slot, spec: BuildSpec, key: str, done: Completed, started: float
+        self, lent: PooledWorkspace, spec: BuildSpec, key: str, done: Completed, started: float
     ) -> Build:
         if not done.ok and not spec.patches:
             # A script may have its own way with an older revision.
-            raise NeedsFullBuild(f"it does not compile by replay: {explain(done)}")
+            raise NeedsFullBuild(f"it does not compile incrementally: {explain(done)}")
         problem = "" if done.ok else explain(done)
         build = Build(key=key, ok=done.ok, problem=problem, seconds=time.monotonic() - started)
-        build = self._cache.put(build, slot.workspace)
-        slot.loaded = build if build.ok else None
+        build = self._cache.put(build, lent.workspace)
+        lent.loaded = build if build.ok else None
         return build
 
     @contextmanager
-    def _slot(self, variant: BuildVariant, recording: Recording | None) -> Iterator[Slot]:
-        def choose(idle: list[Slot]) -> Slot | None:
-            fitting = (
-                s for s in reversed(idle) if s.workspace.variant is variant and not s.revisions
+    def _lend(
+        self, variant: BuildVariant, recording: Recording | None
+    ) -> Iterator[PooledWorkspace]:
+        def choose(idle: list[PooledWorkspace]) -> PooledWorkspace | None:
+            return next(
+                (w for w in idle[::-1] if not w.revisions and w.recording is recording), None
             )
-            return next((s for s in fitting if s.recording is recording), None)
 
-        with self._pool.lend(choose, lambda: self.new_slot(variant, recording)) as slot:
-            slot.unload()
+        with self._pool.lend(variant, choose, recording) as lent:
+            lent.unload()
             try:
-                yield slot
+                yield lent
                 return
             except (NeedsFullBuild, PatchDoesNotApply) as error:
-                declined = error  # The workspace is still sound, and dear to make again.
+                declined = error  # The workspace is still sound, and costly to make again.
         raise declined
 
 

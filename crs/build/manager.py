@@ -1,4 +1,4 @@
-"""Where the stages build, replay and test: a pool of workspaces in front of the build cache."""
+"""The stages' one way to build and to replay: a pool of workspaces behind the build cache."""
 
 import hashlib
 import threading
@@ -12,7 +12,7 @@ import structlog
 from crs.build import progress
 from crs.build.cache import Build, BuildCache
 from crs.build.incremental.changes import NeedsFullBuild
-from crs.build.incremental.recording_store import Recordings
+from crs.build.incremental.recording_store import RecordingStore
 from crs.build.incremental_builder import IncrementalBuilder, Recompile
 from crs.build.replay.run import could_not_run, replay_many
 from crs.build.replay_cache import ReplayCache
@@ -20,8 +20,8 @@ from crs.build.script_builder import ScriptBuilder
 from crs.build.workspace import sandbox_tools
 from crs.build.workspace.checkout import PatchDoesNotApply
 from crs.build.workspace.workspace import BuildConfig, Workspace
-from crs.build.workspace_pool import Pool, Slot
-from crs.challenge.harness_contents import Contents
+from crs.build.workspace_pool import PooledWorkspace, WorkspacePool
+from crs.challenge.harness_contents import HarnessContents
 from crs.errors import headline, with_detail
 from crs.model import HEAD, BuildSpec, BuildVariant, Replay
 
@@ -30,14 +30,16 @@ log = structlog.get_logger()
 _SLOW_SECONDS = 10
 # Each takes a fresh copy to make, and its room on the disk.
 _MOST_RECORDINGS = 8
+_INCREMENTAL = "-replayed"
+"""Ends the key of an incremental build, in the cache and in `builds.jsonl`."""
 
 
 class BuildFailed(Exception):
-    pass
+    """A build that was needed failed. The message is its `problem`."""
 
 
 class CorePolicy:
-    """How a caller shares its core. This one has it to itself."""
+    """Hooks through which a scheduler shares a job's core. The default does not share it."""
 
     def low_priority(self) -> AbstractContextManager[None]:
         """Around what may take long, so that cheaper work need not wait for it."""
@@ -49,12 +51,10 @@ class CorePolicy:
 
 
 class BuildManager:
+    """Builds each spec once, incrementally where it can, and replays inputs on the builds."""
+
     def __init__(
-        self,
-        config: BuildConfig,
-        workspaces: Path,
-        builds: Path,
-        recompile: Recompile | None = None,
+        self, config: BuildConfig, workspaces: Path, builds: Path, recompile: Recompile | None
     ) -> None:
         self.config = config
         self.challenge = config.challenge
@@ -63,40 +63,40 @@ class BuildManager:
         self.core_policy = CorePolicy()
         self.folder = workspaces
         self._cache = BuildCache(builds, config.settings.build_cache_mb)
-        # The cause may have been a missing package or a full disk, mended since.
+        # The cause may have been a missing package or a full disk, fixed since.
         self._cache.drop_failures()
         self._journal = builds.with_suffix(".jsonl")
-        self._toolbox = sandbox_tools.digest(type(config.toolchain))
-        setting = _digest(self.challenge.fingerprint, config.sandbox.name, self._toolbox)
-        self._recordings = Recordings(builds.with_name("recordings") / setting)
-        self._distrusted = self._recordings.folder / ".distrusted"
-        self._pool = Pool()
+        self._tools_digest = sandbox_tools.digest(type(config.toolchain))
+        setting = _digest(self.challenge.fingerprint, config.sandbox.name, self._tools_digest)
+        self._recordings = RecordingStore(builds.with_name("recordings") / setting, self.challenge)
+        self.recordings = self._recordings.usable
+        self._incremental_off = self._recordings.folder / ".distrusted"
+        self._pool = WorkspacePool(config, workspaces)
         self._recompile = recompile
-        self._script = ScriptBuilder(config, self._pool, self._cache, self._recordings, workspaces)
-        self._rebuilder = IncrementalBuilder(
-            config, self._pool, self._cache, self._recordings, workspaces
-        )
-        self.recordings = self._rebuilder.recordings
-        self._scripted_commits = [HEAD]
+        self._script = ScriptBuilder(self._pool, self._cache, self._recordings)
+        self._incremental = IncrementalBuilder(self._pool, self._cache, self._recordings)
+        self._fully_built = [HEAD]
         self._memory = ReplayCache()
         self._lock = threading.Lock()
         self._builders: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def key(self, spec: BuildSpec) -> str:
-        """It is the same however the target is built."""
-        spec = self._served(spec)
+        """A spec's cache key, which is the same however it is built."""
+        spec = self._resolved(spec)
         commits = self.challenge.commits_of(spec)
         setting = [self.challenge.fingerprint, self.config.sandbox.name, spec.variant.value]
         if spec.variant is not BuildVariant.STOCK:
-            setting.append(self._toolbox)
+            setting.append(self._tools_digest)
         diffs = [(patch.source, patch.diff) for patch in spec.patches]
         return _digest(tuple(setting), commits, diffs)
 
     def cached(self, spec: BuildSpec) -> Build | None:
-        """The script's build if there is one, and else a replayed one where that will do."""
+        """The full build if there is one, and else an incremental one where that will do."""
         key = self.key(spec)
-        replayed = self._cache.get(f"{key}-replayed") if self._may_replay(spec) else None
-        return self._cache.get(key) or replayed
+        incremental = (
+            self._cache.get(key + _INCREMENTAL) if self._may_be_incremental(spec) else None
+        )
+        return self._cache.get(key) or incremental
 
     @property
     def slow(self) -> bool:
@@ -107,50 +107,50 @@ class BuildManager:
     def build(self, spec: BuildSpec) -> Build:
         if build := self.cached(spec):
             return build
-        spec = self._served(spec)
+        spec = self._resolved(spec)
         key = self.key(spec)
         with self._building(key):
             return self.cached(spec) or self._make(spec, key)
 
     def build_incrementally(self, spec: BuildSpec) -> Build | None:
         """As `build`, but None where that would have to run the script."""
-        spec = self._served(spec)
+        spec = self._resolved(spec)
         key = self.key(spec)
         with self._building(key), suppress(NeedsFullBuild):
-            if not (build := self.cached(spec)) and self._may_replay(spec):
-                return self._by_replay(spec, f"{key}-replayed")
+            if not (build := self.cached(spec)) and self._may_be_incremental(spec):
+                return self._incremental_build(spec, key)
             return build
         return None
 
     @contextmanager
     def built(self, spec: BuildSpec) -> Iterator[Workspace]:
-        """A workspace in which the target's harnesses can run. Raises `BuildFailed`."""
-        with self._loaded(self._served(spec), self.build(spec)) as workspace:
+        """A workspace in which the spec's harnesses can run. Raises `BuildFailed`."""
+        with self._loaded(spec, self.build(spec)) as workspace:
             yield workspace
 
     @contextmanager
     def compiled(self, spec: BuildSpec) -> Iterator[Workspace]:
         """A workspace as the script's build left it, fit for the tests. Raises `BuildFailed`."""
-        spec = self._served(spec).replace(scripted=True)
+        spec = self._resolved(spec).replace(scripted=True)
         build = self.build(spec)
         while build.ok:
-            with self._pool.lend_compiled(build.key) as slot:
-                if slot:
+            with self._pool.lend_compiled(build.key) as lent:
+                if lent:
                     # The tests run again with no patch, to tell a flaky one from a broken one.
-                    slot.untested = build.key == self.key(HEAD)
-                    yield slot.workspace
+                    lent.awaits_tests = build.key == self.key(HEAD)
+                    yield lent.workspace
                     return
             # The cache has only the harnesses, and the workspace has gone on to other work.
             with self.core_policy.low_priority():
-                build = self._by_script(spec, build.key)
+                build = self._full_build(spec, build.key)
         raise BuildFailed(build.problem)
 
-    def contents(self) -> Contents | None:
+    def contents(self) -> HarnessContents | None:
         """What went into the harnesses. None unless builds are recorded. Raises `BuildFailed`."""
         self.build(HEAD)
         if self.config.toolchain.recorded and self.challenge.contents is None:
             with self.compiled(HEAD) as workspace:
-                self._script.note_contents(workspace, self.key(HEAD))
+                self._script.save_contents(workspace, self.key(HEAD))
         return self.challenge.contents
 
     def replay(self, spec: BuildSpec, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
@@ -166,75 +166,80 @@ class BuildManager:
 
     def disable_incremental(self, why: str) -> None:
         """Have the script make every stock build from now on, on every node."""
-        log.warning(f"{why}, so the script will run each time")
-        self._distrusted.touch()
+        log.warning("incremental builds are off", detail=why)
+        self._incremental_off.touch()
 
     @contextmanager
     def _building(self, key: str) -> Iterator[None]:
-        """One thread at a time builds a key, and cheaper work may overtake it."""
+        """One thread at a time builds a key, at low priority."""
         with self._lock:
             only_builder = self._builders[key]
         with self.core_policy.low_priority(), only_builder:
             yield
 
-    def _served(self, spec: BuildSpec) -> BuildSpec:
+    def _resolved(self, spec: BuildSpec) -> BuildSpec:
+        """With the variant that the toolchain builds for the one that was asked for."""
         return spec.replace(variant=self.config.toolchain.variant(spec.variant))
 
-    def _may_replay(self, spec: BuildSpec) -> bool:
-        replayable = self.config.toolchain.recorded or self._recompile
-        if spec.scripted or not replayable or self.key(spec) == self.key(HEAD):
+    def _may_be_incremental(self, spec: BuildSpec) -> bool:
+        supported = self.config.toolchain.recorded or self._recompile
+        if spec.scripted or not supported or self.key(spec) == self.key(HEAD):
             return False
         return (
             self.key(spec) == self.key(BuildSpec(variant=spec.variant))
-            or not self._distrusted.exists()
+            or not self._incremental_off.exists()
         )
 
     def _make(self, spec: BuildSpec, key: str) -> Build:
-        reason = ""
         try:
-            if self._may_replay(spec):
-                try:
-                    return self._by_replay(spec, f"{key}-replayed")
-                except NeedsFullBuild as declined:
-                    reason = str(declined)
-            return self._by_script(spec, key, reason)
+            if not self._may_be_incremental(spec):
+                return self._full_build(spec, key)
+            try:
+                return self._incremental_build(spec, key)
+            except NeedsFullBuild as reason:
+                return self._full_build(spec, key, str(reason))
         except PatchDoesNotApply as error:
             return Build(key=key, ok=False, problem=with_detail("the patch does not apply", error))
 
-    def _by_replay(self, spec: BuildSpec, key: str) -> Build:
+    def _incremental_build(self, spec: BuildSpec, key: str) -> Build:
+        key += _INCREMENTAL
         if self._recompile:
-            cached = ((base, self._cache.get(self.key(base))) for base in self._scripted_commits)
-            bases = [(base, build) for base, build in cached if build and build.ok]
-            build = self._rebuilder.recompile(spec, key, bases, self._recompile)
+            cached = ((base, self._cache.get(self.key(base))) for base in self._fully_built)
+            bases = [(self.challenge.commits_of(base), b) for base, b in cached if b and b.ok]
+            build = self._incremental.recompile(spec, key, bases, self._recompile)
         else:
-            build = self._rebuilder.replay(spec, key)
+            build = self._incremental.from_recording(spec, key)
         self.builds_made += 1
-        progress.note(self._journal, spec, build, "replay")
+        progress.record(self._journal, spec, build, "incremental")
         return build
 
-    def _by_script(self, spec: BuildSpec, key: str, reason: str = "") -> Build:
+    def _full_build(self, spec: BuildSpec, key: str, reason: str = "") -> Build:
         first = self._cache.get(self.key(HEAD))
         plain = spec.variant is BuildVariant.STOCK and not spec.patches
         traced = key == self.key(HEAD) and not (self._recordings.folder / key).exists()
         if reason and plain and self.slow:
             traced = 0 < len(self._recordings.all()) < _MOST_RECORDINGS
-        untested = spec.variant is BuildVariant.STOCK and (
+        awaits_tests = spec.variant is BuildVariant.STOCK and (
             key == self.key(HEAD) or (spec.scripted and not plain)
         )
         builds = self._script.build(
-            spec, key, first, traced=traced and self.config.toolchain.recorded, untested=untested
+            spec,
+            key,
+            first,
+            traced=traced and self.config.toolchain.recorded,
+            awaits_tests=awaits_tests,
         )
         for build in builds:
-            progress.note(self._journal, spec, build, "script", reason)
+            progress.record(self._journal, spec, build, "script", reason)
         self.builds_made += 1
-        self._scripted_commits += [spec] * (plain and key != self.key(HEAD))
+        self._fully_built += [spec] * (plain and key != self.key(HEAD))
         return builds[-1]
 
     def _replay(
         self, spec: BuildSpec, build: Build, harness: str, inputs: Sequence[bytes]
     ) -> list[Replay]:
         try:
-            with self._loaded(self._served(spec), build) as workspace:
+            with self._loaded(spec, build) as workspace:
                 replays = replay_many(workspace, harness, inputs)
         except BuildFailed as failure:
             return [could_not_run(headline(failure))] * len(inputs)
@@ -245,33 +250,26 @@ class BuildManager:
     def _loaded(self, spec: BuildSpec, build: Build) -> Iterator[Workspace]:
         if not build.ok:
             raise BuildFailed(build.problem)
+        spec = self._resolved(spec)
         # A harness may need what the build left beside it, and a recording's tree has that.
         wanted = (self.challenge.commits_of(spec), self.challenge.heads)
-        recordings = self._rebuilder.recordings()
-        recording = next(
-            (r for commits in wanted for r in recordings if r.commits == commits), None
-        )
+        found = (r for commits in wanted for r in self.recordings() if r.commits == commits)
+        recording = next(found, None)
 
-        def choose(idle: list[Slot]) -> Slot | None:
-            fitting = [s for s in idle if s.workspace.variant is spec.variant]
-            ready = [s for s in fitting if s.has(build.key)]
-            spare = [s for s in fitting if not s.untested and s.recording is recording]
-            return min(ready, key=lambda s: s.untested, default=None) or max(
-                spare, key=lambda s: (s.compiled, bool(s.revisions)), default=None
+        def choose(idle: list[PooledWorkspace]) -> PooledWorkspace | None:
+            ready = [w for w in idle if w.has(build.key)]
+            spare = [w for w in idle if not w.awaits_tests and w.recording is recording]
+            return min(ready, key=lambda w: w.awaits_tests, default=None) or max(
+                spare, key=lambda w: (w.compiled, bool(w.revisions)), default=None
             )
 
-        def make() -> Slot:
-            if recording:
-                return self._rebuilder.new_slot(spec.variant, recording)
-            return self._script.new_slot(spec.variant)
-
-        with self._pool.lend(choose, make) as slot:
-            if not slot.has(build.key):
-                slot.unload()
-                slot.workspace.check_out(spec)
-                self._cache.restore(build, slot.workspace)
-                slot.loaded = build
-            yield slot.workspace
+        with self._pool.lend(spec.variant, choose, recording) as lent:
+            if not lent.has(build.key):
+                lent.unload()
+                lent.workspace.check_out(spec)
+                self._cache.restore(build, lent.workspace)
+                lent.loaded = build
+            yield lent.workspace
 
 
 def _digest(*parts: object) -> str:

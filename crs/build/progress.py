@@ -1,4 +1,4 @@
-"""Telling the user what is being built and how far it is, and keeping a journal of the builds."""
+"""Logs what is being built and how far it is, and appends each build to `builds.jsonl`."""
 
 import json
 import threading
@@ -21,7 +21,7 @@ log = structlog.get_logger()
 _FIRST_SECONDS = 10
 _LATER_SECONDS = 30
 
-How = Literal["script", "replay"]
+How = Literal["script", "incremental"]
 
 
 def describe(spec: BuildSpec) -> str:
@@ -32,23 +32,21 @@ def describe(spec: BuildSpec) -> str:
 
 
 @contextmanager
-def reporting(
-    workspace: Workspace, means: str, commands: int, seconds: float = 0
-) -> Iterator[None]:
+def reporting(workspace: Workspace, how: How, commands: int, seconds: float = 0) -> Iterator[None]:
     """Log a build that takes long. `commands` and `seconds` are what is expected, if known."""
-    what = f"building {describe(workspace.spec)} {means}"
+    bound = log.bind(detail=describe(workspace.spec), how=how)
     started, over = time.monotonic(), threading.Event()
 
     def report() -> None:
         pause = _FIRST_SECONDS
         while not over.wait(pause):
             pause, done = _LATER_SECONDS, workspace.commands_run()
-            state = f"{time.monotonic() - started:.0f} s"
+            state: dict[str, object] = {"seconds": round(time.monotonic() - started)}
             if done:
-                state += f", {done}{f' of about {commands}' * (commands >= done)} commands"
+                state["commands"] = f"{done}/{commands}" if commands >= done else done
             elif seconds:
-                state += f", where the first build took {seconds:.0f} s"
-            log.info(f"{what}: {state}")
+                state["first_build_seconds"] = round(seconds)
+            bound.info("building", **state)
 
     cancellation.start_thread(report)
     try:
@@ -57,12 +55,12 @@ def reporting(
         over.set()
 
 
-def note(journal: Path, spec: BuildSpec, build: Build, how: How, reason: str = "") -> None:
-    """`reason` is why no replay could stand in for the script."""
+def record(journal: Path, spec: BuildSpec, build: Build, how: How, reason: str = "") -> None:
+    """`reason` is why an incremental build would not do."""
     entry = {
         "time": round(time.time(), 2),
         "key": build.key,
-        "how": how,
+        "how": "replay" if how == "incremental" else how,  # The documented value.
         "flavour": spec.variant,
         "commit": spec.commit,
         "patches": len(spec.patches),
@@ -72,7 +70,7 @@ def note(journal: Path, spec: BuildSpec, build: Build, how: How, reason: str = "
     }
     with journal.open("a") as file:
         file.write(json.dumps(entry) + "\n")
-    verb = "built" if build.ok else "could not build"
-    because = f", since {headline(reason)}" if reason else ""
+    because = f", in full since {headline(reason)}" if reason else ""
     say = log.info if build.seconds > _FIRST_SECONDS else log.debug
-    say(f"{verb} {describe(spec)} by {how} in {build.seconds:.1f} s{because}")
+    event = "built" if build.ok else "could not build"
+    say(event, detail=describe(spec) + because, how=how, seconds=round(build.seconds, 1))

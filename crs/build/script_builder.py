@@ -1,18 +1,16 @@
-"""Builds that the challenge's own script makes."""
+"""Full builds, which the challenge's own script makes."""
 
 import re
 import threading
-import uuid
-from pathlib import Path
 
 from crs.build import progress
 from crs.build.cache import Build, BuildCache
 from crs.build.diagnosis.failed_build import explain
 from crs.build.harness_contents.find import find_contents
-from crs.build.incremental.recording_store import Recordings
+from crs.build.incremental.recording_store import RecordingStore
 from crs.build.replay.run import replay_many
-from crs.build.workspace.workspace import BuildConfig, Workspace
-from crs.build.workspace_pool import Pool, Slot
+from crs.build.workspace.workspace import Workspace
+from crs.build.workspace_pool import PooledWorkspace, WorkspacePool
 from crs.model import HEAD, BuildSpec, BuildVariant
 from crs.process import Completed
 from crs.store import trees
@@ -22,75 +20,61 @@ _COMPILER_ERROR = re.compile(r"(?m)^\S+:\d+:.{0,20}\berror: |^\[ERROR\] \S+\.jav
 
 
 class ScriptBuilder:
-    def __init__(
-        self,
-        config: BuildConfig,
-        pool: Pool,
-        cache: BuildCache,
-        recordings: Recordings,
-        folder: Path,
-    ) -> None:
-        self._config = config
+    """Makes full builds, and records those that incremental builds will start from."""
+
+    def __init__(self, pool: WorkspacePool, cache: BuildCache, recordings: RecordingStore) -> None:
+        self._config = pool.config
         self._pool = pool
         self._cache = cache
         self._recordings = recordings
-        self._folder = folder
-        self._lean: bool | None = None
-        self._heads: dict[BuildVariant, Path] = {}
+        self._can_skip_tests: bool | None = None
         # More builds than cores would only all end later.
-        self._turns = threading.Semaphore(config.jobs)
-
-    def new_slot(self, variant: BuildVariant) -> Slot:
-        return Slot(
-            self._new_workspace(
-                variant, self._heads.get(variant, self._heads.get(BuildVariant.STOCK))
-            )
-        )
+        self._turns = threading.Semaphore(pool.config.jobs)
 
     def build(
-        self, spec: BuildSpec, key: str, first: Build | None, *, traced: bool, untested: bool
+        self, spec: BuildSpec, key: str, first: Build | None, *, traced: bool, awaits_tests: bool
     ) -> list[Build]:
         """Each run of the script, of which the last counts. Raises `PatchDoesNotApply`.
 
-        `first` is the build of the head. If `traced`, the build is recorded, and if `untested`, its
-        workspace is kept for the tests.
+        `first` is the build of the head. If `traced`, the build is recorded, and if `awaits_tests`,
+        its workspace is kept for the tests.
         """
+        tracks_dependencies = self._config.toolchain.tracks_dependencies
 
-        def choose(idle: list[Slot]) -> Slot | None:
+        def choose(idle: list[PooledWorkspace]) -> PooledWorkspace | None:
             if traced:
                 return None  # What an earlier build left would hide commands from the trace.
-            fitting = [s for s in idle if s.workspace.variant is spec.variant and not s.tree]
-            used = [s for s in fitting if s.revisions or self._config.toolchain.tracks_dependencies]
-            spare = [s for s in used if not s.untested]
+            used = [w for w in idle if not w.tree and (w.revisions or tracks_dependencies)]
+            spare = [w for w in used if not w.awaits_tests]
             crowded = len(used) > self._config.jobs + 1
-            waiting = (s for s in used if s.workspace.spec.patches)
+            waiting = (w for w in used if w.workspace.spec.patches)
             return spare[-1] if spare else next(waiting, None) if crowded else None
 
-        with self._turns, self._pool.lend(choose, lambda: self.new_slot(spec.variant)) as slot:
-            slot.unload()
-            slot.workspace.check_out(spec)
-            runs = self._run(slot.workspace, first, traced=traced)
+        with self._turns, self._pool.lend(spec.variant, choose) as lent:
+            lent.unload()
+            lent.workspace.check_out(spec)
+            runs = self._run(lent.workspace, first, traced=traced)
             failed = not runs[-1].ok and runs[-1].ending == "exited"
-            stale = (
-                slot.revisions - {spec.commit} and not self._config.toolchain.tracks_dependencies
-            )
+            stale = lent.revisions - {spec.commit} and not tracks_dependencies
             if failed and (stale or not _COMPILER_ERROR.search(runs[-1].text)):
                 # Failures are cached, and the cause may be chance, the tracer, or what another
                 # revision left behind.
-                slot.workspace.discard()
-                slot.workspace, slot.revisions = self._new_workspace(spec.variant), set()
-                slot.workspace.check_out(spec)
-                runs += self._run(slot.workspace, first, traced=(traced := False))
-            slot.revisions.add(spec.commit)
+                lent.workspace.discard()
+                lent.workspace, lent.revisions = self._pool.new_workspace(spec.variant), set()
+                lent.workspace.check_out(spec)
+                runs += self._run(lent.workspace, first, traced=(traced := False))
+            lent.revisions.add(spec.commit)
             builds = [Build(key=key, ok=done.ok, seconds=done.seconds) for done in runs]
-            builds[-1] = build = self._keep(slot.workspace, builds[-1], runs[-1], traced=traced)
+            builds[-1] = build = self._keep(lent.workspace, builds[-1], runs[-1], traced=traced)
             if build.ok:
-                slot.loaded, slot.compiled, slot.untested = build, True, untested
-                self._keep_head(slot.workspace)
+                lent.loaded, lent.compiled, lent.awaits_tests = build, True, awaits_tests
+                # Even with every object in the compiler cache, a fresh kernel build takes minutes.
+                if tracks_dependencies and not (spec.source or spec.commit or spec.patches):
+                    self._pool.keep_built_head(lent.workspace)
             return builds
 
-    def note_contents(self, workspace: Workspace, key: str) -> None:
-        """Of the head, which the script has built there."""
+    def save_contents(self, workspace: Workspace, key: str) -> None:
+        """Find and store what went into the harnesses of the head, which is built there."""
         if self._config.toolchain.recorded:
             challenge = self._config.challenge
             recording = next((r for r in self._recordings.all() if r.folder.name == key), None)
@@ -107,10 +91,10 @@ class ScriptBuilder:
                 self._recordings.add(workspace, build.key)
             trees.remove(workspace.exchange / "trace")
             if done.ok and workspace.spec.replace(scripted=False) == HEAD:
-                self.note_contents(workspace, build.key)
+                self.save_contents(workspace, build.key)
             return self._cache.put(build, workspace)
         if done.ending == "timed out" and workspace.variant is not BuildVariant.STOCK:
-            # Each stretch of fuzzing would wait as long again, and the stock build will do.
+            # Each fuzzing round would wait as long again, and the stock build will do.
             self._cache.put(build, workspace)
         workspace.discard()  # It may hold half-written objects.
         return build
@@ -118,35 +102,20 @@ class ScriptBuilder:
     def _run(self, workspace: Workspace, first: Build | None, *, traced: bool) -> list[Completed]:
         """Tests run only on stock builds, so the others leave them out where a challenge can."""
         commands, seconds = (first.commands, first.seconds) if first else (0, 0)
-        with progress.reporting(workspace, "by the challenge's script", commands, seconds):
+        with progress.reporting(workspace, "script", commands, seconds):
             if (
                 workspace.variant is BuildVariant.STOCK
-                or self._lean is False
+                or self._can_skip_tests is False
                 or self._config.toolchain.tests_share_build
             ):
                 return [workspace.build(traced=traced)]
             lean = workspace.build(harnesses_only=True)
-            if self._lean or (lean.ok and _harnesses_run(workspace)):
-                self._lean = True
+            if self._can_skip_tests or (lean.ok and _harnesses_run(workspace)):
+                self._can_skip_tests = True
                 return [lean]
             if (whole := workspace.build()).ok:
-                self._lean = False
+                self._can_skip_tests = False
             return [lean, whole]
-
-    def _keep_head(self, workspace: Workspace) -> None:
-        """Even with every object in the compiler cache, a kernel's first build takes minutes."""
-        plain = workspace.spec.replace(scripted=False) == BuildSpec(variant=workspace.variant)
-        if (
-            self._config.toolchain.tracks_dependencies
-            and plain
-            and workspace.variant not in self._heads
-        ):
-            folder = self._folder / f"head-{uuid.uuid4().hex[:8]}"
-            trees.copy(workspace.root / "src", folder)
-            self._heads[workspace.variant] = folder
-
-    def _new_workspace(self, variant: BuildVariant, built: Path | None = None) -> Workspace:
-        return Workspace(self._config, self._folder / uuid.uuid4().hex[:8], variant, built)
 
 
 def _harnesses_run(workspace: Workspace) -> bool:

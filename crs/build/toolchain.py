@@ -23,14 +23,14 @@ class BuiltTree(Protocol):
 
 
 class Toolchain:
-    """By default the challenge's script makes every build, and one build serves every purpose."""
+    """A platform's build settings. By default every build is a full one, of the stock variant."""
 
     tools: ClassVar[Mapping[str, Path]] = {}
-    """More files and folders for the sandbox, by their path in the toolbox. `bin/` is on `PATH`."""
+    """More files and folders for the sandbox, by their path under `TOOLS`. `bin/` is on `PATH`."""
     compilers: tuple[str, ...] = ("clang", "clang++")
     """The names under which the compiler wrapper is on `PATH`."""
     recorded = False
-    """Whether its build is traced, so that its compile commands can be replayed."""
+    """Whether its build is traced, so that incremental builds can rerun its commands."""
     tracks_dependencies = False
     """Whether its builds notice every changed header and flag, and so can start from any other."""
     tests_share_build = False
@@ -66,7 +66,7 @@ class Toolchain:
         return ()
 
     def review(self, tree: BuiltTree, output: str, replay: Replay) -> Replay:
-        """The last word on what `run_pov` printed."""
+        """Correct the reading of what `run_pov` printed."""
         return replay
 
     def missing_files(

@@ -1,20 +1,25 @@
 """The workspaces of a process, each lent to one job at a time."""
 
 import threading
+import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from crs import cancellation
 from crs.build.cache import Build
 from crs.build.incremental.build_tree import BuildTree
 from crs.build.incremental.recording import Recording
-from crs.build.workspace.workspace import Workspace
+from crs.build.workspace.workspace import BuildConfig, Workspace
+from crs.model import BuildVariant
 from crs.store import trees
 
 
 @dataclass(eq=False)
-class Slot:
+class PooledWorkspace:
+    """A workspace of the pool, and what is known of the build that it holds."""
+
     workspace: Workspace
     tree: BuildTree | None = None
     """Set if it starts from a recording. Then the script never runs here."""
@@ -22,7 +27,7 @@ class Slot:
     """The build whose harnesses are in place."""
     compiled: bool = False
     """Whether the script made that build here, so that what the tests need is in place too."""
-    untested: bool = False
+    awaits_tests: bool = False
     """Whether the tests are likely to come for it, so that building over it would cost a build."""
     revisions: set[str | None] = field(default_factory=set)
     """The commits that the script has built here; None is the head."""
@@ -48,67 +53,86 @@ class Slot:
             trees.copy(original, root / "out")
             trees.make_writable(root / "out")
         (root / "out").mkdir(exist_ok=True)
-        self.loaded, self.compiled, self.untested = None, False, False
+        self.loaded, self.compiled, self.awaits_tests = None, False, False
 
 
-class Pool:
-    def __init__(self) -> None:
-        self._idle: list[Slot] = []
-        self._lent: set[Slot] = set()
+class WorkspacePool:
+    """Lends idle workspaces, and makes a new one in `folder` when none of them fits."""
+
+    def __init__(self, config: BuildConfig, folder: Path) -> None:
+        self.config = config
+        self._folder = folder
+        self._built_heads: dict[BuildVariant, Path] = {}
+        self._idle: list[PooledWorkspace] = []
+        self._lent: set[PooledWorkspace] = set()
         self._awaited: list[str] = []
         self._changed = threading.Condition()
 
-    @contextmanager
-    def lend(
-        self, choose: Callable[[list[Slot]], Slot | None], make: Callable[[], Slot]
-    ) -> Iterator[Slot]:
-        """`choose` is given the idle slots, the one that has been idle for longest first."""
-        with self._changed:
-            free = [s for s in self._idle if not (s.compiled and any(map(s.has, self._awaited)))]
-            if slot := choose(free):
-                self._take(slot)
-        with self._returning(slot or make()) as slot:
-            yield slot
+    def new_workspace(self, variant: BuildVariant, built: Path | None = None) -> Workspace:
+        return Workspace(self.config, self._folder / uuid.uuid4().hex[:8], variant, built)
+
+    def keep_built_head(self, workspace: Workspace) -> None:
+        """Have new workspaces start from this one's `src/`, in which the head is built."""
+        if workspace.variant not in self._built_heads:
+            folder = self._folder / f"head-{uuid.uuid4().hex[:8]}"
+            trees.copy(workspace.root / "src", folder)
+            self._built_heads[workspace.variant] = folder
 
     @contextmanager
-    def lend_compiled(self, key: str) -> Iterator[Slot | None]:
-        """The slot in which the script made a build. Waiting for it is cheaper than building."""
+    def lend(
+        self,
+        variant: BuildVariant,
+        choose: Callable[[list[PooledWorkspace]], PooledWorkspace | None],
+        recording: Recording | None = None,
+    ) -> Iterator[PooledWorkspace]:
+        """`choose` gets the variant's idle ones, oldest first. A new one has `recording`'s files."""
+        with self._changed:
+            free = [w for w in self._idle if not (w.compiled and any(map(w.has, self._awaited)))]
+            if lent := choose([w for w in free if w.workspace.variant is variant]):
+                self._take(lent)
+        if lent is None:
+            heads = {} if recording else self._built_heads
+            new = self.new_workspace(variant, heads.get(variant, heads.get(BuildVariant.STOCK)))
+            lent = PooledWorkspace(new, BuildTree(new, recording) if recording else None)
+        with self._returning(lent):
+            yield lent
+
+    @contextmanager
+    def lend_compiled(self, key: str) -> Iterator[PooledWorkspace | None]:
+        """The one in which the script made a build. Waiting for it is cheaper than building."""
         with self._changed:
             self._awaited.append(key)
             try:
-                while (slot := self._compiled(key)) in self._lent:
+                while (lent := self._compiled(key)) in self._lent:
                     cancellation.current().check()
                     self._changed.wait(0.2)
             finally:
                 self._awaited.remove(key)
-            if slot:
-                self._take(slot)
-        if slot is None:
-            yield None
-            return
-        with self._returning(slot):
-            yield slot
+            if lent:
+                self._take(lent)
+        with self._returning(lent) if lent else nullcontext():
+            yield lent
 
-    def _compiled(self, key: str) -> Slot | None:
-        return next((s for s in (*self._idle, *self._lent) if s.compiled and s.has(key)), None)
+    def _compiled(self, key: str) -> PooledWorkspace | None:
+        return next((w for w in (*self._idle, *self._lent) if w.compiled and w.has(key)), None)
 
-    def _take(self, slot: Slot) -> None:
-        self._idle.remove(slot)
-        self._lent.add(slot)
+    def _take(self, lent: PooledWorkspace) -> None:
+        self._idle.remove(lent)
+        self._lent.add(lent)
 
     @contextmanager
-    def _returning(self, slot: Slot) -> Iterator[Slot]:
+    def _returning(self, lent: PooledWorkspace) -> Iterator[None]:
         with self._changed:
-            self._lent.add(slot)
+            self._lent.add(lent)
         # After an exception its state is unknown, so it is never used again.
         sound = False
         try:
-            yield slot
-            sound = slot.workspace.root.exists() and not slot.workspace.damaged
+            yield
+            sound = lent.workspace.root.exists() and not lent.workspace.damaged
         finally:
             with self._changed:
-                self._lent.remove(slot)
-                self._idle += [slot] * sound
+                self._lent.remove(lent)
+                self._idle += [lent] * sound
                 self._changed.notify_all()
             if not sound:
-                slot.workspace.discard()
+                lent.workspace.discard()

@@ -24,7 +24,7 @@ _FILES_OPENED = 40
 
 @dataclass(frozen=True)
 class Excerpt:
-    """`path` is as seen from the challenge's `src/`, so it begins with the source's name."""
+    """A range of lines. `path` starts at the challenge's `src/`, so with the source's name."""
 
     path: str
     file: SourceFile = field(compare=False)
@@ -46,6 +46,8 @@ class Excerpt:
 
 
 class Browser:
+    """Finds files, definitions, callers and callees in a challenge's code."""
+
     def __init__(self, challenge: Challenge) -> None:
         self.challenge = challenge
 

@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-import uuid
 from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
-from crs.challenge.harness_contents import Contents
-from crs.challenge.lint import slips
+from crs.challenge.harness_contents import HarnessContents
+from crs.challenge.lint import lint_warnings
 from crs.challenge.project import load_project
 from crs.code import patch_format
 from crs.code.file_roles import FileRole, is_harness, is_test
@@ -19,6 +18,7 @@ from crs.errors import BadInput
 from crs.model import HEAD, BuildSpec, Frame, Record
 from crs.sandbox.protocol import read_env_file
 from crs.store import trees
+from crs.store.files import write_atomically
 from crs.vcs.base_branch import SinceBase, since_base
 from crs.vcs.git import mirror
 from crs.vcs.history import History
@@ -34,7 +34,7 @@ class Location(Record):
 
 
 class Challenge:
-    """`root` is only ever read. Mirrors of the repositories go under `scratch`.
+    """An opened challenge. `root` is only read, and its repositories' mirrors go in `scratch`.
 
     A source's history starts at its base, if it has one. The scoring server knows of no base, so
     whatever stands for the server asks for the `whole` history.
@@ -48,7 +48,7 @@ class Challenge:
         self.scratch = scratch.resolve()
         self.languages = languages
         self.sources: dict[str, History] = {}
-        self._contents: Contents | None = None
+        self._contents: HarnessContents | None = None
         followed = [f"src/{name}" for name in self.project.cp_sources]
         for name in ("src", "container_scripts", ".env.docker", *followed):
             if not Path(os.path.realpath(root / name)).is_relative_to(self.root):
@@ -100,18 +100,15 @@ class Challenge:
         )
 
     @property
-    def contents(self) -> Contents | None:
+    def contents(self) -> HarnessContents | None:
         """What went into the harnesses. None until a recorded build of the head is made."""
         if self._contents is None and (data := trees.read_file(self._contents_file, 1 << 30)):
-            self._contents = Contents.model_validate_json(data)
+            self._contents = HarnessContents.model_validate_json(data)
         return self._contents
 
-    def keep_contents(self, contents: Contents) -> None:
-        """For every process of the run."""
-        self._contents_file.parent.mkdir(parents=True, exist_ok=True)
-        draft = self._contents_file.with_name(f".{uuid.uuid4().hex}")
-        draft.write_text(contents.model_dump_json())
-        draft.replace(self._contents_file)
+    def keep_contents(self, contents: HarnessContents) -> None:
+        """Store them for every process of the run."""
+        write_atomically(self._contents_file, contents.model_dump_json().encode())
         self._contents = contents
 
     @cached_property
@@ -125,12 +122,12 @@ class Challenge:
 
     def role(self, source: str, path: str) -> FileRole:
         """What a file at the head is for. Its name decides only what the build leaves open."""
-        place, own, contents = f"{source}/{path}", self.project.made_by_init, self.contents
-        if own and f"harnesses/{path}" in self._loose:
+        place, by_init, contents = f"{source}/{path}", self.project.made_by_init, self.contents
+        if by_init and f"harnesses/{path}" in self._loose:
             return FileRole.HARNESS
         if any(harness.source == f"src/{place}" for harness in self.project.harnesses.values()):
             # `crs init` leaves a harness in its source only if the file is the library's.
-            return FileRole.PROJECT if own else FileRole.HARNESS
+            return FileRole.PROJECT if by_init else FileRole.HARNESS
         if contents and place in contents.project:
             return FileRole.PROJECT
         if is_harness(path) or is_test(path):
@@ -163,18 +160,18 @@ class Challenge:
                         f"the submodule src/{name}/{path} is empty; if the build needs it, "
                         f"run `git submodule update --init --recursive` in src/{name}"
                     )
-        return [*found, *slips(self.root, self.project)]
+        return [*found, *lint_warnings(self.root, self.project)]
 
     def source_of(self, commit: str) -> History | None:
         return next((h for h in self.sources.values() if commit in h.parents), None)
 
     def commits_of(self, spec: BuildSpec) -> dict[str, str]:
-        """The commit at which a target has each source."""
+        """The commit at which a build spec has each source."""
         moved = {spec.source: spec.commit} if spec.source and spec.commit else {}
         return {**self.heads, **moved}
 
     def locate(self, stack: Sequence[Frame], spec: BuildSpec = HEAD) -> list[Location]:
-        """The frames that lie in a source, of a stack that the target's build printed.
+        """The frames that lie in a source, of a stack that the spec's build printed.
 
         A build may compile from a copy or by a relative path, so the longest shared ending wins.
         """
@@ -193,7 +190,8 @@ class Challenge:
                 or language.may_hold(frame, partial(_read, history, commits[name], path))
             ]
             if matches:
-                source, path = max(matches, key=lambda m: _shared_ending(printed, "/".join(m)))
+                matches.sort(key=lambda m: len("/".join(m)))
+                source, path = max(matches, key=lambda m: shared_ending(str(printed), "/".join(m)))
                 located.append(
                     Location(source=source, path=path, line=frame.line, function=frame.function)
                 )
@@ -214,7 +212,7 @@ def _read(history: History, commit: str, path: str) -> bytes:
     return file.data if (file := history.file(commit, path)) else b""
 
 
-def _shared_ending(printed: PurePosixPath, path: str) -> tuple[int, int]:
-    pairs = zip(reversed(printed.parts), reversed(path.split("/")), strict=False)
-    same = [a == b for a, b in pairs]
-    return [*same, False].index(False), -len(path)
+def shared_ending(one: str, other: str) -> int:
+    """How many of their last parts two paths have in common."""
+    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
+    return [*(a == b for a, b in pairs), False].index(False)

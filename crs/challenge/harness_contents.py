@@ -3,15 +3,17 @@
 from crs.model import Record
 
 
-class Unit(Record):
+class TranslationUnit(Record):
     """A C or C++ translation unit of the project that went into a harness."""
 
     path: str
     sanitized: bool
 
 
-class Contents(Record):
-    units: dict[str, tuple[Unit, ...]]
+class HarnessContents(Record):
+    """The units in each harness, and the files that the harnesses depend on."""
+
+    units: dict[str, tuple[TranslationUnit, ...]]
     """By the harness's id."""
     project: frozenset[str] = frozenset()
     """The files that are shown to be the project's code, whatever they are called."""

@@ -1,4 +1,4 @@
-"""Slips in a challenge's own files, which would show only much later and far from their cause."""
+"""Finds mistakes in a challenge's files that would show only later, far from their cause."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ _WINDOWS_SCRIPT = re.compile(rb"\xef\xbb\xbf#!|#!.*\r\n")
 _TOOLS = ("AddressSanitizer", "MemorySanitizer", "LeakSanitizer", "UndefinedBehaviorSanitizer")
 
 
-def slips(root: Path, project: Project) -> Iterator[str]:
+def lint_warnings(root: Path, project: Project) -> Iterator[str]:
     for script in trees.walk(root / "container_scripts"):
         if _WINDOWS_SCRIPT.match(trees.read_file(script, 1 << 20) or b""):
             yield (

@@ -1,4 +1,4 @@
-"""`project.yaml`."""
+"""Reads and validates a challenge's `project.yaml`."""
 
 import re
 from pathlib import Path, PurePosixPath
@@ -43,11 +43,15 @@ Id = Annotated[str, AfterValidator(_numbered)]
 
 
 class Source(Record):
+    """An entry of `cp_sources`: one repository under `src/`."""
+
     ref: Annotated[str | None, _empty_as(None)] = None
     artifacts: Annotated[tuple[Relative, ...], _empty_as(())] = ()
 
 
 class Harness(Record):
+    """An entry of `harnesses`."""
+
     name: Text
     source: Relative
     binary: Relative
@@ -58,6 +62,8 @@ class Harness(Record):
 
 
 class Project(Record):
+    """What `project.yaml` says."""
+
     cp_name: Text
     language: Annotated[Text, AfterValidator(_language)]
     cp_sources: Annotated[dict[Relative, Annotated[Source, _empty_as({})]], Field(min_length=1)]
@@ -66,6 +72,12 @@ class Project(Record):
     harnesses: Annotated[dict[Id, Harness], Field(min_length=1)]
     made_by_init: bool = False
     """Whether `crs init` made it. Its language is then only that of its harnesses."""
+
+    @property
+    def artifacts(self) -> list[str]:
+        """The paths that a build is said to make: the sources' artifacts, and the harnesses."""
+        listed = [path for source in self.cp_sources.values() for path in source.artifacts]
+        return listed + [each.binary for each in self.harnesses.values() if each.has_binary]
 
     def harness_id(self, name: str) -> str:
         """The id of a harness that was given by name or by id."""

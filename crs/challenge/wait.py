@@ -21,15 +21,15 @@ T = TypeVar("T")
 _RETRY_SECONDS = 1.0
 
 
-def wait_for(what: str, attempt: Callable[[], T], passing: type[Exception] = CrsError) -> T:
+def wait_for(event: str, attempt: Callable[[], T], transient: type[Exception] = CrsError) -> T:
     """Repeat an attempt until it works, and log each new reason why it has not."""
-    said = None
+    logged = None
     while True:
         try:
             return attempt()
-        except passing as error:
-            if str(error) != said:
-                log.info(f"waiting for {what}: {(said := str(error))}")
+        except transient as error:
+            if str(error) != logged:
+                log.info(event, detail=(logged := str(error)))
         if cancellation.current().wait(_RETRY_SECONDS):
             raise Stopped
 
@@ -56,7 +56,7 @@ def wait_for_challenge(
             raise BrokenEnvironment(str(error)) from None
         return challenge
 
-    return wait_for("a challenge", attempt)
+    return wait_for("waiting for a challenge", attempt)
 
 
 def _state(root: Path) -> list[tuple[Path, int, int]]:
@@ -68,7 +68,7 @@ def wait_for_image(challenge: Challenge, settings: Settings) -> None:
     """Each node has its own engine, and the organizers load the image into only one."""
     image = challenge.project.docker_image
     archives = sorted(challenge.root.glob("img-*.tar.gz"))
-    wait_for("the image", lambda: docker.obtain(image, archives, settings.image_source))
+    wait_for("waiting for the image", lambda: docker.obtain(image, archives, settings.image_source))
 
 
 def keep_image(challenge: Challenge, settings: Settings, every: float = 15) -> None:

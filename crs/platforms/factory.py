@@ -1,4 +1,4 @@
-"""Opening a challenge and its builds, with the parts of its platform plugged in."""
+"""Creates a `Challenge` and its `BuildManager`, with the platform's parts plugged in."""
 
 import tempfile
 from collections.abc import Iterator
@@ -48,9 +48,9 @@ def open_builds(
         platform.host_checks,
         worker,
     )
-    log.info(f"using the {sandbox.name} sandbox ({why})")
+    log.info("sandbox chosen", sandbox=sandbox.name, detail=why)
     if sandbox.name == "local" and (warning := missing_for_challenge(challenge.root)):
-        log.warning(warning)
+        log.warning("the build may lack packages", detail=warning)
     scratch = challenge.scratch
     transient = _workspaces(challenge, sandbox, worker)
     _clear(challenge, sandbox, worker)
@@ -60,16 +60,8 @@ def open_builds(
         tools = sandbox_tools.assemble(transient, platform.toolchain)
         # Docker mounts only what its engine sees, which in a cluster is the shared volume.
         remote = bool(worker) and transient.is_relative_to(scratch)
-        config = BuildConfig(
-            challenge,
-            platform.toolchain(challenge),
-            sandbox,
-            settings,
-            tools,
-            scratch / "ccache" / node,
-            jobs,
-            remote,
-        )
+        toolchain, ccache = platform.toolchain(challenge), scratch / "ccache" / node
+        config = BuildConfig(challenge, toolchain, sandbox, settings, tools, ccache, jobs, remote)
         yield BuildManager(config, transient, scratch / "builds", platform.recompile)
     finally:
         with suppress(OSError):  # The results stand, and the next start clears what is left.

@@ -1,4 +1,4 @@
-"""Choosing a sandbox."""
+"""Chooses a sandbox from the `--sandbox` flag and from what this machine has."""
 
 import re
 from collections.abc import Callable

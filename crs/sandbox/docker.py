@@ -54,16 +54,17 @@ def obtain(image: str, archives: Sequence[Path], source: str | None) -> None:
         raise BrokenEnvironment(f"cannot load {image}: {type(error).__name__}") from None
 
 
-class Containers:
-    """Those of one image. They carry a label made from `scratch`, for a later process to find."""
+class DockerSandbox:
+    """What both Docker sandboxes share. Containers are labelled, for a later process to find."""
 
-    def __init__(self, image: str, scratch: Path, worker: str) -> None:
+    def __init__(self, challenge_root: Path, image: str, scratch: Path, worker: str = "") -> None:
         if not image:
             raise BadInput("project.yaml names no docker_image, which a Docker sandbox needs")
-        self.image = image
+        self._challenge_root = challenge_root
+        self._image = image
         client = connect()
-        self.api = client.api
-        self.api.timeout = _CALL_SECONDS
+        self._api = client.api
+        self._api.timeout = _CALL_SECONDS
         try:
             config = client.images.get(image).attrs.get("Config") or {}
         except ImageNotFound:
@@ -72,12 +73,15 @@ class Containers:
             problem = problem_of(error)
             raise BrokenEnvironment(f"cannot inspect the image {image}: {problem}") from None
         variables = dict(line.partition("=")[::2] for line in config.get("Env") or [])
-        self.search_path: str = variables.get("PATH", "/usr/local/bin:/usr/bin:/bin")
+        self._search_path: str = variables.get("PATH", "/usr/local/bin:/usr/bin:/bin")
         self._family = hashlib.sha256(bytes(scratch)).hexdigest()[:16]
         self._worker = worker
 
+    def search_path(self) -> str:
+        return self._search_path
+
     @contextmanager
-    def labelled(self) -> Iterator[dict[str, str]]:
+    def _labelled(self) -> Iterator[dict[str, str]]:
         """The labels for one command. Whatever carries them is removed afterwards."""
         command = uuid.uuid4().hex
         try:
@@ -85,11 +89,11 @@ class Containers:
         finally:
             self._remove(f"crs.command={command}")
 
-    def sweep(self, worker: str) -> None:
+    def sweep(self, worker: str = "") -> None:
         self._remove(f"crs.owner={self._family}{worker}")
 
     def _remove(self, label: str) -> None:
         with suppress(*ENGINE_ERRORS):
-            for container in self.api.containers(all=True, filters={"label": label}):
+            for container in self._api.containers(all=True, filters={"label": label}):
                 with suppress(*ENGINE_ERRORS):
-                    self.api.remove_container(container["Id"], force=True, v=True)
+                    self._api.remove_container(container["Id"], force=True, v=True)

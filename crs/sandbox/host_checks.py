@@ -1,4 +1,4 @@
-"""What this machine has and lacks."""
+"""Checks that this machine has the programs and kernel features that a run needs."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from crs.sandbox import cgroup, docker, local, local_filesystem
 
 
 class Check(Record):
-    """One thing that a run needs of this machine. A run logs a failed one that is `notable`."""
+    """The outcome of one check, for the user. A run logs a failed one that is `notable`."""
 
     name: str
     ok: bool
@@ -37,7 +37,7 @@ def in_sandbox(program: str, package: str, purpose: str, *, required: bool = Tru
     check = _program(program, package, purpose, required=required)
     found = shutil.which(program, path=local_filesystem.SYSTEM_PATH)
     real = Path(found).resolve() if found else None
-    if real and any(map(real.is_relative_to, local_filesystem.visible_folders())):
+    if real and any(map(real.is_relative_to, local_filesystem.SYSTEM_FOLDERS)):
         return check.replace(ok=True, detail=found)
     if real or check.ok:
         return check.replace(ok=False, detail=f"the sandbox cannot use {real or check.detail}")

@@ -19,25 +19,22 @@ from docker.types import Mount as Bind
 from crs import cancellation
 from crs.errors import BadInput, BrokenEnvironment
 from crs.process import Completed, Ending, Limits, Stream
-from crs.sandbox.docker import ENGINE_ERRORS, Containers, problem_of
+from crs.sandbox.docker import ENGINE_ERRORS, DockerSandbox, problem_of
 from crs.sandbox.protocol import ENTRY, SCRIPTS, Command, Mount, inner_command, read_env_file
 
-_GLANCE_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 
-class ImageSandbox:
+class ImageSandbox(DockerSandbox):
+    """Runs each command in a new container of the challenge's image."""
+
     name = "image"
 
     def __init__(self, challenge_root: Path, image: str, scratch: Path, worker: str = "") -> None:
-        self._containers = Containers(image, scratch, worker)
-        self._api = self._containers.api
-        self._challenge_root = challenge_root
+        super().__init__(challenge_root, image, scratch, worker)
         # A challenge could otherwise name any of the user's images, and read what it holds.
         if not self._has_entry():
             raise BadInput(f"the image {image} has no {ENTRY}, so it is not a challenge's")
-
-    def search_path(self) -> str:
-        return self._containers.search_path
 
     def run(self, root: Path, command: Command) -> Completed:
         cancellation.current().check()
@@ -51,15 +48,12 @@ class ImageSandbox:
         ) as container:
             return self._follow(container, command)
 
-    def sweep(self, worker: str = "") -> None:
-        self._containers.sweep(worker)
-
     @contextmanager
     def _container(self, argv: list[str], **options: Any) -> Iterator[str]:
         try:
-            with self._containers.labelled() as labels:
+            with self._labelled() as labels:
                 yield self._api.create_container(
-                    self._containers.image,
+                    self._image,
                     argv,
                     labels=labels,
                     healthcheck={"test": ["NONE"]},
@@ -69,7 +63,7 @@ class ImageSandbox:
                 )["Id"]
         except ENGINE_ERRORS as error:
             raise BrokenEnvironment(
-                f"the engine cannot run {self._containers.image}: {problem_of(error)}"
+                f"the engine cannot run {self._image}: {problem_of(error)}"
             ) from None
 
     def _has_entry(self) -> bool:
@@ -108,7 +102,7 @@ class ImageSandbox:
         cut_short: list[Ending] = []
 
         def watch() -> None:
-            while not over.wait(_GLANCE_SECONDS):
+            while not over.wait(_POLL_SECONDS):
                 if ending := _overrun(limits, started, out.dropped + err.dropped):
                     cut_short.append(ending)
                     try:
@@ -126,7 +120,7 @@ class ImageSandbox:
                 err.feed(stderr or b"")
             state = self._api.inspect_container(container)["State"]
             while state["Running"] and not cut_short:
-                time.sleep(_GLANCE_SECONDS)
+                time.sleep(_POLL_SECONDS)
                 state = self._api.inspect_container(container)["State"]
         finally:
             over.set()

@@ -1,4 +1,4 @@
-"""Letting libc++ link with the host's libFuzzer.
+"""Lets libc++ link with the host's libFuzzer.
 
 An image's libFuzzer carries a C++ library of its own, while a distribution's needs libstdc++. So in
 the sandbox, `-lc++` finds a linker script that adds libstdc++ where something needs it. That holds

@@ -17,7 +17,7 @@ from crs.sandbox.local_filesystem import SYSTEM_PATH
 from crs.sandbox.protocol import SCRIPTS, Command, inner_command, read_env_file
 from crs.store import trees
 
-_STAND_INS = "/crs/stand-ins"
+_SHIMS = "/crs/stand-ins"
 # Short of memory, the kernel then ends the sandbox before anything else on the machine.
 _ENTER = 'echo 1000 2>&- >/proc/self/oom_score_adj; echo 0 >"$0" && exec "$@"'
 
@@ -62,22 +62,20 @@ def _process_cap(limit: int) -> list[str]:
     if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < (5, 14):
         # There the user's processes outside the sandbox count too.
         limit += int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
-    allowed, _ = resource.getrlimit(resource.RLIMIT_NPROC)
-    prlimit = shutil.which("prlimit", path=SYSTEM_PATH)
-    if not prlimit or 0 <= allowed <= limit:
-        return []
-    return [prlimit, f"--nproc={limit}"]
+    return _prlimit(resource.RLIMIT_NPROC, "nproc", limit)
 
 
-def _file_cap(size: int | None) -> list[str]:
-    allowed, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
+def _prlimit(kind: int, option: str, limit: int | None) -> list[str]:
+    """The prefix of a command that lowers a resource limit, if it needs lowering."""
     prlimit = shutil.which("prlimit", path=SYSTEM_PATH)
-    if not prlimit or size is None or 0 <= allowed <= size:
+    if not prlimit or limit is None or 0 <= resource.getrlimit(kind)[0] <= limit:
         return []
-    return [prlimit, f"--fsize={size}"]
+    return [prlimit, f"--{option}={limit}"]
 
 
 class LocalSandbox:
+    """Runs each command under bubblewrap."""
+
     name = "local"
 
     def __init__(self, challenge_root: Path) -> None:
@@ -90,13 +88,13 @@ class LocalSandbox:
         self._overlays: bool | None = None
 
     def search_path(self) -> str:
-        return f"{SCRIPTS}:{_STAND_INS}:{SYSTEM_PATH}"
+        return f"{SCRIPTS}:{_SHIMS}:{SYSTEM_PATH}"
 
     def run(self, root: Path, command: Command) -> process.Completed:
         inner = inner_command(root, command)
         args = [*isolation(), *self._usr(root.parent)]
         args += ["--bind", str(self._scripts(root)), SCRIPTS]
-        args += ["--ro-bind", str(self._stand_ins(root)), _STAND_INS]
+        args += ["--ro-bind", str(self._shims(root)), _SHIMS]
         for name in ("src", "out", "work"):
             args += ["--bind", str(root / name), f"/{name}"]
         for mount in command.mounts:
@@ -106,7 +104,11 @@ class LocalSandbox:
         # Set from inside: LD_PRELOAD in a challenge's env file must not reach bubblewrap itself.
         env = {**self._image_env(), **read_env_file(self._challenge_root), **command.env}
         args += ["--chdir", "/work", *_process_cap(command.process_limit)]
-        args += [*_file_cap(command.largest_file), "/usr/bin/env", "--"]
+        args += [
+            *_prlimit(resource.RLIMIT_FSIZE, "fsize", command.largest_file),
+            "/usr/bin/env",
+            "--",
+        ]
         args += [f"{name}={value}" for name, value in env.items()]
 
         limits = replace(command.limits, processes=command.process_limit)
@@ -157,7 +159,7 @@ class LocalSandbox:
                     path.chmod(0o755)
         return folder
 
-    def _stand_ins(self, root: Path) -> Path:
+    def _shims(self, root: Path) -> Path:
         folder = root.parent / "stand-ins"
         if not folder.exists():
             folder.mkdir()

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin"
+# Nothing of the host's /opt: programs there keep settings, keys and sockets beside them.
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 
 _OWN_ETC = Path(__file__).with_name("etc")
@@ -47,18 +48,13 @@ def home() -> str:
     return "/home/user" if os.getuid() else "/root"
 
 
-def visible_folders() -> tuple[str, ...]:
-    """Nothing of the host's /opt: programs there keep settings, keys and sockets beside them."""
-    return SYSTEM_FOLDERS
-
-
 @cache
 def base() -> tuple[str, ...]:
     """The host's tools, read-only, with the users, /etc and /var of a fresh image."""
     args = ["--hostname", "sandbox"]
     if os.getuid():
         args += ["--uid", str(_USER), "--gid", str(_USER)]
-    for name in visible_folders():
+    for name in SYSTEM_FOLDERS:
         if Path(name).is_symlink():
             args += ["--symlink", str(Path(name).readlink()), name]
         else:

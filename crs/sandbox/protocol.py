@@ -26,6 +26,8 @@ ENV_FILE_LIMIT = 64 << 10
 
 @dataclass(frozen=True)
 class Mount:
+    """A folder of the host, and where a sandbox sees it."""
+
     host: Path
     guest: str
     writable: bool = False
@@ -33,7 +35,7 @@ class Mount:
 
 @dataclass(frozen=True)
 class Command:
-    """`args` are the blob's path and the harness's name for `run_pov`, and an argv for `custom`."""
+    """What to run. `args` are the blob and harness for `run_pov`, and an argv for `custom`."""
 
     verb: Literal["build", "run_pov", "run_tests", "custom"]
     args: tuple[str, ...]
@@ -57,6 +59,8 @@ class Command:
 
 
 class Sandbox(Protocol):
+    """Runs a challenge's commands in isolation."""
+
     name: str
 
     def search_path(self) -> str:

@@ -10,14 +10,16 @@ from pathlib import Path
 
 from crs import process
 from crs.errors import BadInput, BrokenEnvironment, with_detail
-from crs.sandbox.docker import Containers
+from crs.sandbox.docker import DockerSandbox
 from crs.sandbox.protocol import Command, read_env_file
 from crs.store import trees
 
 _ENGINE_VARIABLES = ("DOCKER_HOST", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH", "DOCKER_API_VERSION")
 
 
-class RunShSandbox:
+class RunShSandbox(DockerSandbox):
+    """Runs each command through the challenge's `run.sh`."""
+
     name = "docker"
 
     def __init__(self, challenge_root: Path, image: str, scratch: Path, worker: str = "") -> None:
@@ -26,18 +28,14 @@ class RunShSandbox:
                 raise BadInput(f"{challenge_root} has no {name}, which the Docker sandbox needs")
         if re.search(r"[\s:]", str(scratch)):
             raise BadInput(f"run.sh cannot mount {scratch}: its path holds a space or a colon")
-        self._containers = Containers(image, scratch, worker)
-        self._challenge_root = challenge_root
-
-    def search_path(self) -> str:
-        return self._containers.search_path
+        super().__init__(challenge_root, image, scratch, worker)
 
     def run(self, root: Path, command: Command) -> process.Completed:
         logs = root / "out" / "output"
         trees.remove(logs)
         trees.remove(root / "work" / "tmp_blob")
         # Killing run.sh leaves its container running.
-        with self._containers.labelled() as labels:
+        with self._labelled() as labels:
             done = process.run(
                 ["bash", root / "run.sh", "-x", command.verb, *command.args],
                 replace(command.limits, memory_mb=None),
@@ -50,9 +48,6 @@ class RunShSandbox:
             said = done.tail(5) or f"it {done.how} and printed nothing"
             raise BrokenEnvironment(with_detail("run.sh started no container", said))
         return done
-
-    def sweep(self, worker: str = "") -> None:
-        self._containers.sweep(worker)
 
     def _caller_env(self, root: Path, command: Command, labels: dict[str, str]) -> dict[str, str]:
         # run.sh splits its settings at spaces, so the container's variables travel in a file.
@@ -70,7 +65,7 @@ class RunShSandbox:
             **({} if command.needs_out else {"DOCKER_VOL_ARGS": volumes}),
             **{name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ},
             "HOME": str(root.parent),
-            "DOCKER_IMAGE_NAME": self._containers.image,
+            "DOCKER_IMAGE_NAME": self._image,
             "DOCKER_RUN_ENV_FILE": str(env_file),
             "DOCKER_EXTRA_ARGS": " ".join(extra),
         }

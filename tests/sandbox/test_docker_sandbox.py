@@ -65,7 +65,7 @@ def test_the_bundled_challenge(tmp_path, choice):
     build_image(tmp_path / "demo", "crs-demo-pantry")
     options = ["--stop-after", "2", "--time", "8m", "--sandbox", choice]
     done = crs("run", tmp_path / "demo", "--out", tmp_path / "out", *options)
-    assert f"using the {choice} sandbox" in done.stderr
+    assert f"sandbox={choice}" in done.stderr
     statuses = [(f["vd_status"], f["gp_status"]) for f in read_report(tmp_path / "out")["findings"]]
     assert statuses == [("accepted", "accepted")] * 2
     assert containers() == []

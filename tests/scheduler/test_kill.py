@@ -18,7 +18,7 @@ from tests.kit import (
 )
 
 STAGES = [
-    "using the local sandbox",
+    "sandbox=local",
     "ranked",
     " seeds",
     "built the head",

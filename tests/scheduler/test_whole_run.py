@@ -33,7 +33,7 @@ def test_the_bundled_challenge(tmp_path):
     command = ["run", challenge, "--out", out, "--no-llm", "--stop-after", "2", "--time", "8m"]
     done = crs(*command)
     assert done.returncode == 0
-    assert "using the local sandbox (" in done.stderr
+    assert "sandbox=local" in done.stderr
 
     def git(*args):
         return subprocess.run(

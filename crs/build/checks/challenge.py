@@ -1,4 +1,4 @@
-"""Whether a challenge is fit to be run."""
+"""`crs check`: whether a challenge builds, its harnesses run, and its tests are usable."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

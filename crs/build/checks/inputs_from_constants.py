@@ -18,7 +18,7 @@ _CONSTANT = re.compile(rb"""(["'])((?:\\.|[^\\\n]){1,64}?)\1|\b0[xX]([0-9a-fA-F]
 _BYTE = re.compile(rb"\\x([0-9a-fA-F]{2})")
 
 
-def guesses(challenge: Challenge, crash: Crash) -> list[bytes]:
+def inputs_from_constants(challenge: Challenge, crash: Crash) -> list[bytes]:
     """Each constant starts an input, and so do a line's together. The nearest come first."""
     starts: list[bytes] = []
     for frame in own_frames(crash.stack)[:_FRAMES]:

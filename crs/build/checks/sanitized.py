@@ -11,22 +11,25 @@ _NAMED = 3
 
 def check_sanitized(builds: BuildManager, key: str, name: str) -> Check:
     """A competition's challenge may leave a library plain on purpose, but not all of its code."""
-    check, own = Check(name=name, ok=True, detail=""), builds.challenge.project.made_by_init
+    check, made_by_init = (
+        Check(name=name, ok=True, detail=""),
+        builds.challenge.project.made_by_init,
+    )
     if (contents := builds.contents()) is None:
         return check
     if not (units := contents.units.get(key)):
         detail = "its sanitizer was not checked, as no compile of the project's code was traced"
-        return check.replace(ok=not own, required=False, detail=detail)
+        return check.replace(ok=not made_by_init, required=False, detail=detail)
     if not (plain := sorted({unit.path for unit in units if not unit.sanitized})):
         return check.replace(detail=f"the project's units in it are sanitized: {len(units)}")
     more = f" and {len(plain) - _NAMED} more" if plain[_NAMED:] else ""
     named = ", ".join(plain[:_NAMED]) + more
     detail = f"no sanitizer was compiled into {named}, so bugs there go unseen"
-    if own:
+    if made_by_init:
         detail += (
             ". Have the build use $CC and $CFLAGS and keep its environment, "
             "and run `crs init` again"
         )
     return check.replace(
-        ok=False, required=own or not any(u.sanitized for u in units), detail=detail
+        ok=False, required=made_by_init or not any(u.sanitized for u in units), detail=detail
     )

@@ -1,4 +1,4 @@
-"""Telling a harness that crashes in its set-up from one that shows a bug on every input.
+"""Tells a harness that crashes in its set-up from one that shows a bug on every input.
 
 A crash that no input changes is put down to the environment, unless an older commit runs the same
 inputs cleanly there. Even then it is the environment's, if the head alone looks for a system file
@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import structlog
 
-from crs.build.checks.inputs_from_constants import guesses
+from crs.build.checks.inputs_from_constants import inputs_from_constants
 from crs.build.manager import BuildManager
 from crs.crash.lsan import LEAK
 from crs.crash.signature import own_frames, signature
@@ -73,9 +73,11 @@ def _examine(builds: BuildManager, harness: str, inputs: Iterable[bytes]) -> str
     ):
         return ""
     # The probes are all garbage, so they all meet a bug in the handling of invalid input.
-    if _any_gets_past(builds, harness, chain(guesses(builds.challenge, first.crash), inputs)):
+    if _any_gets_past(
+        builds, harness, chain(inputs_from_constants(builds.challenge, first.crash), inputs)
+    ):
         return ""
-    log.info(f"harness {harness} crashes on every input, so older commits are tried")
+    log.info("a harness crashes on every input, so older commits are tried", harness=harness)
     older = (
         _clean_commit(builds, harness, history) for history in builds.challenge.sources.values()
     )
@@ -89,7 +91,7 @@ def _examine(builds: BuildManager, harness: str, inputs: Iterable[bytes]) -> str
     return (
         f"{SETUP_CRASH}, whatever the input ({_describe(first.crash)}), and {why}. "
         f"That is put down to the {builds.config.sandbox.name} sandbox, so the harness is not "
-        "searched. `crs replay` shows the report: supply what is lacking, or mend the crash"
+        "searched. `crs replay` shows the report: supply what is lacking, or fix the crash"
     )
 
 

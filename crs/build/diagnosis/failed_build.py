@@ -15,8 +15,8 @@ _NO_SUCH_COMMAND = re.compile(r"\b(?:Error |code=)127\b")
 
 
 @dataclass(frozen=True)
-class _Sign:
-    """A line of a log. With a `need`, the pattern's group names what is missing."""
+class _Pattern:
+    """Matches a line of a log. With a `need`, the pattern's group names what is missing."""
 
     pattern: str
     need: Need | None = None
@@ -25,43 +25,49 @@ class _Sign:
 
 
 _COMMANDS = (
-    _Sign(r"(?:line \d+|: \d+|\bexec|sh): ([^\s:]+): (?:command )?not found$", "command"),
-    _Sign(r"^g?make(?:\[\d+\])?: ([^\s:]+): (?:No such file|Command not found)", "command"),
-    _Sign(r"^\S*env: '?([^\s:']+)'?: No such file", "command"),
-    _Sign(r": (\S+): bad interpreter: No such file", "command"),
+    _Pattern(r"(?:line \d+|: \d+|\bexec|sh): ([^\s:]+): (?:command )?not found$", "command"),
+    _Pattern(r"^g?make(?:\[\d+\])?: ([^\s:]+): (?:No such file|Command not found)", "command"),
+    _Pattern(r"^\S*env: '?([^\s:']+)'?: No such file", "command"),
+    _Pattern(r": (\S+): bad interpreter: No such file", "command"),
 )
 # Each of these stops a build. Where two fit one line, the first counts.
 _FATAL = (
-    _Sign(r"fatal error: '([^']+)' file not found", "header"),
-    _Sign(r":\d+: fatal error: (\S+): No such file", "header"),
-    _Sign(r"(?:cannot find|unable to find library) -l([^\s:]+)", "library"),
-    _Sign(r"cannot (?:find|open) \S*/lib(clang_rt)\.", "library"),
-    _Sign(r"error while loading shared libraries: lib(\S+?)\.so", "library"),
-    _Sign(r"^configure: error: Package requirements \(([^\s()]+)[ <>=\d.]*\)", "pkg-config module"),
-    _Sign(r'ERROR: Dependency "([^"]+)" not found', "pkg-config module"),
-    _Sign(r"ERROR: Program '([^' ]+)[^']*' not found", "command"),
-    _Sign(r"^  Could NOT find (\w+)", "CMake package"),
-    _Sign(r'^  Could not find a package configuration file provided by "([^"]+)"', "CMake package"),
-    _Sign(r"^\S+:\d+:.{0,20}\berror: "),
-    _Sign(r"undefined reference to|multiple definition of|^\S*(?:ld|lld|gold): error: "),
-    _Sign(r"^CMake Error at", lines=2),
-    _Sign(r"^CMake Error|configure: error: |^\S*meson\.build:\S* ERROR: "),
-    _Sign(r"^\[ERROR\] (?:\S+\.java:\[\d|Failed to execute goal|.*Non-resolvable)"),
-    _Sign(r"^\S*(?:clang|gcc|g\+\+|cc1)\S*: (?:fatal )?error: (?!linker command failed)"),
-    _Sign(r"^g?make(?:\[\d+\])?: \*\*\* No rule to make target"),
+    _Pattern(r"fatal error: '([^']+)' file not found", "header"),
+    _Pattern(r":\d+: fatal error: (\S+): No such file", "header"),
+    _Pattern(r"(?:cannot find|unable to find library) -l([^\s:]+)", "library"),
+    _Pattern(r"cannot (?:find|open) \S*/lib(clang_rt)\.", "library"),
+    _Pattern(r"error while loading shared libraries: lib(\S+?)\.so", "library"),
+    _Pattern(
+        r"^configure: error: Package requirements \(([^\s()]+)[ <>=\d.]*\)", "pkg-config module"
+    ),
+    _Pattern(r'ERROR: Dependency "([^"]+)" not found', "pkg-config module"),
+    _Pattern(r"ERROR: Program '([^' ]+)[^']*' not found", "command"),
+    _Pattern(r"^  Could NOT find (\w+)", "CMake package"),
+    _Pattern(
+        r'^  Could not find a package configuration file provided by "([^"]+)"', "CMake package"
+    ),
+    _Pattern(r"^\S+:\d+:.{0,20}\berror: "),
+    _Pattern(r"undefined reference to|multiple definition of|^\S*(?:ld|lld|gold): error: "),
+    _Pattern(r"^CMake Error at", lines=2),
+    _Pattern(r"^CMake Error|configure: error: |^\S*meson\.build:\S* ERROR: "),
+    _Pattern(r"^\[ERROR\] (?:\S+\.java:\[\d|Failed to execute goal|.*Non-resolvable)"),
+    _Pattern(r"^\S*(?:clang|gcc|g\+\+|cc1)\S*: (?:fatal )?error: (?!linker command failed)"),
+    _Pattern(r"^g?make(?:\[\d+\])?: \*\*\* No rule to make target"),
 )
 # Builds often go on past these, so they are the cause only where nothing else is.
 _DOUBTFUL = (
     *_COMMANDS,
-    _Sign(r"(?:No package|Package) '([^']+)'(?:, required by .*, not)? found", "pkg-config module"),
-    _Sign(r"(?i)\berror:|^\[ERROR\] \S"),
-    _Sign(r"No such file or directory|Permission denied|Read-only file system"),
+    _Pattern(
+        r"(?:No package|Package) '([^']+)'(?:, required by .*, not)? found", "pkg-config module"
+    ),
+    _Pattern(r"(?i)\berror:|^\[ERROR\] \S"),
+    _Pattern(r"No such file or directory|Permission denied|Read-only file system"),
 )
 
 
 @dataclass(frozen=True)
 class _Cause:
-    words: str
+    summary: str
     quoted: str
     place: int
     missing: bool
@@ -84,21 +90,23 @@ def explain(done: Completed, subject: str = "the build") -> str:
     # A parallel build goes on past its first errors.
     earlier = dict.fromkeys(cause.quoted for cause in causes[:_QUOTED] if cause.quoted not in tail)
     ending = with_detail(f"{subject} {done.how}, and its log ends", tail)
-    return "\n".join([causes[0].words, *earlier, ending])
+    return "\n".join([causes[0].summary, *earlier, ending])
 
 
-def _find(signs: tuple[_Sign, ...], lines: list[str], *, ranked: bool = False) -> list[_Cause]:
-    """In the order of the log, or if `ranked` in that of the signs."""
+def _find(
+    patterns: tuple[_Pattern, ...], lines: list[str], *, ranked: bool = False
+) -> list[_Cause]:
+    """In the order of the log, or if `ranked` in that of the patterns."""
     found: dict[int, _Cause] = {}
-    for sign in signs:
-        for place, match in enumerate(map(re.compile(sign.pattern).search, lines)):
+    for each in patterns:
+        for place, match in enumerate(map(re.compile(each.pattern).search, lines)):
             if match and place not in found:
-                said = " ".join(line.strip() for line in lines[place : place + sign.lines])
+                text = " ".join(line.strip() for line in lines[place : place + each.lines])
                 # A line that ends at a colon goes on in the next.
-                said = headline("\n".join([said, *lines[place + sign.lines :][:1]]))
-                words = _missing(sign.need, match[1]) if sign.need else said
+                text = headline("\n".join([text, *lines[place + each.lines :][:1]]))
+                summary = _missing(each.need, match[1]) if each.need else text
                 quoted = "\n".join(lines[place : place + 2])
-                found[place] = _Cause(words, quoted, place, missing=sign.need is not None)
+                found[place] = _Cause(summary, quoted, place, missing=each.need is not None)
     return [found[place] for place in (found if ranked else sorted(found))]
 
 

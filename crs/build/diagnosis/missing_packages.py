@@ -16,12 +16,12 @@ def missing_for_challenge(root: Path) -> str:
     if not (path.is_file() and path.resolve().is_relative_to(root.resolve())):
         return ""
     try:
-        return lacking(packages_of(root))
+        return missing_warning(packages_of(root))
     except BadInput as error:
         return f"the Dockerfile's packages are not checked: {error}"
 
 
-def lacking(packages: Sequence[str]) -> str:
+def missing_warning(packages: Sequence[str]) -> str:
     """Names those that are not installed, with the command that installs them."""
     if not packages:
         return ""
@@ -34,12 +34,12 @@ def lacking(packages: Sequence[str]) -> str:
     policy = process.run(["apt-cache", "policy", "--", "dpkg", *missing], process.Limits(60)).text
     has_lists = re.search(r"(?m) Packages$", policy)
     foreign = [name for name in missing if has_lists and f"\n{name}:\n" not in f"\n{policy}"]
-    words = f"this machine lacks packages that the Dockerfile installs: {' '.join(missing)}."
+    warning = f"this machine lacks packages that the Dockerfile installs: {' '.join(missing)}."
     if known := " ".join(name for name in missing if name not in foreign):
-        words += f" Run `sudo apt-get update && sudo apt-get install {known}`."
+        warning += f" Run `sudo apt-get update && sudo apt-get install {known}`."
     if foreign:
-        words += f" Its apt does not offer {' '.join(foreign)}."
-    return words
+        warning += f" Its apt does not offer {' '.join(foreign)}."
+    return warning
 
 
 def _installed() -> set[str]:

@@ -20,7 +20,7 @@ _MEMBER_HEADER = 60
 
 @dataclass
 class Symbols:
-    """Definitions are pairs of a name and a size. A stripped file has none."""
+    """One ELF file's symbols. A definition is a name and a size. A stripped file has none."""
 
     is_object: bool
     files: list[str] = field(default_factory=list)

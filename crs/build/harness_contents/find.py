@@ -1,4 +1,4 @@
-"""Finding what went into each harness: from the recording, or else from the objects left behind."""
+"""Finds what went into each harness, from the recording or else from the build's objects."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from pathlib import Path
 from crs.build.harness_contents.elf import ARCHIVE, ELF, THIN_ARCHIVE, Symbols, read_symbols
 from crs.build.incremental.recording import Recording, Step
 from crs.challenge.challenge import Challenge
-from crs.challenge.harness_contents import Contents, Unit
+from crs.challenge.harness_contents import HarnessContents, TranslationUnit
 from crs.code.file_roles import is_test, lies_with
 from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.model import BuildVariant
@@ -31,7 +31,7 @@ class _Part:
     It `counts` as the project's code if it is a source's unit, or includes one whole.
     """
 
-    unit: Unit
+    unit: TranslationUnit
     files: tuple[str, ...]
     linked: bool
     in_library: bool
@@ -39,9 +39,9 @@ class _Part:
     counts: bool
 
 
-def find_contents(challenge: Challenge, root: Path, recording: Recording | None) -> Contents:
+def find_contents(challenge: Challenge, root: Path, recording: Recording | None) -> HarnessContents:
     """`root` is the workspace in which the script has built the head."""
-    finder = _Recorded(challenge, recording) if recording else _LeftBehind(challenge, root)
+    finder = _FromRecording(challenge, recording) if recording else _FromObjects(challenge, root)
     parts = {key: finder.parts(each.binary) for key, each in challenge.project.harnesses.items()}
     every = [part for found in parts.values() for part in found]
 
@@ -61,7 +61,7 @@ def find_contents(challenge: Challenge, root: Path, recording: Recording | None)
         idle -= {file for part in every if part.linked or part.in_library for file in part.files}
         read = (*recording.sources, *recording.build_files)
         used = frozenset(path.removeprefix("/src/") for path in read) - idle
-    return Contents(units=units, project=frozenset(_project(challenge, every)), used=used)
+    return HarnessContents(units=units, project=frozenset(_project(challenge, every)), used=used)
 
 
 def _project(challenge: Challenge, parts: Sequence[_Part]) -> Iterator[str]:
@@ -95,10 +95,10 @@ def _in_source(challenge: Challenge, path: str) -> tuple[str, str]:
     return source, path.removeprefix(f"{source}/")
 
 
-class _Recorded:
+class _FromRecording:
     def __init__(self, challenge: Challenge, recording: Recording) -> None:
         self._recording = recording
-        self._makers = {v: step for step in recording.steps for v in step.outputs.values()}
+        self._producers = {v: step for step in recording.steps for v in step.outputs.values()}
         self._paths = {v: path.removeprefix("/src/") for path, v in recording.sources.items()}
         self._named = _units_by_name(challenge)
         self._symbols = cache(lambda version: read_symbols(self._data(version)))
@@ -118,7 +118,7 @@ class _Recorded:
         images, parts = self._images(reached), list[_Part]()
         plain_shows = bool(_ALWAYS_CALLED.search(self._data(top)))
         for version in reached:
-            step = self._makers.get(version)
+            step = self._producers.get(version)
             if step and step.units:
                 parts += self._compiled(step, version, images, version in in_library)
             elif not self._code_behind(version):
@@ -144,14 +144,14 @@ class _Recorded:
             is_harness |= not objects and LIBFUZZER_ENTRY.encode() in self._data(step.inputs[path])
             files = [own, *included] if own else included
             counts = own or any(file.endswith(_C_UNITS) for file in included)
-            unit = Unit(path=own or path.removeprefix("/src/"), sanitized=sanitized)
+            unit = TranslationUnit(path=own or path.removeprefix("/src/"), sanitized=sanitized)
             yield _Part(
                 unit, tuple(files), linked, in_library and not is_harness, is_harness, bool(counts)
             )
 
     def _code_behind(self, version: int) -> list[int]:
         """Text is not followed, so a generator that the build runs is no part of a harness."""
-        inputs = step.inputs.values() if (step := self._makers.get(version)) else ()
+        inputs = step.inputs.values() if (step := self._producers.get(version)) else ()
         code = (ELF, ARCHIVE, THIN_ARCHIVE, _LLVM_BITCODE)
         return [each for each in inputs if self._magic(each).startswith(code)]
 
@@ -170,7 +170,7 @@ class _Recorded:
             return file.read(len(ARCHIVE))
 
 
-class _LeftBehind:
+class _FromObjects:
     def __init__(self, challenge: Challenge, root: Path) -> None:
         self._root = root.resolve()
         self._named = _units_by_name(challenge)
@@ -202,15 +202,17 @@ def _by_symbols(
 ) -> Iterator[_Part]:
     """For objects whose commands are unknown. Their symbols name the unit, but not its folder."""
     objects = [each for each in found if each.is_object and each.files]
-    # A build for the tests leaves a plain twin, and a small function is the same in both.
-    twins = {(each.files[0], *sorted(each.strong)) for each in objects if _calls_runtime(each)}
+    # A build for the tests leaves a plain copy, and a small function is the same in both.
+    sanitized_objects = {
+        (each.files[0], *sorted(each.strong)) for each in objects if _calls_runtime(each)
+    }
     for each in objects:
         name, sanitized = each.files[0], _calls_runtime(each)
         if name in named and (
-            sanitized or (plain_shows and (name, *sorted(each.strong)) not in twins)
+            sanitized or (plain_shows and (name, *sorted(each.strong)) not in sanitized_objects)
         ):
             paths = named[name] if len(named[name]) == 1 else []
-            unit = Unit(path=next(iter(paths), name), sanitized=sanitized)
+            unit = TranslationUnit(path=next(iter(paths), name), sanitized=sanitized)
             is_harness = any(symbol == LIBFUZZER_ENTRY for symbol, _ in each.defined)
             linked = _went_into(each, images)
             yield _Part(unit, tuple(paths), linked, False, is_harness, counts=True)

@@ -1,1 +1,1 @@
-"""Rebuilding only what a change affects, by replaying the commands of a recorded build."""
+"""Incremental builds: record a full build's commands, and rerun those that a change affects."""

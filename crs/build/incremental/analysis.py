@@ -1,4 +1,4 @@
-"""From the trace of a build to its recording: what the harnesses need, and what decides that."""
+"""Turns a build's trace into a recording: the commands and files that the harnesses need."""
 
 import hashlib
 import os
@@ -8,14 +8,16 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from crs.build.cache import artifacts_of
 from crs.build.incremental import programs
-from crs.build.incremental.build_files import steering_files
+from crs.build.incremental.build_files import find_build_files
 from crs.build.incremental.changes import NeedsFullBuild
-from crs.build.incremental.commands import Command, Commands
-from crs.build.incremental.overlay import lay_over
+from crs.build.incremental.commands import TracedCommand, TracedCommands
+from crs.build.incremental.overlay import copy_over
 from crs.build.incremental.recording import Recording, Step
-from crs.build.incremental.trace import STAMP, Read, Trace, Version, shared_ending
+from crs.build.incremental.trace import STAMP, Read, Trace, Version
 from crs.build.workspace.workspace import Workspace
+from crs.challenge.challenge import shared_ending
 from crs.code.text import decode
 from crs.store import trees
 
@@ -26,11 +28,10 @@ _FILE_NAME = re.compile(rb"(?<![\w.+-])[\w+-]++\.[\w.+-]++")
 _INCLUDED = re.compile(rb"include\w*+[\s(]*+[\"<](?:[^\n\">]*/)?([^\n\">/]+)")
 
 
-def record(workspace: Workspace, products: Sequence[str], folder: Path) -> None:
+def record(workspace: Workspace, folder: Path) -> None:
     """Fill `folder` from the traced build in a workspace. Raises `NeedsFullBuild`."""
-    _Analysis(workspace, Trace(workspace.exchange_folder("trace", keep=True).resolve())).write(
-        products, folder
-    )
+    trace = Trace(workspace.exchange_folder("trace", keep=True).resolve())
+    _Analysis(workspace, trace).write(artifacts_of(workspace), folder)
 
 
 class _Analysis:
@@ -39,7 +40,7 @@ class _Analysis:
         self._challenge = challenge = workspace.challenge
         self._commits = challenge.commits_of(workspace.spec)
         self._trace = trace
-        self._commands = Commands(trace)
+        self._commands = TracedCommands(trace)
         self._began = (trace.folder / "began").lstat().st_ctime_ns
         self._tracked = {
             f"/src/{name}/{path}": info.split()[2]
@@ -49,11 +50,11 @@ class _Analysis:
             for info, _, path in [entry.partition("\t")]
         }
         self._numbers: dict[Version, int] = {}
-        self._needed: dict[Command, list[Read]] = {}
+        self._needed: dict[TracedCommand, list[Read]] = {}
 
-    def write(self, products: Sequence[str], folder: Path) -> None:
+    def write(self, artifacts: Sequence[str], folder: Path) -> None:
         out = (str(path.relative_to(self._root)) for path in trees.walk(self._root / "out"))
-        paths = [path for path in (*out, *products) if self._is_left(f"/{path}")]
+        paths = [path for path in (*out, *artifacts) if self._is_left(f"/{path}")]
         copies = (
             path
             for path, version in self._trace.files.items()
@@ -71,15 +72,15 @@ class _Analysis:
             if original(version) in self._numbers and self._is_left(path)
         }
         sources = {v.path: n for v, n in self._numbers.items() if self._is_source(v)}
-        steering = [
+        deciding = [
             v
-            for v in steering_files(self._trace, self._commands, self._numbers)
+            for v in find_build_files(self._trace, self._commands, self._numbers)
             if self._is_source(v)
         ]
         unseen = (v for v in self._numbers if self._is_source(v) and not self._is_as_committed(v))
-        build_files = sorted({version.path for version in (*steering, *unseen)})
+        build_files = sorted({version.path for version in (*deciding, *unseen)})
         # Objects and test programs are most of what a build leaves, and no harness opens them.
-        kept = {f"/{path}" for path in products}
+        kept = {f"/{path}" for path in artifacts}
         left_out = {
             path
             for path, version in self._trace.files.items()
@@ -87,7 +88,7 @@ class _Analysis:
             if path in final or not (path in kept or path.startswith("/out/"))
         }
         self._check_hidden_programs(left_out - {*final, *kept})
-        lay_over(self._root, folder / "tree", since=self._began, skip=left_out | {*self._tracked})
+        copy_over(self._root, folder / "tree", since=self._began, skip=left_out | {*self._tracked})
         environments: dict[str, int] = {}
         order = sorted(self._needed, key=lambda c: max(p.last_event for p in c.members))
         steps = [self._step(command, environments) for command in order]
@@ -105,7 +106,7 @@ class _Analysis:
             other_units=self._other_units(),
             mirrors=mirrors,
             edited=self._edited(mirrors),
-            names=self._names(steering),
+            names=self._names(deciding),
         ).write()
         self._keep_contents(folder / "stock")
 
@@ -115,14 +116,16 @@ class _Analysis:
         binaries = {h.binary for h in self._challenge.project.harnesses.values()} & {*left}
         for path in binaries:
             with (self._root / path).open("rb") as file:
-                if not self._commands.maker(left[path]) and file.read(2) != b"#!":
-                    raise NeedsFullBuild(f"no command that can be replayed was seen to make {path}")
+                if not self._commands.producer(left[path]) and file.read(2) != b"#!":
+                    raise NeedsFullBuild(
+                        f"no command that can be run again was seen to make {path}"
+                    )
         roots = []
         for path, version in left.items():
-            maker = self._commands.maker(version)
-            if maker and maker.makes_code:
+            producer = self._commands.producer(version)
+            if producer and producer.makes_code:
                 needed = self._commands.is_sanitized(version)
-            elif version.writer and not maker:
+            elif version.writer and not producer:
                 needed = any(self._commands.is_sanitized(r.version) for r in version.writer.reads)
             else:
                 needed = True
@@ -136,12 +139,12 @@ class _Analysis:
             if not version.writer and not self._was_there(version.path):
                 raise NeedsFullBuild(f"nothing was seen to write {version.path}")
             self._numbers[version] = len(self._numbers)
-            if (command := self._commands.maker(version)) and command not in self._needed:
+            if (command := self._commands.producer(version)) and command not in self._needed:
                 self._needed[command] = self._commands.inputs(command)
                 versions += (read.version for read in self._needed[command])
 
     def _check_hidden_programs(self, paths: Iterable[str]) -> None:
-        """A harness that is a wrapper, or that starts a helper, needs more than a replay keeps."""
+        """A harness that is a wrapper, or that starts a helper, needs more than a recording keeps."""
         found = [p for p in paths if self._is_left(p) and os.access(self._root / p[1:], os.X_OK)]
         for harness in self._challenge.project.harnesses.values() if found else ():
             data = trees.read_file(self._root / harness.binary, 1 << 30) or b""
@@ -150,7 +153,7 @@ class _Analysis:
                 if os.fsencode(named) in data:
                     raise NeedsFullBuild(f"{harness.binary} may run {path}")
 
-    def _step(self, command: Command, environments: dict[str, int]) -> Step:
+    def _step(self, command: TracedCommand, environments: dict[str, int]) -> Step:
         leader, numbers = command.leader, self._numbers
         outputs = self._commands.outputs(command)
         return Step(
@@ -187,12 +190,12 @@ class _Analysis:
             if not programs.copies(version.writer.argv)
         ]
 
-    def _names(self, steering: Iterable[Version]) -> list[str]:
+    def _names(self, deciding: Iterable[Version]) -> list[str]:
         """A file that appears under one of these names may change the build with no other edit."""
         scripts = trees.walk(self._challenge.root / "container_scripts")
         loose = (v for v in self._trace.files.values() if not v.writer and not self._is_source(v))
         texts = [(_FILE_NAME, path) for path in scripts]
-        texts += [(_FILE_NAME, v.content) for v in steering if v.content]
+        texts += [(_FILE_NAME, v.content) for v in deciding if v.content]
         texts += [(_FILE_NAME, v.content) for v in loose if v.content and v not in self._numbers]
         texts += [
             (_INCLUDED, v.content)

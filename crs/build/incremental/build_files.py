@@ -1,16 +1,18 @@
-"""The files that bear on a build in ways that no replayed command would follow."""
+"""Finds the build files: those whose change no rerun of recorded commands would follow."""
 
 from collections.abc import Iterable, Iterator
 
 from crs.build.incremental import programs
-from crs.build.incremental.commands import Command, Commands
+from crs.build.incremental.commands import TracedCommand, TracedCommands
 from crs.build.incremental.trace import Process, Trace, Version
 
 
-def steering_files(trace: Trace, commands: Commands, needed: Iterable[Version]) -> set[Version]:
+def find_build_files(
+    trace: Trace, commands: TracedCommands, needed: Iterable[Version]
+) -> set[Version]:
     """Whatever `make` or a script read outside of any command, and all that it was made from.
 
-    Reading compiled code, as `nm` does, steers nothing. Running it for its output does, and so does
+    Reading compiled code, as `nm` does, decides nothing. Running it for its output does, and so does
     writing a needed file after reading it.
     """
     waiting = [
@@ -22,13 +24,13 @@ def steering_files(trace: Trace, commands: Commands, needed: Iterable[Version]) 
         if not commands.is_code(read.version)
         or (read.executed and (process.writes or process.stdout not in commands.logs))
     ]
-    waiting += (fixed := [v for v in needed if v.writer and not commands.maker(v)])
+    waiting += (fixed := [v for v in needed if v.writer and not commands.producer(v)])
     writers = {version.writer for version in fixed}
     found: set[Version] = set()
-    followed: set[Command | Process] = set()
+    followed: set[TracedCommand | Process] = set()
     while waiting:
         found.add(version := commands.original(waiting.pop()))
-        origin = commands.maker(version) or version.writer
+        origin = commands.producer(version) or version.writer
         if origin and origin not in followed:
             followed.add(origin)
             waiting += _behind(origin, trace, commands, writers)
@@ -36,9 +38,12 @@ def steering_files(trace: Trace, commands: Commands, needed: Iterable[Version]) 
 
 
 def _behind(
-    origin: Command | Process, trace: Trace, commands: Commands, writers: set[Process | None]
+    origin: TracedCommand | Process,
+    trace: Trace,
+    commands: TracedCommands,
+    writers: set[Process | None],
 ) -> Iterator[Version]:
-    if isinstance(origin, Command):
+    if isinstance(origin, TracedCommand):
         for read in commands.inputs(origin):
             if origin.makes_code or read.executed or not commands.is_code(read.version):
                 yield read.version

@@ -1,4 +1,4 @@
-"""Replaying the steps that a change affects, in a workspace that starts from a recording."""
+"""Runs the steps that a change affects again, in a workspace that starts from a recording."""
 
 import os
 import re
@@ -8,10 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from crs.build.incremental.analysis import PERSISTENT
-from crs.build.incremental.changes import NeedsFullBuild
-from crs.build.incremental.overlay import lay_over
-from crs.build.incremental.plan import Difference
-from crs.build.incremental.rebuild_script import ABSENT, COMPILER_FAILED, TRAY, Script
+from crs.build.incremental.changes import Difference, NeedsFullBuild
+from crs.build.incremental.overlay import copy_over
+from crs.build.incremental.rebuild_script import (
+    ABSENT,
+    COMPILER_FAILED,
+    SCRIPT_FOLDER,
+    RebuildScript,
+)
 from crs.build.incremental.recording import MOUNT, Recording, Step
 from crs.build.workspace.workspace import Workspace
 from crs.errors import with_detail
@@ -24,47 +28,49 @@ _MISSING_FILE = re.compile(r"(?i)not found|no such file|cannot find|cannot open"
 
 
 class BuildTree:
-    """A workspace with a recording's files in it, and the memory of what replays have changed."""
+    """A workspace with a recording's files in it, which tracks what each rebuild changed."""
 
     def __init__(self, workspace: Workspace, recording: Recording) -> None:
         self.recording = recording
         self._workspace = workspace
         self._replaced: dict[str, str | None] = {}
         self._tracked = set(recording.tracked)
-        lay_over(recording.folder / "tree", workspace.root)
+        copy_over(recording.folder / "tree", workspace.root)
 
     def instrument(self, steps: Sequence[Step]) -> None:
-        """Add this workspace's flavour to the recording. Raises `NeedsFullBuild`."""
-        done = self.replay(steps, {})
+        """Add this workspace's variant to the recording. Raises `NeedsFullBuild`."""
+        done = self.rebuild(steps, {})
         if not done.ok:
-            raise NeedsFullBuild(f"with the flags of its flavour, a command {done.how}")
-        draft = self.recording.folder / f".{uuid.uuid4().hex}"
+            raise NeedsFullBuild(f"with the flags of its variant, a command {done.how}")
+        staged = self.recording.folder / f".{uuid.uuid4().hex}"
         try:
-            shutil.move(trees.inside(self._workspace.exchange, "rebuild/made"), draft)
+            shutil.move(trees.inside(self._workspace.exchange, "rebuild/made"), staged)
             with suppress(OSError):  # Another node has stored the same.
-                if not draft.is_symlink():
-                    draft.rename(self.recording.folder / self._workspace.variant)
+                if not staged.is_symlink():
+                    staged.rename(self.recording.folder / self._workspace.variant)
         finally:
-            trees.remove(draft)
+            trees.remove(staged)
 
-    def replay(self, steps: Sequence[Step], changes: Mapping[str, Difference]) -> Completed:
+    def rebuild(self, steps: Sequence[Step], changes: Mapping[str, Difference]) -> Completed:
         """The workspace must be freshly checked out, with nothing of a build in `out/`.
 
         A failure that is returned is a compiler's. Any other raises `NeedsFullBuild`.
         """
         recording, workspace = self.recording, self._workspace
-        exchange_folder = workspace.exchange_folder("rebuild")
-        (exchange_folder / "made").mkdir()
+        folder = workspace.exchange_folder("rebuild")
+        (folder / "made").mkdir()
         fresh = {
             path: self._set_aside(path, how, n) for n, (path, how) in enumerate(changes.items())
         }
-        made = {v: f"{TRAY}/made/{v}" for step in steps for v in step.outputs.values()}
+        made = {v: f"{SCRIPT_FOLDER}/made/{v}" for step in steps for v in step.outputs.values()}
         contents = self._contents() | made
         contents |= {recording.sources[p]: fresh[p] for p in changes if p in recording.sources}
 
         holds = {p: self._stock(recording.final[p]) for p in recording.in_tree} | self._replaced
         holds |= {path: contents[version] for path, version in recording.sources.items()} | fresh
-        script = Script(recording, holds, workspace.config.toolchain.flags_env(workspace.variant))
+        script = RebuildScript(
+            recording, holds, workspace.config.toolchain.flags_env(workspace.variant)
+        )
         # A changed file may read what no recorded command did, so the whole tree must be right.
         left = {path: self._left(path) for path in self._replaced if path not in recording.final}
         wanted = {path: content for path, content in left.items() if content is not None}
@@ -82,26 +88,26 @@ class BuildTree:
 
         first = f"cp -RP --remove-destination {MOUNT}/tree/out/. /out"
         for name, text in script.files(workspace.config.jobs, first).items():
-            (exchange_folder / name).write_bytes(os.fsencode(text))
-        done = workspace.compile(["sh", f"{TRAY}/main"], [Mount(recording.folder, MOUNT)])
+            (folder / name).write_bytes(os.fsencode(text))
+        done = workspace.compile(["sh", f"{SCRIPT_FOLDER}/main"], [Mount(recording.folder, MOUNT)])
         self._remember(script, ok=done.ok)
         refused = done.ending == "exited" and COMPILER_FAILED in done.text
         if not done.ok and not (refused and not _MISSING_FILE.search(done.text)):
             workspace.damaged = True  # The cause may be that something has damaged the tree.
-            raise NeedsFullBuild(with_detail("a replayed command failed", done.tail(4)))
+            raise NeedsFullBuild(with_detail("a recorded command failed", done.tail(4)))
         return done
 
     def forget(self, paths: Sequence[str]) -> None:
         """Something else has written to these."""
         self._replaced.update(dict.fromkeys(paths))
 
-    def _remember(self, script: Script, *, ok: bool) -> None:
+    def _remember(self, script: RebuildScript, *, ok: bool) -> None:
         for path in script.touched:
             # `out/` is emptied before each build, and a checkout puts the tracked files back.
             lost = path.startswith("/out/") or path in self._tracked
             if path.startswith(PERSISTENT) and not lost:
                 content = script.holds.get(path)
-                lasts = ok and content is not None and not content.startswith(TRAY)
+                lasts = ok and content is not None and not content.startswith(SCRIPT_FOLDER)
                 self._replaced[path] = content if lasts else None
 
     def _set_aside(self, path: str, how: Difference, number: int) -> str:
@@ -112,10 +118,10 @@ class BuildTree:
         if source.is_symlink() or not source.is_file():
             raise NeedsFullBuild(f"{path} is not a plain file")
         shutil.copy(source, self._workspace.exchange / "rebuild" / f"changed-{number}")
-        return f"{TRAY}/changed-{number}"
+        return f"{SCRIPT_FOLDER}/changed-{number}"
 
     def _contents(self) -> dict[int, str]:
-        """Where each version is kept, in this workspace's flavour."""
+        """Where each version is kept, in this workspace's variant."""
         recording, variant = self.recording, self._workspace.variant
         contents = {int(name): self._stock(int(name)) for name in self._kept(BuildVariant.STOCK)}
         if variant is not BuildVariant.STOCK and (recording.folder / variant).exists():

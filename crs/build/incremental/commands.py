@@ -14,7 +14,9 @@ _FEW_COPIES = 16
 
 
 @dataclass(eq=False)
-class Command:
+class TracedCommand:
+    """A tree of processes that can be run again by starting its `leader`."""
+
     leader: Process
     members: list[Process] = field(default_factory=list)
 
@@ -24,10 +26,12 @@ class Command:
         return programs.in_toolchain(self.leader.argv) and "-E" not in self.leader.argv
 
 
-class Commands:
+class TracedCommands:
+    """Says which command each process belongs to, and what each command read and wrote."""
+
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
-        self._sanitized: dict[Command, bool] = {}
+        self._sanitized: dict[TracedCommand, bool] = {}
         root = trace.processes[0]
         self._writers = _with_ancestors([p for p in trace.processes if p.writes])
         tools = self._outermost({p for p in trace.processes if programs.in_toolchain(p.argv)})
@@ -44,12 +48,12 @@ class Commands:
                 start = tools[process].parent if process in tools else process
                 around = filter(self._can_lead, start.lineage()) if start else iter(())
                 leaders.update(filter(None, [next(around, None)]))
-        commands = {leader: Command(leader) for leader in leaders}
+        commands = {leader: TracedCommand(leader) for leader in leaders}
         self._of = {p: commands[leader] for p, leader in self._outermost(leaders).items()}
         for process, command in self._of.items():
             command.members.append(process)
 
-    def of(self, process: Process | None) -> Command | None:
+    def of(self, process: Process | None) -> TracedCommand | None:
         return self._of.get(process) if process else None
 
     def original(self, version: Version) -> Version:
@@ -61,31 +65,33 @@ class Commands:
             version = version.copy_of
         return version
 
-    def maker(self, version: Version) -> Command | None:
+    def producer(self, version: Version) -> TracedCommand | None:
         return self.of(self.original(version).writer)
 
-    def inputs(self, command: Command) -> list[Read]:
+    def inputs(self, command: TracedCommand) -> list[Read]:
         """The first thing that it read at each path, of what others made."""
         found: dict[str, Read] = {}
         for read in (read for member in command.members for read in member.reads):
-            if read.path not in found and self.maker(read.version) is not command:
+            if read.path not in found and self.producer(read.version) is not command:
                 found[read.path] = Read(read.path, self.original(read.version), read.executed)
         return list(found.values())
 
     def is_code(self, version: Version) -> bool:
-        maker = self.maker(version)
-        return maker is not None and maker.makes_code
+        producer = self.producer(version)
+        return producer is not None and producer.makes_code
 
     def is_sanitized(self, version: Version) -> bool:
         """Whether it is code of which some part was compiled with a sanitizer."""
-        if not (maker := self.maker(version)) or not maker.makes_code:
+        if not (producer := self.producer(version)) or not producer.makes_code:
             return False
-        if maker not in self._sanitized:
-            self._sanitized[maker] = programs.sanitizes(maker.leader.argv)
-            self._sanitized[maker] |= any(self.is_sanitized(r.version) for r in self.inputs(maker))
-        return self._sanitized[maker]
+        if producer not in self._sanitized:
+            self._sanitized[producer] = programs.sanitizes(producer.leader.argv)
+            self._sanitized[producer] |= any(
+                self.is_sanitized(r.version) for r in self.inputs(producer)
+            )
+        return self._sanitized[producer]
 
-    def outputs(self, command: Command) -> dict[str, Version]:
+    def outputs(self, command: TracedCommand) -> dict[str, Version]:
         """What it left at each path."""
         found = {}
         for version in (version for member in command.members for version in member.writes):

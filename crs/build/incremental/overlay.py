@@ -1,4 +1,4 @@
-"""Laying what a build left in `src/`, `work/` and `out/` over another copy of the challenge."""
+"""Copies what a build left in `src/`, `work/` and `out/` over another copy of the challenge."""
 
 import os
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 from crs.store import trees
 
 
-def lay_over(source: Path, root: Path, *, since: int = 0, skip: Collection[str] = ()) -> None:
+def copy_over(source: Path, root: Path, *, since: int = 0, skip: Collection[str] = ()) -> None:
     """Copy folders, links and files changed `since` a time. Paths to `skip` are a sandbox's."""
     for top in ("src", "work", "out"):
         for folder, folders, names in os.walk(source / top):

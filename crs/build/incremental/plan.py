@@ -1,16 +1,13 @@
-"""Which steps of a recording a change affects, or why it takes the script."""
+"""Which steps of a recording a change affects, or why it needs a full build."""
 
 import posixpath
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 from crs.build.incremental import programs
-from crs.build.incremental.changes import NeedsFullBuild
+from crs.build.incremental.changes import Difference, NeedsFullBuild
 from crs.build.incremental.recording import Recording, Step
 
-Difference = Literal["changed", "added", "removed"]
-
-_NO_ORIGIN = (".h", ".hh", ".hpp", ".md", ".rst")
+_GENERATE_NOTHING = (*programs.UNITS, ".h", ".hh", ".hpp", ".md", ".rst")
 
 
 def affected(recording: Recording, changes: Mapping[str, Difference]) -> list[Step]:
@@ -26,7 +23,7 @@ def affected(recording: Recording, changes: Mapping[str, Difference]) -> list[St
 
 
 def instrumented(recording: Recording) -> list[Step]:
-    """The steps that another flavour's flags affect. Raises `NeedsFullBuild`."""
+    """The steps that another variant's flags affect. Raises `NeedsFullBuild`."""
     steps = _downstream(recording, set(), sanitized=True)
     if not any(step.units and takes_flags(step) for step in steps):
         raise NeedsFullBuild("clang was not seen to compile with a sanitizer")
@@ -34,7 +31,7 @@ def instrumented(recording: Recording) -> list[Step]:
 
 
 def takes_flags(step: Step) -> bool:
-    clang = programs.is_stand_in(step.argv) or "clang" in posixpath.basename(step.program)
+    clang = programs.is_wrapper(step.argv) or "clang" in posixpath.basename(step.program)
     return clang and programs.sanitizes(step.argv)
 
 
@@ -57,10 +54,7 @@ def _check_unread(recording: Recording, paths: Sequence[str]) -> None:
         if path not in tracked:
             raise NeedsFullBuild(f"{_short(path)} is in no source's history")
         # `make` leaves a committed parser alone until its grammar is the newer.
-        if (stem in stems or f"{stem}.tab" in stems) and ending not in (
-            *programs.UNITS,
-            *_NO_ORIGIN,
-        ):
+        if (stem in stems or f"{stem}.tab" in stems) and ending not in _GENERATE_NOTHING:
             raise NeedsFullBuild(f"a source may be generated from {_short(path)}")
 
 
@@ -76,7 +70,7 @@ def _check_listings(recording: Recording, changes: Mapping[str, Difference]) -> 
     }
     named.update(version for path, version in recording.final.items() if path.startswith("/out/"))
     picked = {path for path, version in recording.sources.items() if version in named}
-    kinds = set(map(_kind, (*picked, *recording.build_files)))
+    patterns = set(map(_folder_and_suffix, (*picked, *recording.build_files)))
     harmless = {posixpath.dirname(path) for path in recording.other_units}
     harmless -= {posixpath.dirname(path) for path in picked}
     names = set(recording.names)
@@ -85,11 +79,11 @@ def _check_listings(recording: Recording, changes: Mapping[str, Difference]) -> 
             raise NeedsFullBuild(f"{_short(path)} is removed")
         if how == "added":
             unit = path.endswith(programs.UNITS) and posixpath.dirname(path) not in harmless
-            if unit or _kind(path) in kinds or posixpath.basename(path) in names:
+            if unit or _folder_and_suffix(path) in patterns or posixpath.basename(path) in names:
                 raise NeedsFullBuild(f"{_short(path)} is added")
 
 
-def _kind(path: str) -> tuple[str, str]:
+def _folder_and_suffix(path: str) -> tuple[str, str]:
     return posixpath.dirname(path), posixpath.splitext(path)[1]
 
 

@@ -1,4 +1,4 @@
-"""What a build's programs are, told by their command lines."""
+"""Classifies a build's programs by their command lines."""
 
 import re
 from collections.abc import Sequence
@@ -19,13 +19,13 @@ def name(argv: Sequence[str]) -> str:
     return argv[0].rpartition("/")[2]
 
 
-def is_stand_in(argv: Sequence[str]) -> bool:
-    """Whether it is our own script in a compiler's place, as the shell that runs it is called."""
+def is_wrapper(argv: Sequence[str]) -> bool:
+    """Whether it is our compiler wrapper, as the shell that runs it is called."""
     return len(argv) > 1 and argv[1].startswith(f"{TOOLS}/bin/")
 
 
 def compiles(argv: Sequence[str]) -> bool:
-    return is_stand_in(argv) or bool(_COMPILER.fullmatch(name(argv)))
+    return is_wrapper(argv) or bool(_COMPILER.fullmatch(name(argv)))
 
 
 def in_toolchain(argv: Sequence[str]) -> bool:
@@ -51,7 +51,7 @@ def archives(argv: Sequence[str]) -> bool:
 
 
 def schedules(argv: Sequence[str]) -> bool:
-    """Whether what it does depends on the times of files, so that it cannot be replayed."""
+    """Whether what it does depends on the times of files, so that it cannot be run again."""
     return name(argv) in ("make", "gmake", "ninja")
 
 

@@ -1,4 +1,4 @@
-"""The shell script that replays some steps of a recording, each with the files that it had then."""
+"""The shell script that reruns some steps of a recording, each with the files that it had then."""
 
 import posixpath
 from collections import defaultdict
@@ -10,7 +10,7 @@ from crs.build.incremental.plan import takes_flags
 from crs.build.incremental.recording import Recording, Step
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 
-TRAY = f"{EXCHANGE}/rebuild"
+SCRIPT_FOLDER = f"{EXCHANGE}/rebuild"
 COMPILER_FAILED = "crs: the compiler failed"
 ABSENT = ""
 """As the content of a path."""
@@ -18,10 +18,10 @@ ABSENT = ""
 _DROPPED = ("LD_PRELOAD=", "MAKEFLAGS=", "MFLAGS=", "CRS_PROGRESS=")
 
 
-class Script:
-    """`holds` says of each path which file it is a copy of. It is kept up as actions are added.
+class RebuildScript:
+    """A script in the making. Actions that touch no common path run in parallel, in waves.
 
-    Actions that touch no common path run in parallel, in waves.
+    `holds` says of each path which file it is a copy of, after the actions added so far.
     """
 
     def __init__(
@@ -67,14 +67,14 @@ class Script:
         self._floor = 1 + max([-1, *self._waves, *self._copies])
 
     def files(self, jobs: int, first: str) -> dict[str, str]:
-        """By name in the tray. `main` runs the command `first`, and then the others."""
+        """By name in `SCRIPT_FOLDER`. `main` runs the command `first`, and then the others."""
         files: dict[str, str] = {}
         main = ["set -e", first, join(["mkdir", "-p", *sorted(self._folders | {"/"})])]
         for wave in sorted({*self._waves, *self._copies}):
             main += self._copies[wave]
             names = []
             for action in self._waves[wave]:
-                names.append(f"{TRAY}/{len(files)}.sh")
+                names.append(f"{SCRIPT_FOLDER}/{len(files)}.sh")
                 # Only this exit code stops xargs.
                 files[f"{len(files)}.sh"] = f"set -e\ntrap 'exit 255' EXIT\n{action}\ntrap - EXIT\n"
             if names:
@@ -85,7 +85,7 @@ class Script:
         recorded = self._recording.environments[step.environment]
         env = [line for line in recorded if "=" in line and not line.startswith(_DROPPED)]
         argv = step.argv
-        if takes_flags(step) and not programs.is_stand_in(argv):
+        if takes_flags(step) and not programs.is_wrapper(argv):
             env.append(f"CRS_COMPILER={argv[0]}")
             argv = [f"{TOOLS}/bin/clang", *argv[1:]]
         return join(["/usr/bin/env", "-i", "--", *env, *self._env, *argv])

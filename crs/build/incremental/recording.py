@@ -37,7 +37,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Recording:
-    """Its folder has each version in `stock/`, and in `tree/` what else the build left behind."""
+    """A recorded build. Its folder has each version in `stock/`, and the rest in `tree/`."""
 
     folder: Path
     commits: dict[str, str]
@@ -51,7 +51,7 @@ class Recording:
     final: dict[str, int]
     """Where the build left the versions."""
     in_tree: list[str]
-    """Those of `final` that a workspace has once `tree/` is laid over it."""
+    """Those of `final` that a workspace has once `tree/` is copied over it."""
     build_files: list[str]
     """The repositories' files that decide which commands run, or that reach them in other ways."""
     other_units: list[str]
@@ -84,4 +84,4 @@ class Recording:
 
 
 def _as_typed(argv: list[str]) -> list[str]:
-    return [os.path.split(argv[1])[1], *argv[2:]] if programs.is_stand_in(argv) else argv
+    return [os.path.split(argv[1])[1], *argv[2:]] if programs.is_wrapper(argv) else argv

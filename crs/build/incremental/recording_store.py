@@ -1,24 +1,25 @@
 """The recordings of a challenge's builds, in a folder that a cluster's nodes share."""
 
-import uuid
-from contextlib import suppress
 from pathlib import Path
 
 import structlog
 
-from crs.build.cache import artifacts_of
+from crs.build.cache import atomic_folder
 from crs.build.incremental.analysis import record
 from crs.build.incremental.changes import NeedsFullBuild
 from crs.build.incremental.recording import Recording
 from crs.build.workspace.workspace import Workspace
-from crs.store import trees
+from crs.challenge.challenge import Challenge
 
 log = structlog.get_logger()
 
 
-class Recordings:
-    def __init__(self, folder: Path) -> None:
+class RecordingStore:
+    """Adds and lists recordings. Each is read from disk once."""
+
+    def __init__(self, folder: Path, challenge: Challenge) -> None:
         self.folder = folder
+        self._sources = challenge.sources
         self._read: dict[Path, Recording] = {}
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -29,15 +30,18 @@ class Recordings:
                 self._read[file] = Recording.read(file.parent)
         return list(self._read.values())
 
+    def usable(self) -> list[Recording]:
+        """Those of commits that the sources still have."""
+        return [
+            recording
+            for recording in self.all()
+            if all(sha in self._sources[name].parents for name, sha in recording.commits.items())
+        ]
+
     def add(self, workspace: Workspace, key: str) -> None:
-        """From the traced build that the workspace has just made, if it can be replayed."""
-        draft = self.folder / f".{uuid.uuid4().hex}"
-        draft.mkdir()
+        """From the traced build that the workspace has just made, if its trace allows."""
         try:
-            record(workspace, artifacts_of(workspace), draft)
-            with suppress(OSError):  # Another node has stored the same.
-                draft.rename(self.folder / key)
+            with atomic_folder(self.folder / key) as folder:
+                record(workspace, folder)
         except (NeedsFullBuild, FileNotFoundError, PermissionError) as reason:
-            log.info(f"this build cannot be replayed, so the script will run each time: {reason}")
-        finally:
-            trees.remove(draft)
+            log.info("no incremental build can start from this build", detail=str(reason))

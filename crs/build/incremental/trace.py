@@ -12,6 +12,7 @@ from pathlib import Path
 
 from crs.build.incremental import programs
 from crs.build.incremental.changes import NeedsFullBuild
+from crs.challenge.challenge import shared_ending
 from crs.store import trees
 
 _LARGEST = 1 << 30
@@ -60,13 +61,15 @@ class Version:
 
 @dataclass(frozen=True)
 class Read:
+    """One read of a file by a process."""
+
     path: str
     version: Version
     executed: bool = False
 
 
 class Trace:
-    """`files` is what lies at each path at the end, as far as the build touched it."""
+    """A parsed trace. `files` has what lies at the end at each path that the build touched."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -194,12 +197,6 @@ class Trace:
             if not stays and source != destination:
                 del self.files[source]
                 version.renames.append((process, destination))
-
-
-def shared_ending(one: str, other: str) -> int:
-    """How many of their last parts two paths have in common."""
-    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
-    return [*(a == b for a, b in pairs), False].index(False)
 
 
 def _bytes(version: Version) -> bytes | None:

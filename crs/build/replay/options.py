@@ -18,7 +18,7 @@ _OFF = ("0", "no", "false")
 
 @dataclass(frozen=True)
 class RunOptions:
-    """`flags` are libFuzzer's, and `env` has `ASAN_OPTIONS` and its kin.
+    """A harness's options. `flags` are libFuzzer's, and `env` has those of the sanitizers.
 
     `leaks` and `hangs` say whether those count as crashes.
     """
@@ -55,16 +55,18 @@ def run_options(workspace: Workspace, harness: str) -> RunOptions:
     files = (trees.read_file(root / folder / name, 1 << 16, within=root) for folder in folders)
     data = next((data for data in files if data is not None), b"")
     try:
-        own = {section: read_options(data, section) for section in ("libfuzzer", *_SANITIZERS)}
+        per_harness = {
+            section: read_options(data, section) for section in ("libfuzzer", *_SANITIZERS)
+        }
     except ValueError:
-        own = {}
+        per_harness = {}
     shared = read_env_file(workspace.challenge.root)
     flags = dict(re.findall(r"(?<!\S)-(\w+)=(\S+)", shared.get("FUZZER_CMD_OPTS", "")))
-    flags |= own.get("libfuzzer", {})
+    flags |= per_harness.get("libfuzzer", {})
     env = {}
     for section in _SANITIZERS:
         name = f"{section.upper()}_OPTIONS"
-        pairs = (f"{key}={value}" for key, value in own.get(section, {}).items())
+        pairs = (f"{key}={value}" for key, value in per_harness.get(section, {}).items())
         env[name] = ":".join(filter(None, [shared.get(name), *pairs]))
     switches = re.findall(r"\bdetect_leaks=(\w+)", f"{env['ASAN_OPTIONS']}:{env['LSAN_OPTIONS']}")
     looks = flags.get("detect_leaks") != "0" and not (switches and switches[-1] in _OFF)

@@ -1,4 +1,4 @@
-"""Running inputs as the scoring server does, and reading what happened."""
+"""Runs inputs as the scoring server does, and reads what happened."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -31,11 +31,11 @@ def interpret(
     """`failure` says how `run_pov` failed, and is empty if it exited with 0."""
     listed = fired(output, sanitizers)
     crash = parse(output, sanitizers[listed[0]] if listed else "", toolchain.parsers)
-    last_words = " ".join(output[-300:].split())
+    tail = " ".join(output[-300:].split())
     if failure:
-        return could_not_run(
-            with_detail(f"run_pov {failure}", crash.title if crash else last_words)
-        ).replace(crash=crash)
+        return could_not_run(with_detail(f"run_pov {failure}", crash.title if crash else tail)).replace(
+            crash=crash
+        )
     if crash and crash.tool in toolchain.tolerated_tools and not listed:
         return Replay(outcome=Outcome.CLEAN)
     # UBSan reports and carries on. Unless it is listed, that is not a crash.
@@ -48,7 +48,7 @@ def interpret(
             "detect_leaks=0 in the ASAN_OPTIONS of .env.docker"
         )
     if ("libfuzzer exit=" in output and not survived) or _ENDED_EARLY in output:
-        return could_not_run(with_detail(NO_REPORT, last_words))
+        return could_not_run(with_detail(NO_REPORT, tail))
     return Replay(outcome=Outcome.CLEAN)
 
 
@@ -78,16 +78,16 @@ def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> 
     if len(inputs) < 2:
         return [replay_one(workspace, harness, data) for data in inputs]
     project, seconds = workspace.challenge.project, replay_seconds(workspace, harness)
-    exchange_folder = workspace.exchange_folder("replay")
+    folder = workspace.exchange_folder("replay")
     for number, data in enumerate(inputs):
-        (exchange_folder / f"{number}.in").write_bytes(data)
+        (folder / f"{number}.in").write_bytes(data)
     argv = [f"{TOOLS}/replay", f"{EXCHANGE}/replay", str(seconds), project.harnesses[harness].name]
     done = workspace.custom(argv, (seconds + 2) * len(inputs))
-    exchange_folder = workspace.exchange_folder("replay", keep=True)
+    folder = workspace.exchange_folder("replay", keep=True)  # It may have become a link.
     replays = []
     for number in range(len(inputs)):
-        log = trees.read_file(exchange_folder / f"{number}.in.log", _LOG_LIMIT)
-        code = (trees.read_file(exchange_folder / f"{number}.in.code", 16) or b"").strip()
+        log = trees.read_file(folder / f"{number}.in.log", _LOG_LIMIT)
+        code = (trees.read_file(folder / f"{number}.in.code", 16) or b"").strip()
         if log is None or not code.isdigit():
             replays.append(could_not_run(f"the sandbox {done.how}"))
         else:

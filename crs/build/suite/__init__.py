@@ -1,4 +1,4 @@
-"""The challenge's tests: a baseline with no patch, and a verdict on what a patch changes."""
+"""The project's own tests: a baseline with no patch, and a verdict on what a patch changes."""
 
 from crs.build.suite.baseline import Baseline
 from crs.build.suite.suite import Suite, UnusableSuite

@@ -28,7 +28,7 @@ class _Entry(Record, Generic[T]):
 
 
 class ResultCache:
-    """A result that is not `lasting` holds only for caches that were open when it was made."""
+    """A cache of records. One that is not `lasting` holds only for caches that were open."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -31,7 +31,7 @@ class _Sample(NamedTuple):
 
 
 class CpuLoad:
-    """With no samples, the suite counts as busy and as never kept waiting."""
+    """A suite's CPU demand. With no samples, it counts as busy and as never kept waiting."""
 
     def __init__(self, root: Path) -> None:
         self._file = root / _FILE

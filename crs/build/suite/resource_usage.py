@@ -15,7 +15,7 @@ _LIBRARY = re.compile(r"\.(jar|class|so(\.\d+)*)$")
 
 
 class ResourceUsage(Record):
-    """Of one run of the tests, less their compilers. `problem` is set if they failed.
+    """What one run of the tests used, less its compilers. `problem` is set if they failed.
 
     `seconds` are the CPU's, `peak_kb` is of the largest process, and `faults` are the minor ones.
     """
@@ -51,9 +51,7 @@ def measure_tests(workspace: Workspace, seconds: float | None = None) -> Resourc
 
 def size_on_disk(workspace: Workspace) -> int:
     """The bytes of the harnesses, the sources' artifacts and the libraries in `out/`."""
-    project, root = workspace.challenge.project, workspace.root
-    listed = [harness.binary for harness in project.harnesses.values() if harness.has_binary]
-    listed += [path for source in project.cp_sources.values() for path in source.artifacts]
-    files = {trees.inside(root, path) for path in listed}
+    root = workspace.root
+    files = {trees.inside(root, path) for path in workspace.challenge.project.artifacts}
     files.update(path for path in trees.walk(root / "out") if _LIBRARY.search(path.name))
     return sum(path.lstat().st_size for path in files if path.is_file())

@@ -29,7 +29,7 @@ _KILLED = 128
 
 @dataclass(frozen=True)
 class TimeLimits:
-    """In seconds. `total` and `silence` leave out the time spent waiting for a core."""
+    """A run's limits in seconds. `total` and `silence` leave out the wait for a core."""
 
     wall: float
     total: float
@@ -37,7 +37,7 @@ class TimeLimits:
 
 
 class SuiteRun(Record):
-    """`silence` is the longest time without a line of output, and `cpu_share` is of one core."""
+    """The outcome of a run. `silence` is the longest gap in its output, in seconds."""
 
     results: SuiteResults = SuiteResults()
     code: int = 0
@@ -46,7 +46,7 @@ class SuiteRun(Record):
     tail: str = ""
     seconds: float = 0
     silence: float = 0
-    cpu_share: float = 1
+    cpu_share: float = 1  # Of one core.
     surefire_failed: bool = False
 
     @property

@@ -53,9 +53,9 @@ class Suite:
         if baseline.empty:
             return SuiteVerdict(ok=True, statement=NO_TESTS, ran=False)
         if key == self._builds.key(HEAD):
-            trials = PatchRuns(baseline.run)
-            trials.add(baseline.run)
-            return trials.acceptance()
+            runs = PatchRuns(baseline.run)
+            runs.add(baseline.run)
+            return runs.acceptance()
 
         def make() -> tuple[SuiteVerdict, bool]:
             with self._builds.compiled(spec) as workspace:
@@ -66,10 +66,6 @@ class Suite:
     def judge_workspace(self, workspace: Workspace) -> SuiteVerdict:
         """For a workspace that the caller has built or changed. The verdict is not kept."""
         return self._try(workspace, self._usable_baseline())[0]
-
-    def time_limit(self) -> float:
-        """The seconds to allow a run of the suite that is started elsewhere."""
-        return self._limits(self.baseline().limits).wall
 
     def _usable_baseline(self) -> Baseline:
         if not (baseline := self.baseline()).usable:
@@ -99,27 +95,27 @@ class Suite:
 
     def _try(self, workspace: Workspace, baseline: Baseline) -> tuple[SuiteVerdict, bool]:
         """The verdict, and whether it is beyond doubt that the machine did not cause it."""
-        trials = PatchRuns(baseline.run, [EXIT_CODE] if baseline.flaky else [])
+        runs = PatchRuns(baseline.run, [EXIT_CODE] if baseline.flaky else [])
         if control := self._cache.get(f"control-{baseline.id}", SuiteRun):
-            trials.flaky.update(regressions(baseline.run, control))
+            runs.flaky.update(regressions(baseline.run, control))
         more_jobs = self._more_jobs(baseline)
         run = self._run(workspace, baseline, more_jobs)
-        doubted = more_jobs and not _as_good(baseline, run)
-        if doubted:
+        jobs_suspected = more_jobs and not _as_good(baseline, run)
+        if jobs_suspected:
             run = self._run(workspace, baseline)
         while run.ended:
-            trials.add(run)
-            if trials.broken:
-                trials.flaky.update(self._flaky(baseline))
-            if trials.broken:
-                return trials.refusal(), not run.killed
-            if trials.cleared:
-                if doubted:
+            runs.add(run)
+            if runs.broken:
+                runs.flaky.update(self._flaky(baseline))
+            if runs.broken:
+                return runs.refusal(), not run.killed
+            if runs.cleared:
+                if jobs_suspected:
                     log.info("the tests failed with more jobs, and get no more from now on")
                     self._cache.put(f"serial-{baseline.id}", _Serial(), lasting=True)
-                return trials.acceptance(), True
+                return runs.acceptance(), True
             run = self._run(workspace, baseline)
-        # At such a price, it is not run again.
+        # A run that did not end costs too much to repeat.
         return SuiteVerdict(ok=False, reason=with_detail(f"the tests {run.how}", run.tail)), False
 
     def _flaky(self, baseline: Baseline) -> list[str]:
@@ -130,7 +126,7 @@ class Suite:
                 run = self._run(workspace, baseline)
             if worse := regressions(baseline.run, run):
                 names = listed(name or "the suite" for name in worse)
-                log.warning(f"the tests are flaky: with no patch, {names} passed and then did not")
+                log.warning("some tests are flaky with no patch", detail=names)
                 # The machine may have changed since, so the next start measures again.
                 self._cache.put(self._builds.key(HEAD), baseline, lasting=False)
             return run, True

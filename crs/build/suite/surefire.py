@@ -31,6 +31,8 @@ def find_reports(root: Path) -> set[tuple[Path, int]]:
 
 
 class Surefire:
+    """Collects Surefire's results. A class's XML report replaces its line on the console."""
+
     def __init__(self) -> None:
         self._running = ""
         self._classes: Counter[tuple[str, Status]] = Counter()

@@ -21,7 +21,7 @@ _VARYING = re.compile(
 
 
 class SuiteVerdict(Record):
-    """`reason` says why a patch is refused, and `statement` what one that is not was seen to do."""
+    """Whether a patch passes. `reason` says why not, and `statement` what was seen if so."""
 
     ok: bool
     reason: str = ""
@@ -47,9 +47,9 @@ def regressions(before: SuiteRun, after: SuiteRun, flaky: Collection[str] = ()) 
         gone = _masked(name) in fewer_passes and (name not in flaky or _test_of(name) in lost)
         if (name in new_names or gone) and not _hidden(name, new):
             worse.setdefault(name, "skipped" if name in new.skipped else "did not run")
-    # Some scripts exit with the number of failures, so a test that is mended lowers the code.
-    mended = before.code and any(name in new.passed for name in old.failed - new.failed)
-    if (after.killed or after.code > before.code) if mended else after.code not in (0, before.code):
+    # Some scripts exit with the number of failures, so a test that is fixed lowers the code.
+    fixed = before.code and any(name in new.passed for name in old.failed - new.failed)
+    if (after.killed or after.code > before.code) if fixed else after.code not in (0, before.code):
         worse[EXIT_CODE] = after.how
     return worse
 

@@ -12,14 +12,14 @@ _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc")
 
 def ccache_env(challenge: Challenge, spec: BuildSpec) -> dict[str, str]:
     # ccache checks the headers that a unit had, and misses a new one that shadows one of those.
-    twins = [
+    namesakes = [
         paths
         for source, commit in challenge.commits_of(spec).items()
         for history in [challenge.sources[source]]
         for name, paths in history.paths_by_name(history.tree(commit)).items()
         if len(paths) > 1 and name.endswith(_HEADERS)
     ]
-    env = {"CCACHE_NAMESPACE": hashlib.sha256(ascii(twins).encode()).hexdigest()[:12]}
+    env = {"CCACHE_NAMESPACE": hashlib.sha256(ascii(namesakes).encode()).hexdigest()[:12]}
     return env if _embeds_files(challenge) else env | {"CRS_LIST_HEADERS": "1"}
 
 

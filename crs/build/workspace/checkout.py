@@ -14,10 +14,12 @@ _PROSE = (".md", ".rst", ".adoc")
 
 
 class PatchDoesNotApply(Exception):
-    pass
+    """`git apply` refused a patch. The message is git's."""
 
 
 class Checkout:
+    """A source's folder in a workspace, with a git index of its own outside the copy."""
+
     def __init__(self, history: History, workspace: Path, index: Path) -> None:
         self.history = history
         self._workspace = workspace
@@ -54,7 +56,7 @@ class Checkout:
         self._changed.update(self._patched, self.history.changed_paths(old, new))
         git.raw("read-tree", "-u", "--reset", new)
         self._commit, self._patched = commit, set()
-        self._tell_own_repository()
+        self._update_dot_git()
         for diff in diffs:
             done = git.attempt("apply", "--numstat", "-z", "--apply", stdin=encode(diff))
             if not done.ok:
@@ -64,14 +66,14 @@ class Checkout:
             self._changed |= paths
         self._state = (commit, list(diffs))
 
-    def _tell_own_repository(self) -> None:
+    def _update_dot_git(self) -> None:
         """Build scripts may ask the copy's own `.git` for a version. We never run git in it."""
         own = self._folder / ".git"
         if own.is_dir() and not own.is_symlink():
             trees.replace_file(own / "HEAD", f"{self._commit}\n".encode())
             trees.replace_file(own / "index", self._index.read_bytes())
 
-    def expose_changes(self) -> None:
+    def force_rebuild_if_needed(self) -> None:
         """Make every unit look new, if a file has changed that a Makefile may not track.
 
         Hand-written rules often leave out headers, and a stale object would be blamed or

@@ -34,7 +34,7 @@ def assemble(parent: Path, toolchain: type[Toolchain]) -> Path:
 
 
 def digest(toolchain: type[Toolchain]) -> str:
-    """Of the tools, since they shape a build."""
+    """A digest of the tools, for build keys, since they shape a build."""
     paths = (path for tool in _tools(toolchain).values() for path in (tool, *tool.glob("*")))
     return hashlib.sha256(
         b"".join(p.read_bytes() for p in sorted(paths) if p.is_file())
@@ -57,13 +57,13 @@ def python(tools: Path) -> list[str]:
 
 
 def _add_python(tools: Path) -> None:
-    draft = tools / f".{uuid.uuid4().hex}"
+    staged = tools / f".{uuid.uuid4().hex}"
     library = Path(sysconfig.get_path("stdlib"))
-    copied = draft / sys.platlibdir / library.name
+    copied = staged / sys.platlibdir / library.name
     shutil.copytree(library, copied, ignore=_NOT_NEEDED, ignore_dangling_symlinks=True)
     modules = sorted(copied.glob("lib-dynload/*.so"))
-    _bundle(Path(sys.executable).resolve(), draft / "bin", "python", modules)
-    draft.rename(tools / "python")
+    _bundle(Path(sys.executable).resolve(), staged / "bin", "python", modules)
+    staged.rename(tools / "python")
 
 
 def _bundle(program: Path, folder: Path, name: str, plugins: Sequence[Path] = ()) -> None:

@@ -17,7 +17,7 @@ from crs.sandbox.protocol import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbo
 from crs.store import trees
 from crs.store.disk_space import is_full, no_space
 
-_ORGANIZERS = (".git", "exemplar_only", ".internal_only")
+_NOT_COPIED = (".git", "exemplar_only", ".internal_only")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class BuildConfig:
 
 
 class Workspace:
-    """Its flavour is fixed, because `make` does not rebuild for a change of flags.
+    """A copy of the challenge, of one variant, since `make` does not rebuild for new flags.
 
     `exchange` is a folder that `custom` commands see at `EXCHANGE`. `built` is the `src/` of a
     build of the head, to start from in place of the challenge's own. Once it is `damaged`, files
@@ -62,7 +62,7 @@ class Workspace:
         self.exchange = folder / "exchange"
         self.exchange.mkdir(parents=True)
         for entry in self.challenge.root.iterdir():
-            if entry.name not in _ORGANIZERS and not entry.name.startswith("img-"):
+            if entry.name not in _NOT_COPIED and not entry.name.startswith("img-"):
                 trees.copy(built if built and entry.name == "src" else entry, root / entry.name)
         trees.make_writable(root)
         for name in ("src", "out", "work"):
@@ -92,13 +92,13 @@ class Workspace:
     def build(
         self, seconds: float | None = None, *, harnesses_only: bool = False, traced: bool = False
     ) -> Completed:
-        """Run the challenge's script. If `traced`, what it did is left in the tray `trace`."""
+        """Run the challenge's script. If `traced`, its trace is left in `exchange/trace`."""
         # A binary left from another revision would pass for this one's.
         for harness in self.challenge.project.harnesses.values():
             if harness.has_binary:
                 trees.remove(trees.inside(self.root, harness.binary))
         for checkout in () if self.config.toolchain.tracks_dependencies else self._checkouts:
-            checkout.expose_changes()
+            checkout.force_rebuild_if_needed()
         command = self._building(seconds)
         env = {**command.env, **self.config.toolchain.build_env(self.variant)}
         env |= {"CP_BASE_BUILD_PREFIX": "true"} if harnesses_only else {}
@@ -133,7 +133,7 @@ class Workspace:
         on_line: Callable[[str], None] | None = None,
     ) -> Completed:
         limits = self._limits(seconds or self.config.settings.tests_timeout, self.config.jobs)
-        # A build may have recorded the path of the compiler's stand-in.
+        # A build may have recorded the path of the compiler wrapper.
         env, mounts = {**self._compiler_env(), **(env or {})}, self._compiler_mounts()
         return self._run(Command("run_tests", (), replace(limits, stop=stop), env, mounts, on_line))
 

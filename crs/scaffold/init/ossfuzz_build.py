@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from crs.build.diagnosis.failed_build import explain
-from crs.build.diagnosis.missing_packages import lacking
+from crs.build.diagnosis.missing_packages import missing_warning
 from crs.build.replay.options import read_options
 from crs.code.file_roles import lies_with
 from crs.code.harness_entry import LIBFUZZER_ENTRY
@@ -46,7 +46,7 @@ def make_scripted(job: InitContext, project: OssFuzz, harnesses: Sequence[Harnes
     draft.describe({"unknown": "src/oss-fuzz/build.sh"})
     for step in project.skipped:
         job.warn("Dockerfile", f"not run: {step[:200]}")
-    if warning := lacking(project.packages):
+    if warning := missing_warning(project.packages):
         job.warn("Dockerfile", warning)
     with job.rehearse() as rehearsal:
         if not (done := rehearsal.build()).ok:
@@ -84,7 +84,7 @@ def _advice(job: InitContext, project: OssFuzz) -> str:
     for name, url in project.clones.items():
         if not (job.draft.root / "src" / name).exists():
             return f"The Dockerfile also clones {url}. Give a copy called {name}: --with FOLDER"
-    if warning := lacking(project.packages):
+    if warning := missing_warning(project.packages):
         return f"Perhaps the cause: {warning}"
     return "The sandbox has no network. Give what the script would download: --with FOLDER"
 

@@ -173,9 +173,14 @@ def _assemble(role: Role, settings: WorkerSettings, stack: ExitStack) -> _Worker
     folder = Folder(_writable(settings.scratch) / "crs")
     models = load(ModelSettings)
 
-    engine = wait_for("the database", lambda: open_postgres(url, connections=6), Unreachable)
+    engine = wait_for(
+        "waiting for the database", lambda: open_postgres(url, connections=6), Unreachable
+    )
     roster = Roster(
-        wait_for("the database", lambda: open_postgres(url, connections=1), Unreachable), name
+        wait_for(
+            "waiting for the database", lambda: open_postgres(url, connections=1), Unreachable
+        ),
+        name,
     )
     store = Store(engine, Blobs(folder.state / "blobs"))
     clock = _clock(store, roster, settings.time)
