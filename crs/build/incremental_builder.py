@@ -31,6 +31,7 @@ from crs.process import Completed
 
 A = TypeVar("A")
 B = TypeVar("B")
+_Base = tuple[Commits, Build]
 Recompile = Callable[[Workspace, Sequence[FileChange], Path], Completed]
 """A platform's own incremental build: it applies changes to the artifacts of a full build.
 
@@ -74,19 +75,15 @@ class IncrementalBuilder:
             return self._keep(lent, spec, key, done, started)
 
     def recompile(
-        self,
-        spec: BuildSpec,
-        key: str,
-        bases: Sequence[tuple[Commits, Build]],
-        recompile: Recompile,
+        self, spec: BuildSpec, key: str, bases: Sequence[_Base], recompile: Recompile
     ) -> Build:
         """With a platform's own compiler, from the nearest full build that will serve."""
         started = time.monotonic()
 
-        def distance(base: tuple[Commits, Build]) -> int:
+        def distance(base: _Base) -> int:
             return len(differences(self._challenge, base[0], spec))
 
-        def attempt(base: tuple[Commits, Build]) -> Build:
+        def attempt(base: _Base) -> Build:
             commits, build = base
             with self._lend(spec.variant, None) as lent:
                 workspace = lent.workspace
@@ -140,9 +137,8 @@ class IncrementalBuilder:
         self, variant: BuildVariant, recording: Recording | None
     ) -> Iterator[PooledWorkspace]:
         def choose(idle: list[PooledWorkspace]) -> PooledWorkspace | None:
-            return next(
-                (w for w in idle[::-1] if not w.revisions and w.recording is recording), None
-            )
+            fitting = [w for w in idle if not w.revisions and w.recording is recording]
+            return fitting[-1] if fitting else None
 
         with self._pool.lend(variant, choose, recording) as lent:
             lent.unload()

@@ -93,10 +93,9 @@ class BuildManager:
     def cached(self, spec: BuildSpec) -> Build | None:
         """The full build if there is one, and else an incremental one where that will do."""
         key = self.key(spec)
-        incremental = (
-            self._cache.get(key + _INCREMENTAL) if self._may_be_incremental(spec) else None
-        )
-        return self._cache.get(key) or incremental
+        if build := self._cache.get(key):
+            return build
+        return self._cache.get(key + _INCREMENTAL) if self._may_be_incremental(spec) else None
 
     @property
     def slow(self) -> bool:
@@ -191,13 +190,14 @@ class BuildManager:
         )
 
     def _make(self, spec: BuildSpec, key: str) -> Build:
+        reason = ""
         try:
-            if not self._may_be_incremental(spec):
-                return self._full_build(spec, key)
-            try:
-                return self._incremental_build(spec, key)
-            except NeedsFullBuild as reason:
-                return self._full_build(spec, key, str(reason))
+            if self._may_be_incremental(spec):
+                try:
+                    return self._incremental_build(spec, key)
+                except NeedsFullBuild as declined:
+                    reason = str(declined)
+            return self._full_build(spec, key, reason)
         except PatchDoesNotApply as error:
             return Build(key=key, ok=False, problem=with_detail("the patch does not apply", error))
 
@@ -214,25 +214,19 @@ class BuildManager:
         return build
 
     def _full_build(self, spec: BuildSpec, key: str, reason: str = "") -> Build:
-        first = self._cache.get(self.key(HEAD))
-        plain = spec.variant is BuildVariant.STOCK and not spec.patches
-        traced = key == self.key(HEAD) and not (self._recordings.folder / key).exists()
+        head = self.key(HEAD)
+        first, stock = self._cache.get(head), spec.variant is BuildVariant.STOCK
+        plain = stock and not spec.patches
+        traced = key == head and not (self._recordings.folder / key).exists()
         if reason and plain and self.slow:
             traced = 0 < len(self._recordings.all()) < _MOST_RECORDINGS
-        awaits_tests = spec.variant is BuildVariant.STOCK and (
-            key == self.key(HEAD) or (spec.scripted and not plain)
-        )
-        builds = self._script.build(
-            spec,
-            key,
-            first,
-            traced=traced and self.config.toolchain.recorded,
-            awaits_tests=awaits_tests,
-        )
+        traced &= self.config.toolchain.recorded
+        awaits_tests = stock and (key == head or (spec.scripted and not plain))
+        builds = self._script.build(spec, key, first, traced=traced, awaits_tests=awaits_tests)
         for build in builds:
             progress.record(self._journal, spec, build, "script", reason)
         self.builds_made += 1
-        self._fully_built += [spec] * (plain and key != self.key(HEAD))
+        self._fully_built += [spec] * (plain and key != head)
         return builds[-1]
 
     def _replay(

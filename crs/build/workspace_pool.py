@@ -85,7 +85,7 @@ class WorkspacePool:
         choose: Callable[[list[PooledWorkspace]], PooledWorkspace | None],
         recording: Recording | None = None,
     ) -> Iterator[PooledWorkspace]:
-        """`choose` gets the variant's idle ones, oldest first. A new one has `recording`'s files."""
+        """`choose` gets the variant's idle ones, oldest first. A new one copies `recording`."""
         with self._changed:
             free = [w for w in self._idle if not (w.compiled and any(map(w.has, self._awaited)))]
             if lent := choose([w for w in free if w.workspace.variant is variant]):

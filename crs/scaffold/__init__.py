@@ -1,1 +1,1 @@
-"""Making challenges."""
+"""Makes challenges: the demo, and that of a user's repository (`crs init`)."""

@@ -35,7 +35,7 @@ _FAULTS = {
     "java.util": ("ConcurrentModificationException", "NoSuchElementException"),
 }
 FAULTS = [f"== Java Exception: {at}.{name}" for at, names in _FAULTS.items() for name in names]
-"""Uncaught exceptions that show a slip or a failed check, and not an input that was turned down."""
+"""Uncaught exceptions that show a bug or a failed check, and not an input that was turned down."""
 
 
 def write_java_template(root: Path) -> None:

@@ -144,7 +144,7 @@ class _Analysis:
                 versions += (read.version for read in self._needed[command])
 
     def _check_hidden_programs(self, paths: Iterable[str]) -> None:
-        """A harness that is a wrapper, or that starts a helper, needs more than a recording keeps."""
+        """A harness that is a wrapper, or starts a helper, needs more than a recording keeps."""
         found = [p for p in paths if self._is_left(p) and os.access(self._root / p[1:], os.X_OK)]
         for harness in self._challenge.project.harnesses.values() if found else ():
             data = trees.read_file(self._root / harness.binary, 1 << 30) or b""

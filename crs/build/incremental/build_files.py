@@ -12,8 +12,8 @@ def find_build_files(
 ) -> set[Version]:
     """Whatever `make` or a script read outside of any command, and all that it was made from.
 
-    Reading compiled code, as `nm` does, decides nothing. Running it for its output does, and so does
-    writing a needed file after reading it.
+    Reading compiled code, as `nm` does, decides nothing. Running it for its output does, and so
+    does writing a needed file after reading it.
     """
     waiting = [
         read.version

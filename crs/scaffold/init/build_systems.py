@@ -1,4 +1,4 @@
-"""The ways to build and test a project that its files suggest, likeliest first."""
+"""The commands to build and test a project that its files suggest, likeliest first."""
 
 import re
 import shlex
@@ -38,12 +38,14 @@ class BuildCommands:
 
 @dataclass(frozen=True)
 class Candidates:
+    """The commands to try for the build and for the tests, in order."""
+
     builds: list[BuildCommands]
     tests: list[BuildCommands]
 
 
 @dataclass(frozen=True)
-class _Site:
+class _SystemRoot:
     """The folder that holds a system's main file, and the user's arguments for it."""
 
     repository: Repository
@@ -70,17 +72,17 @@ def _enables_tests(name: str, description: str) -> bool:
     return _switch(name, _TESTS) or bool(says and not _NEGATIVE.search(name))
 
 
-def _cmake(site: _Site) -> Candidates:
-    text = site.text("CMakeLists.txt")
+def _cmake(root: _SystemRoot) -> Candidates:
+    text = root.text("CMakeLists.txt")
     options = dict(re.findall(r"(?im)^\s*\w*option\s*\(\s*(\w+)\s([^)]*)", text))
     off = [f"-D{name}=OFF" for name in options if _switch(name, _EXTRAS)]
     on = [f"-D{name}=ON" for name, rest in options.items() if _enables_tests(name, rest)]
 
     def steps(*flags: str) -> BuildCommands:
-        start = f"cmake -S {shlex.quote(site.folder)} -B crs-build"
+        start = f"cmake -S {shlex.quote(root.folder)} -B crs-build"
         return BuildCommands(
             "CMake",
-            " ".join([start, *dict.fromkeys(flags), site.extra]).strip(),
+            " ".join([start, *dict.fromkeys(flags), root.extra]).strip(),
             'cmake --build crs-build -j "$JOBS"',
             "ctest --test-dir crs-build --output-on-failure",
             ("pkg-config",),
@@ -90,8 +92,8 @@ def _cmake(site: _Site) -> Candidates:
     return Candidates([lean, steps()], [steps(*on), steps()])
 
 
-def _meson(site: _Site) -> Candidates:
-    text = site.text("meson_options.txt", "meson.options")
+def _meson(root: _SystemRoot) -> Candidates:
+    text = root.text("meson_options.txt", "meson.options")
     options = re.findall(r"option\s*\(\s*'([\w-]+)'([^)]*)", text)
     on = [
         f"-D{name}={value}"
@@ -101,10 +103,10 @@ def _meson(site: _Site) -> Candidates:
     ]
 
     def steps(*flags: str) -> BuildCommands:
-        start = f"meson setup crs-build {shlex.quote(site.folder)} --wrap-mode=nodownload"
+        start = f"meson setup crs-build {shlex.quote(root.folder)} --wrap-mode=nodownload"
         return BuildCommands(
             "Meson",
-            " ".join([start, *flags, site.extra]).strip(),
+            " ".join([start, *flags, root.extra]).strip(),
             'ninja -C crs-build -j "$JOBS"',
             'meson test -C crs-build --num-processes "$JOBS" --print-errorlogs',
             ("meson", "pkg-config"),
@@ -114,53 +116,53 @@ def _meson(site: _Site) -> Candidates:
     return Candidates([steps("-Ddefault_library=static"), steps()], [steps(*on), steps()])
 
 
-def _autotools(site: _Site) -> Candidates:
-    starts = [("", _AS_SHIPPED)] if site.has("configure") else []
+def _autotools(root: _SystemRoot) -> Candidates:
+    starts = [("", _AS_SHIPPED)] if root.has("configure") else []
     starts.append(("autoreconf -fi\n", ""))
     starts += [
         (f"NOCONFIGURE=1 bash ./{name}\n", "")
         for name in ("autogen.sh", "bootstrap", "bootstrap.sh", "buildconf")
-        if site.has(name)
+        if root.has(name)
     ]
-    libtool = re.search(r"LT_INIT|PROG_LIBTOOL", site.text("configure.ac", "configure.in"))
+    libtool = re.search(r"LT_INIT|PROG_LIBTOOL", root.text("configure.ac", "configure.in"))
     flag = "--disable-shared" if libtool else ""
-    ways = [
+    candidates = [
         BuildCommands(
             "Autotools",
-            site.there(f"{start}./configure {flag} {site.extra}".strip()),
-            site.there(_MAKE + variables),
-            site.there(f"{_MAKE} -k check{variables}"),
+            root.there(f"{start}./configure {flag} {root.extra}".strip()),
+            root.there(_MAKE + variables),
+            root.there(f"{_MAKE} -k check{variables}"),
             ("autoconf", "automake", "libtool", "pkg-config"),
         )
         for start, variables in starts
     ]
-    return Candidates(ways, ways)
+    return Candidates(candidates, candidates)
 
 
-def _make(site: _Site) -> Candidates:
-    own = site.has("configure")
-    configure = site.there(f"./configure {site.extra}".strip()) if own else ":"
-    make = _MAKE if own else f"{_MAKE} {site.extra}".strip()
-    build = BuildCommands("Make", configure, site.there(make), packages=("pkg-config",))
-    text = site.text("GNUmakefile", "makefile", "Makefile", "Makefile.in")
+def _make(root: _SystemRoot) -> Candidates:
+    own = root.has("configure")
+    configure = root.there(f"./configure {root.extra}".strip()) if own else ":"
+    make = _MAKE if own else f"{_MAKE} {root.extra}".strip()
+    build = BuildCommands("Make", configure, root.there(make), packages=("pkg-config",))
+    text = root.text("GNUmakefile", "makefile", "Makefile", "Makefile.in")
     targets = " ".join(re.findall(r"(?m)^([\w .-]+):(?!=)", text)).split()
     checks = [name for name in ("check", "test", "tests") if name in targets]
     return Candidates(
-        [build], [replace(build, check=site.there(f"{make} {name}")) for name in checks]
+        [build], [replace(build, check=root.there(f"{make} {name}")) for name in checks]
     )
 
 
-def _maven(site: _Site) -> Candidates:
-    start = f"offline_mvn {site.extra}".strip()
+def _maven(root: _SystemRoot) -> Candidates:
+    start = f"offline_mvn {root.extra}".strip()
     # A module may need another's test classes before its class path can be listed.
     builds = [
-        BuildCommands("Maven", compile=site.there(f"{start} {phase} {_LIST_JARS}"))
+        BuildCommands("Maven", compile=root.there(f"{start} {phase} {_LIST_JARS}"))
         for phase in ("compile", "test-compile")
     ]
-    return Candidates(builds, [BuildCommands("Maven", check=site.there(f"{start} test"))])
+    return Candidates(builds, [BuildCommands("Maven", check=root.there(f"{start} test"))])
 
 
-_SYSTEMS: dict[str, tuple[tuple[str, ...], Callable[[_Site], Candidates]]] = {
+_SYSTEMS: dict[str, tuple[tuple[str, ...], Callable[[_SystemRoot], Candidates]]] = {
     "meson": (("meson.build",), _meson),
     "cmake": (("CMakeLists.txt",), _cmake),
     "autotools": (("configure.ac", "configure.in"), _autotools),
@@ -202,10 +204,11 @@ def candidate_commands(repository: Repository, system: str | None, extra: str) -
     names = sorted(folders, key=lambda name: len(PurePosixPath(folders[name]).parts))
     # The user's arguments are for one system only.
     names = names[:1] if extra else names
-    each = [_SYSTEMS[name][1](_Site(repository, folders[name], extra)) for name in names]
+    each = [_SYSTEMS[name][1](_SystemRoot(repository, folders[name], extra)) for name in names]
     return Candidates(
-        list(dict.fromkeys(steps for ways in each for steps in ways.builds)) or [NO_SYSTEM],
-        list(dict.fromkeys(steps for ways in each for steps in ways.tests)),
+        list(dict.fromkeys(steps for candidates in each for steps in candidates.builds))
+        or [NO_SYSTEM],
+        list(dict.fromkeys(steps for candidates in each for steps in candidates.tests)),
     )
 
 

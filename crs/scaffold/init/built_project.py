@@ -27,12 +27,12 @@ _LARGEST = 1 << 30
 _OF_NO_USE = re.compile(r"-D(PIC$|PACKAGE|\w+_EXPORTS$|_FORTIFY_SOURCE)")
 
 
-class BuiltTree:
+class BuiltProject:
     """The copy in which the project was built, so with its generated headers."""
 
-    def __init__(self, rehearsal: TrialWorkspace) -> None:
-        self._rehearsal = rehearsal
-        root = trees.inside(rehearsal.root, _TREE)
+    def __init__(self, trial: TrialWorkspace) -> None:
+        self._trial = trial
+        root = trees.inside(trial.root, _TREE)
         self._paths = {str(path.relative_to(root)) for path in trees.walk(root)}
         self._by_name = defaultdict(list)
         for path in sorted(self._paths):
@@ -41,7 +41,7 @@ class BuiltTree:
         self._used = {os.path.relpath(line, f"/{_TREE}") for line in self._lines("includes")}
 
     def _lines(self, record: str) -> list[str]:
-        return list(filter(None, decode(self._rehearsal.read(f"{_TREE}.{record}")).split("\n")))
+        return list(filter(None, decode(self._trial.read(f"{_TREE}.{record}")).split("\n")))
 
     @property
     def libraries(self) -> set[str]:
@@ -70,7 +70,7 @@ class BuiltTree:
             name
             for path in self._paths
             if _LIBRARY.search(path)
-            for symbols in read_symbols(self._rehearsal.read(f"{_TREE}/{path}", _LARGEST))
+            for symbols in read_symbols(self._trial.read(f"{_TREE}/{path}", _LARGEST))
             for name in symbols.files
         }
         return {path for path in self.units if path.rpartition("/")[2] in names}
@@ -96,7 +96,7 @@ class BuiltTree:
         folders: list[str] = []
         reached = list(files)
         for path in reached:
-            code = without_comments(decode(self._rehearsal.read(f"{_TREE}/{path}", 8 << 20)))
+            code = without_comments(decode(self._trial.read(f"{_TREE}/{path}", 8 << 20)))
             for quote, name in _INCLUDE.findall(code):
                 beside = [str(PurePosixPath(path).parent)] if quote == '"' else []
                 found = self._first(name, [*beside, *folders])

@@ -1,4 +1,4 @@
-"""The files of the challenge that is being made."""
+"""Writes the files of the challenge that `crs init` is making."""
 
 import shlex
 import textwrap
@@ -12,7 +12,7 @@ from crs.code.text import encode
 from crs.crash.lsan import LEAK_HEADER
 from crs.scaffold.demo import write_template
 from crs.scaffold.init.build_systems import BuildCommands
-from crs.scaffold.init.harnesses import Harness
+from crs.scaffold.init.harnesses import HarnessSource
 from crs.store import trees
 
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -55,7 +55,9 @@ FUZZER_CMD_OPTS=-runs=1 -rss_limit_mb=2560 -timeout={HANG_SECONDS}
 """
 
 
-class Draft:
+class ChallengeWriter:
+    """Writes a challenge under `root`, whose one source is called `name`."""
+
     def __init__(self, root: Path, name: str, *, undefined: bool) -> None:
         self.root = root
         self.name = name
@@ -70,7 +72,7 @@ class Draft:
         if path.startswith("container_scripts/") or path.endswith((".sh", ".py")):
             file.chmod(0o755)
 
-    def begin(self) -> None:
+    def write_native_template(self) -> None:
         """The files that every C or C++ project gets."""
         write_template(self.root)
         self.add_scripts(java=False)
@@ -84,12 +86,12 @@ class Draft:
         for script in (self.root / "run.sh", *trees.walk(self.root / "container_scripts")):
             script.chmod(0o755)
 
-    def keep(self, files: Mapping[str, bytes]) -> None:
+    def write_harness_files(self, files: Mapping[str, bytes]) -> None:
         """Outside the source, where every revision finds them and no patch reaches."""
         for path, data in files.items():
             self.write(f"src/harnesses/{path}", data)
 
-    def describe(self, sources: Mapping[str, str]) -> None:
+    def write_native_project(self, sources: Mapping[str, str]) -> None:
         """`sources` has each harness's file, by its name."""
         sanitizers = [f"AddressSanitizer: {kind}" for kind in _ADDRESS_KINDS]
         sanitizers.append("ERROR: AddressSanitizer")
@@ -114,7 +116,7 @@ class Draft:
         }
         self.write("project.yaml", yaml.safe_dump(project, sort_keys=False, width=1000))
 
-    def write_build(self, steps: BuildCommands, harnesses: Iterable[Harness] = ()) -> None:
+    def write_build(self, steps: BuildCommands, harnesses: Iterable[HarnessSource] = ()) -> None:
         lines = [shlex.join(["harness", h.name, h.path, *h.args]) for h in harnesses]
         self.write_build_script(
             f"Builds the project ({steps.system}) for the sanitizers, and then each harness.",

@@ -1,4 +1,4 @@
-"""Trying the ways to build and to test a project until one works."""
+"""Tries the candidate commands to build and to test a project until one works."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,14 +10,14 @@ from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 
 
-def first_build(
-    job: InitContext, rehearsal: TrialWorkspace, builds: Sequence[BuildCommands]
+def choose_build(
+    context: InitContext, trial: TrialWorkspace, builds: Sequence[BuildCommands]
 ) -> BuildCommands:
     problems = []
     for steps in builds:
-        job.draft.write_build(steps)
-        if (done := rehearsal.build()).ok:
-            job.say("build", f"{steps.system}, in {done.seconds:.0f} s")
+        context.writer.write_build(steps)
+        if (done := trial.build()).ok:
+            context.say("build", f"{steps.system}, in {done.seconds:.0f} s")
             return steps
         problems.append(explain(done, steps.system))
     raise BadInput(
@@ -26,43 +26,43 @@ def first_build(
     )
 
 
-def settle_tests(
-    job: InitContext, rehearsal: TrialWorkspace, ways: Candidates, build: BuildCommands
+def choose_tests(
+    context: InitContext, trial: TrialWorkspace, candidates: Candidates, build: BuildCommands
 ) -> BuildCommands:
-    """Write the first way to test that passes. `build` is how the harnesses' build went."""
-    request = job.request
-    tests = sorted(ways.tests, key=lambda steps: steps.system != build.system)
-    if request.build:
+    """Write the first test commands that pass. `build` is what built the harnesses."""
+    options = context.options
+    tests = sorted(candidates.tests, key=lambda steps: steps.system != build.system)
+    if options.build:
         # Plain `make` is what did not work.
         tests = [replace(s, compile=build.compile) if s.system == "Make" else s for s in tests]
-    if request.test:
+    if options.test:
         start = next((steps for steps in tests if steps.system == build.system), build)
-        tests = [replace(start, system="your command", check=request.test)]
+        tests = [replace(start, system="your command", check=options.test)]
     problems = []
     for steps in tests:
-        job.draft.write_tests(steps)
-        done = rehearsal.test()
+        context.writer.write_tests(steps)
+        done = trial.test()
         failed: list[str] = []
         if not done.ok and (fewer := without_failures(steps, done.text)):
-            job.draft.write_tests(fewer[0])
-            if (again := rehearsal.test()).ok:
+            context.writer.write_tests(fewer[0])
+            if (again := trial.test()).ok:
                 done, (steps, failed) = again, fewer
         if not done.ok:
             problems.append(explain(done, "the run"))
         elif not ran_no_test(done.text):
-            job.say("tests", f"`{steps.check.splitlines()[-1]}` passed in {done.seconds:.0f} s")
+            context.say("tests", f"`{steps.check.splitlines()[-1]}` passed in {done.seconds:.0f} s")
             if failed:
-                job.warn("tests", f"left out, as they fail with no patch: {', '.join(failed)}")
+                context.warn("tests", f"left out, as they fail with no patch: {', '.join(failed)}")
             return steps
-    if problems and request.test:
+    if problems and options.test:
         raise BadInput(f"--test: {problems[0]}")
     why = f"they fail with no patch: {problems[0]}" if problems else "none were found."
-    job.warn(
+    context.warn(
         "tests",
         f"{why}\nPatches will be checked by the harnesses alone, unless you give a command that "
         "passes: --test COMMAND",
     )
-    job.draft.write_tests(
+    context.writer.write_tests(
         none := BuildCommands("none", check=": # No test passes, or none was found.")
     )
     return none

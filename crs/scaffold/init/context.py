@@ -1,16 +1,19 @@
-"""What the user asked `crs init` for, and what each way of making a challenge is handed."""
+"""The options of `crs init`, and the context that its steps share."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from crs.build.workspace.workspace import Workspace
 from crs.config import Settings
 from crs.errors import with_detail
+from crs.model import SandboxChoice
+from crs.platforms.factory import open_builds, open_challenge
 from crs.sandbox.host_checks import Check
-from crs.scaffold.init.challenge_writer import Draft
+from crs.scaffold.init.challenge_writer import ChallengeWriter
 from crs.scaffold.init.repository import Repository
-from crs.scaffold.init.trial_workspace import TrialWorkspace, rehearse
+from crs.scaffold.init.trial_workspace import TrialWorkspace
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,11 @@ class InitOptions:
 
 @dataclass(frozen=True)
 class InitContext:
-    request: InitOptions
+    """What the steps of `crs init` share. `tell` shows the user a result."""
+
+    options: InitOptions
     repository: Repository
-    draft: Draft
+    writer: ChallengeWriter
     scratch: Path
     settings: Settings
     tell: Callable[[Check], object]
@@ -48,12 +53,18 @@ class InitContext:
     def warn(self, name: str, detail: str) -> None:
         self.tell(Check(name=name, ok=False, required=False, detail=detail))
 
-    def rehearse(self) -> AbstractContextManager[TrialWorkspace]:
-        return rehearse(self.draft, self.scratch, self.settings, self.request.jobs)
+    @contextmanager
+    def trial_workspace(self) -> Iterator[TrialWorkspace]:
+        """Always in the local sandbox: the challenge's image cannot have been built yet."""
+        challenge, jobs = open_challenge(self.writer.root, self.scratch), self.options.jobs
+        # A command's memory is bounded as for one core, and a build may use several.
+        roomy = self.settings.model_copy(update={"memory_mb": self.settings.memory_mb * jobs})
+        with open_builds(challenge, SandboxChoice.LOCAL, roomy, jobs) as builds:
+            yield TrialWorkspace(self.writer, Workspace(builds.config, builds.folder / "trial"))
 
-    def runs(self, rehearsal: TrialWorkspace, name: str, path: str) -> bool:
+    def runs(self, trial: TrialWorkspace, name: str, path: str) -> bool:
         """Whether a harness that has been built is of use. The user is told either way."""
-        replay = rehearsal.replay(name)
+        replay = trial.replay(name)
         if replay.clean:
             self.say(f"harness {name}", path)
         elif replay.fired:

@@ -1,6 +1,6 @@
 """Which files are copied to `src/harnesses`, and so are the head's at every revision.
 
-None of the library's may be: a new bug in it would show at the base, and no patch could mend it.
+None of the library's may be: a new bug in it would show at the base, and no patch could fix it.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -12,12 +12,12 @@ from crs.code.source_file import SourceFile
 from crs.code.text import encode
 from crs.platforms.jvm.language import JAVA
 from crs.platforms.registry import LANGUAGES
-from crs.scaffold.init.built_project import BuiltTree
+from crs.scaffold.init.built_project import BuiltProject
 from crs.scaffold.init.repository import Repository
 
 
-def scaffolding(
-    repository: Repository, tree: BuiltTree, harness: str, helpers: Sequence[str]
+def fuzzer_only_files(
+    repository: Repository, tree: BuiltProject, harness: str, helpers: Sequence[str]
 ) -> list[str]:
     """Those that serve only the fuzzer, of all that a harness and the files on its line reach."""
     reached = [path for path in tree.follow([harness, *helpers])[1] if path in repository.sizes]

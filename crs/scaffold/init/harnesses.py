@@ -20,8 +20,8 @@ _ARGUMENTS = r"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\)"
 
 
 @dataclass(frozen=True)
-class Harness:
-    """`args` are the further files and flags of its line in `cp_build`."""
+class HarnessSource:
+    """A harness in the repository. `args` are the other files and flags that it needs."""
 
     name: str
     path: str
@@ -44,7 +44,7 @@ def definition(code: str, function: str) -> re.Match[str] | None:
     return re.search(rf"(?<![\w.>]){re.escape(function)}\s*{_ARGUMENTS}{tail}", code)
 
 
-def find_harnesses(repository: Repository, chosen: Sequence[str] = ()) -> list[Harness]:
+def find_harnesses(repository: Repository, chosen: Sequence[str] = ()) -> list[HarnessSource]:
     """All of them, or those `chosen` by path or name. Vendored ones count only if no other does."""
     code = repository.code_naming([LIBFUZZER_ENTRY, JAVA.entry])
     found = {
@@ -54,14 +54,14 @@ def find_harnesses(repository: Repository, chosen: Sequence[str] = ()) -> list[H
         if (match := definition(text, JAVA.entry if JAVA.claims(path) else LIBFUZZER_ENTRY))
     }
     if chosen:
-        paths = [path for word in chosen for path in _meant(repository, word, list(found))]
+        paths = [path for word in chosen for path in _matching(repository, word, list(found))]
     else:
         paths = [path for path in found if not is_vendored(path)] or list(found)
     names = _names(list(dict.fromkeys(paths)))
-    return [Harness(name, path, found.get(path, ())) for path, name in names.items()]
+    return [HarnessSource(name, path, found.get(path, ())) for path, name in names.items()]
 
 
-def _meant(repository: Repository, word: str, found: Sequence[str]) -> list[str]:
+def _matching(repository: Repository, word: str, found: Sequence[str]) -> list[str]:
     """A file that is named outright is taken, since a macro may define its entry point."""
     outside = os.path.relpath(Path(word).resolve(), repository.path.resolve())
     for path in (os.path.normpath(word), outside):

@@ -1,4 +1,4 @@
-"""Working out each harness's line: it is built, and what the errors ask for is added."""
+"""Works out each harness's line in `cp_build`, by adding what the build's errors ask for."""
 
 import os
 import re
@@ -11,9 +11,9 @@ from crs.build.diagnosis.failed_build import explain
 from crs.code.file_roles import suggests_scaffolding
 from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.scaffold.init.build_systems import BuildCommands
-from crs.scaffold.init.built_project import BuiltTree
-from crs.scaffold.init.harness_files import copies, holds_library, scaffolding
-from crs.scaffold.init.harnesses import UNITS, Harness, definition
+from crs.scaffold.init.built_project import BuiltProject
+from crs.scaffold.init.harness_files import copies, fuzzer_only_files, holds_library
+from crs.scaffold.init.harnesses import UNITS, HarnessSource, definition
 from crs.scaffold.init.repository import Repository
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 from crs.store import trees
@@ -30,43 +30,43 @@ _EXPORTS = (
 )
 
 
-class Stuck(Exception):
-    """The message ends with the one thing to supply."""
+class LinkFailed(Exception):
+    """A harness does not build. The message ends with the one thing to supply."""
 
 
 class Linker:
-    """For a project that the rehearsal has built with `steps`. `given` are the user's flags."""
+    """Links harnesses to a project that `steps` have built. `given` are the user's flags."""
 
     def __init__(
         self,
         repository: Repository,
-        rehearsal: TrialWorkspace,
+        trial: TrialWorkspace,
         steps: BuildCommands,
         given: Sequence[str],
     ) -> None:
         self._repository = repository
-        self._rehearsal = rehearsal
+        self._trial = trial
         self._steps = replace(steps, compile=":")
         self._given = given
-        self._tree = BuiltTree(rehearsal)
+        self._tree = BuiltProject(trial)
         self._exporters: dict[str, set[str]] = {}
         self._kept: dict[str, set[str]] = {}
 
-    def solve(self, harness: Harness) -> Harness:
-        """Raises `Stuck`."""
+    def solve(self, harness: HarnessSource) -> HarnessSource:
+        """Raises `LinkFailed`."""
         defines = self._tree.defines(harness.path)
         added: list[str] = []
         for _ in range(_ROUNDS):
             helpers = [arg for arg in (*added, *self._given) if arg.endswith(UNITS)]
             folders, _ = self._tree.follow([harness.path, *helpers])
-            own = scaffolding(self._repository, self._tree, harness.path, helpers)
+            own = fuzzer_only_files(self._repository, self._tree, harness.path, helpers)
             self._keep(harness, copies(self._repository, own, [] if own else [harness.path]))
             args = [*helpers, *(f"-I{folder}" for folder in folders), *defines, *harness.args]
             args += [arg for arg in added if arg not in helpers]
             args = [*dict.fromkeys(args), *(arg for arg in self._given if arg not in helpers)]
             line = replace(harness, args=tuple(args), shared=not own)
-            self._rehearsal.draft.write_build(self._steps, [line])
-            if (done := self._rehearsal.build()).ok:
+            self._trial.writer.write_build(self._steps, [line])
+            if (done := self._trial.build()).ok:
                 return line
             header = _MISSING_HEADER.search(done.text)
             symbols = list(dict.fromkeys(map("".join, _UNDEFINED.findall(done.text))))
@@ -79,24 +79,26 @@ class Linker:
                 break
             added = list(dict.fromkeys([*added, *more]))
         if header:
-            raise Stuck(
+            raise LinkFailed(
                 f"it includes {header[1]}, which is not in the repository or on this machine. "
                 "Install the package that has it, or give its folder: --cflags=-IFOLDER"
             )
         if symbols and LIBFUZZER_ENTRY not in symbols:
-            raise Stuck(
+            raise LinkFailed(
                 f"it needs {symbols[0]}, which nothing in the repository or on this machine "
                 "defines. Install its library, or name it: --libs=-lNAME"
             )
-        raise Stuck(f"{explain(done, 'its build')}\nGive the flags that it needs: --cflags=FLAGS")
+        raise LinkFailed(
+            f"{explain(done, 'its build')}\nGive the flags that it needs: --cflags=FLAGS"
+        )
 
-    def _keep(self, harness: Harness, files: Mapping[str, bytes]) -> None:
+    def _keep(self, harness: HarnessSource, files: Mapping[str, bytes]) -> None:
         """In place of what an earlier round kept, when less of the library was known."""
-        draft, before = self._rehearsal.draft, self._kept.get(harness.path, set())
+        writer, before = self._trial.writer, self._kept.get(harness.path, set())
         self._kept[harness.path] = set(files)
         for path in before.difference(*self._kept.values()):
-            trees.remove(draft.root / "src" / "harnesses" / path)
-        draft.keep(files)
+            trees.remove(writer.root / "src" / "harnesses" / path)
+        writer.write_harness_files(files)
 
     def _providers(self, symbols: Sequence[str], harness: str, added: Sequence[str]) -> list[str]:
         """The libraries that the project uses come first, then its files, then any library."""
@@ -140,7 +142,7 @@ class Linker:
     def _look_up(self, symbols: Sequence[str]) -> None:
         if new := [symbol for symbol in symbols if symbol not in self._exporters]:
             patterns = [arg for symbol in new for arg in ("-e", symbol)]
-            listing = self._rehearsal.run(["bash", "-c", _EXPORTS, "-", *patterns], 600).text
+            listing = self._trial.run(["bash", "-c", _EXPORTS, "-", *patterns], 600).text
             exporters = defaultdict(set)
             for library, symbol in re.findall(r"/lib([^/:]+)\.so:\w+ \w (.+)", listing):
                 exporters[symbol].add(library)

@@ -1,4 +1,4 @@
-"""From a repository to a challenge. The folder appears whole or not at all."""
+"""Makes a challenge of a repository. The folder appears whole or not at all."""
 
 import shutil
 import tempfile
@@ -10,13 +10,13 @@ from crs.config import Settings
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
 from crs.sandbox.host_checks import Check
-from crs.scaffold.init.challenge_writer import Draft
+from crs.scaffold.init.challenge_writer import ChallengeWriter
 from crs.scaffold.init.context import InitContext, InitOptions
-from crs.scaffold.init.harnesses import Harness, find_harnesses
+from crs.scaffold.init.harnesses import HarnessSource, find_harnesses
 from crs.scaffold.init.maven import folder_harnesses, make_maven
 from crs.scaffold.init.native import make_native
-from crs.scaffold.init.ossfuzz_build import make_scripted
-from crs.scaffold.init.ossfuzz_folder import OssFuzz, read_folder
+from crs.scaffold.init.ossfuzz_build import make_from_build_sh
+from crs.scaffold.init.ossfuzz_folder import OssFuzzFolder, read_folder
 from crs.scaffold.init.repository import Repository, plain_name
 from crs.store import trees
 
@@ -30,49 +30,49 @@ def default_destination(repository: Path) -> Path:
 
 
 def make_challenge(
-    request: InitOptions, settings: Settings, tell: Callable[[Check], object]
+    options: InitOptions, settings: Settings, tell: Callable[[Check], object]
 ) -> None:
-    destination = request.destination.resolve()
-    _check_destination(request, destination)
+    destination = options.destination.resolve()
+    _check_destination(options, destination)
     with tempfile.TemporaryDirectory(prefix="crs-init-") as folder:
         scratch = Path(folder)
-        repository = Repository(request.repository, scratch)
-        base = repository.fork_point(request.base) if request.base is not None else None
-        project = read_folder(request.oss_fuzz, repository.path) if request.oss_fuzz else None
+        repository = Repository(options.repository, scratch)
+        base = repository.fork_point(options.base) if options.base is not None else None
+        project = read_folder(options.oss_fuzz, repository.path) if options.oss_fuzz else None
         name = project.source if project else plain_name(repository.path.resolve().name)
-        draft = Draft(
+        writer = ChallengeWriter(
             scratch / "challenge",
             f"{name}-source" if name in _OUR_FOLDERS else name,
-            undefined=request.undefined and (not project or project.undefined),
+            undefined=options.undefined and (not project or project.undefined),
         )
-        job = InitContext(request, repository, draft, scratch / "lab", settings, tell)
-        _gather(job, base)
-        _fill(job, project)
-        _publish(draft.root, destination)
+        context = InitContext(options, repository, writer, scratch / "builds", settings, tell)
+        _copy_sources(context, base)
+        _add_harnesses(context, project)
+        _publish(writer.root, destination)
 
 
-def _check_destination(request: InitOptions, destination: Path) -> None:
-    if destination.is_relative_to(request.repository.resolve()):
+def _check_destination(options: InitOptions, destination: Path) -> None:
+    if destination.is_relative_to(options.repository.resolve()):
         raise BadInput(
-            f"{request.destination} is inside the repository, which is never changed; "
+            f"{options.destination} is inside the repository, which is never changed; "
             "give a folder outside it as DEST"
         )
     if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
         raise BadInput(
-            f"{request.destination} exists and is not an empty folder; remove it, or give "
+            f"{options.destination} exists and is not an empty folder; remove it, or give "
             "another as DEST"
         )
 
 
-def _gather(job: InitContext, base: str | None) -> None:
-    repository, draft = job.repository, job.draft
-    repository.clone(draft.source, base)
+def _copy_sources(context: InitContext, base: str | None) -> None:
+    repository, writer = context.repository, context.writer
+    repository.clone(writer.source, base)
     since = f", for the commits after {base[:10]}" if base else ""
-    job.say("source", f"{draft.name} at {repository.head[:10]}{since}")
-    for note in (*repository.notes(), *repository.copy_submodules(draft.source)):
-        job.warn("source", note)
-    for extra in job.request.extras:
-        copy = draft.root / "src" / extra.resolve().name
+    context.say("source", f"{writer.name} at {repository.head[:10]}{since}")
+    for warning in (*repository.warnings(), *repository.copy_submodules(writer.source)):
+        context.warn("source", warning)
+    for extra in context.options.extras:
+        copy = writer.root / "src" / extra.resolve().name
         if not extra.exists():
             raise BadInput(f"--with: {extra} does not exist")
         if copy.exists() or copy.name in _OUR_FOLDERS:
@@ -80,32 +80,32 @@ def _gather(job: InitContext, base: str | None) -> None:
         trees.copy(extra.resolve(), copy)
 
 
-def _fill(job: InitContext, project: OssFuzz | None) -> None:
-    request = job.request
-    harnesses = find_harnesses(job.repository, () if project else request.harnesses)
+def _add_harnesses(context: InitContext, project: OssFuzzFolder | None) -> None:
+    options = context.options
+    harnesses = find_harnesses(context.repository, () if project else options.harnesses)
     java = [harness for harness in harnesses if JAVA.claims(harness.path)]
     native = [harness for harness in harnesses if harness not in java]
     if project and project.language != "jvm":
-        make_scripted(job, project, native)
-    elif project and (java := _chosen([*folder_harnesses(project), *java], request)):
-        make_maven(job, java, project)
-    elif java and (request.system == "maven" or not native):
-        make_maven(job, java, None)
-    elif native and not project and request.system != "maven":
+        make_from_build_sh(context, project, native)
+    elif project and (java := _chosen([*folder_harnesses(project), *java], options)):
+        make_maven(context, java, project)
+    elif java and (options.system == "maven" or not native):
+        make_maven(context, java, None)
+    elif native and not project and options.system != "maven":
         if java:
-            job.warn(
+            context.warn(
                 "harnesses", "those in Java are left out; to have them instead: --system maven"
             )
-        make_native(job, native)
+        make_native(context, native)
     else:
         raise BadInput(
-            f"no committed file of {request.repository} defines {LIBFUZZER_ENTRY} or {JAVA.entry}. "
+            f"no committed file of {options.repository} defines {LIBFUZZER_ENTRY} or {JAVA.entry}. "
             "Commit a harness, or name the file if a macro hides its entry point: --harness FILE"
         )
 
 
-def _chosen(harnesses: Sequence[Harness], request: InitOptions) -> list[Harness]:
-    names = {Path(word).stem for word in request.harnesses}
+def _chosen(harnesses: Sequence[HarnessSource], options: InitOptions) -> list[HarnessSource]:
+    names = {Path(word).stem for word in options.harnesses}
     return list({h.name: h for h in harnesses if h.name in names or not names}.values())
 
 

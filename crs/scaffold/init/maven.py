@@ -14,11 +14,11 @@ from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
 from crs.sandbox.local import isolation
 from crs.scaffold.init.build_systems import BuildCommands, candidate_commands
-from crs.scaffold.init.choose_commands import first_build, settle_tests
+from crs.scaffold.init.choose_commands import choose_build, choose_tests
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.harness_files import holds_library
-from crs.scaffold.init.harnesses import Harness, definition
-from crs.scaffold.init.ossfuzz_folder import OssFuzz
+from crs.scaffold.init.harnesses import HarnessSource, definition
+from crs.scaffold.init.ossfuzz_folder import OssFuzzFolder
 from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry, write_java_template
 from crs.vcs.base_branch import BRANCH
 
@@ -38,75 +38,79 @@ exit 0
 """
 
 
-def make_maven(job: InitContext, harnesses: Sequence[Harness], project: OssFuzz | None) -> None:
-    request, draft = job.request, job.draft
-    ways = candidate_commands(job.repository, "maven", request.configure)
+def make_maven(
+    context: InitContext, harnesses: Sequence[HarnessSource], project: OssFuzzFolder | None
+) -> None:
+    options, writer = context.options, context.writer
+    candidates = candidate_commands(context.repository, "maven", options.configure)
     builds = (
-        [BuildCommands("your command", compile=request.build)] if request.build else ways.builds
+        [BuildCommands("your command", compile=options.build)]
+        if options.build
+        else candidates.builds
     )
-    offered = (draft.root / "src" / "maven_repo").exists()
-    if not (request.fetch or offered):
+    offered = (writer.root / "src" / "maven_repo").exists()
+    if not (options.fetch or offered):
         raise BadInput(
             "Maven must download its plugins and the project's dependencies once. For that, the "
             "project's build and tests run with the network, though with no access to your "
             "files. Every later build is offline. To allow it: --fetch"
         )
-    files = _java_files(job, harnesses, project)
+    files = _java_files(context, harnesses, project)
     lines = [
         replace(harness, shared=True)
-        if "src/main/" in harness.path and holds_library(job.repository, harness.path)
+        if "src/main/" in harness.path and holds_library(context.repository, harness.path)
         else _with_helpers(harness, files)
         for harness in harnesses
     ]
-    write_java_template(draft.root)
-    draft.add_scripts(java=True)
+    write_java_template(writer.root)
+    writer.add_scripts(java=True)
     kept = (path for line in lines if not line.shared for path in (line.path, *line.args))
-    draft.keep({path: files[path] for path in kept})
-    _describe(job, lines)
-    if request.fetch:
-        _fetch(job, builds, ways.tests[0])
-    with job.rehearse() as rehearsal:
-        steps, linked = first_build(job, rehearsal, builds), []
+    writer.write_harness_files({path: files[path] for path in kept})
+    _describe(context, lines)
+    if options.fetch:
+        _fetch(context, builds, candidates.tests[0])
+    with context.trial_workspace() as trial:
+        steps, linked = choose_build(context, trial, builds), []
         for line in lines:
-            draft.write_build(BuildCommands(steps.system), [line])
-            if not (done := rehearsal.build()).ok:
-                job.warn(
+            writer.write_build(BuildCommands(steps.system), [line])
+            if not (done := trial.build()).ok:
+                context.warn(
                     f"harness {line.name}", f"{line.path} is left out: {explain(done, 'javac')}"
                 )
-            elif job.runs(rehearsal, line.name, line.path):
+            elif context.runs(trial, line.name, line.path):
                 linked.append(line)
         if not linked:
             raise BadInput("no harness builds and runs; name one that does: --harness FILE")
-        settle_tests(job, rehearsal, ways, steps)
-    _describe(job, linked)
-    draft.write_build(steps, linked)
+        choose_tests(context, trial, candidates, steps)
+    _describe(context, linked)
+    writer.write_build(steps, linked)
 
 
-def folder_harnesses(project: OssFuzz) -> list[Harness]:
+def folder_harnesses(project: OssFuzzFolder) -> list[HarnessSource]:
     return [
-        Harness(PurePosixPath(path).stem, path)
+        HarnessSource(PurePosixPath(path).stem, path)
         for path, data in project.files.items()
         if JAVA.claims(path) and definition(without_comments(decode(data)), JAVA.entry)
     ]
 
 
-def _describe(job: InitContext, harnesses: Sequence[Harness]) -> None:
-    entries = [harness_entry(h.name, h.source(job.draft.name)) for h in harnesses]
-    job.draft.write_project("java", [*SANITIZERS.values(), *FAULTS], entries)
+def _describe(context: InitContext, harnesses: Sequence[HarnessSource]) -> None:
+    entries = [harness_entry(h.name, h.source(context.writer.name)) for h in harnesses]
+    context.writer.write_project("java", [*SANITIZERS.values(), *FAULTS], entries)
 
 
 def _java_files(
-    job: InitContext, harnesses: Sequence[Harness], project: OssFuzz | None
+    context: InitContext, harnesses: Sequence[HarnessSource], project: OssFuzzFolder | None
 ) -> dict[str, bytes]:
     """Those that may be a harness or its helper."""
-    repository = job.repository
+    repository = context.repository
     paths = {p for p in repository.sizes if suggests_scaffolding(p) and "src/main/" not in p}
     paths |= {harness.path for harness in harnesses}
     files = repository.read(sorted(path for path in paths if JAVA.claims(path)))
     return files | {p: d for p, d in (project.files if project else {}).items() if JAVA.claims(p)}
 
 
-def _with_helpers(harness: Harness, files: Mapping[str, bytes]) -> Harness:
+def _with_helpers(harness: HarnessSource, files: Mapping[str, bytes]) -> HarnessSource:
     """A helper is a class that the harness names, in its own package or by an import."""
     reached = [harness.path]
     for path in reached:
@@ -125,25 +129,25 @@ def _with_helpers(harness: Harness, files: Mapping[str, bytes]) -> Harness:
             near = imported or other.parent == PurePosixPath(path).parent
             if near and other.stem in words and str(other) not in reached:
                 reached.append(str(other))
-    return Harness(harness.name, harness.path, tuple(reached[1:]))
+    return HarnessSource(harness.name, harness.path, tuple(reached[1:]))
 
 
-def _fetch(job: InitContext, builds: Sequence[BuildCommands], tests: BuildCommands) -> None:
+def _fetch(context: InitContext, builds: Sequence[BuildCommands], tests: BuildCommands) -> None:
     """The local sandbox with its network left on. It sees the source, and writes only jars."""
-    job.say("fetch", "running Maven with the network, this once")
-    folder = job.draft.root / "src" / "maven_repo"
+    context.say("fetch", "running Maven with the network, this once")
+    folder = context.writer.root / "src" / "maven_repo"
     folder.mkdir(exist_ok=True)
     args = [*isolation(), "--share-net", "--bind", str(folder), "/maven_repo"]
-    args += ["--ro-bind", str(job.draft.source), "/source", "--chdir", "/tmp"]
+    args += ["--ro-bind", str(context.writer.source), "/source", "--chdir", "/tmp"]
     for name in _NETWORK_FILES:
         args += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
-    mirror = job.settings.maven_url
+    mirror = context.settings.maven_url
     script = _FETCH.format(
         settings="-s /tmp/settings.xml" if mirror else "",
         builds=f"{{ {' || '.join(f'({steps.compile})' for steps in builds)}; }}",
         check=tests.check,
         older=_OLDER_POMS,
-        commits=f"{BRANCH}..main" if job.request.base else "main",
+        commits=f"{BRANCH}..main" if context.options.base else "main",
     )
     # Under another id, offline Maven would not trust what it has downloaded.
     settings = (
@@ -154,7 +158,7 @@ def _fetch(job: InitContext, builds: Sequence[BuildCommands], tests: BuildComman
     argv = [*args, "env", *(f"{k}={v}" for k, v in env.items()), "bash", "-c"]
     done = process.run(
         [*argv, f"cat >/tmp/settings.xml{script}"],
-        process.Limits(job.settings.build_timeout + job.settings.tests_timeout),
+        process.Limits(context.settings.build_timeout + context.settings.tests_timeout),
         stdin=settings.encode(),
     )
     if not done.ok:

@@ -6,57 +6,64 @@ from pathlib import PurePosixPath
 from crs.build.replay.options import read_options
 from crs.errors import BadInput
 from crs.scaffold.init.build_systems import BuildCommands, candidate_commands
-from crs.scaffold.init.choose_commands import first_build, settle_tests
+from crs.scaffold.init.choose_commands import choose_build, choose_tests
 from crs.scaffold.init.context import InitContext
-from crs.scaffold.init.harnesses import Harness
-from crs.scaffold.init.linking import Linker, Stuck
+from crs.scaffold.init.harnesses import HarnessSource
+from crs.scaffold.init.linking import Linker, LinkFailed
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 
 
-def make_native(job: InitContext, harnesses: Sequence[Harness]) -> None:
-    request, draft = job.request, job.draft
-    ways = candidate_commands(job.repository, request.system, request.configure)
+def make_native(context: InitContext, harnesses: Sequence[HarnessSource]) -> None:
+    options, writer = context.options, context.writer
+    candidates = candidate_commands(context.repository, options.system, options.configure)
     builds = (
-        [BuildCommands("your command", compile=request.build)] if request.build else ways.builds
+        [BuildCommands("your command", compile=options.build)]
+        if options.build
+        else candidates.builds
     )
-    draft.begin()
-    draft.describe({harness.name: harness.source(draft.name) for harness in harnesses})
+    writer.write_native_template()
+    writer.write_native_project(
+        {harness.name: harness.source(writer.name) for harness in harnesses}
+    )
     beside = {str(PurePosixPath(h.path).with_suffix(".options")): h.name for h in harnesses}
-    options = {beside[path]: data for path, data in job.repository.read(beside).items()}
-    take_options(job, options)
-    with job.rehearse() as rehearsal:
-        steps = first_build(job, rehearsal, builds)
-        linked = _link(job, rehearsal, steps, harnesses)
-        tests = settle_tests(job, rehearsal, ways, steps)
-    draft.describe({harness.name: harness.source(draft.name) for harness in linked})
-    draft.write_build(steps, linked)
-    draft.add_packages([*steps.packages, *tests.packages])
+    files = {beside[path]: data for path, data in context.repository.read(beside).items()}
+    copy_options(context, files)
+    with context.trial_workspace() as trial:
+        steps = choose_build(context, trial, builds)
+        linked = _link(context, trial, steps, harnesses)
+        tests = choose_tests(context, trial, candidates, steps)
+    writer.write_native_project({harness.name: harness.source(writer.name) for harness in linked})
+    writer.write_build(steps, linked)
+    writer.add_packages([*steps.packages, *tests.packages])
 
 
-def take_options(job: InitContext, files: Mapping[str, bytes]) -> None:
+def copy_options(context: InitContext, files: Mapping[str, bytes]) -> None:
     """Keep each harness's `.options`. The search and every replay read it."""
     for name, data in files.items():
         try:
             read_options(data, "libfuzzer")
         except ValueError as error:
             raise BadInput(f"cannot read {name}.options: {error}") from None
-        job.draft.keep({f"{name}.options": data})
+        context.writer.write_harness_files({f"{name}.options": data})
 
 
 def _link(
-    job: InitContext, rehearsal: TrialWorkspace, steps: BuildCommands, harnesses: Sequence[Harness]
-) -> list[Harness]:
-    linker = Linker(job.repository, rehearsal, steps, job.request.flags)
-    linked: list[Harness] = []
+    context: InitContext,
+    trial: TrialWorkspace,
+    steps: BuildCommands,
+    harnesses: Sequence[HarnessSource],
+) -> list[HarnessSource]:
+    linker = Linker(context.repository, trial, steps, context.options.flags)
+    linked: list[HarnessSource] = []
     for harness in harnesses:
         try:
             line = linker.solve(harness)
-        except Stuck as problem:
-            if job.request.harnesses or (harness is harnesses[-1] and not linked):
+        except LinkFailed as problem:
+            if context.options.harnesses or (harness is harnesses[-1] and not linked):
                 raise BadInput(f"the harness {harness.path} does not build: {problem}") from None
-            job.warn(f"harness {harness.name}", f"{harness.path} is left out: {problem}")
+            context.warn(f"harness {harness.name}", f"{harness.path} is left out: {problem}")
             continue
-        if job.runs(rehearsal, harness.name, harness.path):
+        if context.runs(trial, harness.name, harness.path):
             linked.append(line)
     if not linked:
         raise BadInput("no harness runs; name one that does: --harness FILE")

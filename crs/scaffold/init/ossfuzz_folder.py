@@ -22,8 +22,8 @@ _FOLDERS = {"SRC": "/src", "OUT": "/out", "WORK": "/work"}
 
 
 @dataclass
-class OssFuzz:
-    """`files` and `workdir` have paths from /src. `clones` has a URL for each folder there."""
+class OssFuzzFolder:
+    """What such a folder says. Paths start at /src, and `clones` has a URL for each folder."""
 
     folder: Path
     language: str = "c++"
@@ -37,10 +37,10 @@ class OssFuzz:
     skipped: list[str] = field(default_factory=list)
 
 
-def read_folder(folder: Path, repository: Path) -> OssFuzz:
+def read_folder(folder: Path, repository: Path) -> OssFuzzFolder:
     if not folder.is_dir():
         raise BadInput(f"--oss-fuzz: {folder} is not a folder")
-    project = OssFuzz(folder)
+    project = OssFuzzFolder(folder)
     described = _description(folder / "project.yaml")
     project.language = str(described.get("language") or "c++").lower()
     if project.language not in ("c", "c++", "jvm"):
@@ -96,7 +96,9 @@ def _words(text: str) -> list[str]:
     return list(lexer)
 
 
-def _follow(project: OssFuzz, context: Path, repository: Path, verb: str, words: list[str]) -> None:
+def _follow(
+    project: OssFuzzFolder, context: Path, repository: Path, verb: str, words: list[str]
+) -> None:
     if verb == "ENV":
         pairs = [word.partition("=")[::2] for word in words]
         if words and "=" not in words[0]:
@@ -124,7 +126,7 @@ def _place(folder: str, path: str) -> str | None:
     return None if place.split("/")[0] == ".." else place
 
 
-def _run(project: OssFuzz, folder: str, args: Sequence[str]) -> None:
+def _run(project: OssFuzzFolder, folder: str, args: Sequence[str]) -> None:
     plain = [
         arg
         for before, arg in zip(["", *args], args, strict=False)
@@ -149,7 +151,7 @@ def _is_script(folder: str, destination: str, source: str) -> bool:
     return named and _place(folder, source) is not None
 
 
-def _copy(project: OssFuzz, context: Path, repository: Path, words: Sequence[str]) -> None:
+def _copy(project: OssFuzzFolder, context: Path, repository: Path, words: Sequence[str]) -> None:
     *patterns, destination = [word for word in words if not word.startswith("--")] or [""]
     place = _place(project.workdir, destination)
     if place is None or any(word.startswith("--from") or "://" in word for word in words):

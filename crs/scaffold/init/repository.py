@@ -22,7 +22,7 @@ def plain_name(text: str) -> str:
 
 
 class Repository:
-    """What is checked out at `path`, as it was committed."""
+    """The user's repository at `path`: what is checked out, as it was committed."""
 
     def __init__(self, path: Path, scratch: Path) -> None:
         self.path = path
@@ -74,7 +74,7 @@ class Repository:
             raise BadInput(f"--base: no commit comes after {revision}, so none would be searched")
         return base
 
-    def notes(self) -> Iterator[str]:
+    def warnings(self) -> Iterator[str]:
         """Ways in which the challenge differs from the user's folder."""
         if changed := self._history.uncommitted(self.path.resolve()):
             more = f" and {len(changed) - 1} more" if changed[1:] else ""

@@ -1,33 +1,30 @@
-"""Trying a draft's scripts. This is the only place where the repository's code runs."""
+"""Tries a new challenge's scripts. This is the only place where the repository's code runs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from crs.build.replay.run import interpret
 from crs.build.workspace.workspace import Workspace
-from crs.config import Settings
-from crs.model import Replay, SandboxChoice
-from crs.platforms.factory import open_builds, open_challenge
+from crs.model import Replay
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
-from crs.scaffold.init.challenge_writer import Draft
+from crs.scaffold.init.challenge_writer import ChallengeWriter
 from crs.store import trees
 
 _SCRIPTS = f"{EXCHANGE}/scripts"
 
 
 class TrialWorkspace:
-    """One workspace, so that each try builds on the last. It takes the draft as it is now."""
+    """One workspace, so that each try builds on the last. It runs the scripts as they are now."""
 
-    def __init__(self, draft: Draft, workspace: Workspace) -> None:
-        self.draft = draft
+    def __init__(self, writer: ChallengeWriter, workspace: Workspace) -> None:
+        self.writer = writer
         self.root = workspace.root
         self._workspace = workspace
         self._settings = workspace.config.settings
 
     def build(self) -> Completed:
-        if (kept := self.draft.root / "src" / "harnesses").exists():
+        if (kept := self.writer.root / "src" / "harnesses").exists():
             trees.copy(kept, trees.inside(self.root, "src/harnesses"))
         return self.run([f"{_SCRIPTS}/cp_build"], self._settings.build_timeout)
 
@@ -39,31 +36,14 @@ class TrialWorkspace:
         argv = [f"{_SCRIPTS}/cp_pov", f"{EXCHANGE}/input/blob", harness]
         done = self.run(argv, self._settings.pov_timeout)
         sanitizers = self._workspace.challenge.project.sanitizers
-        return interpret(
-            done.text,
-            "" if done.ok else done.how,
-            sanitizers,
-            type(self._workspace.config.toolchain),
-        )
+        toolchain = type(self._workspace.config.toolchain)
+        return interpret(done.text, "" if done.ok else done.how, sanitizers, toolchain)
 
     def run(self, argv: Sequence[str], seconds: float) -> Completed:
-        trees.copy(self.draft.root / "container_scripts", self._workspace.exchange / "scripts")
+        trees.copy(self.writer.root / "container_scripts", self._workspace.exchange / "scripts")
         jobs = str(self._workspace.config.jobs)
         return self._workspace.custom(argv, seconds, env={"NPROC_VAL": jobs})
 
     def read(self, path: str | Path, limit: int = 64 << 20) -> bytes:
         """A file that a script may have written, or nothing."""
         return trees.read_file(self.root / path, limit, within=self.root.resolve()) or b""
-
-
-@contextmanager
-def rehearse(
-    draft: Draft, scratch: Path, settings: Settings, jobs: int
-) -> Iterator[TrialWorkspace]:
-    """Always in the local sandbox: the challenge's image cannot have been built yet."""
-    # A command's memory is bounded as for one core, and a build may use several.
-    roomy = settings.model_copy(update={"memory_mb": settings.memory_mb * jobs})
-    with open_builds(
-        open_challenge(draft.root, scratch), SandboxChoice.LOCAL, roomy, jobs
-    ) as builds:
-        yield TrialWorkspace(draft, Workspace(builds.config, builds.folder / "rehearsal"))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from crs.build.incremental.changes import NeedsFullBuild
 from crs.build.workspace.workspace import Workspace
 from crs.platforms.jvm.javac import jars
-from crs.platforms.jvm.javac.base_cache import Notes
+from crs.platforms.jvm.javac.base_cache import BaseCache
 from crs.platforms.jvm.javac.classfile import ClassFile, parse
 from crs.platforms.jvm.javac.jars import Jar
 from crs.platforms.jvm.javac.libraries import Libraries
@@ -37,7 +37,7 @@ class Container(NamedTuple):
     roots: dict[str, str]
 
 
-class Holder(NamedTuple):
+class ClassRoot(NamedTuple):
     """A root of packages, such as a jar's top or its `WEB-INF/classes/`."""
 
     container: int
@@ -52,63 +52,65 @@ class Holder(NamedTuple):
 class _Index:
     def __init__(self, containers: list[Container]) -> None:
         self.containers = containers
-        self.packages: dict[str, dict[str, list[Holder]]] = defaultdict(dict)
+        self.packages: dict[str, dict[str, list[ClassRoot]]] = defaultdict(dict)
         self.files: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for number, container in enumerate(containers):
-            holders = {folder: Holder(number, root) for folder, root in container.roots.items()}
+            locations = {
+                folder: ClassRoot(number, root) for folder, root in container.roots.items()
+            }
             for entry in container.entries:
                 folder, _, base = entry.rpartition("/")
-                if base.endswith(".class") and (holder := holders.get(folder)):
-                    name = entry[len(holder.prefix) : -len(".class")]
-                    self.packages[name.rpartition("/")[0]].setdefault(name, []).append(holder)
+                if base.endswith(".class") and (location := locations.get(folder)):
+                    name = entry[len(location.prefix) : -len(".class")]
+                    self.packages[name.rpartition("/")[0]].setdefault(name, []).append(location)
                 elif not container.prebuilt:
                     self.files[base].append((number, entry))
 
 
 @lru_cache(maxsize=2)
-def _indexes(note: Path) -> list[_Index]:
+def _indexes(key: Path) -> list[_Index]:
     """A place for a base build's index, which takes longer to load than a file to compile."""
     return []
 
 
-class Products:
-    """Edits are gathered, and nothing is written before `save`."""
+class Artifacts:
+    """The base build's artifacts. Edits are gathered, and nothing is written before `save`."""
 
-    def __init__(self, workspace: Workspace, libraries: Libraries, notes: Notes) -> None:
+    def __init__(self, workspace: Workspace, libraries: Libraries, cache: BaseCache) -> None:
         self._workspace = workspace
         self._libraries = libraries
         self._jars: dict[tuple[str, ...], Jar] = {}
-        self._parsed: dict[tuple[Holder, str], ClassFile] = {}
+        self._parsed: dict[tuple[ClassRoot, str], ClassFile] = {}
         self._edits: dict[int, dict[str, bytes | None]] = defaultdict(dict)
-        if not (loaded := _indexes(notes.path("products"))):
-            listed = notes.cached(lambda: list(self._survey()), "products")
+        if not (loaded := _indexes(cache.path("products"))):
+            listed = cache.cached(lambda: list(self._scan()), "products")
             loaded.append(_Index([Container(*fields) for fields in listed]))
         self._index = loaded[0]
         self._containers = self._index.containers
 
-    def package(self, name: str) -> dict[str, list[Holder]]:
+    def package(self, name: str) -> dict[str, list[ClassRoot]]:
         return self._index.packages.get(name, {})
 
-    def holders(self, name: str) -> list[Holder]:
+    def locations(self, name: str) -> list[ClassRoot]:
         return self.package(name.rpartition("/")[0]).get(name, [])
 
-    def is_prebuilt(self, holder: Holder) -> bool:
+    def is_prebuilt(self, location: ClassRoot) -> bool:
         """Whether it is a copy of a jar that came with the challenge."""
-        return self._containers[holder.container].prebuilt
+        return self._containers[location.container].prebuilt
 
     @cached_property
-    def built(self) -> list[tuple[Holder, str]]:
+    def built(self) -> list[tuple[ClassRoot, str]]:
         """The classes outside prebuilt jars, each once for each Java release."""
         found = {
-            (name, holder.version): (holder, name)
+            (name, location.version): (location, name)
             for package in self._index.packages.values()
-            for name, holders in package.items()
-            for holder in holders
-            if not self.is_prebuilt(holder)
+            for name, locations in package.items()
+            for location in locations
+            if not self.is_prebuilt(location)
         }
         return list(found.values())
 
-    def built_named(self, simple: str) -> Iterator[tuple[Holder, str]]:
+    def built_named(self, simple: str) -> Iterator[tuple[ClassRoot, str]]:
         """The classes of that name in any package, outside prebuilt jars."""
         for package, classes in self._index.packages.items():
             name = f"{package}/{simple}".lstrip("/")
@@ -122,36 +124,38 @@ class Products:
         copies, nested, *_ = self._containers[container]
         return self._jar(copies[0], *nested).read(entry) if copies else self._file(entry)
 
-    def bytecode(self, holder: Holder, name: str) -> bytes:
-        return self.read(holder.container, f"{holder.prefix}{name}.class")
+    def bytecode(self, location: ClassRoot, name: str) -> bytes:
+        return self.read(location.container, f"{location.prefix}{name}.class")
 
-    def parsed(self, holder: Holder, name: str) -> ClassFile:
-        if (holder, name) not in self._parsed:
-            self._parsed[holder, name] = parse(self.bytecode(holder, name))
-        return self._parsed[holder, name]
+    def parsed(self, location: ClassRoot, name: str) -> ClassFile:
+        if (location, name) not in self._parsed:
+            self._parsed[location, name] = parse(self.bytecode(location, name))
+        return self._parsed[location, name]
 
-    def class_path(self, first: Sequence[Holder], exchange_folder: Path) -> list[str]:
-        """Every holder, as the sandbox sees it. What javac cannot open is copied to the tray."""
+    def class_path(self, first: Sequence[ClassRoot], exchange: Path) -> list[str]:
+        """Every location, as the sandbox sees it. What javac cannot open goes to `exchange`."""
         every = [
-            Holder(number, prefix)
+            ClassRoot(number, prefix)
             for number, container in enumerate(self._containers)
             for prefix in sorted(set(container.roots.values()))
         ]
         paths = []
-        for holder in dict.fromkeys([*first, *sorted(every, key=self.is_prebuilt)]):
-            copies, nested, _, entries, _ = self._containers[holder.container]
-            if holder.version:
+        for location in dict.fromkeys([*first, *sorted(every, key=self.is_prebuilt)]):
+            copies, nested, _, entries, _ = self._containers[location.container]
+            if location.version:
                 continue
-            if not copies or (not nested and not holder.prefix and copies[0].endswith(".jar")):
-                paths.append(f"/{copies[0] if copies else holder.prefix}")
+            if not copies or (not nested and not location.prefix and copies[0].endswith(".jar")):
+                paths.append(f"/{copies[0] if copies else location.prefix}")
                 continue
             jar = self._jar(copies[0], *nested)
-            data, skip = jar.data, len(holder.prefix)
+            data, skip = jar.data, len(location.prefix)
             if skip:
-                inner = (e for e in entries if e.startswith(holder.prefix) and e.endswith(".class"))
+                inner = (
+                    e for e in entries if e.startswith(location.prefix) and e.endswith(".class")
+                )
                 data = jars.pack({entry[skip:]: jar.read(entry) for entry in inner})
-            trees.replace_file(exchange_folder / f"{len(paths)}.jar", data)
-            paths.append(f"{EXCHANGE}/{exchange_folder.name}/{len(paths)}.jar")
+            trees.replace_file(exchange / f"{len(paths)}.jar", data)
+            paths.append(f"{EXCHANGE}/{exchange.name}/{len(paths)}.jar")
         return paths
 
     def edit(self, container: int, entry: str, data: bytes | None) -> None:
@@ -169,8 +173,8 @@ class Products:
                 continue
             data = self._jar(copies[0], *nested).edited(edits)
             if nested:
-                ways = [(each.copies, list(each.nested)) for each in self._containers]
-                self.edit(ways.index((copies, list(nested[:-1]))), nested[-1], data)
+                nestings = [(each.copies, list(each.nested)) for each in self._containers]
+                self.edit(nestings.index((copies, list(nested[:-1]))), nested[-1], data)
             else:
                 files |= dict.fromkeys(copies, data)
         for name, content in files.items():
@@ -189,23 +193,25 @@ class Products:
             raise NeedsFullBuild(f"{name} is missing, too large, or not a plain file")
         return data
 
-    def _jar(self, *way: str) -> Jar:
-        if way not in self._jars:
-            data = self._jar(*way[:-1]).read(way[-1]) if way[1:] else self._file(way[0])
-            self._jars[way] = Jar("!".join(way), data)
-        return self._jars[way]
+    def _jar(self, *nesting: str) -> Jar:
+        if nesting not in self._jars:
+            data = (
+                self._jar(*nesting[:-1]).read(nesting[-1])
+                if nesting[1:]
+                else self._file(nesting[0])
+            )
+            self._jars[nesting] = Jar("!".join(nesting), data)
+        return self._jars[nesting]
 
     def _paths(self) -> list[str]:
-        root, project = self._workspace.root, self._workspace.challenge.project
-        listed = [path for source in project.cp_sources.values() for path in source.artifacts]
-        listed += [harness.binary for harness in project.harnesses.values() if harness.has_binary]
+        root, listed = self._workspace.root, self._workspace.challenge.project.artifacts
         paths = [*trees.walk(root / "out", [root / "out" / "output"])]
         paths += [root / name for name in listed if (root / name).is_file()]
-        # A link's target is listed itself, if it is a product at all.
+        # A link's target is listed itself, if it is an artifact at all.
         plain = (path for path in paths if not path.is_symlink())
         return list(dict.fromkeys(str(path.relative_to(root)) for path in plain))
 
-    def _survey(self) -> Iterator[Container]:
+    def _scan(self) -> Iterator[Container]:
         alike: dict[bytes, list[str]] = defaultdict(list)
         loose = []
         for path in self._paths():
@@ -215,22 +221,22 @@ class Products:
                 loose.append(path)
         yield Container([], [], False, loose, self._roots(loose, None))
         for copies in alike.values():
-            yield from self._survey_jar(copies, [], self._file(copies[0]))
+            yield from self._scan_jar(copies, [], self._file(copies[0]))
 
-    def _survey_jar(self, copies: list[str], way: list[str], data: bytes) -> Iterator[Container]:
+    def _scan_jar(self, copies: list[str], nesting: list[str], data: bytes) -> Iterator[Container]:
         if b"PK\5\6" not in data[-(1 << 16) - 22 :]:
             return  # Only its name is that of an archive.
-        jar = Jar("!".join([copies[0], *way]), data)
+        jar = Jar("!".join([copies[0], *nesting]), data)
         if self._libraries.has_copy_of(data):
             folders = {e.rpartition("/")[0] for e in jar.entries if e.endswith(".class")}
-            yield Container(copies, way, True, jar.entries, dict.fromkeys(folders, ""))
+            yield Container(copies, nesting, True, jar.entries, dict.fromkeys(folders, ""))
             return
-        yield Container(copies, way, False, jar.entries, self._roots(jar.entries, jar))
+        yield Container(copies, nesting, False, jar.entries, self._roots(jar.entries, jar))
         for entry in jar.entries:
             if entry.endswith(jars.SUFFIXES):
-                if len(way) == _NESTING_LIMIT:
+                if len(nesting) == _NESTING_LIMIT:
                     raise NeedsFullBuild(f"{copies[0]} has archives nested too deeply")
-                yield from self._survey_jar(copies, [*way, entry], jar.read(entry))
+                yield from self._scan_jar(copies, [*nesting, entry], jar.read(entry))
 
     def _roots(self, entries: Sequence[str], jar: Jar | None) -> dict[str, str]:
         """One class of each folder is read for its package."""

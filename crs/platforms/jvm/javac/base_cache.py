@@ -1,17 +1,19 @@
-"""What has been learned about one base build, in files that threads and nodes share."""
+"""A cache of facts about one base build, in files that threads and nodes share."""
 
 import hashlib
 import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from crs.store.files import write_atomically
 
+T = TypeVar("T")
 
-class Notes:
-    """Values are JSON. Writers that race write the same value, or each one that is true."""
+
+class BaseCache:
+    """A store of JSON values. Writers that race write the same value, or each a true one."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder / "javac-1"
@@ -28,7 +30,8 @@ class Notes:
     def put(self, value: object, *key: str) -> None:
         write_atomically(self.path(*key), json.dumps(value).encode())
 
-    def cached(self, learn: Callable[[], object], *key: str) -> Any:
-        if (value := self.get(*key)) is None:
-            self.put(value := learn(), *key)
+    def cached(self, compute: Callable[[], T], *key: str) -> T:
+        value: T | None = self.get(*key)
+        if value is None:
+            self.put(value := compute(), *key)
         return value

@@ -8,7 +8,7 @@ from pathlib import Path
 from crs.build.incremental.changes import NeedsFullBuild
 from crs.build.workspace.workspace import Workspace
 from crs.platforms.jvm.javac import jars
-from crs.platforms.jvm.javac.base_cache import Notes
+from crs.platforms.jvm.javac.base_cache import BaseCache
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 from crs.store.files import write_atomically
@@ -27,7 +27,7 @@ exec java "${{quick[@]}}" -cp batch.jar:. Batch jobs results.zip
 
 
 @dataclass(frozen=True)
-class Job:
+class JavacJob:
     """One run of javac. `texts` are by path, and `hidden` are left off the class path."""
 
     options: Sequence[str]
@@ -36,8 +36,8 @@ class Job:
 
 
 @dataclass
-class Result:
-    """javac's `errors`, or else each file's classes by name."""
+class JavacResult:
+    """What a job gave: javac's `errors`, or else each file's classes by name."""
 
     errors: str | None = None
     classes: dict[str, dict[str, bytes]] = field(default_factory=lambda: defaultdict(dict))
@@ -45,31 +45,28 @@ class Result:
 
 def run(
     workspace: Workspace,
-    notes: Notes,
-    jobs: Sequence[Job],
+    cache: BaseCache,
+    jobs: Sequence[JavacJob],
     class_path: Sequence[str],
     source_path: Sequence[str],
-) -> list[Result]:
-    exchange_folder = workspace.exchange_folder("javac")
+) -> list[JavacResult]:
+    exchange = workspace.exchange_folder("javac")
     request = [_strings(class_path), _strings(source_path), len(jobs).to_bytes(4)]
     for job in jobs:
         request += map(_strings, (job.options, job.hidden, job.texts, job.texts.values()))
-    (exchange_folder / "jobs").write_bytes(b"".join(request))
-    driver = notes.path("driver", source := _DRIVER.read_text())
+    (exchange / "jobs").write_bytes(b"".join(request))
+    driver = cache.path("driver", source := _DRIVER.read_text())
     if compiled := driver.is_file():
-        (exchange_folder / "batch.jar").write_bytes(driver.read_bytes())
+        (exchange / "batch.jar").write_bytes(driver.read_bytes())
     else:
-        (exchange_folder / _DRIVER.name).write_text(source)
+        (exchange / _DRIVER.name).write_text(source)
     done = workspace.custom(["bash", "-c", _START], workspace.config.settings.build_timeout)
     within = workspace.exchange.resolve()
-    answer = trees.read_file(exchange_folder / "results.zip", jars.SIZE_LIMIT, within)
+    answer = trees.read_file(exchange / "results.zip", jars.SIZE_LIMIT, within)
     if not done.ok or answer is None:
         raise NeedsFullBuild(done.told("javac", 5))
     if not compiled:
-        made = {
-            p.name: trees.read_file(p, _CLASS_LIMIT, within)
-            for p in exchange_folder.glob("*.class")
-        }
+        made = {p.name: trees.read_file(p, _CLASS_LIMIT, within) for p in exchange.glob("*.class")}
         write_atomically(driver, jars.pack({name: data or b"" for name, data in made.items()}))
     return _results(jobs, jars.Jar("javac's output", answer))
 
@@ -79,8 +76,8 @@ def _strings(texts: Collection[str]) -> bytes:
     return len(texts).to_bytes(4) + b"".join(len(data).to_bytes(4) + data for data in encoded)
 
 
-def _results(jobs: Sequence[Job], answer: jars.Jar) -> list[Result]:
-    results = {str(number): Result() for number in range(len(jobs))}
+def _results(jobs: Sequence[JavacJob], answer: jars.Jar) -> list[JavacResult]:
+    results = {str(number): JavacResult() for number in range(len(jobs))}
     paths = {
         (str(number), str(index)): path
         for number, job in enumerate(jobs)

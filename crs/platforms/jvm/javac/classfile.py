@@ -45,7 +45,7 @@ class _Cursor:
 
 
 class ClassFile:
-    """Names have the JVM's form, as in `java/util/Map$Entry`. May raise `NeedsFullBuild`."""
+    """A parsed class, with names as in `java/util/Map$Entry`. May raise `NeedsFullBuild`."""
 
     def __init__(self, data: bytes) -> None:
         self.members: list[Member] = []

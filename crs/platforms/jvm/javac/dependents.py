@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crs.build.incremental.changes import NeedsFullBuild
-from crs.platforms.jvm.javac.artifacts import Holder, Products
+from crs.platforms.jvm.javac.artifacts import Artifacts, ClassRoot
 from crs.platforms.jvm.javac.classfile import ABSTRACT, ENUM, parse
-from crs.platforms.jvm.javac.sources import Source, Sources, text_of
-from crs.platforms.jvm.javac.units import Unit
+from crs.platforms.jvm.javac.sources import JavaFile, JavaSources, text_of
+from crs.platforms.jvm.javac.units import CompilationUnit
 
 # A loop or a `try` calls these without naming them.
 _IMPLICIT = {"iterator", "close"}
@@ -28,7 +28,7 @@ class ApiChange:
     inlined: bool
 
 
-def api_changes(unit: Unit, made: dict[str, bytes]) -> Iterator[ApiChange]:
+def api_changes(unit: CompilationUnit, made: dict[str, bytes]) -> Iterator[ApiChange]:
     for name in sorted(unit.base.keys() | made.keys()):
         if unit.base.get(name) == made.get(name):
             continue
@@ -49,13 +49,13 @@ def api_changes(unit: Unit, made: dict[str, bytes]) -> Iterator[ApiChange]:
 
 
 class Dependents:
-    """Class files show who uses a type without naming it, and sources who uses a constant."""
+    """Finds a class's users. Class files show those of a type, and sources those of a constant."""
 
-    def __init__(self, sources: Sources, products: Products) -> None:
+    def __init__(self, sources: JavaSources, artifacts: Artifacts) -> None:
         self._sources = sources
-        self._products = products
+        self._artifacts = artifacts
 
-    def of(self, change: ApiChange) -> Iterator[Source]:
+    def of(self, change: ApiChange) -> Iterator[JavaFile]:
         if change.inlined and self._sources.generated:
             generated = self._sources.generated[0]
             raise NeedsFullBuild(
@@ -64,14 +64,14 @@ class Dependents:
         family, users = self._users(change.name)
         types = {_simple(name) for name in family}
         members = change.members
-        for holder, name in users:
-            source = self._sources.origin(holder, name)
+        for location, name in users:
+            source = self._sources.origin(location, name)
             if source:
                 data = self._sources.new(source.path)
                 if members is None or name in family or mentions(data, members):
                     yield source
             elif name in family or any(
-                word.encode() in self._bytecode[holder, name] for word in members or types
+                word.encode() in self._bytecode[location, name] for word in members or types
             ):
                 raise NeedsFullBuild(f"{name} has no source, and depends on {change.name}")
         for source in self._sources.shipped:
@@ -80,17 +80,17 @@ class Dependents:
                 yield source
 
     @cached_property
-    def _bytecode(self) -> dict[tuple[Holder, str], bytes]:
-        return {each: self._products.bytecode(*each) for each in self._products.built}
+    def _bytecode(self) -> dict[tuple[ClassRoot, str], bytes]:
+        return {each: self._artifacts.bytecode(*each) for each in self._artifacts.built}
 
-    def _users(self, name: str) -> tuple[set[str], set[tuple[Holder, str]]]:
+    def _users(self, name: str) -> tuple[set[str], set[tuple[ClassRoot, str]]]:
         """A class with all its subtypes, and the classes that refer to any of those."""
         family, users, waiting = {name}, set(), [name]
         while waiting:
             parent = waiting.pop()
             needle = parent.encode()
             for key in (key for key, data in self._bytecode.items() if needle in data):
-                user = self._products.parsed(*key)
+                user = self._artifacts.parsed(*key)
                 if parent in user.references:
                     users.add(key)
                 if parent in user.parents and user.name not in family:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from crs.build.incremental.changes import NeedsFullBuild
-from crs.platforms.jvm.javac.artifacts import Products
+from crs.platforms.jvm.javac.artifacts import Artifacts
 from crs.platforms.jvm.javac.classfile import ClassFile, parse
-from crs.platforms.jvm.javac.sources import Source, Sources, code_of
-from crs.platforms.jvm.javac.units import Unit
+from crs.platforms.jvm.javac.sources import JavaFile, JavaSources, code_of
+from crs.platforms.jvm.javac.units import CompilationUnit
 
 _LITERAL = re.compile(r'""".*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'', re.DOTALL)
 _ANNOTATION = re.compile(r"@\s*(?:\w+\.)*(\w+)")
@@ -21,7 +21,7 @@ _INERT = re.compile(
 )
 
 
-def check_annotations(unit: Unit, *, api_changed: bool) -> None:
+def check_annotations(unit: CompilationUnit, *, api_changed: bool) -> None:
     """A processor can write other files from an annotated class, and leave the class as it is."""
     if unit.old == unit.new:
         return
@@ -30,21 +30,23 @@ def check_annotations(unit: Unit, *, api_changed: bool) -> None:
         raise NeedsFullBuild(f"an annotation processor may read what changed in {unit.source.path}")
 
 
-def check_not_relocated(source: Source, sources: Sources, products: Products) -> None:
+def check_not_relocated(source: JavaFile, sources: JavaSources, artifacts: Artifacts) -> None:
     """Shading leaves a copy of a class under another package, with no source there."""
-    holders = [h for h in products.holders(source.name) if not products.is_prebuilt(h)]
-    for holder, name in products.built_named(source.stem):
-        if name == source.name or sources.origin(holder, name):
+    locations = [h for h in artifacts.locations(source.name) if not artifacts.is_prebuilt(h)]
+    for location, name in artifacts.built_named(source.stem):
+        if name == source.name or sources.origin(location, name):
             continue
         own, other = (
-            (products.parsed(h, source.name) for h in holders),
-            products.parsed(holder, name),
+            (artifacts.parsed(h, source.name) for h in locations),
+            artifacts.parsed(location, name),
         )
-        if not holders or any(_outline(each) == _outline(other) for each in own):
+        if not locations or any(_outline(each) == _outline(other) for each in own):
             raise NeedsFullBuild(f"{name} may be a relocated copy of {source.name}")
 
 
-def check_visible(unit: Unit, made: dict[str, bytes], sources: Sources, products: Products) -> None:
+def check_visible(
+    unit: CompilationUnit, made: dict[str, bytes], sources: JavaSources, artifacts: Artifacts
+) -> None:
     """Our class path has every module and library, and the script's only those of one module.
 
     So a package that a file starts to use must be one that its module already did.
@@ -58,7 +60,7 @@ def check_visible(unit: Unit, made: dict[str, bytes], sources: Sources, products
     for package in sorted(each for each in added if not each.startswith("java/")):
         paths = [source.path for source in sources.all if source.path.startswith(root)]
         dotted = re.compile(re.escape(package.replace("/", ".").encode()) + rb"(;|\.[A-Z*])")
-        in_jdk = package.startswith(("javax/", "org/w3c/", "org/xml/")) and not products.package(
+        in_jdk = package.startswith(("javax/", "org/w3c/", "org/xml/")) and not artifacts.package(
             package
         )
         is_new = sources.is_added_package(root, package)

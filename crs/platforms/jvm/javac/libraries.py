@@ -9,16 +9,16 @@ from functools import cached_property
 from pathlib import Path
 
 from crs.platforms.jvm.javac import jars
-from crs.platforms.jvm.javac.base_cache import Notes
+from crs.platforms.jvm.javac.base_cache import BaseCache
 from crs.store import trees
 
 
 class Libraries:
-    """`root` is the challenge as it was given, where no build has installed anything."""
+    """Finds jars under `root`, the challenge as given, where no build has installed any."""
 
-    def __init__(self, root: Path, notes: Notes) -> None:
+    def __init__(self, root: Path, cache: BaseCache) -> None:
         self._root = root
-        self._notes = notes
+        self._cache = cache
 
     def has_copy_of(self, data: bytes) -> bool:
         alike = self._by_size.get(len(data), ())
@@ -27,8 +27,7 @@ class Libraries:
     @cached_property
     def packages(self) -> dict[str, list[str]]:
         """The jars that have each package, newest version first. Test data is left out."""
-        found: dict[str, list[str]] = self._notes.cached(self._list_packages, "packages")
-        return found
+        return self._cache.cached(self._list_packages, "packages")
 
     def providing(self, names: Iterable[str]) -> list[str]:
         """A jar for each class, static member or `package/*`, by its path in the sandbox."""

@@ -1,12 +1,12 @@
-"""Which parts of a project have no bearing on the products, as far as its build files tell."""
+"""Which parts of a project have no bearing on the artifacts, as far as its build files tell."""
 
 import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from crs.build.workspace.workspace import Workspace
-from crs.platforms.jvm.javac.base_cache import Notes
-from crs.platforms.jvm.javac.sources import Sources, text_of
+from crs.platforms.jvm.javac.base_cache import BaseCache
+from crs.platforms.jvm.javac.sources import JavaSources, text_of
 from crs.store import trees
 
 _SCRIPT_LIMIT = 1 << 20
@@ -19,14 +19,14 @@ _ARTIFACT = re.compile(r"<artifactId>\s*(.*?)\s*</artifactId>")
 
 
 class Modules:
-    """A module is a folder with a `pom.xml`."""
+    """Tells which modules, the folders with a `pom.xml`, the build uses."""
 
-    def __init__(self, workspace: Workspace, sources: Sources, notes: Notes) -> None:
-        self._notes = notes
+    def __init__(self, workspace: Workspace, sources: JavaSources, cache: BaseCache) -> None:
+        self._cache = cache
         self._workspace = workspace
         self._sources = sources
 
-    def is_idle(self, path: str) -> bool:
+    def is_unused(self, path: str) -> bool:
         """Whether a file lies in a module that is not shipped, nor used to build one that is."""
         module = self._module(PurePosixPath(path).parent)
         return module is not None and module not in self._in_use
@@ -45,7 +45,7 @@ class Modules:
 
     @cached_property
     def _in_use(self) -> set[PurePosixPath]:
-        return set(map(PurePosixPath, self._notes.cached(self._list_in_use, "modules")))
+        return set(map(PurePosixPath, self._cache.cached(self._list_in_use, "modules")))
 
     def _list_in_use(self) -> list[str]:
         """The shipped modules, their parents, and the tools of their build with all those need.

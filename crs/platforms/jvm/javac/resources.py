@@ -1,14 +1,15 @@
-"""Changed files that are not Java: copied into the products, of no account, or the script's."""
+"""Changed files that are not Java: each is copied, is ignored, or needs a full build."""
 
 import re
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from crs.build.incremental.changes import FileChange, NeedsFullBuild
 from crs.build.workspace.workspace import Workspace
 from crs.code.file_roles import is_test
-from crs.platforms.jvm.javac.artifacts import Products
+from crs.platforms.jvm.javac.artifacts import Artifacts
 from crs.platforms.jvm.javac.modules import Modules
-from crs.platforms.jvm.javac.sources import Sources
+from crs.platforms.jvm.javac.sources import JavaSources
 from crs.platforms.jvm.javac.units import check_placeholders
 
 _BUILD_FILE = re.compile(
@@ -38,14 +39,14 @@ def check_is_no_build_file(change: FileChange) -> None:
         raise NeedsFullBuild(f"the build file {change.path} differs")
 
 
+@dataclass
 class Resources:
-    def __init__(
-        self, workspace: Workspace, sources: Sources, products: Products, modules: Modules
-    ) -> None:
-        self._workspace = workspace
-        self._sources = sources
-        self._products = products
-        self._modules = modules
+    """Applies the change of a resource to each copy of it in the artifacts."""
+
+    _workspace: Workspace
+    _sources: JavaSources
+    _artifacts: Artifacts
+    _modules: Modules
 
     def apply(self, change: FileChange) -> None:
         path = PurePosixPath(change.path)
@@ -53,11 +54,11 @@ class Resources:
             return
         copies = self._copies(change.path) if change.old is not None else self._places(change)
         if not copies:
-            unused = is_test(change.path) or self._modules.is_idle(change.inside)
+            unused = is_test(change.path) or self._modules.is_unused(change.inside)
             if not unused or self._modules.is_named(path.name):
                 raise NeedsFullBuild(f"nothing shows what the script does with {path}")
             return
-        if change.old is not None and any(self._products.read(*c) != change.old for c in copies):
+        if change.old is not None and any(self._artifacts.read(*c) != change.old for c in copies):
             raise NeedsFullBuild(f"{path} is not copied as it is")
         if self._has_namesake(change):
             raise NeedsFullBuild(f"another module has a file like {path}")
@@ -65,14 +66,14 @@ class Resources:
             raise NeedsFullBuild(f"{self._sources.generated[0]} may be generated from {path}")
         check_placeholders(change.path, change.old, change.new)
         for container, entry in copies:
-            self._products.edit(container, entry, change.new)
+            self._artifacts.edit(container, entry, change.new)
 
     def _copies(self, path: str) -> list[tuple[int, str]]:
-        """The products' files that have this one's name and, as far as they go, its folders."""
+        """The artifacts' files that have this one's name and, as far as they go, its folders."""
         found = _RESOURCE.search(path)
         return [
             (container, entry)
-            for container, entry in self._products.files_named(PurePosixPath(path).name)
+            for container, entry in self._artifacts.files_named(PurePosixPath(path).name)
             if f"/{path}".endswith(f"/{entry}")
             or f"/{entry}".endswith(f"/{found[1] if found else path}")
         ]
@@ -81,12 +82,12 @@ class Resources:
         """A new resource goes where one of its kind in the same folder went."""
         path = PurePosixPath(change.path)
         if self._copies(change.path):
-            raise NeedsFullBuild(f"the products already have a file like {path}")
+            raise NeedsFullBuild(f"the artifacts already have a file like {path}")
         for other in self._paths(change) if is_resource(change.path) else ():
             if other.startswith(f"{path.parent}/") and other.endswith(path.suffix):
                 name, copies = other.removeprefix(f"{path.parent}/"), self._copies(other)
                 old = self._sources.old(f"/src/{change.source}/{other}")
-                if copies and "/" not in name and self._products.read(*copies[0]) == old:
+                if copies and "/" not in name and self._artifacts.read(*copies[0]) == old:
                     return [(n, entry.removesuffix(name) + path.name) for n, entry in copies]
         return []
 

@@ -1,4 +1,4 @@
-"""The base revision's Java files, and the classes in the products that each one made."""
+"""The base revision's Java files, and the classes in the artifacts that each one made."""
 
 import re
 from collections import defaultdict
@@ -9,8 +9,8 @@ from typing import NamedTuple
 from crs.build.incremental.changes import FileChange, NeedsFullBuild
 from crs.build.workspace.workspace import Workspace
 from crs.code.text import without_comments
-from crs.platforms.jvm.javac.artifacts import Holder, Products
-from crs.platforms.jvm.javac.base_cache import Notes
+from crs.platforms.jvm.javac.artifacts import Artifacts, ClassRoot
+from crs.platforms.jvm.javac.base_cache import BaseCache
 from crs.platforms.jvm.javac.libraries import Libraries
 from crs.store import trees
 
@@ -33,14 +33,14 @@ def code_of(data: bytes | None) -> str:
     return without_comments(text_of(data or b""))
 
 
-class Source(NamedTuple):
+class JavaFile(NamedTuple):
     """A Java file. `path` is the sandbox's, and `package` has slashes."""
 
     path: str
     package: str
 
     @classmethod
-    def of(cls, path: str, data: bytes) -> "Source":
+    def of(cls, path: str, data: bytes) -> "JavaFile":
         found = _PACKAGE.search(code_of(data))
         return cls(path, found[1].replace(".", "/") if found else "")
 
@@ -59,23 +59,25 @@ class Source(NamedTuple):
         return self.path.rpartition("/")[0].removesuffix(f"/{self.package}") + "/"
 
 
-class Sources:
+class JavaSources:
+    """Reads the Java files at both revisions, and maps them to their classes and back."""
+
     def __init__(
         self,
         workspace: Workspace,
         changes: Sequence[FileChange],
-        products: Products,
+        artifacts: Artifacts,
         libraries: Libraries,
-        notes: Notes,
+        cache: BaseCache,
     ) -> None:
         self._workspace = workspace
         self._changes = {change.inside: change for change in changes}
-        self._products = products
+        self._artifacts = artifacts
         self._libraries = libraries
-        self._notes = notes
+        self._cache = cache
         self._read: dict[str, bytes | None] = {}
-        self.all = [Source(*fields) for fields in notes.cached(self._survey, "sources")]
-        self._by_name: dict[str, list[Source]] = defaultdict(list)
+        self.all = [JavaFile(*fields) for fields in cache.cached(self._scan, "sources")]
+        self._by_name: dict[str, list[JavaFile]] = defaultdict(list)
         for source in self.all:
             self._by_name[source.name].append(source)
 
@@ -91,71 +93,74 @@ class Sources:
         return self._read[path]
 
     @cached_property
-    def shipped(self) -> list[Source]:
-        """Those that have a class in the products."""
-        return [each for each in self.all if each.stem not in DESCRIPTORS and self.holders(each)]
+    def shipped(self) -> list[JavaFile]:
+        """Those that have a class in the artifacts."""
+        return [each for each in self.all if each.stem not in DESCRIPTORS and self.locations(each)]
 
-    def holders(self, source: Source) -> list[Holder]:
+    def locations(self, source: JavaFile) -> list[ClassRoot]:
         """Where its classes lie."""
-        holders = self._products.holders(source.name)
-        if not holders:
-            holders = [h for name in self._secondary(source) for h in self._products.holders(name)]
+        locations = self._artifacts.locations(source.name)
+        if not locations:
+            locations = [
+                h for name in self._secondary(source) for h in self._artifacts.locations(name)
+            ]
         version = self._version(source)
-        return list(dict.fromkeys(holder for holder in holders if holder.version == version))
+        return list(
+            dict.fromkeys(location for location in locations if location.version == version)
+        )
 
-    def classes(self, source: Source, holder: Holder) -> list[str]:
-        """Its classes in one holder, with the inner ones and those not named after it."""
+    def classes(self, source: JavaFile, location: ClassRoot) -> list[str]:
+        """Its classes in one location, with the inner ones and those not named after it."""
         outer = [source.name, *self._secondary(source)]
         starts = tuple(f"{name}$" for name in outer)
         return [
             name
-            for name, holders in self._products.package(source.package).items()
+            for name, locations in self._artifacts.package(source.package).items()
             if (name in outer or name.startswith(starts))
-            and holder in holders
-            and self._products.parsed(holder, name).source_file in (None, f"{source.stem}.java")
+            and location in locations
+            and self._artifacts.parsed(location, name).source_file in (None, f"{source.stem}.java")
         ]
 
-    def origin(self, holder: Holder, name: str) -> Source | None:
+    def origin(self, location: ClassRoot, name: str) -> JavaFile | None:
         """The file that a class was compiled from, if the challenge has it."""
         found = self._by_name.get(name.partition("$")[0])
-        if not found and (file := self._products.parsed(holder, name).source_file):
+        if not found and (file := self._artifacts.parsed(location, name).source_file):
             stem = name[: name.rfind("/") + 1] + file.removesuffix(".java")
             found = self._by_name.get(stem)
-        return next((each for each in found or () if self._version(each) == holder.version), None)
+        return next((each for each in found or () if self._version(each) == location.version), None)
 
     def is_added_package(self, root: str, package: str) -> bool:
         return any(path.rpartition("/")[0] == root + package for path in self._changes)
 
-    def check_is_sole_origin(self, source: Source) -> None:
+    def check_is_sole_origin(self, source: JavaFile) -> None:
         for other in self._by_name.get(source.name, ()):
             if other.path != source.path and self._version(other) == self._version(source):
                 raise NeedsFullBuild(f"both {source.path} and {other.path} define {source.name}")
 
     @cached_property
     def generated(self) -> list[str]:
-        """The products' classes that come from neither a file nor a library of the challenge."""
-        found: list[str] = self._notes.cached(self._list_generated, "generated")
-        return found
+        """The artifacts' classes that come from neither a file nor a library of the challenge."""
+        return self._cache.cached(self._list_generated, "generated")
 
     def _list_generated(self) -> list[str]:
         own = {source.package for source in self.all}
         return [
             name
-            for holder, name in self._products.built
+            for location, name in self._artifacts.built
             if not name.endswith(DESCRIPTORS)
             and "$" not in name
             and name not in self._by_name
             and ((p := name.rpartition("/")[0]) in own or p not in self._libraries.packages)
-            and not self.origin(holder, name)
+            and not self.origin(location, name)
         ]
 
-    def _version(self, source: Source) -> str | None:
+    def _version(self, source: JavaFile) -> str | None:
         found = _RELEASE.search(source.root)
-        versions = {holder.version for holder in self._products.holders(source.name)}
+        versions = {location.version for location in self._artifacts.locations(source.name)}
         return found[1] if found and found[1] in versions else None
 
-    def _secondary(self, source: Source) -> list[str]:
-        if not (package := self._products.package(source.package)):
+    def _secondary(self, source: JavaFile) -> list[str]:
+        if not (package := self._artifacts.package(source.package)):
             return []
         words = dict.fromkeys(_TYPE.findall(text_of(self.old(source.path) or b"")))
         names = (f"{source.package}/{word}".lstrip("/") for word in words if word != source.stem)
@@ -163,12 +168,12 @@ class Sources:
             name
             for name in names
             if name in package
-            and self._products.parsed(package[name][0], name).source_file == f"{source.stem}.java"
+            and self._artifacts.parsed(package[name][0], name).source_file == f"{source.stem}.java"
         ]
 
-    def _survey(self) -> list[Source]:
+    def _scan(self) -> list[JavaFile]:
         root, project = self._workspace.root, self._workspace.challenge.project
         paths = {f"/{p.relative_to(root)}" for p in trees.walk(root / "src") if p.suffix == ".java"}
         paths.update(self._changes, (f"/{each.source}" for each in project.harnesses.values()))
         files = ((path, self.old(path)) for path in sorted(paths) if path.endswith(".java"))
-        return [Source.of(path, data) for path, data in files if data is not None]
+        return [JavaFile.of(path, data) for path, data in files if data is not None]

@@ -7,16 +7,16 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from crs.build.incremental.changes import NeedsFullBuild
-from crs.platforms.jvm.javac.artifacts import Holder, Products
+from crs.platforms.jvm.javac.artifacts import Artifacts, ClassRoot
 from crs.platforms.jvm.javac.classfile import ClassFile
-from crs.platforms.jvm.javac.sources import Source, Sources, code_of
+from crs.platforms.jvm.javac.sources import JavaFile, JavaSources, code_of
 
 _SAMPLE = 40
 _PLACEHOLDER = re.compile(rb"\$\{[\w.-]+\}|@[\w.-]+@")
 
 
-class Flags(NamedTuple):
-    """`level` is the Java release, and `debug` what follows `-g:`."""
+class JavacFlags(NamedTuple):
+    """javac's flags for a module. `level` is the Java release, and `debug` follows `-g:`."""
 
     level: int
     debug: str
@@ -32,32 +32,32 @@ class Flags(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Unit:
-    """`base` are the classes that the script made of `old`, which each of the `holders` has."""
+class CompilationUnit:
+    """A file to recompile. Each of its `locations` has `base`, the script's classes of `old`."""
 
-    source: Source
+    source: JavaFile
     old: bytes | None
     new: bytes | None
-    holders: list[Holder]
+    locations: list[ClassRoot]
     base: dict[str, bytes]
-    flags: Flags
+    flags: JavacFlags
 
 
-def shipped_unit(source: Source, sources: Sources, products: Products) -> Unit:
-    """For a file that has classes in the products."""
+def shipped_unit(source: JavaFile, sources: JavaSources, artifacts: Artifacts) -> CompilationUnit:
+    """For a file that has classes in the artifacts."""
     sources.check_is_sole_origin(source)
-    holders = sources.holders(source)
-    if any(map(products.is_prebuilt, holders)):
+    locations = sources.locations(source)
+    if any(map(artifacts.is_prebuilt, locations)):
         raise NeedsFullBuild(f"{source.name} lies in a jar that came with the challenge")
     base, *others = (
-        {name: products.bytecode(holder, name) for name in sources.classes(source, holder)}
-        for holder in holders
+        {name: artifacts.bytecode(location, name) for name in sources.classes(source, location)}
+        for location in locations
     )
     if not base or any(other != base for other in others):
-        raise NeedsFullBuild(f"the products have differing copies of {source.name}")
+        raise NeedsFullBuild(f"the artifacts have differing copies of {source.name}")
     old, new = sources.old(source.path), sources.new(source.path)
-    flags = _flags(source, sources, products)
-    return Unit(source, old, new, holders, base, flags)
+    flags = _flags(source, sources, artifacts)
+    return CompilationUnit(source, old, new, locations, base, flags)
 
 
 def check_placeholders(path: str, old: bytes | None, new: bytes | None) -> None:
@@ -66,7 +66,7 @@ def check_placeholders(path: str, old: bytes | None, new: bytes | None) -> None:
         raise NeedsFullBuild(f"{path} gains a placeholder, which the build may fill in")
 
 
-def check_encoding(unit: Unit) -> None:
+def check_encoding(unit: CompilationUnit) -> None:
     """Only the base's own code, beyond ASCII, shows which encoding the script reads."""
     if unit.new is None or unit.new.isascii() or code_of(unit.new).isascii():
         return
@@ -78,12 +78,14 @@ def _is_utf8(data: bytes) -> bool:
     return data.decode(errors="ignore").encode() == data
 
 
-def _flags(source: Source, sources: Sources, products: Products) -> Flags:
+def _flags(source: JavaFile, sources: JavaSources, artifacts: Artifacts) -> JavacFlags:
     """An interface shows little of the flags, so the files beside it are asked too."""
 
-    def classes(each: Source) -> Iterator[ClassFile]:
-        for holder in sources.holders(each)[:1]:
-            yield from (products.parsed(holder, name) for name in sources.classes(each, holder))
+    def classes(each: JavaFile) -> Iterator[ClassFile]:
+        for location in sources.locations(each)[:1]:
+            yield from (
+                artifacts.parsed(location, name) for name in sources.classes(each, location)
+            )
 
     root = source.root
     beside = (each for each in sources.all if each.path.startswith(root) and each.root == root)
@@ -101,4 +103,4 @@ def _flags(source: Source, sources: Sources, products: Products) -> Flags:
         "vars": "LocalVariableTable" in debug,
     }
     shown = ",".join(kind for kind, present in kinds.items() if present)
-    return Flags(own.level, shown or "none", bool(parameters))
+    return JavacFlags(own.level, shown or "none", bool(parameters))
