@@ -1,4 +1,4 @@
-"""Replayed builds, against those of a script that copies, edits and generates."""
+"""Incremental builds, against those of a script that copies, edits and generates."""
 
 import json
 import random
@@ -138,7 +138,7 @@ def test_only_what_a_file_reaches_is_run_again(recorded, path, edit, expected, c
         assert workspace.commands_run() == commands
 
 
-def test_a_header_that_the_makefile_reads_takes_the_script(recorded):
+def test_a_header_that_the_makefile_reads_needs_a_full_build(recorded):
     kit, builds = recorded
     assert values(builds, patch(FILES, **{"version.h": ("1", "7")}))[1] == "7"
     assert journal(kit)[-1]["reason"] == "the build file lib/version.h differs"
@@ -153,7 +153,7 @@ def test_a_patch_that_does_not_compile_is_refused_without_the_script(recorded):
     assert values(builds, patch(FILES, **{"parts/b.c": ("1", "8")}))[7] == "8"
 
 
-def test_a_proof_takes_the_script_and_later_serves_for_a_replay(recorded):
+def test_a_proof_needs_a_full_build_and_later_serves_for_an_incremental_one(recorded):
     kit, builds = recorded
     spec = patch(FILES, **{"parts/b.c": ("1", "9")})
     replayed, scripted = builds.build(spec), builds.build(spec.replace(scripted=True))
@@ -161,7 +161,7 @@ def test_a_proof_takes_the_script_and_later_serves_for_a_replay(recorded):
     assert replayed.key != scripted.key == builds.build(spec).key
 
 
-def test_other_flavours_are_replayed_and_a_new_process_shares_them(recorded, tmp_path):
+def test_other_variants_are_built_incrementally_and_a_new_process_shares_them(recorded, tmp_path):
     kit, builds = recorded
     assert values(builds, BuildSpec(variant=BuildVariant.COVERAGE))[0] == "1"
     spec = patch(FILES, **{"parts/b.c": ("1", "6")}).replace(variant=BuildVariant.COVERAGE)
@@ -222,7 +222,7 @@ def renumber(text, n):
         ),
     ],
 )
-def test_a_replayed_build_behaves_as_the_scripts(tmp_path, monkeypatch, seed, copy):
+def test_an_incremental_build_behaves_as_the_full_one(tmp_path, monkeypatch, seed, copy):
     monkeypatch.setattr("crs.build.manager._SLOW_SECONDS", 0)  # So other commits are recorded too.
     rng, kit, files = random.Random(seed), challenge(tmp_path, copy), dict(FILES)
     commits = [kit.repo.commit(files)]
@@ -230,14 +230,14 @@ def test_a_replayed_build_behaves_as_the_scripts(tmp_path, monkeypatch, seed, co
         edits = change(files, rng, n) if n < 8 else {"parts/b.c": FILES["parts/b.c"]}
         files = {path: text for path, text in (files | edits).items() if text is not None}
         commits.append(kit.repo.commit(edits))
-    targets = [BuildSpec(source="lib", commit=sha) for sha in rng.sample(commits[:-1], 7)]
+    specs = [BuildSpec(source="lib", commit=sha) for sha in rng.sample(commits[:-1], 7)]
     with kit.builds() as builds:
         assert builds.build(HEAD).ok
-        replayed = [values(builds, spec) for spec in targets]
+        replayed = [values(builds, spec) for spec in specs]
         made = journal(kit)
         # The compiler cache is no part of the truth.
         shutil.rmtree(builds.config.ccache)
-        assert replayed == [values(builds, spec.replace(scripted=True)) for spec in targets]
+        assert replayed == [values(builds, spec.replace(scripted=True)) for spec in specs]
     assert len({str(each) for each in replayed}) > 1
     assert any(entry["how"] == "replay" for entry in made), made
 
@@ -250,6 +250,6 @@ def test_a_commit_with_other_build_files_is_recorded_for_its_neighbours(tmp_path
     second = kit.repo.commit(FILES)
     kit.repo.commit({"Makefile": MAKEFILE + "# Changed.\n"})
     with kit.builds() as builds:
-        targets = [HEAD, *(BuildSpec(source="lib", commit=sha) for sha in (second, first))]
-        assert [values(builds, spec)[6] for spec in targets] == ["2", "2", "6"]
+        specs = [HEAD, *(BuildSpec(source="lib", commit=sha) for sha in (second, first))]
+        assert [values(builds, spec)[6] for spec in specs] == ["2", "2", "6"]
     assert [entry["how"] for entry in journal(kit)] == ["script", "script", "replay"]

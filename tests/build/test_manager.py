@@ -34,7 +34,7 @@ def test_three_outcomes_and_the_challenge_is_left_alone(kit):
     assert not (kit.folder / "scratch/workspaces").exists()
 
 
-def test_recall_runs_only_what_has_no_verdict_on_that_build(kit):
+def test_replay_cached_runs_only_what_has_no_verdict_on_that_build(kit):
     guilty = kit.plant()
     with (
         kit.builds() as builds,
@@ -55,7 +55,7 @@ def test_recall_runs_only_what_has_no_verdict_on_that_build(kit):
         assert builds.replay_cached(HEAD, "id_1", [b"Cb"])[0].clean
 
 
-def test_each_target_is_built_once_across_threads_and_restarts(kit):
+def test_each_spec_is_built_once_across_threads_and_restarts(kit):
     guilty = kit.plant()
     with kit.builds() as builds:
         made = list(ThreadPoolExecutor(4).map(builds.build, [HEAD, at(guilty)] * 3))

@@ -21,7 +21,7 @@ COUNT = "echo >>/crs/ccache/runs; run=$(wc -l </crs/ccache/runs)"
 REPORT = "==1==ERROR: AddressSanitizer: SEGV\\n    #0 0x1 in f /src/lib/f.c:1\\nSUMMARY: A: SEGV\\n"
 
 
-def scripted(kit, build="", tests="", harness="", **settings):
+def with_scripts(kit, build="", tests="", harness="", **settings):
     kit.repo.filler(1)
     kit.write("src/harness.sh", f"#!/bin/bash\n{harness}\n")
     kit.write(
@@ -37,19 +37,19 @@ def runs(builds):
 
 
 def test_a_build_that_fails_once_is_tried_again(kit):
-    with scripted(kit, build=f"{COUNT}; ((run > 1))") as builds:
+    with with_scripts(kit, build=f"{COUNT}; ((run > 1))") as builds:
         assert (builds.build(HEAD).ok, runs(builds)) == (True, 2)
 
 
 @pytest.mark.parametrize(("said", "tries"), [("no luck", 2), ("f.c:1:2: error: no such name", 1)])
 def test_a_build_that_always_fails_is_not_tried_for_ever(kit, said, tries):
-    with scripted(kit, build=f"{COUNT}; echo '{said}'; false") as builds:
+    with with_scripts(kit, build=f"{COUNT}; echo '{said}'; false") as builds:
         assert all(said in builds.build(HEAD).problem for _ in range(2))
         assert runs(builds) == tries
 
 
 def test_a_fuzzing_build_that_hangs_is_waited_for_only_once(kit):
-    with scripted(kit, build="sleep 600", build_timeout=0.2) as builds:
+    with with_scripts(kit, build="sleep 600", build_timeout=0.2) as builds:
         problems = [builds.build(BuildSpec(variant=BuildVariant.FUZZ)).problem for _ in range(2)]
         assert (builds.builds_made, "timed out" in problems[1]) == (1, True)
 
@@ -59,7 +59,7 @@ def test_a_check_of_inputs_gives_up_on_a_harness_that_crashes_on_nothing(kit):
         [[ $* =~ -artifact_prefix=([^ ]*) ]] || exit 0
         touch "${{BASH_REMATCH[1]}}crash-{hashlib.sha1(b"").hexdigest()}"; exit 1"""
     fuzz_round = FuzzRound("id_1", 3000, seeds=[b"a"], mutate=False)
-    with scripted(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
+    with with_scripts(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
         assert "the fuzzer exited with code 1" in LibFuzzer().fuzz(workspace, fuzz_round).problem
 
 
@@ -72,7 +72,7 @@ def test_a_leak_counts_only_where_it_is_listed():
 
 def test_a_report_is_found_behind_a_flood(kit):
     flood = f"head -c {OUTPUT_LIMIT + (1 << 20)} /dev/zero >&2; printf '\\n{REPORT}' >&2; exit 1"
-    with scripted(kit, harness=flood) as builds:
+    with with_scripts(kit, harness=flood) as builds:
         replays = [r for count in (1, 2) for r in builds.replay(HEAD, "id_1", [b"a"] * count)]
     assert [replay.sanitizers for replay in replays] == [("id_3",)] * 3
 
@@ -87,7 +87,7 @@ def test_a_report_is_found_behind_a_flood(kit):
     ids=["tmp", "shm", "heap"],
 )
 def test_a_harness_that_eats_memory_is_ended(kit, eat):
-    with scripted(kit, harness=f"{eat}; sleep 600", memory_mb=40) as builds:
+    with with_scripts(kit, harness=f"{eat}; sleep 600", memory_mb=40) as builds:
         assert "ran out of memory" in builds.replay(HEAD, "id_1", [b"a"])[0].reason
 
 
@@ -95,14 +95,14 @@ ON_A_SMALL_DISK = """
 import shutil, sys
 from pathlib import Path
 from crs.model import HEAD
-from tests.build.test_misbehaving import scripted
+from tests.build.test_misbehaving import with_scripts
 from tests.kit import Kit
 disk = Path(sys.argv[1])
-with scripted(Kit(disk), harness='source "${@: -1}"') as lab:
-    lab.build(HEAD)
+with with_scripts(Kit(disk), harness='source "${@: -1}"') as builds:
+    builds.build(HEAD)
     (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).free - (32 << 20)))
     for script in sys.argv[2:]:
-        (replay,) = lab.replay(HEAD, "id_1", [script.encode()])
+        (replay,) = builds.replay(HEAD, "id_1", [script.encode()])
         room = shutil.disk_usage(disk).free >> 20
         print("=", "filled the disk" in replay.reason, replay.clean, room > 24)
 """
@@ -131,14 +131,14 @@ def test_a_harness_that_fills_the_disk_is_ended_and_its_files_go(tmp_path):
 
 
 def test_a_harness_that_only_speaks_of_a_full_disk_does_not_end_the_run(kit):
-    with scripted(kit, harness="echo >/dev/full; exit 77") as builds:
+    with with_scripts(kit, harness="echo >/dev/full; exit 77") as builds:
         assert "No space left" in builds.replay(HEAD, "id_1", [b"a"])[0].reason
 
 
 def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
     word = uuid.uuid4().hex
     forks = f"for _ in {{1..40}}; do (exec -a {word} sleep 600) & done; wait"
-    with scripted(kit, harness=forks) as builds, builds.built(HEAD) as workspace:
+    with with_scripts(kit, harness=forks) as builds, builds.built(HEAD) as workspace:
         # Only the count is left, which is all that holds root back where it has no cgroup.
         monkeypatch.setattr(local, "_process_cap", lambda _: [])
         monkeypatch.setattr(cgroup, "own", lambda: None)
@@ -149,7 +149,7 @@ def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
 
 def test_a_child_that_a_harness_leaves_behind_does_not_hold_up_the_fuzzer(kit):
     harness = "setsid sleep 3000 & printf '#7\\tDONE cov: 1\\n'"
-    with scripted(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
+    with with_scripts(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
         result = LibFuzzer().fuzz(workspace, FuzzRound("id_1", 3000))
     assert (result.problem, result.progress.executions) == ("", 7)
 
@@ -165,7 +165,7 @@ def test_ten_thousand_crashes_of_one_bug_leave_a_few_inputs(kit):
         done"""
     announced = []
     fuzz_round = FuzzRound("id_1", 300, on_crash=lambda *crash: announced.append(crash))
-    with scripted(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
+    with with_scripts(kit, harness=harness) as builds, builds.built(HEAD) as workspace:
         result = LibFuzzer().fuzz(workspace, fuzz_round)
     (kept,) = result.crashes.values()
     assert (result.progress.crashes, len(announced)) == (10_000, 1)

@@ -4,9 +4,8 @@ That the runtime is linked shows nothing: the harness's own file brings it in.
 """
 
 from crs.build.manager import BuildManager
+from crs.build.suite.results import listed
 from crs.sandbox.host_checks import Check
-
-_NAMED = 3
 
 
 def check_sanitized(builds: BuildManager, key: str, name: str) -> Check:
@@ -22,9 +21,7 @@ def check_sanitized(builds: BuildManager, key: str, name: str) -> Check:
         return check.replace(ok=not made_by_init, required=False, detail=detail)
     if not (plain := sorted({unit.path for unit in units if not unit.sanitized})):
         return check.replace(detail=f"the project's units in it are sanitized: {len(units)}")
-    more = f" and {len(plain) - _NAMED} more" if plain[_NAMED:] else ""
-    named = ", ".join(plain[:_NAMED]) + more
-    detail = f"no sanitizer was compiled into {named}, so bugs there go unseen"
+    detail = f"no sanitizer was compiled into {listed(plain, 3)}, so bugs there go unseen"
     if made_by_init:
         detail += (
             ". Have the build use $CC and $CFLAGS and keep its environment, "

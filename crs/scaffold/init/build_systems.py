@@ -212,10 +212,6 @@ def candidate_commands(repository: Repository, system: str | None, extra: str) -
     )
 
 
-def ran_no_test(output: str) -> bool:
-    return bool(re.search(r"(?m)^No tests (were found|defined)", output))
-
-
 def without_failures(steps: BuildCommands, output: str) -> tuple[BuildCommands, list[str]] | None:
     """The same tests less those that failed, where the runner names them and some are left."""
     failed: list[str] = []

@@ -1,11 +1,12 @@
 """Tries the candidate commands to build and to test a project until one works."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from crs.build.diagnosis.failed_build import explain
 from crs.errors import BadInput
-from crs.scaffold.init.build_systems import BuildCommands, Candidates, ran_no_test, without_failures
+from crs.scaffold.init.build_systems import BuildCommands, Candidates, without_failures
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 
@@ -49,7 +50,7 @@ def choose_tests(
                 done, (steps, failed) = again, fewer
         if not done.ok:
             problems.append(explain(done, "the run"))
-        elif not ran_no_test(done.text):
+        elif not re.search(r"(?m)^No tests (were found|defined)", done.text):
             context.say("tests", f"`{steps.check.splitlines()[-1]}` passed in {done.seconds:.0f} s")
             if failed:
                 context.warn("tests", f"left out, as they fail with no patch: {', '.join(failed)}")

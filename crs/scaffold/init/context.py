@@ -11,6 +11,7 @@ from crs.errors import with_detail
 from crs.model import SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.sandbox.host_checks import Check
+from crs.scaffold.init.build_systems import BuildCommands, Candidates, candidate_commands
 from crs.scaffold.init.challenge_writer import ChallengeWriter
 from crs.scaffold.init.repository import Repository
 from crs.scaffold.init.trial_workspace import TrialWorkspace
@@ -52,6 +53,13 @@ class InitContext:
 
     def warn(self, name: str, detail: str) -> None:
         self.tell(Check(name=name, ok=False, required=False, detail=detail))
+
+    def candidates(self, system: str | None) -> Candidates:
+        """The commands to try, with the user's `--build` in place of a build system's."""
+        found = candidate_commands(self.repository, system, self.options.configure)
+        if command := self.options.build:
+            return Candidates([BuildCommands("your command", compile=command)], found.tests)
+        return found
 
     @contextmanager
     def trial_workspace(self) -> Iterator[TrialWorkspace]:

@@ -13,7 +13,7 @@ from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
 from crs.sandbox.local import isolation
-from crs.scaffold.init.build_systems import BuildCommands, candidate_commands
+from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.choose_commands import choose_build, choose_tests
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.harness_files import holds_library
@@ -42,12 +42,7 @@ def make_maven(
     context: InitContext, harnesses: Sequence[HarnessSource], project: OssFuzzFolder | None
 ) -> None:
     options, writer = context.options, context.writer
-    candidates = candidate_commands(context.repository, "maven", options.configure)
-    builds = (
-        [BuildCommands("your command", compile=options.build)]
-        if options.build
-        else candidates.builds
-    )
+    candidates = context.candidates("maven")
     offered = (writer.root / "src" / "maven_repo").exists()
     if not (options.fetch or offered):
         raise BadInput(
@@ -68,9 +63,9 @@ def make_maven(
     writer.write_harness_files({path: files[path] for path in kept})
     _describe(context, lines)
     if options.fetch:
-        _fetch(context, builds, candidates.tests[0])
+        _fetch(context, candidates.builds, candidates.tests[0])
     with context.trial_workspace() as trial:
-        steps, linked = choose_build(context, trial, builds), []
+        steps, linked = choose_build(context, trial, candidates.builds), []
         for line in lines:
             writer.write_build(BuildCommands(steps.system), [line])
             if not (done := trial.build()).ok:

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from crs.build.replay.options import read_options
 from crs.errors import BadInput
-from crs.scaffold.init.build_systems import BuildCommands, candidate_commands
+from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.choose_commands import choose_build, choose_tests
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.harnesses import HarnessSource
@@ -15,24 +15,17 @@ from crs.scaffold.init.trial_workspace import TrialWorkspace
 
 def make_native(context: InitContext, harnesses: Sequence[HarnessSource]) -> None:
     options, writer = context.options, context.writer
-    candidates = candidate_commands(context.repository, options.system, options.configure)
-    builds = (
-        [BuildCommands("your command", compile=options.build)]
-        if options.build
-        else candidates.builds
-    )
+    candidates = context.candidates(options.system)
     writer.write_native_template()
-    writer.write_native_project(
-        {harness.name: harness.source(writer.name) for harness in harnesses}
-    )
+    writer.write_native_project({h.name: h.source(writer.name) for h in harnesses})
     beside = {str(PurePosixPath(h.path).with_suffix(".options")): h.name for h in harnesses}
     files = {beside[path]: data for path, data in context.repository.read(beside).items()}
     copy_options(context, files)
     with context.trial_workspace() as trial:
-        steps = choose_build(context, trial, builds)
+        steps = choose_build(context, trial, candidates.builds)
         linked = _link(context, trial, steps, harnesses)
         tests = choose_tests(context, trial, candidates, steps)
-    writer.write_native_project({harness.name: harness.source(writer.name) for harness in linked})
+    writer.write_native_project({h.name: h.source(writer.name) for h in linked})
     writer.write_build(steps, linked)
     writer.add_packages([*steps.packages, *tests.packages])
 

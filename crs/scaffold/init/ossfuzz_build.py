@@ -31,7 +31,7 @@ def make_from_build_sh(
     context: InitContext, project: OssFuzzFolder, harnesses: Sequence[HarnessSource]
 ) -> None:
     """`harnesses` are those in the repository. What the script puts in $OUT decides."""
-    writer = context.writer
+    options, writer = context.options, context.writer
     if "build.sh" not in project.files:
         raise BadInput(f"--oss-fuzz: {project.folder} has no build.sh")
     writer.write_native_template()
@@ -60,9 +60,7 @@ def make_from_build_sh(
         sources = {name: path for name, path in sources.items() if context.runs(trial, name, path)}
         if not sources:
             raise BadInput("none of the harnesses that build.sh makes can run an input")
-        candidates = candidate_commands(
-            context.repository, context.options.system, context.options.configure
-        )
+        candidates = candidate_commands(context.repository, options.system, options.configure)
         tests = choose_tests(context, trial, candidates, candidates.builds[0])
     writer.write_native_project(sources)
     writer.add_packages([*project.packages, *tests.packages, "zip"])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from crs.build.suite.results import listed
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput, BrokenEnvironment
 from crs.platforms.registry import LANGUAGES
@@ -77,8 +78,7 @@ class Repository:
     def warnings(self) -> Iterator[str]:
         """Ways in which the challenge differs from the user's folder."""
         if changed := self._history.uncommitted(self.path.resolve()):
-            more = f" and {len(changed) - 1} more" if changed[1:] else ""
-            yield f"uncommitted changes are left out ({changed[0]}{more}); commit them to have them"
+            yield f"uncommitted changes are left out ({listed(changed, 1)}); commit them to have them"
         if not self._git.attempt("symbolic-ref", "-q", "HEAD").ok:
             yield f"HEAD is detached, so the patches will be for {self.head[:10]}"
 

@@ -1,4 +1,4 @@
-"""Ways of building that could leave a replay with stale code."""
+"""Ways of building that could leave an incremental build with stale code."""
 
 import json
 
@@ -137,7 +137,7 @@ def test_the_compiler_cache_gives_no_stale_object(kit, source, before, after):
         assert [printed(builds, spec) for spec in (old, HEAD)] == ["1", "2"]
 
 
-def test_the_grammar_of_a_committed_parser_takes_the_script(kit):
+def test_the_grammar_of_a_committed_parser_needs_a_full_build(kit):
     building(kit, f"cd /src/lib; [ ! a.y -nt a.c ] || cp a.y a.c; {LINK} a.c -o /out/harness")
     first = kit.repo.commit({"a.y": LIBRARY.replace("1", "2"), "a.c": LIBRARY})
     kit.repo.commit({"a.y": LIBRARY})

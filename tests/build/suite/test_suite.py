@@ -24,7 +24,7 @@ check() { if (($2)); then echo "ok - $1"; else echo "not ok - $1"; failed=2; fi;
 """
 
 
-def scripted(kit, tests, **settings):
+def with_scripts(kit, tests, **settings):
     """The tests see `state`, which is 0 until a patch changes it."""
     kit.repo.commit({"state": "0\n"})
     kit.write("container_scripts/cp_build", "#!/bin/sh\ninstall /bin/true /out/harness\n")
@@ -57,7 +57,9 @@ class Core:
 
 
 def test_a_test_that_fails_with_no_patch_is_not_held_against_one(kit):
-    with scripted(kit, "check steady 'state != 2'; check privileged 0; check other 1") as builds:
+    with with_scripts(
+        kit, "check steady 'state != 2'; check privileged 0; check other 1"
+    ) as builds:
         suite = Suite(builds)
         assert "1 failed with no patch: privileged" in suite.baseline().summary
         assert suite.judge(patch(1)).statement == (
@@ -69,10 +71,10 @@ def test_a_test_that_fails_with_no_patch_is_not_held_against_one(kit):
         assert (verdict.ok, "(failed: steady)" in verdict.reason) == (False, True)
 
 
-def test_each_target_s_suite_runs_once_among_threads_and_restarts(kit):
+def test_each_spec_s_suite_runs_once_among_threads_and_restarts(kit):
     statement = "lets the challenge's test script end without error, though that names no test"
     passes = SuiteVerdict(ok=True, statement=statement)
-    with scripted(kit, "wait") as builds, ThreadPoolExecutor(3) as pool:
+    with with_scripts(kit, "wait") as builds, ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda _: Suite(builds).judge(patch(1)), range(3))) == [passes] * 3
     with kit.builds() as builds:
         assert [Suite(builds).judge(spec) for spec in (patch(1), HEAD)] == [passes] * 2
@@ -80,7 +82,7 @@ def test_each_target_s_suite_runs_once_among_threads_and_restarts(kit):
 
 
 def test_an_unusable_baseline_lasts_until_a_restart(kit):
-    with scripted(kit, "echo no library; ((run > 2))") as builds:
+    with with_scripts(kit, "echo no library; ((run > 2))") as builds:
         for _ in range(2):
             with pytest.raises(UnusableSuite, match=r"exited with code 1\nno library"):
                 Suite(builds).judge(patch(1))
@@ -94,34 +96,34 @@ def test_an_unusable_baseline_lasts_until_a_restart(kit):
 )
 def test_a_failure_stands_unless_it_is_rare_or_happens_with_no_patch(kit, failing_runs, ok, total):
     tests = f"[[ $run =~ {failing_runs} ]]; check unsteady $?; check other 1"
-    with scripted(kit, tests) as builds:
+    with with_scripts(kit, tests) as builds:
         verdict = Suite(builds).judge(patch(1))
         assert (verdict.ok, runs(builds)) == (ok, total)
     assert ("unsteady passed in only some of 3 runs" in verdict.statement) == ok
 
 
 def test_a_suite_that_ends_early_is_refused_though_it_exits_with_0(kit):
-    with scripted(kit, "check first 1; ((state)) || printf 'ok - last'") as builds:
+    with with_scripts(kit, "check first 1; ((state)) || printf 'ok - last'") as builds:
         assert "(did not run: last)" in Suite(builds).judge(patch(1)).reason
 
 
 def test_results_in_the_middle_of_a_long_log_are_kept(kit):
     noise = f"head -c {process.OUTPUT_LIMIT} /dev/zero; echo"
-    with scripted(kit, f"{noise}; check middle 1; {noise}") as builds:
+    with with_scripts(kit, f"{noise}; check middle 1; {noise}") as builds:
         assert list(Suite(builds).baseline().run.results.passed) == ["middle"]
 
 
 def test_make_goes_on_past_a_failure(kit):
     rules = "all: a b\na:\n\t@echo FAIL: a; false\nb:\n\t@grep -q 0 lib/state && echo PASS: b\n"
     kit.write("src/tests.mk", rules)
-    with scripted(kit, "make -C /src -f tests.mk") as builds:
+    with with_scripts(kit, "make -C /src -f tests.mk") as builds:
         assert "(did not run: b)" in Suite(builds).judge(patch(1)).reason
 
 
 def test_ctest_names_the_test_that_broke(kit):
     tests = "add_test(known false)\nadd_test(steady grep 0 /src/lib/state)\n"
     kit.write("src/t/CTestTestfile.cmake", tests)
-    with scripted(kit, "ctest --test-dir /src/t") as builds:
+    with with_scripts(kit, "ctest --test-dir /src/t") as builds:
         assert "(failed: steady)" in Suite(builds).judge(patch(1)).reason
 
 
@@ -135,14 +137,14 @@ def test_maven_goes_on_once_it_is_seen_to_fail_and_old_reports_are_left_out(kit)
         [[ $MAVEN_OPTS = *failure.ignore=true* ]] || exit 1
         echo "Tests run: 1, Failures: $state, Errors: 0, Skipped: 0, Time elapsed: 0 s - in Later"
     """
-    with scripted(kit, tests) as builds:
+    with with_scripts(kit, tests) as builds:
         assert set(Suite(builds).baseline().run.results.passed) == {"p.MixedTest.good", "Later"}
         assert "(failed: Later)" in Suite(builds).judge(patch(1)).reason
 
 
 def test_a_hang_is_ended_by_what_was_measured_and_tried_again_after_a_restart(kit, monkeypatch):
     limits = TimeLimits(wall=600, total=600, silence=0.3)
-    with scripted(kit, "((run != 2)) || sleep 600") as builds, monkeypatch.context() as patched:
+    with with_scripts(kit, "((run != 2)) || sleep 600") as builds, monkeypatch.context() as patched:
         patched.setattr(baseline.Baseline, "limits", limits)
         assert all("timed out" in Suite(builds).judge(patch(1)).reason for _ in range(2))
     with kit.builds() as builds:
@@ -155,7 +157,7 @@ def test_a_slow_suite_needs_no_setting():
 
 
 def test_the_user_s_limit_holds(kit):
-    with scripted(kit, "sleep 600", tests_timeout=0.3) as builds:
+    with with_scripts(kit, "sleep 600", tests_timeout=0.3) as builds:
         assert "timed out" in Suite(builds).baseline().summary
         assert runs(builds) == 1
 
@@ -167,7 +169,7 @@ def test_a_waiting_suite_frees_its_core_and_gets_more_jobs_until_they_break_it(k
         check port 'state != 2 || NPROC_VAL == 2'
     """
     core = Core()
-    with scripted(kit, tests) as builds, ThreadPoolExecutor(1) as pool:
+    with with_scripts(kit, tests) as builds, ThreadPoolExecutor(1) as pool:
         suite = Suite(builds, core.idle)
         first = pool.submit(suite.baseline)
         try:
@@ -188,7 +190,7 @@ def test_a_busy_suite_keeps_its_core(kit, monkeypatch):
     monkeypatch.setattr(cpu_load, "_WINDOW", 1)
     core = Core()
     tests = "until [[ -s /work/.crs-load && $(</work/.crs-load) = [2-9]* ]]; do :; done"
-    with scripted(kit, tests) as builds:
+    with with_scripts(kit, tests) as builds:
         assert (Suite(builds, core.idle).baseline().waits, core.times_freed) == (False, 0)
 
 

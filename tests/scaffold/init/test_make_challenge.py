@@ -223,7 +223,7 @@ def test_a_build_reaches_nothing_outside_the_sandbox_and_a_failure_leaves_nothin
         ({"fuzz/support.c": ("= value", "= scale(value)")}, "--libs", ["-Dscale=abs"]),
     ],
 )
-def test_the_flag_that_an_error_names_mends_it(tmp_path, change, advice, flags):
+def test_the_flag_that_an_error_names_fixes_it(tmp_path, change, advice, flags):
     repo = project(tmp_path)
     repo.commit(change)
     with pytest.raises(BadInput, match=rf"{advice}[ =]\S+$"):

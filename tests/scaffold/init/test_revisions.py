@@ -51,7 +51,7 @@ def repo(tmp_path):
     return Repo(tmp_path / "repo")
 
 
-def test_every_name_of_a_compiler_gets_the_sanitizer_and_so_does_a_replay(repo):
+def test_every_name_of_a_compiler_gets_the_sanitizer_in_incremental_builds_too(repo):
     compilers = ["gcc-3.4", "c99", "ccache gcc", "PATH=/usr/bin:/bin cc", shutil.which("clang")]
     rules = "".join(f"u{n}.o: u{n}.c\n\t{cc} -c $<\n" for n, cc in enumerate(compilers))
     units = {f"u{n}.c": f"int u{n}(void) {{ return {n}; }}\n" for n in range(len(compilers))}

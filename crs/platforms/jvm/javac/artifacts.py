@@ -114,7 +114,7 @@ class Artifacts:
         """The classes of that name in any package, outside prebuilt jars."""
         for package, classes in self._index.packages.items():
             name = f"{package}/{simple}".lstrip("/")
-            yield from ((h, name) for h in classes.get(name, ()) if not self.is_prebuilt(h))
+            yield from ((at, name) for at in classes.get(name, ()) if not self.is_prebuilt(at))
 
     def files_named(self, base: str) -> list[tuple[int, str]]:
         """The container and entry of each such file, outside prebuilt jars."""
@@ -173,8 +173,8 @@ class Artifacts:
                 continue
             data = self._jar(copies[0], *nested).edited(edits)
             if nested:
-                nestings = [(each.copies, list(each.nested)) for each in self._containers]
-                self.edit(nestings.index((copies, list(nested[:-1]))), nested[-1], data)
+                chains = [(each.copies, list(each.nested)) for each in self._containers]
+                self.edit(chains.index((copies, list(nested[:-1]))), nested[-1], data)
             else:
                 files |= dict.fromkeys(copies, data)
         for name, content in files.items():
@@ -193,15 +193,11 @@ class Artifacts:
             raise NeedsFullBuild(f"{name} is missing, too large, or not a plain file")
         return data
 
-    def _jar(self, *nesting: str) -> Jar:
-        if nesting not in self._jars:
-            data = (
-                self._jar(*nesting[:-1]).read(nesting[-1])
-                if nesting[1:]
-                else self._file(nesting[0])
-            )
-            self._jars[nesting] = Jar("!".join(nesting), data)
-        return self._jars[nesting]
+    def _jar(self, *chain: str) -> Jar:
+        if chain not in self._jars:
+            data = self._jar(*chain[:-1]).read(chain[-1]) if chain[1:] else self._file(chain[0])
+            self._jars[chain] = Jar("!".join(chain), data)
+        return self._jars[chain]
 
     def _paths(self) -> list[str]:
         root, listed = self._workspace.root, self._workspace.challenge.project.artifacts
@@ -223,20 +219,20 @@ class Artifacts:
         for copies in alike.values():
             yield from self._scan_jar(copies, [], self._file(copies[0]))
 
-    def _scan_jar(self, copies: list[str], nesting: list[str], data: bytes) -> Iterator[Container]:
+    def _scan_jar(self, copies: list[str], chain: list[str], data: bytes) -> Iterator[Container]:
         if b"PK\5\6" not in data[-(1 << 16) - 22 :]:
             return  # Only its name is that of an archive.
-        jar = Jar("!".join([copies[0], *nesting]), data)
+        jar = Jar("!".join([copies[0], *chain]), data)
         if self._libraries.has_copy_of(data):
             folders = {e.rpartition("/")[0] for e in jar.entries if e.endswith(".class")}
-            yield Container(copies, nesting, True, jar.entries, dict.fromkeys(folders, ""))
+            yield Container(copies, chain, True, jar.entries, dict.fromkeys(folders, ""))
             return
-        yield Container(copies, nesting, False, jar.entries, self._roots(jar.entries, jar))
+        yield Container(copies, chain, False, jar.entries, self._roots(jar.entries, jar))
         for entry in jar.entries:
             if entry.endswith(jars.SUFFIXES):
-                if len(nesting) == _NESTING_LIMIT:
+                if len(chain) == _NESTING_LIMIT:
                     raise NeedsFullBuild(f"{copies[0]} has archives nested too deeply")
-                yield from self._scan_jar(copies, [*nesting, entry], jar.read(entry))
+                yield from self._scan_jar(copies, [*chain, entry], jar.read(entry))
 
     def _roots(self, entries: Sequence[str], jar: Jar | None) -> dict[str, str]:
         """One class of each folder is read for its package."""

@@ -15,7 +15,7 @@ from crs.platforms.jvm.javac.base_cache import BaseCache
 from crs.platforms.jvm.javac.batch import JavacJob, JavacResult
 from crs.platforms.jvm.javac.libraries import Libraries
 from crs.platforms.jvm.javac.sources import JavaSources, code_of, text_of
-from crs.platforms.jvm.javac.units import CompilationUnit, JavacFlags
+from crs.platforms.jvm.javac.units import JavacFlags, JavaUnit
 
 Classes = dict[str, dict[str, bytes]]
 """For each file's path, its classes by name."""
@@ -46,7 +46,7 @@ class Compiler:
     _alone: set[str] = field(default_factory=set)
     """Files to prove on their own: what else is compiled can reorder a class's parts."""
 
-    def compile(self, units: Sequence[CompilationUnit]) -> Classes:
+    def compile(self, units: Sequence[JavaUnit]) -> Classes:
         """Raises `CompileError` or `NeedsFullBuild`."""
         unproven = [unit for unit in units if unit.old is not None and not self._is_proven(unit)]
         while True:
@@ -71,7 +71,7 @@ class Compiler:
             made |= {unit.source.path: result.classes[unit.source.path] for unit in group}
         return made
 
-    def _is_proven(self, unit: CompilationUnit) -> bool:
+    def _is_proven(self, unit: JavaUnit) -> bool:
         """A proof is cached as the libraries that it took, and a disproof as its reason."""
         verdict = self._cache.get("proof", unit.source.path)
         if isinstance(verdict, str):
@@ -79,7 +79,7 @@ class Compiler:
         self._use(verdict or self._cache.get("libraries", unit.source.root) or ())
         return verdict is not None
 
-    def _is_strict(self, unit: CompilationUnit) -> bool:
+    def _is_strict(self, unit: JavaUnit) -> bool:
         """`--release` is assumed until a module's classes show otherwise: it accepts less."""
         if (root := unit.source.root) not in self._lax:
             self._lax[root] = bool(self._cache.get("lax", root))
@@ -88,18 +88,18 @@ class Compiler:
     def _use(self, libraries: Sequence[str]) -> None:
         self._extra = list(dict.fromkeys([*self._extra, *libraries]))
 
-    def _groups(self, units: Sequence[CompilationUnit]) -> list[list[CompilationUnit]]:
-        groups: dict[tuple[JavacFlags, bool, str | None], list[CompilationUnit]] = defaultdict(list)
+    def _groups(self, units: Sequence[JavaUnit]) -> list[list[JavaUnit]]:
+        groups: dict[tuple[JavacFlags, bool, str | None], list[JavaUnit]] = defaultdict(list)
         for unit in units:
             groups[unit.flags, self._is_strict(unit), unit.locations[0].version].append(unit)
         return sorted(groups.values(), key=lambda group: group[0].flags)
 
-    def _base_job(self, group: list[CompilationUnit]) -> JavacJob:
+    def _base_job(self, group: list[JavaUnit]) -> JavacJob:
         options = group[0].flags.options(strict=self._is_strict(group[0]))
         return JavacJob(options, {u.source.path: text_of(u.old or b"") for u in group}, ())
 
     def _changed_job(
-        self, group: list[CompilationUnit], units: Sequence[CompilationUnit], *, lax: bool = False
+        self, group: list[JavaUnit], units: Sequence[JavaUnit], *, lax: bool = False
     ) -> JavacJob:
         """Other groups' files are compiled along, so that it sees them as they now are."""
         flags, names = group[0].flags, {unit.source.name for unit in group}
@@ -112,18 +112,17 @@ class Compiler:
             {name for unit in (*group, *others) for name in unit.base},
         )
 
-    def _run(self, units: Sequence[CompilationUnit], jobs: list[JavacJob]) -> list[JavacResult]:
+    def _run(self, units: Sequence[JavaUnit], jobs: list[JavacJob]) -> list[JavacResult]:
         first = [location for unit in units for location in unit.locations[:1]]
-        class_path = self._artifacts.class_path(
-            first, self._workspace.exchange_folder("javac-jars")
-        )
+        exchange = self._workspace.exchange_folder("javac-jars")
+        class_path = self._artifacts.class_path(first, exchange)
         class_path += [each for each in self._extra if not each.endswith("/")]
         source_path = [each for each in self._extra if each.endswith("/")]
         return batch.run(self._workspace, self._cache, jobs, class_path, source_path)
 
     def _judge(
-        self, group: list[CompilationUnit], job: JavacJob, result: JavacResult, tried: list[str]
-    ) -> list[CompilationUnit]:
+        self, group: list[JavaUnit], job: JavacJob, result: JavacResult, tried: list[str]
+    ) -> list[JavaUnit]:
         """The files to try again, now that their failure has taught something."""
         strict, errors = "--release" in job.options, result.errors
         if errors is not None:
@@ -166,7 +165,7 @@ class Compiler:
                 names = names - own
         return [*found, *self._libraries.providing(sorted(names))]
 
-    def _missing(self, units: list[CompilationUnit], errors: str) -> Iterator[str]:
+    def _missing(self, units: list[JavaUnit], errors: str) -> Iterator[str]:
         """Classes that the files import, or those on the source path that javac refused."""
         paths = {*(unit.source.path for unit in units), *_ERROR.findall(errors)}
         known = (source.path for source in self._sources.all if source.path in paths)
@@ -180,9 +179,7 @@ class Compiler:
             if not shipped and not name.startswith("java/"):
                 yield name
 
-    def _explain(
-        self, group: list[CompilationUnit], units: Sequence[CompilationUnit], errors: str
-    ) -> Exception:
+    def _explain(self, group: list[JavaUnit], units: Sequence[JavaUnit], errors: str) -> Exception:
         """An error counts unless the script may have a class, or a flag, that we lack."""
         gone = {unit.source.stem for unit in units if unit.new is None}
         unknown = set(_UNKNOWN.findall(errors)) - gone
@@ -207,7 +204,7 @@ class Compiler:
                 )
         return CompileError(errors)
 
-    def _lacks_import(self, unit: CompilationUnit, unknown: set[str]) -> bool:
+    def _lacks_import(self, unit: JavaUnit, unknown: set[str]) -> bool:
         """Whether an unknown class is imported from a package that a library adds to."""
         names = (name.replace(".", "/") for name in _IMPORT.findall(code_of(unit.new)))
         wanted = [n for n in names if n.rpartition("/")[2] in unknown and n[:5] != "java/"]

@@ -9,7 +9,7 @@ from crs.build.incremental.changes import NeedsFullBuild
 from crs.platforms.jvm.javac.artifacts import Artifacts, ClassRoot
 from crs.platforms.jvm.javac.classfile import ABSTRACT, ENUM, parse
 from crs.platforms.jvm.javac.sources import JavaFile, JavaSources, text_of
-from crs.platforms.jvm.javac.units import CompilationUnit
+from crs.platforms.jvm.javac.units import JavaUnit
 
 # A loop or a `try` calls these without naming them.
 _IMPLICIT = {"iterator", "close"}
@@ -28,7 +28,7 @@ class ApiChange:
     inlined: bool
 
 
-def api_changes(unit: CompilationUnit, made: dict[str, bytes]) -> Iterator[ApiChange]:
+def api_changes(unit: JavaUnit, made: dict[str, bytes]) -> Iterator[ApiChange]:
     for name in sorted(unit.base.keys() | made.keys()):
         if unit.base.get(name) == made.get(name):
             continue

@@ -7,8 +7,9 @@ from crs.build.incremental.changes import NeedsFullBuild
 from crs.platforms.jvm.javac.artifacts import Artifacts
 from crs.platforms.jvm.javac.classfile import ClassFile, parse
 from crs.platforms.jvm.javac.sources import JavaFile, JavaSources, code_of
-from crs.platforms.jvm.javac.units import CompilationUnit
+from crs.platforms.jvm.javac.units import JavaUnit
 
+_JDK_PACKAGES = ("javax/", "org/w3c/", "org/xml/")
 _LITERAL = re.compile(r'""".*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'', re.DOTALL)
 _ANNOTATION = re.compile(r"@\s*(?:\w+\.)*(\w+)")
 _DECLARATION = re.compile(r"(?:[^(){;]|\((?:[^()]|\([^()]*\))*\))*")
@@ -21,7 +22,7 @@ _INERT = re.compile(
 )
 
 
-def check_annotations(unit: CompilationUnit, *, api_changed: bool) -> None:
+def check_annotations(unit: JavaUnit, *, api_changed: bool) -> None:
     """A processor can write other files from an annotated class, and leave the class as it is."""
     if unit.old == unit.new:
         return
@@ -32,20 +33,18 @@ def check_annotations(unit: CompilationUnit, *, api_changed: bool) -> None:
 
 def check_not_relocated(source: JavaFile, sources: JavaSources, artifacts: Artifacts) -> None:
     """Shading leaves a copy of a class under another package, with no source there."""
-    locations = [h for h in artifacts.locations(source.name) if not artifacts.is_prebuilt(h)]
+    locations = [at for at in artifacts.locations(source.name) if not artifacts.is_prebuilt(at)]
     for location, name in artifacts.built_named(source.stem):
         if name == source.name or sources.origin(location, name):
             continue
-        own, other = (
-            (artifacts.parsed(h, source.name) for h in locations),
-            artifacts.parsed(location, name),
-        )
+        own = (artifacts.parsed(at, source.name) for at in locations)
+        other = artifacts.parsed(location, name)
         if not locations or any(_outline(each) == _outline(other) for each in own):
             raise NeedsFullBuild(f"{name} may be a relocated copy of {source.name}")
 
 
 def check_visible(
-    unit: CompilationUnit, made: dict[str, bytes], sources: JavaSources, artifacts: Artifacts
+    unit: JavaUnit, made: dict[str, bytes], sources: JavaSources, artifacts: Artifacts
 ) -> None:
     """Our class path has every module and library, and the script's only those of one module.
 
@@ -60,9 +59,7 @@ def check_visible(
     for package in sorted(each for each in added if not each.startswith("java/")):
         paths = [source.path for source in sources.all if source.path.startswith(root)]
         dotted = re.compile(re.escape(package.replace("/", ".").encode()) + rb"(;|\.[A-Z*])")
-        in_jdk = package.startswith(("javax/", "org/w3c/", "org/xml/")) and not artifacts.package(
-            package
-        )
+        in_jdk = package.startswith(_JDK_PACKAGES) and not artifacts.package(package)
         is_new = sources.is_added_package(root, package)
         if in_jdk or is_new or package in _packages(unit.base.values()):
             continue

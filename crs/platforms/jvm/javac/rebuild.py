@@ -17,20 +17,15 @@ from crs.platforms.jvm.javac.libraries import Libraries
 from crs.platforms.jvm.javac.modules import Modules
 from crs.platforms.jvm.javac.resources import Resources, check_is_no_build_file, is_resource
 from crs.platforms.jvm.javac.sources import DESCRIPTORS, JavaFile, JavaSources, code_of
-from crs.platforms.jvm.javac.units import (
-    CompilationUnit,
-    check_encoding,
-    check_placeholders,
-    shipped_unit,
-)
+from crs.platforms.jvm.javac.units import JavaUnit, check_encoding, check_placeholders, shipped_unit
 from crs.process import Completed
 
 
 def recompile(workspace: Workspace, changes: Sequence[FileChange], folder: Path) -> Completed:
     """Turns the base's artifacts, which the workspace holds, into those of its sources.
 
-    `folder` caches what is learned about the base build. The artifacts are left as they
-    were after a compile error, and when `NeedsFullBuild` is raised.
+    `folder` caches what is learned about the base build. The artifacts are left as they were
+    after a compile error, and when `NeedsFullBuild` is raised.
     """
     start = time.monotonic()
     for change in changes:
@@ -53,7 +48,7 @@ class _Rebuild:
         self._modules = Modules(workspace, sources, cache)
         self._resources = Resources(workspace, sources, artifacts, self._modules)
         self._compiler = Compiler(workspace, sources, artifacts, libraries, cache)
-        self._units: dict[str, CompilationUnit] = {}
+        self._units: dict[str, JavaUnit] = {}
 
     def run(self) -> None:
         for change in self._changes:
@@ -86,7 +81,7 @@ class _Rebuild:
         else:
             self._check_build_ignores(change, source)
 
-    def _add(self, source: JavaFile) -> CompilationUnit:
+    def _add(self, source: JavaFile) -> JavaUnit:
         if source.path not in self._units:
             guards.check_not_relocated(source, self._sources, self._artifacts)
             self._units[source.path] = shipped_unit(source, self._sources, self._artifacts)
@@ -161,6 +156,6 @@ class _Rebuild:
                 if data != unit.base.get(name):
                     self._put(unit, name, data)
 
-    def _put(self, unit: CompilationUnit, name: str, data: bytes | None) -> None:
+    def _put(self, unit: JavaUnit, name: str, data: bytes | None) -> None:
         for location in unit.locations:
             self._artifacts.edit(location.container, f"{location.prefix}{name}.class", data)

@@ -102,7 +102,7 @@ class JavaSources:
         locations = self._artifacts.locations(source.name)
         if not locations:
             locations = [
-                h for name in self._secondary(source) for h in self._artifacts.locations(name)
+                at for name in self._secondary(source) for at in self._artifacts.locations(name)
             ]
         version = self._version(source)
         return list(

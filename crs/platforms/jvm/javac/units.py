@@ -32,7 +32,7 @@ class JavacFlags(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CompilationUnit:
+class JavaUnit:
     """A file to recompile. Each of its `locations` has `base`, the script's classes of `old`."""
 
     source: JavaFile
@@ -43,7 +43,7 @@ class CompilationUnit:
     flags: JavacFlags
 
 
-def shipped_unit(source: JavaFile, sources: JavaSources, artifacts: Artifacts) -> CompilationUnit:
+def shipped_unit(source: JavaFile, sources: JavaSources, artifacts: Artifacts) -> JavaUnit:
     """For a file that has classes in the artifacts."""
     sources.check_is_sole_origin(source)
     locations = sources.locations(source)
@@ -57,7 +57,7 @@ def shipped_unit(source: JavaFile, sources: JavaSources, artifacts: Artifacts) -
         raise NeedsFullBuild(f"the artifacts have differing copies of {source.name}")
     old, new = sources.old(source.path), sources.new(source.path)
     flags = _flags(source, sources, artifacts)
-    return CompilationUnit(source, old, new, locations, base, flags)
+    return JavaUnit(source, old, new, locations, base, flags)
 
 
 def check_placeholders(path: str, old: bytes | None, new: bytes | None) -> None:
@@ -66,7 +66,7 @@ def check_placeholders(path: str, old: bytes | None, new: bytes | None) -> None:
         raise NeedsFullBuild(f"{path} gains a placeholder, which the build may fill in")
 
 
-def check_encoding(unit: CompilationUnit) -> None:
+def check_encoding(unit: JavaUnit) -> None:
     """Only the base's own code, beyond ASCII, shows which encoding the script reads."""
     if unit.new is None or unit.new.isascii() or code_of(unit.new).isascii():
         return
