@@ -17,7 +17,7 @@ _IN_USE_SECONDS = 600
 
 
 class Build(Record):
-    """The outcome of a build. `products` are its artifacts outside `out/`."""
+    """The outcome of a build. `products`, a stored name, are its artifacts outside `out/`."""
 
     key: str
     ok: bool
@@ -47,11 +47,11 @@ class BuildCache:
     def put(self, build: Build, workspace: Workspace) -> Build:
         with atomic_folder(self._root / build.key) as folder:
             if build.ok:
-                products = artifacts_of(workspace)
+                artifacts = artifacts_of(workspace)
                 trees.remove(workspace.root / "out" / "output")
-                for path in ("out", *products):
+                for path in ("out", *artifacts):
                     trees.copy(trees.inside(workspace.root, path), trees.inside(folder, path))
-                build = build.replace(products=products, size=trees.size_of(folder))
+                build = build.replace(products=artifacts, size=trees.size_of(folder))
             (folder / "build.json").write_text(build.model_dump_json())
         self._evict()
         return build

@@ -156,9 +156,9 @@ def test_a_patch_that_does_not_compile_is_refused_without_the_script(recorded):
 def test_a_proof_needs_a_full_build_and_later_serves_for_an_incremental_one(recorded):
     kit, builds = recorded
     spec = patch(FILES, **{"parts/b.c": ("1", "9")})
-    replayed, scripted = builds.build(spec), builds.build(spec.replace(scripted=True))
+    incremental, scripted = builds.build(spec), builds.build(spec.replace(scripted=True))
     assert [entry["how"] for entry in journal(kit)[-2:]] == ["replay", "script"]
-    assert replayed.key != scripted.key == builds.build(spec).key
+    assert incremental.key != scripted.key == builds.build(spec).key
 
 
 def test_other_variants_are_built_incrementally_and_a_new_process_shares_them(recorded, tmp_path):
@@ -233,12 +233,12 @@ def test_an_incremental_build_behaves_as_the_full_one(tmp_path, monkeypatch, see
     specs = [BuildSpec(source="lib", commit=sha) for sha in rng.sample(commits[:-1], 7)]
     with kit.builds() as builds:
         assert builds.build(HEAD).ok
-        replayed = [values(builds, spec) for spec in specs]
+        incremental = [values(builds, spec) for spec in specs]
         made = journal(kit)
         # The compiler cache is no part of the truth.
         shutil.rmtree(builds.config.ccache)
-        assert replayed == [values(builds, spec.replace(scripted=True)) for spec in specs]
-    assert len({str(each) for each in replayed}) > 1
+        assert incremental == [values(builds, spec.replace(scripted=True)) for spec in specs]
+    assert len({str(each) for each in incremental}) > 1
     assert any(entry["how"] == "replay" for entry in made), made
 
 

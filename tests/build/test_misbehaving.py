@@ -80,8 +80,8 @@ def test_a_report_is_found_behind_a_flood(kit):
 @pytest.mark.parametrize(
     "eat",
     [
-        "head -c 60M /dev/zero >/tmp/hoard",
-        "head -c 60M /dev/zero >/dev/shm/hoard",
+        "head -c 60M /dev/zero >/tmp/big",
+        "head -c 60M /dev/zero >/dev/shm/big",
         "dd if=/dev/zero bs=60M count=1 | sleep 600",
     ],
     ids=["tmp", "shm", "heap"],
@@ -111,7 +111,7 @@ with with_scripts(Kit(disk), harness='source "${@: -1}"') as builds:
 def test_a_harness_that_fills_the_disk_is_ended_and_its_files_go(tmp_path):
     filled, spared = "= True False True", "= False True True"
     cases = [
-        ("cat /dev/zero >/work/hoard", filled),
+        ("cat /dev/zero >/work/big", filled),
         ("for n in {1..20}; do head -c 1M /dev/zero >/out/$n; done; sleep 600", filled),
         ("head -c 4M /dev/zero >/work/modest", spared),
         ("head -c 8M /dev/zero >/work/more", "= False True False"),

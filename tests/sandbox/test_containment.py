@@ -64,9 +64,9 @@ def test_links_that_a_build_leaves_are_not_followed_from_outside(kit, home):
     )
     before = snapshot(home)
     with kit.builds() as builds:
-        for target in (HEAD, BuildSpec(source="lib", commit=old), HEAD):
-            assert builds.build(target).ok
-            assert not builds.replay(target, "id_1", [b"a"])[0].clean
+        for spec in (HEAD, BuildSpec(source="lib", commit=old), HEAD):
+            assert builds.build(spec).ok
+            assert not builds.replay(spec, "id_1", [b"a"])[0].clean
         kept = [path for path in (kit.folder / "scratch").rglob("*") if not path.is_symlink()]
         assert not any(b"marker-file" in path.read_bytes() for path in kept if path.is_file())
     assert snapshot(home) == before

@@ -33,9 +33,8 @@ def interpret(
     crash = parse(output, sanitizers[listed[0]] if listed else "", toolchain.parsers)
     tail = " ".join(output[-300:].split())
     if failure:
-        return could_not_run(with_detail(f"run_pov {failure}", crash.title if crash else tail)).replace(
-            crash=crash
-        )
+        reason = with_detail(f"run_pov {failure}", crash.title if crash else tail)
+        return Replay(outcome=Outcome.COULD_NOT_RUN, reason=reason, crash=crash)
     if crash and crash.tool in toolchain.tolerated_tools and not listed:
         return Replay(outcome=Outcome.CLEAN)
     # UBSan reports and carries on. Unless it is listed, that is not a crash.

@@ -78,7 +78,8 @@ class Repository:
     def warnings(self) -> Iterator[str]:
         """Ways in which the challenge differs from the user's folder."""
         if changed := self._history.uncommitted(self.path.resolve()):
-            yield f"uncommitted changes are left out ({listed(changed, 1)}); commit them to have them"
+            named = listed(changed, 1)
+            yield f"uncommitted changes are left out ({named}); commit them to have them"
         if not self._git.attempt("symbolic-ref", "-q", "HEAD").ok:
             yield f"HEAD is detached, so the patches will be for {self.head[:10]}"
 

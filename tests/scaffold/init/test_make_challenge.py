@@ -26,7 +26,7 @@ from tests.scaffold.projects import (
 
 
 def patched(repo, builds, files):
-    """The target with these changes as a patch."""
+    """The build spec with these changes as a patch."""
     repo.commit(files)
     diff = repo.git("diff", "HEAD~", "HEAD") + "\n"
     repo.git("reset", "--hard", "HEAD~")

@@ -22,7 +22,7 @@ ENTRY = (
 )
 # Unlike memcpy, which the runtime intercepts, this is caught only in a sanitized unit.
 LOOP = "for (size_t i = 0; i < size; i++) ((volatile char *)buffer)[i] = data[i];"
-MEND = ("    buffer = malloc", f"{GUARD}    buffer = malloc")
+FIX = ("    buffer = malloc", f"{GUARD}    buffer = malloc")
 
 
 def makefile(*units, cc="cc"):
@@ -30,10 +30,10 @@ def makefile(*units, cc="cc"):
     return {"Makefile": f"CC = {cc}\nlibp.a: {objects}\n\tar rcs $@ $^\n"}
 
 
-def fires(builds, target):
-    if isinstance(target, str):
-        target = BuildSpec(source="repo", commit=target)
-    (replay,) = builds.replay(target, "id_1", [OVERFLOW])
+def fires(builds, spec):
+    if isinstance(spec, str):
+        spec = BuildSpec(source="repo", commit=spec)
+    (replay,) = builds.replay(spec, "id_1", [OVERFLOW])
     assert replay.fired or replay.clean, replay.reason
     return replay.fired
 
@@ -88,9 +88,9 @@ def test_a_library_file_that_holds_the_harness_is_each_revisions_own(repo):
     repo.commit({"lib/copy.c": unsafe + ENTRY})
     with builds_of(init(repo)[0]) as builds:
         assert [fires(builds, each) for each in (sound, guilty, HEAD)] == [False, True, True]
-        mended = patched(repo, builds, {"lib/copy.c": MEND})
-        assert not fires(builds, mended)
-        assert objection(builds.challenge, mended.patches[0]) is None
+        fixed = patched(repo, builds, {"lib/copy.c": FIX})
+        assert not fires(builds, fixed)
+        assert objection(builds.challenge, fixed.patches[0]) is None
         muted = patched(repo, builds, {"lib/copy.c": ("copy(d, n)", "copy(d, n % 8)")})
         assert objection(builds.challenge, muted.patches[0]) == "it edits the harness in lib/copy.c"
 
@@ -214,7 +214,7 @@ def test_cmake_that_sets_its_compilers_by_path_and_had_make_before(repo):
     with builds_of(init(repo)[0]) as builds:
         assert checked(builds).ok
         assert [fires(builds, each) for each in (HEAD, sound)] == [True, False]
-        assert not fires(builds, patched(repo, builds, {"t/p.c": MEND}))
+        assert not fires(builds, patched(repo, builds, {"t/p.c": FIX}))
         assert builds.challenge.role("repo", "t/p.c") is FileRole.PROJECT
 
 

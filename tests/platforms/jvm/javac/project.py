@@ -52,7 +52,7 @@ class Project:
 
     def __init__(self, workspace, folder, files):
         self.workspace, self.folder, self.files = workspace, folder, files
-        self.notes = folder / "notes"
+        self.cache = folder / "cache"
         self.out = workspace.root / "out"
         self._written = {}
         done = workspace.build()
@@ -65,10 +65,10 @@ class Project:
         trees.copy(self.folder / "base", self.out)
         for leftover in (self.workspace.root / "work").iterdir():
             trees.remove(leftover)
-        return recompile(self.workspace, changes, self.notes)
+        return recompile(self.workspace, changes, self.cache)
 
     def compare(self, edits):
-        """Asserts that both ways give one verdict and the same products. Returns ours."""
+        """Asserts that both ways give one verdict and the same artifacts. Returns ours."""
         done = self.recompile(edits)
         ours = contents(self.out)
         script = self.workspace.build()
