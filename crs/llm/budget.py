@@ -1,4 +1,4 @@
-"""The money and the rates that every replica shares."""
+"""The spending and rate limits on model calls, which every worker shares."""
 
 from enum import Enum, auto
 
@@ -17,12 +17,14 @@ _MINUTE = 60
 
 
 class Refusal(Enum):
+    """Why a call cannot be reserved."""
+
     WAIT = auto()  # for the rate, or for calls in flight to give back what they do not use
-    TOO_DEAR = auto()
+    OVER_BUDGET = auto()
 
 
 class Budget:
-    """A call is booked at its worst cost before it is sent, so a crash can only overcount."""
+    """Reserves a call at its worst cost before it is sent, so a crash can only overcount."""
 
     def __init__(self, settings: ModelSettings, store: Store) -> None:
         self._settings = settings
@@ -45,26 +47,28 @@ class Budget:
             records.budget_limit.put(BudgetLimit(budget=self._settings.llm_budget))
         return exchange
 
-    def settle(self, exchange: LlmCall, model: ModelSpec, answer: Completion) -> None:
-        used, made = answer.input_tokens, answer.output_tokens
-        counted = model.cost(used, made) if used else exchange.cost
-        if (cost := answer.cost or counted) > exchange.cost:
+    def settle(self, exchange: LlmCall, model: ModelSpec, completion: Completion) -> None:
+        tokens_in, tokens_out = completion.input_tokens, completion.output_tokens
+        counted = model.cost(tokens_in, tokens_out) if tokens_in else exchange.cost
+        if (cost := completion.cost or counted) > exchange.cost:
             log.warning(
-                f"a call to {model.name} cost USD {cost:.4f}, more than its price allows; "
-                "the budget holds only if the proxy gives the right price"
+                "a call cost more than its model's price allows",
+                detail="the budget holds only if the proxy gives the right price",
+                model=model.name,
+                usd=round(cost, 4),
             )
         self._put(
             exchange.replace(
                 state="answered",
-                reply=self._store.blobs.put(answer.reply.model_dump_json().encode()),
-                input_tokens=used,
-                output_tokens=made,
-                load=used + made if used else exchange.load,
+                reply=self._store.blobs.put(completion.reply.model_dump_json().encode()),
+                input_tokens=tokens_in,
+                output_tokens=tokens_out,
+                load=tokens_in + tokens_out if tokens_in else exchange.load,
                 cost=cost,
             )
         )
 
-    def write_off(self, exchange: LlmCall, failure: CallFailed) -> None:
+    def record_failure(self, exchange: LlmCall, failure: CallFailed) -> None:
         noted = exchange.replace(note=str(failure).replace("\0", ""))
         self._put(
             noted.replace(state="lost")
@@ -80,7 +84,7 @@ class Budget:
     def _refusal(self, records: Records, exchange: LlmCall, model: ModelSpec) -> Refusal | None:
         if not self._affords(records.llm_calls.costs(in_flight=True), exchange):
             later = self._affords(records.llm_calls.costs(in_flight=False), exchange)
-            return Refusal.WAIT if later else Refusal.TOO_DEAR
+            return Refusal.WAIT if later else Refusal.OVER_BUDGET
         requests, tokens = records.llm_calls.traffic(model.name, _MINUTE)
         if (model.rpm and requests >= model.rpm) or (
             model.tpm and tokens + exchange.load > model.tpm

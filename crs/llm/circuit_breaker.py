@@ -1,4 +1,4 @@
-"""Which jobs have no model, for now or for good. Every replica sees the same."""
+"""Failing fast while a job has no working model."""
 
 import hashlib
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _LONGEST_PAUSE = 192
 
 
 class Outage(Record):
-    """It holds only under the `settings` that met it, so a larger budget or a new key ends it."""
+    """Why a job has no model. A change of `settings`, such as a larger budget, ends it."""
 
     settings: str
     reason: str
@@ -31,6 +31,8 @@ _OUTAGE = Key("outage", Outage)
 
 
 class CircuitBreaker:
+    """Stops a job's calls for a while, or for good. Every worker sees the same state."""
+
     def __init__(self, settings: ModelSettings, store: Store) -> None:
         self._store = store
         self._unit = settings.llm_retry_wait
@@ -39,14 +41,14 @@ class CircuitBreaker:
         self._settings = hashlib.sha256(text.encode()).hexdigest()[:6]
 
     def check(self, job: LlmJob) -> None:
-        """Raises `Unavailable` if the job is closed."""
+        """Raises `Unavailable` during an outage."""
         with self._store.read() as records:
             outage = records.slot(_OUTAGE.of(job)).get()
             if outage and self._holds(outage, records.llm_calls.now()):
                 raise Unavailable(outage.reason, outage.final)
 
-    def close(self, jobs: Iterable[LlmJob], why: Unavailable) -> None:
-        closed = []
+    def trip(self, jobs: Iterable[LlmJob], why: Unavailable) -> None:
+        tripped = []
         with self._store.write() as records:
             now = records.llm_calls.now()
             for job in jobs:
@@ -63,12 +65,12 @@ class CircuitBreaker:
                     pause=pause,
                 )
                 slot.put(outage)
-                closed.append(job)
-        if closed:
-            span = "from here on" if why.final else f"for {outage.until - now:.0f} s"
-            log.warning(f"no model for {', '.join(closed)} {span}: {why}")
+                tripped.append(job)
+        if tripped:
+            retry = "never" if why.final else f"{outage.until - now:.0f}s"
+            log.warning("no model answers", detail=str(why), jobs=",".join(tripped), retry=retry)
 
-    def clear(self, job: LlmJob, *, final: bool = False) -> None:
+    def reset(self, job: LlmJob, *, final: bool = False) -> None:
         with self._store.read() as records:
             if records.slot(_OUTAGE.of(job)).get() is None:
                 return

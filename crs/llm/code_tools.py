@@ -62,8 +62,8 @@ def unqualified(name: str) -> str:
     return str((re.findall(r"[\w$]+", name.partition("(")[0]) or [""])[-1])
 
 
-def _define(browser: Browser, asked: Define) -> str:
-    name = unqualified(asked.name)
+def _define(browser: Browser, arguments: Define) -> str:
+    name = unqualified(arguments.name)
     shown = []
     for excerpt in browser.definitions(name)[:3]:
         shown.append(listing(part := excerpt.around(excerpt.first, _LINES)))
@@ -71,32 +71,34 @@ def _define(browser: Browser, asked: Define) -> str:
     return "\n".join(shown) or f"No definition was found.\n{_search(browser, Search(text=name))}"
 
 
-def _callers(browser: Browser, asked: Callers) -> str:
+def _callers(browser: Browser, arguments: Callers) -> str:
     rows = []
-    for path, line, holder in browser.callers(unqualified(asked.name)):
+    for path, line, caller in browser.callers(unqualified(arguments.name)):
         file = browser.file(path)
         assert file
-        where = f" in {holder.name}" if holder else ""
+        where = f" in {caller.name}" if caller else ""
         rows.append(f"{path}:{line}{where}: {file.lines[line - 1].strip()[:200]}")
-    return _some(rows)
+    return _first_hits(rows)
 
 
-def _search(browser: Browser, asked: Search) -> str:
-    return _some([f"{path}:{n}: {line[:200]}" for path, n, line in browser.search(asked.text)])
+def _search(browser: Browser, arguments: Search) -> str:
+    return _first_hits(
+        [f"{path}:{n}: {line[:200]}" for path, n, line in browser.search(arguments.text)]
+    )
 
 
-def _some(rows: list[str]) -> str:
+def _first_hits(rows: list[str]) -> str:
     more = [f"[{len(rows) - _HITS} more]"] if len(rows) > _HITS else []
     return "\n".join([*rows[:_HITS], *more]) or "Nothing was found."
 
 
-def _read(browser: Browser, asked: Read) -> str:
-    if problem := no_such_file(browser, asked.path):
+def _read(browser: Browser, arguments: Read) -> str:
+    if problem := no_such_file(browser, arguments.path):
         return problem
-    (path,) = browser.resolve(asked.path)
+    (path,) = browser.resolve(arguments.path)
     file = browser.file(path)
     assert file
-    first = max(1, asked.first)
-    last = min(asked.last or len(file.lines), first + _LINES - 1, len(file.lines))
+    first = max(1, arguments.first)
+    last = min(arguments.last or len(file.lines), first + _LINES - 1, len(file.lines))
     shown = listing(Excerpt(path, file, first, last)) + "\n" if first <= last else ""
     return f"{shown}The file has {len(file.lines)} lines."

@@ -7,16 +7,19 @@ from crs.model import Record
 
 Message = dict[str, Any]
 """In OpenAI's chat format."""
+ToolSchema = dict[str, Any]
 
 
 class LlmJob(StrEnum):
+    """What a model is used for. Each job has its own list of models."""
+
     TRIAGE = "triage"
     POV = "pov"
     PATCH = "patch"
 
 
 class ToolCall(Record):
-    """`arguments` is as the model wrote it, which may not be JSON."""
+    """A model's call of a tool. `arguments` is as it was written, which may not be JSON."""
 
     id: str
     name: str
@@ -24,6 +27,8 @@ class ToolCall(Record):
 
 
 class Reply(Record):
+    """A model's message. `cut_off` means that it reached the limit of output tokens."""
+
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     cut_off: bool = False

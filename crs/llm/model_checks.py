@@ -3,28 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pydantic import BaseModel
+
 from crs.config import ModelSettings
 from crs.llm import model_selection
 from crs.llm.messages import LlmJob, Unavailable
 from crs.llm.model_selection import ModelSpec
 from crs.llm.proxy import Proxy
-from crs.llm.responses import CallFailed, Cause, dig, parse
+from crs.llm.responses import CallFailed, Cause
+from crs.llm.tool_loop import Tool, json_object
 from crs.sandbox.host_checks import Check
 
-_TOOL = {
-    "type": "function",
-    "function": {
-        "name": "report",
-        "description": "Report a number.",
-        "parameters": {
-            "type": "object",
-            "properties": {"number": {"type": "integer"}},
-            "required": ["number"],
-        },
-    },
-}
-_QUESTION = [{"role": "user", "content": "Call the tool `report` with the number 7."}]
+_PROMPT = [{"role": "user", "content": "Call the tool `report` with the number 7."}]
 _OUTPUT_TOKENS = 256
+
+
+class _Report(BaseModel):
+    """Report a number."""
+
+    number: int
 
 
 def model_checks(settings: ModelSettings) -> Iterator[Check]:
@@ -39,15 +36,15 @@ def model_checks(settings: ModelSettings) -> Iterator[Check]:
     yield Check(name="LiteLLM proxy", ok=True, detail=str(settings.llm_url))
     working = set()
     for name in dict.fromkeys(
-        name for job in LlmJob for name in model_selection.wanted(settings, job)
+        name for job in LlmJob for name in model_selection.candidates(settings, job)
     ):
         if problem := model_selection.why_unusable(settings, name, listing):
-            if any(name in model_selection.named(settings, job) for job in LlmJob):
+            if any(name in model_selection.configured(settings, job) for job in LlmJob):
                 yield Check(name=name, ok=False, detail=problem, required=False)
             continue
         model = model_selection.describe(settings, name, listing.get(name, {}))
         try:
-            yield _try(proxy, model)
+            yield _check_tool_calls(proxy, model)
             working.add(name)
         except CallFailed as failure:
             remedy = "Check the provider's key in the proxy." * (failure.cause is Cause.DENIED)
@@ -63,10 +60,10 @@ def model_checks(settings: ModelSettings) -> Iterator[Check]:
         yield Check(name=f"Job {job}", ok=bool(names), detail=detail)
 
 
-def _try(proxy: Proxy, model: ModelSpec) -> Check:
+def _check_tool_calls(proxy: Proxy, model: ModelSpec) -> Check:
     brief = replace(model, max_output=min(model.max_output, _OUTPUT_TOKENS))
-    calls = proxy.complete(brief, _QUESTION, [_TOOL]).reply.calls
-    ok = any(call.name == "report" and dig(parse(call.arguments), "number") for call in calls)
+    calls = proxy.complete(brief, _PROMPT, [Tool("report", _Report, str).schema]).reply.calls
+    ok = any(c.name == "report" and "number" in (json_object(c.arguments) or ()) for c in calls)
     price = f"USD {model.input_price:g} in and {model.output_price:g} out for a million"
     if not model.cost(1, 1):
         # The proxy says this of any model that it does not know, a hosted one too.

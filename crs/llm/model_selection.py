@@ -18,7 +18,7 @@ _BYTES_PER_TOKEN = 3
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """Prices are USD for a million tokens."""
+    """A model's limits and prices. Prices are USD for a million tokens."""
 
     name: str
     rpm: int | None
@@ -40,12 +40,12 @@ class ModelSpec:
         """For a prompt of `size` bytes. No token is shorter than a byte."""
         return self.cost(size + _HIDDEN_TOKENS, self.max_output)
 
-    def load(self, size: int) -> int:
+    def likely_tokens(self, size: int) -> int:
         """The tokens that such a call is likely to need."""
         return size // _BYTES_PER_TOKEN + self.max_output
 
-    def room(self) -> int:
-        """In characters, with a sixth left for JSON's escapes."""
+    def prompt_chars(self) -> int:
+        """The longest prompt, with a sixth left for JSON's escapes."""
         return (self.window - self.max_output) * _BYTES_PER_TOKEN * 5 // 6
 
 
@@ -78,14 +78,14 @@ _DEFAULTS = {
 }
 
 
-def named(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
+def configured(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
     """The names that the user has set for a job."""
     own: tuple[str, ...] = getattr(settings, f"{job}_models")
     return own or settings.model
 
 
-def wanted(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
-    return named(settings, job) or _DEFAULTS[job]
+def candidates(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
+    return configured(settings, job) or _DEFAULTS[job]
 
 
 def why_unusable(settings: ModelSettings, name: str, listing: Listing) -> str | None:
@@ -99,13 +99,13 @@ def why_unusable(settings: ModelSettings, name: str, listing: Listing) -> str | 
 
 def choose(settings: ModelSettings, job: LlmJob, listing: Listing) -> list[ModelSpec]:
     """A job's models, the preferred one first."""
-    objections = {name: why_unusable(settings, name, listing) for name in wanted(settings, job)}
-    if names := [name for name, problem in objections.items() if problem is None]:
+    problems = {name: why_unusable(settings, name, listing) for name in candidates(settings, job)}
+    if names := [name for name, problem in problems.items() if problem is None]:
         return [describe(settings, name, listing.get(name, {})) for name in names]
-    if named(settings, job):
-        problem = "; ".join(filter(None, objections.values()))
+    if configured(settings, job):
+        problem = "; ".join(filter(None, problems.values()))
     else:
-        problem = f"the proxy lists none of the default models ({', '.join(objections)})"
+        problem = f"the proxy lists none of the default models ({', '.join(problems)})"
     offered = ", ".join(sorted(listing)[:20]) or "it has none"
     raise Unavailable(f"{problem}. Set CRS_MODEL to one of the proxy's: {offered}", final=True)
 
@@ -120,15 +120,15 @@ def describe(settings: ModelSettings, name: str, info: Mapping[str, Any]) -> Mod
         return int(number(key) or 0) or None
 
     def price(side: str) -> float:
-        told = number(f"{side}_cost_per_token")
+        reported = number(f"{side}_cost_per_token")
         setting: float | None = getattr(settings, f"llm_{side}_price")
         listed: float = getattr(COMPETITION.get(name, _UNKNOWN), f"{side}_price")
         if name in COMPETITION:
-            # A reservation must cover the bill, even if the name stands for a dearer model.
-            return max(listed, (told or 0) * 1e6)
-        if told:
-            return told * 1e6
-        return next(value for value in (setting, told, listed) if value is not None)
+            # A reservation must cover the bill, even if the name stands for a costlier model.
+            return max(listed, (reported or 0) * 1e6)
+        if reported:
+            return reported * 1e6
+        return next(value for value in (setting, reported, listed) if value is not None)
 
     model = COMPETITION.get(name) or ModelSpec(
         name,

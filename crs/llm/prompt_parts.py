@@ -1,4 +1,4 @@
-"""A challenge's code and inputs, as a model is shown them."""
+"""The parts of a prompt: a challenge's code, diffs, crashes and inputs as text."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -95,7 +95,7 @@ def file_start(path: str, file: SourceFile | None, room: int) -> str:
 
 
 def crash_summary(challenge: Challenge, crash: Crash) -> str:
-    """With no address or process id, so that a resumed run asks the very same question."""
+    """With no address or process id, so that a resumed run sends the very same prompt."""
     access = f", {crash.access} of {crash.size or '?'} bytes" if crash.access else ""
     rows = [f"{crash.title}{access}"]
     facts = re.findall(r"(?m)(is located .*|\[\d+, \d+\) '.*<==.*|runtime error: .*)", crash.text)

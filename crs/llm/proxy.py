@@ -3,25 +3,33 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from crs.config import ModelSettings
 from crs.errors import with_detail
-from crs.llm.messages import Message
+from crs.llm.messages import Reply
 from crs.llm.model_selection import Listing, ModelSpec
-from crs.llm.responses import CallFailed, Cause, Completion, dig, parse, read_answer, read_error
+from crs.llm.responses import CallFailed, Cause, Completion, read_completion, read_error
 
 if TYPE_CHECKING:
     import openai
 
+T = TypeVar("T")
+
 _CONNECT_SECONDS = 10
 _LIST_SECONDS = 30
+# What the SDK, or a reader of its unvalidated models, raises on a body of the wrong shape.
+_MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError, RuntimeError)
 
 
 class Proxy:
+    """The OpenAI SDK, pointed at the proxy. A request that fails raises `CallFailed`."""
+
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
+        self._key = settings.llm_key.get_secret_value()
 
     @cached_property
     def _client(self) -> "openai.OpenAI":
@@ -31,28 +39,27 @@ class Proxy:
         assert self._settings.llm_url
         client = openai.OpenAI(
             base_url=self._settings.llm_url,
-            api_key=self._settings.llm_key.get_secret_value() or "none",
+            api_key=self._key or "none",
             max_retries=0,
             timeout=openai.Timeout(self._settings.llm_timeout, connect=_CONNECT_SECONDS),
             http_client=openai.DefaultHttpxClient(trust_env=False, follow_redirects=False),
         )
         # The library takes these from the shell, and would send them to the proxy.
-        client.organization = client.project = None
+        client.organization = client.project = client.admin_api_key = None
         return client
 
     def listing(self) -> Listing:
         try:
-            entries = self._get("/models")
+            names = self._send(
+                lambda: [model.id for model in self._client.models.list(timeout=_LIST_SECONDS).data]
+            )
         except CallFailed as failure:
             if failure.status in (403, 404, 405):
                 # A gateway may pass on only completions. Then a call shows if a model exists.
                 return {"*": {}}
             raise
-        if not isinstance(entries, list):
-            raise CallFailed(Cause.BROKEN, "the proxy's answer to /models is not a list of models")
-        names = [dig(entry, "id") for entry in entries]
         listing: dict[str, dict[str, Any]] = {name: {} for name in names if isinstance(name, str)}
-        for entry in self._details():
+        for entry in self._deployments():
             with suppress(LookupError, TypeError):
                 known = listing[entry["model_name"]]
                 for key, value in {**entry["model_info"], **entry["litellm_params"]}.items():
@@ -62,67 +69,68 @@ class Proxy:
                         known[key] = worst(value, known.get(key, value))
         return listing
 
-    def _details(self) -> list[Any]:
+    def _deployments(self) -> list[Any]:
+        """Prices and limits. The route is LiteLLM's own, so the SDK has no method for it."""
+        options: openai.RequestOptions = {"timeout": _LIST_SECONDS}
         try:
-            details = self._get("/model/info")
+            match self._send(
+                lambda: self._client.get("/model/info", cast_to=object, options=options)
+            ):
+                case {"data": list(entries)}:
+                    return entries
         except CallFailed as failure:
             # A key may not be allowed to ask, and a proxy with no models answers 500.
             if not failure.status or failure.status > 500 or failure.cause is Cause.BUSY:
                 raise
-            return []
-        return details if isinstance(details, list) else []
-
-    def _get(self, path: str) -> Any:
-        import httpx2
-
-        def request() -> Any:
-            options: openai.RequestOptions = {"timeout": _LIST_SECONDS}
-            return self._client.get(path, cast_to=httpx2.Response, options=options)
-
-        return dig(parse(self._send(request)[0]), "data")
+        return []
 
     def complete(
-        self, model: ModelSpec, messages: Sequence[Message], tools: Sequence[dict[str, Any]]
+        self, model: ModelSpec, messages: Sequence[Any], tools: Sequence[Any]
     ) -> Completion:
-        import httpx2
+        import openai
 
-        request = {
-            "model": model.name,
-            "messages": messages,
-            "max_tokens": model.max_output,
-            # Each retry by the proxy could be billed, and only one call is reserved.
-            "num_retries": 0,
-            **({"tools": tools} if tools else {}),
-        }
-        body, cost = self._send(
-            lambda: self._client.post("/chat/completions", body=request, cast_to=httpx2.Response)
-        )
-        return read_answer(body, cost)
+        def request() -> Completion:
+            response = self._client.chat.completions.with_raw_response.create(
+                model=model.name,
+                messages=messages,
+                tools=tools or openai.omit,
+                max_tokens=model.max_output,
+                # Each retry by the proxy could be billed, and only one call is reserved.
+                extra_body={"num_retries": 0},
+            )
+            return read_completion(
+                response.parse(), response.headers.get("x-litellm-response-cost")
+            )
 
-    def _send(self, request: Callable[[], Any]) -> tuple[str, str | None]:
+        completion = self._send(request)
+        # A key that is a plain word may well be in a model's code by chance.
+        if self._key.startswith("sk-") or len(self._key) >= 16:
+            masked = completion.reply.model_dump_json().replace(self._key, "[key]")
+            return replace(completion, reply=Reply.model_validate_json(masked))
+        return completion
+
+    def _send(self, request: Callable[[], T]) -> T:
         import httpx2
         import openai
 
-        key = self._settings.llm_key.get_secret_value()
         try:
-            response = request()
+            return request()
         except openai.APIStatusError as error:
-            body = _without_keys(error.response.text, key)
-            failure = read_error(error.status_code, body, error.response.headers.get("retry-after"))
-        except (openai.OpenAIError, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+            message = error.body.get("message") if isinstance(error.body, dict) else None
+            text = _without_keys(str(message or error.response.text), self._key)
+            failure = read_error(error.status_code, text, error.response.headers.get("retry-after"))
+        except (openai.OpenAIError, httpx2.HTTPError, httpx2.InvalidURL) as error:
             cause = error.__cause__ or error
-            detail = _without_keys(str(cause), key)[:200] or type(cause).__name__
+            detail = _without_keys(str(cause), self._key)[:200] or type(cause).__name__
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
                 failure = CallFailed(
                     Cause.UNREACHABLE, with_detail("cannot reach the proxy", detail)
                 )
             else:
-                failure = CallFailed(Cause.BROKEN, with_detail("no answer", detail), billed=True)
-        else:
-            # A key that is a plain word may well be in a model's code by chance.
-            telling = key.startswith("sk-") or len(key) >= 16
-            text = response.text.replace(key, "[key]") if telling else response.text
-            return text, response.headers.get("x-litellm-response-cost")
+                failure = CallFailed(Cause.BROKEN, with_detail("no answer", detail))
+        except _MALFORMED as error:
+            detail = _without_keys(str(error), self._key)[:200]
+            failure = CallFailed(Cause.BROKEN, with_detail("the answer is malformed", detail))
         # Raised here, so that it does not carry the library's exception, and the key in that.
         raise failure
 

@@ -1,4 +1,4 @@
-"""One request, and how its attempts have gone."""
+"""One request to a model, across its retries."""
 
 import hashlib
 import itertools
@@ -6,31 +6,32 @@ import json
 import threading
 import uuid
 from collections.abc import Sequence
-from typing import Any
 
-from crs.llm.messages import LlmJob, Message
+from crs.llm.messages import LlmJob, Message, ToolSchema
 from crs.llm.model_selection import ModelSpec
 from crs.llm.responses import CallFailed
 from crs.model import LlmCall
 
 
 class ChatRequest:
+    """A prompt, the `digest` that its reply is stored under, and how its calls have gone."""
+
     def __init__(
         self,
         job: LlmJob,
         subject: str,
         messages: Sequence[Message],
-        tools: Sequence[dict[str, Any]],
+        tools: Sequence[ToolSchema],
         stop: threading.Event | None,
     ) -> None:
         self.job, self.subject, self.stop = job, subject, stop
         whole = {"job": job, "messages": list(messages), "tools": list(tools)}
         # A challenge's text may hold bytes that are not UTF-8, which no provider takes.
         self.body = json.dumps(whole, ensure_ascii=False).encode(errors="replace")
-        self.name = hashlib.sha256(self.body).hexdigest()
+        self.digest = hashlib.sha256(self.body).hexdigest()
         sendable = json.loads(self.body)
         self.messages: list[Message] = sendable["messages"]
-        self.tools: list[dict[str, Any]] = sendable["tools"]
+        self.tools: list[ToolSchema] = sendable["tools"]
         opening = itertools.takewhile(lambda m: m.get("role") != "assistant", self.messages)
         identity = json.dumps([job, subject, *opening]).encode()
         self._conversation = hashlib.sha256(identity).hexdigest()[:12]
@@ -46,8 +47,8 @@ class ChatRequest:
             subject=self.subject,
             conversation=self._conversation,
             model=model.name,
-            request=self.name,
+            request=self.digest,
             timeout=timeout,
-            load=model.load(len(self.body)),
+            load=model.likely_tokens(len(self.body)),
             cost=model.worst_cost(len(self.body)),
         )

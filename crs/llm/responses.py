@@ -1,17 +1,21 @@
-"""Reading what the proxy sends back, which may be anything."""
+"""The proxy's responses: a completion's reply and cost, and the cause of an error."""
 
 import json
-import math
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crs.errors import with_detail
 from crs.llm.messages import Reply, ToolCall
 
+if TYPE_CHECKING:
+    from openai.types.chat import ChatCompletion
+
 
 class Cause(Enum):
+    """Why a call failed, which decides whether it is retried."""
+
     UNREACHABLE = auto()
     BUSY = auto()
     BROKEN = auto()
@@ -21,20 +25,27 @@ class Cause(Enum):
     REJECTED = auto()  # this request only
 
 
+@dataclass(eq=False)
 class CallFailed(Exception):
-    """A call with no answer. `billed` means that it may have been. The text holds no key."""
+    """A call with no reply. `text` holds no key, and `wait` is the server's Retry-After."""
 
-    def __init__(self, cause: Cause, text: str, *, billed: bool = False, wait: float = 0) -> None:
-        super().__init__(text)
-        self.cause = cause
-        self.billed = billed
-        self.wait = wait
-        self.status = 0
+    cause: Cause
+    text: str
+    status: int = 0
+    wait: float = 0
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def billed(self) -> bool:
+        """Whether the provider may have charged for it."""
+        return self.cause is Cause.BROKEN
 
 
 @dataclass(frozen=True)
 class Completion:
-    """Counts and costs that the proxy did not give are 0."""
+    """A reply and what it used. Counts and costs that the proxy did not give are 0."""
 
     reply: Reply
     input_tokens: int
@@ -55,17 +66,11 @@ _DENIED = (
 _PROVIDER_FAILED = r"Error code: 500|overloaded_error|\Wapi_error\W"
 
 
-def read_error(status: int, body: str, retry_after: str | None) -> CallFailed:
-    message = dig(parse(body), "error", "message")
+def read_error(status: int, message: str, retry_after: str | None) -> CallFailed:
     # Only the start, since the rest may quote the prompt, and so the challenge.
-    words = " ".join(_text(message if isinstance(message, str) else body)[:600].split())
-    cause = _cause(status, words)
+    words = " ".join(_text(message)[:600].split())
     text = with_detail(f"HTTP {status}", words[:300])
-    failure = CallFailed(
-        cause, text, billed=cause is Cause.BROKEN, wait=min(60, _amount(retry_after))
-    )
-    failure.status = status
-    return failure
+    return CallFailed(_cause(status, words), text, status, min(60, _amount(retry_after)))
 
 
 def _cause(status: int, words: str) -> Cause:
@@ -81,44 +86,28 @@ def _cause(status: int, words: str) -> Cause:
     return Cause.BROKEN if status >= 500 or status in (408, 499) else Cause.REJECTED
 
 
-def read_answer(body: str, cost: str | None) -> Completion:
-    data = parse(body)
-    if not isinstance(dig(data, "choices"), list):
-        raise CallFailed(Cause.BROKEN, "the answer is not a chat completion", billed=True)
-    choice = dig(data, "choices", 0)
-    content, calls = dig(choice, "message", "content"), dig(choice, "message", "tool_calls")
-    if isinstance(content, list):
-        content = "".join(_text(dig(part, "text")) for part in content)
-    reply = Reply(
-        text=_text(content),
-        calls=tuple(_call(n, c) for n, c in enumerate(calls if isinstance(calls, list) else [])),
-        cut_off=dig(choice, "finish_reason") == "length",
-    )
-    used, made = (_amount(dig(data, "usage", f"{s}_tokens")) for s in ("prompt", "completion"))
-    return Completion(reply, int(used), int(made), _amount(cost))
+def read_completion(completion: "ChatCompletion", cost: str | None) -> Completion:
+    """The SDK does not validate, so a malformed one raises `AttributeError` or `TypeError`."""
+    reply = Reply()
+    for choice in completion.choices[:1]:
+        content, calls = choice.message.content, enumerate(choice.message.tool_calls or ())
+        if isinstance(content, list):
+            content = "".join(_text(part.get("text")) for part in content)
+        reply = Reply(
+            text=_text(content),
+            calls=tuple(_tool_call(number, call) for number, call in calls),
+            cut_off=choice.finish_reason == "length",
+        )
+    usage = completion.usage
+    counts = (usage.prompt_tokens, usage.completion_tokens) if usage else (0, 0)
+    return Completion(reply, int(_amount(counts[0])), int(_amount(counts[1])), _amount(cost))
 
 
-def parse(body: str) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None
-
-
-def dig(data: Any, *path: str | int) -> Any:
-    try:
-        for step in path:
-            data = data[step]
-    except (LookupError, TypeError):
-        return None
-    return data
-
-
-def _call(index: int, call: Any) -> ToolCall:
-    arguments = dig(call, "function", "arguments")
+def _tool_call(number: int, call: Any) -> ToolCall:
+    arguments = call.function.arguments
     return ToolCall(
-        id=_text(dig(call, "id")) or f"call_{index}",
-        name=_text(dig(call, "function", "name")),
+        id=_text(call.id) or f"call_{number}",
+        name=_text(call.function.name),
         arguments=json.dumps(arguments) if isinstance(arguments, dict) else _text(arguments),
     )
 
@@ -133,4 +122,4 @@ def _amount(value: Any) -> float:
         number = float(value)
     except (TypeError, ValueError, OverflowError):
         return 0
-    return number if math.isfinite(number) and 0 < number < 1e9 else 0
+    return number if 0 < number < 1e9 else 0

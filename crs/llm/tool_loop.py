@@ -13,22 +13,24 @@ from pydantic import BaseModel, ValidationError
 
 from crs.code.text import printable
 from crs.llm.client import LlmClient
-from crs.llm.messages import LlmJob, Message, Reply, ToolCall, TooLong
+from crs.llm.messages import LlmJob, Message, Reply, ToolCall, TooLong, ToolSchema
 
 log = structlog.get_logger()
 
 A = TypeVar("A", bound=BaseModel)
 
 _CALLS_PER_TURN = 8
-_DUDS_BORNE = 3
+_MAX_WASTED_TURNS = 3
 _FENCE = re.compile(r"^```(\w*)[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _DROPPED = "[dropped to save room]"
 
 
 @dataclass(frozen=True)
 class Tool(Generic[A]):
-    """The docstring of `arguments` describes it. `fence` is a language whose blocks, in a reply
-    with no call, count as one: JSON as the arguments, any other as the first argument.
+    """A function that a model may call. The docstring of `arguments` describes it to the model.
+
+    In a reply with no call, a code block in the language `fence` counts as one: JSON as the
+    arguments, any other as the first argument.
     """
 
     name: str
@@ -37,17 +39,17 @@ class Tool(Generic[A]):
     fence: str | None = None
 
     @property
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> ToolSchema:
         schema = self.arguments.model_json_schema()
         description = " ".join(schema.pop("description").split())
-        parameters = _plain(schema, schema.pop("$defs", {}))
+        parameters = _simplify_schema(schema, schema.pop("$defs", {}))
         function = {"name": self.name, "description": description, "parameters": parameters}
         return {"type": "function", "function": function}
 
 
 @dataclass(frozen=True)
 class Conversation:
-    """Whom a conversation is with, and what its cost is put down to.
+    """The client and job of a conversation, and the subject that its cost is counted under.
 
     `waiting` is entered for as long as an answer takes.
     """
@@ -61,7 +63,7 @@ class Conversation:
     @property
     def room(self) -> int:
         """The characters that an opening message may take, leaving some for the turns."""
-        return min(48_000, self.models.room(self.job) // 2)
+        return min(48_000, self.models.prompt_chars(self.job) // 2)
 
 
 def converse(
@@ -72,9 +74,9 @@ def converse(
     turns: int,
     done: Callable[[], bool],
 ) -> None:
-    """Until `done` says so, or the turns are used. Raises `Unavailable`."""
+    """Run the tool loop until `done` says so, or the turns are used. Raises `Unavailable`."""
     schemas = [tool.schema for tool in tools]
-    room = conversation.models.room(conversation.job) - len(json.dumps(schemas))
+    room = conversation.models.prompt_chars(conversation.job) - len(json.dumps(schemas))
     messages: list[Message] = [
         {"role": "system", "content": system},
         {
@@ -82,59 +84,59 @@ def converse(
             "content": f"{clip(printable(opening), conversation.room)}\nTurns: {turns}.",
         },
     ]
-    duds = 0
+    wasted = 0
     for left in reversed(range(turns)):
-        if done() or duds >= _DUDS_BORNE:
+        if done() or wasted >= _MAX_WASTED_TURNS:
             return
         try:
             with conversation.waiting():
-                fitted = _fitted(messages, room)
+                fitted = _fit_history(messages, room)
                 reply = conversation.models.ask(
                     conversation.job, conversation.subject, fitted, schemas, stop=conversation.stop
                 )
         except TooLong:
             room = min(room, len(json.dumps(messages))) * 2 // 3
-            duds += 1
+            wasted += 1
             continue
         added, useful = _answer(reply, tools, done, min(12_000, room // 5), len(messages))
-        duds = 0 if useful else duds + 1
+        wasted = 0 if useful else wasted + 1
         added[-1]["content"] += f"\n\nTurns left: {left}."
         messages += added
 
 
 def _answer(
-    reply: Reply, tools: Sequence[Tool[Any]], done: Callable[[], bool], most: int, number: int
+    reply: Reply, tools: Sequence[Tool[Any]], done: Callable[[], bool], limit: int, number: int
 ) -> tuple[list[Message], bool]:
     """The reply as a message, the answers to it, and whether it made any valid call."""
-    said: Message = {"role": "assistant", "content": printable(reply.text) or None}
+    assistant: Message = {"role": "assistant", "content": printable(reply.text) or None}
     if reply.cut_off or not reply.calls:
-        call = None if reply.cut_off else _call_in(reply.text, tools)
+        call = None if reply.cut_off else _call_written_as_text(reply.text, tools)
         if call:
             text, useful = _run(call, tools)
         elif reply.cut_off:
             text, useful = "Your reply was cut off at the length limit. Send a shorter one.", False
         else:
             text, useful = "Your reply called no tool, and only a call has any effect.", False
-        said["content"] = clip(said["content"] or "(nothing)", most)
-        return [said, {"role": "user", "content": clip(text, most)}], useful
-    said["tool_calls"], answers, any_useful = [], [], False
+        assistant["content"] = clip(assistant["content"] or "(nothing)", limit)
+        return [assistant, {"role": "user", "content": clip(text, limit)}], useful
+    assistant["tool_calls"], answers, any_useful = [], [], False
     for index, call in enumerate(reply.calls[:_CALLS_PER_TURN]):
         text, useful = ("Not needed.", True) if done() else _run(call, tools)
         any_useful |= useful
         # Providers refuse a history with a repeated id, an odd name or arguments that are no JSON.
         key = f"call_{number}_{index}"
         name = re.sub(r"[^\w-]", "_", call.name, flags=re.ASCII)[:64] or "unnamed"
-        function = {"name": name, "arguments": json.dumps(_object(call.arguments) or {})}
-        said["tool_calls"].append({"id": key, "type": "function", "function": function})
-        answers.append({"role": "tool", "tool_call_id": key, "content": clip(text, most)})
-    return [said, *answers], any_useful
+        function = {"name": name, "arguments": json.dumps(json_object(call.arguments) or {})}
+        assistant["tool_calls"].append({"id": key, "type": "function", "function": function})
+        answers.append({"role": "tool", "tool_call_id": key, "content": clip(text, limit)})
+    return [assistant, *answers], any_useful
 
 
 def _run(call: ToolCall, tools: Sequence[Tool[Any]]) -> tuple[str, bool]:
     tool = next((tool for tool in tools if tool.name == call.name), None)
     if tool is None:
         return f"There is no such tool. There are: {', '.join(t.name for t in tools)}.", False
-    if (given := _object(call.arguments)) is None:
+    if (given := json_object(call.arguments)) is None:
         return "The arguments are not a JSON object.", False
     try:
         arguments = tool.arguments.model_validate_json(json.dumps(given))
@@ -145,11 +147,11 @@ def _run(call: ToolCall, tools: Sequence[Tool[Any]]) -> tuple[str, bool]:
         return printable(tool.run(arguments)), True
     except (ValueError, LookupError, RecursionError, AssertionError):
         # The reply is stored, so a retry of the step would only fail in the same way.
-        log.debug(f"the tool {tool.name} raised an exception", exc_info=True)
+        log.debug("a tool raised an exception", tool=tool.name, exc_info=True)
         return "The tool failed on those arguments.", False
 
 
-def _object(text: str) -> dict[str, Any] | None:
+def json_object(text: str) -> dict[str, Any] | None:
     fenced = _FENCE.search(text) if text.lstrip().startswith("```") else None
     try:
         # Not strict: models often leave the line breaks of a program unescaped.
@@ -159,10 +161,10 @@ def _object(text: str) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _call_in(text: str, tools: Sequence[Tool[Any]]) -> ToolCall | None:
+def _call_written_as_text(text: str, tools: Sequence[Tool[Any]]) -> ToolCall | None:
     """For a model that writes its answer out, having no tool calls or ignoring them."""
     for language, body in [*reversed(_FENCE.findall(text)), ("json", text)]:
-        given = _object(body)
+        given = json_object(body)
         if given and isinstance(given.get("name"), str) and "arguments" in given:
             inner = given["arguments"]
             arguments = inner if isinstance(inner, str) else json.dumps(inner)
@@ -176,7 +178,7 @@ def _call_in(text: str, tools: Sequence[Tool[Any]]) -> ToolCall | None:
     return None
 
 
-def _fitted(messages: list[Message], room: int) -> list[Message]:
+def _fit_history(messages: list[Message], room: int) -> list[Message]:
     """The oldest answers go first, then the oldest whole turns. The task itself stays."""
     fitted = list(messages)
     starts = [n for n, message in enumerate(fitted) if message["role"] == "assistant"]
@@ -187,15 +189,15 @@ def _fitted(messages: list[Message], room: int) -> list[Message]:
     return next((each for each in shorter if len(json.dumps(each)) <= room), fitted[:2])
 
 
-def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
+def _simplify_schema(schema: Any, definitions: dict[str, Any]) -> Any:
     """Without references, titles or defaults, which some providers refuse."""
     if not isinstance(schema, dict):
         return schema
     if "$ref" in schema:
-        return _plain(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+        return _simplify_schema(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     kept = {key: value for key, value in schema.items() if key not in ("title", "default")}
-    return {key: _plain(value, definitions) for key, value in kept.items()}
+    return {key: _simplify_schema(value, definitions) for key, value in kept.items()}
 
 
-def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}\n[{len(text) - most} more characters]"
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}\n[{len(text) - limit} more characters]"

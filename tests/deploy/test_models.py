@@ -51,7 +51,7 @@ def test_with_no_key_one_line_says_so_and_nothing_is_called(monkeypatch, tmp_pat
             assert all(refusal(models, job=job).final for job in LlmJob)
     finally:
         proxy.kill()
-    assert [line["event"] for line in logs] == [
-        "no model for triage, pov, patch from here on: the proxy lists no model"
+    assert [(line["jobs"], line["retry"], line["detail"]) for line in logs] == [
+        ("triage,pov,patch", "never", "the proxy lists no model")
     ]
     assert exchanges(store) == []

@@ -96,7 +96,7 @@ def test_a_bill_above_the_reservation_is_counted_and_warned_of(llm, store):
     models = LlmClient(llm.settings(llm_budget=1), store)
     with capture_logs() as logs:
         ask(models)
-    assert "cost USD 1.50" in logs[0]["event"]
+    assert logs[0]["usd"] == pytest.approx(1.50, abs=0.01)
     assert refusal(models, "more").final
 
 

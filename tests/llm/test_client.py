@@ -52,7 +52,7 @@ def test_a_resumed_run_pays_nothing_twice_even_with_no_money_left(llm, store):
 def test_with_no_address_there_is_no_model(store):
     models = LlmClient(ModelSettings(), store)
     assert (models.usable(LlmJob.POV), refusal(models).final) == (False, True)
-    assert models.room(LlmJob.POV) > 0
+    assert models.prompt_chars(LlmJob.POV) > 0
 
 
 @pytest.mark.parametrize("status", [429, 500, 503])
@@ -135,7 +135,7 @@ def test_models_are_checked_against_the_list_and_the_profile(llm, store):
 
 def test_a_prompt_goes_to_a_model_that_it_fits(llm, store):
     small = LlmClient(llm.settings(pov_models="small-model"), store)
-    ask(small, "x" * small.room(LlmJob.POV))
+    ask(small, "x" * small.prompt_chars(LlmJob.POV))
     with pytest.raises(TooLong):
         ask(small, "x" * 6000)
     ask(LlmClient(llm.settings(pov_models="small-model,spare-model"), store), "x" * 6000)
@@ -177,8 +177,8 @@ def test_the_proxy_dies_mid_call_and_comes_back(private_llm, store):
     with capture_logs() as logs:
         llm.proxy.kill()
         assert not asking.result().final
-    (warning,) = [line["event"] for line in logs if line["log_level"] == "warning"]
-    assert "no model for triage, pov, patch" in warning
+    (warning,) = [line for line in logs if line["log_level"] == "warning"]
+    assert (warning["event"], warning["jobs"]) == ("no model answers", "triage,pov,patch")
     lost, *unsent = exchanges(store)
     assert (lost.state, lost.cost > 0, unsent[-1].state, unsent[-1].cost) == (
         "lost",

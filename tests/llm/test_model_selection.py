@@ -1,55 +1,14 @@
-"""Settings, and what is made of the proxy's words."""
+"""The settings that choose models, and where prices and limits come from."""
 
-import json
 import subprocess
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from crs.config import ModelSettings, load
 from crs.errors import BadInput
-from crs.llm.messages import LlmJob, Reply, Unavailable
+from crs.llm.messages import LlmJob, Unavailable
 from crs.llm.model_selection import choose, describe
-from crs.llm.responses import Cause, read_answer, read_error
-
-ANYTHING = st.recursive(
-    st.none() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
-    lambda inner: (
-        st.lists(inner, max_size=2)
-        | st.dictionaries(st.sampled_from(["id", "function", "name", "arguments", "text"]), inner)
-    ),
-    max_leaves=6,
-)
-
-
-@given(ANYTHING, ANYTHING, ANYTHING, st.sampled_from([None, "", "nan", "-1", "inf", "None"]))
-def test_any_completion_gives_a_reply_that_can_be_stored(content, calls, tokens, cost):
-    choice = {"message": {"content": content, "tool_calls": calls}}
-    answer = read_answer(
-        json.dumps({"choices": [choice], "usage": {"prompt_tokens": tokens}}), cost
-    )
-    assert Reply.model_validate_json(answer.reply.model_dump_json()) == answer.reply
-    assert (answer.cost, answer.input_tokens >= 0) == (0, True)
-
-
-@pytest.mark.parametrize(
-    ("status", "message", "cause"),
-    [
-        (429, "Deployment over defined rpm limit", Cause.BUSY),
-        (429, "No deployments available for selected model", Cause.BUSY),
-        (429, "Max parallel request limit reached", Cause.BUSY),
-        (401, "Authentication Error, ExceededBudget: over", Cause.SPENT),
-        (400, {"error": "Invalid model name passed in"}, Cause.DENIED),
-        (500, "Connection error.", Cause.BROKEN),
-        (504, None, Cause.BROKEN),
-        (400, "bad. " * 200 + "A comment says: Budget has been exceeded", Cause.REJECTED),
-    ],
-)
-def test_errors_are_told_apart(status, message, cause):
-    failure = read_error(status, json.dumps({"error": {"message": message}}), "7")
-    assert (failure.cause, failure.billed, failure.wait) == (cause, cause is Cause.BROKEN, 7)
 
 
 @pytest.mark.parametrize(
@@ -106,5 +65,5 @@ def test_models_are_on_only_with_an_address(monkeypatch):
 
 
 def test_the_openai_package_is_not_loaded_before_a_call():
-    code = "import sys, crs.cli.app, crs.llm.client, crs.llm.probe; print('openai' in sys.modules)"
+    code = "import sys, crs.llm.client, crs.llm.model_checks; print('openai' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

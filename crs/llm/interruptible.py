@@ -16,7 +16,8 @@ _TICK = 0.05
 
 
 def check(stop: threading.Event | None) -> None:
-    if cancellation.current().is_set() or (stop and stop.is_set()):
+    cancellation.current().check()
+    if stop and stop.is_set():
         raise Stopped
 
 
@@ -28,7 +29,7 @@ def sleep(seconds: float, stop: threading.Event | None) -> None:
 
 
 def run_in_thread(work: Callable[[], T], seconds: float, stop: threading.Event | None) -> T:
-    """Work that is given up on goes on in its thread, so a late answer is still stored."""
+    """Wait for `work`. If the wait ends first, it goes on, so a late answer is still stored."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -42,5 +43,5 @@ def run_in_thread(work: Callable[[], T], seconds: float, stop: threading.Event |
     while not wait([future], _TICK).done:
         check(stop)
         if time.monotonic() > end:
-            raise CallFailed(Cause.BROKEN, "no answer: timed out", billed=True)
+            raise CallFailed(Cause.BROKEN, "no answer: timed out")
     return future.result()
