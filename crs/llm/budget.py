@@ -34,23 +34,23 @@ class Budget:
         kept = 0 if job is LlmJob.PATCH else self._settings.llm_patch_share
         return self._settings.llm_budget * (1 - kept)
 
-    def reserve(self, exchange: LlmCall, model: ModelSpec) -> LlmCall | Refusal:
+    def reserve(self, call: LlmCall, model: ModelSpec) -> LlmCall | Refusal:
         # Looking first keeps callers that wait out of the queue of writers.
         with self._store.read() as records:
-            if refusal := self._refusal(records, exchange, model):
+            if refusal := self._refusal(records, call, model):
                 return refusal
         with self._store.write() as records:
-            if refusal := self._refusal(records, exchange, model):
+            if refusal := self._refusal(records, call, model):
                 return refusal
-            exchange = exchange.replace(sent_at=records.llm_calls.now())
-            records.llm_calls.put(exchange)
+            call = call.replace(sent_at=records.llm_calls.now())
+            records.llm_calls.put(call)
             records.budget_limit.put(BudgetLimit(budget=self._settings.llm_budget))
-        return exchange
+        return call
 
-    def settle(self, exchange: LlmCall, model: ModelSpec, completion: Completion) -> None:
+    def settle(self, call: LlmCall, model: ModelSpec, completion: Completion) -> None:
         tokens_in, tokens_out = completion.input_tokens, completion.output_tokens
-        counted = model.cost(tokens_in, tokens_out) if tokens_in else exchange.cost
-        if (cost := completion.cost or counted) > exchange.cost:
+        counted = model.cost(tokens_in, tokens_out) if tokens_in else call.cost
+        if (cost := completion.cost or counted) > call.cost:
             log.warning(
                 "a call cost more than its model's price allows",
                 detail="the budget holds only if the proxy gives the right price",
@@ -58,42 +58,40 @@ class Budget:
                 usd=round(cost, 4),
             )
         self._put(
-            exchange.replace(
+            call.replace(
                 state="answered",
                 reply=self._store.blobs.put(completion.reply.model_dump_json().encode()),
                 input_tokens=tokens_in,
                 output_tokens=tokens_out,
-                load=tokens_in + tokens_out if tokens_in else exchange.load,
+                load=tokens_in + tokens_out if tokens_in else call.load,
                 cost=cost,
             )
         )
 
-    def record_failure(self, exchange: LlmCall, failure: CallFailed) -> None:
-        noted = exchange.replace(note=str(failure).replace("\0", ""))
+    def record_failure(self, call: LlmCall, failure: CallFailed) -> None:
+        noted = call.replace(note=str(failure).replace("\0", ""))
         self._put(
             noted.replace(state="lost")
             if failure.billed
             else noted.replace(state="refused", cost=0, load=0)
         )
 
-    def _put(self, exchange: LlmCall) -> None:
+    def _put(self, call: LlmCall) -> None:
         # Even a worker that has been replaced knows best what its own call cost.
         with self._store.write(fenced=False) as records:
-            records.llm_calls.put(exchange)
+            records.llm_calls.put(call)
 
-    def _refusal(self, records: Records, exchange: LlmCall, model: ModelSpec) -> Refusal | None:
-        if not self._affords(records.llm_calls.costs(in_flight=True), exchange):
-            later = self._affords(records.llm_calls.costs(in_flight=False), exchange)
+    def _refusal(self, records: Records, call: LlmCall, model: ModelSpec) -> Refusal | None:
+        if not self._affords(records.llm_calls.costs(in_flight=True), call):
+            later = self._affords(records.llm_calls.costs(in_flight=False), call)
             return Refusal.WAIT if later else Refusal.OVER_BUDGET
         requests, tokens = records.llm_calls.traffic(model.name, _MINUTE)
-        if (model.rpm and requests >= model.rpm) or (
-            model.tpm and tokens + exchange.load > model.tpm
-        ):
+        if (model.rpm and requests >= model.rpm) or (model.tpm and tokens + call.load > model.tpm):
             return Refusal.WAIT
         return None
 
-    def _affords(self, costs: dict[str, float], exchange: LlmCall) -> bool:
-        total = sum(costs.values()) + exchange.cost
-        job = LlmJob(exchange.job)
+    def _affords(self, costs: dict[str, float], call: LlmCall) -> bool:
+        total = sum(costs.values()) + call.cost
+        job = LlmJob(call.job)
         own = total if job is LlmJob.PATCH else total - costs.get(LlmJob.PATCH, 0)
         return total <= self._settings.llm_budget and own <= self.limit(job)

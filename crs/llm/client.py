@@ -109,9 +109,9 @@ class LlmClient:
     def _stored_reply(self, request: ChatRequest) -> Reply | None:
         with self._store.read() as records:
             answered = records.llm_calls.where(request=request.digest, state="answered")
-        for exchange in answered:
+        for call in answered:
             with suppress(FileNotFoundError, ValueError):
-                return Reply.model_validate_json(self._store.blobs.get(exchange.reply))
+                return Reply.model_validate_json(self._store.blobs.get(call.reply))
         return None
 
     def _send_with_retries(self, request: ChatRequest) -> Reply:
@@ -172,10 +172,10 @@ class LlmClient:
         left.sort(key=lambda model: self._cooldown_until.get(model.name, 0) > time.monotonic())
         transient: CallFailed | None = None
         while reserved := self._reserve(request, left):
-            exchange, model = reserved
+            call, model = reserved
             left.remove(model)
             try:
-                return self._call(request, exchange, model)
+                return self._call(request, call, model)
             except CallFailed as failure:
                 self._record_failure(request, model, failure)
                 transient = failure if failure.cause in _TRANSIENT else transient
@@ -219,7 +219,7 @@ class LlmClient:
             interruptible.check(request.stop)
             refusals = []
             for model in models:
-                draft = request.exchange(model, self.settings.llm_timeout + _GRACE_SECONDS)
+                draft = request.new_call(model, self.settings.llm_timeout + _GRACE_SECONDS)
                 if isinstance(reserved := self._budget.reserve(draft, model), LlmCall):
                     return reserved, model
                 refusals.append(reserved)
@@ -228,17 +228,17 @@ class LlmClient:
             interruptible.sleep(0.5, request.stop)
             self._check(request.job)
 
-    def _call(self, request: ChatRequest, exchange: LlmCall, model: ModelSpec) -> Reply:
+    def _call(self, request: ChatRequest, call: LlmCall, model: ModelSpec) -> Reply:
         def send() -> Reply:
             try:
                 completion = self._proxy.complete(model, request.messages, request.tools)
             except CallFailed as failure:
-                self._budget.record_failure(exchange, failure)
+                self._budget.record_failure(call, failure)
                 raise
-            self._budget.settle(exchange, model, completion)
+            self._budget.settle(call, model, completion)
             return completion.reply
 
-        reply = interruptible.run_in_thread(send, exchange.timeout, request.stop)
+        reply = interruptible.run_in_thread(send, call.timeout, request.stop)
         self._has_answered.add(model.name)
         self._breaker.reset(request.job)
         return reply

@@ -40,7 +40,7 @@ class ChatRequest:
         self.lost = 0
         """The calls that brought no answer, and may have been billed."""
 
-    def exchange(self, model: ModelSpec, timeout: float) -> LlmCall:
+    def new_call(self, model: ModelSpec, timeout: float) -> LlmCall:
         return LlmCall(
             id=uuid.uuid4().hex,
             job=self.job,
