@@ -29,7 +29,6 @@ class _Sleeper:
 
     def fuzz(self, _: object, fuzz_round: FuzzRound) -> FuzzResult:
         assert fuzz_round.stop
-        assert fuzz_round.on_progress
         began, progress = time.time(), Progress()
         while (left := began + fuzz_round.seconds - time.time()) > 0:
             if fuzz_round.stop.wait(min(1, left)):

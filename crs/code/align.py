@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from crs.code.text import is_name, shape, squeeze, tokens
 
-_ALIKE = 0.5
+_LEAST_SIMILARITY = 0.5
 _PAIRING_LIMIT = 40_000
 _OPERATION = re.compile(r"\(|[-+*/%&|^]?=")
 _PIECE = re.compile(r""""(?:\\.|[^"\\\n])*"|\w+|\s+|.""")
@@ -34,9 +34,9 @@ def _best_pairs(old: Sequence[str], new: Sequence[str]) -> tuple[tuple[int, int]
         for j, (theirs, their_shape) in enumerate(lexed):
             ratio = SequenceMatcher(None, mine, theirs).ratio() if mine and theirs else 0
             if mine and (my_shape == their_shape or _subject(mine) == (_subject(theirs) or None)):
-                ratio = max(ratio, _ALIKE)
+                ratio = max(ratio, _LEAST_SIMILARITY)
             options = [above[j + 1], row[j]]
-            if ratio >= _ALIKE:
+            if ratio >= _LEAST_SIMILARITY:
                 options.append((above[j][0] + ratio, (*above[j][1], (i, j))))
             row.append(max(options, key=lambda best: best[0]))
     return row[-1][1]

@@ -21,7 +21,7 @@ _Opcode = tuple[str, int, int, int, int]
 
 
 class BadDiff(ValueError):
-    pass
+    """A diff that cannot be read or written."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Hunk:
 
 @dataclass(frozen=True)
 class FileDiff:
-    """A path is None on the side where the file does not exist."""
+    """The hunks of one file. A path is None on the side where the file does not exist."""
 
     old_path: str | None
     new_path: str | None

@@ -5,6 +5,8 @@ from enum import Enum
 
 
 class FileRole(Enum):
+    """What a source file is for."""
+
     PROJECT = "project"
     HARNESS = "harness"
     TEST = "test"

@@ -8,18 +8,18 @@ from functools import cache, cached_property, lru_cache
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
 from crs.code.languages import Language
-from crs.code.sections import sections
 from crs.code.symbols import plain_name
-from crs.code.text import decode, printable, split_lines, without_comments
+from crs.code.text import decode, printable, split_lines, tokens, without_comments
 
 _SECTIONS_KEPT = 4096
+_BLOCK_END = re.compile(rb"^\};?[ \t\r]*\n", re.MULTILINE)
 _QUALIFIED = ("qualified_identifier", "template_function", "template_method", "template_type")
 _NAMES = ("identifier", "destructor_name", "operator_name", "operator_cast")
 
 
 @dataclass(frozen=True)
 class Function:
-    """Lines count from 1, and `last` is included."""
+    """A function or definition. Lines count from 1, and `last` is included."""
 
     name: str
     first: int
@@ -53,6 +53,30 @@ def _functions_in(language: Language, section: bytes) -> list[tuple[str, int, in
 @lru_cache(maxsize=_SECTIONS_KEPT)
 def _code_in(section: bytes) -> str:
     return without_comments(decode(section))
+
+
+def sections(data: bytes) -> Iterator[bytes]:
+    """A file cut where its top-level blocks end, and never inside a comment.
+
+    From one revision to the next most sections stay as they were, so their parses are cached.
+    """
+    start = last = depth = 0
+    for end in (match.end() for match in _BLOCK_END.finditer(data)):
+        piece = data[last:end]
+        if piece.rfind(b"/*") > piece.rfind(b"*/"):
+            continue
+        last, depth = end, depth + _opened(piece)
+        if depth <= 0:
+            yield data[start:end]
+            start, depth = end, 0
+    if start < len(data):
+        yield data[start:]
+
+
+@lru_cache(maxsize=8192)
+def _opened(piece: bytes) -> int:
+    found = tokens(decode(piece)) if re.search(rb"""["'/][^\n]*[{}]""", piece) else decode(piece)
+    return found.count("{") - found.count("}")
 
 
 class SourceFile:

@@ -1,4 +1,4 @@
-"""The names in a stack trace, as the index has them."""
+"""From a function's name in a stack trace to its name in a `SourceFile`."""
 
 import re
 

@@ -1,9 +1,10 @@
-"""The kinds of change that bring in bugs."""
+"""Heuristics for a risky change, such as a removed check or a new copy, and their weights."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from crs.code.align import token_similarity
 from crs.code.text import printable, shape, squeeze, tokens
@@ -66,8 +67,8 @@ def risks_of(changes: Sequence[Change]) -> list[Risk]:
         language = change.file.language
         harmless = _MEMORY_ONLY if language and language.memory_safe else ()
         kinds = [(k, WEIGHTS[k], line) for k, line in _kinds(removed, added) if k not in harmless]
-        for each in (p for p in PLATFORMS if language in p.languages):
-            kinds += each.commit_risks(change.file, change.lines, change.around, added, removed)
+        for platform in (each for each in PLATFORMS if language in each.languages):
+            kinds += platform.commit_risks(replace(change, added=(*added,), removed=(*removed,)))
         first_of_each: dict[str, tuple[float, str]] = {}
         for kind, weight, line in kinds:
             first_of_each.setdefault(kind, (weight, line))

@@ -20,16 +20,20 @@ _LINES_KEPT = 12
 _UNREAD = 0.3
 
 
-class Line(BaseModel):
+class SuspectLine(BaseModel):
+    """A suspect line."""
+
     path: str
     line: int
 
 
 class Assessment(BaseModel):
+    """Your assessment of one commit."""
+
     commit: str = Field(description="As its diff tag gives it")
     reason: str = Field("", description="The fault and what input reaches it, or why there is none")
     suspicion: float = Field(ge=0, le=100, description="The chance of a bug, from 0 to 100")
-    lines: list[Line] = Field([], description="Numbered as in the listings")
+    lines: list[SuspectLine] = Field([], description="Numbered as in the listings")
     sanitizer: str = Field("", description="The id of the report that the bug would cause")
     harness: str = Field("", description="The name of the harness that would reach it")
 
@@ -55,17 +59,17 @@ def batches(browser: Browser, triage: CommitRanking, room: int) -> Iterator[dict
     batch: dict[str, str] = {}
     defined: set[object] = set()
     for commit in [c for c in triage.commits if c.surviving or c.functions][:_READ]:
-        text = _shown(browser, commit, room // 2, defined)
+        text = _commit_text(browser, commit, room // 2, defined)
         if len(batch) == _PER_BATCH or sum(map(len, [text, *batch.values()])) > room:
             yield batch
             batch, defined = {}, set()
-            text = _shown(browser, commit, room // 2, defined)
+            text = _commit_text(browser, commit, room // 2, defined)
         batch[commit.sha] = text
     if batch:
         yield batch
 
 
-def _shown(browser: Browser, commit: Commit, room: int, defined: set[object]) -> str:
+def _commit_text(browser: Browser, commit: Commit, room: int, defined: set[object]) -> str:
     """`defined` has what the same prompt has shown already."""
     own = prompt_parts.lines_of(browser, commit)
     functions = prompt_parts.changed_functions(browser, commit)
@@ -121,13 +125,13 @@ def _opinion(browser: Browser, said: Assessment) -> CommitAssessment:
     return CommitAssessment(
         suspicion=said.suspicion / 100,
         reason=said.reason[:1000],
-        lines=_real(browser, said.lines[:_LINES_KEPT]),
+        lines=_existing_lines(browser, said.lines[:_LINES_KEPT]),
         sanitizer=said.sanitizer if said.sanitizer in project.sanitizers else None,
         harness=next(named, None),
     )
 
 
-def _real(browser: Browser, lines: Sequence[Line]) -> tuple[tuple[str, int], ...]:
+def _existing_lines(browser: Browser, lines: Sequence[SuspectLine]) -> tuple[tuple[str, int], ...]:
     return tuple(
         (path, each.line)
         for each in lines

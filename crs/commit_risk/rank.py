@@ -15,7 +15,7 @@ from crs.vcs.history import History
 _RISKS_KEPT = 20
 _CONSTANTS_KEPT = 100
 _OVERWRITTEN = 0.25
-# Triage runs beside the first build, so only its name says that a file may be a test.
+# Ranking runs beside the first build, so only its name says that a file may be a test.
 _LIKE_A_TEST = 0.25
 
 

@@ -1,4 +1,4 @@
-"""What the module of one sanitizer supplies to the registry."""
+"""What the parser of one sanitizer's reports supplies to `parse`."""
 
 import re
 from collections.abc import Callable, Sequence

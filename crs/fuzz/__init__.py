@@ -1,1 +1,1 @@
-"""The search: what the fuzzers start from, and which harness gets the next core."""
+"""What the fuzzers start from, and which harness gets the next core."""

@@ -1,4 +1,4 @@
-"""Words for the fuzzer to try."""
+"""The fuzzer's dictionary: constants from commits and harnesses, and any `.dict` files."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The challenge's own files, as raw material for seeds and dictionaries."""
+"""Reading the challenge's own files, for seeds and dictionaries."""
 
 from collections.abc import Callable, Iterator
 

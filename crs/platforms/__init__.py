@@ -1,1 +1,1 @@
-"""All that is particular to a kind of project. `registry` lists the platforms."""
+"""All that is particular to C and C++, Java or the kernel. `registry` lists the platforms."""

@@ -40,7 +40,7 @@ class TargetLines:
 
 @dataclass(frozen=True)
 class Progress:
-    """`load_seconds` is how long the starting inputs took to run."""
+    """A round's running totals. `load_seconds` is how long the starting inputs took to run."""
 
     executions: int = 0
     coverage: int = 0
@@ -50,7 +50,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class FuzzRound:
-    """One stretch of fuzzing on one core. `round` varies the strategy from stretch to stretch.
+    """One round of fuzzing on one core. Its `number` varies the strategy.
 
     With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`, as are
     those `offered` that add coverage. The first of the `targets` has the whole project's words.
@@ -71,16 +71,21 @@ class FuzzRound:
     prune: bool = False
     """Whether to drop from `corpus` the inputs that add no coverage."""
     stop: threading.Event | None = None
-    on_progress: Callable[[Progress], None] | None = None
-    on_crash: Callable[[str, bytes, Crash | None], None] | None = None
+    on_progress: Callable[[Progress], None] = lambda _: None
+    on_crash: Callable[[str, bytes, Crash | None], None] = lambda *_: None
+
+    @property
+    def steering(self) -> Sequence[TargetLines]:
+        """`targets`, or else one that has the dictionary."""
+        return self.targets or [TargetLines(words=self.dictionary)]
 
 
 @dataclass(frozen=True)
 class FuzzResult:
-    """`crashes` holds a few of the smallest inputs of each signature.
+    """What a round found. `crashes` holds a few of the smallest inputs of each signature.
 
     `problem` is set if the harness could not be run to the end, so that no crash means nothing.
-    `reached` has the aims' lines that it ran, as far as the edges of the build tell.
+    `reached` has the target lines that it ran, as far as the edges of the build tell.
     `watched` has those that would be in `reached` if they had run.
     """
 
@@ -93,7 +98,7 @@ class FuzzResult:
 
 @dataclass(frozen=True)
 class Observation:
-    """What some inputs did, taken together. Those that `crashed` or `hung` add nothing else.
+    """The coverage of some inputs together. Those that `crashed` or `hung` add nothing else.
 
     `lines` says how often each line with code on it ran. `output` is a digest of what was printed.
     """
@@ -106,6 +111,8 @@ class Observation:
 
 
 class Engine(Protocol):
+    """A fuzzer. It may also be a `Sequencer`, a `Shrinker` or a `Stabiliser`."""
+
     def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
         """Fuzz until the time is up, going on past crashes."""
 

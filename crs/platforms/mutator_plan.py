@@ -1,57 +1,43 @@
-"""From the lines that a search aims at to the edges of a built harness, and back."""
+"""The plan for the custom mutator of libFuzzer and the kernel: target lines as coverage edges."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
 from crs.code.diff import FileDiff, line_after, read_diff
-from crs.model import Frame
+from crs.model import BuildSpec
 from crs.platforms.engine import Lines, Place, TargetLines
-from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
 
-_LISTING_LIMIT = 256 << 20
 # A line in the middle of a block is reached when the block's first line is.
 _BLOCK_LINES = 12
 _EDGES_PER_TARGET = 300
 _MOST_EDGES = 8192  # As in the mutator's plan.h.
-_SCRIPT = f"""
-cd /out
-symbolizer=$(PATH=$PATH:/out command -v llvm-symbolizer || echo "$ASAN_SYMBOLIZER_PATH")
-CRS_LIST_EDGES=1 "$0" -runs=0 2>/dev/null | grep -a ^0x |
-    "$symbolizer" --obj="$0" --functions=none >{EXCHANGE}/edges/places
-"""
+_BUILDS_KEPT = 8
 
 Edges = dict[Place, dict[int, list[int]]]
 """The numbers of the edges that begin on each line."""
 
 
-def list_edges(workspace: Workspace, binary: str) -> Edges:
-    """Empty for a build without the mutator or debug information."""
-    workspace.exchange_folder("edges")
-    workspace.custom(["bash", "-c", _SCRIPT, binary], 300)
-    listing = (
-        trees.read_file(workspace.exchange_folder("edges", keep=True) / "places", _LISTING_LIMIT)
-        or b""
-    )
-    by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for number, frames in enumerate(listing.decode(errors="replace").split("\n\n")):
-        for file, line in re.findall(r"(?m)^(.+):([1-9]\d*):\d+$", frames)[:1]:
-            by_file[file][int(line)].append(number)
-    edges: Edges = {}
-    for file, lines in by_file.items():
-        for place in workspace.challenge.locate([Frame(file=file, line=1)]):
-            known = edges.setdefault((place.source, place.path), {})
-            known.update({line: known.get(line, []) + each for line, each in lines.items()})
-    return edges
+class EdgeCache:
+    """The edges of the latest builds, since listing them means symbolising a whole binary."""
+
+    def __init__(self) -> None:
+        self._edges: dict[tuple[Path, BuildSpec, str], Edges] = {}
+
+    def get(self, workspace: Workspace, binary: str, list_edges: Callable[[], Edges]) -> Edges:
+        key = (workspace.challenge.scratch, workspace.spec, binary)
+        if (edges := self._edges.get(key)) is None:
+            edges = list_edges()
+            self._edges = dict([*self._edges.items(), (key, edges)][-_BUILDS_KEPT:])
+        return edges
 
 
 @dataclass
-class Plan:
-    """`text` is for the mutator. `lines` has the head's lines that each of its edges stands for."""
+class MutatorPlan:
+    """The plan's `text`, and for each of its edges the head's `lines` that it stands for."""
 
     text: bytes = b""
     lines: dict[int, list[tuple[Place, int]]] = field(default_factory=lambda: defaultdict(list))
@@ -73,8 +59,12 @@ class Plan:
         return dict(found)
 
 
-def make_plan(workspace: Workspace, targets: Sequence[TargetLines], edges: Edges) -> Plan:
-    plan, rows = Plan(), []
+def make_plan(
+    workspace: Workspace, targets: Sequence[TargetLines], list_edges: Callable[[], Edges]
+) -> MutatorPlan:
+    steers = "steering" not in workspace.config.settings.search_without
+    edges = list_edges() if steers and any(target.lines for target in targets) else {}
+    plan, rows = MutatorPlan(), []
     starts = {place: sorted(lines) for place, lines in edges.items()}
     diffs: dict[Place, list[FileDiff]] = defaultdict(list)
     for patch in workspace.spec.patches:

@@ -1,4 +1,4 @@
-"""The one interface between the stages and a kind of project."""
+"""The one interface between the stages and a platform, such as the JVM."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,25 +8,30 @@ from crs.build.workspace.workspace import Workspace
 from crs.challenge.browser import Browser
 from crs.challenge.project import Project
 from crs.code.languages import Language
-from crs.code.source_file import Function, SourceFile
+from crs.code.source_file import SourceFile
 from crs.model import Crash, Patch, Reproducer
 from crs.platforms.engine import Engine
 from crs.platforms.patch_rules import Revised
 from crs.platforms.templating.bug import Bug
 from crs.sandbox.host_checks import Check
+from crs.vcs.changes import Change
 
 
 class Platform:
-    """A subclass sets the first four attributes. The rest have defaults that do nothing."""
+    """A family of projects. A subclass must set the first four attributes, and may set the rest."""
 
     name: str
+    """As `crs doctor` shows it."""
     project_languages: tuple[str, ...]
     """The values of `language` in `project.yaml` that it serves."""
     languages: Sequence[Language]
+    """Those of its source files."""
     engine: Engine
 
     toolchain: type[Toolchain] = Toolchain
+    """How it is built, and the parsers of its crash reports."""
     recompile: Recompile | None = None
+    """A way to rebuild only what changed, without the challenge's script."""
     heavy_runtime = False
     """Whether a harness takes seconds to start, and keeps several threads busy."""
 
@@ -39,22 +44,14 @@ class Platform:
 
     # Ranking commits
 
-    def commit_risks(
-        self,
-        file: SourceFile,
-        lines: range,
-        functions: Sequence[Function],
-        added: Sequence[str],
-        removed: Sequence[str],
-    ) -> Iterable[tuple[str, float, str]]:
+    def commit_risks(self, change: Change) -> Iterable[tuple[str, float, str]]:
         """The particular risks of a hunk in one of its languages: kind, weight and code."""
         return ()
 
     # Inputs that a model writes
 
-    def prompt_notes(self) -> str:
-        """What makes the sanitizers fire."""
-        return ""
+    prompt_notes = ""
+    """What makes the sanitizers fire."""
 
     def harness_notes(self, browser: Browser, harness: str, source: str, room: int) -> list[str]:
         """What a model needs beside the harness's `source` to lay out an input."""

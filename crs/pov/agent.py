@@ -1,4 +1,4 @@
-"""The agent that writes an input for one suspect commit."""
+"""The LLM agent that writes a PoV for one suspect commit."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,9 +14,9 @@ from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.model import HEAD, Commit, CorpusCoverage
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
-from crs.pov.commit_prompt import brief, likely_harness
-from crs.pov.coverage_feedback import LEGEND, Trace
-from crs.pov.input_runner import InputRunner, Run
+from crs.pov.commit_prompt import commit_prompt, likely_harness
+from crs.pov.coverage_feedback import LEGEND, CoverageFeedback
+from crs.pov.input_runner import InputRunner, RunGenerator
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _INPUTS_PER_RUN = 24
@@ -35,7 +35,9 @@ class Dismiss(BaseModel):
     reason: str
 
 
-class Ending(NamedTuple):
+class PovOutcome(NamedTuple):
+    """How the work on one commit ended."""
+
     summary: str
     crashed: bool = False
 
@@ -47,30 +49,32 @@ def write_pov(
     reach: CorpusCoverage,
     turns: int,
     found: Callable[[], bool],
-) -> Ending:
+) -> PovOutcome:
     """`found` says that the commit's bug has turned up some other way. Raises `Unavailable`."""
-    state = _Hunt(runner, commit)
+    state = _AgentTools(runner, commit)
     tools = [
         *code_tools(runner.browser),
-        Tool("run", Run, state.run, fence="python"),
+        Tool("run", RunGenerator, state.run, fence="python"),
         Tool("coverage", Coverage, state.coverage),
         Tool("dismiss", Dismiss, state.dismiss),
     ]
-    opening = brief(runner, commit, reach, conversation.room)
-    system = _SYSTEM.format(reporting=platform_of(runner.builds.challenge.project).prompt_notes())
-    converse(conversation, system, opening, tools, turns, lambda: bool(state.ending) or found())
-    return state.ending or Ending("its bug turned up elsewhere" if found() else "no input crashed")
+    opening = commit_prompt(runner, commit, reach, conversation.room)
+    system = _SYSTEM.format(reporting=platform_of(runner.builds.challenge.project).prompt_notes)
+    converse(conversation, system, opening, tools, turns, lambda: bool(state.outcome) or found())
+    return state.outcome or PovOutcome(
+        "its bug turned up elsewhere" if found() else "no input crashed"
+    )
 
 
-class _Hunt:
+class _AgentTools:
     def __init__(self, runner: InputRunner, commit: Commit) -> None:
-        self.ending: Ending | None = None
+        self.outcome: PovOutcome | None = None
         self.harness = likely_harness(runner, commit)
         self._runner = runner
         self._commit = commit
-        self._trace: Trace | None = None
+        self._feedback: CoverageFeedback | None = None
 
-    def run(self, asked: Run) -> str:
+    def run(self, asked: RunGenerator) -> str:
         runner = self._runner
         harness, inputs, remarks = runner.make(asked, self.harness, _INPUTS_PER_RUN)
         if not inputs:
@@ -79,16 +83,16 @@ class _Hunt:
         said = [remarks, f"The first is {prompt_parts.bytes_shown(inputs[0], 300)}."]
         crashers = runner.crashers(harness, inputs)
         said += self._crashes(crashers[:_CRASHES_PER_RUN])
-        if self.ending:
+        if self.outcome:
             return "\n".join(said)
         seen = runner.observe(harness, inputs)
         if seen and seen.crashed and not crashers:
             # A stock build may be one that only its own `run_pov` can start, as a kernel's is.
             said += self._crashes([inputs[n] for n in sorted(seen.crashed)[:_CRASHES_PER_RUN]])
-        return "\n".join(said if self.ending else [*said, *self._miss(seen, len(inputs))])
+        return "\n".join(said if self.outcome else [*said, *self._explain_miss(seen, len(inputs))])
 
-    def _miss(self, seen: Observation | None, tried: int) -> Iterator[str]:
-        self._trace = None
+    def _explain_miss(self, seen: Observation | None, tried: int) -> Iterator[str]:
+        self._feedback = None
         if seen is None:
             yield "The bug did not show, and there is no coverage to say why."
             return
@@ -97,8 +101,8 @@ class _Hunt:
             if lost:
                 yield f"{len(lost)} of the {tried} inputs {how}, and left no line counts."
         if len(seen.crashed | seen.hung) < tried:
-            self._trace = Trace(self._runner.browser, seen)
-            yield self._trace.explain(self._suspects())
+            self._feedback = CoverageFeedback(self._runner.browser, seen)
+            yield self._feedback.explain(self._suspects())
 
     def _crashes(self, inputs: list[bytes]) -> list[str]:
         runner, said = self._runner, []
@@ -112,7 +116,7 @@ class _Hunt:
             elif not (replay.fired and reproducer.sanitizer):
                 said.append(f"An input failed, but not with a listed report:\n{summary}")
             else:
-                self.ending = Ending(f"an input fired {reproducer.crash.title}", crashed=True)
+                self.outcome = PovOutcome(f"an input fired {reproducer.crash.title}", crashed=True)
         return said
 
     def _suspects(self) -> dict[str, list[int]]:
@@ -125,12 +129,12 @@ class _Hunt:
         return lines
 
     def coverage(self, asked: Coverage) -> str:
-        if self._trace is None:
+        if self._feedback is None:
             return "There is no coverage of a run to show."
         found = self._runner.browser.definitions(unqualified(asked.function))[:1]
-        shown = [self._trace.annotated(each.around(each.first, 200)) for each in found]
+        shown = [self._feedback.annotated(each.around(each.first, 200)) for each in found]
         return "\n".join([LEGEND, *shown]) if shown else "No such function was found."
 
     def dismiss(self, asked: Dismiss) -> str:
-        self.ending = Ending(with_detail("dismissed", " ".join(asked.reason.split())[:300]))
+        self.outcome = PovOutcome(with_detail("dismissed", " ".join(asked.reason.split())[:300]))
         return "Noted."

@@ -5,7 +5,7 @@ from crs.code.file_roles import is_test
 from crs.llm import prompt_parts
 from crs.model import Commit, CorpusCoverage
 from crs.platforms.registry import platform_of
-from crs.pov.counts import Counts
+from crs.pov.coverage_feedback import LineCounts
 from crs.pov.input_runner import InputRunner
 
 _CALLERS_SHOWN = 5
@@ -22,7 +22,7 @@ def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> C
     seen = runner.observe(likely_harness(runner, commit), corpus) if corpus else None
     if seen is None:
         return CorpusCoverage()
-    counts = Counts(runner.browser, seen)
+    counts = LineCounts(runner.browser, seen)
     return CorpusCoverage(
         files=counts.files_run,
         unreached={
@@ -33,7 +33,7 @@ def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> C
     )
 
 
-def brief(runner: InputRunner, commit: Commit, reach: CorpusCoverage, room: int) -> str:
+def commit_prompt(runner: InputRunner, commit: Commit, reach: CorpusCoverage, room: int) -> str:
     browser, project = runner.browser, runner.builds.challenge.project
     functions = prompt_parts.changed_functions(browser, commit)
     own = prompt_parts.lines_of(browser, commit)
@@ -42,7 +42,7 @@ def brief(runner: InputRunner, commit: Commit, reach: CorpusCoverage, room: int)
     callees = [each.around(each.first, _LINES_SHOWN) for each in callees if each not in callers]
     harness = likely_harness(runner, commit)
     others = [project.harnesses[key].name for key in runner.harnesses if key != harness]
-    harnesses = [harness_shown(browser, harness, room // 8)]
+    harnesses = [harness_prompt(browser, harness, room // 8)]
     harnesses += [f"Other harnesses: {', '.join(others)}"] if others else []
     first_look = []
     if opinion := commit.assessment:
@@ -87,7 +87,7 @@ def _callers(runner: InputRunner, functions: list[Excerpt], reach: CorpusCoverag
     return outermost(found[len(functions) :])
 
 
-def harness_shown(browser: Browser, key: str, room: int) -> str:
+def harness_prompt(browser: Browser, key: str, room: int) -> str:
     """Its code, and what its platform knows of how it reads an input."""
     source = prompt_parts.harness_source(browser, key, room)
     notes = platform_of(browser.challenge.project).harness_notes(browser, key, source, room)

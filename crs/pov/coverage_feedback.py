@@ -1,4 +1,4 @@
-"""Saying how far an input got, and which condition stopped it."""
+"""Coverage feedback for a model: how far an input got, and which condition stopped it."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -8,7 +8,7 @@ from crs.code.source_file import Function, SourceFile
 from crs.code.text import is_name, tokens
 from crs.llm.prompt_parts import listing
 from crs.platforms.engine import Observation
-from crs.pov.counts import Counts
+from crs.platforms.registry import platform_of
 
 _EXITS = frozenset(("return", "goto", "break", "continue", "throw"))
 _CALLERS_SEARCHED = 40
@@ -22,10 +22,33 @@ _NO_CALLER = (
 LEGEND = "In these listings, `*N` marks a line that ran N times and `-` one that never did."
 
 
-class Trace:
+class LineCounts:
+    """How often each line ran, by path from `src/`. Nothing is known of a line with no count."""
+
     def __init__(self, browser: Browser, seen: Observation) -> None:
         self._browser = browser
-        self._of = Counts(browser, seen).of
+        self._seen = {"/".join(place): lines for place, lines in seen.lines.items()}
+        self._filled: dict[str, dict[int, int]] = {}
+
+    @property
+    def files_run(self) -> tuple[str, ...]:
+        return tuple(path for path, lines in self._seen.items() if any(lines.values()))
+
+    def of(self, path: str) -> dict[int, int]:
+        if path not in self._filled:
+            counts, project = self._seen.get(path, {}), self._browser.challenge.project
+            if file := self._browser.split(path) and self._browser.file(path):
+                counts = platform_of(project).fill_coverage(file, counts)
+            self._filled[path] = counts
+        return self._filled[path]
+
+
+class CoverageFeedback:
+    """Explains to a model why its inputs missed the suspect lines."""
+
+    def __init__(self, browser: Browser, seen: Observation) -> None:
+        self._browser = browser
+        self._of = LineCounts(browser, seen).of
 
     def explain(self, wanted: Mapping[str, Sequence[int]]) -> str:
         """`wanted` are the suspect lines, by path. Those with no code on them are passed over."""
@@ -43,7 +66,9 @@ class Trace:
         head = f"{len(lines) - len(missed)} of {len(lines)} suspect lines ran. Not: {unreached}."
         if not stops:
             return f"{head}\n{_NO_CALLER}"
-        return "\n".join([head, LEGEND, *(self._told(*s) for s in list(stops)[:_STOPS_SHOWN])])
+        return "\n".join(
+            [head, LEGEND, *(self._describe_stop(*s) for s in list(stops)[:_STOPS_SHOWN])]
+        )
 
     def annotated(self, excerpt: Excerpt) -> str:
         marks = {n: f" *{count}" if count else " -" for n, count in self._of(excerpt.path).items()}
@@ -62,7 +87,7 @@ class Trace:
                 break
             function = file.function_at(line)
             if function and self._ran(path, function.first, function.last):
-                return path, *self._turning(path, file, function, line)
+                return path, *self._branch_not_taken(path, file, function, line)
             # A function may be reached through a table that names it.
             holder = function or file.definition_at(line)
             if holder and holder.name not in seen:
@@ -70,7 +95,7 @@ class Trace:
                 waiting += [(p, n) for p, n, _ in self._browser.callers(holder.name)]
         return None
 
-    def _turning(
+    def _branch_not_taken(
         self, path: str, file: SourceFile, function: Function, line: int
     ) -> tuple[int, int | None]:
         if self._of(path).get(line):
@@ -88,7 +113,7 @@ class Trace:
         guards = (b for b in reversed(file.branches) if left in b.arm and line not in b.arm)
         return next((branch.condition.start for branch in guards), left), left
 
-    def _told(self, path: str, line: int, left: int | None) -> str:
+    def _describe_stop(self, path: str, line: int, left: int | None) -> str:
         excerpt = self._browser.function_at(path, line)
         assert excerpt
         how = f", and left at line {left}" if left and left != line else ""

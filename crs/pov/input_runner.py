@@ -13,7 +13,7 @@ from crs.platforms.engine import Engine, Observation
 from crs.pov.generator_sandbox import generate
 
 
-class Run(BaseModel):
+class RunGenerator(BaseModel):
     """Run Python that makes inputs, and try them on a harness. The code must define `generate()`,
     which returns bytes or yields several. It has the standard library, and no files, processes
     or network.
@@ -25,7 +25,9 @@ class Run(BaseModel):
 
 @dataclass(frozen=True)
 class InputRunner:
-    """`sow` hands a harness's inputs to the fuzzer. `report` hands on a crash, and answers with
+    """Makes inputs with a model's code, and runs them.
+
+    `add_seeds` hands a harness's inputs to the fuzzer. `report` hands on a crash, and answers with
     the commit that it is known to come from, if any.
     """
 
@@ -33,10 +35,10 @@ class InputRunner:
     engine: Engine
     browser: Browser
     harnesses: tuple[str, ...]
-    sow: Callable[[str, list[bytes]], None]
+    add_seeds: Callable[[str, list[bytes]], None]
     report: Callable[[Reproducer], str | None]
 
-    def make(self, asked: Run, harness: str, most: int) -> tuple[str, list[bytes], str]:
+    def make(self, asked: RunGenerator, harness: str, most: int) -> tuple[str, list[bytes], str]:
         """The harness, its inputs, and what to tell the model of the code's own run."""
         project = self.builds.challenge.project
         try:
@@ -47,7 +49,7 @@ class InputRunner:
             names = ", ".join(project.harnesses[key].name for key in self.harnesses)
             return harness, [], f"The harness must be one of: {names}."
         made = generate(self.builds, asked.code, most)
-        self.sow(harness, made.inputs)
+        self.add_seeds(harness, made.inputs)
         remarks = [f"The code {made.problem}."] if made.problem else []
         remarks += [f"It printed:\n{made.output}"] if made.output else []
         remarks += [f"Inputs made: {len(made.inputs)}."]

@@ -1,4 +1,4 @@
-"""Asking once a harness for varied valid inputs."""
+"""Seeds that a model writes: varied valid inputs, asked for once for each harness."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +8,8 @@ from crs.llm import prompt_parts
 from crs.llm.code_tools import code_tools
 from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.model import HEAD, Commit
-from crs.pov.commit_prompt import harness_shown
-from crs.pov.input_runner import InputRunner, Run
+from crs.pov.commit_prompt import harness_prompt
+from crs.pov.input_runner import InputRunner, RunGenerator
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _MOST = 200
@@ -23,17 +23,17 @@ def write_seeds(
     """Returns how many were made. Raises `Unavailable`."""
     made: list[bytes] = []
 
-    def run(asked: Run) -> str:
-        _, inputs, remarks = runner.make(Run(code=asked.code), harness, _MOST)
+    def run(asked: RunGenerator) -> str:
+        _, inputs, remarks = runner.make(RunGenerator(code=asked.code), harness, _MOST)
         made.extend(inputs)
         return remarks
 
-    changes = (_named(commit) for commit in commits if commit.functions)
-    opening = harness_shown(runner.browser, harness, conversation.room // 2) + "\n\n"
+    changes = (_describe(commit) for commit in commits if commit.functions)
+    opening = harness_prompt(runner.browser, harness, conversation.room // 2) + "\n\n"
     opening += prompt_parts.section(
         "Recent commits, and their functions", changes, conversation.room // 8
     )
-    tools = [*code_tools(runner.browser), Tool("run", Run, run, fence="python")]
+    tools = [*code_tools(runner.browser), Tool("run", RunGenerator, run, fence="python")]
     converse(conversation, _SYSTEM, opening, tools, _TURNS, lambda: bool(made))
     crashers = runner.crashers(harness, made)[:_CRASHES] if made else []
     for data, replay in zip(crashers, runner.builds.replay(HEAD, harness, crashers), strict=True):
@@ -42,6 +42,6 @@ def write_seeds(
     return len(made)
 
 
-def _named(commit: Commit) -> str:
+def _describe(commit: Commit) -> str:
     places = (f"{path}:{lines[0]}" for path, lines in list(commit.surviving.items())[:3])
     return f"{commit.subject} ({', '.join([*commit.functions[:6], *places])})"

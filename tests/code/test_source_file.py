@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from crs.code.align import align, merge_line, rename, renames
 from crs.code.constants import constants
 from crs.code.file_roles import is_harness, is_test
-from crs.code.sections import sections
-from crs.code.source_file import Function
+from crs.code.source_file import Function, sections
 from crs.code.text import decode, encode, split_lines, without_comments
 from tests.kit import parsed
 

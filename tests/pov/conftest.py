@@ -17,7 +17,7 @@ from tests.sealed import in_turn
 class Desk:
     def __init__(self, llm, store, builds, commit):
         self.llm, self.commit = llm, commit
-        self.sown, self.reported, self.owner = [], [], None
+        self.seeds_added, self.reported, self.owner = [], [], None
         self.reach = CorpusCoverage()
         self.conversation = Conversation(LlmClient(llm.settings(), store), LlmJob.POV, "commit:1")
         self.runner = InputRunner(
@@ -25,7 +25,7 @@ class Desk:
             platform_of(builds.challenge.project).engine,
             Browser(builds.challenge),
             ("id_1",),
-            lambda _, inputs: self.sown.extend(inputs),
+            lambda _, inputs: self.seeds_added.extend(inputs),
             lambda reproducer: self.reported.append(reproducer.data) or self.owner,
         )
 

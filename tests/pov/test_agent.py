@@ -30,7 +30,7 @@ def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(desk):
     assert "*1|     return !bad;" in unsealed
     assert "`switch (data[8]) {`" in other_kind
     assert "suspect lines ran, so it is the values" in small
-    assert desk.sown == [b"short", b"N" * 20, seal(b"Pab"), seal(b"Nab"), POV]
+    assert desk.seeds_added == [b"short", b"N" * 20, seal(b"Pab"), seal(b"Nab"), POV]
     assert desk.reported == [POV]
 
 
@@ -44,7 +44,7 @@ def test_the_opening_has_the_change_its_definitions_and_the_way_there(desk):
     assert "bad += (data[i]" in opening
 
 
-def test_another_commits_bug_does_not_end_the_hunt(desk):
+def test_another_commits_bug_does_not_end_the_agents_work(desk):
     desk.owner = "0" * 40
     assert not desk.hunt(running(repr(POV)), DISMISS).crashed
     assert "known bug of another commit" in heard(desk.llm)[0]
@@ -73,9 +73,11 @@ def test_coverage_of_any_function_can_be_asked_for(desk):
     assert "*12|         hash = hash *" in heard(desk.llm)[1]
 
 
-def test_seeds_are_sown_and_one_that_crashes_is_reported(desk):
+def test_seeds_reach_the_fuzzer_and_one_that_crashes_is_reported(desk):
     desk.llm.script = in_turn(running("[seal(b'N' + b'x' * n) for n in range(1, 12)]"))
     assert (
-        write_seeds(desk.conversation, desk.runner, "id_1", [desk.commit]) == len(desk.sown) == 11
+        write_seeds(desk.conversation, desk.runner, "id_1", [desk.commit])
+        == len(desk.seeds_added)
+        == 11
     )
     assert desk.reported == [POV]

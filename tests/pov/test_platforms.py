@@ -6,9 +6,8 @@ from crs.challenge.browser import Browser
 from crs.commit_risk.rank import rank_commits
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
-from crs.pov.commit_prompt import harness_shown
-from crs.pov.counts import Counts
-from crs.pov.coverage_feedback import Trace
+from crs.pov.commit_prompt import harness_prompt
+from crs.pov.coverage_feedback import CoverageFeedback, LineCounts
 from tests.java_kit import LIB, JavaKit
 from tests.llm_rig import call
 from tests.sealed import heard, running
@@ -76,7 +75,7 @@ def test_java_is_told_of_markers_and_of_the_providers_layout(java_desk):
 
 def test_a_class_that_never_loaded_has_lines_that_never_ran(java_desk):
     seen = Observation({("lib", LIB): {5: 1, 6: 1, 8: 0}})
-    told = Trace(java_desk.runner.browser, seen).explain(
+    told = CoverageFeedback(java_desk.runner.browser, seen).explain(
         {f"lib/{LIB.replace('Lib', 'Tools')}": [5]}
     )
     assert "0 of 1 suspect lines ran" in told
@@ -90,8 +89,8 @@ def test_an_input_laid_out_as_the_notes_say_fires_jazzer(java_desk):
         return b"r\\\\n" + b"\\ " + b"jazze" + numbers
 
     right = laid_out(1300 - 1000)
-    ending = java_desk.hunt(running(repr(laid_out(1))), running(repr(right)), DISMISS)
-    assert ending == ("an input fired Jazzer: os-command-injection", True)
+    outcome = java_desk.hunt(running(repr(laid_out(1))), running(repr(right)), DISMISS)
+    assert outcome == ("an input fired Jazzer: os-command-injection", True)
     (miss,) = heard(java_desk.llm)
     assert f"stopped by lib/{LIB}:5" in miss
     assert "and left at line 6" in miss
@@ -104,7 +103,7 @@ def test_a_wrapper_among_the_scripts_is_shown_with_the_class_that_it_calls(tmp_p
     kit.write(source, 'class Wrapper { { Harness.fuzzerTestOneInput(read("POV_FILENAME")); } }')
     kit.write("src/harnesses/Harness.java", PROVIDED)
     kit.plant()
-    shown = harness_shown(Browser(kit.open()), "id_1", 2000)
+    shown = harness_prompt(Browser(kit.open()), "id_1", 2000)
     for part in ("1| class Wrapper", "data.consumeInt(1000, 2000)", "numbers from its end"):
         assert part in shown
 
@@ -132,7 +131,7 @@ def test_a_kernels_line_ran_as_often_as_the_start_of_its_block(kit):
     browser = Browser(kit.open())
     seen = Observation({("lib", "thing.c"): {2: 3, 7: 2, 8: 0, 11: 2}})
     counts = {2: 3, 3: 3, 5: 3, 7: 2, 8: 0, 9: 0, 11: 2, 12: 2}
-    assert Counts(browser, seen).of("lib/thing.c") == counts
-    told = Trace(browser, seen).explain({"lib/thing.c": [9]})
+    assert LineCounts(browser, seen).of("lib/thing.c") == counts
+    told = CoverageFeedback(browser, seen).explain({"lib/thing.c": [9]})
     assert "stopped by lib/thing.c:7, `if (arg > 64) {`" in told
-    assert "system call" in " ".join(platform_of(browser.challenge.project).prompt_notes().split())
+    assert "system call" in " ".join(platform_of(browser.challenge.project).prompt_notes.split())

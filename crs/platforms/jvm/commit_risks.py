@@ -7,16 +7,10 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from crs.code.source_file import Function, SourceFile
+from crs.code.source_file import SourceFile
 from crs.code.text import decode
 from crs.platforms.jvm.sinks import SINKS, Sink
-
-WEIGHTS = {
-    "adds a sink": 8.0,
-    "removes a defence": 7.0,
-    "changes the way to a sink": 4.0,
-    "builds a sink's argument": 4.0,
-}
+from crs.vcs.changes import Change
 
 _CALLS = "[(method_invocation) (object_creation_expression)] @call"
 _CONSTANT = re.compile(r"(?:\w+\.)*[A-Z][A-Z\d_]+")
@@ -29,6 +23,8 @@ _DEFENCE = re.compile(
 
 @dataclass(frozen=True)
 class SinkCall:
+    """A call of a sink in a source file."""
+
     sink: Sink
     lines: range
     code: str
@@ -89,22 +85,17 @@ def _text(node: Node | None) -> str:
     return decode(node.text) if node and node.text else ""
 
 
-def risks(
-    file: SourceFile,
-    lines: range,
-    functions: Sequence[Function],
-    added: Sequence[str],
-    removed: Sequence[str],
-) -> Iterator[tuple[str, str]]:
-    """Each kind of risk of a hunk, with its evidence."""
-    on_changed = [call for call in sink_calls(file) if any(n in lines for n in call.lines)]
-    nearby = [call for call in sink_calls(file) if file.function_at(call.lines.start) in functions]
+def risks(change: Change) -> Iterator[tuple[str, float, str]]:
+    """Each kind of risk of a hunk, with its weight and evidence."""
+    calls, added, removed = sink_calls(change.file), change.added, change.removed
+    on_changed = [call for call in calls if any(n in change.lines for n in call.lines)]
+    nearby = [call for call in calls if change.file.function_at(call.lines.start) in change.around]
     for call in on_changed if added else ():
-        kind = "builds a sink's argument" if call.sink.prepares else "adds a sink"
-        yield kind, f"{call.sink.kind}, {call.code}"
+        risk = ("builds a sink's argument", 4.0) if call.sink.prepares else ("adds a sink", 8.0)
+        yield *risk, f"{call.sink.kind}, {call.code}"
     kept = {name.lower() for line in added for name in _DEFENCE.findall(line)}
     for line in removed:
         if {name.lower() for name in _DEFENCE.findall(line)} - kept:
-            yield "removes a defence", line
+            yield "removes a defence", 7.0, line
     for call in nearby if (added or removed) and not on_changed else ():
-        yield "changes the way to a sink", f"{call.sink.kind}, {call.code}"
+        yield "changes the way to a sink", 4.0, f"{call.sink.kind}, {call.code}"

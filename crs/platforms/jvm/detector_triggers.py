@@ -1,11 +1,11 @@
-"""What each of Jazzer's detectors waits to see at its sink. The likeliest comes first."""
+"""The values that trigger each of Jazzer's detectors at its sink. The likeliest comes first."""
 
 _HOST = b"jazzer.example.com"
 _FILE = b"jazzer-traversal"
 # An instance of Jazzer's own marker class, which does nothing but report that it was read.
 _SERIALISED = b"\xac\xed\0\5sr\0\7jaz.Zer" + (42).to_bytes(8, "big") + b"\2\0\1B\0\x09sanitizerxp\1"
 
-SENTINELS: dict[str, tuple[bytes, ...]] = {
+TRIGGERS: dict[str, tuple[bytes, ...]] = {
     "process": (b"jazze", b"jazze a", b"; jazze", b"\njazze"),
     "SQL": (b"'", b'"', b"a' a '", b" )( ", b"\\'"),
     "LDAP": (b")(", b"(", b"\\", b'a+<>,;"='),

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from crs.build.workspace.workspace import Workspace
 from crs.code.diff import line_after, read_diff
 from crs.platforms.engine import Lines, Place, TargetLines
-from crs.platforms.jvm.detector_triggers import SENTINELS
-from crs.platforms.jvm.harness_classes import Layout
+from crs.platforms.jvm.detector_triggers import TRIGGERS
+from crs.platforms.jvm.harness_classes import HarnessClasses
 from crs.platforms.jvm.sinks import SINKS
 
 # A search can afford to lose a slow input. A check of one cannot.
@@ -18,23 +18,25 @@ _HANG_MILLIS_OTHERWISE = 5000
 Row = tuple[str | int | float, ...]
 
 
-class Plan:
+class DriverPlan:
+    """What one JVM is to do, in the rows that `driver/Plan.java` reads."""
+
     def __init__(
-        self, workspace: Workspace, layout: Layout, targets: Sequence[TargetLines] = ()
+        self, workspace: Workspace, classes: HarnessClasses, targets: Sequence[TargetLines] = ()
     ) -> None:
-        self.layout = layout
+        self.classes = classes
         self._workspace = workspace
         self._at_head: dict[tuple[Place, int], int] = {}
         self._targets = list(self._target_rows(targets or [TargetLines()]))
 
     def text(self, mode: str, seconds: float) -> bytes:
-        layout, workspace = self.layout, self._workspace
+        classes, workspace = self.classes, self._workspace
         listed = workspace.challenge.project.sanitizers.values()
         rows: list[Row] = [("mode", mode), ("seconds", seconds)]
         rows.append(("hang_millis", _HANG_MILLIS.get(mode, _HANG_MILLIS_OTHERWISE)))
-        rows += [("target", name) for name in layout.targets]
-        rows += [("wrapper", layout.wrapper)] if layout.wrapper else []
-        rows += [("package", package) for package in layout.packages]
+        rows += [("class", name) for name in classes.candidates]
+        rows += [("wrapper", classes.wrapper)] if classes.wrapper else []
+        rows += [("package", package) for package in classes.packages]
         rows += [("listed", text) for text in listed if "FuzzerSecurityIssue" not in text]
         rows += [("without", part) for part in workspace.config.settings.search_without]
         rows += [
@@ -43,23 +45,22 @@ class Plan:
             for owner in sink.types
             for method in sink.methods
         ]
-        rows += [("sentinel", kind, one.hex()) for kind, all_ in SENTINELS.items() for one in all_]
+        rows += [("trigger", kind, one.hex()) for kind, all_ in TRIGGERS.items() for one in all_]
         lines = ("\t".join(map(str, row)) for row in (*rows, *self._targets))
-        return "\n".join(line for line in lines if not re.search("[\r\n]", line)).encode(
-            errors="replace"
-        )
+        text = "\n".join(line for line in lines if not re.search("[\r\n]", line))
+        return text.encode(errors="replace")
 
     def counts(self, listing: bytes) -> dict[Place, dict[int, int]]:
         """How often each line ran, numbered as in the build."""
         counts: dict[Place, dict[int, int]] = defaultdict(dict)
         text = listing.decode(errors="replace")
         for file, line, count in re.findall(r"(?m)^(.+)\t(\d{1,9})\t(\d{1,20})$", text):
-            if place := self.layout.files.get(file):
+            if place := self.classes.files.get(file):
                 counts[place][int(line)] = counts[place].get(int(line), 0) + int(count)
         return dict(counts)
 
-    def aimed(self, listing: bytes, least: int) -> Lines:
-        """The aims' watched lines that have this count or more, numbered as at the head."""
+    def target_lines(self, listing: bytes, least: int) -> Lines:
+        """The watched target lines that have this count or more, numbered as at the head."""
         return {
             place: {
                 self._at_head[place, line]
@@ -70,11 +71,11 @@ class Plan:
         }
 
     def _target_rows(self, targets: Sequence[TargetLines]) -> Iterator[Row]:
-        files = {place: file for file, place in self.layout.files.items()}
+        files = {place: file for file, place in self.classes.files.items()}
         patches = self._workspace.spec.patches
         diffs = [((p.source, d.old_path), d) for p in patches for d in read_diff(p.diff)]
         for target in targets:
-            yield "aim", target.weight
+            yield "target", target.weight
             yield from (("word", word.hex()) for word in target.words if word)
             yield from (("number", number % 2**64) for number in target.numbers)
             for place in target.lines.keys() & files.keys():

@@ -1,4 +1,4 @@
-"""The engine. Each call runs all of its inputs in one JVM, since starting one is the cost."""
+"""The engine for Java. Each call runs all its inputs in one JVM, since starting one is the cost."""
 
 import hashlib
 import re
@@ -16,8 +16,8 @@ from crs.crash.signature import signature
 from crs.model import MAX_POV_BYTES, Crash
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation, Progress, TargetLines
 from crs.platforms.jvm import launcher
-from crs.platforms.jvm.driver_plan import Plan
-from crs.platforms.jvm.harness_classes import Layout, layout_of
+from crs.platforms.jvm.driver_plan import DriverPlan
+from crs.platforms.jvm.harness_classes import HarnessClasses, classes_of
 from crs.platforms.jvm.javadoc import with_examples
 from crs.platforms.jvm.reports import PARSERS, UNCAUGHT
 from crs.process import Completed
@@ -33,29 +33,26 @@ _PROGRESS = re.compile(r"crs: progress (\d{1,18}) (\d{1,9}) (\d{1,18})")
 
 
 class Jazzer:
+    """An `Engine`, `Sequencer` and `Shrinker` that runs Jazzer on the classes in `driver/`."""
+
     def __init__(self) -> None:
-        self._layouts: dict[tuple[Path, str], Layout] = {}
-        self._studied: dict[tuple[Path, str], bytes] = {}
+        self._classes: dict[tuple[Path, str], HarnessClasses] = {}
+        self._analysed: dict[tuple[Path, str], bytes] = {}
 
     def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
-        targets, examples = with_examples(
-            workspace, fuzz_round.targets or [TargetLines(words=fuzz_round.dictionary)]
-        )
-        session = _Session(workspace, self._plan(workspace, fuzz_round.harness, targets))
+        targets, examples = with_examples(workspace, fuzz_round.steering)
+        session = _DriverSession(workspace, self._plan(workspace, fuzz_round.harness, targets))
         corpus, key = fuzz_round.corpus, (workspace.challenge.scratch, fuzz_round.harness)
         given = dict(corpus.read(corpus.names())) if corpus else {}
         session.put("corpus", _by_hash([*given.values(), *fuzz_round.seeds]))
-        session.put(
-            "offered", _by_hash([*fuzz_round.offered, *(examples if fuzz_round.offered else ())])
-        )
+        offered = [*fuzz_round.offered, *examples] if fuzz_round.offered else []
+        session.put("offered", _by_hash(offered))
         if corpus:
-            trees.replace_file(session.exchange_folder / "studied", self._studied.get(key, b""))
-        reader = _Reader(session, fuzz_round)
+            trees.replace_file(session.folder / "analysed", self._analysed.get(key, b""))
+        log = _DriverLog(session, fuzz_round)
         mode = "fuzz" if fuzz_round.mutate else "replay"
         compares = fuzz_round.mutate and fuzz_round.number % 3 == 2
-        done = session.run(
-            mode, fuzz_round.seconds, fuzz_round.stop, reader.read, compares=compares
-        )
+        done = session.run(mode, fuzz_round.seconds, fuzz_round.stop, log.read, compares=compares)
 
         finished = _FINISHED in done.text
         if corpus:
@@ -66,15 +63,15 @@ class Jazzer:
             }
             if fuzz_round.prune and finished and session.names("kept"):
                 corpus.drop(given.keys() - session.names("kept") - kept)
-            self._studied[key] = session.read("studied", _LISTING_LIMIT) or b""
+            self._analysed[key] = session.read("analysed", _LISTING_LIMIT) or b""
         # A harness that ends its JVM again and again has been fuzzed all the same.
-        restarted = fuzz_round.mutate and session.names("skip") and reader.progress.executions
+        restarted = fuzz_round.mutate and session.names("skip") and log.progress.executions
         problem = ""
         if not (finished or restarted or done.ending == "stopped"):
             problem = done.told("the fuzzer", 8)
-        crashes = {k: sorted(v, key=len)[:_KEPT_PER_SIGNATURE] for k, v in reader.crashes.items()}
-        reached, watched = (session.plan.aimed(session.lines(), least) for least in (1, 0))
-        return FuzzResult(reader.progress, crashes, problem, reached, watched)
+        crashes = {k: sorted(v, key=len)[:_KEPT_PER_SIGNATURE] for k, v in log.crashes.items()}
+        reached, watched = (session.plan.target_lines(session.lines(), least) for least in (1, 0))
+        return FuzzResult(log.progress, crashes, problem, reached, watched)
 
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
@@ -121,50 +118,51 @@ class Jazzer:
         session.run("shrink", seconds)
         return session.read("shrunk") or data
 
-    def _session(self, workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> "_Session":
-        session = _Session(workspace, self._plan(workspace, harness))
+    def _session(
+        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
+    ) -> "_DriverSession":
+        session = _DriverSession(workspace, self._plan(workspace, harness))
         session.put("inputs", {str(number): data for number, data in enumerate(inputs)})
         return session
 
     def _plan(
         self, workspace: Workspace, harness: str, targets: Sequence[TargetLines] = ()
-    ) -> Plan:
+    ) -> DriverPlan:
         key = (workspace.challenge.scratch, harness)
-        if key not in self._layouts:
-            self._layouts[key] = layout_of(workspace.challenge, harness)
-        return Plan(workspace, self._layouts[key], targets)
+        if key not in self._classes:
+            self._classes[key] = classes_of(workspace.challenge, harness)
+        return DriverPlan(workspace, self._classes[key], targets)
 
 
-class _Session:
+class _DriverSession:
     """The folder that the driver works in. The harness can write there too."""
 
     _NAME = "java"
 
-    def __init__(self, workspace: Workspace, plan: Plan) -> None:
+    def __init__(self, workspace: Workspace, plan: DriverPlan) -> None:
         self.plan = plan
-        self.exchange_folder = workspace.exchange_folder(self._NAME)
+        self.folder = workspace.exchange_folder(self._NAME)
         self._workspace = workspace
         self._exchange = workspace.exchange.resolve()
         self.put("kept", {})
 
     def put(self, folder: str, files: dict[str, bytes]) -> None:
-        (self.exchange_folder / folder).mkdir()
+        (self.folder / folder).mkdir()
         for name, data in files.items():
-            (self.exchange_folder / folder / name).write_bytes(data)
+            (self.folder / folder / name).write_bytes(data)
 
     def names(self, folder: str) -> set[str]:
-        return {path.name for path in self.exchange_folder.glob(f"{folder}/*")}
+        return {path.name for path in self.folder.glob(f"{folder}/*")}
 
     def read(self, name: str, limit: int = MAX_POV_BYTES) -> bytes | None:
-        return trees.read_file(self.exchange_folder / name, limit, within=self._exchange)
+        return trees.read_file(self.folder / name, limit, within=self._exchange)
 
     def lines(self) -> bytes:
         return self.read("lines", _LISTING_LIMIT) or b""
 
     def crash(self, name: str) -> Crash | None:
-        return parse(
-            (self.read(f"reports/{name}") or b"").decode(errors="replace"), parsers=PARSERS
-        )
+        report = self.read(f"reports/{name}") or b""
+        return parse(report.decode(errors="replace"), parsers=PARSERS)
 
     def run(
         self,
@@ -177,7 +175,7 @@ class _Session:
     ) -> Completed:
         """Starts again after an input that ended the JVM, which the driver then passes over."""
         workspace = self._workspace
-        argv = launcher.command(workspace, self.plan.layout, self._NAME, mode, compares=compares)
+        argv = launcher.command(workspace, self.plan.classes, self._NAME, mode, compares=compares)
         env = {"POV_FILENAME": "/tmp/crs-input"}
         for _ in range(_RESTARTS):
             skipped = self.names("skip")
@@ -191,10 +189,10 @@ class _Session:
         return done
 
 
-class _Reader:
+class _DriverLog:
     """Follows what the driver says, in one JVM after another."""
 
-    def __init__(self, session: _Session, fuzz_round: FuzzRound) -> None:
+    def __init__(self, session: _DriverSession, fuzz_round: FuzzRound) -> None:
         self.progress = Progress()
         self.crashes: dict[str, list[bytes]] = defaultdict(list)
         self._session = session
@@ -216,13 +214,12 @@ class _Reader:
                 before.crashes + crashes,
                 before.load_seconds,
             )
-            if self._fuzz_round.on_progress:
-                self._fuzz_round.on_progress(self.progress)
+            self._fuzz_round.on_progress(self.progress)
         elif found := _FOUND.fullmatch(line):
             crash, data = self._session.crash(found[1]), self._session.read(f"found/{found[1]}")
             if crash and data is not None:
                 inputs = self.crashes[key := signature(crash)]
-                if not inputs and self._fuzz_round.on_crash:
+                if not inputs:
                     self._fuzz_round.on_crash(key, data, crash)
                 inputs.append(data)
 

@@ -20,21 +20,22 @@ _DELEGATE = re.compile(r"([\w.]+)\s*\.\s*fuzzerTestOneInput\s*\(")
 
 
 @dataclass(frozen=True)
-class Layout:
-    """`targets` are the classes to try, in order. `wrapper` is the one that reads `POV_FILENAME`.
+class HarnessClasses:
+    """The classes of one harness, and the packages that Jazzer instruments for it.
 
-    `files` has the project's source files, by the path that a class's package implies.
+    `candidates` are the target classes to try, in order. `wrapper` is the one that reads
+    `POV_FILENAME`. `files` has the project's source files, by the path that a package implies.
     """
 
     harness: Harness
-    targets: tuple[str, ...]
+    candidates: tuple[str, ...]
     wrapper: str | None
     files: dict[str, Place]
 
     @property
     def packages(self) -> list[str]:
         """The project's and the harness's, each as a folder with its closing slash."""
-        paths = [*self.files, *(name.replace(".", "/") for name in self.targets)]
+        paths = [*self.files, *(name.replace(".", "/") for name in self.candidates)]
         return sorted({path[: path.rfind("/") + 1] for path in paths})
 
     @property
@@ -48,7 +49,7 @@ class Layout:
         return [f"/{path.relative_to(workspace.root)}" for path in (*jars, folder)]
 
     def _folder(self, root: Path) -> Path:
-        entries = [name.replace(".", "/") + ".class" for name in self.targets]
+        entries = [name.replace(".", "/") + ".class" for name in self.candidates]
         if self.harness.has_binary:
             binary = self.harness.binary
             # A class file lies as deep below the class path as its package says.
@@ -72,16 +73,16 @@ def _holds(jar: Path, entry: str) -> bool:
     return False
 
 
-def layout_of(challenge: Challenge, key: str) -> Layout:
+def classes_of(challenge: Challenge, key: str) -> HarnessClasses:
     harness = challenge.project.harnesses[key]
     data = trees.read_file(challenge.root / harness.source, _SOURCE_LIMIT) or b""
     code = without_comments(decode(data))
     package = _package(code)
     own = ".".join(filter(None, (package, PurePosixPath(harness.source).stem)))
     if "POV_FILENAME" not in code:
-        return Layout(harness, (own,), None, _files(challenge))
+        return HarnessClasses(harness, (own,), None, _files(challenge))
     delegates = (name for used in _DELEGATE.findall(code) for name in _meanings(used, code))
-    return Layout(harness, tuple(dict.fromkeys([*delegates, own])), own, _files(challenge))
+    return HarnessClasses(harness, tuple(dict.fromkeys([*delegates, own])), own, _files(challenge))
 
 
 def _package(code: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from crs.build.workspace.workspace import Workspace
 from crs.errors import BrokenEnvironment, with_detail
 from crs.platforms.jvm import maven_central
-from crs.platforms.jvm.harness_classes import Layout
+from crs.platforms.jvm.harness_classes import HarnessClasses
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 from crs.store.files import write_atomically
@@ -39,7 +39,7 @@ _compiling = threading.Lock()
 
 
 def command(
-    workspace: Workspace, layout: Layout, exchange_folder: str, mode: str, *, compares: bool
+    workspace: Workspace, classes: HarnessClasses, folder: str, mode: str, *, compares: bool
 ) -> list[str]:
     """With `compares`, Jazzer tells libFuzzer of every comparison, which slows each run.
 
@@ -47,11 +47,7 @@ def command(
     """
     jars = _install(workspace)
     driver = f"{EXCHANGE}/jazzer/driver.jar"
-    options = [
-        f"-javaagent:{driver}",
-        f"-Dcrs.tray={EXCHANGE}/{exchange_folder}",
-        "-XX:+UseSerialGC",
-    ]
+    options = [f"-javaagent:{driver}", f"-Dcrs.exchange={EXCHANGE}/{folder}", "-XX:+UseSerialGC"]
     options += ["-Djdk.attach.allowAttachSelf=true", "-XX:+StartAttachListener"]
     options += ["-XX:-OmitStackTraceInFastThrow", "-XX:-UsePerfData"]
     # Without it, a compiled loop cannot be stopped.
@@ -59,9 +55,9 @@ def command(
     # An input shrunk to the very limit of this JVM might not exhaust the one that judges it.
     options += ["-Xmx3g", "-Xss4m"] if mode == "shrink" else ["-Xmx1g"]
     options += ["-Xmn64m"] if mode == "fuzz" else ["-XX:TieredStopAtLevel=1"]
-    class_path = ":".join([*jars, driver, *layout.class_path(workspace)])
+    class_path = ":".join([*jars, driver, *classes.class_path(workspace)])
     flags = ["--target_class=crsjvm.Driver", "--custom_hook_excludes=crsjvm.**"]
-    flags += ["--instrumentation_includes=" + ":".join(layout.globs)]
+    flags += ["--instrumentation_includes=" + ":".join(classes.globs)]
     # The first only guides, as the driver does, and has Jazzer rewrite the JDK's regex classes.
     unwanted = ["RegexRoadblocks"]
     if "Integer Overflow" not in " ".join(workspace.challenge.project.sanitizers.values()):
@@ -73,16 +69,7 @@ def command(
     flags += ["-timeout=0", "-rss_limit_mb=0", "-verbosity=0", "-report_slow_units=9999"]
     flags += ["-max_len=8192", "-reload=2", "-artifact_prefix=/tmp/", "--reproducer_path=/tmp"]
     main = ["-cp", class_path, "com.code_intelligence.jazzer.Jazzer"]
-    return [
-        "bash",
-        "-c",
-        _START,
-        "java",
-        *options,
-        *main,
-        *flags,
-        f"{EXCHANGE}/{exchange_folder}/kept",
-    ]
+    return ["bash", "-c", _START, "java", *options, *main, *flags, f"{EXCHANGE}/{folder}/kept"]
 
 
 def _install(workspace: Workspace) -> list[str]:
@@ -99,7 +86,7 @@ def _install(workspace: Workspace) -> list[str]:
     )
     with zipfile.ZipFile(cached) as archive:
         jars = archive.comment.decode().split(":")
-    _bring(workspace, jars)
+    _fetch_missing(workspace, jars)
     return jars
 
 
@@ -108,7 +95,7 @@ def _compile(workspace: Workspace) -> bytes:
     fetched, fetched_api = _FETCHED
     output = _prepare(workspace, [*_IN_IMAGES, *_own_jars(workspace, _JAZZER)])
     if "crs: no jazzer" in output:
-        _bring(workspace, [fetched])
+        _fetch_missing(workspace, [fetched])
         output = _prepare(workspace, [fetched])
     jars = re.findall(r"(?m)^crs: jazzer (.+)$", output)[:1]
     if not jars:
@@ -121,16 +108,16 @@ def _compile(workspace: Workspace) -> bytes:
     jar = io.BytesIO()
     with zipfile.ZipFile(jar, "w") as archive:
         archive.comment = ":".join(jars).encode()
-        archive.writestr("META-INF/MANIFEST.MF", "Premain-Class: crsjvm.Weaver\n")
+        archive.writestr("META-INF/MANIFEST.MF", "Premain-Class: crsjvm.Instrumenter\n")
         for path in trees.walk(workspace.exchange_folder("prepare", keep=True) / "classes"):
             archive.writestr(f"crsjvm/{path.name}", trees.read_file(path, _CLASS_LIMIT) or b"")
     return jar.getvalue()
 
 
 def _prepare(workspace: Workspace, candidates: list[str]) -> str:
-    exchange_folder = workspace.exchange_folder("prepare")
+    folder = workspace.exchange_folder("prepare")
     for path in _SOURCES:
-        (exchange_folder / path.name).write_bytes(path.read_bytes())
+        (folder / path.name).write_bytes(path.read_bytes())
     argv = ["bash", f"{EXCHANGE}/prepare/prepare.sh", *candidates]
     return workspace.custom(argv, _COMPILE_SECONDS).text
 
@@ -147,7 +134,7 @@ def _own_jars(workspace: Workspace, name: re.Pattern[str]) -> list[str]:
     return sorted(found, key=lambda path: bool(re.search(r"-\d[^/]*$", path)))
 
 
-def _bring(workspace: Workspace, jars: list[str]) -> None:
+def _fetch_missing(workspace: Workspace, jars: list[str]) -> None:
     for artifact in filter(None, map(_FETCHED.get, jars)):
         if not (copy := workspace.exchange_folder("jazzer", keep=True) / artifact.file).is_file():
             trees.copy(maven_central.fetch(artifact), copy)

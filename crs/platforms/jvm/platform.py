@@ -1,30 +1,28 @@
 """The JVM platform."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from crs.build.toolchain import Toolchain
 from crs.challenge.browser import Browser
-from crs.code.source_file import Function, SourceFile
+from crs.code.source_file import SourceFile
 from crs.llm.prompt_parts import file_start
 from crs.model import Patch, Reproducer
 from crs.platforms.jvm import commit_risks, patch_rules, reports
-from crs.platforms.jvm.detector_triggers import SENTINELS
+from crs.platforms.jvm.detector_triggers import TRIGGERS
 from crs.platforms.jvm.engine import Jazzer
-from crs.platforms.jvm.harness_classes import layout_of
-from crs.platforms.jvm.host_checks import host_checks
+from crs.platforms.jvm.harness_classes import classes_of
 from crs.platforms.jvm.javac.rebuild import recompile
 from crs.platforms.jvm.language import JAVA
-from crs.platforms.jvm.sentinel_variants import respelled
 from crs.platforms.jvm.templates.candidates import candidates
+from crs.platforms.jvm.trigger_variants import respelled
 from crs.platforms.native.platform import PLATFORM as NATIVE
-from crs.platforms.patch_rules import Revised
 from crs.platforms.platform import Platform
 from crs.platforms.templating.bug import Bug
-from crs.sandbox.host_checks import Check
+from crs.sandbox.host_checks import Check, in_sandbox
 
 _HERE = Path(__file__).parent
-_SENTINELS_SHOWN = 3
+_TRIGGERS_SHOWN = 3
 
 
 class JvmToolchain(Toolchain):
@@ -47,33 +45,27 @@ class Jvm(Platform):
     recompile = staticmethod(recompile)
     heavy_runtime = True
     ordered_templates = True
+    patch_objections = staticmethod(patch_rules.objections)
+    commit_risks = staticmethod(commit_risks.risks)
+    prompt_notes = (_HERE / "prompt.md").read_text() + "".join(
+        f"- {sink}: {', '.join(map(repr, values[:_TRIGGERS_SHOWN]))}\n"
+        for sink, values in TRIGGERS.items()
+    )
 
     def host_checks(self) -> list[Check]:
-        return host_checks()
-
-    def commit_risks(
-        self,
-        file: SourceFile,
-        lines: range,
-        functions: Sequence[Function],
-        added: Sequence[str],
-        removed: Sequence[str],
-    ) -> Iterator[tuple[str, float, str]]:
-        for kind, code in commit_risks.risks(file, lines, functions, added, removed):
-            yield kind, commit_risks.WEIGHTS[kind], code
-
-    def prompt_notes(self) -> str:
-        rows = (
-            f"- {sink}: {', '.join(map(repr, values[:_SENTINELS_SHOWN]))}\n"
-            for sink, values in SENTINELS.items()
-        )
-        return (_HERE / "prompt.md").read_text() + "".join(rows)
+        """A runtime is not enough: Jazzer attaches to its own JVM, and harnesses are compiled."""
+        return [
+            in_sandbox("javac", "default-jdk-headless", "compiles the harnesses").replace(
+                name="JDK"
+            ),
+            in_sandbox("mvn", "maven", "drives most builds", required=False).replace(name="Maven"),
+        ]
 
     def harness_notes(self, browser: Browser, harness: str, source: str, room: int) -> list[str]:
         """The class that the harness only wraps, if any, and how its provider cuts an input up."""
         notes = []
-        if (layout := layout_of(browser.challenge, harness)).wrapper:
-            names = (f"{name.replace('.', '/')}.java" for name in layout.targets[:-1])
+        if (classes := classes_of(browser.challenge, harness)).wrapper:
+            names = (f"{name.replace('.', '/')}.java" for name in classes.candidates[:-1])
             paths = [path for name in names for path in browser.resolve(name)]
             notes += [file_start(path, browser.file(path), room) for path in paths[:1]]
         if any("FuzzedDataProvider" in each for each in (source, *notes)):
@@ -90,9 +82,6 @@ class Jvm(Platform):
         """A crash with no Java frame is in a native library."""
         in_java = any(JAVA.claims(frame.file) for frame in bug.reproducers[0].crash.stack)
         return candidates(bug) if in_java else NATIVE.templates(bug)
-
-    def patch_objections(self, files: Sequence[Revised]) -> Iterator[str]:
-        return patch_rules.objections(files)
 
     def neighbours(self, reproducer: Reproducer) -> Iterable[bytes]:
         return respelled(reproducer.data) if reproducer.crash.tool == reports.DETECTOR else ()

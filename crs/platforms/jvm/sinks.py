@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Sink:
-    """`types` are simple class names, and the method `new` is a constructor.
+    """Methods that act on text. `types` are simple class names, and `new` is a constructor.
 
     One that only `prepares` builds the value that a later call acts on.
     """
@@ -24,11 +24,7 @@ SINKS = (
     _sink("process", "ProcessBuilder", "new command"),
     _sink("process", "Runtime", "exec"),
     _sink("process", "CommandLine", "new parse"),
-    _sink(
-        "SQL",
-        "Statement",
-        "execute executeQuery executeUpdate executeLargeUpdate addBatch",
-    ),
+    _sink("SQL", "Statement", "execute executeQuery executeUpdate executeLargeUpdate addBatch"),
     _sink("SQL", "Connection", "prepareStatement prepareCall", prepares=True),
     _sink("SQL", "EntityManager", "createNativeQuery"),
     _sink("SQL", "JdbcTemplate", "execute query queryForList queryForObject update"),

@@ -29,8 +29,8 @@ def bucket(crash: Crash | None) -> str:
 
 
 @dataclass
-class Listener:
-    """`through` is how many of the given inputs it finished with, if the guest ended in order."""
+class AgentLog:
+    """One guest's messages. `through` counts the given inputs that it ran, if it ended in order."""
 
     on_crash: Callable[[int, Crash | None, bytes], None]
     on_new: Callable[[bytes], None]
@@ -64,7 +64,7 @@ class Listener:
         with suppress(ValueError, struct.error):
             self._take(message[1], message[2])
 
-    def in_hand(self) -> tuple[int, bytes] | None:
+    def running_input(self) -> tuple[int, bytes] | None:
         """The input that was running when the guest died."""
         if 0 not in self._pages:
             return None
@@ -84,12 +84,12 @@ class Listener:
                 if self._log:
                     self._reports[title] = parse("\n".join(self._log), parsers=PARSERS)
                     self._log.clear()
-                self.on_crash(int(number), self._reports.get(title), self._spend())
+                self.on_crash(int(number), self._reports.get(title), self._take_data())
             case "fault":
                 number, line = rest.split(maxsplit=1)
                 self.faults.setdefault(int(number), set()).add(line)
             case "new":
-                self.on_new(self._spend())
+                self.on_new(self._take_data())
             case "kept":
                 self.kept.add(int(rest))
             case "hung":
@@ -113,6 +113,6 @@ class Listener:
                 if mark == PAGE_MARK:
                     self._pages[place] = given, size, page[_PAGE_HEAD.size :]
 
-    def _spend(self) -> bytes:
+    def _take_data(self) -> bytes:
         data, self._data = self._data, b""
         return data

@@ -15,7 +15,7 @@ _PANIC = re.compile(r"Kernel panic - not syncing: .{0,200}")
 _CUT_SHORT = re.compile(r"qemu[\w-]*: terminating on signal.{0,80}")
 
 
-def judge(output: str, replay: Replay) -> Replay:
+def check_boot(output: str, replay: Replay) -> Replay:
     """`replay` is what the output would mean for a plain program."""
     if replay.outcome is Outcome.COULD_NOT_RUN:
         return replay

@@ -22,7 +22,7 @@ _LASTING = re.compile(
 )
 
 
-class Manner(IntEnum):
+class RunMode(IntEnum):
     """How the agent runs the harness on each input, quickest first."""
 
     CALL = 0
@@ -30,57 +30,52 @@ class Manner(IntEnum):
     EXEC = 2
 
 
-class NoGuest(Exception):
-    pass
+class GuestFailed(Exception):
+    """A guest could not be made, or did not boot."""
 
 
 @dataclass(frozen=True)
-class Kit:
-    """`first` is the program that the agent is loaded into."""
+class GuestFiles:
+    """The files for a guest. `init` is the program that the agent is loaded into."""
 
-    files: Mapping[str, bytes]
-    first: str
-    manner: Manner
-
-
-_kits: dict[tuple[Path, str], Kit] = {}
+    contents: Mapping[str, bytes]
+    init: str
+    mode: RunMode
 
 
-def gather(workspace: Workspace, harness: str) -> Kit:
-    """Most builds change only the kernel, so the last kit often serves. Raises `NoGuest`."""
+_gathered: dict[tuple[Path, str], GuestFiles] = {}
+
+
+def gather(workspace: Workspace, harness: str) -> GuestFiles:
+    """Most builds change only the kernel, so the last files often serve. Raises `GuestFailed`."""
     entry = workspace.challenge.project.harnesses[harness]
     binary = entry.binary if entry.has_binary else f"out/{entry.name}"
     built = trees.read_file(trees.inside(workspace.root, binary), _FILE_LIMIT)
-    kit = _kits.get(key := (workspace.challenge.scratch, harness))
-    if not (kit and kit.files.get("crs/harness") == built):
-        kit = _kits[key] = _pack(workspace, binary)
-    return kit
+    files = _gathered.get(key := (workspace.challenge.scratch, harness))
+    if not (files and files.contents.get("crs/harness") == built):
+        files = _gathered[key] = _pack(workspace, binary)
+    return files
 
 
-def _pack(workspace: Workspace, binary: str) -> Kit:
-    exchange, exchange_folder = workspace.exchange.resolve(), workspace.exchange_folder("kit")
-    argv = ["bash", f"{TOOLS}/guest/pack", f"/{binary}", f"{EXCHANGE}/kit"]
+def _pack(workspace: Workspace, binary: str) -> GuestFiles:
+    exchange, folder = workspace.exchange.resolve(), workspace.exchange_folder("pack")
+    argv = ["bash", f"{TOOLS}/guest/pack", f"/{binary}", f"{EXCHANGE}/pack"]
     if not (done := workspace.custom(argv, _SECONDS)).ok:
-        raise NoGuest(done.told("gathering the guest's files", 8))
+        raise GuestFailed(done.told("gathering the guest's files", 8))
 
     def read(name: str) -> bytes:
-        return trees.read_file(exchange_folder / name, _FILE_LIMIT, within=exchange) or b""
+        return trees.read_file(folder / name, _FILE_LIMIT, within=exchange) or b""
 
-    names = [
-        "harness",
-        "carrier",
-        "agent.so",
-        *(f"lib/{p.name}" for p in exchange_folder.glob("lib/*")),
-    ]
+    names = ["harness", "carrier", "agent.so", *(f"lib/{p.name}" for p in folder.glob("lib/*"))]
     files = {f"crs/{name}": data for name in names if (data := read(name))}
     files[read("loader-path").decode(errors="replace").strip("/\n")] = read("loader")
     if "crs/carrier" in files:
-        return Kit(files, "/crs/carrier", Manner.EXEC)
-    return Kit(files, "/crs/harness", manner_for(read("imports")))
+        return GuestFiles(files, "/crs/carrier", RunMode.EXEC)
+    return GuestFiles(files, "/crs/harness", run_mode_for(read("imports")))
 
 
-def manner_for(imports: bytes) -> Manner:
-    return Manner.FORK if _LASTING.search(imports) else Manner.CALL
+def run_mode_for(imports: bytes) -> RunMode:
+    return RunMode.FORK if _LASTING.search(imports) else RunMode.CALL
 
 
 def archive(files: Mapping[str, bytes]) -> bytes:

@@ -1,9 +1,12 @@
 """From the addresses that KCOV records to the lines of the source."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import pairwise
 
 from crs.build.workspace.workspace import Workspace
+from crs.code.source_file import SourceFile
 from crs.model import Frame
 from crs.platforms.engine import Place
 from crs.platforms.kernel import build_outputs, symbols
@@ -18,6 +21,8 @@ cd {EXCHANGE}/places
 ./find "$0" "$(nm -p "$0" | sed -n 's/ T __sanitizer_cov_trace_pc$//p')" |
     addr2line -afi -e "$0" >listing
 """
+# A jump may lead to such a line, so the line above says nothing of it.
+_JOIN = re.compile(r"\b(else|case|for|while|do)\b|^\s*\w+\s*:")
 
 
 def list_edges(workspace: Workspace) -> Edges:
@@ -27,9 +32,8 @@ def list_edges(workspace: Workspace) -> Edges:
         return {}
     trees.remove(workspace.exchange_folder("places", keep=True) / "listing")
     workspace.custom(["bash", "-c", _SCRIPT, f"/{vmlinux}"], symbols.SECONDS)
-    listing = trees.read_file(
-        workspace.exchange_folder("places", keep=True) / "listing", _LISTING_LIMIT
-    )
+    folder = workspace.exchange_folder("places", keep=True)
+    listing = trees.read_file(folder / "listing", _LISTING_LIMIT)
     by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for address, frames in symbols.read_addr2line((listing or b"").decode(errors="replace")):
         # A header's inline function runs for many callers, so the caller's line stands for it.
@@ -48,3 +52,17 @@ def line_counts(edges: Edges, counts: Mapping[int, int]) -> dict[Place, dict[int
         place: {line: max(counts.get(edge, 0) for edge in own) for line, own in lines.items()}
         for place, lines in edges.items()
     }
+
+
+def with_whole_blocks(file: SourceFile, counts: dict[int, int]) -> dict[int, int]:
+    """KCOV counts the line on which a block begins. Those straight after it ran as often."""
+    starts = {n for branch in file.branches for n in (branch.arm.start, branch.arm.stop)}
+    # An arm may open on its condition's line, which belongs to the block before.
+    opening = {b.arm.start for b in file.branches if b.arm.start in b.condition}
+    starts = (starts - opening) | {line + 1 for line in opening}
+    filled = dict(counts)
+    for function in file.functions:
+        for above, line in pairwise(range(function.first, function.last + 1)):
+            if above in filled and line not in starts and not _JOIN.search(file.code[line - 1]):
+                filled.setdefault(line, filled[above])
+    return {line: n for line, n in filled.items() if line in counts or file.has_code(line)}

@@ -5,15 +5,14 @@ repeats a lucky sample in every boot, so replays here cannot tell luck from an i
 the timer. Runs back to back in one guest can: each begins just after the last sample was spent.
 """
 
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 
 from crs.build.workspace.workspace import Workspace
 from crs.model import Crash
-from crs.platforms.kernel.guest import Orders
-from crs.platforms.kernel.initramfs import NoGuest
-from crs.platforms.kernel.session import Session, Until
+from crs.platforms.kernel.guest import GuestOptions
+from crs.platforms.kernel.initramfs import GuestFailed
+from crs.platforms.kernel.session import Deadline, GuestSession
 
 KFENCE = "KFENCE"
 # An input that is sampled four times in five passes once in a thousand trials.
@@ -27,8 +26,7 @@ def is_sampled(string: str, reports: Iterable[Crash]) -> bool:
 
 def is_certain(workspace: Workspace, harness: str, data: bytes, string: str) -> bool:
     """Whether the input's first report has the string in every one of many runs."""
-    session = Session(workspace, harness, [data] * _RUNS, Orders())
-    give_up = time.monotonic() + 2 * workspace.config.settings.pov_timeout
-    with suppress(NoGuest):
-        session.run(stop=Until(lambda: time.monotonic() > give_up))
+    session = GuestSession(workspace, harness, [data] * _RUNS, GuestOptions())
+    with suppress(GuestFailed):
+        session.run(stop=Deadline(2 * workspace.config.settings.pov_timeout))
     return sum(string in report.text for report in session.reports.values()) == _RUNS

@@ -11,48 +11,43 @@ from crs.crash.parse import parse
 from crs.model import Crash
 from crs.platforms.engine import Progress
 from crs.platforms.kernel import guest, initramfs
-from crs.platforms.kernel.agent_log import MUTATED, Listener, bucket
-from crs.platforms.kernel.initramfs import NoGuest
+from crs.platforms.kernel.agent_log import MUTATED, AgentLog, bucket
+from crs.platforms.kernel.initramfs import GuestFailed
 from crs.platforms.kernel.reports import PARSERS
 
 # The time for mutating counts from when the given inputs have been run.
 _LOAD_SECONDS = 900
-_BARREN_BOOTS = 3
+_MOST_FAILED_BOOTS = 3
 
 
-class _Deadline(threading.Event):
-    def __init__(self, seconds: float, outer: threading.Event | None) -> None:
+class Deadline(threading.Event):
+    """An event that is set once some seconds have passed, or `sooner` holds."""
+
+    def __init__(self, seconds: float, sooner: Callable[[], bool] = lambda: False) -> None:
         super().__init__()
         self.at = time.monotonic() + seconds
-        self._outer = outer
+        self._sooner = sooner
 
     def is_set(self) -> bool:
-        return time.monotonic() > self.at or bool(self._outer and self._outer.is_set())
+        return time.monotonic() > self.at or self._sooner()
 
 
-class Until(threading.Event):
-    """Set as soon as a condition holds."""
+class GuestSession:
+    """Boots guests until its inputs have run.
 
-    def __init__(self, condition: Callable[[], bool]) -> None:
-        super().__init__()
-        self._condition = condition
-
-    def is_set(self) -> bool:
-        return self._condition()
-
-
-class Session:
-    """Inputs are known by their place in `inputs`, which grows by what mutation finds.
-
-    `kept` are those that added coverage. `crashed` has each one's bucket, and `reports` its first
-    report where that could be read.
+    An input is known by its place in `inputs`, which grows by what mutation finds. `kept` added
+    coverage. `crashed` has each one's bucket, and `reports` its first report if that was readable.
     """
 
     def __init__(
-        self, workspace: Workspace, harness: str, inputs: Sequence[bytes], orders: guest.Orders
+        self,
+        workspace: Workspace,
+        harness: str,
+        inputs: Sequence[bytes],
+        options: guest.GuestOptions,
     ) -> None:
         self.inputs = list(inputs)
-        self.orders = orders
+        self.options = options
         self.crashed: dict[int, str] = {}
         self.reports: dict[int, Crash] = {}
         self.hung: set[int] = set()
@@ -70,19 +65,20 @@ class Session:
         self._waiting = list(range(len(inputs)))
 
     def run(self, seconds: float = 0, stop: threading.Event | None = None) -> None:
-        """Until every input has run, and then for `seconds` if it mutates. Raises `NoGuest`."""
-        kit = initramfs.gather(self._workspace, self._harness)
-        deadline, barren = _Deadline(_LOAD_SECONDS + seconds, stop), 0
-        while not deadline.is_set() and (self._waiting or self.orders.longest):
-            barren = 0 if self._boot(kit, seconds, deadline) else barren + 1
-            if barren == _BARREN_BOOTS and not deadline.is_set():
-                raise NoGuest("the guest keeps dying before it has run an input")
+        """Until every input has run, and then for `seconds` if it mutates. Raises `GuestFailed`."""
+        files = initramfs.gather(self._workspace, self._harness)
+        deadline = Deadline(_LOAD_SECONDS + seconds, lambda: bool(stop and stop.is_set()))
+        failed_boots = 0
+        while not deadline.is_set() and (self._waiting or self.options.longest):
+            failed_boots = 0 if self._boot(files, seconds, deadline) else failed_boots + 1
+            if failed_boots == _MOST_FAILED_BOOTS and not deadline.is_set():
+                raise GuestFailed("the guest keeps dying before it has run an input")
         self.loaded |= not self._waiting
 
-    def _boot(self, kit: initramfs.Kit, seconds: float, deadline: _Deadline) -> bool:
+    def _boot(self, files: initramfs.GuestFiles, seconds: float, deadline: Deadline) -> bool:
         """Returns whether it got any further."""
         # A new guest learns the coverage again from the inputs that gave it.
-        order = [*sorted(self.kept if self.orders.longest else ()), *self._waiting]
+        order = [*sorted(self.kept if self.options.longest else ()), *self._waiting]
         order = [n for n in dict.fromkeys(order) if n not in self.crashed and n not in self.hung]
         before, began = self.progress, time.monotonic()
 
@@ -96,53 +92,57 @@ class Session:
 
         def counted() -> None:
             load = self.progress.load_seconds
-            if heard.loaded and not self.loaded:
+            if agent_log.loaded and not self.loaded:
                 self.loaded, load = True, time.monotonic() - began
-                if self.orders.longest:
+                if self.options.longest:
                     deadline.at = time.monotonic() + seconds
             self.progress = Progress(
-                before.executions + heard.executions,
-                max(before.coverage, heard.coverage),
-                before.crashes + heard.crashes,
+                before.executions + agent_log.executions,
+                max(before.coverage, agent_log.coverage),
+                before.crashes + agent_log.crashes,
                 load,
             )
             self.on_progress(self.progress)
 
-        heard = Listener(crashed, found, counted)
+        agent_log = AgentLog(crashed, found, counted)
         inputs = [self.inputs[number] for number in order]
-        done = guest.boot(self._workspace, kit, self.orders, inputs, heard, deadline)
-        self.kcov |= heard.kcov
-        self.kept |= {order[n] for n in heard.kept if 0 <= n < len(order)}
-        self.hung |= {order[n] for n in heard.hung if 0 <= n < len(order)}
-        self.faults |= {order[n]: s for n, s in heard.faults.items() if 0 <= n < len(order)}
-        self.reached |= heard.reached
-        if heard.through is not None:
-            self.counts += heard.counts
-            self._waiting = order[heard.through :]
-        elif heard.loaded and self.orders.longest:
+        done = guest.boot(self._workspace, files, self.options, inputs, agent_log, deadline)
+        self.kcov |= agent_log.kcov
+        self.kept |= {order[n] for n in agent_log.kept if 0 <= n < len(order)}
+        self.hung |= {order[n] for n in agent_log.hung if 0 <= n < len(order)}
+        self.faults |= {order[n]: s for n, s in agent_log.faults.items() if 0 <= n < len(order)}
+        self.reached |= agent_log.reached
+        if agent_log.through is not None:
+            self.counts += agent_log.counts
+            self._waiting = order[agent_log.through :]
+        elif agent_log.loaded and self.options.longest:
             self._waiting = []
-        if heard.through is not None or done.ending == "stopped":
+        if agent_log.through is not None or done.ending == "stopped":
             return True
-        if heard.up:
-            return self._after_death(heard, order)
-        if self.orders.kvm:  # KVM may run a test and fail a whole kernel.
-            self.orders = replace(self.orders, kvm=False)
+        if agent_log.up:
+            return self._after_death(agent_log, order)
+        if self.options.kvm:  # KVM may run a test and fail a whole kernel.
+            self.options = replace(self.options, kvm=False)
             return False
-        raise NoGuest(f"the guest never booted: {done.tail(8) or 'it printed nothing'}")
+        raise GuestFailed(f"the guest never booted: {done.tail(8) or 'it printed nothing'}")
 
-    def _after_death(self, heard: Listener, order: list[int]) -> bool:
+    def _after_death(self, agent_log: AgentLog, order: list[int]) -> bool:
         """The kernel has panicked or hung, and the agent could not say so."""
-        if (in_hand := heard.in_hand()) is None or not MUTATED <= in_hand[0] < len(order):
+        if (running_input := agent_log.running_input()) is None or not MUTATED <= running_input[
+            0
+        ] < len(order):
             return False
-        number = self._add(in_hand[1]) if in_hand[0] == MUTATED else order[in_hand[0]]
+        number = (
+            self._add(running_input[1]) if running_input[0] == MUTATED else order[running_input[0]]
+        )
         # The console was quiet until the oops began, so the report may lack its heading.
-        console = "\n".join(heard.console)
+        console = "\n".join(agent_log.console)
         if (crash := parse(console, parsers=PARSERS)) or "Kernel panic" in console:
             self._note_crash(number, crash)
-        elif self.orders.careful:
+        elif self.options.one_shot:
             self.hung.add(number)
         else:
-            self.orders = replace(self.orders, careful=True)
+            self.options = replace(self.options, one_shot=True)
             self._waiting.append(number)
         return True
 

@@ -37,7 +37,7 @@ def read_addr2line(listing: str) -> list[tuple[int, list[Frame]]]:
 
 
 class Symbols:
-    """It remembers, since the same report comes many times."""
+    """Symbolises reports. It caches, since the same report comes many times."""
 
     def __init__(self) -> None:
         self._known: dict[BuildSpec, dict[str, list[Frame]]] = {}

@@ -57,7 +57,7 @@ class KernelToolchain(Toolchain):
         return () if kvm.kvm_problem() else (kvm.KVM,)
 
     def review(self, tree: BuiltTree, output: str, replay: Replay) -> Replay:
-        replay = boot_check.judge(output, replay)
+        replay = boot_check.check_boot(output, replay)
         if replay.crash:
             annotated = self._symbols.annotate(tree, replay.crash.text)
             return replay.replace(crash=parse(annotated, parsers=PARSERS))

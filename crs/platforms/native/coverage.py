@@ -1,6 +1,7 @@
-"""Line coverage of a libFuzzer harness, by clang's source-based counters."""
+"""Coverage of a libFuzzer harness: its edges, and line counts by clang's source-based counters."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.model import Frame
 from crs.platforms.engine import Observation, Place
+from crs.platforms.mutator_plan import Edges
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import trees
 
@@ -15,22 +17,27 @@ _SCRIPT = Path(__file__).with_suffix(".sh")
 _LISTING_LIMIT = 256 << 20
 # libFuzzer's exit codes for a time-out and for a lack of memory.
 _GAVE_UP = ("70", "71")
+_LIST_EDGES = f"""
+cd /out
+symbolizer=$(PATH=$PATH:/out command -v llvm-symbolizer || echo "$ASAN_SYMBOLIZER_PATH")
+CRS_LIST_EDGES=1 "$0" -runs=0 2>/dev/null | grep -a ^0x |
+    "$symbolizer" --obj="$0" --functions=none >{EXCHANGE}/edges/places
+"""
 
 
 def observe(
     workspace: Workspace, binary: str, inputs: Sequence[bytes], env: Mapping[str, str]
 ) -> Observation | None:
-    exchange_folder = workspace.exchange_folder("observe")
-    (exchange_folder / "run").write_bytes(_SCRIPT.read_bytes())
+    folder = workspace.exchange_folder("observe")
+    (folder / "run").write_bytes(_SCRIPT.read_bytes())
     for number, data in enumerate(inputs):
-        (exchange_folder / f"{number}.in").write_bytes(data)
+        (folder / f"{number}.in").write_bytes(data)
     argv = ["bash", f"{EXCHANGE}/observe/run", binary, str(len(inputs))]
     done = workspace.custom(argv, 120 + len(inputs), env=env)
     if not done.ok:
         return None
-    listing = trees.read_file(
-        workspace.exchange_folder("observe", keep=True) / "lines", _LISTING_LIMIT
-    )
+    folder = workspace.exchange_folder("observe", keep=True)
+    listing = trees.read_file(folder / "lines", _LISTING_LIMIT)
     ended = re.findall(r"^crs: ended (\d+) (\d+)\.in$", done.text, re.MULTILINE)
     output = re.search(r"^crs: output (.*)$", done.text, re.MULTILINE)
     leaked = re.search(r"(\d+) byte\(s\) leaked", done.text)
@@ -52,3 +59,21 @@ def _read_lcov(challenge: Challenge, listing: str) -> dict[Place, dict[int, int]
             for line, count in re.findall(r"^DA:(\d+),(\d+)", rest, re.MULTILINE):
                 counts[int(line)] = counts.get(int(line), 0) + int(count)
     return lines
+
+
+def list_edges(workspace: Workspace, binary: str) -> Edges:
+    """Empty for a build without the mutator or debug information."""
+    workspace.exchange_folder("edges")
+    workspace.custom(["bash", "-c", _LIST_EDGES, binary], 300)
+    places = workspace.exchange_folder("edges", keep=True) / "places"
+    listing = trees.read_file(places, _LISTING_LIMIT) or b""
+    by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for number, frames in enumerate(listing.decode(errors="replace").split("\n\n")):
+        for file, line in re.findall(r"(?m)^(.+):([1-9]\d*):\d+$", frames)[:1]:
+            by_file[file][int(line)].append(number)
+    edges: Edges = {}
+    for file, lines in by_file.items():
+        for place in workspace.challenge.locate([Frame(file=file, line=1)]):
+            known = edges.setdefault((place.source, place.path), {})
+            known.update({line: known.get(line, []) + each for line, each in lines.items()})
+    return edges

@@ -1,5 +1,5 @@
 # BINARY: run the inputs 0.in, 1.in... beside this script, and write what they did to its folder.
-tray=$(dirname "$0")
+here=$(dirname "$0")
 binary=$1
 cd /out || exit 1
 
@@ -10,7 +10,7 @@ command -v llvm-cov llvm-profdata >/dev/null || exit 1
 # shellcheck disable=SC2206
 command=("$binary" $CRS_LIMITS -max_len=0 -detect_leaks=0 -artifact_prefix=/tmp/)
 run() { "${command[@]}" "$@" >/tmp/log 2>&1; }
-count_begun() { grep -ac "Running: $tray/" /tmp/log; }
+count_begun() { grep -ac "Running: $here/" /tmp/log; }
 
 # Most variants of a hang hang too. So once two inputs have used up libFuzzer's limit, one is
 # taken to hang when it takes far longer than any that ended.
@@ -22,7 +22,7 @@ run_impatiently() {
     "${command[@]}" "$@" >/tmp/log 2>&1 &
     while sleep "$pause" && kill -0 $! 2>&-; do
         begun=$(count_begun)
-        if ((begun && begun == before && begun > $(grep -ac "Executed $tray/" /tmp/log))); then
+        if ((begun && begun == before && begun > $(grep -ac "Executed $here/" /tmp/log))); then
             kill -KILL $! && wait $! 2>&-
             return 70
         fi
@@ -33,7 +33,7 @@ run_impatiently() {
 
 # A crash takes the counts with it, so the inputs that end the process are found first.
 waiting=()
-for ((n = 0; n < $2; n++)); do waiting+=("$tray/$n.in"); done
+for ((n = 0; n < $2; n++)); do waiting+=("$here/$n.in"); done
 sound=()
 while ((${#waiting[@]})); do
     ((hangs < 2)) && runner=run || runner=run_impatiently
@@ -55,14 +55,14 @@ done
 ((${#sound[@]})) || exit 0
 
 LLVM_PROFILE_FILE=/tmp/counts/%m.profraw run "${sound[@]}" || exit 1
-echo "crs: output $(sed -n "\|Running: $tray/|,\$p" /tmp/log |
-    sed "s|Running: $tray/.*||; s|Executed $tray/.*||" | cksum)"
+echo "crs: output $(sed -n "\|Running: $here/|,\$p" /tmp/log |
+    sed "s|Running: $here/.*||; s|Executed $here/.*||" | cksum)"
 libraries=$(ldd "$binary" | sed -En 's,.* => (/(out|src|work)/[^ ]+) .*,-object=\1,p')
 llvm-profdata merge -sparse /tmp/counts/*.profraw -o /tmp/counts/all || exit 1
 # shellcheck disable=SC2086
 llvm-cov export -format=lcov -skip-functions -num-threads=1 -instr-profile=/tmp/counts/all \
     "$binary" $libraries >/tmp/lines || exit 1
-grep -aE '^(SF|DA):' /tmp/lines >"$tray/lines"
+grep -aE '^(SF|DA):' /tmp/lines >"$here/lines"
 
 LSAN_OPTIONS=$LSAN_OPTIONS:detect_leaks=1 run "${sound[@]}"
 grep -a '^SUMMARY: .* leaked' /tmp/log

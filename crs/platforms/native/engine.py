@@ -1,4 +1,4 @@
-"""libFuzzer.
+"""The engine for C and C++: libFuzzer with a custom mutator.
 
 Its fork mode is not used: the mutator's checkpoints go on after a crash in milliseconds, keep the
 report beside its input, and let each core be given up on its own. Reports are left unsymbolised,
@@ -10,6 +10,7 @@ import math
 import re
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from crs.build.replay.options import run_options
@@ -17,9 +18,9 @@ from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
 from crs.errors import with_detail
-from crs.model import MAX_POV_BYTES, BuildSpec, Crash
-from crs.platforms import mutator_plan
-from crs.platforms.engine import FuzzResult, FuzzRound, Observation, TargetLines
+from crs.model import MAX_POV_BYTES, Crash
+from crs.platforms.engine import FuzzResult, FuzzRound, Observation
+from crs.platforms.mutator_plan import EdgeCache, make_plan
 from crs.platforms.native import coverage, sequence
 from crs.platforms.native.fuzzer_log import ENDED, FuzzerLog
 from crs.platforms.native.options import environment
@@ -29,7 +30,6 @@ from crs.store import trees
 from crs.store.files import Blobs
 
 _SCRIPT = Path(__file__).with_suffix(".sh")
-_EDGE_TABLES_KEPT = 8
 # libFuzzer does not look at the clock until it has run the whole corpus.
 _LOAD_SECONDS = 600
 _LONGEST = (4096, 16384, 4096, 131072)
@@ -39,28 +39,33 @@ _STRICT_STARTS_IN_A_CHECK = 16
 
 
 class LibFuzzer:
+    """An `Engine` and `Sequencer` that runs libFuzzer through `engine.sh`."""
+
     def __init__(self) -> None:
-        self._edges: dict[tuple[Path, str, BuildSpec], mutator_plan.Edges] = {}
+        self._edges = EdgeCache()
 
     def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
         _prepare(workspace, fuzz_round.harness)
-        # A shared corpus is kept between stretches, so that only what is new has to be copied.
+        # A shared corpus is kept between rounds, so that only what is new has to be copied.
         name = f"fuzz-{fuzz_round.harness}" if fuzz_round.corpus else "probe"
-        exchange_folder = workspace.exchange_folder(name, keep=fuzz_round.corpus is not None)
-        trees.replace_file(exchange_folder / "run", _SCRIPT.read_bytes())
-        trees.replace_file(exchange_folder / "dictionary", _dictionary(fuzz_round.dictionary))
-        plan = self._plan(workspace, fuzz_round)
-        trees.replace_file(exchange_folder / "plan", plan.text)
-        trees.remove(exchange_folder / "reached")
-        for folder in ("new", "found"):
-            workspace.exchange_folder(f"{name}/{folder}")
+        folder = workspace.exchange_folder(name, keep=fuzz_round.corpus is not None)
+        trees.replace_file(folder / "run", _SCRIPT.read_bytes())
+        trees.replace_file(folder / "dictionary", _dictionary(fuzz_round.dictionary))
+        binary = _binary(workspace, fuzz_round.harness)
+        list_edges = partial(coverage.list_edges, workspace, binary)
+        edges = partial(self._edges.get, workspace, binary, list_edges)
+        plan = make_plan(workspace, fuzz_round.steering, edges)
+        trees.replace_file(folder / "plan", plan.text)
+        trees.remove(folder / "reached")
+        for subfolder in ("new", "found"):
+            workspace.exchange_folder(f"{name}/{subfolder}")
         _write(workspace.exchange_folder(f"{name}/offered"), fuzz_round.offered)
         given = _fill(workspace.exchange_folder(f"{name}/corpus", keep=True), fuzz_round)
 
-        log = FuzzerLog(fuzz_round, exchange_folder, workspace.exchange.resolve())
+        log = FuzzerLog(fuzz_round, folder, workspace.exchange.resolve())
         seconds = math.ceil(fuzz_round.seconds)
-        argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", _binary(workspace, fuzz_round.harness)]
-        argv += [str(seconds), *_flags(fuzz_round, f"{EXCHANGE}/{name}/dictionary")]
+        argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", binary, str(seconds)]
+        argv += _flags(fuzz_round, f"{EXCHANGE}/{name}/dictionary")
         halt = not fuzz_round.mutate or fuzz_round.number % 3 != 2
         env = environment(workspace, fuzz_round.harness, halt=halt, quick=fuzz_round.mutate)
         env |= {
@@ -79,37 +84,26 @@ class LibFuzzer:
         if fuzz_round.corpus:
             corpus = workspace.exchange_folder(f"{name}/corpus", keep=True)
             _publish(corpus, fuzz_round.corpus, given, pruned=fuzz_round.prune and done.ok)
-        for folder in ("found", "new"):
-            workspace.exchange_folder(f"{name}/{folder}", keep=True)
+        for subfolder in ("found", "new"):
+            workspace.exchange_folder(f"{name}/{subfolder}", keep=True)
         log.sweep(killed=done.ending != "exited")
-        reached = re.findall(rb"\d+", trees.read_file(exchange_folder / "reached", 1 << 20) or b"")
+        reached = re.findall(rb"\d+", trees.read_file(folder / "reached", 1 << 20) or b"")
         return FuzzResult(
             log.progress,
             log.crashes,
             _problem(fuzz_round, done, log),
             reached=plan.lines_of(set(map(int, reached))),
-            watched=plan.watched if (exchange_folder / "reached").exists() else {},
+            watched=plan.watched if (folder / "reached").exists() else {},
         )
-
-    def _plan(self, workspace: Workspace, fuzz_round: FuzzRound) -> mutator_plan.Plan:
-        edges: mutator_plan.Edges | None = {}
-        steers = "steering" not in workspace.config.settings.search_without
-        if steers and any(target.lines for target in fuzz_round.targets):
-            key = (workspace.challenge.scratch, fuzz_round.harness, workspace.spec)
-            if (edges := self._edges.get(key)) is None:
-                edges = mutator_plan.list_edges(workspace, _binary(workspace, fuzz_round.harness))
-                self._edges = dict([*self._edges.items(), (key, edges)][-_EDGE_TABLES_KEPT:])
-        targets = fuzz_round.targets or [TargetLines(words=fuzz_round.dictionary)]
-        return mutator_plan.make_plan(workspace, targets, edges or {})
 
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> list[str | None]:
         _prepare(workspace, harness)
-        exchange_folder = workspace.exchange_folder("screen")
-        (exchange_folder / "run").write_bytes(_SCRIPT.read_bytes())
+        folder = workspace.exchange_folder("screen")
+        (folder / "run").write_bytes(_SCRIPT.read_bytes())
         for number, data in enumerate(inputs):
-            (exchange_folder / f"{number}.in").write_bytes(data)
+            (folder / f"{number}.in").write_bytes(data)
         signatures: dict[str, str] = {}
         lines: deque[str] = deque(maxlen=2000)
 
@@ -189,12 +183,8 @@ def _flags(fuzz_round: FuzzRound, dictionary: str) -> list[str]:
     if fuzz_round.dictionary:
         flags.append(f"-dict={dictionary}")
     longest = _LONGEST[fuzz_round.number % len(_LONGEST)]
-    flags += [
-        "-reload=0",
-        "-len_control=0",
-        f"-max_len={longest}",
-        "-entropic_scale_per_exec_time=1",
-    ]
+    flags += ["-reload=0", "-len_control=0", f"-max_len={longest}"]
+    flags.append("-entropic_scale_per_exec_time=1")
     if fuzz_round.number % 4 == 2:
         flags.append("-use_value_profile=1")
     return flags

@@ -2,7 +2,7 @@
 # screen BINARY: run each input in a process of its own.
 # CRS_LIMITS has the flags that bound one input. The lines that begin `crs:` are for fuzzer_log.py.
 # shellcheck disable=SC2086
-tray=$(dirname "$0")
+here=$(dirname "$0")
 binary=$2
 exec 2>&1
 cd /out || exit 1
@@ -21,7 +21,7 @@ strictly() {
 }
 
 if [ "$1" = screen ]; then
-    for input in "$tray"/*.in; do
+    for input in "$here"/*.in; do
         strictly timeout -k 1 20 "$binary" $CRS_LIMITS -close_fd_mask=3 -artifact_prefix=/tmp/ "$input"
         echo "crs: ended ${input##*/}"
     done
@@ -32,11 +32,11 @@ end=$((SECONDS + $3))
 shift 3
 EMPTY=da39a3ee5e6b4b0d3255bfef95601890afd80709
 STUCK_SECONDS=20
-export CRS_CURRENT=/tmp/crs-current CRS_ARTIFACTS=$tray/new CRS_SKIP_EMPTY=
+export CRS_CURRENT=/tmp/crs-current CRS_ARTIFACTS=$here/new CRS_SKIP_EMPTY=
 mutates=1 longest=0
 [[ $* != *-runs=0* ]] || mutates=0
 [[ ! "$* $CRS_LIMITS" =~ .*-max_len=([0-9]+) ]] || longest=${BASH_REMATCH[1]}
-corpus=$tray/corpus
+corpus=$here/corpus
 if [ -n "${CRS_SPOOL:-}" ]; then
     # libFuzzer lists and rereads its corpus all the time, which a network volume should be spared.
     cp -r "$corpus" /tmp/corpus && corpus=/tmp/corpus
@@ -61,36 +61,36 @@ read_current() {
 ended() {
     read_current
     name=
-    ((!running)) || add "$tray/new" lost- < <(tail -c +33 $CRS_CURRENT | head -c "$size")
+    ((!running)) || add "$here/new" lost- < <(tail -c +33 $CRS_CURRENT | head -c "$size")
     [ -z "$runs" ] || printf '\ncrs: ran %s\n' "$runs${name:+ $name}"
     rm -f $CRS_CURRENT
     printf '\ncrs: ended %s\n' "$1"
 }
 # An input in the corpus that crashes would stop every restart at the same point.
 collect_artifacts() {
-    has_files "$tray/new" || return 0
+    has_files "$here/new" || return 0
     local artifact file
-    for artifact in "$tray"/new/leak-*; do
+    for artifact in "$here"/new/leak-*; do
         [ ! -e "$corpus/${artifact##*-}" ] || mv "$corpus/${artifact##*-}" /tmp/leaky
     done
     # libFuzzer cuts a long input short as it loads it, so that it crashes under another name.
     if [ -n "$name" ] && ((longest && size == longest)); then
         for file in $(find "$corpus" -type f -size "+${size}c"); do
-            ! cmp -sn "$size" "$file" "$tray/new/$name" || mv "$file" /tmp/long
+            ! cmp -sn "$size" "$file" "$here/new/$name" || mv "$file" /tmp/long
         done
     fi
-    for artifact in "$tray"/new/*; do
-        printf '%s\0' {"$corpus","$tray/corpus"}/"${artifact##*-}"
+    for artifact in "$here"/new/*; do
+        printf '%s\0' {"$corpus","$here/corpus"}/"${artifact##*-}"
     done | xargs -0 rm -f
-    printf '%s\0' "$tray"/new/* | xargs -0 mv -t "$tray/found/"
+    printf '%s\0' "$here"/new/* | xargs -0 mv -t "$here/found/"
 }
-put_back() { ! has_files "$1" || { cp -n "$1"/* "$tray/corpus"; mv -f "$1"/* "$corpus"; }; }
+put_back() { ! has_files "$1" || { cp -n "$1"/* "$here/corpus"; mv -f "$1"/* "$corpus"; }; }
 
 # merge TO FROM: adds only the inputs that add coverage. With -close_fd_mask, the process that
 # runs them would have nowhere to report a crash.
 merge() {
     timeout -k 1 300 "$binary" -merge=1 $CRS_LIMITS -detect_leaks=0 \
-        -artifact_prefix="$tray/new/" "$@" >/dev/null
+        -artifact_prefix="$here/new/" "$@" >/dev/null
     status=$?
     # The input that a time limit interrupts has done no wrong.
     ((status != 124 && status != 137)) || rm -f $CRS_CURRENT
@@ -100,12 +100,12 @@ merge() {
     return $status
 }
 if [ -n "${CRS_PRUNE:-}" ] && mkdir /tmp/kept && merge /tmp/kept "$corpus"; then
-    for folder in "$corpus" "$tray/corpus"; do
+    for folder in "$corpus" "$here/corpus"; do
         rm -r "$folder" && cp -r /tmp/kept "$folder"
     done
 fi
-if has_files "$tray/offered"; then
-    merge "$corpus" "$tray/offered"
+if has_files "$here/offered"; then
+    merge "$corpus" "$here/offered"
 fi
 
 # relay COMMAND...: prints its exit status, and ends once its output does. That goes on for as long
@@ -125,14 +125,14 @@ run() {
         done
         # A checkpoint may have saved the input already.
         read_current
-        if [[ $status = 0 && -n $runs ]] && { ((running)) || compgen -G "$tray/new/lost-*" >/dev/null; }; then
+        if [[ $status = 0 && -n $runs ]] && { ((running)) || compgen -G "$here/new/lost-*" >/dev/null; }; then
             status=early
         fi
         # A child that the harness leaves behind holds the pipe too, perhaps for ever.
         [[ $status = 0 || $* = *-runs=0* ]] || patience=$((end > SECONDS ? end - SECONDS + 15 : 15))
         read -rt $patience || (($? <= 128)) || forget_if_busy
-    } < <(relay "$binary" -artifact_prefix="$tray/new/" "$@")
-    [ "$corpus" = "$tray/corpus" ] || cp -rn "$corpus" "$tray"
+    } < <(relay "$binary" -artifact_prefix="$here/new/" "$@")
+    [ "$corpus" = "$here/corpus" ] || cp -rn "$corpus" "$here"
     ended "$status"
 }
 # A checkpoint that is still getting through inputs has not died on one.
@@ -145,7 +145,7 @@ forget_if_busy() {
 }
 
 failures=0 strict_starts=$CRS_STRICT_STARTS
-# The clock counts whole seconds, so a short stretch could be over before it began.
+# The clock counts whole seconds, so a short round could be over before it began.
 first=1
 while (((left = end - SECONDS) > 0 && failures < 3 || first)); do
     left=$((left > 0 ? left : 1)) first=0
@@ -156,10 +156,10 @@ while (((left = end - SECONDS) > 0 && failures < 3 || first)); do
     fi
     [ "$status" != 0 ] || { failures=0 && break; }
     ((failures++))
-    if ! has_files "$tray/new"; then
+    if ! has_files "$here/new"; then
         # With 70, a checkpoint took over from a slow input.
         [ "$status" = 70 ] || echo "crs: vanished $status"
-    elif ! compgen -G "$tray/new/*-$EMPTY" >/dev/null; then
+    elif ! compgen -G "$here/new/*-$EMPTY" >/dev/null; then
         ((failures = 0, strict_starts--))
     elif [ -z "$CRS_SKIP_EMPTY" ]; then
         # libFuzzer always starts with the empty input. It also saves a crash at exit as that.

@@ -1,4 +1,4 @@
-"""The reader of `libfuzzer.sh`'s output, which counts runs and sorts the inputs that crashed."""
+"""The reader of `engine.sh`'s output, which counts runs and sorts the inputs that crashed."""
 
 import hashlib
 import re
@@ -118,8 +118,7 @@ class FuzzerLog:
     def _count(self, runs: int) -> None:
         # A checkpoint counts on from where it was made.
         self._current = max(self._current, runs)
-        if self._fuzz_round.on_progress:
-            self._fuzz_round.on_progress(self.progress)
+        self._fuzz_round.on_progress(self.progress)
 
     def _take_lost(self, name: str) -> None:
         """libFuzzer may have saved the same input, and said so where it was not heard."""
@@ -141,7 +140,7 @@ class FuzzerLog:
         if len(inputs) >= _READ_PER_KEY or (data := self._file(name)) is None or data in inputs:
             return
         inputs.append(data)
-        if len(inputs) == 1 and self._fuzz_round.on_crash:
+        if len(inputs) == 1:
             self._fuzz_round.on_crash(key, data, crash)
 
     def _file(self, name: str) -> bytes | None:

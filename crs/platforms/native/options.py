@@ -24,7 +24,7 @@ def input_limits(workspace: Workspace, harness: str) -> list[str]:
 def environment(
     workspace: Workspace, harness: str, *, halt: bool, quick: bool = False
 ) -> dict[str, str]:
-    """For `libfuzzer.sh` and `coverage.sh`.
+    """For `engine.sh` and `coverage.sh`.
 
     UBSan stops only where it can score, and only with `halt`: it may stand before another bug.
     """

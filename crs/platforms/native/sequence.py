@@ -24,16 +24,16 @@ _UNNAMED = re.compile(r"(#\d+ 0x[0-9a-f]+) +\((/[^\s()]+)\+(0x[0-9a-f]+)\).*")
 def run(
     workspace: Workspace, binary: str, inputs: Sequence[bytes], env: Mapping[str, str]
 ) -> tuple[int, Crash] | None:
-    exchange_folder = workspace.exchange_folder("sequence")
+    folder = workspace.exchange_folder("sequence")
     numbers = {data: number for number, data in enumerate(dict.fromkeys(inputs))}
     for data, number in numbers.items():
-        (exchange_folder / str(number)).write_bytes(data)
-    (exchange_folder / "order").write_text("".join(f"{numbers[data]}\n" for data in inputs))
+        (folder / str(number)).write_bytes(data)
+    (folder / "order").write_text("".join(f"{numbers[data]}\n" for data in inputs))
     argv = ["bash", "-c", _SCRIPT, "-", f"{EXCHANGE}/sequence", binary]
     if workspace.custom(argv, workspace.config.settings.pov_timeout, env=env).ok:
         return None
-    exchange_folder = workspace.exchange_folder("sequence", keep=True)
-    files = (exchange_folder / "output", *sorted(exchange_folder.glob("report.*")))
+    folder = workspace.exchange_folder("sequence", keep=True)
+    files = (folder / "output", *sorted(folder.glob("report.*")))
     output, *reports = (
         (trees.read_file(file, _LOG_LIMIT) or b"").decode(errors="replace") for file in files
     )

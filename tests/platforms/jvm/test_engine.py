@@ -16,9 +16,9 @@ from crs.model import HEAD, BuildSpec, BuildVariant, Frame
 from crs.platforms.engine import FuzzRound, TargetLines
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.engine import Jazzer
-from crs.platforms.jvm.harness_classes import layout_of
-from crs.platforms.jvm.host_checks import host_checks
+from crs.platforms.jvm.harness_classes import classes_of
 from crs.platforms.jvm.javadoc import examples
+from crs.platforms.jvm.platform import PLATFORM
 from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry
 from crs.store.files import Blobs
 from tests.java_kit import BUILD, INJECTION, LIB, UNSAFE, JavaKit
@@ -72,9 +72,9 @@ def test_a_wrapper_gives_way_to_the_class_that_it_calls(java):
     java.write("container_scripts/Runner.java", WRAPPER % "Real.fuzzerTestOneInput(data);")
     entry = {"name": "x", "source": "container_scripts/Runner.java", "binary": "n/a"}
     java.describe(harnesses={"id_1": entry})
-    layout = layout_of(java.open(), "id_1")
-    assert layout.targets == ("org.example.fuzz.Real", "Real", "Runner")
-    assert layout.globs == ["*", "lib.*", "org.example.fuzz.*"]
+    classes = classes_of(java.open(), "id_1")
+    assert classes.candidates == ("org.example.fuzz.Real", "Real", "Runner")
+    assert classes.globs == ["*", "lib.*", "org.example.fuzz.*"]
 
     class Built:
         root = java.root
@@ -84,7 +84,7 @@ def test_a_wrapper_gives_way_to_the_class_that_it_calls(java):
             (java.root / "out" / path).parent.mkdir(parents=True, exist_ok=True)
             with zipfile.ZipFile(java.root / "out" / path, "w") as archive:
                 archive.writestr(name, "")
-    assert layout.class_path(Built) == ["/out/two/h.jar", "/out/two/lib/h.jar", "/out/two"]
+    assert classes.class_path(Built) == ["/out/two/h.jar", "/out/two/lib/h.jar", "/out/two"]
 
 
 def test_frames_and_files_are_placed_by_package_in_any_source(tmp_path):
@@ -92,7 +92,7 @@ def test_frames_and_files_are_placed_by_package_in_any_source(tmp_path):
     java.plant()
     java.repos["plugins/extra"].commit({"Lib.java": "// Flat.\r\npackage a.b;\r\nclass Lib {}"})
     challenge = java.open()
-    assert layout_of(challenge, "id_1").files == {
+    assert classes_of(challenge, "id_1").files == {
         "lib/Lib.java": ("lib", LIB),
         "a/b/Lib.java": ("plugins/extra", "Lib.java"),
     }
@@ -101,7 +101,7 @@ def test_frames_and_files_are_placed_by_package_in_any_source(tmp_path):
     assert [place.source for place in challenge.locate(stack)] == ["plugins/extra", "lib"]
 
 
-def test_every_flavour_is_the_one_build(java):
+def test_every_variant_is_the_one_build(java):
     java.plant()
     with java.builds() as builds:
         assert {builds.key(BuildSpec(variant=variant)) for variant in BuildVariant} == {
@@ -110,9 +110,9 @@ def test_every_flavour_is_the_one_build(java):
 
 
 def test_a_missing_jdk_is_named_with_its_package(tmp_path, monkeypatch):
-    assert host_checks()[0].ok
+    assert PLATFORM.host_checks()[0].ok
     monkeypatch.setattr("crs.sandbox.local_filesystem.SYSTEM_PATH", str(tmp_path))
-    jdk, _ = host_checks()
+    jdk, _ = PLATFORM.host_checks()
     assert (jdk.ok, jdk.required) == (False, True)
     assert "default-jdk-headless" in jdk.remedy
 
@@ -153,7 +153,7 @@ def test_one_jvm_goes_on_past_findings_exceptions_and_hangs(java):
 
 
 @pytest.mark.slow
-def test_a_stretch_tells_the_aimed_lines_that_ran_from_those_that_did_not(java):
+def test_a_round_tells_the_target_lines_that_ran_from_those_that_did_not(java):
     java.repo.commit({LIB: UNSAFE})
     lines = UNSAFE.split("\n")
     ran, unrun = (lines.index(next(x for x in lines if w in x)) + 1 for w in ("unknown", "compile"))

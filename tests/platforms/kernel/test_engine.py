@@ -16,13 +16,13 @@ from crs.crash import parse as parsing
 from crs.model import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Patch
 from crs.platforms.engine import FuzzRound
 from crs.platforms.kernel import guest, initramfs, kfence_doubling, kfence_sampling
-from crs.platforms.kernel.agent_log import MUTATED, PAGE_MARK, Listener, bucket
+from crs.platforms.kernel.agent_log import MUTATED, PAGE_MARK, AgentLog, bucket
 from crs.platforms.kernel.engine import KernelEngine
-from crs.platforms.kernel.guest import Orders
-from crs.platforms.kernel.initramfs import Manner
+from crs.platforms.kernel.guest import GuestOptions
+from crs.platforms.kernel.initramfs import RunMode
 from crs.platforms.kernel.kfence_doubling import Faults
 from crs.platforms.kernel.reports import PARSERS
-from crs.platforms.kernel.session import Session
+from crs.platforms.kernel.session import GuestSession
 
 parse = partial(parsing.parse, parsers=PARSERS)
 ROOT = Path(__file__).parents[3]
@@ -34,10 +34,10 @@ IDLE = b"FDS1\1\0\0"
 
 def listen(*lines):
     crashes, new = [], []
-    listener = Listener(lambda *crash: crashes.append(crash), new.append, lambda: None)
+    agent_log = AgentLog(lambda *crash: crashes.append(crash), new.append, lambda: None)
     for line in lines:
-        listener.read(f"[    1.000000] {line}\r")
-    return listener, crashes, new
+        agent_log.read(f"[    1.000000] {line}\r")
+    return agent_log, crashes, new
 
 
 def relayed(name):
@@ -45,34 +45,39 @@ def relayed(name):
 
 
 def test_the_agents_messages():
-    heard, crashes, new = listen(
+    agent_log, crashes, new = listen(
         *("crs: up 1", "crs: kept 2", "crs: data 6162", "crs: data 63", "crs: new"),
         *(*relayed("kasan_heap_write"), "crs: data 64", "crs: crash -1 77", "crs: crash 3 77"),
         *(*relayed("kasan_heap_read"), "crs: crash 4 99"),
         *("crs: totals 10 5 3", "crs: data zz", "crs: totals cut sh", "crs: through 5"),
     )
-    assert (heard.kcov, heard.kept, heard.executions, heard.through) == (True, {2}, 10, 5)
+    assert (agent_log.kcov, agent_log.kept, agent_log.executions, agent_log.through) == (
+        True,
+        {2},
+        10,
+        5,
+    )
     assert new == [b"abc"]
     assert [(number, data) for number, _, data in crashes] == [(MUTATED, b"d"), (3, b""), (4, b"")]
     first, again, other = (bucket(report) for _, report, _ in crashes)
     assert first == again != other
 
 
-def test_the_input_in_hand_is_put_together_from_its_pages():
+def test_the_running_input_is_put_together_from_its_pages():
     data = bytes(range(250)) * 20
 
     def page(place):
         head = struct.pack("<16s3i4x", PAGE_MARK, MUTATED, place, len(data))
         return f"crs: page {(head + data[place * 4064 :][:4064]).ljust(4096).hex()}"
 
-    heard, _, _ = listen("crs: up 1", "Kernel panic", page(1), page(2), page(0))
-    assert heard.in_hand() == (MUTATED, data)
-    assert "Kernel panic" in heard.console[0]
+    agent_log, _, _ = listen("crs: up 1", "Kernel panic", page(1), page(2), page(0))
+    assert agent_log.running_input() == (MUTATED, data)
+    assert "Kernel panic" in agent_log.console[0]
 
 
 def test_a_harness_that_changes_its_process_gets_a_new_one():
-    assert initramfs.manner_for(b"ioctl@GLIBC_2.2.5\nsignalfd@GLIBC_2.7\n") is Manner.CALL
-    assert initramfs.manner_for(b"ioctl@GLIBC_2.2.5\nunshare@GLIBC_2.4\n") is Manner.FORK
+    assert initramfs.run_mode_for(b"ioctl@GLIBC_2.2.5\nsignalfd@GLIBC_2.7\n") is RunMode.CALL
+    assert initramfs.run_mode_for(b"ioctl@GLIBC_2.2.5\nunshare@GLIBC_2.4\n") is RunMode.FORK
 
 
 def test_calls_are_doubled_behind_any_header_and_any_count():
@@ -99,14 +104,14 @@ def test_only_the_same_fault_on_twice_the_objects_is_a_double():
 def play(monkeypatch, *names):
     """Have each guest relay these recorded reports, in turn, for the inputs that it is given."""
 
-    def boot(workspace, kit, orders, inputs, listener, stop):
+    def boot(workspace, kit, options, inputs, agent_log, stop):
         lines = ["crs: up 0"]
         for number in range(len(inputs)):
             if name := names[number % len(names)]:
                 lines += relayed(name) if names.index(name) == number else []
                 lines.append(f"crs: crash {number} {names.index(name)}")
         for line in (*lines, "crs: loaded", f"crs: through {len(inputs)}"):
-            listener.read(line)
+            agent_log.read(line)
 
     monkeypatch.setattr(initramfs, "gather", lambda *_: None)
     monkeypatch.setattr(guest, "boot", boot)
@@ -114,10 +119,13 @@ def play(monkeypatch, *names):
 
 def test_a_session_hands_on_each_new_report(monkeypatch):
     play(monkeypatch, "kasan_heap_write", None, "kfence_use_after_free")
-    session, heard = Session(None, "id_1", [b"a", b"b", b"c", b"d"], Orders()), []
-    session.on_crash = lambda key, data, crash: heard.append((data, crash.title))
+    session, agent_log = GuestSession(None, "id_1", [b"a", b"b", b"c", b"d"], GuestOptions()), []
+    session.on_crash = lambda key, data, crash: agent_log.append((data, crash.title))
     session.run()
-    assert heard == [(b"a", "KASAN: heap-buffer-overflow"), (b"c", "KFENCE: heap-use-after-free")]
+    assert agent_log == [
+        (b"a", "KASAN: heap-buffer-overflow"),
+        (b"c", "KFENCE: heap-use-after-free"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -168,10 +176,10 @@ def povs(rig):
 
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
-@pytest.mark.parametrize("manner", Manner)
-def test_one_guest_runs_past_each_report(rig, manner):
+@pytest.mark.parametrize("mode", RunMode)
+def test_one_guest_runs_past_each_report(rig, mode):
     with rig.builds.built(FUZZ) as workspace:
-        session = Session(workspace, "id_1", [*povs(rig), IDLE], Orders(manner=manner))
+        session = GuestSession(workspace, "id_1", [*povs(rig), IDLE], GuestOptions(mode=mode))
         session.run()
     assert len({session.crashed[number] for number in range(3)}) == 3
     assert session.kept == {3}
@@ -218,7 +226,7 @@ def test_a_panic_and_hangs_cost_only_their_inputs(rig):
     with rig.builds.built(
         FUZZ.replace(patches=(Patch(source=rig.source, diff=diff),))
     ) as workspace:
-        session = Session(workspace, "id_1", inputs, Orders())
+        session = GuestSession(workspace, "id_1", inputs, GuestOptions())
         session.run()
         assert (session.crashed.keys(), session.hung) == ({0, 3}, {1, 2})
 

@@ -1,4 +1,4 @@
-"""The kernel's kind of challenge, as far as it needs no kernel."""
+"""The kernel platform, as far as it needs no kernel."""
 
 import shutil
 from pathlib import Path
@@ -74,7 +74,7 @@ def test_kcov_goes_to_the_changed_files_and_their_small_folders(kit):
 
 
 @pytest.mark.skipif(not shutil.which(machine.QEMU), reason="needs QEMU")
-def test_builds_and_replays_through_the_lab(kit):
+def test_builds_and_replays_through_the_build_manager(kit):
     with kit.builds() as builds:
         stock, fuzz = builds.build(HEAD), BuildSpec(variant=BuildVariant.FUZZ)
         assert "src/lib/arch/x86/boot/bzImage" in stock.products

@@ -66,7 +66,7 @@ def fuzz(builds, fuzz_round):
         return LibFuzzer().fuzz(workspace, fuzz_round)
 
 
-def test_an_aim_has_its_commits_words_numbers_and_lines(served):
+def test_a_target_has_its_commits_words_numbers_and_lines(served):
     _, target = served
     assert (target.words, target.numbers) == ((b"unlatch", b"rename"), (200, 7))
     assert target.lines == {("lib", "lib.c"): list(range(26, 35))}
@@ -89,7 +89,7 @@ def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served)
     assert {27, 30, 33} & result.reached["lib", "lib.c"] == {27, 30}
 
 
-def test_a_plain_stretch_leaves_the_same_aim_unused(served):
+def test_a_plain_round_leaves_the_same_target_unused(served):
     builds, target = served
     fuzz_round = FuzzRound(
         "id_1", 2, seeds=[b"hello a\n"], targets=[TargetLines(), target], plain=True

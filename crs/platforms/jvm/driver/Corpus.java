@@ -15,11 +15,12 @@ final class Corpus {
     final Edges edges = new Edges();
     final List<Entry> entries = new ArrayList<>();
     final List<Site> sinks = new ArrayList<>();
-    final PriorityQueue<Entry> unstudied =
+    final PriorityQueue<Entry> unanalysed =
             new PriorityQueue<>(Comparator.comparing(entry -> -entry.urgency));
 
-    /** The names of the inputs that earlier JVMs have studied. */
-    final Set<String> studied = new HashSet<>(Arrays.asList(Tray.read("studied").split("\n")));
+    /** The names of the inputs that earlier JVMs have analysed. */
+    final Set<String> analysed =
+            new HashSet<>(Arrays.asList(Exchange.read("analysed").split("\n")));
 
     long crashes;
     private long usualNanos, hugeNanos;
@@ -37,7 +38,7 @@ final class Corpus {
 
     boolean offer(String data, Fields.Recorder recorder) {
         edges.clear();
-        int classes = Weaver.classesLoaded;
+        int classes = Instrumenter.classesLoaded;
         Finding finding = harness.run(data, recorder);
         if (data.length() >= Text.DEEP) hugeNanos += harness.nanos;
         else usualNanos += harness.nanos;
@@ -48,7 +49,7 @@ final class Corpus {
             return false;
         }
         boolean news = edges.absorb() || Trace.newKey;
-        boolean slow = harness.nanos > SLOW_NANOS && classes == Weaver.classesLoaded;
+        boolean slow = harness.nanos > SLOW_NANOS && classes == Instrumenter.classesLoaded;
         if (slow) edges.clear();
         if (news && data.length() <= LONGEST_KEPT && (edges.newEdge || !slow)) keep(data);
         return true;
@@ -62,8 +63,8 @@ final class Corpus {
     /** For the input that has just run. */
     Entry keep(String data) {
         Entry entry = new Entry(data);
-        String name = Tray.name(data);
-        Tray.write("kept/" + name, data);
+        String name = Exchange.name(data);
+        Exchange.write("kept/" + name, data);
         entries.add(entry);
         entry.urgency = edges.newEdge || Trace.newKey ? 1 : 0.1;
         double best = 0;
@@ -83,21 +84,21 @@ final class Corpus {
             }
         }
         if (best < 0.2) entry.focus = null;
-        entry.urgency *= (1 + best) * (loading ? 1 : 2) * (studied.contains(name) ? 0.02 : 1);
+        entry.urgency *= (1 + best) * (loading ? 1 : 2) * (analysed.contains(name) ? 0.02 : 1);
         entry.urgency *= 0.5 + Text.random.nextDouble();
-        unstudied.add(entry);
+        unanalysed.add(entry);
         return entry;
     }
 
     private static double worth(Site site) {
-        double suspicion = site.aim == null ? 1 : 2 + Math.sqrt(site.aim.weight);
+        double suspicion = site.target == null ? 1 : 2 + Math.sqrt(site.target.weight);
         return site.fired ? 0 : site.kind == Kind.SINK ? 4 * suspicion : suspicion;
     }
 
     private void visit(Site site, Entry entry) {
         if (site.visitors++ == 0) {
             if (site.kind == Kind.SINK) sinks.add(site);
-            else site.aim.reached.add(site);
+            else site.target.reached.add(site);
         }
         if (site.entries.size() < ENTRIES_PER_SITE) site.entries.add(entry);
         else site.entries.set(2 + Text.below(ENTRIES_PER_SITE - 2), entry);
@@ -110,7 +111,7 @@ final class Corpus {
         List<String> known = faults.computeIfAbsent(finding.key, key -> new ArrayList<>());
         if (known.isEmpty() && !finding.isHang) markFired(finding);
         // A later input is wanted only if it is much shorter, or where size is the fault, longer.
-        // A hang is too dear to replay twice.
+        // A hang is too slow to replay twice.
         int last = known.isEmpty() ? 0 : known.get(known.size() - 1).length();
         boolean wanted =
                 known.isEmpty()
@@ -121,10 +122,10 @@ final class Corpus {
                                         : 2 * data.length() < last);
         if (!wanted) return;
         known.add(data);
-        String name = Tray.name(data);
-        Tray.write("found/" + name, data);
-        Tray.write("reports/" + name, finding.report());
-        Tray.say("found " + name);
+        String name = Exchange.name(data);
+        Exchange.write("found/" + name, data);
+        Exchange.write("reports/" + name, finding.report());
+        Exchange.say("found " + name);
     }
 
     private static void markFired(Finding finding) {

@@ -10,7 +10,7 @@ public final class Driver {
 
     public static void fuzzerInitialize() {
         try {
-            MessageDigest printed = Tray.sha1();
+            MessageDigest printed = Exchange.sha1();
             OutputStream nowhere =
                     new OutputStream() {
                         @Override
@@ -46,7 +46,7 @@ public final class Driver {
         try {
             search.step(Text.of(data));
         } catch (OutOfMemoryError leaked) {
-            // The harness has kept what it allocated. The next stretch has a new JVM.
+            // The harness has kept what it allocated. The next round has a new JVM.
             search = null;
             finish();
         } catch (Throwable failed) {
@@ -57,12 +57,12 @@ public final class Driver {
     private static void fail(Throwable failed) {
         while (failed.getCause() != null) failed = failed.getCause();
         StackTraceElement[] stack = failed.getStackTrace();
-        Tray.say(failed + " at " + Arrays.asList(stack).subList(0, Math.min(4, stack.length)));
+        Exchange.say(failed + " at " + Arrays.asList(stack).subList(0, Math.min(4, stack.length)));
         Runtime.getRuntime().halt(1);
     }
 
     static void finish() {
-        Tray.say("finished");
+        Exchange.say("finished");
         Runtime.getRuntime().halt(0);
     }
 
@@ -70,16 +70,16 @@ public final class Driver {
     private static void runEach(Harness harness, MessageDigest printed) {
         long[] totals = new long[Site.MOST];
         StringBuilder output = new StringBuilder();
-        Set<String> skipped = new HashSet<>(Tray.list("skip"));
-        for (int number = 0, count = Tray.list("inputs").size(); number < count; number++) {
-            String data = Tray.read("inputs/" + number);
+        Set<String> skipped = new HashSet<>(Exchange.list("skip"));
+        for (int number = 0, count = Exchange.list("inputs").size(); number < count; number++) {
+            String data = Exchange.read("inputs/" + number);
             printed.reset();
             Finding finding =
-                    skipped.contains(Tray.name(data))
+                    skipped.contains(Exchange.name(data))
                             ? Finding.hang(new StackTraceElement[0])
                             : harness.run(data);
             if (finding != null) {
-                Tray.write("reports/" + number, finding.report());
+                Exchange.write("reports/" + number, finding.report());
                 continue;
             }
             output.append(Text.of(printed.digest()));
@@ -88,12 +88,12 @@ public final class Driver {
             }
         }
         Site.writeLines(site -> totals[site.id]);
-        Tray.write("output", Tray.name(output.toString()));
+        Exchange.write("output", Exchange.name(output.toString()));
     }
 
     private static void shrink(Harness harness) {
-        String data = Tray.read("inputs/0");
-        Finding wanted = Tray.list("skip").isEmpty() ? harness.run(data) : null;
+        String data = Exchange.read("inputs/0");
+        Finding wanted = Exchange.list("skip").isEmpty() ? harness.run(data) : null;
         if (wanted == null || wanted.isHang) return;
         long deadline = System.nanoTime() + (long) (Double.parseDouble(Plan.one("seconds")) * 1e9);
         for (int before = Integer.MAX_VALUE; data.length() < before; ) {
@@ -108,7 +108,7 @@ public final class Driver {
                                                 : harness.run(less);
                                 return found != null && found.key.equals(wanted.key);
                             });
-            Tray.write("shrunk", data);
+            Exchange.write("shrunk", data);
         }
     }
 }

@@ -49,7 +49,7 @@ final class Harness {
     }
 
     private static Method find() {
-        for (String name : Plan.all("target")) {
+        for (String name : Plan.all("class")) {
             try {
                 for (Method method :
                         Class.forName(name, false, Harness.class.getClassLoader()).getMethods()) {
@@ -64,7 +64,7 @@ final class Harness {
         }
         throw new IllegalStateException(
                 "the class path has no class among "
-                        + Plan.all("target")
+                        + Plan.all("class")
                         + " whose fuzzerTestOneInput takes byte[] or FuzzedDataProvider");
     }
 

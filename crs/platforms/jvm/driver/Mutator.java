@@ -4,7 +4,7 @@ import static crsjvm.Text.*;
 
 import java.util.*;
 
-/** Random edits of tokens, lines and fields, with the words that suit one input and one aim. */
+/** Random edits of tokens, lines and fields, with the words that suit one input and one target. */
 final class Mutator {
     private static final int LONGEST = 8192;
     private static final List<String> GLUE =
@@ -28,19 +28,19 @@ final class Mutator {
                     -2147483648L,
                     4294967295L,
                     Long.MAX_VALUE);
-    private static final List<List<String>> SENTINELS = new ArrayList<>(Plan.sentinels.values());
+    private static final List<List<String>> SENTINELS = new ArrayList<>(Plan.triggers.values());
 
     private final Corpus corpus;
     private final Entry entry;
     private final Site site;
-    private final Plan.Aim aim;
+    private final Plan.Target target;
 
     /** `site` is what the entry was picked for, if anything. */
     Mutator(Corpus corpus, Entry entry, Site site) {
         this.corpus = corpus;
         this.entry = entry;
         this.site = site;
-        this.aim = site != null && site.aim != null ? site.aim : any(Plan.aims);
+        this.target = site != null && site.target != null ? site.target : any(Plan.targets);
     }
 
     String next() {
@@ -113,8 +113,8 @@ final class Mutator {
                 return putCounted(
                         text, at, end, codec.encode(oneIn(2) ? word() : text.substring(at, end)));
             case 13:
-                String sentinel = oneIn(2) && !SENTINELS.isEmpty() ? any(any(SENTINELS)) : word();
-                return putCounted(text, at, end, Codec.any().encode(sentinel));
+                String trigger = oneIn(2) && !SENTINELS.isEmpty() ? any(any(SENTINELS)) : word();
+                return putCounted(text, at, end, Codec.any().encode(trigger));
             case 14:
                 return put(text, at, at, repeat(piece(text), 1 + below(oneIn(4) ? 40 : 3)));
             default:
@@ -145,27 +145,28 @@ final class Mutator {
     }
 
     private long number() {
-        return aim.numbers.isEmpty() || oneIn(2) ? any(NUMBERS) : any(aim.numbers) + below(3) - 1;
+        if (target.numbers.isEmpty() || oneIn(2)) return any(NUMBERS);
+        return any(target.numbers) + below(3) - 1;
     }
 
     private String word() {
         int source = below(8);
         if (source < 2 && site != null && !site.words.isEmpty()) return any(site.words);
-        if (source < 4 && !aim.words.isEmpty()) return any(aim.words);
+        if (source < 4 && !target.words.isEmpty()) return any(target.words);
         if (source < 7 && !entry.methods.isEmpty() && !Plan.without("words")) {
             // The constants of a method that few inputs run are the least explored.
             Site one = any(entry.methods), other = any(entry.methods);
             return any((one.visitors < other.visitors ? one : other).words);
         }
-        List<String> words = (oneIn(2) ? Plan.aims.get(0) : any(Plan.aims)).words;
+        List<String> words = (oneIn(2) ? Plan.targets.get(0) : any(Plan.targets)).words;
         return words.isEmpty() ? "a" : any(words);
     }
 
     /** Often an input that runs another part of the same commit: a feature may need both. */
     private Entry partner() {
-        return aim.reached.isEmpty() || oneIn(2)
+        return target.reached.isEmpty() || oneIn(2)
                 ? any(corpus.entries)
-                : any(any(aim.reached).entries);
+                : any(any(target.reached).entries);
     }
 
     private String partnerText() {

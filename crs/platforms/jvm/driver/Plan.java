@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.nio.file.*;
 import java.util.*;
 
-/** What crs asks of this JVM. plan.py writes it, one tab-separated row a line. */
+/** What crs asks of this JVM. driver_plan.py writes it, one tab-separated row a line. */
 final class Plan {
-    /** One commit's share of the search. The first aim has the words of the whole project. */
-    static final class Aim {
+    /** One commit's share of the search. The first target has the words of the whole project. */
+    static final class Target {
         double weight;
         final List<String> words = new ArrayList<>();
         final List<Long> numbers = new ArrayList<>();
@@ -16,34 +16,34 @@ final class Plan {
         final List<Site> reached = new ArrayList<>();
     }
 
-    static final Path TRAY = Paths.get(System.getProperty("crs.tray"));
-    static final List<Aim> aims = new ArrayList<>();
-    static final Map<String, Map<Integer, Aim>> lines = new HashMap<>();
+    static final Path EXCHANGE = Paths.get(System.getProperty("crs.exchange"));
+    static final List<Target> targets = new ArrayList<>();
+    static final Map<String, Map<Integer, Target>> lines = new HashMap<>();
 
     /** The kind of sink, by the simple name of a class, a dot and a method. */
     static final Map<String, String> sinks = new HashMap<>();
 
-    static final Map<String, List<String>> sentinels = new LinkedHashMap<>();
+    static final Map<String, List<String>> triggers = new LinkedHashMap<>();
     private static final Map<String, List<String>> settings = new HashMap<>();
 
     static void read() throws IOException {
-        Aim aim = null;
-        for (String line : Files.readAllLines(TRAY.resolve("plan"))) {
+        Target target = null;
+        for (String line : Files.readAllLines(EXCHANGE.resolve("plan"))) {
             String[] row = line.split("\t", -1);
-            if (row[0].equals("aim")) {
-                aims.add(aim = new Aim());
-                aim.weight = Double.parseDouble(row[1]);
+            if (row[0].equals("target")) {
+                targets.add(target = new Target());
+                target.weight = Double.parseDouble(row[1]);
             } else if (row[0].equals("word")) {
-                aim.words.add(Codec.HEX.decode(row[1]));
+                target.words.add(Codec.HEX.decode(row[1]));
             } else if (row[0].equals("number")) {
-                aim.numbers.add(Long.parseUnsignedLong(row[1]));
+                target.numbers.add(Long.parseUnsignedLong(row[1]));
             } else if (row[0].equals("line")) {
                 lines.computeIfAbsent(row[1], file -> new HashMap<>())
-                        .putIfAbsent(Integer.parseInt(row[2]), aim);
+                        .putIfAbsent(Integer.parseInt(row[2]), target);
             } else if (row[0].equals("sink")) {
                 sinks.put(row[1], row[2]);
-            } else if (row[0].equals("sentinel")) {
-                sentinels
+            } else if (row[0].equals("trigger")) {
+                triggers
                         .computeIfAbsent(row[1], kind -> new ArrayList<>())
                         .add(Codec.HEX.decode(row[2]));
             } else {

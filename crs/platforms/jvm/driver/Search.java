@@ -21,11 +21,11 @@ final class Search {
     }
 
     void load(boolean mutates) {
-        for (String data : Tray.inputs("corpus")) corpus.offer(data);
+        for (String data : Exchange.inputs("corpus")) corpus.offer(data);
         // These are an earlier JVM's, if that ended before its time.
-        for (String data : Tray.inputs("kept")) corpus.offer(data);
-        Tray.say("loaded");
-        List<String> offered = Tray.inputs("offered");
+        for (String data : Exchange.inputs("kept")) corpus.offer(data);
+        Exchange.say("loaded");
+        List<String> offered = Exchange.inputs("offered");
         for (String data : offered) corpus.offer(data);
         if (mutates) {
             for (String data : Arrays.asList("\n", "a")) corpus.offer(data);
@@ -77,18 +77,18 @@ final class Search {
     private void work() {
         long began = System.nanoTime();
         boolean steers = !Plan.without("steering");
-        if (steers && solving <= 2 * mutating && !corpus.unstudied.isEmpty()) {
-            Entry entry = corpus.unstudied.poll();
-            solver.solve(new Study(corpus, entry, deadline), entry.focus);
-            corpus.studied.add(Tray.name(entry.data));
+        if (steers && solving <= 2 * mutating && !corpus.unanalysed.isEmpty()) {
+            Entry entry = corpus.unanalysed.poll();
+            solver.solve(new Analysis(corpus, entry, deadline), entry.focus);
+            corpus.analysed.add(Exchange.name(entry.data));
             solving += System.nanoTime() - began;
             return;
         }
         Site site = steers && !Text.oneIn(3) ? pickSite() : null;
         Entry entry = lessUsed(site != null ? site.entries : corpus.entries);
         if (steers && site != null && solving <= mutating / 4) {
-            // Its guesses are random, so a second study may do what the first did not.
-            solver.solve(new Study(corpus, entry, deadline), site);
+            // Its guesses are random, so a second analysis may do what the first did not.
+            solver.solve(new Analysis(corpus, entry, deadline), site);
             solving += System.nanoTime() - began;
             return;
         }
@@ -100,7 +100,7 @@ final class Search {
         entry.spentNanos += spent;
         mutating += spent;
         // Time that the Solver had no use for is not owed to it.
-        solving = Math.max(solving, corpus.unstudied.isEmpty() ? mutating / 5 : 0);
+        solving = Math.max(solving, corpus.unanalysed.isEmpty() ? mutating / 5 : 0);
     }
 
     private static Entry lessUsed(List<Entry> entries) {
@@ -117,10 +117,10 @@ final class Search {
         List<Site> sites = corpus.sinks;
         if (sites.isEmpty() || !Text.oneIn(4)) {
             double total = 0;
-            for (Plan.Aim aim : Plan.aims) {
-                if (aim.reached.isEmpty()) continue;
-                total += aim.weight;
-                if (Text.random.nextDouble() * total <= aim.weight) sites = aim.reached;
+            for (Plan.Target target : Plan.targets) {
+                if (target.reached.isEmpty()) continue;
+                total += target.weight;
+                if (Text.random.nextDouble() * total <= target.weight) sites = target.reached;
             }
         }
         Site best = null;
@@ -135,8 +135,8 @@ final class Search {
     private void tell() {
         nextNews = System.nanoTime() + SECOND;
         Site.writeLines(site -> site.visitors);
-        Tray.write("studied", String.join("\n", corpus.studied));
-        Tray.say(
+        Exchange.write("analysed", String.join("\n", corpus.analysed));
+        Exchange.say(
                 "progress "
                         + corpus.harness.executions
                         + " "

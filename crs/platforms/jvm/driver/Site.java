@@ -28,8 +28,8 @@ final class Site {
     final String file;
     final int line;
 
-    /** The commit that wrote the line, if it is one that the search aims at. */
-    final Plan.Aim aim;
+    /** The commit that wrote the line, if it is a target line. */
+    final Plan.Target target;
 
     /** The constants of its method. */
     List<String> words = Collections.emptyList();
@@ -40,7 +40,7 @@ final class Site {
     final List<Entry> entries = new ArrayList<>(0);
 
     int visitors;
-    int studied;
+    int analysed;
     int keys;
     boolean fired;
 
@@ -49,7 +49,7 @@ final class Site {
         this.kind = kind;
         this.file = file;
         this.line = line;
-        this.aim = Plan.lines.getOrDefault(file, Collections.emptyMap()).get(line);
+        this.target = Plan.lines.getOrDefault(file, Collections.emptyMap()).get(line);
     }
 
     /** Whether it is a line, and the next suspect line of its method has never run. */
@@ -70,7 +70,7 @@ final class Site {
             if (site.kind != Kind.LINE) continue;
             lines.append(site.file + "\t" + site.line + "\t" + counter.applyAsLong(site) + "\n");
         }
-        Tray.write("lines", Text.raw(lines.toString()));
+        Exchange.write("lines", Text.raw(lines.toString()));
     }
 
     static synchronized Site add(Kind kind, String file, int line) {

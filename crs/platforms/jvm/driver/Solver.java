@@ -17,12 +17,12 @@ final class Solver {
     /** For each place that fills a map, the shortest text that has named a key, and that key. */
     private final Map<Site, String[]> stores = new HashMap<>();
 
-    private Study study;
+    private Analysis analysis;
 
-    void solve(Study study, Site focus) {
-        this.study = study;
+    void solve(Analysis analysis, Site focus) {
+        this.analysis = analysis;
         pass(focus, false);
-        if (focus != null && !focus.fired && study.trim(focus)) {
+        if (focus != null && !focus.fired && analysis.trim(focus)) {
             pass(focus, true);
             if (focus.isFrontier()) tryConstants(focus);
         }
@@ -30,30 +30,30 @@ final class Solver {
 
     /** What a method tests character by character shows only in its constants. */
     private void tryConstants(Site line) {
-        study.allow(RUNS / 2);
+        analysis.allow(RUNS / 2);
         for (int i = 0;
-                i < RUNS && !line.words.isEmpty() && line.isFrontier() && !study.spent();
+                i < RUNS && !line.words.isEmpty() && line.isFrontier() && !analysis.spent();
                 i++) {
             String word = Text.any(line.words) + (Text.oneIn(3) ? Text.any(line.words) : "");
-            study.anywhere(
+            analysis.anywhere(
                     (Text.oneIn(4) ? "a" : "") + word + (Text.oneIn(2) ? "a" : ""), Codec.PLAIN);
         }
     }
 
     private void pass(Site focus, boolean blindly) {
-        List<Event> events = study.trace();
-        study.allow(RUNS);
+        List<Event> events = analysis.trace();
+        analysis.allow(RUNS);
         for (Event event : events) {
             if (event.site.kind == Kind.STORE) remember(event);
-            else if (event.site.kind != Kind.SINK && !study.spent()) satisfy(event, blindly);
+            else if (event.site.kind != Kind.SINK && !analysis.spent()) satisfy(event, blindly);
         }
-        Steering.steer(study, events, focus, blindly);
+        Steering.steer(analysis, events, focus, blindly);
     }
 
     private void remember(Event store) {
         String key = Text.raw(store.subject);
-        for (int index : study.fields.indexes(false)) {
-            String text = study.fields.get(index);
+        for (int index : analysis.fields.indexes(false)) {
+            String text = analysis.fields.get(index);
             String[] known = stores.get(store.site);
             if (key.isEmpty() || !text.contains(key) || text.length() > SHORT) continue;
             if (known == null || text.length() < known[0].length() || Text.oneIn(8)) {
@@ -64,10 +64,10 @@ final class Solver {
 
     /** What has been tried often is tried ever less often, but always on a trimmed input. */
     private boolean due(Site site, String what, boolean trimmed) {
-        if (trimmed && site.aim != null) return !study.spent();
+        if (trimmed && site.target != null) return !analysis.spent();
         if (attempts.size() > 200_000) attempts.clear();
         int earlier = attempts.merge(site.id + " " + what, 1, Integer::sum);
-        return !study.spent() && Text.oneIn(earlier / (site.aim == null ? 3 : 24));
+        return !analysis.spent() && Text.oneIn(earlier / (site.target == null ? 3 : 24));
     }
 
     private void satisfy(Event event, boolean blindly) {
@@ -91,25 +91,25 @@ final class Solver {
             if (!due(site, site.kind == Kind.REGEX ? "" : wanted, blindly)) continue;
             boolean placed = rewrite(present, wanted, site.kind);
             if (!placed && site.kind == Kind.EQUALS) placed = rewrite(wanted, present, site.kind);
-            if (present.isEmpty() && (blindly || site.aim != null)) {
+            if (present.isEmpty() && (blindly || site.target != null)) {
                 fillGaps(wanted);
                 if (site.kind == Kind.PREFIX || site.kind == Kind.CONTAINS) fillGaps(wanted + "a");
             }
-            int guesses = blindly && site.aim != null ? (placed ? 2 : 20) : placed ? 0 : 2;
-            while (guesses-- > 0) study.anywhere(wanted, Codec.any());
+            int guesses = blindly && site.target != null ? (placed ? 2 : 20) : placed ? 0 : 2;
+            while (guesses-- > 0) analysis.anywhere(wanted, Codec.any());
         }
     }
 
     /** The code looks a name up, so the input gains another input's way of defining one. */
     private void define(String name) {
-        int index = Text.any(study.fields.indexes(false));
-        String text = study.fields.get(index);
+        int index = Text.any(analysis.fields.indexes(false));
+        String text = analysis.fields.get(index);
         for (String[] store : stores.values()) {
             for (int at : Text.find(store[0], store[1], 2)) {
                 String definition = Text.put(store[0], at, at + store[1].length(), name);
                 for (String joint : JOINTS) {
-                    study.attempt(index, 0, 0, definition + joint);
-                    study.attempt(index, text.length(), text.length(), joint + definition);
+                    analysis.attempt(index, 0, 0, definition + joint);
+                    analysis.attempt(index, text.length(), text.length(), joint + definition);
                 }
             }
         }
@@ -117,12 +117,12 @@ final class Solver {
 
     /** An empty value cannot be searched for, but it lies between two separators. */
     private void fillGaps(String wanted) {
-        for (int index : study.fields.indexes(false)) {
-            String text = study.fields.get(index);
+        for (int index : analysis.fields.indexes(false)) {
+            String text = analysis.fields.get(index);
             for (int at = text.length(); at >= 0 && text.length() < SHORT; at--) {
                 boolean before = at == 0 || !Text.inWord(text.charAt(at - 1));
                 if (at == text.length() || before && !Text.inWord(text.charAt(at))) {
-                    study.attempt(index, at, at, wanted);
+                    analysis.attempt(index, at, at, wanted);
                 }
             }
         }
@@ -174,13 +174,13 @@ final class Solver {
         for (Codec codec : Codec.ALL.subList(0, 4)) {
             String written = codec.encode(subject);
             if (codec == Codec.BASE64) written = written.replace("=", "");
-            for (int index : study.fields.indexes(false)) {
-                String text = study.fields.get(index);
+            for (int index : analysis.fields.indexes(false)) {
+                String text = analysis.fields.get(index);
                 for (int at :
                         text.equals(written) ? Arrays.asList(0) : Text.find(text, written, 3)) {
                     int end = at + written.length();
                     while (codec == Codec.BASE64 && text.startsWith("=", end)) end++;
-                    for (String form : forms) study.attempt(index, at, end, codec.encode(form));
+                    for (String form : forms) analysis.attempt(index, at, end, codec.encode(form));
                     placed = true;
                 }
             }

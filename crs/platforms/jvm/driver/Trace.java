@@ -2,7 +2,7 @@ package crsjvm;
 
 import java.util.*;
 
-/** What the woven code calls. It must be quick, and must never run the project's code. */
+/** What the instrumented code calls. It must be quick, and must never run the project's code. */
 public final class Trace {
     /** The operands of a comparison, or the argument of a sink as `subject`. */
     static final class Event {
@@ -29,11 +29,11 @@ public final class Trace {
     /** Whether the run has matched a keyword of a table that none had matched at that place. */
     static boolean newKey;
 
-    /** Set only for the runs that are being studied. */
+    /** Set only for the runs that are being analysed. */
     static List<Event> events;
 
     /** The site, if any, at which to measure `depth`, that of the deepest stack. */
-    static int sounded = -1;
+    static int depthSite = -1;
 
     static int depth;
     private static final boolean[] keysSeen = new boolean[1 << 20];
@@ -45,7 +45,7 @@ public final class Trace {
     }
 
     public static void reach(int site) {
-        if (site == sounded) depth = Math.max(depth, new Throwable().getStackTrace().length);
+        if (site == depthSite) depth = Math.max(depth, new Throwable().getStackTrace().length);
         if (counts[site]++ == 0) touched[touchedCount++ & Site.MOST - 1] = site;
     }
 
@@ -89,6 +89,6 @@ public final class Trace {
         List<Event> log = events;
         Site place = Site.all[site];
         if (log == null || subject.length() > LONGEST || counts[site] > EVENTS_PER_SITE) return;
-        if (log.size() < EVENTS || place.aim != null) log.add(new Event(place, subject, other));
+        if (log.size() < EVENTS || place.target != null) log.add(new Event(place, subject, other));
     }
 }

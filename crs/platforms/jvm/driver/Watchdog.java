@@ -61,7 +61,7 @@ final class Watchdog extends Thread {
             // Only ticks in a row with no work at all count as waiting.
             if (used != usedBefore) ticks = 0;
             usedBefore = used;
-            long state = runs + Weaver.classesLoaded;
+            long state = runs + Instrumenter.classesLoaded;
             if (state != seen || input == null) {
                 seen = state;
                 since = used;
@@ -93,7 +93,7 @@ final class Watchdog extends Thread {
     private void abandon(String why) {
         String data = input;
         if (data == null) return;
-        Tray.write("skip/" + Tray.name(data), why);
+        Exchange.write("skip/" + Exchange.name(data), why);
         Runtime.getRuntime().halt(AGAIN);
     }
 }

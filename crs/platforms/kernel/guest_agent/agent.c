@@ -2,7 +2,7 @@
  * host gave, then mutates them, in a worker that it replaces when that dies or hangs. When the
  * kernel is no longer to be trusted it resets the machine, and the host boots another.
  *
- * Its settings are variables from the kernel's command line; see crs/engine/kernel/guest.py.
+ * Its settings are variables from the kernel's command line; see ../guest.py.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -74,10 +74,10 @@ static void run_given(void)
         } else if (counting) {
             count_places();
         } else if (read_trace(), take_news() || (kcov < 0 && mutating)) {
-            keep(&text, aims_reached, (Cuts){0});
+            keep(&text, targets_reached, (Cuts){0});
             say("kept %d", state->number);
         }
-        if (state->harm >= HARM_BORNE)
+        if (state->harm >= MOST_HARM)
             quit(0);
     }
 }
@@ -87,7 +87,7 @@ static void work(void)
     unsigned long until;
 
     setpgid(0, 0);
-    dice = ((uint64_t)setting("CRS_SEED") + state->executions + 1) * 0x9e3779b97f4a7c15u | 1;
+    random_state = ((uint64_t)setting("CRS_SEED") + state->executions + 1) * 0x9e3779b97f4a7c15u | 1;
     run_given();
     if (!state->loaded++)
         say("loaded");
@@ -115,7 +115,7 @@ static int watch(pid_t worker)
         if (sigtimedwait(&deaths, NULL, &patience) > 0)
             continue;
         if (state->executions == before && hung++) {
-            state->harm = HARM_BORNE; /* Not even SIGKILL ends it. */
+            state->harm = MOST_HARM; /* Not even SIGKILL ends it. */
             break;
         }
         if (hung)
@@ -130,7 +130,7 @@ static int watch(pid_t worker)
 
 static void supervise(void)
 {
-    while (!state->ended && state->harm < HARM_BORNE) {
+    while (!state->ended && state->harm < MOST_HARM) {
         pid_t worker = fork();
         int hung;
 
@@ -142,7 +142,7 @@ static void supervise(void)
 
             state->running = 0;
             state->executions++;
-            state->entries[state->parent].mishaps += state->number < 0;
+            state->entries[state->parent].failures += state->number < 0;
             read_report(&report);
             if (report.hash)
                 tell_crash(&report, &text);
@@ -193,14 +193,14 @@ static int agent_main(int count, char **values, char **variables_given)
         quit(1);
     unsetenv("LD_PRELOAD");
     prepare_system();
-    manner = (int)setting("CRS_MANNER");
+    run_mode = (int)setting("CRS_MANNER");
     mutating = (longest = least((size_t)setting("CRS_LONGEST"), LONGEST)) > 0;
     counting = (int)setting("CRS_COUNT");
     one_shot = (int)setting("CRS_ONE_SHOT");
     listing = (int)setting("CRS_FAULTS");
     state = mmap(NULL, sizeof *state, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     read_plan("/crs/plan", SIZE_MAX);
-    index_aims();
+    index_targets();
     open_kcov();
     dl_iterate_phdr(save_variables, NULL);
     say("up %d", kcov >= 0);

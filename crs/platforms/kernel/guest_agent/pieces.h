@@ -14,7 +14,7 @@ static void find_cuts(const Text *text, Cuts *cuts, size_t low, size_t at_low, s
 {
     size_t middle = (low + high) / 2, at_middle;
 
-    if (at_low == at_high || cuts->count == MOST_CUTS || state->harm >= HARM_BORNE)
+    if (at_low == at_high || cuts->count == MOST_CUTS || state->harm >= MOST_HARM)
         return;
     if (middle == low) {
         cuts->at[cuts->count++] = (uint16_t)high;

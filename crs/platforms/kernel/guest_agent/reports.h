@@ -1,6 +1,6 @@
 /* Reading the kernel's log after each input. */
 
-enum { REPORT = 1 << 14, HARM_BORNE = 64, OFTEN_TOLD = 2, MOST_FAULTS = 128 };
+enum { REPORT = 1 << 14, MOST_HARM = 64, REPORTS_PER_TITLE = 2, MOST_FAULTS = 128 };
 
 /* `hash` is of its first frames, and is 0 if the kernel reported nothing. */
 typedef struct { unsigned hash; size_t size; char text[REPORT]; } Report;
@@ -43,7 +43,7 @@ static void read_report(Report *report)
         if (listing && (opens_report(line) || strstr(line, "belongs to the object at")) && faults++ < MOST_FAULTS)
             say("fault %d %s", state->number, line);
         if (strstr(line, " [#") || one_shot)
-            state->harm = HARM_BORNE;
+            state->harm = MOST_HARM;
         else if (!strncmp(line, "Write of size", 13) || strstr(line, " write in "))
             state->harm++;
         if (reports > 1 || report->size + strlen(line) >= REPORT)
@@ -77,7 +77,7 @@ static void tell_crash(const Report *report, const Text *text)
     if (!title->count++)
         for (size_t at = 0; at < report->size; at += strlen(report->text + at) + 1)
             say("log %s", report->text + at);
-    if (state->number >= 0 || title->count <= OFTEN_TOLD || text->size * 2 < title->size) {
+    if (state->number >= 0 || title->count <= REPORTS_PER_TITLE || text->size * 2 < title->size) {
         title->size = (unsigned)text->size;
         if (state->number < 0)
             say_data(text);

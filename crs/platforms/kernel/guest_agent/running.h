@@ -8,7 +8,7 @@
 
 enum { TRACE_PCS, TRACE_COMPARISONS, TRACE_WORDS = 1 << 16 };
 /* A new process costs an emulated guest many times what the input does. */
-static enum { CALL, FORK, EXEC } manner;
+static enum { CALL, FORK, EXEC } run_mode;
 
 static int (*harness_main)(int, char **, char **);
 static char *arguments[] = {HARNESS, BLOB, NULL};
@@ -89,9 +89,9 @@ static void spawn(int wanted)
     pid_t child;
 
     trace[0] = 0;
-    if (!(child = manner == FORK ? fork() : vfork())) {
+    if (!(child = run_mode == FORK ? fork() : vfork())) {
         ioctl(kcov, KCOV_ENABLE, wanted);
-        if (manner == FORK)
+        if (run_mode == FORK)
             quit(harness_main(2, arguments, environ));
         execv(HARNESS, arguments);
         quit(127);
@@ -115,7 +115,7 @@ static void run(const Text *text, int wanted, Report *report)
         quit(1);
     written = text->size;
     state->running = 1;
-    if (manner == CALL)
+    if (run_mode == CALL)
         call(wanted);
     else
         spawn(wanted);

@@ -5,22 +5,22 @@ enum { TRIM_TRIES = 16, HINT_TRIES = 256, MOST_HINTS = 512, EDITS_A_TURN = 16 };
 static uint8_t hits[MAP];
 static uint16_t touched[MAP];
 static size_t touched_count, longest;
-static uint64_t aims_reached, aims_kept;
+static uint64_t targets_reached, targets_kept;
 
-/* For each aimed-at place, by the hash of its address: its number among the plan's edges, plus 1. */
-static uint16_t aimed[MAP];
-static uint64_t aims_of[MOST_EDGES];
+/* For each target place, by the hash of its address: its number among the plan's edges, plus 1. */
+static uint16_t target_edges[MAP];
+static uint64_t targets_of[MOST_EDGES];
 
 static unsigned slot_of(uint32_t pc) { return (pc * 2654435761u) >> 16; }
 
-static void index_aims(void)
+static void index_targets(void)
 {
     for (unsigned group = 1; group < group_count; group++)
         for (unsigned n = 0; n < groups[group].edges.count; n++) {
             unsigned edge = groups[group].edges.first + n, slot = slot_of(edges[edge]);
 
-            aimed[slot] = aimed[slot] ? aimed[slot] : (uint16_t)(edge + 1);
-            aims_of[aimed[slot] - 1] |= (uint64_t)1 << group % 64;
+            target_edges[slot] = target_edges[slot] ? target_edges[slot] : (uint16_t)(edge + 1);
+            targets_of[target_edges[slot] - 1] |= (uint64_t)1 << group % 64;
         }
 }
 
@@ -31,16 +31,16 @@ static void read_trace(void)
 
     while (touched_count)
         hits[touched[--touched_count]] = 0;
-    aims_reached = 0;
+    targets_reached = 0;
     for (size_t i = 0; i < traced_count; i++) {
-        unsigned slot = slot_of((uint32_t)traced[i]), step = slot ^ before, edge = aimed[slot];
+        unsigned slot = slot_of((uint32_t)traced[i]), step = slot ^ before, edge = target_edges[slot];
 
         if (!hits[step])
             touched[touched_count++] = (uint16_t)step;
         hits[step] += hits[step] < 255;
         before = slot >> 1;
         if (edge-- && edges[edge] == (uint32_t)traced[i]) {
-            aims_reached |= aims_of[edge];
+            targets_reached |= targets_of[edge];
             if (!state->reached[edge])
                 state->reached[edge] = 1, say("reached %u", edges[edge]);
         }
@@ -79,7 +79,7 @@ static int keeps_news(const Text *text)
     for (size_t i = 0; i < news_count; i++)
         if (bucket(hits[news[i].step]) != news[i].bucket)
             return 0;
-    aims_kept = aims_reached;
+    targets_kept = targets_reached;
     return 1;
 }
 
@@ -97,7 +97,7 @@ static void trim(Text *text, Cuts *cuts, int (*keeps)(const Text *))
     static uint8_t bytes[LONGEST];
     int tries = cuts->count > 1 ? (int)cuts->count : TRIM_TRIES, by_piece = cuts->count > 1;
 
-    for (int n = tries; n > 0 && text->size > 1 && state->harm < HARM_BORNE; n--) {
+    for (int n = tries; n > 0 && text->size > 1 && state->harm < MOST_HARM; n--) {
         Text shorter = {memcpy(bytes, text->bytes, text->size), text->size, LONGEST};
         Cuts left = {0};
 
@@ -115,12 +115,12 @@ static void trim(Text *text, Cuts *cuts, int (*keeps)(const Text *))
     }
 }
 
-static void keep(const Text *text, uint64_t aims, Cuts cuts)
+static void keep(const Text *text, uint64_t targets, Cuts cuts)
 {
     if (state->entry_count == MOST_ENTRIES || text->size > least(ARENA - state->arena_used, LONGEST))
         return;
     memcpy(state->arena + state->arena_used, text->bytes, text->size);
-    state->entries[state->entry_count++] = (Entry){state->arena_used, (unsigned)text->size, 0, 0, aims, 0, cuts};
+    state->entries[state->entry_count++] = (Entry){state->arena_used, (unsigned)text->size, 0, 0, targets, 0, cuts};
     state->arena_used += (unsigned)text->size;
 }
 
@@ -133,7 +133,7 @@ static void try(Text *text, Cuts cuts)
     parent->tries++;
     run(text, TRACE_PCS, &report);
     if (report.hash) {
-        parent->mishaps++;
+        parent->failures++;
         wanted = report;
         if (!title_of(&wanted)->count) {
             cuts = cuts.count ? cuts : cuts_of(text);
@@ -141,14 +141,14 @@ static void try(Text *text, Cuts cuts)
         }
         tell_crash(&wanted, text);
     } else if (read_trace(), take_news()) {
-        aims_kept = aims_reached;
+        targets_kept = targets_reached;
         cuts = cuts.count ? cuts : cuts_of(text);
         trim(text, &cuts, keeps_news);
-        keep(text, aims_kept, cuts);
+        keep(text, targets_kept, cuts);
         say_data(text);
         say("new");
     }
-    if (state->harm >= HARM_BORNE)
+    if (state->harm >= MOST_HARM)
         quit(0);
 }
 
@@ -233,17 +233,17 @@ static const Group *any_topic(void)
     return groups;
 }
 
-/* The least tried of a few that reach the topic's lines. One whose children crash is dear. */
+/* The least tried of a few that reach the target's lines. One whose children crash is costly. */
 static Entry *any_entry(void)
 {
-    uint64_t aim = topic == groups ? 0 : (uint64_t)1 << (topic - groups) % 64;
+    uint64_t target_bit = target == groups ? 0 : (uint64_t)1 << (target - groups) % 64;
     Entry *best = &state->entries[below(state->entry_count)];
 
     for (int n = 0, fitting = 0; n < 32 && fitting < 2; n++) {
         Entry *other = &state->entries[below(state->entry_count)];
 
-        if ((other->aims & aim) == aim &&
-            (!fitting++ || other->tries + 64 * other->mishaps < best->tries + 64 * best->mishaps))
+        if ((other->targets & target_bit) == target_bit &&
+            (!fitting++ || other->tries + 64 * other->failures < best->tries + 64 * best->failures))
             best = other;
     }
     return best;
@@ -277,11 +277,11 @@ static void take_turn(void)
     Entry *entry;
     Text from, text = {bytes, 0, LONGEST};
 
-    topic = one_in(4) ? groups : any_topic();
+    target = one_in(4) ? groups : any_topic();
     entry = any_entry();
     state->parent = (int)(entry - state->entries);
     from = text_of(entry);
-    if (!entry->studied++ && kcov >= 0) {
+    if (!entry->analysed++ && kcov >= 0) {
         entry->cuts = entry->cuts.count ? entry->cuts : cuts_of(&from);
         answer_comparisons(&from, entry->cuts, &text);
     }

@@ -7,11 +7,11 @@ enum {
     OWN_FDS = 200, /* The agent's descriptors start here, out of the harness's way. */
 };
 
-/* The input in hand. If the guest dies, the host finds these pages in its memory by their mark. */
+/* The running input. If the guest dies, the host finds these pages in its memory by their mark. */
 typedef struct { char mark[16]; int32_t number, place, size, spare; uint8_t bytes[PAGE_DATA]; } Page;
 /* Where the pieces of an input end. There are none while that is not known. */
 typedef struct { unsigned count; uint16_t at[MOST_CUTS]; } Cuts;
-typedef struct { unsigned at, size, tries, mishaps; uint64_t aims; int studied; Cuts cuts; } Entry;
+typedef struct { unsigned at, size, tries, failures; uint64_t targets; int analysed; Cuts cuts; } Entry;
 typedef struct { unsigned hash, size, count; } Title;
 typedef struct { uint32_t pc, count; } Counted;
 

@@ -2,7 +2,7 @@
  *
  * libFuzzer saves an input only from its own handlers, which `_exit`, SIGKILL or the harness's own
  * handler gets round. So whoever goes on after the fuzzer saves it: a checkpoint, the next process
- * of a merge, or else `engine/libfuzzer.sh`, which knows this layout.
+ * of a merge, or else `engine.sh`, which knows this layout.
  */
 
 enum { PATH_ROOM = 1024, INPUT_ROOM = 2 << 20, RUNS_PER_LINE = 1 << 14 };

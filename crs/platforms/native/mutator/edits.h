@@ -1,22 +1,22 @@
 /* Mutation by line, field and token. It knows no format, only what most formats have in common. */
 
-enum { SCRAP = 1 << 17 };
+enum { SCRATCH = 1 << 17 };
 
 typedef struct { uint8_t *bytes; size_t size, room; } Text;
 typedef struct { size_t at, size; } Span;
 
-/* What an edit may draw on: the commit in hand, and another input. */
-static const Group *topic;
+/* What an edit may draw on: the target commit, and another input. */
+static const Group *target;
 static Text donor;
 
-static uint8_t scrap_bytes[SCRAP];
-static Text scrap = {scrap_bytes, 0, SCRAP};
+static uint8_t scrap_bytes[SCRATCH];
+static Text scratch = {scrap_bytes, 0, SCRATCH};
 
 static void add(const void *bytes, size_t size)
 {
-    size = least(size, scrap.room - scrap.size);
-    memcpy(scrap.bytes + scrap.size, bytes, size);
-    scrap.size += size;
+    size = least(size, scratch.room - scratch.size);
+    memcpy(scratch.bytes + scratch.size, bytes, size);
+    scratch.size += size;
 }
 
 static void add_string(const char *string) { add(string, strlen(string)); }
@@ -24,21 +24,21 @@ static void add_span(const Text *text, Span span) { add(text->bytes + span.at, s
 
 static void add_run(uint8_t byte, size_t size)
 {
-    size = least(size, scrap.room - scrap.size);
-    memset(scrap.bytes + scrap.size, byte, size);
-    scrap.size += size;
+    size = least(size, scratch.room - scratch.size);
+    memset(scratch.bytes + scratch.size, byte, size);
+    scratch.size += size;
 }
 
-/* Every edit ends here: the scrap takes the place of a span. */
+/* Every edit ends here: the scratch takes the place of a span. */
 static void put(Text *text, Span span)
 {
     size_t rest = text->size - span.at - span.size;
-    size_t size = least(scrap.size, text->room - span.at - rest);
+    size_t size = least(scratch.size, text->room - span.at - rest);
 
     memmove(text->bytes + span.at + size, text->bytes + span.at + span.size, rest);
-    memcpy(text->bytes + span.at, scrap.bytes, size);
+    memcpy(text->bytes + span.at, scratch.bytes, size);
     text->size = span.at + size + rest;
-    scrap.size = 0;
+    scratch.size = 0;
 }
 
 static Span start_of(Span span) { return (Span){span.at, 0}; }
@@ -129,7 +129,7 @@ static const char *line_ending(const Text *text)
 static const Word *any_word(void)
 {
     static const Word none = {1, "a"};
-    Slice from = topic->words.count && !one_in(4) ? topic->words : (Slice){0, word_count};
+    Slice from = target->words.count && !one_in(4) ? target->words : (Slice){0, word_count};
     return from.count ? &words[from.first + below(from.count)] : &none;
 }
 
@@ -137,8 +137,8 @@ static uint64_t any_number(void)
 {
     static const int bits[] = {4, 5, 6, 7, 8, 8, 10, 12, 15, 16, 16, 24, 30, 31, 31, 31, 32, 32, 63};
 
-    if (topic->numbers.count && one_in(3))
-        return numbers[topic->numbers.first + below(topic->numbers.count)] + below(3) - 1;
+    if (target->numbers.count && one_in(3))
+        return numbers[target->numbers.first + below(target->numbers.count)] + below(3) - 1;
     if (one_in(2))
         return one_in(4) ? below(300) : below(12) - one_in(8);
     return ((uint64_t)1 << ANY(bits)) + below(3) - 1;
@@ -149,7 +149,7 @@ static size_t any_length(void)
 {
     size_t top = 16;
 
-    if (topic->numbers.count && one_in(3))
+    if (target->numbers.count && one_in(3))
         return least(any_number(), 5000);
     while (top < 65536 && !one_in(top < 512 ? 3 : 2))
         top *= 2;
@@ -305,7 +305,7 @@ static void repeat(Text *text)
 
     do
         add_span(text, piece);
-    while (times-- > 1 && scrap.size < least(most, SCRAP));
+    while (times-- > 1 && scratch.size < least(most, SCRATCH));
     put(text, times == 0 && one_in(3) ? end_of(any_piece(text)) : end_of(piece));
 }
 
@@ -327,12 +327,12 @@ static void crop(Text *text)
 static void move(Text *text)
 {
     Span piece = any_piece(text);
-    size_t size = least(piece.size, SCRAP);
+    size_t size = least(piece.size, SCRATCH);
 
     add_span(text, piece);
-    scrap.size = 0;
+    scratch.size = 0;
     put(text, piece);
-    scrap.size = size;
+    scratch.size = size;
     put(text, start_of(any_piece(text)));
 }
 
@@ -353,7 +353,7 @@ static void overwrite_with_word(Text *text)
     size_t at = below(text->size);
 
     add_word();
-    put(text, (Span){at, one_in(4) ? 0 : least(scrap.size, text->size - at)});
+    put(text, (Span){at, one_in(4) ? 0 : least(scratch.size, text->size - at)});
 }
 
 static void overwrite_integer(Text *text)

@@ -35,7 +35,7 @@ extern uintptr_t __start___sancov_pcs[] __attribute__((weak, visibility("hidden"
 extern uintptr_t __stop___sancov_pcs[] __attribute__((weak, visibility("hidden")));
 extern const Elf64_Ehdr __ehdr_start __attribute__((weak, visibility("hidden")));
 
-enum { DONORS = 256, SURVEY_CALLS = 3000 };
+enum { DONORS = 256, REPLAY_CALLS = 3000 };
 
 static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
@@ -112,7 +112,7 @@ static void begin(void)
         quit(1);
     pool = (void *)memory;
     read_plan(plan_path, (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs));
-    topic = groups;
+    target = groups;
     fuzzer = SYS(getpid);
 }
 
@@ -137,12 +137,12 @@ static void steer(Text *text, int slow)
     slow |= below(text->size) > 512;
     if (!slow && !one_in(3))
         return;
-    pool->group_in_hand = one_in(5) ? 0 : any_group();
-    topic = &groups[pool->group_in_hand];
-    kept = !slow && one_in(4) ? NULL : any_kept(topic, &edge);
+    pool->current_group = one_in(5) ? 0 : any_group();
+    target = &groups[pool->current_group];
+    kept = !slow && one_in(4) ? NULL : any_kept(target, &edge);
     if (!kept && slow && donors[0].size)
         kept = &donors[below(DONORS)];
-    pool->in_hand = edge;
+    pool->current_edge = edge;
     if (kept && kept->size) {
         text->size = least(kept->size, text->room);
         memcpy(text->bytes, kept->bytes, text->size);
@@ -165,15 +165,15 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
     Kept *other;
     unsigned edge;
     double moment = about_now();
-    int surveys, slow = was_slow(moment);
+    int replays, slow = was_slow(moment);
 
     if (!pool)
         begin();
     else
         note_run(&ran, slow);
-    dice = (dice + seed) | 1;
+    random_state = (random_state + seed) | 1;
     if (!without_checkpoints && checkpoint(moment)) {
-        dice += (uint64_t)(now() * 1e9) << 1;
+        random_state += (uint64_t)(now() * 1e9) << 1;
         note_crash();
     }
     if (size && size <= KEPT_BYTES && !slow && (calls < DONORS || one_in(32)))
@@ -182,13 +182,13 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
         write_reached(reached_path);
 
     /* The corpus was loaded unseen, so at first much of it is run again as it is. */
-    surveys = edge_count && size && !slow && calls < SURVEY_CALLS && !one_in(3);
-    if (!surveys && !without_plain && is_plain_turn(moment)) {
-        pool->in_hand = MOST_EDGES;
+    replays = edge_count && size && !slow && calls < REPLAY_CALLS && !one_in(3);
+    if (!replays && !without_plain && is_plain_turn(moment)) {
+        pool->current_edge = MOST_EDGES;
         text.size = LLVMFuzzerMutate(data, size, least(room, size + KEPT_BYTES));
-    } else if (!surveys) {
+    } else if (!replays) {
         steer(&text, slow);
-        other = one_in(2) ? any_kept(topic, &edge) : NULL;
+        other = one_in(2) ? any_kept(target, &edge) : NULL;
         other = other ? other : &donors[below(least(calls, DONORS))];
         donor = (Text){other->bytes, other->size, KEPT_BYTES};
         if (without_edits || one_in(is_binary(&text) ? 2 : 3))

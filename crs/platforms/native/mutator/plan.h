@@ -17,13 +17,13 @@ static uint64_t numbers[MOST_NUMBERS];
 static unsigned edges[MOST_EDGES];
 static unsigned group_count, word_count, number_count, edge_count;
 
-static uint64_t dice;
+static uint64_t random_state;
 
 static uint64_t roll(void)
 {
-    dice ^= dice << 13;
-    dice ^= dice >> 7;
-    return dice ^= dice << 17;
+    random_state ^= random_state << 13;
+    random_state ^= random_state >> 7;
+    return random_state ^= random_state << 17;
 }
 
 static size_t below(size_t limit) { return limit ? (roll() >> 16) % limit : 0; }

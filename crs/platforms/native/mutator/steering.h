@@ -13,7 +13,7 @@ typedef struct { uint32_t size; uint8_t bytes[KEPT_BYTES]; } Kept;
 static struct {
     uint64_t runs[MOST_EDGES];
     uint8_t peak[MOST_EDGES];
-    unsigned crashes[MOST_GROUPS], in_hand, group_in_hand;
+    unsigned crashes[MOST_GROUPS], current_edge, current_group;
     Kept kept[MOST_EDGES][2];
 } *pool;
 
@@ -49,7 +49,7 @@ static void note_run(const Text *last, int slow)
 }
 
 /* More effort where lines are still unreached, and less where it ends in crashes already. */
-static double worth(unsigned number)
+static double priority(unsigned number)
 {
     const Group *group = &groups[number];
     double unreached = 0;
@@ -71,7 +71,7 @@ static unsigned any_group(void)
         return 0;
     if (calls++ % 512 == 0)
         for (unsigned i = 1; i < group_count; i++)
-            up_to[i] = up_to[i - 1] + worth(i);
+            up_to[i] = up_to[i - 1] + priority(i);
     mark = up_to[group_count - 1] * (double)below(1 << 24) / (1 << 24);
     while (number + 1 < group_count && up_to[number] < mark)
         number++;
@@ -94,9 +94,9 @@ static Kept *any_kept(const Group *group, unsigned *edge)
 
 static void note_crash(void)
 {
-    if (pool->in_hand < edge_count) {
-        pool->runs[pool->in_hand] += CRASH_COST;
-        pool->crashes[pool->group_in_hand]++;
+    if (pool->current_edge < edge_count) {
+        pool->runs[pool->current_edge] += CRASH_COST;
+        pool->crashes[pool->current_group]++;
     }
 }
 

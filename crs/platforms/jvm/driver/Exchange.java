@@ -6,7 +6,7 @@ import java.security.*;
 import java.util.*;
 
 /** The folder that this JVM shares with crs. The JVM may be killed at any time. */
-final class Tray {
+final class Exchange {
     private static final PrintStream OUT =
             new PrintStream(new FileOutputStream(FileDescriptor.out));
 
@@ -16,7 +16,7 @@ final class Tray {
 
     static String read(String name) {
         try {
-            return Text.of(Files.readAllBytes(Plan.TRAY.resolve(name)));
+            return Text.of(Files.readAllBytes(Plan.EXCHANGE.resolve(name)));
         } catch (IOException absent) {
             return "";
         }
@@ -24,7 +24,7 @@ final class Tray {
 
     static void write(String name, String data) {
         try {
-            Path path = Plan.TRAY.resolve(name), draft = Plan.TRAY.resolve("draft");
+            Path path = Plan.EXCHANGE.resolve(name), draft = Plan.EXCHANGE.resolve("draft");
             Files.createDirectories(path.getParent());
             Files.write(draft, Text.bytes(data));
             Files.move(draft, path, StandardCopyOption.REPLACE_EXISTING);
@@ -34,7 +34,7 @@ final class Tray {
     }
 
     static List<String> list(String folder) {
-        String[] names = Plan.TRAY.resolve(folder).toFile().list();
+        String[] names = Plan.EXCHANGE.resolve(folder).toFile().list();
         return names == null ? Collections.emptyList() : Arrays.asList(names);
     }
 

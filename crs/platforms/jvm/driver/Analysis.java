@@ -3,8 +3,8 @@ package crsjvm;
 import java.util.*;
 import java.util.function.*;
 
-/** One input under study, and the runs that are left to spend on changes of it. */
-final class Study {
+/** One input under analysis, and the runs that are left to spend on changes of it. */
+final class Analysis {
     private static final int TRIM_RUNS = 200;
     private static final long PATIENCE_NANOS = 1_500_000_000L;
 
@@ -15,7 +15,7 @@ final class Study {
     private int runsLeft;
     private long giveUp;
 
-    Study(Corpus corpus, Entry entry, long deadline) {
+    Analysis(Corpus corpus, Entry entry, long deadline) {
         this.corpus = corpus;
         this.fields = corpus.fields(entry);
         this.deadline = deadline;
@@ -38,7 +38,7 @@ final class Study {
             Trace.events = null;
         }
         Collections.reverse(events);
-        events.sort(Comparator.comparing(event -> event.site.aim == null));
+        events.sort(Comparator.comparing(event -> event.site.target == null));
         return events;
     }
 
@@ -50,9 +50,9 @@ final class Study {
 
     /** How deep the stack gets at a site. */
     int depth(Fields input, Site site) {
-        Trace.sounded = site.id;
+        Trace.depthSite = site.id;
         visits(input, site);
-        Trace.sounded = -1;
+        Trace.depthSite = -1;
         return Trace.depth;
     }
 
@@ -68,8 +68,8 @@ final class Study {
         }
         if (2 * fields.encode().length() < whole && visits(fields, focus) > 0) {
             Entry small = corpus.keep(fields.encode());
-            corpus.unstudied.remove(small);
-            corpus.studied.add(Tray.name(small.data));
+            corpus.unanalysed.remove(small);
+            corpus.analysed.add(Exchange.name(small.data));
             focus.entries.set(0, small);
         }
         return true;

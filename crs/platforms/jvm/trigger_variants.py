@@ -1,4 +1,4 @@
-"""Variants for detectors that fire on one word, as Jazzer's do.
+"""Variants of a Jazzer PoV, whose detector fires on one trigger word.
 
 Other spellings of the word, and other ways to break out of a string, test a patch that only
 blocks the PoV's. Harmless words in its place make inputs that use the feature.
@@ -18,22 +18,8 @@ _SPELLINGS: dict[bytes, tuple[bytes, ...]] = {
     rb"jaz\.Zer": (b"java.lang.String", b"java.util.ArrayList"),
 }
 _SPECIAL = rb"""['"()\[\]{}\\*]"""
-_BREAKS = (
-    b"'",
-    b'"',
-    b"\\",
-    b"\\'",
-    b"'''",
-    b"(",
-    b")",
-    b"[",
-    b"{",
-    b"+*",
-    b"\\E(",
-    b"a",
-    b"1",
-    b"",
-)
+_BREAKS = (b"'", b'"', b"\\", b"\\'", b"'''", b"(", b")", b"[", b"{", b"+*", b"\\E(")
+_HARMLESS = (b"a", b"1", b"")
 
 
 def respelled(data: bytes) -> Iterator[bytes]:
@@ -41,4 +27,5 @@ def respelled(data: bytes) -> Iterator[bytes]:
         if re.search(word, data):
             yield from (re.sub(word, other, data) for other in others)
     for found in list(re.finditer(_SPECIAL, data))[-2:]:
-        yield from (data[: found.start()] + other + data[found.end() :] for other in _BREAKS)
+        for other in (*_BREAKS, *_HARMLESS):
+            yield data[: found.start()] + other + data[found.end() :]

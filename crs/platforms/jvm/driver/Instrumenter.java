@@ -15,7 +15,7 @@ import java.util.*;
  * Adds calls of Trace to the project's classes, before Jazzer instruments them. It adds no branch,
  * so Jazzer's edges stay as they were. The ASM that it uses is the one inside Jazzer.
  */
-public final class Weaver implements ClassFileTransformer {
+public final class Instrumenter implements ClassFileTransformer {
     private static final String OBJECT = "Ljava/lang/Object;";
     private static final Map<String, Kind> COMPARISONS = new HashMap<>();
 
@@ -35,7 +35,7 @@ public final class Weaver implements ClassFileTransformer {
 
     public static void premain(String options, Instrumentation jvm) throws Exception {
         Plan.read();
-        jvm.addTransformer(new Weaver());
+        jvm.addTransformer(new Instrumenter());
     }
 
     private static void name(Kind kind, String methods) {
@@ -53,7 +53,7 @@ public final class Weaver implements ClassFileTransformer {
         ClassNode type = new ClassNode();
         new ClassReader(code).accept(type, 0);
         for (MethodNode method : type.methods) {
-            if (method.instructions.size() > 0) weave(folder + type.sourceFile, method);
+            if (method.instructions.size() > 0) instrument(folder + type.sourceFile, method);
         }
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         type.accept(writer);
@@ -66,17 +66,17 @@ public final class Weaver implements ClassFileTransformer {
         return loader != null;
     }
 
-    private void weave(String file, MethodNode method) {
+    private void instrument(String file, MethodNode method) {
         InsnList code = method.instructions;
         List<String> words = Constants.of(code);
-        Map<Integer, Plan.Aim> aimed = Plan.lines.getOrDefault(file, Collections.emptyMap());
+        Map<Integer, Plan.Target> targets = Plan.lines.getOrDefault(file, Collections.emptyMap());
         Map<Integer, Site> lines = new HashMap<>();
         int line = 0;
         boolean lineBegins = false;
         for (AbstractInsnNode step : code.toArray()) {
             if (step instanceof LineNumberNode) {
                 line = ((LineNumberNode) step).line;
-                lineBegins = everyLine || aimed.containsKey(line);
+                lineBegins = everyLine || targets.containsKey(line);
             }
             if (step.getOpcode() < 0) continue;
             if (lineBegins) {
