@@ -23,7 +23,7 @@ def desk(desk_for, opened):
 
 def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(desk):
     tries = ("b'short'", "b'N' * 20", "seal(b'Pab')", "seal(b'Nab')", "seal(b'N' + b'x' * 9)")
-    assert desk.hunt(*map(running, tries)).crashed
+    assert desk.write_pov(*map(running, tries)).crashed
     short, unsealed, other_kind, small = heard(desk.llm)
     assert "stopped by lib/lib.c:29, `if (size < 10)`, and left at line 30" in short
     assert "`if (!sealed(data, size)) {`, and left at line 32" in unsealed
@@ -36,7 +36,7 @@ def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(desk):
 
 def test_the_opening_has_the_change_its_definitions_and_the_way_there(desk):
     desk.reach = measure_reach(desk.runner, desk.commit, [seal(b"Pab")])
-    assert desk.hunt(DISMISS) == ("dismissed: It is correct.", False)
+    assert desk.write_pov(DISMISS) == ("dismissed: It is correct.", False)
     opening = desk.llm.requests[0]["messages"][1]["content"]
     for shown in ("Add names", "+|     memcpy(", "#define NAME_SIZE", "enum kind", "LLVMFuzzer"):
         assert shown in opening
@@ -46,7 +46,7 @@ def test_the_opening_has_the_change_its_definitions_and_the_way_there(desk):
 
 def test_another_commits_bug_does_not_end_the_agents_work(desk):
     desk.owner = "0" * 40
-    assert not desk.hunt(running(repr(POV)), DISMISS).crashed
+    assert not desk.write_pov(running(repr(POV)), DISMISS).crashed
     assert "known bug of another commit" in heard(desk.llm)[0]
     assert "1 of the 1 inputs crashed" in heard(desk.llm)[0]
     assert "suspect lines" not in heard(desk.llm)[0]
@@ -54,14 +54,14 @@ def test_another_commits_bug_does_not_end_the_agents_work(desk):
 
 def test_a_crash_that_only_the_coverage_run_shows_is_replayed(desk, monkeypatch):
     monkeypatch.setattr(desk.runner.engine, "screen", lambda _, __, inputs: [None] * len(inputs))
-    assert desk.hunt(running(f"[b'short', {POV!r}]"), DISMISS).crashed
+    assert desk.write_pov(running(f"[b'short', {POV!r}]"), DISMISS).crashed
     assert desk.reported == [POV]
 
 
 def test_a_broken_generator_or_a_wrong_harness_costs_one_turn(desk):
     wrong = call("run", code="", harness="other")
     early = call("coverage", function="handle")
-    assert desk.hunt(running("1 / 0"), wrong, early, running(repr(POV))).crashed
+    assert desk.write_pov(running("1 / 0"), wrong, early, running(repr(POV))).crashed
     broken, misnamed, uncovered = heard(desk.llm)
     assert "ZeroDivisionError" in broken
     assert "must be one of: harness" in misnamed
@@ -69,7 +69,7 @@ def test_a_broken_generator_or_a_wrong_harness_costs_one_turn(desk):
 
 
 def test_coverage_of_any_function_can_be_asked_for(desk):
-    desk.hunt(running("b'N' * 20"), call("coverage", function="sealed"), DISMISS)
+    desk.write_pov(running("b'N' * 20"), call("coverage", function="sealed"), DISMISS)
     assert "*12|         hash = hash *" in heard(desk.llm)[1]
 
 

@@ -64,7 +64,7 @@ def java_desk(desk_for, tmp_path):
 
 
 def test_java_is_told_of_markers_and_of_the_providers_layout(java_desk):
-    java_desk.hunt([call("define", name="lib.Lib.handle(String)")], DISMISS)
+    java_desk.write_pov([call("define", name="lib.Lib.handle(String)")], DISMISS)
     system, opening = (m["content"] for m in java_desk.llm.requests[0]["messages"])
     assert "- process: b'jazze'" in system
     assert "struct" not in system
@@ -89,7 +89,7 @@ def test_an_input_laid_out_as_the_notes_say_fires_jazzer(java_desk):
         return b"r\\\\n" + b"\\ " + b"jazze" + numbers
 
     right = laid_out(1300 - 1000)
-    outcome = java_desk.hunt(running(repr(laid_out(1))), running(repr(right)), DISMISS)
+    outcome = java_desk.write_pov(running(repr(laid_out(1))), running(repr(right)), DISMISS)
     assert outcome == ("an input fired Jazzer: os-command-injection", True)
     (miss,) = heard(java_desk.llm)
     assert f"stopped by lib/{LIB}:5" in miss

@@ -46,7 +46,7 @@ def log(name):
 
 
 def judged(output, listed=LISTED):
-    return boot_check.judge(output, interpret(output, "", listed, KernelToolchain))
+    return boot_check.check_boot(output, interpret(output, "", listed, KernelToolchain))
 
 
 @pytest.fixture(scope="module")
