@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 # The scoring server's limits.
 MAX_POV_BYTES = 2_097_152
@@ -16,8 +16,9 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some fields replaced."""
-        return self.model_copy(update=changes)
+        """A validated copy with some fields replaced. Nested records are not validated again."""
+        kept = {name: self.__dict__[name] for name in self.model_fields_set}
+        return self.model_validate(kept | changes, extra="forbid")
 
 
 class Frame(Record):
@@ -71,6 +72,15 @@ class Replay(Record):
     sanitizers: tuple[str, ...] = ()
     crash: Crash | None = None
     reason: str = ""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        has_report = bool(self.sanitizers or self.crash)
+        if self.fired and not has_report:
+            raise ValueError("a replay that fired needs a sanitizer or a crash")
+        if self.clean and has_report:
+            raise ValueError("a clean replay has no sanitizer and no crash")
+        return self
 
     @property
     def fired(self) -> bool:
@@ -264,6 +274,12 @@ class Blame(Record):
     revisions_tried: int = 0
     note: str = ""
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.commit is None) == (self.reason is None):
+            raise ValueError("a blame has either a commit or a reason why there is none")
+        return self
+
     def predates_base(self, based: Collection[str]) -> bool:
         return self.reason == "initial" and self.source in based
 
@@ -363,6 +379,14 @@ class Finding(Record):
     """A proved finding of another commit whose patch cures it too. Then it is not submitted."""
     notes: tuple[str, ...] = ()
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.state is FindingState.UNSTEADY and self.reproduction is None:
+            raise ValueError("an unsteady finding needs a reproduction")
+        if self.proved and self.blame.commit is None:
+            raise ValueError("a proved finding needs a commit")
+        return self
+
     @property
     def proved(self) -> bool:
         return self.proof is CheckResult.PASSED
@@ -447,6 +471,14 @@ class Submission(Record):
     uuid: str | None = None
     cpv_uuid: str | None = None
     note: str = ""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.kind == "vd" and self.pov is None:
+            raise ValueError("a discovery's submission needs a PoV")
+        if self.kind == "gp" and self.patch is None:
+            raise ValueError("a patch's submission needs the patch")
+        return self
 
     @property
     def id(self) -> str:

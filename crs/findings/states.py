@@ -66,7 +66,7 @@ def after(finding: Finding, event: Event) -> Finding:
 
 def unsteady(finding: Finding, reproduction: Reproduction, note: str) -> Finding:
     blame = Blame(reason="unknown", note=note)
-    return after(finding, Event.PROVED_UNSTEADY).replace(reproduction=reproduction, blame=blame)
+    return after(finding.replace(reproduction=reproduction, blame=blame), Event.PROVED_UNSTEADY)
 
 
 def defeated(finding: Finding) -> Finding:

@@ -96,3 +96,5 @@ def migrate(connection: sa.Connection) -> None:
         command.upgrade(config, "head")
     except CommandError as error:
         raise newer_release("the stored run", error) from None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise BadInput(f"the stored run is damaged, and cannot be converted ({error!r})") from error

@@ -78,8 +78,15 @@ def _due(
             placed = records.inputs.count(finding=finding.id, state=InputState.SAME_STACK)
             waits = placed or finding.id in held
             if (closing or not waits) and patch_gain(finding, findings, entered, constants) > 0:
-                gp = Submission(kind="gp", subject=vd.cpv_uuid, finding=finding.id)
-                lines.append(gp.replace(patch=finding.patch, attempt=len(sent) + 1))
+                lines.append(
+                    Submission(
+                        kind="gp",
+                        subject=vd.cpv_uuid,
+                        finding=finding.id,
+                        patch=finding.patch,
+                        attempt=len(sent) + 1,
+                    )
+                )
     return lines
 
 

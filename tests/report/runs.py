@@ -98,7 +98,11 @@ class StoredRun:
 
     def submit(self, finding):
         line = Submission(
-            kind="vd", subject=self.guilty, finding=finding.id, state=SubmissionState.ACCEPTED
+            kind="vd",
+            subject=self.guilty,
+            finding=finding.id,
+            pov=finding.pov,
+            state=SubmissionState.ACCEPTED,
         )
         with self.store.write() as records:
             records.submissions.put(line)

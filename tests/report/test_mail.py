@@ -31,7 +31,7 @@ def finding(old, new, why):
         crash=Crash(tool="", kind="SEGV", stack=(Frame(function="parse", file="a.c"),)),
         sanitizer=None,
         found_at=0,
-        blame=Blame(commit="ab" * 20),
+        blame=Blame(commit="ab" * 20, reason=None),
         repair=Repair(patch=patch),
     )
 

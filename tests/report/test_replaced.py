@@ -71,9 +71,9 @@ def test_a_new_runs_database_is_left_for_it_to_make(tmp_path):
 
 def test_a_record_cannot_give_git_an_option(run):
     run.publish()
-    run.find(blame=Blame(source="lib", commit=f"--output={run.kit.folder}/written"))
+    run.find(blame=Blame(source="lib", commit=f"--output={run.kit.folder}/written", reason=None))
     with open_run(run.out) as reader:
-        assert reader.view().cases[0].exhibit.culprit is None
+        assert reader.view().cases[0].exhibit.commit is None
     assert not list(run.kit.folder.glob("written*"))
 
 

@@ -67,7 +67,14 @@ def test_every_kind_of_stack_gives_a_result_that_names_a_file(run):
     }
     for number, stack in enumerate(stacks.values()):
         crash = Crash(tool="Tool", kind=f"Kind {number}", stack=stack)
-        run.find(f"{number:08}", crash=crash, found_at=number, blame=Blame(), repair=None)
+        run.find(
+            f"{number:08}",
+            crash=crash,
+            found_at=number,
+            blame=Blame(),
+            proof="not run",
+            repair=None,
+        )
     results = sarif_of(run)["results"]
     places = [result["locations"][0]["physicalLocation"] for result in results]
     assert [unquote(place["artifactLocation"]["uri"]) for place in places] == list(stacks)

@@ -25,6 +25,9 @@ def sent(kind, commit, verdict="right", sanitizer=HEAP, **more):
     )
 
 
+POV = Pov(harness="id_1", blob="")
+
+
 def card(*attempts):
     return make_scorecard(attempts, Constants())
 
@@ -32,7 +35,7 @@ def card(*attempts):
 def finding(key, kind=HEAP, at=0, chance=1, **changes):
     return Finding(
         id=key,
-        pov=Pov(harness="id_1", blob=""),
+        pov=POV,
         crash=Crash(tool="AddressSanitizer", kind=kind),
         sanitizer="id_1",
         found_at=at,
@@ -42,7 +45,9 @@ def finding(key, kind=HEAP, at=0, chance=1, **changes):
 
 
 def vd(key, state=SubmissionState.ACCEPTED):
-    return Submission(kind="vd", subject=key, finding=key, state=state, cpv_uuid=f"cpv-{key}")
+    return Submission(
+        kind="vd", subject=key, finding=key, pov=POV, state=state, cpv_uuid=f"cpv-{key}"
+    )
 
 
 def gp(key, **more):

@@ -166,8 +166,8 @@ def test_caches_outlast_a_move_and_not_a_copy(out):
     [
         ({"id": "../../home"}, "is no name for a file"),
         ({"id": "/home"}, "is no name for a file"),
-        ({"blame": Blame(source="lib", commit="--output=x")}, "is no commit"),
-        ({"blame": Blame(suspects=("--output=x",))}, "is no commit"),
+        ({"blame": Blame(source="lib", commit="--output=x", reason=None)}, "is no commit"),
+        ({"blame": Blame(suspects=("--output=x",)), "proof": "not run"}, "is no commit"),
         ({"repair": Repair(patch=Patch(source="../../x", diff=""))}, "is no source"),
     ],
 )

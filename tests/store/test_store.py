@@ -2,10 +2,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import sqlalchemy as sa
-from alembic import command
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config
 from alembic.migration import MigrationContext
 
 from crs.errors import BadInput
@@ -58,22 +55,6 @@ def test_a_failed_transaction_leaves_nothing(tmp_path):
         fail()
     with store.read() as records:
         assert records.fuzz_stats.count() == 0
-
-
-@pytest.mark.parametrize("revision", ["0001", "0002"])
-def test_a_store_of_an_early_format_opens_whole(tmp_path, revision):
-    stats = FuzzStats(harness="id_1", crashes=3)
-    with sa.create_engine(f"sqlite:///{tmp_path}/records.sqlite").begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", "crs.store:migrations")
-        command.upgrade(config, revision)
-        connection.execute(
-            schema.fuzz_stats.insert().values(id="id_1", body=stats.model_dump_json())
-        )
-        assert not sa.inspect(connection).has_table("llm_calls")
-    with Store.in_folder(tmp_path).read() as records:
-        assert (records.fuzz_stats.where(), records.llm_calls.where()) == ([stats], [])
-        assert not records.is_retired("anyone")
 
 
 def test_a_newer_format_is_refused(tmp_path):

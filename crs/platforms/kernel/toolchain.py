@@ -60,7 +60,7 @@ class KernelToolchain(Toolchain):
         replay = boot_check.check_boot(output, replay)
         if replay.crash:
             annotated = self._symbols.annotate(tree, replay.crash.text)
-            return replay.replace(crash=parse(annotated, parsers=PARSERS))
+            return replay.replace(crash=parse(annotated, parsers=PARSERS) or replay.crash)
         return replay
 
     @cached_property

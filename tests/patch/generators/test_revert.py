@@ -20,7 +20,11 @@ def first_fix(kit, guilty, cured, path="lib.c"):
     challenge = kit.open()
     pov = Reproducer(harness="id_1", data=b"x", crash=Crash(tool="", kind=""))
     task = PatchTask(
-        challenge, Blame(source="lib", commit=guilty), [pov], rank_commits(challenge), {}
+        challenge,
+        Blame(source="lib", commit=guilty, reason=None),
+        [pov],
+        rank_commits(challenge),
+        {},
     )
 
     def applied(patch):

@@ -1,6 +1,6 @@
 """Stored names become the usual ones of fuzzing: rounds, seeds, generators, LLM calls.
 
-Two gaps in older records are filled too, so that no reader has to know of them.
+What older records lack is filled in too, so that no reader has to know of them.
 """
 
 import hashlib
@@ -49,6 +49,8 @@ def upgrade() -> None:
     findings, facts = dict(_read("findings")), dict(_read("facts"))
     for key, finding in findings.items():
         _rename(finding["repair"] or {}, maker="generator")
+        if finding["blame"]["commit"] is None:
+            finding["proof"] = "not run"
         _write("findings", key, finding)
     for key, submission in _read("submissions"):
         # The first runs did not record when they submitted, so it counts as their last moment.

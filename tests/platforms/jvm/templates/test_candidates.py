@@ -62,7 +62,11 @@ def case_of(kit, kind, word, guilty=None):
     kit.describe(language="java")
     challenge = kit.open()
     return PatchTask(
-        challenge, Blame(source="lib", commit=guilty), [pov], rank_commits(challenge), {}
+        challenge,
+        Blame(source="lib", commit=guilty, reason=None),
+        [pov],
+        rank_commits(challenge),
+        {},
     )
 
 
