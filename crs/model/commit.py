@@ -28,7 +28,7 @@ class CommitAssessment(Record):
 class CommitAssessments(Record):
     """The model's assessments so far."""
 
-    by_commit: dict[str, CommitAssessment] = {}
+    by_commit: dict[str, CommitAssessment] = Field(default_factory=dict)
 
 
 class Commit(Record):
@@ -38,9 +38,9 @@ class Commit(Record):
     sha: str
     subject: str
     functions: tuple[str, ...] = ()
-    growth: dict[str, int] = {}
+    growth: dict[str, int] = Field(default_factory=dict)
     """For each function, how many more names and values it has after the commit than before."""
-    surviving: dict[str, tuple[int, ...]] = {}
+    surviving: dict[str, tuple[int, ...]] = Field(default_factory=dict)
     constants: tuple[str, ...] = ()
     risks: tuple[Risk, ...] = ()
     score: float = 0
@@ -66,4 +66,4 @@ class CorpusCoverage(Record):
     """The files that a corpus runs, and one commit's lines that it misses, by paths from `src/`."""
 
     files: tuple[str, ...] = ()
-    unreached: dict[str, tuple[int, ...]] = {}
+    unreached: dict[str, tuple[int, ...]] = Field(default_factory=dict)

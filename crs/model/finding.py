@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from crs.model.build import HEAD, BuildSpec, Patch
 from crs.model.crash import Crash, Pov
@@ -222,9 +222,9 @@ class Combination(Record):
     `stacked` holds the others as they apply one after another.
     """
 
-    patches: dict[str, Patch] = {}
-    left_out: dict[str, str] = {}
-    stacked: dict[str, Patch] = {}
+    patches: dict[str, Patch] = Field(default_factory=dict)
+    left_out: dict[str, str] = Field(default_factory=dict)
+    stacked: dict[str, Patch] = Field(default_factory=dict)
 
     @property
     def kept(self) -> dict[str, Patch]:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from crs.model.record import Record
 
 
@@ -38,7 +40,7 @@ class LlmTaskResult(Record):
 class LlmTaskResults(Record):
     """The LLM tasks that have ended, by subject."""
 
-    done: dict[str, LlmTaskResult] = {}
+    done: dict[str, LlmTaskResult] = Field(default_factory=dict)
 
 
 class BudgetLimit(Record):
