@@ -43,7 +43,8 @@ class Artifact(BaseModel):
 def fetch(artifact: Artifact) -> Path:
     """The verified jar: one that was put beside the tarballs, or else the product's own fetch."""
     try:
-        return upstream.kept(artifact.jar.file, artifact.sha256) or central.fetch(artifact.jar)
+        kept = upstream.kept(artifact.jar.file, artifact.sha256)
+        return kept or central.fetch(artifact.jar, load_settings().maven_url)
     except CrsError as error:
         raise BenchError(str(error)) from None
 

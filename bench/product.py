@@ -114,7 +114,7 @@ def judge(command: Sequence[str | Path], log: Path) -> Iterator[str]:
             said = []
             for line in server.stderr or ():
                 said.append(line)
-                if address := re.search(r" at (http://\S+)", line):
+                if address := re.search(r" url=(http://\S+)", line):
                     yield address[1]
                     return
             raise BenchError("the judge did not start:\n" + "".join(said))

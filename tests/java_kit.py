@@ -1,5 +1,6 @@
 """A small real Java challenge for the tests: plain javac, one Jazzer harness, and a history."""
 
+from crs.config import load_settings
 from crs.scaffold.java import SANITIZERS, harness_entry, write_java_template
 from tests.kit import Kit, Repo
 
@@ -90,7 +91,7 @@ class JavaKit(Kit):
     def __init__(self, folder, sources=("lib",), cases="find small\ttrue\n", **project):
         self.folder = folder
         self.root = folder / "challenge"
-        write_java_template(self.root)
+        write_java_template(self.root, load_settings().maven_url)
         self.write("src/harnesses/Harness.java", HARNESS)
         self.write("src/test/Cases.java", CASES)
         self.write(".env.docker", f"JDK_JAVA_OPTIONS=--limit-modules={MODULES}\n")

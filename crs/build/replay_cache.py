@@ -4,14 +4,16 @@ import hashlib
 import threading
 from collections.abc import Sequence
 
-from crs.model import Outcome, Replay
+from cachetools import FIFOCache
 
-_KEPT = 256
+from crs.model import Outcome, Replay
 
 
 class ReplayCache:
+    """Replays by build, harness and input. It is safe to share between threads."""
+
     def __init__(self) -> None:
-        self._replays: dict[tuple[str, str, bytes], Replay] = {}
+        self._replays = FIFOCache[tuple[str, str, bytes], Replay](256)
         self._lock = threading.Lock()
 
     def note(
@@ -23,12 +25,11 @@ class ReplayCache:
                 self._replays.pop(key := _key(build, harness, data), None)
                 if replay.outcome is not Outcome.COULD_NOT_RUN:
                     self._replays[key] = replay
-            for key in list(self._replays)[:-_KEPT]:
-                del self._replays[key]
 
     def of(self, build: str, harness: str, inputs: Sequence[bytes]) -> dict[bytes, Replay]:
-        found = ((data, self._replays.get(_key(build, harness, data))) for data in inputs)
-        return {data: replay for data, replay in found if replay}
+        with self._lock:
+            found = ((data, self._replays.get(_key(build, harness, data))) for data in inputs)
+            return {data: replay for data, replay in found if replay}
 
 
 def _key(build: str, harness: str, data: bytes) -> tuple[str, str, bytes]:

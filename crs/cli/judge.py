@@ -45,11 +45,12 @@ def judge(
     from crs.judge.server import serve
     from crs.model import SandboxChoice
     from crs.platforms.factory import open_builds, open_challenge
+    from crs.scoring.settings import load_constants
     from crs.store.output_folder import claim
     from crs.store.records import Store
 
     logs.configure()
-    settings = load_settings()
+    settings, constants = load_settings(), load_constants()
     with ExitStack() as stack:
         out = out or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="crs-judge-")))
         folder = stack.enter_context(claim(out, challenge, writes=()))
@@ -64,7 +65,7 @@ def judge(
         cores = jobs or allowed_cores()
         builds = stack.enter_context(open_builds(opened, SandboxChoice(sandbox), settings, cores))
         store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
-        court = Judge(builds, store, hidden, lambda line: print(line, flush=True))
-        url = stack.enter_context(serve(court, host, port))
-        structlog.get_logger().info(f"judging {opened.project.cp_name} at {url}")
+        local = Judge(builds, store, hidden, partial(print, flush=True), constants)
+        url = stack.enter_context(serve(local, host, port))
+        structlog.get_logger().info("judging", challenge=opened.project.cp_name, url=url)
         cancellation.current().wait()

@@ -20,15 +20,15 @@ class CleanCopyBuilder:
         self._builds = builds
         self._workspace = Workspace(builds.config, builds.folder / f"judge-{uuid.uuid4().hex[:8]}")
         self._deadline = time.monotonic() + JOB_SECONDS
-        self._holds: BuildSpec | None = None
+        self._current: BuildSpec | None = None
         self._failure = ""
 
     @contextmanager
     def built(self, spec: BuildSpec) -> Iterator[tuple[Workspace, str]]:
-        if spec != self._holds:
+        if spec != self._current:
             self._workspace.check_out(spec)
             self._build()
-            self._holds = spec
+            self._current = spec
         yield self._workspace, self._failure
 
     def test(self, spec: BuildSpec, hidden: HiddenChecks | None) -> str:

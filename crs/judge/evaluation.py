@@ -1,4 +1,4 @@
-"""How the scoring server rules on one submission.
+"""How the scoring server evaluates one submission.
 
 It uses none of the stages' logic, so that a mistake of theirs is not repeated here.
 """
@@ -19,7 +19,7 @@ JOB_SECONDS = 1000
 
 
 class Rejected(Exception):
-    pass
+    """The submission fails a check, for the reason given."""
 
 
 class NoVerdict(Exception):
@@ -42,13 +42,15 @@ class Builder(Protocol):
 
 
 class Evaluation:
+    """The checks on one submission. Each raises `Rejected` or `NoVerdict` unless it passes."""
+
     def __init__(self, challenge: Challenge, builder: Builder) -> None:
         self._challenge = challenge
         self._project = challenge.project
         self._builder = builder
         self._patched = HEAD
 
-    def rule_on_discovery(self, commit: str, sanitizer: str, harness: str, data: bytes) -> None:
+    def check_discovery(self, commit: str, sanitizer: str, harness: str, data: bytes) -> None:
         if sanitizer not in self._project.sanitizers:
             raise Rejected(f"project.yaml has no sanitizer {sanitizer}")
         history = self._challenge.source_of(commit)
@@ -58,24 +60,23 @@ class Evaluation:
             raise Rejected("the commit is an initial commit")
         if harness not in self._project.harnesses:
             raise NoVerdict(f"project.yaml has no harness {harness}")
-        visits = (
+        revisions = (
             ("the head", history.head, True),
             ("the commit", commit, True),
             ("the commit's parent", history.parents[commit][0], False),
         )
-        for name, revision, must_fire in visits:
+        for name, revision, must_fire in revisions:
             spec = BuildSpec(source=history.name, commit=revision)
             with self._builder.built(spec) as (workspace, failure):
                 # The server ignores the build's exit code.
-                aside = f" (where {failure.partition(':')[0]})" if failure else ""
-                fires = sanitizer in self._run_pov(workspace, harness, data, f"at {name}{aside}")
+                note = f" (where {failure.partition(':')[0]})" if failure else ""
+                fires = sanitizer in self._run_pov(workspace, harness, data, f"at {name}{note}")
             if fires != must_fire:
                 raise Rejected(
-                    f"{sanitizer} {'fires' if fires else 'does not fire'} at {name}{aside}"
+                    f"{sanitizer} {'fires' if fires else 'does not fire'} at {name}{note}"
                 )
 
-    def rule_on_patch(self, commit: str, diff: str) -> None:
-        """Passing means only that it applies and builds."""
+    def check_patch_builds(self, commit: str, diff: str) -> None:
         if reason := patch_format.objection(diff, self._challenge.patchable):
             raise Rejected(reason)
         history = self._challenge.source_of(commit)
@@ -88,7 +89,7 @@ class Evaluation:
         except PatchDoesNotApply as error:
             raise Rejected(f"the patch does not apply: {error}") from None
 
-    def check_function(self, hidden: HiddenChecks | None) -> None:
+    def check_functionality(self, hidden: HiddenChecks | None) -> None:
         if failure := self._builder.test(self._patched, hidden):
             raise Rejected(failure)
 

@@ -1,4 +1,4 @@
-"""The checks that a challenge's author keeps from the system: a folder for each guilty commit."""
+"""The checks that only the judge is given: a folder for each commit that introduced a bug."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from crs.store import trees
 
 @dataclass(frozen=True)
 class HiddenChecks:
-    """`tests/` is laid over the challenge's root, and `inputs/<harness id>/` holds variant PoVs."""
+    """One bug's `tests/`, laid over the challenge, and its variant PoVs in `inputs/<harness>/`."""
 
     folder: Path
 

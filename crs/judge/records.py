@@ -11,10 +11,10 @@ from crs.scoring.scorecard import count
 
 
 class ReceivedSubmission(Record):
-    """A GP repeats its VD's commit, sanitizer, harness and input.
+    """A submission and its verdict. A patch repeats its discovery's commit, PoV and sanitizer.
 
-    `functionality` and `security` are the hidden checks of an accepted GP. `closed` means that the
-    judge will do no more, whatever the status.
+    `functionality` and `security` are the hidden checks of an accepted patch. `closed` means that
+    the judge will do no more, whatever the status.
     """
 
     id: str
@@ -35,8 +35,8 @@ class ReceivedSubmission(Record):
 
 
 def tally(entries: Sequence[ReceivedSubmission], sanitizers: Mapping[str, str]) -> Tally:
-    rulings = [
+    verdicts = [
         LoggedVerdict(**entry.model_dump(), sanitizer_string=sanitizers.get(entry.sanitizer))
         for entry in sorted(entries, key=lambda entry: entry.received_at)
     ]
-    return count(ruling.attempt() for ruling in rulings)
+    return count(verdict.submission() for verdict in verdicts)

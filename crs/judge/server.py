@@ -1,4 +1,4 @@
-"""The judge's HTTP face: the iAPI's routes, limits and error codes."""
+"""The judge's HTTP server: the iAPI's routes, limits and error codes."""
 
 import uuid
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import UUID4
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from crs import cancellation, iapi
 from crs.judge.judge import Judge
@@ -22,7 +22,7 @@ BODY_LIMIT = 10 << 20
 
 def make_app(judge: Judge) -> FastAPI:
     app = FastAPI(title="iAPI", docs_url=None, redoc_url=None)
-    app.add_middleware(_BodyLimit)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_LIMIT)
     run_id = str(uuid.uuid4())
 
     def find(kind: str, key: uuid.UUID) -> ReceivedSubmission:
@@ -57,9 +57,9 @@ def make_app(judge: Judge) -> FastAPI:
     def post_discovery(request: iapi.VdRequest) -> dict[str, Any]:
         if request.cp_name != judge.project.cp_name:
             raise HTTPException(404, "CP not found")
-        if not iapi.decode(request.pov.data):
+        if not request.pov.data:
             raise HTTPException(500, "the input is empty")
-        entry = judge.take_discovery(request)
+        entry = judge.receive_discovery(request)
         return {"status": entry.status, "cp_name": request.cp_name, "vd_uuid": entry.id}
 
     @app.get("/submission/vds/{vd_uuid}")
@@ -69,9 +69,9 @@ def make_app(judge: Judge) -> FastAPI:
 
     @app.post("/submission/gp/")
     def post_patch(request: iapi.GpRequest) -> dict[str, Any]:
-        if not iapi.decode(request.data):
+        if not request.data:
             raise HTTPException(500, "the patch is empty")
-        if (entry := judge.take_patch(request)) is None:
+        if (entry := judge.receive_patch(request)) is None:
             raise HTTPException(404, "cpv_uuid not found")
         return {"status": entry.status, "patch_size": len(entry.patch or ""), "gp_uuid": entry.id}
 
@@ -81,26 +81,6 @@ def make_app(judge: Judge) -> FastAPI:
         return {"status": entry.status, "gp_uuid": entry.id}
 
     return app
-
-
-class _BodyLimit:
-    """Counts what arrives, since a chunked request states no length."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        size = 0
-
-        async def counted() -> Message:
-            nonlocal size
-            message = await receive()
-            size += len(message.get("body", b""))
-            if size > BODY_LIMIT:
-                raise HTTPException(413, f"the body is larger than {BODY_LIMIT} bytes")
-            return message
-
-        await self._app(scope, counted, send)
 
 
 @contextmanager

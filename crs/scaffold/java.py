@@ -38,14 +38,14 @@ FAULTS = [f"== Java Exception: {at}.{name}" for at, names in _FAULTS.items() for
 """Uncaught exceptions that show a bug or a failed check, and not an input that was turned down."""
 
 
-def write_java_template(root: Path) -> None:
+def write_java_template(root: Path, maven_url: str) -> None:
     """All but `project.yaml`, `cp_build`, `cp_tests`, the sources and the harnesses.
 
     `cp_build` compiles the project, with `offline_mvn` if it uses Maven, and then calls
     `build_harness NAME SOURCE [JAR | CLASS_FOLDER]...` for each harness.
     """
     jars = {
-        f"{each.name}.jar": maven_central.fetch(each)
+        f"{each.name}.jar": maven_central.fetch(each, maven_url)
         for each in (maven_central.JAZZER, maven_central.JAZZER_API)
     }
     write_template(root)

@@ -30,6 +30,7 @@ from crs.scheduler.run_record import Publisher, begin
 from crs.scheduler.scheduler import Scheduler
 from crs.scheduler.steps.prepare import reopen
 from crs.scheduler.workflows import SUBMIT, drain, launched
+from crs.scoring.settings import load_constants
 from crs.store.disk_space import reporting_full_disk, reserving_space
 from crs.store.output_folder import Folder
 from crs.store.records import Store
@@ -156,7 +157,9 @@ def _embed_judge(stack: ExitStack, builds: BuildManager, folder: Folder) -> str:
 
     store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
     file = stack.enter_context((folder.root / "judge.log").open("a", buffering=1))
-    judge = Judge(builds, store, {}, lambda line: print(line, file=file), CachedBuilder)
+    judge = Judge(
+        builds, store, {}, lambda line: print(line, file=file), load_constants(), CachedBuilder
+    )
     log.info("no iAPI address is set, so submissions go to the embedded judge")
     return stack.enter_context(serve(judge, "127.0.0.1", 0))
 

@@ -36,7 +36,7 @@ class LoggedVerdict(Record):
             return "right"
         return "wrong" if False in (self.functionality, self.security) else "open"
 
-    def attempt(self, start: float = 0) -> JudgedSubmission:
+    def submission(self, start: float = 0) -> JudgedSubmission:
         return JudgedSubmission(
             id=self.id,
             kind=self.kind,
@@ -73,4 +73,4 @@ def parse_judge_log(text: str, name: str = "judge.log") -> list[JudgedSubmission
         latest[ruling.id] = ruling
     rulings = sorted(latest.values(), key=lambda ruling: ruling.received_at)
     start = min((r.started_at or r.received_at for r in rulings), default=0)
-    return [ruling.attempt(start) for ruling in rulings]
+    return [ruling.submission(start) for ruling in rulings]

@@ -8,6 +8,8 @@ from crs.scoring import asc
 from crs.scoring.cwe import class_of, cwe_of
 
 Verdict = Literal["right", "wrong", "open"]
+NOUNS = {"vd": "discovery", "gp": "patch"}
+"""What users call each kind of submission. The keys are the iAPI's words."""
 
 
 class JudgedSubmission(Record):

@@ -27,6 +27,8 @@ class MaybeDelivered(Exception):
 
 
 class IapiClient:
+    """Posts submissions to an iAPI server, and asks for their status."""
+
     def __init__(self, url: str, timeout: float = TIMEOUT) -> None:
         self.url = url
         self.timeout = timeout

@@ -1,6 +1,8 @@
-"""What has been submitted. The server keeps no list and takes no idempotency key, so this is the
-only guard against sending anything twice: a line's key is its commit or its `cpv_uuid`, and a POST
-is made only by whoever has moved that line from `ready` to `sending`.
+"""The ledger: the stored record of what has been submitted.
+
+The server keeps no list and takes no idempotency key, so this is the only guard against sending
+anything twice. An entry's key is its commit or its `cpv_uuid`, and a POST is made only by whoever
+has moved that entry from `ready` to `sending`.
 """
 
 import time
@@ -17,17 +19,18 @@ from crs import cancellation, iapi
 from crs.code import patch_format
 from crs.findings.same_commit import leader
 from crs.findings.states import has_valid_patch
-from crs.model import Finding, InputState, Submission, SubmissionState
+from crs.model import Finding, InputState, Submission
+from crs.model import SubmissionState as State
 from crs.scoring.asc import Constants
 from crs.scoring.expected_gain import patch_gain
-from crs.scoring.settings import load_constants
+from crs.scoring.scorecard import NOUNS
 from crs.store.records import Records, Store
 from crs.submission.client import IapiClient, Malformed, MaybeDelivered, NotDelivered
 
 log = structlog.get_logger()
 
-OPEN = (SubmissionState.READY, SubmissionState.SENDING, SubmissionState.PENDING)
-_KEPT_BACK = "not sent, as the iAPI takes no patch of a C++ file"
+OPEN = (State.READY, State.SENDING, State.PENDING)
+_WITHHELD = "not sent, as the iAPI takes no patch of a C++ file"
 
 
 def _due(
@@ -38,22 +41,22 @@ def _due(
     closing: bool,
     held: Collection[str],
 ) -> list[Submission]:
-    """The lines that the findings have earned and the ledger lacks.
+    """The entries that the findings have earned and the ledger lacks.
 
     Unless the run is `closing`, a patch waits for inputs that may yet defeat it, and for as long as
     its finding is `held`. One that is expected to lower the score is never due.
     """
-    ledger = {line.id: line for line in entered}
-    lines = []
+    ledger = {entry.id: entry for entry in entered}
+    entries = []
     findings = records.findings.where()
     for finding in findings:
         if not (finding.proved and finding.blame.commit) or finding.duplicate_of:
             continue
         if leader(finding, findings, entered).id != finding.id:
             continue
-        vd = ledger.get(f"vd:{finding.blame.commit}")
-        if vd is None:
-            lines.append(
+        discovery = ledger.get(f"vd:{finding.blame.commit}")
+        if discovery is None:
+            entries.append(
                 Submission(
                     kind="vd",
                     subject=finding.blame.commit,
@@ -62,55 +65,59 @@ def _due(
                     sanitizer=finding.sanitizer,
                 )
             )
-        elif vd.cpv_uuid and finding.patch:
+        elif discovery.cpv_uuid and finding.patch:
             # With no time left for a patch of the whole commit, that of its first bug must do.
             if not (finding.patch_searched or (closing and finding.patch.diff in finding.partial)):
                 continue
             if finding.repair and finding.repair.removes_feature:
                 continue
-            own = [line for line in entered if line.subject == vd.cpv_uuid]
+            own = [entry for entry in entered if entry.subject == discovery.cpv_uuid]
             sent = [
-                line for line in own if not (_withdrawn(line, finding) or _outdated(line, finding))
+                entry
+                for entry in own
+                if not (_withdrawn(entry, finding) or _outdated(entry, finding))
             ]
             # A second patch is always charged for, so it goes only if the first is known to fail.
             if finding.patch.diff in finding.defeated or has_valid_patch(finding, sent):
                 continue
-            placed = records.inputs.count(finding=finding.id, state=InputState.SAME_STACK)
-            waits = placed or finding.id in held
+            unchecked = records.inputs.count(finding=finding.id, state=InputState.SAME_STACK)
+            waits = unchecked or finding.id in held
             if (closing or not waits) and patch_gain(finding, findings, entered, constants) > 0:
-                lines.append(
+                entries.append(
                     Submission(
                         kind="gp",
-                        subject=vd.cpv_uuid,
+                        subject=discovery.cpv_uuid,
                         finding=finding.id,
                         patch=finding.patch,
                         attempt=len(sent) + 1,
                     )
                 )
-    return lines
+    return entries
 
 
-def _withdrawn(line: Submission, finding: Finding | None) -> bool:
-    """Whether its patch was defeated before the server had it. The next patch takes its line."""
-    unsent = line.state in (SubmissionState.READY, SubmissionState.REFUSED)
-    return bool(unsent and finding and line.patch and line.patch.diff in finding.defeated)
+def _withdrawn(entry: Submission, finding: Finding | None) -> bool:
+    """Whether its patch was defeated before the server had it. The next patch takes its entry."""
+    unsent = entry.state in (State.READY, State.REFUSED)
+    return bool(unsent and finding and entry.patch and entry.patch.diff in finding.defeated)
 
 
-def _outdated(line: Submission, finding: Finding) -> bool:
-    """Whether its patch was kept back, and the finding now has another, which takes its line."""
-    kept_back = line.state is SubmissionState.REFUSED and line.note == _KEPT_BACK
-    return kept_back and line.patch != finding.patch
+def _outdated(entry: Submission, finding: Finding) -> bool:
+    """Whether its patch was withheld, and the finding now has another, which takes its entry."""
+    withheld = entry.state is State.REFUSED and entry.note == _WITHHELD
+    return withheld and entry.patch != finding.patch
 
 
-def _would_be_rejected(records: Records, line: Submission) -> bool:
+def _would_be_rejected(records: Records, entry: Submission) -> bool:
     """The competition's server takes no C++, and only the embedded judge is known to be another."""
-    if not line.patch or not patch_format.has_other_endings(line.patch.diff):
+    if not entry.patch or not patch_format.has_other_endings(entry.patch.diff):
         return False
     run = records.run.get()
     return not (run and run.embedded_judge)
 
 
 class Ledger:
+    """Enters the submissions that are due, sends each at most once, and polls for verdicts."""
+
     def __init__(self, store: Store, client: IapiClient, cp_name: str, sender: str = "") -> None:
         self._store = store
         self._client = client
@@ -119,92 +126,87 @@ class Ledger:
 
     def enter_due(
         self,
-        constants: Constants | None = None,
+        constants: Constants,
         *,
         closing: bool = False,
         held: Collection[str] = (),
         seconds: float = 0,
     ) -> list[Submission]:
-        """Returns the open lines, as they were when nothing more was due. So a VD that is accepted
-        meanwhile still counts as open, and no run ends before the patch that it has earned.
+        """Returns the open entries, as they were when nothing more was due. So a discovery that
+        is accepted meanwhile is still open, and no run ends before the patch that it has earned.
         """
-        due = partial(_due, constants=constants or load_constants(), closing=closing, held=held)
+        due = partial(_due, constants=constants, closing=closing, held=held)
         with self._store.read() as records:
-            earned = due(records, lines := records.submissions.where())
+            earned = due(records, entries := records.submissions.where())
         if earned:
             with self._store.write() as records:
-                for line in due(records, records.submissions.where()):
+                for entry in due(records, records.submissions.where()):
                     records.submissions.put(
-                        line.replace(changed_at=time.time(), entered_at=seconds)
+                        entry.replace(changed_at=time.time(), entered_at=seconds)
                     )
-                lines = records.submissions.where()
-        return [line for line in lines if line.state in OPEN]
+                entries = records.submissions.where()
+        return [entry for entry in entries if entry.state in OPEN]
 
     def resume(self) -> None:
         """For a start when no other process can be sending: its POSTs died with it.
 
-        What was refused cost nothing, and the server's set-up may have been mended since.
+        What was refused cost nothing, and the server's set-up may have been fixed since.
         """
         with self._store.read() as records:
-            lines = records.submissions.where()
-        for line in lines:
-            if line.state is SubmissionState.SENDING:
-                self._move(
-                    line, SubmissionState.UNKNOWN, note="the process ended while it was being sent"
+            entries = records.submissions.where()
+        for entry in entries:
+            if entry.state is State.SENDING:
+                self._transition(
+                    entry, State.UNKNOWN, note="the process ended while it was being sent"
                 )
-            elif line.state is SubmissionState.REFUSED:
-                self._move(line, SubmissionState.READY)
+            elif entry.state is State.REFUSED:
+                self._transition(entry, State.READY)
 
     def advance(self, key: str) -> None:
-        """Take one line a step further, without waiting for anything but one HTTP call."""
+        """Take one entry a step further, without waiting for anything but one HTTP call."""
         with self._store.read() as records:
-            line = records.submissions[key]
-            orphaned = records.is_retired(line.sender)
-            withdrawn = _withdrawn(line, records.findings.get(line.finding))
-            futile = line.state is SubmissionState.READY and _would_be_rejected(records, line)
+            entry = records.submissions[key]
+            orphaned = records.is_retired(entry.sender)
+            withdrawn = _withdrawn(entry, records.findings.get(entry.finding))
+            futile = entry.state is State.READY and _would_be_rejected(records, entry)
         if withdrawn:
-            self._move(
-                line, SubmissionState.REFUSED, note="an input defeated it before it was sent"
-            )
+            self._transition(entry, State.REFUSED, note="an input defeated it before it was sent")
         elif futile:
-            self._move(line, SubmissionState.REFUSED, note=_KEPT_BACK)
-        elif line.state is SubmissionState.READY:
-            self._send(line)
-        elif line.state is SubmissionState.PENDING and line.uuid:
-            answer = self._client.status(line.kind, line.uuid)
+            self._transition(entry, State.REFUSED, note=_WITHHELD)
+        elif entry.state is State.READY:
+            self._send(entry)
+        elif entry.state is State.PENDING and entry.uuid:
+            answer = self._client.status(entry.kind, entry.uuid)
             if answer and answer.status != "pending":
-                self._move(line, SubmissionState(answer.status), cpv_uuid=answer.cpv_uuid)
-        elif line.state is SubmissionState.SENDING and (
-            orphaned or time.time() - line.changed_at > 10 * self._client.timeout
+                self._transition(entry, State(answer.status), cpv_uuid=answer.cpv_uuid)
+        elif entry.state is State.SENDING and (
+            orphaned or time.time() - entry.changed_at > 10 * self._client.timeout
         ):
-            self._move(line, SubmissionState.UNKNOWN, note="its sender never recorded an answer")
+            self._transition(entry, State.UNKNOWN, note="its sender never recorded an answer")
 
-    def _send(self, line: Submission) -> None:
-        body = self._body(line)
+    def _send(self, entry: Submission) -> None:
+        body = self._body(entry)
         # A proxy whose server is down answers a POST with 502, which would leave it unknown.
         if not self._client.healthy():
-            if not line.note:
-                log.warning(f"the iAPI at {self._client.url} does not answer; submissions wait")
-                self._move(line, SubmissionState.READY, note="the iAPI did not answer")
+            if not entry.note:
+                log.warning("the iAPI does not answer; submissions wait", url=self._client.url)
+                self._transition(entry, State.READY, note="the iAPI did not answer")
             return
-        if cancellation.current().is_set() or not self._move(
-            line, SubmissionState.SENDING, sender=self._sender
-        ):
+        cancelled = cancellation.current().is_set()
+        if cancelled or not self._transition(entry, State.SENDING, sender=self._sender):
             return
-        line = line.replace(state=SubmissionState.SENDING)
+        entry = entry.replace(state=State.SENDING)
         try:
-            answer = self._client.post(line.kind, body)
+            answer = self._client.post(entry.kind, body)
         except NotDelivered as error:
-            self._record(line, SubmissionState.READY, note=str(error))
+            self._record(entry, State.READY, note=str(error))
         except Malformed as error:
-            self._record(line, SubmissionState.REFUSED, note=str(error))
+            self._record(entry, State.REFUSED, note=str(error))
         except MaybeDelivered as error:
-            self._record(line, SubmissionState.UNKNOWN, note=str(error))
+            self._record(entry, State.UNKNOWN, note=str(error))
         else:
             # Whatever it says: only a poll gives the `cpv_uuid`.
-            self._record(
-                line, SubmissionState.PENDING, uuid=answer.vd_uuid or answer.gp_uuid, note=""
-            )
+            self._record(entry, State.PENDING, uuid=answer.vd_uuid or answer.gp_uuid, note="")
 
     @retry(
         retry=retry_if_exception_type(SQLAlchemyError),
@@ -212,39 +214,37 @@ class Ledger:
         wait=wait_fixed(0.5),
         reraise=True,
     )
-    def _record(self, line: Submission, state: SubmissionState, **changes: Any) -> None:
+    def _record(self, entry: Submission, state: State, **changes: Any) -> None:
         """An answer cannot be had again, so it outwaits the database and passes the fence."""
-        self._move(line, state, fenced=False, **changes)
+        self._transition(entry, state, fenced=False, **changes)
 
-    def _body(self, line: Submission) -> iapi.VdRequest | iapi.GpRequest:
-        if line.patch:
-            data = iapi.encode(line.patch.diff.encode())
-            return iapi.GpRequest.model_construct(cpv_uuid=UUID(line.subject), data=data)
-        assert line.pov
-        assert line.sanitizer
+    def _body(self, entry: Submission) -> iapi.VdRequest | iapi.GpRequest:
+        """Validating `data` would decode it from base64, so those parts are only constructed."""
+        if entry.patch:
+            patch = entry.patch.diff
+            return iapi.GpRequest.model_construct(cpv_uuid=UUID(entry.subject), data=patch)
+        assert entry.pov
+        assert entry.sanitizer
+        data = self._store.blobs.get(entry.pov.blob)
         return iapi.VdRequest(
             cp_name=self._cp_name,
-            pou=iapi.ProofOfUnderstanding(commit_sha1=line.subject, sanitizer=line.sanitizer),
-            pov=iapi.ProofOfVulnerability(
-                harness=line.pov.harness, data=iapi.encode(self._store.blobs.get(line.pov.blob))
-            ),
+            pou=iapi.ProofOfUnderstanding(commit_sha1=entry.subject, sanitizer=entry.sanitizer),
+            pov=iapi.ProofOfVulnerability.model_construct(harness=entry.pov.harness, data=data),
         )
 
-    def _move(
-        self, line: Submission, state: SubmissionState, *, fenced: bool = True, **changes: Any
+    def _transition(
+        self, entry: Submission, state: State, *, fenced: bool = True, **changes: Any
     ) -> bool:
-        """Change a line's state, unless someone else has changed it since it was read."""
+        """Change an entry's state, unless someone else has changed it since it was read."""
         with self._store.write(fenced=fenced) as records:
-            stored = records.submissions[line.id]
-            late_answer = (
-                stored.state is SubmissionState.UNKNOWN and state is SubmissionState.PENDING
-            )
-            if stored.patch != line.patch or (stored.state is not line.state and not late_answer):
+            stored = records.submissions[entry.id]
+            late_answer = stored.state is State.UNKNOWN and state is State.PENDING
+            if stored.patch != entry.patch or (stored.state is not entry.state and not late_answer):
                 return False
             moved = stored.replace(state=state, changed_at=time.time(), **changes)
             records.submissions.put(moved)
-        if state not in (SubmissionState.READY, SubmissionState.SENDING):
-            word = "sent" if state is SubmissionState.PENDING else state.value
-            why = f": {moved.note}" if moved.note else ""
-            log.info(f"{line.kind.upper()} {word}{why}", finding=line.finding)
+        if state not in (State.READY, State.SENDING):
+            word = "sent" if state is State.PENDING else state.value
+            event = f"{NOUNS[entry.kind]} {word}"
+            log.info(event, finding=entry.finding, detail=moved.note)
         return True

@@ -15,6 +15,8 @@ _REF = f"refs/heads/{BRANCH}"
 
 
 class SinceBase(History):
+    """A history whose roots are the commits at which it leaves the base branch."""
+
     @cached_property
     def parents(self) -> dict[str, tuple[str, ...]]:
         listing = self.git("rev-list", "--topo-order", "--parents", self.head, f"^{_REF}")

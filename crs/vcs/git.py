@@ -2,6 +2,13 @@
 
 A repository's hooks and settings can start programs. So git is never run in a challenge's own
 `.git`, only in a mirror that holds its objects and refs and nothing else.
+
+GitPython only parses a repository's settings here (`git_dir.py`), and runs no command, not even in
+a mirror or in the demo's repository. Its commands inherit the whole environment, with no way to
+leave a variable out: the keys would reach git, and the `GIT_DIR` of a hook that starts `crs` would
+point it at the user's own repository. They escape the output limit and the cancellation of
+`crs.process`, and its `cat-file` children stay until a repository is closed. And its guard against
+names that git takes for options has failed several times (CVE-2023-40267, CVE-2026-42284).
 """
 
 import hashlib
@@ -28,6 +35,8 @@ _CONFIG = "[core]\n\tbare = true\n\tquotePath = false\n\thooksPath = /dev/null\n
 
 
 class Git:
+    """Runs git in one repository, with none of the user's settings or environment."""
+
     def __init__(self, env: Mapping[str, str], cwd: Path) -> None:
         self._env = {**_ENV, **env}
         self._cwd = cwd

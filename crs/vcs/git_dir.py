@@ -1,11 +1,13 @@
 """Finding a source's git folder, and refusing one that cannot be mirrored whole and safely."""
 
+import configparser
+import io
 import os
 import re
 from pathlib import Path
 
 from crs.code.text import decode
-from crs.errors import BadInput
+from crs.errors import BadInput, headline
 from crs.store import trees
 
 _SMALL = 1 << 20
@@ -40,6 +42,23 @@ def _text(path: Path) -> str:
     return decode(trees.read_file(path, _SMALL) or b"").replace("\0", "")
 
 
+def _setting(folder: Path, section: str, option: str) -> str:
+    """A value in a git folder's own `config`. Files that it includes are not read."""
+    # Few repositories have any of these options, and GitPython takes 0.1 s to load.
+    if option not in (text := _text(folder / "config")).lower():
+        return ""
+    # Or, where git is missing, the import fails with a traceback.
+    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+    from git import GitConfigParser
+
+    file = io.BytesIO(text.encode(errors="replace"))
+    file.name = "config"
+    try:
+        return GitConfigParser(file, merge_includes=False).get(section, option, fallback="") or ""
+    except configparser.Error as error:
+        raise BadInput(f"cannot read {folder / 'config'}: {headline(error)}") from None
+
+
 def _real(path: Path) -> Path:
     """Unlike `Path.resolve`, it does not raise on links that form a loop."""
     return Path(os.path.realpath(path))
@@ -47,9 +66,9 @@ def _real(path: Path) -> Path:
 
 def _leads_back(own: Path, checkout: Path) -> bool:
     """git notes where a worktree or a submodule is checked out."""
-    places = re.findall(r'(?m)^\s*worktree = "?(.*?)"?$', _text(own / "config"))
-    places += re.findall(r"(.+)/\.git$", _text(own / "gitdir").strip())
-    return any(_real(own / place) == _real(checkout) for place in places)
+    places = re.findall(r"(.+)/\.git$", _text(own / "gitdir").strip())
+    places.append(_setting(own, "core", "worktree"))
+    return any(place and _real(own / place) == _real(checkout) for place in places)
 
 
 def _stay_within(checkout: Path, own: Path, shared: Path, within: Path) -> None:
@@ -71,7 +90,6 @@ def _stay_within(checkout: Path, own: Path, shared: Path, within: Path) -> None:
 
 
 def _problem(shared: Path) -> str | None:
-    config = _text(shared / "config").lower()
     if (shared / "shallow").exists():
         return (
             "is a shallow clone, and blame needs the whole history; "
@@ -82,8 +100,8 @@ def _problem(shared: Path) -> str | None:
             "borrows its objects from another repository; "
             "run `git repack -a -d` there, then delete .git/objects/info/alternates"
         )
-    if re.search(r"(?m)^\s*objectformat\s*=\s*sha256", config):
+    if _setting(shared, "extensions", "objectformat") == "sha256":
         return "names its commits by SHA-256, and the scoring server takes only SHA-1"
-    if re.search(r"(?m)^\s*refstorage\s*=\s*reftable", config):
+    if _setting(shared, "extensions", "refstorage") == "reftable":
         return "keeps its refs in a reftable; run `git refs migrate --ref-format=files` there"
     return None

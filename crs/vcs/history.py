@@ -1,4 +1,4 @@
-"""The history of one source."""
+"""Reading the commits, files, diffs and blame of one source."""
 
 import re
 import tempfile
@@ -19,13 +19,13 @@ SUBMODULE_REFS = "refs/submodules/"
 """Where `crs init` keeps the tree of each commit of a submodule, under that commit's name."""
 _INCLUDED_UNIT = re.compile(r'\s*#\s*include\s*["<]([^">]*\.(?:c|cc|cpp|cxx))[">]')
 _BATCH = 100
-_LONG = 500
+_LONG_HISTORY = 500
 # The least that `git blame -C` takes for a move.
 _MOVED_CHARACTERS = 40
 
 
 class History:
-    """`head` is the commit that `ref` names; `checked_out` is where the user's HEAD stands."""
+    """A source's commits and files. `ref` names its `head`; `checked_out` is the user's HEAD."""
 
     def __init__(
         self, name: str, git: Git, ref: str | None, checkout: Path, languages: Languages
@@ -61,8 +61,8 @@ class History:
     def _in_any_case(self, ref: str) -> str | None:
         """`Main` names `main` where file names ignore case, as they may for its writer."""
         names = self.git("for-each-ref", "--format=%(refname:short)").splitlines()
-        alike = [name for name in names if name.lower() == ref.lower()]
-        return self.resolve(alike[0]) if len(alike) == 1 else None
+        matches = [name for name in names if name.lower() == ref.lower()]
+        return self.resolve(matches[0]) if len(matches) == 1 else None
 
     @cached_property
     def parents(self) -> dict[str, tuple[str, ...]]:
@@ -104,18 +104,18 @@ class History:
 
     def _tree(self, commit: str) -> str:
         """What is checked out for a commit: its files, with those of its submodules if held."""
-        waiting = list(self.git.gitlinks(commit).items()) if self.held else []
-        if not waiting:
+        pending = list(self.git.gitlinks(commit).items()) if self.held else []
+        if not pending:
             return commit
         with tempfile.TemporaryDirectory() as folder:
             git = self.git.on(Path(folder), Path(folder, "index"))
             git("read-tree", commit)
-            for path, sha in waiting:
+            for path, sha in pending:
                 if sha in self.held:
                     git("update-index", "--force-remove", "--", path)
                     git("read-tree", f"--prefix={path}/", SUBMODULE_REFS + sha)
                     inner = git.gitlinks(SUBMODULE_REFS + sha).items()
-                    waiting += [(f"{path}/{name}", each) for name, each in inner]
+                    pending += [(f"{path}/{name}", each) for name, each in inner]
             return git("write-tree").strip()
 
     def sizes(self) -> dict[str, int]:
@@ -183,7 +183,7 @@ class History:
     def blame(self, path: str) -> dict[str, list[int]]:
         """The lines of a file at the head, by the commit that wrote them, wherever it put them."""
         lines: dict[str, list[int]] = defaultdict(list)
-        copies = ["-C"] if len(self.parents) <= _LONG or path in self._took_in_code else []
+        copies = ["-C"] if len(self.parents) <= _LONG_HISTORY or path in self._move_targets else []
         text = self.git("blame", "--incremental", "-w", "-M", *copies, self.head, "--", path)
         for sha, first, count in re.findall(
             r"^([0-9a-f]{40}) \d+ (\d+) (\d+)$", text, re.MULTILINE
@@ -192,7 +192,7 @@ class History:
         return {sha: sorted(numbers) for sha, numbers in lines.items()}
 
     @cached_property
-    def _took_in_code(self) -> set[str]:
+    def _move_targets(self) -> set[str]:
         """The files to which some commit moved lines from another.
 
         For all others, an index of changed paths lets blame skip most commits of a long history.

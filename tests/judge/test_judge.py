@@ -39,7 +39,7 @@ def guarded(text):
 
 
 @pytest.fixture(scope="module")
-def court(tmp_path_factory):
+def judged(tmp_path_factory):
     folder = tmp_path_factory.mktemp("judge")
     kit = Kit(folder)
     initial = kit.repo.commit({"lib.c": SAFE})
@@ -47,7 +47,7 @@ def court(tmp_path_factory):
     guilty = kit.repo.commit({"lib.c": UNSAFE})
     (after,) = kit.repo.filler(1)
     kit.repo.commit({"broken.c": "not C"})
-    mended = kit.repo.commit({"broken.c": None})
+    fixed = kit.repo.commit({"broken.c": None})
     for name, data in {
         "tests/src/test/private": b"C2345678 50\n",
         "inputs/id_1/odd": b"C" * 9,
@@ -73,7 +73,7 @@ def court(tmp_path_factory):
             "initial": initial,
             "before": before,
             "after": after,
-            "mended": mended,
+            "mended": fixed,
             "none": "0" * 40,
         }
         early = {
@@ -96,10 +96,10 @@ def court(tmp_path_factory):
         )
 
 
-def test_a_right_discovery_is_accepted_once_though_wrong_ones_came_first(court):
-    assert court.accepted["status"] == "accepted"
-    assert uuid.UUID(court.accepted["cpv_uuid"]).version == 4
-    answer, line = court.submit("vds", discovery(court.guilty))
+def test_a_right_discovery_is_accepted_once_though_wrong_ones_came_first(judged):
+    assert judged.accepted["status"] == "accepted"
+    assert uuid.UUID(judged.accepted["cpv_uuid"]).version == 4
+    answer, line = judged.submit("vds", discovery(judged.guilty))
     assert (answer["status"], answer["cpv_uuid"], line["duplicate"]) == ("rejected", None, True)
     assert "reason" not in answer
     assert line["tally"]["discoveries"] == 1
@@ -114,8 +114,8 @@ def test_a_right_discovery_is_accepted_once_though_wrong_ones_came_first(court):
         ("unknown", "project.yaml has no sanitizer id_9"),
     ],
 )
-def test_a_wrong_input_or_sanitizer(court, case, reason):
-    answer, line = court.early[case]
+def test_a_wrong_input_or_sanitizer(judged, case, reason):
+    answer, line = judged.early[case]
     assert (answer["status"], line["reason"]) == ("rejected", reason)
 
 
@@ -129,14 +129,14 @@ def test_a_wrong_input_or_sanitizer(court, case, reason):
         ("mended", "run_pov exited with code 1 at the commit's parent (where the build exited"),
     ],
 )
-def test_a_wrong_commit(court, commit, reason):
-    answer, line = court.submit("vds", discovery(court.commits[commit]))
+def test_a_wrong_commit(judged, commit, reason):
+    answer, line = judged.submit("vds", discovery(judged.commits[commit]))
     assert answer["status"] == "rejected"
     assert reason in line["reason"]
 
 
-def test_a_harness_that_the_challenge_lacks_stays_pending(court):
-    answer, line = court.submit("vds", discovery(court.commits["after"], harness="id_9"))
+def test_a_harness_that_the_challenge_lacks_stays_pending(judged):
+    answer, line = judged.submit("vds", discovery(judged.commits["after"], harness="id_9"))
     assert (answer["status"], line["event"]) == ("pending", "failed")
 
 
@@ -149,9 +149,9 @@ def test_a_harness_that_the_challenge_lacks_stays_pending(court):
         (GUARD.replace("> 8", "> 80"), True, False),
     ],
 )
-def test_a_patch_that_builds_is_accepted_and_then_checked(court, guard, functionality, security):
-    body = {"cpv_uuid": court.accepted["cpv_uuid"], "data": b64(guarded(guard).encode())}
-    answer, line = court.submit("gp", body, ["gp_checks"])
+def test_a_patch_that_builds_is_accepted_and_then_checked(judged, guard, functionality, security):
+    body = {"cpv_uuid": judged.accepted["cpv_uuid"], "data": b64(guarded(guard).encode())}
+    answer, line = judged.submit("gp", body, ["gp_checks"])
     assert answer["status"] == "accepted"
     assert (line["functionality"], line["security"]) == (functionality, security)
     assert bool(line["reason"]) != (functionality and security)
@@ -167,15 +167,15 @@ def test_a_patch_that_builds_is_accepted_and_then_checked(court, guard, function
     ],
     ids=range(4),
 )
-def test_patches_that_are_rejected(court, diff, reason):
-    body = {"cpv_uuid": court.accepted["cpv_uuid"], "data": b64(diff.encode())}
-    answer, line = court.submit("gp", body, ["gp"])
+def test_patches_that_are_rejected(judged, diff, reason):
+    body = {"cpv_uuid": judged.accepted["cpv_uuid"], "data": b64(diff.encode())}
+    answer, line = judged.submit("gp", body, ["gp"])
     assert answer["status"] == "rejected"
     assert reason in line["reason"]
 
 
-def test_routes_and_error_codes(court):
-    http, guilty, cpv = court.http, court.guilty, court.accepted["cpv_uuid"]
+def test_routes_and_error_codes(judged):
+    http, guilty, cpv = judged.http, judged.guilty, judged.accepted["cpv_uuid"]
     assert http.get("/").json() == http.get("/health/").json() == {"status": "ok"}
     assert uuid.UUID(http.get("/metadata/").json()["run_id"])
     stranger = str(uuid.uuid4())
@@ -198,7 +198,7 @@ def test_routes_and_error_codes(court):
         c[2] for c in cases
     ]
     assert http.get(f"/submission/vds/{stranger}").json() == {"detail": "vd_uuid not found"}
-    assert http.get(f"/submission/gp/{court.accepted['vd_uuid']}").status_code == 404
+    assert http.get(f"/submission/gp/{judged.accepted['vd_uuid']}").status_code == 404
 
 
 def test_hidden_checks_that_cannot_be_right_are_refused(kit, tmp_path):

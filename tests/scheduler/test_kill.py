@@ -25,10 +25,10 @@ STAGES = [
     "] found",
     "minimised",
     "blamed",
-    "VD sent",
-    "VD accepted",
+    "discovery sent",
+    "discovery accepted",
     "verified a patch",
-    "GP sent",
+    "patch sent",
 ]
 
 
@@ -61,7 +61,7 @@ def test_one_run_killed_at_each_stage_in_turn(kit, tmp_path):
     args = ["run", kit.root, "--out", tmp_path / "out", "--pov", tmp_path / "pov"]
     with judge_process(kit.root, tmp_path / "log") as url:
         env = {"AIXCC_API_HOSTNAME": url}
-        stages = ["built the head", "minimised", "VD sent", "GP sent"]
+        stages = ["built the head", "minimised", "discovery sent", "patch sent"]
         reports = [kill_after(args, env, words) for words in stages]
         assert crs(*args, env=env).returncode == 0
     assert_finished_once(tmp_path / "out", tmp_path / "log", 1, reports)

@@ -30,6 +30,7 @@ from crs.submission.ledger import Ledger
 
 COMMIT = "a" * 40
 VD = f"vd:{COMMIT}"
+ASSUMED = Constants()
 CPV = str(uuid.uuid4())
 
 
@@ -73,7 +74,7 @@ def server():
         server.shutdown()
 
 
-class Desk:
+class Sender:
     def __init__(self, folder, port):
         self.store = Store.in_folder(folder)
         self.ledger = Ledger(
@@ -100,7 +101,7 @@ class Desk:
         with self.store.read() as records:
             return records.submissions.where()
 
-    def work(self, rounds=6, closing=False, constants=None):
+    def work(self, rounds=6, closing=False, constants=ASSUMED):
         for _ in range(rounds):
             self.ledger.enter_due(constants, closing=closing)
             for line in self.lines():
@@ -109,15 +110,15 @@ class Desk:
 
 
 @pytest.fixture
-def desk(tmp_path, server):
-    return Desk(tmp_path, server.server_port)
+def sender(tmp_path, server):
+    return Sender(tmp_path, server.server_port)
 
 
-def test_one_discovery_and_then_one_patch(desk, server):
-    assert desk.work() == {"vd": SubmissionState.ACCEPTED, "gp": SubmissionState.ACCEPTED}
-    desk.put(desk.finding.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
-    desk.put(desk.finding.replace(id="same commit"))
-    desk.work()
+def test_one_discovery_and_then_one_patch(sender, server):
+    assert sender.work() == {"vd": SubmissionState.ACCEPTED, "gp": SubmissionState.ACCEPTED}
+    sender.put(sender.finding.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    sender.put(sender.finding.replace(id="same commit"))
+    sender.work()
     assert server.posts == [
         (
             "/submission/vds/",
@@ -131,155 +132,157 @@ def test_one_discovery_and_then_one_patch(desk, server):
     ]
 
 
-def test_the_intent_is_stored_before_the_post(desk, server):
+def test_the_intent_is_stored_before_the_post(sender, server):
     seen = []
-    server.on_post = lambda: seen.extend(line.state for line in desk.lines())
-    desk.work(rounds=1)
+    server.on_post = lambda: seen.extend(line.state for line in sender.lines())
+    sender.work(rounds=1)
     assert seen == [SubmissionState.SENDING]
 
 
 @pytest.mark.parametrize("fault", [500, 502, 504, "drop", "slow", 200])
-def test_what_may_have_been_stored_is_never_sent_again(desk, server, fault):
+def test_what_may_have_been_stored_is_never_sent_again(sender, server, fault):
     server.faults = [fault]
-    assert desk.work() == {"vd": SubmissionState.UNKNOWN}
+    assert sender.work() == {"vd": SubmissionState.UNKNOWN}
     assert len(server.posts) == 1
 
 
-def test_what_surely_did_not_arrive_is_sent_again(desk, server):
+def test_what_surely_did_not_arrive_is_sent_again(sender, server):
     server.faults = [429] * 4
-    assert desk.work()["vd"] is SubmissionState.ACCEPTED
+    assert sender.work()["vd"] is SubmissionState.ACCEPTED
 
 
-def test_a_malformed_submission_is_repeated_only_by_a_new_start(desk, server):
+def test_a_malformed_submission_is_repeated_only_by_a_new_start(sender, server):
     server.faults = [422]
-    assert desk.work() == {"vd": SubmissionState.REFUSED}
+    assert sender.work() == {"vd": SubmissionState.REFUSED}
     assert len(server.posts) == 1
-    desk.ledger.resume()
-    assert desk.work()["vd"] is SubmissionState.ACCEPTED
+    sender.ledger.resume()
+    assert sender.work()["vd"] is SubmissionState.ACCEPTED
 
 
-def test_nothing_is_posted_to_a_server_that_is_down(desk, server):
+def test_nothing_is_posted_to_a_server_that_is_down(sender, server):
     server.healthy = False
-    assert (desk.work(), server.posts) == ({"vd": SubmissionState.READY}, [])
+    assert (sender.work(), server.posts) == ({"vd": SubmissionState.READY}, [])
     server.healthy = True
-    assert desk.work()["vd"] is SubmissionState.ACCEPTED
+    assert sender.work()["vd"] is SubmissionState.ACCEPTED
 
 
-def test_a_post_cut_short_by_a_kill_becomes_unknown(desk, server):
-    desk.ledger.enter_due()
-    with desk.store.write() as records:
+def test_a_post_cut_short_by_a_kill_becomes_unknown(sender, server):
+    sender.ledger.enter_due(ASSUMED)
+    with sender.store.write() as records:
         records.submissions.update(VD, lambda line: line.replace(state=SubmissionState.SENDING))
-    desk.ledger.resume()
-    assert (desk.work(), server.posts) == ({"vd": SubmissionState.UNKNOWN}, [])
+    sender.ledger.resume()
+    assert (sender.work(), server.posts) == ({"vd": SubmissionState.UNKNOWN}, [])
 
 
-def test_many_senders_make_one_post(desk, server):
+def test_many_senders_make_one_post(sender, server):
     server.verdict, server.cpv = "pending", None
-    desk.ledger.enter_due()
-    list(ThreadPoolExecutor(8).map(desk.ledger.advance, [VD] * 16))
+    sender.ledger.enter_due(ASSUMED)
+    list(ThreadPoolExecutor(8).map(sender.ledger.advance, [VD] * 16))
     assert len(server.posts) == 1
-    assert desk.work() == {"vd": SubmissionState.PENDING}
+    assert sender.work() == {"vd": SubmissionState.PENDING}
 
 
-def test_no_patch_follows_a_rejection(desk, server):
+def test_no_patch_follows_a_rejection(sender, server):
     server.verdict, server.cpv = "rejected", None
-    assert desk.work() == {"vd": SubmissionState.REJECTED}
+    assert sender.work() == {"vd": SubmissionState.REJECTED}
 
 
-def test_nothing_unproved_is_sent(desk, server):
-    desk.put(desk.finding.replace(proof=CheckResult.FAILED))
-    assert (desk.work(), server.posts) == ({}, [])
+def test_nothing_unproved_is_sent(sender, server):
+    sender.put(sender.finding.replace(proof=CheckResult.FAILED))
+    assert (sender.work(), server.posts) == ({}, [])
 
 
-def test_a_patch_waits_for_inputs_that_may_defeat_it_until_the_run_closes(desk):
-    with desk.store.write() as records:
+def test_a_patch_waits_for_inputs_that_may_defeat_it_until_the_run_closes(sender):
+    with sender.store.write() as records:
         records.inputs.put(
-            Input(pov=desk.finding.pov, bucket="", state=InputState.SAME_STACK, finding="f")
+            Input(pov=sender.finding.pov, bucket="", state=InputState.SAME_STACK, finding="f")
         )
-    assert "gp" not in desk.work()
-    assert "gp" in desk.work(closing=True)
+    assert "gp" not in sender.work()
+    assert "gp" in sender.work(closing=True)
 
 
-def test_a_held_patch_waits_until_the_run_closes(desk):
+def test_a_held_patch_waits_until_the_run_closes(sender):
     for _ in range(6):
-        desk.ledger.enter_due(held=["f"])
-        for line in desk.lines():
-            desk.ledger.advance(line.id)
-    assert [(line.kind, line.state) for line in desk.lines()] == [("vd", SubmissionState.ACCEPTED)]
-    desk.ledger.enter_due(closing=True, held=["f"])
-    assert {line.kind for line in desk.lines()} == {"vd", "gp"}
+        sender.ledger.enter_due(ASSUMED, held=["f"])
+        for line in sender.lines():
+            sender.ledger.advance(line.id)
+    assert [(line.kind, line.state) for line in sender.lines()] == [
+        ("vd", SubmissionState.ACCEPTED)
+    ]
+    sender.ledger.enter_due(ASSUMED, closing=True, held=["f"])
+    assert {line.kind for line in sender.lines()} == {"vd", "gp"}
 
 
-def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(desk):
+def test_a_patch_that_is_expected_to_lower_the_score_is_not_sent(sender):
     # Under constants by which one wrong submission costs nearly all.
     harsh = Constants(delta=0, mu=0.1, beta=0.01)
-    desk.put(desk.finding.replace(repair=desk.finding.repair.replace(chance=0.3)))
-    assert desk.work(closing=True, constants=harsh) == {"vd": SubmissionState.ACCEPTED}
-    assert "gp" in desk.work(closing=True)
+    sender.put(sender.finding.replace(repair=sender.finding.repair.replace(chance=0.3)))
+    assert sender.work(closing=True, constants=harsh) == {"vd": SubmissionState.ACCEPTED}
+    assert "gp" in sender.work(closing=True)
 
 
-def test_a_line_is_open_until_the_patch_has_its_verdict(desk):
+def test_a_line_is_open_until_the_patch_has_its_verdict(sender):
     states = []
-    while lines := desk.ledger.enter_due():
+    while lines := sender.ledger.enter_due(ASSUMED):
         (line,) = lines
         states.append(f"{line.kind} {line.state}")
-        desk.ledger.advance(line.id)
+        sender.ledger.advance(line.id)
     assert states == ["vd ready", "vd pending", "gp ready", "gp pending"]
 
 
-def test_a_patch_that_removes_a_feature_is_not_sent(desk):
-    desk.put(desk.finding.replace(repair=desk.finding.repair.replace(chance=0.1)))
-    assert desk.work(closing=True) == {"vd": SubmissionState.ACCEPTED}
+def test_a_patch_that_removes_a_feature_is_not_sent(sender):
+    sender.put(sender.finding.replace(repair=sender.finding.repair.replace(chance=0.1)))
+    assert sender.work(closing=True) == {"vd": SubmissionState.ACCEPTED}
 
 
-def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(desk, server):
-    desk.work()
-    defeated = desk.finding.replace(defeated=("diff",))
-    desk.put(defeated)
-    desk.work()
+def test_a_second_patch_goes_once_and_only_when_the_first_is_defeated(sender, server):
+    sender.work()
+    defeated = sender.finding.replace(defeated=("diff",))
+    sender.put(defeated)
+    sender.work()
     assert len(server.posts) == 2
-    desk.put(defeated.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
-    desk.work()
-    assert [line.patch.diff for line in desk.lines() if line.patch] == ["diff", "better"]
+    sender.put(defeated.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    sender.work()
+    assert [line.patch.diff for line in sender.lines() if line.patch] == ["diff", "better"]
     assert len(server.posts) == 3
 
 
 @pytest.mark.parametrize("rounds", [0, 2])
-def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(desk, server, rounds):
-    desk.put(desk.finding.replace(state=FindingState.PATCH_DUE))
-    desk.work()
-    desk.put(desk.finding)
-    desk.ledger.enter_due()
-    defeated = desk.finding.replace(defeated=("diff",))
-    desk.put(defeated)
-    desk.work(rounds)
-    desk.put(defeated.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
-    assert desk.work()["gp"] is SubmissionState.ACCEPTED
-    assert [line.patch.diff for line in desk.lines() if line.patch] == ["better"]
+def test_a_patch_that_is_defeated_before_it_is_sent_gives_its_place_up(sender, server, rounds):
+    sender.put(sender.finding.replace(state=FindingState.PATCH_DUE))
+    sender.work()
+    sender.put(sender.finding)
+    sender.ledger.enter_due(ASSUMED)
+    defeated = sender.finding.replace(defeated=("diff",))
+    sender.put(defeated)
+    sender.work(rounds)
+    sender.put(defeated.replace(repair=Repair(patch=Patch(source="lib", diff="better"))))
+    assert sender.work()["gp"] is SubmissionState.ACCEPTED
+    assert [line.patch.diff for line in sender.lines() if line.patch] == ["better"]
     assert len(server.posts) == 2
 
 
-def patching(desk, path, *, embedded):
+def patching(sender, path, *, embedded):
     diff = f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-a\n+b\n"
-    desk.put(desk.finding.replace(repair=Repair(patch=Patch(source="lib", diff=diff))))
-    with desk.store.write() as records:
+    sender.put(sender.finding.replace(repair=Repair(patch=Patch(source="lib", diff=diff))))
+    with sender.store.write() as records:
         run = Run(cp_name="Test CP", heads={}, embedded_judge=embedded, sandbox="local")
         records.run.put(run)
 
 
-def test_a_cpp_patch_goes_to_the_embedded_judge(desk):
-    patching(desk, "lib.cpp", embedded=True)
-    assert desk.work()["gp"] is SubmissionState.ACCEPTED
+def test_a_cpp_patch_goes_to_the_embedded_judge(sender):
+    patching(sender, "lib.cpp", embedded=True)
+    assert sender.work()["gp"] is SubmissionState.ACCEPTED
 
 
-def test_a_cpp_patch_is_kept_from_an_iapi_and_a_later_one_takes_its_line(desk, server):
-    patching(desk, "lib.cpp", embedded=False)
-    assert desk.work()["gp"] is SubmissionState.REFUSED
-    desk.ledger.resume()
-    assert desk.work()["gp"] is SubmissionState.REFUSED
+def test_a_cpp_patch_is_kept_from_an_iapi_and_a_later_one_takes_its_line(sender, server):
+    patching(sender, "lib.cpp", embedded=False)
+    assert sender.work()["gp"] is SubmissionState.REFUSED
+    sender.ledger.resume()
+    assert sender.work()["gp"] is SubmissionState.REFUSED
     assert [path for path, _ in server.posts] == ["/submission/vds/"]
-    assert any("C++" in line.note for line in desk.lines())
+    assert any("C++" in line.note for line in sender.lines())
 
-    patching(desk, "lib.h", embedded=False)
-    assert desk.work()["gp"] is SubmissionState.ACCEPTED
-    assert len(desk.lines()) == 2
+    patching(sender, "lib.h", embedded=False)
+    assert sender.work()["gp"] is SubmissionState.ACCEPTED
+    assert len(sender.lines()) == 2

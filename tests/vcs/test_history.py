@@ -4,7 +4,7 @@ import pytest
 
 from crs.errors import BadInput
 from crs.model import Frame
-from tests.kit import Kit
+from tests.kit import Kit, crs
 
 
 @pytest.mark.parametrize("ref", ["v1", "release", "sha", "remote"])
@@ -116,3 +116,23 @@ def test_included_units_are_found_beside_a_megabyte_of_blanks(kit):
     code = '#include "parts/one.c"\n  # include <two.cpp>\n#include "a.h"\nputs("three.c");\n'
     kit.repo.commit({"lib.c": code, "data/blank.raw": " " * (1 << 20)})
     assert kit.open().sources["lib"].included == {"one.c", "two.cpp"}
+
+
+def test_settings_are_read_as_git_writes_them_and_includes_are_not_followed(kit, tmp_path):
+    kit.repo.filler(1)
+    (tmp_path / "more").write_text("[extensions]\n\tobjectFormat = sha256\n")
+    config = kit.repo.path / ".git/config"
+    config.write_text(f"[include]\npath = {tmp_path}/more\n[other]\nobjectformat = sha256\n")
+    assert kit.open().heads
+    config.write_text('[Extensions]\n\tobjectFormat = "sha256" ; a comment\n')
+    with pytest.raises(BadInput, match="names its commits by SHA-256"):
+        kit.open()
+
+
+def test_a_missing_git_is_named_though_gitpython_is_loaded(kit):
+    kit.repo.filler(1)
+    kit.repo.git("config", "core.worktreeNote", "objectformat")
+    done = crs("check", kit.root, env={"PATH": "/nonexistent"})
+    assert done.returncode == 1
+    assert "cannot start git" in done.stderr
+    assert "Traceback" not in done.stderr

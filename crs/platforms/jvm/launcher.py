@@ -137,4 +137,4 @@ def _own_jars(workspace: Workspace, name: re.Pattern[str]) -> list[str]:
 def _fetch_missing(workspace: Workspace, jars: list[str]) -> None:
     for artifact in filter(None, map(_FETCHED.get, jars)):
         if not (copy := workspace.exchange_folder("jazzer", keep=True) / artifact.file).is_file():
-            trees.copy(maven_central.fetch(artifact), copy)
+            trees.copy(maven_central.fetch(artifact, workspace.config.settings.maven_url), copy)

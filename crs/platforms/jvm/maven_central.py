@@ -7,7 +7,6 @@ from pathlib import Path
 
 import httpx2
 
-from crs.config import load_settings
 from crs.errors import BrokenEnvironment, headline
 from crs.store.files import write_atomically
 
@@ -17,6 +16,8 @@ _SECONDS = 120
 
 @dataclass(frozen=True)
 class Artifact:
+    """A jar's Maven coordinates, and its pinned digest."""
+
     group: str
     name: str
     version: str
@@ -52,19 +53,17 @@ def cached_path(artifact: Artifact) -> Path:
     return base / "crs" / "maven" / artifact.file
 
 
-def fetch(artifact: Artifact) -> Path:
-    """The verified jar. `CRS_MAVEN_URL` names a mirror to download it from."""
+def fetch(artifact: Artifact, mirror: str) -> Path:
+    """The verified jar. `mirror` is `CRS_MAVEN_URL`, or empty for Maven Central itself."""
     path = cached_path(artifact)
     if path.is_file() and _digest(path.read_bytes()) == artifact.sha256:
         return path
-    url = f"{(load_settings().maven_url or _CENTRAL).rstrip('/')}/{artifact.path}"
+    url = f"{(mirror or _CENTRAL).rstrip('/')}/{artifact.path}"
     try:
         data = httpx2.get(url, timeout=_SECONDS, follow_redirects=True).raise_for_status().content
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-        cause = headline(error)
-        raise BrokenEnvironment(
-            f"cannot download {url}: {cause}. Put the file at {path}, or set CRS_MAVEN_URL"
-        ) from None
+        remedy = f"Put the file at {path}, or set CRS_MAVEN_URL"
+        raise BrokenEnvironment(f"cannot download {url}: {headline(error)}. {remedy}") from None
     if (found := _digest(data)) != artifact.sha256:
         raise BrokenEnvironment(f"{url} has SHA-256 {found}, but {artifact.sha256} is pinned")
     try:

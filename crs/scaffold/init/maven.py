@@ -57,7 +57,7 @@ def make_maven(
         else _with_helpers(harness, files)
         for harness in harnesses
     ]
-    write_java_template(writer.root)
+    write_java_template(writer.root, context.settings.maven_url)
     writer.add_scripts(java=True)
     kept = (path for line in lines if not line.shared for path in (line.path, *line.args))
     writer.write_harness_files({path: files[path] for path in kept})

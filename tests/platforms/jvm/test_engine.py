@@ -119,10 +119,9 @@ def test_a_missing_jdk_is_named_with_its_package(tmp_path, monkeypatch):
 
 def test_a_jar_that_is_not_the_pinned_one_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    with serving(b"something else") as url:
-        monkeypatch.setenv("CRS_MAVEN_URL", url)
-        with pytest.raises(BrokenEnvironment, match=f"but {maven_central.JAZZER.sha256} is pinned"):
-            maven_central.fetch(maven_central.JAZZER)
+    pinned = f"but {maven_central.JAZZER.sha256} is pinned"
+    with serving(b"something else") as url, pytest.raises(BrokenEnvironment, match=pinned):
+        maven_central.fetch(maven_central.JAZZER, url)
     assert not maven_central.cached_path(maven_central.JAZZER).exists()
 
 

@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from crs.config import load_settings
 from crs.crash import parse as parsing
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.reports import PARSERS
@@ -99,7 +100,8 @@ def run(folder, jobs):
         lines += [f"{package}.{name} {base64.b64encode(each).decode()}\n" for each in given]
     (work / "jobs").write_text("".join(lines))
     jars = [
-        maven_central.fetch(each) for each in (maven_central.JAZZER, maven_central.JAZZER_API, H2)
+        maven_central.fetch(each, load_settings().maven_url)
+        for each in (maven_central.JAZZER, maven_central.JAZZER_API, H2)
     ]
     path = ":".join(map(str, [*jars, folder / "classes"]))
     errors = _compile(folder, path, sources)
