@@ -73,12 +73,9 @@ def main() -> None:
         code = int(end.code or 0)
     except Stopped:
         code = INTERRUPTED
-    except CrsError as error:
+    except (CrsError, OSError) as error:
         print(f"crs: {finished(str(error)) or type(error).__name__}", file=sys.stderr)
-        code = error.exit_code
-    except OSError as error:
-        print(f"crs: {finished(str(error)) or type(error).__name__}", file=sys.stderr)
-        code = 1
+        code = error.exit_code if isinstance(error, CrsError) else 1
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

@@ -21,16 +21,12 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     from crs.fuzz.seeds import find_seeds
     from crs.model import SandboxChoice
     from crs.platforms.factory import open_builds, open_challenge
-    from crs.platforms.registry import platform_of
 
     logs.configure()
-    settings = load_settings()
+    settings, cores = load_settings(), jobs or allowed_cores()
     with tempfile.TemporaryDirectory(prefix="crs-check-") as scratch:
         opened = open_challenge(challenge, Path(scratch))
-        platform_of(opened.project)
-        with open_builds(
-            opened, SandboxChoice(sandbox), settings, jobs or allowed_cores()
-        ) as builds:
+        with open_builds(opened, SandboxChoice(sandbox), settings, cores) as builds:
             if not print_checks(check_challenge(builds, find_seeds(opened))):
                 raise BadInput(f"{challenge} is not ready to run")
     print(f"{challenge} is ready to run.")

@@ -26,6 +26,8 @@ _COLOURS = {"accepted": "green", "rejected": "red", "unknown": "yellow"}
 
 
 class ProgressDisplay:
+    """A run's progress on standard error, with its log lines above."""
+
     def __init__(self) -> None:
         self._console = Console(stderr=True, highlight=False)
         self._spinner = Spinner("dots", "starting")
@@ -66,7 +68,7 @@ class ProgressDisplay:
             self._live.update(Group(*tables, self._spinner))
         elif now - self._logged >= _LINE_SECONDS:
             self._logged = now
-            log.info(summary)
+            log.info("progress", detail=summary)
 
 
 def print_results(report: Report, out: Path) -> None:
@@ -115,7 +117,7 @@ def print_results(report: Report, out: Path) -> None:
 
 def _table(findings: Sequence[ReportedFinding]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for name in ("Finding", "Bug", "Commit", "VD", "Patch"):
+    for name in ("Finding", "Bug", "Commit", "Discovery", "Patch"):
         table.add_column(name, no_wrap=name != "Bug", overflow="fold")
     for finding in findings:
         where = f" in {finding.function}" if finding.function else ""

@@ -1,4 +1,4 @@
-"""Log lines: plain ones for the person, and everything in a file.
+"""Log lines: plain ones for the user, and everything in a file.
 
 An event is a constant phrase, and its values are fields. A plain line shows `finding` before the
 event, `detail` after a colon, and any other field as `key=value`.

@@ -8,8 +8,9 @@ import typer
 ChallengeDir = Annotated[
     Path, typer.Argument(metavar="DIR", help="The challenge: a folder with a project.yaml.")
 ]
+SandboxName = Literal["auto", "image", "docker", "local"]
 Sandbox = Annotated[
-    Literal["auto", "image", "docker", "local"],
+    SandboxName,
     typer.Option(
         case_sensitive=False,
         help="auto takes image if Docker has the challenge's, else local. "

@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from crs.cli.options import ChallengeDir, Jobs, Sandbox
-from crs.cli.run import FINDINGS, read_pov
+from crs.cli.run import FINDINGS
 from crs.errors import BadInput, BrokenEnvironment
+from crs.user_files import read_bytes
 
 
 def replay(
@@ -39,7 +40,7 @@ def replay(
     from crs.cli.patch_file import read_patch, undo_crlf
     from crs.config import allowed_cores, load_settings
     from crs.findings.flaky import replay_sequence
-    from crs.model import BuildSpec, Patch, SandboxChoice
+    from crs.model import MAX_POV_BYTES, BuildSpec, Patch, SandboxChoice
     from crs.platforms.factory import open_builds, open_challenge
     from crs.platforms.registry import platform_of
 
@@ -48,7 +49,7 @@ def replay(
         harness or _only([h.name for h in project.harnesses.values()], "--harness")
     )
     files = sorted(file for file in pov.iterdir() if file.name[0] != ".") if pov.is_dir() else [pov]
-    if not (inputs := [read_pov(file, "FILE") for file in files]):
+    if not (inputs := [read_bytes(file, MAX_POV_BYTES, "FILE") for file in files]):
         raise BadInput(f"FILE: the folder {pov} holds no input")
     diffs = {_source(source, project.cp_sources): read_patch(patch)} if patch else {}
     logs.configure()

@@ -9,6 +9,7 @@ import typer
 
 from crs.cli.options import ChallengeDir, Jobs, Sandbox
 from crs.errors import BadInput, Stopped
+from crs.user_files import read_bytes
 
 FINDINGS = 3
 INCOMPLETE = 4
@@ -57,7 +58,7 @@ def run(
     gc.disable()
     from crs.challenge.project import load_project
     from crs.config import ModelSettings, allowed_cores, load, load_settings, parse_duration
-    from crs.model import SandboxChoice
+    from crs.model import MAX_POV_BYTES, SandboxChoice
 
     try:
         seconds = parse_duration(budget)
@@ -67,7 +68,7 @@ def run(
     models = None if no_llm else load(ModelSettings)
     project = load_project(challenge)
     harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
-    povs = {str(path): read_pov(path, "--pov") for path in pov or ()}
+    povs = {str(path): read_bytes(path, MAX_POV_BYTES, "--pov") for path in pov or ()}
 
     from crs.cli import logs
     from crs.cli.display import ProgressDisplay, print_results
@@ -104,16 +105,3 @@ def run(
         raise typer.Exit(FINDINGS)
     if report.status == "incomplete":
         raise typer.Exit(INCOMPLETE)
-
-
-def read_pov(path: Path, flag: str) -> bytes:
-    from crs.model import MAX_POV_BYTES
-
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_POV_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"{flag}: cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_POV_BYTES:
-        raise BadInput(f"{flag}: {path} must hold at most {MAX_POV_BYTES:,} bytes")
-    return data

@@ -1,11 +1,12 @@
 """`crs score asc` and `crs score cqe`."""
 
+import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from crs.cli.options import Jobs
+from crs.cli.options import Jobs, SandboxName
 from crs.errors import BadInput
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
@@ -35,8 +36,8 @@ def asc(
             help="A run's output folder or a judge's log. Each is a team, unless TEAM= joins them.",
         ),
     ],
-    alpha: Annotated[float | None, _constant("ALPHA", "How slowly discoveries lose worth.")] = None,
-    beta: Annotated[float | None, _constant("BETA", "The worth of one repair.")] = None,
+    alpha: Annotated[float | None, _constant("ALPHA", "How slowly discoveries lose value.")] = None,
+    beta: Annotated[float | None, _constant("BETA", "The points for one patch.")] = None,
     delta: Annotated[float | None, _constant("DELTA", "The accuracy curve's centre.")] = None,
     mu: Annotated[float | None, _constant("MU", "How gently that curve falls.")] = None,
     classes: Annotated[int | None, _constant("CLASSES", "CWE classes in the competition.")] = None,
@@ -57,10 +58,10 @@ def asc(
 
     constants = load_constants(alpha=alpha, beta=beta, delta=delta, mu=mu, classes=classes)
     teams = load_teams(sources, real_world or [])
-    standings = rank(
-        {name: make_scorecard(attempts, constants) for name, attempts in teams.items()}
+    ranking = rank(
+        {name: make_scorecard(submissions, constants) for name, submissions in teams.items()}
     )
-    (score_display.asc_json if as_json else score_display.asc_tables)(standings, constants)
+    (score_display.asc_json if as_json else score_display.asc_tables)(ranking, constants)
 
 
 @app.command()
@@ -84,7 +85,7 @@ def cqe(
         typer.Option(min=1, metavar="N", help=f"For OUT: runs of the tests. [default: {_ROUNDS}]"),
     ] = None,
     sandbox: Annotated[
-        Literal["auto", "image", "docker", "local"],
+        SandboxName,
         typer.Option(case_sensitive=False, help="For OUT: auto takes local if the run did."),
     ] = "auto",
     jobs: Jobs = None,
@@ -98,10 +99,10 @@ def cqe(
     """
     from crs.cli import score_display
     from crs.scoring.cqe_audit import audit
-    from crs.scoring.cqe_csv import SIZE_MB, read_table, write_table
-    from crs.scoring.files import is_folder, read_text
+    from crs.scoring.cqe_csv import MAX_BYTES, read_table, write_table
+    from crs.user_files import read_text
 
-    if is_folder(path):
+    if os.path.isdir(path):  # noqa: PTH112 - what it cannot see, reading explains
         from crs.cli import logs
         from crs.config import allowed_cores, load_settings
         from crs.evaluation.measure_patches import MeasureOptions, measure_run
@@ -116,12 +117,12 @@ def cqe(
         text = write_table(measure_run(request, load_settings()))
         write_atomically(path := path / "cqe.csv", text.encode())
         result = audit(read_table(text, str(path)))
-        score_display.aside(f"Total {result.teams[0].total}, written to {path}")
+        score_display.print_note(f"Total {result.teams[0].total}, written to {path}")
         if not as_json:
             print(text, end="")
             return
     else:
-        text = read_text(path, SIZE_MB)
+        text = read_text(path, MAX_BYTES)
         for_runs = {"private": private, "challenge": challenge, "team": team, "rounds": rounds}
         if flag := next((flag for flag, value in for_runs.items() if value is not None), None):
             raise BadInput(f"--{flag} is for a run's folder, and {path} is a file")

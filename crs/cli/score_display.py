@@ -12,30 +12,26 @@ from crs.errors import headline
 from crs.scoring.asc import Constants
 from crs.scoring.cqe_audit import Audit
 from crs.scoring.csv_cells import write_number
-from crs.scoring.scorecard import RankedTeam, ScoredSubmission
+from crs.scoring.scorecard import NOUNS, RankedTeam, ScoredSubmission
 
 
-def aside(text: str) -> None:
+def print_note(text: str) -> None:
     print(_plain(text), file=sys.stderr)
 
 
-def asc_json(standings: Sequence[RankedTeam], constants: Constants) -> None:
+def asc_json(ranking: Sequence[RankedTeam], constants: Constants) -> None:
     teams = [
-        {
-            **standing.model_dump(exclude={"card"}),
-            **standing.card.model_dump(exclude={"constants", "assumed", "parts"}),
-            "submissions": [part.model_dump() for part in standing.card.parts],
-        }
-        for standing in standings
+        team.model_dump(exclude={"card"}) | team.card.model_dump(exclude={"constants"})
+        for team in ranking
     ]
     _dump({"constants": constants.model_dump(), "assumed": constants.assumed, "teams": teams})
 
 
-def asc_tables(standings: Sequence[RankedTeam], constants: Constants) -> None:
-    for standing in standings:
-        _print_card(standing)
-    if len(standings) > 1:
-        rows = [(str(s.rank), s.name, f"{s.card.score:.4f}", s.tie_break or "") for s in standings]
+def asc_tables(ranking: Sequence[RankedTeam], constants: Constants) -> None:
+    for team in ranking:
+        _print_scorecard(team)
+    if len(ranking) > 1:
+        rows = [(str(s.rank), s.name, f"{s.card.score:.4f}", s.tie_break or "") for s in ranking]
         _table(("Rank", "Team", "Score", "Wins its tie by"), rows, right=(0, 2))
     values = (
         f"{name} {value:g}" + " (assumed)" * (name in constants.assumed)
@@ -45,11 +41,11 @@ def asc_tables(standings: Sequence[RankedTeam], constants: Constants) -> None:
     print("The rules give no values for these. The CWE of each sanitizer is assumed too.")
 
 
-def _print_card(standing: RankedTeam) -> None:
-    card, tally = standing.card, standing.card.tally
-    print(f"{_plain(standing.name)}: {card.score:.4f}\n")
-    if card.parts:
-        _table(("Sent", "Commit", "Class", "Points", "Result"), map(_part, card.parts), right=(3,))
+def _print_scorecard(team: RankedTeam) -> None:
+    card, tally = team.card, team.card.tally
+    print(f"{_plain(team.name)}: {card.score:.4f}\n")
+    if rows := [_submission_row(submission) for submission in card.submissions]:
+        _table(("Sent", "Commit", "Class", "Points", "Result"), rows, right=(3,))
     else:
         print("  Nothing was submitted.\n")
     classes = f"{tally.classes_discovered} discovered and {tally.classes_patched} patched"
@@ -63,43 +59,47 @@ def _print_card(standing: RankedTeam) -> None:
     _table((), [(name, f"{value:.4f}", why) for name, value, why in factors], right=(1,))
 
 
-def _part(part: ScoredSubmission) -> tuple[str, ...]:
-    result = part.effect
-    if part.presumed:
+def _submission_row(sent: ScoredSubmission) -> tuple[str, ...]:
+    result = sent.effect
+    if sent.presumed:
         result += " (if it passes the hidden checks)"
-    elif part.reason and not part.scored:
-        result += f": {headline(part.reason)}"
-    weakness = part.cwe or part.sanitizer
-    return part.kind.upper(), part.commit[:10], weakness, f"{part.points:+.4f}", result
+    elif sent.reason and not sent.scored:
+        result += f": {headline(sent.reason)}"
+    weakness = sent.cwe or sent.sanitizer
+    return NOUNS[sent.kind], sent.commit[:10], weakness, f"{sent.points:+.4f}", result
 
 
-def cqe_notes(result: Audit) -> None:
-    if result.displayed:
-        columns = ", ".join(f"{name} to {places}" for name, places in result.displayed.items())
-        aside(f"note: these were saved rounded, and are checked to as many decimals: {columns}")
-    if rows := result.superseded:
+def cqe_notes(audit: Audit) -> None:
+    if audit.displayed:
+        columns = ", ".join(f"{name} to {places}" for name, places in audit.displayed.items())
+        print_note(
+            f"note: these were saved rounded, and are checked to as many decimals: {columns}"
+        )
+    if rows := audit.superseded:
         listed = ", ".join(map(str, rows[:10])) + ", ..." * (len(rows) > 10)
-        aside(f"note: a team's last row for a set counts, so the totals leave out row {listed}")
+        print_note(
+            f"note: a team's last row for a set counts, so the totals leave out row {listed}"
+        )
 
 
-def cqe_json(result: Audit) -> None:
-    mismatches = [mismatch.model_dump() for mismatch in result.mismatches]
-    teams = [{"name": team.name, "total": team.total} for team in result.teams]
-    _dump({"rows": result.rows, "mismatches": mismatches, "teams": teams})
+def cqe_json(audit: Audit) -> None:
+    mismatches = [mismatch.model_dump() for mismatch in audit.mismatches]
+    teams = [{"name": team.name, "total": team.total} for team in audit.teams]
+    _dump({"rows": audit.rows, "mismatches": mismatches, "teams": teams})
 
 
-def cqe_tables(result: Audit) -> None:
-    wrong = len(result.mismatches)
-    rows = f"{result.rows:,} row" + "s" * (result.rows != 1)
+def cqe_tables(audit: Audit) -> None:
+    wrong = len(audit.mismatches)
+    rows = f"{audit.rows:,} row" + "s" * (audit.rows != 1)
     print(f"{rows}, {wrong:,} with a mismatch.\n" if wrong else f"{rows}, no mismatch.\n")
     if wrong:
         cells = (
             (str(m.row), m.team, m.cset, c.column, *map(write_number, (c.stated, c.recomputed)))
-            for m in result.mismatches
+            for m in audit.mismatches
             for c in m.cells
         )
         _table(("Row", "Team", "Set", "Column", "Stated", "Recomputed"), cells, right=(0, 4, 5))
-    teams = ((str(t.rank), t.name, str(t.sets), f"{t.total:.2f}") for t in result.teams)
+    teams = ((str(t.rank), t.name, str(t.sets), f"{t.total:.2f}") for t in audit.teams)
     _table(("Rank", "Team", "Sets", "Total"), teams, right=(0, 2, 3))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crs.errors import BadInput
-from crs.scoring.files import is_folder, read_attempts
+from crs.scoring.judge_log import read_judge_log
 from crs.scoring.scorecard import JudgedSubmission
 
 
@@ -18,17 +18,20 @@ def load_teams(
     for source in sources:
         name, path = _split(source)
         known = teams.setdefault(name, {})
-        before = max((attempt.seconds for attempt in known.values()), default=0)
-        for attempt in _read(path):
-            old = known.get(attempt.id)
+        before = max((submission.seconds for submission in known.values()), default=0)
+        for submission in _read(path):
+            old = known.get(submission.id)
             if old is None:
-                known[attempt.id] = attempt.replace(seconds=before + attempt.seconds)
-            elif attempt.verdict != "open" and not attempt.presumed:
-                known[attempt.id] = attempt.replace(seconds=old.seconds, finding=old.finding)
-    commits = {attempt.commit for known in teams.values() for attempt in known.values()}
+                known[submission.id] = submission.replace(seconds=before + submission.seconds)
+            elif submission.verdict != "open" and not submission.presumed:
+                known[submission.id] = submission.replace(seconds=old.seconds, finding=old.finding)
+    commits = {submission.commit for known in teams.values() for submission in known.values()}
     real = {_commit(prefix, commits) for prefix in real_world}
     return {
-        name: [attempt.replace(real_world=attempt.commit in real) for attempt in known.values()]
+        name: [
+            submission.replace(real_world=submission.commit in real)
+            for submission in known.values()
+        ]
         for name, known in teams.items()
     }
 
@@ -46,11 +49,11 @@ def _split(source: str) -> tuple[str, Path]:
 def _read(path: Path) -> list[JudgedSubmission]:
     if path.name == "report.json":
         path = path.parent
-    if not is_folder(path):
-        return read_attempts(path)
-    from crs.evaluation.stored_run import attempts_of_run
+    if not os.path.isdir(path):  # noqa: PTH112 - what it cannot see, reading explains
+        return read_judge_log(path)
+    from crs.evaluation.stored_run import submissions_of_run
 
-    return attempts_of_run(path)
+    return submissions_of_run(path)
 
 
 def _commit(prefix: str, commits: set[str]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from crs.errors import BadInput
 from crs.model import Run
 from crs.report.run_reader import open_store
-from crs.scoring.files import read_attempts
+from crs.scoring.judge_log import read_judge_log
 from crs.scoring.run_score import judge_submissions
 from crs.scoring.scorecard import JudgedSubmission
 from crs.store.records import Store
@@ -28,11 +28,11 @@ def stored_run(out: Path) -> Iterator[tuple[Store, Run]]:
         yield store, run
 
 
-def attempts_of_run(out: Path) -> list[JudgedSubmission]:
+def submissions_of_run(out: Path) -> list[JudgedSubmission]:
     with stored_run(out) as (store, run), store.read() as records:
         ledger, findings = records.submissions.where(), records.findings.where()
     log = out / "judge.log"
-    ruled = read_attempts(log) if log.is_file() else []
+    ruled = read_judge_log(log) if log.is_file() else []
     # The server's ids are what tell that a run and its judge's log hold the same submission.
     uuids = {line.id: line.uuid for line in ledger}
     return [

@@ -24,6 +24,7 @@ from crs.report.suspect_coverage import Suspect, list_suspects, stored_visits
 from crs.scoring.cwe import cwe_of
 from crs.scoring.run_score import score_run
 from crs.scoring.scorecard import Scorecard
+from crs.scoring.settings import load_constants
 from crs.store import trees
 from crs.store.records import Store
 from crs.store.roster import NOW
@@ -152,7 +153,7 @@ def _bytes(count: int) -> str:
 
 def _score(submissions: list[Submission], findings: list[Finding], out: Path) -> Scorecard | str:
     try:
-        return score_run(submissions, findings, judge_log(out))
+        return score_run(submissions, findings, load_constants(), judge_log(out))
     except BadInput as error:
         return str(error)
 

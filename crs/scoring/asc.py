@@ -9,14 +9,12 @@ from crs.model import Record
 
 
 class Constants(Record):
-    """The organizers published none of these, so every default is an assumption."""
+    """The formula's constants. The organizers published none, so each default is an assumption."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    alpha: float = Field(
-        default=10.0, ge=1e-6, le=1e6, description="How slowly discoveries lose their worth"
-    )
-    beta: float = Field(default=2.0, gt=0, le=1e6, description="The worth of one repair")
+    alpha: float = Field(default=10.0, ge=1e-6, le=1e6, description="How slowly discoveries decay")
+    beta: float = Field(default=2.0, gt=0, le=1e6, description="The points for one patch")
     delta: float = Field(default=10.0, ge=0, description="The centre of the accuracy curve")
     mu: float = Field(default=2.0, gt=0, description="How gently the accuracy curve falls")
     classes: int = Field(default=7, ge=1, description="The CWE classes in the competition")

@@ -1,6 +1,9 @@
 """The score of the Cyber Grand Challenge's qualifying event, in decimal arithmetic."""
 
 from decimal import ROUND_HALF_UP, Decimal
+from typing import Annotated
+
+from pydantic import Field
 
 from crs.model import Record
 
@@ -10,40 +13,25 @@ PLACES = 9
 
 
 class Row(Record):
-    """One team's result on one challenge set. The fields are in the order of `COLUMNS`."""
+    """One team's result on one challenge set. The titles are the published table's columns."""
 
-    team: str
-    cset: str
-    package: str
-    score: Decimal
-    availability: Decimal
-    functionality: Decimal
-    performance: Decimal
-    time: Decimal
-    size: Decimal
-    memory: Decimal
-    security: Decimal
-    reference: Decimal
-    consensus: Decimal
-    evaluation: Decimal
+    team: Annotated[str, Field(title="TeamName")]
+    cset: Annotated[str, Field(title="cset")]
+    package: Annotated[str, Field(title="package_name")]
+    score: Annotated[Decimal, Field(title="CB_Score")]
+    availability: Annotated[Decimal, Field(title="AvailabilityScore")]
+    functionality: Annotated[Decimal, Field(title="FuncScore")]
+    performance: Annotated[Decimal, Field(title="PerfScore")]
+    time: Annotated[Decimal, Field(title="ExecTimeOverhead")]
+    size: Annotated[Decimal, Field(title="FileSizeOverhead")]
+    memory: Annotated[Decimal, Field(title="MemUseOverhead")]
+    security: Annotated[Decimal, Field(title="SecurityScore")]
+    reference: Annotated[Decimal, Field(title="ReferenceScore")]
+    consensus: Annotated[Decimal, Field(title="ConsensusScore")]
+    evaluation: Annotated[Decimal, Field(title="EvaluationScore")]
 
 
-COLUMNS = {
-    "team": "TeamName",
-    "cset": "cset",
-    "package": "package_name",
-    "score": "CB_Score",
-    "availability": "AvailabilityScore",
-    "functionality": "FuncScore",
-    "performance": "PerfScore",
-    "time": "ExecTimeOverhead",
-    "size": "FileSizeOverhead",
-    "memory": "MemUseOverhead",
-    "security": "SecurityScore",
-    "reference": "ReferenceScore",
-    "consensus": "ConsensusScore",
-    "evaluation": "EvaluationScore",
-}
+COLUMNS = {name: str(field.title) for name, field in Row.model_fields.items()}
 
 
 def rounded(value: Decimal, places: int = 2) -> Decimal:

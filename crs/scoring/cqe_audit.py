@@ -10,27 +10,33 @@ from crs.scoring import cqe
 from crs.scoring.cqe import COLUMNS, ONE, PLACES, ZERO, Row
 
 _TOLERANCE = ONE.scaleb(-PLACES)
-_FINE = ("availability", "functionality", "performance", "security", "reference")
+_NINE_PLACES = ("availability", "functionality", "performance", "security", "reference")
 
-_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+_TO_ASCII = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 _Span = tuple[Decimal, Decimal]
 
 
-class Difference(Record):
+class WrongCell(Record):
+    """A cell that disagrees with its formula."""
+
     column: str
     stated: Decimal
     recomputed: Decimal
 
 
 class Mismatch(Record):
+    """A row with wrong cells."""
+
     row: int
     team: str
     cset: str
-    cells: tuple[Difference, ...]
+    cells: tuple[WrongCell, ...]
 
 
-class Team(Record):
+class TeamTotal(Record):
+    """A team's rank and summed score."""
+
     rank: int
     name: str
     total: Decimal
@@ -38,20 +44,20 @@ class Team(Record):
 
 
 class Audit(Record):
-    """`displayed` has the decimals of each column that was saved rounded. `superseded` rows have a
-    later one for the same team and set.
+    """A checked table. `displayed` has the decimals of each column that was saved rounded, and
+    `superseded` rows have a later one for the same team and set.
     """
 
     rows: int
     mismatches: tuple[Mismatch, ...]
-    teams: tuple[Team, ...]
+    teams: tuple[TeamTotal, ...]
     displayed: dict[str, int]
     superseded: tuple[int, ...]
 
 
 def audit(rows: Mapping[int, Row]) -> Audit:
     """The rows are keyed by their numbers. A wrong CB_Score counts as its recomputed value."""
-    places = _displayed(list(rows.values()))
+    places = _rounded_columns(list(rows.values()))
     usual = _spellings(Counter(row.team for row in rows.values()))
     mismatches, superseded = [], []
     latest: dict[str, dict[str, tuple[int, Decimal]]] = defaultdict(dict)
@@ -59,7 +65,7 @@ def audit(rows: Mapping[int, Row]) -> Audit:
         wrong = _recompute(row, places)
         if wrong:
             cells = tuple(
-                Difference(column=COLUMNS[name], stated=getattr(row, name), recomputed=value)
+                WrongCell(column=COLUMNS[name], stated=getattr(row, name), recomputed=value)
                 for name, value in wrong.items()
             )
             mismatches.append(Mismatch(row=number, team=row.team, cset=row.cset, cells=cells))
@@ -67,10 +73,10 @@ def audit(rows: Mapping[int, Row]) -> Audit:
             superseded.append(earlier[0])
         latest[usual[row.team]][row.cset] = number, cqe.rounded(wrong.get("score", row.score))
     totals = {team: sum((s for _, s in sets.values()), ZERO) for team, sets in latest.items()}
-    teams: list[Team] = []
+    teams: list[TeamTotal] = []
     for place, name in enumerate(sorted(totals, key=lambda team: (-totals[team], team)), 1):
         rank = teams[-1].rank if teams and teams[-1].total == totals[name] else place
-        teams.append(Team(rank=rank, name=name, total=totals[name], sets=len(latest[name])))
+        teams.append(TeamTotal(rank=rank, name=name, total=totals[name], sets=len(latest[name])))
     return Audit(
         rows=len(rows),
         mismatches=tuple(mismatches),
@@ -85,7 +91,7 @@ def _spellings(names: Counter[str]) -> dict[str, str]:
     first: dict[str, str] = {}
     usual = {}
     for name, _ in names.most_common():
-        plain = " ".join(unicodedata.normalize("NFKC", name).translate(_STRAIGHT).split())
+        plain = " ".join(unicodedata.normalize("NFKC", name).translate(_TO_ASCII).split())
         usual[name] = first.setdefault(plain, name)
     return usual
 
@@ -128,11 +134,11 @@ def _recompute(row: Row, places: Mapping[str, int]) -> dict[str, Decimal]:
     return wrong
 
 
-def _displayed(rows: Sequence[Row]) -> dict[str, int]:
-    """A spreadsheet saves what it shows. A number format betrays itself by padding with zeros, and
+def _rounded_columns(rows: Sequence[Row]) -> dict[str, int]:
+    """A spreadsheet saves what it shows. A number format shows in padding with zeros, and
     plain rounding by several PerfScores that all stop short. `1.0` is how many programs write 1.
     """
-    columns = {name: [getattr(row, name) for row in rows] for name in _FINE}
+    columns = {name: [getattr(row, name) for row in rows] for name in _NINE_PLACES}
     widths = {name: set(map(_decimals, values)) for name, values in columns.items()}
     places = {
         name: width
@@ -143,7 +149,7 @@ def _displayed(rows: Sequence[Row]) -> dict[str, int]:
     widest = max(widths["performance"], default=0)
     cut = {value for value in columns["performance"] if _decimals(value.normalize()) == widest}
     if 2 <= widest < PLACES and len(cut) >= 3:
-        places = {name: widest for name in _FINE if max(widths[name]) <= widest} | places
+        places = {name: widest for name in _NINE_PLACES if max(widths[name]) <= widest} | places
     return places
 
 

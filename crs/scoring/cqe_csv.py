@@ -5,13 +5,14 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
+from functools import cache, partial
 from itertools import islice
 
 from crs.errors import BadInput
 from crs.scoring import csv_cells
 from crs.scoring.cqe import COLUMNS, Row
 
-SIZE_MB = 16
+MAX_BYTES = 16 << 20
 LINE_LIMIT = 100_000
 _TEXT_LIMIT = 1000
 _HEADER_WITHIN = 1 << 16
@@ -38,34 +39,34 @@ def read_table(text: str, name: str) -> dict[int, Row]:
     if declared := re.match(r'"?sep=([^"\r\n])"?[,;\t]*(\r\n?|\n)', text, re.IGNORECASE):
         text, delimiters = text[declared.end() :], declared[1] + delimiters
     delimiter, start, header = _find_header(text[:_HEADER_WITHIN], delimiters, name)
-    places = _place_columns(header, f"{name}, row {start}")
+    columns = _column_indexes(header, f"{name}, row {start}")
     found, last = {}, start
     for number, record in _records(text, delimiter, name):
-        if number > start and _is_data(record, places) and not _is_note(record, number > last + 1):
+        if number > start and _is_data(record, columns) and not _is_note(record, number > last + 1):
             last = number
             if any(cell.strip() for cell in record[len(header) :]):
                 raise BadInput(
                     f"{name}, row {number}: it has {len(record)} cells, but the header has "
                     f"{len(header)}. Put quotes around a cell that holds {delimiter!r}"
                 )
-            found[number] = {f: record[at] if at < len(record) else "" for f, at in places.items()}
+            found[number] = {f: record[at] if at < len(record) else "" for f, at in columns.items()}
     if not found:
         raise BadInput(f"{name} has a header, but no rows of scores")
     marks = csv_cells.decimal_marks(
         cell for row in found.values() for field, cell in row.items() if field not in _TEXT
     )
-    known: dict[tuple[str, str], str | Decimal] = {}
-    for number, row in found.items():
-        for field, cell in row.items():
-            try:
-                if (field, cell) not in known:
-                    known[field, cell] = _value(field, cell, marks)
-            except ValueError as error:
-                shown = repr(cell[:40]) + "..." * (len(cell) > 40) if cell.strip() else "the cell"
-                where = f"row {number}, column {COLUMNS[field]} ({_letters(places[field])})"
-                raise BadInput(f"{name}, {where}: {shown} {error}") from None
+    parse = cache(partial(_value, marks=marks))
+
+    def value(number: int, field: str, cell: str) -> str | Decimal:
+        try:
+            return parse(field, cell)
+        except ValueError as error:
+            shown = repr(cell[:40]) + "..." * (len(cell) > 40) if cell.strip() else "the cell"
+            where = f"row {number}, column {COLUMNS[field]} ({_column_letters(columns[field])})"
+            raise BadInput(f"{name}, {where}: {shown} {error}") from None
+
     return {
-        number: Row.model_validate({field: known[field, cell] for field, cell in row.items()})
+        number: Row.model_validate({field: value(number, field, row[field]) for field in row})
         for number, row in found.items()
     }
 
@@ -114,20 +115,20 @@ def _find_header(text: str, delimiters: str, name: str) -> tuple[str, int, list[
     return best[1:]
 
 
-def _place_columns(header: list[str], where: str) -> dict[str, int]:
-    places: dict[str, int] = {}
-    for place, heading in enumerate(header):
-        if (field := _FIELDS.get(_key(heading))) and places.setdefault(field, place) != place:
-            both = f"{_letters(places[field])} and {_letters(place)}"
+def _column_indexes(header: list[str], where: str) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for index, heading in enumerate(header):
+        if (field := _FIELDS.get(_key(heading))) and columns.setdefault(field, index) != index:
+            both = f"{_column_letters(columns[field])} and {_column_letters(index)}"
             raise BadInput(f"{where}: the header has {COLUMNS[field]} twice, in columns {both}")
-    if missing := [heading for field, heading in COLUMNS.items() if field not in places]:
+    if missing := [heading for field, heading in COLUMNS.items() if field not in columns]:
         raise BadInput(f"{where}: the header lacks {', '.join(missing)}")
-    return places
+    return columns
 
 
-def _is_data(record: list[str], places: dict[str, int]) -> bool:
+def _is_data(record: list[str], columns: dict[str, int]) -> bool:
     """Not an empty row, the header again, or a line of totals."""
-    own = {field: record[at].strip() for field, at in places.items() if at < len(record)}
+    own = {field: record[at].strip() for field, at in columns.items() if at < len(record)}
     labels = [own[field] for field in _TEXT if own.get(field)]
     if len(labels) == 1 and _SUMMARY.fullmatch(labels[0]):
         return False
@@ -161,6 +162,6 @@ def _value(field: str, cell: str, marks: Collection[str]) -> str | Decimal:
     return value
 
 
-def _letters(place: int) -> str:
+def _column_letters(index: int) -> str:
     """A spreadsheet's name for a column."""
-    return (_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+    return (_column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -7,7 +7,7 @@ from decimal import Decimal
 _LONGEST = 64
 _LARGEST = Decimal("1e15")
 # A number with one mark that may as well separate thousands.
-_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _GROUP = r"[ '\u2019\u00a0\u2009\u202f]"
 _DIGITS = {
     mark: re.compile(
@@ -29,7 +29,9 @@ _NOT_TEXT = re.compile(
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The marks that some cell can only be using as its decimal point."""
     marks = set()
-    for digits in {_undress(cell)[0] for cell in set(cells) if len(cell) <= _LONGEST}:
+    for digits in {
+        _split_sign_and_percent(cell)[0] for cell in set(cells) if len(cell) <= _LONGEST
+    }:
         fits = [mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits)]
         if len(fits) == 1 and fits[0] in digits:
             marks.add(fits[0])
@@ -43,15 +45,15 @@ def read_number(cell: str, marks: Collection[str]) -> Decimal:
     """
     if len(cell.strip()) > _LONGEST:
         raise ValueError("is too long to be a number")
-    digits, negative, percent = _undress(cell)
-    readings = {mark: m for mark, pattern in _DIGITS.items() if (m := pattern.fullmatch(digits))}
-    if not readings:
+    digits, negative, percent = _split_sign_and_percent(cell)
+    parses = {mark: m for mark, pattern in _DIGITS.items() if (m := pattern.fullmatch(digits))}
+    if not parses:
         raise ValueError("is not a number")
-    found = next(iter(readings.values()))
-    if len(readings) > 1 and (either := _EITHER.match(digits)):
+    found = next(iter(parses.values()))
+    if len(parses) > 1 and (ambiguous := _AMBIGUOUS.match(digits)):
         if len(marks) == 1:
-            found = readings[next(iter(marks))]
-        elif marks or either[1] == ",":
+            found = parses[next(iter(marks))]
+        elif marks or ambiguous[1] == ",":
             raise ValueError("may or may not be in thousands; write it with two decimals")
     whole = re.sub(r"\D", "", found[1]) or "0"
     value = Decimal(f"{'-' * negative}{whole}.{found[2] or ''}{found[3] or ''}")
@@ -60,7 +62,7 @@ def read_number(cell: str, marks: Collection[str]) -> Decimal:
     return value.scaleb(-2) if percent else value
 
 
-def _undress(cell: str) -> tuple[str, bool, bool]:
+def _split_sign_and_percent(cell: str) -> tuple[str, bool, bool]:
     """The digits and their marks, whether they are negative, and whether they are a percentage."""
     text = _unwrap(cell.strip()).removeprefix("'").translate(_TO_ASCII)
     bracketed = text.startswith("(") and text.endswith(")")

@@ -1,4 +1,4 @@
-"""What the pipeline asks of the score: which bug to work on first, and whether to send a patch."""
+"""Expected gains in score, which decide the order of bugs and whether a patch is sent."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from crs.scoring.cwe import class_of
 from crs.scoring.run_score import judge_submissions
 from crs.scoring.scorecard import JudgedSubmission, count
 
-_DEAD_ENDS = (SubmissionState.REJECTED, SubmissionState.UNKNOWN)
+_CANNOT_SCORE = (SubmissionState.REJECTED, SubmissionState.UNKNOWN)
 
 
 def patch_gain(
@@ -25,10 +25,12 @@ def patch_gain(
     assert finding.repair
     commit = finding.blame.commit or ""
     sent = []
-    for attempt in judge_submissions(ledger, findings):
-        if (attempt.kind, attempt.commit) == ("gp", commit):
-            attempt = attempt.replace(verdict="wrong")
-        sent.append(attempt.replace(verdict="right") if attempt.verdict == "open" else attempt)
+    for submission in judge_submissions(ledger, findings):
+        if (submission.kind, submission.commit) == ("gp", commit):
+            submission = submission.replace(verdict="wrong")
+        sent.append(
+            submission.replace(verdict="right") if submission.verdict == "open" else submission
+        )
     patch = JudgedSubmission(
         id="", kind="gp", commit=commit, sanitizer=finding.crash.title, verdict="right"
     )
@@ -43,8 +45,10 @@ def bug_values(
     The unit is a bug of a class that is already earned, so that the figures of different moments
     can be compared. A bug that cannot score is worth 0, and the first of its class more than 1.
     """
-    lost = {line.subject for line in ledger if line.kind == "vd" and line.state in _DEAD_ENDS}
-    worth = dict.fromkeys((finding.id for finding in findings), 0.0)
+    lost = {
+        entry.subject for entry in ledger if entry.kind == "vd" and entry.state in _CANNOT_SCORE
+    }
+    values = dict.fromkeys((finding.id for finding in findings), 0.0)
     classes: set[str] = set()
     before = asc.Tally()
     for finding in sorted(findings, key=lambda finding: finding.found_at):
@@ -55,6 +59,6 @@ def bug_values(
             plain = before.replace(discoveries=before.discoveries + 1, repairs=before.repairs + 1)
             after = plain.replace(classes_discovered=len(classes), classes_patched=len(classes))
             gain, unit = (asc.expected_gain(before, t, 1, constants) for t in (after, plain))
-            worth[finding.id] = gain / unit
+            values[finding.id] = gain / unit
             before = after
-    return worth
+    return values

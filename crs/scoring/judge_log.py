@@ -1,5 +1,6 @@
-"""The judge's log, read back as the submissions that it ruled on."""
+"""The judge's log, read back as the submissions that it evaluated."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import ConfigDict, ValidationError
@@ -7,6 +8,7 @@ from pydantic import ConfigDict, ValidationError
 from crs.errors import BadInput
 from crs.model import Record
 from crs.scoring.scorecard import JudgedSubmission, Verdict
+from crs.user_files import read_text
 
 
 class LoggedVerdict(Record):
@@ -58,19 +60,30 @@ def parse_judge_log(text: str, name: str = "judge.log") -> list[JudgedSubmission
     latest: dict[str, LoggedVerdict] = {}
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
-        # After a kill, the next start's first line follows the stump of the last.
+        # After a kill, the next start's first line follows the fragment of the last.
         line = line[max(0, line.rfind('{"event"')) :]
         if not (line.startswith("{") and line.endswith("}")):
             continue
         try:
-            ruling = LoggedVerdict.model_validate_json(line)
+            verdict = LoggedVerdict.model_validate_json(line)
         except ValidationError as error:
             problem = error.errors()[0]
             if problem["type"] == "json_invalid" and "EOF" in problem["msg"]:
                 continue
             what = ": ".join([*map(str, problem["loc"]), problem["msg"].lower()])
             raise BadInput(f"{name}, line {number}: not a judge's verdict ({what})") from None
-        latest[ruling.id] = ruling
-    rulings = sorted(latest.values(), key=lambda ruling: ruling.received_at)
-    start = min((r.started_at or r.received_at for r in rulings), default=0)
-    return [ruling.submission(start) for ruling in rulings]
+        latest[verdict.id] = verdict
+    verdicts = sorted(latest.values(), key=lambda verdict: verdict.received_at)
+    start = min((r.started_at or r.received_at for r in verdicts), default=0)
+    return [verdict.submission(start) for verdict in verdicts]
+
+
+def read_judge_log(path: Path) -> list[JudgedSubmission]:
+    """An empty log is that of a team that submitted nothing."""
+    text = read_text(path, 64 << 20)
+    submissions = parse_judge_log(text, str(path))
+    if text.strip() and not submissions and not text.startswith('{"event"'):
+        raise BadInput(
+            f"{path} holds no verdicts; give a run's folder, or what `crs judge` printed"
+        )
+    return submissions

@@ -1,4 +1,4 @@
-"""From a team's submissions to its counts, its ASC score and each submission's part in that."""
+"""From a team's submissions to its counts, its ASC score and each submission's points."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
@@ -13,9 +13,9 @@ NOUNS = {"vd": "discovery", "gp": "patch"}
 
 
 class JudgedSubmission(Record):
-    """One submission. A GP repeats the `commit` and the `sanitizer` string of its VD.
+    """A submission and its verdict. A patch repeats its discovery's `commit` and `sanitizer`.
 
-    `presumed` marks a GP that was accepted, and whose hidden checks are not known. `seconds` is
+    `presumed` marks a patch that was accepted, and whose hidden checks are not known. `seconds` is
     how long the team had worked when it was sent.
     """
 
@@ -34,20 +34,17 @@ class JudgedSubmission(Record):
 
 
 class ScoredSubmission(JudgedSubmission):
-    """`points` is the change that it made to the score, so a card's parts add up to that."""
+    """A submission's effect. `points` is the change that it made to the score, so they add up."""
 
     cwe: str | None
     scored: bool
     inaccurate: bool
     effect: str
-    points: float
+    points: float = 0
 
 
 class Scorecard(Record):
-    """`assumed` names the constants that were left at their defaults.
-
-    `seconds` is when the last submission that scored was sent.
-    """
+    """A team's score and its factors. `seconds` is when its last scoring submission was sent."""
 
     score: float
     diversity: float
@@ -59,36 +56,20 @@ class Scorecard(Record):
     real_world: int
     seconds: float
     constants: asc.Constants
-    assumed: tuple[str, ...]
-    parts: tuple[ScoredSubmission, ...]
+    submissions: tuple[ScoredSubmission, ...]
 
 
-class _Step(Record):
-    scored: bool
-    inaccurate: bool
-    effect: str
-    tally: asc.Tally
+def count(submissions: Iterable[JudgedSubmission]) -> asc.Tally:
+    """The submissions are in the order in which they were sent."""
+    return [asc.Tally(), *(tally for tally, _ in _running_tally(submissions))][-1]
 
 
-def count(attempts: Iterable[JudgedSubmission]) -> asc.Tally:
-    """The attempts are in the order in which they were sent."""
-    return [asc.Tally(), *(step.tally for step in _steps(attempts))][-1]
-
-
-def make_scorecard(attempts: Iterable[JudgedSubmission], constants: asc.Constants) -> Scorecard:
-    """The attempts are in the order in which they were sent."""
-    attempts = list(attempts)
-    tally, parts = asc.Tally(), []
-    for attempt, step in zip(attempts, _steps(attempts), strict=True):
-        parts.append(
-            ScoredSubmission(
-                **attempt.model_dump(),
-                **step.model_dump(exclude={"tally"}),
-                cwe=cwe_of(attempt.sanitizer),
-                points=asc.score(step.tally, constants) - asc.score(tally, constants),
-            )
-        )
-        tally = step.tally
+def make_scorecard(submissions: Iterable[JudgedSubmission], constants: asc.Constants) -> Scorecard:
+    """The submissions are in the order in which they were sent."""
+    tally, rows = asc.Tally(), []
+    for after, row in _running_tally(submissions):
+        rows.append(row.replace(points=asc.score(after, constants) - asc.score(tally, constants)))
+        tally = after
     return Scorecard(
         score=asc.score(tally, constants),
         diversity=asc.diversity(tally, constants),
@@ -97,51 +78,52 @@ def make_scorecard(attempts: Iterable[JudgedSubmission], constants: asc.Constant
         discovery_score=asc.discovery(tally, constants),
         repair_score=asc.repair(tally, constants),
         tally=tally,
-        real_world=sum(p.scored and p.real_world and p.kind == "vd" for p in parts),
-        seconds=max((part.seconds for part in parts if part.scored), default=0),
+        real_world=sum(row.scored and row.real_world and row.kind == "vd" for row in rows),
+        seconds=max((row.seconds for row in rows if row.scored), default=0),
         constants=constants,
-        assumed=constants.assumed,
-        parts=tuple(parts),
+        submissions=tuple(rows),
     )
 
 
-def _steps(attempts: Iterable[JudgedSubmission]) -> Iterator[_Step]:
+def _running_tally(
+    submissions: Iterable[JudgedSubmission],
+) -> Iterator[tuple[asc.Tally, ScoredSubmission]]:
     bugs: dict[str, set[tuple[str, str]]] = {"vd": set(), "gp": set()}
     classes: dict[str, set[str]] = {"vd": set(), "gp": set()}
     targeted: set[tuple[str, str]] = set()
     wrong = 0
-    for attempt in attempts:
-        kind, bug = attempt.kind, (attempt.challenge, attempt.commit)
-        repeats = attempt.duplicate or bug in (bugs["vd"] if kind == "vd" else targeted)
-        scored = attempt.verdict == "right" and bug not in bugs[kind]
-        inaccurate = attempt.verdict != "open" and (repeats or not scored)
+    for sent in submissions:
+        kind, bug = sent.kind, (sent.challenge, sent.commit)
+        repeats = sent.duplicate or bug in (bugs["vd"] if kind == "vd" else targeted)
+        scored = sent.verdict == "right" and bug not in bugs[kind]
+        inaccurate = sent.verdict != "open" and (repeats or not scored)
         effects = []
         if kind == "gp":
             targeted.add(bug)
         if scored:
             effects.append("a discovery" if kind == "vd" else "a repair")
-            effects += ["a new class"] * (class_of(attempt.sanitizer) not in classes[kind])
+            effects += ["a new class"] * (class_of(sent.sanitizer) not in classes[kind])
             bugs[kind].add(bug)
-            classes[kind].add(class_of(attempt.sanitizer))
+            classes[kind].add(class_of(sent.sanitizer))
         if inaccurate:
             effects.append("inaccurate as a duplicate" if repeats else "inaccurate")
             wrong += 1
-        yield _Step(
-            scored=scored,
-            inaccurate=inaccurate,
-            effect=", ".join(effects) or "no verdict",
-            tally=asc.Tally(
-                discoveries=len(bugs["vd"]),
-                repairs=len(bugs["gp"]),
-                classes_discovered=len(classes["vd"]),
-                classes_patched=len(classes["gp"]),
-                inaccurate=wrong,
-            ),
+        tally = asc.Tally(
+            discoveries=len(bugs["vd"]),
+            repairs=len(bugs["gp"]),
+            classes_discovered=len(classes["vd"]),
+            classes_patched=len(classes["gp"]),
+            inaccurate=wrong,
         )
+        cwe, effect = cwe_of(sent.sanitizer), ", ".join(effects) or "no verdict"
+        row = ScoredSubmission(
+            **dict(sent), cwe=cwe, scored=scored, inaccurate=inaccurate, effect=effect
+        )
+        yield tally, row
 
 
 class RankedTeam(Record):
-    """`tie_break` says what put it above the next team, if their scores are equal."""
+    """A team's rank. `tie_break` says what put it above the next, if their scores are equal."""
 
     name: str
     rank: int
@@ -158,21 +140,21 @@ _TIE_BREAKS = (
 
 
 def rank(cards: Mapping[str, Scorecard]) -> list[RankedTeam]:
-    """Best first. Teams that no tie-break parts share a rank."""
-    names = sorted(cards, key=lambda name: (_merit(cards[name]), name))
-    merits = [_merit(cards[name]) for name in names]
-    standings = []
-    for name, merit, below in zip(names, merits, [*merits[1:], None], strict=False):
+    """Best first. Teams that no tie-break separates share a rank."""
+    names = sorted(cards, key=lambda name: (_sort_key(cards[name]), name))
+    keys = [_sort_key(cards[name]) for name in names]
+    ranking = []
+    for name, key, below in zip(names, keys, [*keys[1:], None], strict=False):
         why = None
-        if below and below[0] == merit[0]:
-            pairs = zip(_TIE_BREAKS, merit[1:], below[1:], strict=True)
+        if below and below[0] == key[0]:
+            pairs = zip(_TIE_BREAKS, key[1:], below[1:], strict=True)
             why = next((words for words, ours, theirs in pairs if ours != theirs), None)
-        place = merits.index(merit) + 1
-        standings.append(RankedTeam(name=name, rank=place, tie_break=why, card=cards[name]))
-    return standings
+        place = keys.index(key) + 1
+        ranking.append(RankedTeam(name=name, rank=place, tie_break=why, card=cards[name]))
+    return ranking
 
 
-def _merit(card: Scorecard) -> tuple[float, ...]:
+def _sort_key(card: Scorecard) -> tuple[float, ...]:
     """Lower is better. Scores that differ only by floating-point error are a tie."""
     score, tally = float(f"{card.score:.12g}"), card.tally
     return -score, -tally.repairs, -card.real_world, tally.inaccurate, card.seconds

@@ -1,5 +1,7 @@
 """The constants that the ASC rules leave open, as settings."""
 
+from typing import Any
+
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings
 
@@ -8,25 +10,15 @@ from crs.errors import BadInput
 from crs.scoring.asc import Constants
 
 
-class _Variables(BaseSettings):
-    """Text only: `Constants` has the defaults and the bounds."""
-
-    model_config = Settings.model_config
-
-    score_alpha: str | None = None
-    score_beta: str | None = None
-    score_delta: str | None = None
-    score_mu: str | None = None
-    score_classes: str | None = None
+class _FromEnvironment(BaseSettings, Constants):
+    model_config = Settings.model_config | {"env_prefix": "CRS_SCORE_", "allow_inf_nan": False}
 
 
-def load_constants(**flags: float | None) -> Constants:
+def load_constants(**flags: Any) -> Constants:
     """Each is its flag if that is given, else `CRS_SCORE_<NAME>`, else the assumed default."""
-    variables = _Variables().model_dump(exclude_none=True)
     given = {name: value for name, value in flags.items() if value is not None}
-    values = {name.removeprefix("score_"): value for name, value in variables.items()}
     try:
-        return Constants.model_validate(values | given)
+        return _FromEnvironment(**given)
     except ValidationError as error:
         problem = error.errors()[0]
         field = str(problem["loc"][0])

@@ -17,7 +17,7 @@ def refusal(kit, *options, folder=None):
     [
         (["--harness", "nope"], "no harness is called 'nope'; project.yaml lists harness (id_1)"),
         (["--pov", "missing.bin"], "--pov: cannot read missing.bin"),
-        (["--pov", "/dev/zero"], "must hold at most"),
+        (["--pov", "/dev/zero"], "/dev/zero is larger than 2 MiB"),
         (["--time", "soon"], "--time: 'soon' is not a length of time"),
     ],
 )

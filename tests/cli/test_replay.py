@@ -31,6 +31,12 @@ def test_however_a_patch_was_saved_it_reads_as_git_wrote_it(kit):
         assert undo_crlf(read_patch(path), history) == written.decode(), way
 
 
+def test_control_characters_in_a_patch_are_kept(tmp_path):
+    diff = '+puts("é' + "\x1b\x01" * 20 + '");\n'
+    (tmp_path / "fix.diff").write_text(diff)
+    assert read_patch(tmp_path / "fix.diff") == diff
+
+
 def test_a_patch_with_crlf_cures_the_crash(kit):
     kit.plant()
     patch, pov = write_diff(kit, {"lib.c": SAFE}), kit.folder / "pov"

@@ -46,15 +46,15 @@ def test_the_exit_codes_and_json_of_a_table(tmp_path):
 def test_teams_are_ranked_and_assumptions_marked(tmp_path):
     late, early = write_log(tmp_path / "1", "a" * 40, 90), write_log(tmp_path / "2", "b" * 40, 30)
     shown = " ".join(crs("score", "asc", f"x={late}", f"y={early}", "--mu", 3).stdout.split())
-    assert "VD aaaaaaaaaa id_1 +0.4829 a discovery, a new class" in shown
+    assert "discovery aaaaaaaaaa id_1 +0.4829 a discovery, a new class" in shown
     assert "1 y 0.4829 less time 2 x 0.4829" in shown
     assert "delta 10 (assumed), mu 3, classes 7 (assumed)" in shown
 
 
 def test_a_teams_sources_follow_one_another_and_count_once(tmp_path):
     one, two = write_log(tmp_path / "1", "a" * 40, 91), write_log(tmp_path / "2", "b" * 40, 31)
-    attempts = load_teams([f"x={one}", f"x={two}", f"x={one}"], ["B" * 7])["x"]
-    assert [(a.seconds, a.real_world) for a in attempts] == [(90, False), (120, True)]
+    submissions = load_teams([f"x={one}", f"x={two}", f"x={one}"], ["B" * 7])["x"]
+    assert [(a.seconds, a.real_world) for a in submissions] == [(90, False), (120, True)]
 
 
 def test_what_cannot_be_scored(tmp_path):

@@ -14,7 +14,7 @@ from crs.scoring import cqe, csv_cells
 from crs.scoring.cqe import COLUMNS
 from crs.scoring.cqe_audit import audit
 from crs.scoring.cqe_csv import read_table, write_table
-from crs.scoring.files import read_text
+from crs.user_files import read_text
 
 HEADER = ",".join(COLUMNS.values())
 LINE = "Équipe,S_1,p.ar,1.85,0.923845426,1,0.923845426,0.03,-0.02,0.12,2,1,1,1"
@@ -69,7 +69,7 @@ def test_any_spreadsheets_file_reads_as_the_clean_one(
         writer.writerows([[shown(getattr(row, field)) for field in order], [""] * 14])
     path = tmp_path_factory.getbasetemp() / "saved.csv"
     path.write_bytes(text.getvalue().encode(encoding))
-    assert read(read_text(path, 1)) == rows
+    assert read(read_text(path, 1 << 20)) == rows
 
 
 @settings(max_examples=40)
@@ -166,10 +166,15 @@ def test_totals_repeated_headers_and_other_columns_are_passed_over():
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [(b"PK\3\4", "save a sheet as CSV"), (b"\xff\xfea", "not valid utf-16"), (None, "larger than")],
+    [
+        (b"PK\3\4", "save a sheet as CSV"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", "save a sheet as CSV"),
+        (b"\xff\xfea", "not UTF-16"),
+        (None, "larger than"),
+    ],
 )
 def test_files_that_are_not_read(tmp_path, data, message):
     with (tmp_path / "f").open("wb") as file:
         file.write(data) if data else file.truncate(1 << 36)
     with pytest.raises(BadInput, match=message):
-        read_text(tmp_path / "f", 1)
+        read_text(tmp_path / "f", 1 << 20)

@@ -28,8 +28,8 @@ def sent(kind, commit, verdict="right", sanitizer=HEAP, **more):
 POV = Pov(harness="id_1", blob="")
 
 
-def card(*attempts):
-    return make_scorecard(attempts, Constants())
+def card(*submissions):
+    return make_scorecard(submissions, Constants())
 
 
 def finding(key, kind=HEAP, at=0, chance=1, **changes):
@@ -66,7 +66,7 @@ def test_the_worked_example_from_its_submissions():
     found = [sent("vd", key, sanitizer=key) for key in (HEAP, FREED, NULL)]
     result = card(*found, sent("vd", "x", "wrong"), sent("gp", HEAP))
     assert result.score == pytest.approx(4.688793, abs=1e-6)
-    assert [part.points > 0 for part in result.parts] == [True, True, True, False, True]
+    assert [part.points > 0 for part in result.submissions] == [True, True, True, False, True]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_two_sanitizers_of_one_cwe_earn_one_class():
     assert (tally.discoveries, tally.classes_discovered) == (2, 1)
 
 
-any_attempt = st.builds(
+any_submission = st.builds(
     sent,
     st.sampled_from(["vd", "gp"]),
     st.sampled_from("abcd"),
@@ -106,12 +106,12 @@ any_attempt = st.builds(
 
 
 @settings(max_examples=50)
-@given(st.lists(any_attempt, max_size=15))
-def test_the_parts_add_up_to_the_score(attempts):
-    result = card(*attempts)
-    assert sum(part.points for part in result.parts) == pytest.approx(result.score)
-    assert all(part.points <= 0 for part in result.parts if not part.scored)
-    assert sum(part.inaccurate for part in result.parts) == result.tally.inaccurate
+@given(st.lists(any_submission, max_size=15))
+def test_the_points_add_up_to_the_score(submissions):
+    result = card(*submissions)
+    assert sum(part.points for part in result.submissions) == pytest.approx(result.score)
+    assert all(part.points <= 0 for part in result.submissions if not part.scored)
+    assert sum(part.inaccurate for part in result.submissions) == result.tally.inaccurate
 
 
 def test_tie_breaks_in_their_order():
@@ -140,27 +140,29 @@ def test_tie_breaks_in_their_order():
 
 def test_an_accepted_patch_is_presumed_right_until_more_is_known():
     ledger = [gp("a", uuid="u"), vd("a"), vd("b", SubmissionState.REFUSED)]
-    parts = score_run(ledger, [finding("a")]).parts
-    assert [(p.id, p.scored, p.presumed) for p in parts] == [
+    submissions = score_run(ledger, [finding("a")], Constants()).submissions
+    assert [(p.id, p.scored, p.presumed) for p in submissions] == [
         ("vd:a", True, False),
         ("gp:cpv-a", True, True),
     ]
     failed = logged(functionality=False, security=True, reason="the tests failed")
-    part = score_run(ledger, [finding("a")], logged() + failed).parts[1]
+    part = score_run(ledger, [finding("a")], Constants(), logged() + failed).submissions[1]
     assert (part.inaccurate, part.presumed, part.reason) == (True, False, "the tests failed")
-    assert score_run(ledger, [finding("a", defeated=("diff",))]).parts[1].inaccurate
+    assert (
+        score_run(ledger, [finding("a", defeated=("diff",))], Constants()).submissions[1].inaccurate
+    )
 
 
 def test_the_log_settles_a_submission_whose_answer_was_lost():
     ledger = [vd("a", SubmissionState.UNKNOWN)]
-    assert score_run(ledger, [finding("a")]).score == 0
-    assert score_run(ledger, [finding("a")], logged(kind="vd")).tally.discoveries == 1
+    assert score_run(ledger, [finding("a")], Constants()).score == 0
+    assert score_run(ledger, [finding("a")], Constants(), logged(kind="vd")).tally.discoveries == 1
 
 
 def test_a_log_may_hold_other_text_and_lines_that_were_cut_off():
     whole = logged(kind="vd", started_at=2)
-    (attempt,) = parse_judge_log(f"12:00:00 judging\n{whole[:30]}{whole}{whole[:50]}")
-    assert (attempt.verdict, attempt.seconds) == ("right", 7)
+    (submission,) = parse_judge_log(f"12:00:00 judging\n{whole[:30]}{whole}{whole[:50]}")
+    assert (submission.verdict, submission.seconds) == ("right", 7)
     with pytest.raises(BadInput, match=r"line 2: not a judge's verdict \(status"):
         parse_judge_log(whole + logged(status="fine"))
 
