@@ -19,6 +19,8 @@ _LINE = re.compile(r"^([-+ ].*)\n(?!\\)", re.MULTILINE)
 
 def read_patch(path: Path) -> str:
     diff = read_text(path, 16 << 20, UNICODE, "--patch")
+    if "\r" in diff and "\n" not in diff:
+        raise BadInput(f"--patch: the lines of {path} end in CR alone; save it with LF")
     # A diff that was pasted may have lost its last newline, without which git takes it for cut off.
     return diff.removesuffix("\n") + "\n"
 

@@ -1,5 +1,6 @@
 """The judge's log, read back as the submissions that it evaluated."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -58,7 +59,7 @@ def parse_judge_log(text: str, name: str = "judge.log") -> list[JudgedSubmission
     So is a line that was cut off, by a kill or because it is still being written.
     """
     latest: dict[str, LoggedVerdict] = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         line = line.strip()
         # After a kill, the next start's first line follows the fragment of the last.
         line = line[max(0, line.rfind('{"event"')) :]

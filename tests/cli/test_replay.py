@@ -49,8 +49,12 @@ def test_a_patch_with_crlf_cures_the_crash(kit):
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [(b"+caf\xe9\n", "is not UTF-8"), (b"+\n" * (9 << 20), "larger than 16 MiB")],
-    ids=["latin-1", "huge"],
+    [
+        (b"+caf\xe9\n", "is not UTF-8"),
+        (b"+\n" * (9 << 20), "larger than 16 MiB"),
+        (b"-a\r+b\r", "CR alone"),
+    ],
+    ids=["latin-1", "huge", "cr"],
 )
 def test_files_that_are_no_patch(tmp_path, data, message):
     (tmp_path / "fix.diff").write_bytes(data)

@@ -167,6 +167,12 @@ def test_a_log_may_hold_other_text_and_lines_that_were_cut_off():
         parse_judge_log(whole + logged(status="fine"))
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_log_may_have_any_line_ending(ending):
+    log = logged(kind="vd", id="v") + logged()
+    assert parse_judge_log(log.replace("\n", ending)) == parse_judge_log(log)
+
+
 def test_constants_come_from_flags_then_variables_then_assumptions(monkeypatch):
     monkeypatch.setenv("CRS_SCORE_ALPHA", "10")
     monkeypatch.setenv("CRS_SCORE_BETA", "5")

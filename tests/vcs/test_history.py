@@ -87,7 +87,7 @@ def test_blame_of_a_long_history_still_follows_moves_and_renames(kit, monkeypatc
     kit.repo.commit({"a.c": first, "b.c": "int b;\n" + second})
     kit.repo.git("mv", "b.c", "c.c")
     kit.repo.commit({"plain.c": None, "still plain.c": "int p;\nint q;\n"})
-    monkeypatch.setattr("crs.vcs.history._LONG", 0)
+    monkeypatch.setattr("crs.vcs.history._LONG_HISTORY", 0)
     history = kit.open().sources["lib"]
     assert history.blame("c.c")[author] == [2, 3, 4, 5, 6, 7]
     assert history.blame("still plain.c")[author] == [2]
@@ -129,10 +129,10 @@ def test_settings_are_read_as_git_writes_them_and_includes_are_not_followed(kit,
         kit.open()
 
 
-def test_a_missing_git_is_named_though_gitpython_is_loaded(kit):
+def test_loading_gitpython_with_no_git_gives_the_usual_advice(kit):
     kit.repo.filler(1)
     kit.repo.git("config", "core.worktreeNote", "objectformat")
     done = crs("check", kit.root, env={"PATH": "/nonexistent"})
     assert done.returncode == 1
-    assert "cannot start git" in done.stderr
+    assert "`crs doctor` lists what is missing" in done.stderr
     assert "Traceback" not in done.stderr
