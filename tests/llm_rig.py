@@ -64,10 +64,10 @@ class Delay:
 
 
 @dataclass
-class Dearest:
+class WorstCase:
     """Billed as the worst case: a token for each byte, and all the output that was allowed."""
 
-    answer: object = "dear"
+    answer: object = "costly"
 
 
 class Rig:
@@ -128,7 +128,7 @@ class Rig:
             return answer.status, json.dumps({"error": error}).encode()
         if isinstance(answer, Raw):
             return 200, answer.body.encode()
-        parts = answer.answer if isinstance(answer, CutOff | Dearest) else answer
+        parts = answer.answer if isinstance(answer, CutOff | WorstCase) else answer
         parts = parts if isinstance(parts, list | tuple) else [parts]
         body = completion(
             request,
@@ -137,7 +137,7 @@ class Rig:
             cut_off=isinstance(answer, CutOff),
         )
         usage = body["usage"]
-        if isinstance(answer, Dearest):
+        if isinstance(answer, WorstCase):
             usage["prompt_tokens"] = sum(len(m["content"].encode()) for m in request["messages"])
             usage["completion_tokens"] = request["max_tokens"]
         if request["model"] != "free-model":

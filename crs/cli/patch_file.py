@@ -6,6 +6,7 @@ from pathlib import Path
 import structlog
 
 from crs.code.diff import unquote
+from crs.errors import BadInput
 from crs.user_files import UNICODE, read_text
 from crs.vcs.history import History
 

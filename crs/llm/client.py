@@ -12,11 +12,11 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from crs.config import ModelSettings
 from crs.errors import Stopped
-from crs.llm import interruptible, model_selection
+from crs.llm import interruptible
 from crs.llm.budget import Budget, Refusal
 from crs.llm.circuit_breaker import CircuitBreaker
 from crs.llm.messages import LlmJob, Message, Reply, TooLong, ToolSchema, Unavailable
-from crs.llm.model_selection import Listing, ModelSpec
+from crs.llm.model_selection import Listing, ModelSpec, candidates, choose, describe
 from crs.llm.proxy import Proxy
 from crs.llm.request import ChatRequest
 from crs.llm.responses import CallFailed, Cause
@@ -72,9 +72,7 @@ class LlmClient:
 
     def prompt_chars(self, job: LlmJob) -> int:
         """The characters of messages and tools that a prompt may hold."""
-        model = model_selection.describe(
-            self.settings, model_selection.candidates(self.settings, job)[0], {}
-        )
+        model = describe(self.settings, candidates(self.settings, job)[0], {})
         if self._listing is not None or self.usable(job):
             with suppress(CallFailed, Unavailable, Stopped):
                 model = next((m for m in self._models(job) if m.name not in self._denied), model)
@@ -140,9 +138,8 @@ class LlmClient:
             raise why from None
         except Unavailable as why:
             if why.final:
-                self._breaker.trip(
-                    LlmJob if isinstance(why, _AllUnavailable) else [request.job], why
-                )
+                jobs = LlmJob if isinstance(why, _AllUnavailable) else [request.job]
+                self._breaker.trip(jobs, why)
             raise
 
     def _models(self, job: LlmJob, stop: threading.Event | None = None) -> list[ModelSpec]:
@@ -158,7 +155,7 @@ class LlmClient:
                 raise _AllUnavailable(f"{why} ({failure})", final=True) from None
         if not self._listing:
             raise _AllUnavailable("the proxy lists no model", final=True)
-        return model_selection.choose(self.settings, job, self._listing)
+        return choose(self.settings, job, self._listing)
 
     def _try_each_model(self, request: ChatRequest) -> Reply:
         """Try each of the job's models once. Raises `CallFailed` if another round may do better."""
@@ -185,9 +182,7 @@ class LlmClient:
             raise Unavailable(str(self._denied[models[0].name]), final=True)
         for refusal in request.refused.values():
             if refusal.cause is Cause.REJECTED:
-                log.warning(
-                    "the model rejected a request", detail=str(refusal), about=request.subject
-                )
+                log.warning("model request rejected", detail=str(refusal), about=request.subject)
                 return Reply()
         if left and not request.refused:
             limit = self._budget.limit(request.job)

@@ -50,9 +50,7 @@ class Proxy:
 
     def listing(self) -> Listing:
         try:
-            names = self._send(
-                lambda: [model.id for model in self._client.models.list(timeout=_LIST_SECONDS).data]
-            )
+            names = self._send(self._model_names)
         except CallFailed as failure:
             if failure.status in (403, 404, 405):
                 # A gateway may pass on only completions. Then a call shows if a model exists.
@@ -68,6 +66,9 @@ class Proxy:
                         worst = max if "cost" in key else min
                         known[key] = worst(value, known.get(key, value))
         return listing
+
+    def _model_names(self) -> list[str]:
+        return [model.id for model in self._client.models.list(timeout=_LIST_SECONDS).data]
 
     def _deployments(self) -> list[Any]:
         """Prices and limits. The route is LiteLLM's own, so the SDK has no method for it."""
@@ -98,9 +99,8 @@ class Proxy:
                 # Each retry by the proxy could be billed, and only one call is reserved.
                 extra_body={"num_retries": 0},
             )
-            return read_completion(
-                response.parse(), response.headers.get("x-litellm-response-cost")
-            )
+            cost = response.headers.get("x-litellm-response-cost")
+            return read_completion(response.parse(), cost)
 
         completion = self._send(request)
         # A key that is a plain word may well be in a model's code by chance.

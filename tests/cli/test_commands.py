@@ -49,7 +49,7 @@ def test_output_folders_that_would_do_harm(kit):
     assert "holds scratch, which no run made" in refusal(kit)
 
 
-def test_a_head_that_does_not_build_and_is_then_mended(kit):
+def test_a_head_that_does_not_build_and_is_then_fixed(kit):
     kit.repo.commit({"lib.c": "int handle( {\n"})
     message = refusal(kit)
     assert "does not build at its head" in message

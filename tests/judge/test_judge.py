@@ -73,7 +73,7 @@ def judged(tmp_path_factory):
             "initial": initial,
             "before": before,
             "after": after,
-            "mended": fixed,
+            "fixed": fixed,
             "none": "0" * 40,
         }
         early = {
@@ -126,7 +126,7 @@ def test_a_wrong_input_or_sanitizer(judged, case, reason):
         ("none", "no source's head reaches"),
         ("before", "does not fire at the commit"),
         ("after", "fires at the commit's parent"),
-        ("mended", "run_pov exited with code 1 at the commit's parent (where the build exited"),
+        ("fixed", "run_pov exited with code 1 at the commit's parent (where the build exited"),
     ],
 )
 def test_a_wrong_commit(judged, commit, reason):

@@ -1,4 +1,4 @@
-"""What the tests of the client share. As a program, a replica that spends all that it can."""
+"""What the tests of the client share. As a program, a worker that spends all that it can."""
 
 import json
 import sys

@@ -15,11 +15,11 @@ from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from tests.kit import wait_for
 from tests.llm.helpers import ask, exchanges, open_store, refusal, spend
-from tests.llm_rig import Dearest, Delay, Raw
+from tests.llm_rig import Delay, Raw, WorstCase
 from tests.scheduler.cluster.rig import open_folder, running_postgres
 
 
-def replica(llm, name, folder, url=""):
+def worker(llm, name, folder, url=""):
     return subprocess.Popen(
         [sys.executable, "-m", "tests.llm.helpers", name, folder, url],
         cwd=ROOT,
@@ -32,7 +32,7 @@ def replica(llm, name, folder, url=""):
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_eight_callers_in_two_processes_never_pass_one_dollar(llm, tmp_path, database):
     """The first eight calls are held until all are in flight. Each is billed at its worst."""
-    llm.script = lambda _: Delay(600, Dearest())
+    llm.script = lambda _: Delay(600, WorstCase())
     with ExitStack() as stack:
         url = ""
         if database == "postgresql":
@@ -40,7 +40,7 @@ def test_eight_callers_in_two_processes_never_pass_one_dollar(llm, tmp_path, dat
             url = stack.enter_context(running_postgres(folder / "db")).url
         store = open_store(tmp_path, url)
         stack.callback(store.close)
-        children = [stack.enter_context(replica(llm, name, tmp_path, url)) for name in "ab"]
+        children = [stack.enter_context(worker(llm, name, tmp_path, url)) for name in "ab"]
         for child in children:
             stack.callback(child.kill)
         wait_for(lambda: len(llm.requests) == 8)
@@ -56,8 +56,8 @@ def test_eight_callers_in_two_processes_never_pass_one_dollar(llm, tmp_path, dat
 
 
 def test_the_calls_of_a_killed_process_stay_spent(llm, store, tmp_path, monkeypatch):
-    llm.script = lambda _: Delay(600, Dearest())
-    with replica(llm, "a", tmp_path / "state") as child:
+    llm.script = lambda _: Delay(600, WorstCase())
+    with worker(llm, "a", tmp_path / "state") as child:
         try:
             wait_for(lambda: len(llm.requests) == 4)
         finally:
@@ -69,7 +69,7 @@ def test_the_calls_of_a_killed_process_stay_spent(llm, store, tmp_path, monkeypa
 
 
 def test_patching_keeps_its_share_and_a_larger_budget_reopens_the_rest(llm, store):
-    llm.script = lambda _: Dearest()
+    llm.script = lambda _: WorstCase()
     settings = llm.settings(llm_budget=0.5, llm_patch_share=0.6)
     assert spend(LlmClient(settings, store), LlmJob.POV, "a")
     assert 0.1 < llm.billed <= 0.2
@@ -77,7 +77,7 @@ def test_patching_keeps_its_share_and_a_larger_budget_reopens_the_rest(llm, stor
     assert (other.usable(LlmJob.POV), other.usable(LlmJob.PATCH)) == (False, True)
     assert spend(other, LlmJob.PATCH, "b")
     assert 0.4 < llm.billed <= 0.5
-    assert ask(LlmClient(llm.settings(llm_budget=5), store)).text == "dear"
+    assert ask(LlmClient(llm.settings(llm_budget=5), store)).text == "costly"
 
 
 def test_a_caller_waits_for_what_a_call_in_flight_gives_back(llm, store):
@@ -108,7 +108,7 @@ def test_a_free_model_needs_no_budget(llm, store):
 
 @pytest.mark.parametrize("limit", [{"llm_rpm": 2}, {"llm_tpm": 8000}])
 def test_rates_are_shared_and_the_wait_for_one_can_be_stopped(llm, store, monkeypatch, limit):
-    llm.script = lambda _: Dearest()
+    llm.script = lambda _: WorstCase()
     clock = [1000.0]
     monkeypatch.setattr("crs.store.llm_calls.LlmCalls.now", lambda _: clock[0])
     one, other = (LlmClient(llm.settings(**limit), store) for _ in range(2))

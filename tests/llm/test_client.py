@@ -71,7 +71,7 @@ def test_a_fallback_takes_over_and_is_then_asked_first(llm, store, trouble):
     assert asked(llm) == ["pov-model", "spare-model", "spare-model"]
 
 
-def test_after_an_outage_every_replica_fails_fast_and_then_recovers(llm, store, monkeypatch):
+def test_after_an_outage_every_worker_fails_fast_and_then_recovers(llm, store, monkeypatch):
     monkeypatch.setattr("crs.llm.circuit_breaker._FIRST_PAUSE", 1000)
     llm.script = lambda _: Error(429)
     one, other = (LlmClient(llm.settings(), store) for _ in range(2))

@@ -194,9 +194,9 @@ def test_a_new_class_is_worth_most_and_what_cannot_score_nothing():
         finding("unlisted", NULL, sanitizer=None),
         finding("old", NULL, blame=Blame(reason="initial")),
     ]
-    worth = bug_values(findings, [vd("rejected", SubmissionState.REJECTED)], Constants())
-    assert min(worth["first"], worth["new"]) > worth["again"] == 1
-    assert worth["rejected"] == worth["unlisted"] == worth["old"] == 0
+    values = bug_values(findings, [vd("rejected", SubmissionState.REJECTED)], Constants())
+    assert min(values["first"], values["new"]) > values["again"] == 1
+    assert values["rejected"] == values["unlisted"] == values["old"] == 0
 
 
 def test_a_risk_is_taken_only_while_there_is_little_to_lose():
