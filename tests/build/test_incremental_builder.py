@@ -165,7 +165,7 @@ def test_other_variants_are_built_incrementally_and_a_new_process_shares_them(re
     kit, builds = recorded
     assert values(builds, BuildSpec(variant=BuildVariant.COVERAGE))[0] == "1"
     spec = patch(FILES, **{"parts/b.c": ("1", "6")}).replace(variant=BuildVariant.COVERAGE)
-    other = type(builds)(builds.config, tmp_path, kit.folder / "scratch/builds")
+    other = type(builds)(builds.config, tmp_path, kit.folder / "scratch/builds", None)
     assert values(other, spec)[7] == "6"
     assert [entry["how"] for entry in journal(kit)[-2:]] == ["replay", "replay"]
     with other.built(spec) as workspace:

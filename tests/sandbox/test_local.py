@@ -58,7 +58,7 @@ def test_hooks_and_settings_of_the_repository_never_run_on_the_host(kit, tmp_pat
     with kit.builds() as builds:
         assert builds.challenge.warnings() == []
         assert builds.build(BuildSpec(source="lib", commit=guilty)).ok
-        assert guilty not in builds.challenge.sources["lib"].authors("lib.c")
+        assert guilty not in builds.challenge.sources["lib"].blame("lib.c")
     assert not (tmp_path / "ran").exists()
 
 

@@ -20,7 +20,7 @@ _FLAGS = {
 
 
 class NativeToolchain(Toolchain):
-    """clang, called by scripts of any quality. Its commands are recorded and replayed."""
+    """clang, called by scripts of any quality. Its commands are recorded, to be run again."""
 
     tools: ClassVar[Mapping[str, Path]] = {"mutator": MUTATOR}
     recorded = True

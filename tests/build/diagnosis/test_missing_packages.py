@@ -70,7 +70,7 @@ def test_they_are_named_before_the_build_and_do_not_stop_it(kit):
     kit.write("container_scripts/cp_build", "#!/bin/sh\n")
     kit.write("Dockerfile", "FROM debian\nRUN apt-get install bash awk crs-absent\n")
     with capture_logs() as lines, kit.builds() as builds:
-        (warning,) = (line["event"] for line in lines if line["log_level"] == "warning")
+        (warning,) = (line["detail"] for line in lines if line["log_level"] == "warning")
         assert builds.build(HEAD).ok
     assert "the Dockerfile installs: crs-absent." in warning
 

@@ -152,7 +152,7 @@ def test_a_hang_is_ended_by_what_was_measured_and_tried_again_after_a_restart(ki
 
 
 def test_a_slow_suite_needs_no_setting():
-    slow = baseline.Baseline(run=baseline.Run(seconds=1200, silence=1200))
+    slow = baseline.Baseline(run=baseline.SuiteRun(seconds=1200, silence=1200))
     assert min(baseline.FIRST_LIMITS.silence, slow.limits.total, slow.limits.silence) > 1200
 
 
@@ -200,7 +200,7 @@ def test_a_busy_suite_keeps_its_core(kit, monkeypatch):
 )
 def test_a_suite_that_is_kept_from_a_core_is_not_waiting(tmp_path, sample, share, starved):
     (tmp_path / "work").mkdir()
-    watched = cpu_load.Load(tmp_path)
+    watched = cpu_load.CpuLoad(tmp_path)
     (tmp_path / "work" / ".crs-load").write_text(sample)
     watched.update(10)
     assert (watched.share(10), watched.starved) == pytest.approx((share, starved))
