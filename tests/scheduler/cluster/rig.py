@@ -159,7 +159,7 @@ class Worker:
         return [json.loads(line) for line in self._log.read_text().split("\n")[:-1]]
 
     def said(self, words):
-        return [line for line in self.lines() if words in line["event"]]
+        return [line for line in self.lines() if words in line["event"] + line.get("detail", "")]
 
 
 class Cluster(ExitStack):
