@@ -39,8 +39,6 @@ def submissions_of_run(out: Path) -> list[JudgedSubmission]:
         attempt.replace(
             id=uuids[attempt.id] or f"{out.resolve()}:{attempt.id}",
             challenge=run.cp_name,
-            # Older runs did not record when they submitted.
-            seconds=attempt.seconds or run.seconds,
         )
         for attempt in judge_submissions(ledger, findings, ruled)
     ]

@@ -1,1 +1,1 @@
-"""What a run leaves for people and programs to read."""
+"""A run's outputs: `report.json`, the page, SARIF, patches as mail, and model transcripts."""

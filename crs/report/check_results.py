@@ -1,4 +1,4 @@
-"""What was checked of a discovery and of a patch, with what later inputs and the judge showed."""
+"""The checks listed for a discovery and a patch, with what later inputs and the judge showed."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -12,13 +12,13 @@ _PROOF = "fires at the head and at its commit every time, and never at the paren
 
 
 def discovery_checks(finding: Finding, vd: Submission | None) -> list[CheckOutcome]:
-    return [_replay(finding), _proof(finding), _delivery(vd, "discovery")]
+    return [_replay(finding), _proof(finding), _server_verdict(vd, "discovery")]
 
 
 def patch_checks(
-    finding: Finding, lines: Sequence[Submission], rulings: Mapping[str, JudgedSubmission]
+    finding: Finding, submissions: Sequence[Submission], verdicts: Mapping[str, JudgedSubmission]
 ) -> list[CheckOutcome]:
-    """`rulings` are the embedded judge's, by the ids that it gave."""
+    """`verdicts` are the embedded judge's, by the ids that it gave."""
     if not (finding.repair and (patch := finding.patch)):
         return []
     checks = list(finding.repair.checks)
@@ -26,10 +26,10 @@ def patch_checks(
         checks.append(CheckOutcome.failed("later inputs", "a later input defeats it"))
     if patch.diff in finding.partial:
         checks.append(CheckOutcome.failed("siblings", "another bug of its commit still fires"))
-    line = next((line for line in reversed(lines) if line.patch == patch), None)
-    checks.append(_delivery(line, "patch"))
-    if line and line.state is SubmissionState.ACCEPTED:
-        checks.append(_ruling(rulings.get(line.uuid or "")))
+    sent = next((each for each in reversed(submissions) if each.patch == patch), None)
+    checks.append(_server_verdict(sent, "patch"))
+    if sent and sent.state is SubmissionState.ACCEPTED:
+        checks.append(_judge_checks(verdicts.get(sent.uuid or "")))
     return checks
 
 
@@ -63,12 +63,12 @@ def _proof(finding: Finding) -> CheckOutcome:
     return CheckOutcome.not_run("proof", "there is no commit to prove it against")
 
 
-def _delivery(line: Submission | None, what: str) -> CheckOutcome:
+def _server_verdict(sent: Submission | None, what: str) -> CheckOutcome:
     name = "server"
-    if line is None or line.state is SubmissionState.READY:
+    if sent is None or sent.state is SubmissionState.READY:
         return CheckOutcome.not_run(name, f"the {what} has not been submitted")
-    why = f": {line.note}" if line.note else ""
-    match line.state:
+    why = f": {sent.note}" if sent.note else ""
+    match sent.state:
         case SubmissionState.ACCEPTED:
             return CheckOutcome(name=name, statement="is accepted by the server")
         case SubmissionState.REJECTED:
@@ -78,10 +78,10 @@ def _delivery(line: Submission | None, what: str) -> CheckOutcome:
     return CheckOutcome.not_run(name, f"the server has given no verdict on the {what}{why}")
 
 
-def _ruling(ruling: JudgedSubmission | None) -> CheckOutcome:
+def _judge_checks(judged: JudgedSubmission | None) -> CheckOutcome:
     """To be accepted, a patch has only to apply and build."""
-    if ruling and ruling.verdict == "right":
+    if judged and judged.verdict == "right":
         return CheckOutcome(name="judge", statement="passes the judge's own checks")
-    if ruling and ruling.verdict == "wrong":
-        return CheckOutcome.failed("judge", ruling.reason or "it fails the judge's own checks")
+    if judged and judged.verdict == "wrong":
+        return CheckOutcome.failed("judge", judged.reason or "it fails the judge's own checks")
     return CheckOutcome.not_run("judge", "the server's own checks of it are not known")

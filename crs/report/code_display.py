@@ -1,4 +1,4 @@
-"""Code, diffs and bytes, cut into pieces for the page. No markup is made here."""
+"""Highlighted code, diff rows and hex dumps for the page. No markup is made here."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def highlight(path: str, lines: tuple[str, ...]) -> list[list[Piece]]:
 
 @dataclass(frozen=True)
 class DiffRow:
-    """`kind` is file, hunk, add, del, same or note. `text` keeps its sign."""
+    """A row of a diff. `kind` is file, hunk, add, del, same or note. `text` keeps its sign."""
 
     kind: str
     text: str

@@ -1,4 +1,4 @@
-"""Coverage over a run's time, in bounded space. Each finding has its own time."""
+"""Coverage over a run's time, in bounded space."""
 
 from typing import Self
 
@@ -9,7 +9,7 @@ MOST_SAMPLES = 240
 
 
 class CoverageTimeline(Record):
-    """Each sample is (seconds, edges). When they are too many, the `step` between doubles."""
+    """Samples of (seconds, edges). When they are too many, the `step` between doubles."""
 
     step: float = 1
     samples: tuple[tuple[float, int], ...] = ()

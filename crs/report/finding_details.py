@@ -1,4 +1,4 @@
-"""What a reader needs from the challenge, kept in the store so that a run's folder can travel."""
+"""The source lines and commits that the page shows, stored so that it needs no challenge."""
 
 import hashlib
 import json
@@ -14,11 +14,11 @@ from crs.code.text import printable
 from crs.crash.signature import own_frames
 from crs.model import Finding, Frame, Record
 from crs.store import trees
-from crs.store.records import Key
+from crs.store.records import Key, Records
 from crs.vcs.history import History
 
-_FRAMES = 24
-_AROUND = 4
+_MOST_FRAMES = 24
+_CONTEXT_LINES = 4
 _COLUMNS = 240
 _FILE_BYTES = 4 << 20
 _COMMIT_FILES = 6
@@ -26,7 +26,7 @@ _COMMIT_CHARACTERS = 20_000
 
 
 class ChallengeInfo(Record):
-    """`challenge` is the way to it from the output folder. `harnesses` maps ids to names."""
+    """The challenge's path from the output folder, and its harnesses' names by id."""
 
     challenge: str = ""
     harnesses: dict[str, str] = Field(default_factory=dict)
@@ -40,7 +40,7 @@ class ChallengeInfo(Record):
 
 
 class SourceFrame(Record):
-    """A frame. With a `source`, `path` is in that repository. `lines` begin at line `first`."""
+    """A frame and its code from line `first` on. With a `source`, `path` is in that repository."""
 
     function: str
     path: str
@@ -51,13 +51,15 @@ class SourceFrame(Record):
 
 
 class SourceTrace(Record):
+    """A stack trace of the project's own frames."""
+
     title: str
     frames: tuple[SourceFrame, ...]
     left_out: int = 0
 
 
 class CommitDetails(Record):
-    """`whole` is off where `diff` is only a part of the commit's change."""
+    """An introducing commit. `whole` is false where `diff` is only a part of its change."""
 
     author: str
     date: str
@@ -68,7 +70,7 @@ class CommitDetails(Record):
 
 
 class FindingDetails(Record):
-    """`digest` tells which state of its finding it shows."""
+    """A finding's stacks and commit. `digest` tells which state of the finding they show."""
 
     digest: str
     traces: tuple[SourceTrace, ...]
@@ -78,14 +80,20 @@ class FindingDetails(Record):
     def site(self) -> SourceFrame | None:
         """The innermost frame that lies in a source, or else the innermost."""
         frames = self.traces[0].frames
-        return next((spot for spot in frames if spot.source), frames[0] if frames else None)
+        return next((frame for frame in frames if frame.source), frames[0] if frames else None)
 
 
 CHALLENGE_INFO = Key("challenge_info", ChallengeInfo)
 FINDING_DETAILS = Key("finding_details", FindingDetails)
 
 
-def details_digest(finding: Finding) -> str:
+def stored_details(records: Records, finding: Finding) -> FindingDetails | None:
+    """None unless they are of the finding as it is now."""
+    details = records.slot(FINDING_DETAILS.of(finding.id)).get()
+    return details if details and details.digest == _digest(finding) else None
+
+
+def _digest(finding: Finding) -> str:
     crash = finding.crash
     stacks = [
         [(frame.function, frame.file, frame.line, frame.module, frame.offset) for frame in stack]
@@ -100,39 +108,39 @@ def collect_details(finding: Finding, challenge: Challenge | None) -> FindingDet
     traces = [_trace("Stack", crash.stack, challenge)]
     for title, stack in (("Freed at", crash.freed), ("Allocated at", crash.allocated)):
         traces += [_trace(title, stack, challenge)] if own_frames(stack) else []
-    culprit = None
+    commit = None
     if challenge and blame.commit and (history := challenge.sources.get(blame.source or "")):
-        on_stack = {spot.path for trace in traces for spot in trace.frames}
-        culprit = _culprit(history, blame.commit, on_stack)
-    return FindingDetails(digest=details_digest(finding), traces=tuple(traces), commit=culprit)
+        on_stack = {frame.path for trace in traces for frame in trace.frames}
+        commit = _commit_details(history, blame.commit, on_stack)
+    return FindingDetails(digest=_digest(finding), traces=tuple(traces), commit=commit)
 
 
 def _trace(title: str, stack: Sequence[Frame], challenge: Challenge | None) -> SourceTrace:
     own = own_frames(stack)
-    frames = tuple(_spot(frame, challenge) for frame in own[:_FRAMES])
+    frames = tuple(_with_source(frame, challenge) for frame in own[:_MOST_FRAMES])
     return SourceTrace(title=title, frames=frames, left_out=len(own) - len(frames))
 
 
-def _spot(frame: Frame, challenge: Challenge | None) -> SourceFrame:
+def _with_source(frame: Frame, challenge: Challenge | None) -> SourceFrame:
     module = f"{frame.module}+{frame.offset:#x}" if frame.module else ""
-    spot = SourceFrame(function=frame.function, path=frame.file or module, line=frame.line)
+    shown = SourceFrame(function=frame.function, path=frame.file or module, line=frame.line)
     if not (challenge and frame.file):
-        return spot
+        return shown
     if place := next(iter(challenge.locate([frame])), None):
-        spot = spot.replace(source=place.source, path=printable(place.path))
+        shown = shown.replace(source=place.source, path=printable(place.path))
         history = challenge.sources[place.source]
         file = history.file(history.head, place.path)
     else:
-        file = _loose(challenge, PurePosixPath(frame.file))
+        file = _file_outside_sources(challenge, PurePosixPath(frame.file))
     if not (file and 0 < frame.line <= len(file.lines)):
-        return spot
-    first = max(1, frame.line - _AROUND)
-    lines = file.lines[first - 1 : frame.line + _AROUND]
-    return spot.replace(first=first, lines=tuple(printable(s.rstrip()[:_COLUMNS]) for s in lines))
+        return shown
+    first = max(1, frame.line - _CONTEXT_LINES)
+    lines = file.lines[first - 1 : frame.line + _CONTEXT_LINES]
+    return shown.replace(first=first, lines=tuple(printable(s.rstrip()[:_COLUMNS]) for s in lines))
 
 
-def _loose(challenge: Challenge, printed: PurePosixPath) -> SourceFile | None:
-    """A harness may belong to no source. The path is the challenge's word, so it is confined."""
+def _file_outside_sources(challenge: Challenge, printed: PurePosixPath) -> SourceFile | None:
+    """A harness may belong to no source. The path is untrusted, so it is confined to `src/`."""
     if not printed.is_relative_to("/src") or "\0" in str(printed):
         return None
     path = challenge.root / printed.relative_to("/")
@@ -140,9 +148,9 @@ def _loose(challenge: Challenge, printed: PurePosixPath) -> SourceFile | None:
     return challenge.parse(str(printed), data) if data else None
 
 
-def _culprit(history: History, commit: str, on_stack: set[str]) -> CommitDetails:
-    told = history.git("log", "-1", "--format=%an%x00%as%x00%s%x00%b", commit, "--")
-    author, date, subject, body = printable(told[:_COMMIT_CHARACTERS] + "\0" * 3).split("\0")[:4]
+def _commit_details(history: History, commit: str, on_stack: set[str]) -> CommitDetails:
+    header = history.git("log", "-1", "--format=%an%x00%as%x00%s%x00%b", commit, "--")
+    author, date, subject, body = printable(header[:_COMMIT_CHARACTERS] + "\0" * 3).split("\0")[:4]
     changed = history.changed_paths(f"{commit}^", commit)
     paths = sorted(changed, key=lambda path: path not in on_stack)[:_COMMIT_FILES]
     diff = "".join(history.git("diff-tree", "-p", f"{commit}^", commit, "--", p) for p in paths)

@@ -51,7 +51,7 @@ def policy(*, live: bool) -> str:
 def _plots(view: RunView) -> tuple[Plot | None, Plot]:
     seconds, samples = view.report.seconds, view.timeline.samples
     now = (seconds, sum(stats.coverage for stats in view.report.fuzzing))
-    found = [(case.told.found_at, count) for count, case in enumerate(view.cases, 1)]
+    found = [(shown.reported.found_at, count) for count, shown in enumerate(view.findings, 1)]
     return step_plot([*samples, now], seconds) if samples else None, step_plot(found, seconds)
 
 

@@ -1,7 +1,4 @@
-"""What a run records for its page as it goes, and the files that it makes of that.
-
-The conductor calls this every second, so a call with nothing new touches neither disk nor database.
-"""
+"""Records what the page needs as a run goes on, and writes `report.html` and `report.sarif`."""
 
 import time
 from collections.abc import Iterable
@@ -9,8 +6,9 @@ from pathlib import Path
 
 import structlog
 
+from crs.cancellation import Cancellation
 from crs.challenge.challenge import Challenge
-from crs.errors import Stopped
+from crs.errors import Replaced
 from crs.model import Finding, Run
 from crs.report.coverage_timeline import TIMELINE, CoverageTimeline
 from crs.report.finding_details import (
@@ -18,7 +16,7 @@ from crs.report.finding_details import (
     FINDING_DETAILS,
     ChallengeInfo,
     collect_details,
-    details_digest,
+    stored_details,
 )
 from crs.report.report_json import Report
 from crs.store.files import write_atomically
@@ -32,35 +30,37 @@ _LATEST_SECONDS = 600
 
 
 class PageRecorder:
+    """Called every second, so an update with nothing new touches neither disk nor database."""
+
     def __init__(self, store: Store, out: Path, challenge: Challenge) -> None:
         self._store = store
         self._out = out
         self._challenge = challenge
         self._timeline: CoverageTimeline | None = None
-        self._shown: dict[str, Finding] = {}
-        self._in_files: object = None
+        self._recorded: dict[str, Finding] = {}
+        self._written_findings: object = None
         self._written_at = time.monotonic()
 
-    def note(self, run: Run, report: Report, findings: Iterable[Finding]) -> None:
+    def update(self, run: Run, report: Report, findings: Iterable[Finding]) -> None:
         try:
-            self._note_coverage(report)
+            self._record_coverage(report)
             for finding in findings:
-                if self._shown.get(finding.id) != finding:
-                    self._shown[finding.id] = finding
-                    self._note_exhibit(finding)
-        except Stopped:
-            pass  # git no longer runs, and `crs report` makes up for that.
+                if self._recorded.get(finding.id) != finding:
+                    self._recorded[finding.id] = finding
+                    self._record_details(finding)
+        except Replaced:
+            pass  # The worker that took over records it.
         except Exception as error:  # noqa: BLE001 - the page must never cost a run its work
-            log.warning(f"could not record for the page: {error}")
-        wait = _LATEST_SECONDS if report.findings == self._in_files else _SOONEST_SECONDS
+            log.warning("could not record for the page", detail=str(error))
+        wait = _LATEST_SECONDS if report.findings == self._written_findings else _SOONEST_SECONDS
         if run.status != "running" or time.monotonic() - self._written_at > wait:
-            self._in_files, self._written_at = report.findings, time.monotonic()
+            self._written_findings, self._written_at = report.findings, time.monotonic()
             try:
                 self._write(run)
             except Exception as error:  # noqa: BLE001 - likewise
-                log.warning(f"could not write report.html and report.sarif: {error}")
+                log.warning("could not write report.html and report.sarif", detail=str(error))
 
-    def _note_coverage(self, report: Report) -> None:
+    def _record_coverage(self, report: Report) -> None:
         if self._timeline is None:
             with self._store.write() as records:
                 records.slot(CHALLENGE_INFO).put(ChallengeInfo.of(self._challenge, self._out))
@@ -71,23 +71,22 @@ class PageRecorder:
                 records.slot(TIMELINE).put(timeline)
             self._timeline = timeline
 
-    def _note_exhibit(self, finding: Finding) -> None:
-        key = FINDING_DETAILS.of(finding.id)
+    def _record_details(self, finding: Finding) -> None:
         with self._store.read() as records:
-            stored = records.slot(key).get()
-        if not stored or stored.digest != details_digest(finding):
-            exhibit = collect_details(finding, self._challenge)
-            with self._store.write() as records:
-                records.slot(key).put(exhibit)
+            if stored_details(records, finding):
+                return
+        # The last report is written after the run is cancelled, and still needs git.
+        with Cancellation().active():
+            details = collect_details(finding, self._challenge)
+        with self._store.write() as records:
+            records.slot(FINDING_DETAILS.of(finding.id)).put(details)
 
     def _write(self, run: Run) -> None:
-        # Of a cluster's many workers, only the conductor ever needs these.
+        # Of a cluster's many workers, only the one that schedules ever needs these.
         from crs.report.page import render
         from crs.report.run_view import read_view
         from crs.report.sarif import as_sarif
 
-        view = read_view(
-            self._store, run, self._out, lambda finding: collect_details(finding, None)
-        )
+        view = read_view(self._store, run, self._out)
         write_atomically(self._out / "report.sarif", as_sarif(view).encode())
         write_atomically(self._out / "report.html", render(view).encode())

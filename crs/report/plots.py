@@ -9,7 +9,7 @@ _TIME_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14
 
 @dataclass(frozen=True)
 class Plot:
-    """`line` is an SVG path in a box of 100 by 100. `points` has each sample's place in it."""
+    """A step plot. `line` is an SVG path in a box of 100 by 100, and `points` its samples."""
 
     line: str
     points: list[tuple[float, float]]

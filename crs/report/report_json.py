@@ -1,6 +1,7 @@
-"""A run's records at one moment, in the form that `report.json` has."""
+"""The format of `report.json`, and how it is built from a run's records."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -28,6 +29,7 @@ from crs.report.check_results import PatchState, discovery_checks, patch_checks,
 from crs.scoring.judge_log import parse_judge_log
 from crs.scoring.scorecard import JudgedSubmission
 from crs.store import trees
+from crs.store.format_version import REPORT_SCHEMA
 from crs.store.llm_calls import LlmUsage
 from crs.store.records import Records
 
@@ -40,14 +42,12 @@ _STATUS: dict[SubmissionState, Status] = {
     SubmissionState.REJECTED: "rejected",
     SubmissionState.UNKNOWN: "unknown",
 }
-
-
 _JUDGE_LOG_BYTES = 64 << 20
-_SOUND = ("verified", "removes a feature")
+_PASSED_STATES = ("verified", "removes a feature")
 
 
-class Unsteadiness(Record):
-    """`sequence` is the folder of the inputs that one process must run."""
+class ReportedReproduction(Record):
+    """How an unsteady finding shows. `sequence` is the folder of inputs for one process to run."""
 
     how: str
     fired: int
@@ -56,6 +56,8 @@ class Unsteadiness(Record):
 
 
 class ReportedFinding(Record):
+    """A finding in the report. Its paths start at the output folder."""
+
     id: str
     state: FindingState
     harness: str
@@ -72,7 +74,7 @@ class ReportedFinding(Record):
     function: str
     location: str
     submittable: bool
-    reproduction: Unsteadiness | None
+    reproduction: ReportedReproduction | None
     discovery_results: tuple[CheckOutcome, ...]
     patch_state: PatchState | None
     patch_sent: bool
@@ -92,8 +94,8 @@ class ReportedFinding(Record):
     cost: float = 0
 
 
-class Spending(Record):
-    """In USD. `spent` includes the most that unanswered calls can cost."""
+class ReportedSpending(Record):
+    """What models cost, in USD. `spent` includes the most that unanswered calls can cost."""
 
     budget: float
     spent: float
@@ -102,8 +104,8 @@ class Spending(Record):
     stages: dict[str, LlmUsage]
 
 
-class Combined(Record):
-    """`patches` has a file for each source."""
+class ReportedCombination(Record):
+    """The patches that were verified together. `patches` has a file for each source."""
 
     patches: dict[str, str]
     findings: tuple[str, ...]
@@ -111,7 +113,9 @@ class Combined(Record):
 
 
 class Report(Record):
-    schema_version: int = Field(1, serialization_alias="schema")
+    """The whole of `report.json`. Its keys are public, and never change."""
+
+    schema_version: int = Field(REPORT_SCHEMA, serialization_alias="schema")
     cp_name: str
     status: RunStatus
     gaps: tuple[str, ...] = ()
@@ -122,20 +126,28 @@ class Report(Record):
     findings: tuple[ReportedFinding, ...]
     other_crashes: tuple[OtherCrash, ...] = ()
     fuzzing: tuple[FuzzStats, ...]
-    model: Spending | None = None
-    combined: Combined | None = None
+    model: ReportedSpending | None = None
+    combined: ReportedCombination | None = None
+
+    def as_json(self) -> str:
+        return self.model_dump_json(indent=2, by_alias=True) + "\n"
 
 
 def judge_log(out: Path) -> str:
     return (trees.read_file(out / "judge.log", _JUDGE_LOG_BYTES) or b"").decode(errors="replace")
 
 
-def build_report(records: Records, run: Run, out: Path) -> Report:
-    ledger = sorted(records.submissions.where(), key=lambda line: line.attempt)
+@lru_cache(maxsize=1)  # The report is built every second, and the log seldom grows.
+def _judged_by_id(log: str) -> Mapping[str, JudgedSubmission]:
     try:
-        rulings = {ruling.id: ruling for ruling in parse_judge_log(judge_log(out))}
+        return {judged.id: judged for judged in parse_judge_log(log)}
     except BadInput:
-        rulings = {}  # Its checks are then not known, and the score says why.
+        return {}  # The judge's checks are then not known, and the score says why.
+
+
+def build_report(records: Records, run: Run, out: Path) -> Report:
+    ledger = sorted(records.submissions.where(), key=lambda each: each.attempt)
+    verdicts = _judged_by_id(judge_log(out))
     findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
     discovered = {line.subject: line.finding for line in ledger if line.kind == "vd"}
     subjects = records.llm_calls.usage("subject")
@@ -151,10 +163,10 @@ def build_report(records: Records, run: Run, out: Path) -> Report:
             _describe(
                 finding,
                 [line for line in ledger if line.finding == finding.id],
-                rulings,
+                verdicts,
                 discovered.get(finding.blame.commit or ""),
                 records.inputs.count(finding=finding.id, state=InputState.SAME_BUG),
-            ).replace(**_share(finding, subjects))
+            ).replace(**_llm_usage_of(finding, subjects))
             for finding in findings
         ),
         other_crashes=tuple(other_crashes(records)),
@@ -164,20 +176,22 @@ def build_report(records: Records, run: Run, out: Path) -> Report:
     )
 
 
-def _combined(records: Records, findings: list[Finding]) -> Combined | None:
-    tried = records.combination.get()
-    if not (tried and tried.is_of(findings)):
+def _combined(records: Records, findings: list[Finding]) -> ReportedCombination | None:
+    combination = records.combination.get()
+    if not (combination and combination.is_of(findings)):
         return None
-    files = {patch.source: f"combined/{patch.source}.diff" for patch in tried.kept.values()}
-    return Combined(patches=files, findings=tuple(tried.kept), left_out=tried.left_out)
+    files = {patch.source: f"combined/{patch.source}.diff" for patch in combination.kept.values()}
+    return ReportedCombination(
+        patches=files, findings=tuple(combination.kept), left_out=combination.left_out
+    )
 
 
-def _spending(records: Records) -> Spending | None:
+def _spending(records: Records) -> ReportedSpending | None:
     if (allowance := records.budget_limit.get()) is None:
         return None
     stages = records.llm_calls.usage("job")
     total = LlmUsage.total(stages.values())
-    return Spending(
+    return ReportedSpending(
         budget=allowance.budget,
         spent=total.cost,
         input_tokens=total.input_tokens,
@@ -186,28 +200,34 @@ def _spending(records: Records) -> Spending | None:
     )
 
 
-def _share(finding: Finding, subjects: dict[str, LlmUsage]) -> dict[str, float]:
+def _llm_usage_of(finding: Finding, subjects: dict[str, LlmUsage]) -> dict[str, float]:
     own = (f"finding:{finding.id}", f"commit:{finding.blame.commit}")
     return LlmUsage.total(subjects[s] for s in own if s in subjects).model_dump(exclude={"calls"})
 
 
-def _unsteadiness(finding: Finding, folder: str) -> Unsteadiness | None:
+def _reproduction(finding: Finding, folder: str) -> ReportedReproduction | None:
     if not (found := finding.reproduction):
         return None
     sequence = f"{folder}/sequence" if found.sequence else None
-    return Unsteadiness(how=found.how, fired=found.fired, runs=found.runs, sequence=sequence)
+    return ReportedReproduction(
+        how=found.how, fired=found.fired, runs=found.runs, sequence=sequence
+    )
 
 
 def _describe(
     finding: Finding,
-    lines: Sequence[Submission],
-    rulings: Mapping[str, JudgedSubmission],
+    submissions: Sequence[Submission],
+    verdicts: Mapping[str, JudgedSubmission],
     first: str | None,
     inputs: int,
 ) -> ReportedFinding:
-    """`lines` are its own, and `first` is the finding whose discovery its commit has."""
-    latest = {line.kind: line for line in lines}
-    vd, gp, checks = latest.get("vd"), latest.get("gp"), patch_checks(finding, lines, rulings)
+    """`submissions` are its own, and `first` is the finding whose discovery its commit has."""
+    latest = {line.kind: line for line in submissions}
+    vd, gp, checks = (
+        latest.get("vd"),
+        latest.get("gp"),
+        patch_checks(finding, submissions, verdicts),
+    )
     state = patch_state(finding, checks)
     folder, blame, repair = f"findings/{finding.id}", finding.blame, finding.repair
     top = next(iter(own_frames(finding.crash.stack)), None)
@@ -254,7 +274,7 @@ def _describe(
         function=top.function if top else "",
         location=f"{top.file}:{top.line}" if top and top.file else "",
         submittable=finding.proved,
-        reproduction=_unsteadiness(finding, folder),
+        reproduction=_reproduction(finding, folder),
         discovery_results=tuple(discovery_checks(finding, vd)),
         patch_state=state,
         patch_sent=bool(gp and gp.state in _STATUS and gp.patch == finding.patch),
@@ -268,7 +288,7 @@ def _describe(
         patch_doubt=repair.doubt if repair else "",
         patch_checks=tuple(
             check.statement
-            for check in (repair.checks if repair and state in _SOUND else ())
+            for check in (repair.checks if repair and state in _PASSED_STATES else ())
             if check.result is CheckResult.PASSED
         ),
         patch_refusals=repair.refusals if repair and not repair.patch else (),

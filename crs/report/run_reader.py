@@ -1,7 +1,6 @@
 """Opening a run to read it, wherever its folder has been moved."""
 
 import os
-import re
 import shutil
 import sqlite3
 import tempfile
@@ -9,18 +8,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from crs.challenge.challenge import Challenge
-from crs.errors import BadInput, CrsError
-from crs.model import Finding
-from crs.platforms.registry import LANGUAGES
-from crs.report.finding_details import FindingDetails, collect_details, details_digest
+from crs.errors import BadInput
 from crs.report.run_view import RunView, read_view
 from crs.store.database import open_postgres, open_sqlite, postgres_url
 from crs.store.files import Blobs
 from crs.store.format_version import refuse_newer_report
 from crs.store.records import Store
-from crs.vcs.git import Git
-from crs.vcs.history import History
 
 
 def open_store(out: Path, temporary: Path) -> Store:
@@ -47,7 +40,7 @@ def open_store(out: Path, temporary: Path) -> Store:
 
 
 class RunReader:
-    """`database_url` is a cluster's. Its server need not be up yet.
+    """Reads a run from its folder, or from a cluster's database, which need not be up yet.
 
     A folder is opened anew for each view, since another run may have taken its place.
     """
@@ -58,9 +51,6 @@ class RunReader:
         self._temporary = temporary
         self._url = postgres_url(database_url) if database_url else None
         self._shared: Store | None = None
-        self._exhibits: dict[str, FindingDetails] = {}
-        self._heads: dict[str, str] = {}
-        self._mirrored: Challenge | None = None
         if not self._url:
             open_store(out, temporary).close()
 
@@ -84,23 +74,7 @@ class RunReader:
     def _view(self, store: Store) -> RunView | None:
         with store.read() as records:
             run = records.run.get()
-        if run is None:
-            return None
-        if run.heads != self._heads:
-            self._heads, self._exhibits, self._mirrored = run.heads, {}, None
-        return read_view(store, run, self.out, self._exhibit)
-
-    def _exhibit(self, finding: Finding) -> FindingDetails:
-        """For a finding whose run stored none."""
-        if (digest := details_digest(finding)) not in self._exhibits:
-            self._exhibits[digest] = collect_details(finding, None)
-            # A stranger's record could give git an option in place of a commit.
-            if re.fullmatch("[0-9a-f]*", finding.blame.commit or ""):
-                scratch, empty = self.out.resolve() / "scratch", self._temporary / "git"
-                with suppress(CrsError):
-                    self._mirrored = self._mirrored or _Mirrored(scratch, self._heads, empty)
-                    self._exhibits[digest] = collect_details(finding, self._mirrored)
-        return self._exhibits[digest]
+        return read_view(store, run, self.out) if run else None
 
 
 def _is_being_made(database: Path) -> bool:
@@ -111,26 +85,6 @@ def _is_being_made(database: Path) -> bool:
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
         return not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
     return False
-
-
-class _Mirrored(Challenge):
-    """The sources, as far as the run's scratch folder still has their mirrors.
-
-    The folder may be a stranger's, and git's settings can start programs. So only the objects are
-    read, through an `empty` repository.
-    """
-
-    def __init__(self, scratch: Path, heads: dict[str, str], empty: Path) -> None:
-        self.root = self.scratch = empty
-        self.sources = {}
-        self.languages = LANGUAGES
-        (empty / "refs").mkdir(parents=True, exist_ok=True)
-        (empty / "HEAD").write_text("ref: refs/heads/main\n")
-        for objects in sorted(scratch.glob("mirrors/*/objects")):
-            git = Git({"GIT_DIR": str(empty), "GIT_OBJECT_DIRECTORY": str(objects)}, empty)
-            for name in heads.keys() - self.sources.keys():
-                with suppress(CrsError):
-                    self.sources[name] = History(name, git, heads[name], objects, LANGUAGES)
 
 
 @contextmanager

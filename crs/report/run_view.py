@@ -1,9 +1,8 @@
-"""Everything that the page and the SARIF file say, read at one moment."""
+"""The data behind the page and the SARIF file, read at one moment."""
 
 import os
 import shlex
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +13,13 @@ from crs.model import Finding, Run, Submission, WorkerRecord
 from crs.report.coverage_timeline import TIMELINE, CoverageTimeline
 from crs.report.finding_details import (
     CHALLENGE_INFO,
-    FINDING_DETAILS,
     ChallengeInfo,
     FindingDetails,
-    details_digest,
+    collect_details,
+    stored_details,
 )
 from crs.report.report_json import Report, ReportedFinding, build_report, judge_log
-from crs.report.suspect_coverage import Suspect, list_suspects, stored_visits
+from crs.report.suspect_coverage import SUSPECT_COVERAGE, Suspect, list_suspects
 from crs.scoring.cwe import cwe_of
 from crs.scoring.run_score import score_run
 from crs.scoring.scorecard import Scorecard
@@ -33,23 +32,25 @@ from crs.store.schema import workers
 _LOG_BYTES = 32 << 10
 _POV_BYTES = 4 << 20
 _STALLED_SECONDS = 60
-_PLACEHOLDER = "path/to/challenge"
+_UNKNOWN_CHALLENGE = "path/to/challenge"
 
 
 @dataclass(frozen=True)
 class FindingView:
-    """One finding. `pov` is None if its file is gone. `replay` is run in the output folder."""
+    """A finding as shown. `pov` is None if its file is gone. `replay` runs in the output folder."""
 
     finding: Finding
-    told: ReportedFinding
-    exhibit: FindingDetails
+    reported: ReportedFinding
+    details: FindingDetails
     pov: bytes | None
     harness: str
     replay: str
 
     @property
     def title(self) -> str:
-        return self.told.kind + (f" in {self.told.function}" if self.told.function else "")
+        return self.reported.kind + (
+            f" in {self.reported.function}" if self.reported.function else ""
+        )
 
     @property
     def cwe(self) -> str | None:
@@ -57,7 +58,7 @@ class FindingView:
 
     @property
     def access(self) -> str:
-        """The bad access in words, as far as the sanitizer told of it."""
+        """The bad access in words, as far as the sanitizer describes it."""
         crash = self.finding.crash
         words = f"{crash.access} of {_bytes(crash.size)}" if crash.size else crash.access
         if not crash.access or not words:
@@ -70,79 +71,81 @@ class FindingView:
 
     @property
     def replay_patched(self) -> str | None:
-        if not (self.finding.patch and self.told.patch):
+        if not (self.finding.patch and self.reported.patch):
             return None
-        flags = ["--patch", self.told.patch, "--source", self.finding.patch.source]
+        flags = ["--patch", self.reported.patch, "--source", self.finding.patch.source]
         return f"{self.replay} {shlex.join(flags)}"
 
 
-class Worker(WorkerRecord):
+class WorkerView(WorkerRecord):
+    """A worker as shown. `silent` is the seconds since its last heartbeat."""
+
     silent: float
-    """Seconds since its last heartbeat."""
 
 
 @dataclass(frozen=True)
 class RunView:
-    """`score` is a card, or why there is none. `workers` is None outside a cluster."""
+    """A run as shown. `score` may be why there is none. `workers` is None outside a cluster."""
 
     run: Run
     report: Report
-    setup: ChallengeInfo
-    cases: list[FindingView]
+    challenge_info: ChallengeInfo
+    findings: list[FindingView]
     timeline: CoverageTimeline
     suspects: list[Suspect] | None
     submissions: list[Submission]
     score: Scorecard | str
-    workers: list[Worker] | None
+    workers: list[WorkerView] | None
     log: str
     has_challenge: bool
     stalled: bool
     """Whether it says that it is running, though nothing has written its report lately."""
 
 
-def read_view(
-    store: Store, run: Run, out: Path, fallback: Callable[[Finding], FindingDetails]
-) -> RunView:
-    """`fallback` stands in where the store has no exhibit of a finding as it is now."""
+def read_view(store: Store, run: Run, out: Path) -> RunView:
     with store.read() as records:
         report = build_report(records, run, out)
         findings = {finding.id: finding for finding in records.findings.where()}
-        stored = {key: records.slot(FINDING_DETAILS.of(key)).get() for key in findings}
+        details = {
+            key: stored_details(records, finding) or collect_details(finding, None)
+            for key, finding in findings.items()
+        }
         submissions = sorted(records.submissions.where(), key=lambda line: line.changed_at)
-        setup = records.slot(CHALLENGE_INFO).get_or_empty()
+        challenge_info = records.slot(CHALLENGE_INFO).get_or_empty()
         timeline = records.slot(TIMELINE).get_or_empty()
-        triage = records.commit_ranking.get()
-        opinions = records.assessments.get_or_empty()
-        visits = stored_visits(records)
+        suspects = None
+        if ranking := records.commit_ranking.get():
+            assessments = records.assessments.get_or_empty().by_commit
+            coverage = records.slot(SUSPECT_COVERAGE).get_or_empty()
+            suspects = list_suspects(ranking.commits, assessments, coverage, findings.values())
     # `Path.is_file` raises where a folder on the way may not be entered.
-    there = bool(setup.challenge) and os.access(out / setup.challenge / "project.yaml", os.R_OK)
-    challenge = setup.challenge if there else _PLACEHOLDER
+    has_challenge = bool(challenge_info.challenge) and os.access(
+        out / challenge_info.challenge / "project.yaml", os.R_OK
+    )
+    challenge = challenge_info.challenge if has_challenge else _UNKNOWN_CHALLENGE
     blobs = store.blobs.root.resolve()
-    cases = []
-    for told in report.findings:
-        finding, exhibit = findings[told.id], stored[told.id]
-        if not exhibit or exhibit.digest != details_digest(finding):
-            exhibit = fallback(finding)
-        harness = setup.harnesses.get(told.harness, told.harness)
-        inputs = (told.reproduction and told.reproduction.sequence) or told.pov
+    shown = []
+    for reported in report.findings:
+        finding = findings[reported.id]
+        harness = challenge_info.harnesses.get(reported.harness, reported.harness)
+        inputs = (reported.reproduction and reported.reproduction.sequence) or reported.pov
         replay = ["crs", "replay", challenge, inputs, "--harness", harness]
         pov = trees.read_file(blobs / finding.pov.blob, _POV_BYTES, within=blobs)
-        cases.append(FindingView(finding, told, exhibit, pov, harness, shlex.join(replay)))
-    suspects = None
-    if triage:
-        suspects = list_suspects(triage.commits, opinions.by_commit, visits, findings.values())
+        shown.append(
+            FindingView(finding, reported, details[reported.id], pov, harness, shlex.join(replay))
+        )
     return RunView(
         run=run,
         report=report,
-        setup=setup,
-        cases=cases,
+        challenge_info=challenge_info,
+        findings=shown,
         timeline=timeline,
         suspects=suspects,
         submissions=submissions,
         score=_score(submissions, list(findings.values()), out),
         workers=_workers(store) if store.engine.dialect.name == "postgresql" else None,
         log=_tail(out / "run.log"),
-        has_challenge=there,
+        has_challenge=has_challenge,
         stalled=run.status == "running" and _age(out / "report.json") > _STALLED_SECONDS,
     )
 
@@ -158,11 +161,11 @@ def _score(submissions: list[Submission], findings: list[Finding], out: Path) ->
         return str(error)
 
 
-def _workers(store: Store) -> list[Worker]:
+def _workers(store: Store) -> list[WorkerView]:
     query = sa.select(workers, (NOW - workers.c.seen).label("silent"))
     with store.engine.connect() as connection:
         rows = connection.execute(query.order_by(workers.c.node, workers.c.role, workers.c.joined))
-        return [Worker.model_validate(row._asdict()) for row in rows]
+        return [WorkerView.model_validate(row._asdict()) for row in rows]
 
 
 def _tail(path: Path) -> str:

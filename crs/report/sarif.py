@@ -23,20 +23,23 @@ _DENIALS = {f"CWE-{number}" for number in (369, 400, 401, 476, 674, 789, 835)}
 
 
 def as_sarif(view: RunView) -> str:
-    rules = {_rule_id(case): _rule(case) for case in view.cases}
+    rules = {_rule_id(shown): _rule(shown) for shown in view.findings}
     roots = {
         _base(name): {"description": _message(f"The repository {name}, at commit {sha}.")}
         for name, sha in view.report.heads.items()
     }
-    places = [(case.told.kind, case.told.function, case.told.commit) for case in view.cases]
+    places = [
+        (shown.reported.kind, shown.reported.function, shown.reported.commit)
+        for shown in view.findings
+    ]
     run = {
         "tool": {"driver": {"name": "crs", "version": version("crs"), "rules": [*rules.values()]}},
         "automationDetails": {"id": f"crs/{_slug(view.report.cp_name)}/"},
         "invocations": [_invocation(view)],
         "originalUriBaseIds": roots,
         "results": [
-            _result(case, [*rules].index(_rule_id(case)), places[:at].count(places[at]))
-            for at, case in enumerate(view.cases)
+            _result(shown, [*rules].index(_rule_id(shown)), places[:at].count(places[at]))
+            for at, shown in enumerate(view.findings)
         ],
         "properties": {"status": view.report.status, "heads": view.report.heads},
     }
@@ -62,16 +65,16 @@ def _message(text: str) -> Json:
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", text))}
 
 
-def _rule_id(case: FindingView) -> str:
-    return f"{_slug(case.finding.crash.tool)}/{_slug(case.finding.crash.kind)}"
+def _rule_id(shown: FindingView) -> str:
+    return f"{_slug(shown.finding.crash.tool)}/{_slug(shown.finding.crash.kind)}"
 
 
-def _rule(case: FindingView) -> Json:
-    crash = case.finding.crash
-    tags = ["security", *([f"external/cwe/{case.cwe.lower()}"] if case.cwe else [])]
-    mild = case.cwe is None or case.cwe in _DENIALS
+def _rule(shown: FindingView) -> Json:
+    crash = shown.finding.crash
+    tags = ["security", *([f"external/cwe/{shown.cwe.lower()}"] if shown.cwe else [])]
+    mild = shown.cwe is None or shown.cwe in _DENIALS
     return {
-        "id": _rule_id(case),
+        "id": _rule_id(shown),
         "name": _slug(crash.kind).title().replace("-", ""),
         "shortDescription": _message(crash.title[:200]),
         "fullDescription": _message(f"An input makes {crash.tool} report {crash.kind[:200]}."),
@@ -88,32 +91,34 @@ def _rule(case: FindingView) -> Json:
     }
 
 
-def _result(case: FindingView, rule: int, twins: int) -> Json:
-    told, exhibit, patch = case.told, case.exhibit, case.finding.patch
-    site = exhibit.site
+def _result(shown: FindingView, rule: int, same_place: int) -> Json:
+    reported, details, patch = shown.reported, shown.details, shown.finding.patch
+    site = details.site
     # Code scanning refuses a result that names no file.
     if not (site and site.path):
-        site = SourceFrame(function=told.function, path="project.yaml", line=1)
-    sentences = [f"{case.title}{f': {case.access}' if case.access else ''}."]
-    if told.commit:
-        subject = f' ("{exhibit.commit.subject}")' if exhibit.commit else ""
-        sentences.append(f"It came in with commit {told.commit[:12]}{subject}.")
-    if told.reproduction:
-        inputs = told.reproduction.sequence or told.pov
-        sentences.append(f"It was seen in the harness {case.harness}, with {inputs}.")
-        sentences.append(f"It is unsteady: {case.finding.blame.note}.")
+        site = SourceFrame(function=reported.function, path="project.yaml", line=1)
+    sentences = [f"{shown.title}{f': {shown.access}' if shown.access else ''}."]
+    if reported.commit:
+        subject = f' ("{details.commit.subject}")' if details.commit else ""
+        sentences.append(f"It came in with commit {reported.commit[:12]}{subject}.")
+    if reported.reproduction:
+        inputs = reported.reproduction.sequence or reported.pov
+        sentences.append(f"It was seen in the harness {shown.harness}, with {inputs}.")
+        sentences.append(f"It is unsteady: {shown.finding.blame.note}.")
     else:
-        sentences.append(f"The input {told.pov} shows it in the harness {case.harness}.")
-    if verified := told.patch_state == "verified":
-        sentences.append(f"{told.patch} is a verified patch.")
+        sentences.append(f"The input {reported.pov} shows it in the harness {shown.harness}.")
+    if verified := reported.patch_state == "verified":
+        sentences.append(f"{reported.patch} is a verified patch.")
     elif patch:
-        sentences.append(f"{told.patch} is not to be applied as it is ({told.patch_state}).")
-    identity = repr((told.kind, site.function, site.path, told.commit))
+        sentences.append(
+            f"{reported.patch} is not to be applied as it is ({reported.patch_state})."
+        )
+    identity = repr((reported.kind, site.function, site.path, reported.commit))
     # Two bugs of one commit may share their innermost frame.
-    identity += f"#{twins}" if twins else ""
-    traces = [trace for trace in exhibit.traces if trace.frames]
+    identity += f"#{same_place}" if same_place else ""
+    traces = [trace for trace in details.traces if trace.frames]
     result = {
-        "ruleId": _rule_id(case),
+        "ruleId": _rule_id(shown),
         "ruleIndex": rule,
         "level": "error",
         "message": _message(" ".join(sentences)),
@@ -126,20 +131,20 @@ def _result(case: FindingView, rule: int, twins: int) -> Json:
         # Code scanning shows these and not the stacks.
         "codeFlows": [_flow(trace) for trace in traces if any(s.source for s in trace.frames)],
         "relatedLocations": [
-            {"id": number, **_location(spot), "message": _message(trace.title)}
-            for number, trace in enumerate(exhibit.traces[1:], 1)
-            for spot in [spot for spot in trace.frames if spot.source][:1]
+            {"id": number, **_location(frame), "message": _message(trace.title)}
+            for number, trace in enumerate(details.traces[1:], 1)
+            for frame in [frame for frame in trace.frames if frame.source][:1]
         ],
         "fixes": _fixes(patch) if patch and verified else [],
         "properties": {
-            "finding": told.id,
-            "commit": told.commit,
-            "harness": case.harness,
-            "pov": told.pov,
-            "patch": told.patch,
-            "patchState": told.patch_state,
-            "patchChecks": told.patch_checks,
-            "patchResults": [check.model_dump(mode="json") for check in told.patch_results],
+            "finding": reported.id,
+            "commit": reported.commit,
+            "harness": shown.harness,
+            "pov": reported.pov,
+            "patch": reported.patch,
+            "patchState": reported.patch_state,
+            "patchChecks": reported.patch_checks,
+            "patchResults": [check.model_dump(mode="json") for check in reported.patch_results],
         },
     }
     return {key: value for key, value in result.items() if value != []}
@@ -150,26 +155,26 @@ def _artifact(source: str | None, path: str) -> Json:
     return {**uri, "uriBaseId": _base(source)} if source else uri
 
 
-def _location(spot: SourceFrame) -> Json:
+def _location(frame: SourceFrame) -> Json:
     location: Json = {}
-    if spot.path:
-        physical: Json = {"artifactLocation": _artifact(spot.source, spot.path)}
-        if spot.line > 0:
-            physical["region"] = {"startLine": spot.line}
-        if spot.lines:
-            physical["region"]["snippet"] = {"text": spot.lines[spot.line - spot.first]}
+    if frame.path:
+        physical: Json = {"artifactLocation": _artifact(frame.source, frame.path)}
+        if frame.line > 0:
+            physical["region"] = {"startLine": frame.line}
+        if frame.lines:
+            physical["region"]["snippet"] = {"text": frame.lines[frame.line - frame.first]}
         location["physicalLocation"] = physical
-    if spot.function:
-        location["logicalLocations"] = [{"fullyQualifiedName": spot.function, "kind": "function"}]
+    if frame.function:
+        location["logicalLocations"] = [{"fullyQualifiedName": frame.function, "kind": "function"}]
     return location
 
 
 def _flow(trace: SourceTrace) -> Json:
     """From the outermost call inwards."""
     steps = [
-        {"location": {**_location(spot), "message": _message(spot.function or spot.path)}}
-        for spot in reversed(trace.frames)
-        if spot.source
+        {"location": {**_location(frame), "message": _message(frame.function or frame.path)}}
+        for frame in reversed(trace.frames)
+        if frame.source
     ]
     return {"message": _message(trace.title), "threadFlows": [{"locations": steps}]}
 

@@ -24,7 +24,7 @@ _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 
 class _Latest:
-    """However many readers there are, the run is read at most once a second."""
+    """The latest view and page. The run is read at most once a second, however many ask."""
 
     def __init__(self, reader: RunReader) -> None:
         self._reader = reader
@@ -91,8 +91,7 @@ def make_app(reader: RunReader, names: Collection[str] | None) -> FastAPI:
             return HTMLResponse(render(view))
         if kind == "sarif":
             return Response(as_sarif(view), media_type="application/sarif+json")
-        text = view.report.model_dump_json(indent=2, by_alias=True)
-        return Response(text, media_type="application/json")
+        return Response(view.report.as_json(), media_type="application/json")
 
     @app.get("/health/")
     async def health() -> dict[str, str]:

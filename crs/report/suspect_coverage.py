@@ -1,4 +1,4 @@
-"""Which suspect commits the search has run the lines of."""
+"""Which lines of the suspect commits the fuzzer has run."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, Self
@@ -8,7 +8,7 @@ from pydantic import Field
 from crs.challenge.challenge import Challenge
 from crs.model import Commit, CommitAssessment, Finding, Record
 from crs.platforms.engine import FuzzResult, Lines, TargetLines
-from crs.store.records import Key, Records, Store
+from crs.store.records import Key, Store
 
 _LIKELY = 0.5
 _LOOK_BACK = 20
@@ -25,19 +25,19 @@ class CommitCoverage(Record):
 
 
 class SuspectCoverage(Record):
-    """By commit, over every harness and stretch."""
+    """Each commit's coverage, over every harness and fuzzing round."""
 
     by_commit: dict[str, CommitCoverage] = Field(default_factory=dict)
 
-    def adding(self, targets: Mapping[str, TargetLines], result: FuzzResult) -> Self:
-        visits = dict(self.by_commit)
+    def with_round(self, targets: Mapping[str, TargetLines], result: FuzzResult) -> Self:
+        coverage = dict(self.by_commit)
         for sha, target in targets.items():
-            old = visits.get(sha, CommitCoverage())
+            old = coverage.get(sha, CommitCoverage())
             ran = _merged(old.ran, target, result.reached, without={})
             missed = _merged(old.missed, target, result.watched, without=ran)
             if ran or missed:
-                visits[sha] = CommitCoverage(ran=ran, missed=missed)
-        return self.replace(by_commit=visits)
+                coverage[sha] = CommitCoverage(ran=ran, missed=missed)
+        return self.replace(by_commit=coverage)
 
 
 SUSPECT_COVERAGE = Key("suspect_coverage", SuspectCoverage)
@@ -75,18 +75,14 @@ def _between_functions(code: Sequence[str], line: int) -> bool:
 def record_suspect_coverage(
     store: Store, targets: Mapping[str, TargetLines], result: FuzzResult
 ) -> None:
-    """Most stretches add nothing, and those take no turn to write."""
+    """Most fuzzing rounds add nothing, and those take no turn to write."""
     with store.read() as records:
-        known = stored_visits(records)
-    if (visits := known.adding(targets, result)) != known:
+        known = records.slot(SUSPECT_COVERAGE).get_or_empty()
+    if (coverage := known.with_round(targets, result)) != known:
         with store.write() as records:
-            if (latest := stored_visits(records)) != known:
-                visits = latest.adding(targets, result)
-            records.slot(SUSPECT_COVERAGE).put(visits)
-
-
-def stored_visits(records: Records) -> SuspectCoverage:
-    return records.slot(SUSPECT_COVERAGE).get_or_empty()
+            if (latest := records.slot(SUSPECT_COVERAGE).get_or_empty()) != known:
+                coverage = latest.with_round(targets, result)
+            records.slot(SUSPECT_COVERAGE).put(coverage)
 
 
 def _merged(old: ByPath, target: TargetLines, new: Lines, without: ByPath) -> ByPath:
@@ -100,6 +96,8 @@ def _merged(old: ByPath, target: TargetLines, new: Lines, without: ByPath) -> By
 
 
 class Suspect(Record):
+    """A row of the page's table of suspect commits."""
+
     sha: str
     subject: str
     state: Literal["never reached", "unknown", "partly reached", "reached", "guilty"]
@@ -112,8 +110,8 @@ class Suspect(Record):
 
 def list_suspects(
     commits: Iterable[Commit],
-    opinions: Mapping[str, CommitAssessment],
-    visits: SuspectCoverage,
+    assessments: Mapping[str, CommitAssessment],
+    coverage: SuspectCoverage,
     findings: Iterable[Finding],
 ) -> list[Suspect]:
     """The commits with a risk or a model's suspicion: the least explored first, then by rank."""
@@ -121,12 +119,12 @@ def list_suspects(
     suspects = []
     for commit in commits:
         reasons = [risk.reason for risk in sorted(commit.risks, key=lambda risk: -risk.weight)]
-        if (opinion := opinions.get(commit.sha)) and opinion.suspicion >= _LIKELY:
-            reasons.insert(0, f"a model suspects it: {opinion.reason}".removesuffix(": "))
+        if (assessment := assessments.get(commit.sha)) and assessment.suspicion >= _LIKELY:
+            reasons.insert(0, f"a model suspects it: {assessment.reason}".removesuffix(": "))
         if not reasons and commit.sha not in guilty:
             continue
-        visit = visits.by_commit.get(commit.sha, CommitCoverage())
-        ran, missed = (sum(map(len, lines.values())) for lines in (visit.ran, visit.missed))
+        own = coverage.by_commit.get(commit.sha, CommitCoverage())
+        ran, missed = (sum(map(len, lines.values())) for lines in (own.ran, own.missed))
         state = "partly reached" if missed else "reached"
         if not ran:
             state = "never reached" if missed else "unknown"
@@ -138,7 +136,7 @@ def list_suspects(
                 reasons=tuple(dict.fromkeys(reasons)),
                 ran=ran,
                 watched=ran + missed,
-                missed=tuple(f"{path}:{_spans(lines)}" for path, lines in visit.missed.items()),
+                missed=tuple(f"{path}:{_spans(lines)}" for path, lines in own.missed.items()),
                 finding=guilty.get(commit.sha),
             )
         )

@@ -10,67 +10,69 @@ from crs.model import LlmCall
 from crs.store.files import Blobs, write_atomically
 from crs.store.records import Store
 
-# The report is written by the conductor, which must not spend long on a resumed run's backlog.
+# The report is written by the scheduler, which must not spend long on a resumed run's backlog.
 _AT_ONCE = 25
 
 
 class Transcripts:
+    """Keeps a file for each conversation in a folder."""
+
     def __init__(self, store: Store, folder: Path) -> None:
         self._store = store
         self._folder = folder
         self._written: dict[str, int] = {}
 
     def write(self, *, everything: bool) -> None:
-        """Only the conversations that have moved on are read."""
+        """Only the conversations that have grown are read."""
         with self._store.read() as records:
             progress = records.llm_calls.progress()
             due = [key for key, steps in progress.items() if self._written.get(key) != steps]
             due = due if everything else due[:_AT_ONCE]
         for key in due:
             with self._store.read() as records:
-                exchanges = records.llm_calls.where(conversation=key)
-            subject = re.sub(r"[^A-Za-z0-9_]+", "-", exchanges[0].subject)[:24]
-            text = "\n\n".join(_conversation(exchanges, self._store.blobs))
-            path = self._folder / f"{exchanges[0].job}-{subject}-{key}.md"
+                calls = records.llm_calls.where(conversation=key)
+            subject = re.sub(r"[^A-Za-z0-9_]+", "-", calls[0].subject)[:24]
+            text = "\n\n".join(_paragraphs(calls, self._store.blobs))
+            path = self._folder / f"{calls[0].job}-{subject}-{key}.md"
             write_atomically(path, f"{text}\n".encode(errors="replace"))
             self._written[key] = progress[key]
 
 
-def _conversation(exchanges: Sequence[LlmCall], blobs: Blobs) -> Iterator[str]:
-    yield f"# {exchanges[0].job}: {exchanges[0].subject}"
+def _paragraphs(calls: Sequence[LlmCall], blobs: Blobs) -> Iterator[str]:
+    yield f"# {calls[0].job}: {calls[0].subject}"
     shown: set[str] = set()
-    for exchange in exchanges:
-        if exchange.request not in shown:
-            request = _load(blobs, exchange.request)
+    for call in calls:
+        if call.request not in shown:
+            request = _load(blobs, call.request)
             messages = request.get("messages", [])
             if shown:
                 said = [n for n, message in enumerate(messages) if message["role"] == "assistant"]
                 messages = messages[max(said, default=-1) + 1 :]
             elif tools := request.get("tools"):
                 yield "Tools: " + ", ".join(tool["function"]["name"] for tool in tools)
-            shown.add(exchange.request)
+            shown.add(call.request)
             for message in messages:
                 yield f"## {message['role'].capitalize()}"
                 yield _fenced(message.get("content") or "")
-        yield f"## Model: {exchange.model}"
-        yield from _outcome(exchange, blobs)
+        yield f"## Model: {call.model}"
+        yield from _outcome(call, blobs)
 
 
-def _outcome(exchange: LlmCall, blobs: Blobs) -> Iterator[str]:
-    cost = f"USD {exchange.cost:.4f}"
-    if exchange.state == "open":
+def _outcome(call: LlmCall, blobs: Blobs) -> Iterator[str]:
+    cost = f"USD {call.cost:.4f}"
+    if call.state == "open":
         yield f"No answer so far. It counts as {cost}."
-    elif exchange.state != "answered":
+    elif call.state != "answered":
         yield f"Failed, and counts as {cost}."
-        yield _fenced(exchange.note)
+        yield _fenced(call.note)
     else:
-        reply = _load(blobs, exchange.reply)
+        reply = _load(blobs, call.reply)
         cut = " It was cut off." if reply.get("cut_off") else ""
-        yield f"{exchange.input_tokens:,} tokens in, {exchange.output_tokens:,} out, {cost}.{cut}"
+        yield f"{call.input_tokens:,} tokens in, {call.output_tokens:,} out, {cost}.{cut}"
         if reply.get("text"):
             yield _fenced(reply["text"])
-        for call in reply.get("calls", []):
-            yield _fenced("\n".join([f"call {call['name']}", *_arguments(call["arguments"])]))
+        for tool in reply.get("calls", []):
+            yield _fenced("\n".join([f"call {tool['name']}", *_arguments(tool["arguments"])]))
 
 
 def _arguments(text: str) -> list[str]:

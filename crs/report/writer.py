@@ -1,4 +1,4 @@
-"""`report.json` and the files that it points to."""
+"""Writes `report.json` and the files that it points to, and `ranking.json`."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -9,52 +9,60 @@ from crs.challenge.challenge import Challenge
 from crs.model import CheckOutcome, Combination, CommitRanking, Finding, Run
 from crs.report.mbox import as_mbox
 from crs.report.page_recorder import PageRecorder
-from crs.report.report_json import Combined, Report, build_report
+from crs.report.report_json import Report, ReportedCombination, build_report
 from crs.report.transcripts import Transcripts
 from crs.store.files import write_atomically
 from crs.store.records import Store
 from crs.store.result_files import ResultFiles
 
-_Told = tuple[Finding, tuple[CheckOutcome, ...]]
-_OURS = ("pov.bin", "report.txt", "patch.diff", "patch.mbox", "sequence/[0-9][0-9][0-9][0-9].bin")
+_CheckedFinding = tuple[Finding, tuple[CheckOutcome, ...]]
+_FINDING_FILES = (
+    "pov.bin",
+    "report.txt",
+    "patch.diff",
+    "patch.mbox",
+    "sequence/[0-9][0-9][0-9][0-9].bin",
+)
 
 
 class ReportWriter:
-    """With the `challenge`, it also writes the page and the SARIF file."""
+    """Keeps the output folder current. Given the `challenge`, it writes the page and SARIF too."""
 
     def __init__(self, store: Store, out: Path, challenge: Challenge | None = None) -> None:
         self._store = store
         self._out = out
-        self._written: dict[str, _Told] = {}
-        self._combined: Combined | None = None
+        self._written: dict[str, _CheckedFinding] = {}
+        self._combined: ReportedCombination | None = None
         self._transcripts = Transcripts(store, out / "model")
-        self._chronicle = PageRecorder(store, out, challenge) if challenge else None
+        self._page = PageRecorder(store, out, challenge) if challenge else None
 
     def write(self, run: Run) -> Report:
         """Files come before the report that names them, and go after it has dropped them."""
         with self._store.read() as records:
             report = build_report(records, run, self._out)
             findings = {finding.id: finding for finding in records.findings.where()}
-            tried = records.combination.get_or_empty()
-        now = {told.id: (findings[told.id], told.patch_results) for told in report.findings}
+            combination = records.combination.get_or_empty()
+        now = {
+            reported.id: (findings[reported.id], reported.patch_results)
+            for reported in report.findings
+        }
         changed = {key for key in now if self._written.get(key) != now[key]}
         files = {key: self._write_finding(*now[key]) for key in changed}
         if report.combined and (changed or report.combined != self._combined):
-            self._write_combined(report.combined, tried, now)
+            self._write_combined(report.combined, combination, now)
         elif not report.combined:
-            # One of its patches has been defeated or replaced since.
-            for source in {patch.source for patch in tried.kept.values()}:
+            # One of the combined patches has been defeated or replaced since.
+            for source in {patch.source for patch in combination.kept.values()}:
                 for ending in ("diff", "mbox"):
                     _remove(self._out / f"combined/{source}.{ending}")
         self._combined = report.combined
         self._transcripts.write(everything=run.status != "running")
-        if self._chronicle:
-            self._chronicle.note(run, report, findings.values())
-        text = report.model_dump_json(indent=2, by_alias=True)
-        write_atomically(self._out / "report.json", f"{text}\n".encode())
+        if self._page:
+            self._page.update(run, report, findings.values())
+        write_atomically(self._out / "report.json", report.as_json().encode())
         for folder in self._out.glob("findings/" + "[0-9a-f]" * 8):
             if folder.name in changed or folder.name not in findings:
-                _tidy(folder, files.get(folder.name, ()))
+                _remove_stale(folder, files.get(folder.name, ()))
         self._written = now
         return report
 
@@ -74,19 +82,24 @@ class ReportWriter:
         return [folder / name for name in files]
 
     def _write_combined(
-        self, combined: Combined, tried: Combination, findings: dict[str, _Told]
+        self,
+        combined: ReportedCombination,
+        combination: Combination,
+        findings: dict[str, _CheckedFinding],
     ) -> None:
         """git applies the parts of one file in turn, which is how they were verified."""
         for source, name in combined.patches.items():
-            own = {key: patch for key, patch in tried.kept.items() if patch.source == source}
+            own = {key: patch for key, patch in combination.kept.items() if patch.source == source}
             write_atomically(self._out / name, "".join(p.diff for p in own.values()).encode())
             mails = b"".join(as_mbox(*findings[key], patch) for key, patch in own.items())
             write_atomically((self._out / name).with_suffix(".mbox"), mails)
 
 
-def _tidy(folder: Path, kept: Collection[Path]) -> None:
+def _remove_stale(folder: Path, kept: Collection[Path]) -> None:
     """Remove what a finding no longer has. What a user has put beside it stays."""
-    for file in {file for pattern in _OURS for file in folder.glob(pattern)}.difference(kept):
+    for file in {file for pattern in _FINDING_FILES for file in folder.glob(pattern)}.difference(
+        kept
+    ):
         _remove(file)
     for each in (folder / "sequence", folder):
         with suppress(OSError):
@@ -99,7 +112,9 @@ def _remove(file: Path) -> None:
         file.unlink()
 
 
-def write_triage(triage: CommitRanking, out: Path) -> None:
-    commits = [commit.model_dump(exclude={"constants"}, by_alias=True) for commit in triage.commits]
+def write_triage(ranking: CommitRanking, out: Path) -> None:
+    commits = [
+        commit.model_dump(exclude={"constants"}, by_alias=True) for commit in ranking.commits
+    ]
     lines = ",\n".join(f"  {json.dumps(commit)}" for commit in commits)
     write_atomically(out / "triage.json", f'{{"commits": [\n{lines}\n]}}\n'.encode())

@@ -25,7 +25,7 @@ def is_full(folder: Path) -> bool:
 
 @contextmanager
 def reporting_full_disk(folder: Path) -> Iterator[None]:
-    """It fails whatever writes next, each library in its own way. All become one error."""
+    """A full disk fails whatever writes next, each library in its own way. All become one error."""
     try:
         yield
     except Exception as error:

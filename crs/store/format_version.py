@@ -1,4 +1,4 @@
-"""The versions of what a run leaves behind."""
+"""The version of `report.json`, and the refusal of what a newer release wrote."""
 
 import json
 from pathlib import Path

@@ -13,7 +13,7 @@ _C = llm_calls.c
 
 
 class LlmUsage(Record):
-    """`calls` counts those that were answered. `cost` also has what the others may have cost."""
+    """Totals of calls. `calls` counts those answered, and `cost` what any may have cost."""
 
     calls: int = 0
     input_tokens: int = 0
@@ -30,6 +30,8 @@ class LlmUsage(Record):
 
 
 class LlmCalls:
+    """The table of calls, within one transaction."""
+
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
 

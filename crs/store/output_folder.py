@@ -55,7 +55,7 @@ _RESULTS = {
 
 @dataclass(frozen=True)
 class Folder:
-    """`state/` is what a resumed run needs. `scratch/` holds only caches, and may be deleted."""
+    """A run's `--out`. A resume needs `state/`. `scratch/` has only caches, and may be deleted."""
 
     root: Path
 
@@ -84,8 +84,8 @@ def claim(out: Path, challenge: Path, writes: Collection[str] = RUN_WRITES) -> I
         )
     with _writing(out):
         is_new = not folder.root.exists()
-        _refuse_odd_files(folder, writes)
-        if not (used := _is_a_runs(folder)):
+        _refuse_special_files(folder, writes)
+        if not (used := _belongs_to_a_run(folder)):
             _refuse_taken(folder, writes)
         if (folder.root / "report.json").is_file():
             refuse_newer_report(folder.root / "report.json")
@@ -108,7 +108,7 @@ def claim(out: Path, challenge: Path, writes: Collection[str] = RUN_WRITES) -> I
             if not lock.tell():
                 lock.write(_MARK)
             _refuse_foreign(results, writes)
-            _make_own(folder.scratch)
+            _drop_foreign_caches(folder.scratch)
         try:
             yield folder
         except CrsError:
@@ -128,7 +128,7 @@ def _writing(out: Path) -> Iterator[None]:
         raise BadInput(f"cannot write to {out}: {error.strerror}") from None
 
 
-def _refuse_odd_files(folder: Folder, writes: Collection[str]) -> None:
+def _refuse_special_files(folder: Folder, writes: Collection[str]) -> None:
     """A link would have the run read or write elsewhere, and a pipe would have it wait."""
     for name in ("state", "scratch", *writes):
         path = folder.root / name
@@ -145,7 +145,7 @@ def _refuse_odd_files(folder: Folder, writes: Collection[str]) -> None:
                     raise in_the_way(folder.root, Path(entry))
 
 
-def _is_a_runs(folder: Folder) -> bool:
+def _belongs_to_a_run(folder: Folder) -> bool:
     lock = trees.read_file(folder.state / "lock", len(_MARK))
     if lock == _MARK or any((folder.state / name).is_file() for name in _DATABASES):
         return True
@@ -159,7 +159,9 @@ def _refuse_taken(folder: Folder, writes: Collection[str]) -> None:
     root = folder.root
     taken = [root / name for name in ("scratch", "findings") if (root / name).exists()]
     taken += folder.state.glob("*")
-    taken += (path for path, _ in _named(root) if path.relative_to(root).parts[0] in writes)
+    taken += (
+        path for path, _ in _at_result_names(root) if path.relative_to(root).parts[0] in writes
+    )
     # The shell makes a log that it is to redirect into.
     taken += (root / name for name in _LOGS if name in writes and _start_of(root / name))
     if taken:
@@ -168,7 +170,7 @@ def _refuse_taken(folder: Folder, writes: Collection[str]) -> None:
 
 def _adopt(results: ResultFiles) -> None:
     """Take note of what a release wrote that kept no notes."""
-    for path, start in _named(results.out):
+    for path, start in _at_result_names(results.out):
         data = trees.read_file(path, 1 << 30, within=results.out)
         if data and re.match(start, data, re.DOTALL):
             results.note(path, data)
@@ -176,7 +178,7 @@ def _adopt(results: ResultFiles) -> None:
 
 def _refuse_foreign(results: ResultFiles, writes: Collection[str]) -> None:
     out = results.out
-    named = {path for path, _ in _named(out)}
+    named = {path for path, _ in _at_result_names(out)}
     named |= {path for name in FOLDERS for path in trees.walk(out / name) if results.has_note(path)}
     for path in sorted(named):
         if path.relative_to(out).parts[0] in writes:
@@ -187,7 +189,7 @@ def _refuse_foreign(results: ResultFiles, writes: Collection[str]) -> None:
             raise in_the_way(out, out / name)
 
 
-def _named(out: Path) -> Iterator[tuple[Path, bytes]]:
+def _at_result_names(out: Path) -> Iterator[tuple[Path, bytes]]:
     """What stands at the name of a result, and how that result begins."""
     for pattern, start in _RESULTS.items():
         # Only a wildcard makes `glob` list a link that leads nowhere.
@@ -200,7 +202,7 @@ def _start_of(path: Path) -> bytes:
     return b""
 
 
-def _make_own(scratch: Path) -> None:
+def _drop_foreign_caches(scratch: Path) -> None:
     """Git runs in the mirrors, and builds are believed, so caches from elsewhere are dropped."""
     if not is_sealed(scratch):
         scratch.mkdir(exist_ok=True)

@@ -36,11 +36,11 @@ class Rows(Generic[R]):
     """One table, seen as records of one type. `key` names the attribute that identifies one."""
 
     def __init__(
-        self, connection: sa.Connection, table: sa.Table, kind: type[R], key: str = "id"
+        self, connection: sa.Connection, table: sa.Table, record_type: type[R], key: str = "id"
     ) -> None:
         self._connection = connection
         self._table = table
-        self._kind = kind
+        self._type = record_type
         self._key = key
 
     def get(self, key: str) -> R | None:
@@ -55,7 +55,7 @@ class Rows(Generic[R]):
         query = sa.select(self._table.c.body).filter_by(**equal).order_by(self._table.c.id)
         bodies = self._connection.scalars(query).all()
         try:
-            return [self._kind.model_validate_json(body) for body in bodies]
+            return [self._type.model_validate_json(body) for body in bodies]
         except ValidationError as error:
             problem = error.errors()[0]
             where = ".".join(map(str, (self._table.name, *problem["loc"])))
@@ -159,12 +159,12 @@ class Records:
         query = sa.select(schema.workers.c.retired).filter_by(id=worker)
         return bool(self._connection.scalar(query))
 
-    def verdicts(self, kind: type[R]) -> Rows[R]:
-        return Rows(self._connection, schema.verdicts, kind)
+    def verdicts(self, record_type: type[R]) -> Rows[R]:
+        return Rows(self._connection, schema.verdicts, record_type)
 
 
 class Store:
-    """`fence` names this process in the roster. Once it is retired there, its writes fail."""
+    """A run's database and blobs. Once the roster retires the worker `fence`, its writes fail."""
 
     def __init__(self, engine: sa.Engine, blobs: Blobs) -> None:
         self.engine = engine

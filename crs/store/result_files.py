@@ -33,6 +33,8 @@ def in_the_way(out: Path, path: Path) -> BadInput:
 
 @dataclass(frozen=True)
 class ResultFiles:
+    """The result files of the output folder `out`."""
+
     out: Path
 
     @staticmethod

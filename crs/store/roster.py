@@ -10,7 +10,7 @@ NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
 
 
 class Roster:
-    """One worker's view. Give it an engine of its own: a heartbeat must not queue behind work."""
+    """One worker's access to the list. Give it its own engine: a heartbeat must not queue."""
 
     def __init__(self, engine: sa.Engine, me: str) -> None:
         self.me = me
@@ -24,7 +24,7 @@ class Roster:
     def join(self, role: Role, node: str, jobs: int) -> None:
         row = {"id": self.me, "role": role, "node": node, "jobs": jobs, "busy": 0, "retired": False}
         with self._engine.begin() as connection:
-            # In turn, so that the order of joining, which picks the conductor, never changes.
+            # In turn, so that the order of joining, which picks who schedules, never changes.
             take_turn(connection)
             connection.execute(workers.insert().values(joined=NOW, seen=NOW, **row))
 

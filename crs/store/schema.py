@@ -15,7 +15,7 @@ def _table(name: str, *indexed: str) -> sa.Table:
     )
 
 
-facts = _table("facts")
+facts = _table("facts")  # The single records, each under a `records.Key`.
 inputs = _table("inputs", "bucket", "state", "finding")
 findings = _table("findings")
 submissions = _table("submissions")

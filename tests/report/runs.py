@@ -127,3 +127,10 @@ def stored_run(kit):
 def served(out, host="127.0.0.1", allowed=(), database=None):
     with open_run(out, database) as reader, serve(reader, host, 0, allowed) as url:
         yield url
+
+
+def write_run(out, name):
+    with closing(Store.in_folder(out / "state")) as store, store.write() as records:
+        run = Run(cp_name=name, heads={}, embedded_judge=True, sandbox="local")
+        records.run.put(run)
+    return out

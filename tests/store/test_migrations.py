@@ -144,7 +144,7 @@ def test_an_old_page_has_its_source_and_commits_without_the_challenge(tmp_path):
     out = restore_run(STORED / "finished", tmp_path / "out")
     with open_run(out) as reader:
         view = reader.view()
-    details = [finding.exhibit for finding in view.cases]
+    details = [finding.details for finding in view.findings]
     assert {each.commit.subject for each in details} == {
         "Take longer duplicates",
         "Take longer copies",
