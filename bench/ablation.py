@@ -5,6 +5,7 @@ Nothing is blamed or patched, so all of a short trial goes to the part under tes
 
 import argparse
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -22,13 +23,12 @@ from crs.fuzz.schedule import next_harness
 from crs.model import FuzzStats, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.scheduler.clock import Clock
-from crs.scheduler.context import Context
 from crs.scheduler.cores import Cores
 from crs.scheduler.steps import fuzz, prepare
+from crs.scheduler.steps.run_store import RunStore
+from crs.scheduler.steps.search_data import SearchData
 from crs.store import trees
 from crs.store.output_folder import Folder
-from crs.store.records import Store
-from crs.submission.client import IapiClient
 
 NOTHING = "nothing"
 # With no patches made, there are none to fuzz with.
@@ -48,22 +48,21 @@ def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list
     challenge = open_challenge(path / "challenge", folder.scratch)
     with (
         open_builds(challenge, SandboxChoice.LOCAL, settings, jobs=1) as builds,
-        closing(Store.in_folder(folder.state)) as store,
-        closing(IapiClient("")) as client,
+        closing(RunStore.in_folder(folder.state)) as store,
     ):
         harnesses, clock = challenge.project.harnesses, Clock(seconds, 0, time.monotonic())
-        context = Context.local(
-            builds, store, client, folder, harnesses, clock=clock, cores=Cores(1)
-        )
-        for step in (prepare.build_head, prepare.sow_seeds, prepare.rank_commits):
-            step(context)
+        search = SearchData(challenge, store, folder.corpora(harnesses))
+        builds.core_policy = cores = Cores(1)
+        prepare.build_head(store, builds, search)
+        prepare.add_seeds(search)
+        prepare.rank_commits(store, challenge, folder.root)
         while True:
             with store.read() as records:
                 stats = records.fuzz_stats.where()
             harness = next_harness(stats, [], settings.fuzz_slice)
-            if harness is None or context.clock.search_left < 1:
+            if harness is None or clock.search_left < 1:
                 return stats
-            fuzz.fuzz(context, harness)
+            fuzz.fuzz(store, builds, cores, clock, search, threading.Event(), harness)
 
 
 def trial(path: Path, rig: Rig, out: Path, without: str, seconds: int) -> Outcome:

@@ -36,7 +36,7 @@ def parse_duration(value: object) -> float:
 Seconds = Annotated[float, BeforeValidator(parse_duration)]
 
 
-MakerName = Literal["reversal", "template", "model"]
+GeneratorName = Literal["reversal", "template", "model"]
 SearchPart = Literal["seeds", "words", "edits", "steering", "plain", "checkpoints", "patches"]
 
 
@@ -65,7 +65,7 @@ class _Variables(BaseSettings):
 
 
 class Settings(_Variables):
-    """Each field is the variable `CRS_<NAME>`, unless it names another."""
+    """The settings of every command. Each is the variable `CRS_<NAME>` unless it names another."""
 
     iapi_url: str | None = Field(None, validation_alias="AIXCC_API_HOSTNAME")
     build_timeout: Seconds = 1800
@@ -77,8 +77,8 @@ class Settings(_Variables):
     minimise_time: Seconds = 6
     verify_fuzz_time: Seconds = 6
     patch_builds: PositiveInt = 40
-    patch_makers: Annotated[tuple[MakerName, ...], NoDecode, BeforeValidator(_parts)] = get_args(
-        MakerName
+    patch_makers: Annotated[tuple[GeneratorName, ...], NoDecode, BeforeValidator(_parts)] = (
+        get_args(GeneratorName)
     )
     settle_time: Seconds = 5
     image_source: str | None = None
@@ -101,6 +101,8 @@ class Settings(_Variables):
 
 
 class WorkerSettings(Settings):
+    """The settings of `crs worker`, which has variables in the place of flags."""
+
     database_url: str
     cp_root: Path = Field(Path("/cp_root"), validation_alias="AIXCC_CP_ROOT")
     scratch: Path = Field(Path("/crs_scratch"), validation_alias="AIXCC_CRS_SCRATCH_SPACE")
@@ -111,7 +113,7 @@ class WorkerSettings(Settings):
     sandbox: Annotated[SandboxChoice, AnyCase] = SandboxChoice.IMAGE
     health_port: int = Field(8090, ge=0, le=65535)
     lease: Seconds = 30
-    # Longer than on a laptop, since each new stretch passes through the queue.
+    # Longer than on a laptop, since each new round passes through the queue.
     fuzz_slice: Seconds = 60
 
     @property
@@ -188,9 +190,9 @@ def load_settings() -> Settings:
     return load(Settings)
 
 
-def load(kind: type[S]) -> S:
+def load(settings_type: type[S]) -> S:
     try:
-        return kind()
+        return settings_type()
     except ValidationError as error:
         problem = error.errors()[0]
         field = str(problem["loc"][0])

@@ -16,7 +16,7 @@ from rich.text import Text
 from crs.cli.logs import strip_escapes
 from crs.errors import headline
 from crs.report.report_json import Report, ReportedFinding
-from crs.scheduler.run import Progress
+from crs.scheduler.run import RunProgress
 
 log = structlog.get_logger()
 
@@ -47,7 +47,7 @@ class ProgressDisplay:
     def line(self, text: str) -> None:
         self._console.print(Text(text), soft_wrap=True)
 
-    def progress(self, progress: Progress) -> None:
+    def progress(self, progress: RunProgress) -> None:
         report, now = progress.report, time.monotonic()
         self._samples.append((now, sum(stats.executions for stats in report.fuzzing)))
         (since, before), (_, executions) = self._samples[0], self._samples[-1]

@@ -74,12 +74,13 @@ def run(
     from crs.cli.display import ProgressDisplay, print_results
     from crs.platforms.registry import platform_of
     from crs.scheduler import run as pipeline
+    from crs.scoring.settings import load_constants
     from crs.store.output_folder import claim
 
     gc.freeze()
     gc.enable()
     platform_of(project)
-    request = pipeline.Request(
+    request = pipeline.RunOptions(
         challenge=challenge,
         seconds=seconds,
         started=started,
@@ -87,6 +88,7 @@ def run(
         sandbox=SandboxChoice(sandbox),
         harnesses=harnesses,
         povs=povs,
+        constants=load_constants(),
         stop_after=stop_after,
         models=models if models and models.enabled else None,
     )

@@ -21,20 +21,22 @@ def worker(
     import structlog
 
     from crs.cli import logs
-    from crs.config import WorkerSettings, load
+    from crs.config import ModelSettings, WorkerSettings, load
     from crs.errors import CrsError
     from crs.model import Role
-    from crs.scheduler.cluster.health import Health
+    from crs.scheduler.cluster.health import serve_health
+    from crs.scoring.settings import load_constants
 
     logs.configure_json(role=role)
     log = structlog.get_logger()
     try:
         settings = load(WorkerSettings)
-        health = Health(settings.health_port)
-        log.info("starting", health_port=health.port)
-        from crs.scheduler.cluster.worker import work
+        models, constants = load(ModelSettings), load_constants()
+        with serve_health(settings.health_port) as health:
+            log.info("starting", health_port=health.port)
+            from crs.scheduler.cluster.worker import work
 
-        work(Role(role), settings, health, until_done=until_done)
+            work(Role(role), settings, models, constants, health, until_done=until_done)
     except CrsError as error:
         log.error(str(error))
         raise typer.Exit(error.exit_code) from None

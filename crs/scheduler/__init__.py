@@ -1,1 +1,1 @@
-"""The run itself: workflows, queues, the deadline and the share of cores."""
+"""What to do next (`decide`), the workflows that do it (`steps`), and the processes they run in."""

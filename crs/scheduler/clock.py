@@ -14,7 +14,7 @@ _OPENING_SECONDS = 5.0
 
 
 class Clock:
-    """The search gets what earlier starts have left of the budget.
+    """A run's time budget. The search gets what earlier starts have left of it.
 
     Work on what has been found may take the whole budget again, so that a run that was killed in
     its last minute can still be finished.
@@ -42,7 +42,7 @@ class Clock:
         return min(self.left, self.budget - self._reserve - self.used)
 
     def start_alarm(self, at_least: float = 0) -> Timer:
-        """Halts the process at the deadline, even while its main loop is held up."""
+        """Cancels the run at the deadline, even while its main loop is held up."""
         alarm = Timer(max(at_least, self.left), cancellation.current().set)
         alarm.daemon = True
         alarm.start()

@@ -13,7 +13,7 @@ _LONG_SECONDS = 5
 
 
 class Cores(CorePolicy):
-    """With `kept`, so many fuzzers share their cores with work, unless that is piling up."""
+    """A process's cores. `kept` fuzzers share theirs with other work, unless that piles up."""
 
     def __init__(self, count: int, kept: int = 0) -> None:
         self._kept = kept

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -13,7 +14,7 @@ import structlog
 from crs import cancellation
 from crs.build.manager import BuildManager
 from crs.config import ModelSettings, Settings
-from crs.errors import Stopped
+from crs.errors import BadInput, Stopped
 from crs.judge.builders import CachedBuilder
 from crs.judge.judge import Judge
 from crs.llm.client import LlmClient
@@ -22,31 +23,34 @@ from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.registry import platform_of
 from crs.report.report_json import Report
 from crs.scheduler.clock import Clock, opening_in_time
-from crs.scheduler.context import Context
 from crs.scheduler.cores import Cores
-from crs.scheduler.goal import Goal
-from crs.scheduler.jobs import Jobs
-from crs.scheduler.run_record import Publisher, begin
-from crs.scheduler.scheduler import Scheduler
-from crs.scheduler.steps.prepare import reopen
-from crs.scheduler.workflows import SUBMIT, drain, launched
-from crs.scoring.settings import load_constants
+from crs.scheduler.loop import Scheduler
+from crs.scheduler.run_record import ReportPublisher, open_run_record
+from crs.scheduler.snapshot import SearchGoal
+from crs.scheduler.stages import Stage
+from crs.scheduler.steps.run_store import RunStore
+from crs.scheduler.wiring import Wiring
+from crs.scheduler.workflow_migration import refuse_newer_workflows
+from crs.scheduler.workflow_tracker import WorkflowTracker
+from crs.scheduler.workflows import launched
+from crs.scoring.asc import Constants
 from crs.store.disk_space import reporting_full_disk, reserving_space
 from crs.store.output_folder import Folder
 from crs.store.records import Store
 from crs.submission.client import TIMEOUT, IapiClient
+from crs.submission.ledger import Ledger
 
 log = structlog.get_logger()
 
-_GLANCE_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 _TICK_SECONDS = 1.0
 _REPORT_SECONDS = 1.5
 _DRAIN_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
-class Request:
-    """`started` is on the monotonic clock. `povs` maps a file's name to its bytes."""
+class RunOptions:
+    """What `crs run` was asked. `started` is monotonic, and `povs` are bytes by file name."""
 
     challenge: Path
     seconds: float
@@ -55,133 +59,148 @@ class Request:
     sandbox: SandboxChoice
     harnesses: Sequence[str]
     povs: dict[str, bytes]
+    constants: Constants
     stop_after: int | None = None
     models: ModelSettings | None = None
 
 
 @dataclass(frozen=True)
-class Progress:
+class RunProgress:
+    """What the display shows."""
+
     report: Report
     activity: Sequence[str]
     seconds_left: float
 
 
 def run(
-    request: Request, folder: Folder, settings: Settings, show: Callable[[Progress], None]
+    options: RunOptions, folder: Folder, settings: Settings, show: Callable[[RunProgress], None]
 ) -> Report:
     """Its `Cancellation` interrupts it. Raises `Stopped` if that comes before it began."""
     with ExitStack() as stack:
         stack.enter_context(reporting_full_disk(folder.state))
-        with opening_in_time(request.seconds, request.started):
-            challenge = open_challenge(request.challenge, folder.scratch)
+        database = _workflow_database(folder.state / "workflows.sqlite")
+        with opening_in_time(options.seconds, options.started):
+            challenge = open_challenge(options.challenge, folder.scratch)
             builds = stack.enter_context(
-                open_builds(challenge, request.sandbox, settings, request.jobs)
+                open_builds(challenge, options.sandbox, settings, options.jobs)
             )
             for warning in challenge.warnings():
                 log.warning(warning)
-        store = stack.enter_context(closing(Store.in_folder(folder.state)))
-        record = begin(store, builds, "--out", embedded=settings.iapi_url is None)
-        url = settings.iapi_url or _embed_judge(stack, builds, folder)
+        store = stack.enter_context(closing(RunStore.in_folder(folder.state)))
+        record = open_run_record(store, builds, "--out", embedded=settings.iapi_url is None)
+        url = settings.iapi_url or _embed_judge(stack, builds, folder, options.constants)
         client = stack.enter_context(closing(IapiClient(url)))
-        context = Context.local(
-            builds,
+        # A heavy runtime would take over half of a shared core, and leave findings unproved.
+        kept = 0 if platform_of(challenge.project).heavy_runtime else 1
+        parts = Wiring(
             store,
-            client,
-            folder,
-            request.harnesses,
-            clock=Clock(request.seconds, record.seconds, request.started),
-            # A heavy runtime would take over half of a shared core, and leave findings unproved.
-            cores=Cores(
-                request.jobs, kept=0 if platform_of(challenge.project).heavy_runtime else 1
-            ),
-            models=LlmClient(request.models, store) if request.models else None,
+            builds,
+            Cores(options.jobs, kept),
+            Clock(options.seconds, record.seconds, options.started),
+            Ledger(store, client, challenge.project.cp_name),
+            LlmClient(options.models, store) if options.models else None,
+            folder.corpora(options.harnesses),
+            folder.root,
         )
-        context.ledger.resume()
-        reopen(context)
-        _enter_povs(context, request.povs)
-        database = sa.URL.create("sqlite", database=str(folder.state / "workflows.sqlite"))
-        stack.enter_context(launched(context, database.render_as_string(), request.jobs))
-        goal = Goal(search=not request.povs, bugs=request.stop_after)
-        report = _conduct(
-            context, Scheduler(context, goal, Jobs()), Publisher(context, record, goal), show
-        )
-        _explain_povs(context, request.povs)
+        parts.ledger.resume()
+        parts.reopen()
+        given = {name: _given(store, options.harnesses, pov) for name, pov in options.povs.items()}
+        _add_given(store, given)
+        executor = stack.enter_context(launched(parts.steps(), parts.news, database, options.jobs))
+        goal = SearchGoal(wanted=not given, stop_after=options.stop_after)
+        scheduler = parts.scheduler(WorkflowTracker(executor), goal, options.constants)
+        report = _schedule(scheduler, parts.publisher(record, goal), parts.news, folder, show)
+        _explain_given(store, given)
         return report
 
 
-def _conduct(
-    context: Context, scheduler: Scheduler, publisher: Publisher, show: Callable[[Progress], None]
+def _workflow_database(path: Path) -> str:
+    url = sa.URL.create("sqlite", database=str(path))
+    try:
+        refuse_newer_workflows(sa.create_engine(url, poolclass=sa.NullPool))
+    except sa.exc.DatabaseError as error:
+        raise BadInput(f"cannot open {path}: {error.orig}") from None
+    return url.render_as_string()
+
+
+def _schedule(
+    scheduler: Scheduler,
+    publisher: ReportPublisher,
+    news: threading.Event,
+    folder: Folder,
+    show: Callable[[RunProgress], None],
 ) -> Report:
-    clock = context.clock
+    clock, workflows, cancel = scheduler.clock, scheduler.workflows, cancellation.current()
     deadline = clock.start_alarm()
     status: RunStatus = "failed"
     try:
-        published, pauses = 0.0, _pauses(context.news)
-        with reserving_space(Folder(context.out).state), suppress(Stopped):
-            while scheduler.tick(context.builds.config.jobs) and next(pauses, False):
+        published, pauses = 0.0, _pauses(news)
+        with reserving_space(folder.state), suppress(Stopped):
+            while scheduler.tick(scheduler.builds.config.jobs) and next(pauses, False):
                 if time.monotonic() - published > _REPORT_SECONDS:
                     published = time.monotonic()
                     report = publisher.publish("running", searching=scheduler.searching)
-                    show(Progress(report, scheduler.activity, clock.left))
-        status = "interrupted" if cancellation.current().is_set() and clock.left > 0 else "finished"
+                    show(RunProgress(report, workflows.activity, clock.left))
+        status = "interrupted" if cancel.is_set() and clock.left > 0 else "finished"
         if clock.left <= 0:
-            unfinished = ", ".join(scheduler.activity) or "submit"
-            log.warning(f"time ran out during {unfinished}; the same command goes on from here")
+            during = ", ".join(workflows.activity) or Stage.SUBMIT
+            log.warning("time ran out; the same command goes on from here", during=during)
     finally:
         deadline.cancel()
-        cancellation.current().set()
+        cancel.set()
         # A POST on its way gets as long as the deadline allows: its answer cannot be had again.
-        drain(max(_DRAIN_SECONDS, min(TIMEOUT, clock.left) if scheduler.jobs.of(SUBMIT) else 0))
-        report = publisher.publish(status)
+        posting = min(TIMEOUT, clock.left) if Stage.SUBMIT in workflows.activity else 0
+        workflows.executor.drain(max(_DRAIN_SECONDS, posting))
+        report = publisher.publish(status, goal_reached=scheduler.goal_reached)
     return report
 
 
 def _pauses(news: threading.Event) -> Iterator[bool]:
-    """Waits for each tick, until the program halts. An idle conductor would slow the fuzzers.
+    """Waits for each tick, until the run is cancelled. A busy loop would slow the fuzzers.
 
     Ticks come at once after news and then ever more slowly, since the end of a workflow is
     announced a little before it is stored.
     """
-    pause, last = _GLANCE_SECONDS, time.monotonic()
-    while not cancellation.current().wait(_GLANCE_SECONDS):
+    pause, last = _POLL_SECONDS, time.monotonic()
+    while not cancellation.current().wait(_POLL_SECONDS):
         if news.is_set() or time.monotonic() - last >= pause:
-            pause = 2 * _GLANCE_SECONDS if news.is_set() else min(_TICK_SECONDS, 3 * pause)
+            pause = 2 * _POLL_SECONDS if news.is_set() else min(_TICK_SECONDS, 3 * pause)
             news.clear()
             yield True
             last = time.monotonic()
 
 
-def _embed_judge(stack: ExitStack, builds: BuildManager, folder: Folder) -> str:
+def _embed_judge(
+    stack: ExitStack, builds: BuildManager, folder: Folder, constants: Constants
+) -> str:
     # The web framework is slow to load, and a run with a real server does without.
     from crs.judge.server import serve
 
     store = stack.enter_context(closing(Store.in_folder(folder.state / "judge")))
     file = stack.enter_context((folder.root / "judge.log").open("a", buffering=1))
-    judge = Judge(
-        builds, store, {}, lambda line: print(line, file=file), load_constants(), CachedBuilder
-    )
+    judge = Judge(builds, store, {}, lambda line: print(line, file=file), constants, CachedBuilder)
     log.info("no iAPI address is set, so submissions go to the embedded judge")
     return stack.enter_context(serve(judge, "127.0.0.1", 0))
 
 
-def _given(context: Context, data: bytes) -> list[Input]:
+def _given(store: RunStore, harnesses: Sequence[str], data: bytes) -> list[Input]:
     """A file does not say which harness it is for, so it is tried on each."""
-    povs = [context.pov(harness, data) for harness in context.corpora]
+    povs = [store.pov(harness, data) for harness in harnesses]
     return [Input(pov=pov, bucket=f"{pov.harness}:{pov.blob}", origin="given") for pov in povs]
 
 
-def _enter_povs(context: Context, povs: dict[str, bytes]) -> None:
-    with context.store.write() as records:
-        for data in povs.values():
-            for item in _given(context, data):
-                stored = records.inputs.get(item.id)
-                if stored is None or stored.finding is None:
-                    records.inputs.put(item)
+def _add_given(store: Store, given: dict[str, list[Input]]) -> None:
+    with store.write() as records:
+        for item in chain(*given.values()):
+            stored = records.inputs.get(item.id)
+            if stored is None or stored.finding is None:
+                records.inputs.put(item)
 
 
-def _explain_povs(context: Context, povs: dict[str, bytes]) -> None:
-    with context.store.read() as records:
-        for name, data in povs.items():
-            inputs = [records.inputs[item.id] for item in _given(context, data)]
+def _explain_given(store: Store, given: dict[str, list[Input]]) -> None:
+    with store.read() as records:
+        for name, items in given.items():
+            inputs = [records.inputs[item.id] for item in items]
             if all(item.state is InputState.DISCARDED for item in inputs):
-                log.warning(f"{name} crashes no harness: {inputs[0].note}")
+                log.warning("an input crashes no harness", detail=inputs[0].note, file=name)

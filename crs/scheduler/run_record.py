@@ -1,22 +1,27 @@
 """The record of the run as a whole, and the report that is written from it."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
 import structlog
 
 from crs.build.manager import BuildManager
+from crs.challenge.challenge import Challenge
 from crs.errors import BadInput
 from crs.findings.dedup import reopen_blame
 from crs.findings.run_gaps import gaps
 from crs.model import Run, RunStatus
 from crs.report.report_json import Report
 from crs.report.writer import ReportWriter
-from crs.scheduler.context import Context
-from crs.scheduler.goal import Goal
+from crs.scheduler.clock import Clock
+from crs.scheduler.snapshot import SearchGoal
 from crs.store.records import Store
 
 log = structlog.get_logger()
 
 
-def begin(store: Store, builds: BuildManager, place: str, *, embedded: bool) -> Run:
+def open_run_record(store: Store, builds: BuildManager, place: str, *, embedded: bool) -> Run:
     """Start the record, or take up the stored one. `place` is the setting that names the store."""
     challenge = builds.challenge
     new = Run(
@@ -55,37 +60,43 @@ def begin(store: Store, builds: BuildManager, place: str, *, embedded: bool) -> 
             records.run.put(old.replace(based=new.based, bases=new.bases))
             for finding in records.findings.where():
                 reopen_blame(records, finding)
-    log.info(f"resuming a run that has used {old.seconds:.0f} s")
+    log.info("resuming a run", seconds_used=round(old.seconds))
     return new.replace(seconds=old.seconds)
 
 
-class Publisher:
-    def __init__(self, context: Context, record: Run, goal: Goal) -> None:
-        self._goal = goal
-        self._context = context
-        self._record = record
-        self._writer = ReportWriter(context.store, context.out, context.builds.challenge)
+@dataclass
+class ReportPublisher:
+    """Writes the report, and the run's status for the other workers."""
 
-    def publish(self, status: RunStatus, *, searching: bool = False) -> Report:
+    store: Store
+    clock: Clock
+    challenge: Challenge
+    harnesses: Collection[str]
+    out: Path
+    record: Run
+    goal: SearchGoal
+
+    def __post_init__(self) -> None:
+        self._writer = ReportWriter(self.store, self.out, self.challenge)
+
+    def publish(
+        self, status: RunStatus, *, searching: bool = False, goal_reached: bool = False
+    ) -> Report:
         """The report comes first: a run that is recorded as finished is not written again."""
-        now = self._record.replace(
-            status=status, searching=searching, seconds=self._context.clock.used
-        )
-        if status == "finished" and (missed := self._gaps()):
+        now = self.record.replace(status=status, searching=searching, seconds=self.clock.used)
+        if status == "finished" and (missed := self._gaps(goal_reached)):
             now = now.replace(status="incomplete", gaps=tuple(missed))
         report = self._writer.write(now)
-        with self._context.store.write() as records:
+        with self.store.write() as records:
             records.run.put(now)
         return report
 
-    def _gaps(self) -> list[str]:
-        harnesses, goal = self._context.builds.challenge.project.harnesses, self._goal
-        names = {key: harnesses[key].name for key in self._context.corpora}
-        with self._context.store.read() as records:
+    def _gaps(self, goal_was_reached: bool) -> list[str]:
+        names = {key: self.challenge.project.harnesses[key].name for key in self.harnesses}
+        with self.store.read() as records:
             findings = records.findings.where()
-            reached = goal.is_reached(findings, self._record.based)
-            found = gaps(records, self._record, names, searching=goal.search and not reached)
-        fails_gate = any(not f.blame.predates_base(self._record.based) for f in findings)
-        if goal.ended_search and not fails_gate:
+            wanted = self.goal.wanted and not self.goal.is_reached(findings, self.record.based)
+            found = gaps(records, self.record, names, searching=wanted)
+        if goal_was_reached and all(f.blame.predates_base(self.record.based) for f in findings):
             found.append("--stop-after ended the search for a bug that proved older than the base")
         return found

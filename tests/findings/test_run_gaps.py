@@ -4,7 +4,7 @@ import pytest
 
 from crs.findings.run_gaps import gaps
 from crs.model import Blame, Finding, FuzzStats, Input, InputState, Pov, Run
-from crs.scheduler.goal import Goal
+from crs.scheduler.snapshot import SearchGoal
 from crs.store.records import Store
 from tests.findings.test_same_bug import NAME, NULL, crash
 
@@ -70,5 +70,5 @@ def test_what_keeps_a_run_from_being_an_all_clear(tmp_path, stats, inputs, gap):
 
 
 def test_a_bug_that_is_older_than_the_base_does_not_end_the_search():
-    assert not Goal(bugs=1).is_reached([OLD], RUN.based)
-    assert Goal(bugs=1).is_reached([OLD], based=())
+    assert not SearchGoal(stop_after=1).is_reached([OLD], RUN.based)
+    assert SearchGoal(stop_after=1).is_reached([OLD], based=())

@@ -99,7 +99,7 @@ def test_a_run_whose_disk_fills_up_says_so_and_leaves_its_report(kit):
         err = child.communicate()[1]
     assert (ended, report["status"]) == ("ended 1\n", "failed")
     # A failed stage may free enough for the run to try it again.
-    assert re.search(r"(?m)^crs: (\w+ keeps failing: )?no space is left for ", err)
+    assert re.search(r"(?m)^crs: ([\w ]+ keeps failing: )?no space is left for ", err)
     assert "Traceback" not in err
     assert "BrokenEnvironment" not in err
     assert not processes_naming(disk)
@@ -126,7 +126,7 @@ def test_the_one_good_harness_goes_on_among_bad_ones(kit):
     assert [f["gp_status"] for f in report["findings"] if f["commit"]] == ["accepted"]
     assert [s["harness"] for s in report["fuzzing"] if not s["stretches"]] == ["id_5"]
     assert "harness crashes: it crashes in its set-up" in done.stderr
-    assert "harness id_1: the fuzzer ran out of memory" in done.stderr
+    assert re.search("round failed: the fuzzer ran out of memory.*harness=id_1", done.stderr)
     assert not processes_naming("/out/forks")
 
 
@@ -153,7 +153,7 @@ def test_the_deadline_ends_the_opening_of_a_challenge(monkeypatch):
     monkeypatch.setattr(clock, "_OPENING_SECONDS", 0)
     with pytest.raises(BadInput, match="--time ran out"), clock.opening_in_time(1, 0):
         process.run(["sleep", "600"], process.Limits(600))
-    # With time left, what halted it was something else.
+    # With time left, what cancelled it was something else.
     with pytest.raises(Stopped), clock.opening_in_time(3600, time.monotonic()):
         process.run(["true"], process.Limits(600))
 

@@ -18,10 +18,11 @@ from crs.model import (
     SubmissionState,
 )
 from crs.scheduler.clock import Clock
-from crs.scheduler.context import Context
 from crs.scheduler.cores import Cores
 from crs.scheduler.steps.intake import take_in
-from crs.scheduler.steps.prepare import build_head, reopen
+from crs.scheduler.steps.prepare import build_head
+from crs.scheduler.steps.run_store import RunStore
+from crs.scheduler.wiring import Wiring
 from crs.store.output_folder import Folder
 from crs.store.records import Store
 from tests.kit import INCLUDES, OVERFLOW, SAFE, UNSAFE, reproducer
@@ -39,11 +40,13 @@ def starting_with(statements, code=SAFE):
 
 
 @contextmanager
-def context_of(kit, builds):
+def wired(kit, builds):
     folder = Folder(kit.folder / "out")
-    with closing(Store.in_folder(folder.state)) as store:
+    with closing(RunStore.in_folder(folder.state)) as store:
         clock = Clock(3600, 0, time.monotonic())
-        yield Context.local(builds, store, None, folder, ["id_1"], clock=clock, cores=Cores(1))
+        yield Wiring(
+            store, builds, Cores(1), clock, None, None, folder.corpora(["id_1"]), folder.root
+        )
 
 
 @pytest.mark.parametrize(
@@ -76,21 +79,23 @@ def test_one_input_that_gets_past_the_crash_clears_the_harness(kit):
 
 def test_a_pov_with_another_crash_is_a_finding(kit):
     kit.repo.commit(starting_with(ON_INVALID, UNSAFE))
-    with kit.builds() as builds, context_of(kit, builds) as context:
+    with kit.builds() as builds, wired(kit, builds) as parts:
         assert setup_fault(builds, "id_1")
-        with context.store.write() as records:
-            records.inputs.put(Input(pov=context.pov("id_1", OVERFLOW), bucket="", origin="given"))
-        take_in(context)
-        with context.store.read() as records:
+        with parts.store.write() as records:
+            records.inputs.put(
+                Input(pov=parts.store.pov("id_1", OVERFLOW), bucket="", origin="given")
+            )
+        take_in(parts.store, builds, parts.clock, parts.search)
+        with parts.store.read() as records:
             assert [f.crash.kind for f in records.findings.where()] == ["heap-buffer-overflow"]
 
 
 def test_a_seed_keeps_the_harness_in_the_search(kit):
     kit.repo.commit(starting_with(ON_INVALID))
     kit.write("src/corpus/seed", "Cok")
-    with kit.builds() as builds, context_of(kit, builds) as context:
-        build_head(context)
-        with context.store.read() as records:
+    with kit.builds() as builds, wired(kit, builds) as parts:
+        build_head(parts.store, builds, parts.search)
+        with parts.store.read() as records:
             assert not records.fuzz_stats["id_1"].broken
 
 
@@ -99,26 +104,26 @@ def test_a_resume_in_a_broken_environment_loses_nothing(kit):
     with kit.builds() as builds:
         real = reproducer(builds, OVERFLOW).crash
     kit.write(".env.docker", "BROKEN=1\n")
-    with kit.builds() as builds, context_of(kit, builds) as context:
+    with kit.builds() as builds, wired(kit, builds) as parts:
         stored = {"real": (OVERFLOW, real), "set-up": (b"a", reproducer(builds, b"a").crash)}
-        with context.store.write() as records:
+        with parts.store.write() as records:
             for key, (data, crash) in stored.items():
-                pov = context.pov("id_1", data)
+                pov = parts.store.pov("id_1", data)
                 records.findings.put(
                     Finding(id=key, pov=pov, crash=crash, sanitizer="", found_at=0)
                 )
                 records.inputs.put(
                     Input(pov=pov, bucket=key, state=InputState.SAME_BUG, finding=key)
                 )
-        reopen(context)
-        take_in(context)
-        with context.store.read() as records:
+        parts.reopen()
+        take_in(parts.store, builds, parts.clock, parts.search)
+        with parts.store.read() as records:
             assert [finding.id for finding in records.findings.where()] == ["real"]
             assert [i.bucket for i in records.inputs.where(state=InputState.DISCARDED)] == [
                 "set-up"
             ]
-        reopen(context)
-        with context.store.read() as records:
+        parts.reopen()
+        with parts.store.read() as records:
             assert [i.bucket for i in records.inputs.where(state=InputState.NEW)] == ["set-up"]
 
 

@@ -1,5 +1,6 @@
 """`crs run` as a user starts it."""
 
+import re
 import signal
 import socket
 import subprocess
@@ -174,7 +175,7 @@ def test_an_unlisted_crash_is_reported_and_patched_but_not_submitted(kit):
     assert (finding["sanitizer"], finding["commit"], finding["vd_status"]) == (None, guilty, None)
     assert finding["patch"]
     assert "not submittable" in done.stdout
-    assert "pov1 crashes no harness" in done.stderr
+    assert re.search("crashes no harness: .*pov1", done.stderr)
 
 
 def test_a_bug_of_the_initial_commit_gets_no_discovery(kit):
@@ -237,7 +238,7 @@ def test_the_deadline_ends_even_a_build(kit):
     kit.write("container_scripts/cp_build", "#!/bin/sh\nsleep 3000\n")
     done, report = kit.run(options=["--time", "15s"])
     assert (done.returncode, report["status"], report["findings"]) == (4, "incomplete", [])
-    assert "time ran out during build" in done.stderr
+    assert re.search("time ran out.* during=build", done.stderr)
 
 
 def test_an_output_folder_is_not_reused_for_another_revision(kit):

@@ -16,7 +16,6 @@ from crs.model import SubmissionState
 from crs.report.page import render
 from crs.report.run_reader import open_run
 from crs.report.writer import ReportWriter
-from crs.scheduler.workflows import STAGES
 from crs.store.format_version import REPORT_SCHEMA
 from crs.store.output_folder import claim
 from crs.store.records import Store
@@ -73,11 +72,10 @@ def test_its_page_opens(out):
         assert "Take longer duplicates" in render(reader.view())
 
 
-def test_its_open_workflows_are_still_known(out):
+def test_it_has_open_workflows(out):
     query = "SELECT name FROM workflow_status WHERE status = 'PENDING'"
     names = set(column(out / "state/workflows.sqlite", query))
     assert names == {"blame", "fuzz", "intake", "submit"}
-    assert names <= set(STAGES)
 
 
 @pytest.mark.slow
@@ -122,7 +120,10 @@ def test_a_record_that_this_release_cannot_read_is_named(out):
     ("database", "change"),
     [
         ("records", "UPDATE alembic_version SET version_num = '9999'"),
-        ("workflows", "UPDATE workflow_status SET name = 'a later stage' WHERE name = 'blame'"),
+        (
+            "workflows",
+            "UPDATE workflow_status SET application_version = '9999' WHERE name = 'blame'",
+        ),
     ],
     ids=["tables", "stages"],
 )

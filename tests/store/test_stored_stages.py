@@ -169,7 +169,9 @@ def resume(kit, out, env=None):
         for finding in report["findings"]
         for kind in ("vd", "gp")
     }
-    assert not workflows(out, "status != 'SUCCESS'"), done.stderr
+    assert not workflows(out, "status != 'SUCCESS' OR serialization != 'portable_json'"), (
+        done.stderr
+    )
     return report
 
 

@@ -1,45 +1,37 @@
 """A worker's health check."""
 
-import json
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from crs import cancellation
-from crs.errors import BrokenEnvironment
+from starlette.responses import JSONResponse
+from starlette.types import Receive, Scope, Send
 
+from crs.serving import listen, serving
+
+_HOST = "127.0.0.1"
 _STUCK_SECONDS = 300
 
 
 class Health:
-    """Waiting is healthy. Once at work, a main loop that has stopped turning is not."""
+    """A web application that fails once a working worker's main loop has stopped turning."""
 
     def __init__(self, port: int) -> None:
-        self.state = "waiting"
-        self._turned = time.monotonic()
-        health = self
+        self.port = port
+        self.note("waiting")
 
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self) -> None:
-                stuck = (
-                    health.state == "working" and time.monotonic() - health._turned > _STUCK_SECONDS
-                )
-                body = json.dumps({"status": "stuck" if stuck else "ok", "state": health.state})
-                self.send_response(503 if stuck else 200)
-                self.send_header("Content-Type", "application/json")
-                self.end_headers()
-                self.wfile.write(body.encode())
+    def note(self, state: str) -> None:
+        self._state, self._noted_at = state, time.monotonic()
 
-            def log_message(self, *_: object) -> None:
-                pass
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        stuck = self._state == "working" and time.monotonic() - self._noted_at > _STUCK_SECONDS
+        body = {"status": "stuck" if stuck else "ok", "state": self._state}
+        await JSONResponse(body, 503 if stuck else 200)(scope, receive, send)
 
-        try:
-            server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
-        except OSError as error:
-            raise BrokenEnvironment(
-                f"CRS_HEALTH_PORT: cannot listen on {port}: {error.strerror}"
-            ) from None
-        self.port = server.server_port
-        cancellation.start_thread(server.serve_forever)
 
-    def turn(self, state: str = "working") -> None:
-        self.state, self._turned = state, time.monotonic()
+@contextmanager
+def serve_health(port: int) -> Iterator[Health]:
+    with listen(_HOST, port, "CRS_HEALTH_PORT") as listener:
+        health = Health(listener.getsockname()[1])
+        with serving(health, listener, _HOST):
+            yield health

@@ -20,7 +20,7 @@ _BEATS_PER_LEASE = 10
 
 
 class Membership:
-    """A worker that is silent for a lease is retired by the others, and can then write nothing."""
+    """A worker's lease. One that is silent for so long is retired, and can then write nothing."""
 
     def __init__(self, roster: Roster, cores: Cores, lease: float) -> None:
         self.roster = roster
@@ -35,8 +35,8 @@ class Membership:
         return [member for member in self.members if not member.retired]
 
     @property
-    def conducts(self) -> bool:
-        """The longest-serving triage worker does, for as long as it knows its lease to hold."""
+    def schedules(self) -> bool:
+        """The longest-serving triage worker runs the scheduler, while its lease surely holds."""
         first = next((m.id for m in self.live if m.role is Role.TRIAGE), None)
         return first == self.roster.me and time.monotonic() - self._last_beat < self._lease
 

@@ -1,8 +1,10 @@
-"""The step that fuzzes one harness on one core for a short stretch."""
+"""The step that fuzzes one harness on one core for a short round."""
 
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import structlog
 
@@ -24,7 +26,10 @@ from crs.patch.rebase import rebased
 from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
 from crs.platforms.registry import platform_of
 from crs.report.suspect_coverage import record_suspect_coverage
-from crs.scheduler.context import Context
+from crs.scheduler.clock import Clock
+from crs.scheduler.cores import Cores
+from crs.scheduler.steps.run_store import RunStore
+from crs.scheduler.steps.search_data import SearchData
 
 log = structlog.get_logger()
 
@@ -33,106 +38,114 @@ _KEPT_PER_BUCKET = 6
 _KEPT_PER_BUCKET_IF_HEAVY = 2
 _MOST_DISCARDED = 30
 _PLAIN_SECONDS = 6
-_UNAIMED_SECONDS = 2
+_UNDIRECTED_SECONDS = 2
 _LONG_SECONDS = 300
 _FEW_CORES = 8
 _GOLDEN = 0.618
 _LEAST_PRUNED = FuzzStats(harness="").prune_at
 
 
-def fuzz(context: Context, harness: str) -> None:
-    builds = context.builds
+def fuzz(
+    store: RunStore,
+    builds: BuildManager,
+    cores: Cores,
+    clock: Clock,
+    search: SearchData,
+    news: threading.Event,
+    harness: str,
+) -> None:
     # Writes take turns, so this one is made before a core is held.
-    with context.store.write() as records:
+    with store.write() as records:
         stats = records.fuzz_stats.update(harness, lambda s: s.replace(rounds=s.rounds + 1))
-    with context.cores.for_fuzzing() as stop:
-        with context.store.read() as records:
+    with cores.for_fuzzing() as stop:
+        with store.read() as records:
             stats = stats.replace(seeded=records.fuzz_stats[harness].seeded)
             begun = any(each.seconds for each in records.fuzz_stats.where())
             ranked = records.commit_ranking.exists()
             findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
-        # A patch may also cut off the way to another bug, so some stretches go without.
+        # A patch may also cut off the way to another bug, so some rounds go without.
         patched = stats.rounds % 5 and "patches" not in builds.settings.search_without
         # While the fuzzing build is still to be made, the stock one can find what is shallow.
         early = (
             not begun and builds.slow and not builds.cached(BuildSpec(variant=BuildVariant.FUZZ))
         )
         spec = HEAD if early else _spec(builds, [f.patch for f in findings if f.patch and patched])
-        fuzz_round = _fuzz_round(context, stats, findings, ranked=ranked)
+        fuzz_round = _fuzz_round(builds, clock, search, stats, findings, ranked=ranked)
         if early:
             fuzz_round = replace(fuzz_round, seconds=min(fuzz_round.seconds, _PLAIN_SECONDS))
         if fuzz_round.seconds <= 0 or stop.is_set():
             return
-        meter = _Meter(context, harness)
+        add_inputs = partial(_add_inputs, store, builds, news, harness, spec)
+        recorder = _ProgressRecorder(store, harness, builds.config.jobs)
         fuzz_round = replace(
             fuzz_round,
-            prune=_claim_pruning(context, stats),
+            prune=_claim_pruning(store, search, stats),
             stop=stop,
-            on_progress=meter.note,
-            on_crash=lambda key, data, seen: _enter(context, harness, spec, {key: [data]}, seen),
+            on_progress=recorder.note,
+            on_crash=lambda key, data, seen: add_inputs({key: [data]}, seen),
         )
         with builds.built(spec) as workspace:
-            result = context.engine.fuzz(workspace, fuzz_round)
-    meter.flush(result.progress)
-    _enter(context, harness, spec, result.crashes)
+            result = search.engine.fuzz(workspace, fuzz_round)
+    recorder.flush(result.progress)
+    add_inputs(result.crashes)
     if fuzz_round.prune and not stop.is_set():
-        _prune_at(context, harness, len(context.corpora[harness].names()))
+        _prune_at(store, harness, len(search.corpora[harness].names()))
     if fuzz_round.targets:
-        record_suspect_coverage(context.store, context.without_function_headings, result)
+        record_suspect_coverage(store, search.suspect_lines, result)
     if early:
         result = replace(result, problem="")  # It may have no coverage to go by.
-    _note(context, harness, result, aimed=bool(fuzz_round.targets), whole=not stop.is_set())
+    _record_end(store, harness, result, directed=bool(fuzz_round.targets), whole=not stop.is_set())
 
 
 def _fuzz_round(
-    context: Context, stats: FuzzStats, findings: Sequence[Finding], *, ranked: bool
+    builds: BuildManager,
+    clock: Clock,
+    search: SearchData,
+    stats: FuzzStats,
+    findings: Sequence[Finding],
+    *,
+    ranked: bool,
 ) -> FuzzRound:
-    """A harness's first stretch is plain, and the others are aimed once the commits are ranked."""
-    settings = context.builds.settings
+    """A harness's first round is plain, and the others are directed once the commits are ranked."""
+    settings = builds.settings
     without, seconds = settings.search_without, settings.fuzz_slice
-    fuzz_round = FuzzRound(
-        stats.harness, 0, context.corpora[stats.harness], number=stats.rounds - 1
-    )
-    sows = not stats.seeded and "seeds" not in without
+    fuzz_round = FuzzRound(stats.harness, 0, search.corpora[stats.harness], number=stats.rounds - 1)
+    seeds = not stats.seeded and "seeds" not in without
     if stats.rounds == 1 and "plain" not in without:
         fuzz_round, seconds = replace(fuzz_round, plain=True), min(seconds, _PLAIN_SECONDS)
     elif ranked:
         fuzz_round = replace(
             fuzz_round,
-            offered=context.offers if sows else (),
-            dictionary=() if "words" in without else context.dictionary,
-            targets=_targets(context, findings),
+            offered=search.seed_candidates if seeds else (),
+            dictionary=() if "words" in without else search.dictionary,
+            targets=_targets(search, findings, words="words" not in without),
         )
     else:
-        fuzz_round, seconds = (
-            replace(fuzz_round, offered=samples() if sows else ()),
-            _UNAIMED_SECONDS,
-        )
-    # A stretch should not go mostly on loading the corpus, nor keep its finds to itself for long.
+        fuzz_round = replace(fuzz_round, offered=samples() if seeds else ())
+        seconds = _UNDIRECTED_SECONDS
+    # A round should not go mostly on loading the corpus, nor keep its finds to itself for long.
     seconds = max(seconds, min(10 * stats.load_seconds, stats.load_seconds + _LONG_SECONDS))
-    if context.builds.config.jobs > _FEW_CORES and not stats.seeded:
-        # Stretches that began together would end together for ever, and queue at the database.
+    if builds.config.jobs > _FEW_CORES and not stats.seeded:
+        # Rounds that began together would end together for ever, and queue at the database.
         seconds *= 1 - stats.rounds * _GOLDEN % 1 * 0.9
-    return replace(fuzz_round, seconds=min(seconds, context.clock.search_left))
+    return replace(fuzz_round, seconds=min(seconds, clock.search_left))
 
 
-def _targets(context: Context, findings: Sequence[Finding]) -> list[TargetLines]:
+def _targets(search: SearchData, findings: Sequence[Finding], *, words: bool) -> list[TargetLines]:
     solved = (finding.blame.commit for finding in findings if finding.proved)
-    targets = [context.general_target(), *weighted(context.triage, context.targets[1], solved)]
-    if "words" in context.builds.settings.search_without:
-        return [replace(target, words=(), numbers=()) for target in targets]
-    return targets
+    targets = [search.project_target, *weighted(search.ranking, search.commit_targets, solved)]
+    return targets if words else [replace(target, words=(), numbers=()) for target in targets]
 
 
-def _claim_pruning(context: Context, stats: FuzzStats) -> bool:
-    """One stretch prunes each time the corpus has doubled, since every stretch must load it."""
-    size = len(context.corpora[stats.harness].names())
-    return size >= stats.prune_at and size >= _prune_at(context, stats.harness, size)
+def _claim_pruning(store: RunStore, search: SearchData, stats: FuzzStats) -> bool:
+    """One round prunes each time the corpus has doubled, since every round must load it."""
+    size = len(search.corpora[stats.harness].names())
+    return size >= stats.prune_at and size >= _prune_at(store, stats.harness, size)
 
 
-def _prune_at(context: Context, harness: str, size: int) -> int:
+def _prune_at(store: RunStore, harness: str, size: int) -> int:
     """Set the next pruning for a corpus of this size. Returns the size that was set before."""
-    with context.store.write() as records:
+    with store.write() as records:
         stats = records.fuzz_stats[harness]
         records.fuzz_stats.put(stats.replace(prune_at=max(_LEAST_PRUNED, 2 * size)))
     return stats.prune_at
@@ -156,10 +169,12 @@ def _spec(builds: BuildManager, patches: list[Patch]) -> BuildSpec:
     return having(kept)
 
 
-def _note(context: Context, harness: str, result: FuzzResult, *, aimed: bool, whole: bool) -> None:
+def _record_end(
+    store: RunStore, harness: str, result: FuzzResult, *, directed: bool, whole: bool
+) -> None:
     if result.problem:
-        log.warning(f"harness {harness}: {result.problem}")
-    with context.store.write() as records:
+        log.warning("a fuzzing round failed", detail=result.problem, harness=harness)
+    with store.write() as records:
         if (stats := records.fuzz_stats[harness]).broken:
             return
         if result.problem:
@@ -169,14 +184,16 @@ def _note(context: Context, harness: str, result: FuzzResult, *, aimed: bool, wh
         records.fuzz_stats.put(
             stats.replace(
                 rounds_ended=stats.rounds_ended + 1,
-                seeded=stats.seeded or (aimed and whole),
+                seeded=stats.seeded or (directed and whole),
                 suspect_lines=sum(map(len, result.reached.values())) or stats.suspect_lines,
             )
         )
 
 
-def _enter(
-    context: Context,
+def _add_inputs(
+    store: RunStore,
+    builds: BuildManager,
+    news: threading.Event,
     harness: str,
     spec: BuildSpec,
     crashes: dict[str, list[bytes]],
@@ -184,34 +201,32 @@ def _enter(
 ) -> None:
     if not crashes:
         return
-    project = context.builds.challenge.project
+    project = builds.challenge.project
     kept = _KEPT_PER_BUCKET_IF_HEAVY if platform_of(project).heavy_runtime else _KEPT_PER_BUCKET
-    build = context.builds.key(spec)
-    with context.store.write() as records:
+    build = builds.key(spec)
+    with store.write() as records:
         ended = records.fuzz_stats[harness].rounds_ended
         for signature, inputs in crashes.items():
             bucket = f"{harness}:{build}:{signature}"
             known = records.inputs.where(bucket=bucket)
             report = seen or next((item.seen for item in known if item.seen), None)
             # Where hangs count, inputs that were only slow must leave room for one.
-            slow = (
-                sum(i.state is InputState.DISCARDED for i in known) if project.made_by_init else 0
-            )
+            slow = sum(i.state is InputState.DISCARDED for i in known if project.made_by_init)
             room = max(0, kept - len(known) + min(slow, _MOST_DISCARDED))
             for data in inputs[:room]:
-                item = Input(pov=context.pov(harness, data), bucket=bucket, seen=report)
+                item = Input(pov=store.pov(harness, data), bucket=bucket, seen=report)
                 records.inputs.add(item.replace(seen_on=spec, seen_after=ended))
-    context.news.set()
+    news.set()
 
 
-class _Meter:
-    """Adds a stretch's progress to its harness's totals as it goes."""
+class _ProgressRecorder:
+    """Adds a round's progress to its harness's totals as it goes."""
 
-    def __init__(self, context: Context, harness: str) -> None:
-        self._store = context.store
+    def __init__(self, store: RunStore, harness: str, jobs: int) -> None:
+        self._store = store
         self._harness = harness
         # Writes take turns, so the more cores there are, the less often each reports.
-        self._interval = max(1, context.builds.config.jobs / 4)
+        self._interval = max(1, jobs / 4)
         self._counted = Progress()
         self._at = time.monotonic()
 

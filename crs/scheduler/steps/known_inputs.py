@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from crs.build.checks.setup_crash import MOST_SEEDS
 from crs.fuzz.seeds import find_seeds
-from crs.scheduler.context import Context
+from crs.scheduler.steps.search_data import SearchData
 
 
-def known_inputs(context: Context, harness: str) -> Iterator[bytes]:
+def known_inputs(search: SearchData, harness: str) -> Iterator[bytes]:
     """Every given input, and some each of the other crashes, the seeds and the corpus."""
-    with context.store.read() as records:
+    with search.store.read() as records:
         items = [item for item in records.inputs.where() if item.pov.harness == harness]
     given = [item for item in items if item.origin == "given"]
     others = {item.bucket: item for item in items if item.origin != "given"}
     for item in (*given, *list(others.values())[:MOST_SEEDS]):
-        yield context.store.blobs.get(item.pov.blob)
-    yield from find_seeds(context.builds.challenge)[:MOST_SEEDS]
-    if corpus := context.corpora.get(harness):
+        yield search.store.blobs.get(item.pov.blob)
+    yield from find_seeds(search.challenge)[:MOST_SEEDS]
+    if corpus := search.corpora.get(harness):
         yield from (data for _, data in corpus.read(sorted(corpus.names())[:MOST_SEEDS]))

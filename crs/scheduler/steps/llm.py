@@ -1,16 +1,21 @@
 """The steps in which a model helps the search. When none answers, they leave things as they are."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import structlog
 
+from crs.build.manager import BuildManager
 from crs.challenge.browser import Browser
 from crs.commit_risk import llm_ranking
 from crs.crash.signature import signature
 from crs.findings.dedup import closest
 from crs.findings.same_bug import Similarity
+from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob, Unavailable
 from crs.llm.tool_loop import Conversation
 from crs.model import (
@@ -27,105 +32,104 @@ from crs.pov.commit_prompt import likely_harness, measure_reach
 from crs.pov.input_runner import InputRunner
 from crs.pov.seeds import write_seeds
 from crs.report.writer import write_triage
-from crs.scheduler.context import Context
+from crs.scheduler.llm_tasks import TRIAGE_SUBJECT
+from crs.scheduler.steps.run_store import RunStore
+from crs.scheduler.steps.search_data import SearchData
 
 log = structlog.get_logger()
 
-OPINIONS = "commits"
 _INPUTS_MEASURED = 4000
 
 
-def read_commits(context: Context) -> None:
-    browser = Browser(context.builds.challenge)
-    with _conversation(context, LlmJob.TRIAGE, OPINIONS) as conversation:
-        for number, batch in enumerate(
-            llm_ranking.batches(browser, context.ranked, conversation.room), 1
-        ):
-            if batch.keys() <= context.opinions.keys():
-                continue
-            about = Conversation(
-                conversation.models, conversation.job, f"{OPINIONS}:{number}", conversation.stop
-            )
-            given = llm_ranking.assess(about, browser, batch)
-            with context.store.write() as records:
-                known = records.assessments.get_or_empty()
-                records.assessments.put(CommitAssessments(by_commit=known.by_commit | given))
-        write_triage(context.triage, context.out)
-        suspected = sum(each.suspicion >= 0.5 for each in context.opinions.values())
-        _close(
-            context, conversation, f"read {len(context.opinions)} commits and suspects {suspected}"
-        )
+@dataclass(frozen=True)
+class LlmSteps:
+    """A model's tasks in the search. Its conversations end with `search_over`."""
+
+    store: RunStore
+    builds: BuildManager
+    search: SearchData
+    models: LlmClient
+    search_over: threading.Event
+    out: Path
+
+    def assess_commits(self) -> None:
+        search, browser = self.search, Browser(self.builds.challenge)
+        with self._conversation(LlmJob.TRIAGE, TRIAGE_SUBJECT) as conversation:
+            batches = llm_ranking.batches(browser, search.risk_ranking, conversation.room)
+            for number, batch in enumerate(batches, 1):
+                if batch.keys() <= search.assessments.keys():
+                    continue
+                subject = f"{TRIAGE_SUBJECT}:{number}"
+                about = Conversation(self.models, LlmJob.TRIAGE, subject, self.search_over)
+                given = llm_ranking.assess(about, browser, batch)
+                with self.store.write() as records:
+                    known = records.assessments.get_or_empty()
+                    records.assessments.put(CommitAssessments(by_commit=known.by_commit | given))
+            write_triage(search.ranking, self.out)
+            read = search.assessments.values()
+            suspected = sum(each.suspicion >= 0.5 for each in read)
+            self._finish(conversation, f"read {len(read)} commits and suspects {suspected}")
+
+    def write_seeds(self, harness: str) -> None:
+        with self._conversation(LlmJob.POV, f"harness:{harness}") as conversation:
+            commits = self.search.risk_ranking.commits
+            count = write_seeds(conversation, self._runner(), harness, commits)
+            self._finish(conversation, f"wrote {count} seeds for harness {harness}")
+
+    def write_pov(self, sha: str) -> None:
+        def found() -> bool:
+            with self.store.read() as records:
+                return any(f.blame.commit == sha and f.proved for f in records.findings.where())
+
+        commit = next(commit for commit in self.search.ranking.commits if commit.sha == sha)
+        with self._conversation(LlmJob.POV, f"commit:{sha}") as conversation:
+            runner, turns = self._runner(), self.models.settings.pov_turns
+            coverage = self._corpus_coverage(runner, commit)
+            ending = write_pov(conversation, runner, commit, coverage, turns, found)
+            outcome = f"worked on {sha[:10]}: {ending.summary}"
+            self._finish(conversation, outcome, crashed=ending.crashed)
+
+    @contextmanager
+    def _conversation(self, job: LlmJob, subject: str) -> Iterator[Conversation]:
+        """After an outage the task stays open, and what was said so far is replayed for free."""
+        try:
+            yield Conversation(self.models, job, subject, self.search_over)
+        except Unavailable as outage:
+            log.debug("no model answers", detail=str(outage), subject=subject)
+
+    def _finish(self, conversation: Conversation, outcome: str, *, crashed: bool = False) -> None:
+        with self.store.write() as records:
+            done = records.llm_tasks.get_or_empty().done
+            tries = done[conversation.subject].tries + 1 if conversation.subject in done else 1
+            result = LlmTaskResult(outcome=outcome, crashed=crashed, tries=tries)
+            records.llm_tasks.put(LlmTaskResults(done=done | {conversation.subject: result}))
+        log.info("the model finished a task", detail=outcome)
+
+    def _runner(self) -> InputRunner:
+        def add_seeds(harness: str, inputs: list[bytes]) -> None:
+            for data in inputs:
+                self.search.corpora[harness].put(data)
+
+        browser, harnesses = Browser(self.builds.challenge), tuple(self.search.corpora)
+        report = partial(_report, self.store)
+        return InputRunner(self.builds, self.search.engine, browser, harnesses, add_seeds, report)
+
+    def _corpus_coverage(self, runner: InputRunner, commit: Commit) -> CorpusCoverage:
+        """Measured once, so that a resumed conversation opens with the same words."""
+        with self.store.read() as records:
+            if known := records.corpus_coverage(commit.sha).get():
+                return known
+        corpus = self.search.corpora[likely_harness(runner, commit)]
+        inputs = [data for _, data in corpus.read(sorted(corpus.names())[:_INPUTS_MEASURED])]
+        coverage = measure_reach(runner, commit, inputs)
+        with self.store.write() as records:
+            records.corpus_coverage(commit.sha).put(coverage)
+        return coverage
 
 
-def seed_harness(context: Context, harness: str) -> None:
-    with _conversation(context, LlmJob.POV, f"harness:{harness}") as conversation:
-        count = write_seeds(conversation, _runner(context), harness, context.ranked.commits)
-        _close(context, conversation, f"wrote {count} seeds for harness {harness}")
-
-
-def hunt_commit(context: Context, sha: str) -> None:
-    def found() -> bool:
-        with context.store.read() as records:
-            return any(f.blame.commit == sha and f.proved for f in records.findings.where())
-
-    commit = next(commit for commit in context.triage.commits if commit.sha == sha)
-    with _conversation(context, LlmJob.POV, f"commit:{sha}") as conversation:
-        runner, turns = _runner(context), conversation.models.settings.pov_turns
-        ending = write_pov(
-            conversation, runner, commit, _reach(context, runner, commit), turns, found
-        )
-        _close(
-            context, conversation, f"worked on {sha[:10]}: {ending.summary}", crashed=ending.crashed
-        )
-
-
-@contextmanager
-def _conversation(context: Context, job: LlmJob, subject: str) -> Iterator[Conversation]:
-    """After an outage the errand stays open, and what was said so far is replayed for nothing."""
-    assert context.models
-    try:
-        yield Conversation(context.models, job, subject, context.cores.search_over)
-    except Unavailable as outage:
-        log.debug(f"no model for {subject}: {outage}")
-
-
-def _close(
-    context: Context, conversation: Conversation, outcome: str, *, crashed: bool = False
-) -> None:
-    with context.store.write() as records:
-        done = records.llm_tasks.get_or_empty().done
-        tries = done[conversation.subject].tries + 1 if conversation.subject in done else 1
-        errand = LlmTaskResult(outcome=outcome, crashed=crashed, tries=tries)
-        records.llm_tasks.put(LlmTaskResults(done=done | {conversation.subject: errand}))
-    log.info(f"the model {outcome}")
-
-
-def _runner(context: Context) -> InputRunner:
-    def sow(harness: str, inputs: list[bytes]) -> None:
-        for data in inputs:
-            context.corpora[harness].put(data)
-
-    builds, harnesses = context.builds, tuple(context.corpora)
-    browser = Browser(builds.challenge)
-    return InputRunner(builds, context.engine, browser, harnesses, sow, partial(_report, context))
-
-
-def _reach(context: Context, runner: InputRunner, commit: Commit) -> CorpusCoverage:
-    """Measured once, so that a resumed conversation opens with the same words."""
-    with context.store.read() as records:
-        if known := records.corpus_coverage(commit.sha).get():
-            return known
-    corpus = context.corpora[likely_harness(runner, commit)]
-    inputs = [data for _, data in corpus.read(sorted(corpus.names())[:_INPUTS_MEASURED])]
-    reach = measure_reach(runner, commit, inputs)
-    with context.store.write() as records:
-        records.corpus_coverage(commit.sha).put(reach)
-    return reach
-
-
-def _report(context: Context, reproducer: Reproducer) -> str | None:
-    pov, bucket = context.pov(reproducer.harness, reproducer.data), signature(reproducer.crash)
-    with context.store.write() as records:
+def _report(store: RunStore, reproducer: Reproducer) -> str | None:
+    pov, bucket = store.pov(reproducer.harness, reproducer.data), signature(reproducer.crash)
+    with store.write() as records:
         item = Input(pov=pov, bucket=f"model:{bucket}", origin="model", seen=reproducer.crash)
         records.inputs.add(item)
         findings = [f for f in records.findings.where() if f.blame.reason != "pending"]

@@ -1,0 +1,218 @@
+"""What to do next, as a pure function of a snapshot of the run.
+
+No plan is kept. Each decision starts whatever is missing, so a run resumes from any point in the
+same way that it goes on.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from crs.errors import BadInput
+from crs.findings.same_commit import leader, untried_siblings
+from crs.findings.states import has_valid_patch
+from crs.fuzz.schedule import next_harness
+from crs.model import Finding, FindingState, Submission, patches_to_combine
+from crs.scheduler.llm_tasks import llm_tasks
+from crs.scheduler.snapshot import Snapshot, Workflow, WorkflowStates
+from crs.scheduler.stages import FUZZ_SLOTS_PER_CORE, Stage
+from crs.scoring.expected_gain import bug_values
+
+_CLOSING_SECONDS = 20
+_FAIR_CHANCE = 0.6
+_LOWEST_PRIORITY = 1001
+# These lead to no new finding or patch.
+_FINAL_STAGES = (Stage.SUBMIT, Stage.COMBINE, Stage.TESTS)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The workflows to start, and what else is to change. `end_search` is the reason to.
+
+    The patches of the `held` findings are not submitted yet, unless the run is `closing`. `notes`
+    go on findings. The run is over once both this and its submissions are `done`.
+    """
+
+    start: Sequence[Workflow]
+    end_search: str = ""
+    goal_reached: bool = False
+    held: Collection[str] = ()
+    closing: bool = False
+    notes: Mapping[str, str] = field(default_factory=dict)
+    done: bool = False
+
+
+class _Plan:
+    """The workflows that will be active, at most one for each subject."""
+
+    def __init__(self, states: WorkflowStates) -> None:
+        self._barred = {*states.abandoned, *states.backing_off}
+        self.active = dict(states.active)
+        self.new: list[Workflow] = []
+
+    def add(self, workflow: Workflow) -> None:
+        if workflow.subject not in self.active and workflow.subject not in self._barred:
+            self.active[workflow.subject] = workflow
+            self.new.append(workflow)
+
+    def add_single(self, stage: Stage) -> None:
+        self.add(Workflow(stage, stage))
+
+    @property
+    def fuzzed(self) -> list[str]:
+        return [each.args[0] for each in self.active.values() if each.stage is Stage.FUZZ]
+
+
+def decide(state: Snapshot) -> Decision:
+    plan, finished = _Plan(state.workflows), state.workflows.finished_ago
+    for stage in (Stage.BUILD, Stage.TRIAGE):
+        if stage not in finished:
+            plan.add_single(stage)
+    if Stage.BUILD not in finished:
+        return Decision(plan.new)
+    inputs_due = _sort_inputs(plan, state)
+    # A long history takes a while to rank, and neither fuzzing nor intake waits for it.
+    if Stage.TRIAGE not in finished:
+        _check_harnesses(plan, state, searching=state.searching)
+        if state.searching:
+            _fuzz(plan, state)
+        return Decision(plan.new)
+
+    end_search, goal_reached = _reason_to_end_search(state) if state.searching else ("", False)
+    if searching := state.searching and not end_search:
+        _ask_llm(plan, state)
+        _fuzz(plan, state)
+    _check_harnesses(plan, state, searching=searching)
+    _run_tests(plan, state, searching=searching)
+    stages = {finding.id: _next_stage(state, finding) for finding in state.findings}
+    findings_due = _work_on_findings(plan, state, stages)
+
+    busy = any(each.stage not in _FINAL_STAGES for each in plan.active.values())
+    idle = not (searching or inputs_due or findings_due or busy)
+    findings = state.findings
+    if idle and len(patches_to_combine(findings)) > 1 and not state.combination.is_of(findings):
+        plan.add_single(Stage.COMBINE)
+    # A patch waits for the next stage, such as the model's, and a poor one for more search too.
+    early = searching and state.search_seconds_left > state.budget / 4
+    poor = {f.id for f in findings if early and f.repair and f.repair.chance < _FAIR_CHANCE}
+    waiting = (f for f in findings if stages[f.id] or f.id in poor)
+    return Decision(
+        plan.new,
+        end_search,
+        goal_reached,
+        # A commit's patch also waits for the other findings of that commit.
+        held={leader(finding, findings, state.submissions).id for finding in waiting},
+        closing=idle or state.seconds_left < _CLOSING_SECONDS,
+        notes={f.id: why for f in findings if (why := _abandoned(state, f)) not in ("", *f.notes)},
+        done=idle and plan.active.keys() <= {Stage.TESTS},
+    )
+
+
+def decide_submissions(states: WorkflowStates, lines: Sequence[Submission], now: float) -> Decision:
+    """Which open lines of the ledger to send or poll. A `decide` comes first, and may add lines."""
+    plan = _Plan(states)
+    for line in lines:
+        # The longer a verdict takes, the less often it is asked for.
+        pause = min(15, 0.2 + (now - line.changed_at) / 8)
+        if states.finished_ago.get(line.id, pause) >= pause:
+            plan.add(Workflow(line.id, Stage.SUBMIT, (line.id,)))
+    return Decision(plan.new, done=all(line.id in states.abandoned for line in lines))
+
+
+def _sort_inputs(plan: _Plan, state: Snapshot) -> bool:
+    """Returns whether any input has yet to get a finding, or a reason why it has none."""
+    if state.new_inputs:
+        plan.add_single(Stage.INTAKE)
+        return True
+    # What ran before the crash joins the corpus only at the end of its round.
+    fuzzed = plan.fuzzed
+    ended = {s.harness: s.rounds_ended for s in state.fuzz_stats if s.harness in fuzzed}
+    for item in state.unreproduced:
+        if item.pov.harness not in ended or ended[item.pov.harness] > item.seen_after:
+            plan.add(Workflow(Stage.REPRODUCE, Stage.REPRODUCE, (item.bucket,), _LOWEST_PRIORITY))
+    return bool(state.unreproduced) and Stage.REPRODUCE not in state.workflows.abandoned
+
+
+def _reason_to_end_search(state: Snapshot) -> tuple[str, bool]:
+    """The reason, if there is one, and whether that is the goal."""
+    if state.search_seconds_left < 1:
+        return "its time is used", False
+    if state.goal.is_reached(state.findings, state.sources_with_base):
+        return f"{state.goal.stop_after} bugs are known", True
+    if all(s.broken for s in state.fuzz_stats):
+        if not (state.findings or any(s.crashes for s in state.fuzz_stats)):
+            raise BadInput(f"no harness can be fuzzed: {state.fuzz_stats[0].problem}")
+        return "no harness can be fuzzed any more", False
+    return "", False
+
+
+def _ask_llm(plan: _Plan, state: Snapshot) -> None:
+    if state.llm:
+        for task in llm_tasks(state, state.llm):
+            if sum(each.stage.queue == "pov" for each in plan.active.values()) >= state.llm.jobs:
+                return
+            plan.add(task)
+
+
+def _fuzz(plan: _Plan, state: Snapshot) -> None:
+    for slot in range(state.cores * FUZZ_SLOTS_PER_CORE):
+        if (subject := f"fuzz:{slot}") in plan.active:
+            continue
+        if harness := next_harness(state.fuzz_stats, plan.fuzzed, state.round_seconds):
+            plan.add(Workflow(subject, Stage.FUZZ, (harness,)))
+
+
+def _check_harnesses(plan: _Plan, state: Snapshot, *, searching: bool) -> None:
+    """After a long build, the first input does not wait for this too."""
+    begun = not searching or any(s.executions or s.failures for s in state.fuzz_stats)
+    if Stage.CHECK_HARNESSES not in state.workflows.finished_ago and (
+        begun or not state.slow_builds
+    ):
+        plan.add_single(Stage.CHECK_HARNESSES)
+
+
+def _run_tests(plan: _Plan, state: Snapshot, *, searching: bool) -> None:
+    """The unpatched suite runs as soon as that no longer holds up the start of the search."""
+    fuzzing = searching and state.fuzz_build_ready and any(s.executions for s in state.fuzz_stats)
+    needed = any(not (f.patch_searched or f.reproduction) for f in state.findings)
+    if Stage.TESTS not in state.workflows.finished_ago and (fuzzing or needed):
+        plan.add_single(Stage.TESTS)
+
+
+def _work_on_findings(plan: _Plan, state: Snapshot, stages: Mapping[str, Stage | None]) -> bool:
+    """What is worth more goes first, and what cannot score waits for a free core.
+
+    Returns whether any finding has a stage to go through.
+    """
+    value = bug_values(state.findings, state.submissions, state.constants)
+    in_order = sorted(state.findings, key=lambda finding: (-value[finding.id], finding.found_at))
+    due = {f.id: stage for f in in_order if (stage := stages[f.id]) and not _abandoned(state, f)}
+    core_is_free = sum(bool(value[key]) for key in due) < max(1, state.cores)
+    for key, stage in due.items():
+        if value[key] or core_is_free:
+            plan.add(Workflow(f"finding:{key}", stage, (key,), 1 + round(1000 / (1 + value[key]))))
+    return bool(due)
+
+
+def _next_stage(state: Snapshot, finding: Finding) -> Stage | None:
+    findings, lines = state.findings, state.submissions
+    if finding.state in (FindingState.NEW, FindingState.BLAME_DUE):
+        return Stage.BLAME
+    if finding.patch_due:
+        # The patch of its commit's first finding may well fix it too.
+        first = leader(finding, findings, lines)
+        waits = first.id != finding.id and first.patch_due and not _abandoned(state, first)
+        return None if waits else Stage.PATCH
+    if finding.id in state.with_unreviewed_inputs or untried_siblings(finding, findings, lines):
+        return Stage.REVIEW
+    if state.can_llm_patch and finding.state is FindingState.PATCH_SEARCHED and finding.repair:
+        own = [line for line in lines if line.finding == finding.id]
+        whole = finding.patch and finding.patch.diff not in finding.partial
+        sure = whole and not finding.repair.doubt
+        sent = any(line.patch == finding.patch for line in own)
+        if not has_valid_patch(finding, own) and (sent or not sure):
+            return Stage.LLM_PATCH
+    return None
+
+
+def _abandoned(state: Snapshot, finding: Finding) -> str:
+    return state.workflows.abandoned.get(f"finding:{finding.id}", "")

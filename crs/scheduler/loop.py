@@ -1,0 +1,142 @@
+"""One tick of the scheduler: take a snapshot, decide, and carry the decision out."""
+
+import time
+from dataclasses import dataclass, replace
+
+import structlog
+
+from crs.build.manager import BuildManager
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob
+from crs.model import HEAD, BuildSpec, BuildVariant, FindingState, InputState
+from crs.scheduler.clock import Clock
+from crs.scheduler.cores import Cores
+from crs.scheduler.decide import decide, decide_submissions
+from crs.scheduler.llm_tasks import TRIAGE_SUBJECT
+from crs.scheduler.snapshot import LlmState, SearchGoal, Snapshot, WorkflowStates
+from crs.scheduler.stages import Stage
+from crs.scheduler.steps.search_data import SearchData
+from crs.scheduler.workflow_tracker import WorkflowTracker
+from crs.scoring.asc import Constants
+from crs.store.records import Records, Store
+from crs.submission.ledger import Ledger
+
+log = structlog.get_logger()
+
+_LLM_PAUSE_SECONDS = 1.0
+
+
+@dataclass
+class Scheduler:
+    """The effects around `decide`: it reads the run's state, and starts workflows."""
+
+    store: Store
+    builds: BuildManager
+    cores: Cores
+    clock: Clock
+    search: SearchData
+    ledger: Ledger
+    models: LlmClient | None
+    workflows: WorkflowTracker
+    goal: SearchGoal
+    constants: Constants
+
+    def __post_init__(self) -> None:
+        self.searching, self.goal_reached = self.goal.wanted, False
+        self._prepared, self._llm_read_at = False, 0.0
+        if not self.searching:
+            self.cores.end_search()
+
+    def tick(self, cores: int) -> bool:
+        """`cores` is how many may fuzz. Returns whether anything is left to do."""
+        states = self.workflows.collect()
+        if not self._prepared and {Stage.BUILD, Stage.TRIAGE} <= states.finished_ago.keys():
+            self._prepared = True
+            self.clock.reserve_for(self.builds.build(HEAD).seconds)
+            if self.builds.slow:
+                self.workflows.executor.allow_overtaking(self.builds.config.jobs)
+        decision = decide(self._snapshot(states, cores))
+        if decision.end_search:
+            log.info("the search is over", detail=decision.end_search)
+            self.searching, self.goal_reached = False, decision.goal_reached
+            self.cores.end_search()
+        self.workflows.start(decision.start)
+        if not self._prepared:
+            return True
+        lines = self.ledger.enter_due(
+            self.constants, closing=decision.closing, held=decision.held, seconds=self.clock.used
+        )
+        submissions = decide_submissions(states, lines, time.time())
+        self.workflows.start(submissions.start)
+        for key, note in decision.notes.items():
+            with self.store.write() as records:
+                records.findings.put(records.findings[key].with_note(note))
+        return not (decision.done and submissions.done)
+
+    def _snapshot(self, states: WorkflowStates, cores: int) -> Snapshot:
+        """It is taken many times a second, so what can no longer or not yet matter is not read."""
+        builds, finished = self.builds, states.finished_ago
+        state = Snapshot(
+            states,
+            self.goal,
+            self.constants,
+            self.searching,
+            cores,
+            round_seconds=builds.settings.fuzz_slice,
+            budget=self.clock.budget,
+            seconds_left=self.clock.left,
+            search_seconds_left=self.clock.search_left,
+            sources_with_base=builds.challenge.sources_with_base,
+        )
+        if Stage.BUILD not in finished:
+            return state
+        fuzz_build, tested = BuildSpec(variant=BuildVariant.FUZZ), Stage.TESTS in finished
+        llm_patches = "model" in builds.settings.patch_makers and self._prepared
+        state = replace(
+            state,
+            slow_builds=Stage.CHECK_HARNESSES not in finished and builds.slow,
+            fuzz_build_ready=self._prepared and not tested and bool(builds.cached(fuzz_build)),
+            can_llm_patch=llm_patches and bool(self.models and self.models.usable(LlmJob.PATCH)),
+            llm=self._llm_state(self.models) if self.models and self._prepared else None,
+        )
+        with self.store.read() as records:
+            state = replace(
+                state,
+                fuzz_stats=[
+                    s for s in records.fuzz_stats.where() if s.harness in self.search.corpora
+                ],
+                new_inputs=records.inputs.count(state=InputState.NEW),
+                unreproduced=records.inputs.where(state=InputState.UNREPRODUCED),
+            )
+            return _with_findings(state, records) if self._prepared else state
+
+    def _llm_state(self, models: LlmClient) -> LlmState | None:
+        if not self.searching or time.monotonic() - self._llm_read_at < _LLM_PAUSE_SECONDS:
+            return None
+        self._llm_read_at = time.monotonic()
+        with self.store.read() as records:
+            done = records.llm_tasks.get_or_empty().done
+        can_write_inputs = models.usable(LlmJob.POV)
+        return LlmState(
+            models.settings.llm_jobs,
+            models.settings.pov_suspects,
+            can_triage=TRIAGE_SUBJECT not in done and models.usable(LlmJob.TRIAGE),
+            can_write_inputs=can_write_inputs,
+            done=done,
+            harnesses=tuple(self.search.corpora),
+            commits=self.search.ranking.commits if can_write_inputs else (),
+        )
+
+
+def _with_findings(state: Snapshot, records: Records) -> Snapshot:
+    findings, count = records.findings.where(), records.inputs.count
+    settled = (f.id for f in findings if f.patch_searched or f.state is FindingState.UNSTEADY)
+    return replace(
+        state,
+        findings=findings,
+        with_unreviewed_inputs={
+            k for k in settled if count(finding=k, state=InputState.SAME_STACK)
+        },
+        submissions=records.submissions.where(),
+        combination=records.combination.get_or_empty(),
+    )
