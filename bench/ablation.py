@@ -28,7 +28,7 @@ from crs.scheduler.steps import fuzz, prepare
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
 from crs.store import trees
-from crs.store.output_folder import Folder
+from crs.store.output_folder import OutputFolder
 
 NOTHING = "nothing"
 # With no patches made, there are none to fuzz with.
@@ -43,7 +43,7 @@ class Outcome(BaseModel):
     executions: int
 
 
-def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list[FuzzStats]:
+def search_alone(path: Path, folder: OutputFolder, without: str, seconds: int) -> list[FuzzStats]:
     settings = load_settings().model_copy(update={"search_without": (without,)})
     challenge = open_challenge(path / "challenge", folder.scratch)
     with (
@@ -66,7 +66,7 @@ def search_alone(path: Path, folder: Folder, without: str, seconds: int) -> list
 
 
 def trial(path: Path, rig: Rig, out: Path, without: str, seconds: int) -> Outcome:
-    folder = Folder(out)
+    folder = OutputFolder(out)
     trees.remove(out)
     trees.copy(product.warm(path, {}), folder.scratch)
     folder.state.mkdir()

@@ -29,7 +29,7 @@ from crs.commit_risk.rank import rank_commits
 from crs.platforms.factory import open_challenge
 from crs.scaffold.demo import write_demo
 from crs.store import trees
-from crs.store.output_folder import Folder
+from crs.store.output_folder import OutputFolder
 
 _MOMENTS = 120
 _GRACE_SECONDS = 120
@@ -70,7 +70,7 @@ class Moment:
 def measure_run(work: Path, seconds: int, jobs: int, corpus_files: int) -> dict[str, Any]:
     """The bundled challenge, from a corpus of so many inputs. A level run has level quarters."""
     write_demo(work / "challenge")
-    out = Folder(work / "out")
+    out = OutputFolder(work / "out")
     (corpus,) = out.corpora(["id_1"]).values()
     chance = random.Random(0)
     for number in range(corpus_files):
@@ -107,7 +107,7 @@ def measure_run(work: Path, seconds: int, jobs: int, corpus_files: int) -> dict[
     }
 
 
-def _moment(seconds: float, out: Folder) -> Moment:
+def _moment(seconds: float, out: OutputFolder) -> Moment:
     memory = sum(child.memory_info().rss for child in psutil.Process().children())
     report = json.loads((out.root / "report.json").read_bytes())
     state, scratch = (trees.size_of(folder) / 2**20 for folder in (out.state, out.scratch))

@@ -33,7 +33,7 @@ class Replaced(Stopped):
 
 def with_detail(what: str, detail: str | BaseException | None) -> str:
     """`what: detail`, or `what` alone if there is none. A detail of several lines goes below."""
-    said = finished(str(detail or ""))
+    said = trimmed(str(detail or ""))
     if not said and isinstance(detail, BaseException):
         said = type(detail).__name__
     if not said:
@@ -47,7 +47,7 @@ def headline(message: str | BaseException) -> str:
     A first line that only leads in to a log is followed by the log's first complaint, or else by
     its last line.
     """
-    lines = [line.strip() for line in finished(str(message)).splitlines() if line.strip()]
+    lines = [line.strip() for line in trimmed(str(message)).splitlines() if line.strip()]
     if not lines:
         return type(message).__name__ if isinstance(message, BaseException) else "no reason given"
     first, *rest = lines
@@ -55,10 +55,10 @@ def headline(message: str | BaseException) -> str:
         return first
     whole = [line for line in rest if not _LEAD_IN.search(line)]
     cause = next(filter(_COMPLAINT.search, whole), whole[-1])
-    return with_detail(lead, cause) if (lead := finished(first)) else cause
+    return with_detail(lead, cause) if (lead := trimmed(first)) else cause
 
 
-def finished(text: str) -> str:
+def trimmed(text: str) -> str:
     """Without blank lines at its start, or a colon or dash at its end."""
     text = text.lstrip("\r\n").rstrip()
     while lead_in := _LEAD_IN.search(text, max(len(text) - 200, 0)):

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from crs.cli import check, demo, doctor, init, judge, replay, report, run, score, worker
-from crs.errors import CrsError, Stopped, finished
+from crs.errors import CrsError, Stopped, trimmed
 
 INTERRUPTED = 130
 
@@ -74,7 +74,7 @@ def main() -> None:
     except Stopped:
         code = INTERRUPTED
     except (CrsError, OSError) as error:
-        print(f"crs: {finished(str(error)) or type(error).__name__}", file=sys.stderr)
+        print(f"crs: {trimmed(str(error)) or type(error).__name__}", file=sys.stderr)
         code = error.exit_code if isinstance(error, CrsError) else 1
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

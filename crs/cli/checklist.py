@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable
 
 from crs.cli.logs import strip_escapes
-from crs.errors import finished
+from crs.errors import trimmed
 from crs.sandbox.host_checks import Check
 
 
@@ -14,10 +14,10 @@ def print_checks(checks: Iterable[Check], indent: str = "") -> bool:
     for check in checks:
         mark = "ok" if check.ok else "FAIL" if check.required else "warn"
         parts = (
-            finished(strip_escapes(part))
+            trimmed(strip_escapes(part))
             for part in (check.detail, "" if check.ok else check.remedy)
         )
         body = textwrap.indent("\n".join(parts), indent + " " * 6).strip()
-        print(finished(f"{indent}{mark:<4}  {check.name}: {body}"), flush=True)
+        print(trimmed(f"{indent}{mark:<4}  {check.name}: {body}"), flush=True)
         passed &= check.ok or not check.required
     return passed

@@ -14,7 +14,7 @@ from pathlib import Path
 import structlog
 from structlog.typing import EventDict, WrappedLogger
 
-from crs.errors import finished, with_detail
+from crs.errors import trimmed, with_detail
 
 
 def strip_escapes(text: str) -> str:
@@ -35,7 +35,7 @@ def configure(show: Callable[[str], None] = _to_stderr, file: Path | None = None
         parts = [time.strftime("%H:%M:%S")]
         parts += [f"[{event.pop('finding')}]"] if "finding" in event else []
         parts += ["warning:"] if level == "warning" else []
-        text, detail = finished(event.pop("event")), event.pop("detail", "")
+        text, detail = trimmed(event.pop("event")), event.pop("detail", "")
         parts += [with_detail(text, detail) if detail else text]
         parts += [f"{key}={value}" for key, value in event.items()]
         line = strip_escapes(" ".join(parts))
@@ -53,7 +53,7 @@ def configure_json(**constant: str) -> None:
     logging.getLogger().addHandler(logging.NullHandler())
     structlog.configure(
         processors=[
-            lambda _logger, _level, event: {**constant, **event, "event": finished(event["event"])},
+            lambda _logger, _level, event: {**constant, **event, "event": trimmed(event["event"])},
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper("iso", key="time"),
             structlog.processors.format_exc_info,

@@ -35,7 +35,7 @@ from crs.scheduler.workflow_tracker import WorkflowTracker
 from crs.scheduler.workflows import launched
 from crs.scoring.asc import Constants
 from crs.store.disk_space import reporting_full_disk, reserving_space
-from crs.store.output_folder import Folder
+from crs.store.output_folder import OutputFolder
 from crs.store.records import Store
 from crs.submission.client import TIMEOUT, IapiClient
 from crs.submission.ledger import Ledger
@@ -74,7 +74,10 @@ class RunProgress:
 
 
 def run(
-    options: RunOptions, folder: Folder, settings: Settings, show: Callable[[RunProgress], None]
+    options: RunOptions,
+    folder: OutputFolder,
+    settings: Settings,
+    show: Callable[[RunProgress], None],
 ) -> Report:
     """Its `Cancellation` interrupts it. Raises `Stopped` if that comes before it began."""
     with ExitStack() as stack:
@@ -128,7 +131,7 @@ def _schedule(
     scheduler: Scheduler,
     publisher: ReportPublisher,
     news: threading.Event,
-    folder: Folder,
+    folder: OutputFolder,
     show: Callable[[RunProgress], None],
 ) -> Report:
     clock, workflows, cancel = scheduler.clock, scheduler.workflows, cancellation.current()
@@ -172,7 +175,7 @@ def _pauses(news: threading.Event) -> Iterator[bool]:
 
 
 def _embed_judge(
-    stack: ExitStack, builds: BuildManager, folder: Folder, constants: Constants
+    stack: ExitStack, builds: BuildManager, folder: OutputFolder, constants: Constants
 ) -> str:
     # The web framework is slow to load, and a run with a real server does without.
     from crs.judge.server import serve

@@ -62,6 +62,6 @@ class Blobs:
                 (self.root / name).unlink(missing_ok=True)
 
     def names(self) -> set[str]:
-        # A corpus is listed several times a stretch, and a `Path` for each file is most of that.
+        # A corpus is listed several times a round, and a `Path` for each file is most of that.
         with os.scandir(self.root) as entries:
             return {entry.name for entry in entries if not entry.name.startswith(".")}

@@ -54,7 +54,7 @@ _RESULTS = {
 
 
 @dataclass(frozen=True)
-class Folder:
+class OutputFolder:
     """A run's `--out`. A resume needs `state/`. `scratch/` has only caches, and may be deleted."""
 
     root: Path
@@ -72,12 +72,14 @@ class Folder:
 
 
 @contextmanager
-def claim(out: Path, challenge: Path, writes: Collection[str] = RUN_WRITES) -> Iterator[Folder]:
+def claim(
+    out: Path, challenge: Path, writes: Collection[str] = RUN_WRITES
+) -> Iterator[OutputFolder]:
     """Hold the folder against a second process. One made for a run that never began is removed.
 
     It is refused if something that no run wrote stands at a name that the caller `writes`.
     """
-    folder = Folder(out.resolve())
+    folder = OutputFolder(out.resolve())
     if folder.root.is_relative_to(challenge.resolve()):
         raise BadInput(
             f"{out} lies inside the challenge, which is never modified; choose another --out"
@@ -128,7 +130,7 @@ def _writing(out: Path) -> Iterator[None]:
         raise BadInput(f"cannot write to {out}: {error.strerror}") from None
 
 
-def _refuse_special_files(folder: Folder, writes: Collection[str]) -> None:
+def _refuse_special_files(folder: OutputFolder, writes: Collection[str]) -> None:
     """A link would have the run read or write elsewhere, and a pipe would have it wait."""
     for name in ("state", "scratch", *writes):
         path = folder.root / name
@@ -145,7 +147,7 @@ def _refuse_special_files(folder: Folder, writes: Collection[str]) -> None:
                     raise in_the_way(folder.root, Path(entry))
 
 
-def _belongs_to_a_run(folder: Folder) -> bool:
+def _belongs_to_a_run(folder: OutputFolder) -> bool:
     lock = trees.read_file(folder.state / "lock", len(_MARK))
     if lock == _MARK or any((folder.state / name).is_file() for name in _DATABASES):
         return True
@@ -154,7 +156,7 @@ def _belongs_to_a_run(folder: Folder) -> bool:
     return lock == b"" and names <= {"lock", "written", "blobs", "judge"}
 
 
-def _refuse_taken(folder: Folder, writes: Collection[str]) -> None:
+def _refuse_taken(folder: OutputFolder, writes: Collection[str]) -> None:
     """In a folder that no run has used, so that a refusal leaves it as it was."""
     root = folder.root
     taken = [root / name for name in ("scratch", "findings") if (root / name).exists()]

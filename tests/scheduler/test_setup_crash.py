@@ -23,7 +23,7 @@ from crs.scheduler.steps.intake import take_in
 from crs.scheduler.steps.prepare import build_head
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.wiring import Wiring
-from crs.store.output_folder import Folder
+from crs.store.output_folder import OutputFolder
 from crs.store.records import Store
 from tests.kit import INCLUDES, OVERFLOW, SAFE, UNSAFE, reproducer
 
@@ -41,7 +41,7 @@ def starting_with(statements, code=SAFE):
 
 @contextmanager
 def wired(kit, builds):
-    folder = Folder(kit.folder / "out")
+    folder = OutputFolder(kit.folder / "out")
     with closing(RunStore.in_folder(folder.state)) as store:
         clock = Clock(3600, 0, time.monotonic())
         yield Wiring(

@@ -36,7 +36,7 @@ from crs.scheduler.workflows import launched
 from crs.scoring.asc import Constants
 from crs.store.database import Unreachable, open_postgres, postgres_url, problem_of
 from crs.store.files import Blobs
-from crs.store.output_folder import Folder
+from crs.store.output_folder import OutputFolder
 from crs.store.records import Key, Store
 from crs.store.roster import Roster
 from crs.submission.client import TIMEOUT, IapiClient
@@ -107,7 +107,7 @@ class _Worker:
         url = postgres_url(settings.database_url)
         if role is Role.SUBMIT and not settings.iapi_url:
             raise BadInput("AIXCC_API_HOSTNAME is not set, so there is nowhere to submit")
-        folder = Folder(_writable(settings.scratch) / "crs")
+        folder = OutputFolder(_writable(settings.scratch) / "crs")
 
         engine, roster = _connect(url, connections=6), Roster(_connect(url, connections=1), name)
         refuse_newer_workflows(engine)
