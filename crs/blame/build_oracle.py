@@ -66,18 +66,16 @@ class BuildOracle:
         if not (at_head or self.status(commit) is BugStatus.PRESENT):
             return False
         crash = self._reproducer.crash if at_head else self._replay(commit).crash
-        return bool(
-            crash and brings_code(self._builds.challenge, self._history.name, commit, crash)
-        )
+        challenge = self._builds.challenge
+        return bool(crash and brings_code(challenge, self._history.name, commit, crash))
 
     def possible_fixes(self, line: Sequence[str]) -> Iterator[str]:
-        # Those of an earlier round lie before a break, or get their turn again.
+        # Those of an earlier round lie before a fix, or get their turn again.
         self.unchecked.difference_update(self._history.chain(line[-1]))
         if len(line) < 3:
             return
-        ranked = rank_possible_fixes(
-            self._history, line, self._stacks(line[0]), self._build_inputs()
-        )
+        stacks = self._stacks(line[0])
+        ranked = rank_possible_fixes(self._history, line, stacks, self._build_inputs())
         for each in ranked:
             at = line.index(each.commit)
             # A fix that does not build shows in the first commit after it that does.
@@ -114,10 +112,8 @@ class BuildOracle:
             return False
         began = time.monotonic()
         try:
-            # A kernel's own build is incremental.
-            if builds.slow and not (
-                builds.config.toolchain.tracks_dependencies or builds.build_incrementally(spec)
-            ):
+            script_is_incremental = builds.config.toolchain.tracks_dependencies
+            if builds.slow and not (script_is_incremental or builds.build_incrementally(spec)):
                 if tier is not Tier.UNDONE or self._scripts >= _MOST_SCRIPTS:
                     return False
                 self._scripts += 1
@@ -141,9 +137,8 @@ class BuildOracle:
 
     def _replay(self, commit: str) -> Replay:
         if commit not in self.replays:
-            (self.replays[commit],) = replay_all(
-                self._builds, self._spec(commit), [self._reproducer]
-            )
+            spec = self._spec(commit)
+            (self.replays[commit],) = replay_all(self._builds, spec, [self._reproducer])
         return self.replays[commit]
 
     def _spec(self, commit: str) -> BuildSpec:

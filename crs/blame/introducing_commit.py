@@ -5,9 +5,10 @@ onto such a route.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from crs.blame.older_route.fuzz_parent import FuzzingResources, other_route
-from crs.blame.proof import REPEATS
+from crs.blame.proof import REPEATS, with_note
 from crs.blame.single_input import blame_input, older_reproducer
 from crs.blame.stable_pov import stabilise
 from crs.blame.suspect_commits import suspects
@@ -22,7 +23,7 @@ _MOST_ROUTES = 4
 
 def blame_bug(
     builds: BuildManager,
-    triage: CommitRanking,
+    ranking: CommitRanking,
     fuzzing: FuzzingResources,
     reproducer: Reproducer,
     others: Sequence[Reproducer] = (),
@@ -32,10 +33,11 @@ def blame_bug(
 ) -> tuple[Blame, Reproducer]:
     """`others` are the bug's other inputs, and `known` the commits of other findings."""
     untried, routes = list(others), 0
-    found = blame_input(builds, triage, reproducer, known, scripted=scripted)
+    blame = partial(blame_input, builds, ranking, known=known, scripted=scripted)
+    found = blame(reproducer)
 
     def unknown_because(why: str) -> Blame:
-        older = (commit.sha for commit in suspects(builds.challenge, triage, reproducer.crash))
+        older = (commit.sha for commit in suspects(builds.challenge, ranking, reproducer.crash))
         ranked = tuple(dict.fromkeys([str(found.commit), *older]))
         note = f"the input crashes from {str(found.commit)[:10]} on, but {why}"
         return found.replace(commit=None, reason="unknown", suspects=ranked, note=note)
@@ -57,22 +59,15 @@ def blame_bug(
             if route.older is None:
                 break
             older = _at_head(builds, route.older)
-            if (routes := routes + 1) > _MOST_ROUTES:
+            datable = older or bug_status(builds, parent, [route.older]) == [BugStatus.PRESENT]
+            if (routes := routes + 1) > _MOST_ROUTES or not datable:
                 return unknown_because("another input makes the same access before it"), reproducer
             if older is None:
-                if bug_status(builds, parent, [route.older]) != [BugStatus.PRESENT]:
-                    return unknown_because(
-                        "another input makes the same access before it"
-                    ), reproducer
-                earlier = blame_input(
-                    builds, triage, route.older, known, scripted=scripted, until=parent
-                )
+                earlier = blame(route.older, until=parent)
                 note = f"{found.commit[:10]} changed the way to it, so no one input shows it "
                 note += "both before that commit and at the head"
-                return earlier.replace(
-                    note="; ".join(filter(None, (earlier.note, note)))
-                ), reproducer
-        earlier = blame_input(builds, triage, older, known, scripted=scripted)
+                return with_note(earlier, note), reproducer
+        earlier = blame(older)
         if pov := _minimised_at_origin(builds, fuzzing, older, earlier):
             found, reproducer = earlier, pov
     return found, reproducer

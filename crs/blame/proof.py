@@ -22,7 +22,7 @@ def repeats_for(reproducer: Reproducer) -> int:
 
 
 def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproducer) -> bool:
-    """Whether the script's builds show what the replayed ones did, on which a blame rests."""
+    """Whether the script's builds show what the incremental ones did, on which a blame rests."""
     specs: Sequence[BuildSpec] = ()
     if found.source and found.commit:
         specs = commit_and_parent(builds, found.source, found.commit)
@@ -30,13 +30,12 @@ def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproduc
         history = builds.challenge.sources[found.source]
         specs = [BuildSpec(source=found.source, commit=history.initial)]
     for spec in specs:
-        (replayed,) = bug_status(builds, spec, [reproducer])
+        (incremental,) = bug_status(builds, spec, [reproducer])
         (scripted,) = bug_status(builds, spec.replace(scripted=True), [reproducer])
-        if replayed is not scripted:
+        if incremental is not scripted:
             if scripted is not BugStatus.UNKNOWN:
-                builds.disable_incremental(
-                    f"a replayed build of {spec.commit} is unlike the script's"
-                )
+                why = f"an incremental build of {spec.commit} is unlike the script's"
+                builds.disable_incremental(why)
             return False
     return True
 
@@ -56,7 +55,11 @@ def attempt_proof(
     if not (found.source and found.commit):
         return None, found
     proved, note = _attempt(builds, found.source, found.commit, reproducer)
-    return proved, found.replace(note="; ".join(filter(None, (found.note, note))))
+    return proved, with_note(found, note)
+
+
+def with_note(found: Blame, note: str) -> Blame:
+    return found.replace(note="; ".join(filter(None, (found.note, note))))
 
 
 def _attempt(

@@ -14,7 +14,7 @@ from crs.vcs.history import History
 
 def blame_input(
     builds: BuildManager,
-    triage: CommitRanking,
+    ranking: CommitRanking,
     reproducer: Reproducer,
     known: Sequence[str] = (),
     *,
@@ -25,9 +25,9 @@ def blame_input(
 
     `until` is the latest revision at which the input crashes.
     """
-    hints = [commit.sha for commit in suspects(builds.challenge, triage, reproducer.crash)]
+    hints = [commit.sha for commit in suspects(builds.challenge, ranking, reproducer.crash)]
     hints = list(dict.fromkeys([*(sha for sha in hints[:4] if sha in known), *hints, *known]))
-    hints += [commit.sha for commit in triage.commits[:2] if not hints]
+    hints += [commit.sha for commit in ranking.commits[:2] if not hints]
     tried: set[str] = set()
 
     def search(*, by_object: bool) -> Blame:
@@ -56,9 +56,8 @@ def blame_input(
     if found.reason == "initial" and (
         new := changed_harness_function(builds.challenge, reproducer.crash)
     ):
-        found = found.replace(
-            reason="unknown", note=f"it crashes in {new}, which differs at the base"
-        )
+        note = f"it crashes in {new}, which differs at the base"
+        found = found.replace(reason="unknown", note=note)
     return found.replace(revisions_tried=len(tried))
 
 

@@ -9,7 +9,7 @@ from crs.model import Commit, CommitRanking, Crash
 _FRAMES = 6
 
 
-def suspects(challenge: Challenge, triage: CommitRanking, crash: Crash) -> list[Commit]:
+def suspects(challenge: Challenge, ranking: CommitRanking, crash: Crash) -> list[Commit]:
     """Those that touched the functions of the crash, allocation and free stacks, likeliest first.
 
     Surviving lines follow moved and renamed code. Names catch a commit that only removed lines.
@@ -21,10 +21,10 @@ def suspects(challenge: Challenge, triage: CommitRanking, crash: Crash) -> list[
             innermost.setdefault(place.function, place)
         for depth, place in enumerate(list(innermost.values())[:_FRAMES]):
             body = _lines_around(challenge, place)
-            for commit in triage.commits:
+            for commit in ranking.commits:
                 if commit.source == place.source:
                     evidence[commit.sha] += weight * _closeness(commit, place, body) / (1 + depth)
-    ranked = sorted(triage.commits, key=lambda c: -evidence[c.sha] * (1 + c.score / 5))
+    ranked = sorted(ranking.commits, key=lambda c: -evidence[c.sha] * (1 + c.score / 5))
     return [commit for commit in ranked if evidence[commit.sha]]
 
 

@@ -52,9 +52,8 @@ def edits_of(history: History, commit: str) -> list[Edit]:
         removed, added = _tokens_on(old, hunk.old_lines), _tokens_on(new, hunk.new_lines)
         if removed != added:
             before, after = _names_on(old, hunk.old_lines), _names_on(new, hunk.new_lines)
-            renames = (
-                bool(after) and before == after and all(_is_renamed(old, new, n) for n in after)
-            )
+            same_parts = bool(after) and before == after
+            renames = same_parts and all(_is_renamed(old, new, name) for name in after)
             edits.append(Edit(new.path or old.path, before, after, removed, added, renames))
     return edits
 

@@ -1,4 +1,4 @@
-"""A model's opinion of the commits. It changes their order, and never removes one."""
+"""A model's assessment of the commits. It changes their order, and never removes one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from crs.challenge.browser import Browser
 from crs.llm import prompt_parts
 from crs.llm.code_tools import code_tools
+from crs.llm.prompt_parts import listings, marked, section
 from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.model import Commit, CommitAssessment, CommitRanking
 
@@ -20,20 +21,16 @@ _LINES_KEPT = 12
 _UNREAD = 0.3
 
 
-class SuspectLine(BaseModel):
-    """A suspect line."""
-
+class _Line(BaseModel):
     path: str
     line: int
 
 
-class Assessment(BaseModel):
-    """Your assessment of one commit."""
-
+class _Assessment(BaseModel):
     commit: str = Field(description="As its diff tag gives it")
     reason: str = Field("", description="The fault and what input reaches it, or why there is none")
     suspicion: float = Field(ge=0, le=100, description="The chance of a bug, from 0 to 100")
-    lines: list[SuspectLine] = Field([], description="Numbered as in the listings")
+    lines: list[_Line] = Field([], description="Numbered as in the listings")
     sanitizer: str = Field("", description="The id of the report that the bug would cause")
     harness: str = Field("", description="The name of the harness that would reach it")
 
@@ -41,24 +38,22 @@ class Assessment(BaseModel):
 class Assess(BaseModel):
     """Give your assessment of the commits."""
 
-    commits: list[Assessment]
+    commits: list[_Assessment]
 
 
-def reordered(triage: CommitRanking, opinions: Mapping[str, CommitAssessment]) -> CommitRanking:
+def reordered(ranking: CommitRanking, assessments: Mapping[str, CommitAssessment]) -> CommitRanking:
     """The sort is stable, so the ranking by risks settles ties."""
-    commits = [commit.replace(assessment=opinions.get(commit.sha)) for commit in triage.commits]
-    commits.sort(
-        key=lambda commit: -(commit.assessment.suspicion if commit.assessment else _UNREAD)
-    )
+    commits = [commit.replace(assessment=assessments.get(commit.sha)) for commit in ranking.commits]
+    commits.sort(key=lambda each: -(each.assessment.suspicion if each.assessment else _UNREAD))
     return CommitRanking(commits=tuple(commits))
 
 
-def batches(browser: Browser, triage: CommitRanking, room: int) -> Iterator[dict[str, str]]:
+def batches(browser: Browser, ranking: CommitRanking, room: int) -> Iterator[dict[str, str]]:
     """The text of each commit that changed code, the most suspect first, a prompt at a time."""
     room = room * 3 // 4
     batch: dict[str, str] = {}
     defined: set[object] = set()
-    for commit in [c for c in triage.commits if c.surviving or c.functions][:_READ]:
+    for commit in [c for c in ranking.commits if c.surviving or c.functions][:_READ]:
         text = _commit_text(browser, commit, room // 2, defined)
         if len(batch) == _PER_BATCH or sum(map(len, [text, *batch.values()])) > room:
             yield batch
@@ -75,17 +70,10 @@ def _commit_text(browser: Browser, commit: Commit, room: int, defined: set[objec
     functions = prompt_parts.changed_functions(browser, commit)
     used = [each for each in browser.used_by(functions, 10) if each.place not in defined]
     defined.update(each.place for each in used)
-    return "".join(
-        (
-            f"# Commit {commit.sha[:10]}\n",
-            prompt_parts.commit_diff(browser.challenge, commit.source, commit.sha, room // 3)
-            + "\n",
-            prompt_parts.section(
-                "Its functions today", prompt_parts.marked(functions, own), room // 2
-            ),
-            prompt_parts.section("Definitions", prompt_parts.listings(used), room // 8),
-        )
-    )
+    diff = prompt_parts.commit_diff(browser.challenge, commit.source, commit.sha, room // 3)
+    today = section("Its functions today", marked(functions, own), room // 2)
+    definitions = section("Definitions", listings(used), room // 8)
+    return f"# Commit {commit.sha[:10]}\n{diff}\n{today}{definitions}"
 
 
 def assess(
@@ -93,35 +81,30 @@ def assess(
 ) -> dict[str, CommitAssessment]:
     """Commits that the model will not speak of are left out. Raises `Unavailable`."""
     project = browser.challenge.project
-    opinions: dict[str, CommitAssessment] = {}
+    assessments: dict[str, CommitAssessment] = {}
 
     def take(answer: Assess) -> str:
         for each in answer.commits:
             named = [sha for sha in batch if sha.startswith(each.commit.strip().lower())]
             if len(named) == 1:
-                opinions[named[0]] = _opinion(browser, each)
-        return f"Still to assess: {', '.join(sha[:10] for sha in batch if sha not in opinions)}."
+                assessments[named[0]] = _checked(browser, each)
+        return f"Still to assess: {', '.join(sha[:10] for sha in batch if sha not in assessments)}."
 
     share = conversation.room // 6 // len(project.harnesses)
     harnesses = [prompt_parts.harness_source(browser, key, share) for key in project.harnesses]
     sanitizers = [f"{key}: {text}" for key, text in project.sanitizers.items()]
-    opening = prompt_parts.section(
-        "The kinds of report that would count", sanitizers, conversation.room
-    )
-    opening += prompt_parts.section("Harnesses", harnesses, conversation.room // 5) + "".join(
-        batch.values()
-    )
+    opening = section("The kinds of report that would count", sanitizers, conversation.room)
+    opening += section("Harnesses", harnesses, conversation.room // 5)
+    opening += "".join(batch.values())
     tools = [*code_tools(browser), Tool("assess", Assess, take, fence="json")]
-    converse(conversation, _SYSTEM, opening, tools, _TURNS, lambda: len(opinions) == len(batch))
-    return opinions
+    converse(conversation, _SYSTEM, opening, tools, _TURNS, lambda: len(assessments) == len(batch))
+    return assessments
 
 
-def _opinion(browser: Browser, said: Assessment) -> CommitAssessment:
+def _checked(browser: Browser, said: _Assessment) -> CommitAssessment:
     """Whatever names nothing in the challenge is dropped."""
     project = browser.challenge.project
-    named = (
-        key for key, harness in project.harnesses.items() if said.harness in (key, harness.name)
-    )
+    named = (key for key, each in project.harnesses.items() if said.harness in (key, each.name))
     return CommitAssessment(
         suspicion=said.suspicion / 100,
         reason=said.reason[:1000],
@@ -131,7 +114,7 @@ def _opinion(browser: Browser, said: Assessment) -> CommitAssessment:
     )
 
 
-def _existing_lines(browser: Browser, lines: Sequence[SuspectLine]) -> tuple[tuple[str, int], ...]:
+def _existing_lines(browser: Browser, lines: Sequence[_Line]) -> tuple[tuple[str, int], ...]:
     return tuple(
         (path, each.line)
         for each in lines

@@ -28,10 +28,8 @@ _BEFORE = ("to the left of", "before")
 def _read(lines: Sequence[str]) -> Crash:
     # Every neighbour of the address is listed, and the first is often the wrong one.
     nearest = min(filter(None, map(_GLOBAL.search, lines)), key=_remoteness, default=None)
-    variable, region, offset = _local(lines) or (
-        nearest[3] if nearest else "",
-        *_extent(lines, nearest),
-    )
+    global_name = nearest[3] if nearest else ""
+    variable, region, offset = _local(lines) or (global_name, *_extent(lines, nearest))
     crash = sanitizer_common.read(lines).replace(
         allocated=stack_after("allocated by thread", lines) or stack_after(" in frame", lines),
         freed=stack_after("freed by thread", lines),

@@ -82,9 +82,8 @@ def in_system_library(frame: Frame) -> bool:
 
     A parser marks a frame of its platform's runtime by a module in brackets, as `TRAP` has.
     """
-    return (frame.module[:1], frame.module[-1:]) == ("[", "]") or bool(
-        _MODULE.match(posixpath.basename(frame.module))
-    )
+    marked = frame.module.startswith("[") and frame.module.endswith("]")
+    return marked or bool(_MODULE.match(posixpath.basename(frame.module)))
 
 
 def is_system(frame: Frame) -> bool:

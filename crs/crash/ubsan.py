@@ -55,11 +55,10 @@ def _read(lines: Sequence[str]) -> Crash:
         lines = [lines[0], *filter(_DETAIL.search, lines[1:])]
     where, _, message = lines[0].partition(": runtime error: ")
     verb = message.partition(" ")[0]
+    kinds = (kind for words, kind in _KINDS.items() if words in message)
     return Crash(
         tool="UndefinedBehaviorSanitizer",
-        kind=next(
-            (kind for words, kind in _KINDS.items() if words in message), "undefined-behavior"
-        ),
+        kind=next(kinds, "undefined-behavior"),
         stack=_placed(first_stack(lines), _place(where, lines)),
         access="read" if verb == "load" else "write" if verb == "store" else None,
         text="\n".join(lines),

@@ -145,8 +145,7 @@ def reopen_blame(records: Records, finding: Finding) -> None:
     """Its inputs were held to be one bug by a history that has changed, so they are reviewed."""
     for item in records.inputs.where(finding=finding.id):
         doubted = item.state is InputState.SAME_BUG and item.pov != finding.pov
-        records.inputs.put(
-            item.replace(state=InputState.SAME_STACK if doubted else item.state, blamed=False)
-        )
+        state = InputState.SAME_STACK if doubted else item.state
+        records.inputs.put(item.replace(state=state, blamed=False))
     if states.allows(finding, states.Event.BLAME_REOPENED):
         records.findings.put(states.after(finding, states.Event.BLAME_REOPENED))

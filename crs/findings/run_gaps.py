@@ -31,10 +31,8 @@ class OtherCrash(Record):
 
 def finding_of_bucket(records: Records, bucket: str) -> str | None:
     """The fuzzer saw one stack for a whole bucket, so one input of it can speak for all."""
-    inputs = (
-        i for state in _WITH_FINDING for i in records.inputs.where(bucket=bucket, state=state)
-    )
-    return next((item.finding for item in inputs), None)
+    groups = (records.inputs.where(bucket=bucket, state=state) for state in _WITH_FINDING)
+    return next((item.finding for inputs in groups for item in inputs), None)
 
 
 def other_crashes(records: Records) -> list[OtherCrash]:

@@ -18,8 +18,8 @@ _FILE_LIMIT = 1 << 20
 _ENTRY = re.compile(rb'^\s*(?:[\w@.-]+\s*=\s*)?"(.+)"\s*$', re.MULTILINE)
 
 
-def make_dictionary(challenge: Challenge, triage: CommitRanking) -> list[bytes]:
-    changed = (word.encode("latin-1") for commit in triage.commits for word in commit.constants)
+def make_dictionary(challenge: Challenge, ranking: CommitRanking) -> list[bytes]:
+    changed = (word.encode("latin-1") for commit in ranking.commits for word in commit.constants)
     words = [
         *islice(dict.fromkeys(changed), _FROM_COMMITS),
         *islice(dict.fromkeys(_from_files(challenge)), _FROM_FILES),
@@ -29,8 +29,7 @@ def make_dictionary(challenge: Challenge, triage: CommitRanking) -> list[bytes]:
 
 def _from_files(challenge: Challenge) -> Iterator[bytes]:
     for harness in challenge.project.harnesses.values():
-        yield from constants(
-            decode(trees.read_file(challenge.root / harness.source, _FILE_LIMIT) or b"")
-        )
+        source = trees.read_file(challenge.root / harness.source, _FILE_LIMIT) or b""
+        yield from constants(decode(source))
     for _, data in read_files(challenge, lambda path: path.endswith(".dict"), _FILE_LIMIT):
         yield from map(unescape, _ENTRY.findall(data))

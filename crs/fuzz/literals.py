@@ -43,14 +43,8 @@ def find_literals(challenge: Challenge, keywords: Collection[bytes]) -> list[byt
     loose = {str(path.relative_to(challenge.root / "src")) for path in challenge.loose_files()}
     sample |= set(islice(filter(_holds_inputs, sorted(loose)), _FILES))
     files = read_files(challenge, lambda path: path in sample and _holds_inputs(path), _FILE_LIMIT)
-    found = list(
-        dict.fromkeys(
-            text
-            for path, data in files
-            for text in _within(path, data)
-            if 3 < len(text) <= _LARGEST
-        )
-    )
+    texts = (text for path, data in files for text in _within(path, data))
+    found = list(dict.fromkeys(text for text in texts if 3 < len(text) <= _LARGEST))
     random.Random(0).shuffle(found)
     words = {word.lower() for word in keywords if len(word) > 2}
     apt = (text for text in found if words.intersection(re.findall(rb"[\w-]+", text.lower())))
@@ -84,9 +78,8 @@ def _strings(data: bytes) -> Iterator[bytes]:
         text = b"".join(map(unescape, re.findall(rb'"((?:\\.|[^"\\\n])*)"', found[1])))
         yield text
         if text.endswith(b"\n"):
-            sent.append(
-                (data[data.rfind(b"\n", 0, found.start()) + 1 : found.start()].strip(), text)
-            )
+            statement = data[data.rfind(b"\n", 0, found.start()) + 1 : found.start()]
+            sent.append((statement.strip(), text))
     for _, group in groupby(sorted(sent, key=lambda pair: pair[0]), lambda pair: pair[0]):
         texts = [text for _, text in group]
         yield from (b"".join(texts[at : at + _TURNS]) for at in range(0, len(texts), _TURNS))

@@ -15,9 +15,7 @@ def read_files(
         if wanted(name) and (data := trees.read_file(path, limit)):
             yield name, data
     for history in challenge.sources.values():
-        paths = [
-            path for path, size in history.sizes().items() if 0 < size <= limit and wanted(path)
-        ]
+        paths = [p for p, size in history.sizes().items() if 0 < size <= limit and wanted(p)]
         for start in range(0, len(paths), 500):
             files = history.files((history.head, path) for path in paths[start : start + 500])
             yield from ((path, file.data) for (_, path), file in files.items())

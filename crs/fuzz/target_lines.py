@@ -23,10 +23,10 @@ _ROW = re.compile(r"\s*[A-Z_\d]+\(\s*([A-Za-z]\w+)\s*,[^;{]*$")
 
 
 def find_target_lines(
-    challenge: Challenge, triage: CommitRanking
+    challenge: Challenge, ranking: CommitRanking
 ) -> tuple[TargetLines, dict[str, TargetLines]]:
     """The keywords of the changed files, and each commit's target lines by its hash."""
-    commits = [commit for commit in triage.commits if commit.paths][:_COMMITS]
+    commits = [commit for commit in ranking.commits if commit.paths][:_COMMITS]
     files = files_at_head(challenge, ((c.source, path) for c in commits for path in c.paths))
     targets = {commit.sha: _target_lines(commit, files) for commit in commits}
     nearby = (word for file in files.values() for word in _compared(file))
@@ -34,7 +34,7 @@ def find_target_lines(
 
 
 def weighted(
-    triage: CommitRanking, targets: dict[str, TargetLines], solved: Iterable[str | None]
+    ranking: CommitRanking, targets: dict[str, TargetLines], solved: Iterable[str | None]
 ) -> list[TargetLines]:
     """A commit has at most one bug, so one that is blamed already needs no more effort."""
     done = set(solved)
@@ -42,7 +42,7 @@ def weighted(
         replace(
             target, weight=target.weight * (0.2 + 3 * c.assessment.suspicion if c.assessment else 1)
         )
-        for c in triage.commits
+        for c in ranking.commits
         if (target := targets.get(c.sha)) and c.sha not in done
     ]
 

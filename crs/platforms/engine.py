@@ -1,6 +1,7 @@
 """What the stages ask of a fuzzing engine."""
 
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
@@ -18,14 +19,11 @@ Lines = Mapping[Place, Collection[int]]
 
 
 def files_at_head(challenge: Challenge, places: Iterable[Place]) -> dict[Place, SourceFile]:
-    wanted = list(places)
-    return {
-        (name, path): file
-        for name, history in challenge.sources.items()
-        for (_, path), file in history.files(
-            (history.head, path) for source, path in wanted if source == name
-        ).items()
-    }
+    wanted, files = list(places), dict[Place, SourceFile]()
+    for name, history in challenge.sources.items():
+        found = history.files((history.head, path) for source, path in wanted if source == name)
+        files |= {(name, path): file for (_, path), file in found.items()}
+    return files
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,18 @@ class Progress:
     coverage: int = 0
     crashes: int = 0
     load_seconds: float = 0
+
+
+class Deadline(threading.Event):
+    """An event that is set once some seconds have passed, or `sooner` holds."""
+
+    def __init__(self, seconds: float, sooner: Callable[[], bool] = lambda: False) -> None:
+        super().__init__()
+        self.at = time.monotonic() + seconds
+        self._sooner = sooner
+
+    def is_set(self) -> bool:
+        return time.monotonic() > self.at or self._sooner()
 
 
 @dataclass(frozen=True)

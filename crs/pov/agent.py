@@ -61,9 +61,9 @@ def write_pov(
     opening = commit_prompt(runner, commit, reach, conversation.room)
     system = _SYSTEM.format(reporting=platform_of(runner.builds.challenge.project).prompt_notes)
     converse(conversation, system, opening, tools, turns, lambda: bool(state.outcome) or found())
-    return state.outcome or PovOutcome(
-        "its bug turned up elsewhere" if found() else "no input crashed"
-    )
+    if state.outcome:
+        return state.outcome
+    return PovOutcome("its bug turned up elsewhere" if found() else "no input crashed")
 
 
 class _AgentTools:

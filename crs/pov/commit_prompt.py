@@ -3,6 +3,7 @@
 from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.code.file_roles import is_test
 from crs.llm import prompt_parts
+from crs.llm.prompt_parts import listings, marked, section
 from crs.model import Commit, CorpusCoverage
 from crs.platforms.registry import platform_of
 from crs.pov.coverage_feedback import LineCounts
@@ -45,30 +46,29 @@ def commit_prompt(runner: InputRunner, commit: Commit, reach: CorpusCoverage, ro
     harnesses = [harness_prompt(browser, harness, room // 8)]
     harnesses += [f"Other harnesses: {', '.join(others)}"] if others else []
     first_look = []
-    if opinion := commit.assessment:
-        named = ", ".join(f"{path}:{line}" for path, line in opinion.lines)
-        first_look = [f"A bug is {opinion.suspicion:.0%} likely. {opinion.reason} {named}".strip()]
+    if assessment := commit.assessment:
+        named = ", ".join(f"{path}:{line}" for path, line in assessment.lines)
+        first_look = [
+            f"A bug is {assessment.suspicion:.0%} likely. {assessment.reason} {named}".strip()
+        ]
     unreached = [
         f"{path}: {', '.join(map(str, lines[:60])) or 'none'}"
         for path, lines in reach.unreached.items()
     ]
     diff = prompt_parts.commit_diff(runner.builds.challenge, commit.source, commit.sha, room // 10)
     used = browser.used_by([*functions, *callees], 25)
-    return "".join(
-        (
-            prompt_parts.section("The suspect commit", [diff], room),
-            prompt_parts.section("A first reading, which may be wrong", first_look, room),
-            prompt_parts.section(
-                "Its functions today", prompt_parts.marked(functions, own), room // 4
-            ),
-            prompt_parts.section("Its lines that fuzzing has not run", unreached, room // 40),
-            prompt_parts.section("What they call", prompt_parts.listings(callees), room // 6),
-            prompt_parts.section("Definitions", prompt_parts.listings(used), room // 10),
-            prompt_parts.section("On the way to them", prompt_parts.listings(callers), room // 6),
-            prompt_parts.section("The harness", harnesses, room),
-            prompt_parts.section("Reports that count", project.sanitizers.values(), room),
-        )
+    sections = (
+        section("The suspect commit", [diff], room),
+        section("A first reading, which may be wrong", first_look, room),
+        section("Its functions today", marked(functions, own), room // 4),
+        section("Its lines that fuzzing has not run", unreached, room // 40),
+        section("What they call", listings(callees), room // 6),
+        section("Definitions", listings(used), room // 10),
+        section("On the way to them", listings(callers), room // 6),
+        section("The harness", harnesses, room),
+        section("Reports that count", project.sanitizers.values(), room),
     )
+    return "".join(sections)
 
 
 def _callers(runner: InputRunner, functions: list[Excerpt], reach: CorpusCoverage) -> list[Excerpt]:

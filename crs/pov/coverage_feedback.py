@@ -66,9 +66,8 @@ class CoverageFeedback:
         head = f"{len(lines) - len(missed)} of {len(lines)} suspect lines ran. Not: {unreached}."
         if not stops:
             return f"{head}\n{_NO_CALLER}"
-        return "\n".join(
-            [head, LEGEND, *(self._describe_stop(*s) for s in list(stops)[:_STOPS_SHOWN])]
-        )
+        described = (self._describe_stop(*stop) for stop in list(stops)[:_STOPS_SHOWN])
+        return "\n".join([head, LEGEND, *described])
 
     def annotated(self, excerpt: Excerpt) -> str:
         marks = {n: f" *{count}" if count else " -" for n, count in self._of(excerpt.path).items()}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crs.build.replay.run import reproducer_of
-from crs.llm import prompt_parts
 from crs.llm.code_tools import code_tools
+from crs.llm.prompt_parts import section
 from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.model import HEAD, Commit
 from crs.pov.commit_prompt import harness_prompt
@@ -30,9 +30,7 @@ def write_seeds(
 
     changes = (_describe(commit) for commit in commits if commit.functions)
     opening = harness_prompt(runner.browser, harness, conversation.room // 2) + "\n\n"
-    opening += prompt_parts.section(
-        "Recent commits, and their functions", changes, conversation.room // 8
-    )
+    opening += section("Recent commits, and their functions", changes, conversation.room // 8)
     tools = [*code_tools(runner.browser), Tool("run", RunGenerator, run, fence="python")]
     converse(conversation, _SYSTEM, opening, tools, _TURNS, lambda: bool(made))
     crashers = runner.crashers(harness, made)[:_CRASHES] if made else []

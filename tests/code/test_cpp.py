@@ -75,7 +75,7 @@ def test_a_raw_string_holds_no_comment():
     assert without_comments('f(R"x(" /* )x"); // c') == 'f(R"x(" /* )x");  '
 
 
-def test_triage_names_the_method_that_lost_a_check(kit):
+def test_the_ranking_names_the_method_that_lost_a_check(kit):
     kit.repo.commit({"io.cpp": CPP.decode()})
     kit.repo.commit({"io.cpp": CPP.decode().replace("    if (i >= n_) throw Error();\n", "")})
     assert rank_commits(kit.open()).commits[0].functions == ("at",)

@@ -11,7 +11,7 @@ from tests.llm_rig import call
 from tests.sealed import heard, in_turn, sealed_kit
 
 
-def test_an_opinion_reorders_the_commits_and_removes_none(llm, tmp_path):
+def test_an_assessment_reorders_the_commits_and_removes_none(llm, tmp_path):
     kit, guilty = sealed_kit(tmp_path)
     browser = Browser(kit.open())
     ranked = rank_commits(browser.challenge)

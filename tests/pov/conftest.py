@@ -14,7 +14,7 @@ from crs.store.records import Store
 from tests.sealed import in_turn
 
 
-class Desk:
+class Agent:
     def __init__(self, llm, store, builds, commit):
         self.llm, self.commit = llm, commit
         self.seeds_added, self.reported, self.owner = [], [], None
@@ -35,7 +35,7 @@ class Desk:
 
 
 @pytest.fixture
-def desk_for(llm, tmp_path):
-    """Gives the desk of a lab and a suspect commit."""
+def agent_for(llm, tmp_path):
+    """Gives the agent of a lab and a suspect commit."""
     with closing(Store.in_folder(tmp_path / "store")) as store:
-        yield lambda builds, commit: Desk(llm, store, builds, commit)
+        yield lambda builds, commit: Agent(llm, store, builds, commit)

@@ -51,31 +51,31 @@ DISMISS = call("dismiss", reason="It is correct.")
 
 
 @pytest.fixture
-def java_desk(desk_for, tmp_path):
+def java_agent(agent_for, tmp_path):
     kit = JavaKit(tmp_path)
     kit.write("src/harnesses/Harness.java", PROVIDED)
     tools = LIB.replace("Lib", "Tools")
     kit.repo.commit({LIB: ROUTER, tools: TOOLS})
     guilty = kit.repo.commit({tools: ('"true"', "name")})
     with kit.builds() as builds:
-        yield desk_for(
+        yield agent_for(
             builds, next(c for c in rank_commits(builds.challenge).commits if c.sha == guilty)
         )
 
 
-def test_java_is_told_of_markers_and_of_the_providers_layout(java_desk):
-    java_desk.write_pov([call("define", name="lib.Lib.handle(String)")], DISMISS)
-    system, opening = (m["content"] for m in java_desk.llm.requests[0]["messages"])
+def test_java_is_told_of_markers_and_of_the_providers_layout(java_agent):
+    java_agent.write_pov([call("define", name="lib.Lib.handle(String)")], DISMISS)
+    system, opening = (m["content"] for m in java_agent.llm.requests[0]["messages"])
     assert "- process: b'jazze'" in system
     assert "struct" not in system
     for shown in ("5+|", "return Tools.start(", "`consumeInt(min, max)`", "OS Command Injection"):
         assert shown in opening
-    assert "4|     public static String handle(" in heard(java_desk.llm)[0]
+    assert "4|     public static String handle(" in heard(java_agent.llm)[0]
 
 
-def test_a_class_that_never_loaded_has_lines_that_never_ran(java_desk):
+def test_a_class_that_never_loaded_has_lines_that_never_ran(java_agent):
     seen = Observation({("lib", LIB): {5: 1, 6: 1, 8: 0}})
-    told = CoverageFeedback(java_desk.runner.browser, seen).explain(
+    told = CoverageFeedback(java_agent.runner.browser, seen).explain(
         {f"lib/{LIB.replace('Lib', 'Tools')}": [5]}
     )
     assert "0 of 1 suspect lines ran" in told
@@ -83,18 +83,18 @@ def test_a_class_that_never_loaded_has_lines_that_never_ran(java_desk):
 
 
 @pytest.mark.slow
-def test_an_input_laid_out_as_the_notes_say_fires_jazzer(java_desk):
+def test_an_input_laid_out_as_the_notes_say_fires_jazzer(java_agent):
     def laid_out(port):
         numbers = (-2).to_bytes(4, "little", signed=True) + b"\1" + port.to_bytes(2, "little")
         return b"r\\\\n" + b"\\ " + b"jazze" + numbers
 
     right = laid_out(1300 - 1000)
-    outcome = java_desk.write_pov(running(repr(laid_out(1))), running(repr(right)), DISMISS)
+    outcome = java_agent.write_pov(running(repr(laid_out(1))), running(repr(right)), DISMISS)
     assert outcome == ("an input fired Jazzer: os-command-injection", True)
-    (miss,) = heard(java_desk.llm)
+    (miss,) = heard(java_agent.llm)
     assert f"stopped by lib/{LIB}:5" in miss
     assert "and left at line 6" in miss
-    assert java_desk.reported == [right]
+    assert java_agent.reported == [right]
 
 
 def test_a_wrapper_among_the_scripts_is_shown_with_the_class_that_it_calls(tmp_path):

@@ -17,9 +17,8 @@ def uses(challenge: Challenge, spec: BuildSpec, name: str) -> Iterator[Location]
     for source, commit in challenge.commits_of(spec).items():
         history = challenge.sources[source]
         listing = decode(history.git.attempt("grep", "-lzwIF", "-e", name, commit).stdout)
-        paths = filter(
-            history.languages.of, (entry.partition(":")[2] for entry in listing.split("\0"))
-        )
+        found = (entry.partition(":")[2] for entry in listing.split("\0"))
+        paths = filter(history.languages.of, found)
         for file in history.files([(commit, path) for path in paths][:_MOST_FILES]).values():
             for line, code in enumerate(file.code, 1):
                 if name in code and name in tokens(code):

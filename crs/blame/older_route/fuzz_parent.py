@@ -1,10 +1,9 @@
 """Fuzzing a blamed commit's parent for another route to the same bad access."""
 
 import tempfile
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import count, islice
 from pathlib import Path
 
 import structlog
@@ -15,7 +14,7 @@ from crs.code.constants import constants
 from crs.findings.bisect_oracle import commit_and_parent, replay_all
 from crs.findings.same_bug import access_of
 from crs.model import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Crash, Reproducer
-from crs.platforms.engine import Engine, FuzzRound, TargetLines
+from crs.platforms.engine import Deadline, Engine, FuzzRound, TargetLines
 from crs.store.files import Blobs
 
 log = structlog.get_logger()
@@ -59,9 +58,8 @@ def other_route(
     scripted: bool,
 ) -> Route:
     """An empty answer means that the commit is guilty."""
-    guilty, parent = (
-        spec.replace(scripted=scripted) for spec in commit_and_parent(builds, source, commit)
-    )
+    specs = commit_and_parent(builds, source, commit)
+    guilty, parent = (spec.replace(scripted=scripted) for spec in specs)
     (then,), (before,) = (replay_all(builds, spec, [reproducer]) for spec in (guilty, parent))
     access = access_of(builds.challenge, guilty, then.crash)
     if not (then.crash and access and (before.clean or before.fired)):
@@ -106,12 +104,12 @@ class _ParentFuzzer:
         self._place, self._line = (fault.source, fault.path), fault.line
         self._words = list(dict.fromkeys(filter(None, constants(analysis.nearby_code()))))
         self._corpora: dict[str, Blobs] = {}
-        self._rounds = 0
+        self._rounds = count()
         self._reached = False
 
     def run(self, harness: str, seconds: float) -> Reproducer | None:
         """One round of fuzzing, directed at the faulting line."""
-        builds, access, stop = self._builds, self._analysis.access, threading.Event()
+        builds, access = self._builds, self._analysis.access
         kinds: dict[str, str] = {}
 
         def note(key: str, _: bytes, crash: Crash | None) -> None:
@@ -127,27 +125,20 @@ class _ParentFuzzer:
             seeds=list(islice(dict.fromkeys(seeds), _MOST_SEEDS)),
             dictionary=words,
             targets=[TargetLines(words=words), target],
-            number=self._rounds,
-            stop=stop,
+            number=next(self._rounds),
             on_crash=note,
         )
-        self._rounds += 1
         with builds.built(self._parent_built_for(BuildVariant.FUZZ) or self._parent) as workspace:
             # An engine does not count the time that it takes to start and to load the corpus.
-            overdue = threading.Timer(seconds + builds.settings.pov_timeout, stop.set)
-            overdue.start()
-            try:
-                result = self._fuzzing.engine.fuzz(workspace, fuzz_round)
-            finally:
-                overdue.cancel()
+            stop = Deadline(seconds + builds.settings.pov_timeout)
+            result = self._fuzzing.engine.fuzz(workspace, replace(fuzz_round, stop=stop))
         self._reached |= self._line in result.reached.get(self._place, ())
         alike = [v for key, v in result.crashes.items() if kinds.get(key) in (None, access.kind)]
         # One of each signature goes before the second of any.
         ranked = sorted((rank, data) for inputs in alike for rank, data in enumerate(inputs))
         inputs = [data for _, data in ranked[:_CRASHES_REPLAYED]]
-        for data, replay in zip(
-            inputs, builds.replay_cached(self._parent, harness, inputs), strict=True
-        ):
+        replays = builds.replay_cached(self._parent, harness, inputs)
+        for data, replay in zip(inputs, replays, strict=True):
             older = self._reproducer.replace(harness=harness, data=data)
             same = access_of(builds.challenge, self._parent, replay.crash) == access
             if same and not self._was_fixed_alone(older):

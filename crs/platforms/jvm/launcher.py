@@ -81,9 +81,8 @@ def _install(workspace: Workspace) -> list[str]:
     with _compiling:
         if not cached.is_file():
             write_atomically(cached, _compile(workspace))
-    trees.replace_file(
-        workspace.exchange_folder("jazzer", keep=True) / "driver.jar", cached.read_bytes()
-    )
+    folder = workspace.exchange_folder("jazzer", keep=True)
+    trees.replace_file(folder / "driver.jar", cached.read_bytes())
     with zipfile.ZipFile(cached) as archive:
         jars = archive.comment.decode().split(":")
     _fetch_missing(workspace, jars)

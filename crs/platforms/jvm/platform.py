@@ -54,12 +54,9 @@ class Jvm(Platform):
 
     def host_checks(self) -> list[Check]:
         """A runtime is not enough: Jazzer attaches to its own JVM, and harnesses are compiled."""
-        return [
-            in_sandbox("javac", "default-jdk-headless", "compiles the harnesses").replace(
-                name="JDK"
-            ),
-            in_sandbox("mvn", "maven", "drives most builds", required=False).replace(name="Maven"),
-        ]
+        jdk = in_sandbox("javac", "default-jdk-headless", "compiles the harnesses")
+        maven = in_sandbox("mvn", "maven", "drives most builds", required=False)
+        return [jdk.replace(name="JDK"), maven.replace(name="Maven")]
 
     def harness_notes(self, browser: Browser, harness: str, source: str, room: int) -> list[str]:
         """The class that the harness only wraps, if any, and how its provider cuts an input up."""

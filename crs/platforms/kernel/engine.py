@@ -9,12 +9,12 @@ import structlog
 
 from crs.build.workspace.workspace import Workspace
 from crs.model import Crash
-from crs.platforms.engine import FuzzResult, FuzzRound, Observation
+from crs.platforms.engine import Deadline, FuzzResult, FuzzRound, Observation
 from crs.platforms.kernel import kcov, kfence_doubling, kfence_sampling
 from crs.platforms.kernel.guest import GuestOptions
 from crs.platforms.kernel.initramfs import GuestFailed, RunMode
 from crs.platforms.kernel.kfence_doubling import Faults
-from crs.platforms.kernel.session import Deadline, GuestSession
+from crs.platforms.kernel.session import GuestSession
 from crs.platforms.mutator_plan import EdgeCache, Edges, make_plan
 
 log = structlog.get_logger()

@@ -10,9 +10,10 @@ from contextlib import suppress
 
 from crs.build.workspace.workspace import Workspace
 from crs.model import Crash
+from crs.platforms.engine import Deadline
 from crs.platforms.kernel.guest import GuestOptions
 from crs.platforms.kernel.initramfs import GuestFailed
-from crs.platforms.kernel.session import Deadline, GuestSession
+from crs.platforms.kernel.session import GuestSession
 
 KFENCE = "KFENCE"
 # An input that is sampled four times in five passes once in a thousand trials.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.model import Crash
-from crs.platforms.engine import Progress
+from crs.platforms.engine import Deadline, Progress
 from crs.platforms.kernel import guest, initramfs
 from crs.platforms.kernel.agent_log import MUTATED, AgentLog, bucket
 from crs.platforms.kernel.initramfs import GuestFailed
@@ -18,18 +18,6 @@ from crs.platforms.kernel.reports import PARSERS
 # The time for mutating counts from when the given inputs have been run.
 _LOAD_SECONDS = 900
 _MOST_FAILED_BOOTS = 3
-
-
-class Deadline(threading.Event):
-    """An event that is set once some seconds have passed, or `sooner` holds."""
-
-    def __init__(self, seconds: float, sooner: Callable[[], bool] = lambda: False) -> None:
-        super().__init__()
-        self.at = time.monotonic() + seconds
-        self._sooner = sooner
-
-    def is_set(self) -> bool:
-        return time.monotonic() > self.at or self._sooner()
 
 
 class GuestSession:
@@ -128,13 +116,9 @@ class GuestSession:
 
     def _after_death(self, agent_log: AgentLog, order: list[int]) -> bool:
         """The kernel has panicked or hung, and the agent could not say so."""
-        if (running_input := agent_log.running_input()) is None or not MUTATED <= running_input[
-            0
-        ] < len(order):
+        if (last := agent_log.running_input()) is None or not MUTATED <= last[0] < len(order):
             return False
-        number = (
-            self._add(running_input[1]) if running_input[0] == MUTATED else order[running_input[0]]
-        )
+        number = self._add(last[1]) if last[0] == MUTATED else order[last[0]]
         # The console was quiet until the oops began, so the report may lack its heading.
         console = "\n".join(agent_log.console)
         if (crash := parse(console, parsers=PARSERS)) or "Kernel panic" in console:

@@ -22,18 +22,16 @@ _DEFINITION = re.compile(r"(?m)^\w+:([^:\s]+\.c):[^(\n]*?(\w+)\(")
 def read_addr2line(listing: str) -> list[tuple[int, list[Frame]]]:
     """From `addr2line -afi`: each address with the frames at it, innermost first."""
     _, *parts = re.split(r"(?m)^0x([0-9a-f]{1,16})\n", listing)
-    return [
-        (
-            int(address, 16),
-            [
-                Frame(function=name, file=posixpath.normpath(file), line=int(line.strip("?") or 0))
-                for name, file, line in _PLACE.findall(places)
-                # Without debug information it has only the bare name of a static function's file.
-                if "/" in file
-            ],
-        )
-        for address, places in zip(parts[::2], parts[1::2], strict=True)
-    ]
+    listed = []
+    for address, places in zip(parts[::2], parts[1::2], strict=True):
+        frames = [
+            Frame(function=name, file=posixpath.normpath(file), line=int(line.strip("?") or 0))
+            for name, file, line in _PLACE.findall(places)
+            # Without debug information it has only the bare name of a static function's file.
+            if "/" in file
+        ]
+        listed.append((int(address, 16), frames))
+    return listed
 
 
 class Symbols:

@@ -264,7 +264,7 @@ static void rename_line(Text *text)
     put(text, one_in(3) ? line : one_in(3) ? (Span){text->size, 0} : end_of(line));
 }
 
-/* A copy of a line, with one token changed: the next step of the same business. */
+/* A copy of a line, with one token changed: the next step of the same task. */
 static void vary_line(Text *text)
 {
     Span line = any_line(text);
