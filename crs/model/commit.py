@@ -51,10 +51,6 @@ class Commit(Record):
         """The files in which it has lines at the head, or a risk."""
         return list(dict.fromkeys([*self.surviving, *(risk.path for risk in self.risks)]))
 
-    def lines_in(self, path: str, code: list[str]) -> list[int]:
-        """Its lines at the head that are not blank in `code`, the file without its comments."""
-        return [line for line in self.surviving.get(path, ()) if code[line - 1].strip()]
-
 
 class CommitRanking(Record):
     """The commits of every source, most suspect first."""

@@ -60,7 +60,7 @@ def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iter
 
 def lines_at_head(commit: Commit, path: str, file: SourceFile) -> tuple[list[int], list[Function]]:
     """A commit's lines of code in a file, and the functions that it changed but has no line in."""
-    own = commit.lines_in(path, file.code)
+    own = [line for line in commit.surviving.get(path, ()) if file.code[line - 1].strip()]
     changed = (function for function in file.functions if function.name in commit.functions)
     return own, [f for f in changed if not any(f.first <= line <= f.last for line in own)]
 

@@ -60,7 +60,7 @@ def test_likeness(one, other, expected):
     assert similarity(one, other) is similarity(other, one) is expected
 
 
-@pytest.mark.parametrize("cure", PatchEffect)
+@pytest.mark.parametrize("effect", PatchEffect)
 def test_a_later_commits_use_of_an_old_helper_is_its_own_bug_whatever_cures_it(effect):
     for alike in (Similarity.DIFFERENT, Similarity.RELATED, Similarity.SAME_LINE):
         assert not is_same_bug(alike, same_origin=False, effect=effect)

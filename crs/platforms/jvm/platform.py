@@ -9,13 +9,12 @@ from crs.code.source_file import SourceFile
 from crs.llm.prompt_parts import file_start
 from crs.model import Patch, Reproducer
 from crs.platforms.jvm import commit_risks, patch_rules, reports
-from crs.platforms.jvm.detector_triggers import TRIGGERS
+from crs.platforms.jvm.detector_triggers import TRIGGERS, respelled
 from crs.platforms.jvm.engine import Jazzer
 from crs.platforms.jvm.harness_classes import classes_of
 from crs.platforms.jvm.javac.rebuild import recompile
 from crs.platforms.jvm.language import JAVA
 from crs.platforms.jvm.templates.candidates import candidates
-from crs.platforms.jvm.trigger_variants import respelled
 from crs.platforms.native.platform import PLATFORM as NATIVE
 from crs.platforms.platform import Platform
 from crs.platforms.templating.bug import Bug

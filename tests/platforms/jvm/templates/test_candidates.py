@@ -11,7 +11,7 @@ from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.regression_evidence import Evidence
 from crs.patch.verify import policy
 from crs.patch.verify.pov_mutations import variants
-from crs.platforms.jvm.trigger_variants import respelled
+from crs.platforms.jvm.detector_triggers import respelled
 
 PATH = "src/main/java/lib/Tool.java"
 RUNS = """\
