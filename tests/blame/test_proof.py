@@ -9,7 +9,7 @@ import pytest
 from crs.blame import proof
 from crs.build.replay.run import interpret, reproducer_of
 from crs.model import Blame
-from crs.platforms.kernel import kfence_sampling
+from crs.platforms.kernel.platform import PLATFORM
 from crs.platforms.kernel.toolchain import KernelToolchain
 
 LOGS = Path(__file__).parents[1] / "platforms/kernel/logs"
@@ -33,7 +33,7 @@ def test_a_lucky_sample_is_no_proof(monkeypatch, tools, certain, sanitizer):
     monkeypatch.setattr(
         proof, "replay_one", lambda at, *_: clean if at.commit == "parent" else fired
     )
-    monkeypatch.setattr(kfence_sampling, "is_certain", lambda *_: certain)
+    monkeypatch.setattr(PLATFORM, "is_certain", lambda *_: certain)
     found = Blame(source="linux", commit="guilty", reason=None)
     proved, noted = proof.attempt_proof(builds, found, reproducer_of("id_1", b"a", fired))
     assert (proved and proved.sanitizer) == sanitizer
