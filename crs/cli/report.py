@@ -37,12 +37,13 @@ def report(
     from crs.report.page import render
     from crs.report.run_reader import open_run
     from crs.report.sarif import as_sarif
+    from crs.scoring.settings import load_constants
     from crs.store.result_files import ResultFiles
 
     database = os.environ.get("CRS_DATABASE_URL") if cluster else None
     if cluster and not database:
         raise BadInput("--cluster needs CRS_DATABASE_URL, which is not set")
-    with open_run(out, database) as reader:
+    with open_run(out, database, load_constants()) as reader:
         if not (html or sarif):
             from crs.report.server import serve
 

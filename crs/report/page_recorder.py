@@ -19,6 +19,7 @@ from crs.report.finding_details import (
     stored_details,
 )
 from crs.report.report_json import Report
+from crs.scoring.asc import Constants
 from crs.store.files import write_atomically
 from crs.store.records import Store
 
@@ -32,7 +33,8 @@ _LATEST_SECONDS = 600
 class PageRecorder:
     """Called every second, so an update with nothing new touches neither disk nor database."""
 
-    def __init__(self, store: Store, out: Path, challenge: Challenge) -> None:
+    def __init__(self, store: Store, out: Path, challenge: Challenge, constants: Constants) -> None:
+        self._constants = constants
         self._store = store
         self._out = out
         self._challenge = challenge
@@ -87,6 +89,6 @@ class PageRecorder:
         from crs.report.run_view import read_view
         from crs.report.sarif import as_sarif
 
-        view = read_view(self._store, run, self._out)
+        view = read_view(self._store, run, self._out, self._constants)
         write_atomically(self._out / "report.sarif", as_sarif(view).encode())
         write_atomically(self._out / "report.html", render(view).encode())

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from crs.errors import BadInput
 from crs.report.run_view import RunView, read_view
+from crs.scoring.asc import ASSUMED, Constants
 from crs.store.database import open_postgres, open_sqlite, postgres_url
 from crs.store.files import Blobs
 from crs.store.format_version import refuse_newer_report
@@ -45,8 +46,11 @@ class RunReader:
     A folder is opened anew for each view, since another run may have taken its place.
     """
 
-    def __init__(self, out: Path, temporary: Path, database_url: str | None) -> None:
+    def __init__(
+        self, out: Path, temporary: Path, database_url: str | None, constants: Constants
+    ) -> None:
         self.out = out
+        self._constants = constants
         self.in_cluster = bool(database_url)
         self._temporary = temporary
         self._url = postgres_url(database_url) if database_url else None
@@ -74,7 +78,7 @@ class RunReader:
     def _view(self, store: Store) -> RunView | None:
         with store.read() as records:
             run = records.run.get()
-        return read_view(store, run, self.out) if run else None
+        return read_view(store, run, self.out, self._constants) if run else None
 
 
 def _is_being_made(database: Path) -> bool:
@@ -88,9 +92,11 @@ def _is_being_made(database: Path) -> bool:
 
 
 @contextmanager
-def open_run(out: Path, database_url: str | None = None) -> Iterator[RunReader]:
+def open_run(
+    out: Path, database_url: str | None = None, constants: Constants = ASSUMED
+) -> Iterator[RunReader]:
     with (
         tempfile.TemporaryDirectory(prefix="crs-report-") as temporary,
-        closing(RunReader(out, Path(temporary), database_url)) as reader,
+        closing(RunReader(out, Path(temporary), database_url, constants)) as reader,
     ):
         yield reader

@@ -20,10 +20,10 @@ from crs.report.finding_details import (
 )
 from crs.report.report_json import Report, ReportedFinding, build_report, judge_log
 from crs.report.suspect_coverage import SUSPECT_COVERAGE, Suspect, list_suspects
+from crs.scoring.asc import Constants
 from crs.scoring.cwe import cwe_of
 from crs.scoring.run_score import score_run
 from crs.scoring.scorecard import Scorecard
-from crs.scoring.settings import load_constants
 from crs.store import trees
 from crs.store.records import Store
 from crs.store.roster import NOW
@@ -102,7 +102,7 @@ class RunView:
     """Whether it says that it is running, though nothing has written its report lately."""
 
 
-def read_view(store: Store, run: Run, out: Path) -> RunView:
+def read_view(store: Store, run: Run, out: Path, constants: Constants) -> RunView:
     with store.read() as records:
         report = build_report(records, run, out)
         findings = {finding.id: finding for finding in records.findings.where()}
@@ -142,7 +142,7 @@ def read_view(store: Store, run: Run, out: Path) -> RunView:
         timeline=timeline,
         suspects=suspects,
         submissions=submissions,
-        score=_score(submissions, list(findings.values()), out),
+        score=_score(submissions, list(findings.values()), out, constants),
         workers=_workers(store) if store.engine.dialect.name == "postgresql" else None,
         log=_tail(out / "run.log"),
         has_challenge=has_challenge,
@@ -154,9 +154,11 @@ def _bytes(count: int) -> str:
     return f"{count:,} byte{'s' * (count != 1)}"
 
 
-def _score(submissions: list[Submission], findings: list[Finding], out: Path) -> Scorecard | str:
+def _score(
+    submissions: list[Submission], findings: list[Finding], out: Path, constants: Constants
+) -> Scorecard | str:
     try:
-        return score_run(submissions, findings, load_constants(), judge_log(out))
+        return score_run(submissions, findings, constants, judge_log(out))
     except BadInput as error:
         return str(error)
 

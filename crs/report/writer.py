@@ -11,6 +11,7 @@ from crs.report.mbox import as_mbox
 from crs.report.page_recorder import PageRecorder
 from crs.report.report_json import Report, ReportedCombination, build_report
 from crs.report.transcripts import Transcripts
+from crs.scoring.asc import ASSUMED, Constants
 from crs.store.files import write_atomically
 from crs.store.records import Store
 from crs.store.result_files import ResultFiles
@@ -28,13 +29,19 @@ _FINDING_FILES = (
 class ReportWriter:
     """Keeps the output folder current. Given the `challenge`, it writes the page and SARIF too."""
 
-    def __init__(self, store: Store, out: Path, challenge: Challenge | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        out: Path,
+        challenge: Challenge | None = None,
+        constants: Constants = ASSUMED,
+    ) -> None:
         self._store = store
         self._out = out
         self._written: dict[str, _CheckedFinding] = {}
         self._combined: ReportedCombination | None = None
         self._transcripts = Transcripts(store, out / "model")
-        self._page = PageRecorder(store, out, challenge) if challenge else None
+        self._page = PageRecorder(store, out, challenge, constants) if challenge else None
 
     def write(self, run: Run) -> Report:
         """Files come before the report that names them, and go after it has dropped them."""

@@ -113,7 +113,8 @@ def run(
         executor = stack.enter_context(launched(parts.steps(), parts.news, database, options.jobs))
         goal = SearchGoal(wanted=not given, stop_after=options.stop_after)
         scheduler = parts.scheduler(WorkflowTracker(executor), goal, options.constants)
-        report = _schedule(scheduler, parts.publisher(record, goal), parts.news, folder, show)
+        publisher = parts.publisher(record, goal, options.constants)
+        report = _schedule(scheduler, publisher, parts.news, folder, show)
         _explain_given(store, given)
         return report
 

@@ -16,6 +16,7 @@ from crs.report.report_json import Report
 from crs.report.writer import ReportWriter
 from crs.scheduler.clock import Clock
 from crs.scheduler.snapshot import SearchGoal
+from crs.scoring.asc import Constants
 from crs.store.records import Store
 
 log = structlog.get_logger()
@@ -75,9 +76,10 @@ class ReportPublisher:
     out: Path
     record: Run
     goal: SearchGoal
+    constants: Constants
 
     def __post_init__(self) -> None:
-        self._writer = ReportWriter(self.store, self.out, self.challenge)
+        self._writer = ReportWriter(self.store, self.out, self.challenge, self.constants)
 
     def publish(
         self, status: RunStatus, *, searching: bool = False, goal_reached: bool = False

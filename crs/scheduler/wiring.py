@@ -96,7 +96,7 @@ class Wiring:
         parts = self.store, self.builds, self.cores, self.clock, self.search
         return Scheduler(*parts, self.ledger, self.models, workflows, goal, constants)
 
-    def publisher(self, record: Run, goal: SearchGoal) -> ReportPublisher:
+    def publisher(self, record: Run, goal: SearchGoal, constants: Constants) -> ReportPublisher:
         return ReportPublisher(
             self.store,
             self.clock,
@@ -105,4 +105,5 @@ class Wiring:
             self.out,
             record,
             goal,
+            constants,
         )

@@ -25,6 +25,9 @@ class Constants(Record):
         return tuple(name for name in Constants.model_fields if name not in self.model_fields_set)
 
 
+ASSUMED = Constants()
+
+
 class Tally(Record):
     """A team's counts over the whole competition."""
 

@@ -8,6 +8,7 @@ from crs.cli.score_teams import load_teams
 from crs.errors import BadInput
 from crs.scoring.cqe import COLUMNS
 from tests.kit import crs
+from tests.report.runs import stored_run
 
 TABLE = f"""\
 {",".join(COLUMNS.values())}
@@ -68,3 +69,11 @@ def test_what_cannot_be_scored(tmp_path):
     ):
         with pytest.raises(BadInput, match=message):
             load_teams([str(source)], real_world)
+
+
+def test_the_page_scores_with_the_constants_that_are_set(kit):
+    page = kit.folder / "page.html"
+    with stored_run(kit) as run:
+        crs("report", run.out, "--html", page, env={"CRS_SCORE_ALPHA": "3"})
+    assumed = page.read_text().partition("these are assumed:")[2].partition("</p>")[0]
+    assert ("alpha" in assumed, "beta" in assumed) == (False, True)

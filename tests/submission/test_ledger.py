@@ -23,14 +23,13 @@ from crs.model import (
     Run,
     SubmissionState,
 )
-from crs.scoring.asc import Constants
+from crs.scoring.asc import ASSUMED, Constants
 from crs.store.records import Store
 from crs.submission.client import IapiClient
 from crs.submission.ledger import Ledger
 
 COMMIT = "a" * 40
 VD = f"vd:{COMMIT}"
-ASSUMED = Constants()
 CPV = str(uuid.uuid4())
 
 

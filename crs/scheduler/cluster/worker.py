@@ -212,7 +212,7 @@ class _Worker:
         if self._publisher is None:
             builds = self._parts.builds
             record = open_run_record(self.store, builds, "CRS_DATABASE_URL", embedded=False)
-            self._publisher = self._parts.publisher(record, self._goal)
+            self._publisher = self._parts.publisher(record, self._goal, self._constants)
         return self._publisher
 
 
