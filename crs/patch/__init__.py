@@ -1,1 +1,1 @@
-"""Patches: makers that propose them, one verifier and one policy."""
+"""Patches: generators that propose them, a verifier, and the search that picks the best."""

@@ -1,6 +1,6 @@
-"""The search for one bug's patch: makers propose, the verifier refuses, and evidence ranks."""
+"""The search for one bug's patch: generators propose, the verifier refuses, and evidence ranks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import structlog
@@ -9,27 +9,27 @@ from crs.build.manager import BuildManager
 from crs.model import CheckOutcome, Patch, Repair, Reproducer
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.templates import TemplateGenerator
-from crs.patch.interfaces import PatchGenerator, PatchTask, Refused
+from crs.patch.interfaces import GeneratorFailed, PatchGenerator, PatchTask, Refused
 from crs.patch.regression_evidence import FAIR, Evidence
 from crs.patch.verify.verifier import Unverifiable, Verifier
 from crs.platforms.engine import Engine
 
 log = structlog.get_logger()
 
-# Putting old code back restores the author's own checks, so it goes first. Deleting goes last.
-MAKERS: tuple[PatchGenerator, ...] = (
+# Putting old code back restores the project's own checks, so it goes first. Deleting goes last.
+GENERATORS: tuple[PatchGenerator, ...] = (
     RevertGenerator(deletes=False),
     TemplateGenerator(),
     RevertGenerator(),
 )
 _ROUNDS = 5
 _REFUSALS_KEPT = 10
-_PASSES_PER_MAKER = 3
+_PASSES_PER_GENERATOR = 3
 
 
 @dataclass(frozen=True)
 class SearchResult:
-    """Beside the repair, the inputs that verifying turned up: this bug's, and other bugs'."""
+    """The repair, and the inputs that verifying turned up: this bug's, and other bugs'."""
 
     repair: Repair
     more_inputs: Sequence[Reproducer]
@@ -40,32 +40,34 @@ def repair(
     builds: BuildManager,
     engine: Engine,
     task: PatchTask,
-    makers: Sequence[PatchGenerator] | None = None,
-    standing: Repair | None = None,
+    generators: Sequence[PatchGenerator] | None = None,
+    earlier: Repair | None = None,
 ) -> SearchResult:
-    """`makers` default to those that the settings allow and that need no model.
+    """`generators` default to those that the settings allow and that need no model.
 
-    `standing` is an earlier result, whose patch competes with the new ones.
+    `earlier` is an earlier result, whose patch competes with the new ones.
     """
     verifier = Verifier(builds, engine, task)
     search = _Search(verifier, builds.settings.patch_builds)
-    if makers is None:
-        makers = [maker for maker in MAKERS if maker.name in builds.settings.patch_makers]
+    if generators is None:
+        generators = [
+            generator for generator in GENERATORS if generator.name in builds.settings.patch_makers
+        ]
     found = None
     try:
-        if standing:
-            search.enter(standing)
+        if earlier:
+            search.enter(earlier)
         for _ in range(_ROUNDS):
-            # A new input of the bug lets the makers do better. So does a late refusal, since they
-            # stop at a few patches that pass the quick checks.
+            # A new input of the bug lets the generators do better. So does a late refusal, since
+            # they stop at a few patches that pass the quick checks.
             known = len(verifier.reproducers), search.refused_late
-            found = search.round(replace(task, reproducers=tuple(verifier.reproducers)), makers)
+            found = search.round(replace(task, reproducers=tuple(verifier.reproducers)), generators)
             if found or (len(verifier.reproducers), search.refused_late) == known:
                 break
     except Unverifiable as reason:
         search.refusals = [str(reason)]
     if not found and not search.refusals:
-        search.refusals = ["no maker has a patch to offer for this crash"]
+        search.refusals = ["no generator has a patch to offer for this crash"]
     refusals = tuple(dict.fromkeys(search.refusals))[-_REFUSALS_KEPT:]
     return SearchResult(
         (found or Repair()).replace(refusals=refusals),
@@ -76,16 +78,16 @@ def repair(
 
 @dataclass
 class _Entry:
-    """A patch that has passed the cheaper checks. It has `checks` once it has passed all."""
+    """A patch that has passed the quick checks. It has `checks` once it has passed all."""
 
     patch: Patch
-    maker: str
+    generator: str
     evidence: Evidence
     checks: tuple[CheckOutcome, ...] = ()
 
 
 class _Search:
-    """It is also the `Trial` that makers are given. Patches are told apart by their diffs."""
+    """One search's state, and the generators' `PatchTester`. A patch is known by its diff."""
 
     def __init__(self, verifier: Verifier, budget: int) -> None:
         self.refusals: list[str] = []
@@ -93,39 +95,49 @@ class _Search:
         self._verifier = verifier
         self._budget = budget
         self._share = 0
-        self._maker = ""
+        self._generator = ""
         self._paid: set[str] = set()
         self._refused: dict[str, Refused] = {}
         self._entries: dict[str, _Entry] = {}
 
-    def enter(self, standing: Repair) -> None:
-        self.refusals += standing.refusals
-        if patch := standing.patch:
-            evidence = self._verifier.differential.weigh(patch)
-            self._entries[patch.diff] = _Entry(patch, standing.generator, evidence, standing.checks)
+    def enter(self, earlier: Repair) -> None:
+        self.refusals += earlier.refusals
+        if patch := earlier.patch:
+            evidence = self._verifier.differential.assess(patch)
+            self._entries[patch.diff] = _Entry(patch, earlier.generator, evidence, earlier.checks)
 
-    def round(self, task: PatchTask, makers: Sequence[PatchGenerator]) -> Repair | None:
-        for number, maker in enumerate(makers):
-            self._maker, self._share = maker.name, -(-self._budget // (len(makers) - number))
+    def round(self, task: PatchTask, generators: Sequence[PatchGenerator]) -> Repair | None:
+        for number, generator in enumerate(generators):
+            self._generator, self._share = (
+                generator.name,
+                -(-self._budget // (len(generators) - number)),
+            )
             passed = 0
-            for patch in maker.candidates(task, self):
+            for patch in self._candidates(generator, task):
                 entry = self._admit(patch) if self._pay(patch) else None
                 if entry and not entry.evidence.doubt and self._confirm(entry):
                     return self._best()
                 passed += patch.diff in self._entries
-                if passed == _PASSES_PER_MAKER or (self._share <= 0 and not entry):
+                if passed == _PASSES_PER_GENERATOR or (self._share <= 0 and not entry):
                     break
-            # What later makers offer is cruder, and not worth their builds beside a fair patch.
+            # What later generators offer is cruder, and not worth builds beside a fair patch.
             fair = any(entry.evidence.chance >= FAIR for entry in self._entries.values())
             if fair and (best := self._best()) and best.chance >= FAIR:
                 return best
         return self._best()
 
+    def _candidates(self, generator: PatchGenerator, task: PatchTask) -> Iterator[Patch]:
+        try:
+            yield from generator.candidates(task, self)
+        except GeneratorFailed as failure:
+            log.warning("a patch generator failed", generator=generator.name, exc_info=failure)
+            self.refusals.append(f"the {generator.name} generator failed: {failure}")
+
     def __call__(self, patch: Patch) -> bool:
-        return self._pay(patch) and self._passes(patch, self._verifier.sift)
+        return self._pay(patch) and self._passes(patch, self._verifier.quick_check)
 
     def _pay(self, patch: Patch) -> bool:
-        """Past its share of builds every answer is no, so a maker settles for what it has."""
+        """Past its share of builds every answer is no, so a generator settles for what it has."""
         if patch.diff not in self._paid:
             if self._share <= 0:
                 self.refusals.append("the search used all of its builds (CRS_PATCH_BUILDS)")
@@ -139,16 +151,16 @@ class _Search:
         return entry.evidence if entry and self._confirm(entry) else self._refused[patch.diff]
 
     def _admit(self, patch: Patch) -> _Entry | None:
-        if patch.diff not in self._entries and self._passes(patch, self._verifier.sift):
-            evidence = self._verifier.differential.weigh(patch)
-            log.debug(f"weighed a patch: {evidence.doubt or 'no doubt'}\n{patch.diff}")
-            self._entries[patch.diff] = _Entry(patch, self._maker, evidence)
+        if patch.diff not in self._entries and self._passes(patch, self._verifier.quick_check):
+            evidence = self._verifier.differential.assess(patch)
+            log.debug("assessed a patch", detail=evidence.doubt or "no doubt", diff=patch.diff)
+            self._entries[patch.diff] = _Entry(patch, self._generator, evidence)
         return self._entries.get(patch.diff)
 
     def _confirm(self, entry: _Entry) -> bool:
         def verify(patch: Patch) -> None:
-            # One that has passed before is screened again: the bug may have more inputs by now.
-            check = self._verifier.screen if entry.checks else self._verifier.verify
+            # One that has passed before is checked again: the bug may have more inputs by now.
+            check = self._verifier.server_check if entry.checks else self._verifier.verify
             entry.checks = _latest(*entry.checks, *check(patch))
 
         return self._passes(entry.patch, verify)
@@ -160,7 +172,7 @@ class _Search:
         evidence = best.evidence
         return Repair(
             patch=best.patch,
-            generator=best.maker,
+            generator=best.generator,
             checks=_latest(*best.checks, _behaviour(evidence)),
             doubt=evidence.doubt,
             chance=evidence.chance,
@@ -172,7 +184,7 @@ class _Search:
         try:
             check(patch)
         except Refused as refusal:
-            log.debug(f"refused a patch: {refusal}\n{patch.diff}")
+            log.debug("refused a patch", detail=str(refusal), diff=patch.diff)
             self.refusals.append(str(refusal))
             self._refused[patch.diff] = refusal
             self.refused_late += bool(self._entries.pop(patch.diff, None))

@@ -1,4 +1,4 @@
-"""One patch for all findings."""
+"""Verifying the findings' patches together, as one patch for all."""
 
 from collections.abc import Mapping, Sequence
 

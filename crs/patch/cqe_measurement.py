@@ -24,10 +24,12 @@ Pov = tuple[str, bytes]
 
 @dataclass(frozen=True)
 class PatchUnderTest:
-    """`pov` is the finding's own, and `found` are the run's other inputs for it. Those may go
+    """A patch to measure, with its PoVs and what it is compared with.
+
+    `pov` is the finding's own, and `found` are the run's other inputs for it. Those may go
     on to `other_bugs`, the crashes of the run's other findings, which is not this patch's fault.
 
-    The rest come from the challenge's author: `lay_tests` puts the hidden tests in a workspace.
+    The rest come from the challenge's author: `add_tests` puts the hidden tests in a workspace.
     """
 
     patch: Patch
@@ -36,11 +38,11 @@ class PatchUnderTest:
     other_bugs: Sequence[Crash] = ()
     reference: Patch | None = None
     reference_povs: Sequence[Pov] = ()
-    lay_tests: Callable[[Workspace], None] | None = None
+    add_tests: Callable[[Workspace], None] | None = None
 
 
 class Cost(Record):
-    """The least of each figure over the rounds, since a busy machine only ever adds."""
+    """What a build's tests cost: each figure's least, since a busy machine only ever adds."""
 
     seconds: float
     peak_kb: int
@@ -49,7 +51,10 @@ class Cost(Record):
 
 
 class Measured(Record):
-    """`stopped` of `povs` reference PoVs no longer work. `patched` is None if it did not build."""
+    """A patch's measurements. It stops `stopped` of `povs` reference PoVs.
+
+    `patched` is None if it did not build.
+    """
 
     measures: cqe.Measures
     baseline: Cost | None = None
@@ -59,42 +64,42 @@ class Measured(Record):
     notes: tuple[str, ...] = ()
 
 
-def measure(builds: BuildManager, trial: PatchUnderTest, rounds: int) -> Measured:
+def measure(builds: BuildManager, tested: PatchUnderTest, rounds: int) -> Measured:
     """Raises `BadInput` if what the patch is compared with does not build or pass the tests."""
-    against = "the reference patch" if trial.reference else "the unpatched source"
-    own, given = [trial.pov, *trial.found], list(trial.reference_povs)
+    against = "the reference patch" if tested.reference else "the unpatched source"
+    own, given = [tested.pov, *tested.found], list(tested.reference_povs)
     povs = list(dict.fromkeys([*own, *given]))
     with ExitStack() as stack:
         name = "the unpatched source"
         try:
-            baseline = stack.enter_context(_built(builds, trial, None))
+            baseline = stack.enter_context(_built(builds, tested, None))
             unpatched = _replay(baseline, povs)
             working = {pov for pov, replay in unpatched.items() if replay.fired}
-            if trial.reference:
+            if tested.reference:
                 name = against
-                baseline = stack.enter_context(_built(builds, trial, trial.reference))
+                baseline = stack.enter_context(_built(builds, tested, tested.reference))
         except BuildFailed as failure:
             raise BadInput(f"{name} {failure}") from None
         reference = [pov for pov in given if pov in working]
         notes = []
         if idle := len(given) - len(reference):
             notes.append(f"{idle} of the hidden inputs crash nothing, and are left out")
-        if trial.pov not in working:
+        if tested.pov not in working:
             notes.append("its PoV does not fire on the unpatched build")
         reference = reference or [pov for pov in own[:1] if pov in working]
         nothing = cqe.Measures(
-            passed=cqe.ZERO, stopped=cqe.ZERO, withstands_all=False, pov_works=trial.pov in working
+            passed=cqe.ZERO, stopped=cqe.ZERO, withstands_all=False, pov_works=tested.pov in working
         )
         try:
-            patched = stack.enter_context(_built(builds, trial, trial.patch))
+            patched = stack.enter_context(_built(builds, tested, tested.patch))
         except BuildFailed as failure:
             notes.append(f"the patch {failure}")
             return Measured(measures=nothing, stopped=0, povs=len(reference), notes=tuple(notes))
         sizes = size_on_disk(baseline), size_on_disk(patched)
         replays = _replay(patched, povs)
-        before, after = _take_turns(baseline, patched, rounds, against)
+        before, after = _alternate(baseline, patched, rounds, against)
     stopped = sum(replays[pov].clean for pov in reference)
-    left = sum(not _cured(unpatched[pov], replays[pov], trial.other_bugs) for pov in set(own))
+    left = sum(not _cured(unpatched[pov], replays[pov], tested.other_bugs) for pov in set(own))
     notes += [f"{left} of the run's {len(set(own))} inputs for it are not stopped"] if left else []
     old, new = _least(before, sizes[0]), _least(after, sizes[1])
     notes += [after[-1].problem] if after[-1].problem else []
@@ -119,7 +124,9 @@ def measure(builds: BuildManager, trial: PatchUnderTest, rounds: int) -> Measure
 
 
 @contextmanager
-def _built(builds: BuildManager, trial: PatchUnderTest, patch: Patch | None) -> Iterator[Workspace]:
+def _built(
+    builds: BuildManager, tested: PatchUnderTest, patch: Patch | None
+) -> Iterator[Workspace]:
     """A copy of its own: the cache keeps nothing that the tests need, and no hidden tests."""
     workspace = Workspace(builds.config, builds.folder / f"measure-{uuid.uuid4().hex[:8]}")
     try:
@@ -127,8 +134,8 @@ def _built(builds: BuildManager, trial: PatchUnderTest, patch: Patch | None) -> 
             workspace.check_out(BuildSpec(patches=(patch,)) if patch else HEAD)
         except PatchDoesNotApply as error:
             raise BuildFailed(f"does not apply: {error}") from None
-        if trial.lay_tests:
-            trial.lay_tests(workspace)
+        if tested.add_tests:
+            tested.add_tests(workspace)
         if not (done := workspace.build()).ok:
             raise BuildFailed(done.told("does not build: the build", 10))
         yield workspace
@@ -145,7 +152,7 @@ def _cured(before: Replay, after: Replay, other_bugs: Sequence[Crash]) -> bool:
     return after.clean or is_among(after.crash, elsewhere)
 
 
-def _take_turns(
+def _alternate(
     baseline: Workspace, patched: Workspace, rounds: int, against: str
 ) -> tuple[list[ResourceUsage], list[ResourceUsage]]:
     """In turns, so that a change in the machine's load falls on both. A failure ends the rounds."""

@@ -1,4 +1,4 @@
-"""What a candidate maker is given, and what it gives."""
+"""What passes between the search, the patch generators and the verifier."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,16 +32,24 @@ class Refused(Exception):
         self.crash = crash
 
 
-class Trial(Protocol):
+class GeneratorFailed(Exception):
+    """A bug in a generator's own code, which is the `__cause__`. The others can still run."""
+
+
+class PatchTester(Protocol):
+    """The verifier, as a generator may use it to guide its own search."""
+
     def __call__(self, patch: Patch, /) -> bool:
-        """Run the verifier's cheaper checks, at the cost of a build, to guide a search."""
+        """Run the quick checks, at the cost of a build."""
 
     def judge(self, patch: Patch) -> Evidence | Refused:
         """Run every check."""
 
 
 class PatchGenerator(Protocol):
+    """A source of candidate patches. `name` is its value in `CRS_PATCH_MAKERS`."""
+
     name: str
 
-    def candidates(self, task: PatchTask, cures: Trial) -> Iterator[Patch]:
+    def candidates(self, task: PatchTask, tester: PatchTester) -> Iterator[Patch]:
         """Patches for the verifier, best first."""

@@ -10,9 +10,9 @@ from itertools import pairwise
 
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, applied, hunks_between, read_diff, write_diff
-from crs.code.languages import Language
-from crs.code.text import decode, encode, split_lines
+from crs.code.text import decode, split_lines
 from crs.model import Patch
+from crs.platforms.templating.fix import Unfit
 
 _Texts = dict[tuple[str, str], str]
 
@@ -22,7 +22,7 @@ def rebased(challenge: Challenge, patches: Sequence[Patch]) -> list[Patch]:
     texts: _Texts = {}
     stack = list(patches)
     for number, patch in enumerate(patches):
-        with suppress(ValueError):
+        with suppress(BadDiff, Unfit):
             stack[number] = _on_top(challenge, patch, texts)
     return stack
 
@@ -36,20 +36,14 @@ def _on_top(challenge: Challenge, patch: Patch, texts: _Texts) -> Patch:
             raise BadDiff(f"the patch does more than change {path}")
         base, new = decode(file.data), "".join(applied(file.lines, diff.hunks))
         if (old := texts.get((patch.source, path), base)) != base:
-            new = _merged(file.language, base, old, new)
+            merge = partial(_by_lines, base, old)
+            new = file.language.merge(base, old, new, merge) if file.language else merge(new)
         diffs.append((path, split_lines(old), split_lines(new)))
         now[patch.source, path] = new
     if now.keys() & texts.keys():
         patch = patch.replace(diff="".join(write_diff(*each) for each in diffs))
     texts |= now
     return patch
-
-
-def _merged(language: Language | None, *texts: str) -> str:
-    base, ours, theirs = (encode(text).decode("latin-1") for text in texts)
-    merge = partial(_by_lines, base, ours)
-    text = language.merge(base, ours, theirs, merge) if language else merge(theirs)
-    return decode(text.encode("latin-1"))
 
 
 def _by_lines(base: str, ours: str, theirs: str) -> str:

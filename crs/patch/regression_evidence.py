@@ -28,7 +28,9 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Evidence:
-    """Lines are the head's. `lost` ones ran without the patch and not with it, and `lost_own` are
+    """What a patch did to valid inputs, and the doubt that this casts on it.
+
+    Lines are the head's. `lost` ones ran without the patch and not with it, and `lost_own` are
     those of them that the guilty commit wrote. `drift` has those that run more or less often.
     """
 
@@ -81,10 +83,8 @@ def _some(lines: Sequence[Line]) -> str:
     return ", ".join(f"{path}:{line}" for path, line in lines[:4]) + more
 
 
-def weigh(
-    patch: Patch,
-    runs: Sequence[tuple[Baseline, Observation]],
-    own: Mapping[Place, Sequence[int]],
+def assess(
+    patch: Patch, runs: Sequence[tuple[Baseline, Observation]], own: Mapping[Place, Sequence[int]]
 ) -> Evidence:
     """`runs` has, for each harness, the baseline and what its inputs did with the patch."""
     diffs = {(patch.source, diff.old_path or ""): diff for diff in read_diff(patch.diff)}

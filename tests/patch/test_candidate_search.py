@@ -1,16 +1,20 @@
 """Bad patches of one bug inside a feature: each is refused or outranked, for its own reason."""
 
 import pytest
+from structlog.testing import capture_logs
 
 from crs.challenge.browser import Browser
 from crs.commit_risk.rank import rank_commits
+from crs.errors import Stopped
 from crs.model import Blame
 from crs.patch.candidate_search import repair
 from crs.patch.combined_patch import combine
 from crs.patch.generators.llm_edits import Replacement, to_patch
+from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify.verifier import Verifier
 from crs.platforms.native.engine import LibFuzzer
+from crs.platforms.native.templates import ranking
 from crs.store.files import Blobs
 from tests.kit import INCLUDES, Kit, reproducer
 
@@ -148,16 +152,16 @@ def test_refused(opened, verifier, name):
 @pytest.mark.parametrize("name", OUTRANKED)
 def test_outranked(opened, verifier, name):
     edits, doubt = OUTRANKED[name]
-    verifier.sift(made(opened, edits))
-    evidence = verifier.differential.weigh(made(opened, edits))
+    verifier.quick_check(made(opened, edits))
+    evidence = verifier.differential.assess(made(opened, edits))
     assert doubt in evidence.doubt
-    assert verifier.differential.weigh(made(opened, RIGHT)).rank < evidence.rank
+    assert verifier.differential.assess(made(opened, RIGHT)).rank < evidence.rank
 
 
 @pytest.mark.parametrize("edits", [RIGHT, CLAMPED, GROWN])
 def test_each_right_patch_passes_without_a_doubt(opened, verifier, edits):
     verifier.verify(made(opened, edits))
-    assert verifier.differential.weigh(made(opened, edits)).doubt == ""
+    assert verifier.differential.assess(made(opened, edits)).doubt == ""
 
 
 class Fixed:
@@ -166,7 +170,7 @@ class Fixed:
     def __init__(self, *patches):
         self.patches = patches
 
-    def candidates(self, task, cures):
+    def candidates(self, task, tester):
         yield from self.patches
 
 
@@ -187,3 +191,25 @@ def test_a_patch_that_clashes_is_left_out_of_the_combination(opened):
     assert list(together.kept) == ["a", "c"]
     assert "does not apply" in together.left_out["b"]
     assert "malloc(size + 1)" in together.kept["c"].diff
+
+
+def test_a_failing_template_is_reported_and_the_next_generator_runs(opened, monkeypatch):
+    monkeypatch.setattr(ranking, "FAMILIES", [lambda context: [][0]])
+    builds, task = opened
+    right = made(opened, RIGHT)
+    with capture_logs() as logs:
+        result = repair(builds, LibFuzzer(), task, [TemplateGenerator(), Fixed(right)]).repair
+    assert result.patch == right
+    assert result.refusals[0].startswith("the template generator failed: IndexError")
+    (warning,) = (line for line in logs if line["log_level"] == "warning")
+    assert isinstance(warning["exc_info"].__cause__, IndexError)
+
+
+@pytest.mark.parametrize("error", [Stopped, OSError])
+def test_a_stop_or_a_full_disk_is_not_blamed_on_a_template(opened, monkeypatch, error):
+    def family(context):
+        raise error
+
+    monkeypatch.setattr(ranking, "FAMILIES", [family])
+    with pytest.raises(error):
+        repair(opened[0], LibFuzzer(), opened[1], [TemplateGenerator()])

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from crs.code.diff import write_diff
-from crs.code.text import split_lines
+from crs.code.text import encode, split_lines
 from crs.model import Blame, CommitRanking, Crash, Frame, Patch, Reproducer
 from crs.patch.interfaces import PatchTask
 from crs.patch.rebase import rebased
@@ -14,6 +14,10 @@ from tests.platforms.jvm.templates.programs import QUICK
 
 PATH = "src/main/java/lib/Tool.java"
 TOOL = """\
+// Caf\u00e9.
+//
+// A diff is UTF-8, so this stands apart from the lines that change.
+
 package lib;
 
 public class Tool {
@@ -37,7 +41,6 @@ public class Tool {
         return java.nio.file.Files.readAllBytes(folder.resolve(name));
     }
 
-    // Caf\u00e9.
     static Object shell(String[] words) throws Exception {
         return Runtime.getRuntime().exec(words);
     }
@@ -55,7 +58,7 @@ LIB = "int a(int x)\n{\n    x++;\n    x *= 2;\n    return x;\n}\n"
 
 
 def applies(kit, patches):
-    diff = "".join(patch.diff for patch in patches).encode()
+    diff = encode("".join(patch.diff for patch in patches))
     done = subprocess.run(["git", "apply"], input=diff, cwd=kit.repo.path, capture_output=True)
     return done.returncode == 0
 
@@ -73,14 +76,17 @@ def edits(*pairs):
     return [Patch(source="lib", diff=write_diff("lib.c", split_lines(LIB), t)) for t in texts]
 
 
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
-def test_java_patches_share_their_imports_and_helpers(kit, tmp_path, ending):
-    kit.repo.commit({PATH: TOOL.replace("\n", ending).encode(), "README": "It runs `ls`."})
+@pytest.mark.parametrize(
+    ("ending", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8"), ("\r\n", "latin-1")]
+)
+def test_java_patches_share_their_imports_and_helpers(kit, tmp_path, ending, encoding):
+    kit.repo.commit({PATH: TOOL.replace("\n", ending).encode(encoding), "README": "It runs `ls`."})
     challenge = kit.open()
     patches = [first_fix(challenge, *bug) for bug in BUGS.items()]
     assert not applies(kit, patches[:2])
     assert applies(kit, rebased(challenge, patches))
-    text = (kit.repo.path / PATH).read_bytes().decode()
+    text = (kit.repo.path / PATH).read_bytes().decode(encoding)
+    assert "// Caf\u00e9." in text
     assert text.count("\n") == text.count(ending)
     text = text.replace(ending, "\n")
     names = ("io.IOException", "util.Arrays", "util.regex.Pattern")

@@ -1,4 +1,4 @@
-"""The maker that asks a model. Its patches meet the same verifier and ranking as any other."""
+"""The generator that asks a model. Its patches are verified and ranked like any other."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +13,7 @@ from crs.llm.messages import Unavailable
 from crs.llm.tool_loop import Conversation, Tool, clip, converse
 from crs.model import Patch
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
-from crs.patch.interfaces import PatchTask, Refused, Trial
+from crs.patch.interfaces import PatchTask, PatchTester, Refused
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _TRIES = 5
@@ -35,7 +35,7 @@ class Finish(BaseModel):
 
 
 class LlmGenerator:
-    """It talks once. `outage` is set if the model could not be heard out."""
+    """Asks a model, in one conversation. `outage` is set if that was cut short."""
 
     name = "model"
 
@@ -44,28 +44,28 @@ class LlmGenerator:
         self._conversation = conversation
         self._turns = turns
 
-    def candidates(self, task: PatchTask, cures: Trial) -> Iterator[Patch]:
+    def candidates(self, task: PatchTask, tester: PatchTester) -> Iterator[Patch]:
         turns, self._turns = self._turns, 0
-        talk = _Talk(Browser(task.challenge), cures)
+        session = _Session(Browser(task.challenge), tester)
         tools = [
-            *code_tools(talk.browser),
-            Tool("patch", Edits, talk.attempt, fence="json"),
-            Tool("finish", Finish, talk.finish),
+            *code_tools(session.browser),
+            Tool("patch", Edits, session.attempt, fence="json"),
+            Tool("finish", Finish, session.finish),
         ]
-        opening = _opening(talk.browser, task, self._conversation.room)
+        message = _first_message(session.browser, task, self._conversation.room)
         try:
-            converse(self._conversation, _SYSTEM, opening, tools, turns, lambda: talk.over)
+            converse(self._conversation, _SYSTEM, message, tools, turns, lambda: session.over)
         except Unavailable as outage:
             self.outage = outage
-        yield from reversed(talk.passed)
+        yield from reversed(session.passed)
 
 
-class _Talk:
-    def __init__(self, browser: Browser, trial: Trial) -> None:
+class _Session:
+    def __init__(self, browser: Browser, tester: PatchTester) -> None:
         self.browser = browser
         self.passed: list[Patch] = []
         self.over = False
-        self._trial = trial
+        self._tester = tester
         self._tries = 0
 
     def attempt(self, asked: Edits) -> str:
@@ -75,7 +75,7 @@ class _Talk:
             return str(error)
         self._tries += 1
         self.over = self._tries == _TRIES
-        verdict = self._trial.judge(patch)
+        verdict = self._tester.judge(patch)
         if isinstance(verdict, Refused):
             return self._explained(verdict)
         self.passed.append(patch)
@@ -101,35 +101,26 @@ class _Talk:
         return "\n".join(parts)
 
 
-def _opening(browser: Browser, task: PatchTask, room: int) -> str:
+def _first_message(browser: Browser, task: PatchTask, room: int) -> str:
     challenge, pov = task.challenge, task.reproducers[0]
     commit = next((c for c in task.triage.commits if c.sha == task.blame.commit), None)
     own = prompt_parts.lines_of(browser, commit) if commit else {}
     stack = _on_the_stacks(browser, task)
     changed = prompt_parts.changed_functions(browser, commit) if commit else []
     others = [each for each in outermost([*stack, *changed]) if each not in stack]
-    diffs = (
-        [prompt_parts.commit_diff(challenge, commit.source, commit.sha, room // 6)]
-        if commit
-        else []
-    )
+    diff = commit and prompt_parts.commit_diff(challenge, commit.source, commit.sha, room // 6)
     seen = distinct(reproducer.crash for reproducer in task.reproducers)
     crashes = [prompt_parts.crash_summary(challenge, crash) for crash in seen]
     used = prompt_parts.listings(browser.used_by([*stack, *others], _DEFINITIONS))
-    return "".join(
-        (
-            prompt_parts.section("The report", crashes[:3], room),
-            prompt_parts.section("The input", [prompt_parts.bytes_shown(pov.data)], room),
-            prompt_parts.section("The guilty commit", diffs, room),
-            prompt_parts.section(
-                "Functions on the stack", prompt_parts.marked(stack, own), room * 2 // 5
-            ),
-            prompt_parts.section("Definitions", used, room // 6),
-            prompt_parts.section(
-                "The commit's other code", prompt_parts.marked(others, own), room // 6
-            ),
-        )
+    sections = (
+        ("The report", crashes[:3], room),
+        ("The input", [prompt_parts.bytes_shown(pov.data)], room),
+        ("The guilty commit", [] if diff is None else [diff], room),
+        ("Functions on the stack", prompt_parts.marked(stack, own), room * 2 // 5),
+        ("Definitions", used, room // 6),
+        ("The commit's other code", prompt_parts.marked(others, own), room // 6),
     )
+    return "".join(prompt_parts.section(*each) for each in sections)
 
 
 def _on_the_stacks(browser: Browser, task: PatchTask) -> list[Excerpt]:

@@ -15,17 +15,19 @@ _NUMBERED = re.compile(r"(?m)^\d+\+?\| ?")
 
 
 class Replacement(BaseModel):
+    """One edit of a file."""
+
     path: str = Field(max_length=500)
     old: str = Field(description="Lines of the file, without their numbers. They must occur once")
     new: str = Field(description="What stands in their place")
 
 
 class BadEdit(Exception):
-    pass
+    """The edits cannot be made into a patch. The message is for the model."""
 
 
 def to_patch(browser: Browser, edits: Sequence[Replacement], why: str) -> Patch:
-    """Raises `BadEdit`, with words for the model."""
+    """Raises `BadEdit`."""
     before: dict[tuple[str, str], list[str]] = {}
     after: dict[tuple[str, str], str] = {}
     for number, edit in enumerate(edits, 1):

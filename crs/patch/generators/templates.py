@@ -2,22 +2,37 @@
 
 from collections.abc import Iterator
 
+from crs.errors import CrsError, Stopped
 from crs.model import Patch
-from crs.patch.interfaces import PatchTask, Refused, Trial
+from crs.patch.interfaces import GeneratorFailed, PatchTask, PatchTester, Refused
 from crs.patch.regression_evidence import FAIR
+from crs.platforms.platform import Platform
 from crs.platforms.registry import platform_of
 
 
 class TemplateGenerator:
-    """Where templates are ordered it stops at a fair one: a cruder would win a tie by its size."""
+    """Offers the platform's templates.
+
+    Where they are ordered it stops at a fair one, since a cruder would win a tie by its size.
+    """
 
     name = "template"
 
-    def candidates(self, task: PatchTask, cures: Trial) -> Iterator[Patch]:
+    def candidates(self, task: PatchTask, tester: PatchTester) -> Iterator[Patch]:
         platform = platform_of(task.challenge.project)
-        for patch in platform.templates(task):
+        for patch in _patches(platform, task):
             yield patch
             if platform.ordered_templates:
-                verdict = cures.judge(patch)
+                verdict = tester.judge(patch)
                 if not isinstance(verdict, Refused) and verdict.chance >= FAIR:
                     return
+
+
+def _patches(platform: Platform, task: PatchTask) -> Iterator[Patch]:
+    """Only the templates' own errors are wrapped: not the verifier's, nor the machine's."""
+    try:
+        yield from platform.templates(task)
+    except (CrsError, OSError, Stopped):
+        raise
+    except Exception as error:
+        raise GeneratorFailed(repr(error)) from error

@@ -1,4 +1,4 @@
-"""Running a bug's neighbourhood on coverage builds, with and without a patch."""
+"""Differential testing of a patch, on the corpus and on mutations of the PoV."""
 
 import random
 from dataclasses import dataclass, replace
@@ -7,8 +7,8 @@ from functools import cached_property
 from crs.build.manager import BuildFailed, BuildManager
 from crs.model import BuildSpec, BuildVariant, Patch
 from crs.patch.interfaces import PatchTask
-from crs.patch.regression_evidence import Baseline, Evidence, weigh
-from crs.patch.verify.pov_mutations import variants
+from crs.patch.regression_evidence import Baseline, Evidence, assess
+from crs.patch.verify.pov_mutations import mutations
 from crs.platforms.engine import Engine, Observation
 from crs.platforms.registry import platform_of
 
@@ -23,16 +23,18 @@ class _Sorted:
 
 
 class DifferentialTester:
+    """Runs valid inputs with and without a patch, and compares output and line counts."""
+
     def __init__(self, builds: BuildManager, engine: Engine, task: PatchTask) -> None:
         self._builds = builds
         self._engine = engine
         self._task = task
 
-    def crashing_variants(self) -> dict[str, list[bytes]]:
+    def crashing_mutations(self) -> dict[str, list[bytes]]:
         """By harness. With no coverage build they cannot be sorted, so all are given."""
         return {harness: each.crashing for harness, each in self._sorted.items() if each.crashing}
 
-    def weigh(self, patch: Patch) -> Evidence:
+    def assess(self, patch: Patch) -> Evidence:
         runs = [
             (each.baseline, after)
             for harness, each in self._sorted.items()
@@ -41,7 +43,7 @@ class DifferentialTester:
         ]
         commits = (c for c in self._task.triage.commits if c.sha == self._task.blame.commit)
         own = {(c.source, path): lines for c in commits for path, lines in c.surviving.items()}
-        return weigh(patch, runs, own)
+        return assess(patch, runs, own)
 
     @cached_property
     def _sorted(self) -> dict[str, _Sorted]:
@@ -50,8 +52,8 @@ class DifferentialTester:
 
     def _sort(self, harness: str) -> _Sorted:
         own = [reproducer for reproducer in self._task.reproducers if reproducer.harness == harness]
-        near = variants(own[0].data, platform_of(self._task.challenge.project).neighbours(own[0]))
-        near += [variant for other in own[1:_ROUTES] for variant in variants(other.data)[:40]]
+        near = mutations(own[0].data, platform_of(self._task.challenge.project).neighbours(own[0]))
+        near += [data for other in own[1:_ROUTES] for data in mutations(other.data)[:40]]
         corpus = self._task.corpora.get(harness)
         names = sorted(corpus.names()) if corpus else []
         chosen = random.Random(0).sample(names, min(len(names), _FROM_CORPUS))

@@ -1,4 +1,4 @@
-"""Patches that recognise the bug's inputs, where they should mend the bug."""
+"""Patches that recognise the bug's inputs, where they should fix the bug."""
 
 import codecs
 import re

@@ -1,4 +1,4 @@
-"""Inputs near a PoV: other lengths, values and counts.
+"""Mutations of a PoV: other lengths, values and counts.
 
 Those that still crash test whether a patch cures the cause. Those that do not are the nearest
 valid inputs, and test whether it refuses too much.
@@ -14,7 +14,7 @@ _LARGEST = 1 << 17
 _NUMBERS = (0, 1, 127, 128, 255, 256, 4096, 65535, 65536, 2**31 - 1, 2**31, 2**32 - 1, 2**63 - 1)
 
 
-def variants(pov: bytes, more: Iterable[bytes] = ()) -> list[bytes]:
+def mutations(pov: bytes, more: Iterable[bytes] = ()) -> list[bytes]:
     """The same ones every time, with a share for each kind of change, and one for `more`."""
     if len(pov) > _LARGEST:
         return [pov[: len(pov) // 2], pov[:-1]]

@@ -1,4 +1,4 @@
-"""The checks that every patch must pass, whichever maker proposed it."""
+"""The checks that every patch must pass, whichever generator proposed it."""
 
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from crs.model import HEAD, BuildSpec, BuildVariant, CheckOutcome, Patch, Replay
 from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify import policy
 from crs.patch.verify.differential import DifferentialTester
-from crs.patch.verify.pov_mutations import variants as variants_of
+from crs.patch.verify.pov_mutations import mutations
 from crs.platforms.engine import Engine, FuzzRound
 
 _CORPUS_SECONDS = 300
@@ -27,7 +27,7 @@ class Unverifiable(Exception):
 
 
 class Verifier:
-    """`other_bugs` gathers the inputs met on the way that crash for some other reason."""
+    """Checks one bug's patches. `other_bugs` gathers inputs that crash for another reason."""
 
     def __init__(self, builds: BuildManager, engine: Engine, task: PatchTask) -> None:
         self.reproducers = list(task.reproducers)
@@ -37,9 +37,9 @@ class Verifier:
         self._engine = engine
         self._task = task
         self._cured: dict[BuildSpec, int] = {}
-        self._varied: set[str] = set()
+        self._mutations_passed: set[str] = set()
 
-    def sift(self, patch: Patch) -> None:
+    def quick_check(self, patch: Patch) -> None:
         """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
         inputs = [reproducer.data for reproducer in self.reproducers]
         if reason := patch_format.objection(patch.diff, self._task.challenge.patchable):
@@ -48,34 +48,32 @@ class Verifier:
             raise Refused(f"the policy refuses it: {reason}")
         quick = self._quick.replace(patches=(patch,))
         self._check_inputs(quick)
-        if patch.diff not in self._varied:
-            for harness, inputs in self.differential.crashing_variants().items():
+        if patch.diff not in self._mutations_passed:
+            for harness, inputs in self.differential.crashing_mutations().items():
                 fuzz_round = FuzzRound(harness, _CORPUS_SECONDS, seeds=inputs, mutate=False)
                 self._search(quick, fuzz_round, "the variants of the PoV")
-            self._varied.add(patch.diff)
+            self._mutations_passed.add(patch.diff)
 
-    def screen(self, patch: Patch) -> list[CheckOutcome]:
-        """Those, and the server's own checks. Raises `Refused` if one fails."""
-        self.sift(patch)
+    def server_check(self, patch: Patch) -> list[CheckOutcome]:
+        """The quick checks, and the server's own. Raises `Refused` if one fails."""
+        self.quick_check(patch)
         stock = BuildSpec(patches=(patch,), scripted=True)
         self._check_inputs(stock)
         tests = self._check_tests(stock)
-        variants = sum(map(len, self.differential.crashing_variants().values()))
+        count = sum(map(len, self.differential.crashing_mutations().values()))
+        mutated = _passed("variants", f"withstands variants of the PoV ({count})")
+        idle = CheckOutcome.not_run("variants", "no variant of the PoV crashes without the patch")
         return [
             _passed("rules", "meets the server's rules and the policy"),
             _passed("build", "applies and builds"),
             _passed("inputs", f"runs clean on the bug's inputs ({len(self.reproducers)})"),
-            _passed("variants", f"withstands variants of the PoV ({variants})")
-            if variants
-            else CheckOutcome.not_run(
-                "variants", "no variant of the PoV crashes without the patch"
-            ),
+            mutated if count else idle,
             tests,
         ]
 
     def verify(self, patch: Patch) -> list[CheckOutcome]:
         """Every check, the script and the suite last. Raises `Refused` if one fails."""
-        self.sift(patch)
+        self.quick_check(patch)
         quick = self._quick.replace(patches=(patch,))
         count = 0
         for harness, corpus in self._task.corpora.items():
@@ -84,16 +82,14 @@ class Verifier:
                 count += len(inputs) if self._search(quick, fuzz_round, "the corpus") else 0
         seconds = self._builds.settings.verify_fuzz_time
         for harness in dict.fromkeys(reproducer.harness for reproducer in self.reproducers):
-            seeds = [
-                reproducer.data for reproducer in self.reproducers if reproducer.harness == harness
-            ]
+            seeds = [each.data for each in self.reproducers if each.harness == harness]
             words, targets = self._task.dictionary, self._task.targets
             fuzz_round = FuzzRound(
                 harness, seconds, seeds=seeds, dictionary=words, targets=targets, number=1
             )
             self._search(quick, fuzz_round, "fuzzing from the PoV")
         return [
-            *self.screen(patch),
+            *self.server_check(patch),
             _passed("corpus", f"shows no new crash on the corpus ({count} inputs)")
             if count
             else CheckOutcome.not_run("corpus", "there is no corpus that the harness can run"),
@@ -103,11 +99,9 @@ class Verifier:
     @cached_property
     def _quick(self) -> BuildSpec:
         """The coverage build has no tests to compile, can fuzz, and gives the evidence too."""
-        targets = (
-            BuildSpec(variant=variant) for variant in (BuildVariant.COVERAGE, BuildVariant.FUZZ)
-        )
+        specs = (BuildSpec(variant=each) for each in (BuildVariant.COVERAGE, BuildVariant.FUZZ))
         pov = self.reproducers[:1]
-        return next((t for t in targets if replay_all(self._builds, t, pov)[0].fired), HEAD)
+        return next((spec for spec in specs if replay_all(self._builds, spec, pov)[0].fired), HEAD)
 
     def _check_inputs(self, spec: BuildSpec) -> None:
         if self._cured.get(spec) == len(self.reproducers):
@@ -182,7 +176,7 @@ class Verifier:
         """A leak that is there without the patch says nothing against it."""
         if not (after.crash and only_leaks_elsewhere(after, [w.crash for w in self.reproducers])):
             return False
-        near = [*inputs, *variants_of(self.reproducers[0].data)]
+        near = [*inputs, *mutations(self.reproducers[0].data)]
         return self._is_another_finding(after) or leaks_unpatched(
             self._builds, harness, after.crash, near
         )

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from crs.code.languages import Language
 from crs.code.text import tokens
 from crs.model import Frame
-from crs.platforms.jvm.templates.merging import merged
-from crs.platforms.jvm.templates.syntax import GRAMMAR
+from crs.platforms.jvm.templates.analysis.syntax import GRAMMAR
+from crs.platforms.jvm.templates.editing.merge_patches import merged
 
 _IMPORT = re.compile(r"\s*import\s+(?:static\s+)?([\w.]+)\.(\w+|\*)\s*;")
 _MEMBER = re.compile(r"(?:@ \w+ )*(?:private|protected|public|static) [^(=;]*?(\w+) [(=;]")

@@ -4,9 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from crs.code.text import encode, squeeze
-from crs.platforms.jvm.templates.program import Program, Unit, callee
-from crs.platforms.jvm.templates.syntax import CALLS, LITERALS, name_of, simple, value_of
+from crs.code.text import squeeze
+from crs.platforms.jvm.templates.analysis.symbols import JavaFile, JavaProgram, callee
+from crs.platforms.jvm.templates.analysis.syntax import (
+    CALLS,
+    LITERALS,
+    catch_types,
+    name_of,
+    simple,
+    value_of,
+)
 from crs.platforms.patch_rules import Revised, additions, gained
 from crs.platforms.templating.tree import Node
 
@@ -38,8 +45,8 @@ def objections(files: Sequence[Revised]) -> Iterator[str]:
                 yield f"it swallows the finding ({way})"
 
 
-def _parsed(path: str, text: str) -> Unit:
-    return Program({path: encode(text)}).units[path]
+def _parsed(path: str, text: str) -> JavaFile:
+    return JavaProgram({path: text}).units[path]
 
 
 def _plain(text: str) -> str:
@@ -51,7 +58,7 @@ def _letter(written: str, digits: str) -> str:
     return chr(int(digits, 16)) if chr(int(digits, 16)).isalpha() else written
 
 
-def _sentinels(unit: Unit) -> list[str]:
+def _sentinels(unit: JavaFile) -> list[str]:
     """Literals that follow one another are read as one, as in `"ja" + "zze"`."""
     text, end = "", 0
     for literal in unit.root.find(*LITERALS):
@@ -65,19 +72,17 @@ def _caught(clause: Node) -> list[str]:
     """The types that a `catch` stops. One that throws the same again only cleans up."""
     if clause["body"].last.text == f"throw {name_of(clause.first)};":
         return []
-    return [
-        simple(each.text) for types in clause.first.find("catch_type") for each in types.children
-    ]
+    return [simple(each.text) for each in catch_types(clause)]
 
 
-def _swallowers(unit: Unit) -> list[str]:
+def _swallowers(unit: JavaFile) -> list[str]:
     clauses = unit.root.find("catch_clause")
     found = [f"catch {name}" for c in clauses for name in _caught(c) if _ERRORS.fullmatch(name)]
     ends = (each.last.last.kind for each in unit.root.find("finally_clause"))
     return found + ["a return in finally" for kind in ends if kind == "return_statement"]
 
 
-def _newly_caught(old: Unit, new: Unit) -> str | None:
+def _newly_caught(old: JavaFile, new: JavaFile) -> str | None:
     """Catching everything is honest around a new check, and not around what was there before."""
     existing = {squeeze(each.text) for each in old.root.find(*_MAY_THROW)}
     known = {name_of(method) for method in old.root.find("method_declaration")}
@@ -87,7 +92,7 @@ def _newly_caught(old: Unit, new: Unit) -> str | None:
     return next((f"catch {name}" for text, name in now if text in more and text in existing), None)
 
 
-def _covered(unit: Unit, known: set[str]) -> Iterator[tuple[str, str]]:
+def _covered(unit: JavaFile, known: set[str]) -> Iterator[tuple[str, str]]:
     for clause in unit.root.find("catch_clause"):
         for name in filter(_BROAD.fullmatch, _caught(clause)):
             blocks = [clause.parent["resources"], clause.parent["body"]]

@@ -1,14 +1,14 @@
-"""A family is a function from a scene to the fixes of one kind."""
+"""Runs template families, each a function from a crash to its fixes, and makes patches of those."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
-import structlog
-
-from crs.platforms.templating.fix import Fix
-
-log = structlog.get_logger()
+from crs.code.diff import BadDiff, write_diff
+from crs.code.text import printable, split_lines
+from crs.model import Patch
+from crs.platforms.templating.fix import Fix, Unfit
 
 _Context = TypeVar("_Context")
 Family = Callable[[_Context], Iterator[Fix]]
@@ -17,23 +17,37 @@ Family = Callable[[_Context], Iterator[Fix]]
 _SECONDS_A_FAMILY = 8
 
 
-class Unfit(Exception):
-    """The code has a shape that this template cannot be written into."""
-
-
 def proposals(family: Family[_Context], context: _Context) -> Iterator[Fix]:
-    """Code that the grammar misreads may have any shape, and the other families may cope."""
+    """A family's fixes, up to the first that does not fit the code."""
     give_up = time.thread_time() + _SECONDS_A_FAMILY
-    try:
+    with suppress(Unfit):
         for each in family(context):
             yield each
             if time.thread_time() > give_up:
                 return
-    except (Unfit, LookupError, ValueError, StopIteration, RuntimeError) as error:
-        log.debug(f"{family.__name__} could not read the code: {error!r}")
 
 
 def joint(parts: Sequence[Fix], score: float) -> Fix:
     """One fix for several crashes of a bug."""
     changes = tuple(dict.fromkeys(change for part in parts for change in part.changes))
     return Fix(changes, " ".join(dict.fromkeys(part.why for part in parts)), score)
+
+
+def patches(source: str, fixes: Iterable[Fix], most: int) -> Iterator[Patch]:
+    """The first fixes that give different diffs."""
+    seen: set[str] = set()
+    for fix in fixes:
+        if (patch := _patch(source, fix)) and patch.diff not in seen:
+            seen.add(patch.diff)
+            yield patch
+            if len(seen) == most:
+                return
+
+
+def _patch(source: str, fix: Fix) -> Patch | None:
+    texts = sorted((fix.texts() or {}).items(), key=lambda each: each[0].path)
+    try:
+        diffs = [write_diff(f.path, split_lines(f.text), split_lines(new)) for f, new in texts]
+    except BadDiff:
+        return None
+    return Patch(source=source, diff="".join(diffs), why=printable(fix.why)) if any(diffs) else None

@@ -1,4 +1,4 @@
-"""A file's text, with one character a byte, so that a parser's offsets hold in any encoding."""
+"""A source file's text, and its lines and indentation."""
 
 import re
 from bisect import bisect_right
@@ -6,14 +6,21 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from crs.platforms.templating.tree import Node
+from crs.code.text import decode, encode
 
 
 class Source:
-    def __init__(self, path: str, data: bytes) -> None:
+    """A file's text, as `decode` gives it. Offsets count characters."""
+
+    def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self.text = data.decode("latin-1")
+        self.text = text
         self.ending = "\r\n" if re.match(r".*\r\n", self.text) else "\n"
+
+    @cached_property
+    def code(self) -> str:
+        """What is parsed. It is as long as `text`, and a language blanks its comments."""
+        return self.text
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -29,8 +36,10 @@ class Source:
         line = self.text[self.start_of(self.line_of(offset)) : offset + 1]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
-    def lines_of(self, node: Node) -> range:
-        return range(self.line_of(node.start), self.line_of(node.end) + 1)
+    def offset_of(self, line: int, column: int) -> int:
+        """A compiler's columns count bytes, from 1."""
+        start = self.start_of(line)
+        return start + len(decode(encode(self.text[start : start + column])[: column - 1]))
 
 
 def blank(text: str) -> str:

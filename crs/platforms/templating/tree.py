@@ -1,24 +1,30 @@
 """Syntax trees that are easy to walk: a missing part is `NONE`, which is false."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
 
 import tree_sitter
 
+from crs.code.text import encode
+from crs.platforms.templating.source import Source
+
 BLOCKS = ("compound_statement", "case_statement")
-_TYPE_NAME = re.compile(r"\((\w+_t|[uis]\d+|u_?[a-z]+\d*|\w*(Word|Type|Byte|int\d*))\)")
+_TYPE_NAME = re.compile(r"\((\w+_t|[uis]\d+|u_?[a-z]+\d*|\w*(Type|int\d*))\)")
 
 
 class Node:
-    """`start` and `end` are offsets into `code`, the text that the node was parsed from.
+    """A node of a syntax tree. `start` and `end` are offsets into its source.
 
     `callee` and the properties about statements know only C's kinds of node.
     """
 
-    def __init__(self, kind: str, code: str, start: int, end: int, parent: "Node | None") -> None:
+    def __init__(
+        self, kind: str, source: Source, start: int, end: int, parent: "Node | None"
+    ) -> None:
         self.kind = kind
-        self.code = code
+        self.source = source
+        self.code = source.code
         self.start = start
         self.end = end
         self.parent: Node = self if parent is None else parent
@@ -43,10 +49,13 @@ class Node:
         return re.sub(r"\s*\n\s*", " ", self.code[self.start : self.end])
 
     @property
-    def op_span(self) -> tuple[int, int]:
-        """Where the operator between its two sides stands."""
-        start = self.code.index(self.op, self["left"].end)
-        return start, start + len(self.op)
+    def line(self) -> int:
+        return self.source.line_of(self.start)
+
+    def is_on(self, lines: Mapping[str, Set[int]]) -> bool:
+        """Whether it touches one of some lines, which are given by path."""
+        own = range(self.line, self.source.line_of(self.end) + 1)
+        return any(line in lines.get(self.source.path, ()) for line in own)
 
     @property
     def first(self) -> "Node":
@@ -144,13 +153,17 @@ class Node:
         return {node.text for node in self.find("identifier", "field_expression")}
 
 
-NONE = Node("", "", 0, 0, None)
+NONE = Node("", Source("", ""), 0, 0, None)
 
 
-def grow(root: Node, grammar: tree_sitter.Language, text: str, shift: int = 0) -> Node:
-    """Give a root the nodes of a text, with one character a byte, that starts at `shift`."""
-    code, start, end = root.code, root.start, root.end
-    parsed = tree_sitter.Parser(grammar).parse(text.encode("latin-1", errors="replace"))
+def parse(
+    grammar: tree_sitter.Language, source: Source, span: range, before: str = "", after: str = ""
+) -> Node:
+    """The tree of a span of a source's code, read as if it stood between two other texts."""
+    text = before + source.code[span.start : span.stop] + after
+    offsets, shift = _character_offsets(text), span.start - len(before)
+    parsed = tree_sitter.Parser(grammar).parse(encode(text))
+    root = Node("root", source, span.start, span.stop, NONE)
     waiting = [(parsed.root_node, root)]
     while waiting:
         raw, node = waiting.pop()
@@ -159,9 +172,16 @@ def grow(root: Node, grammar: tree_sitter.Language, text: str, shift: int = 0) -
             if role == "operator":
                 node.op = child.type
             elif child.is_named and not child.type.endswith("comment"):
-                span = max(start, child.start_byte + shift), min(end, child.end_byte + shift)
-                made = Node(child.type, code, *span, node)
+                start, end = offsets[child.start_byte] + shift, offsets[child.end_byte] + shift
+                made = Node(child.type, source, max(span.start, start), min(span.stop, end), node)
                 made.role = role
                 node.children.append(made)
                 waiting.append((child, made))
     return root
+
+
+def _character_offsets(text: str) -> Sequence[int]:
+    """For each of tree-sitter's offsets, which count bytes, the offset into the text."""
+    if text.isascii():
+        return range(len(text) + 1)
+    return [*(at for at, character in enumerate(text) for _ in encode(character)), len(text)]

@@ -1,4 +1,4 @@
-"""The maker alone: `cures` reads the patched text, where the verifier would build and run it."""
+"""The generator alone: `cures` reads the patched text, where the verifier would run it."""
 
 import subprocess
 
@@ -10,7 +10,7 @@ from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Crash, Reproducer
 from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.generator import RevertGenerator
-from crs.patch.generators.revert.steps import take_apart
+from crs.patch.generators.revert.steps import split_commit
 from crs.patch.interfaces import PatchTask
 from tests.kit import GUARD, SAFE, UNSAFE
 
@@ -181,7 +181,7 @@ def test_a_check_comes_back_in_a_cpp_method_that_has_moved_and_changed(kit):
     renamed = get.replace("at)", "index)").replace("[at]", "[index]").replace("(at ", "(index ")
     kit.repo.commit({"list.cpp": file(size, renamed.replace(guard.replace("(at", "(index"), ""))})
     assert first_fix(kit, guilty, lambda text: "if" in text, "list.cpp") == file(size, renamed)
-    assert not take_apart(kit.open().sources["lib"], guilty, SUFFIXES)
+    assert not split_commit(kit.open().sources["lib"], guilty, SUFFIXES)
 
 
 def test_files_that_a_patch_may_not_touch_give_no_candidate(kit):

@@ -31,4 +31,4 @@ def test_a_leak_on_every_input_lets_a_right_patch_pass_but_not_one_that_leaks_to
         verifier = Verifier(builds, LibFuzzer(), task)
         assert verifier.verify(guarded(GUARD))
         with pytest.raises(Refused, match="memory-leak"):
-            verifier.sift(guarded("    if (size > 8)\n        return !malloc(size);\n"))
+            verifier.quick_check(guarded("    if (size > 8)\n        return !malloc(size);\n"))

@@ -13,7 +13,7 @@ from crs.vcs.history import History
 
 @dataclass(frozen=True)
 class Edit:
-    """Put `text` before a line, or in its place. `order` sorts texts that go before one line."""
+    """A `text` to go before a line, or in its place. `order` sorts those before one line."""
 
     path: str
     line: int

@@ -1,4 +1,4 @@
-"""The maker that undoes the smallest part of the guilty commit that cures the bug."""
+"""The generator that undoes the smallest part of the guilty commit that cures the bug."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,8 +10,8 @@ from crs.code.source_file import Function
 from crs.model import Patch
 from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.edits import Edit, to_patch
-from crs.patch.generators.revert.step_dependencies import Cohesion
-from crs.patch.generators.revert.steps import Step, Undo, take_apart
+from crs.patch.generators.revert.step_dependencies import StepDependencies
+from crs.patch.generators.revert.steps import HunkRevert, Step, split_commit
 from crs.patch.interfaces import PatchTask
 from crs.vcs.history import History
 
@@ -23,23 +23,23 @@ Steps = tuple[Step, ...]
 
 
 class RevertGenerator:
-    """Without `deletes`, it only puts old code back, and gives up soon."""
+    """Reverts parts of a commit. Without `deletes` it only restores code, and gives up soon."""
 
     name = "reversal"
 
     def __init__(self, *, deletes: bool = True) -> None:
         self._deletes = deletes
 
-    def candidates(self, task: PatchTask, cures: Callable[[Patch], bool]) -> Iterator[Patch]:
+    def candidates(self, task: PatchTask, tester: Callable[[Patch], bool]) -> Iterator[Patch]:
         blame, patchable = task.blame, task.challenge.patchable
         for commit in [blame.commit] if blame.commit else blame.suspects[:_SUSPECTS_TRIED]:
             if history := task.challenge.source_of(commit):
-                promise = partial(_promise, task, history, commit)
+                suspicion = partial(_suspicion, task, history, commit)
                 for pair_lines in (True, False):
-                    undos = take_apart(history, commit, patchable, pair_lines=pair_lines)
+                    undos = split_commit(history, commit, patchable, pair_lines=pair_lines)
                     undos = [undo for undo in undos if _is_own(task, history, undo)]
-                    undos.sort(key=promise, reverse=True)
-                    for patch in _Search(history, undos, cures, self._deletes).candidates():
+                    undos.sort(key=suspicion, reverse=True)
+                    for patch in _Search(history, undos, tester, self._deletes).candidates():
                         yield patch.replace(why=_why(task, history, commit))
                     if not self._deletes:
                         break
@@ -54,18 +54,18 @@ def _why(task: PatchTask, history: History, commit: str) -> str:
     )
 
 
-def _is_own(task: PatchTask, history: History, undo: Undo) -> bool:
+def _is_own(task: PatchTask, history: History, undo: HunkRevert) -> bool:
     """By where its lines are now, which a later commit may have moved."""
     paths = {edit.path for step in undo.steps for edit in step.edits}
     return all(task.challenge.role(history.name, path) is FileRole.PROJECT for path in paths)
 
 
-def _promise(task: PatchTask, history: History, commit: str, undo: Undo) -> float:
+def _suspicion(task: PatchTask, history: History, commit: str, undo: HunkRevert) -> float:
     """How likely a hunk is to be the fault. Deleting new code cures too, but loses a feature."""
     risks = next((c.risks for c in task.triage.commits if c.sha == commit), ())
     near = range(undo.lines.start - 1, undo.lines.stop + 1)
-    promise = max((r.weight for r in risks if r.path == undo.path and r.line in near), default=0)
-    promise += 4 * any(not step.deletes for step in undo.steps)
+    suspicion = max((r.weight for r in risks if r.path == undo.path and r.line in near), default=0)
+    suspicion += 4 * any(not step.deletes for step in undo.steps)
     path, function = _function_of(history, undo)
     line = undo.steps[0].edits[0].line
     crash = task.reproducers[0].crash
@@ -75,18 +75,22 @@ def _promise(task: PatchTask, history: History, commit: str, undo: Undo) -> floa
         for depth, place in enumerate(task.challenge.locate(stack))
         if function and place.path == path and function.first <= place.line <= function.last
     ]
-    return promise + max(closeness, default=0)
+    return suspicion + max(closeness, default=0)
 
 
 class _Search:
     def __init__(
-        self, history: History, undos: list[Undo], cures: Callable[[Patch], bool], deletes: bool
+        self,
+        history: History,
+        undos: list[HunkRevert],
+        tester: Callable[[Patch], bool],
+        deletes: bool,
     ) -> None:
         self._deletes = deletes
         self._history = history
         self._undos = undos
-        self._cures = cures
-        self._cohesion = Cohesion(history, undos)
+        self._cures = tester
+        self._dependencies = StepDependencies(history, undos)
 
     def candidates(self) -> Iterator[Patch]:
         """For each set of hunks that cures: its fewest lines, and then, failing that, all of it."""
@@ -134,7 +138,7 @@ class _Search:
         return patch is not None and self._cures(patch)
 
     def _patch(self, steps: Sequence[Step]) -> Patch | None:
-        chosen = self._cohesion.complete(steps)
+        chosen = self._dependencies.complete(steps)
         edits: list[Edit] = [edit for step in chosen for edit in step.edits]
         for undo in self._undos:
             restoring = [step for step in undo.steps if not step.deletes]
@@ -147,7 +151,7 @@ def _joined(hunks: Sequence[Steps]) -> list[Step]:
     return list(chain(*hunks))
 
 
-def _function_of(history: History, undo: Undo) -> tuple[str, Function | None]:
+def _function_of(history: History, undo: HunkRevert) -> tuple[str, Function | None]:
     """Where a hunk lies at the head."""
     edit = undo.steps[0].edits[0]
     file = history.file(history.head, edit.path)

@@ -17,7 +17,9 @@ _SAME_FUNCTION = 0.6
 
 
 @dataclass(frozen=True)
-class Place:
+class HeadLine:
+    """A line of a file at the head."""
+
     file: SourceFile
     line: int
 
@@ -26,15 +28,17 @@ class Place:
         return self.file.lines[self.line - 1]
 
 
-class Carrier:
+class LineTracker:
+    """Finds where each line of one commit stands at the head."""
+
     def __init__(self, history: History, commit: str) -> None:
         self._history = history
         self._diffs = history.diff(commit, history.head, ignore_spacing=True)
         self._by_old_path = {diff.old_path: diff for diff in self._diffs}
-        self._file_maps: dict[str, dict[int, Place]] = {}
-        self._function_maps: dict[tuple[str, Function], dict[int, Place]] = {}
+        self._file_maps: dict[str, dict[int, HeadLine]] = {}
+        self._function_maps: dict[tuple[str, Function], dict[int, HeadLine]] = {}
 
-    def place(self, file: SourceFile, line: int) -> Place | None:
+    def place(self, file: SourceFile, line: int) -> HeadLine | None:
         """Where a line of the commit's version of a file stands now."""
         if not 0 < line <= len(file.lines):
             return None
@@ -46,7 +50,7 @@ class Carrier:
         twins = self._new_lines.get(squeeze(file.lines[line - 1]), [])
         return twins[0] if len(twins) == 1 else None
 
-    def names(self, file: SourceFile, line: int, place: Place) -> dict[str, str]:
+    def names(self, file: SourceFile, line: int, place: HeadLine) -> dict[str, str]:
         """The renames that old text from around `line` needs before it can stand at `place`."""
         function = file.function_at(line)
         mapping = self._function_map(file, function) if function else {}
@@ -73,10 +77,10 @@ class Carrier:
         return [(diffs[path], file) for (_, path), file in files.items()]
 
     @cached_property
-    def _new_lines(self) -> dict[str, list[Place]]:
+    def _new_lines(self) -> dict[str, list[HeadLine]]:
         lines = defaultdict(list)
         for diff, file in self._changed:
-            for place in (Place(file, line) for hunk in diff.hunks for line in hunk.new_lines):
+            for place in (HeadLine(file, line) for hunk in diff.hunks for line in hunk.new_lines):
                 if len(key := squeeze(place.text)) >= _DISTINCTIVE:
                     lines[key].append(place)
         return lines
@@ -88,22 +92,22 @@ class Carrier:
         ]
         return renames(pair for h in hunks for pair in zip(h.removed, h.added, strict=True))
 
-    def _file_map(self, file: SourceFile) -> dict[int, Place]:
+    def _file_map(self, file: SourceFile) -> dict[int, HeadLine]:
         if file.path not in self._file_maps:
             diff = self._by_old_path.get(file.path) or FileDiff(file.path, file.path, ())
             head = self.at_head(diff.new_path)
             numbers = _line_numbers(diff, len(file.lines)) if head else {}
             self._file_maps[file.path] = {
-                old: Place(head, new)
+                old: HeadLine(head, new)
                 for old, new in numbers.items()
                 if head and new <= len(head.lines)
             }
         return self._file_maps[file.path]
 
-    def _function_map(self, file: SourceFile, function: Function) -> dict[int, Place]:
+    def _function_map(self, file: SourceFile, function: Function) -> dict[int, HeadLine]:
         key = (file.path, function)
         if key not in self._function_maps:
-            mapping: dict[int, Place] = {}
+            mapping: dict[int, HeadLine] = {}
             if found := self._successor(file, function):
                 mapping = _align(file, range(function.first, function.last + 1), *found)
                 for helper in self._lifted_out(file, function, *found):
@@ -112,10 +116,10 @@ class Carrier:
         return self._function_maps[key]
 
     def _lifted_out(
-        self, file: SourceFile, function: Function, head: SourceFile, heir: Function
+        self, file: SourceFile, function: Function, head: SourceFile, now: Function
     ) -> list[tuple[SourceFile, Function]]:
-        """The functions that the heir calls and the original did not: they may hold part of it."""
-        new_names = set(tokens(head.body(heir))) - set(tokens(file.body(function))) - {heir.name}
+        """The functions that only the successor calls: they may hold part of the original."""
+        new_names = set(tokens(head.body(now))) - set(tokens(file.body(function))) - {now.name}
         return [
             (other, f) for _, other in self._changed for f in other.functions if f.name in new_names
         ]
@@ -127,40 +131,40 @@ class Carrier:
         mapping = self._file_map(file)
         places = [mapping[n] for n in range(function.first, function.last + 1) if n in mapping]
         landed = Counter((place.file, place.file.function_at(place.line)) for place in places)
-        options = [(head, heir) for (head, heir), _ in landed.most_common(2) if heir]
+        options = [(head, now) for (head, now), _ in landed.most_common(2) if now]
         if options and options[0][1].name == function.name:
             return options[0]
         for diff, head in self._changed:
             touched = {head.function_at(line) for hunk in diff.hunks for line in hunk.new_lines}
-            options += [(head, heir) for heir in head.functions if heir in touched]
+            options += [(head, now) for now in head.functions if now in touched]
         mine = tokens(file.body(function))
 
-        def token_similarity(option: tuple[SourceFile, Function]) -> float:
+        def score(option: tuple[SourceFile, Function]) -> float:
             matcher = SequenceMatcher(None, mine, tokens(SourceFile.body(*option)), autojunk=False)
             bonus = _SAME_FUNCTION * (option[1].name == function.name)
             return bonus + (matcher.ratio() if matcher.quick_ratio() >= _SAME_FUNCTION else 0)
 
-        best = max(options, key=token_similarity, default=None)
-        return best if best and token_similarity(best) >= _SAME_FUNCTION else None
+        best = max(options, key=score, default=None)
+        return best if best and score(best) >= _SAME_FUNCTION else None
 
 
 def _align(
-    file: SourceFile, lines: Sequence[int], head: SourceFile, heir: Function
-) -> dict[int, Place]:
-    pairs = align([file.lines[line - 1] for line in lines], head.lines[heir.first - 1 : heir.last])
-    return {lines[i]: Place(head, heir.first + j) for i, j in pairs.items()}
+    file: SourceFile, lines: Sequence[int], head: SourceFile, now: Function
+) -> dict[int, HeadLine]:
+    pairs = align([file.lines[line - 1] for line in lines], head.lines[now.first - 1 : now.last])
+    return {lines[i]: HeadLine(head, now.first + j) for i, j in pairs.items()}
 
 
 def _prefer_closer(
     file: SourceFile,
     function: Function,
-    mapping: dict[int, Place],
+    mapping: dict[int, HeadLine],
     head: SourceFile,
     helper: Function,
 ) -> None:
     """Map into a helper the lines that are more alike there than where they are mapped now."""
 
-    def fit(line: int, place: Place | None) -> float:
+    def fit(line: int, place: HeadLine | None) -> float:
         return token_similarity(file.lines[line - 1], place.text) if place else 0
 
     # A lone brace matches anywhere, so it is offered again, to follow the lines around it.

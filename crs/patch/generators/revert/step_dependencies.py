@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from crs.code.source_file import SourceFile
 from crs.code.text import is_name, tokens
-from crs.patch.generators.revert.steps import Step, Undo
+from crs.patch.generators.revert.steps import HunkRevert, Step
 from crs.vcs.history import History
 
 _EXITS = {"return", "goto", "break", "continue", "throw"}
@@ -22,8 +22,10 @@ _DEFINITION = re.compile(
 )
 
 
-class Cohesion:
-    def __init__(self, history: History, undos: Sequence[Undo]) -> None:
+class StepDependencies:
+    """Adds to a choice of steps those that must be undone with them."""
+
+    def __init__(self, history: History, undos: Sequence[HunkRevert]) -> None:
         self._history = history
         self._undos = undos
         self._steps = [step for undo in undos for step in undo.steps]

@@ -9,7 +9,7 @@ from crs.code.patch_format import may_be_patched
 from crs.code.source_file import SourceFile
 from crs.code.text import squeeze, tokens
 from crs.patch.generators.revert.edits import Edit
-from crs.patch.generators.revert.line_tracking import Carrier, Place
+from crs.patch.generators.revert.line_tracking import HeadLine, LineTracker
 from crs.vcs.history import History
 
 _ANCHOR_REACH = 6
@@ -31,8 +31,8 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Undo:
-    """One hunk. `trim` is indentation and comments, which go along with its restoring steps."""
+class HunkRevert:
+    """The steps that undo a hunk. `trim` is the layout and comments that go with restoring it."""
 
     path: str
     lines: range
@@ -40,12 +40,12 @@ class Undo:
     trim: tuple[Edit, ...]
 
 
-def take_apart(
+def split_commit(
     history: History, commit: str, suffixes: tuple[str, ...], *, pair_lines: bool = True
-) -> list[Undo]:
+) -> list[HunkRevert]:
     """Without `pair_lines`, no line counts as an edit of another: the old can join the new."""
     parent = history.parents[commit][0]
-    carrier = Carrier(history, commit)
+    tracker = LineTracker(history, commit)
     undos = []
     for diff in history.diff(parent, commit):
         path = diff.new_path
@@ -53,17 +53,19 @@ def take_apart(
             continue
         old = history.file(parent, diff.old_path) if diff.old_path else SourceFile(path, b"")
         if old and (new := history.file(commit, path)):
-            undos += [_Reverser(carrier, old, new, hunk, pair_lines).undo() for hunk in diff.hunks]
+            undos += [
+                _HunkReverter(tracker, old, new, hunk, pair_lines).undo() for hunk in diff.hunks
+            ]
     return [undo for undo in undos if undo.steps]
 
 
-class _Reverser:
+class _HunkReverter:
     """`old` is the file before the commit and `new` the file after it."""
 
     def __init__(
-        self, carrier: Carrier, old: SourceFile, new: SourceFile, hunk: Hunk, pair_lines: bool
+        self, tracker: LineTracker, old: SourceFile, new: SourceFile, hunk: Hunk, pair_lines: bool
     ) -> None:
-        self._carrier = carrier
+        self._tracker = tracker
         self._old = old
         self._new = new
         self._hunk = hunk
@@ -77,7 +79,7 @@ class _Reverser:
         pairs = {hunk.old_start + i: hunk.new_start + j for i, j in aligned}
         for first, last in self._runs:
             run = range(first, last + 1)
-            # Where most of a statement is gone, a faint likeness of one line is chance.
+            # Where most of a statement is gone, a faint similarity of one line is chance.
             needed = 0 if all(line in pairs for line in run) else _CLEARLY_ALIKE
             for line in filter(pairs.__contains__, run):
                 alike = token_similarity(
@@ -87,7 +89,7 @@ class _Reverser:
                     del pairs[line]
         return pairs
 
-    def undo(self) -> Undo:
+    def undo(self) -> HunkRevert:
         steps: list[Step] = []
         trim: list[Edit] = []
         for first, last in self._runs:
@@ -107,11 +109,11 @@ class _Reverser:
                     steps.append(Step((*edits, *self._imports(edits)), text))
         added = self._hunk.new_lines
         steps += self._deletions(added.start, added.stop - 1)
-        return Undo(self._new.path, added, tuple(steps), tuple(trim))
+        return HunkRevert(self._new.path, added, tuple(steps), tuple(trim))
 
     def _imports(self, edits: tuple[Edit, ...]) -> list[Edit]:
         """Any commit since may have dropped an import, once nothing used it."""
-        if not (self._old.language and (head := self._carrier.at_head(edits[0].path))):
+        if not (self._old.language and (head := self._tracker.at_head(edits[0].path))):
             return []
         text = "".join(edit.text for edit in edits)
         missing = self._old.language.missing_imports(self._old.code, head.code, text)
@@ -122,7 +124,7 @@ class _Reverser:
         comments: list[Edit] = []
         for first, last in self._new.statements(start, stop):
             lines = [line for line in range(first, last + 1) if line not in paired]
-            places = filter(None, (self._carrier.place(self._new, line) for line in lines))
+            places = filter(None, (self._tracker.place(self._new, line) for line in lines))
             edits = [Edit(place.file.path, place.line, replaces=True) for place in places]
             text = squeeze("".join(self._new.code[line - 1] for line in lines))
             if _is_import(self._new, first):
@@ -139,7 +141,7 @@ class _Reverser:
         text = self._old.lines[line - 1]
         if line in self._pairs:
             partner = self._pairs[line]
-            if not (place := self._carrier.place(self._new, partner)):
+            if not (place := self._tracker.place(self._new, partner)):
                 return None
             base, text = (
                 self._carried(t, partner, place) for t in (self._new.lines[partner - 1], text)
@@ -150,7 +152,7 @@ class _Reverser:
             (n for o, n in self._pairs.items() if o > line), default=self._hunk.new_lines.stop
         )
         for neighbour, offset in self._neighbours(following):
-            if place := self._carrier.place(self._new, neighbour):
+            if place := self._tracker.place(self._new, neighbour):
                 text = self._carried(text, neighbour, place)
                 return Edit(place.file.path, place.line + offset, text, order=line)
         return None
@@ -161,7 +163,7 @@ class _Reverser:
         A check guards all that follows, so it goes ahead of what later commits have put in its
         gap. Where its two neighbours have been parted, it goes with the one that it guarded.
         """
-        above, below = (self._carrier.place(self._new, n) for n in (following - 1, following))
+        above, below = (self._tracker.place(self._new, n) for n in (following - 1, following))
         if above and below and _together(above, below):
             yield following - 1, 1
         code = self._new.code
@@ -171,9 +173,9 @@ class _Reverser:
             yield following - 1 - distance, 1
             yield following + distance, 0
 
-    def _carried(self, text: str, beside: int, place: Place) -> str:
+    def _carried(self, text: str, beside: int, place: HeadLine) -> str:
         """Old text, with the names and indentation that the line `beside` it has been given."""
-        text = rename(text, self._carrier.names(self._new, beside, place))
+        text = rename(text, self._tracker.names(self._new, beside, place))
         then, now = (
             line[: len(line) - len(line.lstrip(" \t"))]
             for line in (self._new.lines[beside - 1], place.text)
@@ -181,7 +183,7 @@ class _Reverser:
         return now + text[len(then) :] if text.strip() and text.startswith(then) else text
 
 
-def _together(above: Place, below: Place) -> bool:
+def _together(above: HeadLine, below: HeadLine) -> bool:
     return (
         above.file.path == below.file.path
         and above.line + 1 < below.line

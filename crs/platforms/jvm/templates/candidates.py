@@ -5,27 +5,27 @@ from collections.abc import Iterator
 
 from crs.code.text import decode
 from crs.model import Patch
-from crs.platforms.jvm.templates.crash_context import CrashContext, Site
-from crs.platforms.jvm.templates.program import Program
+from crs.platforms.jvm.templates.analysis.crash_context import CrashContext, CrashSite
+from crs.platforms.jvm.templates.analysis.symbols import JavaProgram
 from crs.platforms.jvm.templates.ranking import ranked
-from crs.platforms.templating.bug import Bug
-from crs.platforms.templating.candidates import distinct_crashes, guilt, nearest, own_files, patches
+from crs.platforms.templating.bug import Bug, distinct_crashes, guilt, nearest, own_files
+from crs.platforms.templating.families import patches
 from crs.store.trees import read_file
 from crs.vcs.history import History
 
 _CANDIDATES = 12
 _FRAMES = 40
-_PAPER = re.compile(r"(?i)\.(md|rst|adoc|txt|apt|sql)$|(^|/)readme$")
-_LARGEST_PAPER = 1 << 18
+_DOCUMENT = re.compile(r"(?i)\.(md|rst|adoc|txt|apt|sql)$|(^|/)readme$")
+_LARGEST_DOCUMENT = 1 << 18
 
 
 def candidates(bug: Bug) -> Iterator[Patch]:
     places = bug.challenge.locate(bug.reproducers[0].crash.stack)
     for name in dict.fromkeys(place.source for place in places):
-        yield from patches(name, ranked(contexts(bug, name)), _CANDIDATES)
+        yield from patches(name, ranked(_contexts(bug, name)), _CANDIDATES)
 
 
-def contexts(bug: Bug, source: str) -> list[CrashContext]:
+def _contexts(bug: Bug, source: str) -> list[CrashContext]:
     challenge, history = bug.challenge, bug.challenge.sources[source]
     crashes, is_own = distinct_crashes(bug), own_files(bug, source)
 
@@ -38,22 +38,22 @@ def contexts(bug: Bug, source: str) -> list[CrashContext]:
     ]
     guilty, _ = guilt(bug, source)
     near = list(dict.fromkeys([*(place.path for stack in stacks for place in stack), *guilty]))
-    files = nearest(history, near, lambda path: path.endswith(".java") or bool(_PAPER.search(path)))
-    program = Program({path: data for path, data in files.items() if is_code(path)})
-    papers = {
-        path: decode(data)
-        for path, data in files.items()
-        if not is_code(path) and len(data) < _LARGEST_PAPER
+    files = nearest(
+        history, near, lambda path: path.endswith(".java") or bool(_DOCUMENT.search(path))
+    )
+    program = JavaProgram({path: text for path, text in files.items() if is_code(path)})
+    documents = {
+        p: text for p, text in files.items() if not is_code(p) and len(text) < _LARGEST_DOCUMENT
     }
     entry = challenge.project.harnesses[bug.reproducers[0].harness].source
-    harness = decode(read_file(challenge.root / entry, _LARGEST_PAPER) or b"") if entry else ""
-    story, added = _commit(history, bug.blame.commit)
+    harness = decode(read_file(challenge.root / entry, _LARGEST_DOCUMENT) or b"") if entry else ""
+    commit_message, added = _commit(history, bug.blame.commit)
     sites = [
-        [Site(program.units[p.path], p.line) for p in stack if p.path in program.units]
+        [CrashSite(program.units[p.path], p.line) for p in stack if p.path in program.units]
         for stack in stacks
     ]
     return [
-        CrashContext(program, crash, stack, guilty, story, papers, harness, added)
+        CrashContext(program, crash, stack, guilty, commit_message, documents, harness, added)
         for crash, stack in zip(crashes, sites, strict=True)
     ]
 

@@ -4,16 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from crs.platforms.jvm.templates import classes, faults, network, queries
-from crs.platforms.jvm.templates.checks import missing_checks, weak_checks
-from crs.platforms.jvm.templates.commands import commands
-from crs.platforms.jvm.templates.crash_context import CrashContext
-from crs.platforms.jvm.templates.finishing import finished
-from crs.platforms.jvm.templates.paths import paths
-from crs.platforms.jvm.templates.patterns import patterns
-from crs.platforms.jvm.templates.recursion import recursion
-from crs.platforms.jvm.templates.scripts import scripts
-from crs.platforms.jvm.templates.sql import sql
+from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
+from crs.platforms.jvm.templates.editing.imports_and_names import finished
+from crs.platforms.jvm.templates.fixes import (
+    class_loading,
+    jndi_ssrf,
+    ldap_xpath_injection,
+    runtime_exceptions,
+)
+from crs.platforms.jvm.templates.fixes.command_injection import commands
+from crs.platforms.jvm.templates.fixes.path_traversal import paths
+from crs.platforms.jvm.templates.fixes.regex_injection import patterns
+from crs.platforms.jvm.templates.fixes.script_injection import scripts
+from crs.platforms.jvm.templates.fixes.sql_injection import sql
+from crs.platforms.jvm.templates.fixes.stack_overflow import recursion
+from crs.platforms.jvm.templates.fixes.weak_checks import missing_checks, weak_checks
 from crs.platforms.templating.families import Family, joint, proposals
 from crs.platforms.templating.fix import Fix
 
@@ -21,26 +26,26 @@ from crs.platforms.templating.fix import Fix
 _OWN = "|security-issue"
 FAMILIES: tuple[tuple[str, Family[CrashContext]], ...] = (
     (f"sql-{_OWN}", sql),
-    (f"ldap-{_OWN}", queries.ldap),
-    (f"xpath-{_OWN}", queries.xpath),
+    (f"ldap-{_OWN}", ldap_xpath_injection.ldap),
+    (f"xpath-{_OWN}", ldap_xpath_injection.xpath),
     (f"regular-expression|PatternSyntax{_OWN}", patterns),
     (f"file-path{_OWN}", paths),
     (f"os-command{_OWN}", commands),
     (f"script-engine|remote-code|os-command{_OWN}", scripts),
-    ("remote-code", classes.deserialisation),
-    ("remote-code", classes.reflection),
-    ("load-arbitrary", classes.libraries),
-    ("jndi", network.lookups),
-    ("request-forgery", network.requests),
+    ("remote-code", class_loading.deserialisation),
+    ("remote-code", class_loading.reflection),
+    ("load-arbitrary", class_loading.libraries),
+    ("jndi", jndi_ssrf.lookups),
+    ("request-forgery", jndi_ssrf.requests),
     ("injection|remote-|file-path|forgery|load-arb|security-issue", weak_checks),
     ("", missing_checks),
-    ("IndexOutOfBounds", faults.indices),
-    ("NullPointer", faults.nulls),
-    ("ArithmeticException", faults.divisions),
-    ("ClassCast", faults.casts),
-    ("NumberFormat", faults.numbers),
-    ("NegativeArraySize|out-of-memory", faults.sizes),
-    ("integer-overflow", faults.overflows),
+    ("IndexOutOfBounds", runtime_exceptions.indices),
+    ("NullPointer", runtime_exceptions.nulls),
+    ("ArithmeticException", runtime_exceptions.divisions),
+    ("ClassCast", runtime_exceptions.casts),
+    ("NumberFormat", runtime_exceptions.numbers),
+    ("NegativeArraySize|out-of-memory", runtime_exceptions.sizes),
+    ("integer-overflow", runtime_exceptions.overflows),
     ("stack-overflow", recursion),
 )
 # The weight of the same fix with each further way of failing.

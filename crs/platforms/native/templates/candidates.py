@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from crs.model import Patch
-from crs.platforms.native.templates.crash_context import CrashContext
-from crs.platforms.native.templates.program import Program
+from crs.platforms.native.templates.analysis.c_file import CFile
+from crs.platforms.native.templates.analysis.crash_context import CrashContext
+from crs.platforms.native.templates.analysis.symbols import CProgram
 from crs.platforms.native.templates.ranking import ranked
-from crs.platforms.native.templates.source import Unit
-from crs.platforms.templating.bug import Bug
-from crs.platforms.templating.candidates import distinct_crashes, guilt, nearest, own_files, patches
+from crs.platforms.templating.bug import Bug, distinct_crashes, guilt, nearest, own_files
+from crs.platforms.templating.families import patches
 
 _CANDIDATES = 16
 _DEEP_INPUT = 500
@@ -20,10 +20,10 @@ def candidates(bug: Bug) -> Iterator[Patch]:
         return  # So small an input is not nested deeply, and a limit would only hide a loop.
     places = bug.challenge.locate(pov.crash.stack) + bug.challenge.locate(pov.crash.freed)
     for name in dict.fromkeys(filter(None, [bug.blame.source, *(p.source for p in places)])):
-        yield from patches(name, ranked(contexts(bug, name)), _CANDIDATES)
+        yield from patches(name, ranked(_contexts(bug, name)), _CANDIDATES)
 
 
-def contexts(bug: Bug, source: str) -> list[CrashContext]:
+def _contexts(bug: Bug, source: str) -> list[CrashContext]:
     challenge, history = bug.challenge, bug.challenge.sources[source]
     crashes, is_own = distinct_crashes(bug), own_files(bug, source)
     stacks = [
@@ -36,7 +36,7 @@ def contexts(bug: Bug, source: str) -> list[CrashContext]:
     guilty, touched = guilt(bug, source)
     near = list(dict.fromkeys([*(p.path for own in stacks for s in own for p in s), *guilty]))
     files = nearest(history, near, lambda path: path.endswith((".c", ".h")) and is_own(path))
-    program = Program([Unit(path, data) for path, data in files.items()])
+    program = CProgram([CFile(path, text) for path, text in files.items()])
     return [
         CrashContext.of(program, crash, own, guilty, touched)
         for crash, own in zip(crashes, stacks, strict=True)

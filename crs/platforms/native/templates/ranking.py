@@ -5,23 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from crs.platforms.native.templates.arithmetic import arithmetic
-from crs.platforms.native.templates.bounds import bounds
-from crs.platforms.native.templates.checks import checks
-from crs.platforms.native.templates.crash_context import CrashContext
-from crs.platforms.native.templates.dangling import dangling
-from crs.platforms.native.templates.fitting import to_fit
-from crs.platforms.native.templates.growth import growth
-from crs.platforms.native.templates.initial import initial
-from crs.platforms.native.templates.jumps import jumps
-from crs.platforms.native.templates.nulls import nulls
-from crs.platforms.native.templates.order import order
-from crs.platforms.native.templates.overrun import overruns
-from crs.platforms.native.templates.owners import owners
-from crs.platforms.native.templates.recursion import recursion
-from crs.platforms.native.templates.stale import stale
-from crs.platforms.native.templates.strings import strings
-from crs.platforms.native.templates.underrun import underruns
+from crs.platforms.native.templates.analysis.crash_context import CrashContext
+from crs.platforms.native.templates.buffers.overrun import overruns
+from crs.platforms.native.templates.fixes.error_handling import jumps
+from crs.platforms.native.templates.fixes.null_dereference import nulls
+from crs.platforms.native.templates.fixes.overflow_allocation import small_allocations
+from crs.platforms.native.templates.fixes.overflow_exact_size import exact_size
+from crs.platforms.native.templates.fixes.overflow_guard import bounds
+from crs.platforms.native.templates.fixes.overflow_string import strings
+from crs.platforms.native.templates.fixes.overflow_weak_check import checks
+from crs.platforms.native.templates.fixes.scope_and_leaks import lifetimes
+from crs.platforms.native.templates.fixes.stack_overflow import recursion
+from crs.platforms.native.templates.fixes.uaf_clear_pointer import dangling
+from crs.platforms.native.templates.fixes.uaf_realloc import stale
+from crs.platforms.native.templates.fixes.uaf_reorder import order
+from crs.platforms.native.templates.fixes.uaf_shared_owner import owners
+from crs.platforms.native.templates.fixes.undefined_arithmetic import arithmetic
+from crs.platforms.native.templates.fixes.underflow import underruns
+from crs.platforms.native.templates.fixes.uninitialised import uninitialised
 from crs.platforms.templating.families import Family, joint, proposals
 from crs.platforms.templating.fix import Change, Fix
 
@@ -33,17 +34,17 @@ _PAIRED = 3
 def _sizes(context: CrashContext) -> Iterator[Fix]:
     for overrun in overruns(context):
         yield from bounds(overrun)
-        yield from to_fit(overrun)
+        yield from exact_size(overrun)
 
 
 FAMILIES: tuple[Family[CrashContext], ...] = (
-    *(_sizes, growth, underruns, strings, checks, arithmetic),
-    *(nulls, jumps, dangling, order, stale, owners, initial, recursion),
+    *(_sizes, small_allocations, underruns, strings, checks, arithmetic),
+    *(nulls, jumps, dangling, order, stale, owners, uninitialised, lifetimes, recursion),
 )
 
 
 def ranked(contexts: Sequence[CrashContext]) -> list[Fix]:
-    """For several crashes of one bug: what mends all of them, and then the rest."""
+    """For several crashes of one bug: what fixes all of them, and then the rest."""
     lists = [own for own in map(_for_one, contexts) if own]
     if len(lists) < 2:
         return lists[0] if lists else []
@@ -62,10 +63,8 @@ def _for_one(context: CrashContext) -> list[Fix]:
     seen: dict[tuple[str, int], int] = defaultdict(int)
     spread = []
     for each in _best_first(found):
-        place = (
-            each.changes[-1].source.path,
-            each.changes[-1].source.line_of(each.changes[-1].start),
-        )
+        last = each.changes[-1]
+        place = last.source.path, last.source.line_of(last.start)
         spread.append(replace(each, score=each.score * _SAME_PLACE ** seen[place]))
         seen[place] += 1
     return _best_first(spread)

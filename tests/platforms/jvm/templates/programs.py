@@ -23,8 +23,8 @@ from crs.config import load_settings
 from crs.crash import parse as parsing
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.reports import PARSERS
-from crs.platforms.jvm.templates.crash_context import CrashContext, Site
-from crs.platforms.jvm.templates.program import Program
+from crs.platforms.jvm.templates.analysis.crash_context import CrashContext, CrashSite
+from crs.platforms.jvm.templates.analysis.symbols import JavaProgram
 from crs.platforms.jvm.templates.ranking import ranked
 
 parse = partial(parsing.parse, parsers=PARSERS)
@@ -57,10 +57,12 @@ class Buggy:
     def fixes(self, crash):
         """The fixed texts, best first, and why."""
         path = f"lib/{self.name}.java"
-        program = Program({path: self.text.encode()})
+        program = JavaProgram({path: self.text})
         unit = program.units[path]
         frames = [f for f in crash.stack if f.file.endswith(path[3:]) and f.function != "seen"]
-        context = CrashContext(program, crash, [Site(unit, frame.line) for frame in frames[:40]])
+        context = CrashContext(
+            program, crash, [CrashSite(unit, frame.line) for frame in frames[:40]]
+        )
         texts = {(fix.texts() or {}).get(unit): fix.why for fix in ranked([context])}
         return [(text, why) for text, why in texts.items() if text]
 
@@ -126,10 +128,7 @@ def run(folder, jobs):
     jazzer = ["com.code_intelligence.jazzer.Jazzer", "--target_class=rig.Driver", "-runs=1"]
     jazzer += ["--instrumentation_includes=none.**", "--custom_hook_includes=lib.**"]
     done = subprocess.run(
-        [*sandbox, *java, "-cp", path, *jazzer],
-        capture_output=True,
-        text=True,
-        errors="replace",
+        [*sandbox, *java, "-cp", path, *jazzer], capture_output=True, text=True, errors="replace"
     )
     assert done.returncode == 0, done.stderr[-3000:]
     results = (base64.b64decode(line).decode() for line in (work / "results").read_text().split())

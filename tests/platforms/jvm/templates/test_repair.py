@@ -71,7 +71,7 @@ def test_a_run_keeps_the_feature_that_holds_the_bug(tmp_path):
     assert "ProcessBuilder" in patched
 
 
-def test_a_model_hears_why_a_catch_is_refused_and_then_mends_the_path(llm, tmp_path):
+def test_a_model_hears_why_a_catch_is_refused_and_then_fixes_the_path(llm, tmp_path):
     def editing(new):
         return call(
             "patch", why="A name climbs out.", edits=[{"path": LIB, "old": READ, "new": new}]
@@ -85,10 +85,10 @@ def test_a_model_hears_why_a_catch_is_refused_and_then_mends_the_path(llm, tmp_p
         pov = reproducer(builds, b"page ../../jazzer-traversal")
         blame = Blame(source="lib", commit=guilty, reason=None)
         task = PatchTask(builds.challenge, blame, [pov], rank_commits(builds.challenge), {})
-        author = LlmGenerator(
+        generator = LlmGenerator(
             Conversation(LlmClient(llm.settings(), store), LlmJob.PATCH, "finding:1"), 9
         )
-        result = repair(builds, Jazzer(), task, [author]).repair
+        result = repair(builds, Jazzer(), task, [generator]).repair
     assert "it swallows the finding (catch Throwable)" in heard(llm)[0]
     assert "folder.resolve(name)" in llm.requests[0]["messages"][1]["content"]
     assert check in result.patch.diff

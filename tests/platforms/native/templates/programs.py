@@ -12,10 +12,10 @@ from pathlib import Path
 
 from crs.challenge.challenge import Location
 from crs.crash.parse import parse
-from crs.platforms.native.templates.crash_context import CrashContext
-from crs.platforms.native.templates.program import Program
+from crs.platforms.native.templates.analysis.c_file import CFile
+from crs.platforms.native.templates.analysis.crash_context import CrashContext
+from crs.platforms.native.templates.analysis.symbols import CProgram
 from crs.platforms.native.templates.ranking import ranked
-from crs.platforms.native.templates.source import Unit
 
 HERE = Path(__file__).parent
 HEADERS = "".join(f"#include <{name}.h>\n" for name in ("stdint", "stdio", "stdlib", "string"))
@@ -58,7 +58,7 @@ BUGS = [
 ]
 
 
-class Bench:
+class Runner:
     def __init__(self, folder):
         self.folder = folder
         self.driver = folder / "driver"
@@ -67,7 +67,7 @@ class Bench:
 
     def build(self, bug, code):
         """The compiler's complaints."""
-        (self.folder / "bug.c").write_text(code, encoding="latin-1")
+        (self.folder / "bug.c").write_text(code, encoding="utf-8")
         flags = ["-g", "-shared", "-fPIC", "-nostdlib", "-fno-sanitize-recover=all", *STRICT]
         lenient = [
             "-ftls-model=initial-exec",
@@ -98,7 +98,7 @@ class Bench:
         assert results[0] == "crash"
         assert "crash" not in results[1:]
         crash = parse(report)
-        program = Program([Unit("bug.c", bug.code.encode())])
+        program = CProgram([CFile("bug.c", bug.code)])
         stacks = [
             [
                 Location(source="", path="bug.c", line=frame.line, function=frame.function)

@@ -2,22 +2,22 @@
 
 import pytest
 
-from tests.platforms.native.templates.programs import BUGS, Bench
+from tests.platforms.native.templates.programs import BUGS, Runner
 
 EARLY = 3
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory):
-    return Bench(tmp_path_factory.mktemp("mend"))
+def runner(tmp_path_factory):
+    return Runner(tmp_path_factory.mktemp("templates"))
 
 
 @pytest.mark.parametrize("bug", BUGS, ids=lambda bug: bug.name)
-def test_an_early_candidate_is_right(bench, bug):
-    fixes, expected = bench.candidates(bug)
+def test_an_early_candidate_is_right(runner, bug):
+    fixes, expected = runner.candidates(bug)
     faults = []
     for fix in fixes[:EARLY]:
-        if not (fault := bench.fault(bug, fix, expected)):
+        if not (fault := runner.fault(bug, fix, expected)):
             return
         faults.append(f"{fix.why}\n{fault}")
     pytest.fail("\n\n".join(faults) or "there is no candidate")

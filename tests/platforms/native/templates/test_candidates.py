@@ -1,15 +1,19 @@
-"""The maker on a challenge: what it reads from a case, and the diffs that it writes."""
+"""The generator on a challenge: what it reads from a bug, and the diffs that it writes."""
 
 import subprocess
 
 import pytest
 
 from crs.code import patch_format
+from crs.code.text import decode, encode
 from crs.commit_risk.rank import rank_commits
 from crs.model import Blame, Crash, Frame, Reproducer
 from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.interfaces import PatchTask
 from crs.patch.verify import policy
+from crs.platforms.native.templates.analysis.c_file import CFile
+from crs.platforms.native.templates.analysis.crash_context import CrashSite
+from crs.platforms.native.templates.buffers.string_lengths import string_length
 from tests.kit import UNSAFE
 
 COPY = """\
@@ -33,9 +37,9 @@ def overflow(text, function="first", path="lib.c", word="memcpy"):
     return Crash(tool="AddressSanitizer", kind="stack-buffer-overflow", access="write", stack=stack)
 
 
-def patches(kit, *crashes):
+def patches(kit, *crashes, data=b"x"):
     challenge = kit.open()
-    reproducers = [Reproducer(harness="id_1", data=b"x", crash=crash) for crash in crashes]
+    reproducers = [Reproducer(harness="id_1", data=data, crash=crash) for crash in crashes]
     task = PatchTask(challenge, Blame(reason="initial"), reproducers, rank_commits(challenge), {})
     found = list(
         TemplateGenerator().candidates(task, lambda patch: pytest.fail("a build was asked for"))
@@ -48,8 +52,12 @@ def patches(kit, *crashes):
 
 
 def applied(kit, patch):
-    subprocess.run(["git", "apply"], input=patch.diff.encode(), cwd=kit.repo.path, check=True)
-    return (kit.repo.path / "lib.c").read_bytes().decode()
+    return applied_bytes(kit, patch).decode()
+
+
+def applied_bytes(kit, patch):
+    subprocess.run(["git", "apply"], input=encode(patch.diff), cwd=kit.repo.path, check=True)
+    return (kit.repo.path / "lib.c").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -119,3 +127,30 @@ def test_any_line_of_broken_code_may_be_reported(kit, kind):
                 cwd=kit.repo.path,
                 check=True,
             )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_file_is_patched_byte_for_byte(kit, encoding, ending):
+    text = COPY.replace("    if (n == 0)", '    /* Voilà */\n    if (n == 0 || !strcmp(s, "àéÅ"))')
+    fixed = text.replace("    memcpy", "    if (n > sizeof(key))\n        return -1;\n    memcpy")
+    before, after = (each.replace("\n", ending).encode(encoding) for each in (text, fixed))
+    kit.repo.commit({"lib.c": before})
+    assert applied_bytes(kit, patches(kit, overflow(text))[0]) == after
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_columns_and_string_lengths_count_bytes(encoding):
+    line = 'int f(char *a, char *b) { return g("ééééééé") + *a + *b; }'.encode(encoding)
+    (function,) = CFile("lib.c", decode(line)).functions
+    assert CrashSite(function, 1, line.index(b"*a +") + 1).point.text == "*a"
+    (literal,) = function.body.find("string_literal")
+    assert string_length(literal).number == len("ééééééé".encode(encoding))
+
+
+def test_a_recursive_function_of_declarations_alone_gets_a_limit(kit):
+    kit.repo.commit({"lib.c": "static void down(int depth) { int a = (down(depth + 1), 0); }\n"})
+    stack = (Frame(function="down", file="lib.c", line=1),) * 4
+    crash = Crash(tool="", kind="stack-overflow", stack=stack)
+    (patch,) = patches(kit, crash, data=b"x" * 999)
+    assert "nesting >= 1000" in patch.diff

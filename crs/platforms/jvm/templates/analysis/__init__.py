@@ -1,0 +1,1 @@
+"""What Java code means: syntax, types, data flow, and where a crash lies in it."""

@@ -1,0 +1,1 @@
+"""Writing Java into a file: statements in its style, guards, escapes, helpers and imports."""

@@ -1,0 +1,1 @@
+"""The fix families for Java, by class of bug."""

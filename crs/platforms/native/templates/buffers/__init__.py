@@ -1,0 +1,1 @@
+"""Which access overran a buffer, and how large that buffer is."""
