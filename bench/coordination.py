@@ -58,7 +58,7 @@ def fuzz_worker(spans: Path) -> None:
 def measure(slots: int, stretch: int, seconds: int) -> dict[str, Any]:
     from crs.scaffold.demo import write_demo
     from tests.kit import wait_for
-    from tests.scheduler.cluster.rig import Cluster, open_folder, running_postgres
+    from tests.scheduler.cluster.local_cluster import Cluster, open_folder, running_postgres
 
     with (
         open_folder() as folder,

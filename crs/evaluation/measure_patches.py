@@ -77,11 +77,11 @@ def _challenge_of(run: Run, options: MeasureOptions) -> Path:
 def _trial(store: Store, finding: Finding, hidden: HiddenChecks | None) -> PatchUnderTest:
     assert finding.patch
     with store.read() as records:
-        members = records.inputs.where(finding=finding.id, state=InputState.SAME_BUG)
+        same_bug = records.inputs.where(finding=finding.id, state=InputState.SAME_BUG)
         others = [other.crash for other in records.findings.where() if other.id != finding.id]
     pov, *found = (
         (each.harness, store.blobs.get(each.blob))
-        for each in (finding.pov, *(item.pov for item in members))
+        for each in (finding.pov, *(item.pov for item in same_bug))
     )
     if hidden is None:
         return PatchUnderTest(finding.patch, pov, found, others)

@@ -11,7 +11,7 @@ from tests.install.wheels import CHECKOUT, UV, build_wheel, freeze, output_of
 from tests.java_kit import INJECTION, JavaKit
 from tests.kit import read_report
 from tests.scaffold.projects import plant, project
-from tests.scheduler.cluster.rig import ROOT, open_folder
+from tests.scheduler.cluster.local_cluster import ROOT, open_folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 

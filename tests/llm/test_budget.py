@@ -16,7 +16,7 @@ from crs.llm.messages import LlmJob
 from tests.kit import wait_for
 from tests.llm.helpers import ask, exchanges, open_store, refusal, spend
 from tests.llm_rig import Delay, Raw, WorstCase
-from tests.scheduler.cluster.rig import open_folder, running_postgres
+from tests.scheduler.cluster.local_cluster import open_folder, running_postgres
 
 
 def worker(llm, name, folder, url=""):

@@ -20,7 +20,7 @@ from crs.store.records import Store
 from crs.store.roster import Roster
 from tests.kit import start, wait_for
 from tests.report.runs import served, write_run
-from tests.scheduler.cluster.rig import Postgres, open_folder
+from tests.scheduler.cluster.local_cluster import Postgres, open_folder
 
 
 def get(url, **headers):

@@ -195,7 +195,7 @@ def test_a_defeated_patch_says_so_on_the_page_in_the_sarif_and_in_the_mail(kit):
     assert report["findings"][0]["patch_state"] == "verified"
     assert json.loads((out / "report.sarif").read_text())["runs"][0]["results"][0]["fixes"]
 
-    # With no maker left, nothing can take the defeated patch's place.
+    # With no generator left, nothing can take the defeated patch's place.
     done, report = kit.run(f"{word}!".encode(), env={"CRS_PATCH_MAKERS": "model"})
     (finding,) = report["findings"]
     assert (finding["patch_state"], finding["patch_checks"]) == ("defeated", [])

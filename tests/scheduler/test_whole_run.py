@@ -117,7 +117,7 @@ def test_a_second_route_to_a_bug_is_not_a_second_finding(kit):
 
 
 @pytest.mark.slow
-def test_a_crash_that_another_bugs_patch_cures_is_reported_and_not_submitted(kit):
+def test_a_crash_that_another_bugs_patch_fixes_is_reported_and_not_submitted(kit):
     guilty = kit.plant()
     helper = "void stash(const void *d, size_t n) { memcpy(calloc(1, 8), d, n); }\n"
     kit.repo.commit({"lib.c": ("int handle", helper + "int handle")})
@@ -157,7 +157,7 @@ def test_a_harness_that_was_not_built_does_not_block_patches(kit):
 
 
 @pytest.mark.slow
-def test_a_patch_is_looked_for_again_once_the_tests_are_mended(kit):
+def test_a_patch_is_looked_for_again_once_the_tests_are_fixed(kit):
     guilty = kit.plant()
     kit.write("src/test/cases", "Ca 1\n")
     done, report = kit.run(OVERFLOW)

@@ -13,7 +13,7 @@ from crs.scheduler.workflow_migration import refuse_newer_workflows
 from crs.scheduler.workflow_tracker import WorkflowTracker
 from crs.scheduler.workflows import launched
 from tests.kit import wait_for
-from tests.scheduler.cluster.rig import open_folder, running_postgres
+from tests.scheduler.cluster.local_cluster import open_folder, running_postgres
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])

@@ -19,7 +19,7 @@ from crs.store import schema
 from crs.store.database import open_postgres, postgres_url
 from crs.store.records import Store
 from tests.kit import read_report
-from tests.scheduler.cluster.rig import open_folder, running_postgres
+from tests.scheduler.cluster.local_cluster import open_folder, running_postgres
 from tests.store.stored import execute, restore_run
 
 STORED = Path(__file__).with_name("stored_runs")

@@ -121,7 +121,7 @@ def combine_patches(store: RunStore, builds: BuildManager, cores: Cores) -> None
 def _borrowed(
     store: RunStore, builds: BuildManager, search: SearchData, finding: Finding
 ) -> SearchResult | None:
-    """The patch of a finding that it was split from, which may have been made to cure it too."""
+    """The patch of a finding that it was split from, which may have been made to fix it too."""
     for other in filter(None, map(store.finding, finding.distinct_from)):
         related = not finding.repair and dedup.same_origin(finding.blame, other.blame)
         if related and other.repair and other.undefeated_patch:

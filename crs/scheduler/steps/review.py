@@ -158,16 +158,16 @@ def _fixes_all(
 def _effects(
     store: RunStore, builds: BuildManager, finding: Finding, reproducers: Sequence[Reproducer]
 ) -> list[PatchEffect]:
-    """An input straight from the fuzzer may be cured, and go on to another finding's crash."""
+    """An input straight from the fuzzer may pass the patch and go on to another finding's crash."""
     if not finding.patch:
         return [PatchEffect.NONE] * len(reproducers)
     own = [finding.crash, *(reproducer.crash for reproducer in reproducers)]
     elsewhere = [crash for crash in other_crashes(store, finding) if not is_among(crash, own)]
     replays = replay_all(builds, BuildSpec(patches=(finding.patch,)), reproducers)
-    cured = (
+    passed = (
         r.clean or is_among(r.crash, elsewhere) or only_leaks_elsewhere(r, own) for r in replays
     )
-    return [PatchEffect.by(finding.patch, clean=clean) for clean in cured]
+    return [PatchEffect.by(finding.patch, clean=clean) for clean in passed]
 
 
 def share_origin(

@@ -14,7 +14,13 @@ import pytest
 
 from crs.model import Role
 from tests.kit import INCLUDES, judge_process, read_verdicts, wait_for
-from tests.scheduler.cluster.rig import ROOT, Cluster, Proxy, open_folder, running_postgres
+from tests.scheduler.cluster.local_cluster import (
+    ROOT,
+    Cluster,
+    Proxy,
+    open_folder,
+    running_postgres,
+)
 
 COPY = """
 static int copy_%s(const unsigned char *data, size_t size)

@@ -17,7 +17,13 @@ from crs.store.roster import Roster
 from crs.submission.client import IapiClient
 from crs.submission.ledger import Ledger
 from tests.kit import SAFE, UNSAFE, judge_process, processes_naming, wait_for
-from tests.scheduler.cluster.rig import Cluster, Postgres, Proxy, open_folder, running_postgres
+from tests.scheduler.cluster.local_cluster import (
+    Cluster,
+    Postgres,
+    Proxy,
+    open_folder,
+    running_postgres,
+)
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def free_port():
 @contextmanager
 def open_folder():
     """A temporary folder that PostgreSQL's user can enter: the server will not run as root."""
-    folder = Path(tempfile.mkdtemp(prefix="crs-rig-"))
+    folder = Path(tempfile.mkdtemp(prefix="crs-cluster-"))
     folder.chmod(0o755)
     try:
         yield folder
