@@ -74,6 +74,7 @@ def test_what_cannot_be_scored(tmp_path):
 def test_the_page_scores_with_the_constants_that_are_set(kit):
     page = kit.folder / "page.html"
     with stored_run(kit) as run:
+        run.publish()
         crs("report", run.out, "--html", page, env={"CRS_SCORE_ALPHA": "3"})
     assumed = page.read_text().partition("these are assumed:")[2].partition("</p>")[0]
     assert ("alpha" in assumed, "beta" in assumed) == (False, True)
