@@ -116,10 +116,10 @@ class LineTracker:
         return self._function_maps[key]
 
     def _lifted_out(
-        self, file: SourceFile, function: Function, head: SourceFile, now: Function
+        self, file: SourceFile, function: Function, head: SourceFile, later: Function
     ) -> list[tuple[SourceFile, Function]]:
         """The functions that only the successor calls: they may hold part of the original."""
-        new_names = set(tokens(head.body(now))) - set(tokens(file.body(function))) - {now.name}
+        new_names = set(tokens(head.body(later))) - set(tokens(file.body(function))) - {later.name}
         return [
             (other, f) for _, other in self._changed for f in other.functions if f.name in new_names
         ]
@@ -131,12 +131,12 @@ class LineTracker:
         mapping = self._file_map(file)
         places = [mapping[n] for n in range(function.first, function.last + 1) if n in mapping]
         landed = Counter((place.file, place.file.function_at(place.line)) for place in places)
-        options = [(head, now) for (head, now), _ in landed.most_common(2) if now]
+        options = [(head, later) for (head, later), _ in landed.most_common(2) if later]
         if options and options[0][1].name == function.name:
             return options[0]
         for diff, head in self._changed:
             touched = {head.function_at(line) for hunk in diff.hunks for line in hunk.new_lines}
-            options += [(head, now) for now in head.functions if now in touched]
+            options += [(head, later) for later in head.functions if later in touched]
         mine = tokens(file.body(function))
 
         def score(option: tuple[SourceFile, Function]) -> float:
@@ -149,10 +149,12 @@ class LineTracker:
 
 
 def _align(
-    file: SourceFile, lines: Sequence[int], head: SourceFile, now: Function
+    file: SourceFile, lines: Sequence[int], head: SourceFile, later: Function
 ) -> dict[int, HeadLine]:
-    pairs = align([file.lines[line - 1] for line in lines], head.lines[now.first - 1 : now.last])
-    return {lines[i]: HeadLine(head, now.first + j) for i, j in pairs.items()}
+    pairs = align(
+        [file.lines[line - 1] for line in lines], head.lines[later.first - 1 : later.last]
+    )
+    return {lines[i]: HeadLine(head, later.first + j) for i, j in pairs.items()}
 
 
 def _prefer_closer(

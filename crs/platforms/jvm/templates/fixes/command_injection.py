@@ -148,16 +148,12 @@ def _allowed(context: CrashContext, call: Node) -> Iterator[tuple[str, float]]:
     names = {found[0] for found in _PROGRAMS.finditer("\n".join(near))}
     names |= {m[0] for m in _PROGRAMS.finditer("\n".join(far)) if not _ALSO_WORDS.fullmatch(m[0])}
     names.update(re.findall(r"\{@code ([a-z][\w-]+)\}", comment))
-    for each in filter(_is_a_list, flowing):
+    for each in (n for n in flowing if n.kind == "array_initializer" or called(n, "asList|of")):
         # What other callers of a shared helper start.
         first = (each.arguments or each.children)[:1]
         names.update(re.findall(r"^[\w./]+$", "".join(constant(word) or "" for word in first)))
     if names := names - {"null", *re.findall(r"\w+", method_of(call)["parameters"].text)}:
         yield f"{listing(names)}.contains($V)", 0.9
-
-
-def _is_a_list(node: Node) -> bool:
-    return node.kind == "array_initializer" or called(node, "asList|of")
 
 
 def _comment_above(method: Node) -> str:

@@ -37,7 +37,7 @@ def patterns(context: CrashContext) -> Iterator[Fix]:
         if not sink.arguments:
             continue
         built = trace_string(context, argument(sink, 0))
-        holes = [h for h in built.holes() if not called(only_value(h[1]), "quote|pattern")]
+        holes = [(at, v) for at, v in built.holes() if not called(only_value(v), "quote|pattern")]
         why = f"{where(sink)} takes text for a regular expression. It is now quoted."
         unmeant = [(at, value) for at, value in holes if not _is_passed_on(value)]
         guilty = [(at, value) for at, value in unmeant if context.is_guilty(value)]
@@ -64,12 +64,9 @@ def _is_passed_on(value: Node) -> bool:
     """Whether a character is appended under a `case` that names it, and so is no surprise."""
     group = value.inside("switch_block_statement_group", "switch_rule", "method_declaration")
     is_case = group.kind.startswith("switch") and not re.search(r"\bdefault\b", group.text)
-    return is_case and value.kind == "identifier" and not _is_next(value)
-
-
-def _is_next(value: Node) -> bool:
-    group = value.inside("switch_block_statement_group", "switch_rule")
-    return any(each in group for each in writes(value))
+    return (
+        is_case and value.kind == "identifier" and not any(each in group for each in writes(value))
+    )
 
 
 def _quoting(

@@ -85,11 +85,9 @@ class Comparer:
             # 32 bits cannot wrap 64.
             if self._is_signed(need):
                 tests.append((wild[0], "<", "0"))
-            return [*tests, (f"{self._widened(need + extra, wild[0])}", ">", self._size(room))]
+            wide = (need + extra).put(wild[0], Sum.term(f"(size_t){tight(wild[0])}"))
+            return [*tests, (str(wide), ">", self._size(room))]
         return [*tests, self._pair(*((need, ">=") if extra == 1 else (need + extra, ">")), room)]
-
-    def _widened(self, value: Sum, name: str) -> str:
-        return str(value.put(name, Sum.term(f"(size_t){tight(name)}")))
 
     def _in_steps(self, need: Sum, room: Sum, wild: str) -> list[Comparison]:
         """Take the rest from the room first, so that nothing is added to the wild term."""

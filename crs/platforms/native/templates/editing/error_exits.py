@@ -76,12 +76,8 @@ def _learned(program: CProgram, function: Function, at: Node, about: str) -> Ite
         if jump.kind in ("return_statement", "goto_statement"):
             done = branch.text if jump.kind == "return_statement" else _tail(function, jump)
             kept = " ".join(lines) + ("" if jump.kind == "return_statement" else done)
-            lines = [*(r.text for r in held(function, at) if _missing(r, kept)), *lines]
+            lines = [*(r.text for r in held(function, at) if r.first.text not in kept), *lines]
         yield Exit((*lines, jump.text), score)
-
-
-def _missing(release: Node, text: str) -> bool:
-    return release.first.text not in text
 
 
 def _tail(function: Function, jump: Node) -> str:

@@ -1,4 +1,4 @@
-"""Fixes to arithmetic: sizes that wrap or are cut short, divisions and shifts."""
+"""Fixes for signed overflow, division by zero and bad shifts."""
 
 import re
 from collections.abc import Iterator
