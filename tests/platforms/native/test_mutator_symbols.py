@@ -60,7 +60,7 @@ int main(void)
     read_plan("plan", 10);
     add_number(numbers[0], 10), add_string(" "), add_number(numbers[1], 10), add_string(" ");
     add_number(numbers[0], 16), add_string(" "), add(words[0].bytes, words[0].size);
-    printf("%g %g %u %s", groups[0].weight, groups[1].weight, edge_count, scrap.bytes);
+    printf("%g %g %u %s", groups[0].weight, groups[1].weight, edge_count, scratch.bytes);
 }
 """
 
