@@ -1,4 +1,4 @@
-"""Workflows of other releases, in SQLite and in PostgreSQL."""
+"""Workflows that another release or worker stored, in SQLite and in PostgreSQL."""
 
 import threading
 
@@ -66,3 +66,21 @@ def test_a_newer_releases_are_refused(url, version, name):
     store_workflows(url, version, (name, "blame"))
     with pytest.raises(BadInput, match="newer release"):
         check(url)
+
+
+def test_this_releases_are_kept_and_a_dead_workers_are_taken_over(url):
+    began, release, ran = threading.Event(), threading.Event(), []
+    stuck = {Stage.BLAME: {"first": ran.append, "second": lambda _: began.set() or release.wait()}}
+    try:
+        with launched(stuck, threading.Event(), url, 1, name="dead") as executor:
+            WorkflowTracker(executor).start([Workflow("finding:a", Stage.BLAME, ("a",), 5)])
+            assert began.wait(60)
+        steps = {Stage.BLAME: {"first": ran.append, "second": lambda key: ran.append(key.upper())}}
+        with launched(steps, threading.Event(), url, 1, name="next") as executor:
+            tracker = WorkflowTracker(executor, patient=True)
+            assert list(tracker.collect().active) == ["finding:a"]
+            tracker.take_over(["dead"])
+            wait_for(lambda: "finding:a" in tracker.collect().finished_ago)
+    finally:
+        release.set()
+    assert ran == ["a", "A"]
