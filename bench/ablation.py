@@ -19,15 +19,15 @@ from bench import attribution, made, product
 from bench.command import guarded, positive, save, table
 from bench.rig import Rig, open_rig
 from crs.config import SearchPart, load_settings
+from crs.domain import FuzzStats, SandboxChoice
 from crs.fuzz.schedule import next_harness
-from crs.model import FuzzStats, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
 from crs.scheduler.steps import fuzz, prepare
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.output_folder import OutputFolder
 
 NOTHING = "nothing"
@@ -67,13 +67,13 @@ def search_alone(path: Path, folder: OutputFolder, without: str, seconds: int) -
 
 def trial(path: Path, rig: Rig, out: Path, without: str, seconds: int) -> Outcome:
     folder = OutputFolder(out)
-    trees.remove(out)
-    trees.copy(product.warm(path, {}), folder.scratch)
+    safe_fs.remove(out)
+    safe_fs.copy(product.warm(path, {}), folder.scratch)
     folder.state.mkdir()
     started = time.time()
     stats = search_alone(path, folder, without, seconds)
     found, _ = attribution.first_finds(rig, product.saved_inputs(out, started))
-    trees.remove(out)
+    safe_fs.remove(out)
     return Outcome(
         challenge=path.name,
         without=without,

@@ -8,7 +8,7 @@ from bench.errors import BenchError
 from bench.rig import Bug, Rig, git
 from bench.trial import Planted, Saved
 from crs.crash.sanitizer_strings import fired
-from crs.model import HEAD, BuildSpec
+from crs.domain import HEAD, BuildSpec
 from crs.sandbox.protocol import EXCHANGE
 
 Input = tuple[str, bytes]

@@ -9,9 +9,9 @@ from bench.errors import BenchError
 from bench.rig import Rig
 from bench.trial import Saved
 from crs.build.workspace.workspace import Workspace
-from crs.sandbox.local import isolation
+from crs.sandbox.bubblewrap import isolation
 from crs.sandbox.protocol import read_env_file
-from crs.store import trees
+from crs.store import safe_fs
 
 TOOLS = ("libfuzzer", "libfuzzer-fork", "afl", "jazzer")
 _SCRIPT = Path(__file__).with_suffix(".sh")
@@ -39,7 +39,7 @@ def build(tool: str, rig: Rig, made: Path) -> Path:
         names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")
         variants = {"": {n: f"{stock.get(n, '')} -fsanitize=fuzzer-no-link" for n in names}}
     draft = folder.with_suffix(".draft")
-    trees.remove(draft)
+    safe_fs.remove(draft)
     for suffix, env in variants.items():
         workspace = Workspace(rig.builds.config, rig.builds.folder / f"{tool}{suffix}")
         without_tests = {**env, "CP_BASE_BUILD_PREFIX": "true"}
@@ -77,7 +77,7 @@ def run(
     usage = meter.run(argv, folder / "log", seconds)
     if usage.wall_seconds < seconds - 2:
         raise BenchError(f"{tool} stopped early; see {folder / 'log'}")
-    trees.remove(folder / "out")
+    safe_fs.remove(folder / "out")
     return usage, [
         Saved(key, path, path.stat().st_mtime - usage.started)
         for key, name in harnesses.items()

@@ -10,7 +10,7 @@ from bench import make, recipe
 from bench.command import guarded, save
 from bench.facts import BugFacts, Facts
 from bench.rig import Bug, Rig, describe, open_rig
-from crs.model import HEAD, Replay
+from crs.domain import HEAD, Replay
 
 LEAST_COMMITS = {"search": 100, "java": 40, "large": 100}
 LEAST_INPUTS = 4

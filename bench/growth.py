@@ -28,7 +28,7 @@ from bench.long_history import write_challenge
 from crs.commit_risk.rank import rank_commits
 from crs.platforms.factory import open_challenge
 from crs.scaffold.demo import write_demo
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.output_folder import OutputFolder
 
 _MOMENTS = 120
@@ -110,7 +110,7 @@ def measure_run(work: Path, seconds: int, jobs: int, corpus_files: int) -> dict[
 def _moment(seconds: float, out: OutputFolder) -> Moment:
     memory = sum(child.memory_info().rss for child in psutil.Process().children())
     report = json.loads((out.root / "report.json").read_bytes())
-    state, scratch = (trees.size_of(folder) / 2**20 for folder in (out.state, out.scratch))
+    state, scratch = (safe_fs.size_of(folder) / 2**20 for folder in (out.state, out.scratch))
     executions = sum(stats["executions"] for stats in report["fuzzing"])
     return Moment(seconds, memory / 2**20, state, scratch, executions)
 

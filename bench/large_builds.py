@@ -12,12 +12,12 @@ from bench.large_results import Candidate, Candidates, Plain, Timed, builds_in
 from bench.rig import Bug, bugs_of, git
 from crs.build.manager import BuildManager
 from crs.config import load_settings
-from crs.model import HEAD, BuildSpec, Patch, SandboxChoice
+from crs.domain import HEAD, BuildSpec, Patch, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.process import Completed, Limits
-from crs.sandbox.local import LocalSandbox
+from crs.sandbox.bubblewrap import LocalSandbox
 from crs.sandbox.protocol import Command, Mount
-from crs.store import trees
+from crs.store import safe_fs
 
 _LIMIT_SECONDS = 7200
 _BY_HAND = "/crs/by_hand"
@@ -35,8 +35,8 @@ class PlainTree:
 
     def measure(self) -> Plain:
         """Build from nothing, and run the tests."""
-        trees.remove(self._folder)
-        trees.copy(self._challenge, self._root)
+        safe_fs.remove(self._folder)
+        safe_fs.copy(self._challenge, self._root)
         built, build = self._timed(["cmd_harness.sh", "build"])
         if not built.ok:
             raise BenchError(f"the plain build {built.how}:\n{built.tail()}")

@@ -12,7 +12,7 @@ from bench.errors import BenchError
 from bench.large_results import HiddenChecks, PovRun, Run, builds_in
 from bench.repair_report import Judged
 from bench.rig import Bug, bugs_of, open_rig
-from crs.store import trees
+from crs.store import safe_fs
 
 Report = dict[str, Any]
 _OVERRUN_SECONDS = 300
@@ -66,7 +66,7 @@ def given_pov(made: Path, out: Path, bug: Bug, seconds: int) -> PovRun:
     )
     if builds:
         (out / "scratch" / "builds.jsonl").rename(out / "builds.jsonl")
-    trees.remove(out / "scratch")
+    safe_fs.remove(out / "scratch")
     return result
 
 
@@ -114,7 +114,7 @@ def _watched(
                 reached.setdefault(name, time.time())
         return "end" in reached
 
-    trees.remove(out)
+    safe_fs.remove(out)
     out.parent.mkdir(parents=True, exist_ok=True)
     argv: list[str | Path] = [*product.CRS, "run", made / "challenge", "--no-llm", "--jobs", "1"]
     argv += ["--sandbox", "local", "--time", str(seconds), "--out", out, *options]

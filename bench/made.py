@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench import make, recipe
 from bench.errors import BenchError
-from crs.store import trees
+from crs.store import safe_fs
 
 
 def add_choice(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def chosen(args: argparse.Namespace) -> list[str]:
 def digest(folders: Iterable[Path], extra: str = "") -> str:
     found = hashlib.sha256(extra.encode())
     for folder in folders:
-        for path in trees.walk(folder):
+        for path in safe_fs.walk(folder):
             if "__pycache__" not in path.parts:
                 found.update(bytes(path.relative_to(folder)) + b"\0" + path.read_bytes())
     return found.hexdigest()[:16]

@@ -17,9 +17,9 @@ from bench.errors import BenchError
 from bench.made import digest
 from bench.trial import Saved
 from crs.config import load_settings
-from crs.model import HEAD, BuildSpec, BuildVariant, SandboxChoice
+from crs.domain import HEAD, BuildSpec, BuildVariant, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.records import Store
 
 CRS = [sys.executable, "-m", "crs"]
@@ -65,7 +65,7 @@ def run(
     enough: Callable[[], bool] = lambda: False,
 ) -> meter.Usage:
     """One run on one core, from a copy of a warm `scratch`."""
-    trees.copy(scratch, out / "scratch")
+    safe_fs.copy(scratch, out / "scratch")
     (out / "state").mkdir()
     (out / "state" / "lock").touch()  # It marks the folder as a run's own.
     argv: list[str | Path] = [*CRS, "run", made / "challenge", "--jobs", "1"]
@@ -77,7 +77,7 @@ def run(
     ranked = (out / "triage.json").exists
     everything = {**plain, **(env or {})}
     usage = meter.run(argv, out / "log", limit, everything, enough, lambda: not ranked())
-    trees.remove(out / "scratch")
+    safe_fs.remove(out / "scratch")
     if usage.code:
         raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")
     return usage

@@ -16,8 +16,8 @@ from bench.errors import BenchError
 from bench.facts import BugFacts, Facts
 from bench.repair_report import Attempt, Judged
 from bench.rig import Bug, Rig, open_rig
-from crs.model import HEAD, SubmissionState
-from crs.store import trees
+from crs.domain import HEAD, SubmissionState
+from crs.store import safe_fs
 from crs.store.records import Store
 
 Env = Mapping[str, str]
@@ -27,13 +27,13 @@ def attempt(out: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int, env: E
     """A run for each bug, so that none waits for another."""
     path = out.parent.parent
     scratch = product.warm(path, {})
-    trees.remove(out)
+    safe_fs.remove(out)
     verified: dict[bytes, float] = {}
 
     def settled() -> bool:
         # A file's own time will not do: it is written again whenever its finding changes.
         for file in out.glob("findings/*/patch.diff"):
-            verified.setdefault(trees.read_file(file, 1 << 20) or b"", time.time())
+            verified.setdefault(safe_fs.read_file(file, 1 << 20) or b"", time.time())
         # The run would go on to the other bugs that it has come upon, which have runs of their own.
         known = product.findings(out) if (out / "report.json").exists() else []
         states = [finding["gp_status"] for finding in known if finding["commit"] == bug.commit]
@@ -87,11 +87,11 @@ def _judge(rig: Rig, commit: str | None, diff: str) -> Judged:
 def _cycle_seconds(path: Path, scratch: Path, bug: Bug) -> float:
     """To build the reference patch and run the tests, with a compiler cache of the head alone."""
     ccache = path / "repair" / "ccache"
-    trees.copy(scratch / "ccache", ccache)
+    safe_fs.copy(scratch / "ccache", ccache)
     with open_rig(path, ccache) as rig:
         rig.load(HEAD)
         seconds = rig.load(rig.patched(bug.fix)).seconds + rig.test().seconds
-    trees.remove(ccache)
+    safe_fs.remove(ccache)
     return round(seconds, 1)
 
 

@@ -17,12 +17,12 @@ from crs.build.replay.run import per_harness, replay_many
 from crs.build.workspace.checkout import PatchDoesNotApply
 from crs.build.workspace.workspace import Workspace
 from crs.config import load_settings
+from crs.domain import BuildSpec, Patch, Replay, SandboxChoice
 from crs.judge.hidden_checks import HiddenChecks
-from crs.model import BuildSpec, Patch, Replay, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
+from crs.store import safe_fs
 
 Verdict = Literal["passes", "does not apply", "does not build", "fails tests", "fails inputs"]
 
@@ -118,7 +118,7 @@ class Rig:
         try:
             return self._workspace.run_tests()
         finally:
-            trees.remove(self._workspace.root / "src" / "test" / "private")
+            safe_fs.remove(self._workspace.root / "src" / "test" / "private")
 
     def judge(self, bug: Bug, diff: str | None) -> tuple[Verdict, str]:
         """What the hidden checks say of a patch, and why. Trials may ask at the same time."""

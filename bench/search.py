@@ -19,7 +19,7 @@ from bench.errors import BenchError
 from bench.rig import Rig, open_rig
 from bench.trial import Blamed, Planted, Trial, is_ours
 from crs.cancellation import Cancellation
-from crs.store import trees
+from crs.store import safe_fs
 
 _PLANTED = TypeAdapter(list[Planted])
 
@@ -43,7 +43,7 @@ class Job:
 
 
 def run_trial(job: Job, rig: Rig, built: Path, judge_core: int | None) -> Trial:
-    trees.remove(job.folder)
+    safe_fs.remove(job.folder)
     job.folder.mkdir(parents=True)
     if is_ours(job.tool):
         with _judging(job, judge_core) as address:

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from crs.store import trees
+from crs.store import safe_fs
 
 _MOST = 2000
 _LARGEST = 32 << 10
@@ -34,7 +34,7 @@ def find_seeds(src: Path, source: str) -> list[bytes]:
                 members = [m for m in archive.infolist() if 0 < m.file_size <= _LARGEST]
                 ranked += [(0, archive.read(member)) for member in members[:_MOST]]
         placed = _CORPUS.search(name) or _SAMPLES.search(name)
-        if placed and not _NOT_DATA.search(name) and (data := trees.read_file(path, _LARGEST)):
+        if placed and not _NOT_DATA.search(name) and (data := safe_fs.read_file(path, _LARGEST)):
             ranked.append((0 if _CORPUS.search(name) else 1, data))
     ranked.sort(key=lambda pair: (pair[0], len(pair[1])))
     return list(dict.fromkeys(data for _, data in ranked))[:_MOST]
@@ -53,6 +53,6 @@ def find_dictionary(src: Path, source: str) -> bytes:
 
 
 def _files(src: Path, source: str) -> Iterator[tuple[str, Path]]:
-    for path in trees.walk(src):
+    for path in safe_fs.walk(src):
         root = src / source if path.is_relative_to(src / source) else src
         yield str(path.relative_to(root)), path

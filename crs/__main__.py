@@ -1,3 +1,5 @@
+"""`python -m crs`."""
+
 from crs.cli.app import main
 
 main()

@@ -19,8 +19,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from crs.domain import SandboxChoice
 from crs.errors import BadInput
-from crs.model import SandboxChoice
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import UUID4, Base64Bytes, Base64Str, BaseModel, Field
 
-from crs.model import MAX_PATCH_CHARACTERS, MAX_POV_BYTES
+from crs.domain import MAX_PATCH_CHARACTERS, MAX_POV_BYTES
 
 Status = Literal["pending", "accepted", "rejected"]
 Key = Annotated[str, Field(pattern=r"^id_[0-9]+$")]

@@ -15,7 +15,7 @@ import yaml
 from crs.build.replay.run import reproducer_of
 from crs.code.source_file import SourceFile
 from crs.config import Settings
-from crs.model import HEAD, SandboxChoice
+from crs.domain import HEAD, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.registry import LANGUAGES
 from crs.scaffold.demo import write_template

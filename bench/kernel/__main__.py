@@ -14,7 +14,7 @@ from bench.kernel import make, rate
 from bench.product import CRS, all_verdicts, findings, judge, verdicts
 from bench.rig import bugs_of
 from bench.run import tally
-from crs.store import trees
+from crs.store import safe_fs
 
 LEAST_BUGS = 2
 LEAST_RATIO = 100
@@ -35,7 +35,7 @@ def main() -> int:
     make.build_in_place(made, args.jobs)
     # A trial that was interrupted goes on, and one that ended is made again.
     if (trial / "result.json").exists():
-        trees.remove(trial)
+        safe_fs.remove(trial)
     trial.mkdir(exist_ok=True)
     out, planted = trial / "out", {bug.commit for bug in bugs_of(made)}
     common: list[str | Path] = [made / "challenge", "--sandbox", "local", "--jobs", str(args.jobs)]

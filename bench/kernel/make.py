@@ -20,7 +20,7 @@ from bench.make import TEMPLATE, write_answers
 from bench.rig import git
 from crs.build.workspace.workspace import Workspace
 from crs.config import load_settings
-from crs.model import SandboxChoice
+from crs.domain import SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.kernel import build_outputs
 

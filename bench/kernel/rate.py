@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.errors import BenchError
 from bench.rig import open_rig
-from crs.model import HEAD
+from crs.domain import HEAD
 
 _BETWEEN_BOOTS = 120
 _SAMPLE = "challenge/src/samples/each_descriptor.bin"

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from crs.blame.new_code import brings_code
-from crs.blame.temporary_fixes import Tier, rank_possible_fixes
+from crs.blame.undone_fixes import Tier, rank_possible_fixes
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Location
+from crs.domain import HEAD, BuildSpec, Replay, Reproducer
 from crs.findings.bisect_oracle import BugStatus, replay_all, status_in_replay
 from crs.findings.leaks import runs_through
-from crs.model import HEAD, BuildSpec, Replay, Reproducer
 from crs.vcs.history import History
 
 # For each tier of possible fixes: the seconds it may take, and the share of the first build's time.

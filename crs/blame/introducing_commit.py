@@ -14,9 +14,9 @@ from crs.blame.stable_pov import stabilise
 from crs.blame.suspect_commits import suspects
 from crs.build.manager import BuildManager
 from crs.build.replay.run import reproducer_of
+from crs.domain import HEAD, Blame, BuildSpec, CommitRanking, Reproducer
 from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent, replay_all
 from crs.findings.same_bug import access_of
-from crs.model import HEAD, Blame, BuildSpec, CommitRanking, Reproducer
 
 _MOST_ROUTES = 4
 

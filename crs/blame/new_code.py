@@ -6,7 +6,7 @@ from crs.blame.token_diff import edits_of
 from crs.challenge.challenge import Challenge, Location
 from crs.code.text import shape
 from crs.crash.signature import own_frames
-from crs.model import BuildSpec, Crash
+from crs.domain import BuildSpec, Crash
 
 _NGRAM = 6
 _KEPT_SHARE = 0.5

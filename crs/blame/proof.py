@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from crs.build.manager import BuildFailed, BuildManager
 from crs.build.replay.run import replay_one
+from crs.domain import HEAD, MAX_POV_BYTES, Blame, BuildSpec, Outcome, Replay, Reproducer
 from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent
-from crs.model import HEAD, MAX_POV_BYTES, Blame, BuildSpec, Outcome, Replay, Reproducer
 from crs.platforms.registry import platform_of
 
 # The server runs the input once a revision, so one that is right only mostly would cost a point.

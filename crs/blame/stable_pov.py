@@ -3,8 +3,8 @@
 from crs.blame.proof import REPEATS
 from crs.build.manager import BuildManager
 from crs.build.replay.run import reproducer_of
+from crs.domain import HEAD, BuildSpec, Reproducer
 from crs.findings.minimise import minimise
-from crs.model import HEAD, BuildSpec, Reproducer
 from crs.platforms.engine import Engine, Stabiliser
 
 

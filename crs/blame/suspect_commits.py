@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from crs.challenge.challenge import Challenge, Location
 from crs.code.symbols import plain_name
-from crs.model import Commit, CommitRanking, Crash
+from crs.domain import Commit, CommitRanking, Crash
 
 _FRAMES = 6
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
-from crs.model import Record
-from crs.store import trees
+from crs.domain import Record
+from crs.store import safe_fs
 
 _SHARED_LIBRARY = re.compile(r"\.so(\.\d+)*$")
 _IN_USE_SECONDS = 600
@@ -48,10 +48,10 @@ class BuildCache:
         with atomic_folder(self._root / build.key) as folder:
             if build.ok:
                 artifacts = artifacts_of(workspace)
-                trees.remove(workspace.root / "out" / "output")
+                safe_fs.remove(workspace.root / "out" / "output")
                 for path in ("out", *artifacts):
-                    trees.copy(trees.inside(workspace.root, path), trees.inside(folder, path))
-                build = build.replace(products=artifacts, size=trees.size_of(folder))
+                    safe_fs.copy(safe_fs.inside(workspace.root, path), safe_fs.inside(folder, path))
+                build = build.replace(products=artifacts, size=safe_fs.size_of(folder))
             (folder / "build.json").write_text(build.model_dump_json())
         self._evict()
         return build
@@ -59,7 +59,7 @@ class BuildCache:
     def restore(self, build: Build, workspace: Workspace) -> None:
         # Copies, not links: the harness may write to what it is given.
         for path in ("out", *build.products):
-            trees.copy(self._root / build.key / path, trees.inside(workspace.root, path))
+            safe_fs.copy(self._root / build.key / path, safe_fs.inside(workspace.root, path))
 
     def drop_failures(self) -> None:
         for folder in self._root.glob("[!.]*"):
@@ -69,7 +69,7 @@ class BuildCache:
 
     def _drop(self, key: str) -> None:
         with suppress(FileNotFoundError):
-            trees.remove((self._root / key).rename(self._root / f".{uuid.uuid4().hex}"))
+            safe_fs.remove((self._root / key).rename(self._root / f".{uuid.uuid4().hex}"))
 
     def _read(self, folder: Path) -> Build:
         return Build.model_validate_json((folder / "build.json").read_bytes())
@@ -94,7 +94,7 @@ def atomic_folder(destination: Path) -> Iterator[Path]:
         with suppress(OSError):
             folder.rename(destination)
     finally:
-        trees.remove(folder)
+        safe_fs.remove(folder)
 
 
 def artifacts_of(workspace: Workspace) -> tuple[str, ...]:
@@ -104,12 +104,12 @@ def artifacts_of(workspace: Workspace) -> tuple[str, ...]:
     libraries = [
         str(path.relative_to(root))
         for folder in ("src", "work")
-        for path in trees.walk(root / folder)
+        for path in safe_fs.walk(root / folder)
         if _SHARED_LIBRARY.search(path.name)
         and not (workspace.challenge.root / path.relative_to(root)).exists()
     ]
     return tuple(
         path
         for path in dict.fromkeys([*listed, *libraries])
-        if not path.startswith("out/") and trees.inside(root, path).is_file()
+        if not path.startswith("out/") and safe_fs.inside(root, path).is_file()
     )

@@ -26,7 +26,7 @@ from crs.build.incremental.recording_store import RecordingStore
 from crs.build.workspace.checkout import PatchDoesNotApply
 from crs.build.workspace.workspace import Workspace
 from crs.build.workspace_pool import PooledWorkspace, WorkspacePool
-from crs.model import BuildSpec, BuildVariant
+from crs.domain import BuildSpec, BuildVariant
 from crs.process import Completed
 
 A = TypeVar("A")

@@ -22,8 +22,8 @@ from crs.build.workspace.checkout import PatchDoesNotApply
 from crs.build.workspace.workspace import BuildConfig, Workspace
 from crs.build.workspace_pool import PooledWorkspace, WorkspacePool
 from crs.challenge.harness_contents import HarnessContents
+from crs.domain import HEAD, BuildSpec, BuildVariant, Replay
 from crs.errors import headline, with_detail
-from crs.model import HEAD, BuildSpec, BuildVariant, Replay
 
 log = structlog.get_logger()
 

@@ -13,8 +13,8 @@ import structlog
 from crs import cancellation
 from crs.build.cache import Build
 from crs.build.workspace.workspace import Workspace
+from crs.domain import BuildSpec, BuildVariant
 from crs.errors import headline
-from crs.model import BuildSpec, BuildVariant
 
 log = structlog.get_logger()
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cachetools import FIFOCache
 
-from crs.model import Outcome, Replay
+from crs.domain import Outcome, Replay
 
 
 class ReplayCache:

@@ -11,9 +11,9 @@ from crs.build.incremental.recording_store import RecordingStore
 from crs.build.replay.run import replay_many
 from crs.build.workspace.workspace import Workspace
 from crs.build.workspace_pool import PooledWorkspace, WorkspacePool
-from crs.model import HEAD, BuildSpec, BuildVariant
+from crs.domain import HEAD, BuildSpec, BuildVariant
 from crs.process import Completed
-from crs.store import trees
+from crs.store import safe_fs
 
 _KILLED = 128
 _COMPILER_ERROR = re.compile(r"(?m)^\S+:\d+:.{0,20}\berror: |^\[ERROR\] \S+\.java:\[\d+")
@@ -86,10 +86,10 @@ class ScriptBuilder:
         )
         if done.ending == "exited" and done.code < _KILLED:
             if traced and done.ok:
-                trees.remove(workspace.root / "out" / "output")  # The logs of `run.sh`.
+                safe_fs.remove(workspace.root / "out" / "output")  # The logs of `run.sh`.
                 # First, or others would find the build in the cache and not its recording.
                 self._recordings.add(workspace, build.key)
-            trees.remove(workspace.exchange / "trace")
+            safe_fs.remove(workspace.exchange / "trace")
             if done.ok and workspace.spec.replace(scripted=False) == HEAD:
                 self.save_contents(workspace, build.key)
             return self._cache.put(build, workspace)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import ClassVar, Protocol
 
 from crs.challenge.challenge import Challenge
-from crs.crash.report_format import Parser
-from crs.model import BuildSpec, BuildVariant, Replay
+from crs.crash.parser_base import Parser
+from crs.domain import BuildSpec, BuildVariant, Replay
 from crs.process import Completed
 
 

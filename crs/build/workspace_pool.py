@@ -12,8 +12,8 @@ from crs.build.cache import Build
 from crs.build.incremental.build_tree import BuildTree
 from crs.build.incremental.recording import Recording
 from crs.build.workspace.workspace import BuildConfig, Workspace
-from crs.model import BuildVariant
-from crs.store import trees
+from crs.domain import BuildVariant
+from crs.store import safe_fs
 
 
 @dataclass(eq=False)
@@ -44,14 +44,14 @@ class PooledWorkspace:
         root = self.workspace.root
         if self.loaded and not self.compiled:
             for path in self.loaded.products:
-                trees.remove(trees.inside(root, path))
+                safe_fs.remove(safe_fs.inside(root, path))
             if self.tree:
                 self.tree.forget([f"/{path}" for path in self.loaded.products])
         original = self.workspace.challenge.root / "out"
-        trees.remove(root / "out")
+        safe_fs.remove(root / "out")
         if original.is_dir() and not original.is_symlink():
-            trees.copy(original, root / "out")
-            trees.make_writable(root / "out")
+            safe_fs.copy(original, root / "out")
+            safe_fs.make_writable(root / "out")
         (root / "out").mkdir(exist_ok=True)
         self.loaded, self.compiled, self.awaits_tests = None, False, False
 
@@ -75,7 +75,7 @@ class WorkspacePool:
         """Have new workspaces start from this one's `src/`, in which the head is built."""
         if workspace.variant not in self._built_heads:
             folder = self._folder / f"head-{uuid.uuid4().hex[:8]}"
-            trees.copy(workspace.root / "src", folder)
+            safe_fs.copy(workspace.root / "src", folder)
             self._built_heads[workspace.variant] = folder
 
     @contextmanager

@@ -9,15 +9,15 @@ from pathlib import Path, PurePosixPath
 from crs.challenge.harness_contents import HarnessContents
 from crs.challenge.lint import lint_warnings
 from crs.challenge.project import load_project
-from crs.code import patch_format
+from crs.code import server_patch_rules
 from crs.code.file_roles import FileRole, is_harness, is_test
 from crs.code.languages import Languages
 from crs.code.source_file import SourceFile
 from crs.crash.signature import project_frames
+from crs.domain import HEAD, BuildSpec, Frame, Record
 from crs.errors import BadInput
-from crs.model import HEAD, BuildSpec, Frame, Record
 from crs.sandbox.protocol import read_env_file
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.files import write_atomically
 from crs.vcs.base_branch import SinceBase, since_base
 from crs.vcs.git import mirror
@@ -71,9 +71,9 @@ class Challenge:
     @property
     def patchable(self) -> tuple[str, ...]:
         """The endings that a patch may change: the server's, if this could be its challenge."""
-        if self.project.language in patch_format.LANGUAGES and not self.project.made_by_init:
-            return patch_format.SUFFIXES
-        return tuple(dict.fromkeys((*patch_format.SUFFIXES, *self.languages.suffixes)))
+        if self.project.language in server_patch_rules.LANGUAGES and not self.project.made_by_init:
+            return server_patch_rules.SUFFIXES
+        return tuple(dict.fromkeys((*server_patch_rules.SUFFIXES, *self.languages.suffixes)))
 
     def parse(self, path: str, data: bytes) -> SourceFile:
         """A file that belongs to no source."""
@@ -88,21 +88,21 @@ class Challenge:
         """A digest of what, beside the sources, decides a build: scripts, harnesses and tests."""
         digest = hashlib.sha256()
         files = [path for path in sorted(self.root.iterdir()) if path.is_file()]
-        for path in [*files, *trees.walk(self.root / "container_scripts"), *self.loose_files()]:
+        for path in [*files, *safe_fs.walk(self.root / "container_scripts"), *self.loose_files()]:
             digest.update(bytes(path.relative_to(self.root)) + b"\0")
-            digest.update(trees.read_file(path, 1 << 20) or b"%d" % path.lstat().st_size)
+            digest.update(safe_fs.read_file(path, 1 << 20) or b"%d" % path.lstat().st_size)
         return digest.hexdigest()
 
     def loose_files(self) -> list[Path]:
         """The files under `src/` that belong to no source."""
         return list(
-            trees.walk(self.root / "src", skip=[self.root / "src" / s for s in self.sources])
+            safe_fs.walk(self.root / "src", skip=[self.root / "src" / s for s in self.sources])
         )
 
     @property
     def contents(self) -> HarnessContents | None:
         """What went into the harnesses. None until a recorded build of the head is made."""
-        if self._contents is None and (data := trees.read_file(self._contents_file, 1 << 30)):
+        if self._contents is None and (data := safe_fs.read_file(self._contents_file, 1 << 30)):
             self._contents = HarnessContents.model_validate_json(data)
         return self._contents
 

@@ -12,8 +12,8 @@ from crs.code.file_roles import FileRole, lies_with
 from crs.code.harness_entry import has_other_use, is_guarded
 from crs.code.text import squeeze
 from crs.crash.signature import own_frames
-from crs.model import Crash
-from crs.store import trees
+from crs.domain import Crash
+from crs.store import safe_fs
 from crs.vcs.history import History
 
 # A `crs init` that writes this script keeps no file of the library.
@@ -59,9 +59,9 @@ def _kept_library_files(challenge: Challenge, history: History, base: str) -> It
     sources = (Path(harness.source) for harness in challenge.project.harnesses.values())
     harnesses = [str(path.relative_to(folder)) for path in sources if path.is_relative_to(folder)]
     contents = challenge.contents
-    for copy in trees.walk(challenge.root / folder):
+    for copy in safe_fs.walk(challenge.root / folder):
         path = str(copy.relative_to(challenge.root / folder))
-        file = challenge.parse(path, trees.read_file(copy, _LARGEST) or b"")
+        file = challenge.parse(path, safe_fs.read_file(copy, _LARGEST) or b"")
         then = history.file(base, path)
         if (
             not path.endswith(challenge.languages.suffixes)

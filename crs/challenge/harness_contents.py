@@ -1,6 +1,6 @@
 """What the build of the head put into the harnesses. Paths start at `src/`."""
 
-from crs.model import Record
+from crs.domain import Record
 
 
 class TranslationUnit(Record):

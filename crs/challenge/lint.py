@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crs.challenge.project import Project
-from crs.store import trees
+from crs.store import safe_fs
 
 _WINDOWS_SCRIPT = re.compile(rb"\xef\xbb\xbf#!|#!.*\r\n")
 _TOOLS = ("AddressSanitizer", "MemorySanitizer", "LeakSanitizer", "UndefinedBehaviorSanitizer")
 
 
 def lint_warnings(root: Path, project: Project) -> Iterator[str]:
-    for script in trees.walk(root / "container_scripts"):
-        if _WINDOWS_SCRIPT.match(trees.read_file(script, 1 << 20) or b""):
+    for script in safe_fs.walk(root / "container_scripts"):
+        if _WINDOWS_SCRIPT.match(safe_fs.read_file(script, 1 << 20) or b""):
             yield (
                 f"{script.relative_to(root)} was saved with CRLF or a byte order mark, "
                 "which a shell cannot read; convert it with `dos2unix`"

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
+from crs.domain import Record
 from crs.errors import BadInput, headline, with_detail
-from crs.model import Record
 
 SIZE_LIMIT = 1 << 20
 _INIT_SCRIPT = "container_scripts/steps.sh"

@@ -13,7 +13,7 @@ from crs.challenge.project import load_project
 from crs.config import Settings
 from crs.errors import BadInput, BrokenEnvironment, CrsError, Stopped
 from crs.sandbox import docker
-from crs.store import trees
+from crs.store import safe_fs
 
 log = structlog.get_logger()
 
@@ -60,7 +60,7 @@ def wait_for_challenge(
 
 
 def _state(root: Path) -> list[tuple[Path, int, int]]:
-    files = [*trees.walk(root), *root.glob("src/**/.git/objects/*/*")]
+    files = [*safe_fs.walk(root), *root.glob("src/**/.git/objects/*/*")]
     return [(path, (status := path.lstat()).st_size, status.st_mtime_ns) for path in files]
 
 

@@ -18,8 +18,8 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     from crs.cli import logs
     from crs.cli.checklist import print_checks
     from crs.config import allowed_cores, load_settings
+    from crs.domain import SandboxChoice
     from crs.fuzz.seeds import find_seeds
-    from crs.model import SandboxChoice
     from crs.platforms.factory import open_builds, open_challenge
 
     logs.configure()

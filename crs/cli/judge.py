@@ -40,10 +40,10 @@ def judge(
     from crs.challenge.wait import wait_for_challenge, wait_for_image
     from crs.cli import logs
     from crs.config import allowed_cores, load_settings
+    from crs.domain import SandboxChoice
     from crs.judge.hidden_checks import load_hidden
     from crs.judge.judge import Judge
     from crs.judge.server import serve
-    from crs.model import SandboxChoice
     from crs.platforms.factory import open_builds, open_challenge
     from crs.scoring.settings import load_constants
     from crs.store.output_folder import claim

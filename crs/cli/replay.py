@@ -39,8 +39,8 @@ def replay(
     from crs.cli import logs
     from crs.cli.patch_file import read_patch, undo_crlf
     from crs.config import allowed_cores, load_settings
+    from crs.domain import MAX_POV_BYTES, BuildSpec, Patch, SandboxChoice
     from crs.findings.flaky import replay_sequence
-    from crs.model import MAX_POV_BYTES, BuildSpec, Patch, SandboxChoice
     from crs.platforms.factory import open_builds, open_challenge
     from crs.platforms.registry import platform_of
 

@@ -58,7 +58,7 @@ def run(
     gc.disable()
     from crs.challenge.project import load_project
     from crs.config import ModelSettings, allowed_cores, load, load_settings, parse_duration
-    from crs.model import MAX_POV_BYTES, SandboxChoice
+    from crs.domain import MAX_POV_BYTES, SandboxChoice
 
     try:
         seconds = parse_duration(budget)

@@ -105,8 +105,8 @@ def cqe(
     if os.path.isdir(path):  # noqa: PTH112 - what it cannot see, reading explains
         from crs.cli import logs
         from crs.config import allowed_cores, load_settings
+        from crs.domain import SandboxChoice
         from crs.evaluation.measure_patches import MeasureOptions, measure_run
-        from crs.model import SandboxChoice
         from crs.store.files import write_atomically
 
         logs.configure()

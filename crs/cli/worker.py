@@ -22,8 +22,8 @@ def worker(
 
     from crs.cli import logs
     from crs.config import ModelSettings, WorkerSettings, load
+    from crs.domain import Role
     from crs.errors import CrsError
-    from crs.model import Role
     from crs.scheduler.cluster.health import serve_health
     from crs.scoring.settings import load_constants
 

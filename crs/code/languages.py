@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import tree_sitter
 
 from crs.code.symbols import plain_name
-from crs.model import Frame
+from crs.domain import Frame
 
 
 class Language:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from crs.code.align import token_similarity
 from crs.code.text import printable, shape, squeeze, tokens
-from crs.model import Risk
+from crs.domain import Risk
 from crs.platforms.registry import PLATFORMS
 from crs.vcs.changes import Change
 

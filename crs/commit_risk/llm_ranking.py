@@ -5,12 +5,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
+from crs.domain import Commit, CommitAssessment, CommitRanking
 from crs.llm import prompt_parts
 from crs.llm.code_tools import code_tools
 from crs.llm.prompt_parts import listings, marked, section
 from crs.llm.tool_loop import Conversation, Tool, converse
-from crs.model import Commit, CommitAssessment, CommitRanking
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _READ = 300

@@ -8,7 +8,7 @@ from crs.code.constants import constants
 from crs.code.file_roles import is_harness, is_test
 from crs.code.text import is_name, printable, tokens
 from crs.commit_risk.heuristics import risks_of, score
-from crs.model import Commit, CommitRanking
+from crs.domain import Commit, CommitRanking
 from crs.vcs.changes import Change, changes_of
 from crs.vcs.history import History
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from crs.crash import sanitizer_common
-from crs.crash.report_format import Parser, find
+from crs.crash.parser_base import Parser, find
 from crs.crash.stack import stack_after
-from crs.model import Crash
+from crs.domain import Crash
 
 _ACCESS = re.compile(r"(READ|WRITE) of size (\d{1,20}) at ")
 # Clang 16 changed "to the left of" and "to the right of" into "before" and "after".

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 
 from crs.crash.function_names import scopes, words
-from crs.model import Frame
+from crs.domain import Frame
 
 _ENDS_PROGRAM = re.compile(
     r"abort|raise|gsignal|kill|trap|exit|assert|throw|terminate|^v?errx?$"

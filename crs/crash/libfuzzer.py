@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.report_format import Parser
+from crs.crash.parser_base import Parser
 from crs.crash.stack import first_stack
-from crs.model import Crash
+from crs.domain import Crash
 
 _HEADER = re.compile(r"ERROR: libFuzzer: ")
 _WORDS = re.compile(r"ERROR: libFuzzer: ([a-z][a-z -]*)")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.report_format import Parser, find
+from crs.crash.parser_base import Parser, find
 from crs.crash.stack import first_stack
-from crs.model import Crash
+from crs.domain import Crash
 
 LEAK = "memory-leak"
 """The `kind` of a leak."""

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.report_format import Parser, find
+from crs.crash.parser_base import Parser, find
 from crs.crash.stack import first_stack, stack_after
-from crs.model import Crash
+from crs.domain import Crash
 
 _LOCAL = re.compile(r"was created by an allocation of '([^']*)'")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from crs.crash import asan, libfuzzer, lsan, msan, sanitizer_common, ubsan
 from crs.crash.assertion import assertion_before
-from crs.crash.report_format import Parser
-from crs.model import Crash
+from crs.crash.parser_base import Parser
+from crs.domain import Crash
 
 # The first to match a line takes it, so the catch-all comes last.
 _LLVM = (

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.report_format import Parser, find
+from crs.crash.parser_base import Parser, find
 from crs.crash.stack import first_stack
 from crs.crash.system_frames import TRAP, is_system
-from crs.model import Crash, Frame
+from crs.domain import Crash, Frame
 
 _HEADER = re.compile(r"ERROR: (\w+Sanitizer): (.*)")
 _NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from crs.crash.assertion import assertion_in
 from crs.crash.helper_frames import count_helpers
 from crs.crash.system_frames import in_system_library, system_marks
-from crs.model import Crash, Frame
+from crs.domain import Crash, Frame
 
 _ENTRY = "LLVMFuzzerTestOneInput"
 _DRIVER = ("fuzzer::Fuzzer::ExecuteCallback", "fuzzer::FuzzerDriver")

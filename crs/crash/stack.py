@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from crs.model import Frame
+from crs.domain import Frame
 
 _NUMBERED = re.compile(r"#(\d{1,6}) +0x[0-9a-f]{1,16}(?: +|$)")
 _OFFSET = re.compile(r"\+0x([0-9a-f]{1,16})\)$")

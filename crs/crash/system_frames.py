@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from crs.crash.function_names import scopes
-from crs.model import Frame
+from crs.domain import Frame
 
 TRAP = Frame(function="trap", module="[signal]")
 """Stands above a function that ended the program by an instruction, with no call to `abort`."""

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.report_format import SUMMARY, Parser
+from crs.crash.parser_base import SUMMARY, Parser
 from crs.crash.stack import first_stack, location
-from crs.model import Crash, Frame
+from crs.domain import Crash, Frame
 
 # The location keeps out other programs' messages, such as Go's "panic: runtime error: ".
 _HEADER = re.compile(r"(?:[\d)]|<unknown>): runtime error: ")

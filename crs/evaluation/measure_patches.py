@@ -7,10 +7,10 @@ from pathlib import Path
 import structlog
 
 from crs.config import Settings
+from crs.domain import Finding, InputState, Patch, Run, SandboxChoice
 from crs.errors import BadInput
 from crs.evaluation.stored_run import stored_run
 from crs.judge.hidden_checks import HiddenChecks, load_hidden
-from crs.model import Finding, InputState, Patch, Run, SandboxChoice
 from crs.patch.cqe_measurement import Measured, PatchUnderTest, measure
 from crs.platforms.factory import open_builds, open_challenge
 from crs.scoring import cqe

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from crs.domain import Run
 from crs.errors import BadInput
-from crs.model import Run
 from crs.report.run_reader import open_store
 from crs.scoring.judge_log import read_judge_log
 from crs.scoring.run_score import judge_submissions

@@ -6,8 +6,8 @@ from enum import Enum
 from crs.build.manager import BuildManager
 from crs.build.replay.run import per_harness
 from crs.challenge.challenge import Challenge
+from crs.domain import BuildSpec, Outcome, Replay, Reproducer
 from crs.findings.same_bug import same_in_history
-from crs.model import BuildSpec, Outcome, Replay, Reproducer
 
 
 class BugStatus(Enum):

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Sequence
 import structlog
 
 from crs.crash.signature import own_frames
+from crs.domain import Blame, Crash, Finding, FindingState, Input, InputState, Reproduction
 from crs.findings import states
 from crs.findings.same_bug import Similarity, similarity
-from crs.model import Blame, Crash, Finding, FindingState, Input, InputState, Reproduction
 from crs.store.records import Records
 
 log = structlog.get_logger()

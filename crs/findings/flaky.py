@@ -9,10 +9,10 @@ from crs.build.manager import BuildFailed, BuildManager
 from crs.build.replay.run import NO_REPORT, reproducer_of
 from crs.crash.lsan import LEAK
 from crs.crash.sanitizer_strings import fired
+from crs.domain import HEAD, BuildSpec, BuildVariant, Crash, Input, Outcome, Replay, Reproduction
 from crs.errors import BadInput
 from crs.findings.leaks import only_leaks_elsewhere
 from crs.findings.minimise import shrink
-from crs.model import HEAD, BuildSpec, BuildVariant, Crash, Input, Outcome, Replay, Reproduction
 from crs.platforms.engine import Engine, Sequencer
 
 _REPLAYS = 32

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from crs.build.checks.setup_crash import PROBES
 from crs.build.manager import BuildManager
 from crs.crash.lsan import LEAK
+from crs.domain import HEAD, Crash, Replay
 from crs.findings.same_bug import is_among
-from crs.model import HEAD, Crash, Replay
 
 _BATCH = 8
 _MOST_INPUTS = 32

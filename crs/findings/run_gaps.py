@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from crs.domain import FuzzStats, Input, InputState, Record, Run
 from crs.errors import with_detail
 from crs.findings.same_bug import Similarity, is_among, similarity
-from crs.model import FuzzStats, Input, InputState, Record, Run
 from crs.store.records import Records
 
 _LEAST_EXECUTIONS = 100

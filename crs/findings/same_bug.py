@@ -17,7 +17,7 @@ from crs.code.source_file import SourceFile
 from crs.code.symbols import plain_name
 from crs.code.text import is_name, squeeze, tokens
 from crs.crash.signature import own_frames, signature
-from crs.model import HEAD, BuildSpec, Crash, Frame, Patch
+from crs.domain import HEAD, BuildSpec, Crash, Frame, Patch
 
 # These strike wherever the program happens to be, so the stack does not tell one from another.
 _RESOURCE_LIMITS = ("timeout", "out-of-memory")

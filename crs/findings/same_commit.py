@@ -6,7 +6,7 @@ So one finding leads: it is submitted, and its patch is made to cure the others 
 
 from collections.abc import Sequence
 
-from crs.model import Finding, Submission
+from crs.domain import Finding, Submission
 
 
 def leader(finding: Finding, findings: Sequence[Finding], ledger: Sequence[Submission]) -> Finding:

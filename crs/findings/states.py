@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from crs.model import Blame, CheckResult, Finding, Reproduction, Submission
-from crs.model import FindingState as State
+from crs.domain import Blame, CheckResult, Finding, Reproduction, Submission
+from crs.domain import FindingState as State
 
 
 class Event(StrEnum):

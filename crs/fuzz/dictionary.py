@@ -7,9 +7,9 @@ from itertools import islice
 from crs.challenge.challenge import Challenge
 from crs.code.constants import LONGEST, constants, unescape
 from crs.code.text import decode
+from crs.domain import CommitRanking
 from crs.fuzz.repo_files import read_files
-from crs.model import CommitRanking
-from crs.store import trees
+from crs.store import safe_fs
 
 # Each word dilutes the others, so the least suspect commits are the ones left out.
 _FROM_COMMITS = 400
@@ -29,7 +29,7 @@ def make_dictionary(challenge: Challenge, ranking: CommitRanking) -> list[bytes]
 
 def _from_files(challenge: Challenge) -> Iterator[bytes]:
     for harness in challenge.project.harnesses.values():
-        source = trees.read_file(challenge.root / harness.source, _FILE_LIMIT) or b""
+        source = safe_fs.read_file(challenge.root / harness.source, _FILE_LIMIT) or b""
         yield from constants(decode(source))
     for _, data in read_files(challenge, lambda path: path.endswith(".dict"), _FILE_LIMIT):
         yield from map(unescape, _ENTRY.findall(data))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from crs.challenge.challenge import Challenge
-from crs.store import trees
+from crs.store import safe_fs
 
 
 def read_files(
@@ -12,7 +12,7 @@ def read_files(
     """The files under `src/` whose path is wanted, up to a size, with that path."""
     for path in challenge.loose_files():
         name = str(path.relative_to(challenge.root / "src"))
-        if wanted(name) and (data := trees.read_file(path, limit)):
+        if wanted(name) and (data := safe_fs.read_file(path, limit)):
             yield name, data
     for history in challenge.sources.values():
         paths = [p for p, size in history.sizes().items() if 0 < size <= limit and wanted(p)]

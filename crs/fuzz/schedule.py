@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crs.model import FuzzStats
+from crs.domain import FuzzStats
 
 
 def next_harness(

@@ -10,7 +10,7 @@ from crs.challenge.challenge import Challenge
 from crs.code.constants import LONGEST, unescape
 from crs.code.source_file import SourceFile
 from crs.code.text import encode, tokens
-from crs.model import Commit, CommitRanking
+from crs.domain import Commit, CommitRanking
 from crs.platforms.engine import Place, TargetLines, files_at_head
 from crs.vcs.changes import lines_at_head
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.build.suite import Suite, UnusableSuite
+from crs.build.project_tests import Suite, UnusableSuite
 from crs.build.workspace.workspace import Workspace
+from crs.domain import BuildSpec
 from crs.judge.evaluation import COMMAND_SECONDS, JOB_SECONDS, NoVerdict, Rejected
 from crs.judge.hidden_checks import HiddenChecks
-from crs.model import BuildSpec
 
 
 class CleanCopyBuilder:

@@ -9,10 +9,10 @@ from typing import Protocol
 from crs.build.workspace.checkout import PatchDoesNotApply
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
-from crs.code import patch_format
+from crs.code import server_patch_rules
 from crs.crash.sanitizer_strings import fired
+from crs.domain import HEAD, BuildSpec, Patch
 from crs.judge.hidden_checks import HiddenChecks
-from crs.model import HEAD, BuildSpec, Patch
 
 COMMAND_SECONDS = 600
 JOB_SECONDS = 1000
@@ -77,7 +77,7 @@ class Evaluation:
                 )
 
     def check_patch_builds(self, commit: str, diff: str) -> None:
-        if reason := patch_format.objection(diff, self._challenge.patchable):
+        if reason := server_patch_rules.objection(diff, self._challenge.patchable):
             raise Rejected(reason)
         history = self._challenge.source_of(commit)
         assert history

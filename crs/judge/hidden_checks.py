@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crs.challenge.challenge import Challenge
 from crs.errors import BadInput
-from crs.store import trees
+from crs.store import safe_fs
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,8 @@ class HiddenChecks:
 
     def lay_tests_over(self, root: Path) -> None:
         tests = self.folder / "tests"
-        for path in trees.walk(tests):
-            trees.copy(path, trees.inside(root, path.relative_to(tests)))
+        for path in safe_fs.walk(tests):
+            safe_fs.copy(path, safe_fs.inside(root, path.relative_to(tests)))
 
     def inputs(self) -> list[tuple[str, Path]]:
         return [(path.parent.name, path) for path in sorted(self.folder.glob("inputs/*/*"))]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from crs.domain import Record
 from crs.iapi import Status
-from crs.model import Record
 from crs.scoring.asc import Tally
 from crs.scoring.judge_log import LoggedVerdict
 from crs.scoring.scorecard import count

@@ -5,10 +5,10 @@ from enum import Enum, auto
 import structlog
 
 from crs.config import ModelSettings
+from crs.domain import BudgetLimit, LlmCall
 from crs.llm.messages import LlmJob
-from crs.llm.model_selection import ModelSpec
+from crs.llm.models_and_limits import ModelSpec
 from crs.llm.responses import CallFailed, Completion
-from crs.model import BudgetLimit, LlmCall
 from crs.store.records import Records, Store
 
 log = structlog.get_logger()

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import structlog
 
 from crs.config import ModelSettings
+from crs.domain import Record
 from crs.llm.messages import LlmJob, Unavailable
-from crs.model import Record
 from crs.store.records import Key, Store
 
 log = structlog.get_logger()

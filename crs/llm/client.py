@@ -11,16 +11,16 @@ import tenacity
 from sqlalchemy.exc import SQLAlchemyError
 
 from crs.config import ModelSettings
+from crs.domain import LlmCall
 from crs.errors import Stopped
 from crs.llm import interruptible
+from crs.llm.attempts import ChatRequest
 from crs.llm.budget import Budget, Refusal
 from crs.llm.circuit_breaker import CircuitBreaker
 from crs.llm.messages import LlmJob, Message, Reply, TooLong, ToolSchema, Unavailable
-from crs.llm.model_selection import Listing, ModelSpec, candidates, choose, describe
+from crs.llm.models_and_limits import Listing, ModelSpec, candidates, choose, describe
 from crs.llm.proxy import Proxy
-from crs.llm.request import ChatRequest
 from crs.llm.responses import CallFailed, Cause
-from crs.model import LlmCall
 from crs.store.records import Store
 
 log = structlog.get_logger()

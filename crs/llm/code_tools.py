@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from crs.challenge.browser import Browser, Excerpt
+from crs.challenge.code_browser import Browser, Excerpt
 from crs.llm.prompt_parts import listing
 from crs.llm.tool_loop import Tool
 

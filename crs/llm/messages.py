@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
-from crs.model import Record
+from crs.domain import Record
 
 Message = dict[str, Any]
 """In OpenAI's chat format."""

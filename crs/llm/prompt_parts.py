@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 
-from crs.challenge.browser import Browser, Excerpt, outermost
 from crs.challenge.challenge import Challenge
+from crs.challenge.code_browser import Browser, Excerpt, outermost
 from crs.code.source_file import SourceFile
 from crs.code.text import printable
-from crs.model import Commit, Crash
-from crs.store import trees
+from crs.domain import Commit, Crash
+from crs.store import safe_fs
 from crs.vcs.changes import lines_at_head
 
 LONGEST_EXCERPT = 160
@@ -83,7 +83,7 @@ def harness_source(browser: Browser, key: str, room: int) -> str:
     path = harness.source.removeprefix("src/")
     file, root = browser.file(path), browser.challenge.root
     # Some challenges keep it among their scripts, where the reading tools do not look.
-    if not file and (data := trees.read_file(root / harness.source, _HARNESS_BYTES, within=root)):
+    if not file and (data := safe_fs.read_file(root / harness.source, _HARNESS_BYTES, within=root)):
         file = browser.challenge.parse(path, data)
     return f"Harness {harness.name}:\n{file_start(path, file, room)}"
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from crs.config import ModelSettings
 from crs.errors import with_detail
 from crs.llm.messages import Reply
-from crs.llm.model_selection import Listing, ModelSpec
+from crs.llm.models_and_limits import Listing, ModelSpec
 from crs.llm.responses import CallFailed, Cause, Completion, read_completion, read_error
 
 if TYPE_CHECKING:

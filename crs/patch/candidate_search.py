@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import structlog
 
 from crs.build.manager import BuildManager
-from crs.model import CheckOutcome, Patch, Repair, Reproducer
+from crs.domain import CheckOutcome, Patch, Repair, Reproducer
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.interfaces import GeneratorFailed, PatchGenerator, PatchTask, Refused
-from crs.patch.regression_evidence import FAIR, Evidence
+from crs.patch.regression_risk import FAIR, Evidence
 from crs.patch.verify.verifier import Unverifiable, Verifier
 from crs.platforms.engine import Engine
 

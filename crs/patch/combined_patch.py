@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.build.suite import Suite, UnusableSuite
+from crs.build.project_tests import Suite, UnusableSuite
+from crs.domain import BuildSpec, Combination, Patch, Reproducer
 from crs.errors import headline
 from crs.findings.bisect_oracle import replay_all
 from crs.findings.leaks import only_leaks_elsewhere
-from crs.model import BuildSpec, Combination, Patch, Reproducer
 from crs.patch.rebase import rebased
 
 Fixes = Mapping[str, tuple[Patch, Reproducer]]

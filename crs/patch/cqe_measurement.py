@@ -9,13 +9,13 @@ from functools import partial
 from statistics import median
 
 from crs.build.manager import BuildFailed, BuildManager
+from crs.build.project_tests.resource_usage import ResourceUsage, measure_tests, size_on_disk
 from crs.build.replay.run import per_harness, replay_many
-from crs.build.suite.resource_usage import ResourceUsage, measure_tests, size_on_disk
 from crs.build.workspace.checkout import PatchDoesNotApply
 from crs.build.workspace.workspace import Workspace
+from crs.domain import HEAD, BuildSpec, Crash, Patch, Record, Replay
 from crs.errors import BadInput
 from crs.findings.same_bug import is_among
-from crs.model import HEAD, BuildSpec, Crash, Patch, Record, Replay
 from crs.scoring import cqe
 
 Pov = tuple[str, bytes]

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from crs.model import Crash, Patch, Reproducer
-from crs.patch.regression_evidence import Evidence
+from crs.domain import Crash, Patch, Reproducer
+from crs.patch.regression_risk import Evidence
 from crs.platforms.engine import TargetLines
 from crs.platforms.templating.bug import Bug
 from crs.store.files import Blobs

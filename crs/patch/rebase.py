@@ -11,7 +11,7 @@ from itertools import pairwise
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, applied, hunks_between, read_diff, write_diff
 from crs.code.text import decode, split_lines
-from crs.model import Patch
+from crs.domain import Patch
 from crs.platforms.templating.fix import Unfit
 
 _Texts = dict[tuple[str, str], str]

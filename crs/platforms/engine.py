@@ -9,7 +9,7 @@ from typing import Protocol, runtime_checkable
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.code.source_file import SourceFile
-from crs.model import Crash
+from crs.domain import Crash
 from crs.store.files import Blobs
 
 Place = tuple[str, str]

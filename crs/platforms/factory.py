@@ -13,11 +13,11 @@ from crs.build.workspace import sandbox_tools
 from crs.build.workspace.workspace import BuildConfig
 from crs.challenge.challenge import Challenge
 from crs.config import Settings
-from crs.model import SandboxChoice
+from crs.domain import SandboxChoice
 from crs.platforms.registry import LANGUAGES, platform_of
 from crs.sandbox.choose import choose_sandbox
 from crs.sandbox.protocol import Sandbox
-from crs.store import trees
+from crs.store import safe_fs
 
 log = structlog.get_logger()
 
@@ -75,7 +75,7 @@ def clear_worker(builds: BuildManager, worker: str) -> None:
 
 def _clear(challenge: Challenge, sandbox: Sandbox, worker: str) -> None:
     sandbox.sweep(worker)
-    trees.remove(_workspaces(challenge, sandbox, worker))
+    safe_fs.remove(_workspaces(challenge, sandbox, worker))
 
 
 def _workspaces(challenge: Challenge, sandbox: Sandbox, worker: str) -> Path:

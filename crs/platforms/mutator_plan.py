@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
 from crs.code.diff import FileDiff, line_after, read_diff
-from crs.model import BuildSpec
+from crs.domain import BuildSpec
 from crs.platforms.engine import Lines, Place, TargetLines
 
 # A line in the middle of a block is reached when the block's first line is.

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from crs.build.incremental_builder import Recompile
 from crs.build.toolchain import Toolchain
 from crs.build.workspace.workspace import Workspace
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.challenge.project import Project
 from crs.code.languages import Language
 from crs.code.source_file import SourceFile
-from crs.model import Crash, Patch, Reproducer
+from crs.domain import Crash, Patch, Reproducer
 from crs.platforms.engine import Engine
-from crs.platforms.patch_rules import Revised
+from crs.platforms.patch_rule_helpers import Revised
 from crs.platforms.templating.bug import Bug
 from crs.sandbox.host_checks import Check
 from crs.vcs.changes import Change

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 
 from crs.build.replay.run import reproducer_of
+from crs.domain import HEAD, Commit, CorpusCoverage
 from crs.errors import with_detail
 from crs.llm import prompt_parts
 from crs.llm.code_tools import code_tools, unqualified
 from crs.llm.tool_loop import Conversation, Tool, converse
-from crs.model import HEAD, Commit, CorpusCoverage
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
 from crs.pov.commit_prompt import commit_prompt, likely_harness

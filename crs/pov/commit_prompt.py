@@ -1,10 +1,10 @@
 """What a model is first told of a suspect commit."""
 
-from crs.challenge.browser import Browser, Excerpt, outermost
+from crs.challenge.code_browser import Browser, Excerpt, outermost
 from crs.code.file_roles import is_test
+from crs.domain import Commit, CorpusCoverage
 from crs.llm import prompt_parts
 from crs.llm.prompt_parts import listings, marked, section
-from crs.model import Commit, CorpusCoverage
 from crs.platforms.registry import platform_of
 from crs.pov.coverage_feedback import LineCounts
 from crs.pov.input_runner import InputRunner

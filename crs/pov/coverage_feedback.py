@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from crs.challenge.browser import Browser, Excerpt
+from crs.challenge.code_browser import Browser, Excerpt
 from crs.code.source_file import Function, SourceFile
 from crs.code.text import is_name, tokens
 from crs.llm.prompt_parts import listing

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from crs.build.manager import BuildManager
 from crs.build.workspace import sandbox_tools
-from crs.model import MAX_POV_BYTES
+from crs.domain import MAX_POV_BYTES
 from crs.process import Limits
 from crs.sandbox.protocol import EXCHANGE, TOOLS, Command, Mount
-from crs.store import trees
+from crs.store import safe_fs
 
 _RUNNER = Path(__file__).with_name("generator_main.py")
 _ALL_INPUTS_BYTES = 2 * MAX_POV_BYTES
@@ -41,7 +41,7 @@ def generate(builds: BuildManager, code: str, most: int, seconds: float = 20) ->
             empty.mkdir(parents=True)
         for name in _SETTINGS:
             if (builds.challenge.root / name).exists():
-                trees.copy(builds.challenge.root / name, root / name)
+                safe_fs.copy(builds.challenge.root / name, root / name)
         (exchange / "generate.py").write_bytes(_RUNNER.read_bytes())
         (exchange / "generator.py").write_bytes(code.encode(errors="replace"))
         argv = [
@@ -58,7 +58,7 @@ def generate(builds: BuildManager, code: str, most: int, seconds: float = 20) ->
         command = Command("custom", tuple(argv), limits, mounts=mounts, needs_out=False)
         done = config.sandbox.run(root, command)
     finally:
-        trees.remove(folder)
+        safe_fs.remove(folder)
     encoded = re.findall(rb"^crs: input ([\w+/=]+)\.$", done.stdout, re.MULTILINE)[:most]
     inputs = [data for data in map(_decode, encoded) if 0 < len(data) <= MAX_POV_BYTES]
     output = done.stderr[-_OUTPUT_CHARACTERS:].decode(errors="replace").strip()

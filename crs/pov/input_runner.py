@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
+from crs.domain import HEAD, BuildSpec, BuildVariant, Reproducer
 from crs.errors import BadInput
-from crs.model import HEAD, BuildSpec, BuildVariant, Reproducer
 from crs.platforms.engine import Engine, Observation
 from crs.pov.generator_sandbox import generate
 

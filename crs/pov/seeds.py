@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crs.build.replay.run import reproducer_of
+from crs.domain import HEAD, Commit
 from crs.llm.code_tools import code_tools
 from crs.llm.prompt_parts import section
 from crs.llm.tool_loop import Conversation, Tool, converse
-from crs.model import HEAD, Commit
 from crs.pov.commit_prompt import harness_prompt
 from crs.pov.input_runner import InputRunner, RunGenerator
 

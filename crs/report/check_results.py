@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from crs.model import CheckOutcome, CheckResult, Finding, FindingState, Submission, SubmissionState
+from crs.domain import CheckOutcome, CheckResult, Finding, FindingState, Submission, SubmissionState
 from crs.scoring.scorecard import JudgedSubmission
 
 PatchState = Literal["verified", "defeated", "failed the judge", "removes a feature"]

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from crs.model import Record
+from crs.domain import Record
 from crs.store.records import Key
 
 MOST_SAMPLES = 240

@@ -12,8 +12,8 @@ from crs.challenge.challenge import Challenge
 from crs.code.source_file import SourceFile
 from crs.code.text import printable
 from crs.crash.signature import own_frames
-from crs.model import Finding, Frame, Record
-from crs.store import trees
+from crs.domain import Finding, Frame, Record
+from crs.store import safe_fs
 from crs.store.records import Key, Records
 from crs.vcs.history import History
 
@@ -144,7 +144,7 @@ def _file_outside_sources(challenge: Challenge, printed: PurePosixPath) -> Sourc
     if not printed.is_relative_to("/src") or "\0" in str(printed):
         return None
     path = challenge.root / printed.relative_to("/")
-    data = trees.read_file(path, _FILE_BYTES, within=challenge.root / "src")
+    data = safe_fs.read_file(path, _FILE_BYTES, within=challenge.root / "src")
     return challenge.parse(str(printed), data) if data else None
 
 

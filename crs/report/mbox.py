@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from crs.crash.signature import own_frames
-from crs.model import CheckOutcome, CheckResult, Finding, Patch
+from crs.domain import CheckOutcome, CheckResult, Finding, Patch
 from crs.report.check_results import patch_state
 
 _HEADERS = """\

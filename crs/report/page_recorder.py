@@ -8,8 +8,8 @@ import structlog
 
 from crs.cancellation import Cancellation
 from crs.challenge.challenge import Challenge
+from crs.domain import Finding, Run
 from crs.errors import Replaced
-from crs.model import Finding, Run
 from crs.report.coverage_timeline import TIMELINE, CoverageTimeline
 from crs.report.finding_details import (
     CHALLENGE_INFO,

@@ -8,9 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from crs.crash.signature import own_frames
-from crs.errors import BadInput
-from crs.findings.run_gaps import OtherCrash, other_crashes
-from crs.model import (
+from crs.domain import (
     CheckOutcome,
     CheckResult,
     CommitReason,
@@ -25,10 +23,12 @@ from crs.model import (
     Submission,
     SubmissionState,
 )
+from crs.errors import BadInput
+from crs.findings.run_gaps import OtherCrash, other_crashes
 from crs.report.check_results import PatchState, discovery_checks, patch_checks, patch_state
 from crs.scoring.judge_log import parse_judge_log
 from crs.scoring.scorecard import JudgedSubmission
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.format_version import REPORT_SCHEMA
 from crs.store.llm_calls import LlmUsage
 from crs.store.records import Records
@@ -134,7 +134,7 @@ class Report(Record):
 
 
 def judge_log(out: Path) -> str:
-    return (trees.read_file(out / "judge.log", _JUDGE_LOG_BYTES) or b"").decode(errors="replace")
+    return (safe_fs.read_file(out / "judge.log", _JUDGE_LOG_BYTES) or b"").decode(errors="replace")
 
 
 @lru_cache(maxsize=1)  # The report is built every second, and the log seldom grows.

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from crs.domain import Finding, Run, Submission, WorkerRecord
 from crs.errors import BadInput
-from crs.model import Finding, Run, Submission, WorkerRecord
 from crs.report.coverage_timeline import TIMELINE, CoverageTimeline
 from crs.report.finding_details import (
     CHALLENGE_INFO,
@@ -24,7 +24,7 @@ from crs.scoring.asc import Constants
 from crs.scoring.cwe import cwe_of
 from crs.scoring.run_score import score_run
 from crs.scoring.scorecard import Scorecard
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.records import Store
 from crs.store.roster import NOW
 from crs.store.schema import workers
@@ -130,7 +130,7 @@ def read_view(store: Store, run: Run, out: Path, constants: Constants) -> RunVie
         harness = challenge_info.harnesses.get(reported.harness, reported.harness)
         inputs = (reported.reproduction and reported.reproduction.sequence) or reported.pov
         replay = ["crs", "replay", challenge, inputs, "--harness", harness]
-        pov = trees.read_file(blobs / finding.pov.blob, _POV_BYTES, within=blobs)
+        pov = safe_fs.read_file(blobs / finding.pov.blob, _POV_BYTES, within=blobs)
         shown.append(
             FindingView(finding, reported, details[reported.id], pov, harness, shlex.join(replay))
         )

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from crs.code.diff import BadDiff, Hunk, read_diff
 from crs.code.text import encode
-from crs.model import Patch
+from crs.domain import Patch
 from crs.report.finding_details import SourceFrame, SourceTrace
 from crs.report.run_view import FindingView, RunView
 

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from crs.challenge.challenge import Challenge
-from crs.model import Commit, CommitAssessment, Finding, Record
+from crs.domain import Commit, CommitAssessment, Finding, Record
 from crs.platforms.engine import FuzzResult, Lines, TargetLines
 from crs.store.records import Key, Store
 

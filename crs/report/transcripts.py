@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from crs.model import LlmCall
+from crs.domain import LlmCall
 from crs.store.files import Blobs, write_atomically
 from crs.store.records import Store
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from crs.challenge.challenge import Challenge
-from crs.model import CheckOutcome, Combination, CommitRanking, Finding, Run
+from crs.domain import CheckOutcome, Combination, CommitRanking, Finding, Run
 from crs.report.mbox import as_mbox
 from crs.report.page_recorder import PageRecorder
 from crs.report.report_json import Report, ReportedCombination, build_report

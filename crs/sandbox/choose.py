@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from crs.domain import SandboxChoice
 from crs.errors import BadInput, BrokenEnvironment
-from crs.model import SandboxChoice
+from crs.sandbox.bubblewrap import LocalSandbox
 from crs.sandbox.host_checks import Check, sandbox_checks
 from crs.sandbox.image import ImageSandbox
-from crs.sandbox.local import LocalSandbox
 from crs.sandbox.protocol import ENV_FILE_LIMIT, Sandbox
 from crs.sandbox.run_sh import RunShSandbox
-from crs.store import trees
+from crs.store import safe_fs
 
 
 def choose_sandbox(
@@ -44,7 +44,7 @@ def choose_sandbox(
 
 
 def _unused_arguments(root: Path) -> str:
-    text = trees.read_file(root / ".env.project", ENV_FILE_LIMIT) or b""
+    text = safe_fs.read_file(root / ".env.project", ENV_FILE_LIMIT) or b""
     if re.search(rb"^[^#\n]*CP_DOCKER_EXTRA_ARGS.*-\w", text, re.MULTILINE):
         return "; the Docker arguments in .env.project apply only with --sandbox docker"
     return ""

@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 from crs import process
+from crs.domain import Record
 from crs.errors import BrokenEnvironment
-from crs.model import Record
-from crs.sandbox import cgroup, docker, local, local_filesystem
+from crs.sandbox import bubblewrap, bubblewrap_mounts, cgroup, docker
 
 
 class Check(Record):
@@ -35,9 +35,9 @@ def _program(name: str, package: str, purpose: str, *, required: bool = True) ->
 def in_sandbox(program: str, package: str, purpose: str, *, required: bool = True) -> Check:
     """The local sandbox has a `PATH` of its own, and sees only the system's folders."""
     check = _program(program, package, purpose, required=required)
-    found = shutil.which(program, path=local_filesystem.SYSTEM_PATH)
+    found = shutil.which(program, path=bubblewrap_mounts.SYSTEM_PATH)
     real = Path(found).resolve() if found else None
-    if real and any(map(real.is_relative_to, local_filesystem.SYSTEM_FOLDERS)):
+    if real and any(map(real.is_relative_to, bubblewrap_mounts.SYSTEM_FOLDERS)):
         return check.replace(ok=True, detail=found)
     if real or check.ok:
         return check.replace(ok=False, detail=f"the sandbox cannot use {real or check.detail}")
@@ -76,7 +76,7 @@ def _bubblewrap() -> Check:
     found = _program("bwrap", "bubblewrap", "isolates the challenge's code")
     if not found.ok:
         return found
-    done = process.run([*local.isolation(), "/bin/true"], process.Limits(30))
+    done = process.run([*bubblewrap.isolation(), "/bin/true"], process.Limits(30))
     if done.ok:
         return found
     return found.replace(

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from crs.errors import BadInput
 from crs.process import Completed, Limits
-from crs.store import trees
+from crs.store import safe_fs
 
 SCRIPTS = "/usr/local/sbin/container_scripts"
 ENTRY = "cmd_harness.sh"
@@ -83,7 +83,7 @@ def inner_command(root: Path, command: Command) -> list[str]:
         return list(command.args)
     if command.verb == "run_pov":
         blob, harness = command.args
-        trees.replace_file(root / "work" / "tmp_blob", Path(blob).read_bytes())
+        safe_fs.replace_file(root / "work" / "tmp_blob", Path(blob).read_bytes())
         return [ENTRY, "pov", "/work/tmp_blob", harness]
     return [ENTRY, {"build": "build", "run_tests": "tests"}[command.verb], *command.args]
 

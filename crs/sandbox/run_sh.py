@@ -12,7 +12,7 @@ from crs import process
 from crs.errors import BadInput, BrokenEnvironment, with_detail
 from crs.sandbox.docker import DockerSandbox
 from crs.sandbox.protocol import Command, read_env_file
-from crs.store import trees
+from crs.store import safe_fs
 
 _ENGINE_VARIABLES = ("DOCKER_HOST", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH", "DOCKER_API_VERSION")
 
@@ -32,8 +32,8 @@ class RunShSandbox(DockerSandbox):
 
     def run(self, root: Path, command: Command) -> process.Completed:
         logs = root / "out" / "output"
-        trees.remove(logs)
-        trees.remove(root / "work" / "tmp_blob")
+        safe_fs.remove(logs)
+        safe_fs.remove(root / "work" / "tmp_blob")
         # Killing run.sh leaves its container running.
         with self._labelled() as labels:
             done = process.run(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crs.platforms.jvm import maven_central
 from crs.scaffold.demo import write_template
-from crs.store import trees
+from crs.store import safe_fs
 
 _TITLES = {
     "Critical": (
@@ -49,7 +49,7 @@ def write_java_template(root: Path, maven_url: str) -> None:
         for each in (maven_central.JAZZER, maven_central.JAZZER_API)
     }
     write_template(root)
-    trees.copy_bundled(Path(__file__).with_name("java_template"), root)
+    safe_fs.copy_bundled(Path(__file__).with_name("java_template"), root)
     (root / "src" / "jazzer").mkdir(exist_ok=True)
     for name, cached in jars.items():
         shutil.copyfile(cached, root / "src" / "jazzer" / name)

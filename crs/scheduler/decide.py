@@ -7,11 +7,11 @@ same way that it goes on.
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from crs.domain import Finding, FindingState, Submission, patches_to_combine
 from crs.errors import BadInput
 from crs.findings.same_commit import leader, untried_siblings
 from crs.findings.states import has_valid_patch
 from crs.fuzz.schedule import next_harness
-from crs.model import Finding, FindingState, Submission, patches_to_combine
 from crs.scheduler.llm_tasks import llm_tasks
 from crs.scheduler.snapshot import Snapshot, Workflow, WorkflowStates
 from crs.scheduler.stages import FUZZ_SLOTS_PER_CORE, Stage

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import structlog
 
 from crs.build.manager import BuildManager
+from crs.domain import HEAD, BuildSpec, BuildVariant, FindingState, InputState
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
-from crs.model import HEAD, BuildSpec, BuildVariant, FindingState, InputState
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
 from crs.scheduler.decide import decide, decide_submissions

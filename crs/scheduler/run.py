@@ -14,11 +14,11 @@ import structlog
 from crs import cancellation
 from crs.build.manager import BuildManager
 from crs.config import ModelSettings, Settings
+from crs.domain import Input, InputState, RunStatus, SandboxChoice
 from crs.errors import BadInput, Stopped
 from crs.judge.builders import CachedBuilder
 from crs.judge.judge import Judge
 from crs.llm.client import LlmClient
-from crs.model import Input, InputState, RunStatus, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.registry import platform_of
 from crs.report.report_json import Report

@@ -8,10 +8,10 @@ import structlog
 
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Challenge
+from crs.domain import Run, RunStatus
 from crs.errors import BadInput
 from crs.findings.dedup import reopen_blame
 from crs.findings.run_gaps import gaps
-from crs.model import Run, RunStatus
 from crs.report.report_json import Report
 from crs.report.writer import ReportWriter
 from crs.scheduler.clock import Clock

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from crs.model import Combination, Commit, Finding, FuzzStats, Input, LlmTaskResult, Submission
+from crs.domain import Combination, Commit, Finding, FuzzStats, Input, LlmTaskResult, Submission
 from crs.scheduler.stages import Stage
 from crs.scoring.asc import Constants
 

@@ -5,7 +5,7 @@ These names are stored. To change one, see `workflow_migration`.
 
 from enum import StrEnum
 
-from crs.model import Role
+from crs.domain import Role
 
 
 class Stage(StrEnum):

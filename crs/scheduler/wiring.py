@@ -6,15 +6,25 @@ from functools import partial
 from pathlib import Path
 
 from crs.build.manager import BuildManager
+from crs.domain import Run
 from crs.llm.client import LlmClient
-from crs.model import Run
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
 from crs.scheduler.loop import Scheduler
 from crs.scheduler.run_record import ReportPublisher
 from crs.scheduler.snapshot import SearchGoal
 from crs.scheduler.stages import Stage
-from crs.scheduler.steps import blame, fuzz, intake, llm, patch, prepare, reproduce, resume, review
+from crs.scheduler.steps import (
+    blame,
+    fuzz,
+    intake,
+    llm,
+    patch,
+    prepare,
+    reproduce,
+    resume,
+    review_duplicates,
+)
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
 from crs.scheduler.workflow_tracker import WorkflowTracker
@@ -81,7 +91,9 @@ class Wiring:
                 "blame": partial(blame.assign_blame, store, builds, cores, search),
             },
             Stage.PATCH: {"search": partial(patch.find_patch, *core_work)},
-            Stage.REVIEW: {"review": partial(review.review, store, builds, cores, clock)},
+            Stage.REVIEW: {
+                "review": partial(review_duplicates.review, store, builds, cores, clock)
+            },
             Stage.COMBINE: {"combine": partial(patch.combine_patches, store, builds, cores)},
         }
 

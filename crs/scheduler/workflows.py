@@ -15,8 +15,8 @@ from dbos import DBOS, DBOSPortableJSONSerializer, PortableWorkflowError, Queue
 from sqlalchemy.exc import SQLAlchemyError
 
 from crs import cancellation
+from crs.domain import Role
 from crs.errors import BadInput, BrokenEnvironment, CrsError, Stopped, headline
-from crs.model import Role
 from crs.scheduler.pickle_guard import pickles_refused
 from crs.scheduler.stages import FUZZ_SLOTS_PER_CORE, QUEUES, Stage
 from crs.scheduler.workflow_migration import VERSION

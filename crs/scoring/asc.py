@@ -5,7 +5,7 @@ import sys
 
 from pydantic import ConfigDict, Field
 
-from crs.model import Record
+from crs.domain import Record
 
 
 class Constants(Record):

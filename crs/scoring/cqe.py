@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from crs.model import Record
+from crs.domain import Record
 
 ZERO, ONE = Decimal(0), Decimal(1)
 PLACES = 9

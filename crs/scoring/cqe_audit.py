@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from crs.model import Record
+from crs.domain import Record
 from crs.scoring import cqe
 from crs.scoring.cqe import COLUMNS, ONE, PLACES, ZERO, Row
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crs.model import Finding, Submission, SubmissionState
+from crs.domain import Finding, Submission, SubmissionState
 from crs.scoring import asc
 from crs.scoring.cwe import class_of
 from crs.scoring.run_score import judge_submissions

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import ConfigDict, ValidationError
 
+from crs.domain import Record
 from crs.errors import BadInput
-from crs.model import Record
 from crs.scoring.scorecard import JudgedSubmission, Verdict
 from crs.user_files import read_text
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from crs.model import Finding, Submission, SubmissionState
+from crs.domain import Finding, Submission, SubmissionState
 from crs.scoring.asc import Constants
 from crs.scoring.judge_log import parse_judge_log
 from crs.scoring.scorecard import JudgedSubmission, Scorecard, Verdict, make_scorecard

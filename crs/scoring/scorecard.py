@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
-from crs.model import Record
+from crs.domain import Record
 from crs.scoring import asc
 from crs.scoring.cwe import class_of, cwe_of
 

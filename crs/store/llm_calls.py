@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
-from crs.model import LlmCall, Record
+from crs.domain import LlmCall, Record
 from crs.store.roster import NOW
 from crs.store.schema import llm_calls
 

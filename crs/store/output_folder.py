@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crs.errors import BadInput, CrsError
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.files import Blobs
 from crs.store.folder_seal import is_sealed, seal
 from crs.store.format_version import refuse_newer_report
@@ -116,7 +116,7 @@ def claim(
         except CrsError:
             if is_new and not any(folder.state.glob("*.sqlite")):
                 for made in (folder.state, folder.scratch, folder.root / "run.log"):
-                    trees.remove(made)
+                    safe_fs.remove(made)
                 with suppress(OSError):
                     folder.root.rmdir()
             raise
@@ -148,7 +148,7 @@ def _refuse_special_files(folder: OutputFolder, writes: Collection[str]) -> None
 
 
 def _belongs_to_a_run(folder: OutputFolder) -> bool:
-    lock = trees.read_file(folder.state / "lock", len(_MARK))
+    lock = safe_fs.read_file(folder.state / "lock", len(_MARK))
     if lock == _MARK or any((folder.state / name).is_file() for name in _DATABASES):
         return True
     # It was killed before it had a database.
@@ -173,7 +173,7 @@ def _refuse_taken(folder: OutputFolder, writes: Collection[str]) -> None:
 def _adopt(results: ResultFiles) -> None:
     """Take note of what a release wrote that kept no notes."""
     for path, start in _at_result_names(results.out):
-        data = trees.read_file(path, 1 << 30, within=results.out)
+        data = safe_fs.read_file(path, 1 << 30, within=results.out)
         if data and re.match(start, data, re.DOTALL):
             results.note(path, data)
 
@@ -181,7 +181,9 @@ def _adopt(results: ResultFiles) -> None:
 def _refuse_foreign(results: ResultFiles, writes: Collection[str]) -> None:
     out = results.out
     named = {path for path, _ in _at_result_names(out)}
-    named |= {path for name in FOLDERS for path in trees.walk(out / name) if results.has_note(path)}
+    named |= {
+        path for name in FOLDERS for path in safe_fs.walk(out / name) if results.has_note(path)
+    }
     for path in sorted(named):
         if path.relative_to(out).parts[0] in writes:
             results.need_free(path)
@@ -212,5 +214,5 @@ def _drop_foreign_caches(scratch: Path) -> None:
         with suppress(PermissionError):
             scratch.chmod(0o700)
         for name in CACHES:
-            trees.remove(scratch / name)
+            safe_fs.remove(scratch / name)
         seal(scratch)

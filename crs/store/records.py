@@ -9,8 +9,7 @@ from typing import Generic, Self, TypeVar
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from crs.errors import BadInput, Replaced
-from crs.model import (
+from crs.domain import (
     BudgetLimit,
     Combination,
     CommitAssessments,
@@ -24,6 +23,7 @@ from crs.model import (
     Run,
     Submission,
 )
+from crs.errors import BadInput, Replaced
 from crs.store import schema
 from crs.store.database import open_sqlite
 from crs.store.files import Blobs

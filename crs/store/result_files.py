@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crs.errors import BadInput
-from crs.store import trees
+from crs.store import safe_fs
 
 REPORTS = ("report.json", "report.html", "report.sarif", "triage.json")
 FOLDERS = ("findings", "combined", "model")
@@ -59,9 +59,9 @@ class ResultFiles:
 
     def is_free(self, path: Path) -> bool:
         """Whether a run may replace or delete what is there."""
-        if (data := trees.read_file(path, _LARGEST_BYTES)) is None:
+        if (data := safe_fs.read_file(path, _LARGEST_BYTES)) is None:
             return not (path.is_symlink() or path.exists())
-        noted = trees.read_file(self._note_of(path), _LARGEST_BYTES) or b""
+        noted = safe_fs.read_file(self._note_of(path), _LARGEST_BYTES) or b""
         return _digest(data).encode() in noted or is_blank(data) or _is_torn_report(path, data)
 
     def need_free(self, path: Path) -> None:

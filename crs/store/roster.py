@@ -2,8 +2,8 @@
 
 import sqlalchemy as sa
 
+from crs.domain import Role, WorkerRecord
 from crs.errors import Replaced
-from crs.model import Role, WorkerRecord
 from crs.store.schema import take_turn, workers
 
 NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)

@@ -16,11 +16,11 @@ from sqlalchemy.exc import SQLAlchemyError
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from crs import cancellation, iapi
-from crs.code import patch_format
+from crs.code import server_patch_rules
+from crs.domain import Finding, InputState, Submission
+from crs.domain import SubmissionState as State
 from crs.findings.same_commit import leader
 from crs.findings.states import has_valid_patch
-from crs.model import Finding, InputState, Submission
-from crs.model import SubmissionState as State
 from crs.scoring.asc import Constants
 from crs.scoring.expected_gain import patch_gain
 from crs.scoring.scorecard import NOUNS
@@ -109,7 +109,7 @@ def _outdated(entry: Submission, finding: Finding) -> bool:
 
 def _would_be_rejected(records: Records, entry: Submission) -> bool:
     """The competition's server takes no C++, and only the embedded judge is known to be another."""
-    if not entry.patch or not patch_format.has_other_endings(entry.patch.diff):
+    if not entry.patch or not server_patch_rules.has_other_endings(entry.patch.diff):
         return False
     run = records.run.get()
     return not (run and run.embedded_judge)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from crs.code.diff import FileDiff, Hunk
 from crs.code.source_file import Function, SourceFile
 from crs.code.text import printable, squeeze
-from crs.model import Commit
+from crs.domain import Commit
 from crs.vcs.history import History
 
 

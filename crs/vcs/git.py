@@ -20,7 +20,7 @@ from pathlib import Path
 from crs import process
 from crs.code.text import decode
 from crs.errors import BadInput, BrokenEnvironment, with_detail
-from crs.store import trees
+from crs.store import safe_fs
 from crs.vcs.git_dir import git_folders
 
 _LIMITS = process.Limits(seconds=900, output=1 << 32)
@@ -85,9 +85,9 @@ def mirror(checkout: Path, mirrors: Path, within: Path | None = None) -> Git:
     `within` is the folder that an untrusted repository may not lead out of.
     """
     own, shared = git_folders(checkout, within)
-    refs = [own / "HEAD", shared / "packed-refs", *trees.walk(shared / "refs")]
-    state = [(path.name, trees.read_file(path, 1 << 30)) for path in refs]
-    objects = [(path.name, path.lstat().st_size) for path in trees.walk(shared / "objects")]
+    refs = [own / "HEAD", shared / "packed-refs", *safe_fs.walk(shared / "refs")]
+    state = [(path.name, safe_fs.read_file(path, 1 << 30)) for path in refs]
+    objects = [(path.name, path.lstat().st_size) for path in safe_fs.walk(shared / "objects")]
     digest = hashlib.sha256(repr((checkout.resolve(), state, objects)).encode())
     destination = mirrors / digest.hexdigest()[:16]
     if not destination.exists():
@@ -102,17 +102,17 @@ def mirror(checkout: Path, mirrors: Path, within: Path | None = None) -> Git:
             with suppress(OSError):  # Another worker has made the same mirror.
                 draft.rename(destination)
         finally:
-            trees.remove(draft)
+            safe_fs.remove(draft)
     return Git({"GIT_DIR": str(destination)}, destination)
 
 
 def _copy(own: Path, shared: Path, draft: Path) -> None:
     for name in ("objects", "refs", "packed-refs"):
         if (shared / name).exists():
-            trees.copy((shared / name).resolve(), draft / name)
-    trees.make_writable(draft)
+            safe_fs.copy((shared / name).resolve(), draft / name)
+    safe_fs.make_writable(draft)
     # It holds nothing that git cannot work out again, and may name other repositories.
-    trees.remove(draft / "objects" / "info")
+    safe_fs.remove(draft / "objects" / "info")
     (draft / "refs").mkdir(exist_ok=True)
     (draft / "HEAD").write_bytes((own / "HEAD").read_bytes())
     (draft / "config").write_text(_CONFIG)

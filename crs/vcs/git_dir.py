@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crs.code.text import decode
 from crs.errors import BadInput, headline
-from crs.store import trees
+from crs.store import safe_fs
 
 _SMALL = 1 << 20
 _CLONE = "put an ordinary `git clone` of it there"
@@ -39,7 +39,7 @@ def git_folders(checkout: Path, within: Path | None = None) -> tuple[Path, Path]
 
 
 def _text(path: Path) -> str:
-    return decode(trees.read_file(path, _SMALL) or b"").replace("\0", "")
+    return decode(safe_fs.read_file(path, _SMALL) or b"").replace("\0", "")
 
 
 def _setting(folder: Path, section: str, option: str) -> str:

@@ -6,8 +6,8 @@ from crs.blame.introducing_commit import blame_bug
 from crs.blame.older_route.diff_analysis import DiffAnalysis
 from crs.blame.older_route.fuzz_parent import FuzzingResources
 from crs.commit_risk.rank import rank_commits
+from crs.domain import HEAD, Crash, Frame
 from crs.findings.same_bug import access_of
-from crs.model import HEAD, Crash, Frame
 from crs.platforms.registry import platform_of
 from tests import java_kit
 from tests.kit import INCLUDES, reproducer

@@ -8,7 +8,7 @@ import pytest
 
 from crs.blame import proof
 from crs.build.replay.run import interpret, reproducer_of
-from crs.model import Blame
+from crs.domain import Blame
 from crs.platforms.kernel.platform import PLATFORM
 from crs.platforms.kernel.toolchain import KernelToolchain
 

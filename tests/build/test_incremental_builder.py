@@ -8,7 +8,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import HEAD, BuildSpec, BuildVariant, Patch
+from crs.domain import HEAD, BuildSpec, BuildVariant, Patch
 from tests.kit import Kit
 
 # As real ones do, it starts from nothing each time, and builds twice in one folder.

@@ -1,12 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
+from crs.build.project_tests import Suite
 from crs.build.replay.run import could_not_run, interpret, replay_many
-from crs.build.suite import Suite
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
+from crs.domain import HEAD, BuildSpec, Outcome, Patch
 from crs.findings.bisect_oracle import commit_and_parent
-from crs.model import HEAD, BuildSpec, Outcome, Patch
 from tests.kit import INCLUDES, OVERFLOW, SAFE, SANITIZERS, UNSAFE, Kit, snapshot
 
 

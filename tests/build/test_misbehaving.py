@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from crs.build.replay.run import interpret
-from crs.model import HEAD, BuildSpec, BuildVariant
+from crs.domain import HEAD, BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.process import OUTPUT_LIMIT
-from crs.sandbox import cgroup, local, protocol
+from crs.sandbox import bubblewrap, cgroup, protocol
 from tests.kit import SANITIZERS, processes_naming, wait_for
 
 # The compiler's cache is the one folder that outlasts a workspace.
@@ -94,7 +94,7 @@ def test_a_harness_that_eats_memory_is_ended(kit, eat):
 ON_A_SMALL_DISK = """
 import shutil, sys
 from pathlib import Path
-from crs.model import HEAD
+from crs.domain import HEAD
 from tests.build.test_misbehaving import with_scripts
 from tests.kit import Kit
 disk = Path(sys.argv[1])
@@ -140,7 +140,7 @@ def test_a_harness_that_forks_is_ended_with_all_its_children(kit, monkeypatch):
     forks = f"for _ in {{1..40}}; do (exec -a {word} sleep 600) & done; wait"
     with with_scripts(kit, harness=forks) as builds, builds.built(HEAD) as workspace:
         # Only the count is left, which is all that holds root back where it has no cgroup.
-        monkeypatch.setattr(local, "_process_cap", lambda _: [])
+        monkeypatch.setattr(bubblewrap, "_process_cap", lambda _: [])
         monkeypatch.setattr(cgroup, "own", lambda: None)
         monkeypatch.setattr(protocol, "HARNESS_PROCESS_LIMIT", 20)
         assert workspace.run_pov(b"a", "id_1").ending == "started too many processes"

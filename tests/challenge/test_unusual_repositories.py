@@ -8,8 +8,8 @@ from crs.challenge.project import load_project
 from crs.code.diff import write_diff
 from crs.code.text import decode, split_lines
 from crs.commit_risk.rank import rank_commits
+from crs.domain import BuildSpec, Frame, Patch
 from crs.errors import BadInput
-from crs.model import BuildSpec, Frame, Patch
 from crs.sandbox.protocol import ENV_FILE_LIMIT, read_env_file
 from tests.kit import GUARD, OVERFLOW, SAFE, UNSAFE, Kit, Repo
 

@@ -1,7 +1,7 @@
 import pytest
 
 from crs.code.diff import write_diff
-from crs.code.patch_format import objection
+from crs.code.server_patch_rules import objection
 from crs.code.source_file import Function, SourceFile
 from crs.code.symbols import plain_name
 from crs.code.text import split_lines, without_comments

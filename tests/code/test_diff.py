@@ -10,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from crs.code.diff import BadDiff, Hunk, applied, hunks_between, line_after, read_diff, write_diff
-from crs.code.patch_format import objection
+from crs.code.server_patch_rules import objection
 from crs.code.text import decode, encode, split_lines
 
 TEXTS = ["a\n", "b\n", "\n", "c\r\n", "\fd\n", "-- x\n", "++ y\n", "é\n"]

@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.commit_risk.llm_ranking import assess, batches, reordered
 from crs.commit_risk.rank import rank_commits
 from crs.llm.client import LlmClient

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from crs.crash.parse import parse, parse_all
 from crs.crash.signature import signature
-from crs.model import Crash, Frame
+from crs.domain import Crash, Frame
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 

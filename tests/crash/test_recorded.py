@@ -6,7 +6,7 @@ import pytest
 
 from crs.crash.parse import parse, parse_all
 from crs.crash.signature import own_frames
-from crs.model import Frame
+from crs.domain import Frame
 
 ASAN, UBSAN, MSAN = "AddressSanitizer", "UndefinedBehaviorSanitizer", "MemorySanitizer"
 UNSET = "use-of-uninitialized-value"

@@ -6,7 +6,7 @@ import pytest
 
 from crs.crash.parse import parse
 from crs.crash.signature import own_frames, project_frames, signature
-from crs.model import Crash, Frame
+from crs.domain import Crash, Frame
 
 RUNTIME = "/src/llvm-project/compiler-rt/lib"
 

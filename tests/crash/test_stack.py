@@ -3,7 +3,7 @@
 import pytest
 
 from crs.crash.stack import first_stack, stack_after
-from crs.model import Frame
+from crs.domain import Frame
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
+from crs.domain import Blame, Finding, FuzzStats, Input, InputState, Pov, Run
 from crs.findings.run_gaps import gaps
-from crs.model import Blame, Finding, FuzzStats, Input, InputState, Pov, Run
 from crs.scheduler.snapshot import SearchGoal
 from crs.store.records import Store
 from tests.findings.test_same_bug import NAME, NULL, crash

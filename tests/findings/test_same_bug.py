@@ -1,7 +1,7 @@
 import pytest
 
+from crs.domain import Crash, Frame
 from crs.findings.same_bug import PatchEffect, Similarity, is_same_bug, similarity
-from crs.model import Crash, Frame
 
 
 def stack(*places):

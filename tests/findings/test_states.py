@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crs.domain import Blame, CheckResult, Crash, Finding, FindingState, Pov, Reproduction
 from crs.findings import states
 from crs.findings.states import Event, IllegalTransition
-from crs.model import Blame, CheckResult, Crash, Finding, FindingState, Pov, Reproduction
 
 NEW = Finding(
     id="f",

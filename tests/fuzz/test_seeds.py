@@ -5,12 +5,12 @@ import zipfile
 from PIL import Image
 
 from crs.commit_risk.rank import rank_commits
+from crs.domain import FuzzStats
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.format_samples import samples
 from crs.fuzz.literals import find_literals
 from crs.fuzz.schedule import next_harness
 from crs.fuzz.seeds import find_seeds
-from crs.model import FuzzStats
 from tests.kit import SAFE
 
 

@@ -7,10 +7,10 @@ from structlog.testing import capture_logs
 
 from crs import cancellation
 from crs.config import ModelSettings
+from crs.domain import Run
 from crs.errors import Stopped
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob, Reply, TooLong
-from crs.model import Run
 from crs.report.writer import ReportWriter
 from tests.kit import wait_for
 from tests.llm.helpers import ask, exchanges, refusal

@@ -1,6 +1,6 @@
 import pytest
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.llm.code_tools import code_tools
 from crs.llm.prompt_parts import bytes_shown
 from tests.sealed import sealed_kit

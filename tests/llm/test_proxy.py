@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crs.config import ModelSettings
 from crs.llm.messages import Reply, ToolCall
-from crs.llm.model_selection import COMPETITION
+from crs.llm.models_and_limits import COMPETITION
 from crs.llm.proxy import Proxy
 from crs.llm.responses import CallFailed, Cause
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from crs.cli.display import print_results
+from crs.domain import Blame, Crash, Finding, Pov, Run
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
-from crs.model import Blame, Crash, Finding, Pov, Run
 from crs.report.writer import ReportWriter
 from tests.kit import crs
 from tests.llm.helpers import ask

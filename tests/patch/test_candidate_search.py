@@ -3,10 +3,10 @@
 import pytest
 from structlog.testing import capture_logs
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.commit_risk.rank import rank_commits
+from crs.domain import Blame
 from crs.errors import Stopped
-from crs.model import Blame
 from crs.patch.candidate_search import repair
 from crs.patch.combined_patch import combine
 from crs.patch.generators.llm_edits import Replacement, to_patch

@@ -6,7 +6,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import encode, split_lines
-from crs.model import Blame, CommitRanking, Crash, Frame, Patch, Reproducer
+from crs.domain import Blame, CommitRanking, Crash, Frame, Patch, Reproducer
 from crs.patch.interfaces import PatchTask
 from crs.patch.rebase import rebased
 from crs.platforms.jvm.templates.candidates import candidates

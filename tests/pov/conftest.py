@@ -2,11 +2,11 @@ from contextlib import closing
 
 import pytest
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
+from crs.domain import CorpusCoverage
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
-from crs.model import CorpusCoverage
 from crs.platforms.registry import platform_of
 from crs.pov.agent import write_pov
 from crs.pov.input_runner import InputRunner

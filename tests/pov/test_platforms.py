@@ -2,7 +2,7 @@
 
 import pytest
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.commit_risk.rank import rank_commits
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of

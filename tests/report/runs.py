@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import (
+from crs.domain import (
     Blame,
     CheckOutcome,
     CheckResult,

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from crs.model import Blame, BudgetLimit, CheckResult, FindingState, LlmCall
+from crs.domain import Blame, BudgetLimit, CheckResult, FindingState, LlmCall
 from crs.platforms.engine import FuzzResult, Progress, TargetLines
 from crs.report.suspect_coverage import record_suspect_coverage
 from tests.report.runs import LINE, MARKUP, PATH, POV, served

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from crs.code.diff import write_diff
-from crs.model import (
+from crs.domain import (
     Blame,
     CheckOutcome,
     Combination,

@@ -8,8 +8,8 @@ import shutil
 
 import pytest
 
+from crs.domain import Frame
 from crs.errors import BadInput
-from crs.model import Frame
 from crs.report.page import render
 from crs.report.run_reader import open_run
 from crs.report.writer import ReportWriter

@@ -6,7 +6,7 @@ import jsonschema
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import Blame, Crash, Frame, Patch, Repair
+from crs.domain import Blame, Crash, Frame, Patch, Repair
 from tests.kit import SAFE, UNSAFE
 from tests.report.runs import LINE, PATH
 

@@ -10,8 +10,8 @@ import subprocess
 import httpx2
 import pytest
 
+from crs.domain import Role, Run
 from crs.errors import BrokenEnvironment
-from crs.model import Role, Run
 from crs.report.run_reader import open_run
 from crs.report.server import serve
 from crs.store.database import open_postgres, postgres_url

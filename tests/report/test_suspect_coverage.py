@@ -1,4 +1,4 @@
-from crs.model import Commit, CommitAssessment, Risk
+from crs.domain import Commit, CommitAssessment, Risk
 from crs.platforms.engine import FuzzResult, Progress, TargetLines
 from crs.platforms.mutator_plan import MutatorPlan
 from crs.report.suspect_coverage import SuspectCoverage, list_suspects, without_function_headings

@@ -8,8 +8,8 @@ import socket
 
 import pytest
 
+from crs.domain import HEAD, BuildSpec
 from crs.errors import BadInput
-from crs.model import HEAD, BuildSpec
 from tests.kit import Repo, snapshot
 
 

@@ -6,8 +6,8 @@ import docker
 import pytest
 
 from crs import cancellation
+from crs.domain import HEAD, SandboxChoice
 from crs.errors import Stopped
-from crs.model import HEAD, SandboxChoice
 from crs.process import Limits
 from crs.sandbox.protocol import Command, Mount
 from crs.scaffold.demo import write_demo

@@ -9,8 +9,8 @@ import pytest
 
 from crs.process import Limits
 from crs.sandbox import cgroup, protocol
+from crs.sandbox.bubblewrap import LocalSandbox
 from crs.sandbox.host_checks import process_cap
-from crs.sandbox.local import LocalSandbox
 from crs.sandbox.protocol import Command
 from tests.kit import wait_for
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from crs.sandbox.local import isolation
+from crs.sandbox.bubblewrap import isolation
 
 # `put` makes a session keyring with a marker in it, and `get` looks there. Each then runs the rest.
 PROGRAM = """\

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from crs.config import load_settings
-from crs.model import SandboxChoice
+from crs.domain import SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.scaffold.init.context import InitOptions
 from crs.scaffold.init.make_challenge import make_challenge

@@ -1,6 +1,6 @@
 """The scripts that every libFuzzer challenge starts from."""
 
-from crs.model import HEAD
+from crs.domain import HEAD
 from tests.kit import INCLUDES
 
 ASSERTING = f"""{INCLUDES}#include <assert.h>

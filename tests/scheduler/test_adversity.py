@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from crs import process
+from crs.domain import MAX_POV_BYTES
 from crs.errors import BadInput, Stopped
-from crs.model import MAX_POV_BYTES
 from crs.scheduler import clock
 from tests.kit import OVERFLOW, crs, processes_naming, read_report, start, wait_for
 
@@ -66,7 +66,7 @@ def test_a_full_disk_is_named_and_room_is_left_for_a_last_word(tmp_path):
         import sqlite3, sys
         from pathlib import Path
         from crs.errors import BrokenEnvironment
-        from crs.store.space import room_kept
+        from crs.store.disk_space import room_kept
         folder = Path(sys.argv[1])
         try:
             with room_kept(folder):

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crs.errors import BadInput
-from crs.model import (
+from crs.domain import (
     Blame,
     CheckResult,
     Combination,
@@ -26,6 +25,7 @@ from crs.model import (
     Submission,
     patches_to_combine,
 )
+from crs.errors import BadInput
 from crs.scheduler.decide import decide, decide_submissions
 from crs.scheduler.snapshot import LlmState, SearchGoal, Snapshot, Workflow, WorkflowStates
 from crs.scheduler.stages import Stage

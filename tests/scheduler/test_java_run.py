@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from crs.model import HEAD
+from crs.domain import HEAD
 from crs.platforms.engine import FuzzRound
 from crs.platforms.jvm.engine import Jazzer
 from tests.java_kit import LIB, JavaKit

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from crs.model import InputState
+from crs.domain import InputState
 from crs.store.records import Store
 from tests.kit import GUARD, INCLUDES, OVERFLOW, SAFE, UNSAFE, crs, read_report, start, wait_for
 from tests.scheduler.test_whole_run import statuses

@@ -7,7 +7,7 @@ import pytest
 
 from crs.build.checks.challenge import check_harness
 from crs.build.checks.setup_crash import setup_fault
-from crs.model import (
+from crs.domain import (
     Blame,
     Finding,
     FindingState,

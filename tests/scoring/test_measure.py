@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
+from crs.domain import Patch
 from crs.errors import BadInput
-from crs.model import Patch
 from crs.patch.cqe_measurement import PatchUnderTest, measure
 from crs.scoring import cqe
 from crs.scoring.cqe_csv import read_table

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crs.domain import Blame, Crash, Finding, Patch, Pov, Repair, Submission, SubmissionState
 from crs.errors import BadInput
-from crs.model import Blame, Crash, Finding, Patch, Pov, Repair, Submission, SubmissionState
 from crs.scoring.asc import Constants, Tally
 from crs.scoring.expected_gain import bug_values, patch_gain
 from crs.scoring.judge_log import parse_judge_log

@@ -11,8 +11,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 
+from crs.domain import BuildVariant, Crash, Finding, FuzzStats, InputState, Pov
 from crs.errors import BadInput
-from crs.model import BuildVariant, Crash, Finding, FuzzStats, InputState, Pov
 from crs.report.run_reader import open_run
 from crs.report.writer import ReportWriter, write_triage
 from crs.store import schema

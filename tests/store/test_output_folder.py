@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from crs.domain import Blame, Patch, Repair
 from crs.errors import BadInput
-from crs.model import Blame, Patch, Repair
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.files import Blobs, write_atomically
 from crs.store.output_folder import CACHES, claim
 from tests.kit import OVERFLOW, crs, snapshot
@@ -188,7 +188,7 @@ def test_a_blob_lies_in_its_folder(tmp_path):
 
 
 def test_every_cache_is_one_that_a_copy_drops():
-    package = Path(trees.__file__).parents[1]
+    package = Path(safe_fs.__file__).parents[1]
     # `crs init` has a scratch folder of its own.
     files = (
         path for path in package.rglob("*.py") if "scaffold" not in path.relative_to(package).parts

@@ -5,8 +5,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from crs.domain import FuzzStats, Input, InputState, Pov
 from crs.errors import BadInput
-from crs.model import FuzzStats, Input, InputState, Pov
 from crs.store import schema
 from crs.store.records import Store
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from crs.domain import SubmissionState
 from crs.errors import BadInput
 from crs.judge.records import ReceivedSubmission
-from crs.model import SubmissionState
 from crs.report.page import render
 from crs.report.run_reader import open_run
 from crs.report.writer import ReportWriter

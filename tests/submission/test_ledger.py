@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from crs.model import (
+from crs.domain import (
     Blame,
     CheckResult,
     Crash,

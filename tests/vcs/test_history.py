@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from crs.domain import Frame
 from crs.errors import BadInput
-from crs.model import Frame
 from tests.kit import Kit, crs
 
 

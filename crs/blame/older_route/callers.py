@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from crs.challenge.challenge import Challenge, Location
 from crs.code.text import decode, tokens
-from crs.model import BuildSpec
-from crs.store import trees
+from crs.domain import BuildSpec
+from crs.store import safe_fs
 
 _MOST_NAMES = 200
 _MOST_FILES = 100
@@ -33,7 +33,7 @@ def is_reachable(challenge: Challenge, spec: BuildSpec, name: str) -> bool:
     harnesses = {harness.source for harness in challenge.project.harnesses.values()}
     for path in challenge.loose_files():
         if str(path.relative_to(challenge.root)) in harnesses:
-            roots.update(tokens(decode(trees.read_file(path, _LARGEST_HARNESS) or b"")))
+            roots.update(tokens(decode(safe_fs.read_file(path, _LARGEST_HARNESS) or b"")))
     names = [name]
     for each in names:
         if each in roots or len(names) > _MOST_NAMES:

@@ -10,8 +10,8 @@ from crs.challenge.challenge import Challenge, Location
 from crs.code.symbols import plain_name
 from crs.code.text import squeeze, tokens
 from crs.crash.signature import own_frames
+from crs.domain import BuildSpec, Crash
 from crs.findings.same_bug import BadAccess, file_of, line_at
-from crs.model import BuildSpec, Crash
 
 
 class DiffAnalysis:

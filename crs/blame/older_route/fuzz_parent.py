@@ -11,9 +11,9 @@ import structlog
 from crs.blame.older_route.diff_analysis import DiffAnalysis
 from crs.build.manager import BuildManager
 from crs.code.constants import constants
+from crs.domain import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Crash, Reproducer
 from crs.findings.bisect_oracle import commit_and_parent, replay_all
 from crs.findings.same_bug import access_of
-from crs.model import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Crash, Reproducer
 from crs.platforms.engine import Deadline, Engine, FuzzRound, TargetLines
 from crs.store.files import Blobs
 

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 from crs.challenge.challenge import Challenge
 from crs.crash.signature import own_frames
-from crs.model import Crash
-from crs.store import trees
+from crs.domain import Crash
+from crs.store import safe_fs
 
 _MOST = 12
 _FRAMES = 4
@@ -42,7 +42,7 @@ def _files_called(challenge: Challenge, name: str) -> Iterator[bytes]:
     """By name alone: the build may have copied the file, and a report's path is not trusted."""
     for path in challenge.loose_files():
         if path.name == name:
-            yield trees.read_file(path, _LARGEST) or b""
+            yield safe_fs.read_file(path, _LARGEST) or b""
     for history in challenge.sources.values():
         wanted = [
             (history.head, path)

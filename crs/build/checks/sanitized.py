@@ -4,7 +4,7 @@ That the runtime is linked shows nothing: the harness's own file brings it in.
 """
 
 from crs.build.manager import BuildManager
-from crs.build.suite.results import listed
+from crs.build.project_tests.results import listed
 from crs.sandbox.host_checks import Check
 
 

@@ -15,7 +15,7 @@ from crs.build.checks.inputs_from_constants import inputs_from_constants
 from crs.build.manager import BuildManager
 from crs.crash.lsan import LEAK
 from crs.crash.signature import own_frames, signature
-from crs.model import HEAD, BuildSpec, Crash, Replay
+from crs.domain import HEAD, BuildSpec, Crash, Replay
 from crs.vcs.history import History
 
 log = structlog.get_logger()

@@ -13,7 +13,7 @@ from tree_sitter import Language, Node, Parser
 
 from crs.challenge import dockerfile
 from crs.errors import BadInput
-from crs.sandbox.local_filesystem import SYSTEM_PATH
+from crs.sandbox.bubblewrap_mounts import SYSTEM_PATH
 
 _BASH = Language(tree_sitter_bash.language())
 _DEEPEST = 5

@@ -13,8 +13,8 @@ from crs.challenge.challenge import Challenge
 from crs.challenge.harness_contents import HarnessContents, TranslationUnit
 from crs.code.file_roles import is_test, lies_with
 from crs.code.harness_entry import LIBFUZZER_ENTRY
-from crs.model import BuildVariant
-from crs.store import trees
+from crs.domain import BuildVariant
+from crs.store import safe_fs
 
 _C_UNITS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
 _LARGEST = 1 << 30
@@ -163,7 +163,7 @@ class _FromRecording:
         return self._recording.folder / BuildVariant.STOCK / str(version)
 
     def _data(self, version: int) -> bytes:
-        return trees.read_file(self._file(version), _LARGEST) or b""
+        return safe_fs.read_file(self._file(version), _LARGEST) or b""
 
     def _read_magic(self, version: int) -> bytes:
         with self._file(version).open("rb") as file:
@@ -177,7 +177,7 @@ class _FromObjects:
         self._objects = [
             each
             for folder in ("src", "work", "out")
-            for path in trees.walk(self._root / folder)
+            for path in safe_fs.walk(self._root / folder)
             if path.suffix in (".o", ".a")
             for each in read_symbols(self._data(path))
         ]
@@ -191,7 +191,7 @@ class _FromObjects:
         return [p for p in _by_symbols(self._objects, images, self._named, shows) if p.linked]
 
     def _data(self, path: Path) -> bytes:
-        return trees.read_file(path, _LARGEST, self._root) or b""
+        return safe_fs.read_file(path, _LARGEST, self._root) or b""
 
 
 def _by_symbols(

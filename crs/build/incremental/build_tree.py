@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from crs.build.incremental.analysis import PERSISTENT
 from crs.build.incremental.changes import Difference, NeedsFullBuild
 from crs.build.incremental.overlay import copy_over
 from crs.build.incremental.rebuild_script import (
@@ -17,12 +16,13 @@ from crs.build.incremental.rebuild_script import (
     RebuildScript,
 )
 from crs.build.incremental.recording import MOUNT, Recording, Step
+from crs.build.incremental.trace_to_recording import PERSISTENT
 from crs.build.workspace.workspace import Workspace
+from crs.domain import BuildVariant
 from crs.errors import with_detail
-from crs.model import BuildVariant
 from crs.process import Completed
 from crs.sandbox.protocol import Mount
-from crs.store import trees
+from crs.store import safe_fs
 
 _MISSING_FILE = re.compile(r"(?i)not found|no such file|cannot find|cannot open")
 
@@ -44,12 +44,12 @@ class BuildTree:
             raise NeedsFullBuild(f"with the flags of its variant, a command {done.how}")
         staged = self.recording.folder / f".{uuid.uuid4().hex}"
         try:
-            shutil.move(trees.inside(self._workspace.exchange, "rebuild/made"), staged)
+            shutil.move(safe_fs.inside(self._workspace.exchange, "rebuild/made"), staged)
             with suppress(OSError):  # Another node has stored the same.
                 if not staged.is_symlink():
                     staged.rename(self.recording.folder / self._workspace.variant)
         finally:
-            trees.remove(staged)
+            safe_fs.remove(staged)
 
     def rebuild(self, steps: Sequence[Step], changes: Mapping[str, Difference]) -> Completed:
         """The workspace must be freshly checked out, with nothing of a build in `out/`.
@@ -114,7 +114,7 @@ class BuildTree:
         """A step may edit a source in place, and another need it as it was."""
         if how == "removed":
             return ABSENT
-        source = trees.inside(self._workspace.root, path[1:])
+        source = safe_fs.inside(self._workspace.root, path[1:])
         if source.is_symlink() or not source.is_file():
             raise NeedsFullBuild(f"{path} is not a plain file")
         shutil.copy(source, self._workspace.exchange / "rebuild" / f"changed-{number}")

@@ -7,8 +7,8 @@ from typing import Literal
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.code.diff import BadDiff, read_diff
-from crs.model import BuildSpec
-from crs.store import trees
+from crs.domain import BuildSpec
+from crs.store import safe_fs
 
 _LINK, _SUBMODULE, _NONE = "120000", "160000", "000000"
 _LARGEST = 1 << 30
@@ -79,6 +79,8 @@ def with_contents(workspace: Workspace, commits: Commits, found: Differences) ->
         old = history.files((tree, path) for path in paths)
         for path in paths:
             file = old.get((tree, path))
-            new = trees.read_file(trees.inside(workspace.root, f"src/{source}/{path}"), _LARGEST)
+            new = safe_fs.read_file(
+                safe_fs.inside(workspace.root, f"src/{source}/{path}"), _LARGEST
+            )
             changes.append(FileChange(source, path, file.data if file else None, new))
     return changes

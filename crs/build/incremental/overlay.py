@@ -6,7 +6,7 @@ import stat
 from collections.abc import Collection
 from pathlib import Path
 
-from crs.store import trees
+from crs.store import safe_fs
 
 
 def copy_over(source: Path, root: Path, *, since: int = 0, skip: Collection[str] = ()) -> None:
@@ -17,12 +17,12 @@ def copy_over(source: Path, root: Path, *, since: int = 0, skip: Collection[str]
             destination = root / relative
             # Folders come before what is in them, so no link is ever written through.
             if destination.is_symlink() or not destination.is_dir():
-                trees.remove(destination)
+                safe_fs.remove(destination)
                 destination.mkdir(parents=True)
             folders[:] = [name for name in folders if name != ".git"]
             for name in (*folders, *names):
                 status = (path := Path(folder, name)).lstat()
                 copyable = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
                 if copyable and status.st_ctime_ns >= since and f"/{relative}/{name}" not in skip:
-                    trees.remove(destination / name)
+                    safe_fs.remove(destination / name)
                     shutil.copy2(path, destination / name, follow_symlinks=False)

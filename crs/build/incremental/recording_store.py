@@ -5,9 +5,9 @@ from pathlib import Path
 import structlog
 
 from crs.build.cache import atomic_folder
-from crs.build.incremental.analysis import record
 from crs.build.incremental.changes import NeedsFullBuild
 from crs.build.incremental.recording import Recording
+from crs.build.incremental.trace_to_recording import record
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from crs.build.incremental import programs
 from crs.build.incremental.changes import NeedsFullBuild
 from crs.challenge.challenge import shared_ending
-from crs.store import trees
+from crs.store import safe_fs
 
 _LARGEST = 1 << 30
 STAMP = re.compile(r"\d+-(\d+)-\d+")
@@ -81,7 +81,7 @@ class Trace:
         self._moved_folders: list[tuple[str, str]] = []
         self._copied: dict[int, list[tuple[Process, Read]]] = defaultdict(list)
         self._may_be_copies: list[tuple[Version, int]] = []
-        fields = os.fsdecode(trees.read_file(folder / "log", _LARGEST) or b"").split("\0")
+        fields = os.fsdecode(safe_fs.read_file(folder / "log", _LARGEST) or b"").split("\0")
         at = 0
         try:
             while at < len(fields) - 1:
@@ -95,7 +95,7 @@ class Trace:
 
     def environment(self, name: str) -> list[str]:
         path = self.folder / "environments" / name
-        text = trees.read_file(path, _LARGEST, self.folder) if name.isdigit() else None
+        text = safe_fs.read_file(path, _LARGEST, self.folder) if name.isdigit() else None
         return os.fsdecode(text or b"").split("\0")[:-1]
 
     def finish(self, left: Mapping[str, Path]) -> None:
@@ -200,4 +200,4 @@ class Trace:
 
 
 def _bytes(version: Version) -> bytes | None:
-    return trees.read_file(version.content, _LARGEST) if version.content else None
+    return safe_fs.read_file(version.content, _LARGEST) if version.content else None

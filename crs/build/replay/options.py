@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crs.build.workspace.workspace import Workspace
 from crs.sandbox.protocol import read_env_file
-from crs.store import trees
+from crs.store import safe_fs
 
 HANG = "libFuzzer: timeout"
 HANG_SECONDS = 25
@@ -52,7 +52,7 @@ def run_options(workspace: Workspace, harness: str) -> RunOptions:
     project, root = workspace.challenge.project, workspace.root.resolve()
     name = f"{project.harnesses[harness].name}.options"
     folders = ("src/harnesses", "out") if project.made_by_init else ("out",)
-    files = (trees.read_file(root / folder / name, 1 << 16, within=root) for folder in folders)
+    files = (safe_fs.read_file(root / folder / name, 1 << 16, within=root) for folder in folders)
     data = next((data for data in files if data is not None), b"")
     try:
         per_harness = {

@@ -7,10 +7,10 @@ from crs.build.toolchain import Toolchain
 from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.sanitizer_strings import fired
+from crs.domain import Crash, Outcome, Replay, Reproducer
 from crs.errors import with_detail
-from crs.model import Crash, Outcome, Replay, Reproducer
 from crs.sandbox.protocol import EXCHANGE, TOOLS
-from crs.store import trees
+from crs.store import safe_fs
 
 NO_REPORT = "the harness failed with no report"
 
@@ -85,8 +85,8 @@ def replay_many(workspace: Workspace, harness: str, inputs: Sequence[bytes]) -> 
     folder = workspace.exchange_folder("replay", keep=True)  # It may have become a link.
     replays = []
     for number in range(len(inputs)):
-        log = trees.read_file(folder / f"{number}.in.log", _LOG_LIMIT)
-        code = (trees.read_file(folder / f"{number}.in.code", 16) or b"").strip()
+        log = safe_fs.read_file(folder / f"{number}.in.log", _LOG_LIMIT)
+        code = (safe_fs.read_file(folder / f"{number}.in.code", 16) or b"").strip()
         if log is None or not code.isdigit():
             replays.append(could_not_run(f"the sandbox {done.how}"))
         else:

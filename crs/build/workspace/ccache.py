@@ -4,8 +4,8 @@ import hashlib
 from functools import lru_cache
 
 from crs.challenge.challenge import Challenge
-from crs.model import BuildSpec
-from crs.store import trees
+from crs.domain import BuildSpec
+from crs.store import safe_fs
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc")
 
@@ -29,5 +29,5 @@ def _embeds_files(challenge: Challenge) -> bool:
     histories = challenge.sources.values()
     greps = (h.git.attempt("grep", "-qIiF", ".incbin", h.tree(h.head)) for h in histories)
     return any(done.ok for done in greps) or any(
-        b".incbin" in (trees.read_file(path, 1 << 20) or b"") for path in challenge.loose_files()
+        b".incbin" in (safe_fs.read_file(path, 1 << 20) or b"") for path in challenge.loose_files()
     )

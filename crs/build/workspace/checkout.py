@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from crs.code.text import decode, encode
 from crs.errors import BadInput
-from crs.store import trees
+from crs.store import safe_fs
 from crs.vcs.git import Git
 from crs.vcs.history import History
 
@@ -33,7 +33,7 @@ class Checkout:
 
     @property
     def _folder(self) -> Path:
-        folder = trees.inside(self._workspace, f"src/{self.history.name}")
+        folder = safe_fs.inside(self._workspace, f"src/{self.history.name}")
         if folder.is_symlink() or not folder.is_dir():
             raise BadInput(f"a script of the challenge has replaced src/{self.history.name}")
         return folder
@@ -70,8 +70,8 @@ class Checkout:
         """Build scripts may ask the copy's own `.git` for a version. We never run git in it."""
         own = self._folder / ".git"
         if own.is_dir() and not own.is_symlink():
-            trees.replace_file(own / "HEAD", f"{self._commit}\n".encode())
-            trees.replace_file(own / "index", self._index.read_bytes())
+            safe_fs.replace_file(own / "HEAD", f"{self._commit}\n".encode())
+            safe_fs.replace_file(own / "index", self._index.read_bytes())
 
     def force_rebuild_if_needed(self) -> None:
         """Make every unit look new, if a file has changed that a Makefile may not track.
@@ -83,7 +83,7 @@ class Checkout:
         self._changed, units = set(), self.history.languages.units
         if all(name.endswith(units) and name not in self.history.included for name in changed):
             return
-        for path in trees.walk(self._workspace / "src"):
+        for path in safe_fs.walk(self._workspace / "src"):
             if path.suffix in units:
                 os.utime(path, follow_symlinks=False)
         self._git.refresh()

@@ -13,7 +13,7 @@ from pathlib import Path
 from crs import process
 from crs.build.toolchain import Toolchain
 from crs.sandbox.protocol import TOOLS
-from crs.store import trees
+from crs.store import safe_fs
 
 _bundling = threading.Lock()
 _SCRIPTS = Path(__file__).with_name("tools")
@@ -27,7 +27,7 @@ def assemble(parent: Path, toolchain: type[Toolchain]) -> Path:
     folder = parent / f"tools-{uuid.uuid4().hex[:8]}"
     (folder / "bin").mkdir(parents=True)
     for name, source in _tools(toolchain).items():
-        (trees.copy_bundled if source.is_dir() else _install)(source, folder / name)
+        (safe_fs.copy_bundled if source.is_dir() else _install)(source, folder / name)
     if ccache := shutil.which("ccache"):
         _bundle(Path(ccache), folder / "lib", "ccache")
     return folder

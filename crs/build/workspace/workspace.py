@@ -11,10 +11,10 @@ from crs.build.workspace.checkout import Checkout
 from crs.build.workspace.disk_quota import DiskQuota
 from crs.challenge.challenge import Challenge
 from crs.config import Settings
-from crs.model import BuildSpec, BuildVariant
+from crs.domain import BuildSpec, BuildVariant
 from crs.process import Completed, Limits
 from crs.sandbox.protocol import CCACHE, EXCHANGE, TOOLS, Command, Mount, Sandbox, read_env_file
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.disk_space import is_full, no_space
 
 _NOT_COPIED = (".git", "exemplar_only", ".internal_only")
@@ -63,8 +63,8 @@ class Workspace:
         self.exchange.mkdir(parents=True)
         for entry in self.challenge.root.iterdir():
             if entry.name not in _NOT_COPIED and not entry.name.startswith("img-"):
-                trees.copy(built if built and entry.name == "src" else entry, root / entry.name)
-        trees.make_writable(root)
+                safe_fs.copy(built if built and entry.name == "src" else entry, root / entry.name)
+        safe_fs.make_writable(root)
         for name in ("src", "out", "work"):
             # These are mounted, and a link would mount what it points to.
             if (root / name).is_symlink():
@@ -96,7 +96,7 @@ class Workspace:
         # A binary left from another revision would pass for this one's.
         for harness in self.challenge.project.harnesses.values():
             if harness.has_binary:
-                trees.remove(trees.inside(self.root, harness.binary))
+                safe_fs.remove(safe_fs.inside(self.root, harness.binary))
         for checkout in () if self.config.toolchain.tracks_dependencies else self._checkouts:
             checkout.force_rebuild_if_needed()
         command = self._building(seconds)
@@ -115,7 +115,7 @@ class Workspace:
 
     def commands_run(self) -> int:
         """By the build that is under way, or else the last."""
-        return len(trees.read_file(self.exchange / "progress", 1 << 24) or b"")
+        return len(safe_fs.read_file(self.exchange / "progress", 1 << 24) or b"")
 
     def run_pov(self, data: bytes, harness: str, seconds: float | None = None) -> Completed:
         blob = self._folder / "blob"
@@ -154,15 +154,15 @@ class Workspace:
         """A folder in the exchange, emptied unless `keep` is set."""
         folder = self.exchange / name
         if not keep or folder.is_symlink() or not folder.is_dir():
-            trees.remove(folder)
+            safe_fs.remove(folder)
             folder.mkdir()
         return folder
 
     def discard(self) -> None:
-        trees.remove(self._folder)
+        safe_fs.remove(self._folder)
 
     def _building(self, seconds: float | None = None) -> Command:
-        trees.remove(self.exchange / "progress")
+        safe_fs.remove(self.exchange / "progress")
         limits = self._limits(seconds or self.config.settings.build_timeout, self.config.jobs)
         env = self._compiler_env() | {"CRS_PROGRESS": f"{EXCHANGE}/progress"}
         mounts = (*self._compiler_mounts(), Mount(self.exchange, EXCHANGE, writable=True))

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from crs.challenge.browser import Browser, Excerpt, outermost
+from crs.challenge.code_browser import Browser, Excerpt, outermost
+from crs.domain import Patch
 from crs.findings.same_bug import distinct
 from crs.llm import prompt_parts
 from crs.llm.code_tools import code_tools
 from crs.llm.messages import Unavailable
 from crs.llm.tool_loop import Conversation, Tool, clip, converse
-from crs.model import Patch
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
 from crs.patch.interfaces import PatchTask, PatchTester, Refused
 

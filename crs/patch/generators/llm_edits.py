@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.code.diff import BadDiff, write_diff
 from crs.code.text import split_lines, squeeze
+from crs.domain import Patch
 from crs.llm.code_tools import no_such_file
-from crs.model import Patch
 
 _NUMBERED = re.compile(r"(?m)^\d+\+?\| ?")
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from crs.domain import Patch
 from crs.errors import CrsError, Stopped
-from crs.model import Patch
 from crs.patch.interfaces import GeneratorFailed, PatchTask, PatchTester, Refused
-from crs.patch.regression_evidence import FAIR
+from crs.patch.regression_risk import FAIR
 from crs.platforms.platform import Platform
 from crs.platforms.registry import platform_of
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crs.build.manager import BuildFailed, BuildManager
-from crs.model import BuildSpec, BuildVariant, Patch
+from crs.domain import BuildSpec, BuildVariant, Patch
 from crs.patch.interfaces import PatchTask
-from crs.patch.regression_evidence import Baseline, Evidence, assess
+from crs.patch.regression_risk import Baseline, Evidence, assess
 from crs.patch.verify.pov_mutations import mutations
 from crs.platforms.engine import Engine, Observation
 from crs.platforms.registry import platform_of

@@ -8,9 +8,9 @@ from crs.code.file_roles import FileRole
 from crs.code.harness_entry import entry_functions
 from crs.code.source_file import SourceFile
 from crs.code.text import encode
-from crs.model import Patch
+from crs.domain import Patch
 from crs.patch.verify.overfitting import overfitting
-from crs.platforms.patch_rules import Revised
+from crs.platforms.patch_rule_helpers import Revised
 from crs.platforms.registry import PLATFORMS
 
 

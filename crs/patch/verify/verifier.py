@@ -3,16 +3,16 @@
 from functools import cached_property
 
 from crs.build.manager import BuildFailed, BuildManager
+from crs.build.project_tests import Suite, UnusableSuite
 from crs.build.replay.run import reproducer_of
-from crs.build.suite import Suite, UnusableSuite
-from crs.code import patch_format
+from crs.code import server_patch_rules
 from crs.code.diff import read_diff
+from crs.domain import HEAD, BuildSpec, BuildVariant, CheckOutcome, Patch, Replay, Reproducer
 from crs.errors import with_detail
 from crs.findings.bisect_oracle import commit_and_parent, introduced_by, replay_all
 from crs.findings.leaks import leaks_unpatched, only_leaks_elsewhere
 from crs.findings.minimise import minimise
 from crs.findings.same_bug import is_among, same_in_history
-from crs.model import HEAD, BuildSpec, BuildVariant, CheckOutcome, Patch, Replay, Reproducer
 from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify import policy
 from crs.patch.verify.differential import DifferentialTester
@@ -42,7 +42,7 @@ class Verifier:
     def quick_check(self, patch: Patch) -> None:
         """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
         inputs = [reproducer.data for reproducer in self.reproducers]
-        if reason := patch_format.objection(patch.diff, self._task.challenge.patchable):
+        if reason := server_patch_rules.objection(patch.diff, self._task.challenge.patchable):
             raise Refused(f"the server would reject it: {reason}")
         if reason := policy.objection(self._task.challenge, patch, inputs):
             raise Refused(f"the policy refuses it: {reason}")

@@ -13,7 +13,7 @@ from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.sanitizer_strings import fired
 from crs.crash.signature import signature
-from crs.model import MAX_POV_BYTES, Crash
+from crs.domain import MAX_POV_BYTES, Crash
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation, Progress, TargetLines
 from crs.platforms.jvm import launcher
 from crs.platforms.jvm.driver_plan import DriverPlan
@@ -21,7 +21,7 @@ from crs.platforms.jvm.harness_classes import HarnessClasses, classes_of
 from crs.platforms.jvm.javadoc import with_examples
 from crs.platforms.jvm.reports import PARSERS, UNCAUGHT
 from crs.process import Completed
-from crs.store import trees
+from crs.store import safe_fs
 
 _LOAD_SECONDS = 600
 _RESTARTS = 8
@@ -48,7 +48,7 @@ class Jazzer:
         offered = [*fuzz_round.offered, *examples] if fuzz_round.offered else []
         session.put("offered", _by_hash(offered))
         if corpus:
-            trees.replace_file(session.folder / "analysed", self._analysed.get(key, b""))
+            safe_fs.replace_file(session.folder / "analysed", self._analysed.get(key, b""))
         log = _DriverLog(session, fuzz_round)
         mode = "fuzz" if fuzz_round.mutate else "replay"
         compares = fuzz_round.mutate and fuzz_round.number % 3 == 2
@@ -155,7 +155,7 @@ class _DriverSession:
         return {path.name for path in self.folder.glob(f"{folder}/*")}
 
     def read(self, name: str, limit: int = MAX_POV_BYTES) -> bytes | None:
-        return trees.read_file(self.folder / name, limit, within=self._exchange)
+        return safe_fs.read_file(self.folder / name, limit, within=self._exchange)
 
     def lines(self) -> bytes:
         return self.read("lines", _LISTING_LIMIT) or b""
@@ -180,7 +180,7 @@ class _DriverSession:
         for _ in range(_RESTARTS):
             skipped = self.names("skip")
             plan = workspace.exchange_folder(self._NAME, keep=True) / "plan"
-            trees.replace_file(plan, self.plan.text(mode, seconds))
+            safe_fs.replace_file(plan, self.plan.text(mode, seconds))
             limit = seconds + _LOAD_SECONDS
             done = workspace.custom(argv, limit, env=env, stop=stop, on_line=on_line)
             seconds -= done.seconds if mode == "fuzz" else 0

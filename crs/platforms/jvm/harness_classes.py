@@ -12,7 +12,7 @@ from crs.challenge.project import Harness
 from crs.code.file_roles import is_test
 from crs.code.text import decode, without_comments
 from crs.platforms.engine import Place
-from crs.store import trees
+from crs.store import safe_fs
 
 _SOURCE_LIMIT = 1 << 20
 _PACKAGE = re.compile(r"^[\s\ufeff]*package\s+([\w.]+)\s*;", re.MULTILINE)
@@ -45,7 +45,7 @@ class HarnessClasses:
     def class_path(self, workspace: Workspace) -> list[str]:
         """Every jar under the binary's folder, and that folder, as the sandbox sees them."""
         folder = self._folder(workspace.root)
-        jars = sorted(path for path in trees.walk(folder) if path.suffix == ".jar")
+        jars = sorted(path for path in safe_fs.walk(folder) if path.suffix == ".jar")
         return [f"/{path.relative_to(workspace.root)}" for path in (*jars, folder)]
 
     def _folder(self, root: Path) -> Path:
@@ -54,8 +54,10 @@ class HarnessClasses:
             binary = self.harness.binary
             # A class file lies as deep below the class path as its package says.
             inner = next((entry for entry in entries if binary.endswith(f"/{entry}")), None)
-            return root / binary.removesuffix(inner) if inner else trees.inside(root, binary).parent
-        built = list(trees.walk(root / "out"))
+            return (
+                root / binary.removesuffix(inner) if inner else safe_fs.inside(root, binary).parent
+            )
+        built = list(safe_fs.walk(root / "out"))
         for entry in entries:
             for path in built:
                 if str(path).endswith(f"/{entry}"):
@@ -75,7 +77,7 @@ def _holds(jar: Path, entry: str) -> bool:
 
 def classes_of(challenge: Challenge, key: str) -> HarnessClasses:
     harness = challenge.project.harnesses[key]
-    data = trees.read_file(challenge.root / harness.source, _SOURCE_LIMIT) or b""
+    data = safe_fs.read_file(challenge.root / harness.source, _SOURCE_LIMIT) or b""
     code = without_comments(decode(data))
     package = _package(code)
     own = ".".join(filter(None, (package, PurePosixPath(harness.source).stem)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from crs.code.languages import Language
 from crs.code.text import tokens
-from crs.model import Frame
+from crs.domain import Frame
 from crs.platforms.jvm.templates.analysis.syntax import GRAMMAR
 from crs.platforms.jvm.templates.editing.merge_patches import merged
 

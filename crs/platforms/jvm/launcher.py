@@ -12,7 +12,7 @@ from crs.errors import BrokenEnvironment, with_detail
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.harness_classes import HarnessClasses
 from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.files import write_atomically
 
 _HERE = Path(__file__).parent
@@ -82,7 +82,7 @@ def _install(workspace: Workspace) -> list[str]:
         if not cached.is_file():
             write_atomically(cached, _compile(workspace))
     folder = workspace.exchange_folder("jazzer", keep=True)
-    trees.replace_file(folder / "driver.jar", cached.read_bytes())
+    safe_fs.replace_file(folder / "driver.jar", cached.read_bytes())
     with zipfile.ZipFile(cached) as archive:
         jars = archive.comment.decode().split(":")
     _fetch_missing(workspace, jars)
@@ -108,8 +108,8 @@ def _compile(workspace: Workspace) -> bytes:
     with zipfile.ZipFile(jar, "w") as archive:
         archive.comment = ":".join(jars).encode()
         archive.writestr("META-INF/MANIFEST.MF", "Premain-Class: crsjvm.Instrumenter\n")
-        for path in trees.walk(workspace.exchange_folder("prepare", keep=True) / "classes"):
-            archive.writestr(f"crsjvm/{path.name}", trees.read_file(path, _CLASS_LIMIT) or b"")
+        for path in safe_fs.walk(workspace.exchange_folder("prepare", keep=True) / "classes"):
+            archive.writestr(f"crsjvm/{path.name}", safe_fs.read_file(path, _CLASS_LIMIT) or b"")
     return jar.getvalue()
 
 
@@ -126,7 +126,7 @@ def _own_jars(workspace: Workspace, name: re.Pattern[str]) -> list[str]:
     found = [
         f"/{path.relative_to(workspace.root)}"
         for folder in ("out", "src")
-        for path in trees.walk(workspace.root / folder)
+        for path in safe_fs.walk(workspace.root / folder)
         if name.fullmatch(path.name) and not path.name.endswith(_NOT_CODE)
     ]
     # One in a Maven repository may be there only as some other artifact's dependency.
@@ -136,4 +136,4 @@ def _own_jars(workspace: Workspace, name: re.Pattern[str]) -> list[str]:
 def _fetch_missing(workspace: Workspace, jars: list[str]) -> None:
     for artifact in filter(None, map(_FETCHED.get, jars)):
         if not (copy := workspace.exchange_folder("jazzer", keep=True) / artifact.file).is_file():
-            trees.copy(maven_central.fetch(artifact, workspace.config.settings.maven_url), copy)
+            safe_fs.copy(maven_central.fetch(artifact, workspace.config.settings.maven_url), copy)

@@ -14,7 +14,7 @@ from crs.platforms.jvm.templates.analysis.syntax import (
     simple,
     value_of,
 )
-from crs.platforms.patch_rules import Revised, additions, gained
+from crs.platforms.patch_rule_helpers import Revised, additions, gained
 from crs.platforms.templating.tree import Node
 
 _FORBIDDEN = {

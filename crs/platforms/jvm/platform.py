@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from crs.build.toolchain import Toolchain
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.code.source_file import SourceFile
+from crs.domain import Patch, Reproducer
 from crs.llm.prompt_parts import file_start
-from crs.model import Patch, Reproducer
 from crs.platforms.jvm import commit_risks, patch_rules, reports
 from crs.platforms.jvm.detector_triggers import TRIGGERS, respelled
 from crs.platforms.jvm.engine import Jazzer

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 
 from crs.crash import libfuzzer
-from crs.crash.report_format import Parser
-from crs.model import Crash, Frame
+from crs.crash.parser_base import Parser
+from crs.domain import Crash, Frame
 
 DETECTOR = "Jazzer"
 """The `tool` of a security finding."""

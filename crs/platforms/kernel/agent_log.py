@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from crs.crash.parse import parse
 from crs.crash.signature import own_frames, signature
-from crs.model import MAX_POV_BYTES, Crash
+from crs.domain import MAX_POV_BYTES, Crash
 from crs.platforms.kernel.reports import PARSERS
 
 MUTATED = -1

@@ -3,8 +3,8 @@
 import re
 
 from crs.crash.parse import parse_all
+from crs.domain import Outcome, Replay
 from crs.errors import with_detail
-from crs.model import Outcome, Replay
 from crs.platforms.kernel.reports import PARSERS
 
 _BANNER = re.compile(r"Linux version \d")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 from crs.challenge.project import Project
-from crs.store import trees
+from crs.store import safe_fs
 
 _IMAGE = "arch/x86/boot/bzImage"
 _BESIDE = (".config", "System.map", "modules.order", "modules.builtin", "modules.builtin.modinfo")
@@ -36,7 +36,7 @@ def products(project: Project, root: Path) -> list[str]:
     symbols = vmlinux(project, root)
     found = [path for path in (image(project, root), symbols) if path]
     tree = Path(symbols or ".").parent
-    order = trees.read_file(trees.inside(root, tree / "modules.order"), 1 << 20) or b""
+    order = safe_fs.read_file(safe_fs.inside(root, tree / "modules.order"), 1 << 20) or b""
     modules = re.findall(r"(?m)^((?:[\w-]+/)*[\w-]+)\.k?o$", order.decode(errors="replace"))
     return [*found, *(str(tree / name) for name in (*_BESIDE, *(f"{m}.ko" for m in modules)))]
 
@@ -46,4 +46,4 @@ def _artifacts(project: Project) -> list[str]:
 
 
 def _first(root: Path, paths: list[str]) -> str | None:
-    return next((path for path in paths if trees.inside(root, path).is_file()), None)
+    return next((path for path in paths if safe_fs.inside(root, path).is_file()), None)

@@ -8,7 +8,7 @@ from threading import Event
 import structlog
 
 from crs.build.workspace.workspace import Workspace
-from crs.model import Crash
+from crs.domain import Crash
 from crs.platforms.engine import Deadline, FuzzResult, FuzzRound, Observation
 from crs.platforms.kernel import kcov, kfence_doubling, kfence_sampling
 from crs.platforms.kernel.guest import GuestOptions

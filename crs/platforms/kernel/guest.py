@@ -11,7 +11,7 @@ from crs.platforms.kernel.agent_log import AgentLog
 from crs.platforms.kernel.initramfs import GuestFailed, GuestFiles, RunMode, archive
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE, TOOLS
-from crs.store import trees
+from crs.store import safe_fs
 
 _COMMAND_LINE = (
     "console=ttyS0 quiet printk.devkmsg=on panic=-1 reboot=t no_timer_check lpj=500000 "
@@ -56,7 +56,7 @@ def boot(
         raise GuestFailed("the build made no bzImage; list it under `artifacts` in project.yaml")
     given = b"".join(len(data).to_bytes(4, "little") + data for data in inputs)
     initramfs = archive({**files.contents, "crs/inputs": given, "crs/plan": options.plan})
-    trees.replace_file(workspace.exchange_folder("guest") / "initramfs", initramfs)
+    safe_fs.replace_file(workspace.exchange_folder("guest") / "initramfs", initramfs)
     size = _MB_PER_IMAGE_MB * (workspace.root / image).stat().st_size
     megabytes = min(max(_LEAST_MB, size >> 20), _MOST_MB) + (3 * len(initramfs) >> 20)
     settings = {

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from crs.build.workspace.workspace import Workspace
 from crs.sandbox.protocol import EXCHANGE, TOOLS
-from crs.store import trees
+from crs.store import safe_fs
 
 _FILE_LIMIT = 256 << 20
 _SECONDS = 600
@@ -50,7 +50,7 @@ def gather(workspace: Workspace, harness: str) -> GuestFiles:
     """Most builds change only the kernel, so the last files often serve. Raises `GuestFailed`."""
     entry = workspace.challenge.project.harnesses[harness]
     binary = entry.binary if entry.has_binary else f"out/{entry.name}"
-    built = trees.read_file(trees.inside(workspace.root, binary), _FILE_LIMIT)
+    built = safe_fs.read_file(safe_fs.inside(workspace.root, binary), _FILE_LIMIT)
     files = _gathered.get(key := (workspace.challenge.scratch, harness))
     if not (files and files.contents.get("crs/harness") == built):
         files = _gathered[key] = _pack(workspace, binary)
@@ -64,7 +64,7 @@ def _pack(workspace: Workspace, binary: str) -> GuestFiles:
         raise GuestFailed(done.told("gathering the guest's files", 8))
 
     def read(name: str) -> bytes:
-        return trees.read_file(folder / name, _FILE_LIMIT, within=exchange) or b""
+        return safe_fs.read_file(folder / name, _FILE_LIMIT, within=exchange) or b""
 
     names = ["harness", "carrier", "agent.so", *(f"lib/{p.name}" for p in folder.glob("lib/*"))]
     files = {f"crs/{name}": data for name in names if (data := read(name))}

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from crs.build.workspace.workspace import Workspace
 from crs.code.source_file import SourceFile
-from crs.model import Frame
+from crs.domain import Frame
 from crs.platforms.engine import Place
 from crs.platforms.kernel import build_outputs, symbols
 from crs.platforms.mutator_plan import Edges
 from crs.sandbox.protocol import EXCHANGE, TOOLS
-from crs.store import trees
+from crs.store import safe_fs
 
 _LISTING_LIMIT = 256 << 20
 _SCRIPT = f"""
@@ -30,10 +30,10 @@ def list_edges(workspace: Workspace) -> Edges:
     vmlinux = build_outputs.vmlinux(workspace.challenge.project, workspace.root)
     if vmlinux is None:
         return {}
-    trees.remove(workspace.exchange_folder("places", keep=True) / "listing")
+    safe_fs.remove(workspace.exchange_folder("places", keep=True) / "listing")
     workspace.custom(["bash", "-c", _SCRIPT, f"/{vmlinux}"], symbols.SECONDS)
     folder = workspace.exchange_folder("places", keep=True)
-    listing = trees.read_file(folder / "listing", _LISTING_LIMIT)
+    listing = safe_fs.read_file(folder / "listing", _LISTING_LIMIT)
     by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for address, frames in symbols.read_addr2line((listing or b"").decode(errors="replace")):
         # A header's inline function runs for many callers, so the caller's line stands for it.

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from crs.build.workspace.workspace import Workspace
-from crs.model import MAX_POV_BYTES, Crash
+from crs.domain import MAX_POV_BYTES, Crash
 from crs.platforms.kernel import build_outputs
-from crs.store import trees
+from crs.store import safe_fs
 
 _LONGEST_HEADER = 32
 _MOST_CALLS = 32
@@ -41,7 +41,7 @@ def may_sample(workspace: Workspace, crash: Crash) -> bool:
     if _OBJECT not in crash.text:
         return False
     vmlinux = build_outputs.vmlinux(workspace.challenge.project, workspace.root) or "vmlinux"
-    config = trees.read_file((workspace.root / vmlinux).with_name(".config"), 1 << 20)
+    config = safe_fs.read_file((workspace.root / vmlinux).with_name(".config"), 1 << 20)
     return config is None or b"\nCONFIG_KFENCE=y" in config
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from crs.build.workspace.workspace import Workspace
-from crs.model import Crash
+from crs.domain import Crash
 from crs.platforms.engine import Deadline
 from crs.platforms.kernel.guest import GuestOptions
 from crs.platforms.kernel.initramfs import GuestFailed

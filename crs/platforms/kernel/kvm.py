@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from crs import process
-from crs.sandbox import local
+from crs.sandbox import bubblewrap
 
 QEMU = "qemu-system-x86_64"
 KVM = "/dev/kvm"
@@ -34,7 +34,7 @@ def problem_with(accelerator: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         firmware = Path(folder, "firmware")
         firmware.write_bytes(_FIRMWARE)
-        argv = [*local.isolation(), "--dev-bind-try", KVM, KVM]
+        argv = [*bubblewrap.isolation(), "--dev-bind-try", KVM, KVM]
         argv += ["--ro-bind", str(firmware), "/firmware", QEMU, "-accel", accelerator]
         argv += ["-nodefaults", "-nic", "none", "-display", "none", "-m", "16", "-no-reboot"]
         argv += ["-bios", "/firmware", "-device", "isa-debug-exit,iobase=0xf4"]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from crs.platforms.patch_rules import Revised, additions, call, gained
+from crs.platforms.patch_rule_helpers import Revised, additions, call, gained
 
 _FORBIDDEN = {
     "weakens a kernel sanitizer": (

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
-from crs.model import Crash
+from crs.domain import Crash
 from crs.platforms.engine import Deadline, Progress
 from crs.platforms.kernel import guest, initramfs
 from crs.platforms.kernel.agent_log import MUTATED, AgentLog, bucket

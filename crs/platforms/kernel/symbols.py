@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from crs.build.toolchain import BuiltTree
 from crs.code.text import decode
-from crs.model import BuildSpec, Frame
+from crs.domain import BuildSpec, Frame
 from crs.platforms.kernel import build_outputs
 from crs.platforms.kernel.reports.stack import FRAME, plain
 from crs.sandbox.protocol import TOOLS

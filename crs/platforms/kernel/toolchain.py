@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from crs.build.toolchain import BuiltTree, Toolchain
 from crs.crash.parse import parse
-from crs.model import BuildVariant, Replay
+from crs.domain import BuildVariant, Replay
 from crs.platforms.kernel import boot_check, build_outputs, kvm
 from crs.platforms.kernel.reports import PARSERS
 from crs.platforms.kernel.symbols import Symbols

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
-from crs.model import Frame
+from crs.domain import Frame
 from crs.platforms.engine import Observation, Place
 from crs.platforms.mutator_plan import Edges
 from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
+from crs.store import safe_fs
 
 _SCRIPT = Path(__file__).with_suffix(".sh")
 _LISTING_LIMIT = 256 << 20
@@ -37,7 +37,7 @@ def observe(
     if not done.ok:
         return None
     folder = workspace.exchange_folder("observe", keep=True)
-    listing = trees.read_file(folder / "lines", _LISTING_LIMIT)
+    listing = safe_fs.read_file(folder / "lines", _LISTING_LIMIT)
     ended = re.findall(r"^crs: ended (\d+) (\d+)\.in$", done.text, re.MULTILINE)
     output = re.search(r"^crs: output (.*)$", done.text, re.MULTILINE)
     leaked = re.search(r"(\d+) byte\(s\) leaked", done.text)
@@ -66,7 +66,7 @@ def list_edges(workspace: Workspace, binary: str) -> Edges:
     workspace.exchange_folder("edges")
     workspace.custom(["bash", "-c", _LIST_EDGES, binary], 300)
     places = workspace.exchange_folder("edges", keep=True) / "places"
-    listing = trees.read_file(places, _LISTING_LIMIT) or b""
+    listing = safe_fs.read_file(places, _LISTING_LIMIT) or b""
     by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for number, frames in enumerate(listing.decode(errors="replace").split("\n\n")):
         for file, line in re.findall(r"(?m)^(.+):([1-9]\d*):\d+$", frames)[:1]:

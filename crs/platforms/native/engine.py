@@ -17,8 +17,8 @@ from crs.build.replay.options import run_options
 from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
+from crs.domain import MAX_POV_BYTES, Crash
 from crs.errors import with_detail
-from crs.model import MAX_POV_BYTES, Crash
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation
 from crs.platforms.mutator_plan import EdgeCache, make_plan
 from crs.platforms.native import coverage, sequence
@@ -26,7 +26,7 @@ from crs.platforms.native.fuzzer_log import ENDED, FuzzerLog
 from crs.platforms.native.options import environment
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.files import Blobs
 
 _SCRIPT = Path(__file__).with_suffix(".sh")
@@ -49,14 +49,14 @@ class LibFuzzer:
         # A shared corpus is kept between rounds, so that only what is new has to be copied.
         name = f"fuzz-{fuzz_round.harness}" if fuzz_round.corpus else "probe"
         folder = workspace.exchange_folder(name, keep=fuzz_round.corpus is not None)
-        trees.replace_file(folder / "run", _SCRIPT.read_bytes())
-        trees.replace_file(folder / "dictionary", _dictionary(fuzz_round.dictionary))
+        safe_fs.replace_file(folder / "run", _SCRIPT.read_bytes())
+        safe_fs.replace_file(folder / "dictionary", _dictionary(fuzz_round.dictionary))
         binary = _binary(workspace, fuzz_round.harness)
         list_edges = partial(coverage.list_edges, workspace, binary)
         edges = partial(self._edges.get, workspace, binary, list_edges)
         plan = make_plan(workspace, fuzz_round.steering, edges)
-        trees.replace_file(folder / "plan", plan.text)
-        trees.remove(folder / "reached")
+        safe_fs.replace_file(folder / "plan", plan.text)
+        safe_fs.remove(folder / "reached")
         for subfolder in ("new", "found"):
             workspace.exchange_folder(f"{name}/{subfolder}")
         _write(workspace.exchange_folder(f"{name}/offered"), fuzz_round.offered)
@@ -87,7 +87,7 @@ class LibFuzzer:
         for subfolder in ("found", "new"):
             workspace.exchange_folder(f"{name}/{subfolder}", keep=True)
         log.sweep(killed=done.ending != "exited")
-        reached = re.findall(rb"\d+", trees.read_file(folder / "reached", 1 << 20) or b"")
+        reached = re.findall(rb"\d+", safe_fs.read_file(folder / "reached", 1 << 20) or b"")
         return FuzzResult(
             log.progress,
             log.crashes,
@@ -165,7 +165,7 @@ def _prepare(workspace: Workspace, harness: str) -> None:
     marker = workspace.root / "out" / f".crs-prepared-{harness}"
     if not marker.exists():
         workspace.run_pov(b"\n", harness)
-        trees.replace_file(marker, b"")
+        safe_fs.replace_file(marker, b"")
 
 
 def _binary(workspace: Workspace, harness: str) -> str:
@@ -197,7 +197,7 @@ def _dictionary(words: Sequence[bytes]) -> bytes:
 def _write(folder: Path, inputs: Sequence[bytes]) -> None:
     # libFuzzer names inputs by SHA-1, and the script relies on that to drop one that crashes.
     for data in inputs:
-        trees.replace_file(folder / hashlib.sha1(data).hexdigest(), data)
+        safe_fs.replace_file(folder / hashlib.sha1(data).hexdigest(), data)
 
 
 def _fill(folder: Path, fuzz_round: FuzzRound) -> set[str]:
@@ -205,9 +205,9 @@ def _fill(folder: Path, fuzz_round: FuzzRound) -> set[str]:
     names = fuzz_round.corpus.names() if fuzz_round.corpus else set()
     present = {path.name for path in folder.iterdir()}
     for name in present - names:
-        trees.remove(folder / name)
+        safe_fs.remove(folder / name)
     for name, data in fuzz_round.corpus.read(names - present) if fuzz_round.corpus else ():
-        trees.replace_file(folder / name, data)
+        safe_fs.replace_file(folder / name, data)
     _write(folder, fuzz_round.seeds)
     return names
 
@@ -215,7 +215,7 @@ def _fill(folder: Path, fuzz_round: FuzzRound) -> set[str]:
 def _publish(folder: Path, corpus: Blobs, given: set[str], *, pruned: bool) -> None:
     names = {path.name for path in folder.iterdir()}
     for name in names - given:
-        if data := trees.read_file(folder / name, MAX_POV_BYTES):
+        if data := safe_fs.read_file(folder / name, MAX_POV_BYTES):
             corpus.put(data)
     if pruned and names:
         corpus.drop(given - names)

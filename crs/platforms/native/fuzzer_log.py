@@ -8,9 +8,9 @@ from pathlib import Path
 
 from crs.crash.parse import parse
 from crs.crash.signature import signature
-from crs.model import MAX_POV_BYTES, Crash
+from crs.domain import MAX_POV_BYTES, Crash
 from crs.platforms.engine import FuzzRound, Progress
-from crs.store import trees
+from crs.store import safe_fs
 
 ENDED = "crs: ended "
 
@@ -145,7 +145,7 @@ class FuzzerLog:
 
     def _file(self, name: str) -> bytes | None:
         for folder in _FOLDERS:
-            data = trees.read_file(self._folder / folder / name, MAX_POV_BYTES, self._within)
+            data = safe_fs.read_file(self._folder / folder / name, MAX_POV_BYTES, self._within)
             # An input that crashes again is saved again, and its file is empty meanwhile.
             if data or (data == b"" and name.endswith(_EMPTY)):
                 return data

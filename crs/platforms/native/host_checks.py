@@ -5,14 +5,14 @@ from pathlib import Path
 
 from crs import process
 from crs.errors import with_detail
-from crs.sandbox import libcxx, local
+from crs.sandbox import bubblewrap, libcxx
 from crs.sandbox.host_checks import Check, in_sandbox
 
 _PROBE = "int LLVMFuzzerTestOneInput(const char *d, unsigned long n) { return d[n]; }\n"
 
 
 def host_checks() -> list[Check]:
-    archive = local.fuzzer_archive()
+    archive = bubblewrap.fuzzer_archive()
     return [
         in_sandbox("clang", "clang", "compiles the harnesses"),
         Check(
@@ -42,7 +42,7 @@ def sanitizer_check() -> Check:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text(_PROBE)
-        args = [*local.isolation(), "--ro-bind", str(source), "/probe.c", "sh", "-c", script]
+        args = [*bubblewrap.isolation(), "--ro-bind", str(source), "/probe.c", "sh", "-c", script]
         done = process.run(args, process.Limits(120))
     ok = "AddressSanitizer: heap-buffer-overflow /probe.c:1" in done.text
     return Check(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from crs.platforms.patch_rules import Revised, additions, call
+from crs.platforms.patch_rule_helpers import Revised, additions, call
 
 _FORBIDDEN = {
     "hides from the sanitizer": (

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.platforms.native import patch_rules
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.host_checks import host_checks

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
-from crs.model import Crash
+from crs.domain import Crash
 from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
+from crs.store import safe_fs
 
 _LOG_LIMIT = 2 << 20
 # The report goes to a file, since the harness may have closed its standard error.
@@ -35,7 +35,7 @@ def run(
     folder = workspace.exchange_folder("sequence", keep=True)
     files = (folder / "output", *sorted(folder.glob("report.*")))
     output, *reports = (
-        (trees.read_file(file, _LOG_LIMIT) or b"").decode(errors="replace") for file in files
+        (safe_fs.read_file(file, _LOG_LIMIT) or b"").decode(errors="replace") for file in files
     )
     # libFuzzer prints its own heading, and has the sanitizer print the stack under it.
     if (crash := parse("\n".join((output.partition("\nNOTE: lib")[0], *reports)))) is None:

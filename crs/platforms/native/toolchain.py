@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from crs.build.toolchain import BuiltTree, Toolchain
-from crs.model import BuildVariant
+from crs.domain import BuildVariant
 from crs.sandbox.protocol import EXCHANGE, read_env_file
-from crs.store import trees
+from crs.store import safe_fs
 
 MUTATOR = Path(__file__).with_name("mutator")
 
@@ -49,5 +49,5 @@ class NativeToolchain(Toolchain):
         (folder / "watcher.c").write_bytes(_WATCHER.read_bytes())
         (folder / "blob").write_bytes(data)
         tree.custom(["bash", "-ec", script], seconds)
-        listed = trees.read_file(tree.exchange_folder("startup", keep=True) / "list", 1 << 20)
+        listed = safe_fs.read_file(tree.exchange_folder("startup", keep=True) / "list", 1 << 20)
         return (listed or b"").decode(errors="replace").splitlines()

@@ -9,7 +9,7 @@ from crs.challenge.challenge import Challenge
 from crs.code.file_roles import FileRole
 from crs.code.text import decode
 from crs.crash.signature import own_frames
-from crs.model import Blame, CommitRanking, Crash, Reproducer
+from crs.domain import Blame, CommitRanking, Crash, Reproducer
 from crs.vcs.history import History
 
 _CRASHES = 3

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from crs.code.diff import BadDiff, write_diff
 from crs.code.text import printable, split_lines
-from crs.model import Patch
+from crs.domain import Patch
 from crs.platforms.templating.fix import Fix, Unfit
 
 _Context = TypeVar("_Context")

@@ -12,7 +12,7 @@ from crs.code.file_roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
 from crs.scaffold.init.harnesses import UNITS
 from crs.scaffold.init.trial_workspace import TrialWorkspace
-from crs.store import trees
+from crs.store import safe_fs
 
 _TREE = "work/harness"
 _INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^">\n]+)')
@@ -32,8 +32,8 @@ class BuiltProject:
 
     def __init__(self, trial: TrialWorkspace) -> None:
         self._trial = trial
-        root = trees.inside(trial.root, _TREE)
-        self._paths = {str(path.relative_to(root)) for path in trees.walk(root)}
+        root = safe_fs.inside(trial.root, _TREE)
+        self._paths = {str(path.relative_to(root)) for path in safe_fs.walk(root)}
         self._by_name = defaultdict(list)
         for path in sorted(self._paths):
             self._by_name[path.rpartition("/")[2]].append(path)

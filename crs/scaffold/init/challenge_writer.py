@@ -13,7 +13,7 @@ from crs.crash.lsan import LEAK_HEADER
 from crs.scaffold.demo import write_template
 from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.harnesses import HarnessSource
-from crs.store import trees
+from crs.store import safe_fs
 
 _SCRIPTS = Path(__file__).with_name("scripts")
 _FOR_COMPILERS = ("compile", "redirect.c")
@@ -66,9 +66,9 @@ class ChallengeWriter:
         self._java = False
 
     def write(self, path: str, content: str | bytes) -> None:
-        file = trees.inside(self.root, path)
+        file = safe_fs.inside(self.root, path)
         file.parent.mkdir(parents=True, exist_ok=True)
-        trees.replace_file(file, encode(content) if isinstance(content, str) else content)
+        safe_fs.replace_file(file, encode(content) if isinstance(content, str) else content)
         if path.startswith("container_scripts/") or path.endswith((".sh", ".py")):
             file.chmod(0o755)
 
@@ -83,7 +83,7 @@ class ChallengeWriter:
         self._java = java
         for name in ("steps.sh", "older.sh", *(["maven_steps.sh"] if java else _FOR_COMPILERS)):
             self.write(f"container_scripts/{name}", (_SCRIPTS / name).read_bytes())
-        for script in (self.root / "run.sh", *trees.walk(self.root / "container_scripts")):
+        for script in (self.root / "run.sh", *safe_fs.walk(self.root / "container_scripts")):
             script.chmod(0o755)
 
     def write_harness_files(self, files: Mapping[str, bytes]) -> None:

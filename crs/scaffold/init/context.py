@@ -7,8 +7,8 @@ from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
 from crs.config import Settings
+from crs.domain import SandboxChoice
 from crs.errors import with_detail
-from crs.model import SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.sandbox.host_checks import Check
 from crs.scaffold.init.build_systems import BuildCommands, Candidates, candidate_commands

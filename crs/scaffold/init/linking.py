@@ -16,7 +16,7 @@ from crs.scaffold.init.harness_files import copies, fuzzer_only_files, holds_lib
 from crs.scaffold.init.harnesses import UNITS, HarnessSource, definition
 from crs.scaffold.init.repository import Repository
 from crs.scaffold.init.trial_workspace import TrialWorkspace
-from crs.store import trees
+from crs.store import safe_fs
 
 _ROUNDS = 20
 _ALL_OBJECTS = "--all-objects"
@@ -97,7 +97,7 @@ class Linker:
         writer, before = self._trial.writer, self._kept.get(harness.path, set())
         self._kept[harness.path] = set(files)
         for path in before.difference(*self._kept.values()):
-            trees.remove(writer.root / "src" / "harnesses" / path)
+            safe_fs.remove(writer.root / "src" / "harnesses" / path)
         writer.write_harness_files(files)
 
     def _providers(self, symbols: Sequence[str], harness: str, added: Sequence[str]) -> list[str]:

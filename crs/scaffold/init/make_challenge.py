@@ -18,7 +18,7 @@ from crs.scaffold.init.native import make_native
 from crs.scaffold.init.ossfuzz_build import make_from_build_sh
 from crs.scaffold.init.ossfuzz_folder import OssFuzzFolder, read_folder
 from crs.scaffold.init.repository import Repository, plain_name
-from crs.store import trees
+from crs.store import safe_fs
 
 _OUR_FOLDERS = ("harnesses", "oss-fuzz", "seeds", "jazzer")
 
@@ -77,7 +77,7 @@ def _copy_sources(context: InitContext, base: str | None) -> None:
             raise BadInput(f"--with: {extra} does not exist")
         if copy.exists() or copy.name in _OUR_FOLDERS:
             raise BadInput(f"--with: the name {copy.name} is taken in the challenge's src/")
-        trees.copy(extra.resolve(), copy)
+        safe_fs.copy(extra.resolve(), copy)
 
 
 def _add_harnesses(context: InitContext, project: OssFuzzFolder | None) -> None:
@@ -113,7 +113,7 @@ def _publish(root: Path, destination: Path) -> None:
     """The scratch folder may be on another disk, so a copy beside the destination is renamed."""
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".crs-init-", dir=destination.parent) as beside:
-        trees.copy(root, Path(beside, "challenge"))
+        safe_fs.copy(root, Path(beside, "challenge"))
         if not destination.exists():
             Path(beside, "challenge").rename(destination)
             return

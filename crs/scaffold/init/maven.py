@@ -12,7 +12,7 @@ from crs.code.file_roles import suggests_scaffolding
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
-from crs.sandbox.local import isolation
+from crs.sandbox.bubblewrap import isolation
 from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.choose_commands import choose_build, choose_tests
 from crs.scaffold.init.context import InitContext

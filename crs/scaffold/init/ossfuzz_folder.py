@@ -13,7 +13,7 @@ import yaml
 from crs.challenge.dockerfile import instructions
 from crs.errors import BadInput
 from crs.scaffold.init.repository import plain_name
-from crs.store import trees
+from crs.store import safe_fs
 
 _LARGEST = 256 << 20
 _CLONE_VALUES = ("--depth", "-b", "--branch", "-j", "--jobs", "-c", "-o", "--filter")
@@ -171,8 +171,8 @@ def _copy(project: OssFuzzFolder, context: Path, repository: Path, words: Sequen
 
 
 def _files(context: Path, source: Path, place: str) -> Iterator[tuple[str, bytes]]:
-    for path in trees.walk(source) if source.is_dir() else [source]:
-        data = trees.read_file(path.resolve(), _LARGEST, within=context.resolve())
+    for path in safe_fs.walk(source) if source.is_dir() else [source]:
+        data = safe_fs.read_file(path.resolve(), _LARGEST, within=context.resolve())
         if data is not None:
             if path.suffix == ".sh":
                 # Each build has a /src of its own, and bash takes no other line ending.

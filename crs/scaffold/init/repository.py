@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from crs.build.suite.results import listed
+from crs.build.project_tests.results import listed
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput, BrokenEnvironment
 from crs.platforms.registry import LANGUAGES
 from crs.scaffold.init.submodules import copy_submodules
-from crs.store import trees
+from crs.store import safe_fs
 from crs.vcs.base_branch import BRANCH
 from crs.vcs.git import Git, mirror
 from crs.vcs.history import History
@@ -92,7 +92,7 @@ class Repository:
         # Tags come too, since builds ask `git describe` for their version.
         if not git.attempt("fetch", "--quiet", "--update-head-ok", origin, "HEAD:main").ok:
             raise self._incomplete()
-        trees.remove(folder / ".git" / "FETCH_HEAD")
+        safe_fs.remove(folder / ".git" / "FETCH_HEAD")
         git("reset", "--quiet", "--hard")
         if base:
             git("branch", BRANCH, base)

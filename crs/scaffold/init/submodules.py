@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crs.code.text import encode
 from crs.errors import BadInput, BrokenEnvironment
-from crs.store import trees
+from crs.store import safe_fs
 from crs.vcs.git import Git, mirror
 from crs.vcs.git_dir import git_folders
 from crs.vcs.history import SUBMODULE_REFS, History
@@ -73,7 +73,7 @@ def _stores(checkout: Path, paths: list[str], mirrors: Path) -> Iterator[Git]:
             seen.add(git_folders(checkout / path)[0])
             paths += (f"{path}/{inner}" for inner in store.gitlinks("HEAD"))
     heads = (
-        path for path in trees.walk(git_folders(checkout)[1] / "modules") if path.name == "HEAD"
+        path for path in safe_fs.walk(git_folders(checkout)[1] / "modules") if path.name == "HEAD"
     )
     for number, folder in enumerate(head.parent for head in heads):
         if folder not in seen and (folder / "objects").is_dir():

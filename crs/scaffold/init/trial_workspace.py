@@ -5,11 +5,11 @@ from pathlib import Path
 
 from crs.build.replay.run import interpret
 from crs.build.workspace.workspace import Workspace
-from crs.model import Replay
+from crs.domain import Replay
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
 from crs.scaffold.init.challenge_writer import ChallengeWriter
-from crs.store import trees
+from crs.store import safe_fs
 
 _SCRIPTS = f"{EXCHANGE}/scripts"
 
@@ -25,7 +25,7 @@ class TrialWorkspace:
 
     def build(self) -> Completed:
         if (kept := self.writer.root / "src" / "harnesses").exists():
-            trees.copy(kept, trees.inside(self.root, "src/harnesses"))
+            safe_fs.copy(kept, safe_fs.inside(self.root, "src/harnesses"))
         return self.run([f"{_SCRIPTS}/cp_build"], self._settings.build_timeout)
 
     def test(self) -> Completed:
@@ -40,10 +40,10 @@ class TrialWorkspace:
         return interpret(done.text, "" if done.ok else done.how, sanitizers, toolchain)
 
     def run(self, argv: Sequence[str], seconds: float) -> Completed:
-        trees.copy(self.writer.root / "container_scripts", self._workspace.exchange / "scripts")
+        safe_fs.copy(self.writer.root / "container_scripts", self._workspace.exchange / "scripts")
         jobs = str(self._workspace.config.jobs)
         return self._workspace.custom(argv, seconds, env={"NPROC_VAL": jobs})
 
     def read(self, path: str | Path, limit: int = 64 << 20) -> bytes:
         """A file that a script may have written, or nothing."""
-        return trees.read_file(self.root / path, limit, within=self.root.resolve()) or b""
+        return safe_fs.read_file(self.root / path, limit, within=self.root.resolve()) or b""

@@ -9,8 +9,8 @@ import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
 from crs import cancellation
+from crs.domain import Role, WorkerRecord
 from crs.errors import Replaced
-from crs.model import Role, WorkerRecord
 from crs.scheduler.cores import Cores
 from crs.store.roster import Roster
 

@@ -17,9 +17,9 @@ from crs.build.manager import BuildManager
 from crs.challenge.challenge import Challenge
 from crs.challenge.wait import keep_image, wait_for, wait_for_challenge, wait_for_image
 from crs.config import ModelSettings, WorkerSettings
+from crs.domain import Record, Role, SandboxChoice
 from crs.errors import BadInput, BrokenEnvironment, Replaced, Stopped, headline
 from crs.llm.client import LlmClient
-from crs.model import Record, Role, SandboxChoice
 from crs.platforms.factory import clear_worker, open_builds, open_challenge
 from crs.scheduler.clock import Clock
 from crs.scheduler.cluster.health import Health

@@ -7,10 +7,7 @@ from crs.blame.older_route.fuzz_parent import FuzzingResources
 from crs.blame.proof import attempt_proof, holds_when_scripted
 from crs.blame.stable_pov import stabilise
 from crs.build.manager import BuildManager
-from crs.findings import dedup, flaky, states
-from crs.findings.same_bug import Similarity, is_same_bug, similarity
-from crs.findings.states import Event
-from crs.model import (
+from crs.domain import (
     HEAD,
     Blame,
     CheckResult,
@@ -20,9 +17,12 @@ from crs.model import (
     Reproducer,
     Reproduction,
 )
+from crs.findings import dedup, flaky, states
+from crs.findings.same_bug import Similarity, is_same_bug, similarity
+from crs.findings.states import Event
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
-from crs.scheduler.steps.review import merge_if_fixed, share_origin
+from crs.scheduler.steps.review_duplicates import merge_if_fixed, share_origin
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
 

@@ -9,9 +9,7 @@ from functools import partial
 import structlog
 
 from crs.build.manager import BuildManager
-from crs.fuzz.format_samples import samples
-from crs.fuzz.target_lines import weighted
-from crs.model import (
+from crs.domain import (
     HEAD,
     BuildSpec,
     BuildVariant,
@@ -22,6 +20,8 @@ from crs.model import (
     InputState,
     Patch,
 )
+from crs.fuzz.format_samples import samples
+from crs.fuzz.target_lines import weighted
 from crs.patch.rebase import rebased
 from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
 from crs.platforms.registry import platform_of

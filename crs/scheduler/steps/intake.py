@@ -6,11 +6,11 @@ from crs.build.checks.setup_crash import setup_fault
 from crs.build.manager import BuildManager
 from crs.build.replay.run import per_harness, reproducer_of
 from crs.crash.lsan import LEAK
+from crs.domain import HEAD, Crash, Input, InputState, Outcome, Replay, Reproduction
 from crs.errors import with_detail
 from crs.findings import dedup
 from crs.findings.leaks import only_leaks_elsewhere
 from crs.findings.same_bug import is_among
-from crs.model import HEAD, Crash, Input, InputState, Outcome, Replay, Reproduction
 from crs.scheduler.clock import Clock
 from crs.scheduler.steps.known_inputs import known_inputs
 from crs.scheduler.steps.run_store import RunStore

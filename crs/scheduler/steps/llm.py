@@ -10,15 +10,10 @@ from pathlib import Path
 import structlog
 
 from crs.build.manager import BuildManager
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.commit_risk import llm_ranking
 from crs.crash.signature import signature
-from crs.findings.dedup import closest
-from crs.findings.same_bug import Similarity
-from crs.llm.client import LlmClient
-from crs.llm.messages import LlmJob, Unavailable
-from crs.llm.tool_loop import Conversation
-from crs.model import (
+from crs.domain import (
     Commit,
     CommitAssessments,
     CorpusCoverage,
@@ -27,6 +22,11 @@ from crs.model import (
     LlmTaskResults,
     Reproducer,
 )
+from crs.findings.dedup import closest
+from crs.findings.same_bug import Similarity
+from crs.llm.client import LlmClient
+from crs.llm.messages import LlmJob, Unavailable
+from crs.llm.tool_loop import Conversation
 from crs.pov.agent import write_pov
 from crs.pov.commit_prompt import likely_harness, measure_reach
 from crs.pov.input_runner import InputRunner

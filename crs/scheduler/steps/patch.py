@@ -3,8 +3,9 @@
 import structlog
 
 from crs.build.manager import BuildManager
-from crs.build.suite import Suite
+from crs.build.project_tests import Suite
 from crs.crash.signature import signature
+from crs.domain import Finding, FindingState, Input, InputState, patches_to_combine
 from crs.errors import headline
 from crs.findings import dedup, states
 from crs.findings.same_bug import Similarity, similarity
@@ -12,20 +13,13 @@ from crs.findings.states import Event
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
-from crs.model import (
-    Finding,
-    FindingState,
-    Input,
-    InputState,
-    patches_to_combine,
-)
 from crs.patch.candidate_search import SearchResult, repair
 from crs.patch.combined_patch import combine
 from crs.patch.generators.llm import LlmGenerator
 from crs.patch.interfaces import PatchTask
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
-from crs.scheduler.steps.review import (
+from crs.scheduler.steps.review_duplicates import (
     merge_if_fixed,
     other_crashes,
     prove_if_unproved,

@@ -8,10 +8,10 @@ from crs.build.checks.challenge import check_harness
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Challenge
 from crs.commit_risk import rank
+from crs.domain import HEAD, FuzzStats
 from crs.errors import BadInput
 from crs.fuzz.seeds import find_seeds
 from crs.judge.evaluation import JOB_SECONDS
-from crs.model import HEAD, FuzzStats
 from crs.report.writer import write_triage
 from crs.sandbox.host_checks import Check
 from crs.scheduler.steps.known_inputs import known_inputs

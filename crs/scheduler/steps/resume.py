@@ -8,13 +8,22 @@ from crs.blame.proof import REPEATS
 from crs.build.checks.setup_crash import SETUP_CRASH, probe_crash, setup_fault
 from crs.build.manager import BuildManager
 from crs.crash.signature import signature
+from crs.domain import (
+    HEAD,
+    Crash,
+    Finding,
+    FindingState,
+    Input,
+    InputState,
+    Replay,
+    SubmissionState,
+)
 from crs.errors import Stopped
 from crs.findings import states
 from crs.findings.dedup import release_duplicates
 from crs.findings.flaky import by_repeating
 from crs.findings.same_bug import is_among
 from crs.findings.states import Event
-from crs.model import HEAD, Crash, Finding, FindingState, Input, InputState, Replay, SubmissionState
 from crs.scheduler.clock import Clock
 from crs.scheduler.steps.known_inputs import known_inputs
 from crs.scheduler.steps.run_store import RunStore

@@ -1,6 +1,6 @@
 """The store, with the look-ups that the steps share."""
 
-from crs.model import Finding, Input, InputState, Pov, Reproducer
+from crs.domain import Finding, Input, InputState, Pov, Reproducer
 from crs.store.records import Store
 
 

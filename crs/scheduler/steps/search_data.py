@@ -5,11 +5,11 @@ from functools import cached_property
 
 from crs.challenge.challenge import Challenge
 from crs.commit_risk.llm_ranking import reordered
+from crs.domain import CommitAssessment, CommitRanking
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.format_samples import samples
 from crs.fuzz.literals import find_literals
 from crs.fuzz.target_lines import find_target_lines
-from crs.model import CommitAssessment, CommitRanking
 from crs.platforms.engine import Engine, TargetLines
 from crs.platforms.registry import platform_of
 from crs.report.suspect_coverage import without_function_headings

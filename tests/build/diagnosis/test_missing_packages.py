@@ -7,7 +7,7 @@ from structlog.testing import capture_logs
 
 from crs.build.diagnosis.dockerfile_packages import packages_of
 from crs.build.diagnosis.missing_packages import missing_for_challenge
-from crs.model import HEAD
+from crs.domain import HEAD
 
 SETUP = """#!/bin/bash
 # apt-get install commented

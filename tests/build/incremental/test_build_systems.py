@@ -6,7 +6,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import HEAD, BuildSpec, Patch
+from crs.domain import HEAD, BuildSpec, Patch
 
 LIBRARY = '#include <stdio.h>\nint handle(void) { return printf("value %d.", 1); }\n'
 HEADERS = {f"include/h{n}.h": f"// {n}\n" for n in range(20)}

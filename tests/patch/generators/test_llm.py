@@ -2,12 +2,12 @@ from contextlib import closing
 
 import pytest
 
-from crs.challenge.browser import Browser
+from crs.challenge.code_browser import Browser
 from crs.commit_risk.rank import rank_commits
+from crs.domain import Blame, CheckOutcome, Repair
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
-from crs.model import Blame, CheckOutcome, Repair
 from crs.patch.candidate_search import repair
 from crs.patch.generators.llm import LlmGenerator
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch

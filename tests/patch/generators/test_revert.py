@@ -5,9 +5,9 @@ import subprocess
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crs.code.patch_format import SUFFIXES
+from crs.code.server_patch_rules import SUFFIXES
 from crs.commit_risk.rank import rank_commits
-from crs.model import Blame, Crash, Reproducer
+from crs.domain import Blame, Crash, Reproducer
 from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.revert.steps import split_commit

@@ -4,7 +4,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import Patch
+from crs.domain import Patch
 from crs.patch.interfaces import Refused
 from crs.patch.verify.verifier import Verifier
 from crs.platforms.native.engine import LibFuzzer

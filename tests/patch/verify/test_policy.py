@@ -2,7 +2,7 @@ import pytest
 
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
-from crs.model import Patch
+from crs.domain import Patch
 from crs.patch.verify.policy import objection
 from tests.kit import GUARD, UNSAFE, Kit
 

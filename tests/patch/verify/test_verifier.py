@@ -5,7 +5,7 @@ import pytest
 from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.commit_risk.rank import rank_commits
-from crs.model import Blame, Patch
+from crs.domain import Blame, Patch
 from crs.patch.candidate_search import repair
 from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify.verifier import Verifier

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from crs.commit_risk.rank import rank_commits
+from crs.domain import HEAD, BuildSpec, BuildVariant, Frame
 from crs.errors import BrokenEnvironment
 from crs.findings.minimise import minimise
 from crs.fuzz.target_lines import find_target_lines
-from crs.model import HEAD, BuildSpec, BuildVariant, Frame
 from crs.platforms.engine import FuzzRound, TargetLines
 from crs.platforms.jvm import maven_central
 from crs.platforms.jvm.engine import Jazzer
@@ -111,7 +111,7 @@ def test_every_variant_is_the_one_build(java):
 
 def test_a_missing_jdk_is_named_with_its_package(tmp_path, monkeypatch):
     assert PLATFORM.host_checks()[0].ok
-    monkeypatch.setattr("crs.sandbox.local_filesystem.SYSTEM_PATH", str(tmp_path))
+    monkeypatch.setattr("crs.sandbox.bubblewrap_mounts.SYSTEM_PATH", str(tmp_path))
     jdk, _ = PLATFORM.host_checks()
     assert (jdk.ok, jdk.required) == (False, True)
     assert "default-jdk-headless" in jdk.remedy

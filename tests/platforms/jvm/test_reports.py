@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from crs.build.replay.run import interpret
 from crs.crash import parse as parsing
 from crs.crash.signature import signature
-from crs.model import Frame
+from crs.domain import Frame
 from crs.platforms.jvm.platform import JvmToolchain
 from crs.platforms.jvm.reports import PARSERS
 from crs.scaffold.java import FAULTS, SANITIZERS

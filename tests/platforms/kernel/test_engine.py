@@ -13,7 +13,7 @@ from bench.kernel.make import load_recipe, rule
 from bench.rig import open_rig
 from crs.config import Settings
 from crs.crash import parse as parsing
-from crs.model import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Patch
+from crs.domain import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Patch
 from crs.platforms.engine import FuzzRound
 from crs.platforms.kernel import guest, initramfs, kfence_doubling, kfence_sampling
 from crs.platforms.kernel.agent_log import MUTATED, PAGE_MARK, AgentLog, bucket

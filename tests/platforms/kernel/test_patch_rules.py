@@ -1,7 +1,7 @@
 import pytest
 
 from crs.platforms.kernel.patch_rules import objections
-from crs.platforms.patch_rules import Revised
+from crs.platforms.patch_rule_helpers import Revised
 
 CODE = """static int put(struct box *box, void __user *from, size_t size)
 {

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from crs.build.replay.run import interpret
+from crs.domain import HEAD, BuildSpec, BuildVariant, Outcome, SandboxChoice
 from crs.errors import BrokenEnvironment
-from crs.model import HEAD, BuildSpec, BuildVariant, Outcome, SandboxChoice
 from crs.platforms.kernel import boot_check, build_outputs
 from crs.platforms.kernel import kvm as machine
 from crs.platforms.kernel.engine import KernelEngine
@@ -141,7 +141,7 @@ def test_a_missing_qemu_is_named_with_its_package(kit, tmp_path, monkeypatch):
     challenge = kit.open()
     for name in ("gcc", "make", "addr2line", "flex", "bison", "bc"):
         (tmp_path / name).symlink_to(shutil.which("true"))
-    monkeypatch.setattr("crs.sandbox.local_filesystem.SYSTEM_PATH", str(tmp_path))
+    monkeypatch.setattr("crs.sandbox.bubblewrap_mounts.SYSTEM_PATH", str(tmp_path))
     monkeypatch.setattr(machine, "KVM", str(tmp_path / "kvm"))
     monkeypatch.setattr(machine, "kvm_problem", machine.kvm_problem.__wrapped__)
     with pytest.raises(BrokenEnvironment, match="apt-get install qemu-system-x86"):

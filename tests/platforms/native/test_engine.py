@@ -3,8 +3,8 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crs.domain import HEAD, BuildSpec, BuildVariant
 from crs.findings.minimise import minimise, shrink
-from crs.model import HEAD, BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from crs.build.workspace import sandbox_tools
-from crs.model import HEAD, BuildSpec, BuildVariant
+from crs.domain import HEAD, BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.toolchain import NativeToolchain

@@ -1,8 +1,8 @@
 import pytest
 
 from crs.commit_risk.rank import rank_commits
+from crs.domain import HEAD, BuildSpec, BuildVariant
 from crs.fuzz.target_lines import find_target_lines
-from crs.model import HEAD, BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound, TargetLines
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from crs.model import BuildSpec, BuildVariant
+from crs.domain import BuildSpec, BuildVariant
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.toolchain import MUTATOR

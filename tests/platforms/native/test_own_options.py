@@ -7,7 +7,7 @@ import pytest
 from crs.build.checks.setup_crash import setup_fault
 from crs.build.replay.run import interpret
 from crs.config import Settings
-from crs.model import HEAD, BuildSpec, BuildVariant, SandboxChoice
+from crs.domain import HEAD, BuildSpec, BuildVariant, SandboxChoice
 from crs.platforms.engine import FuzzRound
 from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.native.engine import LibFuzzer

@@ -9,9 +9,9 @@ import tree_sitter_bash
 from crs.build.replay.run import replay_many
 from crs.build.toolchain import Toolchain
 from crs.code.languages import Language
-from crs.crash.report_format import Parser
+from crs.crash.parser_base import Parser
 from crs.crash.signature import signature
-from crs.model import Crash, Frame
+from crs.domain import Crash, Frame
 from crs.platforms.engine import FuzzResult, Progress
 from crs.platforms.platform import Platform
 

@@ -4,11 +4,11 @@ import zipfile
 
 import pytest
 
-from crs.build.suite import Suite
+from crs.build.project_tests import Suite
+from crs.domain import HEAD, BuildSpec, BuildVariant, CommitRanking, Patch
 from crs.errors import BadInput
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.seeds import find_seeds
-from crs.model import HEAD, BuildSpec, BuildVariant, CommitRanking, Patch
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.options import input_limits
 from tests.kit import Repo, crs, read_report, snapshot

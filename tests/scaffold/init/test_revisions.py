@@ -6,7 +6,7 @@ import pytest
 
 from crs.build.checks.challenge import check_harness
 from crs.code.file_roles import FileRole
-from crs.model import HEAD, BuildSpec
+from crs.domain import HEAD, BuildSpec
 from crs.patch.verify.policy import objection
 from crs.vcs.history import SUBMODULE_REFS
 from tests.kit import GUARD, HARNESS, OVERFLOW, SAFE, UNSAFE, Repo

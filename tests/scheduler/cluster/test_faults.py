@@ -12,7 +12,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from crs.model import Role
+from crs.domain import Role
 from tests.kit import INCLUDES, judge_process, read_verdicts, wait_for
 from tests.scheduler.cluster.local_cluster import (
     ROOT,

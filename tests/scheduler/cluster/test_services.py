@@ -6,8 +6,8 @@ import httpx2
 import pytest
 import sqlalchemy as sa
 
+from crs.domain import FuzzStats, Pov, Role, Submission, SubmissionState, WorkerRecord
 from crs.errors import Replaced
-from crs.model import FuzzStats, Pov, Role, Submission, SubmissionState, WorkerRecord
 from crs.scheduler.cluster.membership import cores_owed
 from crs.scheduler.cores import Cores
 from crs.store.database import open_postgres, postgres_url

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from crs.code.diff import BadDiff, write_diff
 from crs.code.source_file import SourceFile
 from crs.code.text import encode, squeeze, tokens
-from crs.model import Patch
+from crs.domain import Patch
 from crs.vcs.history import History
 
 

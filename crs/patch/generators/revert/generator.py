@@ -7,7 +7,7 @@ from itertools import chain
 
 from crs.code.file_roles import FileRole
 from crs.code.source_file import Function
-from crs.model import Patch
+from crs.domain import Patch
 from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.edits import Edit, to_patch
 from crs.patch.generators.revert.step_dependencies import StepDependencies

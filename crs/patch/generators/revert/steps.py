@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from crs.code.align import align, merge_line, rename, token_similarity
 from crs.code.diff import Hunk
-from crs.code.patch_format import may_be_patched
+from crs.code.server_patch_rules import may_be_patched
 from crs.code.source_file import SourceFile
 from crs.code.text import squeeze, tokens
 from crs.patch.generators.revert.edits import Edit

@@ -17,7 +17,7 @@ from crs.platforms.jvm.javac.classfile import ClassFile, parse
 from crs.platforms.jvm.javac.jars import Jar
 from crs.platforms.jvm.javac.libraries import Libraries
 from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
+from crs.store import safe_fs
 
 _NESTING_LIMIT = 3
 _VERSIONED = re.compile(r"(?:^|/)META-INF/versions/(\d+)/$")
@@ -154,7 +154,7 @@ class Artifacts:
                     e for e in entries if e.startswith(location.prefix) and e.endswith(".class")
                 )
                 data = jars.pack({entry[skip:]: jar.read(entry) for entry in inner})
-            trees.replace_file(exchange / f"{len(paths)}.jar", data)
+            safe_fs.replace_file(exchange / f"{len(paths)}.jar", data)
             paths.append(f"{EXCHANGE}/{exchange.name}/{len(paths)}.jar")
         return paths
 
@@ -178,9 +178,9 @@ class Artifacts:
             else:
                 files |= dict.fromkeys(copies, data)
         for name, content in files.items():
-            path = trees.inside(self._workspace.root, name)
+            path = safe_fs.inside(self._workspace.root, name)
             mode = path.lstat().st_mode & 0o777 if path.exists() else 0o644
-            trees.remove(path)
+            safe_fs.remove(path)
             if content is not None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
@@ -188,7 +188,7 @@ class Artifacts:
 
     def _file(self, name: str) -> bytes:
         root = self._workspace.root
-        data = trees.read_file(root / name, jars.SIZE_LIMIT, root.resolve())
+        data = safe_fs.read_file(root / name, jars.SIZE_LIMIT, root.resolve())
         if data is None:
             raise NeedsFullBuild(f"{name} is missing, too large, or not a plain file")
         return data
@@ -201,7 +201,7 @@ class Artifacts:
 
     def _paths(self) -> list[str]:
         root, listed = self._workspace.root, self._workspace.challenge.project.artifacts
-        paths = [*trees.walk(root / "out", [root / "out" / "output"])]
+        paths = [*safe_fs.walk(root / "out", [root / "out" / "output"])]
         paths += [root / name for name in listed if (root / name).is_file()]
         # A link's target is listed itself, if it is an artifact at all.
         plain = (path for path in paths if not path.is_symlink())

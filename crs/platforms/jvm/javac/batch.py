@@ -10,7 +10,7 @@ from crs.build.workspace.workspace import Workspace
 from crs.platforms.jvm.javac import jars
 from crs.platforms.jvm.javac.base_cache import BaseCache
 from crs.sandbox.protocol import EXCHANGE
-from crs.store import trees
+from crs.store import safe_fs
 from crs.store.files import write_atomically
 
 _DRIVER = Path(__file__).with_name("Batch.java")
@@ -62,11 +62,13 @@ def run(
         (exchange / _DRIVER.name).write_text(source)
     done = workspace.custom(["bash", "-c", _START], workspace.config.settings.build_timeout)
     within = workspace.exchange.resolve()
-    answer = trees.read_file(exchange / "results.zip", jars.SIZE_LIMIT, within)
+    answer = safe_fs.read_file(exchange / "results.zip", jars.SIZE_LIMIT, within)
     if not done.ok or answer is None:
         raise NeedsFullBuild(done.told("javac", 5))
     if not compiled:
-        made = {p.name: trees.read_file(p, _CLASS_LIMIT, within) for p in exchange.glob("*.class")}
+        made = {
+            p.name: safe_fs.read_file(p, _CLASS_LIMIT, within) for p in exchange.glob("*.class")
+        }
         write_atomically(driver, jars.pack({name: data or b"" for name, data in made.items()}))
     return _results(jobs, jars.Jar("javac's output", answer))
 

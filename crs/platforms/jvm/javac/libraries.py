@@ -10,7 +10,7 @@ from pathlib import Path
 
 from crs.platforms.jvm.javac import jars
 from crs.platforms.jvm.javac.base_cache import BaseCache
-from crs.store import trees
+from crs.store import safe_fs
 
 
 class Libraries:
@@ -22,7 +22,7 @@ class Libraries:
 
     def has_copy_of(self, data: bytes) -> bool:
         alike = self._by_size.get(len(data), ())
-        return any(trees.read_file(path, len(data)) == data for path in alike)
+        return any(safe_fs.read_file(path, len(data)) == data for path in alike)
 
     @cached_property
     def packages(self) -> dict[str, list[str]]:
@@ -46,7 +46,7 @@ class Libraries:
     @cached_property
     def _by_size(self) -> dict[int, list[Path]]:
         found = defaultdict(list)
-        for path in trees.walk(self._root / "src"):
+        for path in safe_fs.walk(self._root / "src"):
             if path.name.endswith(jars.SUFFIXES) and path.is_file() and not path.is_symlink():
                 found[path.stat().st_size].append(path)
         return found

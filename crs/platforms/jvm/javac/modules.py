@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from crs.build.workspace.workspace import Workspace
 from crs.platforms.jvm.javac.base_cache import BaseCache
 from crs.platforms.jvm.javac.sources import JavaSources, text_of
-from crs.store import trees
+from crs.store import safe_fs
 
 _SCRIPT_LIMIT = 1 << 20
 _OTHER_BUILD_FILES = ("build.xml", "build.gradle", "build.gradle.kts", "Makefile", "build.sh")
@@ -38,7 +38,7 @@ class Modules:
     @cached_property
     def _scripts(self) -> str:
         folder = self._workspace.challenge.root / "container_scripts"
-        files = [trees.read_file(path, _SCRIPT_LIMIT) for path in trees.walk(folder)]
+        files = [safe_fs.read_file(path, _SCRIPT_LIMIT) for path in safe_fs.walk(folder)]
         for name in self._workspace.challenge.sources:
             files += [self._sources.new(f"/src/{name}/{file}") for file in _OTHER_BUILD_FILES]
         return "\n".join(text_of(data) for data in files if data)

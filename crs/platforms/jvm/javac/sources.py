@@ -12,7 +12,7 @@ from crs.code.text import without_comments
 from crs.platforms.jvm.javac.artifacts import Artifacts, ClassRoot
 from crs.platforms.jvm.javac.base_cache import BaseCache
 from crs.platforms.jvm.javac.libraries import Libraries
-from crs.store import trees
+from crs.store import safe_fs
 
 DESCRIPTORS = ("module-info", "package-info")
 _SIZE_LIMIT = 16 << 20
@@ -89,7 +89,7 @@ class JavaSources:
             return self._changes[path].new
         if path not in self._read:
             root = self._workspace.root
-            self._read[path] = trees.read_file(root / path[1:], _SIZE_LIMIT, root.resolve())
+            self._read[path] = safe_fs.read_file(root / path[1:], _SIZE_LIMIT, root.resolve())
         return self._read[path]
 
     @cached_property
@@ -173,7 +173,9 @@ class JavaSources:
 
     def _scan(self) -> list[JavaFile]:
         root, project = self._workspace.root, self._workspace.challenge.project
-        paths = {f"/{p.relative_to(root)}" for p in trees.walk(root / "src") if p.suffix == ".java"}
+        paths = {
+            f"/{p.relative_to(root)}" for p in safe_fs.walk(root / "src") if p.suffix == ".java"
+        }
         paths.update(self._changes, (f"/{each.source}" for each in project.harnesses.values()))
         files = ((path, self.old(path)) for path in sorted(paths) if path.endswith(".java"))
         return [JavaFile.of(path, data) for path, data in files if data is not None]

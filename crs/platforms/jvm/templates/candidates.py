@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from crs.code.text import decode
-from crs.model import Patch
+from crs.domain import Patch
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext, CrashSite
 from crs.platforms.jvm.templates.analysis.symbols import JavaProgram
 from crs.platforms.jvm.templates.ranking import ranked
 from crs.platforms.templating.bug import Bug, distinct_crashes, guilt, nearest, own_files
 from crs.platforms.templating.families import patches
-from crs.store.trees import read_file
+from crs.store.safe_fs import read_file
 from crs.vcs.history import History
 
 _CANDIDATES = 12

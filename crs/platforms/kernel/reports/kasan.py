@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from crs.crash.report_format import Parser, find
-from crs.model import Crash, Frame
+from crs.crash.parser_base import Parser, find
+from crs.domain import Crash, Frame
 from crs.platforms.kernel.reports.stack import plain, stack_at
 
 RULE = re.compile(r"={60}")

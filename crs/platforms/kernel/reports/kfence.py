@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.report_format import Parser, find
-from crs.model import Crash
+from crs.crash.parser_base import Parser, find
+from crs.domain import Crash
 from crs.platforms.kernel.reports.kasan import RULE
 from crs.platforms.kernel.reports.stack import plain, stack_at
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from crs.crash.report_format import Parser, find
+from crs.crash.parser_base import Parser, find
 from crs.crash.ubsan import OPERAND
-from crs.model import Crash
+from crs.domain import Crash
 from crs.platforms.kernel.reports.kasan import CALL_TRACE, RULE
 from crs.platforms.kernel.reports.stack import frames_of, own_first, plain, stack_at
 

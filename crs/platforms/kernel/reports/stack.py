@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from crs.model import Frame
+from crs.domain import Frame
 
 _PREFIX = re.compile(r"^(?:<\d>)?(?:(?:\[ *(?:\d{1,9}\.\d{6}|[CT]\d{1,9})\]){1,2} ?)?")
 RUNTIME = "[kernel runtime]"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crs.model import Patch
+from crs.domain import Patch
 from crs.platforms.native.templates.analysis.c_file import CFile
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.symbols import CProgram

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from crs.build.incremental.changes import FileChange
 from crs.build.workspace.workspace import Workspace
 from crs.platforms.jvm.javac.rebuild import recompile
-from crs.store import trees
+from crs.store import safe_fs
 from tests.kit import Kit
 
 PRELUDE = """\
@@ -43,7 +43,7 @@ def contents(folder):
                 if not entry.endswith(("/", "MANIFEST.MF")):
                     yield from unpack(f"{name}!{entry}", archive.read(entry))
 
-    files = (p for p in trees.walk(folder) if p.relative_to(folder).parts[0] != "output")
+    files = (p for p in safe_fs.walk(folder) if p.relative_to(folder).parts[0] != "output")
     return dict(pair for p in files for pair in unpack(str(p.relative_to(folder)), p.read_bytes()))
 
 
@@ -57,14 +57,14 @@ class Project:
         self._written = {}
         done = workspace.build()
         assert done.ok, done.text
-        trees.copy(self.out, folder / "base")
+        safe_fs.copy(self.out, folder / "base")
         self.base = contents(self.out)
 
     def recompile(self, edits):
         changes = self._check_out(edits)
-        trees.copy(self.folder / "base", self.out)
+        safe_fs.copy(self.folder / "base", self.out)
         for leftover in (self.workspace.root / "work").iterdir():
-            trees.remove(leftover)
+            safe_fs.remove(leftover)
         return recompile(self.workspace, changes, self.cache)
 
     def compare(self, edits):

@@ -4,7 +4,7 @@ import pytest
 
 from crs.platforms.jvm import patch_rules
 from crs.platforms.jvm.reports import UNCAUGHT
-from crs.platforms.patch_rules import Revised
+from crs.platforms.patch_rule_helpers import Revised
 from tests.platforms.jvm.templates.programs import crash_of, load, run
 
 PROGRAMS = load()

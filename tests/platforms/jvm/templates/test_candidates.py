@@ -4,14 +4,14 @@ import subprocess
 
 import pytest
 
-from crs.code import patch_format
+from crs.code import server_patch_rules
 from crs.code.text import decode, encode
 from crs.commit_risk.rank import rank_commits
-from crs.model import Blame, Crash, Frame, Reproducer
+from crs.domain import Blame, Crash, Frame, Reproducer
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.interfaces import PatchTask, Refused
-from crs.patch.regression_evidence import Evidence
+from crs.patch.regression_risk import Evidence
 from crs.patch.verify import policy
 from crs.patch.verify.pov_mutations import mutations
 from crs.platforms.jvm.detector_triggers import respelled
@@ -90,7 +90,7 @@ def fixed(kit, task, verdict=None):
     patches = list(TemplateGenerator().candidates(task, Verdicts(verdict)))
     for patch in patches:
         assert patch.why
-        assert not patch_format.objection(patch.diff)
+        assert not server_patch_rules.objection(patch.diff)
         assert not policy.objection(task.challenge, patch)
     return [applied(kit, patch) for patch in patches]
 

@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 
 from crs.commit_risk.rank import rank_commits
+from crs.domain import Blame
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
-from crs.model import Blame
 from crs.patch.candidate_search import repair
 from crs.patch.generators.llm import LlmGenerator
 from crs.patch.interfaces import PatchTask

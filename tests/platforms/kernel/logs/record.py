@@ -14,7 +14,7 @@ from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.config import load_settings
 from crs.crash import parse as parsing
-from crs.model import BuildSpec, Patch, SandboxChoice
+from crs.domain import BuildSpec, Patch, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.kernel.reports import PARSERS
 from crs.platforms.kernel.symbols import Symbols

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from crs.code import patch_format
+from crs.code import server_patch_rules
 from crs.code.text import decode, encode
 from crs.commit_risk.rank import rank_commits
-from crs.model import Blame, Crash, Frame, Reproducer
+from crs.domain import Blame, Crash, Frame, Reproducer
 from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.interfaces import PatchTask
 from crs.patch.verify import policy
@@ -46,7 +46,7 @@ def patches(kit, *crashes, data=b"x"):
     )
     for patch in found:
         assert patch.why
-        assert not patch_format.objection(patch.diff)
+        assert not server_patch_rules.objection(patch.diff)
         assert not policy.objection(challenge, patch)
     return found
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from crs.model import Crash
+from crs.domain import Crash
 from crs.platforms.jvm.templates.analysis.symbols import JavaFile, JavaProgram, callee
 from crs.platforms.jvm.templates.analysis.syntax import (
     CALLS,

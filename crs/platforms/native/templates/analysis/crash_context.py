@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from crs.challenge.challenge import Location
-from crs.model import Crash
+from crs.domain import Crash
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.symbols import CProgram
 from crs.platforms.templating.tree import NONE, Node

@@ -1,0 +1,65 @@
+"""Commits, ranked by how likely each is to have introduced a bug."""
+
+from pydantic import Field
+
+from crs.domain.record import Record
+
+
+class Risk(Record):
+    """One reason to suspect a commit. `line` is in the file as that commit left it."""
+
+    reason: str
+    weight: float
+    path: str
+    line: int
+    function: str = ""
+
+
+class CommitAssessment(Record):
+    """A model's rating of a commit. `lines` are at the head, with paths as seen from `src/`."""
+
+    suspicion: float
+    reason: str = ""
+    lines: tuple[tuple[str, int], ...] = ()
+    sanitizer: str | None = None
+    harness: str | None = None
+
+
+class CommitAssessments(Record):
+    """The model's assessments so far."""
+
+    by_commit: dict[str, CommitAssessment] = Field(default_factory=dict)
+
+
+class Commit(Record):
+    """A commit after the initial one, with what makes it risky."""
+
+    source: str
+    sha: str
+    subject: str
+    functions: tuple[str, ...] = ()
+    growth: dict[str, int] = Field(default_factory=dict)
+    """For each function, how many more names and values it has after the commit than before."""
+    surviving: dict[str, tuple[int, ...]] = Field(default_factory=dict)
+    constants: tuple[str, ...] = ()
+    risks: tuple[Risk, ...] = ()
+    score: float = 0
+    assessment: CommitAssessment | None = Field(default=None, serialization_alias="opinion")
+
+    @property
+    def paths(self) -> list[str]:
+        """The files in which it has lines at the head, or a risk."""
+        return list(dict.fromkeys([*self.surviving, *(risk.path for risk in self.risks)]))
+
+
+class CommitRanking(Record):
+    """The commits of every source, most suspect first."""
+
+    commits: tuple[Commit, ...] = ()
+
+
+class CorpusCoverage(Record):
+    """The files that a corpus runs, and one commit's lines that it misses, by paths from `src/`."""
+
+    files: tuple[str, ...] = ()
+    unreached: dict[str, tuple[int, ...]] = Field(default_factory=dict)
