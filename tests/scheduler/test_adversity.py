@@ -66,10 +66,10 @@ def test_a_full_disk_is_named_and_room_is_left_for_a_last_word(tmp_path):
         import sqlite3, sys
         from pathlib import Path
         from crs.errors import BrokenEnvironment
-        from crs.store.disk_space import room_kept
+        from crs.store.disk_space import reserving_space
         folder = Path(sys.argv[1])
         try:
-            with room_kept(folder):
+            with reserving_space(folder):
                 database = sqlite3.connect(folder / "db", isolation_level=None)
                 database.execute("CREATE TABLE t (body)")
                 while True:
