@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import Literal
 
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchSet
@@ -17,7 +18,7 @@ _ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abfnrtv"\\])')
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
 _UNUSUAL = re.compile('[\0-\x1f"\\\\\udc80-\udcff]')
 
-_Opcode = tuple[str, int, int, int, int]
+_Opcode = tuple[Literal["replace", "delete", "insert", "equal"], int, int, int, int]
 
 
 class BadDiff(ValueError):
@@ -114,7 +115,7 @@ def _unambiguous(lines: list[str]) -> list[str]:
 def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
     return [
         Hunk(a + 1, b + 1, tuple(old[a:a_end]), tuple(new[b:b_end]))
-        for group in _groups(old, new, 0)
+        for group in _Matcher(old, new).get_grouped_opcodes(0)
         for kind, a, a_end, b, b_end in group
         if kind != "equal"
     ]
@@ -179,7 +180,7 @@ def write_diff(path: str, old: list[str], new: list[str]) -> str:
 
 
 def _hunks(old: list[str], new: list[str], context: int) -> Iterator[str]:
-    for group in _groups(old, new, context):
+    for group in _Matcher(old, new).get_grouped_opcodes(context):
         (kind, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]
         # git needs a line of context after a change, but none before it.
         if context == 1 and kind == "equal" and a_end - a > 1 and _NOT_UTF_8.search(old[a]):
@@ -190,17 +191,27 @@ def _hunks(old: list[str], new: list[str], context: int) -> Iterator[str]:
             yield from ("+" + line for line in new[b:b_end] if kind != "equal")
 
 
-def _groups(old: list[str], new: list[str], context: int) -> Iterator[list[_Opcode]]:
+class _Matcher(SequenceMatcher[str]):
     """`difflib.unified_diff` rewrites common lines such as a lone brace, to save time.
 
     Matching only the part of the file that differs saves that time without the noise.
     """
-    top = _shared(old, new)
-    at = max(0, top - context)
-    tail = max(0, _shared(old[top:][::-1], new[top:][::-1]) - context)
-    old, new = old[at : len(old) - tail], new[at : len(new) - tail]
-    for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(context):
-        yield [(kind, at + a, at + z, at + b, at + y) for kind, a, z, b, y in group]
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self._top = top = _shared(old, new)
+        self._tail = tail = _shared(old[top:][::-1], new[top:][::-1])
+        super().__init__(None, old[top : len(old) - tail], new[top : len(new) - tail], False)
+        self._ends = len(old), len(new)
+
+    def get_opcodes(self) -> list[_Opcode]:
+        """For the whole of both files, so that every hunk gets its context."""
+        top, tail, (a, b) = self._top, self._tail, self._ends
+        before: list[_Opcode] = [("equal", 0, top, 0, top)] if top else []
+        after: list[_Opcode] = [("equal", a - tail, a, b - tail, b)] if tail else []
+        middle = [
+            (k, top + i, top + j, top + m, top + n) for k, i, j, m, n in super().get_opcodes()
+        ]
+        return [*before, *middle, *after]
 
 
 def _shared(old: list[str], new: list[str]) -> int:

@@ -124,3 +124,11 @@ def test_the_server_takes(path):
 )
 def test_the_server_rejects(diff, reason):
     assert reason in objection(diff)
+
+
+def test_a_hunk_among_like_lines_keeps_the_context_that_git_needs(tmp_path):
+    old, new = ([f"{c}\n" for c in text] for text in ("abcx}}}nmo", "abcy}}}h}}}nmo"))
+    (tmp_path / "f.c").write_text("".join(old))
+    diff = write_diff("f.c", old, new).encode()
+    subprocess.run(["git", "apply"], input=diff, cwd=tmp_path, check=True)
+    assert (tmp_path / "f.c").read_text() == "".join(new)
