@@ -85,7 +85,7 @@ def _candidates(measured: Candidates, plain: Plain | None) -> Rows:
         "Each candidate / by hand",
         ", ".join(
             f"{each.bug} {each.seconds:.2f} / {shown(each.by_hand, '.2f')}"
-            + (f" ({each.how})" if each.how not in (None, "replay") else "")
+            + (f" ({each.how})" if each.how not in (None, "incremental") else "")
             for each in candidates
         ),
     )

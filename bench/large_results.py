@@ -28,7 +28,7 @@ class Built(BaseModel):
     """A line of the system's `builds.jsonl`. `reason` says why it fell back to the script."""
 
     time: float
-    how: Literal["script", "replay"]
+    how: Literal["script", "incremental"]
     variant: str
     ok: bool
     seconds: float

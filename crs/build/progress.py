@@ -60,8 +60,8 @@ def record(journal: Path, spec: BuildSpec, build: Build, how: How, reason: str =
     entry = {
         "time": round(time.time(), 2),
         "key": build.key,
-        "how": "replay" if how == "incremental" else how,  # The documented value.
-        "flavour": spec.variant,
+        "how": how,
+        "variant": spec.variant,
         "commit": spec.commit,
         "patches": len(spec.patches),
         "ok": build.ok,

@@ -42,12 +42,12 @@ def test_a_candidate_is_built_by_hand_from_the_same_new_text(tiny, tmp_path):
 
 
 def test_a_run_is_held_to_its_targets(tmp_path):
-    lines = [("script", "stock", ""), ("replay", "fuzz", "")]
+    lines = [("script", "stock", ""), ("incremental", "fuzz", "")]
     lines += [("script", "stock", "")] * 5 + [("script", "stock", "Makefile differs")]
     (tmp_path / "builds.jsonl").write_text(
         "".join(
             json.dumps(
-                {"time": 1100 + n, "how": how, "flavour": variant, "reason": reason}
+                {"time": 1100 + n, "how": how, "variant": variant, "reason": reason}
                 | {"ok": True, "seconds": 1, "key": "k"}
             )
             + "\n"

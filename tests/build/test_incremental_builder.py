@@ -133,7 +133,7 @@ def test_only_what_a_file_reaches_is_run_again(recorded, path, edit, expected, c
     kit, builds = recorded
     spec = patch(FILES, **{path: edit})
     assert values(builds, spec) == expected.split()
-    assert journal(kit)[-1]["how"] == "replay", journal(kit)[-1]
+    assert journal(kit)[-1]["how"] == "incremental", journal(kit)[-1]
     with builds.built(spec) as workspace:
         assert workspace.commands_run() == commands
 
@@ -149,7 +149,7 @@ def test_a_patch_that_does_not_compile_is_refused_without_the_script(recorded):
     build = builds.build(patch(FILES, **{"parts/b.c": ("1", "nothing")}))
     assert not build.ok
     assert "undeclared identifier 'nothing'" in build.problem
-    assert journal(kit)[-1]["how"] == "replay"
+    assert journal(kit)[-1]["how"] == "incremental"
     assert values(builds, patch(FILES, **{"parts/b.c": ("1", "8")}))[7] == "8"
 
 
@@ -157,7 +157,7 @@ def test_a_proof_needs_a_full_build_and_later_serves_for_an_incremental_one(reco
     kit, builds = recorded
     spec = patch(FILES, **{"parts/b.c": ("1", "9")})
     incremental, scripted = builds.build(spec), builds.build(spec.replace(scripted=True))
-    assert [entry["how"] for entry in journal(kit)[-2:]] == ["replay", "script"]
+    assert [entry["how"] for entry in journal(kit)[-2:]] == ["incremental", "script"]
     assert incremental.key != scripted.key == builds.build(spec).key
 
 
@@ -167,7 +167,7 @@ def test_other_variants_are_built_incrementally_and_a_new_process_shares_them(re
     spec = patch(FILES, **{"parts/b.c": ("1", "6")}).replace(variant=BuildVariant.COVERAGE)
     other = type(builds)(builds.config, tmp_path, kit.folder / "scratch/builds", None)
     assert values(other, spec)[7] == "6"
-    assert [entry["how"] for entry in journal(kit)[-2:]] == ["replay", "replay"]
+    assert [entry["how"] for entry in journal(kit)[-2:]] == ["incremental", "incremental"]
     with other.built(spec) as workspace:
         assert workspace.commands_run() == 4
         symbols = workspace.custom(["nm", "/out/harness"], 30).text.split()
@@ -239,7 +239,7 @@ def test_an_incremental_build_behaves_as_the_full_one(tmp_path, monkeypatch, see
         shutil.rmtree(builds.config.ccache)
         assert incremental == [values(builds, spec.replace(scripted=True)) for spec in specs]
     assert len({str(each) for each in incremental}) > 1
-    assert any(entry["how"] == "replay" for entry in made), made
+    assert any(entry["how"] == "incremental" for entry in made), made
 
 
 def test_a_commit_with_other_build_files_is_recorded_for_its_neighbours(tmp_path, monkeypatch):
@@ -252,4 +252,4 @@ def test_a_commit_with_other_build_files_is_recorded_for_its_neighbours(tmp_path
     with kit.builds() as builds:
         specs = [HEAD, *(BuildSpec(source="lib", commit=sha) for sha in (second, first))]
         assert [values(builds, spec)[6] for spec in specs] == ["2", "2", "6"]
-    assert [entry["how"] for entry in journal(kit)] == ["script", "script", "replay"]
+    assert [entry["how"] for entry in journal(kit)] == ["script", "script", "incremental"]

@@ -25,7 +25,7 @@ BUILDS = {
     "a versioned shared library": (
         {"CMakeLists.txt": CMAKE + "set_target_properties(p PROPERTIES VERSION 1.2 SOVERSION 1)"},
         f"{CONFIGURE}; make -C b; {LINK} -Lb -lp -Wl,-rpath,/work/b -o /out/harness",
-        "replay",
+        "incremental",
     ),
     "an install that rewrites the run path": (
         HEADERS
@@ -41,19 +41,19 @@ BUILDS = {
         {},
         "$CC $F -c /src/lib/a.c; ar rc p.a a.o; install -D p.a /usr/local/lib/libp.a\n"
         f"{LINK} -L/usr/local/lib -lp -o /out/harness",
-        "replay",
+        "incremental",
     ),
     "a copy through an archive": (
         HEADERS,
         "tar -C /src --exclude .git -cf s.tar lib; tar --no-same-owner -xf s.tar\n"
         f"{LINK} lib/a.c -o /out/harness",
-        "replay",
+        "incremental",
     ),
     "a plug-in": (
         {"loader.c": LOADER},
         "$CC $F -fPIC -c /src/lib/a.c; $CC -shared a.o -o /out/p.so\n"
         "$CC $F -fsanitize=fuzzer /src/lib/loader.c -o /out/harness",
-        "replay",
+        "incremental",
     ),
     "a wrapper for a harness": (
         {},
@@ -108,7 +108,7 @@ def test_the_logs_that_run_sh_leaves_in_out_are_no_part_of_a_build(kit, monkeypa
 
         monkeypatch.setattr(builds.config.sandbox, "run", logging)
         assert [printed(builds, spec) for spec in (HEAD, patched("7"))] == ["1", "7"]
-    assert means(kit) == ["script", "replay"]
+    assert means(kit) == ["script", "incremental"]
 
 
 @pytest.mark.parametrize(
