@@ -30,6 +30,7 @@ class Built(BaseModel):
     time: float
     how: Literal["script", "incremental"]
     variant: str
+    patches: int = 0
     ok: bool
     seconds: float
     reason: str = ""

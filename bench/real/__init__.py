@@ -1,0 +1,1 @@
+"""The benchmark of real bugs: Debian's security patches, reversed."""
