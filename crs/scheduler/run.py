@@ -122,7 +122,9 @@ def run(
 def _workflow_database(path: Path) -> str:
     url = sa.URL.create("sqlite", database=str(path))
     try:
-        refuse_newer_workflows(sa.create_engine(url, poolclass=sa.NullPool))
+        # Connecting would make the file, and a run that never began must leave nothing.
+        if path.exists():
+            refuse_newer_workflows(sa.create_engine(url, poolclass=sa.NullPool))
     except sa.exc.DatabaseError as error:
         raise BadInput(f"cannot open {path}: {error.orig}") from None
     return url.render_as_string()

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from crs.store.output_folder import claim
 from tests.kit import SAFE, crs
 
 
@@ -47,6 +48,13 @@ def test_output_folders_that_would_do_harm(kit):
     assert "inside the challenge" in refusal(kit, "--out", kit.root / "results")
     (kit.folder / "out/scratch").mkdir(parents=True)
     assert "holds scratch, which no run made" in refusal(kit)
+
+
+def test_an_unreadable_workflow_database(kit):
+    kit.plant()
+    with claim(kit.folder / "out", kit.root) as folder:
+        (folder.state / "workflows.sqlite").write_text("no database " * 100)
+    assert "workflows.sqlite: file is not a database" in refusal(kit)
 
 
 def test_a_head_that_does_not_build_and_is_then_fixed(kit):
