@@ -64,8 +64,10 @@ def _check(found: list[str], part: dict[str, object]) -> dict[str, object]:
         and (source[:1] == "/" or ".." in source.split("/"))
     ):
         found.append(f"{source!r:.80} is no source")
-    for value in map(part.get, _COMMITS):
-        values = list(value.values()) if isinstance(value, dict) else value
+    for field in _COMMITS:
+        # A `commit` that is an object is for the page. Its message is prose, and may start with -.
+        value = part.get(field)
+        values = list(value.values()) if field == "heads" and isinstance(value, dict) else value
         for commit in values if isinstance(values, list) else [values]:
             if isinstance(commit, str) and commit.startswith("-"):
                 found.append(f"{commit!r:.80} is no commit")

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from crs.domain import Blame, Patch, Repair
+from crs.domain import Blame, Patch, Repair, Run
 from crs.errors import BadInput
+from crs.report.finding_details import FINDING_DETAILS, CommitDetails, FindingDetails
 from crs.store import safe_fs
 from crs.store.files import Blobs, write_atomically
 from crs.store.output_folder import CACHES, claim
+from crs.store.records import Store
 from tests.kit import OVERFLOW, crs, snapshot
 from tests.report.runs import stored_run
 
@@ -178,6 +180,21 @@ def test_records_that_lead_out_of_the_folder_are_refused(kit, changes, problem):
         run.find(**changes)
     with pytest.raises(BadInput, match=problem):
         start(run.out)
+
+
+def test_a_commit_message_may_start_with_a_dash_and_a_head_may_not(out):
+    start(out)
+    commit = CommitDetails(author="A", date="", subject="Two", body="- one", diff="", whole=True)
+    run = Run(cp_name="cp", heads={"lib": "--output=x"}, embedded_judge=True, sandbox="local")
+    with closing(Store.in_folder(out / "state")) as store:
+        with store.write() as records:
+            details = FindingDetails(digest="", traces=(), commit=commit)
+            records.slot(FINDING_DETAILS.of("0000000a")).put(details)
+        start(out)
+        with store.write() as records:
+            records.run.put(run)
+    with pytest.raises(BadInput, match="is no commit"):
+        start(out)
 
 
 def test_a_blob_lies_in_its_folder(tmp_path):
