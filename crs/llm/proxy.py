@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from crs.config import ModelSettings
@@ -50,12 +50,15 @@ class Proxy:
 
     def listing(self) -> Listing:
         try:
-            names = self._send(self._model_names)
+            response = self._send(
+                lambda: self._client.models.with_raw_response.list(timeout=_LIST_SECONDS)
+            )
         except CallFailed as failure:
             if failure.status in (403, 404, 405):
                 # A gateway may pass on only completions. Then a call shows if a model exists.
                 return {"*": {}}
             raise
+        names = self._read(lambda: [model.id for model in response.parse().data])
         listing: dict[str, dict[str, Any]] = {name: {} for name in names if isinstance(name, str)}
         for entry in self._deployments():
             with suppress(LookupError, TypeError):
@@ -67,22 +70,21 @@ class Proxy:
                         known[key] = worst(value, known.get(key, value))
         return listing
 
-    def _model_names(self) -> list[str]:
-        return [model.id for model in self._client.models.list(timeout=_LIST_SECONDS).data]
-
     def _deployments(self) -> list[Any]:
         """Prices and limits. The route is LiteLLM's own, so the SDK has no method for it."""
-        options: openai.RequestOptions = {"timeout": _LIST_SECONDS}
+        import httpx2
+
+        get = partial(self._client.get, cast_to=httpx2.Response, options={"timeout": _LIST_SECONDS})
         try:
-            match self._send(
-                lambda: self._client.get("/model/info", cast_to=object, options=options)
-            ):
-                case {"data": list(entries)}:
-                    return entries
+            response = self._send(lambda: get("/model/info"))
         except CallFailed as failure:
             # A key may not be allowed to ask, and a proxy with no models answers 500.
             if not failure.status or failure.status > 500 or failure.cause is Cause.BUSY:
                 raise
+            return []
+        # Another server may answer this route with anything, and its models still work.
+        with suppress(ValueError, RecursionError, LookupError, TypeError):
+            return list(response.json()["data"])
         return []
 
     def complete(
@@ -90,8 +92,8 @@ class Proxy:
     ) -> Completion:
         import openai
 
-        def request() -> Completion:
-            response = self._client.chat.completions.with_raw_response.create(
+        response = self._send(
+            lambda: self._client.chat.completions.with_raw_response.create(
                 model=model.name,
                 messages=messages,
                 tools=tools or openai.omit,
@@ -99,10 +101,9 @@ class Proxy:
                 # Each retry by the proxy could be billed, and only one call is reserved.
                 extra_body={"num_retries": 0},
             )
-            cost = response.headers.get("x-litellm-response-cost")
-            return read_completion(response.parse(), cost)
-
-        completion = self._send(request)
+        )
+        cost = response.headers.get("x-litellm-response-cost")
+        completion = self._read(lambda: read_completion(response.parse(), cost))
         # A key that is a plain word may well be in a model's code by chance.
         if self._key.startswith("sk-") or len(self._key) >= 16:
             masked = completion.reply.model_dump_json().replace(self._key, "[key]")
@@ -119,20 +120,21 @@ class Proxy:
             message = error.body.get("message") if isinstance(error.body, dict) else None
             text = _without_keys(str(message or error.response.text), self._key)
             failure = read_error(error.status_code, text, error.response.headers.get("retry-after"))
-        except (openai.OpenAIError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+        except (openai.OpenAIError, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             cause = error.__cause__ or error
             detail = _without_keys(str(cause), self._key)[:200] or type(cause).__name__
+            failure = CallFailed(Cause.BROKEN, with_detail("no answer", detail))
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                failure = CallFailed(
-                    Cause.UNREACHABLE, with_detail("cannot reach the proxy", detail)
-                )
-            else:
-                failure = CallFailed(Cause.BROKEN, with_detail("no answer", detail))
-        except _MALFORMED as error:
-            detail = _without_keys(str(error), self._key)[:200]
-            failure = CallFailed(Cause.BROKEN, with_detail("the answer is malformed", detail))
+                failure = CallFailed(Cause.UNREACHABLE, f"cannot reach the proxy: {detail}")
         # Raised here, so that it does not carry the library's exception, and the key in that.
         raise failure
+
+    def _read(self, parse: Callable[[], T]) -> T:
+        try:
+            return parse()
+        except _MALFORMED as error:
+            detail = _without_keys(str(error), self._key)[:200]
+        raise CallFailed(Cause.BROKEN, with_detail("the answer is malformed", detail))
 
 
 def _without_keys(text: str, key: str) -> str:

@@ -28,7 +28,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.heard.append(str(self.headers))
-        status, body, headers = self.server.answer
+        status, body, headers = self.server.routes.get(self.path, self.server.answer)
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", **headers}.items():
             self.send_header(name, value)
@@ -45,7 +45,7 @@ class Handler(BaseHTTPRequestHandler):
 def server():
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.settings = ModelSettings(llm_url=f"http://127.0.0.1:{server.server_port}")
-        server.heard, server.proxy = [], Proxy(server.settings)
+        server.heard, server.routes, server.proxy = [], {}, Proxy(server.settings)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -120,3 +120,23 @@ def test_a_malformed_body_is_a_failed_call(server, body, content_type):
 def test_errors_are_told_apart(server, status, message, cause):
     failure = complete(server, {"error": {"message": message}}, status, **{"Retry-After": "7"})
     assert (failure.cause, failure.billed, failure.wait) == (cause, cause is Cause.BROKEN, 7)
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "known"),
+    [
+        (b"junk", "application/json", {}),
+        ({"data": None}, "application/json", {}),
+        (
+            {"data": [{"model_name": "a", "model_info": {"rpm": 5}, "litellm_params": {}}]},
+            "text/plain",
+            {"rpm": 5},
+        ),
+    ],
+)
+def test_models_are_listed_whatever_comes_for_their_limits(
+    server, monkeypatch, body, content_type, known
+):
+    server.answer = 200, {"data": [{"id": "a"}]}, {}
+    monkeypatch.setitem(server.routes, "/model/info", (200, body, {"Content-Type": content_type}))
+    assert server.proxy.listing() == {"a": known}
