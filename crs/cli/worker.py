@@ -38,5 +38,5 @@ def worker(
 
             work(Role(role), settings, models, constants, health, until_done=until_done)
     except CrsError as error:
-        log.error(str(error))
+        log.error("the worker failed", detail=str(error))
         raise typer.Exit(error.exit_code) from None

@@ -101,7 +101,7 @@ def test_a_wrong_setting_is_an_error_at_start(folder, database, name, value, mes
     with Cluster(folder, database.url, "") as cluster:
         worker = cluster.add("fuzz", **{name: value})
         assert worker.process.wait() == 2
-        assert message in worker.lines()[-1]["event"]
+        assert message in worker.lines()[-1]["detail"]
 
 
 def test_a_worker_that_loses_the_database_as_it_joins_says_so_and_can_be_restarted(
@@ -114,7 +114,7 @@ def test_a_worker_that_loses_the_database_as_it_joins_says_so_and_can_be_restart
         database.stop()
         shutil.copytree(kit.root, folder / "cp_root/cp")
         assert worker.process.wait() == 1
-        assert worker.lines()[-1]["event"].startswith("the database failed: connection failed")
+        assert worker.lines()[-1]["detail"].startswith("the database failed: connection failed")
 
         database.start()
         worker.start()
