@@ -9,13 +9,13 @@ from tests.install.wheels import CHECKOUT, build_wheel, freeze, output_of
 
 COPY_OUT = """
 from pathlib import Path
-from crs.build import toolbox
+from crs.build.workspace import sandbox_tools
 from crs.platforms.registry import PLATFORMS
 from crs.scaffold.demo import write_demo
 write_demo(Path("made/demo"))
 for platform in PLATFORMS:
-    toolbox.assemble(Path("made"), platform.toolchain)
-print(toolbox.__file__)
+    sandbox_tools.assemble(Path("made"), platform.toolchain)
+print(sandbox_tools.__file__)
 """
 
 
