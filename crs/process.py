@@ -49,6 +49,16 @@ class Limits:
     processes: int | None = None
     fills_disk: Callable[[], bool] | None = None
 
+    def overrun(self, started: float, dropped: int) -> Ending | None:
+        """Why a command that has `dropped` output must end now, memory and processes aside."""
+        if self.stop and self.stop.is_set():
+            return "stopped"
+        if time.monotonic() - started > self.seconds:
+            return "timed out"
+        if self.flood_ends and dropped:
+            return "flooded its output"
+        return "filled the disk" if self.fills_disk and self.fills_disk() else None
+
 
 @dataclass(frozen=True)
 class Completed:
@@ -153,8 +163,8 @@ def run(
 def _watch(child: subprocess.Popen[bytes], limits: Limits, out: Stream, err: Stream) -> Ending:
     assert child.stdout
     assert child.stderr
-    now = time.monotonic()
-    deadline, next_check = now + limits.seconds, now + 1
+    started = time.monotonic()
+    next_check = started + 1
     exited, cancel = False, cancellation.current()
     with selectors.DefaultSelector() as selector:
         selector.register(child.stdout, selectors.EVENT_READ, out)
@@ -174,14 +184,8 @@ def _watch(child: subprocess.Popen[bytes], limits: Limits, out: Stream, err: Str
                 _kill_group(child)
             now = time.monotonic()
             cancel.check()
-            if limits.stop and limits.stop.is_set():
-                return "stopped"
-            if now > deadline:
-                return "timed out"
-            if limits.flood_ends and (out.dropped or err.dropped):
-                return "flooded its output"
-            if limits.fills_disk and limits.fills_disk():
-                return "filled the disk"
+            if ending := limits.overrun(started, out.dropped + err.dropped):
+                return ending
             if (limits.memory_mb or limits.processes) and now > next_check:
                 next_check = now + 1
                 if excess := _excess(child.pid, limits):

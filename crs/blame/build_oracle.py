@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from crs.blame.new_code import brings_code
 from crs.blame.undone_fixes import Tier, rank_possible_fixes
@@ -29,25 +30,19 @@ _MOST_SCRIPTS = 2
 _PROSE = (".md", ".rst")
 
 
+@dataclass
 class BuildOracle:
     """An `Oracle` on real builds. `unchecked` are possible fixes that cost too much to build."""
 
-    def __init__(
-        self,
-        builds: BuildManager,
-        history: History,
-        reproducer: Reproducer,
-        *,
-        by_object: bool,
-        scripted: bool,
-    ) -> None:
+    builds: BuildManager
+    history: History
+    reproducer: Reproducer
+    by_object: bool
+    scripted: bool
+
+    def __post_init__(self) -> None:
         self.replays: dict[str, Replay] = {}
         self.unchecked: set[str] = set()
-        self._builds = builds
-        self._history = history
-        self._reproducer = reproducer
-        self._by_object = by_object
-        self._scripted = scripted
         self._spent: dict[Tier, float] = defaultdict(float)
         self._timed = 0
         self._scripts = 0
@@ -55,27 +50,27 @@ class BuildOracle:
     def status(self, commit: str) -> BugStatus:
         replay, spec = self._replay(commit), self._spec(commit)
         return status_in_replay(
-            self._builds.challenge, spec, replay, self._reproducer, by_object=self._by_object
+            self.builds.challenge, spec, replay, self.reproducer, by_object=self.by_object
         )
 
     def is_clean(self, commit: str) -> bool:
-        return runs_through(self._replay(commit), self._reproducer.crash)
+        return runs_through(self._replay(commit), self.reproducer.crash)
 
     def brings_code(self, commit: str) -> bool:
-        at_head = commit == self._history.head
+        at_head = commit == self.history.head
         if not (at_head or self.status(commit) is BugStatus.PRESENT):
             return False
-        crash = self._reproducer.crash if at_head else self._replay(commit).crash
-        challenge = self._builds.challenge
-        return bool(crash and brings_code(challenge, self._history.name, commit, crash))
+        crash = self.reproducer.crash if at_head else self._replay(commit).crash
+        challenge = self.builds.challenge
+        return bool(crash and brings_code(challenge, self.history.name, commit, crash))
 
     def possible_fixes(self, line: Sequence[str]) -> Iterator[str]:
         # Those of an earlier round lie before a fix, or get their turn again.
-        self.unchecked.difference_update(self._history.chain(line[-1]))
+        self.unchecked.difference_update(self.history.chain(line[-1]))
         if len(line) < 3:
             return
         stacks = self._stacks(line[0])
-        ranked = rank_possible_fixes(self._history, line, stacks, self._build_inputs())
+        ranked = rank_possible_fixes(self.history, line, stacks, self._build_inputs())
         for each in ranked:
             at = line.index(each.commit)
             # A fix that does not build shows in the first commit after it that does.
@@ -89,9 +84,9 @@ class BuildOracle:
 
     def _build_inputs(self) -> Callable[[str], bool]:
         """Whether a path may go into a harness. With no recording to trust, nearly all do."""
-        history, heads = self._history, self._builds.challenge.heads
-        recording = next((r for r in self._builds.recordings() if r.commits == heads), None)
-        if recording is None or self._scripted:
+        history, heads = self.history, self.builds.challenge.heads
+        recording = next((r for r in self.builds.recordings() if r.commits == heads), None)
+        if recording is None or self.scripted:
             return lambda path: not path.endswith(_PROSE)
         read = {*recording.sources, *recording.build_files}
         # The head's build knows nothing of a file that has since gone, nor of a submodule's commit.
@@ -104,7 +99,7 @@ class BuildOracle:
         """Run the input on a possible fix, unless that costs more than its tier is worth."""
         if commit in self.replays:
             return True
-        builds, spec = self._builds, self._spec(commit)
+        builds, spec = self.builds, self._spec(commit)
         seconds, share = _BUDGETS[tier]
         in_budget = self._spent[tier] < max(seconds, share * builds.build(HEAD).seconds)
         quick = sum(self._spent.values()) * count < _SECONDS_FOR_ALL * self._timed
@@ -125,21 +120,21 @@ class BuildOracle:
 
     def _stacks(self, first: str) -> list[Location]:
         """The crash's frames in this source, at the head and at the first commit that has it."""
-        crashes = [(self._reproducer.crash, HEAD), (self._replay(first).crash, self._spec(first))]
+        crashes = [(self.reproducer.crash, HEAD), (self._replay(first).crash, self._spec(first))]
         return [
             place
             for crash, spec in crashes
             if crash
             for stack in (crash.stack, crash.freed, crash.allocated)
-            for place in self._builds.challenge.locate(stack, spec)
-            if place.source == self._history.name
+            for place in self.builds.challenge.locate(stack, spec)
+            if place.source == self.history.name
         ]
 
     def _replay(self, commit: str) -> Replay:
         if commit not in self.replays:
             spec = self._spec(commit)
-            (self.replays[commit],) = replay_all(self._builds, spec, [self._reproducer])
+            (self.replays[commit],) = replay_all(self.builds, spec, [self.reproducer])
         return self.replays[commit]
 
     def _spec(self, commit: str) -> BuildSpec:
-        return BuildSpec(source=self._history.name, commit=commit, scripted=self._scripted)
+        return BuildSpec(source=self.history.name, commit=commit, scripted=self.scripted)

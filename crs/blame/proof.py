@@ -16,11 +16,6 @@ _BY_CHANCE = (
 )
 
 
-def repeats_for(reproducer: Reproducer) -> int:
-    """A hang takes its whole limit each time, and a proof meets it on two revisions as it is."""
-    return 1 if reproducer.crash.kind == "timeout" else REPEATS
-
-
 def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproducer) -> bool:
     """Whether the script's builds show what the incremental ones did, on which a blame rests."""
     specs: Sequence[BuildSpec] = ()
@@ -90,7 +85,8 @@ def _attempt(
 
 def _replays(builds: BuildManager, spec: BuildSpec, reproducer: Reproducer) -> list[Replay]:
     """Empty if any could not run, which the server rejects."""
-    repeats = range(repeats_for(reproducer))
+    # A hang takes its whole limit each time, and a proof meets it on two revisions as it is.
+    repeats = range(1 if reproducer.crash.kind == "timeout" else REPEATS)
     try:
         with builds.built(spec.replace(scripted=True)) as workspace:
             replays = [replay_one(workspace, reproducer.harness, reproducer.data) for _ in repeats]

@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -59,7 +58,6 @@ class BuildManager:
         self.config = config
         self.challenge = config.challenge
         self.settings = config.settings
-        self.builds_made = 0
         self.core_policy = CorePolicy()
         self.folder = workspaces
         self._cache = BuildCache(builds, config.settings.build_cache_mb)
@@ -76,9 +74,8 @@ class BuildManager:
         self._script = ScriptBuilder(self._pool, self._cache, self._recordings)
         self._incremental = IncrementalBuilder(self._pool, self._cache, self._recordings)
         self._fully_built = [HEAD]
-        self._memory = ReplayCache()
-        self._lock = threading.Lock()
-        self._builders: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._replays = ReplayCache()
+        self._builders: dict[str, threading.Lock] = {}
 
     def key(self, spec: BuildSpec) -> str:
         """A spec's cache key, which is the same however it is built."""
@@ -158,7 +155,7 @@ class BuildManager:
     def replay_cached(self, spec: BuildSpec, harness: str, inputs: Sequence[bytes]) -> list[Replay]:
         """As `replay`, but an input that has run on this build lately is not run again."""
         build = self.build(spec)
-        known = self._memory.of(build.key, harness, inputs)
+        known = self._replays.of(build.key, harness, inputs)
         if missing := [data for data in dict.fromkeys(inputs) if data not in known]:
             known.update(zip(missing, self._replay(spec, build, harness, missing), strict=True))
         return [known[data] for data in inputs]
@@ -171,9 +168,7 @@ class BuildManager:
     @contextmanager
     def _building(self, key: str) -> Iterator[None]:
         """One thread at a time builds a key, at low priority."""
-        with self._lock:
-            only_builder = self._builders[key]
-        with self.core_policy.low_priority(), only_builder:
+        with self.core_policy.low_priority(), self._builders.setdefault(key, threading.Lock()):
             yield
 
     def _resolved(self, spec: BuildSpec) -> BuildSpec:
@@ -209,7 +204,6 @@ class BuildManager:
             build = self._incremental.recompile(spec, key, bases, self._recompile)
         else:
             build = self._incremental.from_recording(spec, key)
-        self.builds_made += 1
         progress.record(self._journal, spec, build, "incremental")
         return build
 
@@ -225,7 +219,6 @@ class BuildManager:
         builds = self._script.build(spec, key, first, traced=traced, awaits_tests=awaits_tests)
         for build in builds:
             progress.record(self._journal, spec, build, "script", reason)
-        self.builds_made += 1
         self._fully_built += [spec] * (plain and key != head)
         return builds[-1]
 
@@ -237,7 +230,7 @@ class BuildManager:
                 replays = replay_many(workspace, harness, inputs)
         except BuildFailed as failure:
             return [could_not_run(headline(failure))] * len(inputs)
-        self._memory.note(build.key, harness, inputs, replays)
+        self._replays.note(build.key, harness, inputs, replays)
         return replays
 
     @contextmanager

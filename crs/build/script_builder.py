@@ -29,7 +29,7 @@ class ScriptBuilder:
         self._recordings = recordings
         self._can_skip_tests: bool | None = None
         # More builds than cores would only all end later.
-        self._turns = threading.Semaphore(pool.config.jobs)
+        self._free_cores = threading.Semaphore(pool.config.jobs)
 
     def build(
         self, spec: BuildSpec, key: str, first: Build | None, *, traced: bool, awaits_tests: bool
@@ -50,7 +50,7 @@ class ScriptBuilder:
             waiting = (w for w in used if w.workspace.spec.patches)
             return spare[-1] if spare else next(waiting, None) if crowded else None
 
-        with self._turns, self._pool.lend(spec.variant, choose) as lent:
+        with self._free_cores, self._pool.lend(spec.variant, choose) as lent:
             lent.unload()
             lent.workspace.check_out(spec)
             runs = self._run(lent.workspace, first, traced=traced)

@@ -86,18 +86,25 @@ class Challenge:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of what, beside the sources, decides a build: scripts, harnesses and tests."""
-        digest = hashlib.sha256()
+        digest, loose = hashlib.sha256(), self.loose_files.values()
         files = [path for path in sorted(self.root.iterdir()) if path.is_file()]
-        for path in [*files, *safe_fs.walk(self.root / "container_scripts"), *self.loose_files()]:
+        for path in [*files, *safe_fs.walk(self.root / "container_scripts"), *loose]:
             digest.update(bytes(path.relative_to(self.root)) + b"\0")
             digest.update(safe_fs.read_file(path, 1 << 20) or b"%d" % path.lstat().st_size)
         return digest.hexdigest()
 
-    def loose_files(self) -> list[Path]:
-        """The files under `src/` that belong to no source."""
-        return list(
-            safe_fs.walk(self.root / "src", skip=[self.root / "src" / s for s in self.sources])
-        )
+    @cached_property
+    def loose_files(self) -> dict[str, Path]:
+        """The files under `src/` that belong to no source, by their path from there."""
+        src = self.root / "src"
+        files = safe_fs.walk(src, skip=[src / name for name in self.sources])
+        return {str(path.relative_to(src)): path for path in files}
+
+    def split(self, path: str) -> tuple[str, str] | None:
+        """Of a path from `src/`: the innermost source that holds it, and its path there."""
+        names = (name for name in self.sources if path.startswith(f"{name}/"))
+        source = max(names, key=len, default=None)
+        return (source, path.removeprefix(f"{source}/")) if source else None
 
     @property
     def contents(self) -> HarnessContents | None:
@@ -116,14 +123,10 @@ class Challenge:
         digest = hashlib.sha256(repr((self.fingerprint, self.heads)).encode()).hexdigest()
         return self.scratch / "contents" / f"{digest[:20]}.json"
 
-    @cached_property
-    def _loose(self) -> set[str]:
-        return {str(path.relative_to(self.root / "src")) for path in self.loose_files()}
-
     def role(self, source: str, path: str) -> FileRole:
         """What a file at the head is for. Its name decides only what the build leaves open."""
         place, by_init, contents = f"{source}/{path}", self.project.made_by_init, self.contents
-        if by_init and f"harnesses/{path}" in self._loose:
+        if by_init and f"harnesses/{path}" in self.loose_files:
             return FileRole.HARNESS
         if any(harness.source == f"src/{place}" for harness in self.project.harnesses.values()):
             # `crs init` leaves a harness in its source only if the file is the library's.
@@ -199,13 +202,9 @@ class Challenge:
 
     def _is_foreign(self, printed: PurePosixPath) -> bool:
         """Whether it is a loose file or a submodule's, which may share its name with a source's."""
-        holders = [name for name in self.sources if printed.is_relative_to(f"/src/{name}")]
-        if not holders:
+        if not (place := self.split(str(printed.relative_to("/src")))):
             return (self.root / printed.relative_to("/")).is_file()
-        name = max(holders, key=len)
-        return any(
-            printed.is_relative_to(f"/src/{name}/{s}") for s in self.sources[name].submodules
-        )
+        return any(map(PurePosixPath(place[1]).is_relative_to, self.sources[place[0]].submodules))
 
 
 def _read(history: History, commit: str, path: str) -> bytes:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from crs.challenge.challenge import Challenge
 from crs.code.file_roles import is_test
@@ -50,14 +50,12 @@ class Browser:
 
     def __init__(self, challenge: Challenge) -> None:
         self.challenge = challenge
+        self.split = challenge.split
+        self._loose = challenge.loose_files
 
     @cached_property
-    def _loose(self) -> dict[str, Path]:
-        root = self.challenge.root / "src"
-        return {str(path.relative_to(root)): path for path in self.challenge.loose_files()}
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
+    def by_name(self) -> dict[str, list[str]]:
+        """Every path, by its last part."""
         sources = self.challenge.sources.items()
         found = defaultdict(list)
         for path in (*(f"{name}/{p}" for name, each in sources for p in each.paths), *self._loose):
@@ -67,16 +65,11 @@ class Browser:
     def resolve(self, name: str) -> list[str]:
         """The files that a name may mean: a whole path, or the end of one."""
         wanted = str(PurePosixPath(name.strip())).removeprefix("/")
-        paths = self._by_name.get(wanted.rpartition("/")[2], [])
+        paths = self.by_name.get(wanted.rpartition("/")[2], [])
         for exact in (wanted, wanted.removeprefix("src/")):
             if exact in paths:
                 return [exact]
         return [path for path in paths if path.endswith(f"/{wanted}")]
-
-    def split(self, path: str) -> tuple[str, str] | None:
-        """A path's source and its path there. None for a loose file."""
-        owner = next((s for s in self.challenge.sources if path.startswith(f"{s}/")), None)
-        return (owner, path[len(owner) + 1 :]) if owner else None
 
     def file(self, path: str) -> SourceFile | None:
         if place := self.split(path):
@@ -110,11 +103,11 @@ class Browser:
         hits.sort(key=lambda hit: (is_test(hit[0]), not self.challenge.languages.of(hit[0])))
         return [(path, number, printable(line).strip()) for path, number, line in hits]
 
-    def definitions(self, name: str, *, functions: bool = True) -> list[Excerpt]:
+    def definitions(self, name: str) -> list[Excerpt]:
         found = [
             Excerpt(path, file, each.first, each.last)
             for path, file in self._mentioning(name)
-            for each in (*(file.functions if functions else ()), *file.definitions)
+            for each in (*file.functions, *file.definitions)
             if each.name == name
         ]
         return outermost([e for e in found if not is_test(e.path)] or found)

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from crs.domain import Record
 from crs.errors import BadInput, headline, with_detail
+from crs.user_files import read_bytes
 
-SIZE_LIMIT = 1 << 20
 _INIT_SCRIPT = "container_scripts/steps.sh"
 
 
@@ -116,17 +116,15 @@ def load_project(root: Path) -> Project:
     path = root / "project.yaml"
     if not path.is_file():
         raise BadInput(f"{root} has no project.yaml, so it is not a challenge")
-    if path.stat().st_size > SIZE_LIMIT:
-        raise BadInput(f"{path} is larger than {SIZE_LIMIT >> 20} MiB")
     try:
-        data = yaml.load(path.read_bytes(), _Loader)
+        data = yaml.load(read_bytes(path, 1 << 20), _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BadInput(with_detail(f"{path}{line}: not valid YAML", error.problem)) from None
     except yaml.reader.ReaderError as error:
         advice = f"{error.reason} at position {error.position}; save it as UTF-8"
         raise BadInput(f"cannot read {path}: {advice}") from None
-    except (yaml.YAMLError, RecursionError, OSError) as error:
+    except (yaml.YAMLError, RecursionError) as error:
         raise BadInput(f"cannot read {path}: {headline(error)}") from None
     if not isinstance(data, dict):
         raise BadInput(f"{path} must hold keys such as cp_name, cp_sources and harnesses")

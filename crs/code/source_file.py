@@ -34,13 +34,11 @@ class Branch:
     arm: range
 
 
-@cache
-def _query(language: Language, source: str) -> Query:
-    return Query(language.grammar, source)
+_query = cache(Query)
 
 
 def _captured(language: Language, tree: Tree, query: str) -> list[Node]:
-    found = QueryCursor(_query(language, query)).captures(tree.root_node)
+    found = QueryCursor(_query(language.grammar, query)).captures(tree.root_node)
     return sorted((n for nodes in found.values() for n in nodes), key=lambda n: n.start_byte)
 
 

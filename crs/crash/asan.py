@@ -10,15 +10,10 @@ from crs.domain import Crash
 
 _ACCESS = re.compile(r"(READ|WRITE) of size (\d{1,20}) at ")
 # Clang 16 changed "to the left of" and "to the right of" into "before" and "after".
-_GLOBAL = re.compile(
-    r"is located (\d{1,20}) bytes (inside of|to the right of|after|to the left of|before)"
-    r" global variable '([^']*)'"
-)
+_LOCATED = r"is located (\d{1,20}) bytes (inside of|to the right of|after|to the left of|before)"
+_GLOBAL = re.compile(_LOCATED + r" global variable '([^']*)'")
 _GLOBAL_SIZE = re.compile(r"\) of size (\d{1,20})")
-_HEAP = re.compile(
-    r"is located (\d{1,20}) bytes (inside of|to the right of|after|to the left of|before)"
-    r" (\d{1,20})-byte region"
-)
+_HEAP = re.compile(_LOCATED + r" (\d{1,20})-byte region")
 _SLOT = re.compile(r"\[(\d{1,20}), (\d{1,20})\) '([^']*)'")
 _MARK = re.compile(r"<== Memory access at offset (\d{1,20})")
 _NEGATIVE = re.compile(r"negative-size-param: \(size=(-\d{1,20})\)")

@@ -40,8 +40,7 @@ def find_literals(challenge: Challenge, keywords: Collection[bytes]) -> list[byt
     }
     paths = sorted(p for h in challenge.sources.values() for p in h.paths if _holds_inputs(p))
     sample = set(random.Random(0).sample(paths, min(len(paths), _FILES))) | changed
-    loose = {str(path.relative_to(challenge.root / "src")) for path in challenge.loose_files()}
-    sample |= set(islice(filter(_holds_inputs, sorted(loose)), _FILES))
+    sample |= set(islice(filter(_holds_inputs, sorted(challenge.loose_files)), _FILES))
     files = read_files(challenge, lambda path: path in sample and _holds_inputs(path), _FILE_LIMIT)
     texts = (text for path, data in files for text in _within(path, data))
     found = list(dict.fromkeys(text for text in texts if 3 < len(text) <= _LARGEST))

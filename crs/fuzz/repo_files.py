@@ -10,8 +10,7 @@ def read_files(
     challenge: Challenge, wanted: Callable[[str], bool], limit: int
 ) -> Iterator[tuple[str, bytes]]:
     """The files under `src/` whose path is wanted, up to a size, with that path."""
-    for path in challenge.loose_files():
-        name = str(path.relative_to(challenge.root / "src"))
+    for name, path in challenge.loose_files.items():
         if wanted(name) and (data := safe_fs.read_file(path, limit)):
             yield name, data
     for history in challenge.sources.values():

@@ -28,8 +28,8 @@ def choose_sandbox(
         return RunShSandbox(root, image, scratch, worker), why
     if choice is not SandboxChoice.LOCAL:
         try:
-            boxed = ImageSandbox(root, image, scratch, worker)
-            return boxed, f"the engine has {image}{_unused_arguments(root)}"
+            in_image = ImageSandbox(root, image, scratch, worker)
+            return in_image, f"the engine has {image}{_unused_arguments(root)}"
         except (BadInput, BrokenEnvironment) as error:
             if choice is SandboxChoice.IMAGE:
                 raise

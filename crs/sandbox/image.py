@@ -18,7 +18,7 @@ from docker.types import Mount as Bind
 
 from crs import cancellation
 from crs.errors import BadInput, BrokenEnvironment
-from crs.process import Completed, Ending, Limits, Stream
+from crs.process import Completed, Ending, Stream
 from crs.sandbox.docker import ENGINE_ERRORS, DockerSandbox, problem_of
 from crs.sandbox.protocol import ENTRY, SCRIPTS, Command, Mount, inner_command, read_env_file
 
@@ -62,6 +62,8 @@ class ImageSandbox(DockerSandbox):
                     **options,
                 )["Id"]
         except ENGINE_ERRORS as error:
+            if getattr(error, "errno", None) and not isinstance(error, ConnectionError):
+                raise  # Not the engine's: `on_line` may write to a disk that is full.
             raise BrokenEnvironment(
                 f"the engine cannot run {self._image}: {problem_of(error)}"
             ) from None
@@ -103,8 +105,10 @@ class ImageSandbox(DockerSandbox):
 
         def watch() -> None:
             while not over.wait(_POLL_SECONDS):
-                if ending := _overrun(limits, started, out.dropped + err.dropped):
-                    cut_short.append(ending)
+                # Memory and processes are left to the engine.
+                ending = limits.overrun(started, out.dropped + err.dropped)
+                if ending or cancellation.current().is_set():
+                    cut_short.append(ending or "stopped")
                     try:
                         with suppress(APIError):  # It has just ended by itself.
                             self._api.kill(container)
@@ -133,16 +137,3 @@ class ImageSandbox(DockerSandbox):
             ending = "flooded its output"
         code, ending = (-9, cut_short[0]) if cut_short else (state["ExitCode"], ending)
         return Completed(code, ending, out.value(), err.value(), time.monotonic() - started)
-
-
-def _overrun(limits: Limits, started: float, dropped: int) -> Ending | None:
-    """Why a command must end now. Memory and processes are left to the engine."""
-    if cancellation.current().is_set() or (limits.stop and limits.stop.is_set()):
-        return "stopped"
-    if time.monotonic() - started > limits.seconds:
-        return "timed out"
-    if limits.flood_ends and dropped:
-        return "flooded its output"
-    if limits.fills_disk and limits.fills_disk():
-        return "filled the disk"
-    return None

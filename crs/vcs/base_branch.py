@@ -35,7 +35,7 @@ class SinceBase(History):
 
 def since_base(whole: History, checkout: Path) -> History:
     """The history cut off at its base, if it has one."""
-    if whole.resolve(_REF) is None:
+    if whole.git.resolve(_REF) is None:
         return whole
     if not whole.git.attempt("merge-base", whole.head, _REF).ok:
         raise BadInput(f"the branch {BRANCH} of {checkout} shares no history with its ref")

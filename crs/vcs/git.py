@@ -13,7 +13,7 @@ names that git takes for options has failed several times (CVE-2023-40267, CVE-2
 
 import hashlib
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,6 +58,17 @@ class Git:
         # Listing only folders passes over every file, and a submodule counts as a folder.
         entries = (entry.partition("\t") for entry in self.names("ls-tree", "-rd", tree))
         return {path: info.split()[2] for info, _, path in entries if info.startswith("160000")}
+
+    def resolve(self, name: str, kind: str = "commit") -> str | None:
+        """The hash of the commit, or other `kind` of object, that a name leads to."""
+        done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{{kind}}}")
+        return done.stdout.decode().strip() if done.ok else None
+
+    def paths_naming(self, words: Iterable[str], commit: str) -> list[str]:
+        """A commit's text files that hold one of these words."""
+        patterns = (arg for word in words for arg in ("-e", word))
+        found = self.attempt("grep", "-zlwIF", *patterns, commit)
+        return [entry.partition(":")[2] for entry in decode(found.stdout).split("\0")[:-1]]
 
     def refresh(self) -> None:
         self.attempt("update-index", "-q", "--ignore-submodules", "--refresh")

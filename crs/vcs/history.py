@@ -38,9 +38,9 @@ class History:
         self._parsed = lru_cache(maxsize=32)(self._parse)
         self.paths_by_name = lru_cache(maxsize=4)(self._paths_by_name)
         self.tree = lru_cache(maxsize=256)(self._tree)
-        checked_out = self.resolve("HEAD")
+        checked_out = git.resolve("HEAD")
         wanted = (ref, f"origin/{ref}") if ref else ("main", "origin/main", "HEAD")
-        head = next(filter(None, map(self.resolve, wanted)), None)
+        head = next(filter(None, map(git.resolve, wanted)), None)
         head = head or (self._in_any_case(ref) if ref else None)
         if head is None and checked_out is None:
             raise BadInput(f"the source {checkout} has no commits")
@@ -52,17 +52,11 @@ class History:
     def _parse(self, path: str, data: bytes) -> SourceFile:
         return SourceFile(path, data, self.languages.of(path, data))
 
-    def resolve(self, ref: str) -> str | None:
-        done = self.git.attempt(
-            "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}"
-        )
-        return done.stdout.decode().strip() if done.ok else None
-
     def _in_any_case(self, ref: str) -> str | None:
         """`Main` names `main` where file names ignore case, as they may for its writer."""
         names = self.git("for-each-ref", "--format=%(refname:short)").splitlines()
         matches = [name for name in names if name.lower() == ref.lower()]
-        return self.resolve(matches[0]) if len(matches) == 1 else None
+        return self.git.resolve(matches[0]) if len(matches) == 1 else None
 
     @cached_property
     def parents(self) -> dict[str, tuple[str, ...]]:

@@ -7,6 +7,7 @@ from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.domain import HEAD, BuildSpec, Outcome, Patch
 from crs.findings.bisect_oracle import commit_and_parent
+from tests.build.journal import journal
 from tests.kit import INCLUDES, OVERFLOW, SAFE, SANITIZERS, UNSAFE, Kit, snapshot
 
 
@@ -60,10 +61,10 @@ def test_each_spec_is_built_once_across_threads_and_restarts(kit):
     with kit.builds() as builds:
         made = list(ThreadPoolExecutor(4).map(builds.build, [HEAD, at(guilty)] * 3))
         assert all(build.ok for build in made)
-        assert builds.builds_made == 2
+        assert len(journal(kit)) == 2
     with kit.builds() as builds:
         assert outcomes(builds, at(guilty), OVERFLOW) == [Outcome.FIRED]
-        assert builds.builds_made == 0
+        assert len(journal(kit)) == 2
     kit.write("src/harness.c", "int LLVMFuzzerTestOneInput(void *d, long n) { return 0; }\n")
     with kit.builds() as builds:
         assert outcomes(builds, at(guilty), OVERFLOW) == [Outcome.CLEAN]

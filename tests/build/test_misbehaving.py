@@ -14,6 +14,7 @@ from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.process import OUTPUT_LIMIT
 from crs.sandbox import bubblewrap, cgroup, protocol
+from tests.build.journal import journal
 from tests.kit import SANITIZERS, processes_naming, wait_for
 
 # The compiler's cache is the one folder that outlasts a workspace.
@@ -50,8 +51,11 @@ def test_a_build_that_always_fails_is_not_tried_for_ever(kit, said, tries):
 
 def test_a_fuzzing_build_that_hangs_is_waited_for_only_once(kit):
     with with_scripts(kit, build="sleep 600", build_timeout=0.2) as builds:
-        problems = [builds.build(BuildSpec(variant=BuildVariant.FUZZ)).problem for _ in range(2)]
-        assert (builds.builds_made, "timed out" in problems[1]) == (1, True)
+        spec = BuildSpec(variant=BuildVariant.FUZZ)
+        builds.build(spec)
+        built = journal(kit)
+        assert "timed out" in builds.build(spec).problem
+        assert journal(kit) == built
 
 
 def test_a_check_of_inputs_gives_up_on_a_harness_that_crashes_on_nothing(kit):

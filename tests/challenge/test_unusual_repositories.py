@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from crs.challenge.code_browser import Browser
 from crs.challenge.project import load_project
 from crs.code.diff import write_diff
 from crs.code.text import decode, split_lines
@@ -95,6 +96,15 @@ def test_a_submodules_frames_are_not_taken_for_the_sources_own(kit):
     kit.describe(cp_sources={"lib": {}})
     kit.repo.git("submodule", "deinit", "--all")
     assert "src/lib/third party/z is empty" in kit.open().warnings()[0]
+
+
+def test_a_source_within_another_is_read_from_its_own_history(tmp_path):
+    kit = Kit(tmp_path, sources=("lib", "lib/inner"))
+    kit.repos["lib/inner"].commit({"inner.c": "int inner;\n"})
+    kit.repo.commit({".gitignore": "inner\n", "lib.c": SAFE})
+    browser = Browser(kit.open())
+    assert browser.split("lib/inner/inner.c") == ("lib/inner", "inner.c")
+    assert browser.file("lib/inner/inner.c").data == b"int inner;\n"
 
 
 def test_one_commit_is_a_history_too(kit):

@@ -16,9 +16,7 @@ def uses(challenge: Challenge, spec: BuildSpec, name: str) -> Iterator[Location]
     """The lines of other functions and of definitions, such as tables, that have a name."""
     for source, commit in challenge.commits_of(spec).items():
         history = challenge.sources[source]
-        listing = decode(history.git.attempt("grep", "-lzwIF", "-e", name, commit).stdout)
-        found = (entry.partition(":")[2] for entry in listing.split("\0"))
-        paths = filter(history.languages.of, found)
+        paths = filter(history.languages.of, history.git.paths_naming([name], commit))
         for file in history.files([(commit, path) for path in paths][:_MOST_FILES]).values():
             for line, code in enumerate(file.code, 1):
                 if name in code and name in tokens(code):
@@ -30,9 +28,8 @@ def uses(challenge: Challenge, spec: BuildSpec, name: str) -> Iterator[Location]
 def is_reachable(challenge: Challenge, spec: BuildSpec, name: str) -> bool:
     """Whether a chain of uses leads to it from a harness. One with very many is taken to."""
     roots = set(challenge.languages.entries)
-    harnesses = {harness.source for harness in challenge.project.harnesses.values()}
-    for path in challenge.loose_files():
-        if str(path.relative_to(challenge.root)) in harnesses:
+    for harness in challenge.project.harnesses.values():
+        if path := challenge.loose_files.get(harness.source.removeprefix("src/")):
             roots.update(tokens(decode(safe_fs.read_file(path, _LARGEST_HARNESS) or b"")))
     names = [name]
     for each in names:

@@ -83,41 +83,35 @@ def other_route(
         return Route(unexplored=search.unexplored())
 
 
+@dataclass
 class _ParentFuzzer:
-    def __init__(
-        self,
-        builds: BuildManager,
-        fuzzing: FuzzingResources,
-        analysis: DiffAnalysis,
-        parent: BuildSpec,
-        reproducer: Reproducer,
-        folder: Path,
-    ) -> None:
-        fault = analysis.before(analysis.access.places[0])
+    builds: BuildManager
+    fuzzing: FuzzingResources
+    analysis: DiffAnalysis
+    parent: BuildSpec
+    reproducer: Reproducer
+    folder: Path
+
+    def __post_init__(self) -> None:
+        fault = self.analysis.before(self.analysis.access.places[0])
         assert fault
-        self._builds = builds
-        self._fuzzing = fuzzing
-        self._analysis = analysis
-        self._parent = parent
-        self._reproducer = reproducer
-        self._folder = folder
         self._place, self._line = (fault.source, fault.path), fault.line
-        self._words = list(dict.fromkeys(filter(None, constants(analysis.nearby_code()))))
+        self._words = list(dict.fromkeys(filter(None, constants(self.analysis.nearby_code()))))
         self._corpora: dict[str, Blobs] = {}
         self._rounds = count()
         self._reached = False
 
     def run(self, harness: str, seconds: float) -> Reproducer | None:
         """One round of fuzzing, directed at the faulting line."""
-        builds, access = self._builds, self._analysis.access
+        builds, access = self.builds, self.analysis.access
         kinds: dict[str, str] = {}
 
         def note(key: str, _: bytes, crash: Crash | None) -> None:
             kinds[key] = crash.kind if crash else access.kind
 
-        words = list(dict.fromkeys([*self._words, *self._fuzzing.words()]))
+        words = list(dict.fromkeys([*self._words, *self.fuzzing.words()]))
         target = TargetLines(1, self._words, lines={self._place: [self._line]})
-        seeds = [] if harness in self._corpora else _mutations(self._reproducer.data, self._words)
+        seeds = [] if harness in self._corpora else _mutations(self.reproducer.data, self._words)
         fuzz_round = FuzzRound(
             harness,
             seconds,
@@ -128,37 +122,37 @@ class _ParentFuzzer:
             number=next(self._rounds),
             on_crash=note,
         )
-        with builds.built(self._parent_built_for(BuildVariant.FUZZ) or self._parent) as workspace:
+        with builds.built(self._parent_built_for(BuildVariant.FUZZ) or self.parent) as workspace:
             # An engine does not count the time that it takes to start and to load the corpus.
             stop = Deadline(seconds + builds.settings.pov_timeout)
-            result = self._fuzzing.engine.fuzz(workspace, replace(fuzz_round, stop=stop))
+            result = self.fuzzing.engine.fuzz(workspace, replace(fuzz_round, stop=stop))
         self._reached |= self._line in result.reached.get(self._place, ())
         alike = [v for key, v in result.crashes.items() if kinds.get(key) in (None, access.kind)]
         # One of each signature goes before the second of any.
         ranked = sorted((rank, data) for inputs in alike for rank, data in enumerate(inputs))
         inputs = [data for _, data in ranked[:_CRASHES_REPLAYED]]
-        replays = builds.replay_cached(self._parent, harness, inputs)
+        replays = builds.replay_cached(self.parent, harness, inputs)
         for data, replay in zip(inputs, replays, strict=True):
-            older = self._reproducer.replace(harness=harness, data=data)
-            same = access_of(builds.challenge, self._parent, replay.crash) == access
+            older = self.reproducer.replace(harness=harness, data=data)
+            same = access_of(builds.challenge, self.parent, replay.crash) == access
             if same and not self._was_fixed_alone(older):
                 return older
         return None
 
     def _was_fixed_alone(self, older: Reproducer) -> bool:
         """Whether a later commit cured it and not the PoV, which makes it another bug."""
-        if self._analysis.other_routes or not replay_all(self._builds, HEAD, [older])[0].clean:
+        if self.analysis.other_routes or not replay_all(self.builds, HEAD, [older])[0].clean:
             return False
-        return not replay_all(self._builds, self._analysis.guilty, [older])[0].clean
+        return not replay_all(self.builds, self.analysis.guilty, [older])[0].clean
 
     def unexplored(self) -> str:
         """A route of the parent's, unless inputs ran the faulting line there and did no harm."""
-        routes, observed = self._analysis.other_routes, []
+        routes, observed = self.analysis.other_routes, []
         if spec := self._parent_built_for(BuildVariant.COVERAGE):
-            with self._builds.built(spec) as workspace:
+            with self.builds.built(spec) as workspace:
                 for harness, corpus in self._corpora.items():
                     inputs = [data for _, data in corpus.read(sorted(corpus.names()))]
-                    if seen := self._fuzzing.engine.observe(workspace, harness, inputs):
+                    if seen := self.fuzzing.engine.observe(workspace, harness, inputs):
                         observed.append(seen.lines)
         ran = any(lines.get(self._place, {}).get(self._line) for lines in observed)
         if ran or (self._reached and not observed):
@@ -166,22 +160,22 @@ class _ParentFuzzer:
         for route in routes:
             counts = [lines.get((route.source, route.path)) for lines in observed]
             compiled_out = any(counts) and not any(route.line in (each or ()) for each in counts)
-            if not compiled_out or self._analysis.is_table(route):
+            if not compiled_out or self.analysis.is_table(route):
                 return f"{route.path}:{route.line}"
         return ""
 
     def _parent_built_for(self, variant: BuildVariant) -> BuildSpec | None:
-        spec = self._parent.replace(variant=variant)
-        builds = self._builds
-        replayed_only = builds.slow and builds.config.toolchain.recorded
-        build = builds.build_incrementally(spec) if replayed_only else builds.build(spec)
+        spec = self.parent.replace(variant=variant)
+        builds = self.builds
+        no_script = builds.slow and builds.config.toolchain.recorded
+        build = builds.build_incrementally(spec) if no_script else builds.build(spec)
         return spec if build and build.ok else None
 
     def _corpus(self, harness: str) -> Blobs:
         """A copy, since what covers the parent's code is of no use at the head."""
         if harness not in self._corpora:
-            copy = self._corpora[harness] = Blobs(self._folder / harness, "sha1")
-            if own := self._fuzzing.corpora.get(harness):
+            copy = self._corpora[harness] = Blobs(self.folder / harness, "sha1")
+            if own := self.fuzzing.corpora.get(harness):
                 for _, data in own.read(sorted(own.names())[:_CORPUS_TAKEN]):
                     copy.put(data)
         return self._corpora[harness]

@@ -10,10 +10,8 @@ from crs.sandbox.host_checks import Check
 
 def check_sanitized(builds: BuildManager, key: str, name: str) -> Check:
     """A competition's challenge may leave a library plain on purpose, but not all of its code."""
-    check, made_by_init = (
-        Check(name=name, ok=True, detail=""),
-        builds.challenge.project.made_by_init,
-    )
+    check = Check(name=name, ok=True, detail="")
+    made_by_init = builds.challenge.project.made_by_init
     if (contents := builds.contents()) is None:
         return check
     if not (units := contents.units.get(key)):

@@ -15,7 +15,7 @@ from crs.build.checks.inputs_from_constants import inputs_from_constants
 from crs.build.manager import BuildManager
 from crs.crash.lsan import LEAK
 from crs.crash.signature import own_frames, signature
-from crs.domain import HEAD, BuildSpec, Crash, Replay
+from crs.domain import HEAD, BuildSpec, Crash
 from crs.vcs.history import History
 
 log = structlog.get_logger()
@@ -53,29 +53,26 @@ def probe_crash(builds: BuildManager, harness: str) -> Crash | None:
 
 
 def _any_gets_past(builds: BuildManager, harness: str, inputs: Iterable[bytes]) -> bool:
-    (first,) = builds.replay_cached(HEAD, harness, PROBES[:1])
+    usual = _shape(probe_crash(builds, harness))
     # A harness may return on an empty input before it sets anything up.
     waiting = filter(None, inputs)
     while batch := list(islice(waiting, _BATCH)):
         for replay in builds.replay_cached(HEAD, harness, batch):
-            if replay.clean or (replay.fired and _shape(replay) != _shape(first)):
+            if replay.clean or (replay.fired and _shape(replay.crash) != usual):
                 return True
     return False
 
 
 def _examine(builds: BuildManager, harness: str, inputs: Iterable[bytes]) -> str:
-    (first,) = builds.replay_cached(HEAD, harness, PROBES[:1])
+    crash = probe_crash(builds, harness)
     # A leak shows only once the input has run, so it hides nothing from the search.
-    if first.clean or not first.crash or first.crash.kind in ("timeout", LEAK):
+    if not crash or crash.kind in ("timeout", LEAK):
         return ""
-    if any(
-        _shape(replay) != _shape(first) for replay in builds.replay_cached(HEAD, harness, PROBES)
-    ):
+    if any(_shape(r.crash) != _shape(crash) for r in builds.replay_cached(HEAD, harness, PROBES)):
         return ""
     # The probes are all garbage, so they all meet a bug in the handling of invalid input.
-    if _any_gets_past(
-        builds, harness, chain(inputs_from_constants(builds.challenge, first.crash), inputs)
-    ):
+    guesses = inputs_from_constants(builds.challenge, crash)
+    if _any_gets_past(builds, harness, chain(guesses, inputs)):
         return ""
     log.info("a harness crashes on every input, so older commits are tried", harness=harness)
     older = (
@@ -89,15 +86,14 @@ def _examine(builds: BuildManager, harness: str, inputs: Iterable[bytes]) -> str
             return ""
     why = f"it did not find {', '.join(missing[-3:])}" if missing else "no older commit runs clean"
     return (
-        f"{SETUP_CRASH}, whatever the input ({_describe(first.crash)}), and {why}. "
+        f"{SETUP_CRASH}, whatever the input ({_describe(crash)}), and {why}. "
         f"That is put down to the {builds.config.sandbox.name} sandbox, so the harness is not "
         "searched. `crs replay` shows the report: supply what is lacking, or fix the crash"
     )
 
 
-def _shape(replay: Replay) -> object:
+def _shape(crash: Crash | None) -> object:
     """An overflow whose numbers follow the input's size is not in the set-up."""
-    crash = replay.crash
     return crash and (signature(crash), crash.region, crash.offset, crash.size)
 
 

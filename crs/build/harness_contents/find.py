@@ -72,8 +72,8 @@ def _project(challenge: Challenge, parts: Sequence[_Part]) -> Iterator[str]:
     def helps(path: str) -> bool:
         if challenge.project.made_by_init:
             return False  # `crs init` has copied the helpers out of the source.
-        places = (_in_source(challenge, each) for each in harnesses)
-        source, inner = _in_source(challenge, path)
+        places = (challenge.split(each) or ("", each) for each in harnesses)
+        source, inner = challenge.split(path) or ("", path)
         return any(source == other and lies_with(inner, harness) for other, harness in places)
 
     library = [
@@ -84,15 +84,10 @@ def _project(challenge: Challenge, parts: Sequence[_Part]) -> Iterator[str]:
     yield from (file for part in library for file in part.files)
     # A library may be all headers, or be included whole.
     for file in (file for part in parts if part.is_harness for file in part.files):
-        among_tests = is_test(_in_source(challenge, file)[1]) and any(p.files for p in library)
+        _, inner = challenge.split(file) or ("", file)
+        among_tests = is_test(inner) and any(p.files for p in library)
         if file not in harnesses and not helps(file) and not among_tests:
             yield file
-
-
-def _in_source(challenge: Challenge, path: str) -> tuple[str, str]:
-    names = (name for name in challenge.sources if path.startswith(f"{name}/"))
-    source = max(names, key=len, default="")
-    return source, path.removeprefix(f"{source}/")
 
 
 class _FromRecording:
@@ -219,11 +214,11 @@ def _by_symbols(
 
 
 def _units_by_name(challenge: Challenge) -> dict[str, list[str]]:
-    named = defaultdict(list)
+    named: dict[str, list[str]] = defaultdict(list)
     for source, history in challenge.sources.items():
-        for path in history.git.names("ls-tree", "-r", "--name-only", history.tree(history.head)):
-            if path.endswith(_C_UNITS):
-                named[path.rpartition("/")[2]].append(f"{source}/{path}")
+        for name, paths in history.paths_by_name(history.tree(history.head)).items():
+            if name.endswith(_C_UNITS):
+                named[name] += (f"{source}/{path}" for path in paths)
     return dict(named)
 
 

@@ -122,15 +122,12 @@ class BuildTree:
 
     def _contents(self) -> dict[int, str]:
         """Where each version is kept, in this workspace's variant."""
-        recording, variant = self.recording, self._workspace.variant
-        contents = {int(name): self._stock(int(name)) for name in self._kept(BuildVariant.STOCK)}
-        if variant is not BuildVariant.STOCK and (recording.folder / variant).exists():
-            contents |= {int(name): f"{MOUNT}/{variant}/{name}" for name in self._kept(variant)}
-        return contents
-
-    def _kept(self, variant: BuildVariant) -> list[str]:
-        names = (path.name for path in (self.recording.folder / variant).iterdir())
-        return [name for name in names if name.isdecimal()]
+        return {
+            int(path.name): f"{MOUNT}/{variant}/{path.name}"
+            for variant in dict.fromkeys((BuildVariant.STOCK, self._workspace.variant))
+            for path in (self.recording.folder / variant).glob("*")
+            if path.name.isdecimal()
+        }
 
     def _stock(self, version: int) -> str:
         return f"{MOUNT}/{BuildVariant.STOCK}/{version}"

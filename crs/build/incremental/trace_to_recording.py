@@ -213,10 +213,8 @@ class _Analysis:
             content = version.content
             if content is None or content.is_symlink() or not content.is_file():
                 raise NeedsFullBuild(f"what {version.path} held was not seen")
-            if content.is_relative_to(self._root):
-                shutil.copy(safe_fs.inside(self._root, content), folder / str(number))
-            else:
-                shutil.copy(safe_fs.inside(self._trace.folder, content), folder / str(number))
+            holder = self._root if content.is_relative_to(self._root) else self._trace.folder
+            shutil.copy(safe_fs.inside(holder, content), folder / str(number))
 
     def _is_source(self, version: Version) -> bool:
         return not version.writer and version.path in self._tracked

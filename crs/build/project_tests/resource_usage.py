@@ -26,14 +26,14 @@ class ResourceUsage(Record):
     problem: str = ""
 
 
-def measure_tests(workspace: Workspace, seconds: float | None = None) -> ResourceUsage:
+def measure_tests(workspace: Workspace) -> ResourceUsage:
     """Only a process within the sandbox can tell, since Docker's are no children of ours."""
     config = workspace.config
     (workspace.exchange_folder("meter") / "meter.py").write_bytes(_RUNNER.read_bytes())
     argv = ["env", *sandbox_tools.python(config.tools)]
     argv += [f"{EXCHANGE}/meter/meter.py", "cmd_harness.sh", "tests"]
     env = {"NPROC_VAL": str(config.jobs), "CCACHE_DISABLE": "1"}
-    done = workspace.custom(argv, seconds or config.settings.tests_timeout, env=env)
+    done = workspace.custom(argv, config.settings.tests_timeout, env=env)
     said = re.findall(rb"(?m)^crs: used (\d+\.\d+) (\d+) (\d+)$", done.stdout)
     if done.ending != "exited":
         return ResourceUsage(seconds=0, peak_kb=0, faults=0, problem=f"the tests {done.how}")

@@ -28,6 +28,5 @@ def _embeds_files(challenge: Challenge) -> bool:
     """No list of headers has what the assembler includes. Only preprocessing shows ccache that."""
     histories = challenge.sources.values()
     greps = (h.git.attempt("grep", "-qIiF", ".incbin", h.tree(h.head)) for h in histories)
-    return any(done.ok for done in greps) or any(
-        b".incbin" in (safe_fs.read_file(path, 1 << 20) or b"") for path in challenge.loose_files()
-    )
+    loose = (safe_fs.read_file(path, 1 << 20) or b"" for path in challenge.loose_files.values())
+    return any(done.ok for done in greps) or any(b".incbin" in data for data in loose)

@@ -10,6 +10,7 @@ from pathlib import Path
 from crs.build.diagnosis.failed_build import explain
 from crs.code.file_roles import suggests_scaffolding
 from crs.code.harness_entry import LIBFUZZER_ENTRY
+from crs.code.symbols import plain_name
 from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.built_project import BuiltProject
 from crs.scaffold.init.harness_files import copies, fuzzer_only_files, holds_library
@@ -105,7 +106,7 @@ class Linker:
         symbols = [symbol for symbol in symbols[:_MOST_SYMBOLS] if symbol != LIBFUZZER_ENTRY]
         if not symbols:
             return []
-        names = {symbol: _bare(symbol) for symbol in symbols}
+        names = {symbol: plain_name(symbol) or symbol for symbol in symbols}
         code = self._repository.code_naming(set(names.values()))
         units = [
             path
@@ -153,12 +154,6 @@ def _system_folder(header: str) -> list[str]:
     """Some packages keep their headers one folder down. The sandbox's /usr is the host's."""
     folders = [*Path("/usr/include").glob("*/"), *Path("/usr/lib").glob("*-linux-*/*/include/")]
     return [f"-I{folder}" for folder in sorted(folders) if (folder / header).is_file()][:1]
-
-
-def _bare(symbol: str) -> str:
-    """`run`, of `space::Thing::run[abi:cxx11](int) const`."""
-    words = re.findall(r"\w+", re.sub(r"\[.*?\]|<.*>", "", symbol.partition("(")[0]))
-    return str(words[-1]) if words else symbol
 
 
 def _defines(code: str, name: str) -> bool:

@@ -30,7 +30,7 @@ class Repository:
         self._mirrors = scratch / "mirrors"
         _check_root(path)
         self._git = mirror(path, self._mirrors)
-        if not self._git.attempt("rev-parse", "-q", "--verify", "HEAD^{commit}").ok:
+        if not self._git.resolve("HEAD"):
             raise BadInput(f"{path} has no commits, and only what is committed is read")
         self._history = History(path.name, self._git, "HEAD", path, LANGUAGES)
         self.head = self._history.head
@@ -54,21 +54,15 @@ class Repository:
 
     def code_naming(self, words: Iterable[str]) -> dict[str, str]:
         """The files that hold one of these words, without their comments."""
-        patterns = [arg for word in words for arg in ("-e", word)]
-        found = self._git.attempt("grep", "-zlwIF", *patterns, self.head)
-        paths = [entry.partition(":")[2] for entry in decode(found.stdout).split("\0")[:-1]]
+        paths = self._git.paths_naming(words, self.head)
         small = [path for path in paths if 0 < self.sizes.get(path, 0) <= _LARGEST_TEXT]
         return {path: without_comments(decode(data)) for path, data in self.read(small).items()}
 
     def fork_point(self, revision: str) -> str:
         """The last commit that the head shares with a revision."""
-        for name in (revision, f"origin/{revision}"):
-            args = ("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
-            if (found := self._git.attempt(*args)).ok:
-                break
-        else:
+        if not (found := self._git.resolve(revision) or self._git.resolve(f"origin/{revision}")):
             raise BadInput(f"--base: {self.path} has no branch, tag or commit called {revision!r}")
-        shared = self._git.attempt("merge-base", found.stdout.decode().strip(), self.head)
+        shared = self._git.attempt("merge-base", found, self.head)
         if not shared.ok:
             raise BadInput(f"--base: {revision} shares no history with what is checked out")
         if (base := shared.stdout.decode().strip()) == self.head:

@@ -26,8 +26,8 @@ def copy_submodules(history: History, checkout: Path, clone: Path, mirrors: Path
     waiting = list(wanted.items())
     for commit, path in waiting:
         for store in stores:
-            if (tree := store.attempt("rev-parse", "-q", "--verify", f"{commit}^{{tree}}")).ok:
-                trees_of[store][commit] = tree.stdout.decode().strip()
+            if tree := store.resolve(commit, "tree"):
+                trees_of[store][commit] = tree
                 inner = {sha: f"{path}/{name}" for name, sha in store.gitlinks(commit).items()}
                 waiting += (pair for pair in inner.items() if pair[0] not in wanted)
                 wanted |= inner

@@ -14,6 +14,7 @@ from crs.build.project_tests.cache import ResultCache
 from crs.build.project_tests.run import TimeLimits
 from crs.domain import HEAD, BuildSpec, Patch
 from crs.errors import Stopped
+from tests.build.journal import journal
 from tests.kit import wait_for
 
 # The compiler's cache is the one folder that outlasts a workspace.
@@ -76,9 +77,10 @@ def test_each_spec_s_suite_runs_once_among_threads_and_restarts(kit):
     passes = SuiteVerdict(ok=True, statement=statement)
     with with_scripts(kit, "wait") as builds, ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda _: Suite(builds).judge(patch(1)), range(3))) == [passes] * 3
+    built = journal(kit)
     with kit.builds() as builds:
         assert [Suite(builds).judge(spec) for spec in (patch(1), HEAD)] == [passes] * 2
-        assert (runs(builds), builds.builds_made) == (2, 0)
+        assert (runs(builds), journal(kit)) == (2, built)
 
 
 def test_an_unusable_baseline_lasts_until_a_restart(kit):
