@@ -1,0 +1,12 @@
+reverse:
+  - CVE-2019-7573-CVE-2019-7576-Fix-buffer-overreads-in-InitM.patch
+crashing:
+  pov: "RIFF=\0\0\0WAVEfmt \x1e\0\0\0\x02\0\x01\0@\x1f\0\0\xa0\x0f\0\0\x0b\0\x04\0 \0\x0a\0\x07\0\0\x01\0\0\0\x02\0\xffdata\x0b\0\0\0\x01(\0,\x018\xff$+29"
+  second: "RIFF1\0\0\0WAVEfmt \x12\0\0\0\x02\0\x01\0@\x1f\0\0\xa0\x0f\0\0\x0b\0\x04\0 \0data\x0b\0\0\0\x01(\0,\x018\xff$+29"
+  third: "RIFFP\0\0\0WAVEfmt 1\0\0\0\x02\0\x01\0@\x1f\0\0\xa0\x0f\0\0\x0b\0\x04\0 \0\x0a\0\x07\0\0\x01\0\0\0\x02\0\xff\0\0\0\0\xc0\0@\0\xf0\0\0\0\xcc\x010\xff\x88\x01\x18data\x0b\0\0\0\x01(\0,\x018\xff$+29"
+  fourth: "RIFF3\0\0\0WAVEfact\x04\0\0\0\x0a\0\0\0fmt \x08\0\0\0\x02\0\x01\0@\x1f\0\0data\x0b\0\0\0\x01(\0,\x018\xff$+29"
+valid:
+  exact: "RIFFQ\0\0\0WAVEfmt 2\0\0\0\x02\0\x01\0@\x1f\0\0\xa0\x0f\0\0\x0b\0\x04\0 \0\x0a\0\x07\0\0\x01\0\0\0\x02\0\xff\0\0\0\0\xc0\0@\0\xf0\0\0\0\xcc\x010\xff\x88\x01\x18\xffdata\x0b\0\0\0\x06(\0,\x018\xff$+29"
+  stereo: "RIFFj\0\0\0WAVEfmt 2\0\0\0\x02\0\x02\0@\x1f\0\0\xa0\x0f\0\0\x12\0\x04\0 \0\x06\0\x07\0\0\x01\0\0\0\x02\0\xff\0\0\0\0\xc0\0@\0\xf0\0\0\0\xcc\x010\xff\x88\x01\x18\xffdata$\0\0\0«\x05\x05(\0(\0,\x01,\x018\xff8\xff$+29*2»"
+  longer: "RIFFU\0\0\0WAVEfmt 6\0\0\0\x02\0\x01\0@\x1f\0\0\xa0\x0f\0\0\x0b\0\x04\0$\0\x0a\0\x07\0\0\x01\0\0\0\x02\0\xff\0\0\0\0\xc0\0@\0\xf0\0\0\0\xcc\x010\xff\x88\x01\x18\xff\0\0\0\0data\x0b\0\0\0\x01(\0,\x018\xff$+29"
+  pcm: "RIFF0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01«\0@\x1f\0*2»\0\x01\0\x08\0data\x0c\0\0\0$+29@GNU\x5ccjq"
