@@ -1,0 +1,2 @@
+#define HAVE_ACCEPT4 1
+#define HAVE_BYTESWAP_H 1
