@@ -1,0 +1,15 @@
+ROOT := $(SRC)/lua5.4
+# A fixed seed for string hashes makes runs repeatable.
+CPPFLAGS := -w -DLUA_USE_POSIX '-Dluai_makeseed(L)=1' -I$(ROOT)/src
+SOURCES := $(notdir $(wildcard $(ROOT)/src/l*.c))
+OBJECTS := $(patsubst %.c,%.o,$(filter-out lua.c luac.c,$(SOURCES)))
+TESTS := lua
+
+vpath %.c $(ROOT)/src
+include $(SRC)/rules.mk
+
+lua: lua.o $(OBJECTS)
+	$(LINK)
+
+check:
+	./lua $(SRC)/test/language.lua
