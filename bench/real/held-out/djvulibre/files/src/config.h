@@ -1,0 +1,20 @@
+/* What configure finds on Linux, without the assembly code. */
+#define UNIX 1
+#define HAVE_EXCEPTIONS 1
+#define HAVE_INTEL_ATOMIC_BUILTINS 1
+#define HAVE_LONG_LONG_INT 1
+#define HAVE_MBSTATE_T 1
+#define HAVE_NAMESPACES 1
+#define HAVE_PTHREAD 1
+#define HAVE_STDINCLUDES 1
+#define HAVE_STDINT_H 1
+#define HAVE_STRERROR 1
+#define HAVE_VSNPRINTF 1
+#define HAVE_WCHAR_H 1
+#define HAS_WCHAR 1
+#define HAS_MBSTATE 1
+#define HAS_WCTYPE 1
+#define HAVE_DIRENT_H 1
+#define HAVE_SYS_TIME_H 1
+#define TIME_WITH_SYS_TIME 1
+#define NO_MMX 1
