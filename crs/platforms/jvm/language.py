@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from crs.code.languages import Language
 from crs.code.text import tokens
 from crs.domain import Frame
-from crs.platforms.jvm.templates.analysis.syntax import GRAMMAR
+from crs.platforms.jvm.templates.analysis.syntax import Node
 from crs.platforms.jvm.templates.editing.merge_patches import merged
 
 _IMPORT = re.compile(r"\s*import\s+(?:static\s+)?([\w.]+)\.(\w+|\*)\s*;")
@@ -15,7 +15,7 @@ _MEMBER = re.compile(r"(?:@ \w+ )*(?:private|protected|public|static) [^(=;]*?(\
 
 class _Java(Language):
     name = "java"
-    grammar = GRAMMAR
+    grammar = Node.grammar
     suffixes = units = (".java",)
     functions = "[(method_declaration) (constructor_declaration)] @function"
     definitions = "[(class_declaration) (enum_declaration) (field_declaration)] @definition"

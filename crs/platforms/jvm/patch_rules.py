@@ -6,16 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from crs.code.text import squeeze
 from crs.platforms.jvm.templates.analysis.symbols import JavaFile, JavaProgram, callee
-from crs.platforms.jvm.templates.analysis.syntax import (
-    CALLS,
-    LITERALS,
-    catch_types,
-    name_of,
-    simple,
-    value_of,
-)
+from crs.platforms.jvm.templates.analysis.syntax import CALLS, LITERALS, Node, simple
 from crs.platforms.patch_rule_helpers import Revised, additions, gained
-from crs.platforms.templating.tree import Node
 
 _FORBIDDEN = {
     "uses a SecurityManager": r"SecurityManager\b",
@@ -64,15 +56,15 @@ def _sentinels(unit: JavaFile) -> list[str]:
     for literal in unit.root.find(*LITERALS):
         joints = ("+", ",") if literal.kind == "character_literal" else ("+",)
         apart = "" if unit.code[end : literal.start].strip() in joints else "\n"
-        text, end = text + apart + value_of(literal), literal.end
+        text, end = text + apart + literal.literal_value, literal.end
     return _SENTINEL.findall(text)
 
 
 def _caught(clause: Node) -> list[str]:
     """The types that a `catch` stops. One that throws the same again only cleans up."""
-    if clause["body"].last.text == f"throw {name_of(clause.first)};":
+    if clause["body"].last.text == f"throw {clause.first.name};":
         return []
-    return [simple(each.text) for each in catch_types(clause)]
+    return [simple(each.text) for each in clause.catch_types]
 
 
 def _swallowers(unit: JavaFile) -> list[str]:
@@ -85,7 +77,7 @@ def _swallowers(unit: JavaFile) -> list[str]:
 def _newly_caught(old: JavaFile, new: JavaFile) -> str | None:
     """Catching everything is honest around a new check, and not around what was there before."""
     existing = {squeeze(each.text) for each in old.root.find(*_MAY_THROW)}
-    known = {name_of(method) for method in old.root.find("method_declaration")}
+    known = {method.name for method in old.root.find("method_declaration")}
     before = Counter(text for text, _ in _covered(old, known))
     now = list(_covered(new, known))
     more = Counter(text for text, _ in now) - before
@@ -97,6 +89,6 @@ def _covered(unit: JavaFile, known: set[str]) -> Iterator[tuple[str, str]]:
         for name in filter(_BROAD.fullmatch, _caught(clause)):
             blocks = [clause.parent["resources"], clause.parent["body"]]
             calls = [call for block in blocks for call in block.find("method_invocation")]
-            blocks += [callee(call) for call in calls if name_of(call) not in known]
+            blocks += [callee(call) for call in calls if call.name not in known]
             for block in blocks:
                 yield from ((squeeze(each.text), name) for each in block.find(*_MAY_THROW))

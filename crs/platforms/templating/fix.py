@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ParamSpec
 
 from crs.platforms.templating.source import Source
-from crs.platforms.templating.tree import Node
+from crs.platforms.templating.tree import SyntaxNode
 
 _P = ParamSpec("_P")
 
@@ -66,13 +66,13 @@ def weighted(factor: float, fixes: Iterable[Fix]) -> Iterator[Fix]:
     return (each.times(factor) for each in fixes)
 
 
-def swap(node: Node, text: str) -> Change:
+def swap(node: SyntaxNode, text: str) -> Change:
     if not node:
         raise Unfit("the part to replace is missing")
     return Change(node.source, node.start, node.end, text)
 
 
-def swap_operator(node: Node, op: str) -> Change:
+def swap_operator(node: SyntaxNode, op: str) -> Change:
     start = node.code.index(node.op, node["left"].end)
     return Change(node.source, start, start + len(node.op), op)
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.flow import is_constant
 from crs.platforms.jvm.templates.analysis.symbols import JavaFile, declared_type, fields_around
-from crs.platforms.jvm.templates.analysis.syntax import QUOTED, name_of, quoted, simple, value_of
-from crs.platforms.templating.tree import Node
+from crs.platforms.jvm.templates.analysis.syntax import QUOTED, Node, quoted, simple
 
 _TABLE = re.compile(
     r"(?is)create\s+(?:\w+\s+)?table\s+(?:if\s+not\s+exists\s+)?(\w+)\s*\((.*?)(?:;|\Z)"
@@ -26,7 +25,9 @@ def prose(context: CrashContext) -> str:
 def literals(context: CrashContext, *, tests: bool) -> list[str]:
     """The strings of the files at fault, or else of the tests of those."""
     if not tests:
-        return [value_of(s) for unit in _near(context) for s in unit.root.find("string_literal")]
+        return [
+            s.literal_value for unit in _near(context) for s in unit.root.find("string_literal")
+        ]
     texts = (text for path, text in _related(context) if path.endswith(".java"))
     return [found[1:-1] for text in texts for found in re.findall(QUOTED, text)]
 
@@ -50,7 +51,7 @@ def own_lists(near: Node, names: str) -> list[str]:
     """Tests for `$V` being in a constant of the class, such as `ALLOWED_HOSTS`."""
     found = []
     for field in fields_around(near):
-        name, type_ = name_of(field), simple(declared_type(field))
+        name, type_ = field.name, simple(declared_type(field))
         denies = re.search(r"(?i)den[iy]|block|black|forbid|ban|unsafe|disallow", name)
         if denies or not re.search(rf"(?i)allow|permit|white|trust|known|supported|{names}", name):
             continue

@@ -21,17 +21,8 @@ from crs.platforms.jvm.templates.analysis.symbols import (
     is_field,
     type_of,
 )
-from crs.platforms.jvm.templates.analysis.syntax import (
-    LITERALS,
-    argument,
-    called,
-    characters,
-    name_of,
-    operands,
-    simple,
-)
+from crs.platforms.jvm.templates.analysis.syntax import LITERALS, NONE, Node, simple
 from crs.platforms.templating.fix import Unfit
-from crs.platforms.templating.tree import NONE, Node
 
 HOLE = "\udb80"  # No decoded file holds a high surrogate.
 _DEEPEST = 40
@@ -127,7 +118,7 @@ class _Tracer:
         if NUMBERS.fullmatch(type_of(node)):
             self._hole(node)
         else:
-            self._each(operands(node))
+            self._each(node.operands)
 
     def _each(self, nodes: list[Node]) -> None:
         for node in nodes:
@@ -196,22 +187,22 @@ class _Tracer:
                 self._entered[method] = call
                 self._each(results(method))
                 self._entered.pop(method, None)
-        elif called(call, "format") and receiver.text == "String":
-            localised = "Locale" in argument(call, 0).text
-            self._format(argument(call, localised), call.arguments[localised + 1 :])
-        elif called(call, "formatted"):
+        elif call.is_call("format") and receiver.text == "String":
+            localised = "Locale" in call.argument(0).text
+            self._format(call.argument(localised), call.arguments[localised + 1 :])
+        elif call.is_call("formatted"):
             self._format(receiver, call.arguments)
-        elif called(call, "toString|trim|strip|append|concat") and receiver:
+        elif call.is_call("toString|trim|strip|append|concat") and receiver:
             self._each([receiver, *call.arguments[:1]])
-            return called(call, "append") or simple(type_of(receiver)).startswith("StringBu")
-        elif called(call, f"{_BUILDERS}|StringJoiner|ArrayList|LinkedList"):
-            texts = call.arguments[1:2] if name_of(call) == "StringJoiner" else call.arguments
+            return call.is_call("append") or simple(type_of(receiver)).startswith("StringBu")
+        elif call.is_call(f"{_BUILDERS}|StringJoiner|ArrayList|LinkedList"):
+            texts = call.arguments[1:2] if call.name == "StringJoiner" else call.arguments
             self._each([each for each in texts if not NUMBERS.fullmatch(type_of(each))])
             return True
-        elif called(call, "join") and receiver.text == "String":
+        elif call.is_call("join") and receiver.text == "String":
             self._join(call.arguments[0], call.arguments[1:])
-        elif called(call, "collect|map|filter|sorted|distinct"):
-            body = argument(call, 0)["body"] if called(call, "map") else NONE
+        elif call.is_call("collect|map|filter|sorted|distinct"):
+            body = call.argument(0)["body"] if call.is_call("map") else NONE
             self.add(body if body and body.kind != "block" else receiver)
         return False
 
@@ -248,5 +239,5 @@ class _Tracer:
 
 
 def _letters(literal: Node) -> list[Cell]:
-    found = enumerate(characters(literal))
+    found = enumerate(literal.characters)
     return [Cell(char, literal, range(at, at + 1)) for at, (char, _) in found]

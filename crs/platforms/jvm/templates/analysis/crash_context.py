@@ -6,14 +6,7 @@ from functools import cached_property
 
 from crs.domain import Crash
 from crs.platforms.jvm.templates.analysis.symbols import JavaFile, JavaProgram, callee
-from crs.platforms.jvm.templates.analysis.syntax import (
-    CALLS,
-    called,
-    method_of,
-    name_of,
-    statement_of,
-)
-from crs.platforms.templating.tree import NONE, Node
+from crs.platforms.jvm.templates.analysis.syntax import CALLS, NONE, Node
 
 _SINK_DEPTH = 3
 
@@ -33,14 +26,14 @@ class CrashSite:
         """
         start, end = self.unit.start_of(self.line), self.unit.start_of(self.line + 1)
         on_line = [node for node in self.unit.root.all if start <= node.start < end]
-        statements = dict.fromkeys(filter(None, map(statement_of, on_line)))
-        rest = [n for each in statements for n in each.all if statement_of(n) is each]
+        statements = dict.fromkeys(each.statement for each in on_line if each.statement)
+        rest = [n for each in statements for n in each.all if n.statement is each]
         touching = [node for node in rest if node.start < end and node.end > start]
         return list(dict.fromkeys([*touching, *on_line, *rest]))
 
     @property
     def method(self) -> Node:
-        return next(filter(None, map(method_of, self.nodes)), NONE)
+        return next((each.method for each in self.nodes if each.method), NONE)
 
 
 @dataclass(frozen=True)
@@ -65,7 +58,7 @@ class CrashContext:
     def sinks(self, names: str) -> Iterator[Node]:
         """The calls out of the project by these names, in the innermost frame that has any."""
         for site in self.stack[:_SINK_DEPTH]:
-            if found := [node for node in site.nodes if called(node, names) and not callee(node)]:
+            if found := [node for node in site.nodes if node.is_call(names) and not callee(node)]:
                 yield from found
                 return
 
@@ -74,7 +67,7 @@ class CrashContext:
         for site, above in zip(self.stack, self.stack[1:], strict=False):
             if site.method is method:
                 for node in above.nodes:
-                    if node.kind in CALLS and name_of(node) == name_of(method):
+                    if node.kind in CALLS and node.name == method.name:
                         return node
         return NONE
 

@@ -14,17 +14,7 @@ from crs.platforms.jvm.templates.analysis.symbols import (
     unit_of,
     written_name,
 )
-from crs.platforms.jvm.templates.analysis.syntax import (
-    METHODS,
-    TYPES,
-    between,
-    catch_types,
-    modifiers,
-    name_of,
-    parameter_types,
-    simple,
-)
-from crs.platforms.templating.tree import Node
+from crs.platforms.jvm.templates.analysis.syntax import METHODS, TYPES, Node, simple
 
 # Those of the JDK that take a message and suit bad input, each with what it extends.
 _KNOWN = {
@@ -78,7 +68,10 @@ def failures(context: CrashContext, at: Node) -> list[Failure]:
 
 def _ancestry(name: str, unit: JavaFile) -> list[str]:
     own = list(lineage(unit.program.type_named(simple(name), unit)))
-    names = [*map(name_of, own), simple(own[-1]["superclass"].first.text if own else name)]
+    names = [
+        *(each.name for each in own),
+        simple(own[-1]["superclass"].first.text if own else name),
+    ]
     while names[-1] in _KNOWN:
         names.append(_KNOWN[names[-1]])
     return [*names, "Throwable"]
@@ -89,10 +82,10 @@ def _throws(at: Node, handled: set[str]) -> Iterator[tuple[Failure, float]]:
     declared = [t.text for each in scope.children if each.kind == "throws" for t in each.children]
     caught = [
         name.text
-        for each in between(at, scope)
+        for each in at.up_to(scope)
         if each.role in ("body", "resources") and each.parent.kind.startswith("try")
         for clause in each.parent.children
-        for name in catch_types(clause)
+        for name in clause.catch_types
     ]
     allowed = {simple(name) for name in (*declared, *caught)}
 
@@ -123,14 +116,14 @@ def _takes_message(name: str, unit: JavaFile) -> bool:
     if not (own := unit.program.type_named(simple(name), unit)):
         return simple(name) in _KNOWN
     constructors = (each for each in members(own) if each.kind == "constructor_declaration")
-    return any(parameter_types(each) == ["String"] for each in constructors)
+    return any(each.parameter_types == ["String"] for each in constructors)
 
 
 def _copied(thrown: Node, at: Node) -> str:
     """A call such as `error("...", position)`, with a new message."""
     texts = [each for each in thrown.arguments if type_of(each) == "String"]
     rest = [each for each in thrown.arguments if each not in texts[:1]]
-    static = ["static" in modifiers(each.inside(*METHODS)) for each in (at, thrown)]
+    static = ["static" in each.inside(*METHODS).modifiers for each in (at, thrown)]
     if not texts or thrown.inside(*TYPES) is not at.inside(*TYPES) or static == [True, False]:
         return ""
     if not all(is_visible(each, at) for each in (*rest, thrown["object"])):

@@ -11,17 +11,7 @@ from crs.platforms.jvm.templates.analysis.symbols import (
     is_field,
     uses,
 )
-from crs.platforms.jvm.templates.analysis.syntax import (
-    CALLS,
-    LITERALS,
-    LOOPS,
-    METHODS,
-    called,
-    modifiers,
-    parameters,
-    value_of,
-)
-from crs.platforms.templating.tree import NONE, Node
+from crs.platforms.jvm.templates.analysis.syntax import CALLS, LITERALS, LOOPS, METHODS, NONE, Node
 
 ADDS = "append|add|addAll|insert|push|put|command"
 _MOST = 400
@@ -39,9 +29,9 @@ def writes(use: Node) -> list[Node]:
             continue
         if around.kind == "assignment_expression" and mention.role == "left":
             found += [around["right"]] * (use not in around or in_a_loop)
-        while mention.role == "object" and called(mention.parent, ADDS):
+        while mention.role == "object" and mention.parent.is_call(ADDS):
             mention = mention.parent
-            found += mention.arguments[-1:] if called(mention, "insert") else mention.arguments
+            found += mention.arguments[-1:] if mention.is_call("insert") else mention.arguments
     return found
 
 
@@ -59,11 +49,11 @@ def only_value(use: Node) -> Node:
 
 def constant(node: Node) -> str | None:
     value = only_value(node)
-    return value_of(value) if value.kind in LITERALS else None
+    return value.literal_value if value.kind in LITERALS else None
 
 
 def is_constant(declared: Node) -> bool:
-    final = "final" in modifiers(declared.parent) or declared.parent.kind == "constant_declaration"
+    final = "final" in declared.parent.modifiers or declared.parent.kind == "constant_declaration"
     return is_field(declared) and final and bool(declared["value"])
 
 
@@ -73,13 +63,13 @@ def position(use: Node) -> tuple[Node, int]:
     if declared.parent.kind == "spread_parameter":
         declared = declared.parent
     method = declared.parent.parent
-    if method.kind not in METHODS or declared not in parameters(method):
+    if method.kind not in METHODS or declared not in method.parameters:
         return NONE, 0
-    return method, parameters(method).index(declared)
+    return method, method.parameters.index(declared)
 
 
 def given(call: Node, method: Node, number: int) -> list[Node]:
-    spread = parameters(method)[number].kind == "spread_parameter"
+    spread = method.parameters[number].kind == "spread_parameter"
     return call.arguments[number : None if spread else number + 1]
 
 

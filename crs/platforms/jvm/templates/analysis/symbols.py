@@ -9,19 +9,14 @@ from crs.platforms.jvm.templates.analysis.syntax import (
     BODIES,
     CALLS,
     COMMENT,
-    GRAMMAR,
     METHODS,
+    NONE,
     TYPES,
-    called,
-    modifiers,
-    name_of,
-    operands,
-    parameters,
+    Node,
     simple,
 )
 from crs.platforms.templating.fix import Unfit
 from crs.platforms.templating.source import Source, blank
-from crs.platforms.templating.tree import NONE, Node, parse
 
 NUMBERS = re.compile(
     r"int|long|short|byte|double|float|boolean|Integer|Long|Short|Double|Float|Boolean|Big\w+"
@@ -67,7 +62,7 @@ class JavaFile(Source):
 
     @cached_property
     def root(self) -> Node:
-        return parse(GRAMMAR, self, range(len(self.code)))
+        return Node.parse(self, range(len(self.code)))
 
     @cached_property
     def package(self) -> str:
@@ -97,7 +92,7 @@ class JavaProgram:
 
     def type_named(self, name: str, near: JavaFile) -> Node:
         units = sorted(self._declaring.get(name, ()), key=lambda unit: unit is not near)
-        found = (t for unit in units for t in unit.root.find(*TYPES) if name_of(t) == name)
+        found = (t for unit in units for t in unit.root.find(*TYPES) if t.name == name)
         return next(found, NONE)
 
     @cached_property
@@ -142,7 +137,7 @@ def lineage(type_: Node) -> Iterator[Node]:
 
 def written_name(type_: Node, where: JavaFile) -> str:
     """How a file can name one of the project's classes with no new import."""
-    nest = [name_of(each) for each in type_.upward() if each.kind in TYPES][::-1]
+    nest = [each.name for each in type_.upward() if each.kind in TYPES][::-1]
     if re.search(rf"(?<![\w.]){nest[-1]}\b", where.code):
         return nest[-1]
     home = unit_of(type_).package
@@ -184,12 +179,12 @@ def declaration(use: Node) -> Node:
 
 
 def _field(type_: Node, name: str) -> Node:
-    return next((f for each in lineage(type_) for f in fields(each) if name_of(f) == name), NONE)
+    return next((f for each in lineage(type_) for f in fields(each) if f.name == name), NONE)
 
 
 def _declared_in(scope: Node) -> Iterator[Node]:
     if scope.kind in (*METHODS, "lambda_expression", "record_declaration"):
-        for each in parameters(scope) or [scope["parameters"]]:
+        for each in scope.parameters or [scope["parameters"]]:
             yield each.last if each.kind == "spread_parameter" else each
     elif scope.kind == "enhanced_for_statement":
         yield scope
@@ -241,35 +236,35 @@ def callee(call: Node) -> Node:
         return NONE
     unit, receiver = unit_of(call), call["object"]
     if call.kind == "object_creation_expression":
-        owners = [unit.program.type_named(name_of(call), unit)]
+        owners = [unit.program.type_named(call.name, unit)]
     elif receiver and receiver.kind not in ("this", "super"):
         owners = [_class_of(receiver)]
     else:
         owners = [each for each in call.upward() if each.kind in TYPES]
-        imported = re.findall(rf"import\s+static\s+[\w.]*?(\w+)\.{name_of(call)}\b", unit.code)
+        imported = re.findall(rf"import\s+static\s+[\w.]*?(\w+)\.{call.name}\b", unit.code)
         owners += [unit.program.type_named(name, unit) for name in imported]
     named = [
         method
         for owner in owners
         for each in lineage(owner)
         for method in members(each)
-        if method.kind in METHODS and name_of(method) == name_of(call) and method["body"]
+        if method.kind in METHODS and method.name == call.name and method["body"]
     ]
-    fitting = [m for m in named if len(parameters(m)) == len(call.arguments)]
+    fitting = [m for m in named if len(m.parameters) == len(call.arguments)]
     if len(fitting) > 1:
         given = [simple(type_of(each)) for each in call.arguments]
-        fitting.sort(key=lambda m: given != [simple(p["type"].text) for p in parameters(m)])
+        fitting.sort(key=lambda m: given != [simple(p["type"].text) for p in m.parameters])
     spread = (m for m in named if m["parameters"].last.kind == "spread_parameter")
     return next(iter(fitting), NONE) or next(spread, NONE)
 
 
 @_remembered
 def callers(method: Node) -> list[Node]:
-    unit, name = unit_of(method), name_of(method)
-    owner = name_of(method.inside(*TYPES))
-    private = "private" in modifiers(method)
+    unit, name = unit_of(method), method.name
+    owner = method.inside(*TYPES).name
+    private = "private" in method.modifiers
     units = [unit] if private else unit.program.mentioning(unit, f"{name}(", owner)
-    calls = (call for each in units for call in each.root.find(*CALLS) if name_of(call) == name)
+    calls = (call for each in units for call in each.root.find(*CALLS) if call.name == name)
     return [call for call in calls if callee(call) is method]
 
 
@@ -297,7 +292,7 @@ def type_of(node: Node) -> str:
     if node.kind == "ternary_expression":
         return type_of(node["consequence"]) or type_of(node["alternative"])
     if node.kind == "binary_expression":
-        parts = operands(node) if node.op == "+" else [node["left"], node["right"]]
+        parts = node.operands if node.op == "+" else [node["left"], node["right"]]
         types = [type_of(each) for each in parts]
         return next((t for t in ("String", "double", "long", "int") if t in types), "")
     if node.kind == "method_invocation":
@@ -311,10 +306,10 @@ def _returned(call: Node) -> str:
     receiver = call["object"]
     if simple(receiver.text) in _FACTORIES:
         return _FACTORIES[simple(receiver.text)]
-    if called(call, "resolve|normalize|getParent|append"):
+    if call.is_call("resolve|normalize|getParent|append"):
         own = type_of(receiver)
         return "String" if own == "File" else own
-    if called(call, "get|getOrDefault|getKey|getValue|next|remove"):
+    if call.is_call("get|getOrDefault|getKey|getValue|next|remove"):
         held = re.findall(r"\w+(?:\[\])?", type_of(receiver))[1:]
-        return "".join(held[:1] if called(call, "getKey") else held[-1:])
-    return next((type_ for type_, names in _RETURNS.items() if called(call, names)), "")
+        return "".join(held[:1] if call.is_call("getKey") else held[-1:])
+    return next((type_ for type_, names in _RETURNS.items() if call.is_call(names)), "")

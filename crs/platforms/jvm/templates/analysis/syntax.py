@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import tree_sitter
 import tree_sitter_java
 
-from crs.platforms.templating.tree import NONE, Node
+from crs.platforms.templating.source import Source
+from crs.platforms.templating.tree import SyntaxNode
 
-GRAMMAR = tree_sitter.Language(tree_sitter_java.language())
 METHODS = ("method_declaration", "constructor_declaration")
 TYPES = ("class_declaration", "enum_declaration", "interface_declaration", "record_declaration")
 CALLS = ("method_invocation", "object_creation_expression")
@@ -29,113 +29,128 @@ _PURE = re.compile(
 )
 
 
-def name_of(node: Node) -> str:
-    """What a call calls, a `new` makes, or a declaration declares."""
-    if node.kind == "object_creation_expression":
-        return simple(node["type"].text)
-    return node["name"].text
+class Node(SyntaxNode):
+    """A node of Java."""
+
+    grammar = tree_sitter.Language(tree_sitter_java.language())
+
+    @property
+    def name(self) -> str:
+        """What a call calls, a `new` makes, or a declaration declares."""
+        if self.kind == "object_creation_expression":
+            return simple(self["type"].text)
+        return self["name"].text
+
+    def is_call(self, names: str) -> bool:
+        return self.kind in CALLS and re.fullmatch(names, self.name) is not None
+
+    def argument(self, number: int) -> "Node":
+        return self.arguments[number] if number < len(self.arguments) else NONE
+
+    @property
+    def method(self) -> "Node":
+        return self.inside(*METHODS)
+
+    @property
+    def where(self) -> str:
+        """Its place, for the reason that a fix gives."""
+        return self.method.name or self.source.path.rpartition("/")[2]
+
+    @property
+    def parameters(self) -> list["Node"]:
+        return self["parameters"].children
+
+    @property
+    def parameter_types(self) -> list[str]:
+        return [each["type"].text for each in self.parameters]
+
+    @property
+    def catch_types(self) -> list["Node"]:
+        types = self.first.find("catch_type") if self.kind == "catch_clause" else []
+        return [name for each in types for name in each.children]
+
+    @property
+    def modifiers(self) -> list[str]:
+        return self.first.text.split() if self.first.kind == "modifiers" else []
+
+    @property
+    def statement(self) -> "Node":
+        """NONE in a field's first value."""
+        kinds = ("_statement", "local_variable_declaration", "explicit_constructor_invocation")
+        for each in self.upward():
+            if each.kind in BODIES:
+                break
+            in_header = each.parent.kind == "for_statement" and each.role != "body"
+            is_switch = each.kind == "switch_expression" and each.parent.kind in BLOCKS
+            if (each.kind.endswith(kinds) or is_switch) and not in_header:
+                return each
+        return NONE
+
+    def up_to(self, outer: "Node") -> Iterator["Node"]:
+        """The node and those around it, up to but without `outer`."""
+        for each in self.upward():
+            if each is outer:
+                return
+            yield each
+
+    def is_conditional(self, outer: "Node") -> bool:
+        """Whether it may run less or more often than something around it."""
+        for each in self.up_to(outer):
+            around = each.parent
+            if around.kind in ("lambda_expression", "switch_block", "catch_clause"):
+                return True
+            if around.kind in ("ternary_expression", "if_statement") and each.role != "condition":
+                return True
+            if around.op in ("&&", "||") and each.role == "right":
+                return True
+            if around.kind in LOOPS and each.role not in ("init", "value"):
+                return True
+        return False
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether it can be evaluated twice, as far as names tell."""
+        return not self.find("assignment_expression", "update_expression") and all(
+            _PURE.fullmatch(call.name) or call.is_call("File") for call in self.find(*CALLS)
+        )
+
+    @property
+    def operands(self) -> list["Node"]:
+        """The terms of a sum, from left to right."""
+        node, found = self, []
+        while node.kind == "binary_expression" and node.op == "+":
+            found.append(node["right"])
+            node = node["left"]
+        return [node, *reversed(found)]
+
+    @property
+    def characters(self) -> list[tuple[str, str]]:
+        """Each character of a literal, with the way in which it is written."""
+        edge = len(self.delimiter)
+        written = _CHARACTER.findall(self.code[self.start + edge : self.end - edge])
+        return [(_meaning(each), each) for each in written]
+
+    @property
+    def delimiter(self) -> str:
+        return '"""' if self.text.startswith('"""') else self.text[:1]
+
+    @property
+    def literal_value(self) -> str:
+        return "".join(meaning for meaning, _ in self.characters)
+
+    @property
+    def tight(self) -> str:
+        """An expression's text, bracketed if a `.` or an operator beside it would split it."""
+        loose = ("binary", "ternary", "assignment", "cast", "instanceof", "unary", "lambda")
+        return f"({self.text})" if self.kind.startswith(loose) else self.text
 
 
-def called(node: Node, names: str) -> bool:
-    return node.kind in CALLS and re.fullmatch(names, name_of(node)) is not None
-
-
-def argument(call: Node, number: int) -> Node:
-    return call.arguments[number] if number < len(call.arguments) else NONE
+NONE = Node.none = Node("", Source("", ""), 0, 0, None)
 
 
 def simple(type_: str) -> str:
     """A type without its package and its arguments."""
     return re.sub(r"<.*>", "", type_).rpartition(".")[2].strip()
-
-
-def method_of(node: Node) -> Node:
-    return node.inside(*METHODS)
-
-
-def where(node: Node) -> str:
-    """The place of a node, for the reason that a fix gives."""
-    return name_of(method_of(node)) or node.source.path.rpartition("/")[2]
-
-
-def parameters(method: Node) -> list[Node]:
-    return method["parameters"].children
-
-
-def parameter_types(method: Node) -> list[str]:
-    return [each["type"].text for each in parameters(method)]
-
-
-def catch_types(clause: Node) -> list[Node]:
-    types = clause.first.find("catch_type") if clause.kind == "catch_clause" else []
-    return [name for each in types for name in each.children]
-
-
-def modifiers(declaration: Node) -> list[str]:
-    return declaration.first.text.split() if declaration.first.kind == "modifiers" else []
-
-
-def statement_of(node: Node) -> Node:
-    """NONE in a field's first value."""
-    kinds = ("_statement", "local_variable_declaration", "explicit_constructor_invocation")
-    for each in node.upward():
-        if each.kind in BODIES:
-            break
-        in_header = each.parent.kind == "for_statement" and each.role != "body"
-        is_switch = each.kind == "switch_expression" and each.parent.kind in BLOCKS
-        if (each.kind.endswith(kinds) or is_switch) and not in_header:
-            return each
-    return NONE
-
-
-def between(node: Node, outer: Node) -> Iterator[Node]:
-    """The node and those around it, up to but without `outer`."""
-    for each in node.upward():
-        if each is outer:
-            return
-        yield each
-
-
-def is_conditional(node: Node, outer: Node) -> bool:
-    """Whether a node may run less or more often than something around it."""
-    for each in between(node, outer):
-        around = each.parent
-        if around.kind in ("lambda_expression", "switch_block", "catch_clause"):
-            return True
-        if around.kind in ("ternary_expression", "if_statement") and each.role != "condition":
-            return True
-        if around.op in ("&&", "||") and each.role == "right":
-            return True
-        if around.kind in LOOPS and each.role not in ("init", "value"):
-            return True
-    return False
-
-
-def is_pure(node: Node) -> bool:
-    """Whether it can be evaluated twice, as far as names tell."""
-    return not node.find("assignment_expression", "update_expression") and all(
-        _PURE.fullmatch(name_of(call)) or called(call, "File") for call in node.find(*CALLS)
-    )
-
-
-def operands(node: Node) -> list[Node]:
-    """The terms of a sum, from left to right."""
-    found = []
-    while node.kind == "binary_expression" and node.op == "+":
-        found.append(node["right"])
-        node = node["left"]
-    return [node, *reversed(found)]
-
-
-def characters(literal: Node) -> list[tuple[str, str]]:
-    """Each character of a literal, with the way in which it is written."""
-    edge = len(delimiter(literal))
-    written = _CHARACTER.findall(literal.code[literal.start + edge : literal.end - edge])
-    return [(_meaning(each), each) for each in written]
-
-
-def delimiter(literal: Node) -> str:
-    return '"""' if literal.text.startswith('"""') else literal.text[:1]
 
 
 def _meaning(written: str) -> str:
@@ -148,17 +163,7 @@ def _meaning(written: str) -> str:
     )
 
 
-def value_of(literal: Node) -> str:
-    return "".join(meaning for meaning, _ in characters(literal))
-
-
 def quoted(value: str) -> str:
     """A string literal."""
     escaped = _NEEDS_ESCAPE.sub(lambda m: "\\0" if m[0] == "\0" else json.dumps(m[0])[1:-1], value)
     return f'"{escaped}"'
-
-
-def tight(node: Node) -> str:
-    """An expression's text, bracketed if a `.` or an operator beside it would split it."""
-    loose = ("binary", "ternary", "assignment", "cast", "instanceof", "unary", "lambda")
-    return f"({node.text})" if node.kind.startswith(loose) else node.text

@@ -6,22 +6,9 @@ from dataclasses import dataclass
 
 from crs.platforms.jvm.templates.analysis.flow import constant, only_value, results
 from crs.platforms.jvm.templates.analysis.symbols import callee, members, type_of
-from crs.platforms.jvm.templates.analysis.syntax import (
-    LITERALS,
-    TYPES,
-    argument,
-    called,
-    method_of,
-    modifiers,
-    name_of,
-    parameter_types,
-    parameters,
-    quoted,
-    value_of,
-)
+from crs.platforms.jvm.templates.analysis.syntax import LITERALS, NONE, TYPES, Node, quoted
 from crs.platforms.jvm.templates.editing.statements import ahead, around, member, through
 from crs.platforms.templating.fix import Change, Fix, attempt, swap
-from crs.platforms.templating.tree import NONE, Node
 
 REPLACES = "replace|replaceAll|replaceFirst"
 _CLEANS = r"(?i)\w*(escape|quote|saniti[sz]e|clean|encode|literal|safe|strip)\w*"
@@ -43,7 +30,7 @@ class Escape:
             kept = [s for s in steps(whole) if not set(key_of(s)) & set(self.table)]
             rest = "".join(s.code[s["object"].end : s.end] for s in kept)
             return [swap(whole, f"{name}({raw.text}{rest})"), helper]
-        if called(whole, "join") and whole["object"].text == "String" and _parts_quotes(whole):
+        if whole.is_call("join") and whole["object"].text == "String" and _parts_quotes(whole):
             return self._each(whole)
         if splitter := next((s for s in steps(whole) if _parts_quotes(s, 1)), NONE):
             return self.anew(splitter["object"])
@@ -51,7 +38,7 @@ class Escape:
 
     def _each(self, join: Node) -> list[Change]:
         name, helper = member(join, self.name, self._helper)
-        values = argument(join, 1)
+        values = join.argument(1)
         kind = "String[]" if type_of(values).endswith("]") else "Iterable<?>"
         each = f"""
             private static java.util.List<String> $N({kind} values) {{
@@ -75,7 +62,7 @@ class Escape:
     def cleaner(self, value: Node) -> Node:
         """The call by which the project means to escape a value, if it has to do with the table."""
         whole = only_value(value)
-        method = callee(whole) if called(whole, _CLEANS) and len(whole.arguments) == 1 else NONE
+        method = callee(whole) if whole.is_call(_CLEANS) and len(whole.arguments) == 1 else NONE
         keys = _keys(method) if method else "".join(map(key_of, steps(whole)))
         return whole if set(keys) & set(self.table) else NONE
 
@@ -85,13 +72,13 @@ class Escape:
         method = callee(whole)
         chain = method["body"].find("method_invocation") if method else steps(whole)
         changes = [
-            swap(call["name"], "replaceAll") for call in chain if called(call, "replaceFirst")
+            swap(call["name"], "replaceAll") for call in chain if call.is_call("replaceFirst")
         ]
         for call in chain:
             # In SQL a backslash is no escape, and in a filter it needs the character's number.
-            key, now = key_of(call), constant(argument(call, 1))
-            if called(call, "replace") and key in self.table and now == f"\\{key}":
-                changes += [swap(argument(call, 1), quoted(self.table[key]))] * (
+            key, now = key_of(call), constant(call.argument(1))
+            if call.is_call("replace") and key in self.table and now == f"\\{key}":
+                changes += [swap(call.argument(1), quoted(self.table[key]))] * (
                     now != self.table[key]
                 )
         known = _keys(method) if method else "".join(map(key_of, chain))
@@ -104,24 +91,24 @@ class Escape:
         for result in results(method):
             changes += around(result, "", after) if result.kind == "method_invocation" else []
         if first:
-            name = name_of(parameters(method)[0])
+            name = method.parameters[0].name
             start = next(s for s in method["body"].children if "null" not in s["condition"].text)
             changes += ahead(start, f"{name} = {name}{first};")
         return changes
 
     def borrowed(self, value: Node) -> list[Change]:
         """With a method that the class has for this, and that this value was not passed through."""
-        static = "static" in modifiers(method_of(value))
+        static = "static" in value.method.modifiers
         owners = [each for each in value.upward() if each.kind in TYPES]
         for method in (each for owner in owners for each in members(owner)):
-            takes = parameter_types(method)
+            takes = method.parameter_types
             if takes == ["String"] == [method["type"].text] and type_of(value) == "String":
-                usable = "static" in modifiers(method) or not static
+                usable = "static" in method.modifiers or not static
                 covers = set(self.table) - {"\0", "\r", "\n"} <= set(_keys(method))
                 wraps = any(each.op == "+" for each in results(method))
-                named = re.fullmatch(_CLEANS, name_of(method))
+                named = re.fullmatch(_CLEANS, method.name)
                 if usable and covers and named and not wraps and value not in method:
-                    return around(value, f"{name_of(method)}(", ")")
+                    return around(value, f"{method.name}(", ")")
         return self.anew(value)
 
 
@@ -147,34 +134,34 @@ def escaping(
 
 def steps(node: Node) -> list[Node]:
     """The calls of a chain of replacements, first to last."""
-    return [*steps(node["object"]), node] if called(node, REPLACES) else []
+    return [*steps(node["object"]), node] if node.is_call(REPLACES) else []
 
 
 def unescaped(cleaner: Node) -> Node:
     """The value that a method for escaping, or a chain of replacements, is given."""
-    return argument(cleaner, 0) if callee(cleaner) else steps(cleaner)[0]["object"]
+    return cleaner.argument(0) if callee(cleaner) else steps(cleaner)[0]["object"]
 
 
 def key_of(step: Node) -> str:
     """What a replacement looks for. Of a pattern, only the characters are told."""
-    key = (constant(argument(step, 0)) or "") if called(step, REPLACES) else ""
-    return key if called(step, "replace") else re.sub(r"\\(.)", r"\1", key)
+    key = (constant(step.argument(0)) or "") if step.is_call(REPLACES) else ""
+    return key if step.is_call("replace") else re.sub(r"\\(.)", r"\1", key)
 
 
 def _keys(method: Node) -> str:
     """The characters that a method looks for, as against those that it writes."""
     return "".join(
-        value_of(literal)
+        literal.literal_value
         for literal in method.find(*LITERALS)
         for call in [literal.parent.parent]
-        if not called(call, "append|format") and literal.parent.op != "+"
-        if not (called(call, REPLACES) and literal is argument(call, 1))
+        if not call.is_call("append|format") and literal.parent.op != "+"
+        if not (call.is_call(REPLACES) and literal is call.argument(1))
     )
 
 
 def _parts_quotes(call: Node, number: int = 0) -> bool:
     """Whether an argument is a separator such as `','`, which makes one value into a list."""
-    return bool(re.fullmatch(r"(['\"]).+\1", constant(argument(call, number)) or ""))
+    return bool(re.fullmatch(r"(['\"]).+\1", constant(call.argument(number)) or ""))
 
 
 def _replacing(char: str, text: str) -> str:

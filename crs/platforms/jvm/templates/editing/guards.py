@@ -5,16 +5,7 @@ import re
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.error_exits import Failure, failures
 from crs.platforms.jvm.templates.analysis.symbols import is_visible, type_of, unit_of
-from crs.platforms.jvm.templates.analysis.syntax import (
-    BLOCKS,
-    is_conditional,
-    is_pure,
-    method_of,
-    name_of,
-    quoted,
-    statement_of,
-    tight,
-)
+from crs.platforms.jvm.templates.analysis.syntax import BLOCKS, Node, quoted
 from crs.platforms.jvm.templates.editing.imports_and_names import fresh
 from crs.platforms.jvm.templates.editing.statements import (
     ahead,
@@ -24,15 +15,14 @@ from crs.platforms.jvm.templates.editing.statements import (
     member,
 )
 from crs.platforms.templating.fix import Change, Unfit, swap
-from crs.platforms.templating.tree import Node
 
 _SHORT = 40
 
 
 def guard(context: CrashContext, node: Node, condition: str, message: str) -> list[Change]:
     """Fail ahead of a node's statement if a condition holds."""
-    statement = statement_of(node)
-    if not statement or is_conditional(node, statement):
+    statement = node.statement
+    if not statement or node.is_conditional(statement):
         raise Unfit
     return ahead(statement, check(context, statement, condition, quoted(message)))
 
@@ -58,22 +48,22 @@ def refuse(
     has to get a variable.
     """
     type_ = type_ or type_of(value) or "String"
-    statement, holder = statement_of(value), value.parent
+    statement, holder = value.statement, value.parent
 
     def test(name: str) -> str:
         whole = condition.replace("$V", name).replace("$B", base[1] if base else "")
         return check(context, statement, whole, _message(what, type_, name))
 
     in_line = statement and statement.kind != "explicit_constructor_invocation"
-    if in_line and not is_conditional(value, statement) and is_visible(value, statement):
-        is_short = is_pure(value) and len(value.text) < _SHORT and tight(value) == value.text
+    if in_line and not value.is_conditional(statement) and is_visible(value, statement):
+        is_short = value.is_pure and len(value.text) < _SHORT and value.tight == value.text
         if value.kind in ("identifier", "field_access") or (is_short and type_ == "String"):
             return ahead(statement, test(value.text))
         declares = holder.kind == "variable_declarator" and holder.parent is statement
         if declares and statement.parent.kind in BLOCKS and statement["type"].text != "Object":
-            return behind(statement, test(name_of(holder)))
-        if not statement.kind.startswith("try") or is_pure(value):
-            name = fresh(method_of(value) or statement, _noun(what), value.start)
+            return behind(statement, test(holder.name))
+        if not statement.kind.startswith("try") or value.is_pure:
+            name = fresh(value.method or statement, _noun(what), value.start)
             lines = f"{type_} {name} = {written or value.text};\n{test(name)}"
             return [*ahead(statement, lines), swap(value, name)]
     if written:

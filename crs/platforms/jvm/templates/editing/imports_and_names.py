@@ -7,9 +7,8 @@ from itertools import count
 from zlib import crc32
 
 from crs.platforms.jvm.templates.analysis.symbols import JavaFile
-from crs.platforms.jvm.templates.analysis.syntax import QUOTED
+from crs.platforms.jvm.templates.analysis.syntax import QUOTED, Node
 from crs.platforms.templating.fix import Change
-from crs.platforms.templating.tree import Node
 
 _FULL_NAME = re.compile(rf"{QUOTED}|(?<![\w.])(javax?(?:\.[a-z]\w*)+)\.([A-Z]\w*)")
 IMPORT = re.compile(r"(?m)^import\s+(static\s+)?([\w.*]+)\s*;.*\n")

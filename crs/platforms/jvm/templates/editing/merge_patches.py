@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from crs.code.text import squeeze
 from crs.platforms.jvm.templates.analysis.symbols import JavaFile, JavaProgram, fields, members
-from crs.platforms.jvm.templates.analysis.syntax import TYPES, name_of
+from crs.platforms.jvm.templates.analysis.syntax import TYPES, Node
 from crs.platforms.jvm.templates.editing.imports_and_names import (
     IMPORT,
     import_lines,
@@ -14,7 +14,6 @@ from crs.platforms.jvm.templates.editing.imports_and_names import (
 )
 from crs.platforms.jvm.templates.editing.statements import remove
 from crs.platforms.templating.fix import Change, spliced
-from crs.platforms.templating.tree import Node
 
 _GAP = re.compile(r"\n(\r?\n)\Z")
 
@@ -49,9 +48,9 @@ def _added(old: JavaFile, new: JavaFile) -> Iterator[tuple[tuple[str, str], Node
     """The members with a name that the file did not have, by their class's name and their own."""
     known = names_in(old.root)
     for owner in new.root.find(*TYPES):
-        for each in (*members(owner), *fields(owner)) if name_of(owner) in known else ():
-            if name_of(each) and name_of(each) not in known:
-                yield (name_of(owner), name_of(each)), each
+        for each in (*members(owner), *fields(owner)) if owner.name in known else ():
+            if each.name and each.name not in known:
+                yield (owner.name, each.name), each
 
 
 def _rival(ours: dict[tuple[str, str], Node], theirs: dict[tuple[str, str], Node]) -> str:

@@ -10,11 +10,10 @@ from functools import lru_cache
 from textwrap import dedent
 
 from crs.platforms.jvm.templates.analysis.symbols import JavaFile, unit_of
-from crs.platforms.jvm.templates.analysis.syntax import BLOCKS, BODIES, METHODS
+from crs.platforms.jvm.templates.analysis.syntax import BLOCKS, BODIES, METHODS, Node
 from crs.platforms.jvm.templates.editing.imports_and_names import Member, fresh
 from crs.platforms.templating.fix import Change, Unfit
 from crs.platforms.templating.source import indent_step
-from crs.platforms.templating.tree import Node
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,9 @@ from itertools import pairwise
 
 from crs.platforms.jvm.templates.analysis.built_strings import Cell
 from crs.platforms.jvm.templates.analysis.symbols import is_field, uses
-from crs.platforms.jvm.templates.analysis.syntax import (
-    BLOCKS,
-    LITERALS,
-    called,
-    characters,
-    delimiter,
-    operands,
-    quoted,
-)
+from crs.platforms.jvm.templates.analysis.syntax import BLOCKS, LITERALS, NONE, Node, quoted
 from crs.platforms.jvm.templates.editing.statements import remove
 from crs.platforms.templating.fix import Change, Unfit, swap
-from crs.platforms.templating.tree import NONE, Node
 
 
 class StringEdits:
@@ -43,7 +34,7 @@ class StringEdits:
             if holder and len(uses(holder)) > 1:
                 raise Unfit  # Others read this constant.
             is_char = literal.kind == "character_literal"
-            found = characters(literal)
+            found = literal.characters
             self._letters[literal] = [quoted(c)[1:-1] if is_char else raw for c, raw in found]
         return self._letters[literal]
 
@@ -56,7 +47,7 @@ class StringEdits:
         found = list(_removals(gone))
         for literal, text in texts.items():
             if literal not in gone:
-                edge = delimiter(literal).replace("'", '"')
+                edge = literal.delimiter.replace("'", '"')
                 found.append(swap(literal, f"{edge}{text}{edge}"))
         return found
 
@@ -68,24 +59,24 @@ def _host(part: Node) -> Node:
         host = part.parent
         while host.role == "left" and host.parent.op == "+":
             host = host.parent
-    elif called(part.parent.parent, "append"):
+    elif part.parent.parent.is_call("append"):
         host = part.parent.parent
-        while host.role == "object" and called(host.parent, "append"):
+        while host.role == "object" and host.parent.is_call("append"):
             host = host.parent
     return host
 
 
 def _parts(host: Node) -> list[Node]:
     if host.kind == "binary_expression":
-        return operands(host)
-    return [*_parts(host["object"]), *host.arguments] if called(host, "append") else []
+        return host.operands
+    return [*_parts(host["object"]), *host.arguments] if host.is_call("append") else []
 
 
 def _merge(parts: list[Node], texts: dict[Node, str], gone: set[Node]) -> None:
     """Join the literals that a hole no longer parts, and drop those that are left empty."""
     last = NONE
     for part in (each for each in parts if each not in gone):
-        is_plain = part in texts and delimiter(part) != '"""'
+        is_plain = part in texts and part.delimiter != '"""'
         if is_plain and last and "\n" not in part.code[last.end : part.start]:
             texts[last] += texts[part]
             gone.add(part)
@@ -101,7 +92,7 @@ def _removals(gone: set[Node]) -> Iterator[Change]:
         hosts[_host(node)].append(node)
     for node in hosts.pop(NONE, []):
         call = node.parent.parent
-        if not called(call, "format|formatted") or node.kind in LITERALS:
+        if not call.is_call("format|formatted") or node.kind in LITERALS:
             raise Unfit
         number = call.arguments.index(node)
         if not number and len(call.arguments) > 1:

@@ -15,21 +15,10 @@ from crs.platforms.jvm.templates.analysis.symbols import (
     uses,
     written_name,
 )
-from crs.platforms.jvm.templates.analysis.syntax import (
-    TYPES,
-    argument,
-    called,
-    method_of,
-    name_of,
-    parameters,
-    quoted,
-    simple,
-    where,
-)
+from crs.platforms.jvm.templates.analysis.syntax import TYPES, Node, quoted, simple
 from crs.platforms.jvm.templates.editing.guards import refuse, wrapped
 from crs.platforms.jvm.templates.editing.statements import ahead, around, member, styled
 from crs.platforms.templating.fix import Change, Fix, Unfit, attempt, spliced, swap
-from crs.platforms.templating.tree import Node
 
 _CLASS = re.compile(r"\b((?:[a-z]\w*\.){2,})([A-Z]\w*)")
 _VALUES = (
@@ -54,11 +43,11 @@ def deserialisation(context: CrashContext) -> Iterator[Fix]:
             if made.kind != "object_creation_expression":
                 continue
             unit = unit_of(made)
-            own = list(lineage(unit.program.type_named(name_of(made), unit)))
-            base = own[-1]["superclass"].first.text if own else name_of(made)
+            own = list(lineage(unit.program.type_named(made.name, unit)))
+            base = own[-1]["superclass"].first.text if own else made.name
             if simple(base) == "ObjectInputStream":
                 why = (
-                    f"{where(sink)} deserialises any class that the input names. Only the "
+                    f"{sink.where} deserialises any class that the input names. Only the "
                     "project's own, and the JDK's values and collections, are now resolved."
                 )
                 body = own[0]["body"] if own else made.last
@@ -72,9 +61,9 @@ def _filtered(context: CrashContext, made: Node, body: Node) -> list[Change]:
     pattern = wrapped(rf"\[+[BCDFIJSZ]|(?:\[+L)?(?:{allowed});?")
     test = f"private static boolean $N(String name) {{\n    return name.matches({pattern});\n}}"
     allows, helper = member(near.first or near, "isExpectedClass", test)
-    existing = [m for m in body.children if name_of(m) == "resolveClass"]
+    existing = [m for m in body.children if m.name == "resolveClass"]
     if existing:
-        refusal = _REFUSAL.format(allows=allows, name=name_of(parameters(existing[0])[0]))
+        refusal = _REFUSAL.format(allows=allows, name=existing[0].parameters[0].name)
         return [*ahead(existing[0]["body"].first, refusal), helper]
     refusal = _REFUSAL.format(allows=allows, name="type").replace("\n", "\n    ")
     override = _OVERRIDE.format(refusal=refusal)
@@ -108,10 +97,10 @@ def _packages(context: CrashContext) -> list[str]:
 def reflection(context: CrashContext) -> Iterator[Fix]:
     for sink in context.sinks("forName|loadClass|newInstance|invoke"):
         loads = (
-            n for n in origins(context, sink) if called(n, "forName|loadClass") and n.arguments
+            n for n in origins(context, sink) if n.is_call("forName|loadClass") and n.arguments
         )
-        for load in [each for each in loads if constant(argument(each, 0)) is None][:2]:
-            name, cause = argument(load, 0), f"{where(load)} loads any class that the input names."
+        for load in [each for each in loads if constant(each.argument(0)) is None][:2]:
+            name, cause = load.argument(0), f"{load.where} loads any class that the input names."
             for expected in _expected(context, sink, load):
                 why = f"{cause} It must now be a {expected.removesuffix('.class')}."
                 yield from attempt(why, 1, _of_type, context, load, expected)
@@ -134,7 +123,7 @@ def _expected(context: CrashContext, sink: Node, load: Node) -> Iterator[str]:
         declared = holder if holder.kind == "variable_declarator" else declaration(holder["left"])
         for use in [made, *(uses(declared) if declared else ())]:
             outer = use.parent
-            if called(outer.parent, "cast|isInstance") and outer.parent in method_of(load):
+            if outer.parent.is_call("cast|isInstance") and outer.parent in load.method:
                 yield outer.parent["object"].text
             elif outer.kind in ("cast_expression", "instanceof_expression"):
                 name = simple((outer["type"] or outer["right"]).text)
@@ -146,15 +135,15 @@ def _expected(context: CrashContext, sink: Node, load: Node) -> Iterator[str]:
 def _of_type(context: CrashContext, load: Node, expected: str) -> list[Change]:
     """The class is not initialised until it is known to be of the type."""
     changes = []
-    if called(load, "forName") and len(load.arguments) == 1:
-        owner = name_of(load.inside(*TYPES))
-        changes = around(argument(load, 0), "", f", false, {owner}.class.getClassLoader()")
-    elif called(load, "forName") and argument(load, 1).text == "true":
-        changes = [swap(argument(load, 1), "false")]
+    if load.is_call("forName") and len(load.arguments) == 1:
+        owner = load.inside(*TYPES).name
+        changes = around(load.argument(0), "", f", false, {owner}.class.getClassLoader()")
+    elif load.is_call("forName") and load.argument(1).text == "true":
+        changes = [swap(load.argument(1), "false")]
     test = f"!{expected}.isAssignableFrom($V)"
     if load.parent.kind == "variable_declarator":
         return [*changes, *refuse(context, load, test, "Unexpected type", "Class<?>")]
-    if load.parent.kind == "cast_expression" or type_of(argument(load, 0)) not in ("String", ""):
+    if load.parent.kind == "cast_expression" or type_of(load.argument(0)) not in ("String", ""):
         raise Unfit
     text = spliced(load.code[load.start : load.end], changes, load.start)
     return refuse(context, load, test, "Unexpected type", "Class<?>", written=text)
@@ -162,12 +151,12 @@ def _of_type(context: CrashContext, load: Node, expected: str) -> list[Change]:
 
 def libraries(context: CrashContext) -> Iterator[Fix]:
     for sink in context.sinks("load|loadLibrary|mapLibraryName|findLibrary"):
-        name = argument(sink, 0)
+        name = sink.argument(0)
         strings = (constant(each) for each in origins(context, name, every_caller=True))
         marked = re.findall(r"(?:\{@code |`|\")([a-z][\w-]*)[}`\"]", prose(context))
         names = [each for each in (*strings, *marked) if each and re.fullmatch(r"[\w-]+", each)]
         tests = [*own_lists(sink, "librar"), *[f"{listing(names)}.contains($V)"] * bool(names)]
-        why = f"{where(sink)} loads any library that the input names. It must now be a known one."
+        why = f"{sink.where} loads any library that the input names. It must now be a known one."
         for test in tests:
             yield from attempt(
                 why, 0.9, refuse, context, name, f"!{test}", "Unknown library", "String"

@@ -8,21 +8,10 @@ from crs.platforms.jvm.templates.analysis.built_strings import HOLE, BuiltString
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.flow import constant, only_value, origins
 from crs.platforms.jvm.templates.analysis.symbols import declaration, is_visible, type_of, uses
-from crs.platforms.jvm.templates.analysis.syntax import (
-    argument,
-    called,
-    is_conditional,
-    method_of,
-    quoted,
-    simple,
-    tight,
-    value_of,
-    where,
-)
+from crs.platforms.jvm.templates.analysis.syntax import Node, quoted, simple
 from crs.platforms.jvm.templates.editing.guards import refuse
 from crs.platforms.jvm.templates.editing.statements import member, remove, through
 from crs.platforms.templating.fix import Change, Fix, Unfit, attempt, swap
-from crs.platforms.templating.tree import Node
 
 # A word in a document or a test is taken for a program only if it is one of these. Shells, and
 # others that exist to start programs, are not.
@@ -50,9 +39,9 @@ def commands(context: CrashContext) -> Iterator[Fix]:
     for sink in context.sinks("exec|start"):
         for call in _given_command(context, sink):
             parts = _elements(call)
-            cause = f"{where(call)} runs a command that a value from outside can change."
+            cause = f"{call.where} runs a command that a value from outside can change."
             is_shell = len(parts) == 3 and _SHELL.fullmatch(constant(parts[0]) or "")
-            if is_shell or (called(call, "exec") and type_of(parts[0]) == "String"):
+            if is_shell or (call.is_call("exec") and type_of(parts[0]) == "String"):
                 built = trace_string(context, parts[-1])
                 why = f"{cause} The value is now an argument of its own."
                 yield from attempt(why, 1, _listed, call, parts, built)
@@ -68,34 +57,34 @@ def commands(context: CrashContext) -> Iterator[Fix]:
 
 
 def _given_command(context: CrashContext, sink: Node) -> list[Node]:
-    if called(sink, "exec"):
+    if sink.is_call("exec"):
         return [sink] * bool(sink.arguments)
-    found = [n for n in origins(context, sink["object"]) if called(n, "ProcessBuilder|command")]
+    found = [n for n in origins(context, sink["object"]) if n.is_call("ProcessBuilder|command")]
     if declared := declaration(sink["object"]):
-        found += [use.parent for use in uses(declared) if called(use.parent, "command")]
+        found += [use.parent for use in uses(declared) if use.parent.is_call("command")]
     return [call for call in found if call.arguments][:2]
 
 
 def _elements(call: Node) -> list[Node]:
     """The words of a command, where they are written out in the call."""
-    given = call.arguments[:1] if called(call, "exec") else call.arguments
+    given = call.arguments[:1] if call.is_call("exec") else call.arguments
     if len(given) == 1:
         value = only_value(given[0])
         if value.kind in ("array_creation_expression", "array_initializer"):
             return (value["value"] or value).children if "{" in value.text else given
-        if called(value, "asList|of") and len(value.arguments) > 1:
+        if value.is_call("asList|of") and len(value.arguments) > 1:
             return value.arguments
     return given
 
 
 def _listed(call: Node, parts: Sequence[Node], built: BuiltString) -> list[Change]:
-    text, method = built.text, method_of(call)
+    text, method = built.text, call.method
     words = [built.cells[found.start() : found.end()] for found in _WORD.finditer(text)]
     if not words or any(cell.value for cell in words[0]) or re.search(r"[|&;<>$`*?~(]", text):
         raise Unfit
     for cell in built.cells:
         node = cell.value or cell.literal
-        movable = node in method and not is_conditional(node, call.inside("block"))
+        movable = node in method and not node.is_conditional(call.inside("block"))
         if cell.value and not (movable and is_visible(node, parts[0])):
             raise Unfit
     listed = ", ".join(_word(cells) for cells in words)
@@ -108,7 +97,7 @@ def _word(cells: Sequence[Cell]) -> str:
     terms = []
     for run in re.finditer(f"{HOLE}|[^{HOLE}]+", "".join(cell.char for cell in cells)):
         if value := cells[run.start()].value:
-            terms.append(tight(value) if type_of(value) == "String" else f'"" + {tight(value)}')
+            terms.append(value.tight if type_of(value) == "String" else f'"" + {value.tight}')
         elif text := re.sub("['\"]", "", run[0]):
             terms.append(quoted(text))
     return " + ".join(terms) or '""'
@@ -133,8 +122,8 @@ def _allowed(context: CrashContext, call: Node) -> Iterator[tuple[str, float]]:
     """Tests of a program's name, `$V`."""
     yield from ((test, 0.95) for test in own_lists(call, "command|program|tool"))
     flowing = list(origins(context, call.arguments[0], every_caller=True))
-    comment = _comment_above(method_of(call))
-    strings = [value_of(each) for each in flowing if each.kind == "string_literal"]
+    comment = _comment_above(call.method)
+    strings = [each.literal_value for each in flowing if each.kind == "string_literal"]
     marked = re.findall(r"`[^`\n]+`|\{@code [^}]+\}|<code>[^<]+", prose(context))
     near = [
         *strings,
@@ -148,11 +137,11 @@ def _allowed(context: CrashContext, call: Node) -> Iterator[tuple[str, float]]:
     names = {found[0] for found in _PROGRAMS.finditer("\n".join(near))}
     names |= {m[0] for m in _PROGRAMS.finditer("\n".join(far)) if not _ALSO_WORDS.fullmatch(m[0])}
     names.update(re.findall(r"\{@code ([a-z][\w-]+)\}", comment))
-    for each in (n for n in flowing if n.kind == "array_initializer" or called(n, "asList|of")):
+    for each in (n for n in flowing if n.kind == "array_initializer" or n.is_call("asList|of")):
         # What other callers of a shared helper start.
         first = (each.arguments or each.children)[:1]
         names.update(re.findall(r"^[\w./]+$", "".join(constant(word) or "" for word in first)))
-    if names := names - {"null", *re.findall(r"\w+", method_of(call)["parameters"].text)}:
+    if names := names - {"null", *re.findall(r"\w+", call.method["parameters"].text)}:
         yield f"{listing(names)}.contains($V)", 0.9
 
 
@@ -162,7 +151,7 @@ def _comment_above(method: Node) -> str:
 
 def _limited(context: CrashContext, call: Node, command: Node, test: str) -> list[Change]:
     type_ = type_of(command) or "String"
-    is_line = called(call, "exec") and command is argument(call, 0)
+    is_line = call.is_call("exec") and command is call.argument(0)
     if type_.endswith("]"):
         first = "command.length > 0 && " + test.replace("$V", "command[0]")
     elif simple(type_) != "String":

@@ -8,21 +8,10 @@ from crs.platforms.jvm.templates.analysis.built_strings import HOLE, trace_strin
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.flow import constant, origins
 from crs.platforms.jvm.templates.analysis.symbols import is_visible, type_of
-from crs.platforms.jvm.templates.analysis.syntax import (
-    argument,
-    called,
-    is_pure,
-    name_of,
-    operands,
-    quoted,
-    simple,
-    tight,
-    where,
-)
+from crs.platforms.jvm.templates.analysis.syntax import Node, quoted, simple
 from crs.platforms.jvm.templates.editing.guards import refuse
 from crs.platforms.jvm.templates.editing.statements import member
 from crs.platforms.templating.fix import Change, Fix, attempt
-from crs.platforms.templating.tree import Node
 
 # JNDI takes what stands before a colon for a scheme, unless a slash comes first.
 _REMOTE_NAME = r'$V.matches("(?s)(?!java:)[^/]*:.*")'
@@ -34,8 +23,8 @@ _LOCAL = r'$U.toString().matches("(?is)(?:jar:)?file:(?!//[^/]).*|(?:classpath|d
 
 def lookups(context: CrashContext) -> Iterator[Fix]:
     for sink in context.sinks("lookup|lookupLink|doLookup"):
-        why = f"{where(sink)} looks up any name, a remote URL too. Only local names are now taken."
-        if name := argument(sink, 0):
+        why = f"{sink.where} looks up any name, a remote URL too. Only local names are now taken."
+        if name := sink.argument(0):
             yield from attempt(
                 why, 1, refuse, context, name, _REMOTE_NAME, "Invalid name", "String"
             )
@@ -45,7 +34,7 @@ def requests(context: CrashContext) -> Iterator[Fix]:
     found = (each for sink in context.sinks(r"\w+") for each in origins(context, sink))
     addresses = [each for each in dict.fromkeys(found) if _kind(each)]
     for number, address in enumerate(addresses[:3]):
-        cause = f"{where(address)} connects to any host that the input names."
+        cause = f"{address.where} connects to any host that the input names."
         for test, how, score in _tests(context, address):
             why = f"{cause} It is now limited to {how}."
             yield from attempt(why, score * 0.8**number, _limited, context, address, test)
@@ -54,14 +43,14 @@ def requests(context: CrashContext) -> Iterator[Fix]:
 def _kind(node: Node) -> str:
     if not node.arguments or all(constant(each) is not None for each in node.arguments):
         return ""
-    if called(node, "URL|URI"):
-        return name_of(node)
-    if called(node, "create|resolve") and "URI" in map(
+    if node.is_call("URL|URI"):
+        return node.name
+    if node.is_call("create|resolve") and "URI" in map(
         simple, (node["object"].text, type_of(node["object"]))
     ):
         return "URI"
-    is_socket = called(node, "Socket|InetSocketAddress|getByName")
-    return "host" if is_socket and type_of(argument(node, 0)) == "String" else ""
+    is_socket = node.is_call("Socket|InetSocketAddress|getByName")
+    return "host" if is_socket and type_of(node.argument(0)) == "String" else ""
 
 
 def _tests(context: CrashContext, address: Node) -> Iterator[tuple[str, str, float]]:
@@ -88,19 +77,19 @@ def _tests(context: CrashContext, address: Node) -> Iterator[tuple[str, str, flo
 
 
 def _same_host(context: CrashContext, address: Node) -> Iterator[str]:
-    first = argument(address, 0)
-    base = address["object"] if called(address, "resolve") else first
-    if simple(type_of(base)) in ("URL", "URI") and is_pure(base):
+    first = address.argument(0)
+    base = address["object"] if address.is_call("resolve") else first
+    if simple(type_of(base)) in ("URL", "URI") and base.is_pure:
         scheme = "getProtocol" if _kind(address) == "URL" else "getScheme"
         yield " && ".join(
-            f"java.util.Objects.equals({tight(base)}.{part}(), $U.{part}())"
+            f"java.util.Objects.equals({base.tight}.{part}(), $U.{part}())"
             for part in (scheme, "getAuthority")
         )
     elif fixed := re.match(
         rf"https?://([^/{HOLE}]+)(?<![.@:]){HOLE}", trace_string(context, first).text
     ):
         yield f"{quoted(fixed[1])}.equals($U.getAuthority())"
-    elif len(terms := operands(first)) > 1 and is_pure(terms[0]) and is_visible(terms[0], address):
+    elif len(terms := first.operands) > 1 and terms[0].is_pure and is_visible(terms[0], address):
         own = f"java.net.URI.create(String.valueOf({terms[0].text})).getAuthority()"
         if constant(terms[0]) is None:
             yield f"java.util.Objects.equals({own}, $U.getAuthority())"
@@ -108,7 +97,7 @@ def _same_host(context: CrashContext, address: Node) -> Iterator[str]:
 
 def _limited(context: CrashContext, address: Node, test: str) -> list[Change]:
     kind = _kind(address)
-    value, type_ = (argument(address, 0), "String") if kind == "host" else (address, "")
+    value, type_ = (address.argument(0), "String") if kind == "host" else (address, "")
     type_ = type_ or f"java.net.{kind}"
     if "Objects.equals" in test or not test.startswith(("$U", "java.")):
         return refuse(context, value, f"!({test.replace('$U', '$V')})", "Forbidden address", type_)

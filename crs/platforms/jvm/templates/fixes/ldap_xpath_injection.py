@@ -13,13 +13,12 @@ from crs.platforms.jvm.templates.analysis.built_strings import (
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.flow import only_value
 from crs.platforms.jvm.templates.analysis.symbols import type_of
-from crs.platforms.jvm.templates.analysis.syntax import argument, called, where
+from crs.platforms.jvm.templates.analysis.syntax import Node
 from crs.platforms.jvm.templates.editing.escapes import Escape, escaping, unescaped
 from crs.platforms.jvm.templates.editing.guards import must_match
 from crs.platforms.jvm.templates.editing.statements import around, through
 from crs.platforms.jvm.templates.editing.string_edits import StringEdits
 from crs.platforms.templating.fix import Change, Fix, attempt, swap, weighted
-from crs.platforms.templating.tree import Node
 
 _IN_FILTER = {"\\": "\\5c", "*": "\\2a", "(": "\\28", ")": "\\29", "\0": "\\00"}
 _FILTER = Escape("escapeFilter", _IN_FILTER)
@@ -40,8 +39,8 @@ _XML_NAME = r"[A-Za-z_][\w.-]*+"
 
 def ldap(context: CrashContext) -> Iterator[Fix]:
     for sink in context.sinks("search"):
-        name = trace_string(context, argument(sink, 0), _NAME_VALUE)
-        query = trace_string(context, argument(sink, 1), _FILTER_VALUE)
+        name = trace_string(context, sink.argument(0), _NAME_VALUE)
+        query = trace_string(context, sink.argument(1), _FILTER_VALUE)
         values = [value for at, value in query.holes() if _FILTER_VALUE(query.text[:at])]
 
         def others(name: BuiltString = name, query: BuiltString = query) -> list[Change]:
@@ -61,7 +60,7 @@ def ldap(context: CrashContext) -> Iterator[Fix]:
                         )
             return changes
 
-        why = f"{where(sink)} puts a value into an LDAP search as it is. It is now escaped."
+        why = f"{sink.where} puts a value into an LDAP search as it is. It is now escaped."
         meant = bool(re.search(r"(?i)(?<!not )(?<!no )\bwild ?card", prose(context)))
         for escape, weight in ((_FILTER, 1), (_WILDCARDS, 1.1 if meant else 0.5)):
             found = escaping([(escape, value) for value in values], others, why)
@@ -70,9 +69,9 @@ def ldap(context: CrashContext) -> Iterator[Fix]:
 
 def xpath(context: CrashContext) -> Iterator[Fix]:
     for sink in context.sinks(r"compile|evaluate\w*|select\w*Nodes?"):
-        built = trace_string(context, argument(sink, 0), open_quote)
+        built = trace_string(context, sink.argument(0), open_quote)
         why = (
-            f"{where(sink)} puts a value into an XPath expression as it is. A string is now "
+            f"{sink.where} puts a value into an XPath expression as it is. A string is now "
             "written as a literal, whatever quotes it holds, and anything else is checked."
         )
         yield from attempt(why, 1, _quoting, context, built)
@@ -109,6 +108,6 @@ def _quoting(context: CrashContext, built: BuiltString) -> list[Change]:
 def _raw(value: Node) -> list[Change]:
     """XPath has no escapes, so an attempt at one only corrupts the value."""
     whole = _QUOTES.cleaner(value)
-    if not whole or called(value, "join"):
+    if not whole or value.is_call("join"):
         return []
     return [swap(whole, unescaped(whole).text)]

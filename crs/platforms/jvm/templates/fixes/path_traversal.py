@@ -12,21 +12,10 @@ from crs.platforms.jvm.templates.analysis.symbols import (
     is_visible,
     type_of,
 )
-from crs.platforms.jvm.templates.analysis.syntax import (
-    called,
-    is_pure,
-    method_of,
-    modifiers,
-    name_of,
-    operands,
-    simple,
-    tight,
-    where,
-)
+from crs.platforms.jvm.templates.analysis.syntax import NONE, Node, simple
 from crs.platforms.jvm.templates.editing.guards import refuse
 from crs.platforms.jvm.templates.editing.statements import member
 from crs.platforms.templating.fix import Change, Fix, Unfit, attempt
-from crs.platforms.templating.tree import NONE, Node
 
 _OPENS = r"File(Input|Output)Stream|FileReader|FileWriter|RandomAccessFile|Scanner|Print\w+|ZipFile"
 _ROOT = r"(?i)root|base|home|dir|folder"
@@ -66,7 +55,7 @@ def paths(context: CrashContext) -> Iterator[Fix]:
                 yield from attempt(why, score, _confined, context, join, base.text, type_, base)
         for value in (*joins[:1], path):
             for root in _roots(value):
-                name, type_ = name_of(root), declared_type(root)
+                name, type_ = root.name, declared_type(root)
                 # A name that is relative to a file may climb, as far as the root.
                 score = 1.05 if value in joins and _is_beside_a_file(value) else 0.7
                 yield from attempt(
@@ -74,50 +63,50 @@ def paths(context: CrashContext) -> Iterator[Fix]:
                 )
         names = (each.arguments[-1] for each in found if _makes_path(each))
         for text in islice((n for n in (*names, path) if type_of(n) == "String"), not joins):
-            why = f"{where(text)} opens any path that it is given. It now takes only those below."
+            why = f"{text.where} opens any path that it is given. It now takes only those below."
             yield from attempt(why, 0.5, refuse, context, text, _CLIMBS, "Invalid path")
 
 
 def _why(value: Node, base: str) -> str:
-    cause = f"{where(value)} lets a name lead out of {base}."
+    cause = f"{value.where} lets a name lead out of {base}."
     return f"{cause} The path is now normalised, and refused unless it lies inside."
 
 
 def _opened(context: CrashContext) -> Iterator[Node]:
     for sink in context.sinks(r"\w+"):
-        if called(sink, _OPENS) or re.fullmatch(
+        if sink.is_call(_OPENS) or re.fullmatch(
             r"Files|FileChannel|FileUtils", simple(sink["object"].text)
         ):
-            both = called(sink, r"copy\w*|move\w*|mismatch")
+            both = sink.is_call(r"copy\w*|move\w*|mismatch")
             yield from (each for each in sink.arguments[: 1 + both] if constant(each) is None)
 
 
 def _makes_path(node: Node) -> bool:
-    factory = simple(node["object"].text) in ("Paths", "Path") and called(node, "get|of")
-    return bool(node.arguments) and (factory or called(node, "File|resolve|resolveSibling"))
+    factory = simple(node["object"].text) in ("Paths", "Path") and node.is_call("get|of")
+    return bool(node.arguments) and (factory or node.is_call("File|resolve|resolveSibling"))
 
 
 def _base(node: Node) -> Node:
     """The folder of an expression that puts a name from outside under it."""
     if node.kind == "binary_expression" and node.parent.op != "+" and type_of(node) == "String":
-        first, *rest = operands(node)
+        first, *rest = node.operands
         texts = [constant(each) for each in (first, *rest)]
         slash = (texts[0] or "").endswith("/") or (texts[1] or "").startswith("/")
         is_join = slash or "separator" in rest[0].text or re.search(_ROOT, first.text)
         return first if is_join and None in texts[1:] else NONE
     if not _makes_path(node):
         return NONE
-    parts = [node["object"]] * called(node, r"resolve\w*") + node.arguments
+    parts = [node["object"]] * node.is_call(r"resolve\w*") + node.arguments
     return parts[0] if any(constant(each) is None for each in parts[1:]) else NONE
 
 
 def _bases(join: Node) -> list[Node]:
     """A folder that is itself made from outside is no limit, so the one beneath it comes first."""
-    found = [] if called(join, "resolveSibling") else [_base(join)]
+    found = [] if join.is_call("resolveSibling") else [_base(join)]
     base = _base(join)
     for _ in range(5):
         value = only_value(base)
-        is_step = called(value, r"getParent(File)?|normalize|toAbsolutePath|toFile|toPath")
+        is_step = value.is_call(r"getParent(File)?|normalize|toAbsolutePath|toFile|toPath")
         if not (base := _base(value) or (value["object"] if is_step else NONE)):
             break
         if _base(value):
@@ -126,34 +115,34 @@ def _bases(join: Node) -> list[Node]:
 
 
 def _is_beside_a_file(join: Node) -> bool:
-    return called(join, "resolveSibling") or called(only_value(_base(join)), "getParent(File)?")
+    return join.is_call("resolveSibling") or only_value(_base(join)).is_call("getParent(File)?")
 
 
 def _roots(near: Node) -> list[Node]:
-    static = "static" in modifiers(method_of(near))
+    static = "static" in near.method.modifiers
     return [
         field
         for field in fields_around(near)
         if simple(declared_type(field)) in _FULL
-        if re.search(_ROOT, name_of(field)) and ("static" in modifiers(field.parent) or not static)
+        if re.search(_ROOT, field.name) and ("static" in field.parent.modifiers or not static)
     ][:2]
 
 
 def _confined(
     context: CrashContext, value: Node, base: str, base_type: str, node: Node
 ) -> list[Change]:
-    if node and not (is_pure(node) and is_visible(node, value)):
+    if node and not (node.is_pure and is_visible(node, value)):
         raise Unfit
-    own = "Path" if called(value, r"resolve\w*") else simple(type_of(value))
-    base_type = simple(base_type) or ("Path" if called(value, "resolve") else "String")
+    own = "Path" if value.is_call(r"resolve\w*") else simple(type_of(value))
+    base_type = simple(base_type) or ("Path" if value.is_call("resolve") else "String")
     if own not in _FULL:
         raise Unfit
     kind = "Path" if own == "Path" else "File"
     name, helper = member(value, "isInside", _INSIDE[kind])
-    folder = _as(kind, base_type, tight(node) if node else base)
+    folder = _as(kind, base_type, node.tight if node else base)
     condition = f"!{name}($B, {_as(kind, own, '$V')})"
     # The check follows a call such as `normalize`, so that the variable can be used.
-    while value.role == "object" and called(value.parent, "normalize|toAbsolutePath"):
+    while value.role == "object" and value.parent.is_call("normalize|toAbsolutePath"):
         value = value.parent
     typed_base = (_FULL[kind], folder)
     return [*refuse(context, value, condition, "Invalid path", _FULL[own], base=typed_base), helper]

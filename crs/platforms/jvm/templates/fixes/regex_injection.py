@@ -7,21 +7,12 @@ from crs.platforms.jvm.templates.analysis.built_strings import HOLE, BuiltString
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.flow import constant, only_value, results, writes
 from crs.platforms.jvm.templates.analysis.symbols import callee, type_of
-from crs.platforms.jvm.templates.analysis.syntax import (
-    LITERALS,
-    argument,
-    called,
-    method_of,
-    quoted,
-    value_of,
-    where,
-)
+from crs.platforms.jvm.templates.analysis.syntax import LITERALS, NONE, Node, quoted
 from crs.platforms.jvm.templates.editing.escapes import REPLACES, key_of, steps
 from crs.platforms.jvm.templates.editing.guards import must_match, refuse
 from crs.platforms.jvm.templates.editing.statements import around, remove, through
 from crs.platforms.jvm.templates.editing.string_edits import StringEdits
 from crs.platforms.templating.fix import Change, Fix, attempt, swap
-from crs.platforms.templating.tree import NONE, Node
 
 _QUOTE = "java.util.regex.Pattern.quote"
 _SPECIAL = "\\^$.|?*+()[]{}"
@@ -36,12 +27,12 @@ def patterns(context: CrashContext) -> Iterator[Fix]:
     for sink in context.sinks("compile|matches|split|replaceAll|replaceFirst"):
         if not sink.arguments:
             continue
-        built = trace_string(context, argument(sink, 0))
-        holes = [(at, v) for at, v in built.holes() if not called(only_value(v), "quote|pattern")]
-        why = f"{where(sink)} takes text for a regular expression. It is now quoted."
+        built = trace_string(context, sink.argument(0))
+        holes = [(at, v) for at, v in built.holes() if not only_value(v).is_call("quote|pattern")]
+        why = f"{sink.where} takes text for a regular expression. It is now quoted."
         unmeant = [(at, value) for at, value in holes if not _is_passed_on(value)]
         guilty = [(at, value) for at, value in unmeant if context.is_guilty(value)]
-        why_listed = f"{where(sink)} escapes only some of the special characters. It now has all."
+        why_listed = f"{sink.where} escapes only some of the special characters. It now has all."
         yield from attempt(why_listed, 1.05, _completed, holes)
         for some, score in ((unmeant, 1), (guilty, 0.8), (holes, 0.7)):
             yield from attempt(why, score, _quoting, context, sink, built, some)
@@ -49,14 +40,17 @@ def patterns(context: CrashContext) -> Iterator[Fix]:
 
 def _completed(holes: Sequence[tuple[int, Node]]) -> list[Change]:
     """Add to a list of the characters to escape those that the method has no other use for."""
-    for method in (method_of(value) for _, value in holes if type_of(value) == "char"):
+    for method in (value.method for _, value in holes if type_of(value) == "char"):
         for search in method.find("method_invocation"):
-            listed = only_value(search["object"]) if called(search, "indexOf") else NONE
-            if listed.kind == "string_literal" and len(set(value_of(listed)) & set(_SPECIAL)) > 1:
+            listed = only_value(search["object"]) if search.is_call("indexOf") else NONE
+            if (
+                listed.kind == "string_literal"
+                and len(set(listed.literal_value) & set(_SPECIAL)) > 1
+            ):
                 tested = method.find("character_literal")
-                own = {value_of(each) for each in tested if each.parent.kind != "argument_list"}
-                missing = "".join(c for c in _SPECIAL if c not in {*own, *value_of(listed)})
-                return [swap(listed, quoted(value_of(listed) + missing))] * bool(missing)
+                own = {each.literal_value for each in tested if each.parent.kind != "argument_list"}
+                missing = "".join(c for c in _SPECIAL if c not in {*own, *listed.literal_value})
+                return [swap(listed, quoted(listed.literal_value + missing))] * bool(missing)
     return []
 
 
@@ -89,8 +83,8 @@ def _quoting(
         elif re.search(r"\[\^?$", before) and text[at + 1 : at + 2] == "]" and not is_char:
             changes += refuse(context, value, "$V.isEmpty()", "No characters")
         changes += through(value, "quoteCharacter", _QUOTE_CHARACTER) if is_char else _quoted(value)
-    replacement = argument(sink, 1)
-    if changes and text == HOLE and called(sink, REPLACES) and constant(replacement) is None:
+    replacement = sink.argument(1)
+    if changes and text == HOLE and sink.is_call(REPLACES) and constant(replacement) is None:
         # A quoted pattern has no groups for the replacement to name.
         changes += around(replacement, "java.util.regex.Matcher.quoteReplacement(", ")")
     return [*changes, *edits.changes()]
@@ -99,7 +93,7 @@ def _quoting(
 def _is_listed(value: Node) -> bool:
     """Whether a character that is given a backslash was first found in a list of such."""
     test = value.inside("if_statement", "switch_block_statement_group", "ternary_expression")
-    listed = "".join(value_of(each) for each in test["condition"].find(*LITERALS))
+    listed = "".join(each.literal_value for each in test["condition"].find(*LITERALS))
     return _is_passed_on(value) or (value.text in test["condition"].paths and len(listed) > 1)
 
 
@@ -109,16 +103,16 @@ def _quoted(value: Node) -> list[Change]:
         whole = only_value(returned[0]) if steps(only_value(returned[0])) else whole
     if chain := _translation(whole):
         return _translated(chain)
-    if called(whole, "join") and constant(argument(whole, 0)) == "|":
+    if whole.is_call("join") and constant(whole.argument(0)) == "|":
         each = f"""
-            private static java.util.List<String> $N({_many(argument(whole, 1))} words) {{
+            private static java.util.List<String> $N({_many(whole.argument(1))} words) {{
                 java.util.List<String> quoted = new java.util.ArrayList<>();
                 for (String word : words) {{
                     quoted.add({_QUOTE}(word));
                 }}
                 return quoted;
             }}"""
-        return through(argument(whole, 1), "quoteEach", each)
+        return through(whole.argument(1), "quoteEach", each)
     if type_of(value) == "String":
         return around(value, f"{_QUOTE}(", ")")
     return around(value, f"{_QUOTE}(String.valueOf(", "))")
@@ -131,7 +125,7 @@ def _many(values: Node) -> str:
 def _translation(whole: Node) -> list[Node]:
     """A chain of replacements that writes a pattern, also through `glob = glob.replace(...)`."""
     chain = steps(whole) or [step for each in writes(whole) for step in steps(each)]
-    written = "".join(constant(argument(step, 1)) or "" for step in chain)
+    written = "".join(constant(step.argument(1)) or "" for step in chain)
     return chain if set(written) & set(_SPECIAL) else []
 
 
@@ -139,10 +133,10 @@ def _translated(chain: list[Node]) -> list[Change]:
     """All is quoted, and the quotation is left for each wildcard. Escapes are no longer needed."""
     changes = around(chain[0]["object"], f"{_QUOTE}(", ")")
     for step in chain:
-        key, text = key_of(step), constant(argument(step, 1))
+        key, text = key_of(step), constant(step.argument(1))
         if text is None or not set(text) & set(_SPECIAL):
             continue
-        plain = text if called(step, "replace") else re.sub(r"\\(.)", r"\1", text)
+        plain = text if step.is_call("replace") else re.sub(r"\\(.)", r"\1", text)
         call = Change(changes[0].source, step["object"].end, step.end, "")
         if plain == f"\\{key}" or re.fullmatch(r"\\\$\d", plain):
             alone = step.parent.kind == "assignment_expression" and step is not chain[0]

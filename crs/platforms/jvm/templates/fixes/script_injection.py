@@ -7,21 +7,13 @@ from crs.platforms.jvm.templates.analysis.built_strings import BuiltString, open
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.flow import origins
 from crs.platforms.jvm.templates.analysis.symbols import callee, is_visible, type_of
-from crs.platforms.jvm.templates.analysis.syntax import (
-    argument,
-    called,
-    is_pure,
-    simple,
-    statement_of,
-    where,
-)
+from crs.platforms.jvm.templates.analysis.syntax import Node, simple
 from crs.platforms.jvm.templates.editing.escapes import Escape, escaping
 from crs.platforms.jvm.templates.editing.guards import must_match
 from crs.platforms.jvm.templates.editing.statements import ahead
 from crs.platforms.jvm.templates.editing.string_edits import StringEdits
 from crs.platforms.jvm.templates.fixes.sql_prepared_statement import joined
 from crs.platforms.templating.fix import Change, Fix, Unfit, attempt
-from crs.platforms.templating.tree import Node
 
 _SINKS = (
     r"eval|parseExpression|parseRaw|create(Value|Method)?Expression|createScript|compileExpression"
@@ -41,11 +33,11 @@ _FORMULA = (
 
 def scripts(context: CrashContext) -> Iterator[Fix]:
     for sink in _given_text(context):
-        text = argument(sink, called(sink, "create(Value|Method)Expression"))
+        text = sink.argument(sink.is_call("create(Value|Method)Expression"))
         if not text:
             continue
         built = trace_string(context, text, _quote)
-        cause = f"{where(sink)} evaluates text that holds a value from outside."
+        cause = f"{sink.where} evaluates text that holds a value from outside."
         holes, bare = [], []
         for at, value in built.holes():
             escape = _escape(sink, built.text[:at])
@@ -65,7 +57,7 @@ def scripts(context: CrashContext) -> Iterator[Fix]:
 def _given_text(context: CrashContext) -> list[Node]:
     """An expression may be parsed in one place, and do its harm where it is evaluated."""
     runs = context.sinks(f"{_SINKS}|getValue|evaluate|execute")
-    found = (each for run in runs for each in origins(context, run) if called(each, _SINKS))
+    found = (each for run in runs for each in origins(context, run) if each.is_call(_SINKS))
     return [call for call in dict.fromkeys(found) if not callee(call)][:2]
 
 
@@ -74,30 +66,30 @@ def _quote(text: str) -> str:
 
 
 def _escape(sink: Node, before: str) -> Escape | None:
-    if called(sink, "buildConstraint.*"):
+    if sink.is_call("buildConstraint.*"):
         return _IN_MESSAGE
-    if called(sink, "create(Value|Method)Expression"):
+    if sink.is_call("create(Value|Method)Expression"):
         if not (code := re.search(r"[$#]\{([^}]*)$", before)):
             return _IN_TEMPLATE
         return _IN_EL_STRING if _quote(code[1]) else None
     if not (quote := _quote(before)):
         return None
-    if called(sink, "parseExpression|parseRaw") and sink["object"].text != "Ognl":
+    if sink.is_call("parseExpression|parseRaw") and sink["object"].text != "Ognl":
         return Escape("escapeExpression", {quote: quote * 2})
     return _IN_STRING
 
 
 def _bound(sink: Node, built: BuiltString, others: Callable[[], list[Change]]) -> list[Change]:
-    scope, statement = argument(sink, 1), statement_of(sink)
+    scope, statement = sink.argument(1), sink.statement
     holder = scope if "Bindings" in type_of(scope) else sink["object"]
-    if not called(sink, "eval") or holder.kind not in ("identifier", "field_access"):
+    if not sink.is_call("eval") or holder.kind not in ("identifier", "field_access"):
         raise Unfit
     setter = "defineBean" if simple(type_of(holder)) == "ELProcessor" else "put"
     edits, lines = StringEdits(), list[str]()
     for found in _STRING.finditer(built.text):
         cells = built.cells[found.start() : found.end()]
         if values := [cell.value for cell in cells if cell.value]:
-            fits = all(is_pure(v) and is_visible(v, statement) for v in values)
+            fits = all(v.is_pure and is_visible(v, statement) for v in values)
             if not fits or "\\" in found[0] or any(map(_IN_STRING.cleaner, values)):
                 raise Unfit
             name = f"argument{len(lines) + 1}"

@@ -14,13 +14,12 @@ from crs.platforms.jvm.templates.analysis.built_strings import (
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.flow import origins
 from crs.platforms.jvm.templates.analysis.symbols import type_of
-from crs.platforms.jvm.templates.analysis.syntax import argument, called, where
+from crs.platforms.jvm.templates.analysis.syntax import Node
 from crs.platforms.jvm.templates.editing.escapes import Escape, escaping
 from crs.platforms.jvm.templates.editing.guards import must_match, refuse, wrapped
 from crs.platforms.jvm.templates.editing.statements import member
 from crs.platforms.jvm.templates.fixes.sql_prepared_statement import prepared
 from crs.platforms.templating.fix import Change, Fix, attempt, weighted
-from crs.platforms.templating.tree import Node
 
 _RUNS = r"execute(Large)?(Query|Update|Batch)?|create(Native|SQL)?Query|query\w*|update"
 _TAKES = r"prepareStatement|prepareCall|addBatch"
@@ -46,9 +45,9 @@ _RESERVED = (
 def sql(context: CrashContext) -> Iterator[Fix]:
     for sink in context.sinks(f"{_RUNS}|{_TAKES}"):
         for call in _given_text(context, sink):
-            built = trace_string(context, argument(call, 0), open_quote)
+            built = trace_string(context, call.argument(0), open_quote)
             quotes = [(open_quote(built.text[:at]), value) for at, value in built.holes()]
-            cause = f"{where(call)} builds SQL from a value that can change the statement."
+            cause = f"{call.where} builds SQL from a value that can change the statement."
             for known in (True, False):
                 checks = partial(_checks, context, built, known)
                 raw = [v for quote, v in quotes if quote == "'" and not _ESCAPES["'"].cleaner(v)]
@@ -64,9 +63,9 @@ def _given_text(context: CrashContext, sink: Node) -> list[Node]:
     """The calls that are handed the text of the statement that a sink runs."""
     if sink.arguments:
         return [sink]
-    made = [each for each in origins(context, sink["object"]) if called(each, _TAKES)]
+    made = [each for each in origins(context, sink["object"]) if each.is_call(_TAKES)]
     method = sink.inside("method_declaration")
-    return made[:1] or [each for each in method.find("method_invocation") if called(each, _TAKES)]
+    return made[:1] or [each for each in method.find("method_invocation") if each.is_call(_TAKES)]
 
 
 def _checks(context: CrashContext, built: BuiltString, known: bool) -> list[Change]:

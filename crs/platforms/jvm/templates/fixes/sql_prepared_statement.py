@@ -6,24 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from crs.platforms.jvm.templates.analysis.built_strings import BuiltString, Cell, text_of
 from crs.platforms.jvm.templates.analysis.flow import only_value
 from crs.platforms.jvm.templates.analysis.symbols import declaration, is_visible, type_of, uses
-from crs.platforms.jvm.templates.analysis.syntax import (
-    BLOCKS,
-    argument,
-    called,
-    is_conditional,
-    is_pure,
-    method_of,
-    name_of,
-    quoted,
-    simple,
-    statement_of,
-    tight,
-)
+from crs.platforms.jvm.templates.analysis.syntax import BLOCKS, Node, quoted, simple
 from crs.platforms.jvm.templates.editing.imports_and_names import fresh
 from crs.platforms.jvm.templates.editing.statements import ahead, member
 from crs.platforms.jvm.templates.editing.string_edits import StringEdits
 from crs.platforms.templating.fix import Change, Unfit, spliced, swap
-from crs.platforms.templating.tree import Node
 
 _STRING = re.compile(r"'(?:[^']|'')*'")
 _NO_PARAMETER = r"(?i)\b(date|time|timestamp|interval|escape|[xne])\s*$|^\s*(create|alter|drop)\b"
@@ -48,15 +35,15 @@ def prepared(
 ) -> list[Change]:
     """Each string that holds one of the values becomes a parameter. `others` checks the rest."""
     made = only_value(run["object"])
-    method = method_of(run)
-    if not called(made, "createStatement") or made.arguments or len(run.arguments) != 1:
+    method = run.method
+    if not made.is_call("createStatement") or made.arguments or len(run.arguments) != 1:
         raise Unfit
     if not values or "?" in _STRING.sub("", built.text) or made not in method:
         raise Unfit
     edits, bound = StringEdits(), []
     for cells in strings(built, values):
         holes = [cell.value for cell in cells if cell.value]
-        if not all(method_of(hole) is method and is_pure(hole) for hole in holes):
+        if not all(hole.method is method and hole.is_pure for hole in holes):
             raise Unfit
         if re.search(_NO_PARAMETER, text_of(built.cells[: built.cells.index(cells[0])])):
             raise Unfit
@@ -83,7 +70,7 @@ def joined(cells: Sequence[Cell], doubled: str = "") -> str:
             continue
         if any("'" in each.text for each in only_value(cell.value).find("string_literal")):
             raise Unfit  # It writes quotes itself, as a joined list does.
-        terms += [quoted(text.replace(doubled, doubled[:1]))] * bool(text) + [tight(cell.value)]
+        terms += [quoted(text.replace(doubled, doubled[:1]))] * bool(text) + [cell.value.tight]
         text = ""
     terms += [quoted(text.replace(doubled, doubled[:1]))] * bool(text)
     if cells[0].value and type_of(cells[0].value) != "String":
@@ -95,19 +82,19 @@ def _arguments(
     run: Node, made: Node, bound: list[tuple[Node, list[Node], str]]
 ) -> tuple[list[Change], str]:
     """The values themselves, or a list that grows along with a statement built in steps."""
-    method, holes = method_of(run), [hole for _, own, _ in bound for hole in own]
+    method, holes = run.method, [hole for _, own, _ in bound for hole in own]
     steady = all(
-        is_visible(hole, made) and not is_conditional(hole, _common(hole, run)) for hole in holes
+        is_visible(hole, made) and not hole.is_conditional(_common(hole, run)) for hole in holes
     )
     assigned = {each["left"].text for each in method.find("assignment_expression")}
     if steady and not any(hole.paths & assigned for hole in holes):
         return [], ", ".join(text for _, _, text in bound)
     # Each value is added to the list where its opening quote was added to the text.
-    statements = [statement_of(quote if quote in method else own[0]) for quote, own, _ in bound]
+    statements = [(quote if quote in method else own[0]).statement for quote, own, _ in bound]
     pairs = list(zip(statements, bound, strict=True))
     if not all(is_visible(hole, statement) for statement, (_, own, _) in pairs for hole in own):
         raise Unfit
-    if any(is_conditional(hole, statement_of(hole)) or hole.start > made.start for hole in holes):
+    if any(hole.is_conditional(hole.statement) or hole.start > made.start for hole in holes):
         raise Unfit
     top = next(s for s in statements[0].upward() if s.parent.kind in BLOCKS and run in s.parent)
     name = fresh(method, "parameters", run.start)
@@ -124,7 +111,7 @@ def _common(one: Node, other: Node) -> Node:
 
 def _moved(run: Node, made: Node, edits: list[Change], arguments: str) -> list[Change]:
     """The text goes from the call that runs the statement to the one that makes it."""
-    text, unit = argument(run, 0), run.source
+    text, unit = run.argument(0), run.source
     written = (mention for each in text.find("identifier") for mention in _mentions(each))
     if not is_visible(text, made) or any(made.end < each.start < run.start for each in written):
         raise Unfit
@@ -145,10 +132,10 @@ def _retyped(run: Node, made: Node) -> list[Change]:
     if not (declared := declaration(run["object"])):
         return []
     calls = [each.parent for each in uses(declared) if each.parent is not run]
-    if not all(called(each, r"close|set\w+|get\w+") for each in calls):
+    if not all(each.is_call(r"close|set\w+|get\w+") for each in calls):
         raise Unfit
     type_ = declared["type"] or declared.parent["type"]
-    if made is not declared["value"] or name_of(declared) != run["object"].text:
+    if made is not declared["value"] or declared.name != run["object"].text:
         raise Unfit
     if simple(type_.text) != "Statement":
         return []

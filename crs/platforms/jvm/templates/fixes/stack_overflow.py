@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.symbols import unit_of
-from crs.platforms.jvm.templates.analysis.syntax import modifiers, name_of
+from crs.platforms.jvm.templates.analysis.syntax import Node
 from crs.platforms.jvm.templates.editing.guards import check
 from crs.platforms.jvm.templates.editing.imports_and_names import fresh
 from crs.platforms.jvm.templates.editing.statements import ahead, step, styled
 from crs.platforms.templating.fix import Change, Fix, Unfit, attempt
-from crs.platforms.templating.tree import Node
 
 _DEPTH = 500
 _PER_THREAD = """
@@ -27,9 +26,9 @@ def recursion(context: CrashContext) -> Iterator[Fix]:
     counts = Counter(site.method for site in context.stack if site.method)
     for rank, (method, count) in enumerate(counts.most_common(3)):
         if count > 2 and method.kind == "method_declaration":
-            why = f"{name_of(method)} recurses as deeply as the input nests. It now has a limit."
+            why = f"{method.name} recurses as deeply as the input nests. It now has a limit."
             # A field of the object is plainer, and serves unless each level has a new object.
-            for shared in dict.fromkeys(["static" in modifiers(method), True]):
+            for shared in dict.fromkeys(["static" in method.modifiers, True]):
                 score = 0.9**rank * (0.8 if shared else 1)
                 yield from attempt(why, score, _limited, context, method, shared)
 

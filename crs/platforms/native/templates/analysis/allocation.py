@@ -9,8 +9,7 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.sums import Sum, linear
 from crs.platforms.native.templates.analysis.symbols import CProgram, Type
-from crs.platforms.native.templates.analysis.syntax import tight
-from crs.platforms.templating.tree import NONE, Node
+from crs.platforms.native.templates.analysis.syntax import NONE, Node, tight
 
 RELEASE = re.compile(
     r"(?i)free|release|destroy|delete|dispose|unref|close|dealloc|discard|_del$|_put$|_remove$"

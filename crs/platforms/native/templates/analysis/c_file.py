@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from crs.platforms.native.languages import C
+from crs.platforms.native.templates.analysis.syntax import NONE, Node
 from crs.platforms.templating.source import Source, blank
-from crs.platforms.templating.tree import NONE, Node, parse
 
 _QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _COMMENT = re.compile(rf"\A\ufeff|//[^\n]*|/\*.*?\*/|{_QUOTED}", re.DOTALL)
@@ -100,7 +99,7 @@ class CFile(Source):
         for start, end in self._parts[1]:
             if self.code.find(name, start, end) >= 0 and word.search(self.code, start, end):
                 if start not in self._parsed:
-                    self._parsed[start] = parse(C.grammar, self, range(start, end))
+                    self._parsed[start] = Node.parse(self, range(start, end))
                 yield self._parsed[start]
 
     @cached_property
@@ -124,7 +123,7 @@ class Function:
 
     @cached_property
     def node(self) -> Node:
-        root = parse(C.grammar, self.source, range(self.start, self.end), "int ")
+        root = Node.parse(self.source, range(self.start, self.end), "int ")
         return next(iter(root.find("function_definition")), root)
 
     @cached_property

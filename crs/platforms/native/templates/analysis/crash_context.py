@@ -10,7 +10,7 @@ from crs.challenge.challenge import Location
 from crs.domain import Crash
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.symbols import CProgram
-from crs.platforms.templating.tree import NONE, Node
+from crs.platforms.native.templates.analysis.syntax import NONE, Node
 
 _FRAMES = 8
 _NULL_PAGE = 1 << 16

@@ -7,8 +7,7 @@ from functools import lru_cache
 
 from crs.platforms.native.templates.analysis.c_file import Function, declared
 from crs.platforms.native.templates.analysis.sums import ONE, Sum, linear
-from crs.platforms.native.templates.analysis.syntax import JUMPS, LOOPS
-from crs.platforms.templating.tree import BLOCKS, NONE, Node
+from crs.platforms.native.templates.analysis.syntax import BLOCKS, JUMPS, LOOPS, NONE, Node
 
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 ORDER = ("<", "<=", ">", ">=")

@@ -14,8 +14,7 @@ from crs.platforms.native.templates.analysis.crash_context import (
     pointers,
 )
 from crs.platforms.native.templates.analysis.symbols import Type
-from crs.platforms.native.templates.analysis.syntax import LOOPS, expression, rename
-from crs.platforms.templating.tree import Node
+from crs.platforms.native.templates.analysis.syntax import LOOPS, Node, expression, rename
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from crs.platforms.native.templates.analysis.syntax import expression, rename, tight
-from crs.platforms.templating.tree import Node
+from crs.platforms.native.templates.analysis.syntax import Node, expression, rename, tight
 
 _SIZEOF = r"sizeof\s*(?:\((?:[^()]|\([^()]*\))*\)|\*?\s*[\w.>-]+)"
 _FACTOR = re.compile(rf"(.+?)\s*\*\s*{_SIZEOF}|{_SIZEOF}\s*\*\s*(.+)|{_SIZEOF}")

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from crs.platforms.native.templates.analysis.c_file import CFile, Function, Macro, declared
-from crs.platforms.native.templates.analysis.syntax import expression
-from crs.platforms.templating.tree import NONE, Node
+from crs.platforms.native.templates.analysis.syntax import NONE, Node, expression
 
 _NOISE = re.compile(r"\b(const|volatile|static|extern|inline|register|struct|union|restrict)\b")
 _WIDTHS = (

@@ -1,20 +1,76 @@
 """Pieces of C as trees, and the questions that syntax alone can answer."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from crs.code.text import encode
 from crs.platforms.native.languages import C
 from crs.platforms.templating.source import Source
-from crs.platforms.templating.tree import NONE, Node, parse
+from crs.platforms.templating.tree import SyntaxNode
 
 LOOPS = ("for_statement", "while_statement", "do_statement")
 JUMPS = ("return_statement", "goto_statement", "break_statement", "continue_statement")
+BLOCKS = ("compound_statement", "case_statement")
+_TYPE_NAME = re.compile(r"\((\w+_t|[uis]\d+|u_?[a-z]+\d*|\w*(Type|int\d*))\)")
+
+
+class Node(SyntaxNode):
+    """A node of C."""
+
+    grammar = C.grammar
+
+    @property
+    def bare(self) -> "Node":
+        # The grammar knows no typedefs, so it reads `(u32)(x)` as a call.
+        if self.kind == "call_expression" and _TYPE_NAME.fullmatch(self["function"].text):
+            return self["arguments"].last.bare
+        return super().bare
+
+    @property
+    def wrapped(self) -> "Node":
+        """With the brackets and casts around it."""
+        around = self.parent.kind in ("parenthesized_expression", "cast_expression")
+        return self.parent.wrapped if around and self.parent.role != "condition" else self
+
+    @cached_property
+    def callee(self) -> str:
+        """The last name of what a call calls."""
+        if self.kind != "call_expression":
+            return ""
+        return "".join(re.findall(r"\w+", self["function"].text)[-1:])
+
+    @property
+    def statement(self) -> "Node":
+        for node in self.upward():
+            in_header = node.parent.kind == "for_statement" and node.role != "body"
+            if (node.kind.endswith("_statement") or node.kind == "declaration") and not in_header:
+                return node
+        return NONE
+
+    @property
+    def statements(self) -> list["Node"]:
+        """The statements of a block, or this one alone."""
+        if self.kind in BLOCKS:
+            return [child for child in self.children if child.role != "value"]
+        return [self] if self else []
+
+    @property
+    def siblings(self) -> list["Node"]:
+        """The statements of its block, itself among them."""
+        return self.parent.statements if self.parent.kind in BLOCKS else [self]
+
+    @property
+    def following(self) -> "Node":
+        """The next statement of its block."""
+        return next((each for each in self.siblings if each.start >= self.end), NONE)
+
+
+NONE = Node.none = Node("", Source("", ""), 0, 0, None)
 
 
 @lru_cache(maxsize=8192)
 def expression(text: str) -> Node:
-    root = parse(C.grammar, Source("", text), range(len(text)), "int f(){return ", ";}")
+    root = Node.parse(Source("", text), range(len(text)), "int f(){return ", ";}")
     returns = root.find("return_statement")
     return returns[0].first if returns and returns[0].first.text == text.strip() else NONE
 

@@ -11,12 +11,11 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import folded
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, passed
 from crs.platforms.native.templates.analysis.sums import Sum, linear
-from crs.platforms.native.templates.analysis.syntax import expression, tight
+from crs.platforms.native.templates.analysis.syntax import NONE, Node, expression, tight
 from crs.platforms.native.templates.buffers import length_variables
 from crs.platforms.native.templates.buffers.memory_access import split
 from crs.platforms.native.templates.editing.statements import declare, like
 from crs.platforms.templating.fix import Change, swap
-from crs.platforms.templating.tree import NONE, Node
 
 _DEPTH = 4
 

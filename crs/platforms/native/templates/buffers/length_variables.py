@@ -10,8 +10,7 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.sums import ZERO, Sum, linear
 from crs.platforms.native.templates.analysis.symbols import CProgram
-from crs.platforms.native.templates.analysis.syntax import expression
-from crs.platforms.templating.tree import Node
+from crs.platforms.native.templates.analysis.syntax import Node, expression
 
 _END = re.compile(r"(?i)end|lim|stop|eof|max|^e$|last")
 _CAPACITY = re.compile(r"(?i)cap|alloc|max|size|sz|room|space|avail|limit")

@@ -10,9 +10,8 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.crash_context import passed
 from crs.platforms.native.templates.analysis.sums import ONE, ZERO, Sum, linear
 from crs.platforms.native.templates.analysis.symbols import CProgram
-from crs.platforms.native.templates.analysis.syntax import expression, rename, tight
+from crs.platforms.native.templates.analysis.syntax import NONE, Node, expression, rename, tight
 from crs.platforms.native.templates.buffers import string_lengths
-from crs.platforms.templating.tree import NONE, Node
 
 # By the ending of a name, as projects wrap them: the argument written, those read, and the length.
 _SIZED: tuple[tuple[str, int | None, tuple[int, ...], int], ...] = (

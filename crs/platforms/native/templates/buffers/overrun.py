@@ -10,11 +10,10 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import folded
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, CrashSite
 from crs.platforms.native.templates.analysis.sums import Sum, linear
-from crs.platforms.native.templates.analysis.syntax import tight
+from crs.platforms.native.templates.analysis.syntax import Node, tight
 from crs.platforms.native.templates.buffers import length_variables, memory_access
 from crs.platforms.native.templates.buffers.capacity import Room, rooms
 from crs.platforms.native.templates.buffers.memory_access import Access
-from crs.platforms.templating.tree import Node
 
 _TRIED = 10
 _NEARBY = 4000

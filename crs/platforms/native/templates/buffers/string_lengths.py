@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.sums import Sum, linear
 from crs.platforms.native.templates.analysis.symbols import CProgram
-from crs.platforms.native.templates.analysis.syntax import byte_length
-from crs.platforms.templating.tree import Node
+from crs.platforms.native.templates.analysis.syntax import Node, byte_length
 
 _DIRECTIVE = re.compile(r"%[-+ #0]*(\*|\d*)(?:\.(\*|\d+))?([hlzjt]*)(.)|\\.|.")
 _DIGITS = {"d": (11, 20), "i": (11, 20), "u": (10, 20), "x": (8, 16), "X": (8, 16), "o": (11, 22)}

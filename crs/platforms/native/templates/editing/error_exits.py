@@ -10,10 +10,9 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.allocation import RELEASE
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.symbols import CProgram
-from crs.platforms.native.templates.analysis.syntax import JUMPS, LOOPS, expression
+from crs.platforms.native.templates.analysis.syntax import JUMPS, LOOPS, NONE, Node, expression
 from crs.platforms.native.templates.editing.statements import before, style_of
 from crs.platforms.templating.fix import Change
-from crs.platforms.templating.tree import NONE, Node
 
 FAILURE = re.compile(r"(?i)err|fail|inval|bad|corrupt|abort|nomem|too_?(big|l)|overflow|malformed")
 _LOG = re.compile(r"(?i)log|printf|debug|trace|warn|perror|puts|assert")

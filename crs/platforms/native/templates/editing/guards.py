@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.symbols import CProgram
-from crs.platforms.native.templates.analysis.syntax import LOOPS
+from crs.platforms.native.templates.analysis.syntax import LOOPS, Node
 from crs.platforms.native.templates.editing.comparisons import Comparison, any_of
 from crs.platforms.native.templates.editing.error_exits import Exit, exits
 from crs.platforms.native.templates.editing.statements import also, only_if, operand_of
 from crs.platforms.templating.fix import Change, Fix, fix
-from crs.platforms.templating.tree import Node
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from crs.platforms.native.templates.analysis.c_file import Function, declared
-from crs.platforms.native.templates.analysis.syntax import tight
+from crs.platforms.native.templates.analysis.syntax import BLOCKS, NONE, Node, tight
 from crs.platforms.templating.fix import Change, swap
 from crs.platforms.templating.source import indent_step
-from crs.platforms.templating.tree import BLOCKS, NONE, Node
 
 _NEARBY = 20_000
 

@@ -7,11 +7,10 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.allocation import RELEASE
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, CrashSite
-from crs.platforms.native.templates.analysis.syntax import LOOPS, leaves
+from crs.platforms.native.templates.analysis.syntax import LOOPS, Node, leaves
 from crs.platforms.native.templates.editing.error_exits import FAILURE, exits, failed, failure_value
 from crs.platforms.native.templates.editing.statements import after, rewrite, style_of
 from crs.platforms.templating.fix import Change, Fix, fix, weighted
-from crs.platforms.templating.tree import Node
 
 _BRANCHES = 12
 _REPORTS = re.compile(r"(?i)log|warn|stderr|reject|reply|respon")

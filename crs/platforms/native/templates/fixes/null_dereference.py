@@ -8,12 +8,11 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import pure
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, passed, pointers
 from crs.platforms.native.templates.analysis.sums import linear
-from crs.platforms.native.templates.analysis.syntax import LOOPS, rename
+from crs.platforms.native.templates.analysis.syntax import LOOPS, Node, rename
 from crs.platforms.native.templates.editing.error_exits import exits
 from crs.platforms.native.templates.editing.guards import Danger, remedies
 from crs.platforms.native.templates.editing.statements import after, also, before, only_if, style_of
 from crs.platforms.templating.fix import Fix, fix, swap, weighted
-from crs.platforms.templating.tree import Node
 
 _SEARCH = re.compile(r"str(r?chr|pbrk|(case)?str|tok(_r)?)|mem(r?chr|mem)|getenv|bsearch")
 

@@ -17,6 +17,8 @@ from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.sums import Sum, linear
 from crs.platforms.native.templates.analysis.syntax import (
     LOOPS,
+    NONE,
+    Node,
     byte_length,
     plus,
     tight,
@@ -25,7 +27,6 @@ from crs.platforms.native.templates.analysis.syntax import (
 from crs.platforms.native.templates.buffers.memory_access import Access
 from crs.platforms.native.templates.buffers.overrun import suspects
 from crs.platforms.templating.fix import Change, Fix, fix, swap, weighted
-from crs.platforms.templating.tree import NONE, Node
 
 
 def counted(made: Allocation) -> Node:

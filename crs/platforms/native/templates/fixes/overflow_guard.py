@@ -7,7 +7,14 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.constants import pure
 from crs.platforms.native.templates.analysis.crash_context import passed
 from crs.platforms.native.templates.analysis.sums import Sum, linear
-from crs.platforms.native.templates.analysis.syntax import JUMPS, LOOPS, expression, tight
+from crs.platforms.native.templates.analysis.syntax import (
+    BLOCKS,
+    JUMPS,
+    LOOPS,
+    Node,
+    expression,
+    tight,
+)
 from crs.platforms.native.templates.buffers.memory_access import Access, over_loops
 from crs.platforms.native.templates.buffers.overrun import Overrun
 from crs.platforms.native.templates.editing.comparisons import Comparer, any_of, is_counter
@@ -22,7 +29,6 @@ from crs.platforms.native.templates.fixes.overflow_off_by_n import (
     shortened,
 )
 from crs.platforms.templating.fix import Fix, fix, swap, weighted
-from crs.platforms.templating.tree import BLOCKS, Node
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.sums import ONE, Sum, linear
-from crs.platforms.native.templates.analysis.syntax import LOOPS, plus, tight, without_sizeof
+from crs.platforms.native.templates.analysis.syntax import LOOPS, Node, plus, tight, without_sizeof
 from crs.platforms.native.templates.buffers.overrun import Overrun
 from crs.platforms.native.templates.fixes.overflow_weak_check import tightened
 from crs.platforms.templating.fix import Fix, fix, swap, swap_operator
-from crs.platforms.templating.tree import Node
 
 _GROWS = r"(?i)realloc|grow|expand|resize|flush"
 

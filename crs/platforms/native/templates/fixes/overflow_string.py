@@ -8,7 +8,7 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import folded
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, CrashSite
 from crs.platforms.native.templates.analysis.sums import ZERO, Sum, linear
-from crs.platforms.native.templates.analysis.syntax import LOOPS, plus, tight
+from crs.platforms.native.templates.analysis.syntax import LOOPS, Node, plus, tight
 from crs.platforms.native.templates.buffers import memory_access
 from crs.platforms.native.templates.buffers.capacity import rooms
 from crs.platforms.native.templates.buffers.overrun import suspects
@@ -23,7 +23,6 @@ from crs.platforms.native.templates.editing.statements import (
     style_of,
 )
 from crs.platforms.templating.fix import Change, Fix, fix, swap, weighted
-from crs.platforms.templating.tree import Node
 
 _READS_A_STRING = re.compile(r"str(?!n)|printf|puts|ato[il]|scanf")
 _UNBOUNDED = ("sprintf", "vsprintf", "strcpy", "strcat", "strncat")

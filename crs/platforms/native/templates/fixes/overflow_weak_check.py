@@ -7,9 +7,8 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, CrashSite
 from crs.platforms.native.templates.analysis.sums import linear
-from crs.platforms.native.templates.analysis.syntax import LOOPS, leaves, plus
+from crs.platforms.native.templates.analysis.syntax import LOOPS, Node, leaves, plus
 from crs.platforms.templating.fix import Change, Fix, fix, swap, swap_operator, weighted
-from crs.platforms.templating.tree import Node
 
 
 def tightened(test: Node, holds: bool, amount: int) -> Iterator[Change]:

@@ -6,10 +6,9 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import pure
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
-from crs.platforms.native.templates.analysis.syntax import tight
+from crs.platforms.native.templates.analysis.syntax import Node, tight
 from crs.platforms.native.templates.editing.guards import Danger, guards
 from crs.platforms.templating.fix import Change, Fix, fix, swap
-from crs.platforms.templating.tree import Node
 
 _INVERSE = {"*": "/", "+": "-", "<<": ">>"}
 _MOST = {4: "0x7fffffff", 8: "0x7fffffffffffffff"}

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
+from crs.platforms.native.templates.analysis.syntax import NONE
 from crs.platforms.native.templates.editing.error_exits import exits, failure_value
 from crs.platforms.native.templates.editing.statements import style_of
 from crs.platforms.templating.fix import Change, Fix, fix
-from crs.platforms.templating.tree import NONE
 
 # Deep enough for honest input, and shallow enough for the large frames of a sanitized build.
 _LIMIT = 1000

@@ -9,12 +9,11 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import pure
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.frees import Free, Holder, frees, holders, tail
-from crs.platforms.native.templates.analysis.syntax import expression
+from crs.platforms.native.templates.analysis.syntax import Node, expression
 from crs.platforms.native.templates.editing.statements import after, before, declare, style_of
 from crs.platforms.native.templates.fixes.null_dereference import at_use
 from crs.platforms.native.templates.fixes.uaf_unlink import as_others_do, links_of, named_at, unlink
 from crs.platforms.templating.fix import Change, Fix, fix, weighted
-from crs.platforms.templating.tree import Node
 
 _PLACES = ("field_expression", "subscript_expression", "identifier", "pointer_expression")
 _COUNT = re.compile(r"(?i)len|count|size|cap|used|num|alloc|^n[A-Z_a-z]?")

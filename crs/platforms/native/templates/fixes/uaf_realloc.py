@@ -9,7 +9,7 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import pure
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, CrashSite
 from crs.platforms.native.templates.analysis.frees import Holder, frees, holders, reachable
-from crs.platforms.native.templates.analysis.syntax import expression
+from crs.platforms.native.templates.analysis.syntax import BLOCKS, NONE, Node, expression
 from crs.platforms.native.templates.buffers.memory_access import split
 from crs.platforms.native.templates.editing.statements import (
     after,
@@ -19,7 +19,6 @@ from crs.platforms.native.templates.editing.statements import (
     style_of,
 )
 from crs.platforms.templating.fix import Change, Fix, fix, swap
-from crs.platforms.templating.tree import BLOCKS, NONE, Node
 
 _ADDS = re.compile(r"(?i)alloc|new|add|push|append")
 

@@ -7,7 +7,7 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.allocation import RELEASE, is_realloc
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, CrashSite
 from crs.platforms.native.templates.analysis.frees import Free, frees, holders
-from crs.platforms.native.templates.analysis.syntax import JUMPS, LOOPS
+from crs.platforms.native.templates.analysis.syntax import BLOCKS, JUMPS, LOOPS, Node
 from crs.platforms.native.templates.editing.statements import (
     after,
     before,
@@ -19,7 +19,6 @@ from crs.platforms.native.templates.editing.statements import (
     written,
 )
 from crs.platforms.templating.fix import Fix, fix, swap, weighted
-from crs.platforms.templating.tree import BLOCKS, Node
 
 _EMPTIES = re.compile(r"(?i)reset|clear|unset|clean|remove|drop")
 

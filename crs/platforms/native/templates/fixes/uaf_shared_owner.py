@@ -7,11 +7,10 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.frees import Holder, frees, holders, tail
-from crs.platforms.native.templates.analysis.syntax import expression, tight
+from crs.platforms.native.templates.analysis.syntax import Node, expression, tight
 from crs.platforms.native.templates.buffers.length_variables import counts
 from crs.platforms.native.templates.editing.statements import after, style_of
 from crs.platforms.templating.fix import Fix, fix, swap, weighted
-from crs.platforms.templating.tree import Node
 
 _DUPLICATOR = re.compile(r"(?i)\b(\w*(?:strdup|str_dup|dup_?str\w*|copy_?str\w*))\([^,()]*\)")
 

@@ -7,10 +7,9 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.allocation import RELEASE
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.frees import Free, Holder, reachable, tail
-from crs.platforms.native.templates.analysis.syntax import expression
+from crs.platforms.native.templates.analysis.syntax import Node, expression
 from crs.platforms.native.templates.editing.statements import before, declare, like, style_of
 from crs.platforms.templating.fix import Fix, fix, swap
-from crs.platforms.templating.tree import Node
 
 _UNLINKS = re.compile(r"(?i)unlink|detach|remove|unregister|dequeue|_del(ete)?(_|$)")
 

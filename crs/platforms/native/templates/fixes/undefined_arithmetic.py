@@ -8,12 +8,11 @@ from crs.platforms.native.templates.analysis.allocation import allocations
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import pure
 from crs.platforms.native.templates.analysis.crash_context import CrashContext, CrashSite
-from crs.platforms.native.templates.analysis.syntax import LOOPS, expression, tight
+from crs.platforms.native.templates.analysis.syntax import LOOPS, Node, expression, tight
 from crs.platforms.native.templates.editing.comparisons import Comparison
 from crs.platforms.native.templates.editing.guards import Danger, guards
 from crs.platforms.native.templates.fixes.size_wraparound import largest, widen, wrapped
 from crs.platforms.templating.fix import Fix, fix, swap, weighted
-from crs.platforms.templating.tree import Node
 
 _OPERATIONS = tuple(f"{kind}_expression" for kind in ("binary", "assignment", "unary", "update"))
 

@@ -7,13 +7,12 @@ from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.constants import pure
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.sums import Sum, linear
-from crs.platforms.native.templates.analysis.syntax import tight
+from crs.platforms.native.templates.analysis.syntax import Node, tight
 from crs.platforms.native.templates.buffers.memory_access import Access
 from crs.platforms.native.templates.buffers.overrun import suspects
 from crs.platforms.native.templates.editing.comparisons import Comparer, is_counter
 from crs.platforms.native.templates.editing.guards import Danger, guards
 from crs.platforms.templating.fix import Fix, fix, swap, weighted
-from crs.platforms.templating.tree import Node
 
 _HUGE = 1 << 30
 

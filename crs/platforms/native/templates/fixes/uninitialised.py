@@ -7,11 +7,10 @@ from crs.platforms.native.templates.analysis import flow
 from crs.platforms.native.templates.analysis.allocation import allocations, is_realloc
 from crs.platforms.native.templates.analysis.c_file import Function
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
-from crs.platforms.native.templates.analysis.syntax import tight
+from crs.platforms.native.templates.analysis.syntax import NONE, Node, tight
 from crs.platforms.native.templates.editing.statements import after, style_of
 from crs.platforms.native.templates.fixes.uaf_realloc import settled_after
 from crs.platforms.templating.fix import Change, Fix, fix, swap, weighted
-from crs.platforms.templating.tree import NONE, Node
 
 # ASan fills new memory with this byte, and a pointer made of it is not even an address.
 _FILL = "0xbebebebe"
