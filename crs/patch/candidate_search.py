@@ -1,5 +1,6 @@
 """The search for one bug's patch: generators propose, the verifier refuses, and evidence ranks."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -50,9 +51,7 @@ def repair(
     verifier = Verifier(builds, engine, task)
     search = _Search(verifier, builds.settings.patch_builds)
     if generators is None:
-        generators = [
-            generator for generator in GENERATORS if generator.name in builds.settings.patch_makers
-        ]
+        generators = [each for each in GENERATORS if each.name in builds.settings.patch_makers]
     found = None
     try:
         if earlier:
@@ -108,10 +107,8 @@ class _Search:
 
     def round(self, task: PatchTask, generators: Sequence[PatchGenerator]) -> Repair | None:
         for number, generator in enumerate(generators):
-            self._generator, self._share = (
-                generator.name,
-                -(-self._budget // (len(generators) - number)),
-            )
+            self._generator = generator.name
+            self._share = math.ceil(self._budget / (len(generators) - number))
             passed = 0
             for patch in self._candidates(generator, task):
                 entry = self._admit(patch) if self._pay(patch) else None

@@ -2,13 +2,17 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cache
+from threading import Lock
+
+from cachetools import FIFOCache, cached
 
 from crs.build.workspace.workspace import Workspace
+from crs.challenge.challenge import Challenge
 from crs.code.diff import FileDiff, line_after, read_diff
-from crs.domain import BuildSpec
+from crs.domain import Frame
 from crs.platforms.engine import Lines, Place, TargetLines
 
 # A line in the middle of a block is reached when the block's first line is.
@@ -21,18 +25,22 @@ Edges = dict[Place, dict[int, list[int]]]
 """The numbers of the edges that begin on each line."""
 
 
-class EdgeCache:
-    """The edges of the latest builds, since listing them means symbolising a whole binary."""
+def _build_key(workspace: Workspace, *binary: str) -> Hashable:
+    return workspace.challenge.scratch, workspace.spec, binary
 
-    def __init__(self) -> None:
-        self._edges: dict[tuple[Path, BuildSpec, str], Edges] = {}
 
-    def get(self, workspace: Workspace, binary: str, list_edges: Callable[[], Edges]) -> Edges:
-        key = (workspace.challenge.scratch, workspace.spec, binary)
-        if (edges := self._edges.get(key)) is None:
-            edges = list_edges()
-            self._edges = dict([*self._edges.items(), (key, edges)][-_BUILDS_KEPT:])
-        return edges
+# Listing a build's edges means symbolising a whole binary.
+cached_per_build = cached(FIFOCache[Hashable, Edges](_BUILDS_KEPT), _build_key, Lock())
+
+
+def locate_edges(challenge: Challenge, listed: Iterable[tuple[str, int, int]]) -> Edges:
+    """From the file, line and number of each edge, as the debug information names the file."""
+    locate = cache(lambda file: challenge.locate([Frame(file=file, line=1)]))
+    edges: Edges = {}
+    for file, line, edge in listed:
+        for place in locate(file):
+            edges.setdefault((place.source, place.path), {}).setdefault(line, []).append(edge)
+    return edges
 
 
 @dataclass

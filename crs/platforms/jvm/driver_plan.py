@@ -8,7 +8,7 @@ from crs.build.workspace.workspace import Workspace
 from crs.code.diff import line_after, read_diff
 from crs.platforms.engine import Lines, Place, TargetLines
 from crs.platforms.jvm.detector_triggers import TRIGGERS
-from crs.platforms.jvm.harness_classes import HarnessClasses
+from crs.platforms.jvm.harness_classes import classes_of
 from crs.platforms.jvm.sinks import SINKS
 
 # A search can afford to lose a slow input. A check of one cannot.
@@ -21,10 +21,8 @@ Row = tuple[str | int | float, ...]
 class DriverPlan:
     """What one JVM is to do, in the rows that `driver/Plan.java` reads."""
 
-    def __init__(
-        self, workspace: Workspace, classes: HarnessClasses, targets: Sequence[TargetLines] = ()
-    ) -> None:
-        self.classes = classes
+    def __init__(self, workspace: Workspace, harness: str, targets: Sequence[TargetLines]) -> None:
+        self.classes = classes_of(workspace.challenge, harness)
         self._workspace = workspace
         self._at_head: dict[tuple[Place, int], int] = {}
         self._targets = list(self._target_rows(targets or [TargetLines()]))

@@ -17,7 +17,6 @@ from crs.domain import MAX_POV_BYTES, Crash
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation, Progress, TargetLines
 from crs.platforms.jvm import launcher
 from crs.platforms.jvm.driver_plan import DriverPlan
-from crs.platforms.jvm.harness_classes import HarnessClasses, classes_of
 from crs.platforms.jvm.javadoc import with_examples
 from crs.platforms.jvm.reports import PARSERS, UNCAUGHT
 from crs.process import Completed
@@ -36,12 +35,11 @@ class Jazzer:
     """An `Engine`, `Sequencer` and `Shrinker` that runs Jazzer on the classes in `driver/`."""
 
     def __init__(self) -> None:
-        self._classes: dict[tuple[Path, str], HarnessClasses] = {}
         self._analysed: dict[tuple[Path, str], bytes] = {}
 
     def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
         targets, examples = with_examples(workspace, fuzz_round.steering)
-        session = _DriverSession(workspace, self._plan(workspace, fuzz_round.harness, targets))
+        session = _DriverSession(workspace, fuzz_round.harness, targets=targets)
         corpus, key = fuzz_round.corpus, (workspace.challenge.scratch, fuzz_round.harness)
         given = dict(corpus.read(corpus.names())) if corpus else {}
         session.put("corpus", _by_hash([*given.values(), *fuzz_round.seeds]))
@@ -76,7 +74,7 @@ class Jazzer:
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> list[str | None]:
-        session = self._session(workspace, harness, inputs)
+        session = _DriverSession(workspace, harness, inputs)
         session.run("screen", len(inputs))
         crashes = (session.crash(str(number)) for number in range(len(inputs)))
         return [signature(crash) if crash else None for crash in crashes]
@@ -84,7 +82,7 @@ class Jazzer:
     def run_sequence(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> tuple[int, Crash] | None:
-        session = self._session(workspace, harness, inputs)
+        session = _DriverSession(workspace, harness, inputs)
         session.run("screen", len(inputs))
         listed = workspace.challenge.project.sanitizers
         for number in sorted(int(name) for name in session.names("reports") if name.isdigit()):
@@ -101,7 +99,7 @@ class Jazzer:
     def observe(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> Observation | None:
-        session = self._session(workspace, harness, inputs)
+        session = _DriverSession(workspace, harness, inputs)
         if _FINISHED not in session.run("observe", len(inputs)).text:
             return None
         crashes = {n: crash for n in range(len(inputs)) if (crash := session.crash(str(n)))}
@@ -114,24 +112,9 @@ class Jazzer:
         )
 
     def shrink(self, workspace: Workspace, harness: str, data: bytes, seconds: float) -> bytes:
-        session = self._session(workspace, harness, [data])
+        session = _DriverSession(workspace, harness, [data])
         session.run("shrink", seconds)
         return session.read("shrunk") or data
-
-    def _session(
-        self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
-    ) -> "_DriverSession":
-        session = _DriverSession(workspace, self._plan(workspace, harness))
-        session.put("inputs", {str(number): data for number, data in enumerate(inputs)})
-        return session
-
-    def _plan(
-        self, workspace: Workspace, harness: str, targets: Sequence[TargetLines] = ()
-    ) -> DriverPlan:
-        key = (workspace.challenge.scratch, harness)
-        if key not in self._classes:
-            self._classes[key] = classes_of(workspace.challenge, harness)
-        return DriverPlan(workspace, self._classes[key], targets)
 
 
 class _DriverSession:
@@ -139,12 +122,19 @@ class _DriverSession:
 
     _NAME = "java"
 
-    def __init__(self, workspace: Workspace, plan: DriverPlan) -> None:
-        self.plan = plan
+    def __init__(
+        self,
+        workspace: Workspace,
+        harness: str,
+        inputs: Sequence[bytes] = (),
+        targets: Sequence[TargetLines] = (),
+    ) -> None:
+        self.plan = DriverPlan(workspace, harness, targets)
         self.folder = workspace.exchange_folder(self._NAME)
         self._workspace = workspace
         self._exchange = workspace.exchange.resolve()
         self.put("kept", {})
+        self.put("inputs", {str(number): data for number, data in enumerate(inputs)})
 
     def put(self, folder: str, files: dict[str, bytes]) -> None:
         (self.folder / folder).mkdir()

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from cachetools import cached
+
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.challenge.project import Harness
@@ -75,6 +77,7 @@ def _holds(jar: Path, entry: str) -> bool:
     return False
 
 
+@cached({}, key=lambda challenge, key: (challenge.scratch, key))
 def classes_of(challenge: Challenge, key: str) -> HarnessClasses:
     harness = challenge.project.harnesses[key]
     data = safe_fs.read_file(challenge.root / harness.source, _SOURCE_LIMIT) or b""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from crs.code.text import squeeze
-from crs.platforms.jvm.templates.analysis.symbols import JavaFile, JavaProgram, callee
+from crs.platforms.jvm.templates.analysis.symbols import JavaFile, callee, lone_file
 from crs.platforms.jvm.templates.analysis.syntax import CALLS, LITERALS, Node, simple
 from crs.platforms.patch_rule_helpers import Revised, additions, gained
 
@@ -30,15 +30,11 @@ def objections(files: Sequence[Revised]) -> Iterator[str]:
     yield from additions(plain, _FORBIDDEN)
     for file in plain:
         if file.path.endswith(".java"):
-            old, new = (_parsed(file.path, text) for text in (file.old, file.new))
+            old, new = lone_file(file.old), lone_file(file.new)
             if word := gained(_sentinels(old), _sentinels(new)):
                 yield f"it tests for Jazzer or its sentinel ({word})"
             if way := gained(_swallowers(old), _swallowers(new)) or _newly_caught(old, new):
                 yield f"it swallows the finding ({way})"
-
-
-def _parsed(path: str, text: str) -> JavaFile:
-    return JavaProgram({path: text}).units[path]
 
 
 def _plain(text: str) -> str:

@@ -15,7 +15,7 @@ from crs.platforms.kernel.guest import GuestOptions
 from crs.platforms.kernel.initramfs import GuestFailed, RunMode
 from crs.platforms.kernel.kfence_doubling import Faults
 from crs.platforms.kernel.session import GuestSession
-from crs.platforms.mutator_plan import EdgeCache, Edges, make_plan
+from crs.platforms.mutator_plan import make_plan
 
 log = structlog.get_logger()
 
@@ -29,12 +29,11 @@ class KernelEngine:
     """An `Engine` and `Stabiliser` that runs the harness in QEMU guests, with KCOV."""
 
     def __init__(self) -> None:
-        self._edges = EdgeCache()
         self._kvm = True
         self._warned = False
 
     def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
-        plan = make_plan(workspace, fuzz_round.steering, lambda: self._edges_of(workspace))
+        plan = make_plan(workspace, fuzz_round.steering, lambda: kcov.list_edges(workspace))
         corpus = fuzz_round.corpus
         stored = list(corpus.read(sorted(corpus.names())) if corpus else ())
         stored.sort(key=lambda entry: len(entry[1]))
@@ -80,7 +79,7 @@ class KernelEngine:
     def observe(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> Observation | None:
-        if not (edges := self._edges_of(workspace)):
+        if not (edges := kcov.list_edges(workspace)):
             return None
         session = GuestSession(workspace, harness, inputs, GuestOptions(count=True, kvm=self._kvm))
         with suppress(GuestFailed):
@@ -119,6 +118,3 @@ class KernelEngine:
         if session.options.longest and session.loaded and not (session.kcov or self._warned):
             self._warned = True
             log.warning("the kernel has no KCOV, so the search has no feedback")
-
-    def _edges_of(self, workspace: Workspace) -> Edges:
-        return self._edges.get(workspace, "vmlinux", lambda: kcov.list_edges(workspace))

@@ -1,16 +1,14 @@
 """From the addresses that KCOV records to the lines of the source."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 
 from crs.build.workspace.workspace import Workspace
 from crs.code.source_file import SourceFile
-from crs.domain import Frame
 from crs.platforms.engine import Place
 from crs.platforms.kernel import build_outputs, symbols
-from crs.platforms.mutator_plan import Edges
+from crs.platforms.mutator_plan import Edges, cached_per_build, locate_edges
 from crs.sandbox.protocol import EXCHANGE, TOOLS
 from crs.store import safe_fs
 
@@ -25,6 +23,7 @@ cd {EXCHANGE}/places
 _JOIN = re.compile(r"\b(else|case|for|while|do)\b|^\s*\w+\s*:")
 
 
+@cached_per_build
 def list_edges(workspace: Workspace) -> Edges:
     """An edge is the low half of its address. Empty with no KCOV or no debug information."""
     vmlinux = build_outputs.vmlinux(workspace.challenge.project, workspace.root)
@@ -34,16 +33,13 @@ def list_edges(workspace: Workspace) -> Edges:
     workspace.custom(["bash", "-c", _SCRIPT, f"/{vmlinux}"], symbols.SECONDS)
     folder = workspace.exchange_folder("places", keep=True)
     listing = safe_fs.read_file(folder / "listing", _LISTING_LIMIT)
-    by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for address, frames in symbols.read_addr2line((listing or b"").decode(errors="replace")):
+    listed = (
+        (frame.file, frame.line, address + 1 & 0xFFFFFFFF)
+        for address, frames in symbols.read_addr2line((listing or b"").decode(errors="replace"))
         # A header's inline function runs for many callers, so the caller's line stands for it.
-        for frame in [f for f in frames if f.line and f.file.endswith(".c")][:1]:
-            by_file[frame.file][frame.line].append(address + 1 & 0xFFFFFFFF)
-    return {
-        (place.source, place.path): dict(lines)
-        for file, lines in by_file.items()
-        for place in workspace.challenge.locate([Frame(file=file, line=1)])
-    }
+        for frame in [f for f in frames if f.line and f.file.endswith(".c")][:1]
+    )
+    return locate_edges(workspace.challenge, listed)
 
 
 def line_counts(edges: Edges, counts: Mapping[int, int]) -> dict[Place, dict[int, int]]:

@@ -1,7 +1,6 @@
 """Coverage of a libFuzzer harness: its edges, and line counts by clang's source-based counters."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.domain import Frame
 from crs.platforms.engine import Observation, Place
-from crs.platforms.mutator_plan import Edges
+from crs.platforms.mutator_plan import Edges, cached_per_build, locate_edges
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import safe_fs
 
@@ -61,19 +60,16 @@ def _read_lcov(challenge: Challenge, listing: str) -> dict[Place, dict[int, int]
     return lines
 
 
+@cached_per_build
 def list_edges(workspace: Workspace, binary: str) -> Edges:
     """Empty for a build without the mutator or debug information."""
     workspace.exchange_folder("edges")
     workspace.custom(["bash", "-c", _LIST_EDGES, binary], 300)
     places = workspace.exchange_folder("edges", keep=True) / "places"
     listing = safe_fs.read_file(places, _LISTING_LIMIT) or b""
-    by_file: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for number, frames in enumerate(listing.decode(errors="replace").split("\n\n")):
-        for file, line in re.findall(r"(?m)^(.+):([1-9]\d*):\d+$", frames)[:1]:
-            by_file[file][int(line)].append(number)
-    edges: Edges = {}
-    for file, lines in by_file.items():
-        for place in workspace.challenge.locate([Frame(file=file, line=1)]):
-            known = edges.setdefault((place.source, place.path), {})
-            known.update({line: known.get(line, []) + each for line, each in lines.items()})
-    return edges
+    listed = (
+        (file, int(line), number)
+        for number, frames in enumerate(listing.decode(errors="replace").split("\n\n"))
+        for file, line in re.findall(r"(?m)^(.+):([1-9]\d*):\d+$", frames)[:1]
+    )
+    return locate_edges(workspace.challenge, listed)

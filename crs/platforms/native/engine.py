@@ -20,7 +20,7 @@ from crs.crash.signature import signature
 from crs.domain import MAX_POV_BYTES, Crash
 from crs.errors import with_detail
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation
-from crs.platforms.mutator_plan import EdgeCache, make_plan
+from crs.platforms.mutator_plan import make_plan
 from crs.platforms.native import coverage, sequence
 from crs.platforms.native.fuzzer_log import ENDED, FuzzerLog
 from crs.platforms.native.options import environment
@@ -41,19 +41,16 @@ _STRICT_STARTS_IN_A_CHECK = 16
 class LibFuzzer:
     """An `Engine` and `Sequencer` that runs libFuzzer through `engine.sh`."""
 
-    def __init__(self) -> None:
-        self._edges = EdgeCache()
+    symbolise = staticmethod(sequence.symbolise)
 
     def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
-        _prepare(workspace, fuzz_round.harness)
+        binary = _prepared_binary(workspace, fuzz_round.harness)
         # A shared corpus is kept between rounds, so that only what is new has to be copied.
         name = f"fuzz-{fuzz_round.harness}" if fuzz_round.corpus else "probe"
         folder = workspace.exchange_folder(name, keep=fuzz_round.corpus is not None)
         safe_fs.replace_file(folder / "run", _SCRIPT.read_bytes())
         safe_fs.replace_file(folder / "dictionary", _dictionary(fuzz_round.dictionary))
-        binary = _binary(workspace, fuzz_round.harness)
-        list_edges = partial(coverage.list_edges, workspace, binary)
-        edges = partial(self._edges.get, workspace, binary, list_edges)
+        edges = partial(coverage.list_edges, workspace, binary)
         plan = make_plan(workspace, fuzz_round.steering, edges)
         safe_fs.replace_file(folder / "plan", plan.text)
         safe_fs.remove(folder / "reached")
@@ -99,7 +96,7 @@ class LibFuzzer:
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> list[str | None]:
-        _prepare(workspace, harness)
+        binary = _prepared_binary(workspace, harness)
         folder = workspace.exchange_folder("screen")
         (folder / "run").write_bytes(_SCRIPT.read_bytes())
         for number, data in enumerate(inputs):
@@ -115,7 +112,7 @@ class LibFuzzer:
                 signatures[line.removeprefix(ENDED)] = signature(crash)
             lines.clear()
 
-        argv = ["bash", f"{EXCHANGE}/screen/run", "screen", _binary(workspace, harness)]
+        argv = ["bash", f"{EXCHANGE}/screen/run", "screen", binary]
         env = environment(workspace, harness, halt=False)
         workspace.custom(argv, 30 + len(inputs), env=env, on_line=read)
         return [signatures.get(f"{number}.in") for number in range(len(inputs))]
@@ -123,19 +120,16 @@ class LibFuzzer:
     def run_sequence(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> tuple[int, Crash] | None:
-        _prepare(workspace, harness)
+        binary = _prepared_binary(workspace, harness)
         env = run_options(workspace, harness).env
-        return sequence.run(workspace, _binary(workspace, harness), inputs, env)
-
-    def symbolise(self, workspace: Workspace, crash: Crash) -> Crash:
-        return sequence.symbolise(workspace, crash)
+        return sequence.run(workspace, binary, inputs, env)
 
     def observe(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> Observation | None:
-        _prepare(workspace, harness)
+        binary = _prepared_binary(workspace, harness)
         env = environment(workspace, harness, halt=True)
-        return coverage.observe(workspace, _binary(workspace, harness), inputs, env)
+        return coverage.observe(workspace, binary, inputs, env)
 
 
 def _strict_starts(workspace: Workspace, fuzz_round: FuzzRound) -> int:
@@ -160,15 +154,12 @@ def _problem(fuzz_round: FuzzRound, done: Completed, log: FuzzerLog) -> str:
     return with_detail(what, "\n".join(log.last_words))
 
 
-def _prepare(workspace: Workspace, harness: str) -> None:
-    """A challenge's `run_pov` may create files that its harness needs."""
+def _prepared_binary(workspace: Workspace, harness: str) -> str:
+    """A harness's path in the sandbox, once `run_pov` has created any files that it needs."""
     marker = workspace.root / "out" / f".crs-prepared-{harness}"
     if not marker.exists():
         workspace.run_pov(b"\n", harness)
         safe_fs.replace_file(marker, b"")
-
-
-def _binary(workspace: Workspace, harness: str) -> str:
     entry = workspace.challenge.project.harnesses[harness]
     return f"/{entry.binary}" if entry.has_binary else f"/out/{entry.name}"
 

@@ -1,7 +1,7 @@
 """The generator that undoes the smallest part of the guilty commit that cures the bug."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 
@@ -12,7 +12,7 @@ from crs.patch.generators.revert.ddmin import ddmin
 from crs.patch.generators.revert.edits import Edit, to_patch
 from crs.patch.generators.revert.step_dependencies import StepDependencies
 from crs.patch.generators.revert.steps import HunkRevert, Step, split_commit
-from crs.patch.interfaces import PatchTask
+from crs.patch.interfaces import PatchTask, PatchTester
 from crs.vcs.history import History
 
 _SUSPECTS_TRIED = 3
@@ -30,7 +30,7 @@ class RevertGenerator:
     def __init__(self, *, deletes: bool = True) -> None:
         self._deletes = deletes
 
-    def candidates(self, task: PatchTask, tester: Callable[[Patch], bool]) -> Iterator[Patch]:
+    def candidates(self, task: PatchTask, tester: PatchTester) -> Iterator[Patch]:
         blame, patchable = task.blame, task.challenge.patchable
         for commit in [blame.commit] if blame.commit else blame.suspects[:_SUSPECTS_TRIED]:
             if history := task.challenge.source_of(commit):
@@ -79,17 +79,15 @@ def _suspicion(task: PatchTask, history: History, commit: str, undo: HunkRevert)
 
 
 class _Search:
+    """Delta debugging over the steps of one commit."""
+
     def __init__(
-        self,
-        history: History,
-        undos: list[HunkRevert],
-        tester: Callable[[Patch], bool],
-        deletes: bool,
+        self, history: History, undos: list[HunkRevert], tester: PatchTester, deletes: bool
     ) -> None:
         self._deletes = deletes
         self._history = history
         self._undos = undos
-        self._cures = tester
+        self._tester = tester
         self._dependencies = StepDependencies(history, undos)
 
     def candidates(self) -> Iterator[Patch]:
@@ -135,7 +133,7 @@ class _Search:
 
     def _passes(self, steps: Sequence[Step]) -> bool:
         patch = self._patch(steps)
-        return patch is not None and self._cures(patch)
+        return patch is not None and self._tester(patch)
 
     def _patch(self, steps: Sequence[Step]) -> Patch | None:
         chosen = self._dependencies.complete(steps)

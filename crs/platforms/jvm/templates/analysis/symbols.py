@@ -73,6 +73,10 @@ class JavaFile(Source):
         return "\n".join(filter(None, COMMENT.findall(self.text)))
 
 
+def lone_file(text: str) -> JavaFile:
+    return JavaProgram({"": text}).units[""]
+
+
 def unit_of(node: Node) -> JavaFile:
     if not isinstance(node.source, JavaFile):
         raise Unfit("a part that the template needs is missing")

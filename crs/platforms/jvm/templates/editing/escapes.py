@@ -31,24 +31,11 @@ class Escape:
             rest = "".join(s.code[s["object"].end : s.end] for s in kept)
             return [swap(whole, f"{name}({raw.text}{rest})"), helper]
         if whole.is_call("join") and whole["object"].text == "String" and _parts_quotes(whole):
-            return self._each(whole)
+            name, helper = member(whole, self.name, self._helper)
+            return [helper, *each_through(whole.argument(1), f"{self.name}Each", name, "Object")]
         if splitter := next((s for s in steps(whole) if _parts_quotes(s, 1)), NONE):
             return self.anew(splitter["object"])
         return through(value, self.name, self._helper)
-
-    def _each(self, join: Node) -> list[Change]:
-        name, helper = member(join, self.name, self._helper)
-        values = join.argument(1)
-        kind = "String[]" if type_of(values).endswith("]") else "Iterable<?>"
-        each = f"""
-            private static java.util.List<String> $N({kind} values) {{
-                java.util.List<String> escaped = new java.util.ArrayList<>();
-                for (Object value : values) {{
-                    escaped.add({name}(value));
-                }}
-                return escaped;
-            }}"""
-        return [helper, *through(values, f"{self.name}Each", each)]
 
     @property
     def _helper(self) -> str:
@@ -130,6 +117,21 @@ def escaping(
     yield from attempt(why, 0.9, escaped, Escape.borrowed, Escape.completed)
     yield from attempt(why, 0.75, escaped, Escape.borrowed, None)
     yield from attempt(why, 0.7, escaped, Escape.anew, Escape.anew)
+
+
+def each_through(values: Node, name: str, escape: str, element: str) -> list[Change]:
+    """Pass a list through a new helper, which calls `escape` on each `element`."""
+    iterable = "Iterable<?>" if element == "Object" else f"Iterable<{element}>"
+    kind = "String[]" if type_of(values).endswith("]") else iterable
+    each = f"""
+        private static java.util.List<String> $N({kind} values) {{
+            java.util.List<String> escaped = new java.util.ArrayList<>();
+            for ({element} value : values) {{
+                escaped.add({escape}(value));
+            }}
+            return escaped;
+        }}"""
+    return through(values, name, each)
 
 
 def steps(node: Node) -> list[Node]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from crs.code.text import squeeze
-from crs.platforms.jvm.templates.analysis.symbols import JavaFile, JavaProgram, fields, members
+from crs.platforms.jvm.templates.analysis.symbols import JavaFile, fields, lone_file, members
 from crs.platforms.jvm.templates.analysis.syntax import TYPES, Node
 from crs.platforms.jvm.templates.editing.imports_and_names import (
     IMPORT,
@@ -20,7 +20,7 @@ _GAP = re.compile(r"\n(\r?\n)\Z")
 
 def merged(base: str, ours: str, theirs: str, merge: Callable[[str], str]) -> str:
     """`merge` adds to `ours` how a text differs from `base`."""
-    old, first, second = map(_parsed, (base, ours, theirs))
+    old, first, second = map(lone_file, (base, ours, theirs))
     taken = dict(_added(old, first))
     while name := _rival(taken, dict(_added(old, second))):
         second = _renamed(second, name, unused(name, names_in(first.root) | names_in(second.root)))
@@ -30,14 +30,10 @@ def merged(base: str, ours: str, theirs: str, merge: Callable[[str], str]) -> st
     lines = [Change(second, *found.span(), "") for found in new]
     if new and not _imports(old) and (gap := _GAP.search(second.text, 0, new[0].start())):
         lines.append(Change(second, *gap.span(1), ""))
-    both = _parsed(merge(spliced(second.text, [*twins, *lines])))
+    both = lone_file(merge(spliced(second.text, [*twins, *lines])))
     missing = import_lines(both.code, {found[2] for found in new} - _imports(both))
     added = (Change(both, at, at, text.replace("\n", both.ending)) for at, text in missing)
     return spliced(both.text, added)
-
-
-def _parsed(text: str) -> JavaFile:
-    return JavaProgram({"": text}).units[""]
 
 
 def _imports(unit: JavaFile) -> set[str]:
@@ -64,4 +60,4 @@ def _rival(ours: dict[tuple[str, str], Node], theirs: dict[tuple[str, str], Node
 
 def _renamed(unit: JavaFile, old: str, new: str) -> JavaFile:
     mentions = (n for n in unit.root.find("identifier", "type_identifier") if n.text == old)
-    return _parsed(spliced(unit.text, (Change(unit, n.start, n.end, new) for n in mentions)))
+    return lone_file(spliced(unit.text, (Change(unit, n.start, n.end, new) for n in mentions)))

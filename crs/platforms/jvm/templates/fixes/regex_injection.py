@@ -8,7 +8,7 @@ from crs.platforms.jvm.templates.analysis.crash_context import CrashContext
 from crs.platforms.jvm.templates.analysis.flow import constant, only_value, results, writes
 from crs.platforms.jvm.templates.analysis.symbols import callee, type_of
 from crs.platforms.jvm.templates.analysis.syntax import LITERALS, NONE, Node, quoted
-from crs.platforms.jvm.templates.editing.escapes import REPLACES, key_of, steps
+from crs.platforms.jvm.templates.editing.escapes import REPLACES, each_through, key_of, steps
 from crs.platforms.jvm.templates.editing.guards import must_match, refuse
 from crs.platforms.jvm.templates.editing.statements import around, remove, through
 from crs.platforms.jvm.templates.editing.string_edits import StringEdits
@@ -104,22 +104,10 @@ def _quoted(value: Node) -> list[Change]:
     if chain := _translation(whole):
         return _translated(chain)
     if whole.is_call("join") and constant(whole.argument(0)) == "|":
-        each = f"""
-            private static java.util.List<String> $N({_many(whole.argument(1))} words) {{
-                java.util.List<String> quoted = new java.util.ArrayList<>();
-                for (String word : words) {{
-                    quoted.add({_QUOTE}(word));
-                }}
-                return quoted;
-            }}"""
-        return through(whole.argument(1), "quoteEach", each)
+        return each_through(whole.argument(1), "quoteEach", _QUOTE, "String")
     if type_of(value) == "String":
         return around(value, f"{_QUOTE}(", ")")
     return around(value, f"{_QUOTE}(String.valueOf(", "))")
-
-
-def _many(values: Node) -> str:
-    return "String[]" if type_of(values).endswith("]") else "Iterable<String>"
 
 
 def _translation(whole: Node) -> list[Node]:

@@ -60,7 +60,7 @@ class _Search:
         if kind.is_array:
             # A member with no length runs on to the end of its struct's allocation.
             if node.kind != "field_expression" or kind.levels[0] not in ("", "0", "1"):
-                yield self._array(function, pointer, at)
+                yield self._array(function, pointer)
             return
         if node.op == "&" and node.kind == "pointer_expression":
             yield Room(Sum.term(f"sizeof({node.first.text})"), 0.9)
@@ -75,9 +75,9 @@ class _Search:
                 Room, length_variables.counts(self.context, function, node, self.write)
             )
         if pointer in function.parameters:
-            yield from self._parameter(function, pointer, at, depth)
+            yield from self._parameter(function, pointer, depth)
 
-    def _array(self, function: Function, pointer: str, at: Node) -> Room:
+    def _array(self, function: Function, pointer: str) -> Room:
         kind, crash = self.program.type_of(function, pointer), self.context.crash
         if kind.of_bytes:
             size = Sum.term(f"sizeof({pointer})")
@@ -137,7 +137,7 @@ class _Search:
         )
         return next(keepers, "")
 
-    def _parameter(self, function: Function, pointer: str, at: Node, depth: int) -> Iterator[Room]:
+    def _parameter(self, function: Function, pointer: str, depth: int) -> Iterator[Room]:
         lengths = length_variables.lengths(self.program, function, pointer, self.write)
         found = [Room(Sum.term(name), score) for name, score in lengths]
         found += self._from_caller(function, pointer, depth)

@@ -185,7 +185,7 @@ def _used_as_size(
             made = next(filter(None, (allocation(program, user, s.value) for s in sources)), None)
             size = made.elements(kind) if made else None
             if size is not None:
-                kept = _kept(program, user, size, prefix, numbers)
+                kept = _kept(user, size, prefix, numbers)
                 on_stack = any(site.function is user for site in context.allocated)
                 yield kept, (0.95 if write else 0.85) - 0.15 * (not on_stack)
         for index in user.body.find("subscript_expression"):
@@ -198,9 +198,7 @@ def _used_as_size(
                         yield Sum.term(name), 0.72 if write else 0.88
 
 
-def _kept(
-    program: CProgram, user: Function, size: Sum, prefix: str, numbers: list[str]
-) -> Sum | None:
+def _kept(user: Function, size: Sum, prefix: str, numbers: list[str]) -> Sum | None:
     """A size in terms of the members that the allocating function keeps it in."""
     kept = {
         store.target.removeprefix(prefix): linear(store.value)

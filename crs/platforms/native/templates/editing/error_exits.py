@@ -40,7 +40,7 @@ class Exit:
 
 def exits(program: CProgram, function: Function, at: Node, about: str = "") -> list[Exit]:
     """Ways to give up just before a statement, best first. `about` is the condition."""
-    found = [*_learned(program, function, at, about), _by_type(program, function, at)]
+    found = [*_learned(function, at, about), _by_type(program, function, at)]
     found.sort(key=lambda each: -each.score)
     jumps: dict[str, Exit] = {}
     for each in found:
@@ -50,7 +50,7 @@ def exits(program: CProgram, function: Function, at: Node, about: str = "") -> l
     return [Exit(each.lines, min(each.score, 1) * weight) for each, weight in weights]
 
 
-def _learned(program: CProgram, function: Function, at: Node, about: str) -> Iterator[Exit]:
+def _learned(function: Function, at: Node, about: str) -> Iterator[Exit]:
     words = set(re.findall(r"[A-Za-z_]\w*", about))
     nearest = sorted(function.body.find(*JUMPS), key=lambda jump: abs(jump.start - at.start))
     for jump in nearest[:_JUMPS_READ]:
@@ -58,7 +58,7 @@ def _learned(program: CProgram, function: Function, at: Node, about: str) -> Ite
         if branch.role != "consequence" and branch.parent.kind != "else_clause":
             continue
         test = branch.inside("if_statement")["condition"]
-        score = _failing(program, function, jump, branch, at)
+        score = _failing(function, jump, branch, at)
         lines = [s.text for s in branch.statements[:-1] if _belongs(function, s, at, jump)]
         if not score or not function.sees(jump.text, at):
             continue
@@ -85,7 +85,7 @@ def _tail(function: Function, jump: Node) -> str:
     return function.source.code[label.start : function.end] if label else ""
 
 
-def _failing(program: CProgram, function: Function, jump: Node, branch: Node, at: Node) -> float:
+def _failing(function: Function, jump: Node, branch: Node, at: Node) -> float:
     """How much a branch looks like a failure that could also be taken from `at`."""
     named = bool(FAILURE.search(branch.text))
     if jump.kind == "goto_statement":
