@@ -99,7 +99,7 @@ def measure(builds: BuildManager, tested: PatchUnderTest, rounds: int) -> Measur
         replays = _replay(patched, povs)
         before, after = _alternate(baseline, patched, rounds, against)
     stopped = sum(replays[pov].clean for pov in reference)
-    left = sum(not _cured(unpatched[pov], replays[pov], tested.other_bugs) for pov in set(own))
+    left = sum(not _is_stopped(unpatched[pov], replays[pov], tested.other_bugs) for pov in set(own))
     notes += [f"{left} of the run's {len(set(own))} inputs for it are not stopped"] if left else []
     old, new = _least(before, sizes[0]), _least(after, sizes[1])
     notes += [after[-1].problem] if after[-1].problem else []
@@ -147,7 +147,7 @@ def _replay(workspace: Workspace, povs: Sequence[Pov]) -> dict[Pov, Replay]:
     return dict(zip(povs, per_harness(povs, partial(replay_many, workspace)), strict=True))
 
 
-def _cured(before: Replay, after: Replay, other_bugs: Sequence[Crash]) -> bool:
+def _is_stopped(before: Replay, after: Replay, other_bugs: Sequence[Crash]) -> bool:
     elsewhere = [crash for crash in other_bugs if not is_among(before.crash, [crash])]
     return after.clean or is_among(after.crash, elsewhere)
 

@@ -64,7 +64,7 @@ class FuzzRound:
 
     With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`, as are
     those `offered` that add coverage. The first of the `targets` has the whole project's words.
-    `on_crash` hears of the first input of each signature at once, with its report if any.
+    `on_crash` is called with the first input of each signature at once, with its report if any.
     """
 
     harness: str

@@ -1,6 +1,6 @@
 """Mutations of a PoV: other lengths, values and counts.
 
-Those that still crash test whether a patch cures the cause. Those that do not are the nearest
+Those that still crash test whether a patch fixes the cause. Those that do not are the nearest
 valid inputs, and test whether it refuses too much.
 """
 

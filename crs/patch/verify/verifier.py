@@ -36,7 +36,7 @@ class Verifier:
         self._builds = builds
         self._engine = engine
         self._task = task
-        self._cured: dict[BuildSpec, int] = {}
+        self._inputs_passed: dict[BuildSpec, int] = {}
         self._mutations_passed: set[str] = set()
 
     def quick_check(self, patch: Patch) -> None:
@@ -104,7 +104,7 @@ class Verifier:
         return next((spec for spec in specs if replay_all(self._builds, spec, pov)[0].fired), HEAD)
 
     def _check_inputs(self, spec: BuildSpec) -> None:
-        if self._cured.get(spec) == len(self.reproducers):
+        if self._inputs_passed.get(spec) == len(self.reproducers):
             return
         if not (build := self._builds.build(spec)).ok:
             raise Refused(build.problem)
@@ -116,7 +116,7 @@ class Verifier:
                 raise Refused(f"an input of the bug {_did(replay)}", reproducer, replay.crash)
             # An input that was never minimised may hold a second bug behind the first.
             self._examine(spec, reproducer.harness, reproducer.data, "an input of the bug")
-        self._cured[spec] = len(self.reproducers)
+        self._inputs_passed[spec] = len(self.reproducers)
 
     def _check_tests(self, spec: BuildSpec) -> CheckOutcome:
         core_policy = self._builds.core_policy

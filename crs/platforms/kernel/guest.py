@@ -60,7 +60,7 @@ def boot(
     size = _MB_PER_IMAGE_MB * (workspace.root / image).stat().st_size
     megabytes = min(max(_LEAST_MB, size >> 20), _MOST_MB) + (3 * len(initramfs) >> 20)
     settings = {
-        "CRS_MANNER": max(files.mode, options.mode),
+        "CRS_RUN_MODE": max(files.mode, options.mode),
         "CRS_LONGEST": options.longest,
         "CRS_COUNT": options.count,
         "CRS_ONE_SHOT": options.one_shot,

@@ -121,7 +121,7 @@ class FuzzerLog:
         self._fuzz_round.on_progress(self.progress)
 
     def _take_lost(self, name: str) -> None:
-        """libFuzzer may have saved the same input, and said so where it was not heard."""
+        """libFuzzer may have saved the same input, and logged that where we could not read it."""
         self._named.add(name)
         if (data := self._file(name)) is not None:
             saved = next((each for each in _artifacts(data) if self._file(each) is not None), None)

@@ -38,7 +38,7 @@ def own_files(bug: Bug, source: str) -> Callable[[str], bool]:
     return lambda path: bug.challenge.role(source, path) is FileRole.PROJECT
 
 
-def guilt(bug: Bug, source: str) -> tuple[dict[str, set[int]], list[str]]:
+def blamed_code(bug: Bug, source: str) -> tuple[dict[str, set[int]], list[str]]:
     """The lines and the functions of the guilty commit, or else of the suspects."""
     shas = [bug.blame.commit] if bug.blame.commit else bug.blame.suspects[:3]
     commits = [c for c in bug.triage.commits if c.sha in shas and c.source == source]

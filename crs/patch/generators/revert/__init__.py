@@ -1,1 +1,1 @@
-"""Patches that revert the smallest part of the guilty commit that cures the bug."""
+"""Patches that revert the smallest part of the guilty commit that fixes the bug."""

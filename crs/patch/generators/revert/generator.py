@@ -1,4 +1,4 @@
-"""The generator that undoes the smallest part of the guilty commit that cures the bug."""
+"""The generator that undoes the smallest part of the guilty commit that fixes the bug."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -61,7 +61,7 @@ def _is_own(task: PatchTask, history: History, undo: HunkRevert) -> bool:
 
 
 def _suspicion(task: PatchTask, history: History, commit: str, undo: HunkRevert) -> float:
-    """How likely a hunk is to be the fault. Deleting new code cures too, but loses a feature."""
+    """How likely a hunk is to be the fault. Deleting new code works too, but loses a feature."""
     risks = next((c.risks for c in task.triage.commits if c.sha == commit), ())
     near = range(undo.lines.start - 1, undo.lines.stop + 1)
     suspicion = max((r.weight for r in risks if r.path == undo.path and r.line in near), default=0)
@@ -91,7 +91,7 @@ class _Search:
         self._dependencies = StepDependencies(history, undos)
 
     def candidates(self) -> Iterator[Patch]:
-        """For each set of hunks that cures: its fewest lines, and then, failing that, all of it."""
+        """For each set of hunks that passes: its fewest lines, and failing that, all of it."""
         seen: set[Patch | None] = {None}
         for start in self._starts():
             if not self._passes(_joined(start)):

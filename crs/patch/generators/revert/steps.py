@@ -20,7 +20,7 @@ _CLEARLY_ALIKE = 0.7
 class Step:
     """One edited line put back, or one whole statement restored or deleted.
 
-    Part of a restored statement is never a step: `return` without its `if` cures any bug.
+    Part of a restored statement is never a step: `return` without its `if` stops any crash.
     `text` is the code concerned, and `inner` holds the statements within a deleted block.
     """
 
@@ -128,7 +128,7 @@ class _HunkReverter:
             edits = [Edit(place.file.path, place.line, replaces=True) for place in places]
             text = squeeze("".join(self._new.code[line - 1] for line in lines))
             if _is_import(self._new, first):
-                continue  # Deleting one cures nothing.
+                continue  # Deleting one fixes nothing.
             if not text:
                 comments += edits  # They go with the statement that follows them.
             elif edits:

@@ -28,7 +28,7 @@ final class Mutator {
                     -2147483648L,
                     4294967295L,
                     Long.MAX_VALUE);
-    private static final List<List<String>> SENTINELS = new ArrayList<>(Plan.triggers.values());
+    private static final List<List<String>> TRIGGERS = new ArrayList<>(Plan.triggers.values());
 
     private final Corpus corpus;
     private final Entry entry;
@@ -113,7 +113,7 @@ final class Mutator {
                 return putCounted(
                         text, at, end, codec.encode(oneIn(2) ? word() : text.substring(at, end)));
             case 13:
-                String trigger = oneIn(2) && !SENTINELS.isEmpty() ? any(any(SENTINELS)) : word();
+                String trigger = oneIn(2) && !TRIGGERS.isEmpty() ? any(any(TRIGGERS)) : word();
                 return putCounted(text, at, end, Codec.any().encode(trigger));
             case 14:
                 return put(text, at, at, repeat(piece(text), 1 + below(oneIn(4) ? 40 : 3)));

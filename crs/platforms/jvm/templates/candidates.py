@@ -8,7 +8,7 @@ from crs.domain import Patch
 from crs.platforms.jvm.templates.analysis.crash_context import CrashContext, CrashSite
 from crs.platforms.jvm.templates.analysis.symbols import JavaProgram
 from crs.platforms.jvm.templates.ranking import ranked
-from crs.platforms.templating.bug import Bug, distinct_crashes, guilt, nearest, own_files
+from crs.platforms.templating.bug import Bug, blamed_code, distinct_crashes, nearest, own_files
 from crs.platforms.templating.families import patches
 from crs.store.safe_fs import read_file
 from crs.vcs.history import History
@@ -36,7 +36,7 @@ def _contexts(bug: Bug, source: str) -> list[CrashContext]:
         [p for p in challenge.locate(crash.stack[:_FRAMES]) if p.source == source]
         for crash in crashes
     ]
-    guilty, _ = guilt(bug, source)
+    guilty, _ = blamed_code(bug, source)
     near = list(dict.fromkeys([*(place.path for stack in stacks for place in stack), *guilty]))
     files = nearest(
         history, near, lambda path: path.endswith(".java") or bool(_DOCUMENT.search(path))

@@ -193,7 +193,7 @@ static int agent_main(int count, char **values, char **variables_given)
         quit(1);
     unsetenv("LD_PRELOAD");
     prepare_system();
-    run_mode = (int)setting("CRS_MANNER");
+    run_mode = (int)setting("CRS_RUN_MODE");
     mutating = (longest = least((size_t)setting("CRS_LONGEST"), LONGEST)) > 0;
     counting = (int)setting("CRS_COUNT");
     one_shot = (int)setting("CRS_ONE_SHOT");

@@ -220,7 +220,7 @@ static void answer_comparisons(const Text *from, Cuts cuts, Text *text)
     }
 }
 
-static const Group *any_topic(void)
+static const Group *any_target(void)
 {
     double total = 0;
 
@@ -277,7 +277,7 @@ static void take_turn(void)
     Entry *entry;
     Text from, text = {bytes, 0, LONGEST};
 
-    target = one_in(4) ? groups : any_topic();
+    target = one_in(4) ? groups : any_target();
     entry = any_entry();
     state->parent = (int)(entry - state->entries);
     from = text_of(entry);

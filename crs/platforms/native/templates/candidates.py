@@ -7,7 +7,7 @@ from crs.platforms.native.templates.analysis.c_file import CFile
 from crs.platforms.native.templates.analysis.crash_context import CrashContext
 from crs.platforms.native.templates.analysis.symbols import CProgram
 from crs.platforms.native.templates.ranking import ranked
-from crs.platforms.templating.bug import Bug, distinct_crashes, guilt, nearest, own_files
+from crs.platforms.templating.bug import Bug, blamed_code, distinct_crashes, nearest, own_files
 from crs.platforms.templating.families import patches
 
 _CANDIDATES = 16
@@ -33,7 +33,7 @@ def _contexts(bug: Bug, source: str) -> list[CrashContext]:
         ]
         for crash in crashes
     ]
-    guilty, touched = guilt(bug, source)
+    guilty, touched = blamed_code(bug, source)
     near = list(dict.fromkeys([*(p.path for own in stacks for s in own for p in s), *guilty]))
     files = nearest(history, near, lambda path: path.endswith((".c", ".h")) and is_own(path))
     program = CProgram([CFile(path, text) for path, text in files.items()])
