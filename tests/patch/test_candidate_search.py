@@ -15,6 +15,7 @@ from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify.verifier import Verifier
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.templates import ranking
+from crs.platforms.native.templates.candidates import candidates
 from crs.store.files import Blobs
 from tests.kit import INCLUDES, Kit, reproducer
 
@@ -193,8 +194,16 @@ def test_a_patch_that_clashes_is_left_out_of_the_combination(opened):
     assert "malloc(size + 1)" in together.kept["c"].diff
 
 
+def test_a_family_that_misreads_the_code_does_not_cost_the_others(opened, monkeypatch):
+    whole = list(candidates(opened[1]))
+    monkeypatch.setattr(ranking, "FAMILIES", [lambda context: [][0], *ranking.FAMILIES])
+    with capture_logs() as logs:
+        assert list(candidates(opened[1])) == whole != []
+    assert [line["event"] for line in logs] == ["a template family failed"]
+
+
 def test_a_failing_template_is_reported_and_the_next_generator_runs(opened, monkeypatch):
-    monkeypatch.setattr(ranking, "FAMILIES", [lambda context: [][0]])
+    monkeypatch.setattr(ranking, "_guilt", lambda *_: [][0])
     builds, task = opened
     right = made(opened, RIGHT)
     with capture_logs() as logs:

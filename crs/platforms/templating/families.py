@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import TypeVar
+
+import structlog
 
 from crs.code.diff import BadDiff, write_diff
 from crs.code.text import printable, split_lines
 from crs.domain import Patch
 from crs.platforms.templating.fix import Fix, Unfit
+
+log = structlog.get_logger()
 
 _Context = TypeVar("_Context")
 Family = Callable[[_Context], Iterator[Fix]]
@@ -20,11 +23,16 @@ _SECONDS_A_FAMILY = 8
 def proposals(family: Family[_Context], context: _Context) -> Iterator[Fix]:
     """A family's fixes, up to the first that does not fit the code."""
     give_up = time.thread_time() + _SECONDS_A_FAMILY
-    with suppress(Unfit):
+    try:
         for each in family(context):
             yield each
             if time.thread_time() > give_up:
                 return
+    except Unfit:
+        return
+    except (LookupError, ValueError, RuntimeError) as error:
+        # Code that the grammar misreads may have any shape, and the other families may cope.
+        log.warning("a template family failed", exc_info=error)
 
 
 def joint(parts: Sequence[Fix], score: float) -> Fix:

@@ -1,14 +1,16 @@
 """The kernel platform, as far as it needs no kernel."""
 
+import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from crs.build.replay.run import interpret
 from crs.domain import HEAD, BuildSpec, BuildVariant, Outcome, SandboxChoice
 from crs.errors import BrokenEnvironment
-from crs.platforms.kernel import boot_check, build_outputs
+from crs.platforms.kernel import boot_check, build_outputs, guest, initramfs, kcov
 from crs.platforms.kernel import kvm as machine
 from crs.platforms.kernel.engine import KernelEngine
 from crs.platforms.kernel.host_checks import host_checks as kernel_checks
@@ -16,6 +18,7 @@ from crs.platforms.kernel.toolchain import KernelToolchain
 from crs.platforms.registry import platform_of
 from crs.sandbox import host_checks
 from crs.sandbox.choose import choose_sandbox
+from crs.sandbox.protocol import TOOLS
 from tests.kit import Kit
 
 LOGS = Path(__file__).with_name("logs")
@@ -94,6 +97,38 @@ def test_builds_and_replays_through_the_build_manager(kit):
         assert dead.outcome is Outcome.COULD_NOT_RUN
         (place,) = builds.challenge.locate(fired.crash.stack)
         assert (place.path, place.function, place.line) == ("far/d.c", "poke_box", 0)
+
+
+@pytest.mark.skipif(not shutil.which(machine.QEMU), reason="needs QEMU")
+def test_the_agent_compiles_and_reads_every_setting_that_it_is_given(kit, monkeypatch):
+    """The agent is only compiled: outside a guest it would kill every process."""
+    with kit.builds() as builds, builds.built(HEAD) as workspace:
+        assert workspace.custom(["cp", "/bin/true", "/out/harness"], 60).ok
+        files = initramfs.gather(workspace, "id_1")
+        monkeypatch.setattr(workspace, "custom", lambda argv, *_, **__: argv)
+        argv = guest.boot(
+            workspace, files, guest.GuestOptions(), [], SimpleNamespace(read=None), None
+        )
+        assert (workspace.config.tools / argv[1].removeprefix(f"{TOOLS}/")).is_file()
+    given = re.findall(rb"CRS_\w+", argv[-1].encode())
+    assert b"CRS_RUN_MODE" in given
+    assert set(given) == set(re.findall(rb"CRS_\w+", files.contents["crs/agent.so"]))
+
+
+@pytest.mark.skipif(not shutil.which(machine.QEMU), reason="needs QEMU")
+def test_edges_are_listed_by_their_lines(kit):
+    script = """
+        cd /src/lib
+        echo 'void __sanitizer_cov_trace_pc(void) {} int main(void) {}' >/tmp/main.c
+        gcc -g -fsanitize-coverage=trace-pc -c far/d.c -o /tmp/d.o
+        gcc -no-pie /tmp/main.c /tmp/d.o -o vmlinux"""
+    with kit.builds() as builds, builds.built(BuildSpec(variant=BuildVariant.FUZZ)) as workspace:
+        assert workspace.custom(["bash", "-ec", script], 60).ok
+        edges = kcov.list_edges(workspace)
+        (workspace.root / "src/lib/vmlinux").unlink()
+        assert kcov.list_edges(workspace) is edges
+    assert list(edges) == [("lib", "far/d.c")]
+    assert 4 in edges["lib", "far/d.c"]
 
 
 def test_a_guest_that_ran_is_clean():

@@ -140,6 +140,27 @@ def test_code_that_does_not_parse_is_no_error(kit):
         assert fixed(kit, task_for(kit, kind, "exec")) == []
 
 
+def test_an_escaper_that_is_all_one_null_test_is_replaced(kit):
+    text = """\
+class Tool {
+    Object find(DirContext context, String name) throws Exception {
+        return context.search("ou=a", "(cn=" + escape(name) + ")", null);
+    }
+
+    static String escape(String text) {
+        if (text == null) {
+            return "";
+        } else {
+            return text.replace("*", "\\\\2a");
+        }
+    }
+}
+"""
+    kit.repo.commit({PATH: text})
+    texts = fixed(kit, task_for(kit, "ldap-injection", "search"))
+    assert "escapeFilter(name)" in texts[0]
+
+
 def test_old_code_comes_back_with_its_helper_and_a_later_dropped_import(kit):
     kit.repo.commit({PATH: ESCAPES})
     helper = ESCAPES[ESCAPES.index("    private") : ESCAPES.index("    static void")]

@@ -79,8 +79,8 @@ class Escape:
             changes += around(result, "", after) if result.kind == "method_invocation" else []
         if first:
             name = method.parameters[0].name
-            start = next(s for s in method["body"].children if "null" not in s["condition"].text)
-            changes += ahead(start, f"{name} = {name}{first};")
+            rest = (s for s in method["body"].children if "null" not in s["condition"].text)
+            changes += ahead(next(rest, NONE), f"{name} = {name}{first};")
         return changes
 
     def borrowed(self, value: Node) -> list[Change]:
