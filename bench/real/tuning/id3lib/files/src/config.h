@@ -1,0 +1,15 @@
+#define HAVE_BITSET 1
+#define HAVE_MKSTEMP 1
+#define HAVE_SYS_PARAM_H 1
+#define HAVE_SYS_STAT_H 1
+#define HAVE_UNISTD_H 1
+#define _ID3LIB_NAME "id3lib"
+#define _ID3LIB_VERSION "3.8.3"
+#define _ID3LIB_FULLNAME "id3lib-3.8.3"
+#define _ID3LIB_MAJOR_VERSION 3
+#define _ID3LIB_MINOR_VERSION 8
+#define _ID3LIB_PATCH_VERSION 3
+#define _ID3LIB_INTERFACE_AGE 0
+#define _ID3LIB_BINARY_AGE 0
+#define ID3D_NOTICE(x)
+#define ID3D_WARNING(x)
