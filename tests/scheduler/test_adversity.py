@@ -163,5 +163,5 @@ def test_a_pov_past_the_limit_is_refused_before_any_work(kit):
     (kit.folder / "pov").write_bytes(bytes(MAX_POV_BYTES + 1))
     options = ["--out", kit.folder / "out", "--sandbox", "Local", "--pov", kit.folder / "pov"]
     done = crs("run", kit.root, *options)
-    assert (done.returncode, "at most 2,097,152 bytes" in done.stderr) == (2, True)
+    assert (done.returncode, "is larger than 2 MiB" in done.stderr) == (2, True)
     assert not (kit.folder / "out").exists()
