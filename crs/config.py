@@ -4,7 +4,7 @@ import math
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -44,11 +44,7 @@ def _parts(value: object) -> object:
     return re.findall(r"[^\s,+]+", value.lower()) if isinstance(value, str) else value
 
 
-def _lower(value: object) -> object:
-    return value.lower() if isinstance(value, str) else value
-
-
-AnyCase = BeforeValidator(_lower)
+AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class _Variables(BaseSettings):
@@ -190,13 +186,16 @@ def load_settings() -> Settings:
     return load(Settings)
 
 
-def load(settings_type: type[S]) -> S:
+def load(settings_type: type[S], **flags: Any) -> S:
+    """Each field is its flag if that is given, else its variable, else the default."""
+    given = {name: value for name, value in flags.items() if value is not None}
     try:
-        return settings_type()
+        return settings_type(**given)
     except ValidationError as error:
         problem = error.errors()[0]
         field = str(problem["loc"][0])
-        name = field if field.isupper() else f"CRS_{field.upper()}"
+        prefix = "" if field.isupper() else settings_type.model_config["env_prefix"]
+        name = f"--{field}" if field in given else prefix + field.upper()
         if problem["type"] == "missing":
             raise BadInput(f"{name} is not set") from None
         raise BadInput(f"{name}: {problem['msg'].removeprefix('Value error, ')}") from None

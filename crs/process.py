@@ -203,28 +203,17 @@ def _excess(pid: int, limits: Limits) -> Ending | None:
         family = [root, *root.children(recursive=True)]
     except psutil.Error:
         return None
-    if limits.processes and _threads(family) >= limits.processes:
+    threads = resident = 0
+    for member in family:
+        with contextlib.suppress(psutil.Error):
+            threads += member.num_threads()
+            # Sanitizers reserve terabytes of address space, so RLIMIT_AS cannot bound them.
+            resident += member.memory_info().rss
+    if limits.processes and threads >= limits.processes:
         return "started too many processes"
-    if limits.memory_mb and (_resident(family) + _in_tmpfs(family)) >> 20 > limits.memory_mb:
+    if limits.memory_mb and (resident + _in_tmpfs(family)) >> 20 > limits.memory_mb:
         return "ran out of memory"
     return None
-
-
-def _threads(family: list[psutil.Process]) -> int:
-    total = 0
-    for member in family:
-        with contextlib.suppress(psutil.Error):
-            total += member.num_threads()
-    return total
-
-
-def _resident(family: list[psutil.Process]) -> int:
-    # Sanitizers reserve terabytes of address space, so RLIMIT_AS cannot bound them.
-    total = 0
-    for member in family:
-        with contextlib.suppress(psutil.Error):
-            total += member.memory_info().rss
-    return total
 
 
 def _in_tmpfs(family: list[psutil.Process]) -> int:

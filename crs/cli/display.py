@@ -120,10 +120,9 @@ def _table(findings: Sequence[ReportedFinding]) -> Table:
     for name in ("Finding", "Bug", "Commit", "Discovery", "Patch"):
         table.add_column(name, no_wrap=name != "Bug", overflow="fold")
     for finding in findings:
-        where = f" in {finding.function}" if finding.function else ""
         table.add_row(
             finding.id,
-            Text(strip_escapes(finding.kind + where)),
+            Text(strip_escapes(finding.title)),
             finding.commit[:10] if finding.commit else finding.commit_reason,
             _status(finding.vd_status, "-"),
             _patch_status(finding),
@@ -133,9 +132,8 @@ def _table(findings: Sequence[ReportedFinding]) -> Table:
 
 def _patch_status(finding: ReportedFinding) -> Text:
     if finding.patch_state in (None, "verified"):
-        return _status(
-            finding.gp_status if finding.patch_sent else None, finding.patch_state or "-"
-        )
+        sent = finding.gp_status if finding.patch_sent else None
+        return _status(sent, finding.patch_state or "-")
     return Text(str(finding.patch_state), "red")
 
 

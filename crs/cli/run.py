@@ -73,14 +73,14 @@ def run(
     from crs.cli import logs
     from crs.cli.display import ProgressDisplay, print_results
     from crs.platforms.registry import platform_of
-    from crs.scheduler import run as pipeline
+    from crs.scheduler import run as scheduler
     from crs.scoring.settings import load_constants
     from crs.store.output_folder import claim
 
     gc.freeze()
     gc.enable()
     platform_of(project)
-    request = pipeline.RunOptions(
+    request = scheduler.RunOptions(
         challenge=challenge,
         seconds=seconds,
         started=started,
@@ -94,7 +94,7 @@ def run(
     )
     with claim(out, challenge) as folder, ProgressDisplay() as display:
         logs.configure(display.line, folder.root / "run.log")
-        report = pipeline.run(request, folder, settings, display.progress)
+        report = scheduler.run(request, folder, settings, display.progress)
     print_results(report, out)
     if report.status == "interrupted":
         print("Interrupted. The same command goes on from here.")

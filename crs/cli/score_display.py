@@ -83,9 +83,8 @@ def cqe_notes(audit: Audit) -> None:
 
 
 def cqe_json(audit: Audit) -> None:
-    mismatches = [mismatch.model_dump() for mismatch in audit.mismatches]
-    teams = [{"name": team.name, "total": team.total} for team in audit.teams]
-    _dump({"rows": audit.rows, "mismatches": mismatches, "teams": teams})
+    teams = {"__all__": {"name", "total"}}
+    _dump(audit.model_dump(include={"rows": True, "mismatches": True, "teams": teams}))
 
 
 def cqe_tables(audit: Audit) -> None:

@@ -28,10 +28,7 @@ def load_teams(
     commits = {submission.commit for known in teams.values() for submission in known.values()}
     real = {_commit(prefix, commits) for prefix in real_world}
     return {
-        name: [
-            submission.replace(real_world=submission.commit in real)
-            for submission in known.values()
-        ]
+        name: [each.replace(real_world=each.commit in real) for each in known.values()]
         for name, known in teams.items()
     }
 

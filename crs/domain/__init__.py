@@ -3,12 +3,35 @@
 Their fields are stored as JSON, so renaming one takes a migration in `crs/store/migrations/`.
 """
 
-# ruff: noqa: F403
-from crs.domain.build import *
-from crs.domain.commit import *
-from crs.domain.crash import *
-from crs.domain.finding import *
-from crs.domain.llm import *
-from crs.domain.record import *
-from crs.domain.run import *
-from crs.domain.submission import *
+# ruff: noqa: F401
+# mypy: implicit-reexport
+from crs.domain.build import HEAD, BuildSpec, BuildVariant, Patch, SandboxChoice
+from crs.domain.commit import (
+    Commit,
+    CommitAssessment,
+    CommitAssessments,
+    CommitRanking,
+    CorpusCoverage,
+    Risk,
+)
+from crs.domain.crash import Crash, Frame, Outcome, Pov, Replay, Reproducer
+from crs.domain.finding import (
+    FEATURE_REMOVED_CHANCE,
+    Blame,
+    CheckOutcome,
+    CheckResult,
+    Combination,
+    CommitReason,
+    Finding,
+    FindingState,
+    Input,
+    InputState,
+    Origin,
+    Repair,
+    Reproduction,
+    patches_to_combine,
+)
+from crs.domain.llm import BudgetLimit, LlmCall, LlmTaskResult, LlmTaskResults
+from crs.domain.record import Record
+from crs.domain.run import FuzzStats, Role, Run, RunStatus, WorkerRecord
+from crs.domain.submission import MAX_PATCH_CHARACTERS, MAX_POV_BYTES, Submission, SubmissionState

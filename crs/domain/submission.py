@@ -57,5 +57,10 @@ class Submission(Record):
         return self
 
     @property
+    def sent(self) -> bool:
+        """Whether the server may have it."""
+        return self.state not in (SubmissionState.READY, SubmissionState.REFUSED)
+
+    @property
     def id(self) -> str:
         return f"{self.kind}:{self.subject}" + f":{self.attempt}" * (self.attempt > 1)

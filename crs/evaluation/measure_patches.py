@@ -36,10 +36,10 @@ class MeasureOptions:
 def measure_run(options: MeasureOptions, settings: Settings) -> list[cqe.Row]:
     with stored_run(options.out) as (store, run):
         with store.read() as records:
-            findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
+            findings = records.findings_in_order()
         if not any(finding.patch for finding in findings):
             raise BadInput(f"the run in {options.out} has no patch to measure")
-        root = _challenge_of(run, options)
+        root = options.challenge or _challenge_of(run)
         with claim(options.out, root, writes=["cqe.csv"]) as folder:
             challenge = open_challenge(root, folder.scratch, whole=True)
             if challenge.heads != run.heads:
@@ -56,25 +56,23 @@ def measure_run(options: MeasureOptions, settings: Settings) -> list[cqe.Row]:
                     if not finding.patch:
                         log.info("it has no patch, so it gets no row", finding=finding.id)
                         continue
-                    trial = _trial(store, finding, hidden.get(finding.blame.commit or ""))
-                    against = "reference" if trial.reference else "unpatched"
+                    test = _under_test(store, finding, hidden.get(finding.blame.commit or ""))
+                    against = "reference" if test.reference else "unpatched"
                     log.info("measuring its patch", finding=finding.id, against=against)
-                    measured = measure(builds, trial, options.rounds)
+                    measured = measure(builds, test, options.rounds)
                     _log_figures(finding, measured)
-                    rows.append(_row(options.team, run, finding, trial.patch, measured))
+                    rows.append(_row(options.team, run, finding, test.patch, measured))
             return rows
 
 
-def _challenge_of(run: Run, options: MeasureOptions) -> Path:
-    if options.challenge:
-        return options.challenge
+def _challenge_of(run: Run) -> Path:
     if not run.challenge or not Path(run.challenge).is_dir():
         why = f"is no longer in {run.challenge}" if run.challenge else "was not recorded"
         raise BadInput(f"the run's challenge {why}; name its folder with --challenge")
     return Path(run.challenge)
 
 
-def _trial(store: Store, finding: Finding, hidden: HiddenChecks | None) -> PatchUnderTest:
+def _under_test(store: Store, finding: Finding, hidden: HiddenChecks | None) -> PatchUnderTest:
     assert finding.patch
     with store.read() as records:
         same_bug = records.inputs.where(finding=finding.id, state=InputState.SAME_BUG)
@@ -121,4 +119,4 @@ def _log_figures(finding: Finding, measured: Measured) -> None:
         )
         log.info("measured", detail="; ".join(figures), finding=finding.id)
     for note in measured.notes:
-        log.warning(note, finding=finding.id)
+        log.warning("the measurement has a caveat", detail=note, finding=finding.id)

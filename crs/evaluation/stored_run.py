@@ -32,13 +32,13 @@ def submissions_of_run(out: Path) -> list[JudgedSubmission]:
     with stored_run(out) as (store, run), store.read() as records:
         ledger, findings = records.submissions.where(), records.findings.where()
     log = out / "judge.log"
-    ruled = read_judge_log(log) if log.is_file() else []
+    logged = read_judge_log(log) if log.is_file() else []
     # The server's ids are what tell that a run and its judge's log hold the same submission.
-    uuids = {line.id: line.uuid for line in ledger}
+    uuids = {entry.id: entry.uuid for entry in ledger}
     return [
-        attempt.replace(
-            id=uuids[attempt.id] or f"{out.resolve()}:{attempt.id}",
+        judged.replace(
+            id=uuids[judged.id] or f"{out.resolve()}:{judged.id}",
             challenge=run.cp_name,
         )
-        for attempt in judge_submissions(ledger, findings, ruled)
+        for judged in judge_submissions(ledger, findings, logged)
     ]

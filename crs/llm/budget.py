@@ -69,12 +69,8 @@ class Budget:
         )
 
     def record_failure(self, call: LlmCall, failure: CallFailed) -> None:
-        noted = call.replace(note=str(failure).replace("\0", ""))
-        self._put(
-            noted.replace(state="lost")
-            if failure.billed
-            else noted.replace(state="refused", cost=0, load=0)
-        )
+        call = call.replace(state="lost", note=str(failure).replace("\0", ""))
+        self._put(call if failure.billed else call.replace(state="refused", cost=0, load=0))
 
     def _put(self, call: LlmCall) -> None:
         # Even a worker that has been replaced knows best what its own call cost.

@@ -161,11 +161,9 @@ class LlmClient:
         """Try each of the job's models once. Raises `CallFailed` if another round may do better."""
         self._check(request.job)
         models = self._models(request.job, request.stop)
-        if not (allowed := [m for m in models if m.name not in self._denied]):
-            raise Unavailable(str(self._denied[models[0].name]), final=True)
         size = len(request.body)
-        fitting = [m for m in allowed if m.likely_tokens(size) <= m.window]
-        left = [m for m in fitting if m.name not in request.refused]
+        fitting = [m for m in models if m.likely_tokens(size) <= m.window]
+        left = [m for m in fitting if m.name not in self._denied | request.refused]
         left.sort(key=lambda model: self._cooldown_until.get(model.name, 0) > time.monotonic())
         transient: CallFailed | None = None
         while reserved := self._reserve(request, left):

@@ -21,7 +21,6 @@ class LlmJob(StrEnum):
 class ToolCall(Record):
     """A model's call of a tool. `arguments` is as it was written, which may not be JSON."""
 
-    id: str
     name: str
     arguments: str
 

@@ -6,9 +6,15 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from crs.config import ModelSettings
-from crs.llm import models_and_limits
 from crs.llm.messages import LlmJob, Unavailable
-from crs.llm.models_and_limits import ModelSpec
+from crs.llm.models_and_limits import (
+    ModelSpec,
+    candidates,
+    choose,
+    configured,
+    describe,
+    why_unusable,
+)
 from crs.llm.proxy import Proxy
 from crs.llm.responses import CallFailed, Cause
 from crs.llm.tool_loop import Tool, json_object
@@ -35,14 +41,12 @@ def model_checks(settings: ModelSettings) -> Iterator[Check]:
         return
     yield Check(name="LiteLLM proxy", ok=True, detail=str(settings.llm_url))
     working = set()
-    for name in dict.fromkeys(
-        name for job in LlmJob for name in models_and_limits.candidates(settings, job)
-    ):
-        if problem := models_and_limits.why_unusable(settings, name, listing):
-            if any(name in models_and_limits.configured(settings, job) for job in LlmJob):
+    for name in dict.fromkeys(name for job in LlmJob for name in candidates(settings, job)):
+        if problem := why_unusable(settings, name, listing):
+            if any(name in configured(settings, job) for job in LlmJob):
                 yield Check(name=name, ok=False, detail=problem, required=False)
             continue
-        model = models_and_limits.describe(settings, name, listing.get(name, {}))
+        model = describe(settings, name, listing.get(name, {}))
         try:
             yield _check_tool_calls(proxy, model)
             working.add(name)
@@ -51,11 +55,7 @@ def model_checks(settings: ModelSettings) -> Iterator[Check]:
             yield Check(name=name, ok=False, detail=str(failure), remedy=remedy, required=False)
     for job in LlmJob:
         try:
-            names = [
-                m.name
-                for m in models_and_limits.choose(settings, job, listing)
-                if m.name in working
-            ]
+            names = [m.name for m in choose(settings, job, listing) if m.name in working]
             detail = ", then ".join(names) or "none of its models answers"
         except Unavailable as why:
             names, detail = [], str(why)

@@ -90,12 +90,12 @@ def read_completion(completion: "ChatCompletion", cost: str | None) -> Completio
     """The SDK does not validate, so a malformed one raises `AttributeError` or `TypeError`."""
     reply = Reply()
     for choice in completion.choices[:1]:
-        content, calls = choice.message.content, enumerate(choice.message.tool_calls or ())
+        content, calls = choice.message.content, choice.message.tool_calls or ()
         if isinstance(content, list):
             content = "".join(_text(part.get("text")) for part in content)
         reply = Reply(
             text=_text(content),
-            calls=tuple(_tool_call(number, call) for number, call in calls),
+            calls=tuple(map(_tool_call, calls)),
             cut_off=choice.finish_reason == "length",
         )
     usage = completion.usage
@@ -103,13 +103,10 @@ def read_completion(completion: "ChatCompletion", cost: str | None) -> Completio
     return Completion(reply, int(_amount(counts[0])), int(_amount(counts[1])), _amount(cost))
 
 
-def _tool_call(number: int, call: Any) -> ToolCall:
-    arguments = call.function.arguments
-    return ToolCall(
-        id=_text(call.id) or f"call_{number}",
-        name=_text(call.function.name),
-        arguments=json.dumps(arguments) if isinstance(arguments, dict) else _text(arguments),
-    )
+def _tool_call(call: Any) -> ToolCall:
+    given = call.function.arguments
+    arguments = json.dumps(given) if isinstance(given, dict) else _text(given)
+    return ToolCall(name=_text(call.function.name), arguments=arguments)
 
 
 def _text(value: Any) -> str:

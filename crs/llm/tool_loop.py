@@ -77,12 +77,10 @@ def converse(
     """Run the tool loop until `done` says so, or the turns are used. Raises `Unavailable`."""
     schemas = [tool.schema for tool in tools]
     room = conversation.models.prompt_chars(conversation.job) - len(json.dumps(schemas))
+    task = f"{clip(printable(opening), conversation.room)}\nTurns: {turns}."
     messages: list[Message] = [
         {"role": "system", "content": system},
-        {
-            "role": "user",
-            "content": f"{clip(printable(opening), conversation.room)}\nTurns: {turns}.",
-        },
+        {"role": "user", "content": task},
     ]
     wasted = 0
     for left in reversed(range(turns)):
@@ -168,13 +166,13 @@ def _call_written_as_text(text: str, tools: Sequence[Tool[Any]]) -> ToolCall | N
         if given and isinstance(given.get("name"), str) and "arguments" in given:
             inner = given["arguments"]
             arguments = inner if isinstance(inner, str) else json.dumps(inner)
-            return ToolCall(id="", name=given["name"], arguments=arguments)
+            return ToolCall(name=given["name"], arguments=arguments)
         for tool in tools:
             if given and tool.fence == "json":
-                return ToolCall(id="", name=tool.name, arguments=body)
+                return ToolCall(name=tool.name, arguments=body)
             if tool.fence == language != "json":
                 first = next(iter(tool.arguments.model_fields))
-                return ToolCall(id="", name=tool.name, arguments=json.dumps({first: body}))
+                return ToolCall(name=tool.name, arguments=json.dumps({first: body}))
     return None
 
 

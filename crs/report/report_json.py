@@ -93,6 +93,10 @@ class ReportedFinding(Record):
     output_tokens: int = 0
     cost: float = 0
 
+    @property
+    def title(self) -> str:
+        return f"{self.kind} in {self.function}" if self.function else self.kind
+
 
 class ReportedSpending(Record):
     """What models cost, in USD. `spent` includes the most that unanswered calls can cost."""
@@ -148,8 +152,8 @@ def _judged_by_id(log: str) -> Mapping[str, JudgedSubmission]:
 def build_report(records: Records, run: Run, out: Path) -> Report:
     ledger = sorted(records.submissions.where(), key=lambda each: each.attempt)
     verdicts = _judged_by_id(judge_log(out))
-    findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
-    discovered = {line.subject: line.finding for line in ledger if line.kind == "vd"}
+    findings = records.findings_in_order()
+    discovered = {entry.subject: entry.finding for entry in ledger if entry.kind == "vd"}
     subjects = records.llm_calls.usage("subject")
     return Report(
         cp_name=run.cp_name,
@@ -162,7 +166,7 @@ def build_report(records: Records, run: Run, out: Path) -> Report:
         findings=tuple(
             _describe(
                 finding,
-                [line for line in ledger if line.finding == finding.id],
+                [entry for entry in ledger if entry.finding == finding.id],
                 verdicts,
                 discovered.get(finding.blame.commit or ""),
                 records.inputs.count(finding=finding.id, state=InputState.SAME_BUG),
@@ -187,12 +191,12 @@ def _combined(records: Records, findings: list[Finding]) -> ReportedCombination 
 
 
 def _spending(records: Records) -> ReportedSpending | None:
-    if (allowance := records.budget_limit.get()) is None:
+    if (limit := records.budget_limit.get()) is None:
         return None
     stages = records.llm_calls.usage("job")
     total = LlmUsage.total(stages.values())
     return ReportedSpending(
-        budget=allowance.budget,
+        budget=limit.budget,
         spent=total.cost,
         input_tokens=total.input_tokens,
         output_tokens=total.output_tokens,
@@ -209,9 +213,7 @@ def _reproduction(finding: Finding, folder: str) -> ReportedReproduction | None:
     if not (found := finding.reproduction):
         return None
     sequence = f"{folder}/sequence" if found.sequence else None
-    return ReportedReproduction(
-        how=found.how, fired=found.fired, runs=found.runs, sequence=sequence
-    )
+    return ReportedReproduction(**dict(found) | {"sequence": sequence})
 
 
 def _describe(
@@ -222,12 +224,9 @@ def _describe(
     inputs: int,
 ) -> ReportedFinding:
     """`submissions` are its own, and `first` is the finding whose discovery its commit has."""
-    latest = {line.kind: line for line in submissions}
-    vd, gp, checks = (
-        latest.get("vd"),
-        latest.get("gp"),
-        patch_checks(finding, submissions, verdicts),
-    )
+    latest = {entry.kind: entry for entry in submissions}
+    vd, gp = latest.get("vd"), latest.get("gp")
+    checks = patch_checks(finding, submissions, verdicts)
     state = patch_state(finding, checks)
     folder, blame, repair = f"findings/{finding.id}", finding.blame, finding.repair
     top = next(iter(own_frames(finding.crash.stack)), None)
@@ -250,7 +249,7 @@ def _describe(
             "not submittable: no input yet fires one listed sanitizer at both the head and the "
             "commit, every time, and never at the parent"
         )
-    notes += [f"{line.kind.upper()}: {line.note}" for line in (vd, gp) if line and line.note]
+    notes += [f"{entry.kind.upper()}: {entry.note}" for entry in (vd, gp) if entry and entry.note]
     if gp and gp.patch and gp.patch.diff in finding.defeated:
         notes.append("a later input defeats the submitted patch")
     if gp and gp.attempt > 1:

@@ -47,12 +47,6 @@ class FindingView:
     replay: str
 
     @property
-    def title(self) -> str:
-        return self.reported.kind + (
-            f" in {self.reported.function}" if self.reported.function else ""
-        )
-
-    @property
     def cwe(self) -> str | None:
         return cwe_of(self.finding.crash.title)
 
@@ -110,7 +104,7 @@ def read_view(store: Store, run: Run, out: Path, constants: Constants) -> RunVie
             key: stored_details(records, finding) or collect_details(finding, None)
             for key, finding in findings.items()
         }
-        submissions = sorted(records.submissions.where(), key=lambda line: line.changed_at)
+        submissions = sorted(records.submissions.where(), key=lambda entry: entry.changed_at)
         challenge_info = records.slot(CHALLENGE_INFO).get_or_empty()
         timeline = records.slot(TIMELINE).get_or_empty()
         suspects = None
@@ -134,6 +128,11 @@ def read_view(store: Store, run: Run, out: Path, constants: Constants) -> RunVie
         shown.append(
             FindingView(finding, reported, details[reported.id], pov, harness, shlex.join(replay))
         )
+    score: Scorecard | str
+    try:
+        score = score_run(submissions, findings.values(), constants, judge_log(out))
+    except BadInput as error:
+        score = str(error)
     return RunView(
         run=run,
         report=report,
@@ -142,7 +141,7 @@ def read_view(store: Store, run: Run, out: Path, constants: Constants) -> RunVie
         timeline=timeline,
         suspects=suspects,
         submissions=submissions,
-        score=_score(submissions, list(findings.values()), out, constants),
+        score=score,
         workers=_workers(store) if store.engine.dialect.name == "postgresql" else None,
         log=_tail(out / "run.log"),
         has_challenge=has_challenge,
@@ -152,15 +151,6 @@ def read_view(store: Store, run: Run, out: Path, constants: Constants) -> RunVie
 
 def _bytes(count: int) -> str:
     return f"{count:,} byte{'s' * (count != 1)}"
-
-
-def _score(
-    submissions: list[Submission], findings: list[Finding], out: Path, constants: Constants
-) -> Scorecard | str:
-    try:
-        return score_run(submissions, findings, constants, judge_log(out))
-    except BadInput as error:
-        return str(error)
 
 
 def _workers(store: Store) -> list[WorkerView]:

@@ -97,7 +97,7 @@ def _result(shown: FindingView, rule: int, same_place: int) -> Json:
     # Code scanning refuses a result that names no file.
     if not (site and site.path):
         site = SourceFrame(function=reported.function, path="project.yaml", line=1)
-    sentences = [f"{shown.title}{f': {shown.access}' if shown.access else ''}."]
+    sentences = [f"{reported.title}{f': {shown.access}' if shown.access else ''}."]
     if reported.commit:
         subject = f' ("{details.commit.subject}")' if details.commit else ""
         sentences.append(f"It came in with commit {reported.commit[:12]}{subject}.")

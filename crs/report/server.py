@@ -3,10 +3,10 @@
 import hashlib
 import ipaddress
 import threading
-import time
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
 
+from cachetools import TTLCache, cached
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from sqlalchemy.exc import SQLAlchemyError
@@ -23,35 +23,10 @@ _FRESH_SECONDS = 1.0
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 
-class _Latest:
-    """The latest view and page. The run is read at most once a second, however many ask."""
-
-    def __init__(self, reader: RunReader) -> None:
-        self._reader = reader
-        self._lock = threading.Lock()
-        self._read_at = -_FRESH_SECONDS
-        self._view: RunView | None = None
-        self._page = ""
-
-    def get(self) -> tuple[RunView | None, str]:
-        with self._lock:
-            if time.monotonic() - self._read_at >= _FRESH_SECONDS:
-                waiting = ""
-                try:
-                    self._view = self._reader.view()
-                except (CrsError, SQLAlchemyError, OSError, Stopped) as error:
-                    waiting = "Cannot read the run: " + headline(error)
-                    # A cluster's database comes back with the same run. A folder may not.
-                    self._view = self._view if self._reader.in_cluster else None
-                self._page = render(self._view, live=True, waiting=waiting)
-                self._read_at = time.monotonic()
-            return self._view, self._page
-
-
 def make_app(reader: RunReader, names: Collection[str] | None) -> FastAPI:
     """`names` are the hosts that a request may name. None lets any through."""
     app = FastAPI(openapi_url=None)
-    latest = _Latest(reader)
+    view: RunView | None = None
     headers = {
         "Content-Security-Policy": f"{policy(live=True)}; frame-ancestors 'none'",
         "Cross-Origin-Resource-Policy": "same-origin",
@@ -59,6 +34,19 @@ def make_app(reader: RunReader, names: Collection[str] | None) -> FastAPI:
         "Referrer-Policy": "no-referrer",
         "Cache-Control": "no-store",
     }
+
+    @cached(TTLCache(1, _FRESH_SECONDS), condition=threading.Condition())
+    def latest() -> tuple[RunView | None, str]:
+        """The view and its page. The run is read at most once a second, however many ask."""
+        nonlocal view
+        waiting = ""
+        try:
+            view = reader.view()
+        except (CrsError, SQLAlchemyError, OSError, Stopped) as error:
+            waiting = "Cannot read the run: " + headline(error)
+            # A cluster's database comes back with the same run. A folder may not.
+            view = view if reader.in_cluster else None
+        return view, render(view, live=True, waiting=waiting)
 
     @app.middleware("http")
     async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -74,7 +62,7 @@ def make_app(reader: RunReader, names: Collection[str] | None) -> FastAPI:
 
     @app.api_route("/", methods=["GET", "HEAD"])
     def page(request: Request) -> Response:
-        _, text = latest.get()
+        _, text = latest()
         tag = {"ETag": f'"{hashlib.sha256(text.encode()).hexdigest()[:32]}"'}
         if request.headers.get("if-none-match") == tag["ETag"]:
             return Response(status_code=304, headers=tag)
@@ -82,7 +70,7 @@ def make_app(reader: RunReader, names: Collection[str] | None) -> FastAPI:
 
     @app.get("/report.{kind}")
     def export(kind: str) -> Response:
-        view, _ = latest.get()
+        view, _ = latest()
         if kind not in ("html", "json", "sarif"):
             return PlainTextResponse("There is no such file.\n", 404)
         if view is None:

@@ -1,7 +1,7 @@
 """Which lines of the suspect commits the fuzzer has run."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field
 
@@ -12,8 +12,8 @@ from crs.store.records import Key, Store
 
 _LIKELY = 0.5
 _LOOK_BACK = 20
-_ORDER = ("never reached", "unknown", "partly reached", "reached", "guilty")
 
+SuspectState = Literal["never reached", "unknown", "partly reached", "reached", "guilty"]
 ByPath = dict[str, tuple[int, ...]]
 
 
@@ -100,7 +100,7 @@ class Suspect(Record):
 
     sha: str
     subject: str
-    state: Literal["never reached", "unknown", "partly reached", "reached", "guilty"]
+    state: SuspectState
     reasons: tuple[str, ...]
     ran: int
     watched: int
@@ -140,7 +140,7 @@ def list_suspects(
                 finding=guilty.get(commit.sha),
             )
         )
-    return sorted(suspects, key=lambda suspect: _ORDER.index(suspect.state))
+    return sorted(suspects, key=lambda suspect: get_args(SuspectState).index(suspect.state))
 
 
 def _spans(lines: Collection[int]) -> str:

@@ -1,4 +1,4 @@
-"""Writes `report.json` and the files that it points to, and `ranking.json`."""
+"""Writes `report.json` and the files that it points to, and `triage.json`."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -104,9 +104,8 @@ class ReportWriter:
 
 def _remove_stale(folder: Path, kept: Collection[Path]) -> None:
     """Remove what a finding no longer has. What a user has put beside it stays."""
-    for file in {file for pattern in _FINDING_FILES for file in folder.glob(pattern)}.difference(
-        kept
-    ):
+    ours = {file for pattern in _FINDING_FILES for file in folder.glob(pattern)}
+    for file in ours.difference(kept):
         _remove(file)
     for each in (folder / "sequence", folder):
         with suppress(OSError):

@@ -41,12 +41,16 @@ class Clock:
     def search_left(self) -> float:
         return min(self.left, self.budget - self._reserve - self.used)
 
-    def start_alarm(self, at_least: float = 0) -> Timer:
+    @contextmanager
+    def alarm(self, at_least: float = 0) -> Iterator[None]:
         """Cancels the run at the deadline, even while its main loop is held up."""
         alarm = Timer(max(at_least, self.left), cancellation.current().set)
         alarm.daemon = True
         alarm.start()
-        return alarm
+        try:
+            yield
+        finally:
+            alarm.cancel()
 
     def reserve_for(self, build_seconds: float) -> None:
         """End the search early enough to blame and patch the last thing that it finds."""
@@ -57,12 +61,10 @@ class Clock:
 def opening_in_time(budget: float, started: float) -> Iterator[None]:
     """Copying a large history can outlast a short run, before there is anything to report."""
     clock = Clock(budget, 0, started)
-    alarm = clock.start_alarm(at_least=_OPENING_SECONDS)
     try:
-        yield
+        with clock.alarm(at_least=_OPENING_SECONDS):
+            yield
     except Stopped:
         if clock.left > 0 or cancellation.current().by_signal.is_set():
             raise
         raise BadInput("--time ran out before the challenge was opened; give it more") from None
-    finally:
-        alarm.cancel()

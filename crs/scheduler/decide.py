@@ -107,15 +107,17 @@ def decide(state: Snapshot) -> Decision:
     )
 
 
-def decide_submissions(states: WorkflowStates, lines: Sequence[Submission], now: float) -> Decision:
-    """Which open lines of the ledger to send or poll. A `decide` comes first, and may add lines."""
+def decide_submissions(
+    states: WorkflowStates, entries: Sequence[Submission], now: float
+) -> Decision:
+    """Which open entries of the ledger to send or poll. `decide` comes first, and may add some."""
     plan = _Plan(states)
-    for line in lines:
+    for entry in entries:
         # The longer a verdict takes, the less often it is asked for.
-        pause = min(15, 0.2 + (now - line.changed_at) / 8)
-        if states.finished_ago.get(line.id, pause) >= pause:
-            plan.add(Workflow(line.id, Stage.SUBMIT, (line.id,)))
-    return Decision(plan.new, done=all(line.id in states.abandoned for line in lines))
+        pause = min(15, 0.2 + (now - entry.changed_at) / 8)
+        if states.finished_ago.get(entry.id, pause) >= pause:
+            plan.add(Workflow(entry.id, Stage.SUBMIT, (entry.id,)))
+    return Decision(plan.new, done=all(entry.id in states.abandoned for entry in entries))
 
 
 def _sort_inputs(plan: _Plan, state: Snapshot) -> bool:
@@ -194,21 +196,21 @@ def _work_on_findings(plan: _Plan, state: Snapshot, stages: Mapping[str, Stage |
 
 
 def _next_stage(state: Snapshot, finding: Finding) -> Stage | None:
-    findings, lines = state.findings, state.submissions
+    findings, entries = state.findings, state.submissions
     if finding.state in (FindingState.NEW, FindingState.BLAME_DUE):
         return Stage.BLAME
     if finding.patch_due:
         # The patch of its commit's first finding may well fix it too.
-        first = leader(finding, findings, lines)
+        first = leader(finding, findings, entries)
         waits = first.id != finding.id and first.patch_due and not _abandoned(state, first)
         return None if waits else Stage.PATCH
-    if finding.id in state.with_unreviewed_inputs or untried_siblings(finding, findings, lines):
+    if finding.id in state.with_unreviewed_inputs or untried_siblings(finding, findings, entries):
         return Stage.REVIEW
     if state.can_llm_patch and finding.state is FindingState.PATCH_SEARCHED and finding.repair:
-        own = [line for line in lines if line.finding == finding.id]
+        own = [entry for entry in entries if entry.finding == finding.id]
         whole = finding.patch and finding.patch.diff not in finding.partial
         sure = whole and not finding.repair.doubt
-        sent = any(line.patch == finding.patch for line in own)
+        sent = any(entry.patch == finding.patch for entry in own)
         if not has_valid_patch(finding, own) and (sent or not sure):
             return Stage.LLM_PATCH
     return None

@@ -15,9 +15,8 @@ def llm_tasks(state: Snapshot, llm: LlmState) -> Iterator[Workflow]:
         yield Workflow(TRIAGE_SUBJECT, Stage.LLM_TRIAGE)
     if not llm.can_write_inputs:
         return
-    working = {stats.harness for stats in state.fuzz_stats if not stats.broken}
-    for harness in llm.harnesses:
-        if harness in working and (subject := f"harness:{harness}") not in llm.done:
+    for harness in (stats.harness for stats in state.fuzz_stats if not stats.broken):
+        if (subject := f"harness:{harness}") not in llm.done:
             yield Workflow(subject, Stage.LLM_SEEDS, (harness,))
     unblamed = state.new_inputs or any(f.blame.reason == "pending" for f in state.findings)
     known = {finding.blame.commit for finding in state.findings if finding.proved}

@@ -1,91 +1,75 @@
 """One tick of the scheduler: take a snapshot, decide, and carry the decision out."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import structlog
 
-from crs.build.manager import BuildManager
 from crs.domain import HEAD, BuildSpec, BuildVariant, FindingState, InputState
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
-from crs.scheduler.clock import Clock
-from crs.scheduler.cores import Cores
 from crs.scheduler.decide import decide, decide_submissions
 from crs.scheduler.llm_tasks import TRIAGE_SUBJECT
-from crs.scheduler.snapshot import LlmState, SearchGoal, Snapshot, WorkflowStates
+from crs.scheduler.snapshot import LlmState, Snapshot, WorkflowStates
 from crs.scheduler.stages import Stage
-from crs.scheduler.steps.search_data import SearchData
+from crs.scheduler.wiring import Wiring
 from crs.scheduler.workflow_tracker import WorkflowTracker
-from crs.scoring.asc import Constants
-from crs.store.records import Records, Store
-from crs.submission.ledger import Ledger
+from crs.store.records import Records
 
 log = structlog.get_logger()
 
 _LLM_PAUSE_SECONDS = 1.0
 
 
-@dataclass
 class Scheduler:
     """The effects around `decide`: it reads the run's state, and starts workflows."""
 
-    store: Store
-    builds: BuildManager
-    cores: Cores
-    clock: Clock
-    search: SearchData
-    ledger: Ledger
-    models: LlmClient | None
-    workflows: WorkflowTracker
-    goal: SearchGoal
-    constants: Constants
-
-    def __post_init__(self) -> None:
-        self.searching, self.goal_reached = self.goal.wanted, False
+    def __init__(self, parts: Wiring, workflows: WorkflowTracker) -> None:
+        self._parts, self.workflows = parts, workflows
+        self.searching, self.goal_reached = parts.goal.wanted, False
         self._prepared, self._llm_read_at = False, 0.0
         if not self.searching:
-            self.cores.end_search()
+            parts.cores.end_search()
 
     def tick(self, cores: int) -> bool:
         """`cores` is how many may fuzz. Returns whether anything is left to do."""
-        states = self.workflows.collect()
+        parts, states = self._parts, self.workflows.collect()
         if not self._prepared and {Stage.BUILD, Stage.TRIAGE} <= states.finished_ago.keys():
             self._prepared = True
-            self.clock.reserve_for(self.builds.build(HEAD).seconds)
-            if self.builds.slow:
-                self.workflows.executor.allow_overtaking(self.builds.config.jobs)
+            parts.clock.reserve_for(parts.builds.build(HEAD).seconds)
+            if parts.builds.slow:
+                self.workflows.executor.allow_overtaking(parts.builds.config.jobs)
         decision = decide(self._snapshot(states, cores))
         if decision.end_search:
             log.info("the search is over", detail=decision.end_search)
             self.searching, self.goal_reached = False, decision.goal_reached
-            self.cores.end_search()
+            parts.cores.end_search()
         self.workflows.start(decision.start)
         if not self._prepared:
             return True
-        lines = self.ledger.enter_due(
-            self.constants, closing=decision.closing, held=decision.held, seconds=self.clock.used
+        entries = parts.ledger.enter_due(
+            parts.constants, closing=decision.closing, held=decision.held, seconds=parts.clock.used
         )
-        submissions = decide_submissions(states, lines, time.time())
+        submissions = decide_submissions(states, entries, time.time())
         self.workflows.start(submissions.start)
         for key, note in decision.notes.items():
-            with self.store.write() as records:
+            with parts.store.write() as records:
                 records.findings.put(records.findings[key].with_note(note))
         return not (decision.done and submissions.done)
 
     def _snapshot(self, states: WorkflowStates, cores: int) -> Snapshot:
         """It is taken many times a second, so what can no longer or not yet matter is not read."""
-        builds, finished = self.builds, states.finished_ago
+        parts, builds, finished = self._parts, self._parts.builds, states.finished_ago
         state = Snapshot(
             states,
-            self.goal,
-            self.constants,
+            parts.goal,
+            parts.constants,
             self.searching,
             cores,
             round_seconds=builds.settings.fuzz_slice,
-            budget=self.clock.budget,
-            seconds_left=self.clock.left,
-            search_seconds_left=self.clock.search_left,
+            budget=parts.clock.budget,
+            seconds_left=parts.clock.left,
+            search_seconds_left=parts.clock.search_left,
             sources_with_base=builds.challenge.sources_with_base,
         )
         if Stage.BUILD not in finished:
@@ -96,15 +80,13 @@ class Scheduler:
             state,
             slow_builds=Stage.CHECK_HARNESSES not in finished and builds.slow,
             fuzz_build_ready=self._prepared and not tested and bool(builds.cached(fuzz_build)),
-            can_llm_patch=llm_patches and bool(self.models and self.models.usable(LlmJob.PATCH)),
-            llm=self._llm_state(self.models) if self.models and self._prepared else None,
+            can_llm_patch=llm_patches and bool(parts.models and parts.models.usable(LlmJob.PATCH)),
+            llm=self._llm_state(parts.models) if parts.models and self._prepared else None,
         )
-        with self.store.read() as records:
+        with parts.store.read() as records:
             state = replace(
                 state,
-                fuzz_stats=[
-                    s for s in records.fuzz_stats.where() if s.harness in self.search.corpora
-                ],
+                fuzz_stats=[s for s in records.fuzz_stats.where() if s.harness in parts.corpora],
                 new_inputs=records.inputs.count(state=InputState.NEW),
                 unreproduced=records.inputs.where(state=InputState.UNREPRODUCED),
             )
@@ -114,7 +96,7 @@ class Scheduler:
         if not self.searching or time.monotonic() - self._llm_read_at < _LLM_PAUSE_SECONDS:
             return None
         self._llm_read_at = time.monotonic()
-        with self.store.read() as records:
+        with self._parts.store.read() as records:
             done = records.llm_tasks.get_or_empty().done
         can_write_inputs = models.usable(LlmJob.POV)
         return LlmState(
@@ -123,20 +105,18 @@ class Scheduler:
             can_triage=TRIAGE_SUBJECT not in done and models.usable(LlmJob.TRIAGE),
             can_write_inputs=can_write_inputs,
             done=done,
-            harnesses=tuple(self.search.corpora),
-            commits=self.search.ranking.commits if can_write_inputs else (),
+            commits=self._parts.search.ranking.commits if can_write_inputs else (),
         )
 
 
 def _with_findings(state: Snapshot, records: Records) -> Snapshot:
     findings, count = records.findings.where(), records.inputs.count
     settled = (f.id for f in findings if f.patch_searched or f.state is FindingState.UNSTEADY)
+    unreviewed = {key for key in settled if count(finding=key, state=InputState.SAME_STACK)}
     return replace(
         state,
         findings=findings,
-        with_unreviewed_inputs={
-            k for k in settled if count(finding=k, state=InputState.SAME_STACK)
-        },
+        with_unreviewed_inputs=unreviewed,
         submissions=records.submissions.where(),
         combination=records.combination.get_or_empty(),
     )

@@ -89,7 +89,7 @@ def run(
                 open_builds(challenge, options.sandbox, settings, options.jobs)
             )
             for warning in challenge.warnings():
-                log.warning(warning)
+                log.warning("check the challenge", detail=warning)
         store = stack.enter_context(closing(RunStore.in_folder(folder.state)))
         record = open_run_record(store, builds, "--out", embedded=settings.iapi_url is None)
         url = settings.iapi_url or _embed_judge(stack, builds, folder, options.constants)
@@ -105,16 +105,16 @@ def run(
             LlmClient(options.models, store) if options.models else None,
             folder.corpora(options.harnesses),
             folder.root,
+            SearchGoal(wanted=not options.povs, stop_after=options.stop_after),
+            options.constants,
         )
         parts.ledger.resume()
         parts.reopen()
         given = {name: _given(store, options.harnesses, pov) for name, pov in options.povs.items()}
         _add_given(store, given)
         executor = stack.enter_context(launched(parts.steps(), parts.news, database, options.jobs))
-        goal = SearchGoal(wanted=not given, stop_after=options.stop_after)
-        scheduler = parts.scheduler(WorkflowTracker(executor), goal, options.constants)
-        publisher = parts.publisher(record, goal, options.constants)
-        report = _schedule(scheduler, publisher, parts.news, folder, show)
+        scheduler = Scheduler(parts, WorkflowTracker(executor))
+        report = _schedule(parts, scheduler, ReportPublisher(parts, record), folder, show)
         _explain_given(store, given)
         return report
 
@@ -131,19 +131,18 @@ def _workflow_database(path: Path) -> str:
 
 
 def _schedule(
+    parts: Wiring,
     scheduler: Scheduler,
     publisher: ReportPublisher,
-    news: threading.Event,
     folder: OutputFolder,
     show: Callable[[RunProgress], None],
 ) -> Report:
-    clock, workflows, cancel = scheduler.clock, scheduler.workflows, cancellation.current()
-    deadline = clock.start_alarm()
+    clock, workflows, cancel = parts.clock, scheduler.workflows, cancellation.current()
     status: RunStatus = "failed"
     try:
-        published, pauses = 0.0, _pauses(news)
-        with reserving_space(folder.state), suppress(Stopped):
-            while scheduler.tick(scheduler.builds.config.jobs) and next(pauses, False):
+        published, pauses = 0.0, _pauses(parts.news)
+        with clock.alarm(), reserving_space(folder.state), suppress(Stopped):
+            while scheduler.tick(parts.builds.config.jobs) and next(pauses, False):
                 if time.monotonic() - published > _REPORT_SECONDS:
                     published = time.monotonic()
                     report = publisher.publish("running", searching=scheduler.searching)
@@ -153,7 +152,6 @@ def _schedule(
             during = ", ".join(workflows.activity) or Stage.SUBMIT
             log.warning("time ran out; the same command goes on from here", during=during)
     finally:
-        deadline.cancel()
         cancel.set()
         # A POST on its way gets as long as the deadline allows: its answer cannot be had again.
         posting = min(TIMEOUT, clock.left) if Stage.SUBMIT in workflows.activity else 0

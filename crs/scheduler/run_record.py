@@ -1,22 +1,15 @@
 """The record of the run as a whole, and the report that is written from it."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from pathlib import Path
-
 import structlog
 
 from crs.build.manager import BuildManager
-from crs.challenge.challenge import Challenge
 from crs.domain import Run, RunStatus
 from crs.errors import BadInput
 from crs.findings.dedup import reopen_blame
 from crs.findings.run_gaps import gaps
 from crs.report.report_json import Report
 from crs.report.writer import ReportWriter
-from crs.scheduler.clock import Clock
-from crs.scheduler.snapshot import SearchGoal
-from crs.scoring.asc import Constants
+from crs.scheduler.wiring import Wiring
 from crs.store.records import Store
 
 log = structlog.get_logger()
@@ -56,7 +49,7 @@ def open_run_record(store: Store, builds: BuildManager, place: str, *, embedded:
             judge = "the embedded judge" if old.embedded_judge else "an iAPI (AIXCC_API_HOSTNAME)"
             raise BadInput(f"{place} holds a run that submitted to {judge}; choose another {place}")
         if (old.based, old.bases) != (new.based, new.bases):
-            log.info("the base may have moved, so each finding is dated again")
+            log.info("the base may have moved, so each finding is blamed again")
             records.commit_ranking.delete()
             records.run.put(old.replace(based=new.based, bases=new.bases))
             for finding in records.findings.where():
@@ -65,40 +58,33 @@ def open_run_record(store: Store, builds: BuildManager, place: str, *, embedded:
     return new.replace(seconds=old.seconds)
 
 
-@dataclass
 class ReportPublisher:
     """Writes the report, and the run's status for the other workers."""
 
-    store: Store
-    clock: Clock
-    challenge: Challenge
-    harnesses: Collection[str]
-    out: Path
-    record: Run
-    goal: SearchGoal
-    constants: Constants
-
-    def __post_init__(self) -> None:
-        self._writer = ReportWriter(self.store, self.out, self.challenge, self.constants)
+    def __init__(self, parts: Wiring, record: Run) -> None:
+        self._parts, self._record = parts, record
+        self._writer = ReportWriter(parts.store, parts.out, parts.builds.challenge, parts.constants)
 
     def publish(
         self, status: RunStatus, *, searching: bool = False, goal_reached: bool = False
     ) -> Report:
         """The report comes first: a run that is recorded as finished is not written again."""
-        now = self.record.replace(status=status, searching=searching, seconds=self.clock.used)
+        used = self._parts.clock.used
+        now = self._record.replace(status=status, searching=searching, seconds=used)
         if status == "finished" and (missed := self._gaps(goal_reached)):
             now = now.replace(status="incomplete", gaps=tuple(missed))
         report = self._writer.write(now)
-        with self.store.write() as records:
+        with self._parts.store.write() as records:
             records.run.put(now)
         return report
 
     def _gaps(self, goal_was_reached: bool) -> list[str]:
-        names = {key: self.challenge.project.harnesses[key].name for key in self.harnesses}
-        with self.store.read() as records:
+        parts, based = self._parts, self._record.based
+        names = {key: parts.builds.challenge.project.harnesses[key].name for key in parts.corpora}
+        with parts.store.read() as records:
             findings = records.findings.where()
-            wanted = self.goal.wanted and not self.goal.is_reached(findings, self.record.based)
-            found = gaps(records, self.record, names, searching=wanted)
-        if goal_was_reached and all(f.blame.predates_base(self.record.based) for f in findings):
+            wanted = parts.goal.wanted and not parts.goal.is_reached(findings, based)
+            found = gaps(records, self._record, names, searching=wanted)
+        if goal_was_reached and all(f.blame.predates_base(based) for f in findings):
             found.append("--stop-after ended the search for a bug that proved older than the base")
         return found

@@ -54,7 +54,6 @@ class LlmState:
     can_triage: bool
     can_write_inputs: bool
     done: Mapping[str, LlmTaskResult]
-    harnesses: Sequence[str]
     commits: Sequence[Commit]
 
 

@@ -6,12 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from crs.build.manager import BuildManager
-from crs.domain import Run
 from crs.llm.client import LlmClient
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
-from crs.scheduler.loop import Scheduler
-from crs.scheduler.run_record import ReportPublisher
 from crs.scheduler.snapshot import SearchGoal
 from crs.scheduler.stages import Stage
 from crs.scheduler.steps import (
@@ -27,7 +24,6 @@ from crs.scheduler.steps import (
 )
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
-from crs.scheduler.workflow_tracker import WorkflowTracker
 from crs.scheduler.workflows import Steps
 from crs.scoring.asc import Constants
 from crs.store.files import Blobs
@@ -41,7 +37,7 @@ def submit_steps(ledger: Ledger) -> Steps:
 
 @dataclass
 class Wiring:
-    """The parts of a process that builds. Only `crs run` and `crs worker` hold all of them."""
+    """The parts of a process that builds. A step is given only those that it uses."""
 
     store: RunStore
     builds: BuildManager
@@ -51,12 +47,14 @@ class Wiring:
     models: LlmClient | None
     corpora: dict[str, Blobs]
     out: Path
+    goal: SearchGoal
+    constants: Constants
     news: threading.Event = field(default_factory=threading.Event)
     """Set when the scheduler may have something new to start."""
 
     def __post_init__(self) -> None:
         self.builds.core_policy = self.cores
-        self.search = SearchData(self.builds.challenge, self.store, self.corpora, bool(self.models))
+        self.search = SearchData(self.builds.challenge, self.store, self.corpora)
 
     def steps(self) -> Steps:
         store, builds, cores, clock = self.store, self.builds, self.cores, self.clock
@@ -101,21 +99,3 @@ class Wiring:
         if self.models:
             self.models.reopen()
         resume.reopen(self.store, self.builds, self.clock, self.search)
-
-    def scheduler(
-        self, workflows: WorkflowTracker, goal: SearchGoal, constants: Constants
-    ) -> Scheduler:
-        parts = self.store, self.builds, self.cores, self.clock, self.search
-        return Scheduler(*parts, self.ledger, self.models, workflows, goal, constants)
-
-    def publisher(self, record: Run, goal: SearchGoal, constants: Constants) -> ReportPublisher:
-        return ReportPublisher(
-            self.store,
-            self.clock,
-            self.builds.challenge,
-            self.corpora.keys(),
-            self.out,
-            record,
-            goal,
-            constants,
-        )

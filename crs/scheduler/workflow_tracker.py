@@ -106,11 +106,8 @@ class WorkflowTracker:
             self._failures.pop(subject, None)
 
     def _failed(self, workflow: Workflow, fault: object, cause: str) -> None:
-        subject, stage, vital = (
-            workflow.subject,
-            workflow.stage,
-            workflow.stage.queue in _VITAL_QUEUES,
-        )
+        subject, stage = workflow.subject, workflow.stage
+        vital = stage.queue in _VITAL_QUEUES
         if fault == Fault.INPUT and stage.queue == "triage":
             raise BadInput(cause)
         log.warning("a stage failed", detail=cause, stage=stage, subject=subject)

@@ -7,8 +7,6 @@ from crs.scoring.asc import Constants
 from crs.scoring.judge_log import parse_judge_log
 from crs.scoring.scorecard import JudgedSubmission, Scorecard, Verdict, make_scorecard
 
-_UNSENT = (SubmissionState.READY, SubmissionState.REFUSED)
-
 
 def score_run(
     submissions: Iterable[Submission],
@@ -27,7 +25,7 @@ def judge_submissions(
     logged: Iterable[JudgedSubmission] = (),
 ) -> list[JudgedSubmission]:
     """What the ledger has sent. Where a verdict on one was `logged`, that decides."""
-    entries = [entry for entry in submissions if entry.state not in _UNSENT]
+    entries = [entry for entry in submissions if entry.sent]
     commits = {entry.cpv_uuid: entry.subject for entry in entries if entry.kind == "vd"}
     by_id = {finding.id: finding for finding in findings}
     by_commit = {finding.blame.commit: finding for finding in by_id.values()}

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from pydantic import ValidationError
 from pydantic_settings import BaseSettings
 
-from crs.config import Settings
-from crs.errors import BadInput
+from crs.config import Settings, load
 from crs.scoring.asc import Constants
 
 
@@ -16,11 +14,4 @@ class _FromEnvironment(BaseSettings, Constants):
 
 def load_constants(**flags: Any) -> Constants:
     """Each is its flag if that is given, else `CRS_SCORE_<NAME>`, else the assumed default."""
-    given = {name: value for name, value in flags.items() if value is not None}
-    try:
-        return _FromEnvironment(**given)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field = str(problem["loc"][0])
-        name = f"--{field}" if field in given else f"CRS_SCORE_{field.upper()}"
-        raise BadInput(f"{name}: {problem['msg']}") from None
+    return load(_FromEnvironment, **flags)

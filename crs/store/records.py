@@ -76,12 +76,10 @@ class Rows(Generic[R]):
             self._table.insert().values(id=key, body=record.model_dump_json(), **searchable)
         )
 
-    def add(self, record: R) -> bool:
+    def add(self, record: R) -> None:
         """Store a record unless its key is taken."""
-        if self.count(id=getattr(record, self._key)):
-            return False
-        self.put(record)
-        return True
+        if not self.count(id=getattr(record, self._key)):
+            self.put(record)
 
     def update(self, key: str, change: Callable[[R], R]) -> R:
         record = change(self[key])
@@ -147,6 +145,10 @@ class Records:
         self.llm_tasks = self.slot(Key("llm_tasks", LlmTaskResults))
         self.budget_limit = self.slot(Key("budget_limit", BudgetLimit))
         self.combination = self.slot(Key("combination", Combination))
+
+    def findings_in_order(self) -> list[Finding]:
+        """The first found comes first."""
+        return sorted(self.findings.where(), key=lambda finding: finding.found_at)
 
     def corpus_coverage(self, commit: str) -> Slot[CorpusCoverage]:
         return self.slot(Key("corpus_coverage", CorpusCoverage).of(commit))

@@ -79,9 +79,8 @@ def read_file(path: Path, limit: int, within: Path | None = None) -> bytes | Non
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
                 return None
-            if within and not Path(f"/proc/self/fd/{file.fileno()}").resolve().is_relative_to(
-                within
-            ):
+            opened = Path(f"/proc/self/fd/{file.fileno()}")
+            if within and not opened.resolve().is_relative_to(within):
                 return None
             return file.read(status.st_size)
     except OSError:

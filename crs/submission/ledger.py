@@ -72,11 +72,7 @@ def _due(
             if finding.repair and finding.repair.removes_feature:
                 continue
             own = [entry for entry in entered if entry.subject == discovery.cpv_uuid]
-            sent = [
-                entry
-                for entry in own
-                if not (_withdrawn(entry, finding) or _outdated(entry, finding))
-            ]
+            sent = [e for e in own if not (_withdrawn(e, finding) or _outdated(e, finding))]
             # A second patch is always charged for, so it goes only if the first is known to fail.
             if finding.patch.diff in finding.defeated or has_valid_patch(finding, sent):
                 continue
@@ -97,8 +93,8 @@ def _due(
 
 def _withdrawn(entry: Submission, finding: Finding | None) -> bool:
     """Whether its patch was defeated before the server had it. The next patch takes its entry."""
-    unsent = entry.state in (State.READY, State.REFUSED)
-    return bool(unsent and finding and entry.patch and entry.patch.diff in finding.defeated)
+    defeated = finding and entry.patch and entry.patch.diff in finding.defeated
+    return bool(defeated) and not entry.sent
 
 
 def _outdated(entry: Submission, finding: Finding) -> bool:

@@ -90,7 +90,7 @@ def test_the_dialects_of_other_providers_are_read(server):
     call = {"function": {"name": "read", "arguments": {"path": "a.c"}}}
     message = {"content": [{"text": "in "}, {"text": "parts"}], "tool_calls": [call]}
     reply = complete(server, {"choices": [{"message": message, "finish_reason": "eos"}]}).reply
-    expected = ToolCall(id="call_0", name="read", arguments='{"path": "a.c"}')
+    expected = ToolCall(name="read", arguments='{"path": "a.c"}')
     assert reply == Reply(text="in parts", calls=(expected,))
 
 

@@ -61,8 +61,8 @@ def test_a_conversation_through_the_relay(tmp_path, monkeypatch):
         (asked,) = models.ask(LlmJob.POV, "commit:1", messages, TOOLS).calls
         function = {"name": asked.name, "arguments": asked.arguments}
         messages += [
-            {"role": "assistant", "tool_calls": [{"id": asked.id, "function": function}]},
-            {"role": "tool", "tool_call_id": asked.id, "content": f"ran {asked.arguments}"},
+            {"role": "assistant", "tool_calls": [{"id": "call_1", "function": function}]},
+            {"role": "tool", "tool_call_id": "call_1", "content": f"ran {asked.arguments}"},
         ]
         return models.ask(LlmJob.POV, "commit:1", messages, TOOLS).text
 

@@ -99,7 +99,7 @@ _TEXT = st.text() | _JSON | _JSON.map("```json\n{}\n```".format)
 
 @given(_TEXT, st.lists(st.tuples(st.just("note") | st.text(), _TEXT), max_size=3), st.booleans())
 def test_any_reply_gives_a_history_that_a_provider_takes(text, calls, cut_off):
-    made = tuple(ToolCall(id="same", name=name, arguments=given) for name, given in calls)
+    made = tuple(ToolCall(name=name, arguments=given) for name, given in calls)
     tools = [Tool("note", Note, lambda note: note.text, "json")]
     reply = Reply(text=text, calls=made, cut_off=cut_off)
     (said, *answers), _ = _answer(reply, tools, lambda: False, 100, 2)

@@ -36,9 +36,7 @@ STATS = FuzzStats(harness="h", executions=1)
 ONCE = (Stage.BUILD, Stage.TRIAGE, Stage.CHECK_HARNESSES, Stage.TESTS)
 FLAKY = Input(pov=POV, bucket="flaky", state=InputState.UNREPRODUCED, seen_after=0)
 COMMITS = [Commit(source="s", sha=sha, subject="", functions=("f",)) for sha in ("c1", "c2", "c3")]
-LLM = LlmState(
-    9, 9, can_triage=False, can_write_inputs=True, done={}, harnesses=["h"], commits=COMMITS
-)
+LLM = LlmState(9, 9, can_triage=False, can_write_inputs=True, done={}, commits=COMMITS)
 
 
 def snapshot(*, finished=ONCE, active=(), abandoned=(), backing_off=(), **changes):

@@ -44,9 +44,8 @@ def wired(kit, builds):
     folder = OutputFolder(kit.folder / "out")
     with closing(RunStore.in_folder(folder.state)) as store:
         clock = Clock(3600, 0, time.monotonic())
-        yield Wiring(
-            store, builds, Cores(1), clock, None, None, folder.corpora(["id_1"]), folder.root
-        )
+        corpora = folder.corpora(["id_1"])
+        yield Wiring(store, builds, Cores(1), clock, None, None, corpora, folder.root, None, None)
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ def test_records_survive_and_are_found_by_their_columns(tmp_path):
     store = Store.in_folder(tmp_path)
     item = Input(pov=Pov(harness="id_1", blob=store.blobs.put(b"\xff")), bucket="b")
     with store.write() as records:
-        assert records.inputs.add(item)
-        assert not records.inputs.add(item.replace(bucket="other"))
+        records.inputs.add(item)
+        records.inputs.add(item.replace(bucket="other"))
     store.close()
     with Store.in_folder(tmp_path).read() as records:
         assert records.inputs.where(state=InputState.NEW) == [item]

@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from contextlib import ExitStack, suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import structlog
@@ -79,8 +79,8 @@ def work(
     if not cancellation.current().by_signal.is_set():
         log.info("the run is over")
         health.note("finished")
-        while not (until_done or cancellation.current().by_signal.wait(1)):
-            pass
+        if not until_done:
+            cancellation.current().by_signal.wait()
 
 
 class _Worker:
@@ -94,12 +94,10 @@ class _Worker:
         constants: Constants,
         stack: ExitStack,
     ) -> None:
-        self.role, self.settings, self._constants = role, settings, constants
+        self.role, self.settings = role, settings
         self._cancel = cancellation.current()
-        self._goal = SearchGoal(stop_after=settings.stop_after)
         self._parts: Wiring | None = None
         self._scheduler: Scheduler | None = None
-        self._publisher: ReportPublisher | None = None
         self._cleared: set[str] = set()
         self._synced, self._trouble = 0.0, ""
 
@@ -125,7 +123,10 @@ class _Worker:
             builds = _open_builds(challenge, settings, name, stack)
             llm = LlmClient(models, store) if models.enabled else None
             corpora = folder.corpora(challenge.project.harnesses)
-            self._parts = Wiring(store, builds, cores, clock, ledger, llm, corpora, folder.root)
+            goal = SearchGoal(stop_after=settings.stop_after)
+            self._parts = Wiring(
+                store, builds, cores, clock, ledger, llm, corpora, folder.root, goal, constants
+            )
             steps = self._parts.steps()
 
         self.membership = Membership(roster, cores, settings.lease)
@@ -138,18 +139,17 @@ class _Worker:
         log.info("joined", name=name, node=settings.node, jobs=settings.cores, seconds_left=left)
 
     def serve(self, health: Health) -> None:
-        clock = self.clock
-        clock.start_alarm()
         try:
-            while not self._cancel.wait(_TICK_SECONDS):
-                health.note("working")
-                self._tick()
+            with self.clock.alarm():
+                while not self._cancel.wait(_TICK_SECONDS):
+                    health.note("working")
+                    self._tick()
         finally:
             self._cancel.set()
             self._executor.drain(TIMEOUT if self.role is Role.SUBMIT else 5)
         if self.membership.replaced:
             raise BrokenEnvironment("this worker was silent for too long, and has been replaced")
-        if self.role is Role.TRIAGE and clock.left <= 0:
+        if self.role is Role.TRIAGE and self.clock.left <= 0:
             # Every triage worker does this, in case the scheduler died at the last moment.
             self._finish()
 
@@ -188,12 +188,11 @@ class _Worker:
 
     def _schedule(self, *, publish: bool) -> None:
         assert self._parts
-        membership, publisher = self.membership, self._publishing()
+        membership, publisher = self.membership, self._publisher
         if self._scheduler is None:
             log.info("scheduling the run")
             self._parts.reopen()
-            workflows = WorkflowTracker(self._executor, patient=True)
-            self._scheduler = self._parts.scheduler(workflows, self._goal, self._constants)
+            self._scheduler = Scheduler(self._parts, WorkflowTracker(self._executor, patient=True))
         scheduler = self._scheduler
         scheduler.workflows.take_over(member.id for member in membership.members if member.retired)
         cores = sum(member.jobs for member in membership.live if member.role is Role.FUZZ)
@@ -205,15 +204,13 @@ class _Worker:
 
     def _finish(self) -> None:
         goal_reached = bool(self._scheduler and self._scheduler.goal_reached)
-        self._publishing().publish("finished", goal_reached=goal_reached)
+        self._publisher.publish("finished", goal_reached=goal_reached)
 
-    def _publishing(self) -> ReportPublisher:
+    @cached_property
+    def _publisher(self) -> ReportPublisher:
         assert self._parts
-        if self._publisher is None:
-            builds = self._parts.builds
-            record = open_run_record(self.store, builds, "CRS_DATABASE_URL", embedded=False)
-            self._publisher = self._parts.publisher(record, self._goal, self._constants)
-        return self._publisher
+        record = open_run_record(self.store, self._parts.builds, "CRS_DATABASE_URL", embedded=False)
+        return ReportPublisher(self._parts, record)
 
 
 def _connect(url: URL, connections: int) -> Engine:

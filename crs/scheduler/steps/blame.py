@@ -104,15 +104,13 @@ def assign_blame(
         moved = reproducer.data != store.reproducer(finding).data
         doubted = moved and any(share_origin(store, builds, finding.replace(blame=found), inputs))
     with store.write() as records:
-        blamed = states.after(
-            store.with_pov(records.findings[key], proof or reproducer), Event.BLAMED
-        )
-        records.findings.put(blamed := blamed.replace(blame=found, proof=result))
+        blamed = store.with_pov(records.findings[key], proof or reproducer)
+        blamed = states.after(blamed, Event.BLAMED).replace(blame=found, proof=result)
+        records.findings.put(blamed)
         if blamed.pov != finding.pov:
-            for item in (
-                records.inputs.where(finding=key, state=InputState.SAME_BUG) if doubted else ()
-            ):
-                records.inputs.put(item.replace(state=InputState.SAME_STACK))
+            if doubted:
+                for item in records.inputs.where(finding=key, state=InputState.SAME_BUG):
+                    records.inputs.put(item.replace(state=InputState.SAME_STACK))
             dedup.admit(records, store.as_input(reproducer, blamed))
         for other in records.findings.where():
             origin = other.id != key and dedup.same_origin(other.blame, found)

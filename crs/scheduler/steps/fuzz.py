@@ -62,7 +62,7 @@ def fuzz(
             stats = stats.replace(seeded=records.fuzz_stats[harness].seeded)
             begun = any(each.seconds for each in records.fuzz_stats.where())
             ranked = records.commit_ranking.exists()
-            findings = sorted(records.findings.where(), key=lambda finding: finding.found_at)
+            findings = records.findings_in_order()
         # A patch may also cut off the way to another bug, so some rounds go without.
         patched = stats.rounds % 5 and "patches" not in builds.settings.search_without
         # While the fuzzing build is still to be made, the stock one can find what is shallow.

@@ -133,7 +133,7 @@ def _report(store: RunStore, reproducer: Reproducer) -> str | None:
         item = Input(pov=pov, bucket=f"model:{bucket}", origin="model", seen=reproducer.crash)
         records.inputs.add(item)
         findings = [f for f in records.findings.where() if f.blame.reason != "pending"]
-        owner = records.inputs[f"{pov.harness}:{pov.blob}"].finding
+        owner = records.inputs[item.id].finding
     same = next((finding for finding in findings if finding.id == owner), None)
     same = same or closest(findings, reproducer.crash, Similarity.SAME_LINE)
     return (same.blame.commit or same.blame.reason) if same else None

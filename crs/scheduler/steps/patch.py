@@ -50,18 +50,15 @@ def find_patch(
         if merge_if_fixed(store, builds, finding):
             return
         sort_by_origin(store, builds, clock, finding)
-        finding = prove_if_unproved(
-            store, builds, finding, store.inputs_of(finding, InputState.SAME_BUG)
-        )
-        result = _borrowed(store, builds, search, finding) or repair(
-            builds, search.engine, _task(store, search, finding)
-        )
+        same_bug = store.inputs_of(finding, InputState.SAME_BUG)
+        finding = prove_if_unproved(store, builds, finding, same_bug)
+        result = _borrowed(store, builds, search, finding)
+        result = result or repair(builds, search.engine, _task(store, search, finding))
         # A patch for its own bug is better than none for the whole commit.
         alone = bool(finding.siblings) and not (result.repair.patch or finding.undefeated_patch)
         if alone:
-            result = repair(
-                builds, search.engine, _task(store, search, finding.replace(siblings=()))
-            )
+            task = _task(store, search, finding.replace(siblings=()))
+            result = repair(builds, search.engine, task)
     with store.write() as records:
         records.findings.update(key, lambda f: states.after(f, Event.PATCH_SEARCHED))
         _keep(store, clock, records, key, result)
@@ -102,7 +99,7 @@ def ask_for_patch(
 
 def combine_patches(store: RunStore, builds: BuildManager, cores: Cores) -> None:
     with store.read() as records:
-        findings = {f.id: f for f in sorted(records.findings.where(), key=lambda f: f.found_at)}
+        findings = {finding.id: finding for finding in records.findings_in_order()}
     patches = patches_to_combine(findings.values())
     with cores.for_work():
         fixes = {key: (patch, store.reproducer(findings[key])) for key, patch in patches.items()}
@@ -143,7 +140,7 @@ def _task(store: RunStore, search: SearchData, finding: Finding) -> PatchTask:
 
 def _keep(store: RunStore, clock: Clock, records: Records, key: str, result: SearchResult) -> None:
     finding, new = records.findings[key], result.repair
-    sent = any(line.finding == key and line.patch for line in records.submissions.where())
+    sent = any(entry.finding == key and entry.patch for entry in records.submissions.where())
     alone = finding.undefeated_patch and finding.undefeated_patch.diff in finding.partial
     if new.patch:
         # The verifier tells a second bug behind an input from this one, which the review cannot.

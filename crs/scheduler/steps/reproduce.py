@@ -84,20 +84,19 @@ def _explain(
     length = max(_SHORTEST, min(_LONGEST, round(rate * _SEQUENCE_SECONDS)))
     with cores.for_work():
         reason = _caused_by_patch(store, builds, search, item, findings)
-        return reason or _try_replays(store, builds, search, item, inputs, findings, length)
+        return reason or _try_replays(store, builds, search, inputs, findings, length)
 
 
 def _try_replays(
     store: RunStore,
     builds: BuildManager,
     search: SearchData,
-    item: Input,
     bucket: Sequence[Input],
     findings: Sequence[Finding],
     length: int,
 ) -> Reproduced | None:
     """From the cheapest explanation to the weakest."""
-    engine, harness = search.engine, item.pov.harness
+    engine, item, harness = search.engine, bucket[0], bucket[0].pov.harness
     inputs = [store.blobs.get(each.pov.blob) for each in bucket]
     report = flaky.as_the_fuzzer_saw_it(builds, engine, item)
     note = "the fuzzer has its report, and no replay shows it, alone, repeated or in a sequence"

@@ -8,16 +8,7 @@ from crs.blame.proof import REPEATS
 from crs.build.checks.setup_crash import SETUP_CRASH, probe_crash, setup_fault
 from crs.build.manager import BuildManager
 from crs.crash.signature import signature
-from crs.domain import (
-    HEAD,
-    Crash,
-    Finding,
-    FindingState,
-    Input,
-    InputState,
-    Replay,
-    SubmissionState,
-)
+from crs.domain import HEAD, Crash, Finding, FindingState, Input, InputState, Replay
 from crs.errors import Stopped
 from crs.findings import states
 from crs.findings.dedup import release_duplicates
@@ -32,18 +23,12 @@ from crs.store.records import Records
 
 log = structlog.get_logger()
 
-_UNSENT = (SubmissionState.READY, SubmissionState.REFUSED)
-
 
 def reopen(store: RunStore, builds: BuildManager, clock: Clock, search: SearchData) -> None:
     """Go over what an earlier start found or gave up on: the machine may have been the cause."""
     # Before any stored workflow goes on, and so before the run has set its own alarm.
-    deadline = clock.start_alarm()
-    try:
-        with suppress(Stopped):
-            _withdraw_stale(store, builds, search)
-    finally:
-        deadline.cancel()
+    with clock.alarm(), suppress(Stopped):
+        _withdraw_stale(store, builds, search)
     with store.write() as records:
         for item in records.inputs.where(state=InputState.DISCARDED):
             if item.note.startswith(SETUP_CRASH):
@@ -68,9 +53,9 @@ def _withdraw_stale(store: RunStore, builds: BuildManager, search: SearchData) -
         with store.write() as records:
             if _submitted(records, finding):
                 continue
-            for line in records.submissions.where():
-                if line.finding == finding.id:
-                    records.submissions.delete(line.id)
+            for entry in records.submissions.where():
+                if entry.finding == finding.id:
+                    records.submissions.delete(entry.id)
             for item in records.inputs.where(finding=finding.id):
                 records.inputs.put(
                     Input(pov=item.pov, bucket=item.bucket, origin=item.origin, withdrawn=True)
@@ -81,8 +66,7 @@ def _withdraw_stale(store: RunStore, builds: BuildManager, search: SearchData) -
 
 
 def _submitted(records: Records, finding: Finding) -> bool:
-    lines = records.submissions.where()
-    return any(line.finding == finding.id and line.state not in _UNSENT for line in lines)
+    return any(entry.finding == finding.id and entry.sent for entry in records.submissions.where())
 
 
 def _why_stale(store: RunStore, builds: BuildManager, search: SearchData, finding: Finding) -> str:

@@ -133,10 +133,9 @@ def prove_if_unproved(
     if proof is None:
         return finding
     with store.write() as records:
-        proved = store.with_pov(records.findings[finding.id], proof).replace(
-            proof=CheckResult.PASSED
-        )
-        records.findings.put(proved := states.after(proved, Event.PATCH_REOPENED))
+        proved = store.with_pov(records.findings[finding.id], proof)
+        proved = states.after(proved.replace(proof=CheckResult.PASSED), Event.PATCH_REOPENED)
+        records.findings.put(proved)
     return proved
 
 

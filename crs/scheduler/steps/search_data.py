@@ -24,7 +24,6 @@ class SearchData:
     challenge: Challenge
     store: Store
     corpora: dict[str, Blobs]
-    with_llm: bool = False
     _dictionaries: dict[int, list[bytes]] = field(default_factory=dict)
 
     @property
@@ -50,7 +49,7 @@ class SearchData:
     @property
     def dictionary(self) -> list[bytes]:
         """Made again whenever a model's assessments have changed the order of the commits."""
-        assessed = len(self.assessments) if self.with_llm else 0
+        assessed = len(self.assessments)
         if assessed not in self._dictionaries:
             self._dictionaries[assessed] = make_dictionary(self.challenge, self.ranking)
         return self._dictionaries[assessed]
