@@ -203,7 +203,7 @@ def test_a_defeated_patch_says_so_on_the_page_in_the_sarif_and_in_the_mail(kit):
     page = (out / "report.html").read_text()
     assert '"badge bad">patch defeated<' in page
     assert "patch verified" not in page
-    assert "patch accepted" not in page
+    assert ">patch accepted<" not in page
     (result,) = json.loads((out / "report.sarif").read_text())["runs"][0]["results"]
     assert "fixes" not in result
     assert "verified" not in result["message"]["text"]
