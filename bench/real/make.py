@@ -1,5 +1,6 @@
 """Makes a challenge of one real bug. Its only commit holds the bug, so no history gives the fix."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from bench.make import BENCH, TEMPLATE, expand
 from bench.real.project import HERE, Project
 
 HARNESS = "id_1"
+# A backport's git header may still name upstream's file, which the parser refuses.
+_GIT_HEADER = re.compile(rb"^diff --git .*\nindex .*\n(?=--- )", re.MULTILINE)
 _SANITIZERS = (
     *("SEGV", "FPE", "heap-buffer-overflow", "stack-buffer-overflow", "global-buffer-overflow"),
     *("stack-buffer-underflow", "dynamic-stack-buffer-overflow", "heap-use-after-free"),
@@ -41,7 +44,10 @@ def make(project: Project, label: str, challenge: Path) -> RealBug:
     """The project with all of its listed patches but the bug's own. `challenge` is made anew."""
     recipe, bug = project.recipe, project.bugs[label]
     texts = upstream.fetch_patches(recipe.upstream, recipe.debian)
-    debian = {name: patches.parse(name, text, recipe.upstream.root) for name, text in texts.items()}
+    debian = {
+        name: patches.parse(name, _GIT_HEADER.sub(b"", text), recipe.upstream.root)
+        for name, text in texts.items()
+    }
     shutil.rmtree(challenge, ignore_errors=True)
     layers = (TEMPLATE, BENCH / "organizers", BENCH / "common", HERE / "common")
     for layer in (*layers, project.folder / "files"):
