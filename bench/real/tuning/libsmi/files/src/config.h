@@ -1,0 +1,30 @@
+/* What configure finds on 64-bit Linux with glibc, without the SMIng parser. */
+#define _GNU_SOURCE 1
+#define BACKEND_SMI 1
+#define DEFAULT_ERRORLEVEL 3
+#define DEFAULT_GLOBALCONFIG ""
+#define DEFAULT_USERCONFIG ""
+#define DEFAULT_SMIPATH ""
+#define DIR_SEPARATOR '/'
+#define PATH_SEPARATOR ':'
+#define MAX_LEX_DEPTH 30
+#define INT64_FORMAT "%lld"
+#define UINT64_FORMAT "%llu"
+#define LIBSMI_INT64_MAX 9223372036854775807LL
+#define LIBSMI_INT64_MIN (-LIBSMI_INT64_MAX - 1)
+#define LIBSMI_UINT64_MAX 18446744073709551615ULL
+#define PACKAGE "libsmi"
+#define VERSION "0.4.8"
+#define HAVE_ASPRINTF 1
+#define HAVE_LIMITS_H 1
+#define HAVE_PWD_H 1
+#define HAVE_SNPRINTF 1
+#define HAVE_STDINT_H 1
+#define HAVE_STDLIB_H 1
+#define HAVE_STRING_H 1
+#define HAVE_STRTOLL 1
+#define HAVE_STRTOULL 1
+#define HAVE_TIMEGM 1
+#define HAVE_UNISTD_H 1
+#define HAVE_VASPRINTF 1
+#define HAVE_VSNPRINTF 1
