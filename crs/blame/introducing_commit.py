@@ -7,7 +7,7 @@ onto such a route.
 from collections.abc import Sequence
 from functools import partial
 
-from crs.blame.older_route.fuzz_parent import FuzzingResources, other_route
+from crs.blame.preexisting_bug.fuzz_parent import FuzzingResources, other_route
 from crs.blame.proof import REPEATS, with_note
 from crs.blame.single_input import blame_input, older_reproducer
 from crs.blame.stable_pov import stabilise

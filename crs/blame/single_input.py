@@ -6,7 +6,7 @@ from crs.blame.build_oracle import BuildOracle
 from crs.blame.commit_graph import origin
 from crs.blame.suspect_commits import suspects
 from crs.build.manager import BuildManager
-from crs.challenge.frozen_code import changed_harness_function
+from crs.challenge.unversioned_code import changed_harness_function
 from crs.domain import HEAD, Blame, BuildSpec, CommitRanking, Reproducer
 from crs.findings.bisect_oracle import BugStatus, bug_status, commit_and_parent, replay_all
 from crs.vcs.history import History

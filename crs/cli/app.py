@@ -50,7 +50,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Find bugs in a challenge, prove them, name the guilty commits and write verified patches.
+    """Find bugs in a challenge, prove them, name their commits and write verified patches.
 
     Example: crs demo example && crs run example --stop-after 2
     """

@@ -24,7 +24,7 @@ from crs.domain import (
     SubmissionState,
 )
 from crs.errors import BadInput
-from crs.findings.run_gaps import OtherCrash, other_crashes
+from crs.findings.incomplete_run import OtherCrash, other_crashes
 from crs.report.check_results import PatchState, discovery_checks, patch_checks, patch_state
 from crs.scoring.judge_log import parse_judge_log
 from crs.scoring.scorecard import JudgedSubmission

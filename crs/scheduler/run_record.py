@@ -6,7 +6,7 @@ from crs.build.manager import BuildManager
 from crs.domain import Run, RunStatus
 from crs.errors import BadInput
 from crs.findings.dedup import reopen_blame
-from crs.findings.run_gaps import gaps
+from crs.findings.incomplete_run import gaps
 from crs.report.report_json import Report
 from crs.report.writer import ReportWriter
 from crs.scheduler.wiring import Wiring

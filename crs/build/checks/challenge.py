@@ -6,8 +6,8 @@ from crs.build.checks.sanitized import check_sanitized
 from crs.build.checks.setup_crash import MOST_SEEDS, PROBES, setup_fault
 from crs.build.manager import BuildManager
 from crs.build.project_tests import Suite
-from crs.challenge.frozen_code import frozen_changes
 from crs.challenge.project import Harness
+from crs.challenge.unversioned_code import frozen_changes
 from crs.domain import HEAD
 from crs.sandbox.host_checks import Check
 

@@ -10,10 +10,10 @@ import structlog
 from crs.build.workspace.workspace import Workspace
 from crs.domain import Crash
 from crs.platforms.engine import Deadline, FuzzResult, FuzzRound, Observation
-from crs.platforms.kernel import kcov, kfence_doubling, kfence_sampling
+from crs.platforms.kernel import kcov, kfence_sampling, repeated_fault
 from crs.platforms.kernel.guest import GuestOptions
 from crs.platforms.kernel.initramfs import GuestFailed, RunMode
-from crs.platforms.kernel.kfence_doubling import Faults
+from crs.platforms.kernel.repeated_fault import Faults
 from crs.platforms.kernel.session import GuestSession
 from crs.platforms.mutator_plan import make_plan
 
@@ -95,9 +95,9 @@ class KernelEngine:
             # Doubled, it leaves KASAN an allocation to report whichever one KFENCE takes.
             if kfence_sampling.is_certain(workspace, harness, data, kfence_sampling.KFENCE):
                 return data
-        elif not kfence_doubling.may_sample(workspace, crash):
+        elif not repeated_fault.may_sample(workspace, crash):
             return data
-        inputs = [data, *kfence_doubling.candidates(data)]
+        inputs = [data, *repeated_fault.candidates(data)]
         session = GuestSession(workspace, harness, inputs, GuestOptions(faults=True, kvm=self._kvm))
 
         def best() -> bytes | None:

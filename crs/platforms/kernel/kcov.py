@@ -15,7 +15,7 @@ from crs.store import safe_fs
 _LISTING_LIMIT = 256 << 20
 _SCRIPT = f"""
 cd {EXCHANGE}/places
-[ -x find ] || $(type -P gcc cc clang | head -n 1) -O1 -o find {TOOLS}/guest/places.c
+[ -x find ] || $(type -P gcc cc clang | head -n 1) -O1 -o find {TOOLS}/guest/kcov_sites.c
 ./find "$0" "$(nm -p "$0" | sed -n 's/ T __sanitizer_cov_trace_pc$//p')" |
     addr2line -afi -e "$0" >listing
 """

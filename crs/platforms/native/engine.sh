@@ -52,7 +52,7 @@ add() {
     name=$2${name%% *}
     cp /tmp/added "$1/.added" && mv "$1/.added" "$1/$name"
 }
-# The head of the file that mutator/current.h keeps.
+# The head of the file that mutator/current_input.h keeps.
 read_current() {
     runs='' pid=0 running=0
     [ ! -s $CRS_CURRENT ] || read -r runs pid running size < <(od -An -v -tu8 -w32 -N32 $CRS_CURRENT)

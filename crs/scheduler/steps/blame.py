@@ -3,7 +3,7 @@
 import structlog
 
 from crs.blame.introducing_commit import blame_bug
-from crs.blame.older_route.fuzz_parent import FuzzingResources
+from crs.blame.preexisting_bug.fuzz_parent import FuzzingResources
 from crs.blame.proof import attempt_proof, holds_when_scripted
 from crs.blame.stable_pov import stabilise
 from crs.build.manager import BuildManager

@@ -9,7 +9,7 @@ from crs.crash.sanitizer_strings import fired
 from crs.domain import HEAD, BuildSpec, Finding, Input, InputState, Reproduction
 from crs.findings import dedup, flaky, states
 from crs.findings.flaky import Reproduced
-from crs.findings.run_gaps import finding_of_bucket
+from crs.findings.incomplete_run import finding_of_bucket
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
 from crs.scheduler.steps.intake import CLEAN

@@ -15,12 +15,12 @@ from crs.config import Settings
 from crs.crash import parse as parsing
 from crs.domain import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Patch
 from crs.platforms.engine import FuzzRound
-from crs.platforms.kernel import guest, initramfs, kfence_doubling, kfence_sampling
+from crs.platforms.kernel import guest, initramfs, kfence_sampling, repeated_fault
 from crs.platforms.kernel.agent_log import MUTATED, PAGE_MARK, AgentLog, bucket
 from crs.platforms.kernel.engine import KernelEngine
 from crs.platforms.kernel.guest import GuestOptions
 from crs.platforms.kernel.initramfs import RunMode
-from crs.platforms.kernel.kfence_doubling import Faults
+from crs.platforms.kernel.repeated_fault import Faults
 from crs.platforms.kernel.reports import PARSERS
 from crs.platforms.kernel.session import GuestSession
 
@@ -81,9 +81,9 @@ def test_a_harness_that_changes_its_process_gets_a_new_one():
 
 
 def test_calls_are_doubled_behind_any_header_and_any_count():
-    assert b"MAGIC" + b"open;poke;" * 2 in kfence_doubling.candidates(b"MAGICopen;poke;")
-    assert b"\4\0\0\0" + b"open;poke;" * 2 in kfence_doubling.candidates(b"\2\0\0\0open;poke;")
-    assert not kfence_doubling.candidates(bytes(MAX_POV_BYTES))
+    assert b"MAGIC" + b"open;poke;" * 2 in repeated_fault.candidates(b"MAGICopen;poke;")
+    assert b"\4\0\0\0" + b"open;poke;" * 2 in repeated_fault.candidates(b"\2\0\0\0open;poke;")
+    assert not repeated_fault.candidates(bytes(MAX_POV_BYTES))
 
 
 def test_only_the_same_fault_on_twice_the_objects_is_a_double():

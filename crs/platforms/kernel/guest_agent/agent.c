@@ -35,7 +35,7 @@
 #include "state.h"
 #include "reports.h"
 #include "running.h"
-#include "pieces.h"
+#include "split_calls.h"
 #include "search.h"
 
 /* A worker is replaced now and then, since a harness that is only called frees nothing. */

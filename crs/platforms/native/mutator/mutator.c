@@ -23,7 +23,7 @@
 #include "plan.h"
 #include "runtime.h"
 
-#include "current.h"
+#include "current_input.h"
 
 #include "checkpoint.h"
 #include "edits.h"

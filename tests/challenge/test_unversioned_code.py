@@ -1,6 +1,6 @@
 """Code that is built as the head has it, and so proves nothing about the base."""
 
-from crs.challenge.frozen_code import changed_harness_function
+from crs.challenge.unversioned_code import changed_harness_function
 from crs.domain import Crash, Frame
 from crs.vcs.base_branch import BRANCH
 

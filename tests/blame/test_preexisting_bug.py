@@ -3,8 +3,8 @@
 import pytest
 
 from crs.blame.introducing_commit import blame_bug
-from crs.blame.older_route.diff_analysis import DiffAnalysis
-from crs.blame.older_route.fuzz_parent import FuzzingResources
+from crs.blame.preexisting_bug.diff_analysis import DiffAnalysis
+from crs.blame.preexisting_bug.fuzz_parent import FuzzingResources
 from crs.commit_risk.rank import rank_commits
 from crs.domain import HEAD, Crash, Frame
 from crs.findings.same_bug import access_of

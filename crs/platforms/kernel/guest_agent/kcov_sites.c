@@ -1,4 +1,4 @@
-/* places VMLINUX ADDRESS: the address after each call of ADDRESS, which is what KCOV records.
+/* kcov_sites VMLINUX ADDRESS: the address after each call of ADDRESS, which is what KCOV records.
  * A disassembler would take a minute over a large kernel.
  */
 #include <elf.h>

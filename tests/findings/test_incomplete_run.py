@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from crs.domain import Blame, Finding, FuzzStats, Input, InputState, Pov, Run
-from crs.findings.run_gaps import gaps
+from crs.findings.incomplete_run import gaps
 from crs.scheduler.snapshot import SearchGoal
 from crs.store.records import Store
 from tests.findings.test_same_bug import NAME, NULL, crash

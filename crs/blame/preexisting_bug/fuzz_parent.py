@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from crs.blame.older_route.diff_analysis import DiffAnalysis
+from crs.blame.preexisting_bug.diff_analysis import DiffAnalysis
 from crs.build.manager import BuildManager
 from crs.code.constants import constants
 from crs.domain import HEAD, MAX_POV_BYTES, BuildSpec, BuildVariant, Crash, Reproducer

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from crs.blame.older_route.bounds_checks import bounds_at
-from crs.blame.older_route.callers import is_reachable, uses
+from crs.blame.preexisting_bug.bounds_checks import bounds_at
+from crs.blame.preexisting_bug.callers import is_reachable, uses
 from crs.blame.token_diff import Edit, edits_of
 from crs.challenge.challenge import Challenge, Location
 from crs.code.symbols import plain_name
