@@ -20,6 +20,7 @@ from crs.config import load_settings
 from crs.domain import HEAD, BuildSpec, BuildVariant, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.store import safe_fs
+from crs.store.folder_seal import seal
 from crs.store.records import Store
 
 CRS = [sys.executable, "-m", "crs"]
@@ -66,8 +67,7 @@ def run(
 ) -> meter.Usage:
     """One run on one core, from a copy of a warm `scratch`."""
     safe_fs.copy(scratch, out / "scratch")
-    (out / "state").mkdir()
-    (out / "state" / "lock").touch()  # It marks the folder as a run's own.
+    adopt(out)
     argv: list[str | Path] = [*CRS, "run", made / "challenge", "--jobs", "1"]
     argv += [] if "AIXCC_LITELLM_HOSTNAME" in (env or {}) else ["--no-llm"]
     argv += ["--sandbox", "local", "--time", str(seconds), "--out", out, *options]
@@ -81,6 +81,13 @@ def run(
     if usage.code:
         raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")
     return usage
+
+
+def adopt(out: Path) -> None:
+    """Mark a folder as a run's own, or the run would drop the caches that were put in it."""
+    seal(out / "scratch")
+    (out / "state").mkdir()
+    (out / "state" / "lock").touch()
 
 
 def findings(out: Path) -> list[dict[str, Any]]:
