@@ -93,7 +93,9 @@ def print_results(report: Report, out: Path) -> None:
         if tokens := finding.input_tokens + finding.output_tokens:
             say(f"  models: {tokens:,} tokens, USD {finding.cost:.2f}")
         notes = [*finding.notes, *(f"no patch: {r}" for r in finding.patch_refusals[-1:])]
-        notes += [f"a doubt about the patch: {finding.patch_doubt}"] if finding.patch_doubt else []
+        notes += (
+            [f"the patch is a mitigation: {finding.patch_doubt}"] if finding.patch_doubt else []
+        )
         for note in notes:
             say(f"  {headline(note)}")
     for crash in report.other_crashes:

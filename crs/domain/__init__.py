@@ -27,6 +27,7 @@ from crs.domain.finding import (
     Input,
     InputState,
     Origin,
+    PatchKind,
     Repair,
     Reproduction,
     patches_to_combine,

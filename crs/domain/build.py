@@ -6,11 +6,17 @@ from crs.domain.record import Record
 
 
 class Patch(Record):
-    """A unified diff against the head of one source. `why` gives the cause and the fix in words."""
+    """A unified diff against the head of one source.
+
+    `why` gives the cause and the fix in words, and `doubt` what its generator knows it to give up.
+    `chance` is the most that its chance of being right can then be.
+    """
 
     source: str
     diff: str
     why: str = ""
+    doubt: str = ""
+    chance: float = 1
 
 
 class SandboxChoice(StrEnum):

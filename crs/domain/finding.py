@@ -110,6 +110,7 @@ class CheckOutcome(Record):
         return cls(name=name, statement=statement, result=CheckResult.FAILED)
 
 
+PatchKind = Literal["fix", "mitigation"]
 FEATURE_REMOVED_CHANCE = 0.1
 """The chance of a patch that removes a feature."""
 
@@ -126,6 +127,11 @@ class Repair(Record):
     refusals: tuple[str, ...] = ()
     doubt: str = ""
     chance: float = 1
+
+    @property
+    def kind(self) -> PatchKind | None:
+        """Only a patch that nothing casts doubt on is called a fix."""
+        return None if not self.patch else "mitigation" if self.doubt else "fix"
 
     @property
     def removes_feature(self) -> bool:

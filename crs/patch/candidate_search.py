@@ -9,17 +9,19 @@ import structlog
 from crs.build.manager import BuildManager
 from crs.domain import CheckOutcome, Patch, Repair, Reproducer
 from crs.patch.generators.revert.generator import RevertGenerator
-from crs.patch.generators.templates import TemplateGenerator
+from crs.patch.generators.templates import RootCauseGenerator, TemplateGenerator
 from crs.patch.interfaces import GeneratorFailed, PatchGenerator, PatchTask, Refused
 from crs.patch.regression_risk import FAIR, Evidence
 from crs.patch.verify.verifier import Unverifiable, Verifier
 from crs.platforms.engine import Engine
+from crs.platforms.templating.bug import Examples
 
 log = structlog.get_logger()
 
 # Putting old code back restores the project's own checks, so it goes first. Deleting goes last.
 GENERATORS: tuple[PatchGenerator, ...] = (
     RevertGenerator(deletes=False),
+    RootCauseGenerator(),
     TemplateGenerator(),
     RevertGenerator(),
 )
@@ -49,7 +51,7 @@ def repair(
     `earlier` is an earlier result, whose patch competes with the new ones.
     """
     verifier = Verifier(builds, engine, task)
-    search = _Search(verifier, builds.settings.patch_builds)
+    search = _Search(verifier, builds)
     if generators is None:
         generators = [each for each in GENERATORS if each.name in builds.settings.patch_makers]
     found = None
@@ -88,11 +90,13 @@ class _Entry:
 class _Search:
     """One search's state, and the generators' `PatchTester`. A patch is known by its diff."""
 
-    def __init__(self, verifier: Verifier, budget: int) -> None:
+    def __init__(self, verifier: Verifier, builds: BuildManager) -> None:
+        self.builds = builds
+        self.examples: Examples = verifier.differential
         self.refusals: list[str] = []
         self.refused_late = 0
         self._verifier = verifier
-        self._budget = budget
+        self._budget = builds.settings.patch_builds
         self._share = 0
         self._generator = ""
         self._paid: set[str] = set()
@@ -136,6 +140,8 @@ class _Search:
     def _pay(self, patch: Patch) -> bool:
         """Past its share of builds every answer is no, so a generator settles for what it has."""
         if patch.diff not in self._paid:
+            if not self._passes(patch, self._verifier.check_without_building):
+                return False
             if self._share <= 0:
                 self.refusals.append("the search used all of its builds (CRS_PATCH_BUILDS)")
                 return False
@@ -192,7 +198,8 @@ class _Search:
 
 
 def _behaviour(evidence: Evidence) -> CheckOutcome:
-    if evidence.lost or evidence.harms or evidence.drift or evidence.output_changed:
+    other = evidence.output_changed or evidence.differences.results or evidence.differences.memory
+    if evidence.lost or evidence.harms or evidence.drift or other:
         return CheckOutcome.failed("behaviour", "some valid inputs run differently with it")
     if not evidence.exercised:
         return CheckOutcome.not_run("behaviour", "no valid input is known to run what it changes")

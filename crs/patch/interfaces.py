@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from crs.build.manager import BuildManager
 from crs.domain import Crash, Patch, Reproducer
 from crs.patch.regression_risk import Evidence
 from crs.platforms.engine import TargetLines
-from crs.platforms.templating.bug import Bug
+from crs.platforms.templating.bug import Bug, Examples
 from crs.store.files import Blobs
 
 
@@ -38,6 +39,9 @@ class GeneratorFailed(Exception):
 
 class PatchTester(Protocol):
     """The verifier, as a generator may use it to guide its own search."""
+
+    builds: BuildManager
+    examples: Examples
 
     def __call__(self, patch: Patch, /) -> bool:
         """Run the quick checks, at the cost of a build."""

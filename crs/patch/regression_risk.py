@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crs.code.diff import FileDiff, read_diff
 from crs.domain import FEATURE_REMOVED_CHANCE, Patch
 from crs.platforms.engine import Observation, Place
+from crs.platforms.templating.bug import Differences
 
 FAIR = 0.7
 """The chance from which a patch is not worth more builds."""
@@ -43,6 +44,8 @@ class Evidence:
     drift: tuple[Line, ...] = ()
     harms: tuple[str, ...] = ()
     output_changed: bool = False
+    own_verdict: tuple[float, str] = (1, "")
+    differences: Differences = field(default_factory=Differences)
 
     @property
     def doubt(self) -> str:
@@ -55,6 +58,10 @@ class Evidence:
 
     @property
     def _verdict(self) -> tuple[float, str]:
+        return min(self._observed, self.own_verdict)
+
+    @property
+    def _observed(self) -> tuple[float, str]:
         lost = f"lines that valid inputs ran no longer run ({_some(self.lost_own or self.lost)})"
         if len(self.lost_own) > _FEW_LINES:
             return FEATURE_REMOVED_CHANCE, f"it removes a feature: {lost}"
@@ -64,10 +71,15 @@ class Evidence:
             return 0.4, f"with it, valid inputs {' and '.join(self.harms)}"
         if self.lost:
             return 0.5, lost
+        seen = self.differences
+        if seen.results and not self.drift:
+            count = f"{seen.results} of {seen.compared} valid inputs"
+            return 0.5, f"{seen.function} returns something else for {count}"
         if not self.exercised:
             return 0.7, "no valid input is known to run the code that it changes"
-        if self.drift or self.output_changed:
-            sign = f"line counts change at {_some(self.drift)}" if self.drift else "other output"
+        if self.drift or self.output_changed or seen.memory:
+            sign = "other output" if self.output_changed else f"{seen.function} writes other data"
+            sign = f"line counts change at {_some(self.drift)}" if self.drift else sign
             return 0.8, f"some inputs that did not crash now behave differently ({sign})"
         return 0.95, ""
 
@@ -110,6 +122,7 @@ def assess(
         drift=tuple(sorted(drift)),
         harms=tuple(dict.fromkeys(harms)),
         output_changed=any(b.seen.output == b.again.output != a.output for b, a in runs),
+        own_verdict=(patch.chance, patch.doubt),
     )
 
 

@@ -1,8 +1,9 @@
 """The one interface between the stages and a platform, such as the JVM."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from crs.build.incremental_builder import Recompile
+from crs.build.manager import BuildManager
 from crs.build.toolchain import Toolchain
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.code_browser import Browser
@@ -12,7 +13,7 @@ from crs.code.source_file import SourceFile
 from crs.domain import Crash, Patch, Reproducer
 from crs.platforms.engine import Engine
 from crs.platforms.patch_rule_helpers import Revised
-from crs.platforms.templating.bug import Bug
+from crs.platforms.templating.bug import Bug, Differences, Examples
 from crs.sandbox.host_checks import Check
 from crs.vcs.changes import Change
 
@@ -75,6 +76,22 @@ class Platform:
 
     ordered_templates = False
     """Whether each template is cruder than the last, so that none is tried after a fair one."""
+
+    def root_cause_patches(
+        self, bug: Bug, builds: BuildManager, examples: Examples
+    ) -> Iterator[Patch]:
+        """Candidate patches that come from experiments on the running program, best first."""
+        return iter(())
+
+    def type_checker(self, builds: BuildManager) -> Callable[[Patch], str]:
+        """Gives a patch's first compiler error, or nothing, for less than the cost of a build."""
+        return lambda _: ""
+
+    def result_comparer(
+        self, bug: Bug, builds: BuildManager, examples: Examples
+    ) -> Callable[[Patch], Differences]:
+        """Compares what the project's callers get from valid inputs, with and without a patch."""
+        return lambda _: Differences()
 
     def templates(self, bug: Bug) -> Iterator[Patch]:
         """Candidate patches that need no model, best first."""

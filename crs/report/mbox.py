@@ -37,7 +37,7 @@ def as_mbox(finding: Finding, checks: Sequence[CheckOutcome], patch: Patch | Non
         for result, opening in _OPENINGS.items()
         if (own := [check.statement for check in checks if check.result is result])
     ]
-    doubt = f"There is a doubt: {repair.doubt}." if repair.doubt else ""
+    doubt = f"This is a mitigation: {repair.doubt}." if repair.doubt else ""
     fixes = f"Fixes: {finding.blame.commit[:12]}" if finding.blame.commit and not warning else ""
     message = "\n\n".join(
         map(_paragraph, filter(None, (warning, patch.why, *results, doubt, fixes)))

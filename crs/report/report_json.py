@@ -17,6 +17,7 @@ from crs.domain import (
     FuzzStats,
     InputState,
     Origin,
+    PatchKind,
     Record,
     Run,
     RunStatus,
@@ -77,6 +78,7 @@ class ReportedFinding(Record):
     reproduction: ReportedReproduction | None
     discovery_results: tuple[CheckOutcome, ...]
     patch_state: PatchState | None
+    patch_kind: PatchKind | None
     patch_sent: bool
     patch_results: tuple[CheckOutcome, ...]
     inputs: int
@@ -276,6 +278,7 @@ def _describe(
         reproduction=_reproduction(finding, folder),
         discovery_results=tuple(discovery_checks(finding, vd)),
         patch_state=state,
+        patch_kind=repair.kind if repair else None,
         patch_sent=bool(gp and gp.state in _STATUS and gp.patch == finding.patch),
         patch_results=tuple(checks),
         inputs=max(1, inputs),

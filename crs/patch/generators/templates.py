@@ -1,13 +1,27 @@
-"""The generator of small fixes, from the templates of the challenge's platform."""
+"""The generators of small fixes that are particular to the challenge's platform."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from crs.domain import Patch
 from crs.errors import CrsError, Stopped
 from crs.patch.interfaces import GeneratorFailed, PatchTask, PatchTester, Refused
-from crs.patch.regression_risk import FAIR
-from crs.platforms.platform import Platform
+from crs.patch.regression_risk import FAIR, Evidence
 from crs.platforms.registry import platform_of
+
+
+class RootCauseGenerator:
+    """Offers the fixes that the platform finds by running the program, up to a fair one."""
+
+    name = "template"
+
+    def candidates(self, task: PatchTask, tester: PatchTester) -> Iterator[Patch]:
+        platform = platform_of(task.challenge.project)
+        find = partial(platform.root_cause_patches, task, tester.builds, tester.examples)
+        for patch in _own_errors(find):
+            yield patch
+            if patch.chance >= FAIR and _is_fair(tester.judge(patch)):
+                return
 
 
 class TemplateGenerator:
@@ -20,18 +34,20 @@ class TemplateGenerator:
 
     def candidates(self, task: PatchTask, tester: PatchTester) -> Iterator[Patch]:
         platform = platform_of(task.challenge.project)
-        for patch in _patches(platform, task):
+        for patch in _own_errors(lambda: platform.templates(task)):
             yield patch
-            if platform.ordered_templates:
-                verdict = tester.judge(patch)
-                if not isinstance(verdict, Refused) and verdict.chance >= FAIR:
-                    return
+            if platform.ordered_templates and _is_fair(tester.judge(patch)):
+                return
 
 
-def _patches(platform: Platform, task: PatchTask) -> Iterator[Patch]:
-    """Only the templates' own errors are wrapped: not the verifier's, nor the machine's."""
+def _is_fair(verdict: Evidence | Refused) -> bool:
+    return not isinstance(verdict, Refused) and verdict.chance >= FAIR
+
+
+def _own_errors(patches: Callable[[], Iterator[Patch]]) -> Iterator[Patch]:
+    """Only the generator's own errors are wrapped: not the verifier's, nor the machine's."""
     try:
-        yield from platform.templates(task)
+        yield from patches()
     except (CrsError, OSError, Stopped):
         raise
     except Exception as error:

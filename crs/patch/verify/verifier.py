@@ -1,6 +1,6 @@
 """The checks that every patch must pass, whichever generator proposed it."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from crs.build.manager import BuildFailed, BuildManager
 from crs.build.project_tests import Suite, UnusableSuite
@@ -18,6 +18,7 @@ from crs.patch.verify import policy
 from crs.patch.verify.differential import DifferentialTester
 from crs.patch.verify.pov_mutations import mutations
 from crs.platforms.engine import Engine, FuzzRound
+from crs.platforms.registry import platform_of
 
 _CORPUS_SECONDS = 300
 
@@ -36,16 +37,23 @@ class Verifier:
         self._builds = builds
         self._engine = engine
         self._task = task
+        self._type_error = cache(platform_of(task.challenge.project).type_checker(builds))
         self._inputs_passed: dict[BuildSpec, int] = {}
         self._mutations_passed: set[str] = set()
 
-    def quick_check(self, patch: Patch) -> None:
-        """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
+    def check_without_building(self, patch: Patch) -> None:
+        """The rules, and the compiler's check of types. Raises `Refused`."""
         inputs = [reproducer.data for reproducer in self.reproducers]
         if reason := server_patch_rules.objection(patch.diff, self._task.challenge.patchable):
             raise Refused(f"the server would reject it: {reason}")
         if reason := policy.objection(self._task.challenge, patch, inputs):
             raise Refused(f"the policy refuses it: {reason}")
+        if error := self._type_error(patch):
+            raise Refused(f"it does not compile: {error}")
+
+    def quick_check(self, patch: Patch) -> None:
+        """The checks that most wrong patches fail, on the quickest build. Raises `Refused`."""
+        self.check_without_building(patch)
         quick = self._quick.replace(patches=(patch,))
         self._check_inputs(quick)
         if patch.diff not in self._mutations_passed:

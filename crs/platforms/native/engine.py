@@ -44,7 +44,7 @@ class LibFuzzer:
     symbolise = staticmethod(sequence.symbolise)
 
     def fuzz(self, workspace: Workspace, fuzz_round: FuzzRound) -> FuzzResult:
-        binary = _prepared_binary(workspace, fuzz_round.harness)
+        binary = prepared_binary(workspace, fuzz_round.harness)
         # A shared corpus is kept between rounds, so that only what is new has to be copied.
         name = f"fuzz-{fuzz_round.harness}" if fuzz_round.corpus else "probe"
         folder = workspace.exchange_folder(name, keep=fuzz_round.corpus is not None)
@@ -96,7 +96,7 @@ class LibFuzzer:
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> list[str | None]:
-        binary = _prepared_binary(workspace, harness)
+        binary = prepared_binary(workspace, harness)
         folder = workspace.exchange_folder("screen")
         (folder / "run").write_bytes(_SCRIPT.read_bytes())
         for number, data in enumerate(inputs):
@@ -120,14 +120,14 @@ class LibFuzzer:
     def run_sequence(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> tuple[int, Crash] | None:
-        binary = _prepared_binary(workspace, harness)
+        binary = prepared_binary(workspace, harness)
         env = run_options(workspace, harness).env
         return sequence.run(workspace, binary, inputs, env)
 
     def observe(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> Observation | None:
-        binary = _prepared_binary(workspace, harness)
+        binary = prepared_binary(workspace, harness)
         env = environment(workspace, harness, halt=True)
         return coverage.observe(workspace, binary, inputs, env)
 
@@ -154,7 +154,7 @@ def _problem(fuzz_round: FuzzRound, done: Completed, log: FuzzerLog) -> str:
     return with_detail(what, "\n".join(log.last_words))
 
 
-def _prepared_binary(workspace: Workspace, harness: str) -> str:
+def prepared_binary(workspace: Workspace, harness: str) -> str:
     """A harness's path in the sandbox, once `run_pov` has created any files that it needs."""
     marker = workspace.root / "out" / f".crs-prepared-{harness}"
     if not marker.exists():

@@ -4,9 +4,12 @@ from pathlib import Path
 
 from crs.challenge.code_browser import Browser
 from crs.platforms.native import patch_rules
+from crs.platforms.native.clang.type_check import type_checker
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.host_checks import host_checks
 from crs.platforms.native.languages import CPP, C
+from crs.platforms.native.root_cause.results import ResultComparer
+from crs.platforms.native.root_cause.search import root_cause_patches
 from crs.platforms.native.templates.candidates import candidates
 from crs.platforms.native.toolchain import NativeToolchain
 from crs.platforms.platform import Platform
@@ -23,6 +26,9 @@ class Native(Platform):
     engine = LibFuzzer()
     toolchain = NativeToolchain
     host_checks = staticmethod(host_checks)
+    root_cause_patches = staticmethod(root_cause_patches)
+    type_checker = staticmethod(type_checker)
+    result_comparer = staticmethod(ResultComparer)
     templates = staticmethod(candidates)
     patch_objections = staticmethod(patch_rules.objections)
     prompt_notes = (_HERE / "prompt.md").read_text()

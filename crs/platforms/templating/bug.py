@@ -2,8 +2,9 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
+from typing import Protocol
 
 from crs.challenge.challenge import Challenge
 from crs.code.file_roles import FileRole
@@ -24,6 +25,31 @@ class Bug:
     blame: Blame
     reproducers: Sequence[Reproducer]
     triage: CommitRanking
+
+
+class Examples(Protocol):
+    """The inputs near a bug with which the verifier tests patches."""
+
+    def inputs(self, harness: str) -> Sequence[bytes]:
+        """Those that it has, whether or not they crash."""
+
+    def learn(
+        self, harness: str, crashing: Sequence[bytes], valid: Sequence[bytes], invalid: Set[bytes]
+    ) -> None:
+        """More of them. The `invalid` ones were seen to misuse memory without a report."""
+
+    def may_be_this_bug(self, harness: str, data: bytes) -> bool:
+        """False if history shows that an input's crash came with another commit."""
+
+
+@dataclass(frozen=True)
+class Differences:
+    """Of the valid inputs `compared`, how many get other `results` or `memory` from `function`."""
+
+    function: str = ""
+    compared: int = 0
+    results: int = 0
+    memory: int = 0
 
 
 def distinct_crashes(bug: Bug) -> list[Crash]:

@@ -1,7 +1,7 @@
 """Runs template families, each a function from a crash to its fixes, and makes patches of those."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import structlog
@@ -10,6 +10,7 @@ from crs.code.diff import BadDiff, write_diff
 from crs.code.text import printable, split_lines
 from crs.domain import Patch
 from crs.platforms.templating.fix import Fix, Unfit
+from crs.platforms.templating.source import Source
 
 log = structlog.get_logger()
 
@@ -53,9 +54,14 @@ def patches(source: str, fixes: Iterable[Fix], most: int) -> Iterator[Patch]:
 
 
 def _patch(source: str, fix: Fix) -> Patch | None:
-    texts = sorted((fix.texts() or {}).items(), key=lambda each: each[0].path)
+    diff = diff_of(fix.texts() or {})
+    return Patch(source=source, diff=diff, why=printable(fix.why)) if diff else None
+
+
+def diff_of(texts: Mapping[Source, str]) -> str:
+    """From the files to their new texts. Empty if no diff can say it."""
+    files = sorted(texts.items(), key=lambda each: each[0].path)
     try:
-        diffs = [write_diff(f.path, split_lines(f.text), split_lines(new)) for f, new in texts]
+        return "".join(write_diff(f.path, split_lines(f.text), split_lines(n)) for f, n in files)
     except BadDiff:
-        return None
-    return Patch(source=source, diff="".join(diffs), why=printable(fix.why)) if any(diffs) else None
+        return ""

@@ -167,7 +167,7 @@ def _keep(store: RunStore, clock: Clock, records: Records, key: str, result: Sea
         event = "no patch fixes every bug of its commit" if alone else "no patch"
         log.warning(event, detail=headline(new.refusals[-1]), finding=key)
     elif new.patch != finding.patch:
-        doubt = f"there is a doubt: {new.doubt}" if new.doubt else ""
+        doubt = f"it is a mitigation: {new.doubt}" if new.doubt else ""
         unsent = "it is reported and not submitted" if new.removes_feature else ""
         detail = "; ".join(filter(None, (doubt, unsent)))
         log.info("verified a patch", detail=detail, by=new.generator, finding=key)

@@ -53,7 +53,8 @@ def test_a_right_patch_passes_every_check(verifier):
     ("guard", "reason"),
     [
         ("if (size > 8) exit(0);", "the policy refuses it"),
-        ("if (size > 8) return nonsense;", "the build exited"),
+        ("if (size > 8) return nonsense;", "it does not compile"),
+        ("int missing(void); if (size > 8) return missing();", "the build exited"),
         ("if (size > 80) return -1;", "an input of the bug still fires"),
         ("return 0;", "failed: Ca"),
         ("if (size > 8 && size < 99) return -1;", "variants of the PoV still fires"),

@@ -13,6 +13,8 @@ from tests.kit import INCLUDES
 ALLOWED = {
     "__real_LLVMFuzzerTestOneInput",
     *("LLVMFuzzerMutate", "__sanitizer_set_report_fd", "__ehdr_start", "_GLOBAL_OFFSET_TABLE_"),
+    *("__asan_locate_address", "__asan_region_is_poisoned", "__interceptor_malloc"),
+    *("__sanitizer_get_current_allocated_bytes", "__sanitizer_set_death_callback"),
     *(f"__{end}___sancov_{table}" for end in ("start", "stop") for table in ("cntrs", "pcs")),
 }
 WRAPPED = ("read", "pipe2", "fork", "waitpid", "kill", "fscanf", "snprintf")
@@ -71,6 +73,8 @@ def test_it_needs_only_the_engine_and_defines_only_its_entries(tmp_path, flags):
     subprocess.run(["clang", *flags, "-fPIC", "-c", MUTATOR / "mutator.c", "-o", made], check=True)
     symbols = subprocess.check_output(["nm", "-gP", made], text=True).splitlines()
     entries = {"LLVMFuzzerCustomMutator", "__wrap_LLVMFuzzerTestOneInput"}
+    probes = ("hit", "value", "extent", "readable", "terminated", "slack", "returned", "left")
+    entries |= {f"crs_{name}" for name in probes}
     assert {line.split()[0] for line in symbols} - ALLOWED == entries
 
 

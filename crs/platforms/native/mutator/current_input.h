@@ -13,6 +13,7 @@ static struct {
 } *current;
 
 static char current_path[PATH_ROOM], artifacts_path[PATH_ROOM];
+static void (*instead_of_fuzzing)(void);
 static int skips_empty;
 static long reports = -1;
 
@@ -96,6 +97,8 @@ __attribute__((weak)) int __wrap_LLVMFuzzerTestOneInput(const uint8_t *data, siz
     static uint64_t calls;
     int result;
 
+    if (instead_of_fuzzing)
+        instead_of_fuzzing();
     if (!*current_path || (current && current->running))
         return __real_LLVMFuzzerTestOneInput(data, size);
     if (!calls)

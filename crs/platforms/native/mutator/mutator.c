@@ -27,6 +27,7 @@
 
 #include "checkpoint.h"
 #include "edits.h"
+#include "probes.h"
 #include "steering.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room) __attribute__((weak));
@@ -80,6 +81,9 @@ __attribute__((constructor)) static void read_environment(void)
             memcpy(reached_path, value, strlen(value) + 1);
         } else if ((value = after(entry, "CRS_CURRENT="))) {
             memcpy(current_path, value, strlen(value) + 1);
+        } else if ((value = after(entry, "CRS_PROBES="))) {
+            memcpy(probes_path, value, strlen(value) + 1);
+            instead_of_fuzzing = run_probed_batch;
         } else if ((value = after(entry, "CRS_ARTIFACTS="))) {
             memcpy(artifacts_path, value, strlen(value) + 1);
         } else if ((value = after(entry, "CRS_SKIP_EMPTY="))) {

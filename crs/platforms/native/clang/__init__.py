@@ -1,0 +1,1 @@
+"""Asking the project's own clang: syntax trees, types and type checks."""
