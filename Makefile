@@ -2,7 +2,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: setup demo test lint test-slow test-install test-docker bare faults postgres clean
-.PHONY: bench bench-search bench-repair bench-ablation bench-own bench-kernel bench-large
+.PHONY: bench bench-search bench-repair bench-ablation bench-own bench-kernel bench-large bench-real
 
 setup:
 	@scripts/setup.sh
@@ -61,6 +61,11 @@ bench-search bench-repair bench-ablation: setup
 bench-large:
 	@scripts/setup.sh large
 	$(BIN)/python -m bench.large $(ARGS)
+
+# Debian's security patches, reversed. It takes about an hour.
+bench-real:
+	@scripts/setup.sh real
+	$(BIN)/python -m bench.real $(ARGS)
 
 # `crs init` and `crs run` on upstream projects that ship harnesses.
 bench-own:

@@ -5,6 +5,7 @@
 #   systems   the build systems that `crs init` knows
 #   kernel    QEMU, Linux's source and what compiles it
 #   large     what the challenges of the large benchmark are built and tested with
+#   real      the same for the benchmark of real bugs
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -83,8 +84,11 @@ for part; do
             dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
         done
         ;;
+    real)
+        need bison
+        ;;
     *)
-        echo "$0: '$part' is not postgres, systems, kernel or large" >&2
+        echo "$0: '$part' is not postgres, systems, kernel, large or real" >&2
         exit 2
         ;;
     esac

@@ -40,12 +40,22 @@ class Attempt(BaseModel):
 def attempt(bug: RealBug, folder: Path, seconds: int) -> Attempt:
     out, pov = folder / "out", folder / "pov"
     safe_fs.remove(out)
+    # The bugs of a project differ in a file or two, so they share a compiler cache.
+    (ccache := folder.parents[1] / "ccache").mkdir(exist_ok=True)
+    (out / "scratch").mkdir(parents=True)
+    (out / "scratch" / "ccache").symlink_to(ccache)
+    product.adopt(out)
     pov.write_bytes(bug.crashing["pov"])
     argv: list[str | Path] = [*product.CRS, "run", bug.challenge, "--out", out, "--pov", pov]
     argv += ["--no-llm", "--sandbox", "local", "--jobs", "1", "--stop-after", "1"]
     argv += ["--time", str(seconds)]
     env = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
-    usage = meter.run(argv, folder / "log", seconds + _OVERRUN_SECONDS, env)
+
+    def is_settled() -> bool:
+        first = product.findings(out)[:1] if (out / "report.json").exists() else []
+        return any(finding["state"] == "patch searched" for finding in first)
+
+    usage = meter.run(argv, folder / "log", seconds + _OVERRUN_SECONDS, env, is_settled)
     if usage.code:
         raise BenchError(f"crs ended with code {usage.code}; see {folder / 'log'}")
     # Each candidate's first build is the one for coverage.
@@ -63,7 +73,7 @@ def attempt(bug: RealBug, folder: Path, seconds: int) -> Attempt:
     for finding in product.findings(out)[:1]:
         result.crash = f"{finding['kind']} in {finding['function']}"
         if finding["patch"]:
-            result.claim = "mitigation" if finding["patch_doubt"] else "fix"
+            result.claim = finding["patch_kind"]
             result.diff = (out / finding["patch"]).read_bytes().decode()
             with open_oracle(bug) as oracle:
                 result.verdict, result.why = oracle.judge(result.diff)
