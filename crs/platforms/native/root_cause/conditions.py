@@ -2,7 +2,8 @@
 
 An exact condition is the fault itself, written with the program's own variables: an index against
 an expression that always equals the object's size, a null pointer, a zero divisor. Any other is
-learned, as the simplest comparison that separates the runs.
+learned, as the simplest comparison that separates the runs. Its limit must be one that the program
+has: zero, an object's size, or a value that the function compares with already.
 """
 
 import math
@@ -31,15 +32,14 @@ from crs.platforms.native.root_cause.quantities import Column, Hits, Quantity, R
 _LEAST_CLEAN_RUNS = 3
 _LARGEST_OFFSET = 64
 _NEAR, _MOST_NEAR = 1, 9
-_LEARNED, _LOOSE = 2.0, 2.5
+_LEARNED = 2.0
 
 
 @dataclass(frozen=True)
 class Condition:
     """Alternatives, of which one holds in each of the crashing runs that it `covers`.
 
-    It is `bounded` if its limit is one that the program has, such as a size or zero, and not a
-    number that only these runs suggest. `shown` has its operands.
+    `shown` has its operands.
     """
 
     tests: tuple[Comparison, ...]
@@ -49,7 +49,6 @@ class Condition:
     row: int
     """Where it first holds in the first crashing run."""
     exact: bool = False
-    bounded: bool = True
 
     @property
     def text(self) -> str:
@@ -194,12 +193,11 @@ def _checked(
     shown: Sequence[Quantity],
     *,
     exact: bool = False,
-    bounded: bool = True,
 ) -> Iterator[Condition]:
     covers = frozenset(n for n, rows in enumerate(hits.crashes) if any(holds[r] for r in rows))
     if 0 in covers and not any(holds[hits.clean :]):
         row = next(row for row in hits.crashes[0] if holds[row])
-        yield Condition(tuple(tests), covers, cost, tuple(shown), row, exact, bounded)
+        yield Condition(tuple(tests), covers, cost, tuple(shown), row, exact)
 
 
 def _excess(terms: Sequence[Quantity], limit: Quantity | None, size: int) -> Column:
@@ -256,22 +254,22 @@ def _separating(
     tight, alone = least == most + 1, not (terms and limit)
     offset = next((n for n in (0, -1) if most <= n < least), int(most))
     shown, plain = [*terms, *filter(None, [limit])], offset in (0, -1)
-    if not (alone or plain or (abs(offset) <= _LARGEST_OFFSET and _are_akin(hits, shown))):
+    fits = plain or (tight and (alone or abs(offset) <= _LARGEST_OFFSET))
+    # A limit that only these runs suggest tends to refuse valid inputs that were not among them.
+    if not (plain and alone) and not (fits and _are_akin(hits, shown, alone=alone)):
         return
     cost = _LEARNED + sum(each.cost for each in shown) + len(terms[1:])
-    cost += (not plain) * (0.75 if tight else _LOOSE) + (not tight) * 0.75
+    cost += 0.75 * ((not plain) + (not tight))
     tests = exceeds(
         [term.expression for term in terms], limit.expression if limit else None, offset
     )
-    holds = [each > offset for each in beyond]
-    bounded = (plain or tight) and _are_akin(hits, shown) and (not alone or shown[0].is_room)
-    bounded |= plain and alone
-    cost += 0 if bounded else 1
-    yield from _checked(hits, tests, holds, cost, shown, bounded=bounded)
+    yield from _checked(hits, tests, [each > offset for each in beyond], cost, shown)
 
 
-def _are_akin(hits: Hits, operands: Sequence[Quantity]) -> bool:
+def _are_akin(hits: Hits, operands: Sequence[Quantity], *, alone: bool) -> bool:
     """Whether the last is the size of an object, or the function itself compares them."""
+    if operands[-1].is_room or alone:
+        return operands[-1].is_room
     texts = {each.text for each in operands}
     tests = (n for n in scope.function_of(hits.point.node).all if n.op in ("<", "<=", ">", ">="))
-    return operands[-1].is_room or any(texts <= {e.text for e in parts(test)} for test in tests)
+    return any(texts <= {e.text for e in parts(test)} for test in tests)

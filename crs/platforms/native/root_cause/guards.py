@@ -28,7 +28,6 @@ class Doubt(NamedTuple):
     text: str = ""
 
 
-_FITTED = Doubt(0.3, "its limit fits the runs that were seen, and may refuse valid inputs")
 _SILENT = Doubt(0.65, "it skips the rest of the work, and the caller is not told")
 NO_DOUBT = Doubt()
 
@@ -46,16 +45,15 @@ class Edit:
 
 def guards(frames: Sequence[Hits], own: int) -> list[Edit]:
     """Cheapest first. The first `own` crashing runs end at the crash in hand."""
-    found, exact = list[Edit](), set[str]()
+    found: list[Edit] = []
     for hits in frames:
         costs = {}
         for each in conditions(hits):
             if sum(number < own for number in each.covers) >= own / 2:
                 missed = 1 - len(each.covers) / len(hits.crashes)
                 costs[each] = each.cost + _UNCOVERED_COST * missed + _place_cost(hits)
-                exact |= {each.text} if each.exact else set()
         for each in sorted(costs, key=costs.__getitem__)[:_CONDITIONS_A_POINT]:
-            found += _edits(hits, each, costs[each], is_exact=each.text in exact)
+            found += _edits(hits, each, costs[each])
     unique = {edit.changes: edit for edit in sorted(found, key=lambda edit: -edit.cost)}
     return sorted(unique.values(), key=lambda edit: edit.cost)
 
@@ -69,16 +67,12 @@ def _place_cost(hits: Hits) -> float:
     return _FRAME_COST * point.depth + (0.6 if branches else -0.03 * point.steps)
 
 
-def _edits(hits: Hits, condition: Condition, cost: float, *, is_exact: bool) -> Iterator[Edit]:
+def _edits(hits: Hits, condition: Condition, cost: float) -> Iterator[Edit]:
     node = hits.point.node
     seen = _observed(hits, condition)
-    sure = is_exact or condition.bounded
-    doubt = NO_DOUBT if sure else _FITTED
 
     def edit(changes: Sequence[Change], how: str, more: float, gives_up: Doubt = NO_DOUBT) -> Edit:
-        return Edit(
-            tuple(changes), f"{seen} {how}", cost + more, min(doubt, gives_up), condition.text
-        )
+        return Edit(tuple(changes), f"{seen} {how}", cost + more, gives_up, condition.text)
 
     for change in _corrected_tests(node, condition):
         yield edit(
