@@ -1,6 +1,7 @@
 """Differential testing of a patch, on the corpus and on mutations of the PoV."""
 
 import random
+import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ from crs.platforms.registry import platform_of
 _FROM_CORPUS = 300
 _LEARNED = 100
 _ROUTES = 3
+_ONLY_A_MARK = re.compile(r"[{}]*|break;|(case .*|default):")
 
 _Item = TypeVar("_Item")
 
@@ -130,9 +132,9 @@ class DifferentialTester:
     def _statements(self, seen: Observation) -> Observation:
         """The counts, without the lines whose count a harmless patch would change.
 
-        A macro's lines count each use of it, and the count of a brace or a `break` depends on the
-        returns before it. A line that only rejects an input is no feature, and a new check takes
-        its place.
+        A macro's lines count each use of it, and that of a brace, a label or a `break` depends on
+        the returns before it. A line that only rejects an input is no feature, and a new check
+        takes its place.
         """
         lines = {}
         for place, file in files_at_head(self._task.challenge, seen.lines).items():
@@ -142,7 +144,7 @@ class DifferentialTester:
             lines[place] = {
                 n: count
                 for n, count in seen.lines[place].items()
-                if n < len(text) and text[n].strip("{}") not in ("", "break;") and n not in refusing
+                if n < len(text) and not _ONLY_A_MARK.fullmatch(text[n]) and n not in refusing
                 if not (text[n][:1] == "#" or text[n - 1][-1:] == "\\")
             }
         return replace(seen, lines=lines)
