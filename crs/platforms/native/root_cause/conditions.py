@@ -218,10 +218,11 @@ def _learned(hits: Hits) -> Iterator[Condition]:
     everything = sorted(known, key=lambda each: each.cost)
     variables = [each for each in everything if each.varies and not each.expression.is_constant]
     near = [each for each in variables if each.cost <= _NEAR][:_MOST_NEAR]
-    for each in (*variables, *hits.pointers):
+    # Some flag is often zero in just the crashing runs, so the value must bear on the fault.
+    for each in (each for each in (*variables, *hits.pointers) if each.cost < _NEAR):
         holds = [value == 0 for value in each.values]
         yield from _checked(hits, [is_zero(each.expression)], holds, _LEARNED + each.cost, [each])
-    for each in variables:
+    for each in (each for each in variables if each.cost < _NEAR):
         yield from _separating(hits, [each], None)
         yield from _separating(hits, [], each)
     for one, other in product(everything, repeat=2):
