@@ -4,7 +4,6 @@ import random
 import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TypeVar
 
 from crs.build.manager import BuildFailed, BuildManager
@@ -53,6 +52,7 @@ class DifferentialTester:
         self._engine = engine
         self._task = task
         self._learned: dict[str, _Learned] = {}
+        self._sorted: dict[str, _Inputs] = {}
         platform = platform_of(task.challenge.project)
         self._compare_results = platform.result_comparer(task, builds, self)
 
@@ -67,7 +67,7 @@ class DifferentialTester:
         learned = _Learned(_sample(bad, _LEARNED), _sample(good, _LEARNED), frozenset(invalid))
         if learned != self._learned.get(harness):
             self._learned[harness] = learned
-            vars(self).pop("_sorted", None)
+            self._sorted.pop(harness, None)
 
     def may_be_this_bug(self, harness: str, data: bytes) -> bool:
         blame = self._task.blame
@@ -99,10 +99,12 @@ class DifferentialTester:
             return replace(evidence, differences=self._compare_results(patch))
         return evidence
 
-    @cached_property
+    @property
     def _inputs(self) -> dict[str, _Inputs]:
-        harnesses = dict.fromkeys(reproducer.harness for reproducer in self._task.reproducers)
-        return {harness: self._sort(harness) for harness in harnesses}
+        for harness in (reproducer.harness for reproducer in self._task.reproducers):
+            if harness not in self._sorted:
+                self._sorted[harness] = self._sort(harness)
+        return self._sorted
 
     def _mutations(self, harness: str) -> list[bytes]:
         own = [reproducer for reproducer in self._task.reproducers if reproducer.harness == harness]

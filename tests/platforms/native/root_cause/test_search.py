@@ -169,3 +169,11 @@ def test_a_patch_that_changes_results_and_no_line_count_is_in_doubt(builds):
     assert "handle returns something else" in differential.assess(edited("& 15", "& 7")).doubt
     kept = differential.assess(edited("data[1] & 15", "(data[1] & 15) % 12"))
     assert (kept.doubt, kept.differences.compared > 5) == ("", True)
+
+
+def test_what_is_learned_counts_after_the_inputs_were_first_sorted(builds):
+    differential = verifier_of(builds, b"T\x0c")[0].differential
+    new = b"T\x0d and more"
+    assert new not in differential.crashing_mutations()["id_1"]
+    differential.learn("id_1", [new], [], set())
+    assert new in differential.crashing_mutations()["id_1"]
