@@ -67,7 +67,25 @@ def run(
 ) -> meter.Usage:
     """One run on one core, from a copy of a warm `scratch`."""
     safe_fs.copy(scratch, out / "scratch")
-    adopt(out)
+    try:
+        return run_prepared(made, out, seconds, options, env, enough)
+    finally:
+        safe_fs.remove(out / "scratch")
+
+
+def run_prepared(
+    made: Path,
+    out: Path,
+    seconds: int,
+    options: Sequence[str | Path],
+    env: Mapping[str, str] | None,
+    enough: Callable[[], bool],
+) -> meter.Usage:
+    """One run on one core, with the caches that are in `out/scratch`. They are left there."""
+    # Unless the folder is marked as a run's own, the run drops them.
+    seal(out / "scratch")
+    (out / "state").mkdir()
+    (out / "state" / "lock").touch()
     argv: list[str | Path] = [*CRS, "run", made / "challenge", "--jobs", "1"]
     argv += [] if "AIXCC_LITELLM_HOSTNAME" in (env or {}) else ["--no-llm"]
     argv += ["--sandbox", "local", "--time", str(seconds), "--out", out, *options]
@@ -77,17 +95,9 @@ def run(
     ranked = (out / "triage.json").exists
     everything = {**plain, **(env or {})}
     usage = meter.run(argv, out / "log", limit, everything, enough, lambda: not ranked())
-    safe_fs.remove(out / "scratch")
     if usage.code:
         raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")
     return usage
-
-
-def adopt(out: Path) -> None:
-    """Mark a folder as a run's own, or the run would drop the caches that were put in it."""
-    seal(out / "scratch")
-    (out / "state").mkdir()
-    (out / "state" / "lock").touch()
 
 
 def findings(out: Path) -> list[dict[str, Any]]:

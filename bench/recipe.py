@@ -1,7 +1,7 @@
 """A challenge's `recipe.yaml`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Discriminator, Tag, ValidationError
@@ -11,6 +11,8 @@ from bench.maven import Artifact
 from bench.upstream import Debian, Upstream
 
 CHALLENGES = Path(__file__).resolve().parent / "challenges"
+
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 def _origin(value: object) -> str:
@@ -45,9 +47,12 @@ def names() -> list[str]:
 def load(name: str) -> Recipe:
     if name not in names():
         raise BenchError(f"no challenge '{name}'; there are: {', '.join(names())}")
-    path = CHALLENGES / name / "recipe.yaml"
+    return read_yaml(Recipe, CHALLENGES / name / "recipe.yaml")
+
+
+def read_yaml(model: type[_Model], path: Path) -> _Model:
     try:
-        return Recipe.model_validate(yaml.safe_load(path.read_bytes()))
+        return model.model_validate(yaml.safe_load(path.read_bytes()))
     except yaml.YAMLError as error:
         raise BenchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     except ValidationError as error:

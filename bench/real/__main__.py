@@ -1,14 +1,13 @@
 """Gives the system each real bug's PoV, and judges its patch against upstream's fix."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from bench import meter, product
+from bench import product
 from bench.command import guarded, positive, save, table
 from bench.errors import BenchError
 from bench.large_results import builds_in
@@ -17,8 +16,6 @@ from bench.real.check import add_choice
 from bench.real.make import RealBug, make
 from bench.real.oracle import open_oracle
 from crs.store import safe_fs
-
-_OVERRUN_SECONDS = 60
 
 
 class Attempt(BaseModel):
@@ -44,20 +41,14 @@ def attempt(bug: RealBug, folder: Path, seconds: int) -> Attempt:
     (ccache := folder.parents[1] / "ccache").mkdir(exist_ok=True)
     (out / "scratch").mkdir(parents=True)
     (out / "scratch" / "ccache").symlink_to(ccache)
-    product.adopt(out)
     pov.write_bytes(bug.crashing["pov"])
-    argv: list[str | Path] = [*product.CRS, "run", bug.challenge, "--out", out, "--pov", pov]
-    argv += ["--no-llm", "--sandbox", "local", "--jobs", "1", "--stop-after", "1"]
-    argv += ["--time", str(seconds)]
-    env = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
 
     def is_settled() -> bool:
         first = product.findings(out)[:1] if (out / "report.json").exists() else []
         return any(finding["state"] == "patch searched" for finding in first)
 
-    usage = meter.run(argv, folder / "log", seconds + _OVERRUN_SECONDS, env, is_settled)
-    if usage.code:
-        raise BenchError(f"crs ended with code {usage.code}; see {folder / 'log'}")
+    options = ["--pov", str(pov), "--stop-after", "1"]
+    usage = product.run_prepared(folder, out, seconds, options, None, is_settled)
     # Each candidate's first build is the one for coverage.
     built = [b for b in builds_in(out / "scratch") if b.patches and b.variant == "coverage"]
     safe_fs.remove(out / "scratch")

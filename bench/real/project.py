@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from bench.errors import BenchError
+from bench.recipe import read_yaml
 from bench.upstream import Debian, Upstream
 
 HERE = Path(__file__).resolve().parent
@@ -47,10 +47,6 @@ class Project:
     def name(self) -> str:
         return self.folder.name
 
-    @property
-    def part(self) -> str:
-        return self.folder.parent.name
-
 
 def load(part: str, names: list[str]) -> list[Project]:
     """The named projects of a part, or all of them."""
@@ -61,20 +57,5 @@ def load(part: str, names: list[str]) -> list[Project]:
 
 
 def read(folder: Path) -> Project:
-    bugs = {path.stem: _read(BugFile, path) for path in sorted(folder.glob("bugs/*.yaml"))}
-    return Project(folder, _read(Recipe, folder / "recipe.yaml"), bugs)
-
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def _read(model: type[Model], path: Path) -> Model:
-    try:
-        return model.model_validate(yaml.safe_load(path.read_bytes()))
-    except yaml.YAMLError as error:
-        raise BenchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise BenchError(
-            f"{path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}"
-        ) from None
+    bugs = {path.stem: read_yaml(BugFile, path) for path in sorted(folder.glob("bugs/*.yaml"))}
+    return Project(folder, read_yaml(Recipe, folder / "recipe.yaml"), bugs)

@@ -33,8 +33,10 @@ _OUTPUT_FLAGS = ("-o", "-MF", "-MT", "-MQ")
 _NOT_FOR_PARSING = re.compile(r"-[cS]|-M.*|-o.+|-Wp,-M.*|[^-].*\.(o|a|so[.\d]*)")
 # C only warns of these, and each means that a patch is nonsense.
 _STRICT = (
-    *("int-conversion", "pointer-integer-compare", "implicit-function-declaration"),
-    *("return-type",),
+    "int-conversion",
+    "pointer-integer-compare",
+    "implicit-function-declaration",
+    "return-type",
 )
 _ERROR = re.compile(
     r"(?m)^.*?:(\d+):\d+: (?:(?:fatal )?error: |warning: (?=ordered comparison))(.*)"

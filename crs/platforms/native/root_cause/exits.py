@@ -96,14 +96,14 @@ def _copied(function: Node, at: Node, about: Set[str], message: str) -> Iterator
 
 def _read(last: Node, earlier: list[Node]) -> set[str]:
     """The variables whose values a jump needs from before its branch."""
-    assigned = {scope.variable_id(each[0].bare) for each in earlier if each.op == "="}
+    assigned = {key for each in earlier if each.op == "=" for key in _assigned(each)}
     return scope.variables_in(last) - assigned
 
 
 def _can_jump(statement: Node, at: Node) -> bool:
     jump = _jump(statement)
     if not jump or jump.kind != "GotoStmt":
-        return bool(jump) and bool(jump and (jump.kind != "CXXThrowExpr" or jump[0]))
+        return bool(jump and (jump.kind != "CXXThrowExpr" or jump[0]))
     labels = scope.function_of(at).find("LabelStmt")
     target = (each for each in labels if each.data["declId"] == jump.data["targetLabelDeclId"])
     return any(label.start > at.end for label in target)
@@ -191,13 +191,16 @@ def _constants_given(variable: Node) -> list[Node]:
     return [each for each in given if _is_constant(each) and each.is_written]
 
 
+def _left_by_break(at: Node) -> list[Node]:
+    """The loops and switches around a statement, innermost first."""
+    return [n for n in at.upward() if n is not at and n.kind in (*LOOPS, "SwitchStmt")]
+
+
 def _by_status(function: Node, at: Node) -> Iterator[Exit]:
     """For a function that keeps its result in a variable, and returns at its end."""
     body = scope.body_of(function)
     status, usual = body[-1][0].uncast, _usual_result(function)
-    around = [
-        each for each in at.upward() if each.kind in (*LOOPS, "SwitchStmt") and each is not at
-    ]
+    around = _left_by_break(at)
     for value in _constants_given(status) if body[-1].kind == "ReturnStmt" else ():
         cost = 0.8 + 0.5 * bool(_OUT_OF_MEMORY.search(value.text))
         if _value(value) != usual:
@@ -276,7 +279,7 @@ def _by_type(function: Node, at: Node, message: str) -> Iterator[Exit]:
         yield Exit(("return 0;",), 1.6 if usual != "0" else 2.2, reports=usual == "1")
     elif "&" not in returned and function.source.path[-2:] != ".c":
         yield Exit(("return {};",), 2, reports=False)
-    if next((n.kind for n in at.upward() if n is not at and n.kind in (*LOOPS, "SwitchStmt")), ""):
+    if _left_by_break(at):
         yield Exit(("break;",), 1.7, reports=False)
 
 

@@ -68,6 +68,10 @@ def size_of(text: str) -> Expression:
     return Expression(f"sizeof({text})", SIZE)
 
 
+def element_size(pointer: Expression) -> Expression:
+    return size_of(f"*{pointer.operand(POSTFIX)}")
+
+
 def element_count(array: Expression, types: Types) -> Expression:
     if types.named(array.type.name).bits == 8:
         return size_of(array.text)

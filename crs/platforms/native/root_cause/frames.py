@@ -71,17 +71,17 @@ class Frames:
 
     def points(self, crash: Crash, frames: int = _FRAMES) -> list[Point]:
         found: dict[tuple[Source, int, int], Point] = {}
-        made = list(self.evaluated(crash.allocated, crash.text))[:2]
+        made = list(self.evaluated(crash.allocated, crash.text))
         sizes = [
-            c for node in made for c in points.named_constants(scope.function_of(node), node)[:3]
+            c
+            for node in made[:2]
+            for c in points.named_constants(scope.function_of(node), node)[:3]
         ]
         for depth, node in enumerate(islice(self.evaluated(crash.stack, crash.text), frames)):
             for point in points.points(node, depth, sizes)[: None if depth < 3 else 4]:
                 found.setdefault((node.source, point.node.start, point.node.end), point)
         # A size that is wrong is best refused where it is allocated.
-        if frames > _ALLOCATION_DEPTH and (
-            allocated := allocation(self.evaluated(crash.allocated, crash.text))
-        ):
+        if frames > _ALLOCATION_DEPTH and (allocated := allocation(made)):
             is_empty = crash.region is not None and crash.region <= 1
             risks = [ZeroOperand(allocated.size, allocated.value)] * is_empty
             for point in points.points(allocated.size, _ALLOCATION_DEPTH, sizes, risks)[:4]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from crs.platforms.native.clang.syntax_tree import CALLS, Node
 from crs.platforms.native.clang.types import SIZE
 from crs.platforms.native.root_cause.expressions import (
-    POSTFIX,
     Expression,
     binary,
+    element_size,
     expression,
     number,
     size_of,
@@ -122,7 +122,7 @@ def _through(
         base, index = expression(inner[0]), expression(inner[1])
         if base and index and base.type.is_address and index.type.kind == "integer":
             if count and element.bits != 8 and element.kind != "void":
-                index = binary(index, "*", size_of(f"*{base.operand(POSTFIX)}"), SIZE)
+                index = binary(index, "*", element_size(base), SIZE)
             yield Access(node, base, index, count, certain)
             return
     if whole and (count or not whole.text.startswith("&")):

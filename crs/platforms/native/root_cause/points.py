@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from crs.platforms.native.clang.syntax_tree import CALLS, LOOPS, Node
 from crs.platforms.native.root_cause import scope
 from crs.platforms.native.root_cause.expressions import (
-    POSTFIX,
     Expression,
     container_size,
     element_count,
+    element_size,
     expression,
     member,
     parts,
@@ -103,10 +103,6 @@ def _with_values(point: Point, visible: dict[Expression, int], named: list[Expre
     values |= {each: 1 for each in named if each not in values}
     scalars = {e: d for e, d in values.items() if e.type.is_address or e.type.kind == "integer"}
     return replace(point, distance=scalars, extents=pointers)
-
-
-def element_size(pointer: Expression) -> Expression:
-    return size_of(f"*{pointer.operand(POSTFIX)}")
 
 
 def _places(evaluated: Node, distance: dict[Expression, int]) -> list[Node]:

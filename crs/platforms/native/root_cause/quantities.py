@@ -8,9 +8,16 @@ from functools import cached_property
 from itertools import combinations, permutations
 
 from crs.platforms.native.clang.types import LONG, POINTER_DIFFERENCE, Type
-from crs.platforms.native.root_cause.expressions import PRODUCT, UNARY, Expression, binary, combined
+from crs.platforms.native.root_cause.expressions import (
+    PRODUCT,
+    UNARY,
+    Expression,
+    binary,
+    combined,
+    element_size,
+)
 from crs.platforms.native.root_cause.instrument import UNKNOWN, Slot, slots
-from crs.platforms.native.root_cause.points import Point, element_size
+from crs.platforms.native.root_cause.points import Point
 from crs.platforms.native.root_cause.probe_runner import Run
 
 Column = list[float]
