@@ -109,6 +109,11 @@ def _portable(error: Exception) -> PortableWorkflowError:
     return PortableWorkflowError(cause, type(error).__name__, fault.value)
 
 
+def queue_widths(jobs: int) -> dict[str, int]:
+    """How many workflows of each queue a process with that many cores runs at once."""
+    return {**dict.fromkeys(QUEUES, jobs), **_WIDTHS, "fuzz": jobs * FUZZ_SLOTS_PER_CORE}
+
+
 @contextmanager
 def launched(
     steps: Steps,
@@ -123,7 +128,7 @@ def launched(
     `news` is set whenever a workflow ends.
     """
     served = [queue for queue, (role, _) in QUEUES.items() if role in roles]
-    widths = {**dict.fromkeys(QUEUES, jobs), **_WIDTHS, "fuzz": jobs * FUZZ_SLOTS_PER_CORE}
+    widths = queue_widths(jobs)
     executor, lone = Executor(), len(served) == len(QUEUES)
     with pickles_refused():
         DBOS(
