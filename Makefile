@@ -25,7 +25,7 @@ lint: setup
 # Whole runs that are killed at each stage, or whose model misbehaves.
 test-slow:
 	@scripts/setup.sh postgres systems
-	$(BIN)/pytest -m slow --ignore tests/deploy/test_kompose.py --ignore tests/install
+	$(BIN)/pytest -m slow --ignore tests/deploy/test_real_tools.py --ignore tests/install
 
 # Installs from a wheel and from a git URL, and runs what was installed.
 test-install: postgres
@@ -66,6 +66,11 @@ bench-large:
 bench-real:
 	@scripts/setup.sh real
 	$(BIN)/python -m bench.real $(ARGS)
+
+# A 4-hour run on 192 cores, on a simulated clock. It takes seconds.
+.PHONY: bench-cluster
+bench-cluster: setup
+	@$(BIN)/python -m bench.simulation $(ARGS)
 
 # `crs init` and `crs run` on upstream projects that ship harnesses.
 bench-own:

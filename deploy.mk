@@ -3,8 +3,9 @@ export COMPOSE ?= docker compose
 export KOMPOSE ?= .tools/bin/kompose
 KOMPOSE_VERSION := v1.33.0
 VALIDATOR := .tools/kubernetes/bin/kubernetes-validate
+export CLUSTER_TOOLS ?= .tools/cluster
 
-.PHONY: up-demo reset dry-run images-save images-load k8s
+.PHONY: up-demo reset dry-run images-save images-load k8s test-cluster sandbox-repository
 
 up-demo:
 	CRS_DEMO=1 CRS_STOP_AFTER=2 $(COMPOSE) up --build
@@ -33,7 +34,15 @@ ASKED = $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(n
 
 k8s: $(MANIFESTS) $(VALIDATOR)
 	for file in $(MANIFESTS); do $(VALIDATOR) --strict $$file || exit; done
-	$(BIN)/pytest -m slow tests/deploy/test_kompose.py
+	$(BIN)/pytest -m slow tests/deploy/test_kompose.py tests/deploy/test_network_policies.py
+
+# A real Compose reads the files, and a real control plane on loopback places the pods. If `make k8s`
+# has not installed Kompose, only a stand-in for it converts them.
+test-cluster: setup | $(CLUSTER_TOOLS)
+	$(BIN)/pytest -m slow -rs tests/deploy/test_real_tools.py
+
+sandbox-repository: setup
+	@$(BIN)/python deploy/sandbox_repository.py "$(CHECKOUT)" "$(REPOSITORY)"
 
 $(MANIFESTS): build/k8s/%.yaml: setup $(KOMPOSE)
 	@mkdir -p $(@D)
@@ -44,6 +53,11 @@ $(MANIFESTS): build/k8s/%.yaml: setup $(KOMPOSE)
 	@command -v go >/dev/null || { echo "Install Go, or name a binary: make k8s KOMPOSE=PATH" >&2; exit 1; }
 	go mod download github.com/kubernetes/kompose@$(KOMPOSE_VERSION)
 	go build -C "$$(go env GOMODCACHE)/github.com/kubernetes/kompose@$(KOMPOSE_VERSION)" -o "$(abspath $@)" .
+
+.tools/cluster:
+	@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches the tools" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$(abspath $@)" --channel conda-forge \
+	    kubernetes-server=1.34 kubernetes-client=1.34 etcd docker-compose
 
 $(VALIDATOR): | setup
 	uv=$$(command -v uv || echo .tools/bin/uv) && \

@@ -2,18 +2,18 @@
 # scales them down to a laptop. docs/deployment.md explains both.
 name: crs
 
-x-scratch: &scratch
-  type: bind
-  source: ${SCRATCH_DIR:-./crs_scratch}
-  target: /crs_scratch
-  bind:
-    propagation: ${SCRATCH_PROPAGATION:-rshared}
+# Volumes, until `.env` names folders. Kompose shares a claim among pods only for a named volume,
+# and makes a read-only ConfigMap of a folder that holds a file.
+x-scratch: &scratch ${SCRATCH_DIR:-crs_scratch}:/crs_scratch:${SCRATCH_PROPAGATION:-rw}
+x-cp-root: &cp-root ${CP_ROOT_DIR:-cp_root}:/cp_root
 
 x-service: &service
   profiles: [development, competition]
   networks: [crs-internal]
   restart: always
   pull_policy: ${PULL_POLICY:-missing}
+  labels:
+    kompose.volume.size: 1Ti
 
 x-crs: &crs
   <<: *service
@@ -21,7 +21,7 @@ x-crs: &crs
   stop_grace_period: 45s
   volumes:
     - *scratch
-    - ${CP_ROOT_DIR:-./cp_root}:/cp_root
+    - *cp-root
 
 x-sandbox-variables: &sandbox-variables
   DOCKER_HOST: tcp://dind:2375
@@ -31,9 +31,18 @@ x-sandbox-variables: &sandbox-variables
   AIXCC_CRS_SCRATCH_SPACE: /crs_scratch
   LITELLM_KEY: ${LITELLM_KEY:-sk-1234}
 
+# `postgres` generates the password, and leaves it in this file for its clients.
+x-password: &password
+  PGPASSFILE: /crs_scratch/postgres/pgpass
+
+x-database-variables: &database-variables
+  <<: [*sandbox-variables, *password]
+  CRS_DATABASE_URL: postgresql://crs@postgres/crs
+
 x-worker-variables: &worker-variables
-  <<: *sandbox-variables
-  CRS_DATABASE_URL: postgresql://crs:${POSTGRES_PASSWORD:-crs}@postgres/crs
+  <<: *database-variables
+  # A daemon that restarts without the challenge's image gets it back from another.
+  CRS_IMAGE_SOURCE: ${CRS_IMAGE_SOURCE-tcp://dind-node2:2375,tcp://dind-node3:2375}
   CRS_TIME: ${CRS_TIME:-4h}
   CRS_STOP_AFTER: ${CRS_STOP_AFTER:-}
   CRS_SANDBOX: ${CRS_SANDBOX:-docker}
@@ -226,10 +235,9 @@ services:
     <<: *crs
     command: >-
       crs report /crs_scratch/crs --cluster --host 0.0.0.0 --port 8082 --allow-host report
-    expose: ["8082"]
-    environment:
-      <<: *sandbox-variables
-      CRS_DATABASE_URL: postgresql://crs:${POSTGRES_PASSWORD:-crs}@postgres/crs
+    # Without the protocol, Kompose lists a port twice if it is also published.
+    expose: [8082/tcp]
+    environment: *database-variables
     healthcheck:
       <<: *patience
       test: [CMD, curl, --fail, --silent, "http://127.0.0.1:8082/health/"]
@@ -245,8 +253,8 @@ services:
     command: [crs-lease, /crs_scratch/postgres/lease, crs-postgres]
     expose: ["5432"]
     environment:
-      <<: *sandbox-variables
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-crs}
+      <<: [*sandbox-variables, *password]
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
       POSTGRES_CONNECTIONS: "600"
       POSTGRES_BUFFERS: ${POSTGRES_BUFFERS:-4GB}
     healthcheck:
@@ -292,7 +300,6 @@ services:
   load-cp-images:
     <<: *crs
     profiles: [development]
-    restart: on-failure
     stop_grace_period: 1s
     command: [crs-load-challenge]
     environment:
@@ -314,7 +321,7 @@ services:
     command: >-
       crs judge --wait /cp_root --host 0.0.0.0 --port 8080 --out /crs_scratch/judge
       --sandbox ${CRS_SANDBOX:-docker} --jobs 2
-    expose: ["8080"]
+    expose: [8080/tcp]
     ports: ["127.0.0.1:${IAPI_PORT:-8080}:8080"]
     environment: *sandbox-variables
     healthcheck:
@@ -373,3 +380,7 @@ networks:
   # For host ports, image pulls and model providers. No worker is on it.
   outside:
     internal: ${OFFLINE:-false}
+
+volumes:
+  cp_root: {}
+  crs_scratch: {}

@@ -44,6 +44,13 @@ def _parts(value: object) -> object:
     return re.findall(r"[^\s,+]+", value.lower()) if isinstance(value, str) else value
 
 
+def _names(value: object) -> object:
+    if isinstance(value, str):
+        return tuple(dict.fromkeys(name.strip() for name in value.split(",") if name.strip()))
+    return value
+
+
+Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
@@ -77,7 +84,7 @@ class Settings(_Variables):
         get_args(GeneratorName)
     )
     settle_time: Seconds = 5
-    image_source: str | None = None
+    image_source: Names = ()
     maven_url: str = ""
     search_without: Annotated[tuple[SearchPart, ...], NoDecode, BeforeValidator(_parts)] = ()
 
@@ -117,12 +124,6 @@ class WorkerSettings(Settings):
         return self.jobs or allowed_cores()
 
 
-def _names(value: object) -> object:
-    if isinstance(value, str):
-        return tuple(dict.fromkeys(name.strip() for name in value.split(",") if name.strip()))
-    return value
-
-
 def _proxy_address(url: str) -> str:
     parts = urlsplit(url)
     plain = not (parts.username or parts.password or parts.query or re.search(r"[^!-~]", url))
@@ -139,7 +140,6 @@ def _header_safe(key: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
-Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 

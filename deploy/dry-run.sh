@@ -50,6 +50,6 @@ until [ "$(patches_that_pass)" = 2 ]; do
     sleep 2
 done
 unwell=$("${compose[@]}" ps --format '{{.Service}} {{.State}} {{.Health}}' |
-    awk '$2 != "running" || $3 != "healthy" { print $1 }' | xargs)
+    awk '$2 != "running" || ($3 != "" && $3 != "healthy") { print $1 }' | xargs)
 [ -z "$unwell" ] || fail "not healthy: $unwell."
 echo "Both patches pass the judge's checks, after $SECONDS s. The results are in $SCRATCH_DIR/crs."

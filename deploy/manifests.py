@@ -1,9 +1,10 @@
-"""Print the Kubernetes manifests of a profile: Kompose's, with shared volumes and no key.
+"""Print the Kubernetes manifests of a profile: Kompose's, made fit to apply.
 
 usage: manifests.py KOMPOSE PROFILE [NAME...]
 
 Kompose writes the value of every variable into what it prints. So it is given only those of
-`ALWAYS` and the NAMEs, and a pod reads each key from a Secret.
+`ALWAYS` and the NAMEs, and a pod reads each key from a Secret. The claims become shared, and
+NetworkPolicies take the place of the internal network.
 """
 
 import os
@@ -14,16 +15,14 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import yaml
+from network_policies import Manifest, network_policies
 
 ROOT = Path(__file__).resolve().parents[1]
 ALWAYS = ("IMAGE_PREFIX", "RELEASE_TAG", "STORAGE_CLASS")
 SECRET = "crs-keys"
 KEY = re.compile(r"\w*(KEY|PASSWORD|TOKEN|SECRET)\w*")
-
-Manifest = dict[str, Any]
 
 
 def convert(kompose: str, profile: str, names: Iterable[str]) -> list[Manifest]:
@@ -40,23 +39,19 @@ def convert(kompose: str, profile: str, names: Iterable[str]) -> list[Manifest]:
 
 
 def read_keys_from_secret(container: Manifest) -> None:
-    keys, others = [], []
     for variable in container.get("env", ()):
-        if KEY.fullmatch(variable["name"]):
-            # One with no default is a provider's, and the proxy does without that provider.
-            keys.append(_from_secret(variable["name"], optional=not variable.get("value")))
-        else:
-            others.append(variable)
-        if variable["name"] == "CRS_DATABASE_URL":
-            keys.append(_from_secret("POSTGRES_PASSWORD", optional=False))
-            variable["value"] = re.sub(r":[^:/]*@", ":$(POSTGRES_PASSWORD)@", variable["value"])
-    # Kubernetes expands only the variables that come before.
-    container["env"] = keys + others
+        if KEY.fullmatch(name := variable["name"]):
+            # A service does without a key that has no default.
+            reference = {"name": SECRET, "key": name, "optional": not variable.pop("value", "")}
+            variable["valueFrom"] = {"secretKeyRef": reference}
 
 
-def _from_secret(name: str, *, optional: bool) -> Manifest:
-    reference = {"name": SECRET, "key": name, "optional": optional}
-    return {"name": name, "valueFrom": {"secretKeyRef": reference}}
+def with_route_out(names: Iterable[str]) -> set[str]:
+    """The services that Compose lets out of the stack."""
+    if "OFFLINE" in names and os.environ.get("OFFLINE") == "true":
+        return set()
+    services = yaml.safe_load((ROOT / "docker-compose.yaml").read_text())["services"]
+    return {name for name, service in services.items() if "outside" in service["networks"]}
 
 
 def main(kompose: str, profile: str, *names: str) -> None:
@@ -72,7 +67,13 @@ def main(kompose: str, profile: str, *names: str) -> None:
         if profile != "competition":
             for container in spec.get("template", manifest).get("spec", {}).get("containers", ()):
                 read_keys_from_secret(container)
-    yaml.safe_dump_all(manifests, sys.stdout)
+    if profile == "competition":
+        # The organizers bring their own loader, and say only later where their servers are.
+        policies = network_policies(manifests, guests={"dind": ["load-cp-images"]})
+    else:
+        policies = network_policies(manifests, may_leave=with_route_out(names))
+    # The policies come first, so that no pod starts unguarded.
+    yaml.safe_dump_all([*policies, *manifests], sys.stdout)
 
 
 if __name__ == "__main__":

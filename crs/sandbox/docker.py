@@ -34,8 +34,8 @@ def connect() -> docker.DockerClient:
     return client
 
 
-def obtain(image: str, archives: Sequence[Path], source: str | None) -> None:
-    """Load an image that the engine lacks, from archives or from the engine at `source`."""
+def obtain(image: str, archives: Sequence[Path], sources: Sequence[str]) -> None:
+    """Load an image that the engine lacks, from archives or from another engine that has it."""
     client = connect()
     client.api.timeout = _LOAD_SECONDS
     try:
@@ -44,14 +44,25 @@ def obtain(image: str, archives: Sequence[Path], source: str | None) -> None:
         for archive in archives:
             with archive.open("rb") as file:
                 client.images.load(file)
-        if source and not client.images.list(image):
-            other = docker.APIClient(source, timeout=_LOAD_SECONDS)
-            client.images.load(other.get_image(image))
+        if not client.images.list(image) and (other := _engine_with(image, sources)):
+            with other:
+                client.images.load(other.get_image(image))
         client.images.get(image)
     except ImageNotFound:
         raise BrokenEnvironment(f"the Docker engine does not have the image {image}") from None
     except ENGINE_ERRORS as error:
         raise BrokenEnvironment(f"cannot load {image}: {type(error).__name__}") from None
+
+
+def _engine_with(image: str, addresses: Sequence[str]) -> docker.APIClient | None:
+    """The first that answers and has the image. The others may be restarting too."""
+    for address in addresses:
+        with suppress(*ENGINE_ERRORS):
+            engine = docker.APIClient(address, timeout=_CALL_SECONDS)
+            if engine.images(image):
+                engine.timeout = _LOAD_SECONDS
+                return engine
+    return None
 
 
 class DockerSandbox:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import reduce
 from pathlib import Path
 
 import yaml
@@ -14,11 +15,11 @@ NODE_BYTES = 256 * 10**9
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
 
 
-class _Loader(yaml.SafeLoader):
+class Loader(yaml.CSafeLoader):
     pass
 
 
-_Loader.add_constructor("!reset", lambda *_: None)
+Loader.add_constructor("!reset", lambda *_: None)
 
 
 def laptop():
@@ -36,7 +37,7 @@ def read(name, variables=None):
         return match[3] if value is None or (match[2] and not value) else value
 
     text = re.sub(r"\$\$|\$\{(\w+)(:?)-([^}]*)\}", substitute, (ROOT / name).read_text())
-    return yaml.load(text, _Loader)
+    return yaml.load(text, Loader)
 
 
 def override_file(profile):
@@ -44,10 +45,13 @@ def override_file(profile):
 
 
 def services(profile, *, overridden=False, variables=None):
-    merged = read("docker-compose.yaml", variables)
-    if overridden:
-        merged = _merge(merged, read(override_file(profile), variables))
-    return {name: s for name, s in merged["services"].items() if profile in s["profiles"]}
+    overrides = [override_file(profile)] if overridden else []
+    return merged(["docker-compose.yaml", *overrides], profile, variables)
+
+
+def merged(files, profile, variables=None):
+    whole = reduce(_merge, (read(name, variables) for name in files))
+    return {name: s for name, s in whole["services"].items() if profile in s["profiles"]}
 
 
 def _merge(base, override):

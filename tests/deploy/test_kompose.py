@@ -1,50 +1,20 @@
-"""What the real Kompose makes of the files. `make k8s` installs it and runs these."""
+"""What Kompose makes of the files. `make k8s` installs the real one, and runs these with it."""
 
 import os
 import shutil
 import subprocess
-import sys
 from collections import Counter
 
 import pytest
-import yaml
 
-from tests.deploy import stack
-
-KOMPOSE = shutil.which(stack.ROOT / os.environ.get("KOMPOSE", ".tools/bin/kompose"))
-VALIDATOR = stack.ROOT / ".tools/kubernetes/bin/kubernetes-validate"
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not KOMPOSE, reason="Kompose is not installed: run `make k8s`"),
-]
+from tests.deploy import manifests, stack
+from tests.deploy.manifests import named, parse, pods
 
 
-@pytest.fixture(params=stack.PROFILES)
-def profile(request):
-    return request.param
-
-
-def convert(folder, profile):
-    command = [sys.executable, stack.ROOT / "deploy/manifests.py", KOMPOSE, profile]
-    env = {"PATH": os.defpath, "OPENAI_API_KEY": "from-the-shell"}
-    (path := folder / "manifests.yaml").write_bytes(subprocess.check_output(command, env=env))
-    subprocess.run([VALIDATOR, "--strict", path], check=True)
-    assert "from-the-shell" not in path.read_text()
-    return list(yaml.safe_load_all(path.read_text()))
-
-
-def named(manifests, kind):
-    return {m["metadata"]["name"]: m["spec"] for m in manifests if m["kind"] == kind}
-
-
-def requests(manifests):
-    pods = [(1, pod) for pod in named(manifests, "Pod").values()]
-    pods += [
-        (d["replicas"], d["template"]["spec"]) for d in named(manifests, "Deployment").values()
-    ]
+def requests(converted):
     cpus, memory = Counter(), Counter()
-    for replicas, pod in pods:
+    for deployment in named(converted, "Deployment").values():
+        replicas, pod = deployment["replicas"], deployment["template"]["spec"]
         affinity = pod["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
         (node,) = affinity["nodeSelectorTerms"][0]["matchExpressions"][0]["values"]
         wanted = pod["containers"][0]["resources"]["requests"]
@@ -53,18 +23,59 @@ def requests(manifests):
     return cpus, memory
 
 
-def test_the_compose_file_converts_alone(tmp_path, profile):
-    """In a folder with no `.env`, which some releases would read."""
-    shutil.copy(stack.ROOT / "docker-compose.yaml", tmp_path)
-    command = [KOMPOSE, "convert", "--stdout", "--profile", profile, "-f", "docker-compose.yaml"]
-    text = subprocess.check_output(command, cwd=tmp_path, env={"PATH": os.defpath})
-    stack.assert_nodes_filled(*requests(list(filter(None, yaml.safe_load_all(text)))))
+def convert_alone(kompose, profile, folder, **variables):
+    """Beside the checkout's two folders, and without `.env`, which some releases would read."""
+    shutil.copy(stack.ROOT / "docker-compose.yaml", folder)
+    for name in ("cp_root", "crs_scratch"):
+        (folder / name).mkdir()
+        shutil.copy(stack.ROOT / name / ".gitignore", folder / name)
+    command = [kompose, "convert", "--stdout", "--profile", profile, "-f", "docker-compose.yaml"]
+    env = {"PATH": os.defpath, **variables}
+    return parse(subprocess.check_output(command, cwd=folder, env=env, text=True))
 
 
-def test_the_overrides_convert(tmp_path, profile):
-    manifests = convert(tmp_path, profile)
-    stack.assert_nodes_filled(*requests(manifests))
-    assert sorted(named(manifests, "PersistentVolumeClaim")) == ["cp-root", "crs-scratch"]
-    assert named(manifests, "Service").keys() >= {"postgres", "dind", "dind-node2", "dind-node3"}
-    postgres = named(manifests, "Deployment")["postgres"]
+def assert_whole_stack(converted, profile):
+    stack.assert_nodes_filled(*requests(converted))
+    # Nothing starts a bare Pod again, so each service must be a Deployment.
+    assert pods(converted).keys() == stack.services(profile).keys()
+    claims = named(converted, "PersistentVolumeClaim")
+    sizes = {name: claim["resources"]["requests"]["storage"] for name, claim in claims.items()}
+    assert sizes == {"cp-root": "1Ti", "crs-scratch": "1Ti"}
+    for name, pod in pods(converted).items():
+        assert all("persistentVolumeClaim" in volume for volume in pod.get("volumes", ())), name
+    services = named(converted, "Service")
+    assert services.keys() >= {"postgres", "dind", "dind-node2", "dind-node3"}
+    for name, service in services.items():
+        # The API server refuses a port that is listed twice.
+        assert max(Counter(port["port"] for port in service["ports"]).values()) == 1, name
+    postgres = named(converted, "Deployment")["postgres"]
     assert (postgres["replicas"], postgres["strategy"]["type"]) == (1, "Recreate")
+
+
+def test_the_compose_file_converts_alone(kompose, profile, tmp_path):
+    assert_whole_stack(convert_alone(kompose, profile, tmp_path), profile)
+
+
+def test_a_folder_in_the_place_of_a_volume_would_be_a_config_map(kompose, tmp_path):
+    assert named(
+        convert_alone(kompose, "competition", tmp_path, CP_ROOT_DIR="./cp_root"), "ConfigMap"
+    )
+
+
+def test_the_overrides_convert(kompose, profile):
+    text = manifests.text(kompose, profile)
+    assert "from-the-shell" not in text
+    assert_whole_stack(parse(text), profile)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not manifests.KOMPOSE, reason="Kompose is not installed: run `make k8s`")
+def test_the_stand_in_agrees_with_kompose(stand_in, profile):
+    def outline(kompose):
+        converted = parse(manifests.text(kompose, profile))
+        names = {(each["kind"], each["metadata"]["name"]) for each in converted}
+        containers = {name: pod["containers"][0] for name, pod in pods(converted).items()}
+        variables = {name: [v["name"] for v in c["env"]] for name, c in containers.items()}
+        return names, variables, named(converted, "NetworkPolicy")
+
+    assert outline(stand_in) == outline(manifests.KOMPOSE)

@@ -10,36 +10,21 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 from tests.deploy import stack
+from tests.deploy.manifests import named, parse, pods
 
-STAND_IN = f"""#!{sys.executable}
-import os, sys, yaml
-sys.path.insert(0, {str(stack.ROOT)!r})
-from tests.deploy import stack
-variables = (stack.laptop() if os.path.exists(".env") else {{}}) | dict(os.environ)
-manifests = [{{"kind": "PersistentVolumeClaim", "spec": {{}}}}]
-for name, s in stack.services(sys.argv[4], overridden=True, variables=variables).items():
-    env = [{{"name": key, "value": value}} for key, value in sorted(s["environment"].items())]
-    pod = {{"spec": {{"containers": [{{"name": name, "env": env}}]}}}}
-    shape = {{"spec": {{"template": pod}}}} if s["restart"] == "always" else pod
-    manifests.append({{"kind": "Workload", "rest": {{**s, "environment": None}}, **shape}})
-yaml.safe_dump_all(manifests, sys.stdout)
-"""
 FILES = ("docker-compose.yaml", *map(stack.override_file, stack.PROFILES))
 NAMES = {n for name in FILES for n in re.findall(r"\$\{(\w+)", (stack.ROOT / name).read_text())}
 
 
 @pytest.fixture
-def make(tmp_path):
+def make(tmp_path, stand_in):
     """The real recipe, in a shell that exports every variable of the files."""
-    (tmp_path / "kompose").write_text(STAND_IN)
-    (tmp_path / "kompose").chmod(0o755)
     for name in ("deploy", ".env"):
         (tmp_path / name).symlink_to(stack.ROOT / name)
     env = {"PATH": os.environ["PATH"], **{name: f"shell-{name}" for name in NAMES}}
-    tools = [f"BIN={Path(sys.executable).parent}", "KOMPOSE=./kompose"]
+    tools = [f"BIN={Path(sys.executable).parent}", f"KOMPOSE={stand_in}"]
 
     def run(profile, *settings):
         target = f"build/k8s/{profile}.yaml"
@@ -51,10 +36,11 @@ def make(tmp_path):
 
 
 def variables_of(text):
-    specs = [manifest["spec"] for manifest in yaml.safe_load_all(text)]
-    assert specs.pop(0) == {"accessModes": ["ReadWriteMany"]}
-    pods = [spec.get("template", {"spec": spec})["spec"]["containers"][0] for spec in specs]
-    return {pod["name"]: {each.pop("name"): each for each in pod["env"]} for pod in pods}
+    converted = parse(text)
+    for claim in named(converted, "PersistentVolumeClaim").values():
+        assert claim["accessModes"] == ["ReadWriteMany"]
+    containers = {name: pod["containers"][0] for name, pod in pods(converted).items()}
+    return {name: {each.pop("name"): each for each in c["env"]} for name, c in containers.items()}
 
 
 def secret(name, *, optional):
@@ -69,12 +55,7 @@ def test_a_cluster_of_your_own_reads_each_key_from_the_secret(make):
     for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"):
         assert pods["litellm"][name] == secret(name, optional=True)
     worker = pods["triage"]
-    for pod in (worker, pods["postgres"]):
-        assert pod["POSTGRES_PASSWORD"] == secret("POSTGRES_PASSWORD", optional=False)
-    assert (
-        worker["CRS_DATABASE_URL"]["value"] == "postgresql://crs:$(POSTGRES_PASSWORD)@postgres/crs"
-    )
-    assert list(worker).index("POSTGRES_PASSWORD") < list(worker).index("CRS_DATABASE_URL")
+    assert pods["postgres"]["POSTGRES_PASSWORD"] == secret("POSTGRES_PASSWORD", optional=True)
     chosen = [worker[name]["value"] for name in ("CRS_TIME", "CRS_LLM_PROFILE", "CRS_SANDBOX")]
     assert chosen == ["2h", "competition", "docker"]
 

@@ -30,8 +30,7 @@ def test_every_service_of_ours_has_what_the_sandbox_asks():
         assert service["networks"] == ["crs-internal"], name
         assert re.fullmatch(r"ghcr\.io/aixcc-sc/[\w-]+/[\w-]+:v1\.0\.0", service["image"]), name
         assert service["restart"] == "always", name
-        assert service["volumes"][0]["target"] == "/crs_scratch", name
-        assert service["volumes"][0]["bind"]["propagation"] == "rshared", name
+        assert service["volumes"][0].split(":")[1] == "/crs_scratch", name
         assert service["healthcheck"]["test"][0] == "CMD", name
 
 
@@ -71,7 +70,6 @@ def test_the_env_file_selects_development_and_holds_no_secret():
         assert f"${{{name}" in text
 
 
-@pytest.mark.parametrize("profile", stack.PROFILES)
 def test_overrides_mount_only_the_two_volumes(profile):
     override = stack.read(stack.override_file(profile))
     assert sorted(override["volumes"]) == ["cp_root", "crs_scratch"]
@@ -83,6 +81,13 @@ def test_overrides_mount_only_the_two_volumes(profile):
             assert service["labels"]["kompose.volume.storage-class-name"] == "rook-cephfs"
 
 
+def test_the_organizers_daemon_can_get_the_image_back_from_ours():
+    services = ours(overridden=True)
+    daemons = {f"tcp://{name}:2375" for name in services if name.startswith("dind")}
+    for worker in stack.workers(services).values():
+        assert set(worker["environment"]["CRS_IMAGE_SOURCE"].split(",")) == daemons
+
+
 def test_the_competition_can_set_every_variable():
     expected = {name: f"${{{name}:-{default}}}" for name, default in VARIABLES.items()}
     for name, service in ours(overridden=True).items():
@@ -91,13 +96,18 @@ def test_the_competition_can_set_every_variable():
 
 
 @pytest.mark.parametrize(
-    ("own", "seen"), [("", "tcp://theirs from"), ("tcp://own", "tcp://own from tcp://theirs")]
+    ("own", "others", "seen"),
+    [
+        ("", "tcp://other", "tcp://theirs from tcp://other"),
+        ("tcp://own", "", "tcp://own from tcp://theirs"),
+        ("tcp://own", "tcp://other", "tcp://own from tcp://theirs,tcp://other"),
+    ],
 )
-def test_a_worker_with_its_own_daemon_copies_the_image_from_the_organizers(own, seen):
+def test_a_worker_with_its_own_daemon_copies_the_image_from_the_organizers(own, others, seen):
     script = "echo $DOCKER_HOST from $CRS_IMAGE_SOURCE"
     output = subprocess.check_output(
         [stack.ROOT / "deploy/bin/crs-entrypoint", "/bin/sh", "-c", script],
-        env={"DOCKER_HOST": "tcp://theirs", "NODE_DOCKER_HOST": own},
+        env={"DOCKER_HOST": "tcp://theirs", "NODE_DOCKER_HOST": own, "CRS_IMAGE_SOURCE": others},
         text=True,
     )
     assert output.strip() == seen

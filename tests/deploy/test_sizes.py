@@ -6,11 +6,6 @@ import pytest
 from tests.deploy import stack
 
 
-@pytest.fixture(params=stack.PROFILES)
-def profile(request):
-    return request.param
-
-
 @pytest.fixture(params=[False, True], ids=["alone", "overridden"])
 def services(request, profile):
     return stack.services(profile, overridden=request.param)
