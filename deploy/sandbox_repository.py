@@ -160,13 +160,14 @@ def workflow(path: Path) -> str | None:
 
 def copy_program(checkout: Path) -> None:
     git(checkout, "rm", "-r", "--quiet", "--ignore-unmatch", "--", "crs", "deploy")
-    for name in COPIED:
-        if (source := ROOT / name).is_dir():
-            caches = shutil.ignore_patterns("__pycache__")
-            shutil.copytree(source, checkout / name, ignore=caches, dirs_exist_ok=True)
-        else:
-            shutil.copy(source, checkout / name)
     git(checkout, "reset", "--quiet")
+    found = (path for name in COPIED for path in (ROOT / name, *(ROOT / name).glob("**/*")))
+    files = [str(p.relative_to(ROOT)) for p in found if p.is_file() and p.suffix != ".pyc"]
+    for name in files:
+        (checkout / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, checkout / name)
+    # A usual `.gitignore` would keep `crs/build/` out of the commit, and so out of the image.
+    git(checkout, "add", "--force", "--intent-to-add", "--", *files)
     # One that git does not track may hold keys, and could not be restored.
     if (checkout / ".env").exists() and not git(checkout, "ls-files", ".env"):
         print(f"Left to do: add the laptop's sizes from {ROOT / '.env'} to the checkout's .env")

@@ -52,6 +52,7 @@ jobs:
     steps: []
 """,
     "crs/Dockerfile": "FROM scratch\n",
+    ".gitignore": "build/\n",
     "Makefile": "up:\n",
     "README.md": "Theirs.\n",
     "LICENSE": "Theirs.\n",

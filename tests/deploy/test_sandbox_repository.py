@@ -66,8 +66,9 @@ def test_the_program_replaces_the_example(installed):
     ]
 
 
-def test_a_second_run_changes_nothing(installed):
+def test_all_of_it_is_committed_and_a_second_run_changes_nothing(installed):
     template.commit(installed)
+    assert template.git(installed, "ls-files", "crs/build/manager.py")
     assert template.install(installed).returncode == 0
     assert template.git(installed, "status", "--porcelain") == ""
 
