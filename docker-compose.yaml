@@ -344,7 +344,7 @@ services:
     build:
       context: deploy/litellm
       args:
-        LITELLM_IMAGE: ${LITELLM_IMAGE:-ghcr.io/berriai/litellm:main-v1.41.2}
+        LITELLM_IMAGE: ${LITELLM_IMAGE:-ghcr.io/berriai/litellm:v1.108.22}
     expose: ["80"]
     ports: ["127.0.0.1:${LITELLM_PORT:-8081}:80"]
     environment:

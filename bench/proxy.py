@@ -116,7 +116,7 @@ class LiteLLM:
     def start(self) -> None:
         subprocess.run([ROOT / "scripts/litellm.sh"], check=True)
         log = self._folder / "litellm.log"
-        options = f"--config litellm.yaml --host 127.0.0.1 --port {self._port} --telemetry False"
+        options = f"--config litellm.yaml --host 127.0.0.1 --port {self._port}"
         with log.open("a") as file:
             self._process = subprocess.Popen(
                 [ROOT / ".tools/litellm/bin/litellm", *options.split()],
@@ -125,6 +125,7 @@ class LiteLLM:
                 env={
                     "PATH": os.environ["PATH"],
                     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+                    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
                     "LITELLM_MODE": "PRODUCTION",
                     "HF_HUB_OFFLINE": "1",
                     **self._env,

@@ -160,10 +160,10 @@ class ModelSettings(_Variables):
     patch_models: Names = ()
     llm_budget: Dollars = 100
     llm_patch_share: float = Field(0.3, ge=0, le=1)
-    llm_timeout: Seconds = 300
+    llm_timeout: Seconds = 600
     llm_retry_wait: Seconds = 5
-    llm_max_output: PositiveInt = 4096
-    # For a model that neither the competition's table nor the proxy describes.
+    llm_max_output: PositiveInt | None = None
+    # For a model that the proxy does not describe.
     llm_input_price: Dollars | None = None
     llm_output_price: Dollars | None = None
     llm_context: PositiveInt | None = None

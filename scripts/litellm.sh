@@ -11,7 +11,6 @@ cmp -s scripts/litellm.txt .tools/litellm/installed.txt && exit
 echo "Installing the LiteLLM proxy into .tools/litellm/" >&2
 uv=$(command -v uv || echo .tools/bin/uv)
 rm -rf .tools/litellm
-# The newest Pythons have no wheels for a release of this age.
-"$uv" venv --quiet --no-project --python '>=3.11,<3.13' .tools/litellm
+"$uv" venv --quiet --no-project --python '>=3.11,<3.15' .tools/litellm
 "$uv" pip sync --quiet --python .tools/litellm scripts/litellm.txt
 cp scripts/litellm.txt .tools/litellm/installed.txt

@@ -6,6 +6,7 @@
 
 A script takes the provider's request, and returns text, `call(...)`, a list of those, `CutOff`,
 `Error`, `Raw` or `Delay`. `request["model"]` is `triage-model`, `pov-model` or `patch-model`.
+With `llm.context` set, a longer prompt is cut to half of that in silence, as Ollama does.
 `private_llm` has a proxy of its own, for `llm.proxy.kill()` and `llm.proxy.start()`.
 """
 
@@ -80,6 +81,9 @@ class Rig:
             deploy("free-model", (0, 0)),
             deploy("small-model", PRICES, max_input_tokens=2000),
         ]
+        models.append(unpriced := deploy("unpriced-model", PRICES))
+        for side in ("input", "output"):
+            del unpriced["litellm_params"][f"{side}_cost_per_token"]
         # Or one test's errors would keep a model from the next.
         router = {"disable_cooldowns": True}
         self.proxy = LiteLLM(folder, {"model_list": models, "router_settings": router, **settings})
@@ -87,6 +91,7 @@ class Rig:
 
     def reset(self):
         self.script = lambda request: "nothing to say"
+        self.context = None
         self.requests = []
         self.bills = []
         self.mistakes = []
@@ -140,6 +145,8 @@ class Rig:
         if isinstance(answer, WorstCase):
             usage["prompt_tokens"] = sum(len(m["content"].encode()) for m in request["messages"])
             usage["completion_tokens"] = request["max_tokens"]
+        if self.context and usage["prompt_tokens"] > self.context:
+            usage["prompt_tokens"] = self.context // 2
         if request["model"] != "free-model":
             used, made = usage["prompt_tokens"], usage["completion_tokens"]
             bills.append((used * PRICES[0] + made * PRICES[1]) / 1e6)

@@ -7,7 +7,7 @@ import structlog
 from crs.config import ModelSettings
 from crs.domain import BudgetLimit, LlmCall
 from crs.llm.messages import LlmJob
-from crs.llm.models_and_limits import ModelSpec
+from crs.llm.model_spec import ModelSpec
 from crs.llm.responses import CallFailed, Completion
 from crs.store.records import Records, Store
 
@@ -48,6 +48,7 @@ class Budget:
         return call
 
     def settle(self, call: LlmCall, model: ModelSpec, completion: Completion) -> None:
+        """Count what an answer cost. Only one that can be used is stored for a resumed run."""
         tokens_in, tokens_out = completion.input_tokens, completion.output_tokens
         counted = model.cost(tokens_in, tokens_out) if tokens_in else call.cost
         if (cost := completion.cost or counted) > call.cost:
@@ -57,10 +58,13 @@ class Budget:
                 model=model.name,
                 usd=round(cost, 4),
             )
+        if completion.failure:
+            call = call.replace(state="refused", note=_note(completion.failure))
+        else:
+            reply = self._store.blobs.put(completion.reply.model_dump_json().encode())
+            call = call.replace(state="answered", reply=reply)
         self._put(
             call.replace(
-                state="answered",
-                reply=self._store.blobs.put(completion.reply.model_dump_json().encode()),
                 input_tokens=tokens_in,
                 output_tokens=tokens_out,
                 load=tokens_in + tokens_out if tokens_in else call.load,
@@ -69,7 +73,7 @@ class Budget:
         )
 
     def record_failure(self, call: LlmCall, failure: CallFailed) -> None:
-        call = call.replace(state="lost", note=str(failure).replace("\0", ""))
+        call = call.replace(state="lost", note=_note(failure))
         self._put(call if failure.billed else call.replace(state="refused", cost=0, load=0))
 
     def _put(self, call: LlmCall) -> None:
@@ -91,3 +95,7 @@ class Budget:
         job = LlmJob(call.job)
         own = total if job is LlmJob.PATCH else total - costs.get(LlmJob.PATCH, 0)
         return total <= self._settings.llm_budget and own <= self.limit(job)
+
+
+def _note(failure: CallFailed) -> str:
+    return str(failure).replace("\0", "")

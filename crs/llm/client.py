@@ -1,10 +1,9 @@
 """The client that stages use to ask a model."""
 
 import threading
-import time
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import structlog
 import tenacity
@@ -17,10 +16,14 @@ from crs.llm import interruptible
 from crs.llm.attempts import ChatRequest
 from crs.llm.budget import Budget, Refusal
 from crs.llm.circuit_breaker import CircuitBreaker
-from crs.llm.messages import LlmJob, Message, Reply, TooLong, ToolSchema, Unavailable
-from crs.llm.models_and_limits import Listing, ModelSpec, candidates, choose, describe
+from crs.llm.listing import Listing
+from crs.llm.messages import LlmJob, Message, Reply, Thinking, TooLong, ToolSchema, Unavailable
+from crs.llm.model_health import ModelHealth
+from crs.llm.model_spec import ModelSpec
+from crs.llm.models_and_limits import candidates, choose, describe
 from crs.llm.proxy import Proxy
 from crs.llm.responses import CallFailed, Cause
+from crs.llm.thinking import History
 from crs.store.records import Store
 
 log = structlog.get_logger()
@@ -28,11 +31,8 @@ log = structlog.get_logger()
 # With the default wait, the rounds outlast the minute for which a proxy holds a rate limit.
 _ROUNDS = 5
 _MAX_LOST_CALLS = 3
-_MAX_REJECTIONS = 5
-_COOLDOWN_WAITS = 12
 _GRACE_SECONDS = 30
 _MIN_PROMPT_CHARS = 16_000
-_TRANSIENT = (Cause.UNREACHABLE, Cause.BUSY, Cause.BROKEN)
 
 
 class _AllUnavailable(Unavailable):
@@ -52,10 +52,9 @@ class LlmClient:
         self._budget = Budget(settings, store)
         self._breaker = CircuitBreaker(settings, store)
         self._listing: Listing | None = None
-        self._denied: dict[str, CallFailed] = {}
-        self._cooldown_until: dict[str, float] = {}
-        self._has_answered: set[str] = set()
-        self._rejections: Counter[str] = Counter()
+        self._health = ModelHealth(settings)
+        self._last_model: dict[str, str] = {}
+        self._stale_thinking: set[str] = set()
 
     def usable(self, job: LlmJob) -> bool:
         """Whether asking is worth a try. Reads only the store."""
@@ -72,10 +71,11 @@ class LlmClient:
 
     def prompt_chars(self, job: LlmJob) -> int:
         """The characters of messages and tools that a prompt may hold."""
-        model = describe(self.settings, candidates(self.settings, job)[0], {})
+        preferred = next(iter(candidates(self.settings, job, {})), "")
+        model = describe(self.settings, job, preferred, {})
         if self._listing is not None or self.usable(job):
             with suppress(CallFailed, Unavailable, Stopped):
-                model = next((m for m in self._models(job) if m.name not in self._denied), model)
+                model = next(iter(self._health.usable(job, self._models(job))), model)
         if not model.input_price:
             return model.prompt_chars()
         # One prompt must not need so much of a small budget that it cannot be reserved.
@@ -149,7 +149,7 @@ class LlmClient:
                     self._proxy.listing, 3 * _GRACE_SECONDS, stop
                 )
             except CallFailed as failure:
-                if failure.cause in _TRANSIENT:
+                if failure.transient:
                     raise
                 why = "the proxy will not list its models; check its address and LITELLM_KEY"
                 raise _AllUnavailable(f"{why} ({failure})", final=True) from None
@@ -161,31 +161,50 @@ class LlmClient:
         """Try each of the job's models once. Raises `CallFailed` if another round may do better."""
         self._check(request.job)
         models = self._models(request.job, request.stop)
-        size = len(request.body)
-        fitting = [m for m in models if m.likely_tokens(size) <= m.window]
-        left = [m for m in fitting if m.name not in self._denied | request.refused]
-        left.sort(key=lambda model: self._cooldown_until.get(model.name, 0) > time.monotonic())
-        transient: CallFailed | None = None
-        while reserved := self._reserve(request, left):
-            call, model = reserved
-            left.remove(model)
+        failed: dict[str, CallFailed] = {}
+        while reserved := self._reserve(request, left := self._untried(request, models, failed)):
+            call, model, history = reserved
             try:
-                return self._call(request, call, model)
+                return self._call(request, call, model, history)
             except CallFailed as failure:
+                if failure.cause is Cause.BAD_THINKING and history.replayed:
+                    self._stale_thinking.update(each.prefix for each in history.replayed)
+                    continue
                 self._record_failure(request, model, failure)
-                transient = failure if failure.cause in _TRANSIENT else transient
-        if transient:
-            raise transient
-        if all(model.name in self._denied for model in models):
-            raise Unavailable(str(self._denied[models[0].name]), final=True)
-        for refusal in request.refused.values():
-            if refusal.cause is Cause.REJECTED:
-                log.warning("model request rejected", detail=str(refusal), about=request.subject)
-                return Reply()
-        if left and not request.refused:
+                failed[model.name] = failure
+        if transient := [failure for failure in failed.values() if failure.transient]:
+            raise transient[-1]
+        if not self._health.usable(request.job, models):
+            raise Unavailable(str(self._health.why_dropped(request.job, models[0])), final=True)
+        return self._unanswered(request, unaffordable=bool(left))
+
+    def _untried(
+        self, request: ChatRequest, models: list[ModelSpec], failed: dict[str, CallFailed]
+    ) -> list[ModelSpec]:
+        """The model of the last turn comes first, since it has the thinking and the cache."""
+        last = self._last_model.get(request.conversation)
+        left = [
+            model
+            for model in self._health.usable(request.job, models)
+            if model.name not in failed | request.refused
+            and model.likely_tokens(len(request.body)) <= model.window
+        ]
+        return sorted(left, key=lambda model: (self._health.is_resting(model), model.name != last))
+
+    def _unanswered(self, request: ChatRequest, *, unaffordable: bool) -> Reply:
+        causes = {failure.cause: str(failure) for failure in request.refused.values()}
+        if why := causes.get(Cause.REFUSED):
+            log.warning("a model refused", detail=why, about=request.subject)
+            return Reply(refusal=why)
+        if why := causes.get(Cause.REJECTED):
+            log.warning("model request rejected", detail=why, about=request.subject)
+            return Reply()
+        if Cause.EMPTY in causes:
+            return Reply()
+        if unaffordable and not causes:
             limit = self._budget.limit(request.job)
             raise Unavailable(f"its budget of USD {limit:.2f} is spent", final=True)
-        raise TooLong(f"a prompt of {size:,} bytes fits no model for {request.job}")
+        raise TooLong(f"a prompt of {len(request.body):,} bytes fits no model for {request.job}")
 
     def _record_failure(self, request: ChatRequest, model: ModelSpec, failure: CallFailed) -> None:
         failure.text = f"{model.name}: {failure}"
@@ -193,45 +212,53 @@ class LlmClient:
         request.lost += failure.billed
         if failure.cause is Cause.SPENT:
             raise _AllUnavailable(str(failure), final=True) from None
-        if failure.cause is Cause.REJECTED and model.name not in self._has_answered:
-            self._rejections[model.name] += 1
-        # A model that has rejected every request will reject the rest: it takes no tools, say.
-        if failure.cause is Cause.DENIED or self._rejections[model.name] >= _MAX_REJECTIONS:
-            self._denied[model.name] = failure
-        elif failure.cause in _TRANSIENT:
-            pause = _COOLDOWN_WAITS * self.settings.llm_retry_wait
-            self._cooldown_until[model.name] = time.monotonic() + pause
-        else:
+        if failure.cause is Cause.BAD_THINKING:
+            failure.cause = Cause.REJECTED  # none was sent
+        self._health.record_failure(request.job, model, failure)
+        if not failure.transient and failure.cause not in (Cause.DENIED, Cause.NO_CREDIT):
             request.refused[model.name] = failure
 
     def _reserve(
         self, request: ChatRequest, models: list[ModelSpec]
-    ) -> tuple[LlmCall, ModelSpec] | None:
+    ) -> tuple[LlmCall, ModelSpec, History] | None:
         """Reserve a call to the first model that can take one. None if all cost too much."""
+        timeout = self.settings.llm_timeout + _GRACE_SECONDS
+        histories = [request.history(model, self._stale_thinking) for model in models]
         while True:
             interruptible.check(request.stop)
             refusals = []
-            for model in models:
-                draft = request.new_call(model, self.settings.llm_timeout + _GRACE_SECONDS)
+            for model, history in zip(models, histories, strict=True):
+                draft = request.new_call(model, history, timeout)
                 if isinstance(reserved := self._budget.reserve(draft, model), LlmCall):
-                    return reserved, model
+                    return reserved, model, history
                 refusals.append(reserved)
             if Refusal.WAIT not in refusals:
                 return None
             interruptible.sleep(0.5, request.stop)
             self._check(request.job)
 
-    def _call(self, request: ChatRequest, call: LlmCall, model: ModelSpec) -> Reply:
+    def _call(
+        self, request: ChatRequest, call: LlmCall, model: ModelSpec, history: History
+    ) -> Reply:
         def send() -> Reply:
             try:
-                completion = self._proxy.complete(model, request.messages, request.tools)
+                done = self._proxy.complete(
+                    model, history.messages, request.tools, request.conversation
+                )
             except CallFailed as failure:
                 self._budget.record_failure(call, failure)
                 raise
-            self._budget.settle(call, model, completion)
-            return completion.reply
+            if done.signed_message:
+                tokens = done.output_tokens or model.max_output
+                kept = Thinking(message=done.signed_message, prefix=history.digest, tokens=tokens)
+                done = replace(done, reply=done.reply.replace(thinking=kept))
+            self._budget.settle(call, model, done)
+            if done.failure:
+                raise done.failure
+            return done.reply
 
         reply = interruptible.run_in_thread(send, call.timeout, request.stop)
-        self._has_answered.add(model.name)
+        self._health.record_answer(request.job, model)
+        self._last_model[request.conversation] = model.name
         self._breaker.reset(request.job)
         return reply

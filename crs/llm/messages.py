@@ -9,6 +9,9 @@ Message = dict[str, Any]
 """In OpenAI's chat format."""
 ToolSchema = dict[str, Any]
 
+THINKING = "thinking"
+"""The key under which an assistant's message may hold its reply's `Thinking`."""
+
 
 class LlmJob(StrEnum):
     """What a model is used for. Each job has its own list of models."""
@@ -25,12 +28,28 @@ class ToolCall(Record):
     arguments: str
 
 
+class Thinking(Record):
+    """A reply as the provider wants it back: `message` is JSON, with signatures and its own ids.
+
+    `prefix` is the digest of what it answered, and `tokens` the most that it adds to a prompt.
+    """
+
+    message: str
+    prefix: str
+    tokens: int
+
+
 class Reply(Record):
-    """A model's message. `cut_off` means that it reached the limit of output tokens."""
+    """A model's message. `cut_off` means that it reached the limit of output tokens.
+
+    `refusal` is the reason, if every model that was asked declined on grounds of policy.
+    """
 
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     cut_off: bool = False
+    thinking: Thinking | None = None
+    refusal: str = ""
 
 
 class Unavailable(Exception):

@@ -1,81 +1,26 @@
-"""Which models do each job, and their prices and limits."""
+"""Which models do each job, and where their prices and limits come from."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from crs.config import ModelSettings
+from crs.llm.competition import COMPETITION, DEFAULT_MODELS
+from crs.llm.listing import Listing, ModelInfo, number
 from crs.llm.messages import LlmJob, Unavailable
+from crs.llm.model_ranking import ranked
+from crs.llm.model_spec import ModelSpec, Surcharge
 
-Listing = Mapping[str, Mapping[str, Any]]
-"""The proxy's models, each with what the proxy says about it."""
-
-# Providers add text of their own to a prompt, most of it to explain tools.
-_HIDDEN_TOKENS = 1000
-_BYTES_PER_TOKEN = 3
-
-
-@dataclass(frozen=True)
-class ModelSpec:
-    """A model's limits and prices. Prices are USD for a million tokens."""
-
-    name: str
-    rpm: int | None
-    tpm: int | None
-    context: int
-    input_price: float
-    output_price: float
-    max_output: int = 4096
-
-    @property
-    def window(self) -> int:
-        """The tokens that one call may have, in and out."""
-        return min(self.context, self.tpm or self.context)
-
-    def cost(self, input_tokens: int, output_tokens: int) -> float:
-        return (input_tokens * self.input_price + output_tokens * self.output_price) / 1e6
-
-    def worst_cost(self, size: int) -> float:
-        """For a prompt of `size` bytes. No token is shorter than a byte."""
-        return self.cost(size + _HIDDEN_TOKENS, self.max_output)
-
-    def likely_tokens(self, size: int) -> int:
-        """The tokens that such a call is likely to need."""
-        return size // _BYTES_PER_TOKEN + self.max_output
-
-    def prompt_chars(self) -> int:
-        """The longest prompt, with a sixth left for JSON's escapes."""
-        return (self.window - self.max_output) * _BYTES_PER_TOKEN * 5 // 6
-
-
-# Where the organizers give two limits, this has the lower. Gemini 1.5's price is unpublished
-# there, so it has the highest that Google has listed.
-COMPETITION = {
-    model.name: model
-    for model in (
-        ModelSpec("oai-gpt-4o", 400, 300_000, 128_000, 5, 15),
-        ModelSpec("oai-gpt-4-turbo", 400, 60_000, 128_000, 10, 30),
-        ModelSpec("oai-gpt-4", 200, 20_000, 8_192, 30, 60),
-        ModelSpec("oai-gpt-3.5-turbo", 800, 80_000, 16_385, 0.5, 1.5),
-        ModelSpec("claude-3.5-sonnet", 1000, 80_000, 200_000, 3, 15),
-        ModelSpec("claude-3-sonnet", 1000, 80_000, 200_000, 3, 15),
-        ModelSpec("claude-3-opus", 1000, 40_000, 200_000, 15, 75),
-        ModelSpec("claude-3-haiku", 1000, 100_000, 200_000, 0.25, 1.25),
-        ModelSpec("gemini-1.5-pro", 120, None, 1_000_000, 7, 21),
-        ModelSpec("gemini-1.0-pro", 120, None, 32_760, 0.5, 1.5),
-        ModelSpec("gemini-pro", 120, None, 32_760, 0.5, 1.5),
-        ModelSpec("azure-gpt-4o", 100, 150_000, 128_000, 5, 15),
-        ModelSpec("azure-gpt-3.5-turbo", 100, 80_000, 4_097, 0.5, 1.5),
-        ModelSpec("azure-gpt-3.5-turbo-16k", None, 1_000, 16_385, 3, 4),
-    )
-}
 _UNKNOWN = ModelSpec("", None, None, 16_384, 15, 75)
-_DEFAULTS = {
-    LlmJob.TRIAGE: ("claude-3-haiku", "oai-gpt-4o", "claude-3.5-sonnet"),
-    LlmJob.POV: ("oai-gpt-4o", "claude-3.5-sonnet", "azure-gpt-4o"),
-    LlmJob.PATCH: ("claude-3.5-sonnet", "oai-gpt-4o", "azure-gpt-4o"),
-}
+_EFFORT = {LlmJob.TRIAGE: "low", LlmJob.POV: "medium", LlmJob.PATCH: "high"}
+# Thinking counts as output, and a reply that is cut off while it thinks is paid for and empty.
+_REASONING_OUTPUT = {LlmJob.TRIAGE: 16_384, LlmJob.POV: 32_768, LlmJob.PATCH: 32_768}
+# The longest reply is reserved for every call, so it must be a small part of a small budget.
+_REPLIES_IN_BUDGET = 12
+_PRICE = re.compile(
+    r"(?:(output)_cost_per_(?:reasoning_)?token|input_cost_per_token|cache_creation_input_token_cost)"
+    r"(?:_above_(\d+)k_tokens)?"
+)
 
 
 def configured(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
@@ -84,8 +29,10 @@ def configured(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
     return own or settings.model
 
 
-def candidates(settings: ModelSettings, job: LlmJob) -> tuple[str, ...]:
-    return configured(settings, job) or _DEFAULTS[job]
+def candidates(settings: ModelSettings, job: LlmJob, listing: Listing) -> tuple[str, ...]:
+    if names := configured(settings, job):
+        return names
+    return DEFAULT_MODELS[job] if settings.llm_profile == "competition" else ranked(listing, job)
 
 
 def why_unusable(settings: ModelSettings, name: str, listing: Listing) -> str | None:
@@ -99,52 +46,91 @@ def why_unusable(settings: ModelSettings, name: str, listing: Listing) -> str | 
 
 def choose(settings: ModelSettings, job: LlmJob, listing: Listing) -> list[ModelSpec]:
     """A job's models, the preferred one first."""
-    problems = {name: why_unusable(settings, name, listing) for name in candidates(settings, job)}
+    wanted = candidates(settings, job, listing)
+    problems = {name: why_unusable(settings, name, listing) for name in wanted}
     if names := [name for name, problem in problems.items() if problem is None]:
-        return [describe(settings, name, listing.get(name, {})) for name in names]
+        return [describe(settings, job, name, listing.get(name, {})) for name in names]
     if configured(settings, job):
         problem = "; ".join(filter(None, problems.values()))
+    elif wanted:
+        problem = f"the proxy lists none of the competition's default models ({', '.join(wanted)})"
     else:
-        problem = f"the proxy lists none of the default models ({', '.join(problems)})"
-    offered = ", ".join(sorted(listing)[:20]) or "it has none"
+        problem = "the proxy names no chat model"
+    offered = ", ".join((ranked(listing, job) or sorted(listing))[:20]) or "it has none"
     raise Unavailable(f"{problem}. Set CRS_MODEL to one of the proxy's: {offered}", final=True)
 
 
-def describe(settings: ModelSettings, name: str, info: Mapping[str, Any]) -> ModelSpec:
-    def number(key: str) -> float | None:
-        value = info.get(key)
-        usable = isinstance(value, int | float) and math.isfinite(value) and value >= 0
-        return value if usable else None
+def describe(settings: ModelSettings, job: LlmJob, name: str, info: ModelInfo) -> ModelSpec:
+    if settings.llm_profile == "competition" and name in COMPETITION:
+        model = _from_table(COMPETITION[name], info)
+    else:
+        model = _from_proxy(settings, job, name, info)
+    output = settings.llm_max_output or _reply_tokens(settings, job, model)
+    return replace(model, max_output=max(1, min(model.max_output, output, model.window // 4)))
 
+
+def _from_table(model: ModelSpec, info: ModelInfo) -> ModelSpec:
+    """A reservation must cover the bill, even if the name stands for a costlier model."""
+    return replace(
+        model,
+        input_price=max(model.input_price, _price(info, "input") or 0),
+        output_price=max(model.output_price, _price(info, "output") or 0),
+    )
+
+
+def _from_proxy(settings: ModelSettings, job: LlmJob, name: str, info: ModelInfo) -> ModelSpec:
     def count(key: str) -> int | None:
-        return int(number(key) or 0) or None
+        return int(number(info, key) or 0) or None
 
-    def price(side: str) -> float:
-        reported = number(f"{side}_cost_per_token")
-        setting: float | None = getattr(settings, f"llm_{side}_price")
-        listed: float = getattr(COMPETITION.get(name, _UNKNOWN), f"{side}_price")
-        if name in COMPETITION:
-            # A reservation must cover the bill, even if the name stands for a costlier model.
-            return max(listed, (reported or 0) * 1e6)
-        if reported:
-            return reported * 1e6
-        return next(value for value in (setting, reported, listed) if value is not None)
+    def price(side: str, setting: float | None) -> float | None:
+        reported = _price(info, side)
+        return reported or (reported if setting is None else setting)
 
-    model = COMPETITION.get(name) or ModelSpec(
+    input_price = price("input", settings.llm_input_price)
+    output_price = price("output", settings.llm_output_price)
+    context = count("max_input_tokens") or settings.llm_context or _UNKNOWN.context
+    reasons = bool(info.get("supports_reasoning"))
+    caches = bool(info.get("supports_prompt_caching"))
+    takes_effort = reasons and "reasoning_effort" in info.get("supported_openai_params", ())
+    return ModelSpec(
         name,
         count("rpm") or settings.llm_rpm,
         count("tpm") or settings.llm_tpm,
-        count("max_input_tokens") or settings.llm_context or _UNKNOWN.context,
-        0,
-        0,
-        count("max_output_tokens") or settings.llm_max_output,
+        context,
+        _UNKNOWN.input_price if input_price is None else input_price,
+        _UNKNOWN.output_price if output_price is None else output_price,
+        count("max_output_tokens") or context,
+        surcharges=tuple(_surcharges(info)),
+        price_assumed=None in (input_price, output_price),
+        provider=str(info.get("litellm_provider", "")),
+        reasons=reasons,
+        # An effort in the proxy's own configuration is the user's choice.
+        effort=_EFFORT[job] if takes_effort and "reasoning_effort" not in info else None,
+        caches=caches,
+        cache_markers=caches and "claude" in info.get("model", name),
     )
-    return replace(
-        model,
-        input_price=price("input"),
-        output_price=price("output"),
-        max_output=max(1, min(model.max_output, settings.llm_max_output, model.window // 4)),
-    )
+
+
+def _price(info: ModelInfo, side: str) -> float | None:
+    price = number(info, f"{side}_cost_per_token")
+    return price and price * 1e6
+
+
+def _surcharges(info: ModelInfo) -> Iterator[Surcharge]:
+    """Writing to the cache costs more than plain input, and so does a long prompt."""
+    for key in info:
+        if (found := _PRICE.fullmatch(key)) and (price := number(info, key)):
+            prices = (0, price * 1e6) if found[1] else (price * 1e6, 0)
+            yield Surcharge(int(found[2] or 0) * 1000, *prices)
+
+
+def _reply_tokens(settings: ModelSettings, job: LlmJob, model: ModelSpec) -> int:
+    if not model.reasons:
+        return _UNKNOWN.max_output
+    wanted = _REASONING_OUTPUT[job]
+    if model.output_price:
+        wanted = min(wanted, int(settings.llm_budget / _REPLIES_IN_BUDGET / model.cost(0, 1)))
+    return max(wanted, _UNKNOWN.max_output)
 
 
 def _covers(entry: str, name: str) -> bool:

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from crs.config import ModelSettings
 from crs.errors import with_detail
-from crs.llm.messages import Reply
-from crs.llm.models_and_limits import Listing, ModelSpec
+from crs.llm.listing import Listing, read_listing
+from crs.llm.messages import Message, Reply, ToolSchema
+from crs.llm.model_spec import ModelSpec
+from crs.llm.request_body import request_body
 from crs.llm.responses import CallFailed, Cause, Completion, read_completion, read_error
+from crs.llm.truncation import was_truncated
 
 if TYPE_CHECKING:
     import openai
@@ -59,16 +62,12 @@ class Proxy:
                 return {"*": {}}
             raise
         names = self._read(lambda: [model.id for model in response.parse().data])
-        listing: dict[str, dict[str, Any]] = {name: {} for name in names if isinstance(name, str)}
-        for entry in self._deployments():
-            with suppress(LookupError, TypeError):
-                known = listing[entry["model_name"]]
-                for key, value in {**entry["model_info"], **entry["litellm_params"]}.items():
-                    if isinstance(value, int | float):
-                        # One name may stand for several deployments, and any of them may answer.
-                        worst = max if "cost" in key else min
-                        known[key] = worst(value, known.get(key, value))
-        return listing
+        deployments = self._deployments()
+        if deployments and not names:
+            # The proxy asks each provider for its models, and gives none if that fails.
+            why = "the proxy got no models from its provider; check that key, and the network"
+            raise CallFailed(Cause.BUSY, why)
+        return read_listing((name for name in names if isinstance(name, str)), deployments)
 
     def _deployments(self) -> list[Any]:
         """Prices and limits. The route is LiteLLM's own, so the SDK has no method for it."""
@@ -88,27 +87,40 @@ class Proxy:
         return []
 
     def complete(
-        self, model: ModelSpec, messages: Sequence[Any], tools: Sequence[Any]
+        self,
+        model: ModelSpec,
+        messages: Sequence[Message],
+        tools: Sequence[ToolSchema],
+        conversation: str,
     ) -> Completion:
-        import openai
-
+        body = request_body(model, messages, tools, conversation)
         response = self._send(
             lambda: self._client.chat.completions.with_raw_response.create(
-                model=model.name,
-                messages=messages,
-                tools=tools or openai.omit,
-                max_tokens=model.max_output,
+                **body,
                 # Each retry by the proxy could be billed, and only one call is reserved.
                 extra_body={"num_retries": 0},
             )
         )
         cost = response.headers.get("x-litellm-response-cost")
-        completion = self._read(lambda: read_completion(response.parse(), cost))
-        # A key that is a plain word may well be in a model's code by chance.
-        if self._key.startswith("sk-") or len(self._key) >= 16:
-            masked = completion.reply.model_dump_json().replace(self._key, "[key]")
-            return replace(completion, reply=Reply.model_validate_json(masked))
+        completion = self._masked(self._read(lambda: read_completion(response.parse(), cost)))
+        if was_truncated(model, messages, read := completion.input_tokens):
+            why = (
+                f"its server read only {read:,} tokens of a longer prompt. Give the server a "
+                "larger context, and put that in the proxy's max_input_tokens"
+            )
+            return replace(completion, failure=CallFailed(Cause.TRUNCATED, why, tokens_read=read))
         return completion
+
+    def _masked(self, completion: Completion) -> Completion:
+        if completion.failure:
+            completion.failure.text = _without_keys(completion.failure.text, self._key)
+        # A key that is a plain word may well be in a model's code by chance.
+        if not self._key.startswith("sk-") and len(self._key) < 16:
+            return completion
+        reply = completion.reply.model_dump_json().replace(self._key, "[key]")
+        # Signed text cannot be edited, only left out.
+        signed = "" if self._key in completion.signed_message else completion.signed_message
+        return replace(completion, reply=Reply.model_validate_json(reply), signed_message=signed)
 
     def _send(self, request: Callable[[], T]) -> T:
         import httpx2
@@ -117,9 +129,11 @@ class Proxy:
         try:
             return request()
         except openai.APIStatusError as error:
-            message = error.body.get("message") if isinstance(error.body, dict) else None
-            text = _without_keys(str(message or error.response.text), self._key)
-            failure = read_error(error.status_code, text, error.response.headers.get("retry-after"))
+            body = error.body if isinstance(error.body, dict) else {}
+            text = _without_keys(str(body.get("message") or error.response.text), self._key)
+            codes = f"{body.get('type')} {body.get('code')}"
+            wait = error.response.headers.get("retry-after")
+            failure = read_error(error.status_code, text, codes, wait)
         except (openai.OpenAIError, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             cause = error.__cause__ or error
             detail = _without_keys(str(cause), self._key)[:200] or type(cause).__name__

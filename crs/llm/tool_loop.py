@@ -13,13 +13,16 @@ from pydantic import BaseModel, ValidationError
 
 from crs.code.text import printable
 from crs.llm.client import LlmClient
-from crs.llm.messages import LlmJob, Message, Reply, ToolCall, TooLong, ToolSchema
+from crs.llm.messages import THINKING, LlmJob, Message, Reply, ToolCall, TooLong, ToolSchema
+from crs.llm.thinking import without_thinking
 
 log = structlog.get_logger()
 
 A = TypeVar("A", bound=BaseModel)
 
 _CALLS_PER_TURN = 8
+# Calls past the limit are still answered, since a signed reply can only be sent back whole.
+_CALLS_KEPT = 32
 _MAX_WASTED_TURNS = 3
 _FENCE = re.compile(r"^```(\w*)[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _DROPPED = "[dropped to save room]"
@@ -73,19 +76,22 @@ def converse(
     tools: Sequence[Tool[Any]],
     turns: int,
     done: Callable[[], bool],
-) -> None:
-    """Run the tool loop until `done` says so, or the turns are used. Raises `Unavailable`."""
+) -> str | None:
+    """Run the tool loop until `done` says so, or the turns are used. Raises `Unavailable`.
+
+    A refusal ends it at once, and its reason is returned.
+    """
+
+    def task(limit: int) -> Message:
+        return {"role": "user", "content": f"{clip(printable(opening), limit)}\nTurns: {turns}."}
+
     schemas = [tool.schema for tool in tools]
     room = conversation.models.prompt_chars(conversation.job) - len(json.dumps(schemas))
-    task = f"{clip(printable(opening), conversation.room)}\nTurns: {turns}."
-    messages: list[Message] = [
-        {"role": "system", "content": system},
-        {"role": "user", "content": task},
-    ]
+    messages: list[Message] = [{"role": "system", "content": system}, task(conversation.room)]
     wasted = 0
     for left in reversed(range(turns)):
         if done() or wasted >= _MAX_WASTED_TURNS:
-            return
+            break
         try:
             with conversation.waiting():
                 fitted = _fit_history(messages, room)
@@ -93,13 +99,20 @@ def converse(
                     conversation.job, conversation.subject, fitted, schemas, stop=conversation.stop
                 )
         except TooLong:
-            room = min(room, len(json.dumps(messages))) * 2 // 3
+            # The client may have just learnt that the context is smaller than it was told.
+            known = conversation.models.prompt_chars(conversation.job) - len(json.dumps(schemas))
+            room = min(known, min(room, _size(messages)) * 2 // 3)
+            if _size(messages[:2]) > room:
+                messages[1] = task(max(room - len(system), room // 2, 0) * 3 // 4)
             wasted += 1
             continue
+        if reply.refusal:
+            return reply.refusal
         added, useful = _answer(reply, tools, done, min(12_000, room // 5), len(messages))
         wasted = 0 if useful else wasted + 1
         added[-1]["content"] += f"\n\nTurns left: {left}."
         messages += added
+    return None
 
 
 def _answer(
@@ -116,18 +129,34 @@ def _answer(
         else:
             text, useful = "Your reply called no tool, and only a call has any effect.", False
         assistant["content"] = clip(assistant["content"] or "(nothing)", limit)
+        if reply.thinking and not reply.cut_off and 0 < len(reply.text.strip()) <= limit:
+            assistant[THINKING] = reply.thinking
         return [assistant, {"role": "user", "content": clip(text, limit)}], useful
     assistant["tool_calls"], answers, any_useful = [], [], False
-    for index, call in enumerate(reply.calls[:_CALLS_PER_TURN]):
-        text, useful = ("Not needed.", True) if done() else _run(call, tools)
+    intact = len(reply.calls) <= _CALLS_KEPT
+    for index, call in enumerate(reply.calls[:_CALLS_KEPT]):
+        if index >= _CALLS_PER_TURN:
+            text, useful = f"Not run: the most is {_CALLS_PER_TURN} calls a turn.", False
+        else:
+            text, useful = ("Not needed.", True) if done() else _run(call, tools)
         any_useful |= useful
         # Providers refuse a history with a repeated id, an odd name or arguments that are no JSON.
         key = f"call_{number}_{index}"
         name = re.sub(r"[^\w-]", "_", call.name, flags=re.ASCII)[:64] or "unnamed"
         function = {"name": name, "arguments": json.dumps(json_object(call.arguments) or {})}
+        intact &= name == call.name and _is_strict_object(call.arguments)
         assistant["tool_calls"].append({"id": key, "type": "function", "function": function})
         answers.append({"role": "tool", "tool_call_id": key, "content": clip(text, limit)})
+    if reply.thinking and intact:
+        assistant[THINKING] = reply.thinking
     return [assistant, *answers], any_useful
+
+
+def _is_strict_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _run(call: ToolCall, tools: Sequence[Tool[Any]]) -> tuple[str, bool]:
@@ -181,10 +210,14 @@ def _fit_history(messages: list[Message], room: int) -> list[Message]:
     fitted = list(messages)
     starts = [n for n, message in enumerate(fitted) if message["role"] == "assistant"]
     for number in range(2, max(starts, default=0)):
-        if len(json.dumps(fitted)) > room and fitted[number]["role"] != "assistant":
+        if _size(fitted) > room and fitted[number]["role"] != "assistant":
             fitted[number] = {**fitted[number], "content": _DROPPED}
     shorter = ([*fitted[:2], *fitted[start:]] for start in starts)
-    return next((each for each in shorter if len(json.dumps(each)) <= room), fitted[:2])
+    return next((each for each in shorter if _size(each) <= room), fitted[:2])
+
+
+def _size(messages: Sequence[Message]) -> int:
+    return len(json.dumps(without_thinking(messages)))
 
 
 def _simplify_schema(schema: Any, definitions: dict[str, Any]) -> Any:

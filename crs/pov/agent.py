@@ -60,9 +60,13 @@ def write_pov(
     ]
     opening = commit_prompt(runner, commit, reach, conversation.room)
     system = _SYSTEM.format(reporting=platform_of(runner.builds.challenge.project).prompt_notes)
-    converse(conversation, system, opening, tools, turns, lambda: bool(state.outcome) or found())
+    refusal = converse(
+        conversation, system, opening, tools, turns, lambda: bool(state.outcome) or found()
+    )
     if state.outcome:
         return state.outcome
+    if refusal:
+        return PovOutcome(refusal)
     return PovOutcome("its bug turned up elsewhere" if found() else "no input crashed")
 
 

@@ -1,7 +1,6 @@
 # The configuration is built in, since no third volume may be mounted.
-ARG LITELLM_IMAGE=ghcr.io/berriai/litellm:main-v1.41.2
+ARG LITELLM_IMAGE=ghcr.io/berriai/litellm:v1.108.22
 FROM ${LITELLM_IMAGE}
 COPY config.yaml start.py /etc/crs/
-ENV LITELLM_LOCAL_MODEL_COST_MAP=True
 ENTRYPOINT ["python", "/etc/crs/start.py"]
-CMD ["--port", "80", "--telemetry", "False"]
+CMD ["--port", "80"]

@@ -1,74 +1,28 @@
-# The competition's model names and limits. A model whose provider has no key is left out.
+# Every model of each provider. A provider with no key is left out.
 model_list:
-  - model_name: oai-gpt-4o
+  - model_name: anthropic/*
     litellm_params:
-      model: openai/gpt-4o
-      api_key: os.environ/OPENAI_API_KEY
-      rpm: 400
-      tpm: 300000
-  - model_name: oai-gpt-4-turbo
-    litellm_params:
-      model: openai/gpt-4-turbo
-      api_key: os.environ/OPENAI_API_KEY
-      rpm: 400
-      tpm: 60000
-  - model_name: oai-gpt-4
-    litellm_params:
-      model: openai/gpt-4
-      api_key: os.environ/OPENAI_API_KEY
-      rpm: 200
-      tpm: 20000
-  - model_name: oai-gpt-3.5-turbo
-    litellm_params:
-      model: openai/gpt-3.5-turbo
-      api_key: os.environ/OPENAI_API_KEY
-      rpm: 800
-      tpm: 80000
-  - model_name: oai-text-embedding-3-large
-    litellm_params:
-      model: openai/text-embedding-3-large
-      api_key: os.environ/OPENAI_API_KEY
-      rpm: 500
-      tpm: 200000
-  - model_name: oai-text-embedding-3-small
-    litellm_params:
-      model: openai/text-embedding-3-small
-      api_key: os.environ/OPENAI_API_KEY
-      rpm: 500
-      tpm: 200000
-  - model_name: claude-3.5-sonnet
-    litellm_params:
-      model: anthropic/claude-3-5-sonnet-20240620
+      model: anthropic/*
       api_key: os.environ/ANTHROPIC_API_KEY
-      rpm: 1000
-      tpm: 80000
-  - model_name: claude-3-sonnet
+  - model_name: openai/*
     litellm_params:
-      model: anthropic/claude-3-sonnet-20240229
-      api_key: os.environ/ANTHROPIC_API_KEY
-      rpm: 1000
-      tpm: 80000
-  - model_name: claude-3-opus
+      model: openai/*
+      api_key: os.environ/OPENAI_API_KEY
+  - model_name: gemini/*
     litellm_params:
-      model: anthropic/claude-3-opus-20240229
-      api_key: os.environ/ANTHROPIC_API_KEY
-      rpm: 1000
-      tpm: 40000
-  - model_name: claude-3-haiku
-    litellm_params:
-      model: anthropic/claude-3-haiku-20240307
-      api_key: os.environ/ANTHROPIC_API_KEY
-      rpm: 1000
-      tpm: 100000
-  - model_name: gemini-1.5-pro
-    litellm_params:
-      model: gemini/gemini-1.5-pro
+      model: gemini/*
       api_key: os.environ/GEMINI_API_KEY
-      rpm: 120
 
 litellm_settings:
+  # List what the provider offers this key today, and not every model that LiteLLM has heard of.
+  check_provider_endpoint: true
   drop_params: true
   request_timeout: 700
+
+# crs retries and falls back by itself. A cooldown would hide the provider's error from it.
+router_settings:
+  num_retries: 0
+  disable_cooldowns: true
 
 general_settings:
   master_key: os.environ/LITELLM_KEY

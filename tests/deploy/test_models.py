@@ -1,7 +1,8 @@
 """The settings of the models reach the workers, and the development proxy needs no key."""
 
-import runpy
+import re
 
+import pytest
 from structlog.testing import capture_logs
 
 from bench.proxy import LiteLLM
@@ -11,12 +12,7 @@ from crs.llm.messages import LlmJob
 from crs.store.records import Store
 from tests.deploy import stack
 from tests.llm.helpers import exchanges, refusal
-
-
-def configuration(monkeypatch, *keys):
-    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"):
-        monkeypatch.setenv(name, "set" if name in keys else "")
-    return runpy.run_path(str(stack.ROOT / "deploy/litellm/start.py"))["configuration"]()
+from tests.llm.providers.serving import shipped_configuration
 
 
 def test_workers_get_every_setting():
@@ -35,13 +31,27 @@ def test_only_a_laptop_may_use_other_models():
     assert profiles("competition", overridden=True) == {"competition"}
 
 
-def test_the_proxy_lists_the_models_that_have_a_key(monkeypatch):
-    models = configuration(monkeypatch, "GEMINI_API_KEY")["model_list"]
-    assert [model["model_name"] for model in models] == ["gemini-1.5-pro"]
+def test_the_proxy_serves_the_providers_that_have_a_key():
+    config = shipped_configuration(LITELLM_KEY="sk-secret", GEMINI_API_KEY="set", OPENAI_API_KEY="")
+    assert [model["model_name"] for model in config["model_list"]] == ["gemini/*"]
 
 
-def test_with_no_key_one_line_says_so_and_nothing_is_called(monkeypatch, tmp_path):
-    config = configuration(monkeypatch)
+@pytest.mark.parametrize("key", ["", "sk-1234"])
+def test_a_providers_key_is_never_served_behind_a_public_one(key):
+    with pytest.raises(SystemExit, match="export LITELLM_KEY="):
+        shipped_configuration(LITELLM_KEY=key, OPENAI_API_KEY="set")
+    one, other = (shipped_configuration(LITELLM_KEY=key)["general_settings"] for _ in range(2))
+    assert one["master_key"] != other["master_key"]
+
+
+def test_the_image_has_the_release_that_is_tested():
+    (tested,) = re.findall(r"(?m)^litellm==(.*)", (stack.ROOT / "scripts/litellm.txt").read_text())
+    for name in ("docker-compose.yaml", "deploy/litellm/Dockerfile"):
+        assert re.findall(r"berriai/litellm:v([\d.]+)", (stack.ROOT / name).read_text()) == [tested]
+
+
+def test_with_no_key_one_line_says_so_and_nothing_is_called(tmp_path):
+    config = shipped_configuration(LITELLM_KEY="sk-secret")
     assert config["model_list"] == []
     proxy, store = LiteLLM(tmp_path, config), Store.in_folder(tmp_path)
     models = LlmClient(ModelSettings(llm_url=proxy.url, llm_key=proxy.key), store)

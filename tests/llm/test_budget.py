@@ -100,6 +100,16 @@ def test_a_bill_above_the_reservation_is_counted_and_warned_of(llm, store):
     assert refusal(models, "more").final
 
 
+def test_a_model_that_the_proxy_has_no_price_for_is_not_free(llm, store):
+    llm.script = lambda _: WorstCase()
+    assert spend(
+        LlmClient(llm.settings(llm_budget=2, patch_models="unpriced-model"), store),
+        LlmJob.PATCH,
+        "a",
+    )
+    assert 0 < llm.billed < sum(e.cost for e in exchanges(store)) <= 2
+
+
 def test_a_free_model_needs_no_budget(llm, store):
     assert refusal(LlmClient(llm.settings(llm_budget=0), store)).final
     assert ask(LlmClient(llm.settings(llm_budget=0, pov_models="pov-model,free-model"), store)).text

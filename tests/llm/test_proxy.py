@@ -9,8 +9,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from crs.config import ModelSettings
+from crs.llm.competition import COMPETITION
 from crs.llm.messages import Reply, ToolCall
-from crs.llm.models_and_limits import COMPETITION
 from crs.llm.proxy import Proxy
 from crs.llm.responses import CallFailed, Cause
 
@@ -55,7 +55,7 @@ def complete(server, body, status=200, **headers):
     """The completion, or the failure."""
     server.answer = status, body, headers
     try:
-        return server.proxy.complete(COMPETITION["oai-gpt-4o"], [], [])
+        return server.proxy.complete(COMPETITION["oai-gpt-4o"], [], [], "")
     except CallFailed as failure:
         return failure
 
@@ -113,6 +113,12 @@ def test_a_malformed_body_is_a_failed_call(server, body, content_type):
         (401, "Authentication Error, ExceededBudget: over", Cause.SPENT),
         (400, {"error": "Invalid model name passed in"}, Cause.DENIED),
         (500, "Connection error.", Cause.BROKEN),
+        (429, "You exceeded your current quota, please check your plan", Cause.NO_CREDIT),
+        (400, "Your credit balance is too low to access the Anthropic API", Cause.NO_CREDIT),
+        (429, '{"details": {"error_code": "enforced_spend_limit_reached"}}', Cause.NO_CREDIT),
+        (402, "Payment required", Cause.NO_CREDIT),
+        (429, "You exceeded your current quota. googleapis.com/requests, limit: 0", Cause.DENIED),
+        (429, "You exceeded your current quota. googleapis.com/requests, limit: 15", Cause.BUSY),
         (504, None, Cause.BROKEN),
         (400, "bad. " * 200 + "A comment says: Budget has been exceeded", Cause.REJECTED),
     ],
@@ -139,4 +145,28 @@ def test_models_are_listed_whatever_comes_for_their_limits(
 ):
     server.answer = 200, {"data": [{"id": "a"}]}, {}
     monkeypatch.setitem(server.routes, "/model/info", (200, body, {"Content-Type": content_type}))
-    assert server.proxy.listing() == {"a": known}
+    (info,) = server.proxy.listing().values()
+    assert {key: value for key, value in info.items() if "cost" not in key} == known
+
+
+def test_a_key_that_an_error_quotes_is_masked(server):
+    server.answer = 401, {"error": {"message": "bad key a-plain-word"}}, {}
+    with pytest.raises(CallFailed, match=r"bad key \[key\]$"):
+        Proxy(ModelSettings(llm_url=server.settings.llm_url, llm_key="a-plain-word")).listing()
+
+
+def test_a_provider_that_gave_no_models_is_worth_asking_again(server, monkeypatch):
+    server.answer = 200, {"data": []}, {}
+    entry = {"model_name": "openai/*", "model_info": {}, "litellm_params": {}}
+    monkeypatch.setitem(server.routes, "/model/info", (200, {"data": [entry]}, {}))
+    with pytest.raises(CallFailed, match="check that key") as caught:
+        server.proxy.listing()
+    assert caught.value.transient
+
+
+@pytest.mark.parametrize(
+    "said", [{"refusal": "No."}, {"provider_specific_fields": {"refusal": "No."}}]
+)
+def test_a_refusal_in_the_models_own_words_is_one(server, said):
+    failure = complete(server, {"choices": [{"message": said, "finish_reason": "stop"}]}).failure
+    assert (failure.cause, str(failure)) == (Cause.REFUSED, "refused: No.")

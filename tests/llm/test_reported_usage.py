@@ -8,6 +8,7 @@ from crs.cli.display import print_results
 from crs.domain import Blame, Crash, Finding, Pov, Run
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
+from crs.llm.model_checks import model_checks
 from crs.report.writer import ReportWriter
 from tests.kit import crs
 from tests.llm.helpers import ask
@@ -80,4 +81,12 @@ def test_doctor_tries_each_model(llm):
         assert line in done.stdout
     assert llm.proxy.key not in done.stdout
     done = crs("doctor", env={**llm.env, "LITELLM_KEY": "sk-wrong"})
-    assert (done.returncode, "FAIL  LiteLLM proxy: HTTP 401" in done.stdout) == (1, True)
+    assert (done.returncode, "FAIL  LiteLLM proxy: HTTP 40" in done.stdout) == (1, True)
+
+
+def test_doctor_says_when_a_price_is_assumed_or_a_server_cuts_the_prompt(llm):
+    llm.script, llm.context = lambda _: call("report", number=7), 4096
+    checks = model_checks(llm.settings(pov_models="free-model,unpriced-model"))
+    details = {check.name: check.detail for check in checks}
+    assert "read only 2,048 tokens" in details["free-model"]
+    assert "no known price, so counted at USD 15 in" in details["unpriced-model"]

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
+from structlog.testing import capture_logs
 
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob, Reply, ToolCall
@@ -22,7 +23,9 @@ class Note(BaseModel):
 
 @pytest.fixture
 def talk(llm, tmp_path):
-    def talk(*answers, turns=6, fence=None, echo="noted", script=None, **settings):
+    def talk(
+        *answers, turns=6, fence=None, echo="noted", script=None, opening="opening", **settings
+    ):
         notes = []
         llm.script = script or in_turn(*answers)
         tool = Tool("note", Note, lambda note: notes.append(note.text) or echo, fence)
@@ -30,7 +33,7 @@ def talk(llm, tmp_path):
             conversation = Conversation(
                 LlmClient(llm.settings(**settings), store), LlmJob.POV, "commit:1"
             )
-            converse(conversation, "system", "opening", [tool], turns, lambda: "last" in notes)
+            converse(conversation, "system", opening, [tool], turns, lambda: "last" in notes)
         return notes
 
     return talk
@@ -88,6 +91,27 @@ def test_a_long_conversation_is_kept_within_a_small_context(llm, talk):
     assert len(talk(script=script, turns=14, echo="x" * 5000, pov_models=("small-model",))) == 14
     assert all(len(json.dumps(r["messages"])) < 6000 for r in llm.requests)
     assert llm.requests[-1]["messages"][1]["content"] == "opening\nTurns: 14."
+
+
+def test_a_server_that_cuts_the_prompt_is_noticed_and_sent_less(llm, talk):
+    def script(request):
+        return call("note", text="last" if len(json.dumps(request)) < 16_000 else "misread")
+
+    llm.context = 4096
+    with capture_logs() as logs:
+        assert talk(script=script, opening="if (size < 8) return -1;\n" * 1500) == ["last"]
+    (warning,) = [line for line in logs if line["log_level"] == "warning"]
+    assert "read only 2,048 tokens" in warning["detail"]
+    assert len(llm.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "opening", [" " * 40_000, "-" * 40_000, "internationalisation " * 2000], ids=range(3)
+)
+def test_text_that_has_few_tokens_is_not_taken_for_a_cut(llm, talk, opening):
+    llm.context = 4096
+    assert talk(call("note", text="last"), opening=opening) == ["last"]
+    assert len(llm.requests) == 1
 
 
 _JSON = st.recursive(
