@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from crs.crash.signature import own_frames
 from crs.domain import CheckOutcome, CheckResult, Finding, Patch
 from crs.report.check_results import patch_state
+from crs.report.regression_input import RegressionInput
 
 _HEADERS = """\
 From 0000000000000000000000000000000000000000 Mon Sep 17 00:00:00 2001
@@ -24,8 +25,13 @@ _OPENINGS = {
 }
 
 
-def as_mbox(finding: Finding, checks: Sequence[CheckOutcome], patch: Patch | None = None) -> bytes:
-    """`patch` is another form of the finding's own."""
+def as_mbox(
+    finding: Finding,
+    checks: Sequence[CheckOutcome],
+    patch: Patch | None = None,
+    added: RegressionInput | None = None,
+) -> bytes:
+    """`patch` is another form of the finding's own. `added` goes with it, if it is verified."""
     repair, patch = finding.repair, patch or finding.patch
     assert repair
     assert patch
@@ -39,10 +45,12 @@ def as_mbox(finding: Finding, checks: Sequence[CheckOutcome], patch: Patch | Non
     ]
     doubt = f"This is a mitigation: {repair.doubt}." if repair.doubt else ""
     fixes = f"Fixes: {finding.blame.commit[:12]}" if finding.blame.commit and not warning else ""
-    message = "\n\n".join(
-        map(_paragraph, filter(None, (warning, patch.why, *results, doubt, fixes)))
+    kept, more = (
+        (f"The input is added as {added.path}.", added.diff) if added and not warning else ("", "")
     )
-    body = f"{message}\n---\n{patch.diff}\n".encode(errors="replace")
+    paragraphs = filter(None, (warning, patch.why, *results, doubt, kept, fixes))
+    message = "\n\n".join(map(_paragraph, paragraphs))
+    body = f"{message}\n---\n{patch.diff}{more}\n".encode(errors="replace")
     # Mail tools take a carriage return for part of the line's ending, and drop it.
     coded = b"\r" in body
     subject = " ".join(f"Fix {finding.crash.kind}{where}".split())

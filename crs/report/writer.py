@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from crs.challenge.challenge import Challenge
-from crs.domain import CheckOutcome, Combination, CommitRanking, Finding, Run
+from crs.domain import CheckOutcome, Combination, CommitRanking, Finding, Patch, Run
 from crs.report.mbox import as_mbox
 from crs.report.page_recorder import PageRecorder
+from crs.report.regression_input import regression_input
 from crs.report.report_json import Report, ReportedCombination, build_report
 from crs.report.transcripts import Transcripts
 from crs.scoring.asc import ASSUMED, Constants
@@ -38,6 +39,7 @@ class ReportWriter:
     ) -> None:
         self._store = store
         self._out = out
+        self._challenge = challenge
         self._written: dict[str, _CheckedFinding] = {}
         self._combined: ReportedCombination | None = None
         self._transcripts = Transcripts(store, out / "model")
@@ -81,12 +83,21 @@ class ReportWriter:
         }
         if finding.patch:
             files["patch.diff"] = finding.patch.diff.encode()
-            files["patch.mbox"] = as_mbox(finding, checks)
+            files["patch.mbox"] = self._mail(finding, checks, finding.patch)
         sequence = finding.reproduction.sequence if finding.reproduction else ()
         files |= {f"sequence/{at:04}.bin": blobs.get(blob) for at, blob in enumerate(sequence, 1)}
         for name, data in files.items():
             write_atomically(folder / name, data)
         return [folder / name for name in files]
+
+    def _mail(self, finding: Finding, checks: Sequence[CheckOutcome], patch: Patch) -> bytes:
+        data = self._store.blobs.get(finding.pov.blob)
+        # The last input of a sequence does not crash by itself.
+        alone = not (finding.reproduction and finding.reproduction.sequence)
+        added = None
+        if self._challenge and alone:
+            added = regression_input(self._challenge, patch.source, finding.pov.harness, data)
+        return as_mbox(finding, checks, patch, added)
 
     def _write_combined(
         self,
@@ -98,7 +109,7 @@ class ReportWriter:
         for source, name in combined.patches.items():
             own = {key: patch for key, patch in combination.kept.items() if patch.source == source}
             write_atomically(self._out / name, "".join(p.diff for p in own.values()).encode())
-            mails = b"".join(as_mbox(*findings[key], patch) for key, patch in own.items())
+            mails = b"".join(self._mail(*findings[key], patch) for key, patch in own.items())
             write_atomically((self._out / name).with_suffix(".mbox"), mails)
 
 

@@ -72,3 +72,30 @@ def test_the_combined_files_hold_the_patches_as_they_apply_in_turn(kit, tmp_path
     kit.repo.git("apply", "--check", tmp_path / "out/combined/lib.diff")
     kit.repo.git("am", tmp_path / "out/combined/lib.mbox")
     assert (kit.repo.path / "a.c").read_text() == "long a;\nlong b;\n"
+
+
+@pytest.mark.parametrize(
+    ("folders", "harnesses", "chosen"),
+    [
+        (["fuzz/corpus"], ["harness"], "fuzz/corpus"),
+        (["fuzz/corpus", "fuzz/regressions"], ["harness"], "fuzz/regressions"),
+        (["corpora/xml", "corpora/json"], ["fuzz_json", "fuzz_xml"], "corpora/json"),
+        (["corpora/xml"], ["fuzz_json", "fuzz_xml"], None),
+        (["tests/regressions", "tests/data"], ["harness"], None),
+    ],
+)
+def test_the_input_joins_its_harness_s_corpus(kit, tmp_path, folders, harnesses, chosen):
+    data = bytes(range(256)) + b"\r\nFrom x\n"
+    kit.repo.commit({"a.c": "int a;\n", **{f"{folder}/one": "1" for folder in folders}})
+    own = kit.project["harnesses"]["id_1"]
+    kit.describe(harnesses={f"id_{n}": own | {"name": name} for n, name in enumerate(harnesses, 1)})
+    found = finding(["int a;\n"], ["long a;\n"], "")
+    with closing(Store.in_folder(tmp_path / "state")) as store:
+        with store.write() as records:
+            records.findings.put(found.replace(pov=found.pov.replace(blob=store.blobs.put(data))))
+        run = Run(cp_name="cp", heads={}, embedded_judge=True, sandbox="local")
+        ReportWriter(store, tmp_path / "out", kit.open()).write(run)
+    kit.repo.git("am", tmp_path / "out/findings/f/patch.mbox")
+    added = {path.parent: path.read_bytes() for path in kit.repo.path.rglob("crash-*")}
+    assert added == ({kit.repo.path / chosen: data} if chosen else {})
+    assert (kit.repo.path / "a.c").read_text() == "long a;\n"
