@@ -14,6 +14,8 @@ FAIR = 0.7
 _SLOWER = 1.5
 # A fix may drop a stray statement or two. More than that is a feature.
 _FEW_LINES = 3
+# A new check may cut off what only malformed inputs ran, but not this much.
+_MANY_LINES = 50
 
 Line = tuple[str, int]
 
@@ -63,7 +65,7 @@ class Evidence:
     @property
     def _observed(self) -> tuple[float, str]:
         lost = f"lines that valid inputs ran no longer run ({_some(self.lost_own or self.lost)})"
-        if len(self.lost_own) > _FEW_LINES:
+        if len(self.lost_own) > _FEW_LINES or len(self.lost) > _MANY_LINES:
             return FEATURE_REMOVED_CHANCE, f"it removes a feature: {lost}"
         if self.cut > _FEW_LINES:
             return 0.3, f"it deletes {self.cut} lines"

@@ -159,7 +159,7 @@ class Verifier:
         (after,) = self._builds.replay_cached(spec, harness, [data])
         if after.clean:
             return
-        reproducer = self._unpatched(harness, data, after, origin)
+        reproducer = self._unpatched(spec, harness, data, after, origin)
         if reproducer is None or self._is_another_finding(after):
             return
         if self._leaks_anyway(harness, after, data):
@@ -173,7 +173,7 @@ class Verifier:
             with self._builds.built(spec) as workspace:
                 seconds = self._builds.settings.minimise_time
                 data = minimise(self._engine, workspace, harness, data, seconds)
-            if (reproducer := self._unpatched(harness, data, after, origin)) is None:
+            if (reproducer := self._unpatched(spec, harness, data, after, origin)) is None:
                 return
         if not self._is_this_bug(reproducer):
             self.other_bugs.append(reproducer)
@@ -200,11 +200,15 @@ class Verifier:
         return places[1].line in (diff.follow(places[0].line) if diff else [places[0].line])
 
     def _unpatched(
-        self, harness: str, data: bytes, after: Replay, origin: str
+        self, spec: BuildSpec, harness: str, data: bytes, after: Replay, origin: str
     ) -> Reproducer | None:
         """The input's crash without the patch. None if it cannot run there either."""
         (before,) = self._builds.replay_cached(HEAD, harness, [data])
         if before.clean:
+            # What reads unset memory may crash one variant of the build and not another.
+            (alike,) = self._builds.replay_cached(spec.replace(patches=()), harness, [data])
+            if is_among(alike.crash, filter(None, [after.crash])):
+                return None
             reason = f"{origin} is clean without the patch, and with it {_did(after)}"
             raise Refused(reason, crash=after.crash)
         return reproducer_of(harness, data, before) if before.fired else None
