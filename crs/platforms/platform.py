@@ -93,7 +93,7 @@ class Platform:
         """Compares what the project's callers get from valid inputs, with and without a patch."""
         return lambda _: Differences()
 
-    def templates(self, bug: Bug) -> Iterator[Patch]:
+    def templates(self, bug: Bug, builds: BuildManager) -> Iterator[Patch]:
         """Candidate patches that need no model, best first."""
         return iter(())
 

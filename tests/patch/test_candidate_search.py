@@ -14,8 +14,7 @@ from crs.patch.generators.templates import TemplateGenerator
 from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify.verifier import Verifier
 from crs.platforms.native.engine import LibFuzzer
-from crs.platforms.native.templates import ranking
-from crs.platforms.native.templates.candidates import candidates
+from crs.platforms.native.templates import candidates as ranking
 from crs.store.files import Blobs
 from tests.kit import INCLUDES, Kit, reproducer
 
@@ -195,10 +194,10 @@ def test_a_patch_that_clashes_is_left_out_of_the_combination(opened):
 
 
 def test_a_family_that_misreads_the_code_does_not_cost_the_others(opened, monkeypatch):
-    whole = list(candidates(opened[1]))
+    whole = list(ranking.candidates(opened[1], opened[0]))
     monkeypatch.setattr(ranking, "FAMILIES", [lambda context: [][0], *ranking.FAMILIES])
     with capture_logs() as logs:
-        assert list(candidates(opened[1])) == whole != []
+        assert list(ranking.candidates(opened[1], opened[0])) == whole != []
     assert [line["event"] for line in logs] == ["a template family failed"]
 
 

@@ -56,6 +56,22 @@ def python(tools: Path) -> list[str]:
     return [f"PYTHONHOME={home}", *loader, f"{home}/bin/python", "-SB"]
 
 
+def clang(tools: Path) -> list[str]:
+    """The command that starts this machine's clang to parse, or the image's if there is none."""
+    if not (program := shutil.which("clang")):
+        return ["clang"]
+    with _bundling:
+        if not (tools / "clang").exists():
+            staged = tools / f".{uuid.uuid4().hex}"
+            own = process.run([program, "-print-resource-dir"], process.Limits(30)).text.strip()
+            shutil.copytree(Path(own, "include"), staged / "include")
+            _bundle(Path(program).resolve(), staged / "bin", "clang")
+            staged.rename(tools / "clang")
+    home = f"{TOOLS}/clang"
+    loader = [f"{home}/bin/ld.so", "--library-path", f"{home}/bin"]
+    return [*loader, f"{home}/bin/clang", f"-resource-dir={home}"]
+
+
 def _add_python(tools: Path) -> None:
     staged = tools / f".{uuid.uuid4().hex}"
     library = Path(sysconfig.get_path("stdlib"))

@@ -34,7 +34,7 @@ class TemplateGenerator:
 
     def candidates(self, task: PatchTask, tester: PatchTester) -> Iterator[Patch]:
         platform = platform_of(task.challenge.project)
-        for patch in _own_errors(lambda: platform.templates(task)):
+        for patch in _own_errors(lambda: platform.templates(task, tester.builds)):
             yield patch
             if platform.ordered_templates and _is_fair(tester.judge(patch)):
                 return

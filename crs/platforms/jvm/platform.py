@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from crs.build.manager import BuildManager
 from crs.build.toolchain import Toolchain
 from crs.challenge.code_browser import Browser
 from crs.code.source_file import SourceFile
@@ -74,10 +75,10 @@ class Jvm(Platform):
         idle = (line for body in bodies if not any(n in counts for n in body) for line in body)
         return {line: 0 for line in idle if file.has_code(line)} | counts
 
-    def templates(self, bug: Bug) -> Iterator[Patch]:
+    def templates(self, bug: Bug, builds: BuildManager) -> Iterator[Patch]:
         """A crash with no Java frame is in a native library."""
         in_java = any(JAVA.claims(frame.file) for frame in bug.reproducers[0].crash.stack)
-        return candidates(bug) if in_java else NATIVE.templates(bug)
+        return candidates(bug) if in_java else NATIVE.templates(bug, builds)
 
     def neighbours(self, reproducer: Reproducer) -> Iterable[bytes]:
         return respelled(reproducer.data) if reproducer.crash.tool == reports.DETECTOR else ()

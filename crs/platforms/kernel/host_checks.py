@@ -10,6 +10,7 @@ def host_checks() -> list[Check]:
     return [
         in_sandbox(kvm.QEMU, "qemu-system-x86", "runs the kernel"),
         in_sandbox("gcc", "gcc libc6-dev", "compiles the kernel and the guest's agent"),
+        in_sandbox("clang", "clang", "parses the code for patches"),
         in_sandbox("make", "make", "drives the kernel's build"),
         in_sandbox("addr2line", "binutils", "gives the lines of a stack trace"),
         *(in_sandbox(name, name, "is run by kbuild") for name in ("flex", "bison", "bc")),

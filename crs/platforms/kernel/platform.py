@@ -26,6 +26,7 @@ class Kernel(Platform):
     is_sampled = staticmethod(kfence_sampling.is_sampled)
     is_certain = staticmethod(kfence_sampling.is_certain)
     templates = staticmethod(NATIVE.templates)
+    type_checker = staticmethod(NATIVE.type_checker)
     patch_objections = staticmethod(patch_rules.objections)
     prompt_notes = Path(__file__).with_name("prompt.md").read_text()
 

@@ -39,7 +39,8 @@ def proposals(family: Family[_Context], context: _Context) -> Iterator[Fix]:
 def joint(parts: Sequence[Fix], score: float) -> Fix:
     """One fix for several crashes of a bug."""
     changes = tuple(dict.fromkeys(change for part in parts for change in part.changes))
-    return Fix(changes, " ".join(dict.fromkeys(part.why for part in parts)), score)
+    why = " ".join(dict.fromkeys(part.why for part in parts))
+    return Fix(changes, why, score, min(part.doubt for part in parts))
 
 
 def patches(source: str, fixes: Iterable[Fix], most: int) -> Iterator[Patch]:
@@ -54,8 +55,10 @@ def patches(source: str, fixes: Iterable[Fix], most: int) -> Iterator[Patch]:
 
 
 def _patch(source: str, fix: Fix) -> Patch | None:
-    diff = diff_of(fix.texts() or {})
-    return Patch(source=source, diff=diff, why=printable(fix.why)) if diff else None
+    if not (diff := diff_of(fix.texts() or {})):
+        return None
+    chance, doubt = fix.doubt
+    return Patch(source=source, diff=diff, why=printable(fix.why), doubt=doubt, chance=chance)
 
 
 def diff_of(texts: Mapping[Source, str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import ParamSpec
+from typing import NamedTuple, ParamSpec
 
 from crs.platforms.templating.source import Source
 from crs.platforms.templating.tree import SyntaxNode
@@ -25,6 +25,16 @@ class Change:
     text: str
 
 
+class Doubt(NamedTuple):
+    """What a patch may give up, and the chance that it is right all the same."""
+
+    chance: float = 1
+    text: str = ""
+
+
+NO_DOUBT = Doubt()
+
+
 @dataclass(frozen=True)
 class Fix:
     """A template's proposal. `score` only orders fixes: about 1 if the code shows the mistake."""
@@ -32,6 +42,7 @@ class Fix:
     changes: tuple[Change, ...]
     why: str
     score: float
+    doubt: Doubt = NO_DOUBT
 
     def times(self, factor: float) -> "Fix":
         return replace(self, score=self.score * factor)

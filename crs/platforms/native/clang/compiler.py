@@ -1,36 +1,34 @@
-"""Runs the recorded compile commands of the head again, to parse and not to build.
+"""Runs the compile commands of the head again, to parse and not to build.
 
-The project's own clang does it, in the sandbox. So it needs no libclang of a matching release, and
-untrusted code is never parsed in this process.
+clang does it in the sandbox. So no libclang of a matching release is needed, and untrusted code is
+never parsed in this process.
 """
 
 import json
-import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from shlex import join, quote
 
-from crs.build.incremental import plan, programs
-from crs.build.incremental.recording import MOUNT, Recording, Step
+from crs.build.incremental.recording import Recording
 from crs.build.manager import BuildManager
 from crs.code.diff import applied, read_diff
 from crs.code.text import decode, encode, split_lines
-from crs.domain import HEAD, BuildVariant, Patch
+from crs.domain import HEAD, Patch
 from crs.platforms.engine import Place
+from crs.platforms.native.clang.commands import Command, Commands, is_unit, recorded, worked_out
 from crs.platforms.native.clang.syntax_tree import Node, Unit
 from crs.platforms.templating.families import diff_of
 from crs.platforms.templating.source import Source
-from crs.sandbox.protocol import EXCHANGE, Mount
+from crs.sandbox.protocol import EXCHANGE
 from crs.store import safe_fs
 
 _FOLDER = f"{EXCHANGE}/clang"
+_COMMON = ("-Qunused-arguments", "-ivfsoverlay", f"{_FOLDER}/overlay")
 _LARGEST_DUMP = 150 << 20
 # Of a longer file, only the functions near those that are wanted keep their bodies.
 _LONG_FILE_LINES, _NEAR_LINES = 12_000, 1500
-_OUTPUT_FLAGS = ("-o", "-MF", "-MT", "-MQ")
-_NOT_FOR_PARSING = re.compile(r"-[cS]|-M.*|-o.+|-Wp,-M.*|[^-].*\.(o|a|so[.\d]*)")
 # C only warns of these, and each means that a patch is nonsense.
 _STRICT = (
     "int-conversion",
@@ -50,28 +48,26 @@ class Compiler:
     """
 
     def __init__(
-        self, builds: BuildManager, recording: Recording, changed: Mapping[Place, str] | None = None
+        self, builds: BuildManager, commands: Commands, changed: Mapping[Place, str] | None = None
     ) -> None:
         self.changed = changed or {}
         self._builds = builds
-        self._recording = recording
-        self._paths = {version: path for path, version in recording.sources.items()}
+        self._commands = commands
         self._sources: dict[Place, Source] = {}
         self._units: dict[str, Unit | None] = {}
         self._old_errors: dict[str, set[str]] = {}
 
     @staticmethod
-    def of_head(builds: BuildManager) -> "Compiler | None":
-        """None if the build of the head is not recorded."""
-        heads = builds.challenge.heads
-        return next((Compiler(builds, r) for r in builds.recordings() if r.commits == heads), None)
+    def of_head(builds: BuildManager) -> "Compiler":
+        recording = head_recording(builds)
+        return Compiler(builds, recorded(recording) if recording else worked_out(builds))
 
     def patched(self, patch: Patch) -> "Compiler":
         changed = {}
         for diff in read_diff(patch.diff):
             place = patch.source, diff.old_path or ""
             changed[place] = "".join(applied(split_lines(self._at_head(place)), diff.hunks))
-        return Compiler(self._builds, self._recording, changed)
+        return Compiler(self._builds, self._commands, changed)
 
     def diff(self, name: str, texts: Mapping[Source, str]) -> str:
         """From the head to these new texts, with the files that are changed already."""
@@ -93,73 +89,57 @@ class Compiler:
         return decode(file.data) if (file := history.file(history.head, place[1])) else ""
 
     def _unit(self, place: Place, line: int, callers: Sequence[Place]) -> Unit | None:
-        if not (found := self._step(place, callers)):
+        if not (command := self._commands(place, callers)):
             return None
-        step, main = found
         long = self.source(place).text.count("\n") > _LONG_FILE_LINES
-        if (key := f"{main}:{long and line // _NEAR_LINES}") not in self._units:
+        if (key := f"{command.unit}:{long and line // _NEAR_LINES}") not in self._units:
             texts = {place: self._shortened(place, line)} if long else {}
-            self._units[key] = self._parse(step, main, place[0], texts)
+            self._units[key] = self._parse(command, place[0], texts)
         return self._units[key]
 
     def errors(self, texts: Mapping[Place, str], near: Sequence[Place] = ()) -> dict[int, str]:
         """By line, the errors that new texts of some files bring into one unit of each."""
         errors: dict[int, str] = {}
-        steps = {found[1]: found[0] for place in texts if (found := self._step(place, near))}
-        for main, step in steps.items():
-            if new := self._check(step, main, texts):
-                if main not in self._old_errors:
-                    self._old_errors[main] = set(self._check(step, main, {}).values())
-                errors |= {n: e for n, e in new.items() if e not in self._old_errors[main]}
+        commands = {found.unit: found for place in texts if (found := self._commands(place, near))}
+        for unit, command in commands.items():
+            if new := self._check(command, texts):
+                if unit not in self._old_errors:
+                    self._old_errors[unit] = set(self._check(command, {}).values())
+                errors |= {n: e for n, e in new.items() if e not in self._old_errors[unit]}
         return errors
 
-    def _step(self, place: Place, callers: Sequence[Place]) -> tuple[Step, str] | None:
-        versions = [self._recording.sources.get(_path(each)) for each in (place, *callers)]
-        steps = [step for step in self._recording.steps if plan.takes_flags(step)]
-        found = [(s, u) for s in steps if versions[0] in s.inputs.values() for u in s.units]
-        rank = {version: n for n, version in reversed(list(enumerate(versions)))}
-        return min(found, key=lambda f: rank.get(f[0].inputs[f[1]], len(versions)), default=None)
-
-    def _check(self, step: Step, main: str, texts: Mapping[Place, str]) -> dict[int, str]:
-        argv = _command(step, main)
+    def _check(self, command: Command, texts: Mapping[Place, str]) -> dict[int, str]:
+        argv = [*command.argv, *_COMMON]
         if "-w" in argv:
             argv = [arg for arg in argv if arg != "-w" and not arg.startswith("-Werror")]
         argv += ["-fsyntax-only", "-ferror-limit=0", "-fno-color-diagnostics"]
         script = join([*argv, *(f"-Werror={name}" for name in _STRICT)])
-        said = decode(self._run(step, f"{script} 2>{_FOLDER}/result", texts))
+        said = decode(self._run(command, f"{script} 2>{_FOLDER}/result", texts))
         return {int(line): message for line, message in _ERROR.findall(said)}
 
-    def _parse(self, step: Step, main: str, name: str, texts: Mapping[Place, str]) -> Unit | None:
-        argv = [*_command(step, main), "-w"]
-        script = f"{join(argv)} $precompiled -fsyntax-only -Xclang -ast-dump=json"
-        script += f" | sed 's/^ *//' | head -c {_LARGEST_DUMP} >{_FOLDER}/result"
-        if headers := self._standard_headers(step, name):
-            # What is precompiled stays out of the dump, and the C++ library would be most of it.
-            flags = [arg for arg in argv if not _is_unit(arg)]
-            pch = join([*flags, "-xc++-header", "/tmp/standard.h", "-o", "/tmp/standard.pch"])
-            script = (
-                f"echo {quote(headers)} >/tmp/standard.h\n"
-                f"{pch} && precompiled='-include-pch /tmp/standard.pch'\n{script}"
-            )
+    def _parse(self, command: Command, name: str, texts: Mapping[Place, str]) -> Unit | None:
+        argv, root = [*command.argv, *_COMMON, "-w", "-ferror-limit=0"], f"/src/{name}/"
 
         @cache
         def source(file: str) -> Source | None:
-            version = step.inputs.get(posixpath.normpath(posixpath.join(step.cwd, file)), -1)
-            path, root = self._paths.get(version, ""), f"/src/{name}/"
+            path = command.origin(file)
             return self.source((name, path.removeprefix(root))) if path.startswith(root) else None
 
+        script = f"{join(argv)} $precompiled -fsyntax-only -Xclang -ast-dump=json"
+        script += f" | sed 's/^ *//' | head -c {_LARGEST_DUMP} >{_FOLDER}/result"
+        read = filter(None, map(source, command.kept or [command.unit]))
+        if headers := _large_headers(command, "\n".join(each.text for each in read)):
+            # What is precompiled stays out of the dump.
+            language = "-xc-header" if command.unit.endswith(".c") else "-xc++-header"
+            flags = [arg for arg in argv if not is_unit(arg)]
+            pch = join([*flags, language, "/tmp/large.h", "-o", "/tmp/large.pch"])
+            script = (
+                f"echo {quote(headers)} >/tmp/large.h\n"
+                f"{pch} && precompiled='-include-pch /tmp/large.pch'\n{script}"
+            )
         with suppress(json.JSONDecodeError, RecursionError):
-            return Unit(self._run(step, script, texts), source)
+            return Unit(self._run(command, script, texts), source)
         return None
-
-    def _standard_headers(self, step: Step, name: str) -> str:
-        if all(unit.endswith(".c") for unit in step.units):
-            return ""
-        paths = (self._paths.get(version, "") for version in step.inputs.values())
-        own = (path.removeprefix(f"/src/{name}/") for path in paths if path.startswith("/src/"))
-        texts = "\n".join(self.source((name, path)).text for path in own if path[0] != "/")
-        names = dict.fromkeys(re.findall(r"(?m)^[ \t]*#[ \t]*include[ \t]*(<\w+>)", texts))
-        return "".join(f"#if __has_include({each})\n#include {each}\n#endif\n" for each in names)
 
     def _shortened(self, place: Place, line: int) -> str:
         """With far functions emptied, and every offset as it was."""
@@ -174,19 +154,17 @@ class Compiler:
                     data[inside] = re.sub(rb".", b" ", data[inside])
         return decode(bytes(data))
 
-    def _run(self, step: Step, script: str, texts: Mapping[Place, str]) -> bytes:
-        """clang sees the files as the step did, through an overlay, and no workspace changes."""
-        stock = f"{MOUNT}/{BuildVariant.STOCK}"
-        contents = {version: f"{stock}/{version}" for version in step.inputs.values()}
+    def _run(self, command: Command, script: str, texts: Mapping[Place, str]) -> bytes:
+        """clang sees the files as the build did, through an overlay, and no workspace changes."""
+        files = dict(command.kept)
         with self._builds.built(HEAD) as workspace:
             folder = workspace.exchange_folder("clang")
             for number, (place, text) in enumerate({**self.changed, **texts}.items()):
                 (folder / str(number)).write_bytes(encode(text))
-                contents[self._recording.sources.get(_path(place), -1)] = f"{_FOLDER}/{number}"
-            files = ((path, contents[version]) for path, version in step.inputs.items())
+                files |= dict.fromkeys(command.copies(place), f"{_FOLDER}/{number}")
             (folder / "overlay").write_text(_overlay(files))
-            script = f"mkdir -p {quote(step.cwd)} && cd {quote(step.cwd)}\n{script}"
-            workspace.compile(["sh", "-c", script], [Mount(self._recording.folder, MOUNT)])
+            script = f"mkdir -p {quote(command.cwd)} && cd {quote(command.cwd)}\n{script}"
+            workspace.compile(["sh", "-c", script], command.mounts)
             result = workspace.exchange_folder("clang", keep=True) / "result"
             try:
                 return safe_fs.read_file(result, _LARGEST_DUMP) or b""
@@ -194,27 +172,22 @@ class Compiler:
                 safe_fs.remove(result)
 
 
-def _path(place: Place) -> str:
-    return f"/src/{place[0]}/{place[1]}"
+def head_recording(builds: BuildManager) -> Recording | None:
+    return next((r for r in builds.recordings() if r.commits == builds.challenge.heads), None)
 
 
-def _is_unit(arg: str) -> bool:
-    return arg.endswith(programs.UNITS) and not arg.startswith("-")
+def _large_headers(command: Command, text: str) -> str:
+    """Includes that would be most of a dump: the C++ library's, or a freestanding program's."""
+    if "-nostdinc" in command.argv:
+        name = r"<[\w/.-]+>"
+    elif not command.unit.endswith(".c"):
+        name = r"<\w+>"
+    else:
+        return ""
+    names = dict.fromkeys(re.findall(rf"(?m)^[ \t]*#[ \t]*include[ \t]*({name})", text))
+    return "".join(f"#if __has_include({each})\n#include {each}\n#endif\n" for each in names)
 
 
-def _command(step: Step, main: str) -> list[str]:
-    """The step's command for one of its units, with no output."""
-    program, *args = step.argv[1:] if programs.is_wrapper(step.argv) else step.argv
-    kept = [
-        arg
-        for before, arg in zip([program, *args], args, strict=False)
-        if arg not in _OUTPUT_FLAGS and before not in _OUTPUT_FLAGS
-        if not _NOT_FOR_PARSING.fullmatch(arg)
-        if not _is_unit(arg) or before == "-include" or main.endswith(f"/{posixpath.basename(arg)}")
-    ]
-    return [program, *kept, "-Qunused-arguments", "-ivfsoverlay", f"{_FOLDER}/overlay"]
-
-
-def _overlay(files: Iterable[tuple[str, str]]) -> str:
-    roots = [{"type": "file", "name": path, "external-contents": kept} for path, kept in files]
+def _overlay(files: Mapping[str, str]) -> str:
+    roots = [{"type": "file", "name": path, "external-contents": at} for path, at in files.items()]
     return json.dumps({"version": 0, "use-external-names": False, "roots": roots})

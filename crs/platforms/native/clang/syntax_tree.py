@@ -13,6 +13,7 @@ from crs.platforms.templating.source import Source
 
 LOOPS = ("ForStmt", "WhileStmt", "DoStmt", "CXXForRangeStmt")
 CALLS = ("CallExpr", "CXXMemberCallExpr", "CXXOperatorCallExpr")
+ORDERINGS = ("<", "<=", ">", ">=")
 _FUNCTIONS = (
     *("FunctionDecl", "CXXMethodDecl", "CXXConstructorDecl", "CXXDestructorDecl"),
     "CXXConversionDecl",

@@ -1,4 +1,4 @@
-"""Checks the types of a patch with the recorded compile commands."""
+"""Checks the types of a patch with the compile commands of the head."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -9,12 +9,10 @@ from crs.platforms.native.clang.compiler import Compiler
 
 
 def type_checker(builds: BuildManager) -> Callable[[Patch], str]:
-    """Where the build is not recorded, it finds no error, and the build has to."""
     compiler_of_head = cache(partial(Compiler.of_head, builds))
 
     def first_error(patch: Patch) -> str:
-        if not (compiler := compiler_of_head()):
-            return ""
+        compiler = compiler_of_head()
         return next(iter(compiler.errors(compiler.patched(patch).changed).values()), "")
 
     return first_error

@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crs.platforms.native.clang.syntax_tree import CALLS, Node
-from crs.platforms.native.root_cause.expressions import (
+from crs.platforms.native.clang.allocators import count_in, only_passes_on, size_in
+from crs.platforms.native.clang.expressions import (
     Expression,
     expression,
     string_length,
 )
+from crs.platforms.native.clang.scope import enclosing_statements, function_of
+from crs.platforms.native.clang.syntax_tree import Node
 from crs.platforms.native.root_cause.instrument import SLACK
 from crs.platforms.native.root_cause.points import Point, point_before
-from crs.platforms.native.root_cause.scope import enclosing_statements, function_of
 from crs.platforms.templating.fix import Change
 
 
@@ -29,12 +30,18 @@ class Allocation:
         return [Change(source, start, start, "("), Change(source, end, end, f") + {SLACK}")]
 
 
-def allocation(frames: Iterable[Node]) -> Allocation | None:
-    """The first frame of an allocation's stack that is more than a wrapper of the allocator."""
-    for evaluated in frames:
-        size, statements = _size_in(evaluated), enclosing_statements(evaluated)
-        if size and _only_passes_on(size):
+def allocation(frames: Iterable[Node], users: Iterable[Node]) -> Allocation | None:
+    """The first frame of an allocation's stack that is more than a wrapper of the allocator.
+
+    A function that asks for the memory and then misuses it, as one of `users`, comes before that.
+    """
+    misusing, frames = set(map(function_of, users)), list(frames)
+    own = [each for each in frames[:3] if function_of(each) in misusing and size_in(each)]
+    for evaluated in own or frames:
+        size, statements = size_in(evaluated), enclosing_statements(evaluated)
+        if size and only_passes_on(size):
             continue
+        size = size and count_in(size)
         if not (size and statements and (value := expression(size))):
             break
         point = point_before(statements[0], size)
@@ -42,19 +49,3 @@ def allocation(frames: Iterable[Node]) -> Allocation | None:
         point.distance = {value: 0, **point.distance, **{string_length(e): 3 for e in texts[:3]}}
         return Allocation(size, value, point)
     return None
-
-
-def _size_in(evaluated: Node) -> Node | None:
-    for call in (n for n in evaluated.find(*CALLS, "CXXNewExpr") if n.type.kind == "pointer"):
-        sizes = [each for each in call.arguments if each.type.kind == "integer" and each.is_written]
-        counts = [each for each in sizes if each.bare.name != "sizeof" and each.text != "1"]
-        if call.kind != "CXXNewExpr" or call.data.get("isArray"):
-            return next(iter(counts or sizes), None)
-    return None
-
-
-def _only_passes_on(size: Node) -> bool:
-    """Its function returns untyped memory, of a size that it is given."""
-    untyped = function_of(size).data["type"]["qualType"].startswith("void *")
-    used = size.find("DeclRefExpr")
-    return untyped and any(each.referenced["kind"] == "ParmVarDecl" for each in used)

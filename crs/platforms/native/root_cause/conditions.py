@@ -12,9 +12,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 
-from crs.platforms.native.root_cause import scope
-from crs.platforms.native.root_cause.comparisons import Comparison, exceeds, is_zero
-from crs.platforms.native.root_cause.expressions import (
+from crs.platforms.native.clang import scope
+from crs.platforms.native.clang.expressions import (
     SUM,
     changes_state,
     container_size,
@@ -24,7 +23,8 @@ from crs.platforms.native.root_cause.expressions import (
     parts,
     size_of,
 )
-from crs.platforms.native.root_cause.hazards import Access, Hazard, ZeroOperand, operands
+from crs.platforms.native.clang.hazards import Access, Hazard, ZeroOperand, operands
+from crs.platforms.native.editing.comparisons import Comparison, any_of, exceeds, is_zero
 from crs.platforms.native.root_cause.points import Point
 from crs.platforms.native.root_cause.probe_runner import Run
 from crs.platforms.native.root_cause.quantities import Column, Hits, Quantity, Room
@@ -49,14 +49,12 @@ class Condition:
     row: int
     """Where it first holds in the first crashing run."""
     exact: bool = False
+    fitted: bool = False
+    """Whether it compares values that only happen to separate the runs that were made."""
 
     @property
     def text(self) -> str:
-        return " || ".join(map(str, self.tests))
-
-    @property
-    def negation(self) -> str:
-        return " && ".join(str(test.negated) for test in self.tests)
+        return any_of(self.tests)
 
 
 def conditions(hits: Hits) -> list[Condition]:
@@ -179,7 +177,7 @@ def _bounds(hits: Hits, access: Access, *, exact: bool) -> Iterator[Condition]:
             holds = [b or each > padding - fixed for b, each in zip(below, beyond, strict=True)]
             # Of several reads in one statement, the furthest covers the others.
             cost = limit.cost / 2 + (limit.expression.is_constant and not declared) / 4
-            cost -= min(fixed, 64) / 1000
+            cost += 1.5 * (padding > 1) - min(fixed, 64) / 1000
             if held := list(_checked(hits, tests, holds, cost, [*terms, limit], exact=exact)):
                 yield from held
                 break
@@ -255,7 +253,7 @@ def _separating(
     tight, alone = least == most + 1, not (terms and limit)
     offset = next((n for n in (0, -1) if most <= n < least), int(most))
     shown, plain = [*terms, *filter(None, [limit])], offset in (0, -1)
-    fits = plain or (tight and (alone or abs(offset) <= _LARGEST_OFFSET))
+    fits = plain or (tight and (not terms or (limit and abs(offset) <= _LARGEST_OFFSET)))
     # A limit that only these runs suggest tends to refuse valid inputs that were not among them.
     if not (plain and alone) and not (fits and _are_akin(hits, shown, alone=alone)):
         return
@@ -264,7 +262,8 @@ def _separating(
     tests = exceeds(
         [term.expression for term in terms], limit.expression if limit else None, offset
     )
-    yield from _checked(hits, tests, [each > offset for each in beyond], cost, shown)
+    for found in _checked(hits, tests, [each > offset for each in beyond], cost, shown):
+        yield found if alone else replace(found, cost=cost + _LEARNED, fitted=True)
 
 
 def _are_akin(hits: Hits, operands: Sequence[Quantity], *, alone: bool) -> bool:

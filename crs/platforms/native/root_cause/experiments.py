@@ -122,15 +122,24 @@ class Experiments:
             near.vary([run for run in near.runs.values() if run.rows])
         return list(near.runs.values())
 
+    def cures(self, changes: Sequence[Change]) -> bool:
+        """Whether all inputs that are known to be this bug's run clean."""
+        runner = self.runner((), changes)
+        runs = runner.run(list(self.crashing), _TRIAL_SECONDS) if runner else []
+        return len(runs) == len(self.crashing) and all(run.finished for run in runs)
+
     def sites(self, runner: ProbeRunner, runs: Sequence[Run], first: bytes) -> list[Site]:
         """Where this bug's runs crash. The site of `first` leads, and then the commonest."""
         by_address: dict[bytes, list[Run]] = defaultdict(list)
         for run in sorted(runs, key=lambda run: (run.data != first, run.data not in self.given)):
-            if run.site and (run.rows or run.data in self.crashing):
+            if run.site:
                 by_address[run.site].append(run)
-        groups = sorted(
-            by_address.values(), key=lambda g: (g[0].data not in (first, *self.given), -len(g))
-        )
+
+        def rank(group: list[Run]) -> tuple[bool, bool, int]:
+            is_near = any(run.rows or run.data in self.crashing for run in group)
+            return group[0].data not in (first, *self.given), not is_near, -len(group)
+
+        groups = sorted(by_address.values(), key=rank)
         groups = sorted(groups[:_SITES], key=lambda group: group[0].data != first)
         replays = self._builds.replay_cached(runner.spec, self.harness, [g[0].data for g in groups])
         sites: dict[Location, Site] = {}

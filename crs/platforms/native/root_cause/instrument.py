@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from crs.platforms.native.root_cause.expressions import Expression
+from crs.platforms.native.clang.expressions import Expression
+from crs.platforms.native.editing.statements import before
 from crs.platforms.native.root_cause.points import Point
-from crs.platforms.native.root_cause.statements import before
 from crs.platforms.templating.fix import Change, spliced
 from crs.platforms.templating.source import Source
 

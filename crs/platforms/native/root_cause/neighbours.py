@@ -155,3 +155,4 @@ def _resized(data: bytes, places: Sequence[int]) -> Iterator[bytes]:
         for size in (1, 4, 32):
             yield data[:at] + data[at + size :] or data
             yield data[: at + size] + data[at:]
+        yield data[:at] + data[at : at + 1] * 200 + data[at:]

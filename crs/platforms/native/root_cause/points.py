@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from crs.platforms.native.clang.syntax_tree import CALLS, LOOPS, Node
-from crs.platforms.native.root_cause import scope
-from crs.platforms.native.root_cause.expressions import (
+from crs.platforms.native.clang import scope
+from crs.platforms.native.clang.expressions import (
     Expression,
     container_size,
     element_count,
@@ -15,9 +14,10 @@ from crs.platforms.native.root_cause.expressions import (
     parts,
     size_of,
 )
-from crs.platforms.native.root_cause.hazards import Access, Hazard, hazards, operands
+from crs.platforms.native.clang.hazards import Access, Hazard, hazards, operands
+from crs.platforms.native.clang.syntax_tree import CALLS, LOOPS, Node
 
-_POINTS_A_FRAME = 7
+_POINTS_A_FRAME = 8
 _VARIABLES, _CONSTANTS, _EXTENTS, _HAZARDS = 40, 14, 7, 12
 _UNRELATED = 4
 
@@ -43,22 +43,6 @@ class Point:
     @property
     def is_operand(self) -> bool:
         return not scope.is_statement(self.node)
-
-
-def evaluated_at(function: Node, line: int, column: int) -> Node | None:
-    """The statement, or the condition of one, that a stack frame names."""
-    source = function.source
-    at = source.offset_of(line, column) if column else -1
-    nodes = [each for each in scope.body_of(function).all if each.start >= 0]
-    around = [each for each in nodes if each.start <= at < each.end]
-    on_line = [n for n in nodes if n.line == line and not n.kind.endswith("Stmt")]
-    risky = [each for each in on_line if hazards(each)]
-    for node in (*around[-1:], *risky[:1], *on_line[:1]):
-        for statement in scope.enclosing_statements(node)[:1]:
-            if not scope.branches_of(statement) or not statement[0].is_written:
-                return statement
-            return next((each for each in statement.children if node in each), statement)
-    return None
 
 
 def points(
@@ -108,7 +92,7 @@ def _with_values(point: Point, visible: dict[Expression, int], named: list[Expre
 def _places(evaluated: Node, distance: dict[Expression, int]) -> list[Node]:
     statements = scope.enclosing_statements(evaluated)
     is_condition = bool(statements) and scope.condition_of(statements[0]) is evaluated
-    found = [each for each in _operands(evaluated) if each.is_written and hazards(each)]
+    found = [each for each in scope.operands_of(evaluated) if each.is_written and hazards(each)]
     if is_condition and statements[0].kind == "IfStmt":
         found = [each for each in found if each.start > evaluated.start]
     elif not is_condition or statements[0].kind == "SwitchStmt":
@@ -119,6 +103,16 @@ def _places(evaluated: Node, distance: dict[Expression, int]) -> list[Node]:
     for place, by in reversed(scope.stores(scope.function_of(evaluated))):
         if _name(place) in near and by.end <= evaluated.start:
             found += _next_statement(by, evaluated)
+    # A step at the end of one round of a loop may spoil the next.
+    loop = next((each for each in statements if each.kind in LOOPS), evaluated)
+    for place, by in scope.stores(scope.function_of(evaluated)):
+        if (
+            by.op in ("+=", "-=")
+            and _name(place) in near
+            and by.start > evaluated.end
+            and by in loop
+        ):
+            found += scope.enclosing_statements(by)[:1]
     found += statements[3:]
     return list(dict.fromkeys(found))[:_POINTS_A_FRAME]
 
@@ -129,12 +123,6 @@ def _next_statement(store: Node, use: Node) -> list[Node]:
     later = (scope.unlabelled(each) for each in scope.branches_of(block))
     after = (each for each in later if store.end <= each.start <= use.start)
     return [each for each in after if scope.is_statement(each) and each.kind != "DeclStmt"][:1]
-
-
-def _operands(condition: Node) -> list[Node]:
-    if condition.bare.op in ("&&", "||"):
-        return [each for side in condition.bare.children for each in _operands(side)]
-    return [condition]
 
 
 def _name(place: Node) -> str:

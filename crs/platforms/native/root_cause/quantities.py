@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, permutations
 
-from crs.platforms.native.clang.types import LONG, POINTER_DIFFERENCE, Type
-from crs.platforms.native.root_cause.expressions import (
+from crs.platforms.native.clang.expressions import (
     PRODUCT,
     UNARY,
     Expression,
     binary,
     combined,
     element_size,
+    promoted,
+    widened,
 )
+from crs.platforms.native.clang.types import LONG, POINTER_DIFFERENCE
 from crs.platforms.native.root_cause.instrument import UNKNOWN, Slot, slots
 from crs.platforms.native.root_cause.points import Point
 from crs.platforms.native.root_cause.probe_runner import Run
@@ -38,6 +40,7 @@ _UNWRITTEN = {
 _SIZES_FOR_A_FORMULA = 3
 # A buffer often has room for a terminator, or some padding, beyond the size that is kept.
 _MOST_PADDING = 16
+_STRAYS, _WRAPS = 0.25, 2**31
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,17 +71,6 @@ class Quantity:
             left, kind = widened(left), LONG
         values = list(map(_OPERATORS[op], self.values, other.values))
         return Quantity(binary(left, op, right, kind), values, self.cost + other.cost + 0.5)
-
-
-def promoted(left: Type, right: Type) -> Type:
-    """The type of C's usual arithmetic conversions."""
-    bits = max(32, left.bits, right.bits)
-    unsigned = any(each.bits == bits and not each.signed for each in (left, right))
-    return Type("integer", bits=bits, signed=not unsigned)
-
-
-def widened(value: Expression) -> Expression:
-    return combined(f"(long long){value.operand(UNARY)}", LONG, UNARY, value)
 
 
 @dataclass(frozen=True)
@@ -153,7 +145,8 @@ class Hits:
         unit = size.values[0] if (size := self.element(here)) else kind.bits == 8
         for other in self.pointers if unit else ():
             gaps = list(map(operator.sub, other.values, pointer.values))
-            rows = [row for row in zip(before, gaps, after, strict=True) if row[0] == row[0]]
+            measured = list(zip(before, gaps, after, strict=True))
+            rows = [row for row in measured[self.clean :] or measured if row[0] == row[0]]
             inside = sum(-b <= gap <= a for b, gap, a in rows) > 0.9 * len(rows)
             if inside and any(gaps) and other.expression.paths != here.paths:
                 there = other.expression
@@ -178,7 +171,8 @@ class Hits:
         varied = self.has_varied_sizes(pointer)
         for quantity in self._sizes(pointer, formulas=varied):
             for scale in dict.fromkeys((unit, 1)):
-                if (padding := _padding(left, quantity.values, scale)) is not None:
+                padding = _padding(left, quantity.values, scale, self.clean)
+                if padding is not None and (varied or padding <= 1):
                     if size and (scale > 1) == in_bytes:
                         quantity = quantity.apply("*" if in_bytes else "/", replace(size, cost=0))
                     found.append(Room(quantity, int(padding * scale // (1 if in_bytes else unit))))
@@ -192,7 +186,7 @@ class Hits:
         yield from products
         for one, other in permutations(near, 2):
             if one.varies or other.varies:
-                yield one.apply("-", other)
+                yield replace(one.apply("-", other), cost=one.cost + other.cost + 1)
         gaps = [gap for _, gap in self.differences(here)] if (here := self.of(pointer)) else []
         for gap in gaps[:4]:
             yield gap
@@ -205,7 +199,7 @@ def _room_after(size: Quantity, gap: Quantity) -> Quantity:
     start, _, pointer = gap.text.rpartition(" - ")
     text = f"{start} + {size.expression.operand(PRODUCT)} - {pointer}"
     values = list(map(operator.add, size.values, gap.values))
-    return Quantity(replace(gap.expression, text=text), values, size.cost + gap.cost + 0.5)
+    return Quantity(replace(gap.expression, text=text), values, size.cost + gap.cost / 2)
 
 
 def _column(slot: Slot, recorded: Sequence[int]) -> Column:
@@ -213,14 +207,17 @@ def _column(slot: Slot, recorded: Sequence[int]) -> Column:
     return [math.nan if v == UNKNOWN else v % 2**64 if unsigned else v for v in recorded]
 
 
-def _padding(left: Column, sizes: Column, unit: float) -> float | None:
-    """By how many units an object always exceeds a size."""
-    found = None
-    for room, size in zip(left, sizes, strict=True):
-        # A pointer that has left its object is measured against whatever lies near.
-        if room >= 0 and size == size:
-            more = room // unit - size
-            if found not in (None, more) or not 0 <= more <= max(1, _MOST_PADDING // unit):
+def _padding(left: Column, sizes: Column, unit: float, clean: int) -> float | None:
+    """By how many units an object exceeds a size: in each row from `clean` on, and in most before.
+
+    In a crash a size may have wrapped, or a pointer may have left its object for another.
+    """
+    found, misses = None, 0
+    for n in reversed(range(len(left))):
+        if left[n] >= 0 and sizes[n] < _WRAPS:
+            more = left[n] // unit - sizes[n]
+            if found in (None, more) and 0 <= more <= max(1, _MOST_PADDING // unit):
+                found = more
+            elif n >= clean or found is None or (misses := misses + 1) > _STRAYS * clean:
                 return None
-            found = more
     return found

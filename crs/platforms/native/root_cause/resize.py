@@ -4,18 +4,19 @@ Each crashing input runs with more and more added to the allocation, until the l
 is known. The new size is an expression that gives just that.
 """
 
+import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
-from crs.platforms.native.clang.syntax_tree import Node
-from crs.platforms.native.root_cause.allocations import Allocation, allocation
-from crs.platforms.native.root_cause.experiments import Experiments, Site
-from crs.platforms.native.root_cause.expressions import (
+from crs.platforms.native.clang.expressions import (
     PRODUCT,
     SUM,
 )
+from crs.platforms.native.clang.syntax_tree import Node
+from crs.platforms.native.root_cause.allocations import Allocation, allocation
+from crs.platforms.native.root_cause.experiments import Experiments, Site
 from crs.platforms.native.root_cause.guards import Edit
 from crs.platforms.native.root_cause.neighbours import distinct
 from crs.platforms.native.root_cause.points import Point
@@ -39,7 +40,8 @@ def larger_buffers(
         return []
     if declared := experiments.frames.variable(crash):
         return _longer_array(experiments, made, points, site, declared)
-    if not (found := allocation(experiments.frames.evaluated(crash.allocated, crash.text))):
+    made_at = experiments.frames.evaluated(crash.allocated, crash.text)
+    if not (found := allocation(made_at, [point.node for point in points if point.depth < 2])):
         return []
     changes = [*made, *found.with_slack]
     probed = experiments.frames.accepted([found.point], changes)
@@ -102,24 +104,24 @@ def _larger_allocations(
     hits = Hits(site.point, 0, runs, [])
     if not needs or not (old := hits.of(site.value)):
         return
-    for text, values, cost in _sizes(old, hits):
+    for text, values, cost, is_bound in _sizes(old, hits):
         more = [max(values[n] - old.values[n] for n in rows) for rows in hits.crashes]
         spare = [given - need for given, need in zip(more, needs, strict=True)]
-        scaled = " * " in text.removeprefix(old.text)
-        if all(each >= 0 for each in spare) and spare.count(0) >= (
-            1 if scaled else 0.7 * len(spare)
-        ):
+        exact = spare.count(0) / len(spare)
+        # A factor is for the worst input, which the runs may only come near.
+        near = any(given - need <= need / 8 for given, need in zip(more, needs, strict=True))
+        if min(spare) >= 0 and (near and max(needs) > _SMALL if is_bound else exact >= 0.7):
             size = site.size
             why = (
                 f"At {size.source.path}:{size.line}, {len(runs)} crashing runs need from "
                 f"{min(needs)} to {max(needs)} more than `{old.text}`. `{text}` is enough for "
                 f"each, and exactly so for {spare.count(0)}."
             )
-            yield Edit(
-                (Change(size.source, size.start, size.end, text),),
-                why,
-                cost + _INEXACT_COST * (1 - spare.count(0) / len(spare)),
+            is_factor = (
+                next(n for n in size.upward() if n.bare is not size.bare).op == "*" and "+" in text
             )
+            change = Change(size.source, size.start, size.end, f"({text})" if is_factor else text)
+            yield Edit((change,), why, cost + (1 - exact) * (1 if is_bound else _INEXACT_COST) - 1)
 
 
 def _least_slack(runner: ProbeRunner, inputs: Sequence[bytes]) -> list[int]:
@@ -134,21 +136,25 @@ def _least_slack(runner: ProbeRunner, inputs: Sequence[bytes]) -> list[int]:
     return [high for _, high in bounds]
 
 
-def _sizes(old: Quantity, hits: Hits) -> Iterator[tuple[str, Sequence[float], float]]:
-    """Each new size's text, its values and its cost. None is ever less than the old."""
+def _sizes(old: Quantity, hits: Hits) -> Iterator[tuple[str, Sequence[float], float, bool]]:
+    """Each new size's text, values and cost, and whether it has a factor. None is below the old."""
     size, known = old.expression.operand(SUM), [each for each in hits.integers if each.varies]
-    known = [each for each in known if min(each.values) >= 0]
+    known = [each for each in known if min(each.values) >= 0 and each.text != old.text]
     sums = [(each,) for each in known] + list(combinations(known[:10], 2))
+    parts = [each for each in known if each.expression.paths & old.expression.paths] or [old]
     for extra in range(_SMALL + 1):
-        plus = f" + {extra}" * bool(extra)
-        yield size + plus, [value + extra for value in old.values], extra / 100
+        plus, cost = f" + {extra}" * bool(extra), extra / 100
+        yield size + plus, [value + extra for value in old.values], cost, False
         for terms in sums:
             text = " + ".join(term.expression.operand(PRODUCT) for term in terms) + plus
             total = [sum(row) + extra for row in zip(*(t.values for t in terms), strict=True)]
-            cost = sum(term.cost + 0.5 for term in terms) + extra / 100
-            yield f"{size} + {text}", [a + b for a, b in zip(old.values, total, strict=True)], cost
+            more = cost + sum(term.cost + 0.5 for term in terms)
+            yield f"{size} + {text}", list(map(operator.add, old.values, total)), more, False
             if old.expression.is_constant:
-                yield f"{text} > {size} ? {text} : {size}", list(map(max, old.values, total)), cost
-        for factor in range(2, _SMALL + 1) if old.varies and extra <= 1 else ():
-            text = f"{old.expression.operand(PRODUCT)} * {factor}{plus}"
-            yield text, [value * factor + extra for value in old.values], 2 + factor / 10
+                larger = f"{text} > {size} ? {text} : {size}"
+                yield larger, list(map(max, old.values, total)), more, False
+        for part, factor in product(parts if old.varies else (), range(1, _SMALL + 1)):
+            values = [value * factor + extra for value in part.values]
+            text = part.expression.operand(PRODUCT) + f" * {factor}" * (factor > 1) + plus
+            if all(map(operator.ge, values, old.values)):
+                yield text, values, cost + 1.5 + factor / 10, True

@@ -10,8 +10,8 @@ from functools import cached_property
 from crs.build.manager import BuildManager
 from crs.code.diff import line_after, read_diff
 from crs.domain import Patch
+from crs.platforms.native.clang import scope
 from crs.platforms.native.clang.syntax_tree import Node
-from crs.platforms.native.root_cause import scope
 from crs.platforms.native.root_cause.conditions import undefined_runs
 from crs.platforms.native.root_cause.frames import Frames
 from crs.platforms.native.root_cause.neighbours import Neighbourhood, distinct

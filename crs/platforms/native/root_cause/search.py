@@ -9,10 +9,11 @@ import structlog
 from crs.build.manager import BuildManager
 from crs.code.text import printable
 from crs.domain import Crash, Patch
+from crs.platforms.native.clang.stacks import with_lines
 from crs.platforms.native.root_cause.conditions import undefined_runs
 from crs.platforms.native.root_cause.experiments import KEPT_RUNS, Experiments, Site, is_of_lifetime
 from crs.platforms.native.root_cause.frames import Frames
-from crs.platforms.native.root_cause.guards import Doubt, Edit, guards
+from crs.platforms.native.root_cause.guards import Edit, guards
 from crs.platforms.native.root_cause.neighbours import distinct
 from crs.platforms.native.root_cause.points import Point
 from crs.platforms.native.root_cause.probe_runner import Run
@@ -20,7 +21,7 @@ from crs.platforms.native.root_cause.quantities import Hits
 from crs.platforms.native.root_cause.resize import larger_buffers
 from crs.platforms.templating.bug import Bug, Examples
 from crs.platforms.templating.families import diff_of
-from crs.platforms.templating.fix import Change, Fix
+from crs.platforms.templating.fix import Change, Doubt, Fix
 
 log = structlog.get_logger()
 
@@ -30,7 +31,7 @@ _LEAKS = Doubt(0.4, "the inputs that it refuses leak memory")
 
 def root_cause_patches(bug: Bug, builds: BuildManager, examples: Examples) -> Iterator[Patch]:
     if not is_of_lifetime(bug.reproducers[0].crash) and (frames := Frames.of(bug, builds)):
-        yield from _Search(bug, builds, examples, frames).patches()
+        yield from _Search(with_lines(bug, builds), builds, examples, frames).patches()
 
 
 class _Search:
@@ -43,7 +44,7 @@ class _Search:
 
     def patches(self) -> Iterator[Patch]:
         experiments, pov = self._experiments, self._bug.reproducers[0]
-        for edits in self._extend((), pov.data, pov.crash):
+        for edits in map(self._needed, self._extend((), pov.data, pov.crash)):
             clean = [data for data in experiments.clean if data not in self._undefined]
             self._examples.learn(
                 experiments.harness, list(experiments.crashing), clean, self._undefined
@@ -58,6 +59,13 @@ class _Search:
                 doubt=doubt,
                 chance=chance,
             )
+
+    def _needed(self, edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
+        """Without those that a later one has made idle, as a check of 2 bytes is by one of 4."""
+        for edit in edits[:-1]:
+            fewer = tuple(each for each in edits if each is not edit)
+            edits = fewer if self._experiments.cures(_changes(fewer)) else edits
+        return edits
 
     def _extend(
         self, made: tuple[Edit, ...], data: bytes, crash: Crash
@@ -76,16 +84,17 @@ class _Search:
         clean = distinct(run for run in near if run.finished)
         self._undefined |= undefined_runs(points, clean)
         clean = [run for run in clean if run.data not in self._undefined]
-        experiments.crashing |= dict.fromkeys(run.data for run in crashing)
+        longest = (max(site.runs, key=lambda run: len(run.data)) for site in sites)
+        experiments.crashing |= dict.fromkeys(run.data for run in (*longest, *crashing))
         experiments.clean |= dict.fromkeys(run.data for run in clean if run.rows)
         # A run that allocates a bad object and never comes to use it is no counter-example.
         using = [run for run in clean if any(points[n].on_stack for n in run.rows)]
         hits = [Hits(p, n, crashing, clean if p.on_stack else using) for n, p in enumerate(points)]
         own = min(len(distinct(sites[0].runs)), KEPT_RUNS)
-        options = [
-            *larger_buffers(experiments, _changes(made), points, sites[0]),
-            *guards(hits, own),
-        ]
+        options = guards(hits, own)
+        # Behind a guard any buffer is only a little too small, and its size is not the fault.
+        if not any(edit.condition for edit in made):
+            options = [*larger_buffers(experiments, _changes(made), points, sites[0]), *options]
         yield from self._try(made, options, points, sites[0], using)
 
     def _try(
@@ -121,6 +130,8 @@ class _Search:
             if left and left[0].place == site.place and left[0].runs[0] is runs[0]:
                 useless |= {option.condition} - {""}
                 continue
+            if not option.condition and any(_is_same_object(each, site) for each in left):
+                continue  # The buffer is still too small.
             if cured and median(run.leaked for run in cured) > usual_leak:
                 edits = (*made, replace(option, doubt=min(option.doubt, _LEAKS)))
                 second_best.append((edits, left))
@@ -142,6 +153,11 @@ class _Search:
             texts = (f"inputs near the bug's still crash in {s.place.function}" for s in left)
             doubt = min([edits[-1].doubt, *(Doubt(0.4, text) for text in texts)])
             yield *edits[:-1], replace(edits[-1], doubt=doubt)
+
+
+def _is_same_object(one: Site, other: Site) -> bool:
+    objects = [(s.crash.variable, [f.line for f in s.crash.allocated[:4]]) for s in (one, other)]
+    return one.crash.access == "write" and objects[0] == objects[1]
 
 
 def _changes(edits: Sequence[Edit]) -> tuple[Change, ...]:

@@ -1,1 +1,1 @@
-"""The templates for C: from a sanitizer's report and the code to a maintainer's small fixes."""
+"""Patches for C and C++ that follow from a sanitizer's report and clang's syntax trees alone."""

@@ -82,6 +82,8 @@ def applied(kit, patch):
 
 
 class Verdicts:
+    builds = None
+
     def __init__(self, verdict):
         self.judge = lambda patch: verdict or Refused("no")
 

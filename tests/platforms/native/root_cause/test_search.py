@@ -56,6 +56,15 @@ static int keyword(const unsigned char *data, size_t size)
     return (int)size;
 }
 
+static int little(const unsigned char *p) { return p[0] | p[1] << 8 | p[2] << 16; }
+
+static int records(const unsigned char *data, size_t size)
+{
+    if (size > 40)
+        return -1;
+    return little(data + 2);
+}
+
 static const int table[] = {100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111};
 
 int handle(const unsigned char *data, size_t size)
@@ -66,6 +75,7 @@ int handle(const unsigned char *data, size_t size)
     case 'P': return colour(data + 1, size - 1);
     case 'J': return join(data + 1, size - 1);
     case 'K': return keyword(data + 1, size - 1);
+    case 'R': return records(data + 1, size - 1);
     case 'T': return table[data[1] & 15];
     }
     return 0;
@@ -141,6 +151,11 @@ def test_a_buffer_that_is_too_small_is_sized_for_its_data(builds):
 
 def test_data_that_is_too_short_does_not_match(builds):
     assert first_patch(builds, "Kéclair".encode())[1] == "if (size < 10) return 0;"
+
+
+def test_what_a_helper_reads_is_checked_by_its_caller(builds):
+    patch, added = first_patch(builds, b"Rabc")
+    assert (added, patch.doubt) == ("if (size < 5) return -1;", "")
 
 
 def test_a_method_of_a_template_throws_as_its_class_does(tmp_path):

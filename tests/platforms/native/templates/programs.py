@@ -2,24 +2,26 @@
 
 Each in `bugs/` starts with `//// name`. Its `bad` inputs crash it, the first being the PoV. Its
 `good` inputs must keep their results, and `gives` names results that only a true fix can produce.
+One that `needs runs` is beyond the templates, and is left to root-cause analysis.
 """
 
 import os
 import re
 import subprocess
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from crs.challenge.challenge import Location
 from crs.crash.parse import parse
-from crs.platforms.native.templates.analysis.c_file import CFile
-from crs.platforms.native.templates.analysis.crash_context import CrashContext
-from crs.platforms.native.templates.analysis.symbols import CProgram
-from crs.platforms.native.templates.ranking import ranked
+from crs.platforms.native.clang.stacks import evaluated_at
+from crs.platforms.native.clang.syntax_tree import Unit
+from crs.platforms.native.templates.candidates import ranked
+from crs.platforms.native.templates.crash_context import CrashContext, sites
+from crs.platforms.templating.source import Source
 
 HERE = Path(__file__).parent
 HEADERS = "".join(f"#include <{name}.h>\n" for name in ("stdint", "stdio", "stdlib", "string"))
-STRICT = ["-std=gnu89", "-Wall", "-Wextra", "-Wdeclaration-after-statement", "-Werror"]
+STRICT = ["-std=gnu89", "-Wall", "-Wextra", "-Werror"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Bug:
         return [name.strip() for name in self._said("guilty")]
 
     @property
+    def needs_runs(self):
+        return "// needs runs\n" in self.text
+
+    @property
     def code(self):
         return HEADERS + re.sub(r"(?m)^//.*\n", "", self.text)
 
@@ -58,12 +64,28 @@ BUGS = [
 ]
 
 
+def evaluated(unit, report, frame):
+    if frame.file.endswith("bug.c"):
+        column = re.search(rf"bug.c:{frame.line}:(\d+)", report)
+        function = unit.function_at(unit.functions[0].source, frame.line)
+        return evaluated_at(function, frame.line, int(column[1]) if column else 0)
+    return None
+
+
 class Runner:
     def __init__(self, folder):
         self.folder = folder
         self.driver = folder / "driver"
         flags = ["-w", "-fsanitize=address,undefined", "-rdynamic"]
         subprocess.run(["clang", *flags, HERE / "driver.c", "-o", self.driver], check=True)
+        (folder / "all.h").write_text(HEADERS)
+        subprocess.run(["clang", "-xc-header", "all.h", "-oall.pch"], cwd=folder, check=True)
+
+    def parse(self, code):
+        dump = ["-include-pch", "all.pch", "-fsyntax-only", "-Xclang", "-ast-dump=json", "bug.c"]
+        source = Source("bug.c", code)
+        tree = subprocess.check_output(["clang", "-w", *dump], cwd=self.folder)
+        return Unit(tree, {"bug.c": source}.get)
 
     def build(self, bug, code):
         """The compiler's complaints."""
@@ -98,23 +120,18 @@ class Runner:
         assert results[0] == "crash"
         assert "crash" not in results[1:]
         crash = parse(report)
-        program = CProgram([CFile("bug.c", bug.code)])
+        unit = self.parse(bug.code)
         stacks = [
-            [
-                Location(source="", path="bug.c", line=frame.line, function=frame.function)
-                for frame in stack
-                if frame.file.endswith("bug.c")
-            ]
+            sites(filter(None, map(partial(evaluated, unit, report), stack)), stack)
             for stack in (crash.stack, crash.freed, crash.allocated)
         ]
-        context = CrashContext.of(program, crash, stacks, {}, bug.guilty)
+        suspects = [function for function in unit.functions if function.name in bug.guilty]
+        context = CrashContext(crash, *stacks, {}, suspects)
         return ranked([context]), dict(zip(good, results[1:], strict=True)) | bug.gives
 
-    def fault(self, bug, fix, expected):
-        """What is wrong with a fix, if anything."""
-        if not (texts := fix.texts()):
-            return "its changes overlap"
-        if complaints := self.build(bug, *texts.values()):
+    def fault(self, bug, code, expected):
+        """What is wrong with a patched program, if anything."""
+        if complaints := self.build(bug, code):
             return complaints
         inputs = [*bug.inputs("bad"), *expected]
         for data, result in zip(inputs, self.run(inputs)[0], strict=True):

@@ -72,6 +72,7 @@ int handle(const char *data, size_t size)
     return (int)o.used;
 }
 //// room that is reserved for less than is written
+// needs runs
 // bad: "\"" * 8, "\"" * 40
 // good: "abc"
 // gives: "\"" * 8 -> 18
@@ -118,6 +119,7 @@ int handle(const char *data, size_t size)
     return (int)strlen(line);
 }
 //// the last bucket of a histogram
+// needs runs
 // bad: "\x7f", "\x10"
 // good: "\x07", "\x01"
 // gives: "\x7f" -> 1
@@ -248,6 +250,7 @@ int handle(const char *data, size_t size)
     return nest(data, data + size);
 }
 //// a length that is kept and trusted later
+// needs runs
 // bad: "\x09ab", "\x03ab"
 // good: "\x02ab"
 struct field { const char *value; size_t length; };
@@ -279,6 +282,7 @@ int handle(const char *data, size_t size)
 }
 // guilty: parse
 //// a rectangle that is drawn outside its canvas
+// needs runs
 // bad: "\x00\x03\x02\x02", "\x03\x03\x02\x01", "\x7f\x7f\x01\x01"
 // good: "\x02\x02\x02\x02", "\x00\x00\x04\x04"
 typedef struct { int Left, Top, Width, Height; } Rect;
@@ -308,6 +312,7 @@ int handle(const char *data, size_t size)
     return Result;
 }
 //// an index that one place checks and another does not
+// needs runs
 // bad: "\x02\x05", "\x02\x02"
 // good: "\x02\x01"
 struct map { int count; int *colours; };
@@ -348,6 +353,7 @@ int handle(const char *data, size_t size)
     return (int)ranges[n - 1];
 }
 //// a table that is sized for the separators only
+// needs runs
 // bad: "a,b", "a"
 // good:
 // gives: "a,b,c" -> 3

@@ -524,3 +524,18 @@ int handle(const char *data, size_t size)
     }
     return text[0];
 }
+//// a use after the free on one of two early returns
+// bad: "!ab"
+// good: "ab", "?"
+// gives: "!ab" -> 3
+int handle(const char *data, size_t size)
+{
+    char *name = strndup(data, size);
+    int first = name[0];
+    free(name);
+    if (first == '?')
+        return -1;
+    if (first == '!')
+        return (int)strlen(name);
+    return 0;
+}

@@ -12,6 +12,7 @@ int handle(const char *data, size_t size)
     return (int)length;
 }
 //// a cursor and an end, with a helper that reads
+// needs runs
 // bad: "\x01a", "\x01abc", "\x02ab\x01"
 // good: "\x01abcd", "\x02ab"
 static unsigned get16(const unsigned char *p) { return p[0] << 8 | p[1]; }
@@ -54,6 +55,7 @@ int handle(const char *data, size_t size)
     return sum;
 }
 //// a scan with no end
+// needs runs
 // bad: "abc", "  "
 // good: "ab:c", "abc:"
 int handle(const char *data, size_t size)
@@ -221,6 +223,7 @@ int handle(const char *data, size_t size)
     return (int)n;
 }
 //// trimming with a pointer
+// needs runs
 // bad: "   ", " "
 // good: "a  ", "ab"
 int handle(const char *data, size_t size)
@@ -240,6 +243,7 @@ int handle(const char *data, size_t size)
     return 0;
 }
 //// a block whose header is too short
+// needs runs
 // bad: "\x01\x02", "\x01\x02\x03"
 // good: "\x01\x02\x03\x04"
 #define WORD(p) ((p)[0] | (p)[1] << 8)
@@ -261,6 +265,7 @@ int handle(const char *data, size_t size)
     return delay(&b, &out) ? -1 : out;
 }
 //// a length that is counted down past zero
+// needs runs
 // bad: "\x05ab", "\x01a\x07"
 // good: "\x01a\x02ab"
 int handle(const char *data, size_t size)
@@ -277,6 +282,7 @@ int handle(const char *data, size_t size)
     return records;
 }
 //// a length that only the loop shows
+// needs runs
 // bad: "ab\\", "\\"
 // good: "a\\b", "abc"
 struct value { const char *bytes; unsigned packed; };

@@ -1,4 +1,5 @@
 //// a check that is made before an escape doubles the need
+// needs runs
 // bad: "x" * 14 + "\n", "\n" * 20, "x" * 13 + "\n"
 // good: "x" * 15, "x" * 11 + "\n", "x" * 40
 int handle(const char *data, size_t size)

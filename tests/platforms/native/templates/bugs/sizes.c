@@ -15,6 +15,7 @@ int handle(const char *data, size_t size)
     return n;
 }
 //// a part that the size leaves out
+// needs runs
 // bad: "abc", "x" * 30
 // good:
 // gives: "abc" -> 8
@@ -38,6 +39,7 @@ int handle(const char *data, size_t size)
     return n;
 }
 //// a format that is longer than its buffer
+// needs runs
 // bad: "abc", "x" * 30
 // good:
 // gives: "abc" -> 11
@@ -53,6 +55,7 @@ int handle(const char *data, size_t size)
     return n;
 }
 //// escapes that outgrow the estimate
+// needs runs
 // bad: "<<<<", "<" * 40
 // good: "abc"
 // gives: "<<<<" -> 16
@@ -74,6 +77,7 @@ int handle(const char *data, size_t size)
     return (int)n;
 }
 //// a first pass that counts too few
+// needs runs
 // bad: "\n\n", "a" + "\n" * 20
 // good: "abc"
 // gives: "a\n\n" -> 7

@@ -70,6 +70,7 @@ int handle(const char *data, size_t size)
     return r.count;
 }
 //// a cursor that writes in several branches
+// needs runs
 // bad: "x" * 20, "xxxxxxx\n", "\n" * 4, "x" * 8, "xxxxxx\n"
 // good: "x" * 7, "xxxxx\n", "\n\n\n"
 int handle(const char *data, size_t size)
@@ -91,6 +92,7 @@ int handle(const char *data, size_t size)
     return (int)strlen(line);
 }
 //// a buffer from the caller, whose size is not passed
+// needs runs
 // bad: "x" * 30, "x" * 12, "+" * 50 + "x" * 12
 // good: "x" * 11, "+" * 30 + "x" * 11
 static int decode(char *dst, const char *src, size_t n)
@@ -218,6 +220,7 @@ int handle(const char *data, size_t size)
     return (int)strlen(message);
 }
 //// strcpy and strcat into an array
+// needs runs
 // bad: "x" * 9, "x" * 30, "x" * 15
 // good: "x" * 7
 static int join(const char *s)
@@ -301,6 +304,7 @@ int handle(const char *data, size_t size)
     return (int)i;
 }
 //// a run that is unpacked past the image
+// needs runs
 // bad: "\x09a", "\x05a\x05b", "\xffa"
 // good: "\x04a\x04b"
 typedef struct { int width, height; unsigned char *pixels; } image;
@@ -348,6 +352,7 @@ int handle(const char *data, size_t size)
     return a[0] + b[1];
 }
 //// hex digits into an array
+// needs runs
 // bad: "x" * 8, "x" * 30
 // good: "x" * 7
 int handle(const char *data, size_t size)
@@ -390,6 +395,7 @@ int handle(const char *data, size_t size)
     return sum;
 }
 //// an overflow inside a struct that spoils a pointer
+// needs runs
 // bad: "x" * 16, "x" * 12
 // good: "x" * 8
 struct session { char token[8]; int *hits; };

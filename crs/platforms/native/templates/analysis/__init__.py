@@ -1,1 +1,0 @@
-"""What C code means: syntax, types, data flow, and where a crash lies in it."""

@@ -1,1 +1,0 @@
-"""Which access overran a buffer, and how large that buffer is."""

@@ -1,1 +1,0 @@
-"""Writing C into a function: statements in its style, comparisons, guards and exits."""

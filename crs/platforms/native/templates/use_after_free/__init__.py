@@ -1,0 +1,1 @@
+"""Fixes for a use after free and a double free."""
