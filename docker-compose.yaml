@@ -35,12 +35,16 @@ x-sandbox-variables: &sandbox-variables
 x-password: &password
   PGPASSFILE: /crs_scratch/postgres/pgpass
 
+# With no secret LITELLM_KEY, `litellm` generates one here. A worker reads it if its own is refused.
+x-proxy-key: &proxy-key
+  CRS_LLM_KEY_FILE: /crs_scratch/litellm/key
+
 x-database-variables: &database-variables
   <<: [*sandbox-variables, *password]
   CRS_DATABASE_URL: postgresql://crs@postgres/crs
 
 x-worker-variables: &worker-variables
-  <<: *database-variables
+  <<: [*database-variables, *proxy-key]
   # A daemon that restarts without the challenge's image gets it back from another.
   CRS_IMAGE_SOURCE: ${CRS_IMAGE_SOURCE-tcp://dind-node2:2375,tcp://dind-node3:2375}
   CRS_TIME: ${CRS_TIME:-4h}
@@ -347,7 +351,10 @@ services:
         LITELLM_IMAGE: ${LITELLM_IMAGE:-ghcr.io/berriai/litellm:v1.108.22}
     expose: ["80"]
     ports: ["127.0.0.1:${LITELLM_PORT:-8081}:80"]
+    volumes:
+      - *scratch
     environment:
+      <<: *proxy-key
       LITELLM_KEY: ${LITELLM_KEY:-sk-1234}
       # It serves only the models whose provider has a key.
       OPENAI_API_KEY: ${OPENAI_API_KEY:-}

@@ -152,6 +152,7 @@ class ModelSettings(_Variables):
     llm_key: Annotated[SecretStr, AfterValidator(_header_safe)] = Field(
         SecretStr(""), validation_alias="LITELLM_KEY"
     )
+    llm_key_file: Path | None = None
     no_llm: bool = False
     llm_profile: Annotated[Literal["open", "competition"], AnyCase] = "open"
     model: Names = ()
@@ -170,7 +171,7 @@ class ModelSettings(_Variables):
     llm_rpm: PositiveInt | None = None
     llm_tpm: PositiveInt | None = None
     pov_turns: PositiveInt = 14
-    pov_suspects: PositiveInt = 40
+    pov_suspects: PositiveInt | None = None
     patch_turns: PositiveInt = 12
     llm_jobs: PositiveInt = 4
 

@@ -22,7 +22,7 @@ from network_policies import Manifest, network_policies
 ROOT = Path(__file__).resolve().parents[1]
 ALWAYS = ("IMAGE_PREFIX", "RELEASE_TAG", "STORAGE_CLASS")
 SECRET = "crs-keys"
-KEY = re.compile(r"\w*(KEY|PASSWORD|TOKEN|SECRET)\w*")
+KEY = re.compile(r"\w*(KEY|PASSWORD|TOKEN|SECRET)\w*(?<!_FILE)")
 
 
 def convert(kompose: str, profile: str, names: Iterable[str]) -> list[Manifest]:

@@ -136,6 +136,9 @@ services:
         limits: {cpus: "4", memory: 4G}
 
   litellm:
+    labels: *storage
+    volumes:
+      - crs_scratch:/crs_scratch
     # Kompose would serve it on the host's port, and not on 80.
     ports: !reset []
     deploy:

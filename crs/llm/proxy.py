@@ -52,6 +52,33 @@ class Proxy:
         return client
 
     def listing(self) -> Listing:
+        """A proxy that refuses the given key is tried with the key file's, which is then kept.
+
+        The file is read only now, since a proxy that generates its key may start after we do.
+        """
+        tried = self._key
+        try:
+            return self._listing()
+        except CallFailed as failure:
+            if failure.transient or (key := self._key_from_file(failure)) in ("", tried):
+                raise
+        self._client.api_key = self._key = key
+        return self._listing()
+
+    def _key_from_file(self, refused: CallFailed) -> str:
+        if not (path := self._settings.llm_key_file):
+            return ""
+        try:
+            key = path.read_text("ascii", "replace").strip()
+        except OSError as error:
+            problem = f"cannot be read: {error.strerror}"
+        else:
+            if re.fullmatch(r"[!-~]+", key):
+                return key
+            problem = "holds no key"
+        raise replace(refused, text=f"{refused}; CRS_LLM_KEY_FILE ({path}) {problem}")
+
+    def _listing(self) -> Listing:
         try:
             response = self._send(
                 lambda: self._client.models.with_raw_response.list(timeout=_LIST_SECONDS)

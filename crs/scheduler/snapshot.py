@@ -50,7 +50,7 @@ class LlmState:
     """What a model can do for the search, and has done. `commits` are most suspect first."""
 
     jobs: int
-    max_suspects: int
+    max_suspects: int | None
     can_triage: bool
     can_write_inputs: bool
     done: Mapping[str, LlmTaskResult]

@@ -55,6 +55,7 @@ def test_a_cluster_of_your_own_reads_each_key_from_the_secret(make):
     for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"):
         assert pods["litellm"][name] == secret(name, optional=True)
     worker = pods["triage"]
+    assert worker["CRS_LLM_KEY_FILE"] == {"value": "/crs_scratch/litellm/key"}
     assert pods["postgres"]["POSTGRES_PASSWORD"] == secret("POSTGRES_PASSWORD", optional=True)
     chosen = [worker[name]["value"] for name in ("CRS_TIME", "CRS_LLM_PROFILE", "CRS_SANDBOX")]
     assert chosen == ["2h", "competition", "docker"]

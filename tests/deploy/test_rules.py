@@ -76,9 +76,8 @@ def test_overrides_mount_only_the_two_volumes(profile):
     assert override["services"].keys() == stack.services(profile).keys()
     for name, service in stack.services(profile, overridden=True).items():
         assert not service.get("ports"), name
-        if name != "litellm":
-            assert set(service["volumes"]) <= {"cp_root:/cp_root", "crs_scratch:/crs_scratch"}
-            assert service["labels"]["kompose.volume.storage-class-name"] == "rook-cephfs"
+        assert set(service["volumes"]) <= {"cp_root:/cp_root", "crs_scratch:/crs_scratch"}, name
+        assert service["labels"]["kompose.volume.storage-class-name"] == "rook-cephfs"
 
 
 def test_the_organizers_daemon_can_get_the_image_back_from_ours():
