@@ -9,7 +9,7 @@ from collections.abc import Container, Sequence
 
 from crs.domain import LlmCall
 from crs.llm.messages import THINKING, LlmJob, Message, ToolSchema
-from crs.llm.model_spec import ModelSpec
+from crs.llm.model_spec import ModelSpec, Preference
 from crs.llm.responses import CallFailed
 from crs.llm.thinking import History, history_for, without_thinking
 
@@ -24,8 +24,9 @@ class ChatRequest:
         messages: Sequence[Message],
         tools: Sequence[ToolSchema],
         stop: threading.Event | None,
+        preference: Preference,
     ) -> None:
-        self.job, self.subject, self.stop = job, subject, stop
+        self.job, self.subject, self.stop, self.preference = job, subject, stop, preference
         whole = {"job": job, "messages": without_thinking(messages), "tools": list(tools)}
         # A challenge's text may hold bytes that are not UTF-8, which no provider takes.
         self.body = json.dumps(whole, ensure_ascii=False).encode(errors="replace")

@@ -19,8 +19,8 @@ from crs.llm.circuit_breaker import CircuitBreaker
 from crs.llm.listing import Listing
 from crs.llm.messages import LlmJob, Message, Reply, Thinking, TooLong, ToolSchema, Unavailable
 from crs.llm.model_health import ModelHealth
-from crs.llm.model_spec import ModelSpec
-from crs.llm.models_and_limits import candidates, choose, describe
+from crs.llm.model_spec import NO_PREFERENCE, ModelSpec, Preference
+from crs.llm.models_and_limits import candidates, cheap_first, choose, describe
 from crs.llm.proxy import Proxy
 from crs.llm.responses import CallFailed, Cause
 from crs.llm.thinking import History
@@ -90,10 +90,11 @@ class LlmClient:
         tools: Sequence[ToolSchema] = (),
         *,
         stop: threading.Event | None = None,
+        preference: Preference = NO_PREFERENCE,
     ) -> Reply:
         """Raises `Unavailable`, `TooLong` or `Stopped`, and nothing else."""
         interruptible.check(stop)
-        request = ChatRequest(job, subject, messages, tools, stop)
+        request = ChatRequest(job, subject, messages, tools, stop, preference)
         try:
             return self._stored_reply(request) or self._send_with_retries(request)
         except (SQLAlchemyError, OSError) as error:
@@ -142,7 +143,9 @@ class LlmClient:
                 self._breaker.trip(jobs, why)
             raise
 
-    def _models(self, job: LlmJob, stop: threading.Event | None = None) -> list[ModelSpec]:
+    def _models(
+        self, job: LlmJob, stop: threading.Event | None = None, *, cheap: bool = False
+    ) -> list[ModelSpec]:
         if self._listing is None:
             try:
                 self._listing = interruptible.run_in_thread(
@@ -155,12 +158,12 @@ class LlmClient:
                 raise _AllUnavailable(f"{why} ({failure})", final=True) from None
         if not self._listing:
             raise _AllUnavailable("the proxy lists no model", final=True)
-        return choose(self.settings, job, self._listing)
+        return (cheap_first if cheap else choose)(self.settings, job, self._listing)
 
     def _try_each_model(self, request: ChatRequest) -> Reply:
         """Try each of the job's models once. Raises `CallFailed` if another round may do better."""
         self._check(request.job)
-        models = self._models(request.job, request.stop)
+        models = self._models(request.job, request.stop, cheap=request.preference.cheap)
         failed: dict[str, CallFailed] = {}
         while reserved := self._reserve(request, left := self._untried(request, models, failed)):
             call, model, history = reserved
@@ -189,6 +192,7 @@ class LlmClient:
             if model.name not in failed | request.refused
             and model.likely_tokens(len(request.body)) <= model.window
         ]
+        left.sort(key=lambda model: model.name in request.preference.tried)
         return sorted(left, key=lambda model: (self._health.is_resting(model), model.name != last))
 
     def _unanswered(self, request: ChatRequest, *, unaffordable: bool) -> Reply:

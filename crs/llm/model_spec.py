@@ -59,3 +59,13 @@ class ModelSpec:
     def prompt_chars(self) -> int:
         """The longest prompt, with a sixth left for JSON's escapes."""
         return (self.window - self.max_output) * _BYTES_PER_TOKEN * 5 // 6
+
+
+class Preference(NamedTuple):
+    """Which model should answer: a `cheap` one, or one that has not been `tried` on the task."""
+
+    cheap: bool = False
+    tried: frozenset[str] = frozenset()
+
+
+NO_PREFERENCE = Preference()

@@ -60,6 +60,17 @@ def choose(settings: ModelSettings, job: LlmJob, listing: Listing) -> list[Model
     raise Unavailable(f"{problem}. Set CRS_MODEL to one of the proxy's: {offered}", final=True)
 
 
+def cheap_first(settings: ModelSettings, job: LlmJob, listing: Listing) -> list[ModelSpec]:
+    """A job's models after triage's, unless that costs no less or the user has named the job's."""
+    own = choose(settings, job, listing)
+    names = () if configured(settings, job) else candidates(settings, LlmJob.TRIAGE, listing)
+    if name := next((each for each in names if not why_unusable(settings, each, listing)), None):
+        cheap = describe(settings, job, name, listing.get(name, {}))
+        if cheap.output_price < own[0].output_price:
+            return [cheap, *(model for model in own if model.name != name)]
+    return own
+
+
 def describe(settings: ModelSettings, job: LlmJob, name: str, info: ModelInfo) -> ModelSpec:
     if settings.llm_profile == "competition" and name in COMPETITION:
         model = _from_table(COMPETITION[name], info)

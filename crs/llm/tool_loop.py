@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from crs.code.text import printable
 from crs.llm.client import LlmClient
 from crs.llm.messages import THINKING, LlmJob, Message, Reply, ToolCall, TooLong, ToolSchema
+from crs.llm.model_spec import NO_PREFERENCE, Preference
 from crs.llm.thinking import without_thinking
 
 log = structlog.get_logger()
@@ -62,6 +63,7 @@ class Conversation:
     subject: str
     stop: threading.Event | None = None
     waiting: Callable[[], AbstractContextManager[None]] = nullcontext
+    preference: Preference = NO_PREFERENCE
 
     @property
     def room(self) -> int:
@@ -96,7 +98,12 @@ def converse(
             with conversation.waiting():
                 fitted = _fit_history(messages, room)
                 reply = conversation.models.ask(
-                    conversation.job, conversation.subject, fitted, schemas, stop=conversation.stop
+                    conversation.job,
+                    conversation.subject,
+                    fitted,
+                    schemas,
+                    stop=conversation.stop,
+                    preference=conversation.preference,
                 )
         except TooLong:
             # The client may have just learnt that the context is smaller than it was told.

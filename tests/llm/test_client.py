@@ -12,6 +12,7 @@ from crs.domain import Run
 from crs.errors import Stopped
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob, Reply, TooLong
+from crs.llm.model_spec import Preference
 from crs.report.writer import ReportWriter
 from tests.kit import wait_for
 from tests.llm.helpers import ask, exchanges, refusal
@@ -208,3 +209,21 @@ def test_no_key_is_kept_or_shown_though_the_proxy_echoes_it(llm, store, tmp_path
     assert re.search(r"bad key \S+ or \[key\]", str(why))
     assert llm.proxy.key not in everything
     assert "sk-provider-key" not in everything
+
+
+def test_a_second_attempt_goes_to_a_model_that_has_not_been_tried(llm, store):
+    again = Preference(tried=frozenset({"pov-model"}))
+    ask(LlmClient(llm.settings(pov_models=TWO), store), preference=again)
+    ask(LlmClient(llm.settings(), store), "with no other", preference=again)
+    assert [request["model"] for request in llm.requests] == ["spare-model", "pov-model"]
+
+
+def test_a_cheap_attempt_takes_triages_model_unless_the_job_has_named_ones(llm, store):
+    def asked(text, preference, **settings):
+        models = LlmClient(llm.settings(triage_models="free-model", **settings), store)
+        ask(models, text, preference=preference)
+        return llm.requests[-1]["model"]
+
+    assert asked("a", Preference(cheap=True), pov_models="") == "free-model"
+    assert asked("b", Preference(), pov_models="") != "free-model"
+    assert asked("c", Preference(cheap=True)) == "pov-model"
