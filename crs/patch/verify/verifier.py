@@ -177,6 +177,8 @@ class Verifier:
                 return
         if not self._is_this_bug(reproducer):
             self.other_bugs.append(reproducer)
+        elif hidden := self._hidden_bug(spec, reproducer, after):
+            self.other_bugs.append(hidden)
         elif not self._is_older(after, reproducer):
             raise Refused(f"{origin} {_did(after)}", reproducer, after.crash)
 
@@ -226,6 +228,26 @@ class Verifier:
         _, parent = commit_and_parent(self._builds, blame.source, blame.commit)
         (then,) = self._builds.replay_cached(parent, reproducer.harness, [reproducer.data])
         return is_among(then.crash, [after.crash]) and not is_among(after.crash, [reproducer.crash])
+
+    def _hidden_bug(self, spec: BuildSpec, known: Reproducer, after: Replay) -> Reproducer | None:
+        """With no commit to date it by: an input for the patched build's crash, without the patch.
+
+        It counts only in a function that this bug's own crashes never came through.
+        """
+        locate, harness = self._task.challenge.locate, known.harness
+        passed = {place.function for each in self.reproducers for place in locate(each.crash.stack)}
+        top = locate(after.crash.stack)[:1] if after.crash else []
+        if self._task.blame.commit or not top or top[0].function in passed:
+            return None
+        fuzz_round = FuzzRound(harness, _CORPUS_SECONDS, seeds=mutations(known.data), mutate=False)
+        with self._builds.built(spec.replace(patches=())) as workspace:
+            inputs = [own[0] for own in self._engine.fuzz(workspace, fuzz_round).crashes.values()]
+        for data, replay in zip(
+            inputs, self._builds.replay_cached(HEAD, harness, inputs), strict=True
+        ):
+            if replay.fired and is_among(replay.crash, filter(None, [after.crash])):
+                return reproducer_of(harness, data, replay)
+        return None
 
     def _is_this_bug(self, reproducer: Reproducer) -> bool:
         blame, challenge = self._task.blame, self._task.challenge

@@ -67,6 +67,14 @@ static int records(const unsigned char *data, size_t size)
 
 static const int table[] = {100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111};
 
+static int late(unsigned char n) { return 100 / n; }
+
+static int both(const unsigned char *data, size_t size)
+{
+    int first = size == 2 && data[0] == 'x' ? data[2] : 0;
+    return size == 2 ? first + late(data[1]) : 0;
+}
+
 int handle(const unsigned char *data, size_t size)
 {
     if (size < 2)
@@ -76,6 +84,7 @@ int handle(const unsigned char *data, size_t size)
     case 'J': return join(data + 1, size - 1);
     case 'K': return keyword(data + 1, size - 1);
     case 'R': return records(data + 1, size - 1);
+    case 'B': return both(data + 1, size - 1);
     case 'T': return table[data[1] & 15];
     }
     return 0;
@@ -184,6 +193,13 @@ def test_a_patch_that_changes_results_and_no_line_count_is_in_doubt(builds):
     assert "handle returns something else" in differential.assess(edited("& 15", "& 7")).doubt
     kept = differential.assess(edited("data[1] & 15", "(data[1] & 15) % 12"))
     assert (kept.doubt, kept.differences.compared > 5) == ("", True)
+
+
+def test_a_bug_that_the_patch_only_uncovers_is_not_held_against_it(builds):
+    verifier, _ = verifier_of(builds, b"Bx\x01")
+    verifier.reproducers.append(reproducer(builds, b"Bx\0"))
+    verifier.quick_check(edited("data[2] : 0", "data[1] : 0"))
+    assert {bug.crash.kind for bug in verifier.other_bugs} == {"FPE"}
 
 
 def test_what_is_learned_counts_after_the_inputs_were_first_sorted(builds):
