@@ -98,7 +98,9 @@ class Types:
                 found |= self.fields(self.of(base["type"]), depth - 1)
             members = (each for each in decl.get("inner", ()) if each["kind"] == "FieldDecl")
             plain = (each for each in members if each.get("name") and not each.get("isBitfield"))
-            found |= {each["name"]: self.of(each["type"]) for each in plain}
+            # A reserved name, such as those inside a `FILE`, is the C library's own affair.
+            own = (each for each in plain if not re.match(r"_[A-Z_]", each["name"]))
+            found |= {each["name"]: self.of(each["type"]) for each in own}
         return found
 
 

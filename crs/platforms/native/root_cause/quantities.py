@@ -180,7 +180,7 @@ class Hits:
         return sorted(found, key=lambda room: room.quantity.cost + bool(room.padding))[:3]
 
     def _sizes(self, pointer: Expression, *, formulas: bool) -> Iterator[Quantity]:
-        yield from self.integers
+        yield from (each for each in self.integers if not each.text.startswith("sizeof(*"))
         near = [each for each in self.integers if each.cost < _NEAR and formulas][:16]
         products = [one.apply("*", other) for one, other in combinations(near, 2)]
         yield from products

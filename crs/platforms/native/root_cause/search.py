@@ -7,6 +7,7 @@ from statistics import median
 import structlog
 
 from crs.build.manager import BuildManager
+from crs.challenge.challenge import Location
 from crs.code.text import printable
 from crs.domain import Crash, Patch
 from crs.platforms.native.clang.stacks import with_lines
@@ -41,6 +42,7 @@ class _Search:
         self._frames = frames
         self._experiments = Experiments(bug, builds, examples, frames)
         self._undefined: set[bytes] = set()
+        self._moved_to: set[Location] = set()
 
     def patches(self) -> Iterator[Patch]:
         experiments, pov = self._experiments, self._bug.reproducers[0]
@@ -79,6 +81,12 @@ class _Search:
         near = experiments.explore(runner, points, data)
         sites = experiments.sites(runner, near, first=data)
         if not sites or sites[0].runs[0].data != data:
+            return
+        # The optimiser may have run two lines in the other order, which the probes keep it from.
+        if sites[0].place != self._frames.place(crash) and 0 not in sites[0].runs[0].rows:
+            if experiments.has_time and sites[0].place not in self._moved_to:
+                self._moved_to.add(sites[0].place)
+                yield from self._extend(made, data, sites[0].crash)
             return
         crashing = [run for site in sites for run in distinct(site.runs)[:KEPT_RUNS]]
         clean = distinct(run for run in near if run.finished)

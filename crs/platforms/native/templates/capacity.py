@@ -19,6 +19,8 @@ from crs.platforms.native.clang.syntax_tree import CALLS, ORDERINGS, Node
 from crs.platforms.native.clang.types import POINTER_DIFFERENCE, SIZE
 from crs.platforms.native.templates.crash_context import CrashContext
 
+_FEW_MEMBERS = 3
+
 
 class Capacity(NamedTuple):
     """It is `certain` if it comes from a declaration or an allocation."""
@@ -78,7 +80,7 @@ def _renamed(size: Node, place: Node, base: Node, owner: Expression | None) -> I
 
 
 def _beside(base: Node, pointer: Expression) -> Iterator[Expression]:
-    """A pointer to the end, the parameter or member after it, or its caller's constant."""
+    """A pointer to the end, the parameter after it, or a member that may be its length."""
     function = scope.function_of(base)
     for test in (each for each in function.all if each.op in (*ORDERINGS, "!=", "==", "-")):
         sides = [expression(each) for each in test.children]
@@ -92,10 +94,11 @@ def _beside(base: Node, pointer: Expression) -> Iterator[Expression]:
     elif base.kind == "MemberExpr" and (owner := expression(base[0])):
         types = base.unit.types
         fields = types.fields(types.named(flow.record_of(base, owner.type)))
-        names = list(fields)
-        at = names.index(base.name) if base.name in names else -3
-        beside = (name for n, name in enumerate(names) if abs(n - at) <= 2)
-        yield from (member(owner, n, fields[n]) for n in beside if fields[n].kind == "integer")
+        tests = (each for each in function.all if each.op in ORDERINGS)
+        compared = {side.uncast.name for test in tests for side in test.children}
+        for name, kind in fields.items():
+            if kind.kind == "integer" and (name in compared or len(fields) <= _FEW_MEMBERS):
+                yield member(owner, name, kind)
 
 
 def _is_of_bytes(base: Node) -> bool:
