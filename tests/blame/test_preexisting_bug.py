@@ -157,6 +157,18 @@ def test_what_the_diff_says(kit, before, change, stack, memory, bad, routes):
     assert (analysis.makes_access_bad, None if bad else len(analysis.other_routes)) == (bad, routes)
 
 
+@pytest.mark.parametrize(
+    ("change", "bad"), [(("to, d, n)", "to, d, n + 1)"), True), (ALIAS, False)]
+)
+def test_a_fault_with_no_line_is_new_if_its_function_changed(kit, change, bad):
+    kit.repo.commit({"lib.c": LIBRARY})
+    commit = kit.repo.commit({"lib.c": change})
+    challenge, crash = kit.open(), crash_in(kit, *BY_OLD, **HELD)
+    crash = crash.replace(stack=(crash.stack[0].replace(line=0), *crash.stack[1:]))
+    analysis = DiffAnalysis(challenge, "lib", commit, crash, access_of(challenge, HEAD, crash))
+    assert analysis.makes_access_bad is bad
+
+
 def test_an_access_is_the_same_by_any_route_but_not_on_what_another_caller_hands_over(kit):
     calls = "put(0, d, n);\n    put((char *)d, d, 9);\n    if (n) put(0, d, n);"
     kit.repo.commit({"lib.c": LIBRARY.replace(*ALIAS).replace("/* check */", calls)})

@@ -36,6 +36,11 @@ class DiffAnalysis:
         diff = next((each for each in diffs if each.old_path == place.path), None)
         if diff is None:
             return place
+        if not place.line:
+            # The optimiser has lost the line, so it is old only if all of its function is.
+            old = place.replace(path=diff.new_path or place.path)
+            then, now = self._body(self._parent, old), self._body(self.guilty, place)
+            return old if squeeze(then) == squeeze(now) else None
         if diff.new_path and not any(place.line in hunk.old_lines for hunk in diff.hunks):
             return place.replace(path=diff.new_path, line=diff.follow(place.line).start)
         # Its function may have moved.
@@ -126,6 +131,7 @@ class DiffAnalysis:
     def _body(self, spec: BuildSpec, place: Location) -> str:
         file = file_of(self._challenge, spec, place)
         part = file.function_at(place.line) or file.definition_at(place.line)
+        part = part if place.line else file.function(place.function)
         return file.body(part) if part else ""
 
 
