@@ -27,6 +27,7 @@ class Attempt(BaseModel):
     seconds: float
     crash: str = ""
     claim: str = ""
+    doubt: str = ""
     verdict: str = "no patch"
     why: str = ""
     diff: str = ""
@@ -64,7 +65,7 @@ def attempt(bug: RealBug, folder: Path, seconds: int) -> Attempt:
     for finding in product.findings(out)[:1]:
         result.crash = f"{finding['kind']} in {finding['function']}"
         if finding["patch"]:
-            result.claim = finding["patch_kind"]
+            result.claim, result.doubt = finding["patch_kind"], finding["patch_doubt"] or ""
             result.diff = (out / finding["patch"]).read_bytes().decode()
             with open_oracle(bug) as oracle:
                 result.verdict, result.why = oracle.judge(result.diff)
