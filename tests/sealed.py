@@ -86,6 +86,14 @@ def running(expression):
     return call("run", code=f"{SEAL}\ndef generate():\n    return {expression}\n")
 
 
+def trying(tool, expression, **arguments):
+    return call(tool, code=f"{SEAL}\ndef generate():\n    return {expression}\n", **arguments)
+
+
+def is_review(request):
+    return "You review a patch" in str(request["messages"][0]["content"])
+
+
 def patching(guard, path="lib/lib.c"):
     line = "    name.text = malloc(NAME_SIZE);\n"
     edit = {"path": path, "old": line, "new": f"    {guard}\n{line}"}
@@ -93,6 +101,8 @@ def patching(guard, path="lib/lib.c"):
 
 
 FIX = "if (size > NAME_SIZE)\n        return -1;"
+# It passes the verifier, since no blind variant of the PoV has a valid checksum.
+HALF_FIX = FIX.replace(")", " && size < 20)")
 
 
 def in_turn(*answers):

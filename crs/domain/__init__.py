@@ -17,6 +17,7 @@ from crs.domain.commit import (
 from crs.domain.crash import Crash, Frame, Outcome, Pov, Replay, Reproducer
 from crs.domain.finding import (
     FEATURE_REMOVED_CHANCE,
+    REVIEW_CHECK,
     Blame,
     CheckOutcome,
     CheckResult,
@@ -26,6 +27,7 @@ from crs.domain.finding import (
     FindingState,
     Input,
     InputState,
+    Objection,
     Origin,
     PatchKind,
     Repair,

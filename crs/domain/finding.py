@@ -113,6 +113,8 @@ class CheckOutcome(Record):
 PatchKind = Literal["fix", "mitigation"]
 FEATURE_REMOVED_CHANCE = 0.1
 """The chance of a patch that removes a feature."""
+REVIEW_CHECK = "review"
+"""The name of the check that a model's review adds to a patch."""
 
 
 class Repair(Record):
@@ -137,6 +139,15 @@ class Repair(Record):
     def removes_feature(self) -> bool:
         """Such a patch is for a person to read, and is not submitted."""
         return self.chance <= FEATURE_REMOVED_CHANCE
+
+
+class Objection(Record):
+    """A model's input that `crashes` a verified patch's build, or else runs differently on it."""
+
+    diff: str
+    pov: Pov
+    statement: str
+    crashes: bool
 
 
 class FindingState(StrEnum):
@@ -179,6 +190,7 @@ class Finding(Record):
     repair: Repair | None = None
     defeated: tuple[str, ...] = ()
     """The diffs of verified patches that a later input got past."""
+    objections: tuple[Objection, ...] = ()
     siblings: tuple[str, ...] = ()
     """The other findings of its commit that its patch has been tried on."""
     partial: tuple[str, ...] = ()

@@ -1,9 +1,9 @@
 """The state machine of a finding. Every change of state goes through `after`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
-from crs.domain import Blame, CheckResult, Finding, Reproduction, Submission
+from crs.domain import REVIEW_CHECK, Blame, CheckResult, Finding, Reproduction, Submission
 from crs.domain import FindingState as State
 
 
@@ -19,6 +19,7 @@ class Event(StrEnum):
     MODEL_ASKED = "a model has had its turn"
     PATCH_REOPENED = "its patch is to be looked for again"
     PATCH_FELL_SHORT = "an input has got past its patch"
+    PATCH_DOUBTED = "a review has shown a valid input that its patch changes"
 
 
 _BLAMED = (State.PATCH_DUE, State.PATCH_SEARCHED, State.MODEL_ASKED, State.REPATCH_DUE)
@@ -42,6 +43,10 @@ TRANSITIONS: dict[Event, dict[State, State]] = {
     },
     # There is new evidence, so a model gets another turn too.
     Event.PATCH_FELL_SHORT: dict.fromkeys(_BLAMED, State.PATCH_DUE),
+    Event.PATCH_DOUBTED: {
+        State.PATCH_SEARCHED: State.PATCH_SEARCHED,
+        State.MODEL_ASKED: State.PATCH_SEARCHED,
+    },
 }
 
 
@@ -81,3 +86,21 @@ def has_valid_patch(finding: Finding, lines: Iterable[Submission]) -> bool:
     return any(
         line.patch and line.patch.diff not in (*finding.defeated, *outdone) for line in lines
     )
+
+
+def awaits_model_patch(finding: Finding, lines: Sequence[Submission]) -> bool:
+    """Whether a model, if there is one, is to write a patch. `lines` are the finding's own."""
+    if finding.state is not State.PATCH_SEARCHED or not finding.repair:
+        return False
+    patch = finding.undefeated_patch
+    sure = patch and patch.diff not in finding.partial and not finding.repair.doubt
+    sent = any(line.patch == finding.patch for line in lines)
+    return not has_valid_patch(finding, lines) and (sent or not sure)
+
+
+def awaits_review(finding: Finding, lines: Sequence[Submission]) -> bool:
+    """Whether it has a patch that could be submitted, and that no model has reviewed."""
+    if not (finding.patch_searched and finding.repair and finding.undefeated_patch):
+        return False
+    reviewed = any(check.name == REVIEW_CHECK for check in finding.repair.checks)
+    return not (reviewed or finding.repair.removes_feature or has_valid_patch(finding, lines))

@@ -100,6 +100,16 @@ class LlmClient:
         except (SQLAlchemyError, OSError) as error:
             raise Unavailable(f"the store failed: {type(error).__name__}") from None
 
+    def another_model(self, job: LlmJob, subject: str) -> Preference | None:
+        """For any model but the one that first answered on a subject. None if there is no other."""
+        with suppress(CallFailed, Unavailable, SQLAlchemyError):
+            with self._store.read() as records:
+                calls = records.llm_calls.where(job=job, subject=subject, state="answered")
+            tried = frozenset(call.model for call in calls[:1])
+            if any(each.name not in tried for each in self._health.usable(job, self._models(job))):
+                return Preference(tried=tried)
+        return None
+
     def _check(self, job: LlmJob) -> None:
         if not self.settings.enabled:
             raise Unavailable("no model is set up", final=True)

@@ -12,6 +12,7 @@ from crs.code.languages import Language
 from crs.code.source_file import SourceFile
 from crs.domain import Crash, Patch, Reproducer
 from crs.platforms.engine import Engine
+from crs.platforms.line_values import NoValues, Values, Watch
 from crs.platforms.patch_rule_helpers import Revised
 from crs.platforms.templating.bug import Bug, Differences, Examples
 from crs.sandbox.host_checks import Check
@@ -92,6 +93,10 @@ class Platform:
     ) -> Callable[[Patch], Differences]:
         """Compares what the project's callers get from valid inputs, with and without a patch."""
         return lambda _: Differences()
+
+    def values_at(self, bug: Bug, builds: BuildManager, watch: Watch) -> list[Values]:
+        """Some passes of a line, in order, with the first and the last. Raises `NoValues`."""
+        raise NoValues(f"this platform ({self.name}) has no probes")
 
     def templates(self, bug: Bug, builds: BuildManager) -> Iterator[Patch]:
         """Candidate patches that need no model, best first."""

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from crs.domain import Finding, FindingState, Submission, patches_to_combine
 from crs.errors import BadInput
 from crs.findings.same_commit import leader, untried_siblings
-from crs.findings.states import has_valid_patch
+from crs.findings.states import awaits_model_patch, awaits_review
 from crs.fuzz.schedule import next_harness
 from crs.scheduler.llm_tasks import llm_tasks
 from crs.scheduler.snapshot import Snapshot, Workflow, WorkflowStates
-from crs.scheduler.stages import FUZZ_SLOTS_PER_CORE, Stage
+from crs.scheduler.stages import FUZZ_SLOTS_PER_CORE, LLM_PATCH_MARGIN_SECONDS, Stage
 from crs.scoring.expected_gain import bug_values
 
 _CLOSING_SECONDS = 20
@@ -206,12 +206,10 @@ def _next_stage(state: Snapshot, finding: Finding) -> Stage | None:
         return None if waits else Stage.PATCH
     if finding.id in state.with_unreviewed_inputs or untried_siblings(finding, findings, entries):
         return Stage.REVIEW
-    if state.can_llm_patch and finding.state is FindingState.PATCH_SEARCHED and finding.repair:
+    if state.can_llm_patch and state.seconds_left > LLM_PATCH_MARGIN_SECONDS:
         own = [entry for entry in entries if entry.finding == finding.id]
-        whole = finding.patch and finding.patch.diff not in finding.partial
-        sure = whole and not finding.repair.doubt
-        sent = any(entry.patch == finding.patch for entry in own)
-        if not has_valid_patch(finding, own) and (sent or not sure):
+        review = awaits_review(finding, own) and not _abandoned(state, finding)
+        if review or awaits_model_patch(finding, own):
             return Stage.LLM_PATCH
     return None
 

@@ -43,5 +43,7 @@ QUEUES = {
     "llm patch": (Role.PATCH, (Stage.LLM_PATCH,)),
     "submit": (Role.SUBMIT, (Stage.SUBMIT,)),
 }
+LLM_PATCH_MARGIN_SECONDS = 30
+"""With no more time left than this, no patch waits for a model."""
 FUZZ_SLOTS_PER_CORE = 2
 """One round fuzzes and the next stands by, so that no core waits for the queue."""

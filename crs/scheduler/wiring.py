@@ -16,6 +16,7 @@ from crs.scheduler.steps import (
     fuzz,
     intake,
     llm,
+    llm_patch,
     patch,
     prepare,
     reproduce,
@@ -65,11 +66,12 @@ class Wiring:
         steps |= submit_steps(self.ledger)
         if models:
             tasks = llm.LlmSteps(store, builds, search, models, cores.search_over, out)
+            patching = llm_patch.LlmPatchSteps(*core_work, models)
             steps |= {
                 Stage.LLM_TRIAGE: {"assess": tasks.assess_commits},
                 Stage.LLM_SEEDS: {"write": tasks.write_seeds},
                 Stage.LLM_POV: {"write": tasks.write_pov},
-                Stage.LLM_PATCH: {"write": partial(patch.ask_for_patch, *core_work, models)},
+                Stage.LLM_PATCH: {"write": patching.write, "review": patching.review},
             }
         return steps | {
             Stage.BUILD: {

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from crs.domain import (
     Blame,
+    CheckOutcome,
     CheckResult,
     Combination,
     Commit,
@@ -37,6 +38,7 @@ ONCE = (Stage.BUILD, Stage.TRIAGE, Stage.CHECK_HARNESSES, Stage.TESTS)
 FLAKY = Input(pov=POV, bucket="flaky", state=InputState.UNREPRODUCED, seen_after=0)
 COMMITS = [Commit(source="s", sha=sha, subject="", functions=("f",)) for sha in ("c1", "c2", "c3")]
 LLM = LlmState(9, 9, can_triage=False, can_write_inputs=True, done={}, commits=COMMITS)
+REVIEWED = (CheckOutcome.not_run("review", "no model answered"),)
 
 
 def snapshot(*, finished=ONCE, active=(), abandoned=(), backing_off=(), **changes):
@@ -139,11 +141,27 @@ def test_a_commits_second_finding_waits_for_the_patch_of_its_first():
 
 
 def test_a_patch_is_held_for_a_review_or_a_model():
-    findings = [patched("a"), patched("b", doubt="it is odd"), patched("c")]
+    findings = [patched("a"), patched("b", doubt="it is odd"), patched("c", checks=REVIEWED)]
     state = snapshot(findings=findings, can_llm_patch=True, with_unreviewed_inputs={"a"})
     assert started(state) == [("review", "a"), ("llm patch", "b")]
     assert (decide(state).held, decide(state).closing) == ({"a", "b"}, False)
     assert decide(replace(state, seconds_left=10)).closing
+
+
+@pytest.mark.parametrize("state", [FindingState.PATCH_SEARCHED, FindingState.MODEL_ASKED])
+def test_a_patch_with_no_doubt_waits_for_a_models_review_only_while_one_can_run(state):
+    sure = finding("a", state)
+    due = snapshot(findings=[sure], can_llm_patch=True)
+    assert (started(due), decide(due).held) == ([("llm patch", "a")], {"a"})
+    sent = Submission(kind="gp", subject="cpv", finding="a", patch=sure.patch)
+    for other in (
+        replace(due, can_llm_patch=False),
+        replace(due, seconds_left=25),
+        replace(due, submissions=[sent]),
+        replace(due, findings=[finding("a", state, checks=REVIEWED)]),
+        snapshot(findings=[sure], can_llm_patch=True, abandoned=["finding:a"]),
+    ):
+        assert (started(other), decide(other).held) == ([], set())
 
 
 def test_a_poor_patch_is_held_early_in_the_search():
@@ -243,7 +261,9 @@ def after(state, workflow):
     moves = {
         Stage.BLAME: lambda f: finding(f.id, FindingState.PATCH_DUE, "c1"),
         Stage.PATCH: lambda f: finding(f.id, FindingState.PATCH_SEARCHED, f.blame.commit),
-        Stage.LLM_PATCH: lambda f: f.replace(state=FindingState.MODEL_ASKED),
+        Stage.LLM_PATCH: lambda f: f.replace(
+            state=FindingState.MODEL_ASKED, repair=f.repair.replace(checks=REVIEWED)
+        ),
         Stage.REVIEW: lambda f: f.replace(siblings=tuple(set("abc") - {f.id})),
     }
     if move := moves.get(workflow.stage):

@@ -14,7 +14,13 @@ from tests.sealed import in_turn
 pytestmark = pytest.mark.slow
 
 BUDGET = 5
-STAGES = {"assess": "triage", "patch": "patch", "dismiss": "pov", "run": "seeds"}
+STAGES = {
+    "object": "review",
+    "assess": "triage",
+    "patch": "patch",
+    "dismiss": "pov",
+    "run": "seeds",
+}
 INPUTS = {
     "Spell out a name in read_key": b"GET " + b"k" * 200,
     "Add COUNT": b"PUT a 1\nGET a\nDROP a\nGET a\n",
@@ -58,6 +64,8 @@ class Model:
         if stage == "patch":
             edit = USE_AFTER_FREE if "heap-use-after-free" in opening else OVERFLOW
             return call("patch", why="It restores a lost check.", edits=[edit])
+        if stage == "review":
+            return call("run", on="patched")
         if stage == "seeds":
             return generating(b"PUT a 1\nGET a\nCOUNT\n")
         data = INPUTS.get(commits[0][1])

@@ -5,9 +5,19 @@ import re
 
 import pytest
 
-from tests.kit import read_report, start, wait_for
+from tests.kit import OVERFLOW, read_report, start, wait_for
 from tests.llm_rig import Delay, Error, call
-from tests.sealed import FIX, POV, in_turn, patching, running, sealed_kit
+from tests.sealed import (
+    FIX,
+    HALF_FIX,
+    POV,
+    in_turn,
+    is_review,
+    patching,
+    running,
+    sealed_kit,
+    trying,
+)
 
 SEARCH = ["--stop-after", "1", "--time", "8m"]
 
@@ -18,6 +28,8 @@ def able(request):
         commits = re.findall(r'<diff commit="(\w+)">\n(.*)', opening)
         said = [{"commit": sha, "suspicion": 90 * (title == "Add names")} for sha, title in commits]
         return call("assess", commits=said)
+    if is_review(request):
+        return [call("run", on="patched"), call("finish")]
     if request["model"] == "patch-model":
         return patching(FIX)
     if "The suspect commit" not in opening:
@@ -60,9 +72,53 @@ def test_a_doubtful_patch_waits_for_the_models(llm, tmp_path):
     llm.script = able
     _, report = kit.run(POV, env=llm.env)
     (finding,) = report["findings"]
-    assert [request["model"] for request in llm.requests] == ["patch-model"]
+    assert [is_review(request) for request in llm.requests] == [False, True]
     assert finding["gp_status"] == "accepted"
+    assert review_of(finding) == "passed"
     assert not finding["notes"]
+
+
+def review_of(finding):
+    (result,) = (each["result"] for each in finding["patch_results"] if each["name"] == "review")
+    return result
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("flawed", "objection"),
+    [
+        (HALF_FIX, trying("run", "seal(b'N' + b'x' * 30)", on="patched")),
+        (FIX.replace(")", " || size == 5)"), trying("object", "seal(b'Nabcde')")),
+    ],
+    ids=["crash", "difference"],
+)
+def test_a_patch_that_the_review_breaks_is_written_again_before_any_is_sent(
+    llm, tmp_path, flawed, objection
+):
+    def script(request):
+        if is_review(request):
+            return [objection, call("finish")]
+        told = "Inputs that told against patches" in request["messages"][1]["content"]
+        return [patching(FIX if told else flawed), call("finish")]
+
+    kit, _ = sealed_kit(tmp_path)
+    llm.script = script
+    models = {"CRS_PATCH_MAKERS": "model", "CRS_PATCH_MODELS": "patch-model,spare-model"}
+    _, report = kit.run(POV, env={**llm.env, **models, "CRS_VERIFY_FUZZ_TIME": "1"})
+    (finding,) = report["findings"]
+    asked = [(request["model"], is_review(request)) for request in llm.requests]
+    assert asked == [("patch-model", False), ("spare-model", True)] * 2
+    assert "+    if (size > NAME_SIZE)\n" in (tmp_path / "out" / finding["patch"]).read_text()
+    assert (finding["gp_status"], review_of(finding)) == ("accepted", "passed")
+
+
+@pytest.mark.slow
+def test_a_patch_is_submitted_though_its_review_cannot_run(llm, kit):
+    kit.plant()
+    llm.script = lambda request: Error(503)
+    _, report = kit.run(OVERFLOW, env={**llm.env, "CRS_VERIFY_FUZZ_TIME": "1"})
+    (finding,) = report["findings"]
+    assert (finding["gp_status"], review_of(finding)) == ("accepted", "not run")
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ from crs.platforms.native.clang.type_check import type_checker
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.host_checks import host_checks
 from crs.platforms.native.languages import CPP, C
+from crs.platforms.native.line_values import values_at
 from crs.platforms.native.root_cause.results import ResultComparer
 from crs.platforms.native.root_cause.search import root_cause_patches
 from crs.platforms.native.templates.candidates import candidates
@@ -29,6 +30,7 @@ class Native(Platform):
     root_cause_patches = staticmethod(root_cause_patches)
     type_checker = staticmethod(type_checker)
     result_comparer = staticmethod(ResultComparer)
+    values_at = staticmethod(values_at)
     templates = staticmethod(candidates)
     patch_objections = staticmethod(patch_rules.objections)
     prompt_notes = (_HERE / "prompt.md").read_text()

@@ -5,17 +5,13 @@ import structlog
 from crs.build.manager import BuildManager
 from crs.build.project_tests import Suite
 from crs.crash.signature import signature
-from crs.domain import Finding, FindingState, Input, InputState, patches_to_combine
+from crs.domain import Finding, Input, InputState, patches_to_combine
 from crs.errors import headline
 from crs.findings import dedup, states
 from crs.findings.same_bug import Similarity, similarity
 from crs.findings.states import Event
-from crs.llm.client import LlmClient
-from crs.llm.messages import LlmJob
-from crs.llm.tool_loop import Conversation
 from crs.patch.candidate_search import SearchResult, repair
 from crs.patch.combined_patch import combine
-from crs.patch.generators.llm import LlmGenerator
 from crs.patch.interfaces import PatchTask
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
@@ -53,48 +49,17 @@ def find_patch(
         same_bug = store.inputs_of(finding, InputState.SAME_BUG)
         finding = prove_if_unproved(store, builds, finding, same_bug)
         result = _borrowed(store, builds, search, finding)
-        result = result or repair(builds, search.engine, _task(store, search, finding))
+        result = result or repair(builds, search.engine, patch_task(store, search, finding))
         # A patch for its own bug is better than none for the whole commit.
         alone = bool(finding.siblings) and not (result.repair.patch or finding.undefeated_patch)
         if alone:
-            task = _task(store, search, finding.replace(siblings=()))
+            task = patch_task(store, search, finding.replace(siblings=()))
             result = repair(builds, search.engine, task)
     with store.write() as records:
         records.findings.update(key, lambda f: states.after(f, Event.PATCH_SEARCHED))
-        _keep(store, clock, records, key, result)
+        keep_result(store, clock, records, key, result)
         if alone and (patch := result.repair.patch):
             records.findings.update(key, lambda f: f.replace(partial=(*f.partial, patch.diff)))
-
-
-def ask_for_patch(
-    store: RunStore,
-    builds: BuildManager,
-    cores: Cores,
-    clock: Clock,
-    search: SearchData,
-    models: LlmClient,
-    key: str,
-) -> None:
-    """Let a model compete with the patch that the other generators came to, if any."""
-    finding = store.finding(key)
-    if finding is None or finding.state is not FindingState.PATCH_SEARCHED:
-        return
-    conversation = Conversation(models, LlmJob.PATCH, f"finding:{key}", waiting=cores.idling)
-    generator = LlmGenerator(conversation, models.settings.patch_turns)
-    best = finding.repair
-    if finding.patch and finding.patch.diff in (*finding.defeated, *finding.partial):
-        best = None
-    with cores.for_work():
-        result = repair(builds, search.engine, _task(store, search, finding), [generator], best)
-    with store.write() as records:
-        finding = records.findings[key]
-        if generator.outage is None and states.allows(finding, Event.MODEL_ASKED):
-            finding = states.after(finding, Event.MODEL_ASKED)
-        if best and best.patch and not result.repair.patch:
-            # It has not survived this search, so the other generators get another turn.
-            finding = states.after(finding, Event.PATCH_REOPENED)
-        records.findings.put(finding)
-        _keep(store, clock, records, key, result)
 
 
 def combine_patches(store: RunStore, builds: BuildManager, cores: Cores) -> None:
@@ -116,12 +81,16 @@ def _borrowed(
     for other in filter(None, map(store.finding, finding.distinct_from)):
         related = not finding.repair and dedup.same_origin(finding.blame, other.blame)
         if related and other.repair and other.undefeated_patch:
-            result = repair(builds, search.engine, _task(store, search, finding), [], other.repair)
+            task = patch_task(store, search, finding)
+            result = repair(builds, search.engine, task, [], other.repair)
             return result if result.repair.patch else None
     return None
 
 
-def _task(store: RunStore, search: SearchData, finding: Finding) -> PatchTask:
+def patch_task(store: RunStore, search: SearchData, finding: Finding) -> PatchTask:
+    # The verifier runs the whole corpus, from which a fuzzer may have pruned these.
+    for pov in (each.pov for each in finding.objections if each.pov.harness in search.corpora):
+        search.corpora[pov.harness].put(store.blobs.get(pov.blob))
     same_bug = store.inputs_of(finding, InputState.SAME_BUG)
     siblings = filter(None, map(store.finding, finding.siblings))
     shown_by: list[Finding | Input] = [finding, *same_bug, *siblings]
@@ -138,7 +107,9 @@ def _task(store: RunStore, search: SearchData, finding: Finding) -> PatchTask:
     )
 
 
-def _keep(store: RunStore, clock: Clock, records: Records, key: str, result: SearchResult) -> None:
+def keep_result(
+    store: RunStore, clock: Clock, records: Records, key: str, result: SearchResult
+) -> None:
     finding, new = records.findings[key], result.repair
     sent = any(entry.finding == key and entry.patch for entry in records.submissions.where())
     alone = finding.undefeated_patch and finding.undefeated_patch.diff in finding.partial
@@ -148,11 +119,27 @@ def _keep(store: RunStore, clock: Clock, records: Records, key: str, result: Sea
             tuple(diff for diff in diffs if diff != new.patch.diff)
             for diffs in (finding.defeated, finding.partial)
         )
+        if any(each.crashes and each.diff == new.patch.diff for each in finding.objections):
+            defeated = (*defeated, new.patch.diff)
         records.findings.put(finding.replace(repair=new, defeated=defeated, partial=partial))
     elif not (sent or alone):
         records.findings.put(finding.replace(repair=new))
     if not records.findings[key].undefeated_patch:
         dedup.release_duplicates(records, key)
+    keep_inputs(store, clock, records, finding, result)
+    if not new.patch:
+        event = "no patch fixes every bug of its commit" if alone else "no patch"
+        log.warning(event, detail=headline(new.refusals[-1]), finding=key)
+    elif new.patch != finding.patch:
+        doubt = f"it is a mitigation: {new.doubt}" if new.doubt else ""
+        unsent = "it is reported and not submitted" if new.removes_feature else ""
+        detail = "; ".join(filter(None, (doubt, unsent)))
+        log.info("verified a patch", detail=detail, by=new.generator, finding=key)
+
+
+def keep_inputs(
+    store: RunStore, clock: Clock, records: Records, finding: Finding, result: SearchResult
+) -> None:
     for reproducer in result.more_inputs:
         item = store.as_input(reproducer, finding)
         if similarity(reproducer.crash, finding.crash) >= Similarity.SAME_LINE:
@@ -163,11 +150,3 @@ def _keep(store: RunStore, clock: Clock, records: Records, key: str, result: Sea
         bucket, pov = signature(reproducer.crash), store.pov(reproducer.harness, reproducer.data)
         if not records.inputs.count(bucket=bucket):
             records.inputs.add(Input(pov=pov, bucket=bucket, seen=reproducer.crash))
-    if not new.patch:
-        event = "no patch fixes every bug of its commit" if alone else "no patch"
-        log.warning(event, detail=headline(new.refusals[-1]), finding=key)
-    elif new.patch != finding.patch:
-        doubt = f"it is a mitigation: {new.doubt}" if new.doubt else ""
-        unsent = "it is reported and not submitted" if new.removes_feature else ""
-        detail = "; ".join(filter(None, (doubt, unsent)))
-        log.info("verified a patch", detail=detail, by=new.generator, finding=key)

@@ -4,20 +4,23 @@ from contextlib import closing
 
 import pytest
 
+from crs.challenge.code_browser import Browser
 from crs.commit_risk.rank import rank_commits
-from crs.domain import Blame
+from crs.domain import Blame, Repair
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
 from crs.patch.candidate_search import repair
 from crs.patch.generators.llm import LlmGenerator
+from crs.patch.generators.llm_edits import Replacement, to_patch
+from crs.patch.generators.llm_review import review
 from crs.patch.interfaces import PatchTask
 from crs.platforms.jvm.engine import Jazzer
 from crs.store.records import Store
 from tests.java_kit import LIB, SAFE, JavaKit
 from tests.kit import reproducer
 from tests.llm_rig import call
-from tests.sealed import heard, in_turn
+from tests.sealed import heard, in_turn, trying
 
 pytestmark = pytest.mark.slow
 
@@ -93,3 +96,23 @@ def test_a_model_hears_why_a_catch_is_refused_and_then_fixes_the_path(llm, tmp_p
     assert "folder.resolve(name)" in llm.requests[0]["messages"][1]["content"]
     assert check in result.patch.diff
     assert result.chance >= 0.8, result.doubt
+
+
+def test_a_review_sees_how_far_an_input_got_and_breaks_a_weak_check(llm, tmp_path):
+    java, guilty = with_feature(tmp_path, PAGES)
+    weak = f'        if (name.startsWith("..")) {{\n            return null;\n        }}\n{READ}'
+    llm.script = in_turn(
+        [call("values", on="head", path=LIB, line=1), call("run", on="patched")],
+        trying("run", "POV.replace(b' ', b' ./')", on="patched"),
+    )
+    with java.builds() as builds, closing(Store.in_folder(tmp_path)) as store:
+        pov = reproducer(builds, b"page ../../jazzer-traversal")
+        blame = Blame(source="lib", commit=guilty, reason=None)
+        task = PatchTask(builds.challenge, blame, [pov], rank_commits(builds.challenge), {})
+        patch = to_patch(Browser(builds.challenge), [Replacement(path=LIB, old=READ, new=weak)], "")
+        conversation = Conversation(LlmClient(llm.settings(), store), LlmJob.PATCH, "finding:1")
+        (found,) = review(conversation, 2, builds, task, Repair(patch=patch)).counterexamples
+    values, stopped = heard(llm)
+    assert "not available: this platform (Java) has no probes" in values
+    assert '`if (name.startsWith("..")) {`' in stopped
+    assert found.reproducer.data == b"page ./../../jazzer-traversal"
