@@ -27,6 +27,7 @@ from crs.platforms.templating.fix import Change
 _MOST_SLACK = 1 << 16
 _SMALL = 8
 _SECONDS = 5
+_RUNS_FOR_A_FIXED_SIZE = 20
 _INEXACT_COST = 20
 _ADDED_ELEMENTS = (1, 4, 16, 64)
 
@@ -38,10 +39,14 @@ def larger_buffers(
     crash = site.crash
     if crash.access != "write" or (crash.offset or 0) < 0:
         return []
+    # A few crashes, as behind a checksum, do not show the most that a fixed size must hold.
+    are_few = len(site.runs) < _RUNS_FOR_A_FIXED_SIZE
     if declared := experiments.frames.variable(crash):
-        return _longer_array(experiments, made, points, site, declared)
+        return [] if are_few else _longer_array(experiments, made, points, site, declared)
     made_at = experiments.frames.evaluated(crash.allocated, crash.text)
     if not (found := allocation(made_at, [point.node for point in points if point.depth < 2])):
+        return []
+    if are_few and found.value.is_constant:
         return []
     changes = [*made, *found.with_slack]
     probed = experiments.frames.accepted([found.point], changes)
