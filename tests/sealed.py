@@ -94,6 +94,14 @@ def is_review(request):
     return "You review a patch" in str(request["messages"][0]["content"])
 
 
+def endless(expression):
+    return f"import random\n{SEAL}\ndef generate():\n    while True: yield {expression}\n"
+
+
+def fuzzing(expression):
+    return call("fuzz", code=endless(expression))
+
+
 def patching(guard, path="lib/lib.c"):
     line = "    name.text = malloc(NAME_SIZE);\n"
     edit = {"path": path, "old": line, "new": f"    {guard}\n{line}"}

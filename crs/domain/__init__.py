@@ -34,7 +34,7 @@ from crs.domain.finding import (
     Reproduction,
     patches_to_combine,
 )
-from crs.domain.llm import BudgetLimit, LlmCall, LlmTaskResult, LlmTaskResults
+from crs.domain.llm import BudgetLimit, FailedAttempt, LlmCall, LlmTaskResult, LlmTaskResults
 from crs.domain.record import Record
 from crs.domain.run import FuzzStats, Role, Run, RunStatus, WorkerRecord
 from crs.domain.submission import MAX_PATCH_CHARACTERS, MAX_POV_BYTES, Submission, SubmissionState

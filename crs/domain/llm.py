@@ -29,12 +29,26 @@ class LlmCall(Record):
     note: str = ""
 
 
+class FailedAttempt(Record):
+    """A conversation about a commit that ended with no crash. `notes` are for the next one."""
+
+    models: tuple[str, ...] = ()
+    cheap: bool = False
+    dismissed: bool = False
+    notes: str = ""
+
+
 class LlmTaskResult(Record):
-    """How an LLM task ended. `crashed` says that it made a sanitizer fire."""
+    """How an LLM task ended. `crashed` says that it made a sanitizer fire.
+
+    `missed` says that its latest try is the last of the `failed` ones.
+    """
 
     outcome: str
     crashed: bool = False
     tries: int = 1
+    missed: bool = False
+    failed: tuple[FailedAttempt, ...] = ()
 
 
 class LlmTaskResults(Record):

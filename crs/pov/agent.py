@@ -1,8 +1,8 @@
 """The LLM agent that writes a PoV for one suspect commit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -15,12 +15,20 @@ from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
 from crs.pov.commit_prompt import commit_prompt, likely_harness
-from crs.pov.coverage_feedback import LEGEND, CoverageFeedback
+from crs.pov.coverage_feedback import LEGEND, CoverageFeedback, without_listings
 from crs.pov.input_runner import InputRunner, RunGenerator
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
 _INPUTS_PER_RUN = 24
 _CRASHES_PER_RUN = 3
+_NOTES_CHARACTERS = 600
+
+
+class Fuzz(RunGenerator):
+    """Like `run`, and the fuzzer then keeps the code, to run it with new seeds in later rounds.
+    `generate()` should yield for ever, keep all that the way to the commit needs, and draw the rest
+    with the `random` module, unseeded. It replaces the code of your last `fuzz`.
+    """
 
 
 class Coverage(BaseModel):
@@ -36,10 +44,15 @@ class Dismiss(BaseModel):
 
 
 class PovOutcome(NamedTuple):
-    """How the work on one commit ended."""
+    """How the work on one commit ended. `notes` tell a later attempt how far it got."""
 
     summary: str
-    crashed: bool = False
+    ending: Literal["crashed", "dismissed", "missed", "refused", "found elsewhere"]
+    notes: str = ""
+
+    @property
+    def crashed(self) -> bool:
+        return self.ending == "crashed"
 
 
 def write_pov(
@@ -49,16 +62,21 @@ def write_pov(
     reach: CorpusCoverage,
     turns: int,
     found: Callable[[], bool],
+    earlier: Sequence[str] = (),
 ) -> PovOutcome:
-    """`found` says that the commit's bug has turned up some other way. Raises `Unavailable`."""
+    """`found` says that the commit's bug has turned up some other way. Raises `Unavailable`.
+
+    `earlier` has the notes of the attempts that failed.
+    """
     state = _AgentTools(runner, commit)
     tools = [
         *code_tools(runner.browser),
         Tool("run", RunGenerator, state.run, fence="python"),
+        Tool("fuzz", Fuzz, state.fuzz),
         Tool("coverage", Coverage, state.coverage),
         Tool("dismiss", Dismiss, state.dismiss),
     ]
-    opening = commit_prompt(runner, commit, reach, conversation.room)
+    opening = commit_prompt(runner, commit, reach, earlier, conversation.room)
     system = _SYSTEM.format(reporting=platform_of(runner.builds.challenge.project).prompt_notes)
     refusal = converse(
         conversation, system, opening, tools, turns, lambda: bool(state.outcome) or found()
@@ -66,24 +84,38 @@ def write_pov(
     if state.outcome:
         return state.outcome
     if refusal:
-        return PovOutcome(refusal)
-    return PovOutcome("its bug turned up elsewhere" if found() else "no input crashed")
+        return PovOutcome(refusal, "refused")
+    if found():
+        return PovOutcome("its bug turned up elsewhere", "found elsewhere")
+    return PovOutcome("no input crashed", "missed", f"No input crashed. {state.progress}".strip())
 
 
 class _AgentTools:
     def __init__(self, runner: InputRunner, commit: Commit) -> None:
         self.outcome: PovOutcome | None = None
         self.harness = likely_harness(runner, commit)
+        self.progress = ""
         self._runner = runner
         self._commit = commit
         self._feedback: CoverageFeedback | None = None
 
     def run(self, asked: RunGenerator) -> str:
-        runner = self._runner
-        harness, inputs, remarks = runner.make(asked, self.harness, _INPUTS_PER_RUN)
+        harness, inputs, remarks = self._runner.make(asked, self.harness, _INPUTS_PER_RUN)
+        return self._try(harness, inputs, remarks) if inputs else remarks
+
+    def fuzz(self, asked: Fuzz) -> str:
+        harness, inputs, remarks = self._runner.make(asked, self.harness, _INPUTS_PER_RUN)
         if not inputs:
-            return remarks
-        self.harness = harness
+            return f"The fuzzer has not kept it.\n{remarks}"
+        said = self._try(harness, inputs, remarks)
+        if self.outcome:
+            return said
+        if self._runner.keep(harness, self._commit.sha, asked.code, inputs):
+            return f"The fuzzer has kept it. Its first inputs were tried now.\n{said}"
+        return f"The fuzzer has not kept it, since it makes no inputs but these.\n{said}"
+
+    def _try(self, harness: str, inputs: list[bytes], remarks: str) -> str:
+        runner, self.harness = self._runner, harness
         said = [remarks, f"The first is {prompt_parts.bytes_shown(inputs[0], 300)}."]
         crashers = runner.crashers(harness, inputs)
         said += self._crashes(crashers[:_CRASHES_PER_RUN])
@@ -106,7 +138,9 @@ class _AgentTools:
                 yield f"{len(lost)} of the {tried} inputs {how}, and left no line counts."
         if len(seen.crashed | seen.hung) < tried:
             self._feedback = CoverageFeedback(self._runner.browser, seen)
-            yield self._feedback.explain(self._suspects())
+            explained = self._feedback.explain(self._suspects())
+            self.progress = without_listings(explained)[:_NOTES_CHARACTERS]
+            yield explained
 
     def _crashes(self, inputs: list[bytes]) -> list[str]:
         runner, said = self._runner, []
@@ -120,7 +154,7 @@ class _AgentTools:
             elif not (replay.fired and reproducer.sanitizer):
                 said.append(f"An input failed, but not with a listed report:\n{summary}")
             else:
-                self.outcome = PovOutcome(f"an input fired {reproducer.crash.title}", crashed=True)
+                self.outcome = PovOutcome(f"an input fired {reproducer.crash.title}", "crashed")
         return said
 
     def _suspects(self) -> dict[str, list[int]]:
@@ -140,5 +174,6 @@ class _AgentTools:
         return "\n".join([LEGEND, *shown]) if shown else "No such function was found."
 
     def dismiss(self, asked: Dismiss) -> str:
-        self.outcome = PovOutcome(with_detail("dismissed", " ".join(asked.reason.split())[:300]))
+        summary = with_detail("dismissed", " ".join(asked.reason.split())[:300])
+        self.outcome = PovOutcome(summary, "dismissed", f"It was {summary}")
         return "Noted."

@@ -1,5 +1,7 @@
 """What a model is first told of a suspect commit."""
 
+from collections.abc import Sequence
+
 from crs.challenge.code_browser import Browser, Excerpt, outermost
 from crs.code.file_roles import is_test
 from crs.domain import Commit, CorpusCoverage
@@ -34,7 +36,9 @@ def measure_reach(runner: InputRunner, commit: Commit, corpus: list[bytes]) -> C
     )
 
 
-def commit_prompt(runner: InputRunner, commit: Commit, reach: CorpusCoverage, room: int) -> str:
+def commit_prompt(
+    runner: InputRunner, commit: Commit, reach: CorpusCoverage, earlier: Sequence[str], room: int
+) -> str:
     browser, project = runner.browser, runner.builds.challenge.project
     functions = prompt_parts.changed_functions(browser, commit)
     own = prompt_parts.lines_of(browser, commit)
@@ -60,6 +64,7 @@ def commit_prompt(runner: InputRunner, commit: Commit, reach: CorpusCoverage, ro
     sections = (
         section("The suspect commit", [diff], room),
         section("A first reading, which may be wrong", first_look, room),
+        section("Earlier attempts, which may have gone wrong", earlier, room // 10),
         section("Its functions today", marked(functions, own), room // 4),
         section("Its lines that fuzzing has not run", unreached, room // 40),
         section("What they call", listings(callees), room // 6),

@@ -1,5 +1,6 @@
 """Coverage feedback for a model: how far an input got, and which condition stopped it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
@@ -131,6 +132,11 @@ class CoverageFeedback:
         for callee, ran in callees[:_CALLEES_SHOWN]:
             parts.append(self.annotated(callee.around(ran[-1], _LINES_SHOWN)))
         return "\n".join(parts)
+
+
+def without_listings(explanation: str) -> str:
+    prose = re.sub(r"(?s)<code\b.*?</code>", "", explanation).replace(LEGEND, "")
+    return " ".join(prose.split())
 
 
 def _firsts(places: list[tuple[str, int]]) -> list[tuple[str, int]]:

@@ -48,12 +48,12 @@ def confine() -> None:
         sys.exit("the kernel refused a system call filter")
 
 
-def main(most: int, largest: int, room: int) -> None:
+def main(most: int, largest: int, room: int, seed: int) -> None:
     source = Path(__file__).with_name("generator.py").read_text("utf-8")
     results = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     confine()
-    random.seed(0)
+    random.seed(seed)
     names: dict[str, Any] = {"__name__": "generator"}
     try:
         exec(compile(source, "generator.py", "exec"), names)

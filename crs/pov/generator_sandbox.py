@@ -30,8 +30,10 @@ class GeneratorResult:
     problem: str
 
 
-def generate(builds: BuildManager, code: str, most: int, seconds: float = 20) -> GeneratorResult:
-    """The inputs that the code's `generate()` returns or yields, the same ones on every run."""
+def generate(
+    builds: BuildManager, code: str, most: int, seconds: float = 20, *, seed: int = 0
+) -> GeneratorResult:
+    """The inputs that the code's `generate()` returns or yields, the same ones for each seed."""
     config = builds.config
     folder = builds.folder / f"generator-{uuid.uuid4().hex[:8]}"
     root, exchange = folder / "challenge", folder / "exchange"
@@ -52,7 +54,8 @@ def generate(builds: BuildManager, code: str, most: int, seconds: float = 20) ->
             *sandbox_tools.python(config.tools),
             "-u",
         ]
-        argv += [f"{EXCHANGE}/generate.py", *map(str, (most, MAX_POV_BYTES, _ALL_INPUTS_BYTES))]
+        argv += [f"{EXCHANGE}/generate.py"]
+        argv += map(str, (most, MAX_POV_BYTES, _ALL_INPUTS_BYTES, seed))
         mounts = (Mount(config.tools, TOOLS), Mount(exchange, EXCHANGE))
         limits = Limits(seconds, memory_mb=2048, output=8 * _ALL_INPUTS_BYTES, flood_ends=True)
         command = Command("custom", tuple(argv), limits, mounts=mounts, needs_out=False)

@@ -11,6 +11,7 @@ from crs.domain import HEAD, BuildSpec, BuildVariant, Reproducer
 from crs.errors import BadInput
 from crs.platforms.engine import Engine, Observation
 from crs.pov.generator_sandbox import generate
+from crs.pov.kept_generators import has_more
 
 
 class RunGenerator(BaseModel):
@@ -28,7 +29,8 @@ class InputRunner:
     """Makes inputs with a model's code, and runs them.
 
     `add_seeds` hands a harness's inputs to the fuzzer. `report` hands on a crash, and answers with
-    the commit that it is known to come from, if any.
+    the commit that it is known to come from, if any. `add_generator` takes a harness, a commit
+    and code, for the fuzzer's later rounds.
     """
 
     builds: BuildManager
@@ -37,6 +39,7 @@ class InputRunner:
     harnesses: tuple[str, ...]
     add_seeds: Callable[[str, list[bytes]], None]
     report: Callable[[Reproducer], str | None]
+    add_generator: Callable[[str, str, str], None]
 
     def make(self, asked: RunGenerator, harness: str, most: int) -> tuple[str, list[bytes], str]:
         """The harness, its inputs, and what to tell the model of the code's own run."""
@@ -54,6 +57,12 @@ class InputRunner:
         remarks += [f"It printed:\n{made.output}"] if made.output else []
         remarks += [f"Inputs made: {len(made.inputs)}."]
         return harness, made.inputs, "\n".join(remarks)
+
+    def keep(self, harness: str, commit: str, code: str, made: list[bytes]) -> bool:
+        """Hand code to the fuzzer, if it has more inputs than those that it has `made`."""
+        if useful := has_more(self.builds, code, made):
+            self.add_generator(harness, commit, code)
+        return useful
 
     def observe(self, harness: str, inputs: list[bytes]) -> Observation | None:
         try:

@@ -1,4 +1,7 @@
-"""Seeds that a model writes: varied valid inputs, asked for once for each harness."""
+"""Seeds that a model writes: varied valid inputs, asked for once for each harness.
+
+The program that makes them is kept, if it can make more.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,6 +29,8 @@ def write_seeds(
     def run(asked: RunGenerator) -> str:
         _, inputs, remarks = runner.make(RunGenerator(code=asked.code), harness, _MOST)
         made.extend(inputs)
+        if inputs:
+            runner.keep(harness, "", asked.code, inputs)
         return remarks
 
     changes = (_describe(commit) for commit in commits if commit.functions)

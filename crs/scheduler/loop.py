@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import structlog
 
+from crs.config import ModelSettings
 from crs.domain import HEAD, BuildSpec, BuildVariant, FindingState, InputState
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
+from crs.report.suspect_coverage import SUSPECT_COVERAGE
 from crs.scheduler.decide import decide, decide_submissions
 from crs.scheduler.llm_tasks import TRIAGE_SUBJECT
-from crs.scheduler.snapshot import LlmState, Snapshot, WorkflowStates
+from crs.scheduler.snapshot import LlmState, Snapshot, Spending, WorkflowStates
 from crs.scheduler.stages import Stage
 from crs.scheduler.wiring import Wiring
 from crs.scheduler.workflow_tracker import WorkflowTracker
@@ -98,6 +100,8 @@ class Scheduler:
         self._llm_read_at = time.monotonic()
         with self._parts.store.read() as records:
             done = records.llm_tasks.get_or_empty().done
+            coverage = records.slot(SUSPECT_COVERAGE).get_or_empty().by_commit
+            spending = _spending(records, models.settings)
         can_write_inputs = models.usable(LlmJob.POV)
         return LlmState(
             models.settings.llm_jobs,
@@ -106,7 +110,23 @@ class Scheduler:
             can_write_inputs=can_write_inputs,
             done=done,
             commits=self._parts.search.ranking.commits if can_write_inputs else (),
+            reached={sha for sha, lines in coverage.items() if lines.ran},
+            unrun={sha for sha, lines in coverage.items() if lines.missed},
+            spending=spending,
         )
+
+
+def _spending(records: Records, settings: ModelSettings) -> Spending:
+    """Calls in flight are left out, since they are reserved at many times their likely cost."""
+    costs = records.llm_calls.costs(in_flight=False)
+    total, search = sum(costs.values()), costs.get(LlmJob.TRIAGE, 0) + costs.get(LlmJob.POV, 0)
+    repaired = sum(key.startswith("finding:") for key in records.llm_calls.usage("subject"))
+    return Spending(
+        search_limit=settings.llm_budget * (1 - settings.llm_patch_share),
+        search=search,
+        left=settings.llm_budget - total,
+        repair=(total - search) / repaired if repaired else 0,
+    )
 
 
 def _with_findings(state: Snapshot, records: Records) -> Snapshot:

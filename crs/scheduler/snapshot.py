@@ -46,8 +46,24 @@ class SearchGoal:
 
 
 @dataclass(frozen=True)
+class Spending:
+    """USD for models: the search's limit, what it has spent, and what is `left` for all jobs.
+
+    `repair` is what a finding has cost on average.
+    """
+
+    search_limit: float = 0
+    search: float = 0
+    left: float = 0
+    repair: float = 0
+
+
+@dataclass(frozen=True)
 class LlmState:
-    """What a model can do for the search, and has done. `commits` are most suspect first."""
+    """What a model can do for the search, and has done. `commits` are most suspect first.
+
+    The fuzzer has run a line of the `reached` commits. Those with `unrun` lines are in its build.
+    """
 
     jobs: int
     max_suspects: int | None
@@ -55,6 +71,9 @@ class LlmState:
     can_write_inputs: bool
     done: Mapping[str, LlmTaskResult]
     commits: Sequence[Commit]
+    reached: Collection[str] = ()
+    unrun: Collection[str] = ()
+    spending: Spending = field(default_factory=Spending)
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,9 @@ class Wiring:
             },
             Stage.TRIAGE: {"rank": partial(prepare.rank_commits, store, builds.challenge, out)},
             Stage.TESTS: {"run": partial(patch.run_unpatched_tests, builds)},
-            Stage.FUZZ: {"fuzz": partial(fuzz.fuzz, *core_work, self.news)},
+            Stage.FUZZ: {
+                "fuzz": partial(fuzz.fuzz, *core_work, self.news, generators=bool(models))
+            },
             Stage.INTAKE: {"replay": partial(intake.take_in, store, builds, clock, search)},
             Stage.REPRODUCE: {"reproduce": partial(reproduce.reproduce, *core_work)},
             Stage.BLAME: {

@@ -1,4 +1,5 @@
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -8,8 +9,10 @@ from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
 from crs.platforms.registry import platform_of
+from crs.pov import kept_generators
 from crs.pov.agent import write_pov
 from crs.pov.input_runner import InputRunner
+from crs.pov.kept_generators import KEPT_GENERATORS
 from crs.store.records import Store
 from tests.sealed import in_turn
 
@@ -18,6 +21,7 @@ class Agent:
     def __init__(self, llm, store, builds, commit):
         self.llm, self.commit = llm, commit
         self.seeds_added, self.reported, self.owner = [], [], None
+        self.store, self.earlier = store, []
         self.reach = CorpusCoverage()
         self.conversation = Conversation(LlmClient(llm.settings(), store), LlmJob.POV, "commit:1")
         self.runner = InputRunner(
@@ -27,11 +31,18 @@ class Agent:
             ("id_1",),
             lambda _, inputs: self.seeds_added.extend(inputs),
             lambda reproducer: self.reported.append(reproducer.data) or self.owner,
+            partial(kept_generators.keep, store),
         )
 
     def write_pov(self, *answers):
         self.llm.script = in_turn(*answers)
-        return write_pov(self.conversation, self.runner, self.commit, self.reach, 8, lambda: False)
+        about = self.conversation, self.runner, self.commit, self.reach
+        return write_pov(*about, 8, lambda: False, self.earlier)
+
+    @property
+    def generators(self):
+        with self.store.read() as records:
+            return records.slot(KEPT_GENERATORS.of("id_1")).get_or_empty().by_commit
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from crs.commit_risk.rank import rank_commits
 from crs.pov.commit_prompt import measure_reach
 from crs.pov.seeds import write_seeds
 from tests.llm_rig import call
-from tests.sealed import POV, heard, in_turn, running, seal, sealed_kit
+from tests.sealed import POV, fuzzing, heard, in_turn, running, seal, sealed_kit
 
 DISMISS = call("dismiss", reason="It is correct.")
 
@@ -36,7 +36,7 @@ def test_each_miss_is_told_what_stopped_it_and_becomes_a_seed(agent):
 
 def test_the_opening_has_the_change_its_definitions_and_the_way_there(agent):
     agent.reach = measure_reach(agent.runner, agent.commit, [seal(b"Pab")])
-    assert agent.write_pov(DISMISS) == ("dismissed: It is correct.", False)
+    assert agent.write_pov(DISMISS)[:2] == ("dismissed: It is correct.", "dismissed")
     opening = agent.llm.requests[0]["messages"][1]["content"]
     for shown in ("Add names", "+|     memcpy(", "#define NAME_SIZE", "enum kind", "LLVMFuzzer"):
         assert shown in opening
@@ -81,3 +81,22 @@ def test_seeds_reach_the_fuzzer_and_one_that_crashes_is_reported(agent):
         == 11
     )
     assert agent.reported == [POV]
+    assert agent.generators == {}
+
+
+def test_only_a_generator_with_more_inputs_is_kept(agent):
+    varied = fuzzing("seal(b'P' + random.randbytes(4))")
+    agent.write_pov(fuzzing("1 / 0"), fuzzing("seal(b'Pab')"), varied, DISMISS)
+    broken, fixed, kept = heard(agent.llm)
+    assert ("not kept" in broken, "ZeroDivisionError" in broken) == (True, True)
+    assert "makes no inputs but these" in fixed
+    assert ("has kept it" in kept, "`switch (data[8]) {`" in kept) == (True, True)
+    assert b"randbytes" in agent.store.blobs.get(agent.generators[agent.commit.sha].code)
+
+
+def test_a_later_attempt_is_told_how_far_the_last_one_got(agent):
+    missed = agent.write_pov(running("b'short'"), "I give up.")
+    assert (missed.ending, "|" in missed.notes) == ("missed", False)
+    agent.earlier = [missed.notes]
+    agent.write_pov(DISMISS)
+    assert "stopped by lib/lib.c:29" in agent.llm.requests[-1]["messages"][1]["content"]

@@ -90,7 +90,7 @@ def test_an_input_laid_out_as_the_notes_say_fires_jazzer(java_agent):
 
     right = laid_out(1300 - 1000)
     outcome = java_agent.write_pov(running(repr(laid_out(1))), running(repr(right)), DISMISS)
-    assert outcome == ("an input fired Jazzer: os-command-injection", True)
+    assert outcome[:2] == ("an input fired Jazzer: os-command-injection", "crashed")
     (miss,) = heard(java_agent.llm)
     assert f"stopped by lib/{LIB}:5" in miss
     assert "and left at line 6" in miss

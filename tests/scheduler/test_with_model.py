@@ -11,6 +11,7 @@ from tests.sealed import (
     FIX,
     HALF_FIX,
     POV,
+    fuzzing,
     in_turn,
     is_review,
     patching,
@@ -65,6 +66,30 @@ def test_a_model_finds_what_fuzzing_cannot_and_a_killed_run_pays_nothing_twice(l
     assert (first["sha"], first["opinion"]["suspicion"]) == (guilty, 0.9)
     key = llm.env["LITELLM_KEY"].encode()
     assert not [path for path in out.rglob("*") if path.is_file() and key in path.read_bytes()]
+
+
+@pytest.mark.slow
+def test_a_second_model_leaves_a_generator_that_finds_the_bug_in_a_later_round(llm, tmp_path):
+    kit, guilty = sealed_kit(tmp_path)
+    # Too rare for the 24 inputs that are tried at once. No corpus input is a small step from it.
+    rare = fuzzing("seal(b'N' + b'x' * (2 + 9 * (random.randrange(200) == 7)))")
+
+    def script(request):
+        opening = request["messages"][1]["content"]
+        if "The suspect commit" not in opening or "Add names" not in opening:
+            return able(request)
+        if request["model"] == "pov-model":
+            return in_turn(running("b'N' * 20"), "I give up.")(request)
+        assert "stopped by lib/lib.c" in opening
+        return in_turn(rare, call("dismiss", reason="The fuzzer may find it."))(request)
+
+    llm.script = script
+    env = {**llm.env, "CRS_POV_MODELS": "pov-model,spare-model", "CRS_FUZZ_SLICE": "3"}
+    done, report = kit.run(options=[*SEARCH, "--jobs", "1"], env=env)
+    assert done.returncode == 0, done.stderr
+    (finding,) = report["findings"]
+    assert (finding["commit"], finding["found_by"]) == (guilty, "fuzzer")
+    assert "spare-model" in {request["model"] for request in llm.requests}
 
 
 def test_a_doubtful_patch_waits_for_the_models(llm, tmp_path):

@@ -25,6 +25,7 @@ from crs.fuzz.target_lines import weighted
 from crs.patch.rebase import rebased
 from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
 from crs.platforms.registry import platform_of
+from crs.pov.kept_generators import fed_round
 from crs.report.suspect_coverage import record_suspect_coverage
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
@@ -53,7 +54,10 @@ def fuzz(
     search: SearchData,
     news: threading.Event,
     harness: str,
+    *,
+    generators: bool = False,
 ) -> None:
+    """With `generators`, a directed round is also offered a batch from one of a model's."""
     # Writes take turns, so this one is made before a core is held.
     with store.write() as records:
         stats = records.fuzz_stats.update(harness, lambda s: s.replace(rounds=s.rounds + 1))
@@ -85,7 +89,12 @@ def fuzz(
             on_crash=lambda key, data, seen: add_inputs({key: [data]}, seen),
         )
         with builds.built(spec) as workspace:
-            result = search.engine.fuzz(workspace, fuzz_round)
+            if generators and fuzz_round.targets and not early:
+                solved = {finding.blame.commit for finding in findings if finding.proved}
+                run = partial(search.engine.fuzz, workspace)
+                result = fed_round(store, builds, run, fuzz_round, solved)
+            else:
+                result = search.engine.fuzz(workspace, fuzz_round)
     recorder.flush(result.progress)
     add_inputs(result.crashes)
     if fuzz_round.prune and not stop.is_set():

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from crs.domain import (
     Commit,
     CommitAssessments,
     CorpusCoverage,
+    FailedAttempt,
     Input,
     LlmTaskResult,
     LlmTaskResults,
@@ -26,13 +27,15 @@ from crs.findings.dedup import closest
 from crs.findings.same_bug import Similarity
 from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob, Unavailable
+from crs.llm.model_spec import Preference
 from crs.llm.tool_loop import Conversation
+from crs.pov import kept_generators
 from crs.pov.agent import write_pov
 from crs.pov.commit_prompt import likely_harness, measure_reach
 from crs.pov.input_runner import InputRunner
 from crs.pov.seeds import write_seeds
 from crs.report.writer import write_triage
-from crs.scheduler.llm_tasks import TRIAGE_SUBJECT
+from crs.scheduler.llm_tasks import TRIAGE_SUBJECT, is_for_a_cheap_model
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
 
@@ -82,12 +85,34 @@ class LlmSteps:
                 return any(f.blame.commit == sha and f.proved for f in records.findings.where())
 
         commit = next(commit for commit in self.search.ranking.commits if commit.sha == sha)
-        with self._conversation(LlmJob.POV, f"commit:{sha}") as conversation:
+        with self.store.read() as records:
+            task = records.llm_tasks.get_or_empty().done.get(subject := f"commit:{sha}")
+        failed = task.failed if task else ()
+        cheap = is_for_a_cheap_model(commit, failed)
+        preference = Preference(cheap, frozenset(name for each in failed for name in each.models))
+        with self._conversation(LlmJob.POV, subject) as conversation:
             runner, turns = self._runner(), self.models.settings.pov_turns
-            coverage = self._corpus_coverage(runner, commit)
-            ending = write_pov(conversation, runner, commit, coverage, turns, found)
-            outcome = f"worked on {sha[:10]}: {ending.summary}"
-            self._finish(conversation, outcome, crashed=ending.crashed)
+            # Running the corpus for each of hundreds of unlikely commits would starve the fuzzer.
+            reach = (
+                CorpusCoverage() if cheap else self._corpus_coverage(runner, commit, len(failed))
+            )
+            asked, notes = replace(conversation, preference=preference), [a.notes for a in failed]
+            result = write_pov(asked, runner, commit, reach, turns, found, notes)
+            attempt = None
+            if result.ending in ("dismissed", "missed"):
+                attempt = FailedAttempt(
+                    models=self._answerers(subject),
+                    cheap=cheap,
+                    dismissed=result.ending == "dismissed",
+                    notes=result.notes,
+                )
+            outcome = f"worked on {sha[:10]}: {result.summary}"
+            self._finish(conversation, outcome, crashed=result.crashed, attempt=attempt)
+
+    def _answerers(self, subject: str) -> tuple[str, ...]:
+        with self.store.read() as records:
+            calls = records.llm_calls.where(subject=subject, state="answered")
+        return tuple(dict.fromkeys(call.model for call in calls))
 
     @contextmanager
     def _conversation(self, job: LlmJob, subject: str) -> Iterator[Conversation]:
@@ -97,11 +122,24 @@ class LlmSteps:
         except Unavailable as outage:
             log.debug("no model answers", detail=str(outage), subject=subject)
 
-    def _finish(self, conversation: Conversation, outcome: str, *, crashed: bool = False) -> None:
+    def _finish(
+        self,
+        conversation: Conversation,
+        outcome: str,
+        *,
+        crashed: bool = False,
+        attempt: FailedAttempt | None = None,
+    ) -> None:
         with self.store.write() as records:
             done = records.llm_tasks.get_or_empty().done
-            tries = done[conversation.subject].tries + 1 if conversation.subject in done else 1
-            result = LlmTaskResult(outcome=outcome, crashed=crashed, tries=tries)
+            before = done.get(conversation.subject, LlmTaskResult(outcome="", tries=0))
+            result = LlmTaskResult(
+                outcome=outcome,
+                crashed=crashed,
+                tries=before.tries + 1,
+                missed=attempt is not None,
+                failed=(*before.failed, attempt) if attempt else before.failed,
+            )
             records.llm_tasks.put(LlmTaskResults(done=done | {conversation.subject: result}))
         log.info("the model finished a task", detail=outcome)
 
@@ -111,19 +149,21 @@ class LlmSteps:
                 self.search.corpora[harness].put(data)
 
         browser, harnesses = Browser(self.builds.challenge), tuple(self.search.corpora)
-        report = partial(_report, self.store)
-        return InputRunner(self.builds, self.search.engine, browser, harnesses, add_seeds, report)
+        report, keep = partial(_report, self.store), partial(kept_generators.keep, self.store)
+        engine = self.search.engine
+        return InputRunner(self.builds, engine, browser, harnesses, add_seeds, report, keep)
 
-    def _corpus_coverage(self, runner: InputRunner, commit: Commit) -> CorpusCoverage:
-        """Measured once, so that a resumed conversation opens with the same words."""
+    def _corpus_coverage(self, runner: InputRunner, commit: Commit, attempt: int) -> CorpusCoverage:
+        """Measured once an attempt, so that a resumed conversation opens with the same words."""
+        key = f"{commit.sha}:{attempt}" if attempt else commit.sha
         with self.store.read() as records:
-            if known := records.corpus_coverage(commit.sha).get():
+            if known := records.corpus_coverage(key).get():
                 return known
         corpus = self.search.corpora[likely_harness(runner, commit)]
         inputs = [data for _, data in corpus.read(sorted(corpus.names())[:_INPUTS_MEASURED])]
         coverage = measure_reach(runner, commit, inputs)
         with self.store.write() as records:
-            records.corpus_coverage(commit.sha).put(coverage)
+            records.corpus_coverage(key).put(coverage)
         return coverage
 
 
