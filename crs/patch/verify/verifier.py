@@ -12,7 +12,7 @@ from crs.errors import with_detail
 from crs.findings.bisect_oracle import commit_and_parent, introduced_by, replay_all
 from crs.findings.leaks import leaks_unpatched, only_leaks_elsewhere
 from crs.findings.minimise import minimise
-from crs.findings.same_bug import is_among, same_in_history
+from crs.findings.same_bug import Similarity, is_among, same_in_history, similarity
 from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify import policy
 from crs.patch.verify.differential import DifferentialTester
@@ -209,7 +209,8 @@ class Verifier:
         if before.clean:
             # What reads unset memory may crash one variant of the build and not another.
             (alike,) = self._builds.replay_cached(spec.replace(patches=()), harness, [data])
-            if is_among(alike.crash, filter(None, [after.crash])):
+            is_own = is_among(after.crash, (each.crash for each in self.reproducers))
+            if is_among(alike.crash, filter(None, [after.crash])) and not is_own:
                 return None
             reason = f"{origin} is clean without the patch, and with it {_did(after)}"
             raise Refused(reason, crash=after.crash)
@@ -232,7 +233,7 @@ class Verifier:
     def _hidden_bug(self, spec: BuildSpec, known: Reproducer, after: Replay) -> Reproducer | None:
         """With no commit to date it by: an input for the patched build's crash, without the patch.
 
-        It counts only in a function that this bug's own crashes never came through.
+        It counts only in a function that this bug never came through, and on another object.
         """
         locate, harness = self._task.challenge.locate, known.harness
         passed = {place.function for each in self.reproducers for place in locate(each.crash.stack)}
@@ -245,8 +246,10 @@ class Verifier:
         for data, replay in zip(
             inputs, self._builds.replay_cached(HEAD, harness, inputs), strict=True
         ):
-            if replay.fired and is_among(replay.crash, filter(None, [after.crash])):
-                return reproducer_of(harness, data, replay)
+            found = reproducer_of(harness, data, replay) if replay.fired else None
+            if found and is_among(after.crash, [found.crash]):
+                alike = similarity(found.crash, known.crash) >= Similarity.SAME_OBJECT
+                return None if alike else found
         return None
 
     def _is_this_bug(self, reproducer: Reproducer) -> bool:

@@ -2,8 +2,9 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -232,7 +233,17 @@ class Unit:
 
 def _characters(source: Source, offset: int) -> int:
     """clang's offsets count bytes."""
-    return offset if source.text.isascii() else len(decode(encode(source.text[:offset])[:offset]))
+    return offset - bisect_right(_further_bytes(source), offset - 1)
+
+
+@lru_cache(maxsize=64)
+def _further_bytes(source: Source) -> list[int]:
+    """The offsets of the bytes that are not the first of their character."""
+    found: list[int] = []
+    for wide in re.finditer(r"[^\0-\x7f]", source.text):
+        at = wide.start() + len(found)
+        found += range(at + 1, at + len(encode(wide[0])))
+    return found
 
 
 def _after_arguments(text: str, at: int) -> int:

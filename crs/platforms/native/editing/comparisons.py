@@ -71,6 +71,8 @@ def _sum(terms: Sequence[Expression]) -> Expression:
         kind = promoted(total.type, term.type)
         if kind.bits == 32 == max(total.type.bits, term.type.bits) and not term.is_constant:
             total = widened(total)
+        elif kind.bits == 32 and not kind.signed and not total.is_constant:
+            total = _unsigned(total)
         total = binary(total, "+", term, promoted(total.type, term.type))
     return total
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crs.code.text import without_comments
 from crs.platforms.native.clang import scope
@@ -13,6 +13,7 @@ from crs.platforms.native.clang.syntax_tree import CALLS, LOOPS, Node
 _JUMPS = ("ReturnStmt", "GotoStmt", "CXXThrowExpr")
 _STRING = r'"(?:\\.|[^"\\])*"'
 _OUT_OF_MEMORY = re.compile(r"(?i)mem(?!cpy|set|move|cmp)|oom|alloc")
+_LOCKING = re.compile(r"(?i)(?:\w*_)?(un)?lock(?:_\w*)?\s*\(([^,]*?)(?:,.*)?\)")
 _CONSTANTS = (
     *("IntegerLiteral", "CXXBoolLiteralExpr", "CXXNullPtrLiteralExpr", "GNUNullExpr"),
     "CharacterLiteral",
@@ -44,6 +45,11 @@ def exits(at: Node, about: Set[str], message: str) -> list[Exit]:
         missing = [text for text in held if text not in each.lines]
         if missing and each.lines[-1].startswith(("return", "throw")):
             found.append(Exit((*missing, *each.lines), each.cost - 0.01, each.reports))
+    locks = _unlocks(at)
+    for n, each in enumerate(found):
+        if each.lines[-1].startswith(("return", "throw")):
+            missing = [text for text in locks if text not in each.lines]
+            found[n] = replace(each, lines=(*missing, *each.lines))
     unique = {each.lines: each for each in sorted(found, key=lambda each: -each.cost)}
     return sorted(unique.values(), key=lambda each: each.cost)
 
@@ -241,17 +247,30 @@ def _closing(rest: str) -> str:
 def releases(at: Node) -> list[str]:
     """The last calls on local pointers that got their object from a call above, like `free(p)`."""
     function, found = scope.function_of(at), dict[str, str]()
+    calls = function.find("CallExpr", "CXXDeleteExpr")
     for place, store in scope.stores(function):
         key, value = scope.variable_id(place), store[-1].uncast
         made = value.kind in (*CALLS, "CXXNewExpr") and place.type.kind == "pointer"
         if not (made and key in scope.locals_of(function) and scope.can_read([key], at)):
             continue
-        for call in function.find("CallExpr", "CXXDeleteExpr") if store.end <= at.start else ():
+        for call in calls if store.end <= at.start else ():
             given = [scope.variable_id(each.uncast) for each in call.arguments]
             later = call.start > at.start and scope.is_statement(call) and given[-1:] == [key]
             if later and len(given) <= 2 and scope.can_read(scope.variables_in(call), at):
                 found[key] = f"{call.text};"
     return list(found.values())[::-1]
+
+
+def _unlocks(at: Node) -> list[str]:
+    """The function's own statements that give up the locks which it has taken above."""
+    held: dict[str, bool] = {}
+    for statement in scope.preceding_statements(at):
+        if call := _LOCKING.fullmatch(statement.text):
+            held.setdefault(call[2], not call[1])
+    blocks = scope.function_of(at).find("CompoundStmt") if any(held.values()) else []
+    later = (scope.unlabelled(s) for block in blocks for s in block.children if s.end > at.start)
+    calls = (call for each in later if (call := _LOCKING.fullmatch(each.text)) and call[1])
+    return list({call[2]: f"{call[0]};" for call in calls if held.get(call[2])}.values())
 
 
 def _by_type(function: Node, at: Node, message: str) -> Iterator[Exit]:

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 from crs.platforms.native.clang import flow, scope
 from crs.platforms.native.clang.allocators import size_in
-from crs.platforms.native.clang.expressions import SUM, UNARY, binary, expression, widened
+from crs.platforms.native.clang.expressions import (
+    SUM,
+    UNARY,
+    binary,
+    changes_state,
+    expression,
+    widened,
+)
 from crs.platforms.native.clang.hazards import ZeroOperand, hazards
 from crs.platforms.native.clang.syntax_tree import CALLS, ORDERINGS, Node
 from crs.platforms.native.clang.types import LONG
@@ -41,6 +48,8 @@ def _in_range(context: CrashContext, node: Node) -> Iterator[Fix]:
     """The whole sum is worked out in 64 bits, so that no later step of it overflows either."""
     if any(each.op in ("+", "-", "*") for each in node.upward() if each is not node):
         return
+    if any(changes_state(each) for each in node.all[1:]):
+        return
     first = node
     while first.bare.op in ("+", "-", "*") and first.bare[1]:
         first = first.bare[0]
@@ -64,7 +73,8 @@ def widen(context: CrashContext) -> Iterator[Fix]:
         total = value.bare
         operands = [found for each in total.children if (found := expression(each))]
         varied = len(operands) == 2 and all(each.type.bits == 32 for each in operands)
-        if total.op in ("+", "*") and varied and total.type.bits == 32 and operands[0].paths:
+        is_narrow = varied and total.type.bits == 32 and total[0].is_written
+        if total.op in ("+", "*") and is_narrow and operands[0].paths:
             kind = "long long" if total.type.signed else "unsigned long long"
             text = f"({kind}){operands[0].operand(UNARY)}"
             weight = (1 if operands[1].paths else 0.5) * (0.7 if total.type.signed else 1.2)

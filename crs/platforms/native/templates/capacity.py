@@ -42,7 +42,10 @@ def capacities(context: CrashContext, base: Node, *, in_bytes: bool) -> list[Cap
     owner = expression(base[0]) if base.kind == "MemberExpr" else None
     certain = allocated_sizes(context, base, owner, in_bytes=in_bytes)
     guessed = [_scaled(base, each, in_bytes=in_bytes) for each in _beside(base, pointer)]
-    found = {each: each in certain for each in (*certain, *guessed)}
+    # A pointer that moves has less room than its allocation.
+    steps = (by for place, by in scope.stores(scope.function_of(base)) if place.text == base.text)
+    moves = any(by.op in ("++", "--", "+=", "-=") for by in steps)
+    found = {each: each in certain and not moves for each in (*certain, *guessed)}
     return [Capacity(*each) for each in found.items() if scope.can_read(each[0].variables, base)]
 
 
@@ -55,6 +58,8 @@ def allocated_sizes(
         call = value.uncast
         is_call = call.kind in (*CALLS, "CXXNewExpr")
         if flow.key(place) != flow.key(base) or not (is_call and (size := size_in(call))):
+            continue
+        if owner and len({flow.record_of(m, m[0].bare.type) for m in (place, base)}) > 1:
             continue
         counted = call.kind == "CXXNewExpr" or any(a.bare.name == "sizeof" for a in call.arguments)
         counted, size = counted or count_in(size) is not size, count_in(size)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from crs.code.symbols import plain_name
 from crs.domain import Crash, Frame
@@ -16,6 +17,7 @@ from crs.platforms.templating.fix import NO_DOUBT, Change, Doubt, Fix
 
 _NULL_PAGE = 1 << 16
 _OVERRUNS = re.compile(r"buffer-|out-of-bounds|negative-size|unknown-crash|object-size|poison")
+_HOISTED = Doubt(0.6, "its check also runs where the access would not")
 
 
 @dataclass(frozen=True)
@@ -141,9 +143,18 @@ class CrashContext:
         inside = [each for each in operands_of if at in each and each.is_written]
         first = statement.kind in ("IfStmt", "SwitchStmt") and inside[:1] == operands_of[:1]
         places = [*inside * (statement.kind != "SwitchStmt"), *[statement] * (first or not inside)]
+        between = takewhile(lambda each: each is not next(iter(inside), statement), at.upward())
+        if any(_is_conditional(each) for each in between):
+            doubt = min(doubt, _HOISTED)
         for way in (way for place in places for way in guarded(place, tests, operands)):
             how = f"checks for `{any_of(tests)}`, and {way.how}"
             yield self.fix(way.changes, how, score * 0.85**way.cost, min(doubt, way.doubt))
+
+
+def _is_conditional(node: Node) -> bool:
+    parent = node.parent or node
+    branches = parent.op in ("&&", "||") or parent.kind == "ConditionalOperator"
+    return branches and node is not parent[0]
 
 
 def statement_of(node: Node) -> Node:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from crs.platforms.native.clang import flow, scope
 from crs.platforms.native.clang.allocators import count_in
-from crs.platforms.native.clang.expressions import SUM, expression
+from crs.platforms.native.clang.expressions import SUM, changes_state, expression
 from crs.platforms.native.clang.syntax_tree import LOOPS, ORDERINGS, Node
 from crs.platforms.native.editing.statements import replaced
 from crs.platforms.native.templates.crash_context import CrashContext
@@ -38,8 +38,11 @@ def off_by_one(context: CrashContext) -> Iterator[Fix]:
 def tested_late(context: CrashContext) -> Iterator[Fix]:
     for test, weight in _related(context):
         both = next((each for each in test.upward() if each.op == "&&"), None)
-        if both and test in both[1] and both[0].find("ArraySubscriptExpr", "UnaryOperator"):
-            changes = [replaced(both[0], both[1].text), replaced(both[1], both[0].text)]
+        if not (both and test in both[1]) or any(map(changes_state, both.all)):
+            continue
+        read = scope.operands_of(both[0])[-1]
+        if read.find("ArraySubscriptExpr", "UnaryOperator") and read.is_written:
+            changes = [replaced(read, both[1].text), replaced(both[1], read.text)]
             is_at_fault = both in context.stack[0].evaluated
             yield context.fix(
                 changes, f"tests `{test.text}` first", weight * (1.3 if is_at_fault else 0.3)
@@ -59,7 +62,7 @@ def wrong_sizeof(context: CrashContext) -> Iterator[Fix]:
             else:
                 continue
             whole = user.callee.startswith("mem") and measured.type.kind == "array"
-            if not whole:
+            if not whole and node.is_written:
                 yield context.fix([replaced(node, text)], f"uses `{text}` for `{node.text}`", 1.2)
 
 

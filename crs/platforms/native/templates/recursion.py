@@ -12,10 +12,11 @@ from crs.platforms.native.editing.comparisons import Comparison
 from crs.platforms.native.editing.exits import exits
 from crs.platforms.native.editing.statements import before, style_of
 from crs.platforms.native.templates.crash_context import CrashContext
-from crs.platforms.templating.fix import Change, Fix
+from crs.platforms.templating.fix import NO_DOUBT, Change, Doubt, Fix
 
 # Deep enough for honest input, and shallow enough for the large frames of a sanitized build.
 _LIMIT = 1000
+_JUMPS = Doubt(0.4, "a `longjmp` out of the recursion would leave its count too high")
 
 
 def _cycle(context: CrashContext) -> list[Node]:
@@ -46,12 +47,14 @@ def count_depth(context: CrashContext) -> Iterator[Fix]:
             f"static __thread int {name};\n"
             f"static void leave_{name}(int *depth) {{ {name} = *depth - 1; }}\n\n"
         )
-        for way in exits(first, set(), "nested too deeply")[:2]:
+        ways = exits(first, set(), "nested too deeply")
+        jumps = any("longjmp" in each for each in function.unit.never_return)
+        for way in [each for each in ways if each.lines[-1].startswith(("return", "throw"))][:2]:
             entered = f"int nesting __attribute__((cleanup(leave_{name}))) = ++{name};"
             lines = [entered, *style.if_statement(f"nesting > {_LIMIT}", way.lines)]
             changes = [Change(source, top, top, helper), *before(first, lines)]
             how = f"makes {function.name} fail past {_LIMIT} levels"
-            yield context.fix(changes, how, 0.8 * 0.9**way.cost)
+            yield context.fix(changes, how, 0.8 * 0.9**way.cost, _JUMPS if jumps else NO_DOUBT)
 
 
 FAMILIES = (limit_parameter, count_depth)

@@ -68,7 +68,10 @@ def stop_at_terminator(context: CrashContext) -> Iterator[Fix]:
                 if place.text == cursor.text and step.op in ("++", "+=") and is_extra:
                     ahead = f"{read.base.text}[{f'{cursor.text} + 1' if read.index else 1}]"
                     test = scope.condition_of(next(n for n in step.upward() if n.kind == "IfStmt"))
-                    change = replaced(test, f"{test.text} && {ahead}")
+                    loose = test.bare.op == "||" or test.bare.kind == "ConditionalOperator"
+                    change = replaced(
+                        test, f"{f'({test.text})' if loose else test.text} && {ahead}"
+                    )
                     yield context.fix([change], f"steps on only if `{ahead}` is no terminator", 1.1)
 
 

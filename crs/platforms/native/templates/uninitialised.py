@@ -38,6 +38,8 @@ def zero_allocations(context: CrashContext) -> Iterator[Fix]:
         is_named = any(node in site.evaluated for site in context.allocated)
         is_read = flow.record_of(place, place.type) in records
         if call.callee in _ZEROING and (is_named or is_read) and (size := size_in(call)):
+            if not (call[0].is_written and size.is_written):
+                continue
             changes = [replaced(call[0], _ZEROING[call.callee])]
             changes += [replaced(size, f"1, {size.text}")] * (call.callee == "malloc")
             how = f"zeroes the allocation on line {node.line}"

@@ -76,7 +76,7 @@ def holders(context: CrashContext) -> list[Holder]:
     freed = {pointee(each.pointer) for each in frees(context.freed) if each.direct} - {"void"}
     found: dict[tuple[Node, str], Holder] = {}
     for start in starts:
-        chain = list(_origins(context, start, 0))
+        chain = list(_origins(context, start, 0, set()))
         fits = not freed or any(pointee(node) in freed for node, _ in chain)
         for node, steps in chain:
             holder = Holder(node, (1 if fits else 0.45) * 0.98**steps)
@@ -96,8 +96,11 @@ def _dereferenced(evaluated: Node) -> Iterator[Node]:
             yield from node.arguments
 
 
-def _origins(context: CrashContext, value: Node, steps: int) -> Iterator[tuple[Node, int]]:
-    for node in flow.bases(value) if steps < _STEPS else ():
+def _origins(
+    context: CrashContext, value: Node, steps: int, seen: set[Node]
+) -> Iterator[tuple[Node, int]]:
+    for node in (each for each in flow.bases(value) if steps < _STEPS and each not in seen):
+        seen.add(node)
         if flow.key(node) and node.type.kind == "pointer":
             yield node, steps
         sources = [each.value for each in flow.definitions(node)] if flow.is_local(node) else []
@@ -105,7 +108,7 @@ def _origins(context: CrashContext, value: Node, steps: int) -> Iterator[tuple[N
         if node.kind in CALLS and (callee := context.callee(node)):
             sources += [each[0] for each in callee.find("ReturnStmt")]
         for source in sources[:4]:
-            yield from _origins(context, source, steps + 1 + (source.start > node.start))
+            yield from _origins(context, source, steps + 1 + (source.start > node.start), seen)
 
 
 def names_at(at: Node, holder: Node) -> list[str]:

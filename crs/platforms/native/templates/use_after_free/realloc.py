@@ -46,7 +46,13 @@ def renew_local(context: CrashContext) -> Iterator[Fix]:
             changed = (by for place, by in scope.stores(site.function) if place.text == name)
             moves = any(by.op != "=" for by in changed)
             score, mutable = _weight(context) * holder.score, _without_const(use)
-            if value and not moves and not flow.is_null(value) and site.call not in value:
+            if (
+                value
+                and not moves
+                and not _is_outdated(value, use, base)
+                and not flow.is_null(value)
+                and site.call not in value
+            ):
                 calls = (c for c in site.function.find(*CALLS) if c.callee == site.call.callee)
                 last = [site.call, *(c for c in calls if site.call.start < c.start < use.start)][-1]
                 changes = [*mutable, *after(_settled(last, base), [f"{name} = {value.text};"])]
@@ -58,6 +64,13 @@ def renew_local(context: CrashContext) -> Iterator[Fix]:
                 changes += after(_settled(site.call, root), [f"{name} = {root} + {offset};"])
                 how = f"keeps the offset of `{name}` in `{root}` across {site.call.callee}"
                 yield context.fix([*mutable, *changes], how, score * (1.2 if moves else 0.85))
+
+
+def _is_outdated(value: Node, use: Node, base: str) -> bool:
+    """Whether anything in it but the buffer gets a new value before the use."""
+    read = {each.text for each in value.all if flow.key(each)} - {base}
+    stores = scope.stores(scope.function_of(use))
+    return any(p.text in read and by.op and value.start <= by.start < use.start for p, by in stores)
 
 
 def _offset(call: Node, name: str, value: str) -> tuple[str, list[Change]]:

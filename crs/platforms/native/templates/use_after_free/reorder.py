@@ -1,6 +1,8 @@
 """A use comes too late, or a free too early or once too often."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import takewhile
 
 from crs.platforms.native.clang import flow, scope
 from crs.platforms.native.clang.syntax_tree import LOOPS, Node
@@ -70,6 +72,11 @@ def free_last(context: CrashContext) -> Iterator[Fix]:
             only = siblings(statement) == [statement] and not outer.data.get("hasElse")
             statement = outer if outer.kind == "IfStmt" and tested and only else statement
         rest = [each for each in siblings(statement) if each.start >= statement.end]
+        # It cannot move past a label, nor past a new value of the pointer.
+        stores = [
+            by for place, by in scope.stores(free.function) if place.text == free.pointer.text
+        ]
+        rest = list(takewhile(partial(_can_pass, stores), rest))
         if not is_alone(free.call) or not any(use in each for each in rest):
             continue
         moved = [statement]
@@ -85,6 +92,11 @@ def free_last(context: CrashContext) -> Iterator[Fix]:
         changes += after(last, lines) if not leaves(last) else []
         how = f"frees `{free.pointer.text}` after its last use, on every way out"
         yield context.fix(changes, how, 1.1 * free.score)
+
+
+def _can_pass(stores: Sequence[Node], statement: Node) -> bool:
+    is_labelled = statement.parent and statement.parent.kind in scope.LABELS
+    return not is_labelled and not any(each in statement for each in stores)
 
 
 def _leaves_block(jump: Node, statement: Node) -> bool:

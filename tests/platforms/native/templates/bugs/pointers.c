@@ -539,3 +539,19 @@ int handle(const char *data, size_t size)
         return (int)strlen(name);
     return 0;
 }
+//// a place that is kept while its buffer and its length grow
+// bad: "ab"
+// good:
+// gives: "ab" -> 97
+int handle(const char *data, size_t size)
+{
+    size_t used = 1;
+    char *text = calloc(2, 1), *at = text + used;
+    int result;
+    used += size;
+    text = realloc(text, used + 1);
+    *at = data[0];
+    result = text[1];
+    free(text);
+    return result;
+}

@@ -435,3 +435,34 @@ int handle(const char *data, size_t size)
     memset(page + offset, 1, length);
     return page[offset];
 }
+//// a failure under a lock, with no other to copy
+// bad: "\x04", "\x05"
+// good: "\x03"
+static int held, table[4];
+static void table_lock(int *which) { ++*which; }
+static void table_unlock(int *which) { --*which; }
+static int put(unsigned at)
+{
+    table_lock(&held);
+    table[at] = 1;
+    table_unlock(&held);
+    return 0;
+}
+int handle(const char *data, size_t size)
+{
+    int result = put(data[size - 1]);
+    if (held)
+        abort();
+    return result;
+}
+//// a copy after a header, whose end would wrap in 32 bits
+// bad: "\x0d\0\0\0", "\xfe\xff\xff\xff"
+// good: "\x0c\0\0\0"
+int handle(const char *data, size_t size)
+{
+    char frame[16];
+    uint32_t n;
+    memcpy(&n, data, size);
+    memset(frame + 4, 1, n);
+    return frame[4];
+}
