@@ -26,6 +26,8 @@ GENERATORS: tuple[PatchGenerator, ...] = (
     RevertGenerator(),
 )
 _ROUNDS = 5
+# A patch that removes code is worth another round, if the generators have more to go by.
+_POOR = 0.35
 _REFUSALS_KEPT = 10
 _PASSES_PER_GENERATOR = 3
 
@@ -63,7 +65,8 @@ def repair(
             # they stop at a few patches that pass the quick checks.
             known = len(verifier.reproducers), search.refused_late
             found = search.round(replace(task, reproducers=tuple(verifier.reproducers)), generators)
-            if found or (len(verifier.reproducers), search.refused_late) == known:
+            is_good = found and found.chance > _POOR
+            if is_good or (len(verifier.reproducers), search.refused_late) == known:
                 break
     except Unverifiable as reason:
         search.refusals = [str(reason)]
@@ -122,7 +125,9 @@ class _Search:
                 if passed == _PASSES_PER_GENERATOR or (self._share <= 0 and not entry):
                     break
             # What later generators offer is cruder, and not worth builds beside a fair patch.
-            fair = any(entry.evidence.chance >= FAIR for entry in self._entries.values())
+            fair = any(
+                e.evidence.chance >= FAIR and not e.patch.doubt for e in self._entries.values()
+            )
             if fair and (best := self._best()) and best.chance >= FAIR:
                 return best
         return self._best()

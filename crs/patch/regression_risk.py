@@ -12,6 +12,7 @@ from crs.platforms.templating.bug import Differences
 FAIR = 0.7
 """The chance from which a patch is not worth more builds."""
 _SLOWER = 1.5
+_LEAKS = "leak memory"
 # A fix may drop a stray statement or two. More than that is a feature.
 _FEW_LINES = 3
 # A new check may cut off what only malformed inputs ran, but not this much.
@@ -55,7 +56,7 @@ class Evidence:
 
     @property
     def chance(self) -> float:
-        """A judgement, not fitted to data."""
+        """From the benchmarks' verdicts and a prior, as `docs/benchmarks.md` sets out."""
         return self._verdict[0]
 
     @property
@@ -69,10 +70,11 @@ class Evidence:
             return FEATURE_REMOVED_CHANCE, f"it removes a feature: {lost}"
         if self.cut > _FEW_LINES:
             return 0.3, f"it deletes {self.cut} lines"
-        if self.harms:
-            return 0.4, f"with it, valid inputs {' and '.join(self.harms)}"
         if self.lost:
-            return 0.5, lost
+            return 0.4, lost
+        if self.harms:
+            chance = 0.6 if self.harms == (_LEAKS,) else 0.4
+            return chance, f"with it, valid inputs {' and '.join(self.harms)}"
         seen = self.differences
         if seen.results and not self.drift:
             count = f"{seen.results} of {seen.compared} valid inputs"
@@ -173,7 +175,7 @@ def _harms(before: Observation, after: Observation) -> Iterator[str]:
     if after.crashed or after.hung:
         yield "crash" if after.crashed else "hang"
     if after.leaked > before.leaked:
-        yield "leak memory"
+        yield _LEAKS
     work = [sum(sum(c.values()) for c in seen.lines.values()) for seen in (before, after)]
     if work[1] > _SLOWER * work[0] + 1000:
         yield "run much longer"

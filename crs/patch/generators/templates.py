@@ -20,7 +20,7 @@ class RootCauseGenerator:
         find = partial(platform.root_cause_patches, task, tester.builds, tester.examples)
         for patch in _own_errors(find):
             yield patch
-            if patch.chance >= FAIR and _is_fair(tester.judge(patch)):
+            if not patch.doubt and _is_fair(tester.judge(patch)):
                 return
 
 

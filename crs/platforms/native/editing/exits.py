@@ -275,7 +275,7 @@ def _unlocks(at: Node) -> list[str]:
 
 def _by_type(function: Node, at: Node, message: str) -> Iterator[Exit]:
     """For a function with no failure of its own to copy, those of its neighbours."""
-    returned = _returned(function)
+    returned, usual = _returned(function), _usual_result(function)
     results = (each[0].type for each in function.find("ReturnStmt") if each[0])
     kind = next(results, function.unit.types.named(returned))
     kin = [f for f in function.unit.functions if f.source is function.source and f is not function]
@@ -288,11 +288,12 @@ def _by_type(function: Node, at: Node, message: str) -> Iterator[Exit]:
             alike = _returned(other) == returned and kind.kind != "void"
             if jump and (jump.kind == "CXXThrowExpr" or (alike and jump.kind == "ReturnStmt")):
                 own = {*scope.locals_of(other), *(each.data.get("id") for each in other.children)}
+                if _is_constant(jump[0]) and _value(jump[0]) == usual:
+                    continue
                 if is_failure(branch) and jump[0] and own.isdisjoint(scope.variables_in(jump)):
                     borrowed[(_reworded(last[0], message),)] += 1
     for rank, (lines, _) in enumerate(borrowed.most_common(2)):
         yield Exit(lines, 1 + rank / 4 + 0.5 * bool(_OUT_OF_MEMORY.search(lines[0])))
-    usual = _usual_result(function)
     if kind.kind == "void":
         yield Exit(("return;",), 1.5, reports=False)
     elif kind.kind == "pointer":

@@ -13,7 +13,7 @@ from crs.platforms.native.editing.statements import before, style_of
 from crs.platforms.templating.fix import NO_DOUBT, Change, Doubt
 
 _EXITS = 4
-SILENT = Doubt(0.65, "it skips the rest of the work, and the caller is not told")
+SILENT = Doubt(0.75, "it skips the rest of the work, and the caller is not told")
 _STRICTER = {"<=": "<", ">": ">="}
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 

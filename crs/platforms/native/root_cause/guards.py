@@ -12,7 +12,7 @@ from crs.platforms.templating.fix import NO_DOUBT, Change, Doubt
 
 _CONDITIONS_A_POINT = 3
 _FRAME_COST, _UNCOVERED_COST = 0.4, 4
-_FITTED = Doubt(0.6, "its condition fits the runs that were made, and is not the fault itself")
+_FITTED = Doubt(0.4, "its condition fits the runs that were made, and is not the fault itself")
 
 
 @dataclass(frozen=True)

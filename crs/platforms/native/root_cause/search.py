@@ -27,7 +27,7 @@ from crs.platforms.templating.fix import Change, Doubt, Fix
 log = structlog.get_logger()
 
 _MOST_EDITS, _TRIALS = 6, 6
-_LEAKS = Doubt(0.4, "the inputs that it refuses leak memory")
+_LEAKS = Doubt(0.6, "the inputs that it refuses leak memory")
 
 
 def root_cause_patches(bug: Bug, builds: BuildManager, examples: Examples) -> Iterator[Patch]:

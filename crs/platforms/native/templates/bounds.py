@@ -11,7 +11,7 @@ from crs.platforms.native.templates.capacity import capacities
 from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.templating.fix import NO_DOUBT, Doubt, Fix
 
-_GUESSED = Doubt(0.6, "nothing shows that its limit is the buffer's size")
+_GUESSED = Doubt(0.4, "nothing shows that its limit is the buffer's size")
 _FRAMES = 3
 
 

@@ -13,7 +13,7 @@ from crs.platforms.native.templates.capacity import capacities
 from crs.platforms.native.templates.crash_context import CrashContext, is_alone
 from crs.platforms.templating.fix import Doubt, Fix
 
-_CUT = Doubt(0.65, "it cuts a long text short, and the caller is not told")
+_CUT = Doubt(0.75, "it cuts a long text short, and the caller is not told")
 
 
 def limit_writes(context: CrashContext) -> Iterator[Fix]:
