@@ -80,7 +80,7 @@ class Evidence:
             count = f"{seen.results} of {seen.compared} valid inputs"
             return 0.5, f"{seen.function} returns something else for {count}"
         if not self.exercised:
-            return 0.7, "no valid input is known to run the code that it changes"
+            return 0.8, "no valid input is known to run the code that it changes"
         if self.drift or self.output_changed or seen.memory:
             sign = "other output" if self.output_changed else f"{seen.function} writes other data"
             sign = f"line counts change at {_some(self.drift)}" if self.drift else sign

@@ -49,6 +49,8 @@ class Condition:
     row: int
     """Where it first holds in the first crashing run."""
     exact: bool = False
+    access: Access | None = None
+    """Set if it says that this access leaves an array, as it would anywhere in the function."""
     fitted: bool = False
     """Whether it compares values that only happen to separate the runs that were made."""
 
@@ -179,7 +181,7 @@ def _bounds(hits: Hits, access: Access, *, exact: bool) -> Iterator[Condition]:
             cost = limit.cost / 2 + (limit.expression.is_constant and not declared) / 4
             cost += 1.5 * (padding > 1) - min(fixed, 64) / 1000
             if held := list(_checked(hits, tests, holds, cost, [*terms, limit], exact=exact)):
-                yield from held
+                yield from (replace(each, access=access if declared else None) for each in held)
                 break
 
 

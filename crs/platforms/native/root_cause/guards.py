@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from crs.platforms.native.clang import scope
+from crs.platforms.native.clang.hazards import hazards, operands
+from crs.platforms.native.clang.syntax_tree import Node
 from crs.platforms.native.editing.guards import guarded
 from crs.platforms.native.root_cause.conditions import Condition, conditions
 from crs.platforms.native.root_cause.quantities import Hits
@@ -51,11 +53,27 @@ def _place_cost(hits: Hits) -> float:
 
 
 def _edits(hits: Hits, condition: Condition, cost: float) -> Iterator[Edit]:
-    seen, operands = _observed(hits, condition), [each.expression for each in condition.shown]
-    for way in guarded(hits.point.node, condition.tests, operands):
+    seen, shown = _observed(hits, condition), [each.expression for each in condition.shown]
+    twins = _twins(hits, condition)
+    for way in guarded(hits.point.node, condition.tests, shown):
         why = f"{seen} The patch {way.how}."
         doubt = min(way.doubt, _FITTED if condition.fitted else NO_DOUBT)
         yield Edit(way.changes, why, cost + way.cost, doubt, condition.text)
+        alike = (w for s in twins for w in guarded(s, condition.tests, shown) if w.how == way.how)
+        if more := [change for each in alike for change in each.changes]:
+            why += " It does the same before the function's other such accesses."
+            yield Edit((*way.changes, *more), why, cost + way.cost - 0.1, doubt, condition.text)
+
+
+def _twins(hits: Hits, condition: Condition) -> list[Node]:
+    """If some runs crash elsewhere: the other plain statements that make the very same access."""
+    access, node = condition.access, hits.point.node
+    if not access or len(condition.covers) == len(hits.crashes):
+        return []
+    parts = operands(access)
+    same = (h for h in hazards(scope.function_of(node)) if operands(h) == parts)
+    statements = (s for each in same for s in scope.enclosing_statements(each.node)[:1])
+    return list(dict.fromkeys(s for s in statements if s is not node and s.op == "="))
 
 
 def _observed(hits: Hits, condition: Condition) -> str:

@@ -25,7 +25,7 @@ from crs.platforms.native.templates.use_after_free.ends import (
     pointee,
     text_of,
 )
-from crs.platforms.templating.fix import Change, Fix
+from crs.platforms.templating.fix import Change, Doubt, Fix
 
 _JUMPS = ("ReturnStmt", "GotoStmt", "BreakStmt", "ContinueStmt", "CXXThrowExpr")
 
@@ -146,7 +146,8 @@ def drop_one(context: CrashContext) -> Iterator[Fix]:
             on_failure = block is not scope.body_of(free.function) and leaves(block)
             score = (0.6 if again else 0.3) * (2 if on_failure else 1)
             how = f"removes the call `{free.call.text}` from {free.function.name}"
-            yield context.fix(rewritten(free.statement, ()), how, score * free.score)
+            doubt = Doubt(0.75 if again else 0.6, "the object leaks wherever no other free follows")
+            yield context.fix(rewritten(free.statement, ()), how, score * free.score, doubt)
 
 
 FAMILIES = (read_first, free_last, free_when_replaced, unless_the_same, drop_one)
