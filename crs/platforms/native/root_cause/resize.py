@@ -28,7 +28,7 @@ _MOST_SLACK = 1 << 16
 _SMALL = 8
 _SECONDS = 5
 _RUNS_FOR_A_FIXED_SIZE = 20
-_INEXACT_COST = 20
+_INEXACT_COST, _FACTOR_COST = 20, 4
 _ADDED_ELEMENTS = (1, 4, 16, 64)
 
 
@@ -162,4 +162,4 @@ def _sizes(old: Quantity, hits: Hits) -> Iterator[tuple[str, Sequence[float], fl
             values = [value * factor + extra for value in part.values]
             text = part.expression.operand(PRODUCT) + f" * {factor}" * (factor > 1) + plus
             if all(map(operator.ge, values, old.values)):
-                yield text, values, cost + 1.5 + factor / 10, True
+                yield text, values, cost + _FACTOR_COST + factor / 10, True
