@@ -17,6 +17,7 @@ from crs.sandbox.protocol import Mount
 
 _OUTPUT_FLAGS = ("-o", "-MF", "-MT", "-MQ")
 _NOT_FOR_PARSING = re.compile(r"-[cS]|-M.*|-o.+|-Wp,-M.*|[^-].*\.(o|a|so[.\d]*)")
+_UNITS_TRIED = 4
 _FIND_FLAGS = Path(__file__).with_name("find_flags.sh").read_text()
 
 
@@ -44,8 +45,8 @@ class Command:
         return [path for path, origin in self.origins.items() if origin == own] or [own]
 
 
-Commands = Callable[[Place, Sequence[Place]], Command | None]
-"""Gives a file's. A header gets that of one of the other files, which are its callers."""
+Commands = Callable[[Place, Sequence[Place]], Sequence[Command]]
+"""Gives a file's, best first. For a header, those of the other files, its callers, come first."""
 
 
 def path_of(place: Place) -> str:
@@ -60,13 +61,7 @@ def recorded(recording: Recording) -> Commands:
     paths = {version: path for path, version in recording.sources.items()}
     steps = [step for step in recording.steps if plan.takes_flags(step)]
 
-    def command(place: Place, callers: Sequence[Place]) -> Command | None:
-        versions = [recording.sources.get(path_of(each)) for each in (place, *callers)]
-        found = [(s, u) for s in steps if versions[0] in s.inputs.values() for u in s.units]
-        rank = {version: n for n, version in reversed(list(enumerate(versions)))}
-        if not found:
-            return None
-        step, unit = min(found, key=lambda f: rank.get(f[0].inputs[f[1]], len(versions)))
+    def command(step: Step, unit: str) -> Command:
         return Command(
             _for_parsing(step, unit),
             step.cwd,
@@ -76,7 +71,18 @@ def recorded(recording: Recording) -> Commands:
             [Mount(recording.folder, MOUNT)],
         )
 
-    return command
+    def commands(place: Place, callers: Sequence[Place]) -> list[Command]:
+        versions = [recording.sources.get(path_of(each)) for each in (place, *callers)]
+        found = [(s, u) for s in steps if versions[0] in s.inputs.values() for u in s.units]
+        rank = {version: n for n, version in reversed(list(enumerate(versions)))}
+
+        def remoteness(each: tuple[Step, str]) -> tuple[int, bool]:
+            is_namesake = Path(each[1]).stem == Path(place[1]).stem
+            return rank.get(each[0].inputs[each[1]], len(versions)), not is_namesake
+
+        return [command(*each) for each in sorted(found, key=remoteness)[:_UNITS_TRIED]]
+
+    return commands
 
 
 def _for_parsing(step: Step, unit: str) -> list[str]:
@@ -95,9 +101,9 @@ def worked_out(builds: BuildManager) -> Commands:
     """For a build that is not recorded, such as a kernel's. Its image need not have clang."""
     known: dict[Place, Command] = {}
 
-    def command(place: Place, callers: Sequence[Place]) -> Command | None:
+    def commands(place: Place, callers: Sequence[Place]) -> list[Command]:
         if not (unit := next((each for each in (place, *callers) if is_unit(each[1])), None)):
-            return None
+            return []
         if unit not in known:
             clang, root = sandbox_tools.clang(builds.config.tools), f"/src/{unit[0]}"
             # A workspace that was filled from the cache lacks the headers that a build makes.
@@ -108,6 +114,6 @@ def worked_out(builds: BuildManager) -> Commands:
                         break
             flags = decode(done.stdout).splitlines()
             known[unit] = Command([*clang, *flags, path_of(unit)], root, path_of(unit))
-        return known[unit]
+        return [known[unit]]
 
-    return command
+    return commands

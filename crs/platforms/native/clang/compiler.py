@@ -55,6 +55,7 @@ class Compiler:
         self._commands = commands
         self._sources: dict[Place, Source] = {}
         self._units: dict[str, Unit | None] = {}
+        self._homes: dict[Place, Command] = {}
         self._old_errors: dict[str, set[str]] = {}
 
     @staticmethod
@@ -80,17 +81,19 @@ class Compiler:
         return self._sources[place]
 
     def function(self, place: Place, line: int, callers: Sequence[Place] = ()) -> Node | None:
-        """A header is parsed in the unit of one of its `callers`, if there is one."""
-        unit = self._unit(place, line, callers)
-        return unit.function_at(self.source(place), line) if unit else None
+        """A header's may be in only one unit, such as the one that defines a macro for it."""
+        for command in self._commands(place, callers)[: 1 if is_unit(place[1]) else None]:
+            unit = self._unit(command, place, line)
+            if unit and (found := unit.function_at(self.source(place), line)):
+                self._homes[place] = command
+                return found
+        return None
 
     def _at_head(self, place: Place) -> str:
         history = self._builds.challenge.sources[place[0]]
         return decode(file.data) if (file := history.file(history.head, place[1])) else ""
 
-    def _unit(self, place: Place, line: int, callers: Sequence[Place]) -> Unit | None:
-        if not (command := self._commands(place, callers)):
-            return None
+    def _unit(self, command: Command, place: Place, line: int) -> Unit | None:
         long = self.source(place).text.count("\n") > _LONG_FILE_LINES
         if (key := f"{command.unit}:{long and line // _NEAR_LINES}") not in self._units:
             texts = {place: self._shortened(place, line)} if long else {}
@@ -100,7 +103,8 @@ class Compiler:
     def errors(self, texts: Mapping[Place, str], near: Sequence[Place] = ()) -> dict[int, str]:
         """By line, the errors that new texts of some files bring into one unit of each."""
         errors: dict[int, str] = {}
-        commands = {found.unit: found for place in texts if (found := self._commands(place, near))}
+        own = ([self._homes[p]] if p in self._homes else self._commands(p, near) for p in texts)
+        commands = {each[0].unit: each[0] for each in own if each}
         for unit, command in commands.items():
             if new := self._check(command, texts):
                 if unit not in self._old_errors:

@@ -66,6 +66,9 @@ def saved(number):
 FILES = {
     "lib.c": UNSAFE,
     "two.c": COPY + COPY.replace("first", "second"),
+    "single.h": "#ifdef WITH_CODE\n" + COPY.replace("first", "single") + "#endif\n",
+    **{f"{name}.c": '#include "single.h"\nint ' + f"{name};\n" for name in ("a_user", "z_user")},
+    "m_code.c": '#define WITH_CODE\n#include "single.h"\n',
     **{f"saved{n}.c": saved(n)[0] for n in range(len(SAVED))},
 }
 
@@ -126,6 +129,11 @@ def test_a_guard_is_written_as_the_file_writes_them_byte_for_byte(kit, builds, n
 def test_two_crashes_of_one_bug_get_one_patch_for_both(kit, builds):
     crashes = (overflow(FILES["two.c"], name, "two.c") for name in ("first", "second"))
     assert applied(kit, patches(builds, *crashes)[0], "two.c").count(b"n > sizeof(key)") == 2
+
+
+def test_a_header_is_read_in_the_one_unit_that_has_its_code(kit, builds):
+    patch = patches(builds, overflow(FILES["single.h"], "single", "single.h"))[0]
+    assert b"if (n > sizeof(key))" in applied(kit, patch, "single.h")
 
 
 def test_the_explanation_has_what_was_reported_and_what_was_changed(builds):
