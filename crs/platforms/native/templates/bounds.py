@@ -3,10 +3,18 @@
 from collections.abc import Iterator
 
 from crs.platforms.native.clang import flow, scope
-from crs.platforms.native.clang.expressions import SUM, Expression, expression, number
+from crs.platforms.native.clang.expressions import (
+    SUM,
+    Expression,
+    element_count,
+    expression,
+    number,
+    parts,
+)
 from crs.platforms.native.clang.hazards import Access, hazards, in_callee, through
-from crs.platforms.native.clang.syntax_tree import Node
+from crs.platforms.native.clang.syntax_tree import ORDERINGS, Node
 from crs.platforms.native.editing.comparisons import Comparison, exceeds
+from crs.platforms.native.editing.statements import replaced
 from crs.platforms.native.templates.capacity import capacities
 from crs.platforms.native.templates.crash_context import CrashContext
 from crs.platforms.templating.fix import NO_DOUBT, Doubt, Fix
@@ -97,4 +105,25 @@ def _too_low(
             yield from context.guards(node, [test], sides, 1.05 * weight)
 
 
-FAMILIES = (check_bounds,)
+def lower_limit(context: CrashContext) -> Iterator[Fix]:
+    """The function does check its index, but against a local limit that may exceed the array."""
+    for access, weight in accesses(context):
+        if not (access.index and access.base.type.length > 1):
+            continue
+        function, types = scope.function_of(access.node), access.node.unit.types
+        room = element_count(access.base, types).text
+        for test in (each for each in function.all if each.op in ORDERINGS):
+            counts = any(each.text in access.index.paths for each in parts(test))
+            limits = (s.uncast for s in test.children if s.text not in access.index.paths)
+            for limit in (each for each in limits if counts and each.kind == "DeclRefExpr"):
+                stores = [
+                    by for place, by in scope.stores(function) if flow.key(place) == flow.key(limit)
+                ]
+                value = stores[0][0] if len(stores) == 1 and stores[0].kind == "VarDecl" else None
+                if value and value.is_written and (old := expression(value)):
+                    text = f"{old.operand(SUM)} < {room} ? {old.operand(SUM)} : {room}"
+                    how = f"holds `{limit.text}` to `{room}`"
+                    yield context.fix([replaced(value, text)], how, 1.3 * weight)
+
+
+FAMILIES = (check_bounds, lower_limit)

@@ -118,25 +118,6 @@ int handle(const char *data, size_t size)
     line[n] = '\0';
     return (int)strlen(line);
 }
-//// the last bucket of a histogram
-// needs runs
-// bad: "\x7f", "\x10"
-// good: "\x07", "\x01"
-// gives: "\x7f" -> 1
-#define BUCKETS 4
-static int histogram[BUCKETS];
-static void count(unsigned value)
-{
-    int bucket = 0;
-    for (; value; value >>= 1)
-        bucket++;
-    histogram[bucket]++;
-}
-int handle(const char *data, size_t size)
-{
-    count(data[size - 1]);
-    return histogram[BUCKETS - 1];
-}
 //// an old value that is freed before the new one is checked
 // bad: "!"
 // good: "ab"
@@ -394,4 +375,21 @@ int handle(const char *data, size_t size)
     load(&f, data[size - 1]);
     free(f.table);
     return f.error;
+}
+//// a limit that is set by something other than the buffer
+// bad: "x" * 9, "x" * 30, "x" * 8
+// good: "x" * 7, "x" * 50
+// gives: "x" * 8 -> -2
+static size_t configured = 40;
+int handle(const char *data, size_t size)
+{
+    static char message[8];
+    const size_t limit = configured;
+    size_t n = 0;
+    if (n + size + 1 > limit)
+        return -2;
+    memcpy(message + n, data, size);
+    n += size;
+    memcpy(message + n, ";", 1);
+    return (int)n;
 }

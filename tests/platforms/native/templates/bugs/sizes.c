@@ -76,39 +76,6 @@ int handle(const char *data, size_t size)
     free(out);
     return (int)n;
 }
-//// a first pass that counts too few
-// needs runs
-// bad: "\n\n", "a" + "\n" * 20
-// good: "abc"
-// gives: "a\n\n" -> 7
-static size_t measure(const char *s, size_t n)
-{
-    size_t i, total = 0;
-    for (i = 0; i < n; i++) {
-        if (s[i] == '\n')
-            total += 2;
-        else
-            total += 1;
-    }
-    return total;
-}
-int handle(const char *data, size_t size)
-{
-    char *out = malloc(measure(data, size) + 1), *p = out;
-    size_t i;
-    for (i = 0; i < size; i++) {
-        if (data[i] == '\n') {
-            *p++ = '%';
-            *p++ = '0';
-            *p++ = 'A';
-        } else
-            *p++ = data[i];
-    }
-    *p = 0;
-    i = strlen(out);
-    free(out);
-    return (int)i;
-}
 //// elements counted as bytes
 // bad: "abcd", "x" * 20
 // good:

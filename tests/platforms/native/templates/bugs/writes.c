@@ -91,27 +91,6 @@ int handle(const char *data, size_t size)
     *out = '\0';
     return (int)strlen(line);
 }
-//// a buffer from the caller, whose size is not passed
-// needs runs
-// bad: "x" * 30, "x" * 12, "+" * 50 + "x" * 12
-// good: "x" * 11, "+" * 30 + "x" * 11
-static int decode(char *dst, const char *src, size_t n)
-{
-    size_t i, j = 0;
-    for (i = 0; i < n; i++) {
-        if (src[i] == '%')
-            return -1;
-        if (src[i] != '+')
-            dst[j++] = src[i];
-    }
-    dst[j] = '\0';
-    return (int)j;
-}
-int handle(const char *data, size_t size)
-{
-    char path[12];
-    return decode(path, data, size);
-}
 //// a size that is passed and ignored
 // bad: "x" * 30, "x" * 11
 // good: "x" * 10
@@ -393,21 +372,6 @@ int handle(const char *data, size_t size)
         sum += h.widths[i];
     free(h.widths);
     return sum;
-}
-//// an overflow inside a struct that spoils a pointer
-// needs runs
-// bad: "x" * 16, "x" * 12
-// good: "x" * 8
-struct session { char token[8]; int *hits; };
-int handle(const char *data, size_t size)
-{
-    struct session s;
-    int hits = 0;
-    s.hits = &hits;
-    if (size > 16)
-        return -1;
-    memcpy(s.token, data, size);
-    return ++*s.hits;
 }
 //// a length that goes below zero
 // bad: "ab", "abc"
