@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from crs.cancellation import Cancellation
 from crs.challenge.challenge import Challenge
 from crs.domain import CheckOutcome, Combination, CommitRanking, Finding, Patch, Run
 from crs.report.mbox import as_mbox
@@ -96,7 +97,9 @@ class ReportWriter:
         alone = not (finding.reproduction and finding.reproduction.sequence)
         added = None
         if self._challenge and alone:
-            added = regression_input(self._challenge, patch.source, finding.pov.harness, data)
+            # The last report is written after the run is cancelled, and still needs git.
+            with Cancellation().active():
+                added = regression_input(self._challenge, patch.source, finding.pov.harness, data)
         return as_mbox(finding, checks, patch, added)
 
     def _write_combined(
