@@ -109,8 +109,24 @@ public:
     }
 };
 
+class Cache {
+    int *all_ = new int(7), *last_ = all_;
+
+public:
+    void drop()
+    {
+        delete all_;
+    }
+    int get() const { return last_ ? *last_ : 0; }
+};
+
 extern "C" int handle(const unsigned char *data, size_t size)
 {
+    if (size == 3) {
+        Cache cache;
+        cache.drop();
+        return cache.get();
+    }
     try {
         return size < 2 ? 0 : Names(data[0]).at(data[1]);
     } catch (const std::runtime_error &) {
@@ -167,7 +183,7 @@ def test_what_a_helper_reads_is_checked_by_its_caller(builds):
     assert (added, patch.doubt) == ("if (size < 5) return -1;", "")
 
 
-def test_a_method_of_a_template_throws_as_its_class_does(tmp_path):
+def test_methods_throw_as_their_class_does_and_clear_what_they_delete(tmp_path):
     kit = Kit(tmp_path, language="c++")
     rule = "/work/%.o: /src/%.cc\n\tmkdir -p $(@D) && $(CXX) $(FLAGS) -c $< -o $@\n"
     kit.write(
@@ -177,6 +193,8 @@ def test_a_method_of_a_template_throws_as_its_class_does(tmp_path):
     kit.repo.commit({"lib.cc": CPP})
     with kit.builds() as builds:
         added = first_patch(builds, b"\x04\x05")[1]
+        cleared = next(PLATFORM.templates(verifier_of(builds, b"abc")[1], builds))
+    assert "+        if (last_ == all_)\n+            last_ = NULL;" in cleared.diff
     assert added == 'if (index >= ids_.size()) throw std::runtime_error("invalid index");'
 
 
