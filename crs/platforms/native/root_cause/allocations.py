@@ -27,7 +27,7 @@ class Allocation:
     @property
     def with_slack(self) -> list[Change]:
         source, start, end = self.size.source, self.size.start, self.size.end
-        return [Change(source, start, start, "("), Change(source, end, end, f") + {SLACK}")]
+        return [Change(source, start, start, "(("), Change(source, end, end, f") + {SLACK})")]
 
 
 def allocation(frames: Iterable[Node], users: Iterable[Node]) -> Allocation | None:

@@ -52,7 +52,9 @@ def larger_buffers(
     probed = experiments.frames.accepted([found.point], changes)
     if not probed or not (runner := experiments.runner(probed, changes)):
         return []
-    runs = distinct(site.runs)
+    # A very long input may need more than can be added, and would show nothing.
+    first, *others = distinct(site.runs)
+    runs = [first, *(run for run in others if len(run.data) < _MOST_SLACK // _SMALL)]
     inputs = [run.data for run in runs[:: 1 + len(runs) // 20]]
     edits = _larger_allocations(replace(found, point=probed[0]), runner, inputs)
     return sorted(edits, key=lambda edit: edit.cost)[:2]
