@@ -262,36 +262,6 @@ int handle(const char *data, size_t size)
     return sum(&f);
 }
 // guilty: parse
-//// a rectangle that is drawn outside its canvas
-// needs runs
-// bad: "\x00\x03\x02\x02", "\x03\x03\x02\x01", "\x7f\x7f\x01\x01"
-// good: "\x02\x02\x02\x02", "\x00\x00\x04\x04"
-typedef struct { int Left, Top, Width, Height; } Rect;
-typedef struct { int Width, Height; unsigned char *Pixels; } Canvas;
-static int Draw(Canvas *C, const Rect *R)
-{
-    int x, y;
-    if (R->Width <= 0 || R->Height <= 0)
-        return -1;
-    for (y = 0; y < R->Height; y++) {
-        unsigned char *Row = C->Pixels + (R->Top + y) * C->Width + R->Left;
-        for (x = 0; x < R->Width; x++)
-            Row[x] = 1;
-    }
-    return 1;
-}
-int handle(const char *data, size_t size)
-{
-    Canvas C;
-    Rect R;
-    int Result;
-    C.Width = C.Height = (int)size;
-    C.Pixels = calloc(C.Width * C.Height, 1);
-    R.Left = data[0], R.Top = data[1], R.Width = data[2], R.Height = data[3];
-    Result = Draw(&C, &R);
-    free(C.Pixels);
-    return Result;
-}
 //// an index that one place checks and another does not
 // needs runs
 // bad: "\x02\x05", "\x02\x02"

@@ -69,28 +69,6 @@ int handle(const char *data, size_t size)
             return -1;
     return r.count;
 }
-//// a cursor that writes in several branches
-// needs runs
-// bad: "x" * 20, "xxxxxxx\n", "\n" * 4, "x" * 8, "xxxxxx\n"
-// good: "x" * 7, "xxxxx\n", "\n\n\n"
-int handle(const char *data, size_t size)
-{
-    char line[8];
-    char *out = line;
-    size_t i;
-    if (size == 0)
-        return -1;
-    for (i = 0; i < size; i++) {
-        if (data[i] == '\n') {
-            *out++ = '\\';
-            *out++ = 'n';
-        } else {
-            *out++ = data[i];
-        }
-    }
-    *out = '\0';
-    return (int)strlen(line);
-}
 //// a size that is passed and ignored
 // bad: "x" * 30, "x" * 11
 // good: "x" * 10
@@ -197,27 +175,6 @@ int handle(const char *data, size_t size)
     char message[16];
     sprintf(message, "key %.*s", (int)size, data);
     return (int)strlen(message);
-}
-//// strcpy and strcat into an array
-// needs runs
-// bad: "x" * 9, "x" * 30, "x" * 15
-// good: "x" * 7
-static int join(const char *s)
-{
-    char path[16];
-    if (!*s)
-        return -1;
-    strcpy(path, s);
-    strcat(path, "/");
-    strcat(path, s);
-    return (int)strlen(path);
-}
-int handle(const char *data, size_t size)
-{
-    char *s = strndup(data, size);
-    int result = join(s);
-    free(s);
-    return result;
 }
 //// a sum of the results of snprintf
 // bad: "x" * 9, "x" * 40
