@@ -28,7 +28,7 @@ _MOST_SLACK = 1 << 16
 _SMALL = 8
 _SECONDS = 5
 _RUNS_FOR_A_FIXED_SIZE = 20
-_INEXACT_COST, _FACTOR_COST = 20, 4
+_INEXACT_COST, _FACTOR_COST = 5, 4
 _ADDED_ELEMENTS = (1, 4, 16, 64)
 
 
@@ -128,7 +128,8 @@ def _larger_allocations(
                 next(n for n in size.upward() if n.bare is not size.bare).op == "*" and "+" in text
             )
             change = Change(size.source, size.start, size.end, f"({text})" if is_factor else text)
-            yield Edit((change,), why, cost + (1 - exact) * (1 if is_bound else _INEXACT_COST) - 1)
+            inexact = 0 if exact == 1 else _INEXACT_COST + 1 - exact
+            yield Edit((change,), why, cost + inexact - 1)
 
 
 def _least_slack(runner: ProbeRunner, inputs: Sequence[bytes]) -> list[int]:
