@@ -6,7 +6,6 @@ import posixpath
 import re
 import string
 import zlib
-from collections import Counter
 from typing import NamedTuple
 
 from crs.challenge.challenge import Challenge
@@ -33,8 +32,8 @@ def regression_input(
     """None unless one folder of the source is clearly the harness's."""
     history = challenge.sources[source]
     split = (posixpath.split(path) for path in history.paths if not LANGUAGES.of(path))
-    counts = Counter(folder for folder, name in split if not _NOT_INPUTS.fullmatch(name))
-    folders = [each for each in counts if _CORPUS.search(each) and _PLAIN.fullmatch(each)]
+    with_data = {folder for folder, name in split if not _NOT_INPUTS.fullmatch(name)}
+    folders = [each for each in with_data if _CORPUS.search(each) and _PLAIN.fullmatch(each)]
     harnesses = challenge.project.harnesses
     words = _words(harnesses[harness].name)
     named = [each for each in folders if words and words <= _words(each)]

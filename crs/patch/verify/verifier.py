@@ -243,9 +243,8 @@ class Verifier:
         fuzz_round = FuzzRound(harness, _CORPUS_SECONDS, seeds=mutations(known.data), mutate=False)
         with self._builds.built(spec.replace(patches=())) as workspace:
             inputs = [own[0] for own in self._engine.fuzz(workspace, fuzz_round).crashes.values()]
-        for data, replay in zip(
-            inputs, self._builds.replay_cached(HEAD, harness, inputs), strict=True
-        ):
+        replays = self._builds.replay_cached(HEAD, harness, inputs)
+        for data, replay in zip(inputs, replays, strict=True):
             found = reproducer_of(harness, data, replay) if replay.fired else None
             if found and is_among(after.crash, [found.crash]):
                 alike = similarity(found.crash, known.crash) >= Similarity.SAME_OBJECT

@@ -47,14 +47,15 @@ def patches(source: str, fixes: Iterable[Fix], most: int) -> Iterator[Patch]:
     """The first fixes that give different diffs."""
     seen: set[str] = set()
     for fix in fixes:
-        if (patch := _patch(source, fix)) and patch.diff not in seen:
+        if (patch := patch_of(source, fix)) and patch.diff not in seen:
             seen.add(patch.diff)
             yield patch
             if len(seen) == most:
                 return
 
 
-def _patch(source: str, fix: Fix) -> Patch | None:
+def patch_of(source: str, fix: Fix) -> Patch | None:
+    """None if its changes overlap, or no diff can say them."""
     if not (diff := diff_of(fix.texts() or {})):
         return None
     chance, doubt = fix.doubt

@@ -32,6 +32,13 @@ def operands_of(condition: Node) -> list[Node]:
     return [condition]
 
 
+def is_conditional(node: Node) -> bool:
+    """Whether the `&&`, `||` or `?:` just above it may leave it unevaluated."""
+    parent = node.parent or node
+    branches = parent.op in ("&&", "||") or parent.kind == "ConditionalOperator"
+    return branches and node is not parent[0]
+
+
 def branches_of(statement: Node) -> list[Node]:
     """The statements directly inside another."""
     if statement.kind == "CompoundStmt":

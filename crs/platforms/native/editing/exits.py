@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from crs.code.text import without_comments
 from crs.platforms.native.clang import scope
 from crs.platforms.native.clang.expressions import parts
-from crs.platforms.native.clang.syntax_tree import CALLS, LOOPS, Node
+from crs.platforms.native.clang.syntax_tree import CALLS, LOOPS, ORDERINGS, Node
 
 _JUMPS = ("ReturnStmt", "GotoStmt", "CXXThrowExpr")
 _STRING = r'"(?:\\.|[^"\\])*"'
@@ -95,7 +95,7 @@ def _copied(function: Node, at: Node, about: Set[str], message: str) -> Iterator
         texts = dict.fromkeys(_reworded(each, message) for each in (*kept, last))
         test = scope.condition_of(branch.parent) if branch.parent else branch
         cost = 3 * (1 - score) + 0.5 * bool(_OUT_OF_MEMORY.search(" ".join(texts)))
-        cost += 0.15 * (not any(each.op in ("<", "<=", ">", ">=") for each in test.all))
+        cost += 0.15 * (not any(each.op in ORDERINGS for each in test.all))
         cost += 0.25 * about.isdisjoint(each.text for each in parts(test))
         apart = abs(branch.line - at.line)
         # Where data does not match, the function does what it should for data that is missing.

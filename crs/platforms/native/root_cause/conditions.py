@@ -24,6 +24,7 @@ from crs.platforms.native.clang.expressions import (
     size_of,
 )
 from crs.platforms.native.clang.hazards import Access, Hazard, ZeroOperand, operands
+from crs.platforms.native.clang.syntax_tree import ORDERINGS
 from crs.platforms.native.editing.comparisons import Comparison, any_of, exceeds, is_zero
 from crs.platforms.native.root_cause.points import Point
 from crs.platforms.native.root_cause.probe_runner import Run
@@ -105,8 +106,7 @@ def _follows(hits: Hits, hazard: Hazard) -> bool:
         parent = node.parent
         if not parent or parent.kind in ("CompoundStmt", "ForStmt", "WhileStmt", "DoStmt"):
             break
-        branches = parent.op in ("&&", "||") or parent.kind == "ConditionalOperator"
-        if (branches and node is not parent[0]) or node in scope.branches_of(parent):
+        if scope.is_conditional(node) or node in scope.branches_of(parent):
             break
     return False
 
@@ -273,5 +273,5 @@ def _are_akin(hits: Hits, operands: Sequence[Quantity], *, alone: bool) -> bool:
     if operands[-1].is_room or alone:
         return operands[-1].is_room
     texts = {each.text for each in operands}
-    tests = (n for n in scope.function_of(hits.point.node).all if n.op in ("<", "<=", ">", ">="))
+    tests = (n for n in scope.function_of(hits.point.node).all if n.op in ORDERINGS)
     return any(texts <= {e.text for e in parts(test)} for test in tests)

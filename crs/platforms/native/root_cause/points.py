@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from crs.platforms.native.clang import scope
+from crs.platforms.native.clang import flow, scope
 from crs.platforms.native.clang.expressions import (
     Expression,
     container_size,
@@ -15,7 +15,7 @@ from crs.platforms.native.clang.expressions import (
     size_of,
 )
 from crs.platforms.native.clang.hazards import Access, Hazard, hazards, operands
-from crs.platforms.native.clang.syntax_tree import CALLS, LOOPS, Node
+from crs.platforms.native.clang.syntax_tree import CALLS, LOOPS, ORDERINGS, Node
 
 _POINTS_A_FRAME = 8
 _VARIABLES, _CONSTANTS, _EXTENTS, _HAZARDS = 40, 14, 7, 12
@@ -146,7 +146,7 @@ def _relevant(function: Node, evaluated: Node, risks: Sequence[Hazard]) -> dict[
         add((e for e in map(expression, call.arguments) if e and not e.is_constant), 0)
     tests = [scope.condition_of(each) for each in evaluated.upward()]
     tests += [scope.condition_of(each) for each in scope.preceding_statements(evaluated)]
-    comparisons = [n for test in tests for n in test.all if n.op in ("<", "<=", ">", ">=", "!=")]
+    comparisons = [n for test in tests for n in test.all if n.op in (*ORDERINGS, "!=")]
     earlier = [(_name(place), by) for place, by in scope.stores(function)]
     for steps in (1, 2, 3):
         known = {each.text for each, had in distance.items() if had < steps}
@@ -165,8 +165,8 @@ def _relevant(function: Node, evaluated: Node, risks: Sequence[Hazard]) -> dict[
 
 
 def _parameters(function: Node) -> Iterator[Expression]:
-    for each in function.children:
-        if each.kind == "ParmVarDecl" and each.name:
+    for each in flow.parameters(function):
+        if each.name:
             found = Expression(each.name, each.type, paths=frozenset([each.name]))
             yield container_size(found) if each.type.kind == "container" else found
 
@@ -192,7 +192,7 @@ def named_constants(function: Node, near: Node) -> list[Expression]:
     found = []
     for node in sorted(function.all, key=lambda each: abs(each.start - near.start)):
         user = node.parent
-        counts = user and (user.op in ("<", "<=", ">", ">=", "*") or user.kind in CALLS)
+        counts = user and (user.op in (*ORDERINGS, "*") or user.kind in CALLS)
         if counts and node.type.kind == "integer" and not node.find("MemberExpr", *CALLS, *LOOPS):
             value = expression(node)
             if (

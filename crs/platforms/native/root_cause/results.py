@@ -10,7 +10,7 @@ from functools import cached_property
 from crs.build.manager import BuildManager
 from crs.code.diff import line_after, read_diff
 from crs.domain import Patch
-from crs.platforms.native.clang import scope
+from crs.platforms.native.clang import flow, scope
 from crs.platforms.native.clang.syntax_tree import Node
 from crs.platforms.native.root_cause.conditions import undefined_runs
 from crs.platforms.native.root_cause.frames import Frames
@@ -85,7 +85,7 @@ class ResultComparer:
 
 def _watched(function: Node) -> list[Change]:
     source, opening = function.source, scope.body_of(function).start + 1
-    parameters = (each for each in function.children if each.kind == "ParmVarDecl" and each.name)
+    parameters = (each for each in flow.parameters(function) if each.name)
     pointers = [each.name for each in parameters if each.type.kind == "pointer" and each.type.name]
     held = "".join(f"(const void *){name}, " for name in pointers[:_MOST_POINTERS])
     guard = f"const void *crs_held[] __attribute__((cleanup(crs_leave))) = {{{held}0}};"

@@ -8,7 +8,6 @@ import structlog
 
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Location
-from crs.code.text import printable
 from crs.domain import Crash, Patch
 from crs.platforms.native.clang.stacks import with_lines
 from crs.platforms.native.root_cause.conditions import undefined_runs
@@ -21,7 +20,7 @@ from crs.platforms.native.root_cause.probe_runner import Run
 from crs.platforms.native.root_cause.quantities import Hits
 from crs.platforms.native.root_cause.resize import larger_buffers
 from crs.platforms.templating.bug import Bug, Examples
-from crs.platforms.templating.families import diff_of
+from crs.platforms.templating.families import patch_of
 from crs.platforms.templating.fix import Change, Doubt, Fix
 
 log = structlog.get_logger()
@@ -52,15 +51,9 @@ class _Search:
                 experiments.harness, list(experiments.crashing), clean, self._undefined
             )
             why = " ".join(edit.why for edit in edits)
-            chance, doubt = min(edit.doubt for edit in edits)
-            texts = Fix(_changes(edits), why, 0).texts() or {}
-            yield Patch(
-                source=self._frames.source,
-                diff=diff_of(texts),
-                why=printable(why),
-                doubt=doubt,
-                chance=chance,
-            )
+            whole = Fix(_changes(edits), why, 0, min(edit.doubt for edit in edits))
+            if patch := patch_of(self._frames.source, whole):
+                yield patch
 
     def _needed(self, edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
         """Without those that a later one has made idle, as a check of 2 bytes is by one of 4."""

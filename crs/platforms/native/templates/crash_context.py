@@ -144,17 +144,11 @@ class CrashContext:
         first = statement.kind in ("IfStmt", "SwitchStmt") and inside[:1] == operands_of[:1]
         places = [*inside * (statement.kind != "SwitchStmt"), *[statement] * (first or not inside)]
         between = takewhile(lambda each: each is not next(iter(inside), statement), at.upward())
-        if any(_is_conditional(each) for each in between):
+        if any(map(scope.is_conditional, between)):
             doubt = min(doubt, _HOISTED)
         for way in (way for place in places for way in guarded(place, tests, operands)):
             how = f"checks for `{any_of(tests)}`, and {way.how}"
             yield self.fix(way.changes, how, score * 0.85**way.cost, min(doubt, way.doubt))
-
-
-def _is_conditional(node: Node) -> bool:
-    parent = node.parent or node
-    branches = parent.op in ("&&", "||") or parent.kind == "ConditionalOperator"
-    return branches and node is not parent[0]
 
 
 def statement_of(node: Node) -> Node:
