@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bench import large_builds, large_report, large_results, large_runs, made, recipe
+from bench import large_builds, large_report, large_results, large_runs, made, product, recipe
 from bench.command import guarded, positive, save
 from bench.errors import BenchError
 from bench.rig import bugs_of
@@ -18,9 +18,13 @@ MEASURES = ("plain", "run", "candidate", "pov")
 Measurement = tuple[str, Callable[[], BaseModel]]
 
 
+def _results(args: argparse.Namespace) -> str:
+    return "large-model" if args.model else "large"
+
+
 def measurements(name: str, path: Path, args: argparse.Namespace) -> Iterator[Measurement]:
     """What is asked for, in order: the name of each result, and how to get it."""
-    folder, wanted = path / "large", args.measure or MEASURES
+    folder, wanted = path / _results(args), args.measure or MEASURES
     bugs = bugs_of(path)
     if unknown := set(args.bug) - {bug.label for bug in bugs}:
         labels = ", ".join(bug.label for bug in bugs)
@@ -30,7 +34,8 @@ def measurements(name: str, path: Path, args: argparse.Namespace) -> Iterator[Me
     if "plain" in wanted or "candidate" in wanted:
         yield "plain", plain.measure
     if "run" in wanted:
-        yield "run", partial(large_runs.search, path, out, args.seconds, args.stop_after)
+        env = product.model_variables() if args.model else {}
+        yield "run", partial(large_runs.search, path, out, args.seconds, args.stop_after, env)
     if "candidate" in wanted:
         # The run has built and recorded the head. Without one, that is done first and not timed.
         scratch = out / "scratch" if (out / "scratch").is_dir() else folder / "scratch"
@@ -50,7 +55,7 @@ def measure(name: str, args: argparse.Namespace) -> bool:
     """Whether all went well. One failure does not stop the measurements after it."""
     path, complete = made.obtain(name, args.folder), True
     for result, take in measurements(name, path, args):
-        if (record := path / "large" / f"{result}.json").exists():
+        if (record := path / _results(args) / f"{result}.json").exists():
             continue
         print(f"{name}: measuring {result}", file=sys.stderr, flush=True)
         try:
@@ -72,10 +77,10 @@ def large(args: argparse.Namespace) -> int:
         complete = [args.report_only or measure(name, args) for name in names]
     finally:
         os.sched_setaffinity(0, allowed)
-    results = [large_results.load(name, args.folder / name / "large") for name in names]
+    results = [large_results.load(name, args.folder / name / _results(args)) for name in names]
     text = large_report.render(results)
     args.folder.mkdir(parents=True, exist_ok=True)
-    (args.folder / "large.md").write_text(f"{text}\n")
+    (args.folder / f"{_results(args)}.md").write_text(f"{text}\n")
     print(text)
     return 0 if all(complete) else 1
 
@@ -89,6 +94,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--stop-after", type=positive, metavar="N", help="end the search once N bugs are known")
     add("--bug", metavar="LABEL", action="append", default=[], help="give only this bug's PoV")
     add("--hidden", action="store_true", help="put the run's patches through the hidden checks")
+    add("--model", action="store_true", help="give the run the proxy that is set")
     add("--core", type=int, help="default: the last")
     add("--folder", type=Path, default=Path("build/bench/large"), help="keeps all that is made")
     add("--report-only", action="store_true", help="measure nothing")

@@ -1,7 +1,6 @@
 """Runs the system on a challenge from nothing, and notes when each thing was first reported."""
 
 import json
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from bench import meter, product, repair
 from bench.errors import BenchError
 from bench.large_results import HiddenChecks, PovRun, Run, builds_in
+from bench.repair import Env
 from bench.repair_report import Judged
 from bench.rig import Bug, bugs_of, open_rig
 from crs.store import safe_fs
@@ -18,13 +18,13 @@ Report = dict[str, Any]
 _OVERRUN_SECONDS = 300
 
 
-def search(made: Path, out: Path, seconds: int, stop_after: int | None) -> Run:
+def search(made: Path, out: Path, seconds: int, stop_after: int | None, env: Env) -> Run:
     def milestones(report: Report) -> Iterator[str]:
         if any(stats["executions"] for stats in report["fuzzing"]):
             yield "input"
 
     options = ["--stop-after", str(stop_after)] if stop_after else []
-    usage, reached = _watched(made, out, seconds, options, milestones)
+    usage, reached = _watched(made, out, seconds, options, milestones, env)
     labels = {bug.commit: bug.label for bug in bugs_of(made)}
     verdicts = _verdicts(out)
     commits = [finding["commit"] for finding in product.findings(out)]
@@ -52,7 +52,7 @@ def given_pov(made: Path, out: Path, bug: Bug, seconds: int) -> PovRun:
                     yield "end"
 
     options = [word for _, pov in bug.povs for word in ("--pov", str(pov))]
-    usage, reached = _watched(made, out, seconds, options, milestones)
+    usage, reached = _watched(made, out, seconds, options, milestones, {})
     patches = accepted(_verdicts(out), "gp", {bug.commit: bug.label}, usage.started)
     builds = builds_in(out / "scratch", usage.started)
     result = PovRun(
@@ -104,6 +104,7 @@ def _watched(
     seconds: int,
     options: Sequence[str],
     milestones: Callable[[Report], Iterator[str]],
+    env: Env,
 ) -> tuple[meter.Usage, dict[str, float]]:
     """One run, with when `report.json` first showed each milestone. The milestone `end` ends it."""
     reached: dict[str, float] = {}
@@ -116,11 +117,10 @@ def _watched(
 
     safe_fs.remove(out)
     out.parent.mkdir(parents=True, exist_ok=True)
-    argv: list[str | Path] = [*product.CRS, "run", made / "challenge", "--no-llm", "--jobs", "1"]
+    argv: list[str | Path] = [*product.CRS, "run", made / "challenge", "--jobs", "1"]
     argv += ["--sandbox", "local", "--time", str(seconds), "--out", out, *options]
-    env = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
     log = out.with_name(f"{out.name}.log")
-    usage = meter.run(argv, log, seconds + _OVERRUN_SECONDS, env, look)
+    usage = meter.run(argv, log, seconds + _OVERRUN_SECONDS, product.environment(env), look)
     # A run that had to be killed at the limit has still shown what it does in its time.
     if (usage.code and usage.wall_seconds < seconds) or not (out / "report.json").exists():
         raise BenchError(f"crs ended with code {usage.code}; see {log}")

@@ -36,6 +36,20 @@ def variables(tool: str) -> dict[str, str]:
     return dict(setting.split("=", 1) for setting in settings)
 
 
+def model_variables() -> dict[str, str]:
+    """The caller's settings for models, which `--model` passes on."""
+    if "AIXCC_LITELLM_HOSTNAME" not in os.environ:
+        raise BenchError("--model needs a proxy in AIXCC_LITELLM_HOSTNAME; see docs/models.md")
+    wanted = r"\w*(LITELLM|LLM|MODEL)|CRS_(POV_SUSPECTS|POV_TURNS|PATCH_TURNS|PATCH_MAKERS)"
+    return {name: value for name, value in os.environ.items() if re.match(wanted, name)}
+
+
+def environment(given: Mapping[str, str]) -> dict[str, str]:
+    """The caller's own settings, such as the address of a real server, must not reach a trial."""
+    plain = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
+    return {**plain, **given}
+
+
 def version() -> str:
     """A digest of the system's code."""
     return digest([PACKAGE])
@@ -87,13 +101,10 @@ def run_prepared(
     (out / "state").mkdir()
     (out / "state" / "lock").touch()
     argv: list[str | Path] = [*CRS, "run", made / "challenge", "--jobs", "1"]
-    argv += [] if "AIXCC_LITELLM_HOSTNAME" in (env or {}) else ["--no-llm"]
     argv += ["--sandbox", "local", "--time", str(seconds), "--out", out, *options]
-    # The caller's own settings, such as the address of a real server, must not reach a trial.
-    plain = {k: v for k, v in os.environ.items() if not k.startswith(("CRS_", "AIXCC_"))}
     limit = seconds + _OVERRUN_SECONDS
     ranked = (out / "triage.json").exists
-    everything = {**plain, **(env or {})}
+    everything = environment(env or {})
     usage = meter.run(argv, out / "log", limit, everything, enough, lambda: not ranked())
     if usage.code:
         raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")

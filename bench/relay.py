@@ -1,9 +1,9 @@
 """Lets a person, or a model with no API, stand in for the provider behind a real LiteLLM proxy.
 
   serve DIR         Park each request in DIR, and print the variables for `crs run`.
-  next DIR JOB      Print the next waiting request of triage, pov or patch.
+  take DIR          Claim a conversation that nobody is answering, and print all of it.
   show DIR ID       Print a request again, with all of its conversation.
-  reply DIR ID      Answer it from standard input, then print the next.
+  reply DIR ID      Answer it from standard input, then print that conversation's next turn.
 
 A reply is text, then any number of tool calls:
 
@@ -25,6 +25,8 @@ import re
 import signal
 import sys
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +34,9 @@ from bench.errors import BenchError
 
 Json = dict[str, Any]
 JOBS = ("triage", "pov", "patch")
-_PRICES = (5, 15)
+# Those of the middle models of OpenAI and Anthropic, in the price list of our LiteLLM.
+_PRICES = (2, 10)
 _PATIENCE = 4 * 3600
-_FOLLOW_SECONDS = 20
 
 
 def _write(path: Path, value: object) -> None:
@@ -48,12 +50,13 @@ def _read(path: Path) -> Json:
     return value
 
 
-def serve(folder: Path) -> None:
+def serve(folder: Path, jobs: Sequence[str]) -> None:
+    """The other jobs are given a model that the proxy does not list, and so do not run."""
     from bench.proxy import LiteLLM, Upstream, completion
 
-    for name in ("requests", "waiting", "replies"):
+    for name in ("requests", "waiting", "replies", "taken"):
         (folder / name).mkdir(parents=True, exist_ok=True)
-    for stale in (folder / "waiting").iterdir():
+    for stale in [*folder.glob("waiting/*"), *folder.glob("taken/*")]:
         stale.unlink()
     numbers = itertools.count(len(list((folder / "requests").iterdir())) + 1)
 
@@ -64,7 +67,7 @@ def serve(folder: Path) -> None:
         ticket = {
             "id": number,
             "job": request["model"].removeprefix("relay-"),
-            "conversation": hashlib.sha256(json.dumps(opening).encode()).hexdigest()[:6],
+            "conversation": hashlib.sha256(json.dumps(opening).encode()).hexdigest()[:12],
             "turn": 1 + sum(message["role"] == "assistant" for message in messages),
         }
         _write(folder / f"requests/{number}.json", {**ticket, "request": request})
@@ -75,7 +78,7 @@ def serve(folder: Path) -> None:
         return 200, json.dumps(completion(request, answer["text"], answer["calls"])).encode()
 
     upstream = Upstream(park)
-    models = [upstream.deployment(f"relay-{job}", _PRICES) for job in JOBS]
+    models = [upstream.deployment(f"relay-{job}", _PRICES) for job in jobs]
     for model in models:
         model["litellm_params"]["timeout"] = _PATIENCE
     proxy = LiteLLM(
@@ -101,31 +104,40 @@ def serve(folder: Path) -> None:
         proxy.kill()
 
 
-def following(folder: Path, job: str, seconds: float) -> str:
-    """The conversation last answered comes first, and is waited for while its tools run."""
-    if not (folder / "waiting").is_dir():
-        raise BenchError(f"{folder} has no relay; start one with `serve`")
-    mark = folder / f"last-{job}.json"
-    last: Json = _read(mark) if mark.exists() else {"conversation": "", "until": 0}
-    end = time.time() + seconds
-    while True:
-        tickets = [t for t in _waiting(folder) if t["job"] == job]
-        tickets.sort(key=lambda t: (t["turn"] == 1, t["id"]))
-        same = [t for t in tickets if t["conversation"] == last["conversation"]]
-        if same or (tickets and time.time() >= min(end, last["until"])):
-            return render(_request(folder, (same or tickets)[0]["id"]), whole=False)
-        if time.time() >= end:
-            return f"No {job} request is waiting."
-        time.sleep(0.1)
+def take(folder: Path, seconds: float) -> str:
+    """Of the free conversations, one that has begun goes first."""
+    for _ in _for(seconds):
+        for ticket in sorted(_waiting(folder), key=lambda t: (t["turn"] == 1, t["id"])):
+            with suppress(FileExistsError):
+                (folder / "taken" / ticket["conversation"]).touch(exist_ok=False)
+                return render(_request(folder, ticket["id"]), whole=True)
+    return "No conversation is waiting."
+
+
+def next_turn(folder: Path, conversation: str, seconds: float) -> str:
+    """Nothing says that a conversation has ended, so one that stays silent is set free."""
+    for _ in _for(seconds):
+        for ticket in (t for t in _waiting(folder) if t["conversation"] == conversation):
+            return render(_request(folder, ticket["id"]), whole=False)
+    (folder / "taken" / conversation).unlink(missing_ok=True)
+    return "The conversation has no further turn for you."
+
+
+def _for(seconds: float) -> Iterator[None]:
+    end = time.monotonic() + seconds
+    yield
+    while time.monotonic() < end:
+        time.sleep(0.3)
+        yield
 
 
 def _waiting(folder: Path) -> list[Json]:
+    if not (folder / "waiting").is_dir():
+        raise BenchError(f"{folder} has no relay; start one with `serve`")
     tickets = []
     for path in (folder / "waiting").glob("*.json"):
-        try:
+        with suppress(FileNotFoundError):  # just answered
             tickets.append(_read(path))
-        except FileNotFoundError:
-            continue  # another job's, just answered
     return tickets
 
 
@@ -198,17 +210,14 @@ def _place(holder: Any, path: list[str], value: str, schema: Json) -> None:
 
 
 def reply(folder: Path, number: int, typed: str) -> str:
-    """Returns the request's job."""
+    """Returns the request's conversation."""
     parked = _request(folder, number)
     if not (ticket := folder / f"waiting/{number}.json").exists():
         raise BenchError(f"request {number} is not waiting")
     answer = parse_reply(typed, parked["request"].get("tools") or [])
-    until = time.time() + (_FOLLOW_SECONDS if answer["calls"] else 1)
-    last = {"conversation": parked["conversation"], "until": until}
-    _write(folder / f"last-{parked['job']}.json", last)
-    _write(folder / f"replies/{number}.json", answer)
     ticket.unlink()
-    return str(parked["job"])
+    _write(folder / f"replies/{number}.json", answer)
+    return str(parked["conversation"])
 
 
 def main() -> None:
@@ -216,25 +225,25 @@ def main() -> None:
         "python -m bench.relay", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     commands = parser.add_subparsers(dest="command", required=True)
-    for name in ("serve", "next", "show", "reply"):
+    for name in ("serve", "take", "show", "reply"):
         command = commands.add_parser(name)
         command.add_argument("folder", type=Path)
-        if name == "next":
-            command.add_argument("job", choices=JOBS)
+        if name == "serve":
+            command.add_argument("--job", choices=JOBS, action="append", help="default: all")
         if name in ("show", "reply"):
             command.add_argument("id", type=int)
-        if name in ("next", "reply"):
+        if name in ("take", "reply"):
             command.add_argument("--wait", type=float, default=90, help="seconds, for the next")
     args = parser.parse_args()
     try:
         if args.command == "serve":
-            serve(args.folder)
+            serve(args.folder, args.job or JOBS)
         elif args.command == "show":
             print(render(_request(args.folder, args.id), whole=True))
-        elif args.command == "next":
-            print(following(args.folder, args.job, args.wait))
+        elif args.command == "take":
+            print(take(args.folder, args.wait))
         else:
-            print(following(args.folder, reply(args.folder, args.id, sys.stdin.read()), args.wait))
+            print(next_turn(args.folder, reply(args.folder, args.id, sys.stdin.read()), args.wait))
     except BenchError as error:
         sys.exit(f"error: {error}")
 

@@ -1,8 +1,6 @@
 """Gives the system each bug's reference PoV, and puts its patches through the hidden checks."""
 
 import argparse
-import os
-import re
 import sys
 import time
 from collections.abc import Mapping
@@ -111,20 +109,14 @@ def _obtain(out: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int, env: E
 
 
 def _is_sure(out: Path, bug: Bug) -> bool:
-    """Whether a run ended with a patch in no doubt, for which no model is ever asked."""
+    """Whether a run ended with a patch in no doubt, which a model would only review."""
     own = (finding for finding in product.findings(out) if finding["commit"] == bug.commit)
     return any(finding["patch"] and not finding["patch_doubt"] for finding in own)
 
 
-def _model_variables() -> Env:
-    if "AIXCC_LITELLM_HOSTNAME" not in os.environ:
-        raise BenchError("--model needs a proxy in AIXCC_LITELLM_HOSTNAME; see docs/models.md")
-    return {k: v for k, v in os.environ.items() if re.match(r"\w*(LITELLM|LLM|MODEL)", k)}
-
-
 def repair(args: argparse.Namespace) -> int:
     attempts, complete = [], True
-    env = _model_variables() if args.model else {}
+    env = product.model_variables() if args.model else {}
     for name in made.chosen(args):
         path = made.obtain(name, args.folder)
         with open_rig(path) as rig:

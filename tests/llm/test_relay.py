@@ -7,10 +7,10 @@ import pytest
 
 from bench.errors import BenchError
 from bench.proxy import ROOT
-from bench.relay import parse_reply
+from bench.relay import next_turn, parse_reply
 from crs.config import ModelSettings
 from crs.llm.client import LlmClient
-from crs.llm.messages import LlmJob
+from crs.llm.messages import LlmJob, Unavailable
 from crs.store.records import Store
 
 EDIT = {"type": "object", "properties": {"old": {"type": "string"}, "line": {"type": "integer"}}}
@@ -66,21 +66,25 @@ def test_a_conversation_through_the_relay(tmp_path, monkeypatch):
         ]
         return models.ask(LlmJob.POV, "commit:1", messages, TOOLS).text
 
-    serve = [*RELAY, "serve", tmp_path]
+    serve = [*RELAY, "serve", tmp_path, "--job", "pov"]
     with subprocess.Popen(serve, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         try:
             while (line := server.stdout.readline()).startswith("export "):
                 monkeypatch.setenv(*line.split()[1].split("="))
             models = LlmClient(ModelSettings(), Store.in_folder(tmp_path / "state"))
+            with pytest.raises(Unavailable, match="does not list relay-patch"):
+                models.ask(LlmJob.PATCH, "finding:1", [{"role": "user", "content": "?"}], TOOLS)
             result = ThreadPoolExecutor().submit(converse, models)
-            opening = relay("next", "pov")
+            opening = relay("take")
             assert all(s in opening for s in ("REQUEST 1 ", "tool run", "the opening"))
-            assert relay("next", "patch", "--wait", "0") == "No patch request is waiting.\n"
+            assert relay("take", "--wait", "0") == "No conversation is waiting.\n"
             second = relay("reply", "1", typed="%% call run\n%% code:\na\nb\n")
             assert 'ran {"code": "a\\nb"}' in second
             assert "the opening" not in second
             assert "the opening" in relay("show", "2")
-            relay("reply", "2", "--wait", "0", typed="done\n")
+            assert "no further turn" in next_turn(tmp_path, "another", 0)
+            assert "no further turn" in relay("reply", "2", "--wait", "0", typed="done\n")
+            assert not list(tmp_path.glob("taken/*"))
             assert result.result() == "done"
         finally:
             server.terminate()
