@@ -84,13 +84,15 @@ class LibFuzzer:
         for subfolder in ("found", "new"):
             workspace.exchange_folder(f"{name}/{subfolder}", keep=True)
         log.sweep(killed=done.ending != "exited")
-        reached = re.findall(rb"\d+", safe_fs.read_file(folder / "reached", 1 << 20) or b"")
+        listing = safe_fs.read_file(folder / "reached", 1 << 20) or b""
+        runs = {int(edge): int(n) for edge, n in re.findall(rb"(\d{1,9})\n(\d{1,20})\n", listing)}
         return FuzzResult(
             log.progress,
             log.crashes,
             _problem(fuzz_round, done, log),
-            reached=plan.lines_of(set(map(int, reached))),
+            reached=plan.lines_of(runs),
             watched=plan.watched if (folder / "reached").exists() else {},
+            runs=plan.runs_of(runs),
         )
 
     def screen(
