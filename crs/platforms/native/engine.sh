@@ -32,6 +32,7 @@ end=$((SECONDS + $3))
 shift 3
 EMPTY=da39a3ee5e6b4b0d3255bfef95601890afd80709
 STUCK_SECONDS=20
+LEAK_CHECKS=8
 export CRS_CURRENT=/tmp/crs-current CRS_ARTIFACTS=$here/new CRS_SKIP_EMPTY=
 mutates=1 longest=0
 [[ $* != *-runs=0* ]] || mutates=0
@@ -177,14 +178,20 @@ while (((left = end - SECONDS) > 0 && failures < 3 || first)); do
         add "$corpus" '' < <(head -c $((RANDOM % 64 + 1)) /dev/urandom)
     fi
 done
+
+# What joined the corpus while leaks went unwatched. libFuzzer ends at the first that leaks.
+if ((CRS_LEAKS && mutates && failures < 3)) && [[ $strict = 0 || $status != 0 ]]; then
+    ls "$corpus" | grep -vxFf /tmp/given | (cd "$corpus" && xargs -r cp -t /tmp/unchecked)
+    for ((check = 0; check < LEAK_CHECKS; check++)); do
+        has_files /tmp/unchecked || break
+        CRS_SKIP_EMPTY=1 strictly run "$@" $CRS_LIMITS -detect_leaks=1 -runs=0 /tmp/unchecked
+        has_files "$here/new" || break
+        for artifact in "$here"/new/*; do
+            rm -f "/tmp/unchecked/${artifact##*-}"
+        done
+        collect_artifacts
+    done
+fi
 put_back /tmp/leaky
 put_back /tmp/long
-
-# What joined the corpus while leaks went unwatched.
-if ((CRS_LEAKS && mutates && !strict && failures < 3)); then
-    ls "$corpus" | grep -vxFf /tmp/given | (cd "$corpus" && xargs -r cp -t /tmp/unchecked)
-    if has_files /tmp/unchecked; then
-        CRS_SKIP_EMPTY=1 strictly run "$@" $CRS_LIMITS -detect_leaks=1 -runs=0 /tmp/unchecked
-    fi
-fi
 ((failures < 3))

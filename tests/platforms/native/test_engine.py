@@ -9,6 +9,7 @@ from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from tests.kit import INCLUDES
+from tests.platforms.until import until
 
 FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
 TWO_BUGS = (
@@ -45,8 +46,12 @@ def test_it_goes_on_past_crashes_and_shares_its_corpus(kit, tmp_path):
     corpus, seen = Blobs(tmp_path / "corpus", "sha1"), []
     for seed in (b"A", b"a-rather-long-keyword"):
         corpus.put(seed)
+    fuzz_round = until(
+        lambda progress, _: progress.crashes > 2 and progress.executions > 1000,
+        FuzzRound("id_1", 0, corpus, on_progress=seen.append),
+    )
     with kit.builds() as builds, builds.built(FUZZ) as workspace:
-        result = LibFuzzer().fuzz(workspace, FuzzRound("id_1", 4, corpus, on_progress=seen.append))
+        result = LibFuzzer().fuzz(workspace, fuzz_round)
     assert {inputs[0] for inputs in result.crashes.values()} >= {b"A", b"a-rather-long-keyword"}
     assert result.problem == ""
     assert result.progress.crashes > 2

@@ -11,6 +11,7 @@ from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.toolchain import NativeToolchain
 from crs.store.files import Blobs
 from tests.kit import HARNESS, INCLUDES, Kit
+from tests.platforms.until import crashed, found, until
 
 FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
 # One build serves every test: the letters of /out/mode say how it behaves.
@@ -52,7 +53,9 @@ int handle(const unsigned char *data, size_t size)
         abort();
     if (size == 4096 && *data == 'T' && strchr(mode, 't'))
         abort();
-    if (size && *data == 'B')
+    if (size > 60 && strchr(mode, 'h') && (data[20] * 7 + data[40]) % 251 == 0)
+        abort();
+    if (size && *data == 'B' && !strchr(mode, 'h'))
         return data[size];
     if (!size || !strchr(mode, 's'))
         return 0;
@@ -76,15 +79,15 @@ def builds(tmp_path_factory):
         yield builds
 
 
-def fuzz(builds, mode, seconds=60, spec=FUZZ, **fields):
+def fuzz(builds, mode, done=None, spec=FUZZ, **fields):
     """Also checks that each kind of crash was told at once."""
     heard = {}
     fuzz_round = FuzzRound(
-        "id_1", seconds, on_crash=lambda key, data, _: heard.update({key: data}), **fields
+        "id_1", 60, on_crash=lambda key, data, _: heard.update({key: data}), **fields
     )
     with builds.built(spec) as workspace:
         (workspace.root / "out/mode").write_text(mode)
-        result = LibFuzzer().fuzz(workspace, fuzz_round)
+        result = LibFuzzer().fuzz(workspace, until(done, fuzz_round) if done else fuzz_round)
     assert heard.keys() == result.crashes.keys()
     return result
 
@@ -100,7 +103,7 @@ def test_a_check_reports_the_empty_input_and_goes_on_past_it(builds, mode):
 
 
 def test_a_search_starts_though_both_inputs_that_libfuzzer_starts_with_crash(builds):
-    result = fuzz(builds, "xl", 2)
+    result = fuzz(builds, "xl", found(b"B", b"\n"))
     assert {b"", b"\n"} < inputs(result)
     assert any(data.startswith(b"B") for data in inputs(result))
     assert result.problem == ""
@@ -114,9 +117,14 @@ def test_an_input_that_ends_the_process_with_no_artifact_is_recovered(builds, da
 
 
 def test_a_checkpoint_recovers_such_inputs_and_blames_no_other(builds):
-    result = fuzz(builds, "s", 1, seeds=[b"a"])
+    result = fuzz(builds, "s", crashed(40), seeds=[b"a"])
     assert {data[:1] for data in result.crashes["silent"]} <= {b"0", b"1", b"K", b"H"}
     assert result.problem == ""
+
+
+def test_a_checkpoint_does_not_retrace_libfuzzer_s_steps_to_the_same_crash(builds):
+    result = fuzz(builds, "h", crashed(10), seeds=[b"a" * 64], plain=True)
+    assert max(map(len, result.crashes.values())) == 3
 
 
 def test_a_build_with_no_recovery_calls_such_an_end_a_problem(builds):
@@ -147,7 +155,7 @@ def test_offered_seeds_that_crash_in_the_merge_are_handed_over(builds, tmp_path)
 
 
 def test_a_seed_that_crashes_only_when_cut_short_does_not_stop_every_start(builds):
-    result = fuzz(builds, "t", 1, seeds=[b"a", b"T" * 5000])
+    result = fuzz(builds, "t", found(b"B"), seeds=[b"a", b"T" * 5000])
     assert b"T" * 4096 in inputs(result)
     assert any(data.startswith(b"B") for data in inputs(result))
 

@@ -7,6 +7,7 @@ from crs.platforms.engine import FuzzRound, TargetLines
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from tests.kit import HARNESS, INCLUDES, Kit
+from tests.platforms.until import PATIENCE, crashed, until
 
 FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
 # Comparing hashes hides the keywords from libFuzzer's own tracing.
@@ -72,19 +73,21 @@ def test_a_target_has_its_commits_words_numbers_and_lines(served):
     assert target.lines == {("lib", "lib.c"): list(range(26, 35))}
 
 
-def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served):
+def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served, tmp_path):
     builds, target = served
     heard = []
     fuzz_round = FuzzRound(
         "id_1",
-        8,
+        2,
+        Blobs(tmp_path, "sha1"),
         seeds=[b"hello a\n"],
         targets=[TargetLines(), target],
         on_crash=lambda _, x, report: heard.append(x),
     )
-    result = fuzz(builds, fuzz_round)
+    # Only a round that runs to its end tells all the lines that it reached.
+    results = (fuzz(builds, fuzz_round) for _ in range(PATIENCE // 2))
+    result = next(result for result in results if result.progress.crashes > 3)
     assert builds.replay(HEAD, "id_1", heard[:1])[0].crash.kind == "heap-buffer-overflow"
-    assert result.progress.crashes > 3
     assert result.problem == ""
     assert {27, 30, 33} & result.reached["lib", "lib.c"] == {27, 30}
     assert result.runs["lib", "lib.c"].keys() == result.reached["lib", "lib.c"]
@@ -94,10 +97,10 @@ def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served)
 def test_a_plain_round_leaves_the_same_target_unused(served):
     builds, target = served
     fuzz_round = FuzzRound(
-        "id_1", 2, seeds=[b"hello a\n"], targets=[TargetLines(), target], plain=True
+        "id_1", 0, seeds=[b"hello a\n"], targets=[TargetLines(), target], plain=True
     )
-    result = fuzz(builds, fuzz_round)
-    assert result.progress.executions > 1000
+    result = fuzz(builds, until(lambda progress, _: progress.executions > 100_000, fuzz_round))
+    assert 27 in result.watched["lib", "lib.c"]
     assert 27 not in result.reached.get(("lib", "lib.c"), ())
 
 
@@ -119,4 +122,5 @@ def test_a_harness_keeps_its_own_mutator(kit):
     kit.write("src/harness.c", HARNESS + own + " *d = 'Z'; return 1; }\n")
     kit.repo.commit({"lib.c": "int handle(char *d, long n) { return n && *d == 'Z' ? d[n] : 0; }"})
     with kit.builds() as builds:
-        assert list(fuzz(builds, FuzzRound("id_1", 2)).crashes.values()) == [[b"Z"]]
+        result = fuzz(builds, until(crashed(1), FuzzRound("id_1", 0)))
+    assert list(result.crashes.values()) == [[b"Z"]]

@@ -9,6 +9,7 @@ from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.toolchain import MUTATOR
 from tests.kit import INCLUDES
+from tests.platforms.until import crashed, until
 
 ALLOWED = {
     "__real_LLVMFuzzerTestOneInput",
@@ -92,7 +93,7 @@ def test_a_harness_that_wraps_libc_and_closes_descriptors_keeps_its_checkpoints(
     makefile = (kit.root / "src/Makefile").read_text()
     kit.write("src/Makefile", makefile.replace("$^", f"$^ -Wl,{wraps}"))
     heard = []
-    fuzz_round = FuzzRound("id_1", 2, seeds=[b"Ba"], on_progress=heard.append)
+    fuzz_round = until(crashed(20), FuzzRound("id_1", 0, seeds=[b"Ba"], on_progress=heard.append))
     with kit.builds() as builds, builds.built(BuildSpec(variant=BuildVariant.FUZZ)) as workspace:
         result = LibFuzzer().fuzz(workspace, fuzz_round)
     assert result.problem == ""

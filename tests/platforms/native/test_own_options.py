@@ -13,6 +13,7 @@ from crs.platforms.factory import open_builds, open_challenge
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from tests.kit import HARNESS, INCLUDES, Repo
+from tests.platforms.until import found, until
 from tests.scaffold.projects import init
 
 FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
@@ -40,6 +41,8 @@ int handle(const unsigned char *data, size_t size)
         lose();
     if (size && *data == 'L')
         lose();
+    if (size && *data == 'N')
+        kept = malloc(9), kept = 0;
     if (size < 8 || memcmp(data + 1, "-------", 7) || size != 40)
         return 0;
     switch (*data) {
@@ -93,9 +96,10 @@ def listed(builds, *inputs):
     return [names[replay.sanitizers[0]] if replay.fired else "" for replay in replays]
 
 
-def fuzz(builds, seconds=60, **fields):
+def fuzz(builds, seconds=60, done=None, **fields):
+    fuzz_round = FuzzRound("id_1", seconds, **fields)
     with builds.built(FUZZ) as workspace:
-        result = LibFuzzer().fuzz(workspace, FuzzRound("id_1", seconds, **fields))
+        result = LibFuzzer().fuzz(workspace, until(done, fuzz_round) if done else fuzz_round)
     assert result.problem == ""
     return {data for group in result.crashes.values() for data in group}
 
@@ -138,9 +142,12 @@ def test_many_hangs_are_sorted_from_the_inputs_that_end(builds):
 
 
 @pytest.mark.parametrize("turn", [0, 1])
-def test_every_round_finds_a_leak(builds, tmp_path, turn):
-    found = fuzz(builds, 1, corpus=Blobs(tmp_path, "sha1"), seeds=[b"a"], number=turn)
-    assert any(data.startswith(b"L") for data in found)
+def test_every_round_reports_each_leak_that_joins_the_corpus(builds, tmp_path, turn):
+    corpus, offered = Blobs(tmp_path, "sha1"), [b"Leak", b"Next leak"]
+    # No input is long enough to hang, which would take five seconds.
+    with having(builds, options="[libfuzzer]\nmax_len = 20\n"):
+        inputs = fuzz(builds, 1, corpus=corpus, seeds=[b"a"], offered=offered, number=turn)
+    assert {data[:1] for data in inputs} == {b"L", b"N"}
 
 
 def test_a_leak_on_every_input_hides_no_other_bug(builds):
@@ -148,7 +155,7 @@ def test_a_leak_on_every_input_hides_no_other_bug(builds):
     with having(builds, leaky="", options="[libfuzzer]\ntimeout = 1\n"):
         assert listed(builds, b"\n") == ["LeakSanitizer: detected memory leaks"]
         assert setup_fault(builds, "id_1") == ""
-        assert command("B") in fuzz(builds, 2, seeds=seeds)
+        assert command("B") in fuzz(builds, done=found(b"B"), seeds=seeds)
 
 
 def test_a_replay_shows_a_hidden_report_and_notices_a_silent_exit(builds):

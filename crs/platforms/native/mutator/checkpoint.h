@@ -141,11 +141,29 @@ static void outlive_fuzzer(void)
     fuzzer = SYS(getpid);
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room) __attribute__((weak));
+
+enum { LEAST_SKIPPED = 64, MOST_SKIPPED = 100000 };
+
+/* A copy has libFuzzer's random state too, and would retrace the fuzzer's steps to the same crash.
+ * That state cannot be set, so idle mutations use up the numbers that those runs drew.
+ */
+static void skip_runs(uint64_t runs)
+{
+    uint8_t byte = 0;
+
+    runs = LEAST_SKIPPED + 2 * runs;
+    for (runs = runs < MOST_SKIPPED ? runs : MOST_SKIPPED; runs; runs--)
+        LLVMFuzzerMutate(&byte, 1, 1);
+}
+
+static uint64_t runs_so_far(void) { return current ? current->runs : 0; }
+
 /* Returns whether this process is a copy that has just taken over. */
 static int checkpoint(double moment)
 {
     static double due, pause = 0.25;
-    uint64_t all = ~(uint64_t)0, blocked;
+    uint64_t all = ~(uint64_t)0, blocked, runs = runs_so_far();
     struct itimerval alarm;
     struct rusage usage;
     int takeovers = 0;
@@ -168,6 +186,8 @@ static int checkpoint(double moment)
         for (; takeovers < MOST_TAKEOVERS && !(spare = fork_unseen()); takeovers++) {
             outlive_fuzzer();
             inherit_current();
+            skip_runs(runs_so_far() - runs);
+            runs = runs_so_far();
         }
         start_ticking();
         SYS(rt_sigprocmask, SIG_SETMASK, &blocked, NULL, SIGSET_BYTES);
