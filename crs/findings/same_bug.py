@@ -84,11 +84,6 @@ def is_among(crash: Crash | None, others: Iterable[Crash]) -> bool:
     return crash is not None and _kind_and_function(crash) in map(_kind_and_function, others)
 
 
-def distinct(crashes: Iterable[Crash]) -> list[Crash]:
-    """One of each kind and function."""
-    return list({_kind_and_function(crash): crash for crash in crashes}.values())
-
-
 def same_in_history(
     challenge: Challenge, then: Crash, spec: BuildSpec, now: Crash, *, by_object: bool = False
 ) -> bool:

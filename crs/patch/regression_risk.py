@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from crs.code.diff import FileDiff, read_diff
+from crs.code.text import without_comments
 from crs.domain import FEATURE_REMOVED_CHANCE, Patch
 from crs.platforms.engine import Observation, Place
 from crs.platforms.templating.bug import Differences
@@ -158,9 +159,16 @@ def _moved(diff: FileDiff, line: int) -> int:
         if line in hunk.old_lines:
             text = hunk.removed[line - hunk.old_start].strip()
             moved = any(text == new.strip() for other in diff.hunks for new in other.added)
-            replaced = line - hunk.old_start < len(hunk.added)
+            # By statements, since a rewritten one may be wrapped or commented in another way.
+            position = len(_statements(hunk.removed[: line - hunk.old_start + 1]))
+            replaced = position <= len(_statements(hunk.added))
             return _REWRITTEN if moved or replaced or _INERT.fullmatch(text) else _DELETED
     return diff.follow(line).start
+
+
+def _statements(lines: Sequence[str]) -> list[str]:
+    code = without_comments("\n".join(lines))
+    return [each for each in re.split(r"(?m)[;{}]\s*$", code) if each.strip()]
 
 
 def _near(counts: Mapping[int, int], diff: FileDiff) -> bool:

@@ -10,12 +10,12 @@ from crs.build.replay.run import reproducer_of
 from crs.domain import HEAD, Commit, CorpusCoverage
 from crs.errors import with_detail
 from crs.llm import prompt_parts
-from crs.llm.code_tools import code_tools, unqualified
+from crs.llm.code_tools import code_tools
 from crs.llm.tool_loop import Conversation, Tool, converse
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
 from crs.pov.commit_prompt import commit_prompt, likely_harness
-from crs.pov.coverage_feedback import LEGEND, CoverageFeedback, without_listings
+from crs.pov.coverage_feedback import CoverageFeedback, without_listings
 from crs.pov.input_runner import InputRunner, RunGenerator
 
 _SYSTEM = Path(__file__).with_suffix(".md").read_text()
@@ -169,9 +169,7 @@ class _AgentTools:
     def coverage(self, asked: Coverage) -> str:
         if self._feedback is None:
             return "There is no coverage of a run to show."
-        found = self._runner.browser.definitions(unqualified(asked.function))[:1]
-        shown = [self._feedback.annotated(each.around(each.first, 200)) for each in found]
-        return "\n".join([LEGEND, *shown]) if shown else "No such function was found."
+        return self._feedback.counts_of(asked.function)
 
     def dismiss(self, asked: Dismiss) -> str:
         summary = with_detail("dismissed", " ".join(asked.reason.split())[:300])

@@ -7,6 +7,7 @@ from itertools import pairwise
 from crs.challenge.code_browser import Browser, Excerpt
 from crs.code.source_file import Function, SourceFile
 from crs.code.text import is_name, tokens
+from crs.llm.code_tools import unqualified
 from crs.llm.prompt_parts import listing
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
@@ -16,6 +17,7 @@ _CALLERS_SEARCHED = 40
 _STOPS_SHOWN = 2
 _CALLEES_SHOWN = 2
 _LINES_SHOWN = 45
+_FUNCTION_LINES = 200
 _NO_CALLER = (
     "No caller of theirs is known to have run. The harness may have refused the input, or "
     "decoded it otherwise than you meant."
@@ -74,6 +76,20 @@ class CoverageFeedback:
         marks = {n: f" *{count}" if count else " -" for n, count in self._of(excerpt.path).items()}
         return listing(excerpt, marks)
 
+    def counts_of(self, name: str) -> str:
+        """A function's listing, with how often each line ran."""
+        if not (found := self._definition(unqualified(name))):
+            return "No such function was found."
+        return f"{LEGEND}\n{self.annotated(found.around(found.first, _FUNCTION_LINES))}"
+
+    def _definition(self, name: str) -> Excerpt | None:
+        """Of several with that name, one that ran, or else one that was built."""
+        return max(
+            self._browser.definitions(name),
+            key=lambda e: (bool(self._ran(*e.place)), bool(self._of(e.path))),
+            default=None,
+        )
+
     def _ran(self, path: str, first: int, last: int) -> list[int]:
         counts = self._of(path)
         return [line for line in range(first, last + 1) if counts.get(line)]
@@ -119,6 +135,8 @@ class CoverageFeedback:
         how = f", and left at line {left}" if left and left != line else ""
         condition = excerpt.file.code[line - 1].strip()
         parts = [f"The input was stopped by {path}:{line}, `{condition}`{how}."]
+        if not (left or any(line in branch.condition for branch in excerpt.file.branches)):
+            parts = [f"{path}:{line} ran, `{condition}`, but the function it names was not called."]
         parts.append(self.annotated(excerpt.around(line, _LINES_SHOWN)))
         # The cause often lies in a function whose result the condition tests.
         lead = tokens("\n".join(excerpt.file.code[max(excerpt.first, line - 3) : left or line]))
@@ -126,7 +144,7 @@ class CoverageFeedback:
         callees = [
             (callee, ran)
             for name in dict.fromkeys(reversed(called))
-            for callee in self._browser.definitions(name)[:1]
+            if (callee := self._definition(name))
             if (ran := self._ran(callee.path, callee.first, callee.last - 1))
         ]
         for callee, ran in callees[:_CALLEES_SHOWN]:

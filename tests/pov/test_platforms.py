@@ -135,3 +135,26 @@ def test_a_kernels_line_ran_as_often_as_the_start_of_its_block(kit):
     told = CoverageFeedback(browser, seen).explain({"lib/thing.c": [9]})
     assert "stopped by lib/thing.c:7, `if (arg > 64) {`" in told
     assert "system call" in " ".join(platform_of(browser.challenge.project).prompt_notes.split())
+
+
+CHOOSER = """\
+void draw(int size)
+{
+    paint(size);
+}
+
+void choose(struct image *image)
+{
+    image->put = draw;
+}
+"""
+
+
+def test_of_two_functions_with_one_name_the_built_one_is_shown(kit):
+    kit.repo.commit({"attic/image.c": CHOOSER, "image.c": CHOOSER})
+    kit.describe()
+    seen = Observation({("lib", "image.c"): {2: 0, 3: 0, 7: 1, 8: 1}})
+    feedback = CoverageFeedback(Browser(kit.open()), seen)
+    assert all('path="lib/image.c"' in feedback.counts_of(name) for name in ("draw", "choose"))
+    told = feedback.explain({"lib/image.c": [3]})
+    assert "`image->put = draw;`, but the function it names was not called" in told

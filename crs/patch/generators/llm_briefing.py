@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from crs.challenge.code_browser import Browser, Excerpt, outermost
 from crs.code.text import printable
 from crs.domain import CheckResult, Repair
-from crs.findings.same_bug import distinct
 from crs.llm import prompt_parts
 from crs.llm.tool_loop import clip
 from crs.patch.generators.llm_counterexamples import Counterexample
@@ -13,6 +12,7 @@ from crs.patch.interfaces import PatchTask
 from crs.platforms.registry import platform_of
 
 _FRAMES = 4
+_ROUTES = 3
 _DEFINITIONS = 30
 _REFUSAL_CHARS = 600
 
@@ -32,15 +32,17 @@ def briefing(
     changed = prompt_parts.changed_functions(browser, commit) if commit else []
     others = [each for each in outermost([*stack, *changed]) if each not in stack]
     diff = commit and prompt_parts.commit_diff(challenge, commit.source, commit.sha, room // 6)
-    seen = distinct(reproducer.crash for reproducer in task.reproducers)
-    crashes = [prompt_parts.crash_summary(challenge, crash) for crash in seen]
+    report, *routes = dict.fromkeys(
+        prompt_parts.crash_summary(challenge, each.crash) for each in task.reproducers
+    )
     used = prompt_parts.listings(browser.used_by([*stack, *others], _DEFINITIONS))
     refusals = (f"- {clip(each, _REFUSAL_CHARS)}" for each in reversed(earlier.refusals))
     harness = prompt_parts.harness_source(browser, pov.harness, room // 12)
     notes = platform_of(challenge.project).harness_notes(browser, pov.harness, harness, room // 12)
     sections = (
-        ("The report", crashes[:3], room),
+        ("The report", [report], room),
         ("The input", [prompt_parts.bytes_shown(pov.data)], room),
+        ("The same bug, from other inputs", routes[:_ROUTES], room // 12),
         ("The best patch so far", _patch(earlier, room // 6), room),
         ("Inputs that told against patches", map(_told, counterexamples), room // 8),
         ("Why other patches were refused", refusals, room // 12),

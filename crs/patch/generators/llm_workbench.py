@@ -15,20 +15,19 @@ from crs.code.text import encode
 from crs.domain import HEAD, BuildSpec, BuildVariant, Patch, Replay
 from crs.errors import BadInput, with_detail
 from crs.llm import prompt_parts
-from crs.llm.code_tools import no_such_file, unqualified
+from crs.llm.code_tools import no_such_file
 from crs.llm.tool_loop import Tool, clip
 from crs.patch.generators.llm_counterexamples import Counterexample, InputVerifier
 from crs.patch.interfaces import PatchTask, Refused
 from crs.platforms.line_values import NoValues, Watch
 from crs.platforms.registry import platform_of
-from crs.pov.coverage_feedback import LEGEND, CoverageFeedback
+from crs.pov.coverage_feedback import CoverageFeedback
 from crs.pov.generator_sandbox import generate
 
 A = TypeVar("A", bound=BaseModel)
 
 _INPUTS_PER_RUN = 8
 _PASSES_SHOWN = 6
-_LINES_SHOWN = 150
 _BUILD = "`patched` has the latest patch, and line numbers as that leaves the files"
 
 
@@ -223,12 +222,9 @@ class Workbench:
         browser = _PatchedBrowser(self._task.challenge, patch) if patch else self.browser
         feedback = CoverageFeedback(browser, seen)
         yield "The clean ones together:"
-        if not function:
-            yield feedback.explain(self._faulty_line(patch))
-        elif found := browser.definitions(unqualified(function)):
-            yield f"{LEGEND}\n{feedback.annotated(found[0].around(found[0].first, _LINES_SHOWN))}"
-        else:
-            yield "No such function was found."
+        yield (
+            feedback.counts_of(function) if function else feedback.explain(self._faulty_line(patch))
+        )
 
     def _faulty_line(self, patch: Patch | None) -> dict[str, list[int]]:
         lines = {}

@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +11,7 @@ from crs.llm.messages import LlmJob
 from crs.llm.tool_loop import Conversation
 from crs.patch.candidate_search import repair
 from crs.patch.generators.llm import LlmGenerator
+from crs.patch.generators.llm_briefing import briefing
 from crs.patch.generators.llm_edits import BadEdit, Replacement, to_patch
 from crs.patch.generators.llm_review import review
 from crs.patch.interfaces import PatchTask
@@ -250,3 +252,14 @@ def test_spacing_line_numbers_and_line_endings_are_forgiven(kit):
     (kit.folder / "diff").write_bytes(to_patch(Browser(kit.open()), [edit], "").diff.encode())
     kit.repo.git("apply", kit.folder / "diff")
     assert (kit.repo.path / "a.c").read_bytes() == b"int a;\r\nint e;\r\nint f;\r\nint d;"
+
+
+def test_the_report_is_that_of_the_input_shown_and_other_routes_follow(opened):
+    task = opened[1]
+    (pov,) = task.reproducers
+    stack = tuple(frame.replace(line=(frame.line or 0) + 1000) for frame in pov.crash.stack)
+    other = pov.replace(crash=pov.crash.replace(stack=stack))
+    task = replace(task, reproducers=[pov, other, pov])
+    text = briefing(Browser(task.challenge), task, Repair(), [], 48_000)
+    assert text.index("## The input") < text.index("other inputs") < text.index("lib.c:10")
+    assert text.count("AddressSanitizer") == 2
