@@ -1,0 +1,12 @@
+reverse: [CVE-2019-17362.diff]
+crashing:
+  pov: "\x0c\x04abc\x80"
+  alone: "\x0c\x01\xbf"
+  after_wide: "\x0c\x06\xc3\xa9\xe2\x82\xac\x9a"
+  long_length: "\x0c\x81\xc9«x*200»\xa5"
+valid:
+  ends_in_two_bytes: "\x0c\x05caf\xc3\xa9"
+  ends_in_three_bytes: "\x0c\x045\xe2\x82\xac"
+  ends_in_four_bytes: "\x0c\x04\xf0\x9f\x8e\xb5"
+  ascii: "\x0c\x03ab\x7f"
+  long_length: "\x0c\x81\xca«x*200»\xc2\x80"
