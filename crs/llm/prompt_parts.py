@@ -1,6 +1,7 @@
 """The parts of a prompt: a challenge's code, diffs, crashes and inputs as text."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 
@@ -53,19 +54,32 @@ def commit_diff(challenge: Challenge, source: str, sha: str, room: int) -> str:
     text = history.git("diff-tree", "-r", "-p", "-M", "--histogram", prefix, parent, sha)
     text = re.sub(r"(?m)^(diff --git|index|---) .*\n", "", printable(text))
     cut = "\n[the rest is left out]\n" if len(text) > room else ""
-    return f'<diff commit="{sha[:10]}">\n{history.subjects[sha]}\n\n{text[:room]}{cut}</diff>'
+    shown = _whole_lines(text, room) + cut
+    return f'<diff commit="{sha[:10]}">\n{history.subjects[sha]}\n\n{shown}</diff>'
 
 
 def changed_functions(browser: Browser, commit: Commit) -> list[Excerpt]:
-    """The functions at the head that a commit wrote lines of, or took lines from."""
-    found = []
-    for path, lines in lines_of(browser, commit).items():
+    """The functions at the head that a commit wrote lines of, or took lines from.
+
+    Those with most of its lines come first, since a prompt may lack room for the rest.
+    """
+    found, own = [], lines_of(browser, commit)
+    for path, lines in own.items():
         shown = 0
         for line in lines:
             if line > shown and (excerpt := browser.function_at(path, line)):
                 found.append(excerpt.around(line, LONGEST_EXCERPT))
                 shown = found[-1].last
+    found.sort(key=lambda e: (not e.file.function_at(e.last), -_count_within(e, own[e.path])))
     return outermost(found[:_FUNCTIONS])
+
+
+def _count_within(excerpt: Excerpt, lines: list[int]) -> int:
+    return bisect_right(lines, excerpt.last) - bisect_left(lines, excerpt.first)
+
+
+def _whole_lines(text: str, room: int) -> str:
+    return text if len(text) <= room else text[:room].rpartition("\n")[0]
 
 
 def lines_of(browser: Browser, commit: Commit) -> dict[str, list[int]]:
@@ -91,7 +105,7 @@ def harness_source(browser: Browser, key: str, room: int) -> str:
 def file_start(path: str, file: SourceFile | None, room: int) -> str:
     body = listing(Excerpt(path, file, 1, len(file.lines))) if file else "[its source is missing]"
     cut = "\n[the rest is left out; use read]\n</code>" if len(body) > room else ""
-    return body[:room] + cut
+    return _whole_lines(body, room) + cut
 
 
 def crash_summary(challenge: Challenge, crash: Crash) -> str:

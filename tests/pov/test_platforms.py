@@ -4,6 +4,7 @@ import pytest
 
 from crs.challenge.code_browser import Browser
 from crs.commit_risk.rank import rank_commits
+from crs.llm.prompt_parts import changed_functions, commit_diff
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
 from crs.pov.commit_prompt import harness_prompt
@@ -158,3 +159,17 @@ def test_of_two_functions_with_one_name_the_built_one_is_shown(kit):
     assert all('path="lib/image.c"' in feedback.counts_of(name) for name in ("draw", "choose"))
     told = feedback.explain({"lib/image.c": [3]})
     assert "`image->put = draw;`, but the function it names was not called" in told
+
+
+def test_the_function_that_a_commit_wrote_most_of_is_listed_first(kit):
+    kit.repo.commit({"image.c": CHOOSER})
+    changed = "#include <a.h>\n\n\n\n\n" + CHOOSER.replace("paint(size)", "paint(size + 1)") + IOCTL
+    sha = kit.repo.commit({"image.c": changed})
+    kit.describe()
+    browser = Browser(kit.open())
+    (commit,) = (each for each in rank_commits(browser.challenge).commits if each.sha == sha)
+    firsts = [each.code.split("(")[0].strip() for each in changed_functions(browser, commit)]
+    assert firsts == ["static long thing_ioctl", "void draw", "#include <a.h>"]
+    whole, cut = (commit_diff(browser.challenge, "lib", sha, room) for room in (9999, 300))
+    assert cut.splitlines()[-2] == "[the rest is left out]"
+    assert set(cut.splitlines()[:-2]) < set(whole.splitlines())
