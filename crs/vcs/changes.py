@@ -61,8 +61,10 @@ def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iter
 def lines_at_head(commit: Commit, path: str, file: SourceFile) -> tuple[list[int], list[Function]]:
     """A commit's lines of code in a file, and the functions that it changed but has no line in."""
     own = [line for line in commit.surviving.get(path, ()) if file.code[line - 1].strip()]
-    changed = (function for function in file.functions if function.name in commit.functions)
-    return own, [f for f in changed if not any(f.first <= line <= f.last for line in own)]
+    changed = [function for function in file.functions if function.name in commit.functions]
+    # By name, so that the overloads of a function with such a line are not taken for changed.
+    written = {f.name for f in changed if any(f.first <= line <= f.last for line in own)}
+    return own, [f for f in changed if f.name not in written]
 
 
 def _code(file: SourceFile, lines: range) -> tuple[str, ...]:

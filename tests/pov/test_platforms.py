@@ -4,7 +4,7 @@ import pytest
 
 from crs.challenge.code_browser import Browser
 from crs.commit_risk.rank import rank_commits
-from crs.llm.prompt_parts import changed_functions, commit_diff
+from crs.llm.prompt_parts import changed_functions, commit_diff, lines_of
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
 from crs.pov.commit_prompt import harness_prompt
@@ -173,3 +173,13 @@ def test_the_function_that_a_commit_wrote_most_of_is_listed_first(kit):
     whole, cut = (commit_diff(browser.challenge, "lib", sha, room) for room in (9999, 300))
     assert cut.splitlines()[-2] == "[the rest is left out]"
     assert set(cut.splitlines()[:-2]) < set(whole.splitlines())
+
+
+def test_an_overload_of_a_changed_function_is_not_marked(kit):
+    text = "int f(int a)\n{\n    return a;\n}\n\nint f(char *a)\n{\n    return *a;\n}\n"
+    kit.repo.commit({"f.cc": text})
+    sha = kit.repo.commit({"f.cc": text.replace("*a;", "a[1];")})
+    kit.describe()
+    browser = Browser(kit.open())
+    (commit,) = (each for each in rank_commits(browser.challenge).commits if each.sha == sha)
+    assert lines_of(browser, commit) == {"lib/f.cc": [8]}
