@@ -37,7 +37,20 @@ Seconds = Annotated[float, BeforeValidator(parse_duration)]
 
 
 GeneratorName = Literal["reversal", "template", "model"]
-SearchPart = Literal["seeds", "words", "edits", "steering", "plain", "checkpoints", "patches"]
+SearchPart = Literal[
+    "seeds",
+    "words",
+    "edits",
+    "steering",
+    "operands",
+    "fields",
+    "checksums",
+    "encodings",
+    "sampling",
+    "plain",
+    "checkpoints",
+    "patches",
+]
 
 
 def _parts(value: object) -> object:

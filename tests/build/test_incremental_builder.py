@@ -171,7 +171,7 @@ def test_other_variants_are_built_incrementally_and_a_new_process_shares_them(re
     with other.built(spec) as workspace:
         assert workspace.commands_run() == 4
         symbols = workspace.custom(["nm", "/out/harness"], 30).text.split()
-    assert "LLVMFuzzerCustomMutator" in symbols
+    assert "__wrap_LLVMFuzzerCustomMutator" in symbols
     assert sum(symbol.startswith("__covrec_") for symbol in symbols) == 6
 
 

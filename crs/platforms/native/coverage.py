@@ -19,8 +19,8 @@ _GAVE_UP = ("70", "71")
 _LIST_EDGES = f"""
 cd /out
 symbolizer=$(PATH=$PATH:/out command -v llvm-symbolizer || echo "$ASAN_SYMBOLIZER_PATH")
-CRS_LIST_EDGES=1 "$0" -runs=0 2>/dev/null | grep -a ^0x |
-    "$symbolizer" --obj="$0" --functions=none >{EXCHANGE}/edges/places
+CRS_LIST_EDGES=1 "$0" -runs=0 2>/dev/null | grep -a '^CODE ' |
+    "$symbolizer" --functions=none >{EXCHANGE}/edges/places
 """
 
 

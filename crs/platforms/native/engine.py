@@ -66,6 +66,7 @@ class LibFuzzer:
         halt = not fuzz_round.mutate or fuzz_round.number % 3 != 2
         env = environment(workspace, fuzz_round.harness, halt=halt, quick=fuzz_round.mutate)
         env |= {
+            "CRS_COUNTS": f"{EXCHANGE}/{name}/counts",
             "CRS_PLAN": f"{EXCHANGE}/{name}/plan",
             "CRS_PLAIN": "1" if fuzz_round.plain else "",
             "CRS_PRUNE": "1" if fuzz_round.prune else "",

@@ -13,8 +13,9 @@ from crs.store import safe_fs
 MUTATOR = Path(__file__).with_name("mutator")
 
 _WATCHER = Path(__file__).with_name("missing_files.c")
-_FLAGS = {
-    BuildVariant.FUZZ: "-fsanitize=fuzzer-no-link",
+FLAGS = {
+    # The solver treats each division as a comparison of the divisor with zero.
+    BuildVariant.FUZZ: "-fsanitize=fuzzer-no-link -fsanitize-coverage=trace-div",
     BuildVariant.COVERAGE: "-fsanitize=fuzzer-no-link -fprofile-instr-generate -fcoverage-mapping",
 }
 
@@ -29,10 +30,10 @@ class NativeToolchain(Toolchain):
         return asked
 
     def flags_env(self, variant: BuildVariant) -> dict[str, str]:
-        return {"CRS_FLAGS": _FLAGS[variant]} if variant in _FLAGS else {}
+        return {"CRS_FLAGS": FLAGS[variant]} if variant in FLAGS else {}
 
     def build_env(self, variant: BuildVariant) -> dict[str, str]:
-        if not (flags := _FLAGS.get(variant)):
+        if not (flags := FLAGS.get(variant)):
             return {}
         stock = read_env_file(self.challenge.root)
         names = ("CP_HARNESS_EXTRA_CFLAGS", "CP_HARNESS_EXTRA_CXXFLAGS")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from crs.commit_risk.rank import rank_commits
@@ -51,6 +53,17 @@ FEATURE = """if (is(at, gap - at, "unlatch")) {
         } else if (open == 7) {
             abort();
         }"""
+SHARED_RULE = "/out/lib.so: /work/lib/lib.o\n\t$(CC) $(FLAGS) -shared $^ -o $@\n"
+# Neither operand of the comparison is in the input.
+LOCKED = """int handle(const unsigned *words, unsigned long size)
+{
+    if (size < 8)
+        return 0;
+    if (words[1] * 3ul + 77 != 0x12345678ul * 3 + 77)
+        return 1;
+    return words[size];
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -117,10 +130,28 @@ def test_offers_join_the_corpus_only_for_coverage_and_pruning_keeps_it(served, t
     assert b"unlatch\n" in dict(corpus.read(corpus.names())).values()
 
 
-def test_a_harness_keeps_its_own_mutator(kit):
+def test_a_harness_keeps_its_own_mutator_and_gains_checkpoints(kit):
     own = "size_t LLVMFuzzerCustomMutator(char *d, size_t n, size_t m, unsigned s) {"
-    kit.write("src/harness.c", HARNESS + own + " *d = 'Z'; return 1; }\n")
+    kit.write("src/harness.c", HARNESS + own + " *d = s % 999 ? 'Y' : 'Z'; return 1; }\n")
     kit.repo.commit({"lib.c": "int handle(char *d, long n) { return n && *d == 'Z' ? d[n] : 0; }"})
+    heard = []
     with kit.builds() as builds:
-        result = fuzz(builds, until(crashed(1), FuzzRound("id_1", 0)))
+        result = fuzz(builds, until(crashed(5), FuzzRound("id_1", 0, on_progress=heard.append)))
     assert list(result.crashes.values()) == [[b"Z"]]
+    # Each start of libFuzzer loads the corpus, and takes a time of its own to do so.
+    assert result.progress.crashes > len({progress.load_seconds for progress in heard})
+
+
+def test_a_shared_library_is_steered_and_solved(kit):
+    makefile = (kit.root / "src/Makefile").read_text()
+    rules = "/out/harness: /work/harness.o /out/lib.so"
+    makefile = makefile.replace("/out/harness: $(OBJECTS)", rules).replace("-O0", "-O0 -fPIC")
+    kit.write("src/Makefile", makefile + SHARED_RULE)
+    kit.repo.commit({"lib.c": LOCKED})
+    target = TargetLines(1, lines={("lib", "lib.c"): [5, 7]})
+    fuzz_round = FuzzRound("id_1", 1, seeds=[b"abcdefgh"], targets=[TargetLines(), target])
+    with kit.builds() as builds:
+        unrun = fuzz(builds, replace(fuzz_round, seeds=[b"a"], plain=True))
+        solved = fuzz(builds, until(crashed(1), fuzz_round))
+    assert unrun.reached == {("lib", "lib.c"): {5}}
+    assert solved.crashes

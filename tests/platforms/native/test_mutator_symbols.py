@@ -11,14 +11,17 @@ from crs.platforms.native.toolchain import MUTATOR
 from tests.kit import INCLUDES
 from tests.platforms.until import crashed, until
 
+WRAPS = (MUTATOR / "wrapped").read_text().split()
+HOOKED = {"LLVMFuzzerTestOneInput", "LLVMFuzzerCustomMutator"}
+HOOKED |= {flag.removeprefix("--wrap=") for flag in WRAPS}
 ALLOWED = {
-    "__real_LLVMFuzzerTestOneInput",
+    *(f"__real_{name}" for name in HOOKED),
+    *("__start___sancov_cntrs", "__stop___sancov_cntrs", "__start___sancov_pcs", "_DYNAMIC"),
     *("LLVMFuzzerMutate", "__sanitizer_set_report_fd", "__ehdr_start", "_GLOBAL_OFFSET_TABLE_"),
     *("__asan_locate_address", "__asan_region_is_poisoned", "__interceptor_malloc"),
     *("__sanitizer_get_current_allocated_bytes", "__sanitizer_set_death_callback"),
-    *(f"__{end}___sancov_{table}" for end in ("start", "stop") for table in ("cntrs", "pcs")),
 }
-WRAPPED = ("read", "pipe2", "fork", "waitpid", "kill", "fscanf", "snprintf")
+WRAPPED = ("read", "pipe2", "fork", "waitpid", "kill", "fscanf", "snprintf", "strcasestr")
 # No wrapper returns, so a mutator that did call one could not run away.
 HOSTILE = (
     INCLUDES
@@ -73,7 +76,7 @@ def test_it_needs_only_the_engine_and_defines_only_its_entries(tmp_path, flags):
     made = tmp_path / "mutator.o"
     subprocess.run(["clang", *flags, "-fPIC", "-c", MUTATOR / "mutator.c", "-o", made], check=True)
     symbols = subprocess.check_output(["nm", "-gP", made], text=True).splitlines()
-    entries = {"LLVMFuzzerCustomMutator", "__wrap_LLVMFuzzerTestOneInput"}
+    entries = {f"__wrap_{name}" for name in HOOKED}
     probes = ("hit", "value", "extent", "readable", "terminated", "slack", "returned", "left")
     entries |= {f"crs_{name}" for name in probes}
     assert {line.split()[0] for line in symbols} - ALLOWED == entries

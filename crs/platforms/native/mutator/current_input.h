@@ -91,6 +91,9 @@ static void open_current(void)
     inherit_current();
 }
 
+/* Calls the harness, and shows the run to the search. */
+static int run_observed(const uint8_t *data, size_t size);
+
 /* The linker's --wrap puts this between libFuzzer and the harness. */
 __attribute__((weak)) int __wrap_LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -109,14 +112,14 @@ __attribute__((weak)) int __wrap_LLVMFuzzerTestOneInput(const uint8_t *data, siz
     if (!size && skips_empty)
         return 0;
     if (!current)
-        return __real_LLVMFuzzerTestOneInput(data, size);
+        return run_observed(data, size);
     current->size = size < INPUT_ROOM ? size : INPUT_ROOM;
     memcpy(current->bytes, data, current->size);
     current->runs++;
     if (!(calls & (calls - 1)) || calls % RUNS_PER_LINE == 0)
         announce(NULL);
     current->running = 1;
-    result = __real_LLVMFuzzerTestOneInput(data, size);
+    result = run_observed(data, size);
     current->running = 0;
     return result;
 }

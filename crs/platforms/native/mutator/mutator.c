@@ -1,15 +1,16 @@
-/* Linked into fuzzing builds as libFuzzer's custom mutator. It is weak, so a harness's own wins.
- * CRS_WITHOUT may name parts to leave out: edits, plain, checkpoints. With CRS_PLAIN, every turn is
- * plain.
+/* Linked into fuzzing builds as libFuzzer's custom mutator, by the linker's --wrap. If the harness has
+ * a mutator of its own, that makes every mutation. CRS_WITHOUT may name parts to leave out. With
+ * CRS_PLAIN, every turn is plain.
  *
- * Its only undefined symbols are the harness's entry, libFuzzer's, the sanitizer's and the linker's.
- * The system's headers give it constants and types, and no function.
+ * Its only undefined symbols are the harness's entry, libFuzzer's, the sanitizer's, the linker's
+ * and those that it stands in front of. The system's headers give it constants and types, and no function.
  */
 
 #define _GNU_SOURCE
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <signal.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,43 +27,34 @@
 #include "current_input.h"
 
 #include "checkpoint.h"
+#include "comparisons.h"
+#include "coroutine.h"
 #include "edits.h"
+#include "encodings.h"
+#include "modules.h"
 #include "probes.h"
+#include "queue.h"
 #include "steering.h"
+#include "variants.h"
+
+#include "input_to_state.h"
+
+#include "fields.h"
+
+#include "solver.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room) __attribute__((weak));
+size_t __real_LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+    __attribute__((weak));
 
-extern uintptr_t __start___sancov_pcs[] __attribute__((weak, visibility("hidden")));
-extern uintptr_t __stop___sancov_pcs[] __attribute__((weak, visibility("hidden")));
-extern const Elf64_Ehdr __ehdr_start __attribute__((weak, visibility("hidden")));
-
-enum { DONORS = 256, REPLAY_CALLS = 3000 };
+enum { DONORS = 256, RUNS_PER_SAMPLE = 4 };
 
 static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
-static int without_edits, without_plain, without_checkpoints, all_plain;
+static uint64_t mutations;
+static int is_slow, is_observed;
+static int without_edits, without_plain, without_checkpoints, without_sampling, all_plain;
 static char plan_path[PATH_ROOM], reached_path[PATH_ROOM];
-
-/* How far the loader has moved the program. */
-static uintptr_t load_bias(void)
-{
-    const Elf64_Phdr *segment = (const void *)((const char *)&__ehdr_start + __ehdr_start.e_phoff);
-
-    while (segment->p_type != PT_LOAD)
-        segment++;
-    return (uintptr_t)&__ehdr_start - segment->p_vaddr;
-}
-
-/* With CRS_LIST_EDGES set, the program only prints the address of each edge, for a symbolizer. */
-static void list_edges(void)
-{
-    Writer out = {.fd = 1};
-
-    for (uintptr_t *entry = __start___sancov_pcs; entry < __stop___sancov_pcs; entry += 2)
-        write_number(&out, *entry - load_bias(), 16);
-    flush(&out);
-    quit(0);
-}
 
 /* Before main, since a server may write its title over the environment. */
 __attribute__((constructor)) static void read_environment(void)
@@ -73,12 +65,16 @@ __attribute__((constructor)) static void read_environment(void)
 
     for (open_reader(&file, "/proc/self/environ"); read_until(&file, 0, entry, sizeof entry);) {
         if (after(entry, "CRS_LIST_EDGES=")) {
+            find_modules();
             list_edges();
+            quit(0);
         } else if ((value = after(entry, "CRS_PLAN="))) {
             memcpy(plan_path, value, strlen(value) + 1);
             keep_standard_error();
         } else if ((value = after(entry, "CRS_REACHED="))) {
             memcpy(reached_path, value, strlen(value) + 1);
+        } else if ((value = after(entry, "CRS_COUNTS="))) {
+            memcpy(counts_path, value, strlen(value) + 1);
         } else if ((value = after(entry, "CRS_CURRENT="))) {
             memcpy(current_path, value, strlen(value) + 1);
         } else if ((value = after(entry, "CRS_PROBES="))) {
@@ -94,14 +90,26 @@ __attribute__((constructor)) static void read_environment(void)
             without_edits = mentions(value, "edits");
             without_plain = mentions(value, "plain");
             without_checkpoints = mentions(value, "checkpoints");
+            without_sampling = mentions(value, "sampling");
+            without_checksums = mentions(value, "checksums");
+            without_encodings = mentions(value, "encodings");
+            passes &= mentions(value, "operands") ? ~OPERANDS_PASS : ~0;
+            passes &= mentions(value, "fields") ? ~FIELDS_PASS : ~0;
         }
     }
+    close_reader(&file);
+    if (!*plan_path)
+        return;
+    find_modules();
+    /* A value profile needs every comparison of every run. */
+    for (open_reader(&file, "/proc/self/cmdline"); read_until(&file, 0, entry, sizeof entry);)
+        without_sampling |= is_named(entry, "-use_value_profile=1");
     close_reader(&file);
 }
 
 __attribute__((destructor)) static void finish(void)
 {
-    if (pool && SYS(getpid) == fuzzer) {
+    if (mutations && SYS(getpid) == fuzzer) {
         drop_spare();
         write_reached(reached_path);
     }
@@ -109,26 +117,41 @@ __attribute__((destructor)) static void finish(void)
 
 static void begin(void)
 {
-    long memory = SYS(mmap, NULL, sizeof *pool, PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-    if (memory < 0)
-        quit(1);
-    pool = (void *)memory;
-    read_plan(plan_path, (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs));
+    read_plan(plan_path, all_edges);
     target = groups;
-    fuzzer = SYS(getpid);
+    begin_steering();
+    /* A harness with its own mutator may take no input but what that makes. */
+    if (passes && is_observed && !all_plain && !__real_LLVMFuzzerCustomMutator)
+        begin_solver();
 }
 
-/* Whether the last run took far longer than most do. */
-static int was_slow(double moment)
+/* Learns from the input that has just run: how long it took, and where it went. */
+static void note_input(const uint8_t *data, size_t size)
 {
     static double before;
-    double took = moment - before;
+    double moment = about_now(), took = moment - before;
 
     before = moment;
     usual *= took > usual ? 1.01 : 0.99;
-    return took > 12 * usual;
+    is_slow = took > 12 * usual;
+    if (job)
+        offer_to_solver(data, size);
+    note_run(&(Text){(uint8_t *)data, size, 0}, is_slow);
+}
+
+static int run_observed(const uint8_t *data, size_t size)
+{
+    int result;
+
+    is_observed = 1;
+    if (!pool)
+        begin();
+    if (job)
+        tracing = job->tracing, job->tracing = UNTRACED;
+    result = __real_LLVMFuzzerTestOneInput(data, size);
+    tracing = UNTRACED;
+    note_input(data, size);
+    return result;
 }
 
 /* Now and then, takes up another commit and one of the inputs that reach it. */
@@ -161,49 +184,70 @@ static int is_plain_turn(double moment)
     return all_plain || moment - (double)(uint64_t)moment < (edge_count ? 0.2 : 0.5);
 }
 
-__attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room,
-                                                     unsigned seed)
+static void mutate(Text *text, double moment)
 {
-    static uint64_t calls;
-    Text text = {data, size, room}, ran = {last.bytes, last.size, KEPT_BYTES};
+    int is_plain = !without_plain && is_plain_turn(moment);
     Kept *other;
     unsigned edge;
+
+    if (!is_plain || (is_slow && !all_plain))
+        steer(text, is_slow);
+    if (__real_LLVMFuzzerCustomMutator) {
+        text->size = __real_LLVMFuzzerCustomMutator(text->bytes, text->size, text->room, (unsigned)roll());
+        return;
+    }
+    if (is_plain) {
+        text->size = LLVMFuzzerMutate(text->bytes, text->size, least(text->room, text->size + KEPT_BYTES));
+        return;
+    }
+    other = one_in(2) ? any_kept(target, &edge) : NULL;
+    other = other ? other : &donors[below(least(mutations, DONORS))];
+    donor = (Text){other->bytes, other->size, KEPT_BYTES};
+    if (without_edits || one_in(is_binary(text) ? 2 : 3))
+        text->size = LLVMFuzzerMutate(text->bytes, text->size, least(text->room, text->size + 128));
+    else
+        edit(text);
+}
+
+size_t __wrap_LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    Text text = {data, size, room};
     double moment = about_now();
-    int replays, slow = was_slow(moment);
 
     if (!pool)
         begin();
-    else
-        note_run(&ran, slow);
+    else if (!is_observed)
+        note_input(last.bytes, last.size);
+    if (!mutations)
+        fuzzer = SYS(getpid);
     random_state = (random_state + seed) | 1;
+    if (job && restored >= lost)
+        restored = queue->count;
     if (!without_checkpoints && checkpoint(moment)) {
         random_state += (uint64_t)(now() * 1e9) << 1;
+        moment = about_now();
         note_crash();
+        if (job)
+            resume_solver();
     }
-    if (size && size <= KEPT_BYTES && !slow && (calls < DONORS || one_in(32)))
-        keep(&donors[calls < DONORS ? calls : below(DONORS)], &text);
-    if (++calls % 8192 == 0)
+    if (size && size <= KEPT_BYTES && !is_slow && (mutations < DONORS || one_in(32)))
+        keep(&donors[mutations < DONORS ? mutations : below(DONORS)], &text);
+    if (++mutations % 8192 == 0)
         write_reached(reached_path);
 
-    /* The corpus was loaded unseen, so at first much of it is run again as it is. */
-    replays = edge_count && size && !slow && calls < REPLAY_CALLS && !one_in(3);
-    if (!replays && !without_plain && is_plain_turn(moment)) {
-        pool->current_edge = MOST_EDGES;
-        text.size = LLVMFuzzerMutate(data, size, least(room, size + KEPT_BYTES));
-    } else if (!replays) {
-        steer(&text, slow);
-        other = one_in(2) ? any_kept(target, &edge) : NULL;
-        other = other ? other : &donors[below(least(calls, DONORS))];
-        donor = (Text){other->bytes, other->size, KEPT_BYTES};
-        if (without_edits || one_in(is_binary(&text) ? 2 : 3))
-            text.size = LLVMFuzzerMutate(data, text.size, least(room, text.size + 128));
-        else
-            edit(&text);
-    }
-    if (!text.size)
+    pool->current_edge = MOST_EDGES;
+    /* Passing comparisons on to libFuzzer is much of a run's cost, and a sample fills its tables. */
+    forwards = without_sampling || all_plain || one_in(RUNS_PER_SAMPLE);
+    if (job)
+        charge_solver(moment, usual);
+    if (job && (restore_entry(&text) || next_variant(&text)))
+        forwards = without_sampling;
+    else
+        mutate(&text, moment);
+    if (!text.size && !__real_LLVMFuzzerCustomMutator)
         data[text.size++] = '\n';
     last.size = 0;
-    if (text.size <= KEPT_BYTES)
+    if (!is_observed && text.size <= KEPT_BYTES)
         keep(&last, &text);
     limit_run(usual);
     return text.size;

@@ -89,6 +89,8 @@ static const char *after(const char *text, const char *prefix)
     return text;
 }
 
+static int is_named(const char *text, const char *name) { return (text = after(text, name)) && !*text; }
+
 static int mentions(const char *text, const char *word)
 {
     while (*text && !after(text, word))
@@ -100,6 +102,16 @@ __attribute__((noreturn)) static void quit(int code)
 {
     for (;;)
         SYS(exit_group, code);
+}
+
+/* Zeros that a checkpoint shares with the fuzzer. Only the pages in use cost memory. */
+static void *shared_memory(size_t size)
+{
+    long memory = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    if (memory < 0)
+        quit(1);
+    return (void *)memory;
 }
 
 /* Some distributions' compilers guard every stack. */
@@ -160,6 +172,15 @@ static void flush(Writer *writer)
         at += written < 0 ? 0 : (size_t)written;
     }
     writer->size = 0;
+}
+
+static void write_text(Writer *writer, const char *text)
+{
+    while (*text) {
+        if (writer->size == sizeof writer->bytes)
+            flush(writer);
+        writer->bytes[writer->size++] = *text++;
+    }
 }
 
 static void write_number(Writer *writer, uint64_t value, unsigned base)

@@ -1,6 +1,6 @@
 /* Favouring the inputs that reach suspect lines.
  *
- * When the mutator is called, the coverage counters still show the last input's run. For each
+ * After a run, the coverage counters still show where it went. For each
  * suspect edge two inputs are kept: the smallest that reached it, and a recent one that went through
  * it most often. Effort goes to the commits by weight, and within one to its least-run edges.
  */
@@ -17,8 +17,23 @@ static struct {
     Kept kept[MOST_EDGES][2];
 } *pool;
 
-extern uint8_t __start___sancov_cntrs[] __attribute__((weak, visibility("hidden")));
-extern uint8_t __stop___sancov_cntrs[] __attribute__((weak, visibility("hidden")));
+static const uint8_t *counters[MOST_EDGES];
+
+static void begin_steering(void)
+{
+    pool = shared_memory(sizeof *pool);
+    for (unsigned i = 0; i < edge_count; i++)
+        counters[i] = counter_of(edges[i]);
+}
+
+/* Whether the last run, which is not yet noted, was the first on some suspect edge. */
+static int ran_new_suspect(void)
+{
+    for (unsigned i = 0; i < edge_count; i++)
+        if (*counters[i] && !pool->runs[i])
+            return 1;
+    return 0;
+}
 
 static void keep(Kept *kept, const Text *text)
 {
@@ -31,7 +46,7 @@ static void note_run(const Text *last, int slow)
     int fits = last->size && last->size <= KEPT_BYTES;
 
     for (unsigned i = 0; i < edge_count; i++) {
-        uint8_t count = __start___sancov_cntrs[edges[i]];
+        uint8_t count = *counters[i];
         Kept *kept = pool->kept[i];
 
         if (!count)
