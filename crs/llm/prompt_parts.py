@@ -112,7 +112,10 @@ def crash_summary(challenge: Challenge, crash: Crash) -> str:
     """With no address or process id, so that a resumed run sends the very same prompt."""
     access = f", {crash.access} of {crash.size or '?'} bytes" if crash.access else ""
     rows = [f"{crash.title}{access}"]
-    facts = re.findall(r"(?m)(is located .*|\[\d+, \d+\) '.*<==.*|runtime error: .*)", crash.text)
+    facts = re.findall(r"(?m)(is located .*|runtime error: .*)", crash.text)
+    if crash.variable and None not in (crash.offset, crash.region):
+        # The report's own words may name the variable next to it.
+        facts = [f"at byte {crash.offset} of `{crash.variable}`, which has {crash.region}"]
     rows += [re.sub(r"\s*[\[(]?0x[0-9a-f]{6,}[,)]*", "", fact) for fact in facts[:3]]
     for name, stack in (("at", crash.stack), ("freed", crash.freed), ("made", crash.allocated)):
         places = challenge.locate(stack)[:_FRAMES]

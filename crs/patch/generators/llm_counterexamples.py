@@ -5,11 +5,15 @@ from dataclasses import dataclass, replace
 from crs.build.manager import BuildManager
 from crs.build.replay.run import reproducer_of
 from crs.domain import HEAD, BuildSpec, Patch, Reproducer
+from crs.findings.same_bug import is_among
 from crs.patch.interfaces import PatchTask, Refused
 from crs.patch.verify.differential import DifferentialTester
 from crs.patch.verify.verifier import Verifier
 from crs.platforms.engine import Engine
 from crs.platforms.templating.bug import Differences
+
+# Below a fair patch's chance, so that one which cures both takes its place.
+_BESIDE_A_NEIGHBOUR = 0.6
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,7 @@ class Counterexample:
     """An input that `crashes` a patched build, or else runs differently on it.
 
     `chance` is what the differential test then gives the patch. There is a `reproducer` if the
-    input shows the bug at the head.
+    input shows the bug at the head. One that shows a `neighbouring` bug only casts a doubt.
     """
 
     diff: str
@@ -27,6 +31,7 @@ class Counterexample:
     crashes: bool
     chance: float = 0
     reproducer: Reproducer | None = None
+    neighbouring: bool = False
 
 
 class InputVerifier(Verifier):
@@ -44,6 +49,21 @@ class InputVerifier(Verifier):
             found = Counterexample(patch.diff, harness, data, str(refusal), crashes=True)
             return replace(found, reproducer=refusal.reproducer)
         return None
+
+    def neighbour(self, patch: Patch, harness: str, data: bytes) -> Counterexample | None:
+        """For another bug's input: None unless it crashes as this bug does, in the same function.
+
+        That is often one mistake made twice, which a maintainer would fix in one patch. Where a
+        commit is blamed, the verifier already holds all of that commit's crashes against it.
+        """
+        (after,) = self._builds.replay_cached(BuildSpec(patches=(patch,)), harness, [data])
+        own = [reproducer.crash for reproducer in self.reproducers]
+        if self._task.blame.commit or not (after.crash and is_among(after.crash, own)):
+            return None
+        statement = f"the same function still has a {after.crash.kind}, at another line"
+        return Counterexample(
+            patch.diff, harness, data, statement, False, _BESIDE_A_NEIGHBOUR, neighbouring=True
+        )
 
     def difference(self, patch: Patch, harness: str, data: bytes) -> Counterexample | None:
         """None unless it is clean at the head, and runs differently with the patch."""

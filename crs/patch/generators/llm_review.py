@@ -72,7 +72,8 @@ def review(
 
 def _check(bench: Workbench, cut_short: str | None) -> CheckOutcome:
     if bench.counterexamples:
-        how = "crashes" if bench.counterexamples[0].crashes else "runs differently"
+        crashes = any(each.crashes or each.neighbouring for each in bench.counterexamples)
+        how = "crashes" if crashes else "runs differently"
         return CheckOutcome.failed(REVIEW_CHECK, f"an input from a model's review {how} with it")
     if count := len(bench.withstood):
         statement = f"runs clean on inputs from a model's review ({count})"

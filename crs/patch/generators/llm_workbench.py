@@ -162,10 +162,14 @@ class Workbench:
         """Has the verifier judge an input that did not run clean, and gives its answer."""
         if patch.diff not in self.verified or self.is_broken(patch):
             return []
-        if not (found := self.verifier.crash(patch, harness, data)):
+        if found := self.verifier.crash(patch, harness, data):
+            self.counterexamples.append(found)
+            return [f"So the patch is refused: {found.statement}."]
+        if not (found := self.verifier.neighbour(patch, harness, data)):
             return ["That is not held against the patch: it is another bug, or no steady crash."]
-        self.counterexamples.append(found)
-        return [f"So the patch is refused: {found.statement}."]
+        if not any(each.diff == patch.diff for each in self.counterexamples):
+            self.counterexamples.append(found)
+        return [f"That casts doubt on the patch: {found.statement}."]
 
     def values(self, asked: ReadValues) -> str:
         patch = self._chosen(asked.on)

@@ -19,7 +19,7 @@ from crs.platforms.engine import Deadline
 from crs.platforms.native.engine import LibFuzzer
 from crs.store.files import Blobs
 from crs.store.records import Store
-from tests.kit import reproducer
+from tests.kit import INCLUDES, reproducer
 from tests.llm_rig import Error, call, first
 from tests.sealed import FIX, HALF_FIX, POV, heard, in_turn, patching, seal, sealed_kit, trying
 
@@ -263,3 +263,39 @@ def test_the_report_is_that_of_the_input_shown_and_other_routes_follow(opened):
     text = briefing(Browser(task.challenge), task, Repair(), [], 48_000)
     assert text.index("## The input") < text.index("other inputs") < text.index("lib.c:10")
     assert text.count("AddressSanitizer") == 2
+
+
+TWICE = """
+int handle(const unsigned char *data, size_t size)
+{
+    char host[8], mask[8];
+    if (size < 2)
+        return 0;
+    if (*data == 'H') {
+        /* guard */
+        memcpy(host, data, size);
+        return host[size / 2];
+    }
+    if (*data == 'M') {
+        memcpy(mask, data, size);
+        return mask[size / 2];
+    }
+    return 0;
+}
+"""
+
+
+def test_the_same_mistake_beside_a_bug_with_no_commit_casts_a_doubt(llm, kit, tmp_path):
+    kit.repo.commit({"lib.c": INCLUDES + TWICE})
+    with kit.builds() as builds, closing(Store.in_folder(tmp_path / "store")) as store:
+        challenge, pov = builds.challenge, reproducer(builds, b"H" * 30)
+        task = PatchTask(challenge, Blame(reason="initial"), [pov], rank_commits(challenge), {})
+        edit = Replacement(path="lib.c", old="/* guard */", new="if (size > 8) return 0;")
+        half = Repair(patch=to_patch(Browser(challenge), [edit], ""))
+        llm.script = in_turn(trying("run", "b'M' * 30", on="patched"))
+        conversation = Conversation(LlmClient(llm.settings(), store), LlmJob.PATCH, "finding:1")
+        done = review(conversation, 9, builds, task, half)
+    assert "at byte 8 of `host`, which has 8" in llm.requests[0]["messages"][1]["content"]
+    (found,) = done.counterexamples
+    assert (found.crashes, found.chance, done.check.result) == (False, 0.6, CheckResult.FAILED)
+    assert [other.data for other in done.other_bugs] == [b"M" * 30]
