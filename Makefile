@@ -67,6 +67,12 @@ bench-real:
 	@scripts/setup.sh real
 	$(BIN)/python -m bench.real $(ARGS)
 
+# The same bugs with no PoV given, against libFuzzer and AFL++. It needs Debian's afl++.
+.PHONY: bench-real-search
+bench-real-search:
+	@scripts/setup.sh real
+	$(BIN)/python -m bench.real.search $(ARGS)
+
 # A 4-hour run on 192 cores, on a simulated clock. It takes seconds.
 .PHONY: bench-cluster
 bench-cluster: setup

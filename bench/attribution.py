@@ -56,6 +56,17 @@ def owners(rig: Rig, inputs: Sequence[Input]) -> list[Bug | None]:
     ]
 
 
+def cured(rig: Rig, bug: Bug, inputs: Sequence[Input]) -> list[bool]:
+    """Whether each input fires at the head, and runs clean with the bug's reference patch."""
+    fixed = rig.patched(bug.fix)
+    return [
+        not still
+        and bool(_screen(rig, HEAD, [(key, data)])[0])
+        and rig.builds.replay(fixed, key, [data])[0].clean
+        for (key, data), still in zip(inputs, _screen(rig, fixed, inputs), strict=True)
+    ]
+
+
 def _owner(rig: Rig, item: Input, cures: list[Bug]) -> Bug | None:
     if len(cures) == 1:
         return cures[0]
@@ -129,8 +140,9 @@ def planted(name: str, rig: Rig) -> list[Planted]:
 
 def bisect_steps(rig: Rig, commit: str) -> int:
     """How many revisions `git bisect` asks about, between the import and the head."""
+    if (first := rig.history.chain(rig.history.head)[0]) == commit:
+        return 0
     with rig.clone() as folder:
-        first = rig.history.chain(rig.history.head)[0]
         said = git(folder, "bisect", "start", "--no-checkout", rig.history.head, first)
         steps = 0
         while "is the first bad commit" not in (said or ""):

@@ -1,7 +1,10 @@
 """Plain libFuzzer, AFL++ with CmpLog and Jazzer, in the same sandbox as the system's jobs."""
 
 import hashlib
+import math
 import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from bench import meter, seeds
@@ -19,12 +22,17 @@ _AFL_DRIVER = Path("/usr/lib/afl/libAFLDriver.a")
 _AFL = {"CC": "afl-clang-fast", "CXX": "afl-clang-fast++", "LIB_FUZZING_ENGINE": str(_AFL_DRIVER)}
 
 
+def fitting(language: str) -> list[str]:
+    """The baselines that are run unless others are named."""
+    return ["jazzer"] if language == "java" else ["libfuzzer", "afl"]
+
+
 def build(tool: str, rig: Rig, made: Path) -> Path:
     """The folder of the tool's harnesses, built if need be."""
     language = rig.builds.challenge.project.language
     if (tool == "jazzer") != (language == "java"):
-        fitting = "jazzer" if language == "java" else "libfuzzer"
-        raise BenchError(f"{tool} cannot fuzz {made.name}; pass --tool {fitting} --tool crs")
+        other = fitting(language)[0]
+        raise BenchError(f"{tool} cannot fuzz {made.name}; pass --tool {other} --tool crs")
     folder = made / "builds" / tool.removesuffix("-fork")
     if folder.exists():
         return folder
@@ -56,16 +64,26 @@ def build(tool: str, rig: Rig, made: Path) -> Path:
 
 
 def run(
-    tool: str, rig: Rig, built: Path, folder: Path, seconds: int
-) -> tuple[meter.Usage, list[Saved]]:
+    tool: str,
+    rig: Rig,
+    built: Path,
+    folder: Path,
+    seconds: int,
+    starting: Sequence[bytes] | None = None,
+    enough: Callable[[], bool] = lambda: False,
+    cpu_limit: float = math.inf,
+) -> meter.Usage:
+    """With no `starting` inputs given, they are those of the fixed rule in `seeds`."""
     root = rig.builds.challenge.root
     harnesses = {key: h.name for key, h in rig.builds.challenge.project.harnesses.items()}
     shutil.copytree(built, folder / "out")
     shutil.copy(_SCRIPT, folder)
     (folder / "dictionary").write_bytes(seeds.find_dictionary(root / "src", rig.source))
     (folder / "seeds").mkdir()
+    if starting is None:
+        starting = seeds.find_seeds(root / "src", rig.source)
     # AFL++ needs a seed, and a newline is what libFuzzer takes when it has none.
-    for seed in seeds.find_seeds(root / "src", rig.source) or [b"\n"]:
+    for seed in starting or [b"\n"]:
         (folder / "seeds" / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
 
     argv: list[str | Path] = [*isolation(), "--ro-bind", root / "src", "/src", "--tmpfs", "/work"]
@@ -74,13 +92,18 @@ def run(
     env = {"PATH": "/usr/bin:/bin", "SRC": "/src", "OUT": "/out", "WORK": "/work", "HOME": "/tmp"}
     argv += [f"{name}={value}" for name, value in {**env, **read_env_file(root)}.items()]
     argv += ["bash", f"/trial/{_SCRIPT.name}", tool, str(seconds), *harnesses.values()]
-    usage = meter.run(argv, folder / "log", seconds)
-    if usage.wall_seconds < seconds - 2:
+    usage = meter.run(argv, folder / "log", seconds, enough=enough, cpu_limit=cpu_limit)
+    if usage.wall_seconds < seconds - 2 and usage.cpu_seconds < cpu_limit and not enough():
         raise BenchError(f"{tool} stopped early; see {folder / 'log'}")
     safe_fs.remove(folder / "out")
-    return usage, [
-        Saved(key, path, path.stat().st_mtime - usage.started)
-        for key, name in harnesses.items()
-        for pattern in ("crashes/crash-*", "new/crash-*", "default/crashes/id*")
-        for path in (folder / name).glob(pattern)
-    ]
+    return usage
+
+
+def saved(rig: Rig, folder: Path, started: float) -> list[Saved]:
+    found = []
+    for key, harness in rig.builds.challenge.project.harnesses.items():
+        for pattern in ("crashes/crash-*", "new/crash-*", "default/crashes/id*"):
+            for path in (folder / harness.name).glob(pattern):
+                with suppress(FileNotFoundError):  # A trial that is under way moves them.
+                    found.append(Saved(key, path, path.stat().st_mtime - started))
+    return found

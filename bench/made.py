@@ -13,6 +13,8 @@ from crs.store import safe_fs
 def add_choice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", metavar="NAME", nargs="*", help="default: all of the part")
     parser.add_argument("--part", choices=["tuning", "held-out", "all"], default="tuning")
+    suites = ["search", "large", "java", "model"]
+    parser.add_argument("--suite", choices=suites, default="search", help="if none is named")
     kept = "keeps the challenges, the finished runs and the results"
     parser.add_argument("--folder", type=Path, default=Path("build/bench/trials"), help=kept)
 
@@ -24,9 +26,9 @@ def chosen(args: argparse.Namespace) -> list[str]:
     for name in args.names:
         if name not in inside:
             raise BenchError(f"{name} is not of the {args.part} part; pass --part to run it")
-    names = [name for name in inside if args.names or recipes[name].suite == "search"]
+    names = [name for name in inside if args.names or recipes[name].suite == args.suite]
     if not names:
-        raise BenchError(f"the {args.part} part has no challenges")
+        raise BenchError(f"the {args.part} part has no challenges of the {args.suite} suite")
     return names
 
 

@@ -1,8 +1,10 @@
 """Runs a command, and samples what it and its descendants use."""
 
+import math
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -11,13 +13,15 @@ from itertools import pairwise
 from pathlib import Path
 
 import psutil
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from bench.errors import BenchError
 from crs import cancellation
 from crs.errors import Stopped
 
 TICK_SECONDS = 0.5
 _FUZZER_MARKS = ("-max_total_time=", "afl-fuzz")
+_REAPER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py"))]
 
 
 class Usage(BaseModel):
@@ -33,10 +37,20 @@ class Usage(BaseModel):
     quiet_wall_seconds: float = 0
     quiet_cpu_seconds: float = 0
     quiet_fuzzer_seconds: float = 0
+    timeline: list[tuple[float, float]] = Field(default=[(0, 0)], exclude=True)
+    """The wall and CPU seconds so far, at each sample."""
 
     @property
     def core_share(self) -> float:
         return self.cpu_seconds / self.wall_seconds if self.wall_seconds else 0
+
+    def cpu_until(self, moment: float) -> float:
+        """The CPU seconds that had been used at a time of day."""
+        wall = max(0, moment - self.started)
+        for (start, before), (end, after) in pairwise(self.timeline):
+            if wall < end:
+                return before + (after - before) * (wall - start) / (end - start)
+        return self.cpu_seconds
 
 
 @dataclass
@@ -62,33 +76,63 @@ def run(
     env: Mapping[str, str] | None = None,
     enough: Callable[[], bool] = lambda: False,
     working: Callable[[], bool] = lambda: False,
+    cpu_limit: float = math.inf,
 ) -> Usage:
     """Run on the cores of the calling thread.
 
-    The command is interrupted once `enough` says so, and killed at the `limit`.
+    The command is interrupted once `enough` says so or at `cpu_limit`, and killed at the `limit`.
     """
     started, samples = time.time(), [Sample(time.monotonic())]
+    reader, writer = os.pipe()
     with (
         log.open("wb") as file,
+        os.fdopen(reader, "rb") as announced,
         subprocess.Popen(
-            argv, env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file, process_group=0
+            [*_REAPER, str(writer), *argv],
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+            process_group=0,
+            pass_fds=[writer],
         ) as child,
     ):
         try:
-            root, ended, told = psutil.Process(child.pid), False, False
+            os.close(writer)
+            if not (root := int(announced.read() or 0)):
+                raise BenchError(f"{argv[0]} did not start; see {log}")
+            reaper, ended, told, cpu = psutil.Process(child.pid), False, False, 0.0
             while not ended and (left := samples[0].at + limit - time.monotonic()) > 0:
                 if cancellation.current().wait(min(TICK_SECONDS, left)):
                     raise Stopped
                 # WNOWAIT leaves its final times to be read, and keeps the group's id ours.
                 ended = bool(os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
-                samples.append(replace(_sample(root), working=working()))
-                if enough() and not told:
+                samples.append(replace(_sample(reaper, root), working=working()))
+                cpu += _cpu_between(*samples[-2:])
+                if (cpu >= cpu_limit or enough()) and not told:
                     told = True
-                    os.kill(child.pid, signal.SIGTERM)
+                    _interrupt(reaper, root)
         finally:
             os.killpg(child.pid, signal.SIGKILL)
     code = 0 if told else child.returncode
-    return account(samples, child.pid, Usage(started=started, code=code))
+    return account(samples, root, Usage(started=started, code=code))
+
+
+def _interrupt(reaper: psutil.Process, root: int) -> None:
+    for process in reaper.children():
+        if process.pid == root:
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+
+
+def _gains(before: Sample, after: Sample) -> dict[int, float]:
+    return {pid: max(0, used - before.own.get(pid, 0)) for pid, used in after.own.items()}
+
+
+def _cpu_between(before: Sample, after: Sample) -> float:
+    # A process killed with its sandbox is never waited for, so its time leaves the total.
+    cpu = max(after.total - before.total, sum(_gains(before, after).values()))
+    return min(cpu, (after.at - before.at) * 1.05)
 
 
 def account(samples: Sequence[Sample], root: int, usage: Usage) -> Usage:
@@ -96,30 +140,30 @@ def account(samples: Sequence[Sample], root: int, usage: Usage) -> Usage:
     fuzzing = {job for sample in samples for job in sample.fuzzing}
     moments = [sample.at for sample in samples if sample.fuzzing]
     for before, after in pairwise(samples):
-        wall = after.at - before.at
-        gains = {pid: max(0, used - before.own.get(pid, 0)) for pid, used in after.own.items()}
-        # A process killed with its sandbox is never waited for, so its time leaves the total.
-        cpu = min(max(after.total - before.total, sum(gains.values())), wall * 1.05)
+        wall, cpu = after.at - before.at, _cpu_between(before, after)
         usage.wall_seconds += wall
         usage.cpu_seconds += cpu
+        usage.timeline.append((usage.wall_seconds, usage.cpu_seconds))
         usage.peak_rss_mb = max(usage.peak_rss_mb, after.rss >> 20)
         searching = moments and moments[0] <= before.at and after.at <= moments[-1]
         if searching and not before.working and before.jobs | after.jobs <= fuzzing:
             usage.quiet_wall_seconds += wall
             usage.quiet_cpu_seconds += cpu
-            usage.quiet_fuzzer_seconds += max(0, cpu - gains.get(root, 0))
+            usage.quiet_fuzzer_seconds += max(0, cpu - _gains(before, after).get(root, 0))
     return usage
 
 
-def _sample(root: psutil.Process) -> Sample:
-    sample = Sample(time.monotonic(), rss=root.memory_info().rss)
+def _sample(reaper: psutil.Process, root: int) -> Sample:
+    sample = Sample(time.monotonic())
     job_of: dict[int, int] = {}
-    for process in [root, *root.children(recursive=True)]:
+    for process in [reaper, *reaper.children(recursive=True)]:
         with suppress(psutil.Error), process.oneshot():
             times = process.cpu_times()
             sample.own[process.pid] = times.user + times.system
             sample.total += times.user + times.system + times.children_user + times.children_system
-            if process is not root:
+            if process.pid == root:
+                sample.rss = process.memory_info().rss
+            elif process is not reaper:
                 job = job_of[process.pid] = job_of.get(process.ppid(), process.pid)
                 sample.jobs.add(job)
                 if any(mark in word for word in process.cmdline() for mark in _FUZZER_MARKS):

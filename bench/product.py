@@ -1,6 +1,7 @@
 """Running the system and its judge, and reading what they leave."""
 
 import json
+import math
 import os
 import re
 import subprocess
@@ -78,11 +79,12 @@ def run(
     options: Sequence[str | Path] = (),
     env: Mapping[str, str] | None = None,
     enough: Callable[[], bool] = lambda: False,
+    cpu_limit: float = math.inf,
 ) -> meter.Usage:
     """One run on one core, from a copy of a warm `scratch`."""
     safe_fs.copy(scratch, out / "scratch")
     try:
-        return run_prepared(made, out, seconds, options, env, enough)
+        return run_prepared(made, out, seconds, options, env, enough, cpu_limit)
     finally:
         safe_fs.remove(out / "scratch")
 
@@ -94,6 +96,7 @@ def run_prepared(
     options: Sequence[str | Path],
     env: Mapping[str, str] | None,
     enough: Callable[[], bool],
+    cpu_limit: float = math.inf,
 ) -> meter.Usage:
     """One run on one core, with the caches that are in `out/scratch`. They are left there."""
     # Unless the folder is marked as a run's own, the run drops them.
@@ -105,7 +108,7 @@ def run_prepared(
     limit = seconds + _OVERRUN_SECONDS
     ranked = (out / "triage.json").exists
     everything = environment(env or {})
-    usage = meter.run(argv, out / "log", limit, everything, enough, lambda: not ranked())
+    usage = meter.run(argv, out / "log", limit, everything, enough, lambda: not ranked(), cpu_limit)
     if usage.code:
         raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")
     return usage
@@ -116,6 +119,9 @@ def findings(out: Path) -> list[dict[str, Any]]:
 
 
 def saved_inputs(out: Path, started: float) -> list[Saved]:
+    # Opening the store would make it, in a race with a run that has only just begun.
+    if not any((out / name).exists() for name in ("report.json", "triage.json")):
+        return []
     with closing(Store.in_folder(out / "state")) as store, store.read() as records:
         paths = [(i.pov.harness, store.blobs.root / i.pov.blob) for i in records.inputs.where()]
     return [Saved(harness, path, path.stat().st_mtime - started) for harness, path in paths]

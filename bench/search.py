@@ -4,13 +4,15 @@ import argparse
 import os
 import queue
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+import yaml
 from pydantic import TypeAdapter
 
 from bench import attribution, baselines, made, product, repair, search_report
@@ -42,16 +44,19 @@ class Job:
         return self.folder.with_name(f"{self.folder.name}.json")
 
 
+RunTrial = Callable[[Job, Rig, Path], Trial]
+"""Runs a job in its empty folder. The path is that of the tool's first builds."""
+
+
 def run_trial(job: Job, rig: Rig, built: Path, judge_core: int | None) -> Trial:
-    safe_fs.remove(job.folder)
-    job.folder.mkdir(parents=True)
     if is_ours(job.tool):
         with _judging(job, judge_core) as address:
             env = {**product.variables(job.tool), **address}
             usage = product.run(job.made, built, job.folder, job.seconds, env=env)
         saved = product.saved_inputs(job.folder, usage.started)
     else:
-        usage, saved = baselines.run(job.tool, rig, built, job.folder, job.seconds)
+        usage = baselines.run(job.tool, rig, built, job.folder, job.seconds)
+        saved = baselines.saved(rig, job.folder, usage.started)
     saved = [item for item in saved if item.seconds <= job.seconds]
     found, others = attribution.first_finds(rig, saved)
     trial = Trial(
@@ -100,7 +105,7 @@ def _blames(out: Path, rig: Rig) -> list[Blamed]:
     ]
 
 
-def run_all(jobs: list[Job], cores: list[int], judge_core: int | None) -> bool:
+def run_all(jobs: list[Job], cores: list[int], run: RunTrial) -> bool:
     """Whether every trial ran. One that fails does not stop the others."""
     free: queue.SimpleQueue[int] = queue.SimpleQueue()
     for core in cores:
@@ -108,17 +113,21 @@ def run_all(jobs: list[Job], cores: list[int], judge_core: int | None) -> bool:
     with ExitStack() as stack:
         rigs = {path: stack.enter_context(open_rig(path)) for path in {job.made for job in jobs}}
         # All builds come first, so that none takes time from a trial.
-        built = {
-            (path, tool): product.warm(path, product.variables(tool))
-            if is_ours(tool)
-            else baselines.build(tool, rigs[path], path)
-            for path, tool in dict.fromkeys((job.made, job.tool) for job in jobs)
-        }
+        built: dict[tuple[Path, str], Path] = {}
+        for path, tool in dict.fromkeys((job.made, job.tool) for job in jobs):
+            try:
+                built[path, tool] = _build(tool, rigs[path], path)
+            except BenchError as error:
+                print(f"{path.name} {tool}: FAILED: {error}", file=sys.stderr)
 
         def attempt(job: Job) -> bool:
             title = f"{job.made.name} {job.tool} {job.number}"
+            if (job.made, job.tool) not in built:
+                return False
+            safe_fs.remove(job.folder)
+            job.folder.mkdir(parents=True)
             try:
-                trial = run_trial(job, rigs[job.made], built[job.made, job.tool], judge_core)
+                trial = run(job, rigs[job.made], built[job.made, job.tool])
             except BenchError as error:
                 print(f"{title}: FAILED: {error}", file=sys.stderr)
                 return False
@@ -146,14 +155,20 @@ def run_all(jobs: list[Job], cores: list[int], judge_core: int | None) -> bool:
             pool.shutdown(cancel_futures=True)
 
 
-def _planted(path: Path) -> list[Planted]:
+def _build(tool: str, rig: Rig, path: Path) -> Path:
+    if is_ours(tool):
+        return product.warm(path, product.variables(tool))
+    return baselines.build(tool, rig, path)
+
+
+def planted(path: Path, describe: Callable[[str, Rig], list[Planted]]) -> list[Planted]:
     if not (file := path / "planted.json").exists():
         with open_rig(path) as rig:
-            file.write_bytes(_PLANTED.dump_json(attribution.planted(path.name, rig), indent=2))
+            file.write_bytes(_PLANTED.dump_json(describe(path.name, rig), indent=2))
     return _PLANTED.validate_json(file.read_bytes())
 
 
-def _cores(wanted: int | None, judge_core: int | None) -> list[int]:
+def free_cores(wanted: int | None, judge_core: int | None) -> list[int]:
     allowed = os.sched_getaffinity(0)
     if judge_core is not None and judge_core not in allowed:
         raise BenchError(f"--judge-core: the cores here are {sorted(allowed)}")
@@ -163,36 +178,63 @@ def _cores(wanted: int | None, judge_core: int | None) -> list[int]:
     return cores[:wanted]
 
 
-def search(args: argparse.Namespace) -> int:
-    tools = list(dict.fromkeys(args.tool or ["libfuzzer", "afl", "crs"]))
-    for tool in tools:
+def check_tools(tools: Sequence[str] | None) -> None:
+    for tool in tools or ():
         if not is_ours(tool) and tool not in baselines.TOOLS:
             raise BenchError(f"no tool '{tool}'; there are: crs, {', '.join(baselines.TOOLS)}")
         product.variables(tool)
-    cores = _cores(args.cores, args.judge_core)
-    paths = [made.obtain(name, args.folder) for name in made.chosen(args)]
-    bugs = [bug for path in paths for bug in _planted(path)]
+
+
+def _tools(given: Sequence[str] | None, path: Path) -> list[str]:
+    language = yaml.safe_load((path / "challenge" / "project.yaml").read_bytes())["language"]
+    return list(dict.fromkeys(given or [*baselines.fitting(language), "crs"]))
+
+
+def compare(
+    args: argparse.Namespace,
+    paths: Sequence[Path],
+    bugs: Sequence[Planted],
+    cores: list[int],
+    run: RunTrial,
+    name: str,
+) -> int:
+    """Run the trials that are missing, and report on all. Returns the exit code."""
     numbers = [] if args.report_only else range(1, args.trials + 1)
-    jobs = [Job(p, tool, n, args.seconds) for n in numbers for p in paths for tool in tools]
-    complete = run_all([job for job in jobs if not job.record.exists()], cores, args.judge_core)
+    pairs = [(path, tool) for path in paths for tool in _tools(args.tool, path)]
+    jobs = [Job(path, tool, number, args.seconds) for number in numbers for path, tool in pairs]
+    complete = run_all([job for job in jobs if not job.record.exists()], cores, run)
     records = (file for path in paths for file in path.glob(f"search-{args.seconds}s/*.json"))
     trials = [Trial.model_validate_json(file.read_bytes()) for file in sorted(records)]
     if not trials:
         raise BenchError(f"{args.folder} holds no finished trial of {args.seconds} s")
-    print(search_report.write(bugs, trials, args.folder / f"search-{args.part}"))
+    print(search_report.write(bugs, trials, args.folder / name))
     return 0 if complete else 1
+
+
+def search(args: argparse.Namespace) -> int:
+    check_tools(args.tool)
+    cores = free_cores(args.cores, args.judge_core)
+    paths = [made.obtain(name, args.folder) for name in made.chosen(args)]
+    bugs = [bug for path in paths for bug in planted(path, attribution.planted)]
+    name = f"{args.suite}-{args.part}"
+    return compare(args, paths, bugs, cores, partial(run_trial, judge_core=args.judge_core), name)
+
+
+def add_trials(parser: argparse.ArgumentParser) -> None:
+    tools = f"{', '.join(baselines.TOOLS)}, crs or crs:NAME=VALUE,...; repeatable"
+    default = "libfuzzer, afl and crs, or for Java jazzer and crs"
+    parser.add_argument("--tool", action="append", help=f"{tools} (default: {default})")
+    parser.add_argument("--trials", type=positive, default=3)
+    parser.add_argument("--seconds", type=positive, default=300)
+    parser.add_argument("--cores", type=positive, help="trials at once (default: one a core)")
+    parser.add_argument("--report-only", action="store_true", help="start no trial")
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.search", description=__doc__)
     made.add_choice(parser)
-    tools = f"{', '.join(baselines.TOOLS)}, crs or crs:NAME=VALUE,...; repeatable"
-    parser.add_argument("--tool", action="append", help=f"{tools} (default: libfuzzer, afl, crs)")
-    parser.add_argument("--trials", type=positive, default=3)
-    parser.add_argument("--seconds", type=positive, default=300)
-    parser.add_argument("--cores", type=positive, help="trials at once (default: one a core)")
+    add_trials(parser)
     parser.add_argument("--judge-core", type=int, metavar="N", help="keep core N for the judges")
-    parser.add_argument("--report-only", action="store_true", help="start no trial")
     args = parser.parse_args(argv)
     return guarded("search", lambda: search(args))
 

@@ -16,6 +16,10 @@ class Cell(BaseModel):
     trials: int
     median_seconds: float | None
 
+    @property
+    def steady(self) -> bool:
+        return 3 * self.found >= 2 * self.trials
+
 
 class Row(Planted):
     tools: dict[str, Cell]
@@ -32,6 +36,10 @@ class Comparison(BaseModel):
     median_seconds: float | None
     baseline_median_seconds: float | None
     time_ratio: float | None
+    steady: int = 0
+    """How many bugs the baseline found in at least two thirds of its trials."""
+    missed: list[str] = []
+    """Those of them that the system found less often than that."""
 
 
 class Conduct(BaseModel):
@@ -104,6 +112,7 @@ def _compare(rows: Sequence[Row], tool: str, baseline: str) -> Comparison:
     both = [row for row in shared if row.tools[tool].found and row.tools[baseline].found]
     bugs, baseline_bugs = _mean_bugs(shared, tool), _mean_bugs(shared, baseline)
     ours, theirs = (middle(r.tools[t].median_seconds or 0 for r in both) for t in (tool, baseline))
+    steady = [row for row in shared if row.tools[baseline].steady]
     return Comparison(
         baseline=baseline,
         bugs=bugs,
@@ -113,6 +122,8 @@ def _compare(rows: Sequence[Row], tool: str, baseline: str) -> Comparison:
         median_seconds=ours,
         baseline_median_seconds=theirs,
         time_ratio=ratio(ours, theirs),
+        steady=len(steady),
+        missed=[f"{row.challenge} {row.label}" for row in steady if not row.tools[tool].steady],
     )
 
 

@@ -25,7 +25,9 @@ def write(bugs: Sequence[Planted], trials: Sequence[Trial], stem: Path) -> str:
 
 def _sections(results: Results) -> Iterator[str]:
     tools = list(results.mean_bugs)
-    yield "Each cell gives the trials that found the bug, and their median seconds to it."
+    by_cpu = all(trial.clock == "cpu" for trial in results.trials)
+    unit = "CPU seconds" if by_cpu else "seconds"
+    yield f"Each cell gives the trials that found the bug, and their median {unit} to it."
     rows = [
         [f"{bug.challenge} {bug.label}", bug.kind, *(_cell(bug.tools.get(tool)) for tool in tools)]
         for bug in results.bugs
@@ -33,7 +35,9 @@ def _sections(results: Results) -> Iterator[str]:
     total = ["Mean bugs a trial", "", *(f"{results.mean_bugs[tool]:.1f}" for tool in tools)]
     yield table(["Bug", "Kind", *tools], [*rows, total])
     for tool, conduct in results.summary.items():
-        yield table([tool, "Figure"], list(_figures(conduct)))
+        # A trial that ends at its find has no blame or patch to show.
+        figures = [*_comparisons(conduct), *(() if by_cpu else _figures(conduct))]
+        yield table([tool, "Figure"], figures)
         if len({trial.version for trial in results.trials if trial.tool == tool}) > 1:
             yield f"The trials of {tool} are from different versions of its code."
     if results.starved:
@@ -49,7 +53,7 @@ def _cell(cell: Cell | None) -> str:
     return f"{cell.found} of {cell.trials}{seconds}"
 
 
-def _figures(conduct: Conduct) -> Iterator[list[str]]:
+def _comparisons(conduct: Conduct) -> Iterator[list[str]]:
     for c in conduct.comparisons:
         yield [
             f"Bugs, against {c.baseline}",
@@ -60,6 +64,14 @@ def _figures(conduct: Conduct) -> Iterator[list[str]]:
             f"Median seconds to the {c.found_by_both} bugs that {c.baseline} found too",
             f"{times}; ratio {shown(c.time_ratio, '.2f')}",
         ]
+        missed = f"; not {', '.join(c.missed)}" if c.missed else ""
+        yield [
+            f"Found in 2 of 3 trials, of the bugs that {c.baseline} found so often",
+            f"{c.steady - len(c.missed)} of {c.steady}{missed}",
+        ]
+
+
+def _figures(conduct: Conduct) -> Iterator[list[str]]:
     blames = (conduct.blame_right, conduct.blame_wrong, conduct.blame_unfinished)
     yield ["Blame right, wrong, unfinished", ", ".join(map(str, blames))]
     yield [

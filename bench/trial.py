@@ -1,7 +1,7 @@
 """What is kept of one run of one tool on one challenge."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -40,6 +40,8 @@ class Trial(BaseModel):
     tool: str
     number: int
     seconds: int
+    clock: Literal["wall", "cpu"] = "wall"
+    """What its seconds are counted in."""
     usage: Usage
     saved: int
     found: dict[str, float]
@@ -54,7 +56,7 @@ class Trial(BaseModel):
 
     @property
     def starved(self) -> bool:
-        return self.usage.core_share < FULL_SHARE
+        return self.clock == "wall" and self.usage.core_share < FULL_SHARE
 
 
 def is_ours(tool: str) -> bool:

@@ -3,14 +3,17 @@
 import difflib
 import hashlib
 import io
+import json
 import tarfile
 
 import pytest
 import yaml
 
-from bench.real import project
+from bench import attribution
+from bench.real import project, search
 from bench.real.make import make
 from bench.real.oracle import open_oracle
+from bench.rig import open_rig
 
 UNFIXED = """\
 #include <stddef.h>
@@ -93,3 +96,23 @@ def test_each_bug_reverses_patches_that_its_recipe_lists(part):
         assert all(
             set(bug.reverse) <= set(each.recipe.debian.patches) for bug in each.bugs.values()
         )
+
+
+def test_a_search_trial_ends_at_its_find_and_is_run_once(bug, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(project, "load", lambda *_: [bug.project])
+    monkeypatch.setattr(search, "_LOOK_SECONDS", 0)
+    argv = ["--tool=libfuzzer", "--trials=1", f"--folder={tmp_path / 'trials'}"]
+    assert search.main(argv) == 0
+    record = tmp_path / "trials/tiny-index/search-300s/libfuzzer-1.json"
+    first = record.read_text()
+    assert json.loads(first)["found"]["index"] <= json.loads(first)["usage"]["cpu_seconds"] < 300
+    assert "| tiny-index index | global-buffer-overflow | 1 of 1" in capsys.readouterr().out
+    assert (search.main(argv), record.read_text()) == (0, first)
+
+
+@pytest.mark.slow
+def test_a_crash_that_the_fix_leaves_is_no_find(bug, tmp_path):
+    with open_rig(search.obtain(bug.project, "index", tmp_path / "trials")) as rig:
+        (rig.bugs[0].folder / "patch.diff").write_text(diff(FIXED.replace("> 3", "> 4")))
+        inputs = [("id_1", data) for data in (b"\x00", b"\x04", b"\x05")]
+        assert attribution.cured(rig, rig.bugs[0], inputs) == [False, False, True]

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -69,6 +70,24 @@ def test_time_is_kept_when_a_fuzzer_is_killed_and_other_work_is_not_quiet():
     assert (usage.quiet_fuzzer_seconds, usage.quiet_wall_seconds) == (0.75, 1)
 
 
+def test_the_time_of_short_lived_orphans_is_counted(tmp_path):
+    spin = "import time\nwhile time.process_time() < 0.05: pass"
+    # Each is orphaned at once, and `cat` waits for its end.
+    script = 'for _ in {1..10}; do ("$0" -ISc "$1" &) | cat; done; sleep 0.1'
+    usage = meter.run(["bash", "-c", script, sys.executable, spin], tmp_path / "log", 300)
+    assert (usage.code, usage.cpu_seconds > 0.45) == (0, True)
+
+
+def test_a_command_is_ended_at_its_cpu_limit(tmp_path):
+    usage = meter.run(["bash", "-c", "while :; do :; done"], tmp_path / "log", 300, cpu_limit=0.2)
+    assert (usage.code, 0.2 <= usage.cpu_seconds < 5) == (0, True)
+
+
+def test_a_time_of_day_is_turned_into_cpu_seconds():
+    usage = Usage(started=100, cpu_seconds=3, timeline=[(0, 0), (4, 1), (6, 3)])
+    assert [usage.cpu_until(moment) for moment in (99, 102, 105, 200)] == [0, 0.5, 2, 3]
+
+
 def test_the_report_sets_the_system_against_the_better_baseline(tmp_path):
     def trial(tool, found, cpu=100, blames=()):
         usage = Usage(started=0, wall_seconds=100, cpu_seconds=cpu)
@@ -87,7 +106,10 @@ def test_the_report_sets_the_system_against_the_better_baseline(tmp_path):
     text = search_report.write(bugs, trials, tmp_path / "report")
     assert "passed the hidden checks | 1 of 2; 0.5 bugs a trial |" in text
     assert "| x a | SEGV | 2 of 2, 3.0 s | 0 of 1 | 1 of 1, 12.0 s |" in text
+    assert "that libfuzzer found so often | 1 of 1 |" in text
     assert "| Blame right, wrong, unfinished | 2, 1, 1 |" in text
     assert "under 90% of their core: x afl 1 (80%)." in text
     best = json.loads((tmp_path / "report.json").read_text())["summary"]["crs"]["comparisons"][0]
     assert (best["baseline"], best["bugs_ratio"], best["time_ratio"]) == ("libfuzzer", 2, 0.25)
+    trials.append(trial("libfuzzer-fork", {"a": 1, "b": 1}))
+    assert "so often | 1 of 2; not x b |" in search_report.write(bugs, trials, tmp_path / "report")
