@@ -36,5 +36,5 @@ from crs.domain.finding import (
 )
 from crs.domain.llm import BudgetLimit, FailedAttempt, LlmCall, LlmTaskResult, LlmTaskResults
 from crs.domain.record import Record
-from crs.domain.run import FuzzStats, Role, Run, RunStatus, WorkerRecord
+from crs.domain.run import FuzzStats, Role, Run, RunStatus, Strategy, WorkerRecord
 from crs.domain.submission import MAX_PATCH_CHARACTERS, MAX_POV_BYTES, Submission, SubmissionState

@@ -31,6 +31,18 @@ class Run(Record):
     """Why it is incomplete."""
 
 
+class Strategy(StrEnum):
+    """How a round mutates. These names are stored."""
+
+    PLAIN = "plain"
+    """As the underlying fuzzer would alone, which is the quickest to a shallow bug."""
+    EDITS = "edits"
+    LONG_EDITS = "long edits"
+    HUGE_EDITS = "huge edits"
+    COMPARES = "compares"
+    """With the fuzzer's costly tracing of comparisons."""
+
+
 class FuzzStats(Record):
     """The running totals of one harness. The aliases are the keys in `report.json`."""
 
@@ -50,6 +62,10 @@ class FuzzStats(Record):
     """Whether its corpus has been seeded with the literals and samples."""
     suspect_lines: int = 0
     """How many of the suspect commits' lines it has run."""
+    yields: dict[str, float] = Field(default_factory=dict)
+    """What each strategy has found of late, from 0 to 1."""
+    yielding_seconds: float = 0
+    """The seconds of its rounds, each weighted by its yield."""
     failures: int = 0
     problem: str = ""
 

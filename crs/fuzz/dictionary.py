@@ -1,21 +1,19 @@
 """The fuzzer's dictionary: constants from commits and harnesses, and any `.dict` files."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from crs.challenge.challenge import Challenge
-from crs.code.constants import LONGEST, constants, unescape
+from crs.code.constants import LONGEST, constants
 from crs.code.text import decode
 from crs.domain import CommitRanking
-from crs.fuzz.repo_files import read_files
+from crs.fuzz.own_dictionary import own_words
 from crs.store import safe_fs
 
 # Each word dilutes the others, so the least suspect commits are the ones left out.
 _FROM_COMMITS = 400
 _FROM_FILES = 600
 _FILE_LIMIT = 1 << 20
-_ENTRY = re.compile(rb'^\s*(?:[\w@.-]+\s*=\s*)?"(.+)"\s*$', re.MULTILINE)
 
 
 def make_dictionary(challenge: Challenge, ranking: CommitRanking) -> list[bytes]:
@@ -31,5 +29,4 @@ def _from_files(challenge: Challenge) -> Iterator[bytes]:
     for harness in challenge.project.harnesses.values():
         source = safe_fs.read_file(challenge.root / harness.source, _FILE_LIMIT) or b""
         yield from constants(decode(source))
-    for _, data in read_files(challenge, lambda path: path.endswith(".dict"), _FILE_LIMIT):
-        yield from map(unescape, _ENTRY.findall(data))
+    yield from own_words(challenge)

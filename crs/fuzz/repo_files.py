@@ -1,9 +1,24 @@
 """Reading the challenge's own files, for seeds and dictionaries."""
 
+import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from crs.challenge.challenge import Challenge
 from crs.store import safe_fs
+
+_FILLER = re.compile(r"(?i)(lib)?fuzz(er|ing)?|harness|seeds?|corpus|corpora|\..*|[\W_]")
+
+
+def harnesses_named(challenge: Challenge, path: str) -> set[str]:
+    """Those that a file or one of its folders is named after, as `png/` is for `png_fuzzer`."""
+    parts = set(map(_subject, path.split("/"))) - {""}
+    return {key for key, h in challenge.project.harnesses.items() if _subject(h.name) in parts}
+
+
+@lru_cache(maxsize=1024)
+def _subject(name: str) -> str:
+    return _FILLER.sub("", name).lower()
 
 
 def read_files(

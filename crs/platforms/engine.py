@@ -9,7 +9,7 @@ from typing import Protocol, runtime_checkable
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
 from crs.code.source_file import SourceFile
-from crs.domain import Crash
+from crs.domain import Crash, Strategy
 from crs.store.files import Blobs
 
 Place = tuple[str, str]
@@ -44,6 +44,8 @@ class Progress:
     coverage: int = 0
     crashes: int = 0
     load_seconds: float = 0
+    loaded_coverage: int = 0
+    """What the starting inputs covered."""
 
 
 class Deadline(threading.Event):
@@ -60,7 +62,7 @@ class Deadline(threading.Event):
 
 @dataclass(frozen=True)
 class FuzzRound:
-    """One round of fuzzing on one core. Its `number` varies the strategy.
+    """One round of fuzzing on one core. Its `number` varies what `strategy` leaves open.
 
     With `mutate` off, the starting inputs are only run. New inputs are added to `corpus`, as are
     those `offered` that add coverage. The first of the `targets` has the whole project's words.
@@ -76,8 +78,7 @@ class FuzzRound:
     targets: Sequence[TargetLines] = ()
     number: int = 0
     mutate: bool = True
-    plain: bool = False
-    """Whether to leave it to the underlying fuzzer, which is the quickest to a shallow bug."""
+    strategy: Strategy | None = None
     prune: bool = False
     """Whether to drop from `corpus` the inputs that add no coverage."""
     stop: threading.Event | None = None

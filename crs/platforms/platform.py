@@ -10,7 +10,7 @@ from crs.challenge.code_browser import Browser
 from crs.challenge.project import Project
 from crs.code.languages import Language
 from crs.code.source_file import SourceFile
-from crs.domain import Crash, Patch, Reproducer
+from crs.domain import Crash, Patch, Reproducer, Strategy
 from crs.platforms.engine import Engine
 from crs.platforms.line_values import NoValues, Values, Watch
 from crs.platforms.patch_rule_helpers import Revised
@@ -36,6 +36,8 @@ class Platform:
     """A way to rebuild only what changed, without the challenge's script."""
     heavy_runtime = False
     """Whether a harness takes seconds to start, and keeps several threads busy."""
+    strategies: Sequence[Strategy] = (Strategy.EDITS,)
+    """Those that its engine tells apart. One that is listed twice gets twice the time."""
 
     def claims(self, project: Project) -> bool:
         return project.language in self.project_languages

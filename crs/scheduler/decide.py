@@ -18,6 +18,7 @@ from crs.scheduler.stages import FUZZ_SLOTS_PER_CORE, LLM_PATCH_MARGIN_SECONDS, 
 from crs.scoring.expected_gain import bug_values
 
 _CLOSING_SECONDS = 20
+_HEAD_START_SECONDS = 60
 _FAIR_CHANCE = 0.6
 _LOWEST_PRIORITY = 1001
 # These lead to no new finding or patch.
@@ -64,9 +65,11 @@ class _Plan:
 
 def decide(state: Snapshot) -> Decision:
     plan, finished = _Plan(state.workflows), state.workflows.finished_ago
-    for stage in (Stage.BUILD, Stage.TRIAGE):
-        if stage not in finished:
-            plan.add_single(stage)
+    if Stage.BUILD not in finished:
+        plan.add_single(Stage.BUILD)
+    # With one core, the ranking would take it from the build and the first inputs.
+    if Stage.TRIAGE not in finished and not (state.cores == 1 and _awaits_fuzzing(state)):
+        plan.add_single(Stage.TRIAGE)
     if Stage.BUILD not in finished:
         return Decision(plan.new)
     inputs_due = _sort_inputs(plan, state)
@@ -118,6 +121,14 @@ def decide_submissions(
         if states.finished_ago.get(entry.id, pause) >= pause:
             plan.add(Workflow(entry.id, Stage.SUBMIT, (entry.id,)))
     return Decision(plan.new, done=all(entry.id in states.abandoned for entry in entries))
+
+
+def _awaits_fuzzing(state: Snapshot) -> bool:
+    """Whether the search is wanted, and has yet to run its first input."""
+    begun = any(s.executions for s in state.fuzz_stats)
+    failed = any(s.failures and s.rounds for s in state.fuzz_stats)
+    hopeless = bool(state.fuzz_stats) and all(s.broken for s in state.fuzz_stats)
+    return state.searching and state.search_seconds_left >= 1 and not (begun or failed or hopeless)
 
 
 def _sort_inputs(plan: _Plan, state: Snapshot) -> bool:
@@ -173,8 +184,9 @@ def _check_harnesses(plan: _Plan, state: Snapshot, *, searching: bool) -> None:
 
 
 def _run_tests(plan: _Plan, state: Snapshot, *, searching: bool) -> None:
-    """The unpatched suite runs as soon as that no longer holds up the start of the search."""
-    fuzzing = searching and state.fuzz_build_ready and any(s.executions for s in state.fuzz_stats)
+    """The unpatched suite runs once a finding needs it, or the search has had a head start."""
+    fuzzed = sum(s.seconds for s in state.fuzz_stats)
+    fuzzing = searching and state.fuzz_build_ready and fuzzed >= _HEAD_START_SECONDS
     needed = any(not (f.patch_searched or f.reproduction) for f in state.findings)
     if Stage.TESTS not in state.workflows.finished_ago and (fuzzing or needed):
         plan.add_single(Stage.TESTS)

@@ -1,16 +1,19 @@
 import io
+import tarfile
 import wave
 import zipfile
+from collections import Counter
 
 from PIL import Image
 
 from crs.commit_risk.rank import rank_commits
-from crs.domain import FuzzStats
+from crs.domain import FuzzStats, Strategy
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.format_samples import samples
 from crs.fuzz.literals import find_literals
-from crs.fuzz.schedule import next_harness
-from crs.fuzz.seeds import find_seeds
+from crs.fuzz.own_dictionary import own_words
+from crs.fuzz.schedule import next_harness, next_strategy, round_yield, with_yield
+from crs.fuzz.seeds import find_seeds, seeds_by_harness
 from tests.kit import SAFE
 
 
@@ -28,11 +31,51 @@ def test_seeds_are_data_files_with_corpora_first(kit, tmp_path):
             "broken_corpus.zip": "no zip",
             "tests/unit.c": "int x;",
             "tests/Makefile": "all:",
-            "tests/huge.bin": b"x" * 100_000,
+            "tests/huge.bin": b"x" * 300_000,
             "README": "prose",
         }
     )
     assert find_seeds(kit.open()) == [b"from a zip", b"from a corpus", b"{}", b"Ca 97\n"]
+
+
+def test_seeds_are_found_wherever_maintainers_keep_them(kit):
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w:gz") as file:
+        member = tarfile.TarInfo("one")
+        member.size = 3
+        file.addfile(member, io.BytesIO(b"tar"))
+    taken = {
+        "corpus/program.c": b"int x;",
+        "afl/in/large": b"l" * 500_000,
+        "tests/a.zip": b"PK",
+        "tests/only.wav": b"w" * 100_000,
+        "check.img": b"\0stray",
+    }
+    left = {"crypto/seed/seed.c": b"int y;", "notes.txt": b"prose", "tests/d.png": b"p" * 100_000}
+    small = {f"tests/{name}.png": name.encode() for name in "abc"}
+    kit.repo.commit(
+        {"seeds.tar.gz": archive.getvalue(), "seeds.tar": "no", **taken, **left, **small}
+    )
+    assert set(find_seeds(kit.open())) == {b"tar", b"Ca 97\n", *taken.values(), *small.values()}
+
+
+def test_a_harness_gets_the_corpus_and_dictionary_in_its_name_and_no_other_s(kit):
+    names = {"id_1": "png_fuzzer", "id_2": "fuzz-gif", "id_3": "other"}
+    kit.describe(
+        harnesses={
+            key: {"name": name, "source": "src/harness.c", "binary": f"out/{name}"}
+            for key, name in names.items()
+        }
+    )
+    files = {"fuzz/corpus/png/a": "long png", "fuzz/gif_seed_corpus/a": "gif", "fuzz/in/a": "any"}
+    kit.repo.commit(files | {"png_fuzzer.dict": '"IHDR"', "fuzz/dictionaries/rest": '"word"'})
+    challenge = kit.open()
+    seeds = seeds_by_harness(challenge)
+    assert seeds["id_1"] == [b"long png", b"any", b"Ca 97\n"]
+    assert seeds["id_2"] == [b"gif", b"any", b"Ca 97\n"]
+    assert set(seeds["id_3"]) == {*seeds["id_1"], *seeds["id_2"]}
+    assert own_words(challenge, "id_1") == [b"IHDR"]
+    assert own_words(challenge, "id_2") == [b"word", b"IHDR"]
 
 
 def test_the_dictionary_leads_with_suspect_changes(kit):
@@ -64,6 +107,26 @@ def test_a_harness_that_runs_suspect_lines_gets_more_time():
     near = FuzzStats(harness="near", seconds=300, suspect_lines=50)
     assert next_harness([FuzzStats(harness="far", seconds=100), near], [], 20) == "near"
     assert next_harness([FuzzStats(harness="far", seconds=50), near], [], 20) == "far"
+
+
+def test_a_new_crash_yields_as_much_as_many_new_edges():
+    assert round_yield(-5, 0) == round_yield(0, 0) == 0 < round_yield(1, 0) < 0.5
+    assert round_yield(100, 0) == round_yield(0, 1) == 1
+
+
+def test_time_follows_the_yield_and_nothing_is_starved():
+    stats = {name: FuzzStats(harness=name) for name in ("rich", "poor")}
+    rounds = Counter()
+    for _ in range(500):
+        harness = stats[next_harness(list(stats.values()), [], 20)]
+        harness = harness.replace(rounds=harness.rounds + 1, seconds=harness.seconds + 20)
+        strategy = next_strategy(harness, [Strategy.EDITS, Strategy.PLAIN])
+        gained = harness.harness == "rich" and strategy is Strategy.PLAIN
+        stats[harness.harness] = with_yield(harness, strategy, gained, 20)
+        rounds[harness.harness, strategy] += 1
+    assert rounds["rich", "plain"] > 5 * rounds["rich", "edits"] > 0
+    assert abs(rounds["poor", "plain"] - rounds["poor", "edits"]) < 10
+    assert 2 < stats["rich"].seconds / stats["poor"].seconds < 4
 
 
 def test_literals_come_from_tests_and_documents(kit):

@@ -73,7 +73,25 @@ def started(state):
 
 
 def test_a_run_begins_with_the_build_and_the_ranking():
-    assert started(snapshot(finished=(), searching=True)) == [("build",), ("triage",)]
+    assert started(snapshot(finished=(), searching=True, cores=2, fuzz_stats=[])) == [
+        ("build",),
+        ("triage",),
+    ]
+
+
+def test_on_one_core_the_ranking_waits_for_the_first_input_while_one_may_come():
+    fresh = FuzzStats(harness="h")
+    state = snapshot(finished=[Stage.BUILD], searching=True, fuzz_stats=[fresh])
+    assert started(snapshot(finished=(), searching=True, fuzz_stats=[])) == [("build",)]
+    assert ("triage",) not in started(state)
+    for changes in (
+        {"fuzz_stats": [STATS]},
+        {"fuzz_stats": [fresh.replace(rounds=1, failures=1)]},
+        {"fuzz_stats": [fresh.replace(failures=3)]},
+        {"search_seconds_left": 0},
+        {"searching": False},
+    ):
+        assert ("triage",) in started(replace(state, **changes))
 
 
 def test_fuzzing_and_intake_do_not_wait_for_the_ranking():
@@ -92,7 +110,9 @@ def test_after_a_slow_build_the_harness_check_and_the_tests_wait_for_fuzzing():
     state = snapshot(finished=ONCE[:2], searching=True, cores=0, slow_builds=True)
     assert started(replace(state, fuzz_stats=[FuzzStats(harness="h")], fuzz_build_ready=True)) == []
     assert started(state) == [("check harnesses",)]
-    assert started(replace(state, fuzz_build_ready=True)) == [("check harnesses",), ("tests",)]
+    assert started(replace(state, fuzz_build_ready=True)) == [("check harnesses",)]
+    later = replace(state, fuzz_build_ready=True, fuzz_stats=[STATS.replace(seconds=60)])
+    assert started(later) == [("check harnesses",), ("tests",)]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.sanitizer_strings import fired
 from crs.crash.signature import signature
-from crs.domain import MAX_POV_BYTES, Crash
+from crs.domain import MAX_POV_BYTES, Crash, Strategy
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation, Progress, TargetLines
 from crs.platforms.jvm import launcher
 from crs.platforms.jvm.driver_plan import DriverPlan
@@ -49,7 +49,8 @@ class Jazzer:
             safe_fs.replace_file(session.folder / "analysed", self._analysed.get(key, b""))
         log = _DriverLog(session, fuzz_round)
         mode = "fuzz" if fuzz_round.mutate else "replay"
-        compares = fuzz_round.mutate and fuzz_round.number % 3 == 2
+        in_turn = Strategy.COMPARES if fuzz_round.number % 3 == 2 else Strategy.EDITS
+        compares = fuzz_round.mutate and (fuzz_round.strategy or in_turn) is Strategy.COMPARES
         done = session.run(mode, fuzz_round.seconds, fuzz_round.stop, log.read, compares=compares)
 
         finished = _FINISHED in done.text
@@ -203,6 +204,7 @@ class _DriverLog:
                 max(before.coverage, coverage),
                 before.crashes + crashes,
                 before.load_seconds,
+                self.progress.loaded_coverage or coverage,
             )
             self._fuzz_round.on_progress(self.progress)
         elif found := _FOUND.fullmatch(line):

@@ -7,7 +7,7 @@ from crs.build.manager import BuildManager
 from crs.build.toolchain import Toolchain
 from crs.challenge.code_browser import Browser
 from crs.code.source_file import SourceFile
-from crs.domain import Patch, Reproducer
+from crs.domain import Patch, Reproducer, Strategy
 from crs.llm.prompt_parts import file_start
 from crs.platforms.jvm import commit_risks, patch_rules, reports
 from crs.platforms.jvm.detector_triggers import TRIGGERS, respelled
@@ -44,6 +44,7 @@ class Jvm(Platform):
     toolchain = JvmToolchain
     recompile = staticmethod(recompile)
     heavy_runtime = True
+    strategies = (Strategy.EDITS, Strategy.COMPARES, Strategy.EDITS)
     ordered_templates = True
     patch_objections = staticmethod(patch_rules.objections)
     commit_risks = staticmethod(commit_risks.risks)

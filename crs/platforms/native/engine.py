@@ -17,13 +17,13 @@ from crs.build.replay.options import run_options
 from crs.build.workspace.workspace import Workspace
 from crs.crash.parse import parse
 from crs.crash.signature import signature
-from crs.domain import MAX_POV_BYTES, Crash
+from crs.domain import MAX_POV_BYTES, Crash, Strategy
 from crs.errors import with_detail
 from crs.platforms.engine import FuzzResult, FuzzRound, Observation
 from crs.platforms.mutator_plan import make_plan
 from crs.platforms.native import coverage, sequence
 from crs.platforms.native.fuzzer_log import ENDED, FuzzerLog
-from crs.platforms.native.options import environment
+from crs.platforms.native.options import environment, own_tuning
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import safe_fs
@@ -32,7 +32,8 @@ from crs.store.files import Blobs
 _SCRIPT = Path(__file__).with_suffix(".sh")
 # libFuzzer does not look at the clock until it has run the whole corpus.
 _LOAD_SECONDS = 600
-_LONGEST = (4096, 16384, 4096, 131072)
+_IN_TURN = (Strategy.EDITS, Strategy.LONG_EDITS, Strategy.COMPARES, Strategy.HUGE_EDITS)
+_LONGEST = dict(zip(_IN_TURN, (4096, 16384, 4096, 131072), strict=True))
 # How many crashes a round looks past for leaks, hangs and large allocations, at a restart each.
 _STRICT_STARTS = 2
 _STRICT_STARTS_IN_A_CHECK = 16
@@ -62,13 +63,13 @@ class LibFuzzer:
         log = FuzzerLog(fuzz_round, folder, workspace.exchange.resolve())
         seconds = math.ceil(fuzz_round.seconds)
         argv = ["bash", f"{EXCHANGE}/{name}/run", "fuzz", binary, str(seconds)]
-        argv += _flags(fuzz_round, f"{EXCHANGE}/{name}/dictionary")
+        argv += _flags(workspace, fuzz_round, f"{EXCHANGE}/{name}/dictionary")
         halt = not fuzz_round.mutate or fuzz_round.number % 3 != 2
         env = environment(workspace, fuzz_round.harness, halt=halt, quick=fuzz_round.mutate)
         env |= {
             "CRS_COUNTS": f"{EXCHANGE}/{name}/counts",
             "CRS_PLAN": f"{EXCHANGE}/{name}/plan",
-            "CRS_PLAIN": "1" if fuzz_round.plain else "",
+            "CRS_PLAIN": "1" if fuzz_round.strategy is Strategy.PLAIN else "",
             "CRS_PRUNE": "1" if fuzz_round.prune else "",
             "CRS_REACHED": f"{EXCHANGE}/{name}/reached",
             "CRS_STRICT_STARTS": str(_strict_starts(workspace, fuzz_round)),
@@ -167,19 +168,19 @@ def prepared_binary(workspace: Workspace, harness: str) -> str:
     return f"/{entry.binary}" if entry.has_binary else f"/out/{entry.name}"
 
 
-def _flags(fuzz_round: FuzzRound, dictionary: str) -> list[str]:
+def _flags(workspace: Workspace, fuzz_round: FuzzRound, dictionary: str) -> list[str]:
     flags = ["-close_fd_mask=3", "-print_final_stats=1", "-print_funcs=0", "-report_slow_units=600"]
     if not fuzz_round.mutate:
         return [*flags, "-runs=0"]
-    if fuzz_round.plain:
-        # libFuzzer's own default, which it gives up on seeing a custom mutator.
-        return [*flags, "-reload=0", "-len_control=100"]
     if fuzz_round.dictionary:
         flags.append(f"-dict={dictionary}")
-    longest = _LONGEST[fuzz_round.number % len(_LONGEST)]
-    flags += ["-reload=0", "-len_control=0", f"-max_len={longest}"]
+    strategy = fuzz_round.strategy or _IN_TURN[fuzz_round.number % len(_IN_TURN)]
+    if strategy is Strategy.PLAIN:
+        # libFuzzer's own default, which it gives up on seeing a custom mutator.
+        return [*flags, "-reload=0", "-len_control=100", *own_tuning(workspace, fuzz_round.harness)]
+    flags += ["-reload=0", "-len_control=0", f"-max_len={_LONGEST[strategy]}"]
     flags.append("-entropic_scale_per_exec_time=1")
-    if fuzz_round.number % 4 == 2:
+    if strategy is Strategy.COMPARES:
         flags.append("-use_value_profile=1")
     return flags
 

@@ -51,13 +51,14 @@ class FuzzerLog:
         self._inputs: dict[str, list[bytes]] = defaultdict(list)
         self._named: set[str] = set()
         self._lines: deque[str] = deque(maxlen=2000)
-        self._earlier = self._current = self._coverage = self._crashes = 0
+        self._earlier = self._current = self._coverage = self._loaded = self._crashes = 0
         self._began, self._load = time.monotonic(), 0.0
         self._reported = self._can_tell = False
 
     @property
     def progress(self) -> Progress:
-        return Progress(self._earlier + self._current, self._coverage, self._crashes, self._load)
+        runs = self._earlier + self._current
+        return Progress(runs, self._coverage, self._crashes, self._load, self._loaded)
 
     @property
     def crashes(self) -> dict[str, list[bytes]]:
@@ -72,6 +73,7 @@ class FuzzerLog:
         if status := _STATUS.match(line):
             self._coverage = max(self._coverage, int(status[2] or 0))
             if "\tINITED" in line:
+                self._loaded = self._loaded or self._coverage
                 self._load = max(self._load, time.monotonic() - self._began)
             self._can_tell |= "\tDONE" in line
             self._count(int(status[1] or status[3]))

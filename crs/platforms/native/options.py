@@ -8,6 +8,7 @@ from crs.build.workspace.workspace import Workspace
 # An input that takes longer is handed over, and its replay has the challenge's own limit.
 _TIMEOUT = 5
 _LIMITS = ("max_len", "only_ascii", "rss_limit_mb", "malloc_limit_mb")
+_TUNING = ("len_control", "use_value_profile", "use_cmp", "cross_over", "mutate_depth", "entropic")
 # A small quarantine makes checkpoints cheap, and short stacks make allocation so.
 _QUICK = "quarantine_size_mb=8:malloc_context_size=3:print_legend=0"
 # The script turns leaks on where it can look for them.
@@ -19,6 +20,12 @@ def input_limits(workspace: Workspace, harness: str) -> list[str]:
     flags = run_options(workspace, harness).flags
     timeout = min(flags.get("timeout") or _TIMEOUT, _TIMEOUT)
     return [f"-timeout={timeout}", *(f"-{name}={flags[name]}" for name in _LIMITS if name in flags)]
+
+
+def own_tuning(workspace: Workspace, harness: str) -> list[str]:
+    """libFuzzer's flags for how the project would have the harness fuzzed."""
+    flags = run_options(workspace, harness).flags
+    return [f"-{name}={flags[name]}" for name in _TUNING if name in flags]
 
 
 def environment(

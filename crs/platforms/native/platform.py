@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from crs.challenge.code_browser import Browser
+from crs.domain import Strategy
 from crs.platforms.native import patch_rules
 from crs.platforms.native.clang.type_check import type_checker
 from crs.platforms.native.engine import LibFuzzer
@@ -25,6 +26,10 @@ class Native(Platform):
     project_languages = ("c", "c++")
     languages = (CPP, C)
     engine = LibFuzzer()
+    strategies = (
+        *(Strategy.EDITS, Strategy.HUGE_EDITS, Strategy.PLAIN),
+        *(Strategy.LONG_EDITS, Strategy.COMPARES),
+    )
     toolchain = NativeToolchain
     host_checks = staticmethod(host_checks)
     root_cause_patches = staticmethod(root_cause_patches)

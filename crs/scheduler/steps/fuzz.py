@@ -19,8 +19,10 @@ from crs.domain import (
     Input,
     InputState,
     Patch,
+    Strategy,
 )
 from crs.fuzz.format_samples import samples
+from crs.fuzz.schedule import GOLDEN, next_strategy, round_yield, with_yield
 from crs.fuzz.target_lines import weighted
 from crs.patch.rebase import rebased
 from crs.platforms.engine import FuzzResult, FuzzRound, Progress, TargetLines
@@ -40,9 +42,11 @@ _KEPT_PER_BUCKET_IF_HEAVY = 2
 _MOST_DISCARDED = 30
 _PLAIN_SECONDS = 6
 _UNDIRECTED_SECONDS = 2
+# After a quicker first build than this, the fuzzing build is waited for.
+_QUICK_BUILD_SECONDS = 3
 _LONG_SECONDS = 300
 _FEW_CORES = 8
-_GOLDEN = 0.618
+_FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
 _LEAST_PRUNED = FuzzStats(harness="").prune_at
 
 
@@ -63,30 +67,30 @@ def fuzz(
         stats = records.fuzz_stats.update(harness, lambda s: s.replace(rounds=s.rounds + 1))
     with cores.for_fuzzing() as stop:
         with store.read() as records:
-            stats = stats.replace(seeded=records.fuzz_stats[harness].seeded)
+            stats = records.fuzz_stats[harness].replace(rounds=stats.rounds)
             begun = any(each.seconds for each in records.fuzz_stats.where())
             ranked = records.commit_ranking.exists()
             findings = records.findings_in_order()
         # A patch may also cut off the way to another bug, so some rounds go without.
         patched = stats.rounds % 5 and "patches" not in builds.settings.search_without
         # While the fuzzing build is still to be made, the stock one can find what is shallow.
-        early = (
-            not begun and builds.slow and not builds.cached(BuildSpec(variant=BuildVariant.FUZZ))
-        )
+        building = builds.build(HEAD).seconds
+        early = building > _QUICK_BUILD_SECONDS and not (begun or builds.cached(_FUZZ))
         spec = HEAD if early else _spec(builds, [f.patch for f in findings if f.patch and patched])
         fuzz_round = _fuzz_round(builds, clock, search, stats, findings, ranked=ranked)
         if early:
-            fuzz_round = replace(fuzz_round, seconds=min(fuzz_round.seconds, _PLAIN_SECONDS))
+            fuzz_round = replace(fuzz_round, seconds=min(fuzz_round.seconds, building))
         if fuzz_round.seconds <= 0 or stop.is_set():
             return
         add_inputs = partial(_add_inputs, store, builds, news, harness, spec)
         recorder = _ProgressRecorder(store, harness, builds.config.jobs)
+        new_crashes: list[int] = []
         fuzz_round = replace(
             fuzz_round,
             prune=_claim_pruning(store, search, stats),
             stop=stop,
             on_progress=recorder.note,
-            on_crash=lambda key, data, seen: add_inputs({key: [data]}, seen),
+            on_crash=lambda key, data, seen: new_crashes.append(add_inputs({key: [data]}, seen)),
         )
         with builds.built(spec) as workspace:
             if generators and fuzz_round.targets and not early:
@@ -103,7 +107,10 @@ def fuzz(
         record_suspect_coverage(store, search.suspect_lines, result)
     if early:
         result = replace(result, problem="")  # It may have no coverage to go by.
-    _record_end(store, harness, result, directed=bool(fuzz_round.targets), whole=not stop.is_set())
+    # What the corpus covered as it was loaded is not the round's own.
+    covered = max(stats.coverage, result.progress.loaded_coverage)
+    gained = round_yield(result.progress.coverage - covered, sum(new_crashes))
+    _record_end(store, fuzz_round, result, gained, whole=not stop.is_set())
 
 
 def _fuzz_round(
@@ -115,29 +122,50 @@ def _fuzz_round(
     *,
     ranked: bool,
 ) -> FuzzRound:
-    """A harness's first round is plain, and the others are directed once the commits are ranked."""
-    settings = builds.settings
+    """A harness's first rounds are plain. Others are directed once the commits are ranked."""
+    settings, harness = builds.settings, stats.harness
     without, seconds = settings.search_without, settings.fuzz_slice
-    fuzz_round = FuzzRound(stats.harness, 0, search.corpora[stats.harness], number=stats.rounds - 1)
     seeds = not stats.seeded and "seeds" not in without
-    if stats.rounds == 1 and "plain" not in without:
-        fuzz_round, seconds = replace(fuzz_round, plain=True), min(seconds, _PLAIN_SECONDS)
+    words = [] if "words" in without else search.own_words(harness)
+    strategy = _strategy(builds, stats)
+    fuzz_round = FuzzRound(
+        harness,
+        0,
+        search.corpora[harness],
+        dictionary=words,
+        number=stats.rounds - 1,
+        strategy=strategy,
+    )
+    if strategy is Strategy.PLAIN:
+        seconds = seconds if stats.rounds_ended else min(seconds, _PLAIN_SECONDS)
     elif ranked:
+        words = [] if "words" in without else list(dict.fromkeys([*search.dictionary, *words]))
         fuzz_round = replace(
             fuzz_round,
             offered=search.seed_candidates if seeds else (),
-            dictionary=() if "words" in without else search.dictionary,
+            dictionary=words,
             targets=_targets(search, findings, words="words" not in without),
         )
     else:
         fuzz_round = replace(fuzz_round, offered=samples() if seeds else ())
-        seconds = _UNDIRECTED_SECONDS
+        # The longer the ranking has taken, the longer it is likely to go on.
+        seconds = max(_UNDIRECTED_SECONDS, min(seconds, stats.seconds / 4))
     # A round should not go mostly on loading the corpus, nor keep its finds to itself for long.
     seconds = max(seconds, min(10 * stats.load_seconds, stats.load_seconds + _LONG_SECONDS))
     if builds.config.jobs > _FEW_CORES and not stats.seeded:
         # Rounds that began together would end together for ever, and queue at the database.
-        seconds *= 1 - stats.rounds * _GOLDEN % 1 * 0.9
+        seconds *= 1 - stats.rounds * GOLDEN % 1 * 0.9
     return replace(fuzz_round, seconds=min(seconds, clock.search_left))
+
+
+def _strategy(builds: BuildManager, stats: FuzzStats) -> Strategy:
+    plain = "plain" not in builds.settings.search_without
+    if plain and not stats.rounds_ended:
+        return Strategy.PLAIN
+    # Only a directed round brings in the seeds that are still to come.
+    plain &= stats.seeded
+    strategies = platform_of(builds.challenge.project).strategies
+    return next_strategy(stats, [s for s in strategies if plain or s is not Strategy.PLAIN])
 
 
 def _targets(search: SearchData, findings: Sequence[Finding], *, words: bool) -> list[TargetLines]:
@@ -162,9 +190,7 @@ def _prune_at(store: RunStore, harness: str, size: int) -> int:
 
 def _spec(builds: BuildManager, patches: list[Patch]) -> BuildSpec:
     """The fuzzing build with as many verified patches as go together."""
-    base = BuildSpec(variant=BuildVariant.FUZZ)
-    if not builds.build(base).ok:
-        base = HEAD
+    base = _FUZZ if builds.build(_FUZZ).ok else HEAD
 
     def having(some: list[Patch]) -> BuildSpec:
         return base.replace(patches=tuple(rebased(builds.challenge, some)))
@@ -179,8 +205,9 @@ def _spec(builds: BuildManager, patches: list[Patch]) -> BuildSpec:
 
 
 def _record_end(
-    store: RunStore, harness: str, result: FuzzResult, *, directed: bool, whole: bool
+    store: RunStore, fuzz_round: FuzzRound, result: FuzzResult, gained: float, *, whole: bool
 ) -> None:
+    harness, directed = fuzz_round.harness, bool(fuzz_round.targets)
     if result.problem:
         log.warning("a fuzzing round failed", detail=result.problem, harness=harness)
     with store.write() as records:
@@ -190,6 +217,8 @@ def _record_end(
             stats = stats.replace(failures=stats.failures + 1, problem=result.problem)
         elif whole:  # One that was cut short does not show that the trouble is over.
             stats = stats.replace(failures=0, problem="")
+            if fuzz_round.strategy:
+                stats = with_yield(stats, fuzz_round.strategy, gained, fuzz_round.seconds)
         records.fuzz_stats.put(
             stats.replace(
                 rounds_ended=stats.rounds_ended + 1,
@@ -207,17 +236,19 @@ def _add_inputs(
     spec: BuildSpec,
     crashes: dict[str, list[bytes]],
     seen: Crash | None = None,
-) -> None:
+) -> int:
+    """Returns how many of the signatures are new."""
     if not crashes:
-        return
+        return 0
     project = builds.challenge.project
     kept = _KEPT_PER_BUCKET_IF_HEAVY if platform_of(project).heavy_runtime else _KEPT_PER_BUCKET
-    build = builds.key(spec)
+    build, new = builds.key(spec), 0
     with store.write() as records:
         ended = records.fuzz_stats[harness].rounds_ended
         for signature, inputs in crashes.items():
             bucket = f"{harness}:{build}:{signature}"
             known = records.inputs.where(bucket=bucket)
+            new += not known
             report = seen or next((item.seen for item in known if item.seen), None)
             # Where hangs count, inputs that were only slow must leave room for one.
             slow = sum(i.state is InputState.DISCARDED for i in known if project.made_by_init)
@@ -226,6 +257,7 @@ def _add_inputs(
                 item = Input(pov=store.pov(harness, data), bucket=bucket, seen=report)
                 records.inputs.add(item.replace(seen_on=spec, seen_after=ended))
     news.set()
+    return new
 
 
 class _ProgressRecorder:

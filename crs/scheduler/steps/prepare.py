@@ -10,7 +10,7 @@ from crs.challenge.challenge import Challenge
 from crs.commit_risk import rank
 from crs.domain import HEAD, FuzzStats
 from crs.errors import BadInput
-from crs.fuzz.seeds import find_seeds
+from crs.fuzz.seeds import seeds_by_harness
 from crs.judge.evaluation import JOB_SECONDS
 from crs.report.writer import write_triage
 from crs.sandbox.host_checks import Check
@@ -80,8 +80,6 @@ def rank_commits(store: RunStore, challenge: Challenge, out: Path) -> None:
 
 
 def add_seeds(search: SearchData) -> None:
-    seeds = find_seeds(search.challenge)
-    for corpus in search.corpora.values():
-        for seed in seeds:
-            corpus.put(seed)
-    log.info("added the project's seeds", seeds=len(seeds))
+    seeds = seeds_by_harness(search.challenge)
+    names = {corpus.put(seed) for key, corpus in search.corpora.items() for seed in seeds[key]}
+    log.info("added the project's seeds", seeds=len(names))

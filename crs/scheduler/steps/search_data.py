@@ -9,6 +9,7 @@ from crs.domain import CommitAssessment, CommitRanking
 from crs.fuzz.dictionary import make_dictionary
 from crs.fuzz.format_samples import samples
 from crs.fuzz.literals import find_literals
+from crs.fuzz.own_dictionary import own_words
 from crs.fuzz.target_lines import find_target_lines
 from crs.platforms.engine import Engine, TargetLines
 from crs.platforms.registry import platform_of
@@ -25,10 +26,17 @@ class SearchData:
     store: Store
     corpora: dict[str, Blobs]
     _dictionaries: dict[int, list[bytes]] = field(default_factory=dict)
+    _own_words: dict[str, list[bytes]] = field(default_factory=dict)
 
     @property
     def engine(self) -> Engine:
         return platform_of(self.challenge.project).engine
+
+    def own_words(self, harness: str) -> list[bytes]:
+        """The project's dictionary for a harness. It needs no ranking."""
+        if harness not in self._own_words:
+            self._own_words[harness] = own_words(self.challenge, harness)
+        return self._own_words[harness]
 
     @cached_property
     def risk_ranking(self) -> CommitRanking:

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from crs.build.workspace import sandbox_tools
-from crs.domain import HEAD, BuildSpec, BuildVariant
+from crs.domain import HEAD, BuildSpec, BuildVariant, Strategy
 from crs.platforms.engine import FuzzRound
 from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.toolchain import NativeToolchain
@@ -123,7 +123,7 @@ def test_a_checkpoint_recovers_such_inputs_and_blames_no_other(builds):
 
 
 def test_a_checkpoint_does_not_retrace_libfuzzer_s_steps_to_the_same_crash(builds):
-    result = fuzz(builds, "h", crashed(10), seeds=[b"a" * 64], plain=True)
+    result = fuzz(builds, "h", crashed(10), seeds=[b"a" * 64], strategy=Strategy.PLAIN)
     assert max(map(len, result.crashes.values())) == 3
 
 

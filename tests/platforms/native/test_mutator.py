@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from crs.commit_risk.rank import rank_commits
-from crs.domain import HEAD, BuildSpec, BuildVariant
+from crs.domain import HEAD, BuildSpec, BuildVariant, Strategy
 from crs.fuzz.target_lines import find_target_lines
 from crs.platforms.engine import FuzzRound, TargetLines
 from crs.platforms.native.engine import LibFuzzer
@@ -110,7 +110,7 @@ def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served,
 def test_a_plain_round_leaves_the_same_target_unused(served):
     builds, target = served
     fuzz_round = FuzzRound(
-        "id_1", 0, seeds=[b"hello a\n"], targets=[TargetLines(), target], plain=True
+        "id_1", 0, seeds=[b"hello a\n"], targets=[TargetLines(), target], strategy=Strategy.PLAIN
     )
     result = fuzz(builds, until(lambda progress, _: progress.executions > 100_000, fuzz_round))
     assert 27 in result.watched["lib", "lib.c"]
