@@ -120,7 +120,7 @@ def test_the_one_good_harness_goes_on_among_bad_ones(kit):
     )
     options = ["--jobs", "1", "--stop-after", "1", "--time", "30m"]
     done, report = kit.run(options=options, env={"CRS_MEMORY_MB": "400", "CRS_FUZZ_SLICE": "8"})
-    assert done.returncode == 0
+    assert done.returncode == 4  # A harness was left out.
     found = {f["harness"]: (f["commit"] or f["commit_reason"]) for f in report["findings"]}
     assert found == {"id_6": guilty}
     assert [f["gp_status"] for f in report["findings"] if f["commit"]] == ["accepted"]
