@@ -118,6 +118,12 @@ def findings(out: Path) -> list[dict[str, Any]]:
     return list(json.loads((out / "report.json").read_bytes())["findings"])
 
 
+def needs_no_model(finding: Mapping[str, Any]) -> bool:
+    """Whether it has a patch that a model would only review."""
+    sure = finding["patch"] and not finding["patch_doubt"]
+    return bool(sure and finding["patch_maker"] != "template")
+
+
 def saved_inputs(out: Path, started: float) -> list[Saved]:
     # Opening the store would make it, in a race with a run that has only just begun.
     if not any((out / name).exists() for name in ("report.json", "triage.json")):

@@ -109,9 +109,8 @@ def _obtain(out: Path, rig: Rig, bug: Bug, facts: BugFacts, seconds: int, env: E
 
 
 def _is_sure(out: Path, bug: Bug) -> bool:
-    """Whether a run ended with a patch in no doubt, which a model would only review."""
     own = (finding for finding in product.findings(out) if finding["commit"] == bug.commit)
-    return any(finding["patch"] and not finding["patch_doubt"] for finding in own)
+    return any(map(product.needs_no_model, own))
 
 
 def repair(args: argparse.Namespace) -> int:
@@ -142,7 +141,7 @@ def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.repair", description=__doc__)
     made.add_choice(parser)
     parser.add_argument("--seconds", type=positive, default=900, help="the limit for each bug")
-    again = "run again, with the proxy that is set, each bug whose patch is missing or in doubt"
+    again = "run again, with the proxy that is set, each bug that a model would write for"
     parser.add_argument("--model", action="store_true", help=again)
     args = parser.parse_args(argv)
     return guarded("repair", lambda: repair(args))

@@ -48,7 +48,7 @@ def _is_settled(finding: Mapping[str, Any], *, model: bool) -> bool:
     searched = finding["state"] == FindingState.PATCH_SEARCHED
     if not model:
         return bool(searched)
-    sure = searched and finding["patch"] and not finding["patch_doubt"]
+    sure = searched and product.needs_no_model(finding)
     reviewed = any(check["name"] == REVIEW_CHECK for check in finding["patch_results"])
     to_review = finding["patch_state"] == "verified" and not reviewed
     return bool(sure or finding["state"] == FindingState.MODEL_ASKED) and not to_review

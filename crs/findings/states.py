@@ -94,6 +94,8 @@ def awaits_model_patch(finding: Finding, lines: Sequence[Submission]) -> bool:
         return False
     patch = finding.undefeated_patch
     sure = patch and patch.diff not in finding.partial and not finding.repair.doubt
+    # A template's guard can pass every check, and still report success or miss the cause.
+    sure = sure and finding.repair.generator != "template"
     sent = any(line.patch == finding.patch for line in lines)
     return not has_valid_patch(finding, lines) and (sent or not sure)
 

@@ -103,6 +103,7 @@ class _Search:
         self._share = 0
         self._generator = ""
         self._paid: set[str] = set()
+        self._preferred = ""
         self._refused: dict[str, Refused] = {}
         self._entries: dict[str, _Entry] = {}
 
@@ -158,6 +159,13 @@ class _Search:
         entry = self._admit(patch)
         return entry.evidence if entry and self._confirm(entry) else self._refused[patch.diff]
 
+    def prefer(self, patch: Patch) -> None:
+        self._preferred = patch.diff
+
+    def _rank(self, entry: _Entry) -> tuple[float, ...]:
+        preferred = entry.patch.diff == self._preferred and entry.evidence.chance > _POOR
+        return not preferred, *entry.evidence.rank
+
     def _admit(self, patch: Patch) -> _Entry | None:
         if patch.diff not in self._entries and self._passes(patch, self._verifier.quick_check):
             evidence = self._verifier.differential.assess(patch)
@@ -174,7 +182,7 @@ class _Search:
         return self._passes(entry.patch, verify)
 
     def _best(self) -> Repair | None:
-        ranked = sorted(self._entries.values(), key=lambda entry: entry.evidence.rank)
+        ranked = sorted(self._entries.values(), key=self._rank)
         if (best := next(filter(self._confirm, ranked), None)) is None:
             return None
         evidence = best.evidence

@@ -46,6 +46,9 @@ class PatchTester(Protocol):
     def __call__(self, patch: Patch, /) -> bool:
         """Run the quick checks, at the cost of a build."""
 
+    def prefer(self, patch: Patch) -> None:
+        """Put a patch before the others that pass, unless it deletes code or a feature."""
+
     def judge(self, patch: Patch) -> Evidence | Refused:
         """Run every check."""
 

@@ -35,6 +35,11 @@ class Finish(BaseModel):
     """Stand by a patch that has passed, in spite of the doubt about it."""
 
     reason: str = ""
+    prefer_mine: bool = Field(
+        False,
+        description="Whether your latest patch that passed is better than the one you were shown. "
+        "Otherwise the one in less doubt is kept",
+    )
 
 
 class LlmGenerator:
@@ -61,11 +66,14 @@ class LlmGenerator:
         self._earlier = earlier or Repair()
         self._known = known
         self._passed: list[Repair] | None = None
+        self._preferred: Patch | None = None
 
     def candidates(self, task: PatchTask, tester: PatchTester) -> Iterator[Patch]:
         """The models are asked once. Later calls offer the same patches."""
         if self._passed is None:
             self._passed = self._write(task, tester)
+        if self._preferred and not self.has_broken(Repair(patch=self._preferred)):
+            tester.prefer(self._preferred)
         standing = (each for each in reversed(self._passed) if not self.has_broken(each))
         yield from (each.patch for each in standing if each.patch)
 
@@ -89,6 +97,7 @@ class LlmGenerator:
                 self._ask(replace(first, preference=another), _SECOND_ATTEMPT, task, session)
         except Unavailable as outage:
             self.outage = outage
+        self._preferred = session.preferred
         return session.passed
 
     def _ask(
@@ -111,11 +120,12 @@ class LlmGenerator:
 
 
 class _Session:
-    """The patches of one bug's conversations."""
+    """The patches of one bug's conversations. A model has put `preferred` before the others."""
 
     def __init__(self, bench: Workbench, tester: PatchTester, earlier: Repair) -> None:
         self.bench = bench
         self.passed: list[Repair] = []
+        self.preferred: Patch | None = None
         self.over = False
         self._tester = tester
         self._earlier = earlier
@@ -148,11 +158,14 @@ class _Session:
         self.passed.append(Repair(patch=patch, doubt=verdict.doubt, chance=verdict.chance))
         self.bench.verified.add(patch.diff)
         # Where nothing could be measured, another try would learn nothing.
-        self.over |= not (verdict.doubt and verdict.exercised)
+        if not (verdict.doubt and verdict.exercised):
+            self.over = True
+            self.preferred = patch if verdict.chance >= FAIR else None
         return (
-            f"It passes, with a doubt: {verdict.doubt}. These inputs are the project's corpus and "
-            "near misses of the crash. If only those with the bug are affected, call `finish`. "
-            "Otherwise send a patch that keeps their behaviour."
+            f"It passes, with a doubt: {verdict.doubt}. Lines are numbered as at the head. These "
+            "inputs are the project's corpus and near misses of the crash, and many are malformed. "
+            "If no well-formed one is affected, call `finish`. Otherwise send a patch that keeps "
+            "their behaviour."
         )
 
     def _judge(self, patch: Patch) -> Evidence | Refused:
@@ -165,7 +178,9 @@ class _Session:
                     return Refused(found.statement, found.reproducer)
         return verdict
 
-    def finish(self, _: Finish) -> str:
+    def finish(self, asked: Finish) -> str:
+        if asked.prefer_mine and self.passed:
+            self.preferred = self.passed[-1].patch
         self.over = self.best.patch is not None
         return "No patch has passed yet."
 

@@ -106,6 +106,16 @@ def test_a_worse_patch_from_the_model_loses(ask, opened):
     assert kept.generator == "template"
 
 
+@pytest.mark.parametrize(
+    "answers",
+    [[patching(STRICT), call("finish", prefer_mine=True)], [patching(f"/* Long. */\n    {FIX}")]],
+    ids=["asked for", "as good, though longer"],
+)
+def test_the_patch_that_the_model_prefers_wins_and_keeps_its_doubt(ask, opened, answers):
+    kept = ask(*answers, earlier=earlier(opened, FIX))
+    assert (kept.generator, bool(kept.doubt)) == ("model", len(answers) == 2)
+
+
 def test_it_is_shown_the_evidence_and_may_stand_by_the_earlier_patch(llm, ask, opened):
     best = earlier(opened, STRICT).replace(doubt="it is odd", refusals=("one did not link",))
     best = best.replace(patch=best.patch.replace(why="In the first crash, size was 9."))
