@@ -47,6 +47,7 @@ SearchPart = Literal[
     "checksums",
     "encodings",
     "sampling",
+    "cutoffs",
     "plain",
     "checkpoints",
     "patches",

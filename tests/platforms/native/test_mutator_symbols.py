@@ -13,7 +13,7 @@ from tests.platforms.until import crashed, until
 
 WRAPS = (MUTATOR / "wrapped").read_text().split()
 HOOKED = {"LLVMFuzzerTestOneInput", "LLVMFuzzerCustomMutator"}
-HOOKED |= {flag.removeprefix("--wrap=") for flag in WRAPS}
+HOOKED |= {flag.removeprefix("--wrap=") for flag in WRAPS if flag.startswith("--wrap=")}
 ALLOWED = {
     *(f"__real_{name}" for name in HOOKED),
     *("__start___sancov_cntrs", "__stop___sancov_cntrs", "__start___sancov_pcs", "_DYNAMIC"),

@@ -1,7 +1,10 @@
 """The mutator's solver, in a real libFuzzer. Each search is seeded, and ends at the find."""
 
+import os
+import signal
 import struct
 import subprocess
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -35,13 +38,17 @@ def program(tmp_path_factory):
     return folder / "program"
 
 
-def finds(program, folder, obstacle, runs, without=""):
-    (folder / "corpus").mkdir(exist_ok=True)
-    (folder / "corpus/seed").write_bytes(SEEDS[obstacle])
+def command(program, folder, obstacle, without):
+    (folder / "corpus").mkdir()
+    (folder / "corpus/seed").write_bytes(SEEDS.get(obstacle, b"abcd"))
     env = {"OBSTACLE": obstacle, "ASAN_OPTIONS": "symbolize=0:detect_leaks=0"}
-    env |= {"CRS_PLAN": "none", "CRS_CURRENT": "current", "CRS_WITHOUT": f"checkpoints,{without}"}
-    argv = [program, "-seed=1", f"-runs={runs}", "-max_len=4096", "corpus"]
-    done = subprocess.run(argv, cwd=folder, env=env, capture_output=True, check=False)
+    env |= {"CRS_PLAN": "none", "CRS_CURRENT": "current", "CRS_WITHOUT": without}
+    return [program, "-seed=1", "-max_len=4096", "corpus"], {"cwd": folder, "env": env}
+
+
+def finds(program, folder, obstacle, runs, without=""):
+    argv, options = command(program, folder, obstacle, f"checkpoints,{without}")
+    done = subprocess.run([*argv, f"-runs={runs}"], capture_output=True, check=False, **options)
     if done.stdout or b"AddressSanitizer: FPE" in done.stderr:
         return True
     assert b"Done %d runs" % runs in done.stderr
@@ -64,3 +71,20 @@ def test_it_gets_past(program, tmp_path, obstacle):
 )
 def test_a_part_that_is_left_out_does_not_do_its_work(program, tmp_path, without, obstacle):
     assert not finds(program, tmp_path, obstacle, 30_000, without)
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "without"), [("long_loop", ""), ("huge_allocation", ""), ("long_loop", "cutoffs")]
+)
+def test_most_costly_runs_are_cut_off_and_the_search_goes_on(program, tmp_path, obstacle, without):
+    argv, options = command(program, tmp_path, obstacle, without)
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(argv, start_new_session=True, **streams, **options) as fuzzer:
+        try:
+            said = list(islice(fuzzer.stdout, 40))
+        finally:
+            os.killpg(fuzzer.pid, signal.SIGKILL)
+    assert len(said) == 40
+    assert (said.count(b"found\n") > 15) == bool(without)
+    # The first at each place is allowed, since a bug may follow it.
+    assert obstacle != "huge_allocation" or said[:2] == [b"begun\n", b"found\n"]

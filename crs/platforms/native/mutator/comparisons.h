@@ -1,13 +1,13 @@
 /* The operands of the comparisons that a run makes.
  *
  * The linker's --wrap, as listed in `wrapped`, sends the compiler's callbacks and the C library's
- * comparisons here. Each ends in a tail call, so libFuzzer and the sanitizer see the same caller.
+ * comparisons and allocations here. Each ends in a tail call, so libFuzzer and the sanitizer see the
+ * same caller.
  *
  * One run is recorded as the baseline. Later runs are compared with it hit by hit, and only what
  * differs is kept. The harness's threads may race here, so every index is bounded by its type.
  */
 
-typedef enum { UNTRACED, RECORDING, CALIBRATING, COMPARING } Tracing;
 typedef enum { VARIABLE, CONSTANT, SWITCH, STRING } Kind;
 
 enum { MOST_SITES = 1 << 13, MOST_HITS = 1024, MOST_STRINGS = 1 << 12, LOG_ROOM = 1 << 16 };
@@ -25,7 +25,7 @@ typedef struct {
     Operands latest;
     uint32_t run, hits, baseline_hits;
     uint16_t first, cursor;
-    uint8_t kind, width, changes, noisy, no_checksum, tried;
+    uint8_t kind, width, changes, noisy, no_checksum, tried, searches;
 } Site;
 
 /* A hit that differs from the baseline's, or else is one more than it had. `earlier` is the site's
@@ -37,8 +37,6 @@ typedef struct { unsigned count; Strings list[MOST_NEW_STRINGS]; } NewStrings;
 
 static struct {
     uint32_t run, site_count, count, string_count;
-    /* The comparisons that this run has made, and how many show that it is stuck. */
-    uint64_t made, most;
     uint16_t slots[4 * MOST_SITES];
     Site sites[MOST_SITES];
     Comparison log[LOG_ROOM];
@@ -52,23 +50,9 @@ static struct {
     struct { uint16_t site; uint32_t hit, seen; Operands is[2]; } watched;
 } *trace;
 
-static Tracing tracing;
+/* Whether libFuzzer's own callbacks are called. */
 static int forwards = 1;
 
-static uint64_t mix(uint64_t a, uint64_t b)
-{
-    a = (a ^ b * 0x9e3779b97f4a7c15) * 0xff51afd7ed558ccd;
-    return a ^ a >> 32;
-}
-
-static uint64_t hash_bytes(const uint8_t *bytes, size_t size)
-{
-    uint64_t hash = size;
-
-    while (size--)
-        hash = (hash ^ *bytes++) * 1099511628211u;
-    return hash;
-}
 
 static void begin_trace(Tracing how)
 {
@@ -78,18 +62,7 @@ static void begin_trace(Tracing how)
         trace->site_count = trace->count = trace->string_count = 1;
     }
     trace->run++;
-    trace->made = 0;
     trace->changes.count = trace->new_strings.count = trace->watched.seen = trace->broken.site = 0;
-}
-
-/* A count notices an endless loop far sooner than the checkpoint's timer does. */
-static void abandon_run(void)
-{
-    if (spare <= 0 || SYS(getpid) != fuzzer)
-        return;
-    if (current)
-        current->running = 0;
-    quit(70);
 }
 
 /* Its number, or 0 if the baseline does not have it. */
@@ -109,8 +82,10 @@ static unsigned find_site(uintptr_t pc, Kind kind, unsigned width)
 static void record(Site *site, unsigned number, Operands is, const Strings *strings)
 {
     unsigned at = trace->count, text = strings ? trace->string_count : 0;
+    /* As the log fills, hot loops make way for the code that comes after them. */
+    unsigned eighths = strings ? 8 * text / MOST_STRINGS : 8 * at / LOG_ROOM;
 
-    if (site->baseline_hits++ >= MOST_HITS || at >= LOG_ROOM || text >= MOST_STRINGS)
+    if (site->baseline_hits++ >= (unsigned)MOST_HITS >> eighths || at >= LOG_ROOM || text >= MOST_STRINGS)
         return;
     if (strings) {
         trace->strings[text] = *strings;
@@ -156,13 +131,17 @@ static void note_change(Site *site, Change change, const Strings *strings)
 __attribute__((noinline)) static void note_comparison(uintptr_t pc, Kind kind, unsigned width,
                                                       Operands is, Strings *strings)
 {
-    unsigned number = find_site(pc, kind, width);
-    Site *site = &trace->sites[number];
+    unsigned number;
+    Site *site;
     Comparison *old;
     uint32_t hit;
 
-    if (++trace->made == trace->most)
+    if (comparisons_made() > allowed)
         abandon_run();
+    if (!tracing)
+        return;
+    number = find_site(pc, kind, width);
+    site = &trace->sites[number];
     if (strings)
         strings->site = (uint16_t)number;
     if (!number) {
@@ -232,7 +211,7 @@ __attribute__((noinline)) static void note_strings(uintptr_t pc, const void *a, 
 #define CALLBACK(name, parameters, arguments, kind, width, first, second) \
     HOOK(void, __sanitizer_cov_trace_##name, parameters) \
     { \
-        if (__builtin_expect(tracing, 0)) \
+        if (__builtin_expect(--idle < 0, 0)) \
             note_comparison(CALLER, kind, width, (Operands){first, second}, NULL); \
         if (forwards) \
             __real___sanitizer_cov_trace_##name arguments; \
@@ -255,6 +234,17 @@ __attribute__((noinline)) static void note_strings(uintptr_t pc, const void *a, 
 #define TWO_BUFFERS(name, terminated) \
     FUNCTION(int, name, (const void *a, const void *b, size_t n), (a, b, n), n, n, terminated)
 
+/* A size is compared with zero, which shows the fields that it is computed from. */
+#define ALLOCATOR(name, parameters, arguments, size) \
+    HOOK(void *, name, parameters) \
+    { \
+        if (__builtin_expect((size) >= LARGE_ALLOCATION, 0)) \
+            weigh_allocation(CALLER, size); \
+        if (__builtin_expect(tracing, 0)) \
+            note_comparison(CALLER, CONSTANT, 8, (Operands){size, 0}, NULL); \
+        return __real_##name arguments; \
+    }
+
 INTEGER_CALLBACKS(1, uint8_t)
 INTEGER_CALLBACKS(2, uint16_t)
 INTEGER_CALLBACKS(4, uint32_t)
@@ -271,6 +261,12 @@ TWO_BUFFERS(strncasecmp, 1)
 TWO_BUFFERS(memcmp, 0)
 TWO_BUFFERS(bcmp, 0)
 FUNCTION(void *, memmem, (const void *a, size_t m, const void *b, size_t n), (a, m, b, n), m, n, 0)
+ALLOCATOR(malloc, (size_t size), (size), size)
+ALLOCATOR(calloc, (size_t count, size_t size), (count, size), count * size)
+ALLOCATOR(realloc, (void *old, size_t size), (old, size), size)
+/* C++'s new and new[]. */
+ALLOCATOR(_Znwm, (size_t size), (size), size)
+ALLOCATOR(_Znam, (size_t size), (size), size)
 
 /* The hook that stands for a function, or NULL. */
 static void *hook_for(const char *name)
@@ -281,7 +277,8 @@ static void *hook_for(const char *name)
         TRACE(cmp1), TRACE(cmp2), TRACE(cmp4), TRACE(cmp8), TRACE(const_cmp1), TRACE(const_cmp2),
         TRACE(const_cmp4), TRACE(const_cmp8), TRACE(div4), TRACE(div8), TRACE(switch),
         NAMED(strcmp), NAMED(strcasecmp), NAMED(strstr), NAMED(strcasestr), NAMED(strncmp),
-        NAMED(strncasecmp), NAMED(memcmp), NAMED(bcmp), NAMED(memmem),
+        NAMED(strncasecmp), NAMED(memcmp), NAMED(bcmp), NAMED(memmem), NAMED(malloc), NAMED(calloc),
+        NAMED(realloc), NAMED(_Znwm), NAMED(_Znam),
     };
 
     for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)

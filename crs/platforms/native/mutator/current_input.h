@@ -78,13 +78,7 @@ static void inherit_current(void)
 
 static void open_current(void)
 {
-    long file = SYS(openat, AT_FDCWD, current_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    long memory = SYS(ftruncate, file, sizeof *current);
-
-    if (!memory)
-        memory = SYS(mmap, NULL, sizeof *current, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    SYS(close, file);
-    current = memory < 0 ? NULL : (void *)memory;
+    current = map_file(current_path, sizeof *current);
     /* The harness has started its own program again. */
     if (current && current->running && SYS(kill, current->pid, 0) != -ESRCH)
         current = NULL;

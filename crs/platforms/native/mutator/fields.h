@@ -19,6 +19,9 @@ typedef struct { unsigned count; struct { Field field; int is_new; } list[MOST_F
 
 static size_t end_of_field(Field field) { return field.at + field.size; }
 
+/* A later round may have room for sizes that this one has not. */
+static unsigned kind_of(Turn turn) { return turn == VALUE ? 0 : (unsigned)mix(turn, job->room); }
+
 /* Returns whether the span could take that many bytes more, or fewer, at its end. */
 static int resize(Text *text, Span span, int64_t by, int fill)
 {
@@ -130,7 +133,7 @@ static void solve(Turns *turns, const Site *site, Operands is, int64_t step, int
         uint64_t other = site->cases ? site->cases[2 + i] : is.b, goal = a_moves ? other : is.a;
         int64_t gap = site->width < 4 ? (int64_t)(other - is.a) : signed_at(other - is.a, site->width);
         int64_t by = gap < -INT64_MAX + 2 || gap > INT64_MAX - 2 ? 0 : 1 + gap / step;
-        int is_due = is_worth(key_of(site, SOLVED_KEY, mix(turn, site->kind == VARIABLE && goal > 255 ? 0 : goal)));
+        int is_due = is_worth(key_of(site, SOLVED_KEY, mix(kind_of(turn), site->kind == VARIABLE && goal > 255 ? 0 : goal)));
 
         if (turn == VALUE && field.form <= BIG && field.size < 4 && (uint64_t)(by < 0 ? -by : by) > mask_of(field.size))
             continue;
@@ -141,6 +144,8 @@ static void solve(Turns *turns, const Site *site, Operands is, int64_t step, int
             try_new_turn(turns, by + 1);
             try_new_turn(turns, by - 1);
         }
+        if (turn == VALUE && site->kind == VARIABLE && by > 1)
+            try_field_with_padding(field, read_field(&job->subject, field) + (uint64_t)by);
     }
     /* A sum or a product that is checked only after it has wrapped. */
     if (turn != VALUE || site->kind == SWITCH || (step < 0) == a_moves || field.size + (field.form > BIG) < 2 ||
@@ -185,7 +190,7 @@ static int explore(Knob knob, uint64_t context, const Fields *others)
         return 0;
     take_changes(&changes);
     follow_strings();
-    is_new = are_new(&changes, mix(TOKEN_KEY, knob.turn)) | is_worth(mix(mix(CONTEXT_KEY, knob.turn), context));
+    is_new = are_new(&changes, mix(TOKEN_KEY, kind_of(knob.turn))) | is_worth(mix(mix(CONTEXT_KEY, kind_of(knob.turn)), context));
     solve_changes(knob, &changes, is_new, others);
     return is_new;
 }
@@ -506,7 +511,7 @@ static void vary_fields(void)
     Fields fields;
 
     for (const Site *site = trace->sites + 1; site < trace->sites + trace->site_count; site++)
-        new_sites += count(key_of(site, SWEPT_KEY, 0)) < 2;
+        new_sites += count(key_of(site, SWEPT_KEY, job->room)) < 2;
     job->left = (long)least((LEAST_RUNS + RUNS_PER_SITE * new_sites) << job->is_suspect, MOST_RUNS);
     share = job->left / 8;
     fields.count = 0;

@@ -3,21 +3,21 @@
  * libFuzzer does this at random, and only for strings and for integers of 4 or 8 bytes.
  */
 
-enum { TRIES_PER_SITE = 24, MOST_SEARCHES = 3000, MOST_PLACES = 12 };
+enum { TRIES_PER_SITE = 24, SEARCHES_PER_SITE = 64, MOST_PLACES = 12, SEARCHED_BYTES = 4 << 20 };
 
 /* The edits draw on the words that the program has compared with an input. */
 static void learn(const Word *word)
 {
-    unsigned number = job->learned_count;
+    unsigned number = counts->learned_count;
     uint64_t hash = hash_bytes(word->bytes, word->size);
 
     if (word->size < 2 || word->size > 32 || number >= MOST_LEARNED)
         return;
     for (unsigned i = 0; i < number; i++)
-        if (job->learned[i].size == word->size && hash_bytes(job->learned[i].bytes, word->size) == hash)
+        if (counts->learned[i].size == word->size && hash_bytes(counts->learned[i].bytes, word->size) == hash)
             return;
-    job->learned[number] = *word;
-    job->learned_count = number + 1;
+    counts->learned[number] = *word;
+    counts->learned_count = number + 1;
 }
 
 /* Tries a word at a place: over what is there, in place of the match, and in place of the name. */
@@ -103,8 +103,7 @@ static void spell(const Comparison *comparison, size_t at, int side, uint8_t fir
         learn(&word);
 }
 
-/* Returns how many times it searched the subject. */
-static unsigned replace_operand(const Comparison *comparison, int side, const uint64_t *wanted, size_t choices)
+static void replace_operand(const Comparison *comparison, int side, const uint64_t *wanted, size_t choices)
 {
     Site *site = &trace->sites[comparison->site];
     uint64_t seen = side ? comparison->is.b : comparison->is.a;
@@ -131,40 +130,40 @@ static unsigned replace_operand(const Comparison *comparison, int side, const ui
             if (!is_byte && site->kind != SWITCH && !i) {
                 try_field(field, *wanted + 1);
                 try_field(field, *wanted - 1);
+                try_field_with_padding(field, *wanted);
             }
         }
     }
-    return 1;
 }
 
 /* The last comparisons come first, since what stops an input is near the end of its run. */
 static void replace_operands(void)
 {
-    unsigned searches = 0;
+    size_t searches = SEARCHED_BYTES / (job->subject.size + 1024);
 
     /* A site that many inputs have shown gets fewer tries. */
     for (Site *site = trace->sites + 1; site < trace->sites + trace->site_count; site++)
         if (!is_due(count(key_of(site, SITE_KEY, 0)) / 4))
             site->tried = TRIES_PER_SITE - (site->kind != VARIABLE);
-    for (unsigned number = trace->count; --number && job->left > 0 && searches < MOST_SEARCHES;) {
+    for (unsigned number = trace->count; --number && job->left > 0 && searches;) {
         Comparison comparison = trace->log[number];
-        const Site *site = &trace->sites[comparison.site];
+        Site *site = &trace->sites[comparison.site];
 
-        job->strikes = 0;
-        if (comparison.noisy || (comparison.is.a == comparison.is.b && !site->cases))
+        if (comparison.noisy || (comparison.is.a == comparison.is.b && !site->cases) ||
+            (site->kind != STRING && (site->tried >= TRIES_PER_SITE || site->searches >= SEARCHES_PER_SITE)))
             continue;
+        job->strikes = 0;
+        site->searches++;
+        searches--;
         if (site->kind == STRING) {
             replace_strings(&job->subject, &trace->strings[comparison.strings % MOST_STRINGS], STRING_KEY);
-            searches++;
-        } else if (site->tried >= TRIES_PER_SITE) {
-            continue;
         } else if (site->cases) {
-            searches += replace_operand(&comparison, 0, site->cases + 2, site->cases[0]);
-            trace->sites[comparison.site].tried += TRIES_PER_SITE / 4;
+            replace_operand(&comparison, 0, site->cases + 2, site->cases[0]);
+            site->tried += TRIES_PER_SITE / 4;
         } else {
-            searches += replace_operand(&comparison, 0, &comparison.is.b, 1);
+            replace_operand(&comparison, 0, &comparison.is.b, 1);
             if (site->kind == VARIABLE)
-                searches += replace_operand(&comparison, 1, &comparison.is.a, 1);
+                replace_operand(&comparison, 1, &comparison.is.a, 1);
         }
     }
 }

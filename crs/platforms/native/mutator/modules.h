@@ -35,6 +35,8 @@ static Elf64_Shdr read_section(long file, const Elf64_Ehdr *header, unsigned num
     return section;
 }
 
+static void *hook_for(const char *name);
+
 /* The linker's --wrap does not reach a library, so its imports are pointed at the hooks here. */
 static void hook_imports(uintptr_t bias, Elf64_Shdr imports, Elf64_Shdr symbols, Elf64_Shdr names)
 {

@@ -27,20 +27,21 @@
 #include "current_input.h"
 
 #include "checkpoint.h"
-#include "comparisons.h"
 #include "coroutine.h"
 #include "edits.h"
 #include "encodings.h"
 #include "modules.h"
 #include "probes.h"
-#include "queue.h"
 #include "steering.h"
+
+/* The solver. Each header draws on those before it. */
+#include "counts.h"
+#include "cutoffs.h"
+#include "comparisons.h"
+#include "queue.h"
 #include "variants.h"
-
 #include "input_to_state.h"
-
 #include "fields.h"
-
 #include "solver.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room) __attribute__((weak));
@@ -53,7 +54,7 @@ static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
 static uint64_t mutations;
 static int is_slow, is_observed;
-static int without_edits, without_plain, without_checkpoints, without_sampling, all_plain;
+static int without_edits, without_plain, without_checkpoints, without_cutoffs, without_sampling, all_plain;
 static char plan_path[PATH_ROOM], reached_path[PATH_ROOM];
 
 /* Before main, since a server may write its title over the environment. */
@@ -90,6 +91,7 @@ __attribute__((constructor)) static void read_environment(void)
             without_edits = mentions(value, "edits");
             without_plain = mentions(value, "plain");
             without_checkpoints = mentions(value, "checkpoints");
+            without_cutoffs = mentions(value, "cutoffs");
             without_sampling = mentions(value, "sampling");
             without_checksums = mentions(value, "checksums");
             without_encodings = mentions(value, "encodings");
@@ -134,8 +136,8 @@ static void note_input(const uint8_t *data, size_t size)
     before = moment;
     usual *= took > usual ? 1.01 : 0.99;
     is_slow = took > 12 * usual;
-    if (job)
-        offer_to_solver(data, size);
+    if (job && offer_to_solver(data, size))
+        allow_as_many_comparisons();
     note_run(&(Text){(uint8_t *)data, size, 0}, is_slow);
 }
 
@@ -146,11 +148,14 @@ static int run_observed(const uint8_t *data, size_t size)
     is_observed = 1;
     if (!pool)
         begin();
-    if (job)
-        tracing = job->tracing, job->tracing = UNTRACED;
+    if (job) {
+        /* A run that the checkpoint's timer lets be is left alone here too, unless it is the solver's. */
+        begin_run(job->tracing, size, !without_cutoffs && (ticks_allowed || job->tracing));
+        job->tracing = UNTRACED;
+    }
     result = __real_LLVMFuzzerTestOneInput(data, size);
-    tracing = UNTRACED;
     note_input(data, size);
+    end_run();
     return result;
 }
 

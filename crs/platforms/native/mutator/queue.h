@@ -4,7 +4,7 @@
  */
 
 enum { MOST_ENTRIES = 1 << 14, ENTRY_BYTES = 1 << 16, QUEUE_BYTES = 32 << 20, RECENT_ENTRIES = 256 };
-enum { COUNTS = 1 << 20, SUSPECT_GAIN = 64, MOST_GAIN = 16 };
+enum { SUSPECT_GAIN = 64, MOST_GAIN = 16 };
 
 /* A part of an input that holds other bytes in an encoding, by the sizes of what lies around it. */
 typedef struct { uint32_t before, after; Encoding encoding; } View;
@@ -19,22 +19,8 @@ static struct {
     uint8_t bytes[QUEUE_BYTES];
 } *queue;
 
-/* How often each piece of work has come up, by a hash. It is a file, which later rounds go on with. */
-static struct { uint32_t used; uint16_t of[COUNTS]; } *counts;
-
 /* For each edge, all ones until an input has reached it. */
 static uint8_t *unreached;
-
-/* Counts it, and returns how often it has come up before. */
-static unsigned count(uint64_t key)
-{
-    uint16_t *times = &counts->of[key % COUNTS];
-
-    /* In a crowded table everything would seem done. */
-    if (!*times && ++counts->used > COUNTS / 4)
-        memset(counts, 0, sizeof *counts);
-    return *times < UINT16_MAX ? (*times)++ : *times;
-}
 
 static void enqueue(const uint8_t *data, size_t size, unsigned gain, View view)
 {

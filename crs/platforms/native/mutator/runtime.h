@@ -114,6 +114,18 @@ static void *shared_memory(size_t size)
     return (void *)memory;
 }
 
+/* A file of that size, made if need be, or NULL. */
+static void *map_file(const char *path, size_t size)
+{
+    long file = SYS(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    long memory = SYS(ftruncate, file, size);
+
+    if (!memory)
+        memory = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    SYS(close, file);
+    return memory < 0 ? NULL : (void *)memory;
+}
+
 /* Some distributions' compilers guard every stack. */
 __attribute__((used)) static void __stack_chk_fail(void) { __builtin_trap(); }
 

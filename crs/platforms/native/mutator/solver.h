@@ -2,11 +2,10 @@
 
 enum { OPERANDS_PASS = 1, FIELDS_PASS = 2, OPERANDS_RUNS = 600, FOCUS_MARGIN = 8 };
 
-/* Its share while inputs wait, and while it only goes over ones that libFuzzer offers. */
+/* Its share while inputs wait, and while it only goes over old ones. */
 static const double BUSY_SHARE = 0.4, IDLE_SHARE = 0.08, TURN_SECONDS = 0.01, SLOW_SECONDS = 0.05;
 
 static unsigned passes = OPERANDS_PASS | FIELDS_PASS;
-static char counts_path[PATH_ROOM];
 
 /* The input that libFuzzer offers for mutation. */
 static Text offered;
@@ -41,16 +40,21 @@ static unsigned next_subject(void)
             uint64_t place = mix(mix(all_edges, entry->view.before), entry->view.encoding);
 
             entry->passes |= pass;
-            if (count(mix(mix(mix(INPUT_KEY, pass), place), hash_bytes(bytes, entry->size))))
+            if (count(mix(mix(mix(INPUT_KEY, pass == FIELDS_PASS ? job->room : 0), place), hash_bytes(bytes, entry->size))))
                 continue;
             take_subject(bytes, entry->size, entry->focus, entry->view);
             job->is_suspect = entry->gain >= SUSPECT_GAIN;
             job->is_idle = 0;
             return pass;
         }
-    take_subject(offered.bytes, offered.size, below(offered.size), (View){0});
+    /* Behind a checksum, the other mutations are mostly wasted. */
+    job->is_idle = !job->repairs;
+    entry = &queue->entries[below(queue->count)];
+    if (one_in(2) && entry->size && entry->size <= job->room)
+        take_subject(queue->bytes + entry->at, entry->size, below(entry->size), entry->view);
+    else
+        take_subject(offered.bytes, offered.size, below(offered.size), (View){0});
     job->is_suspect = 0;
-    job->is_idle = 1;
     job->seen = queue->count;
     return pass & passes ? pass : passes;
 }
@@ -67,13 +71,7 @@ static void solve_forever(void)
 
 static void begin_solver(void)
 {
-    long file = SYS(openat, AT_FDCWD, counts_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    long memory = SYS(ftruncate, file, sizeof *counts);
-
-    if (!memory)
-        memory = SYS(mmap, NULL, sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    SYS(close, file);
-    counts = memory < 0 ? shared_memory(sizeof *counts) : (void *)memory;
+    open_counts();
     trace = shared_memory(sizeof *trace);
     queue = shared_memory(sizeof *queue);
     job = shared_memory(sizeof *job);
@@ -81,14 +79,15 @@ static void begin_solver(void)
     job->solver = new_context(job->stack, solve_forever);
 }
 
-/* Queues the input that has just run, if it reached a new edge. */
-static void offer_to_solver(const uint8_t *data, size_t size)
+/* Queues the input that has just run if it reached a new edge, and returns whether it did. */
+static int offer_to_solver(const uint8_t *data, size_t size)
 {
     unsigned gain = take_new_edges();
     View view = job->is_running && job->view.before + job->view.after <= size ? job->view : (View){0};
 
     if (gain)
         enqueue(data, size, least(gain, MOST_GAIN) + (ran_new_suspect() ? SUSPECT_GAIN : 0), view);
+    return gain > 0;
 }
 
 /* Books the time since it was last called, to the solver if the run in between was its own. */
@@ -131,8 +130,8 @@ static int next_variant(Text *text)
     const Text *whole = &job->whole;
     View view;
 
-    while (learned < job->learned_count && word_count < MOST_WORDS)
-        words[word_count++] = job->learned[learned++];
+    while (learned < counts->learned_count && word_count < MOST_WORDS)
+        words[word_count++] = counts->learned[learned++];
     /* A child that the harness has forked may come here too. */
     if (!job->has_turn || !text->size || __atomic_exchange_n(&job->busy, 1, __ATOMIC_ACQUIRE))
         return 0;

@@ -1,7 +1,6 @@
 /* Running variants of one input, the subject, with their checksums kept right. */
 
-enum { VARIANT_BYTES = 1 << 17, SLOW_RUNS = 50, MOST_REPAIRS = 3, MOST_LEARNED = 1024 };
-enum { MOST_STRIKES = 3, SPARE_COMPARISONS = 1 << 20, COMPARISONS_PER_BYTE = 1000 };
+enum { VARIANT_BYTES = 1 << 17, SLOW_RUNS = 50, MOST_REPAIRS = 3, MOST_STRIKES = 3 };
 
 /* Shared with the checkpoints. */
 static struct {
@@ -17,22 +16,13 @@ static struct {
     /* It was idle when the queue had `seen` entries. `busy` is held while its stack is in use. */
     unsigned pass, has_turn, is_running, is_idle, seen, busy;
     /* `strikes` counts the variants of one field that crashed or were very slow. */
-    unsigned is_suspect, strikes, repairs, learned_count;
-    uint64_t comparisons;
-    Word learned[MOST_LEARNED];
+    unsigned is_suspect, strikes, repairs;
     uint8_t bytes[4][VARIANT_BYTES], stack[STACK_BYTES];
 } *job;
 
 static int without_checksums, without_encodings;
 
-/* What the keys of `count` stand for. */
-enum { INPUT_KEY = 1, SITE_KEY, OPERAND_KEY, STRING_KEY, FOLLOWED_KEY, WORD_KEY, CHECKSUM_KEY, BYTE_KEY,
-       SWEPT_KEY, TOKEN_KEY, CONTEXT_KEY, SOLVED_KEY, WRAP_KEY, ENCODING_KEY };
-
-static uint64_t key_of(const Site *site, unsigned what, uint64_t value)
-{
-    return mix(mix(mix(what, unbiased(site->pc)), value), what);
-}
+static uint64_t key_of(const Site *site, unsigned what, uint64_t value) { return key_at(site->pc, what, value); }
 
 /* Work is done the first few times that it comes up, and then ever more rarely. */
 static int is_due(unsigned times) { return below(times + 1) < (job->is_suspect ? 6u : 2u); }
@@ -56,7 +46,6 @@ static void run_once(Tracing how)
     begin_trace(how);
     if (job->left <= 0 || job->strikes >= MOST_STRIKES)
         return;
-    trace->most = how != COMPARING ? 0 : SPARE_COMPARISONS + 16 * job->comparisons + COMPARISONS_PER_BYTE * job->variant.size;
     job->tracing = how;
     switch_context(&job->solver, &job->fuzzer);
 }
@@ -115,6 +104,19 @@ static void try_field(Field field, uint64_t value)
     run_variant();
 }
 
+/* A size that has grown may be checked against the input's before it gets to where it is wanted. */
+static void try_field_with_padding(Field field, uint64_t value)
+{
+    uint64_t more = value - read_field(&job->subject, field);
+
+    if (value < more || more > job->variant.room - job->subject.size || field.form > BIG)
+        return;
+    write_field(new_variant(), field, value);
+    add_run(0, more);
+    put(&job->variant, (Span){job->variant.size, 0});
+    run_variant();
+}
+
 /* Tries the subject with the scratch in place of a span. */
 static void try_put(Span span)
 {
@@ -129,7 +131,6 @@ static int trace_subject(void)
     trace->watched.site = 0;
     job->strikes = 0;
     run_once(RECORDING);
-    job->comparisons = trace->made;
     run_once(CALIBRATING);
-    return trace->count > 1;
+    return trace->count > 1 && job->strikes < 2;
 }
