@@ -1,9 +1,11 @@
 """One source file, parsed. Where the grammar fails, the lines are still there to work with."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate
 
 from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
@@ -84,6 +86,7 @@ class SourceFile:
         self.path = path
         self.data = data
         self.language = language
+        self._functions_by_line: dict[int, dict[int, Function]] = {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -114,14 +117,17 @@ class SourceFile:
 
     @cached_property
     def functions(self) -> list[Function]:
-        if not self.language:
-            return []
-        found, before = list[Function](), 0
-        for section in self._sections:
-            spans = _functions_in(self.language, section)
-            found += [Function(name, before + first, before + last) for name, first, last in spans]
-            before += section.count(b"\n")
-        return found
+        return [each for at in range(len(self._sections)) for each in self._functions_of(at)]
+
+    @cached_property
+    def _lines_before(self) -> list[int]:
+        """For each section."""
+        return [0, *accumulate(section.count(b"\n") for section in self._sections)][:-1]
+
+    def _functions_of(self, section: int) -> list[Function]:
+        spans = _functions_in(self.language, self._sections[section]) if self.language else []
+        before = self._lines_before[section]
+        return [Function(name, before + first, before + last) for name, first, last in spans]
 
     @cached_property
     def definitions(self) -> list[Function]:
@@ -150,16 +156,35 @@ class SourceFile:
         return len(self.captures("[(ERROR) (MISSING)] @error"))
 
     def function_at(self, line: int) -> Function | None:
-        """The innermost function that holds a line."""
-        return next((f for f in reversed(self.functions) if f.first <= line <= f.last), None)
+        """The innermost function that holds a line. Only the line's section is parsed."""
+        if not (after := bisect_left(self._lines_before, line)):
+            return None
+        if after not in self._functions_by_line:
+            self._functions_by_line[after] = _by_line(self._functions_of(after - 1))
+        return self._functions_by_line[after].get(line)
 
     def definition_at(self, line: int) -> Function | None:
-        return next((d for d in self.definitions if d.first <= line <= d.last), None)
+        """The outermost definition that holds a line."""
+        return self._definitions_by_line.get(line)
 
     def function(self, name: str) -> Function | None:
         """The first of that name, which may be written as a C++ stack trace has it."""
-        names = (name, plain_name(name))
-        return next((f for f in self.functions if f.name in names), None)
+        found = [*self.functions_named(name)[:1], *self.functions_named(plain_name(name))[:1]]
+        return min(found, key=lambda function: function.first, default=None)
+
+    def functions_named(self, name: str) -> list[Function]:
+        return self._functions_by_name.get(name, [])
+
+    @cached_property
+    def _definitions_by_line(self) -> dict[int, Function]:
+        return _by_line(self.definitions[::-1])
+
+    @cached_property
+    def _functions_by_name(self) -> dict[str, list[Function]]:
+        named: dict[str, list[Function]] = {}
+        for function in self.functions:
+            named.setdefault(function.name, []).append(function)
+        return named
 
     def body(self, function: Function) -> str:
         """A function's code, without its comments."""
@@ -192,6 +217,11 @@ class SourceFile:
             else:
                 runs.append((start, end))
         return runs
+
+
+def _by_line(spans: Sequence[Function]) -> dict[int, Function]:
+    """For each line, the last of the spans that holds it."""
+    return {line: each for each in spans for line in range(each.first, each.last + 1)}
 
 
 def _span(node: Node) -> tuple[int, int]:

@@ -1,7 +1,9 @@
 """A commit's hunks, placed in their functions and with the comments taken out."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from crs.code.diff import FileDiff, Hunk
 from crs.code.source_file import Function, SourceFile
@@ -38,20 +40,22 @@ def hunks_of(
 
 
 def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iterator[Change]:
+    body = cache(SourceFile.body)
     for old, new, hunk in hunks_of(history, commit, diffs):
         removed, added = _code(old, hunk.old_lines), _code(new, hunk.new_lines)
         if squeeze("".join(removed)) == squeeze("".join(added)):
             continue
-        before = filter(None, map(old.function_at, hunk.old_lines))
-        names = [f.name for f in before]
+        names = dict.fromkeys(f.name for f in map(old.function_at, hunk.old_lines) if f)
         around = dict.fromkeys(filter(None, map(new.function_at, hunk.new_lines)))
-        around.update(dict.fromkeys(filter(None, map(new.function, set(names)))))
+        # Of several with one name, the one at the hunk is meant.
+        near = {f.name: f for f in (new.function_at(hunk.new_start), *around) if f}
+        around.update(dict.fromkeys(filter(None, (near.get(n) or new.function(n) for n in names))))
         yield Change(
             path=printable(new.path or old.path),
             functions=tuple(dict.fromkeys([*(f.name for f in around), *names])),
             removed=removed,
             added=added,
-            context="\n".join(map(new.body, around)),
+            context="\n".join(body(new, function) for function in around),
             file=new if new.path else SourceFile(old.path, b"", old.language),
             lines=hunk.new_lines,
             around=tuple(around),
@@ -61,10 +65,10 @@ def changes_of(history: History, commit: str, diffs: Sequence[FileDiff]) -> Iter
 def lines_at_head(commit: Commit, path: str, file: SourceFile) -> tuple[list[int], list[Function]]:
     """A commit's lines of code in a file, and the functions that it changed but has no line in."""
     own = [line for line in commit.surviving.get(path, ()) if file.code[line - 1].strip()]
-    changed = [function for function in file.functions if function.name in commit.functions]
+    changed = [function for name in commit.functions for function in file.functions_named(name)]
     # By name, so that the overloads of a function with such a line are not taken for changed.
-    written = {f.name for f in changed if any(f.first <= line <= f.last for line in own)}
-    return own, [f for f in changed if f.name not in written]
+    written = {f.name for f in changed if bisect_left(own, f.first) < bisect_right(own, f.last)}
+    return own, sorted((f for f in changed if f.name not in written), key=lambda f: f.first)
 
 
 def _code(file: SourceFile, lines: range) -> tuple[str, ...]:

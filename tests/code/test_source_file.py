@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crs.code import source_file
 from crs.code.align import align, merge_line, rename, renames
 from crs.code.constants import constants
 from crs.code.file_roles import is_harness, is_test
@@ -110,3 +111,13 @@ def test_two_edits_to_one_line():
 )
 def test_roles(path, test, harness):
     assert (is_test(path), is_harness(path)) == (test, harness)
+
+
+def test_a_line_is_placed_without_reading_the_other_functions(monkeypatch):
+    text = "".join(f"int only_here_{n}(void)\n{{\n  return {n};\n}}\n" for n in range(3000))
+    file, parses = parsed("a.c", text.encode()), []
+    real = source_file._functions_in
+    monkeypatch.setattr(source_file, "_functions_in", lambda *a: parses.append(a) or real(*a))
+    names = [getattr(file.function_at(line), "name", None) for line in (0, 4, 5, 8, 12000, 12001)]
+    assert names == [None, "only_here_0", "only_here_1", "only_here_1", "only_here_2999", None]
+    assert len(parses) == 3
