@@ -17,6 +17,9 @@ Place = tuple[str, str]
 
 Lines = Mapping[Place, Collection[int]]
 
+LinkedLines = Mapping[Place, Mapping[int, bool]]
+"""The lines that have code in a harness, and for each whether its call graph reaches that code."""
+
 
 def files_at_head(challenge: Challenge, places: Iterable[Place]) -> dict[Place, SourceFile]:
     wanted, files = list(places), dict[Place, SourceFile]()

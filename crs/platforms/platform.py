@@ -1,6 +1,6 @@
 """The one interface between the stages and a platform, such as the JVM."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from crs.build.incremental_builder import Recompile
 from crs.build.manager import BuildManager
@@ -11,7 +11,7 @@ from crs.challenge.project import Project
 from crs.code.languages import Language
 from crs.code.source_file import SourceFile
 from crs.domain import Crash, Patch, Reproducer, Strategy
-from crs.platforms.engine import Engine
+from crs.platforms.engine import Engine, LinkedLines, Place
 from crs.platforms.line_values import NoValues, Values, Watch
 from crs.platforms.patch_rule_helpers import Revised
 from crs.platforms.templating.bug import Bug, Differences, Examples
@@ -51,6 +51,12 @@ class Platform:
     def commit_risks(self, change: Change) -> Iterable[tuple[str, float, str]]:
         """The particular risks of a hunk in one of its languages: kind, weight and code."""
         return ()
+
+    def linked_lines(
+        self, builds: BuildManager, harness: str, places: Collection[Place]
+    ) -> LinkedLines | None:
+        """Those of some files, in the head's build. None if that cannot be told."""
+        return None
 
     # Inputs that a model writes
 

@@ -10,6 +10,7 @@ from crs.platforms.native.engine import LibFuzzer
 from crs.platforms.native.host_checks import host_checks
 from crs.platforms.native.languages import CPP, C
 from crs.platforms.native.line_values import values_at
+from crs.platforms.native.reach.linked_lines import linked_lines
 from crs.platforms.native.root_cause.results import ResultComparer
 from crs.platforms.native.root_cause.search import root_cause_patches
 from crs.platforms.native.templates.candidates import candidates
@@ -32,6 +33,7 @@ class Native(Platform):
     )
     toolchain = NativeToolchain
     host_checks = staticmethod(host_checks)
+    linked_lines = staticmethod(linked_lines)
     root_cause_patches = staticmethod(root_cause_patches)
     type_checker = staticmethod(type_checker)
     result_comparer = staticmethod(ResultComparer)
