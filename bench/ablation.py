@@ -24,7 +24,7 @@ from crs.fuzz.schedule import next_harness
 from crs.platforms.factory import open_builds, open_challenge
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
-from crs.scheduler.steps import fuzz, prepare
+from crs.scheduler.steps import fuzz, prepare, rerank
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
 from crs.store import safe_fs
@@ -63,6 +63,7 @@ def search_alone(path: Path, folder: OutputFolder, without: str, seconds: int) -
             if harness is None or clock.search_left < 1:
                 return stats
             fuzz.fuzz(store, builds, cores, clock, search, threading.Event(), harness)
+            rerank.rerank(store, builds, search, folder.root)
 
 
 def trial(path: Path, rig: Rig, out: Path, without: str, seconds: int) -> Outcome:

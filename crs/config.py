@@ -51,6 +51,7 @@ SearchPart = Literal[
     "plain",
     "checkpoints",
     "patches",
+    "reranking",
 ]
 
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
 
-from crs.blame.style_changes import is_restyled
 from crs.blame.token_diff import Edit, changed_paths, edits_of
 from crs.challenge.challenge import Location
+from crs.code.style_changes import is_restyled
 from crs.code.symbols import plain_name
 from crs.code.text import is_name, tokens
 from crs.vcs.history import History

@@ -1,12 +1,16 @@
-"""Heuristics for a risky change, such as a removed check or a new copy, and their weights."""
+"""The signs of a risky change, such as a removed check or a new copy.
 
-import math
+They say why a commit is suspect, and which of its hunks to look at first. Their weights order the
+hunks. They are no part of a commit's score, which they did not improve on real histories.
+"""
+
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from crs.code.align import token_similarity
+from crs.code.style_changes import is_restyled
 from crs.code.text import printable, shape, squeeze, tokens
 from crs.domain import Risk
 from crs.platforms.registry import PLATFORMS
@@ -53,54 +57,74 @@ _MEMORY_ONLY = ("adds a free", "adds a copy", "adds indexing")
 _PAIRING_LIMIT = 2500
 
 
-def risks_of(changes: Sequence[Change]) -> list[Risk]:
-    """The heaviest first. A line that only moved, or only had names changed, is no risk."""
+@dataclass(frozen=True)
+class Sign:
+    """One changed line that is risky."""
+
+    kind: str
+    weight: float
+    code: str
+    change: Change
+
+
+def substantial(changes: Sequence[Change]) -> list[Change]:
+    """Without the lines that only moved, and the hunks that only change names or style."""
     everything_removed = {squeeze(line) for change in changes for line in change.removed}
     everything_added = {squeeze(line) for change in changes for line in change.added}
-    risks = []
+    found = []
     for change in changes:
         removed = [line for line in change.removed if squeeze(line) not in everything_added]
         # Moving a free changes a lifetime.
         added = [x for x in change.added if squeeze(x) not in everything_removed or _FREE.search(x)]
-        if list(map(shape, removed)) == list(map(shape, added)) and _only_renamed(change):
-            continue
+        if not _keeps_behaviour(change, removed, added):
+            found.append(replace(change, added=(*added,), removed=(*removed,)))
+    return found
+
+
+def signs_of(changes: Sequence[Change]) -> Iterator[Sign]:
+    """Of `substantial` changes."""
+    for change in changes:
         language = change.file.language
         harmless = _MEMORY_ONLY if language and language.memory_safe else ()
-        kinds = [(k, WEIGHTS[k], line) for k, line in _kinds(removed, added) if k not in harmless]
+        for kind, code in _kinds(change.removed, change.added):
+            if kind not in harmless:
+                yield Sign(kind, WEIGHTS[kind], code, change)
         for platform in (each for each in PLATFORMS if language in each.languages):
-            kinds += platform.commit_risks(replace(change, added=(*added,), removed=(*removed,)))
-        first_of_each: dict[str, tuple[float, str]] = {}
-        for kind, weight, line in kinds:
-            first_of_each.setdefault(kind, (weight, line))
-        risks += [
-            Risk(
-                reason=f"{kind}: {printable(' '.join(line.split()))[:100]}",
-                weight=weight,
-                path=change.path,
-                line=change.lines.start,
-                function=next(iter(change.functions), ""),
-            )
-            for kind, (weight, line) in first_of_each.items()
-        ]
-    return sorted(risks, key=lambda risk: -risk.weight)
+            yield from (Sign(*found, change) for found in platform.commit_risks(change))
 
 
-def score(risks: Sequence[Risk]) -> float:
-    """Repeats count for little, so that a large commit does not outrank a sharp one."""
-    kinds = Counter((risk.reason.partition(":")[0], risk.weight) for risk in risks)
-    parts = sorted(
-        (weight * (1 + math.log(n) / 4) for (_, weight), n in kinds.items()), reverse=True
-    )
-    return round(sum(part / 2**rank for rank, part in enumerate(parts)), 2)
+def risks_of(signs: Sequence[Sign]) -> list[Risk]:
+    """A hunk's first sign of each kind, the heaviest first."""
+    firsts: dict[tuple[int, str], Sign] = {}
+    for sign in signs:
+        firsts.setdefault((id(sign.change), sign.kind), sign)
+    return [
+        Risk(
+            reason=f"{sign.kind}: {printable(' '.join(sign.code.split()))[:100]}",
+            weight=sign.weight,
+            path=sign.change.path,
+            line=sign.change.lines.start,
+            function=next(iter(sign.change.functions), ""),
+        )
+        for sign in sorted(firsts.values(), key=lambda sign: -sign.weight)
+    ]
 
 
-def _only_renamed(change: Change) -> bool:
-    """Using another variable looks like a rename, but leaves the old name in the function."""
-    gone = set(tokens("\n".join(change.removed))) - set(tokens("\n".join(change.added)))
-    return not gone & set(tokens(change.context))
+def _keeps_behaviour(change: Change, removed: Sequence[str], added: Sequence[str]) -> bool:
+    if len(removed) == len(added) and list(map(shape, removed)) == list(map(shape, added)):
+        # Using another variable looks like a rename, but leaves the old name in the function.
+        gone = set(tokens("\n".join(change.removed))) - set(tokens("\n".join(change.added)))
+        if gone.isdisjoint(_tokens_in(change.context)) and (gone or not added):
+            return True
+    return is_restyled(tokens("\n".join(removed)), tokens("\n".join(added)))
 
 
-def _kinds(removed: list[str], added: list[str]) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=16)
+def _tokens_in(code: str) -> frozenset[str]:
+    return frozenset(tokens(code))
+
+
+def _kinds(removed: Sequence[str], added: Sequence[str]) -> Iterator[tuple[str, str]]:
     unmatched = list(added)
     for old in removed:
         new = _counterpart(old, unmatched) if len(removed) * len(added) < _PAIRING_LIMIT else None

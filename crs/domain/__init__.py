@@ -10,8 +10,10 @@ from crs.domain.commit import (
     Commit,
     CommitAssessment,
     CommitAssessments,
+    CommitFacts,
     CommitRanking,
     CorpusCoverage,
+    RankingState,
     Risk,
 )
 from crs.domain.crash import Crash, Frame, Outcome, Pov, Replay, Reproducer

@@ -31,6 +31,20 @@ class CommitAssessments(Record):
     by_commit: dict[str, CommitAssessment] = Field(default_factory=dict)
 
 
+class CommitFacts(Record):
+    """How many of a commit's `lines` are in no harness's build, or out of every harness's reach."""
+
+    lines: int = 0
+    unbuilt: int = 0
+    unreachable: int = 0
+    harnesses: tuple[str, ...] | None = None
+    """Those whose call graph reaches one of the lines. None if that is not known."""
+    ran: dict[int, int] | None = None
+    """How many lines were run by 1, 10, 100 or more inputs. None until there is coverage."""
+    missed: int = 0
+    """How many the fuzzer watched and never ran."""
+
+
 class Commit(Record):
     """A commit after the initial one, with what makes it risky."""
 
@@ -45,6 +59,14 @@ class Commit(Record):
     risks: tuple[Risk, ...] = ()
     score: float = 0
     assessment: CommitAssessment | None = Field(default=None, serialization_alias="opinion")
+    features: dict[str, float] = Field(default_factory=dict)
+    facts: CommitFacts | None = None
+    risky: bool | None = None
+    """None in a ranking that an older release stored."""
+
+    @property
+    def is_risky(self) -> bool:
+        return bool(self.risks) if self.risky is None else self.risky
 
     @property
     def paths(self) -> list[str]:
@@ -56,6 +78,17 @@ class CommitRanking(Record):
     """The commits of every source, most suspect first."""
 
     commits: tuple[Commit, ...] = ()
+
+
+class RankingState(Record):
+    """How far the stored ranking has come. It is small, so that it can be read often."""
+
+    revision: int
+    commits: int
+    whole: bool
+    """Whether it has every commit, and not only the newest."""
+    built: bool = False
+    """Whether it has the facts of the build."""
 
 
 class CorpusCoverage(Record):

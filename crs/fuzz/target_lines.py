@@ -1,6 +1,5 @@
 """The targets of directed fuzzing: each commit's lines, and the words and numbers in them."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -14,7 +13,11 @@ from crs.domain import Commit, CommitRanking
 from crs.platforms.engine import Place, TargetLines, files_at_head
 from crs.vcs.changes import lines_at_head
 
-_COMMITS = 400
+MOST_COMMITS = 400
+_MEAN_WEIGHT = 20
+# A score is an estimate, so every commit keeps a little effort.
+_LEAST_SCORE = 0.05
+_OTHER_HARNESS = 0.1
 _OWN_WORDS = 48
 _NEARBY_WORDS = 1500
 _KEYWORD = re.compile(rb"[^\s%]{1,40}( [^\s%]{1,16})?\s?|[^%]*[\x00-\x08\x80-\xff][^%]*")
@@ -26,7 +29,7 @@ def find_target_lines(
     challenge: Challenge, ranking: CommitRanking
 ) -> tuple[TargetLines, dict[str, TargetLines]]:
     """The keywords of the changed files, and each commit's target lines by its hash."""
-    commits = [commit for commit in ranking.commits if commit.paths][:_COMMITS]
+    commits = [commit for commit in ranking.commits if commit.paths][:MOST_COMMITS]
     files = files_at_head(challenge, ((c.source, path) for c in commits for path in c.paths))
     targets = {commit.sha: _target_lines(commit, files) for commit in commits}
     nearby = (word for file in files.values() for word in _compared(file))
@@ -34,17 +37,25 @@ def find_target_lines(
 
 
 def weighted(
-    ranking: CommitRanking, targets: dict[str, TargetLines], solved: Iterable[str | None]
+    ranking: CommitRanking,
+    targets: dict[str, TargetLines],
+    solved: Iterable[str | None],
+    harness: str,
 ) -> list[TargetLines]:
     """A commit has at most one bug, so one that is blamed already needs no more effort."""
     done = set(solved)
     return [
-        replace(
-            target, weight=target.weight * (0.2 + 3 * c.assessment.suspicion if c.assessment else 1)
-        )
-        for c in ranking.commits
-        if (target := targets.get(c.sha)) and c.sha not in done
+        replace(target, weight=round(target.weight * _effort(commit, harness), 2))
+        for commit in ranking.commits
+        if (target := targets.get(commit.sha)) and commit.sha not in done
     ]
+
+
+def _effort(commit: Commit, harness: str) -> float:
+    effort = _LEAST_SCORE + commit.score
+    if commit.facts and commit.facts.harnesses and harness not in commit.facts.harnesses:
+        effort *= _OTHER_HARNESS
+    return effort * (0.2 + 3 * commit.assessment.suspicion if commit.assessment else 1)
 
 
 def _target_lines(commit: Commit, files: dict[Place, SourceFile]) -> TargetLines:
@@ -59,8 +70,8 @@ def _target_lines(commit: Commit, files: dict[Place, SourceFile]) -> TargetLines
     words = tuple(dict.fromkeys(chain(*map(_words, code))))[:_OWN_WORDS]
     numbers = tuple(dict.fromkeys(_numbers("\n".join(code))))[:_OWN_WORDS]
     # New keywords mark new routes, which undirected fuzzing is the least likely to find.
-    size = math.sqrt(1 + min(len(code), 80)) * (2 if any(len(word) > 1 for word in words) else 1)
-    return TargetLines(round((0.5 + commit.score) * size, 2), words, numbers, lines)
+    weight = _MEAN_WEIGHT * (2 if any(len(word) > 1 for word in words) else 1)
+    return TargetLines(weight, words, numbers, lines)
 
 
 def _words(line: str) -> Iterator[bytes]:

@@ -114,11 +114,15 @@ def list_suspects(
     coverage: SuspectCoverage,
     findings: Iterable[Finding],
 ) -> list[Suspect]:
-    """The commits with a risk or a model's suspicion: the least explored first, then by rank."""
+    """The commits that are risky or that a model suspects: the least explored first, by rank."""
     guilty = {finding.blame.commit: finding.id for finding in findings}
     suspects = []
     for commit in commits:
         reasons = [risk.reason for risk in sorted(commit.risks, key=lambda risk: -risk.weight)]
+        if not commit.is_risky and commit.sha not in guilty:
+            reasons = []
+        elif commit.is_risky and not reasons:
+            reasons = [f"changes code: {', '.join(commit.functions or commit.paths)}"]
         if (assessment := assessments.get(commit.sha)) and assessment.suspicion >= _LIKELY:
             reasons.insert(0, f"a model suspects it: {assessment.reason}".removesuffix(": "))
         if not reasons and commit.sha not in guilty:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crs.cancellation import Cancellation
 from crs.challenge.challenge import Challenge
-from crs.domain import CheckOutcome, Combination, CommitRanking, Finding, Patch, Run
+from crs.domain import CheckOutcome, Combination, Commit, CommitRanking, Finding, Patch, Run
 from crs.report.mbox import as_mbox
 from crs.report.page_recorder import PageRecorder
 from crs.report.regression_input import regression_input
@@ -134,7 +134,13 @@ def _remove(file: Path) -> None:
 
 def write_triage(ranking: CommitRanking, out: Path) -> None:
     commits = [
-        commit.model_dump(exclude={"constants"}, by_alias=True) for commit in ranking.commits
+        commit.model_dump(exclude={"constants", *_unscored(commit)}, by_alias=True)
+        for commit in ranking.commits
     ]
     lines = ",\n".join(f"  {json.dumps(commit)}" for commit in commits)
     write_atomically(out / "triage.json", f'{{"commits": [\n{lines}\n]}}\n'.encode())
+
+
+def _unscored(commit: Commit) -> tuple[str, ...]:
+    """The keys of which a ranking that an older release stored knows nothing."""
+    return ("features", "facts", "risky") if commit.risky is None else ()

@@ -21,6 +21,8 @@ _CLOSING_SECONDS = 20
 _HEAD_START_SECONDS = 60
 _FAIR_CHANCE = 0.6
 _LOWEST_PRIORITY = 1001
+_RERANK_SECONDS = 15
+_RERANK_SHARE = 0.1
 # These lead to no new finding or patch.
 _FINAL_STAGES = (Stage.SUBMIT, Stage.COMBINE, Stage.TESTS)
 
@@ -78,12 +80,14 @@ def decide(state: Snapshot) -> Decision:
         _check_harnesses(plan, state, searching=state.searching)
         if state.searching:
             _fuzz(plan, state)
+            _rerank(plan, state)
         return Decision(plan.new)
 
     end_search, goal_reached = _reason_to_end_search(state) if state.searching else ("", False)
     if searching := state.searching and not end_search:
         _ask_llm(plan, state)
         _fuzz(plan, state)
+        _rerank(plan, state)
     _check_harnesses(plan, state, searching=searching)
     _run_tests(plan, state, searching=searching)
     stages = {finding.id: _next_stage(state, finding) for finding in state.findings}
@@ -172,6 +176,14 @@ def _fuzz(plan: _Plan, state: Snapshot) -> None:
             continue
         if harness := next_harness(state.fuzz_stats, plan.fuzzed, state.round_seconds):
             plan.add(Workflow(subject, Stage.FUZZ, (harness,)))
+
+
+def _rerank(plan: _Plan, state: Snapshot) -> None:
+    """Once fuzzing has begun, and then ever less often, as coverage changes ever more slowly."""
+    pause = max(_RERANK_SECONDS, (state.budget - state.seconds_left) * _RERANK_SHARE)
+    due = state.workflows.finished_ago.get(Stage.RERANK, pause) >= pause
+    if due and state.ranked and any(stats.executions for stats in state.fuzz_stats):
+        plan.add_single(Stage.RERANK)
 
 
 def _check_harnesses(plan: _Plan, state: Snapshot, *, searching: bool) -> None:

@@ -89,6 +89,7 @@ class Scheduler:
             state = replace(
                 state,
                 fuzz_stats=[s for s in records.fuzz_stats.where() if s.harness in parts.corpora],
+                ranked=self.searching and records.ranking_state.exists(),
                 new_inputs=records.inputs.count(state=InputState.NEW),
                 unreproduced=records.inputs.where(state=InputState.UNREPRODUCED),
             )

@@ -90,6 +90,8 @@ class Snapshot:
     seconds_left: float
     search_seconds_left: float
     sources_with_base: Collection[str] = ()
+    ranked: bool = False
+    """Whether some of the commits are, while the search lasts."""
     slow_builds: bool = False
     fuzz_build_ready: bool = False
     fuzz_stats: Sequence[FuzzStats] = ()

@@ -14,6 +14,7 @@ class Stage(StrEnum):
     BUILD = "build"
     CHECK_HARNESSES = "check harnesses"
     TRIAGE = "triage"
+    RERANK = "rerank"
     TESTS = "tests"
     LLM_TRIAGE = "llm triage"
     LLM_SEEDS = "llm seeds"
@@ -34,7 +35,10 @@ class Stage(StrEnum):
 
 
 QUEUES = {
-    "triage": (Role.TRIAGE, (Stage.BUILD, Stage.CHECK_HARNESSES, Stage.TRIAGE, Stage.TESTS)),
+    "triage": (
+        Role.TRIAGE,
+        (Stage.BUILD, Stage.CHECK_HARNESSES, Stage.TRIAGE, Stage.RERANK, Stage.TESTS),
+    ),
     "fuzz": (Role.FUZZ, (Stage.FUZZ,)),
     "pov": (Role.POV, (Stage.LLM_TRIAGE, Stage.LLM_SEEDS, Stage.LLM_POV)),
     "intake": (Role.PATCH, (Stage.INTAKE,)),

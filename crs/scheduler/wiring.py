@@ -20,6 +20,7 @@ from crs.scheduler.steps import (
     patch,
     prepare,
     reproduce,
+    rerank,
     resume,
     review_duplicates,
 )
@@ -82,6 +83,7 @@ class Wiring:
                 "check": partial(prepare.check_harnesses, store, builds, search)
             },
             Stage.TRIAGE: {"rank": partial(prepare.rank_commits, store, builds.challenge, out)},
+            Stage.RERANK: {"rank": partial(rerank.rerank, store, builds, search, out)},
             Stage.TESTS: {"run": partial(patch.run_unpatched_tests, builds)},
             Stage.FUZZ: {
                 "fuzz": partial(fuzz.fuzz, *core_work, self.news, generators=bool(models))

@@ -11,7 +11,9 @@ from crs.scheduler.stages import Stage
 from crs.store.format_version import newer_release
 
 VERSION = "2"
-"""DBOS runs only workflows of this version. It changes with any stage, step, queue or subject."""
+"""DBOS runs only workflows of this version. It changes with any stage, step, queue or subject,
+unless a stage is only added: an older release refuses one that it does not know.
+"""
 _OLD_VERSIONS = ["1"]
 _OLD_QUEUES = ["author"]
 _BATCH = 500

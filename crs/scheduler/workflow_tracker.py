@@ -107,7 +107,7 @@ class WorkflowTracker:
 
     def _failed(self, workflow: Workflow, fault: object, cause: str) -> None:
         subject, stage = workflow.subject, workflow.stage
-        vital = stage.queue in _VITAL_QUEUES
+        vital = stage.queue in _VITAL_QUEUES and stage is not Stage.RERANK
         if fault == Fault.INPUT and stage.queue == "triage":
             raise BadInput(cause)
         log.warning("a stage failed", detail=cause, stage=stage, subject=subject)

@@ -19,6 +19,7 @@ from crs.domain import (
     FuzzStats,
     Input,
     LlmTaskResults,
+    RankingState,
     Record,
     Run,
     Submission,
@@ -141,6 +142,7 @@ class Records:
         self.llm_calls = LlmCalls(connection)
         self.run = self.slot(Key("run", Run))
         self.commit_ranking = self.slot(Key("commit_ranking", CommitRanking))
+        self.ranking_state = self.slot(Key("ranking_state", RankingState))
         self.assessments = self.slot(Key("assessments", CommitAssessments))
         self.llm_tasks = self.slot(Key("llm_tasks", LlmTaskResults))
         self.budget_limit = self.slot(Key("budget_limit", BudgetLimit))

@@ -174,16 +174,26 @@ class History:
             git.refresh()
             return git.modified()
 
-    def blame(self, path: str) -> dict[str, list[int]]:
-        """The lines of a file at the head, by the commit that wrote them, wherever it put them."""
+    def blame(self, path: str, ignored: Iterable[str] = ()) -> dict[str, list[int]]:
+        """The lines of a file at the head, by the commit that wrote them, wherever it put them.
+
+        A line that an `ignored` commit edited goes to the author of the line that it replaced.
+        """
         lines: dict[str, list[int]] = defaultdict(list)
         copies = ["-C"] if len(self.parents) <= _LONG_HISTORY or path in self._move_targets else []
-        text = self.git("blame", "--incremental", "-w", "-M", *copies, self.head, "--", path)
+        options = ["--incremental", "-w", "-M", *copies, *(f"--ignore-rev={c}" for c in ignored)]
+        text = self.git("blame", *options, *self._range, "--", path)
         for sha, first, count in re.findall(
             r"^([0-9a-f]{40}) \d+ (\d+) (\d+)$", text, re.MULTILINE
         ):
             lines[sha] += range(int(first), int(first) + int(count))
         return {sha: sorted(numbers) for sha, numbers in lines.items()}
+
+    @cached_property
+    def _range(self) -> list[str]:
+        """Its commits as git names them. The repository may go further back than its roots."""
+        roots = (sha for sha, parents in self.parents.items() if not parents and sha != self.head)
+        return [self.head, *(f"^{sha}" for sha in roots)]
 
     @cached_property
     def _move_targets(self) -> set[str]:

@@ -7,10 +7,10 @@ import pytest
 from crs.blame.new_code import brings_code
 from crs.blame.proof import holds_when_scripted, prove
 from crs.blame.single_input import blame_input
-from crs.blame.style_changes import is_restyled
 from crs.blame.undone_fixes import Tier, rank_possible_fixes
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Location
+from crs.code.style_changes import is_restyled
 from crs.code.text import tokens
 from crs.commit_risk.rank import rank_commits
 from crs.domain import Crash, Frame

@@ -307,3 +307,17 @@ def test_a_run_whose_search_is_over_ends(state):
         for workflow in (decision := decide(state)).start:
             state = after(state, workflow)
     assert (decision.done, decision.start) == (True, [])
+
+
+def test_the_commits_are_ranked_again_once_fuzzing_has_begun_and_then_ever_less_often():
+    def is_due(ago=None, **changes):
+        state = snapshot(**{"searching": True, "ranked": True, **changes})
+        finished = {**state.workflows.finished_ago, **({"rerank": ago} if ago else {})}
+        return ("rerank",) in started(replace(state, workflows=WorkflowStates({}, finished)))
+
+    assert is_due()
+    assert is_due(finished=[Stage.BUILD])
+    assert not is_due(ranked=False)
+    assert not is_due(searching=False)
+    assert not is_due(fuzz_stats=[FuzzStats(harness="h")])
+    assert [is_due(5), is_due(20), is_due(20, seconds_left=200)] == [False, True, False]

@@ -105,6 +105,7 @@ def fuzz(
         _prune_at(store, harness, len(search.corpora[harness].names()))
     if fuzz_round.targets:
         record_suspect_coverage(store, search.suspect_lines, result)
+        search.line_runs.add(result.runs)
     if early:
         result = replace(result, problem="")  # It may have no coverage to go by.
     # What the corpus covered as it was loaded is not the round's own.
@@ -144,7 +145,7 @@ def _fuzz_round(
             fuzz_round,
             offered=search.seed_candidates if seeds else (),
             dictionary=words,
-            targets=_targets(search, findings, words="words" not in without),
+            targets=_targets(search, stats.harness, findings, words="words" not in without),
         )
     else:
         fuzz_round = replace(fuzz_round, offered=samples() if seeds else ())
@@ -168,9 +169,12 @@ def _strategy(builds: BuildManager, stats: FuzzStats) -> Strategy:
     return next_strategy(stats, [s for s in strategies if plain or s is not Strategy.PLAIN])
 
 
-def _targets(search: SearchData, findings: Sequence[Finding], *, words: bool) -> list[TargetLines]:
+def _targets(
+    search: SearchData, harness: str, findings: Sequence[Finding], *, words: bool
+) -> list[TargetLines]:
     solved = (finding.blame.commit for finding in findings if finding.proved)
-    targets = [search.project_target, *weighted(search.ranking, search.commit_targets, solved)]
+    commits = weighted(search.ranking, search.commit_targets, solved, harness)
+    targets = [search.project_target, *commits]
     return targets if words else [replace(target, words=(), numbers=()) for target in targets]
 
 

@@ -8,7 +8,8 @@ from crs.build.checks.challenge import check_harness
 from crs.build.manager import BuildManager
 from crs.challenge.challenge import Challenge
 from crs.commit_risk import rank
-from crs.domain import HEAD, FuzzStats
+from crs.commit_risk.llm_ranking import reordered
+from crs.domain import HEAD, CommitRanking, FuzzStats, RankingState
 from crs.errors import BadInput
 from crs.fuzz.seeds import seeds_by_harness
 from crs.judge.evaluation import JOB_SECONDS
@@ -68,15 +69,29 @@ def _left_out(stats: FuzzStats, problem: str) -> FuzzStats:
 
 
 def rank_commits(store: RunStore, challenge: Challenge, out: Path) -> None:
+    """The search need not wait for all of a long history, so its newest commits come first."""
     with store.read() as records:
-        if records.commit_ranking.exists():
-            return
+        begun, state = records.commit_ranking.exists(), records.ranking_state.get()
+    if begun and state and state.whole:
+        return
+    if not begun and (newest := rank.rank_newest_commits(challenge)):
+        _keep_ranking(store, newest, whole=False)
+        log.info("ranked the newest commits", commits=len(newest.commits))
     ranked = rank.rank_commits(challenge)
-    write_triage(ranked, out)
-    with store.write() as records:
-        records.commit_ranking.put(ranked)
-    risky = sum(bool(commit.risks) for commit in ranked.commits)
+    with store.read() as records:
+        assessments = records.assessments.get_or_empty().by_commit
+    write_triage(reordered(ranked, assessments), out)
+    _keep_ranking(store, ranked, whole=True)
+    risky = sum(commit.is_risky for commit in ranked.commits)
     log.info("ranked the commits", commits=len(ranked.commits), risky=risky)
+
+
+def _keep_ranking(store: RunStore, ranking: CommitRanking, *, whole: bool) -> None:
+    with store.write() as records:
+        revision = last.revision + 1 if (last := records.ranking_state.get()) else 1
+        state = RankingState(revision=revision, commits=len(ranking.commits), whole=whole)
+        records.commit_ranking.put(ranking)
+        records.ranking_state.put(state)
 
 
 def add_seeds(search: SearchData) -> None:

@@ -1,4 +1,4 @@
-"""Telling a change of style from one of substance, so that fewer commits need building."""
+"""Telling a change of style from one of substance."""
 
 import re
 from collections.abc import Sequence
