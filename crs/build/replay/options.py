@@ -50,8 +50,9 @@ def read_options(data: bytes, section: str) -> dict[str, str]:
 def run_options(workspace: Workspace, harness: str) -> RunOptions:
     """The harness's own options come last, and so win."""
     project, root = workspace.challenge.project, workspace.root.resolve()
-    name = f"{project.harnesses[harness].name}.options"
-    folders = ("src/harnesses", "out") if project.made_by_init else ("out",)
+    stem = project.harnesses[harness].name
+    name, built = f"{stem}.options", ("out", f"out/harnesses/{stem}")
+    folders = ("src/harnesses", *built) if project.made_by_init else built
     files = (safe_fs.read_file(root / folder / name, 1 << 16, within=root) for folder in folders)
     data = next((data for data in files if data is not None), b"")
     try:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from crs.build.replay.options import run_options
 from crs.build.workspace.workspace import Workspace
 from crs.code.diff import line_after, read_diff
 from crs.platforms.engine import Lines, Place, TargetLines
@@ -14,6 +15,7 @@ from crs.platforms.jvm.sinks import SINKS
 # A search can afford to lose a slow input. A check of one cannot.
 _HANG_MILLIS = {"fuzz": 1500}
 _HANG_MILLIS_OTHERWISE = 5000
+_LARGEST_INT = 2**31 - 1
 
 Row = tuple[str | int | float, ...]
 
@@ -23,6 +25,13 @@ class DriverPlan:
 
     def __init__(self, workspace: Workspace, harness: str, targets: Sequence[TargetLines]) -> None:
         self.classes = classes_of(workspace.challenge, harness)
+        flags = run_options(workspace, harness).flags
+        self.input_limits = {
+            name: min(flags[name], _LARGEST_INT)
+            for name in ("max_len", "only_ascii")
+            if flags.get(name)
+        }
+        """What the harness's options let it assume of an input, as libFuzzer's flags."""
         self._workspace = workspace
         self._at_head: dict[tuple[Place, int], int] = {}
         self._targets = list(self._target_rows(targets or [TargetLines()]))
@@ -32,6 +41,7 @@ class DriverPlan:
         listed = workspace.challenge.project.sanitizers.values()
         rows: list[Row] = [("mode", mode), ("seconds", seconds)]
         rows.append(("hang_millis", _HANG_MILLIS.get(mode, _HANG_MILLIS_OTHERWISE)))
+        rows += self.input_limits.items()
         rows += [("class", name) for name in classes.candidates]
         rows += [("wrapper", classes.wrapper)] if classes.wrapper else []
         rows += [("package", package) for package in classes.packages]

@@ -166,7 +166,7 @@ class _DriverSession:
     ) -> Completed:
         """Starts again after an input that ended the JVM, which the driver then passes over."""
         workspace = self._workspace
-        argv = launcher.command(workspace, self.plan.classes, self._NAME, mode, compares=compares)
+        argv = launcher.command(workspace, self.plan, self._NAME, mode, compares=compares)
         env = {"POV_FILENAME": "/tmp/crs-input"}
         for _ in range(_RESTARTS):
             skipped = self.names("skip")

@@ -8,9 +8,10 @@ import zipfile
 from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
+from crs.domain import MAX_POV_BYTES
 from crs.errors import BrokenEnvironment, with_detail
 from crs.platforms.jvm import maven_central
-from crs.platforms.jvm.harness_classes import HarnessClasses
+from crs.platforms.jvm.driver_plan import DriverPlan
 from crs.sandbox.protocol import EXCHANGE
 from crs.store import safe_fs
 from crs.store.files import write_atomically
@@ -30,6 +31,7 @@ _FETCHED = {
     for each in (maven_central.JAZZER, maven_central.JAZZER_API)
 }
 _COMPILE_SECONDS = 600
+_LONGEST = 8192
 _CLASS_LIMIT = 1 << 20
 _HOOKS = "com.code_intelligence.jazzer.sanitizers."
 _START = 'cd /out && exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" "$@" </dev/null 2>&1'
@@ -39,13 +41,13 @@ _compiling = threading.Lock()
 
 
 def command(
-    workspace: Workspace, classes: HarnessClasses, folder: str, mode: str, *, compares: bool
+    workspace: Workspace, plan: DriverPlan, folder: str, mode: str, *, compares: bool
 ) -> list[str]:
     """With `compares`, Jazzer tells libFuzzer of every comparison, which slows each run.
 
     Raises `BrokenEnvironment` if there is no Jazzer, or the driver does not compile.
     """
-    jars = _install(workspace)
+    jars, classes = _install(workspace), plan.classes
     driver = f"{EXCHANGE}/jazzer/driver.jar"
     options = [f"-javaagent:{driver}", f"-Dcrs.exchange={EXCHANGE}/{folder}", "-XX:+UseSerialGC"]
     options += ["-Djdk.attach.allowAttachSelf=true", "-XX:+StartAttachListener"]
@@ -67,7 +69,9 @@ def command(
         flags.append("--trace=cov")
     # The driver has its own watch on time, and libFuzzer reads what the driver keeps.
     flags += ["-timeout=0", "-rss_limit_mb=0", "-verbosity=0", "-report_slow_units=9999"]
-    flags += ["-max_len=8192", "-reload=2", "-artifact_prefix=/tmp/", "--reproducer_path=/tmp"]
+    limits = {"max_len": _LONGEST} | plan.input_limits
+    flags += [f"-{name}={min(value, MAX_POV_BYTES)}" for name, value in limits.items()]
+    flags += ["-reload=2", "-artifact_prefix=/tmp/", "--reproducer_path=/tmp"]
     main = ["-cp", class_path, "com.code_intelligence.jazzer.Jazzer"]
     return ["bash", "-c", _START, "java", *options, *main, *flags, f"{EXCHANGE}/{folder}/kept"]
 

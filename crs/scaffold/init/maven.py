@@ -18,6 +18,7 @@ from crs.scaffold.init.choose_commands import choose_build, choose_tests
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.harness_files import holds_library
 from crs.scaffold.init.harnesses import HarnessSource, definition
+from crs.scaffold.init.native import copy_options
 from crs.scaffold.init.ossfuzz_folder import OssFuzzFolder
 from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry, write_java_template
 from crs.vcs.base_branch import BRANCH
@@ -61,6 +62,9 @@ def make_maven(
     writer.add_scripts(java=True)
     kept = (path for line in lines if not line.shared for path in (line.path, *line.args))
     writer.write_harness_files({path: files[path] for path in kept})
+    beside = {str(PurePosixPath(h.path).with_suffix(".options")): h.name for h in harnesses}
+    given = context.repository.read(beside) | (project.files if project else {})
+    copy_options(context, {name: given[path] for path, name in beside.items() if path in given})
     _describe(context, lines)
     if options.fetch:
         _fetch(context, candidates.builds, candidates.tests[0])

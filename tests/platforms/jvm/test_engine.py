@@ -23,6 +23,7 @@ from crs.scaffold.java import FAULTS, SANITIZERS, harness_entry
 from crs.store.files import Blobs
 from tests.java_kit import BUILD, INJECTION, LIB, UNSAFE, JavaKit
 from tests.kit import parsed
+from tests.platforms.until import until
 
 SAMPLES = Path(__file__).with_name("harnesses")
 WRAPPER = """\
@@ -149,6 +150,23 @@ def test_one_jvm_goes_on_past_findings_exceptions_and_hangs(java):
     line = TROUBLE.split("\n").index(next(x for x in TROUBLE.split("\n") if ".compile" in x)) + 1
     assert seen.lines["lib", LIB][line] == 2
     assert small == INJECTION
+
+
+@pytest.mark.slow
+def test_the_search_keeps_to_a_harness_s_options(java):
+    checks = """\
+        if (input.length() > 12 || input.chars().anyMatch(c -> c > 126)) throw new Error("never");
+        if (input.equals("cut to twelv")) throw new Error("cut");
+        return "unknown\""""
+    java.repo.commit({LIB: UNSAFE.replace('        return "unknown"', checks)})
+    java.describe(sanitizers={"id_1": "java.lang.Error"})
+    seeds = [b"cut to twelve", b"\xff" * 20, b"a"]
+    fuzz_round = FuzzRound("id_1", 0, seeds=seeds)
+    with java.builds() as builds, builds.built(HEAD) as workspace:
+        (workspace.root / "out/harness.options").write_text("[libfuzzer]\nmax_len=12\nonly_ascii=1")
+        result = Jazzer().fuzz(workspace, until(lambda now, _: now.executions > 3000, fuzz_round))
+    listed = [data for inputs in result.crashes.values() for data in inputs if data[:4] != b"find"]
+    assert listed == [b"cut to twelv"]
 
 
 @pytest.mark.slow

@@ -7,13 +7,14 @@ import java.util.function.*;
 final class Analysis {
     private static final int TRIM_RUNS = 200;
     private static final long PATIENCE_NANOS = 1_500_000_000L;
+    private static final long MOST_WASTED_NANOS = 30_000_000;
 
     final Corpus corpus;
     Fields fields;
     private final long deadline;
     private final Set<String> tried = new HashSet<>();
     private int runsLeft;
-    private long giveUp;
+    private long giveUp, wastedBefore;
 
     Analysis(Corpus corpus, Entry entry, long deadline) {
         this.corpus = corpus;
@@ -23,11 +24,14 @@ final class Analysis {
 
     void allow(int runs) {
         runsLeft = runs;
+        wastedBefore = corpus.wastedNanos;
         giveUp = Math.min(deadline, System.nanoTime() + PATIENCE_NANOS);
     }
 
     boolean spent() {
-        return runsLeft <= 0 || System.nanoTime() > giveUp;
+        return runsLeft <= 0
+                || System.nanoTime() > giveUp
+                || corpus.wastedNanos - wastedBefore > MOST_WASTED_NANOS;
     }
 
     /** What the input's text meets, last first: the last comparisons are those that refused it. */

@@ -23,6 +23,10 @@ final class Corpus {
             new HashSet<>(Arrays.asList(Exchange.read("analysed").split("\n")));
 
     long crashes;
+
+    /** The time of the runs that met a fault which was known already. */
+    long wastedNanos;
+
     private long usualNanos, hugeNanos;
     boolean loading = true;
     private final Map<String, List<String>> faults = new HashMap<>();
@@ -37,7 +41,9 @@ final class Corpus {
     }
 
     boolean offer(String data, Fields.Recorder recorder) {
+        data = Plan.allowed(data);
         edges.clear();
+        long began = System.nanoTime();
         int classes = Instrumenter.classesLoaded;
         Finding finding = harness.run(data, recorder);
         if (data.length() >= Text.DEEP) hugeNanos += harness.nanos;
@@ -45,6 +51,7 @@ final class Corpus {
         if (finding != null) {
             // Neither search keeps it, so neither spends its time on a bug that is found.
             edges.clear();
+            if (faults.containsKey(finding.key)) wastedNanos += System.nanoTime() - began;
             report(finding, data);
             return false;
         }

@@ -26,6 +26,9 @@ final class Plan {
     static final Map<String, List<String>> triggers = new LinkedHashMap<>();
     private static final Map<String, List<String>> settings = new HashMap<>();
 
+    private static int longest = Integer.MAX_VALUE;
+    private static boolean onlyAscii;
+
     static void read() throws IOException {
         Target target = null;
         for (String line : Files.readAllLines(EXCHANGE.resolve("plan"))) {
@@ -40,6 +43,10 @@ final class Plan {
             } else if (row[0].equals("line")) {
                 lines.computeIfAbsent(row[1], file -> new HashMap<>())
                         .putIfAbsent(Integer.parseInt(row[2]), target);
+            } else if (row[0].equals("max_len")) {
+                longest = Integer.parseInt(row[1]);
+            } else if (row[0].equals("only_ascii")) {
+                onlyAscii = true;
             } else if (row[0].equals("sink")) {
                 sinks.put(row[1], row[2]);
             } else if (row[0].equals("trigger")) {
@@ -50,6 +57,18 @@ final class Plan {
                 settings.computeIfAbsent(row[0], name -> new ArrayList<>()).add(row[1]);
             }
         }
+    }
+
+    /** An input as libFuzzer would pass it on, under the harness's options. */
+    static String allowed(String data) {
+        if (data.length() > longest) data = data.substring(0, longest);
+        if (!onlyAscii) return data;
+        char[] ascii = data.toCharArray();
+        for (int i = 0; i < ascii.length; i++) {
+            char low = (char) (ascii[i] & 127);
+            ascii[i] = low >= ' ' && low <= '~' || low >= '\t' && low <= '\r' ? low : ' ';
+        }
+        return new String(ascii);
     }
 
     static List<String> all(String name) {

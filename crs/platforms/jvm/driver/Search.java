@@ -9,6 +9,9 @@ final class Search {
     private static final long PICK_NANOS = SECOND / 100;
     private static final int PICK_RUNS = 48;
 
+    /** How many times over an input is charged for its mutants that meet a known fault. */
+    private static final int WASTE_CHARGE = 16;
+
     private final Corpus corpus;
     private final Solver solver = new Solver();
     private long deadline, nextTurn, nextNews, solving, mutating;
@@ -93,11 +96,13 @@ final class Search {
             return;
         }
         Mutator mutator = new Mutator(corpus, entry, site);
-        for (int i = 0; i < PICK_RUNS && System.nanoTime() - began < PICK_NANOS; i++) {
+        long wastedBefore = corpus.wastedNanos, charge = 0;
+        for (int i = 0; i < PICK_RUNS && System.nanoTime() - began + charge < PICK_NANOS; i++) {
             corpus.offer(mutator.next());
+            charge = WASTE_CHARGE * (corpus.wastedNanos - wastedBefore);
         }
         long spent = System.nanoTime() - began;
-        entry.spentNanos += spent;
+        entry.spentNanos += spent + charge;
         mutating += spent;
         // Time that the Solver had no use for is not owed to it.
         solving = Math.max(solving, corpus.unanalysed.isEmpty() ? mutating / 5 : 0);
