@@ -50,6 +50,7 @@ SearchPart = Literal[
     "cutoffs",
     "plain",
     "checkpoints",
+    "avoidance",
     "patches",
     "reranking",
 ]

@@ -42,6 +42,7 @@ if [ -n "${CRS_SPOOL:-}" ]; then
     # libFuzzer lists and rereads its corpus all the time, which a network volume should be spared.
     cp -r "$corpus" /tmp/corpus && corpus=/tmp/corpus
 fi
+export CRS_CORPUS=$corpus
 mkdir /tmp/{leaky,long,unchecked}
 ls "$corpus" >/tmp/given
 

@@ -55,7 +55,16 @@ int handle(const unsigned char *data, size_t size)
         abort();
     if (size > 60 && strchr(mode, 'h') && (data[20] * 7 + data[40]) % 251 == 0)
         abort();
-    if (size && *data == 'B' && !strchr(mode, 'h'))
+    if (size == 200 && strchr(mode, 'f')) {
+        unsigned sums[2] = {0};
+
+        /* Any change to the second half of one seed crashes. */
+        for (size_t i = 0; i < size; i++)
+            sums[i / 100] = sums[i / 100] * 33 + (data[i] ^ 'f') * 2654435761u;
+        if (!sums[0] && sums[1])
+            abort();
+    }
+    if (size && *data == 'B' && !strpbrk(mode, "fh"))
         return data[size];
     if (!size || !strchr(mode, 's'))
         return 0;
@@ -125,6 +134,14 @@ def test_a_checkpoint_recovers_such_inputs_and_blames_no_other(builds):
 def test_a_checkpoint_does_not_retrace_libfuzzer_s_steps_to_the_same_crash(builds):
     result = fuzz(builds, "h", crashed(10), seeds=[b"a" * 64], strategy=Strategy.PLAIN)
     assert max(map(len, result.crashes.values())) == 3
+
+
+def test_an_input_whose_mutants_crash_does_not_hold_up_the_others(builds):
+    def done(progress, _):
+        return progress.crashes >= 100 or progress.executions >= 50_000
+
+    result = fuzz(builds, "f", done, seeds=[b"a", b"f" * 200], strategy=Strategy.PLAIN)
+    assert 0 < result.progress.crashes < 100
 
 
 def test_a_build_with_no_recovery_calls_such_an_end_a_problem(builds):

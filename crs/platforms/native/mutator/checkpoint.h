@@ -1,7 +1,8 @@
 /* Going on after a crash without loading the corpus again.
  *
  * A forked copy of the fuzzer, the spare, sleeps until the fuzzer dies, and then takes over from
- * where it was made. Copies are made often after a crash, and ever more rarely.
+ * where it was made. Copies are made often after a crash, and ever more rarely. While the corpus
+ * stays the same there is little to lose, so most are then left out.
  *
  * A fuzzer has one spare at a time, and a spare does nothing until the kernel gives it another
  * parent. So there are never more than two, whatever the harness does to descriptors and signals.
@@ -159,6 +160,26 @@ static void skip_runs(uint64_t runs)
 
 static uint64_t runs_so_far(void) { return current ? current->runs : 0; }
 
+static char corpus_path[PATH_ROOM];
+
+/* A copy has the old answer, so what only the dead fuzzer had added counts as a change. */
+static int is_spare_stale(double moment)
+{
+    static const double MOST_AGE = 1.5;
+    static struct timespec changed;
+    static double made;
+    struct stat folder;
+
+    if (SYS(newfstatat, AT_FDCWD, corpus_path, &folder, 0))
+        return 1;
+    if (spare > 0 && moment < made + MOST_AGE && folder.st_mtim.tv_sec == changed.tv_sec &&
+        folder.st_mtim.tv_nsec == changed.tv_nsec)
+        return 0;
+    changed = folder.st_mtim;
+    made = moment;
+    return 1;
+}
+
 /* Returns whether this process is a copy that has just taken over. */
 static int checkpoint(double moment)
 {
@@ -179,7 +200,7 @@ static int checkpoint(double moment)
         drop_spare();
         quit(71);
     }
-    if (drop_spare() && can_fork()) {
+    if (is_spare_stale(moment) && drop_spare() && can_fork()) {
         SYS(getitimer, ITIMER_REAL, &alarm);
         SYS(rt_sigprocmask, SIG_SETMASK, &all, &blocked, SIGSET_BYTES);
         /* Copies that all die at once would never let libFuzzer see that its time is up. */

@@ -17,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -43,6 +44,8 @@
 #include "input_to_state.h"
 #include "fields.h"
 #include "solver.h"
+
+#include "known_crashes.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room) __attribute__((weak));
 size_t __real_LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
@@ -76,6 +79,8 @@ __attribute__((constructor)) static void read_environment(void)
             memcpy(reached_path, value, strlen(value) + 1);
         } else if ((value = after(entry, "CRS_COUNTS="))) {
             memcpy(counts_path, value, strlen(value) + 1);
+        } else if ((value = after(entry, "CRS_CORPUS="))) {
+            memcpy(corpus_path, value, strlen(value) + 1);
         } else if ((value = after(entry, "CRS_CURRENT="))) {
             memcpy(current_path, value, strlen(value) + 1);
         } else if ((value = after(entry, "CRS_PROBES="))) {
@@ -92,6 +97,7 @@ __attribute__((constructor)) static void read_environment(void)
             without_plain = mentions(value, "plain");
             without_checkpoints = mentions(value, "checkpoints");
             without_cutoffs = mentions(value, "cutoffs");
+            without_avoidance = mentions(value, "avoidance");
             without_sampling = mentions(value, "sampling");
             without_checksums = mentions(value, "checksums");
             without_encodings = mentions(value, "encodings");
@@ -122,6 +128,7 @@ static void begin(void)
     read_plan(plan_path, all_edges);
     target = groups;
     begin_steering();
+    waste = without_avoidance ? NULL : shared_memory(sizeof *waste);
     /* A harness with its own mutator may take no input but what that makes. */
     if (passes && is_observed && !all_plain && !__real_LLVMFuzzerCustomMutator)
         begin_solver();
@@ -197,6 +204,7 @@ static void mutate(Text *text, double moment)
 
     if (!is_plain || (is_slow && !all_plain))
         steer(text, is_slow);
+    avoid_known_crashes(text, moment, usual);
     if (__real_LLVMFuzzerCustomMutator) {
         text->size = __real_LLVMFuzzerCustomMutator(text->bytes, text->size, text->room, (unsigned)roll());
         return;
@@ -232,6 +240,7 @@ size_t __wrap_LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, u
         random_state += (uint64_t)(now() * 1e9) << 1;
         moment = about_now();
         note_crash();
+        charge_parent(moment);
         if (job)
             resume_solver();
     }
