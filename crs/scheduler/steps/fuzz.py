@@ -123,7 +123,7 @@ def _fuzz_round(
     *,
     ranked: bool,
 ) -> FuzzRound:
-    """A harness's first rounds are plain. Others are directed once the commits are ranked."""
+    """A harness's first round is plain. Others are directed once the commits are ranked."""
     settings, harness = builds.settings, stats.harness
     without, seconds = settings.search_without, settings.fuzz_slice
     seeds = not stats.seeded and "seeds" not in without
@@ -138,7 +138,7 @@ def _fuzz_round(
         strategy=strategy,
     )
     if strategy is Strategy.PLAIN:
-        seconds = seconds if stats.rounds_ended else min(seconds, _PLAIN_SECONDS)
+        seconds = seconds if stats.seeded else min(seconds, _PLAIN_SECONDS)
     elif ranked:
         words = [] if "words" in without else list(dict.fromkeys([*search.dictionary, *words]))
         fuzz_round = replace(
@@ -161,7 +161,8 @@ def _fuzz_round(
 
 def _strategy(builds: BuildManager, stats: FuzzStats) -> Strategy:
     plain = "plain" not in builds.settings.search_without
-    if plain and not stats.rounds_ended:
+    # The next round takes the core before the first one's end is recorded.
+    if plain and not stats.rounds_ended and stats.seconds < 1:
         return Strategy.PLAIN
     # Only a directed round brings in the seeds that are still to come.
     plain &= stats.seeded
