@@ -126,7 +126,7 @@ def test_the_one_good_harness_goes_on_among_bad_ones(kit):
     assert [f["gp_status"] for f in report["findings"] if f["commit"]] == ["accepted"]
     assert [s["harness"] for s in report["fuzzing"] if not s["stretches"]] == ["id_5"]
     assert "harness crashes: it crashes in its set-up" in done.stderr
-    assert re.search("round failed: the fuzzer ran out of memory.*harness=id_1", done.stderr)
+    assert re.search(r"(?s)round failed:\sthe fuzzer ran out of memory.*?harness=id_1", done.stderr)
     assert not processes_naming("/out/forks")
 
 
