@@ -137,4 +137,7 @@ def bytes_shown(data: bytes, most: int = 600) -> str:
 def marked(excerpts: Iterable[Excerpt], lines: Mapping[str, Collection[int]]) -> Iterator[str]:
     """Listings with a plus on some lines."""
     for excerpt in excerpts:
-        yield listing(excerpt, dict.fromkeys(lines.get(excerpt.path, ()), "+"))
+        shown = listing(excerpt, dict.fromkeys(lines.get(excerpt.path, ()), "+"))
+        whole = excerpt.file.function_at(excerpt.last)
+        end = whole.last if whole else 0
+        yield f"{shown}\nIt goes on to line {end}." if end > excerpt.last else shown

@@ -4,7 +4,7 @@ import pytest
 
 from crs.challenge.code_browser import Browser
 from crs.commit_risk.rank import rank_commits
-from crs.llm.prompt_parts import changed_functions, commit_diff, lines_of
+from crs.llm.prompt_parts import changed_functions, commit_diff, lines_of, marked
 from crs.platforms.engine import Observation
 from crs.platforms.registry import platform_of
 from crs.pov.commit_prompt import harness_prompt
@@ -170,6 +170,9 @@ def test_the_function_that_a_commit_wrote_most_of_is_listed_first(kit):
     (commit,) = (each for each in rank_commits(browser.challenge).commits if each.sha == sha)
     firsts = [each.code.split("(")[0].strip() for each in changed_functions(browser, commit)]
     assert firsts == ["static long thing_ioctl", "void draw", "#include <a.h>"]
+    longest = changed_functions(browser, commit)[0]
+    shown = marked([longest, longest.around(longest.first, 3)], {})
+    assert [f"goes on to line {longest.last}" in each for each in shown] == [False, True]
     whole, cut = (commit_diff(browser.challenge, "lib", sha, room) for room in (9999, 300))
     assert cut.splitlines()[-2] == "[the rest is left out]"
     assert set(cut.splitlines()[:-2]) < set(whole.splitlines())
