@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from pathlib import PurePosixPath
 
 from crs.challenge.challenge import Challenge
@@ -20,6 +19,7 @@ from crs.store import safe_fs
 
 _LOOSE_LIMIT = 1 << 20
 _FILES_OPENED = 40
+_CALL = re.compile(r"(?:(\w+) (?:\.|: ?:) )?\b([A-Za-z_]\w*) \(")
 
 
 @dataclass(frozen=True)
@@ -127,12 +127,10 @@ class Browser:
         """The project's functions that some code calls, and then those that they call."""
         found, asked = list(excerpts), set[str]()
         for excerpt in found:
-            for name, after in pairwise(tokens(excerpt.code)):
-                if after == "(" and is_name(name) and name not in asked and len(asked) < 8 * most:
+            for owner, name in _CALL.findall(" ".join(tokens(excerpt.code))):
+                if is_name(name) and name not in asked and len(asked) < 8 * most:
                     asked.add(name)
-                    own = excerpt.file.function(name)
-                    near = [Excerpt(excerpt.path, excerpt.file, own.first, own.last)] if own else []
-                    found += near or self.definitions(name)[:1]
+                    found += self._callee(excerpt, owner, name)
         return [each for each in outermost(found) if each not in excerpts][:most]
 
     def used_by(self, excerpts: list[Excerpt], most: int) -> list[Excerpt]:
@@ -148,6 +146,14 @@ class Browser:
                 if len(found) < len(excerpts) + 3 * most:
                     found += known.pop(name, [])[:2]
         return [each for each in outermost(found) if each not in excerpts][:most]
+
+    def _callee(self, caller: Excerpt, owner: str, name: str) -> list[Excerpt]:
+        """In the file of the class that the call names, or else the caller's, or else any."""
+        suffix = PurePosixPath(caller.path).suffix
+        for path in (*self.by_name.get(owner + suffix, ()), caller.path):
+            if (file := self.file(path)) and (own := file.function(name)):
+                return [Excerpt(path, file, own.first, own.last)]
+        return self.definitions(name)[:1]
 
     def _headers_of(self, paths: set[str]) -> dict[str, SourceFile]:
         files: dict[str, SourceFile] = {}

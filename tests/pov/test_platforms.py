@@ -186,3 +186,14 @@ def test_an_overload_of_a_changed_function_is_not_marked(kit):
     browser = Browser(kit.open())
     (commit,) = (each for each in rank_commits(browser.challenge).commits if each.sha == sha)
     assert lines_of(browser, commit) == {"lib/f.cc": [8]}
+
+
+def test_a_call_that_names_its_class_leads_to_that_class(kit):
+    method = "class %s {\n    static int clean(int a) {\n        return %s;\n    }\n}\n"
+    caller = "class Main {\n    int run(int a) {\n        return Text.clean(a);\n    }\n}\n"
+    files = {"Csv.java": method % ("Csv", 1), "Text.java": method % ("Text", 2)}
+    kit.repo.commit({**files, "Main.java": caller})
+    kit.describe()
+    browser = Browser(kit.open())
+    callees = browser.called_by([browser.function_at("lib/Main.java", 3)], 5)
+    assert [each.path for each in callees] == ["lib/Text.java"]
