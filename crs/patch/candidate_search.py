@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import structlog
 
 from crs.build.manager import BuildManager
-from crs.domain import CheckOutcome, Patch, Repair, Reproducer
+from crs.domain import FEATURE_REMOVED_CHANCE, CheckOutcome, Patch, Repair, Reproducer
 from crs.patch.generators.revert.generator import RevertGenerator
 from crs.patch.generators.templates import RootCauseGenerator, TemplateGenerator
 from crs.patch.interfaces import GeneratorFailed, PatchGenerator, PatchTask, Refused
@@ -163,8 +163,8 @@ class _Search:
         self._preferred = patch.diff
 
     def _rank(self, entry: _Entry) -> tuple[float, ...]:
-        preferred = entry.patch.diff == self._preferred and entry.evidence.chance > _POOR
-        return not preferred, *entry.evidence.rank
+        is_fit = entry.evidence.chance > FEATURE_REMOVED_CHANCE
+        return not (is_fit and entry.patch.diff == self._preferred), *entry.evidence.rank
 
     def _admit(self, patch: Patch) -> _Entry | None:
         if patch.diff not in self._entries and self._passes(patch, self._verifier.quick_check):

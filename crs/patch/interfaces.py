@@ -47,7 +47,7 @@ class PatchTester(Protocol):
         """Run the quick checks, at the cost of a build."""
 
     def prefer(self, patch: Patch) -> None:
-        """Put a patch before the others that pass, unless it deletes code or a feature."""
+        """Put a patch before the others that pass, unless it removes a feature."""
 
     def judge(self, patch: Patch) -> Evidence | Refused:
         """Run every check."""
