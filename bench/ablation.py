@@ -30,7 +30,7 @@ from crs.scheduler.steps.search_data import SearchData
 from crs.store import safe_fs
 from crs.store.output_folder import OutputFolder
 
-NOTHING = "nothing"
+NOTHING, SOLVER = "nothing", "operands,fields"
 # With no patches made, there are none to fuzz with.
 PARTS = (NOTHING, *(part for part in get_args(SearchPart) if part != "patches"))
 
@@ -44,7 +44,7 @@ class Outcome(BaseModel):
 
 
 def search_alone(path: Path, folder: OutputFolder, without: str, seconds: int) -> list[FuzzStats]:
-    settings = load_settings().model_copy(update={"search_without": (without,)})
+    settings = load_settings().model_copy(update={"search_without": tuple(without.split(","))})
     challenge = open_challenge(path / "challenge", folder.scratch)
     with (
         open_builds(challenge, SandboxChoice.LOCAL, settings, jobs=1) as builds,
@@ -116,7 +116,8 @@ def ablate(args: argparse.Namespace) -> int:
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.ablation", description=__doc__)
     made.add_choice(parser)
-    parser.add_argument("--without", action="append", choices=PARTS, help="default: each in turn")
+    choices = (*PARTS, SOLVER)
+    parser.add_argument("--without", action="append", choices=choices, help="default: each in turn")
     parser.add_argument("--trials", type=positive, default=3)
     parser.add_argument("--seconds", type=positive, default=60)
     args = parser.parse_args(argv)

@@ -138,8 +138,9 @@ def trial(built: Path, work: Path, without: str, number: int, seconds: int) -> T
             first.setdefault(signature(crash), work / name)
     found: dict[str, float] = {}
     for path in first.values():
-        if function := _crashing_function(built, work, path):
-            found.setdefault(function, round(used.cpu_until(path.stat().st_mtime), 1))
+        at = round(used.cpu_until(path.stat().st_mtime), 1)
+        if at <= seconds and (function := _crashing_function(built, work, path)):
+            found.setdefault(function, at)
     known = {path.stem: path.read_text().splitlines() for path in sorted(built.glob("*.bug"))}
     edges = re.findall(r"cov: (\d+)", _run(built, work, "-runs=0", "corpus"))
     executions = int.from_bytes((work / "current").read_bytes()[:8], sys.byteorder)
