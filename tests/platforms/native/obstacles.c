@@ -1,9 +1,11 @@
 /* Bugs that random mutation is very unlikely to find. OBSTACLE names the one to run. */
 
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef const uint8_t *Bytes;
 
@@ -86,7 +88,8 @@ static void base64(Bytes data, size_t size)
 /* The second word is just as long as the limit allows. */
 static void exact_length(Bytes data, size_t size)
 {
-    Bytes start = memchr(data, ' ', size), end = start ? memchr(start + 1, ' ', data + size - start - 1) : NULL;
+    Bytes start = memchr(data, ' ', size),
+          end = start ? memchr(start + 1, ' ', data + size - start - 1) : NULL;
 
     if (end && end - start <= 2749 && (uint32_t)(end - start) * 2654435761u == 2749 * 2654435761u)
         found();
@@ -99,6 +102,32 @@ static void nested_lengths(Bytes data, size_t size)
         return;
     if (!memcmp(data + 8 + big(data + 4), "ending", 6) && big(data + 4) >> 10)
         found();
+}
+
+static void *chatter(void *unused)
+{
+    for (volatile unsigned turn = 0;; turn++)
+        if (turn % 64 == 0)
+            usleep(100);
+}
+
+static void *check(void *data)
+{
+    if (big(data) + 0x1badcafe == 0x7e577e57)
+        found();
+    return NULL;
+}
+
+/* Another thread compares the input, while a third compares for ever. */
+static void threads(Bytes data, size_t size)
+{
+    static pthread_t background;
+    pthread_t worker;
+
+    if (!background)
+        pthread_create(&background, NULL, chatter, NULL);
+    if (size >= 4 && !pthread_create(&worker, NULL, check, (void *)data))
+        pthread_join(worker, NULL);
 }
 
 static void long_loop(Bytes data, size_t size)
@@ -127,7 +156,7 @@ int LLVMFuzzerTestOneInput(Bytes data, size_t size)
     static const struct { const char *name; void (*run)(Bytes, size_t); } all[] = {
         OBSTACLE(wrapping_length), OBSTACLE(wrapping_product), OBSTACLE(division), OBSTACLE(checksum),
         OBSTACLE(spelled_keyword), OBSTACLE(base64), OBSTACLE(exact_length), OBSTACLE(nested_lengths),
-        OBSTACLE(long_loop), OBSTACLE(huge_allocation),
+        OBSTACLE(threads), OBSTACLE(long_loop), OBSTACLE(huge_allocation),
     };
     static void (*run)(Bytes, size_t);
 

@@ -17,6 +17,7 @@ SEEDS = {
     "wrapping_length": b"\n",
     "wrapping_product": b"abcd\0\0\0\5",
     "division": b"abcd",
+    "threads": b"abcd",
     "spelled_keyword": b"a xy\n",
     "checksum": b"0123456789abcdef",
     "base64": b"AUTH dXNlcjpwYXNz\n",

@@ -85,7 +85,8 @@ static void record(Site *site, unsigned number, Operands is, const Strings *stri
     /* As the log fills, hot loops make way for the code that comes after them. */
     unsigned eighths = strings ? 8 * text / MOST_STRINGS : 8 * at / LOG_ROOM;
 
-    if (site->baseline_hits++ >= (unsigned)MOST_HITS >> eighths || at >= LOG_ROOM || text >= MOST_STRINGS)
+    if (site->baseline_hits++ >= (unsigned)MOST_HITS >> eighths || at >= LOG_ROOM ||
+        text >= MOST_STRINGS)
         return;
     if (strings) {
         trace->strings[text] = *strings;
@@ -169,7 +170,8 @@ __attribute__((noinline)) static void note_comparison(uintptr_t pc, Kind kind, u
         if (tracing == CALIBRATING)
             *(site->cursor ? &old->noisy : &site->noisy) = 1;
         else
-            note_change(site, (Change){old->is, is, site->latest, (uint16_t)number, site->cursor, hit > 0},
+            note_change(site,
+                        (Change){old->is, is, site->latest, (uint16_t)number, site->cursor, hit > 0},
                         strings);
     }
     site->latest = is;

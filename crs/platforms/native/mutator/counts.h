@@ -6,11 +6,29 @@
 enum { COUNTS = 1 << 20, MOST_LEARNED = 1024 };
 
 /* What a key stands for. */
-enum { INPUT_KEY = 1, SITE_KEY, OPERAND_KEY, STRING_KEY, FOLLOWED_KEY, CHECKSUM_KEY, BYTE_KEY, SWEPT_KEY,
-       TOKEN_KEY, CONTEXT_KEY, SOLVED_KEY, WRAP_KEY, ENCODING_KEY, ALLOCATION_KEY };
+enum {
+    INPUT_KEY = 1,
+    SITE_KEY,
+    OPERAND_KEY,
+    STRING_KEY,
+    FOLLOWED_KEY,
+    CHECKSUM_KEY,
+    BYTE_KEY,
+    SWEPT_KEY,
+    TOKEN_KEY,
+    CONTEXT_KEY,
+    SOLVED_KEY,
+    WRAP_KEY,
+    ENCODING_KEY,
+    ALLOCATION_KEY
+};
 
 /* `learned` has the words that the work has turned up. */
-static struct { uint32_t used, learned_count; uint16_t of[COUNTS]; Word learned[MOST_LEARNED]; } *counts;
+static struct {
+    uint32_t used, learned_count;
+    uint16_t of[COUNTS];
+    Word learned[MOST_LEARNED];
+} *counts;
 static char counts_path[PATH_ROOM];
 
 static void open_counts(void)

@@ -19,7 +19,9 @@ static size_t usual_allocation;
 static void begin_run(Tracing how, size_t size, int may_cut)
 {
     tracing = how;
-    allowed = may_cut ? SPARE_COMPARISONS + 8 * most_comparisons + COMPARISONS_PER_BYTE * (int64_t)size : INT64_MAX;
+    allowed = may_cut
+                  ? SPARE_COMPARISONS + 8 * most_comparisons + COMPARISONS_PER_BYTE * (int64_t)size
+                  : INT64_MAX;
     idle = how ? 0 : allowed;
 }
 
@@ -43,7 +45,7 @@ static void abandon_run(void)
     quit(70);
 }
 
-/* A bug may follow the allocation, so the first of each place and magnitude goes ahead, and ever fewer after it. */
+/* A bug may follow it, so the first of each place and magnitude goes ahead, and a few more. */
 __attribute__((noinline)) static void weigh_allocation(uintptr_t pc, size_t size)
 {
     if (runs_so_far() <= 2)

@@ -5,7 +5,10 @@ enum { LITTLE, BIG };
 
 typedef struct { size_t at, size; unsigned form; } Field;
 
-static uint64_t mask_of(size_t bytes) { return bytes < 8 ? ((uint64_t)1 << 8 * bytes) - 1 : UINT64_MAX; }
+static uint64_t mask_of(size_t bytes)
+{
+    return bytes < 8 ? ((uint64_t)1 << 8 * bytes) - 1 : UINT64_MAX;
+}
 
 static int64_t signed_at(uint64_t value, size_t bytes)
 {
@@ -24,7 +27,8 @@ static uint64_t read_field(const Text *text, Field field)
     for (size_t i = 0; i < field.size; i++) {
         uint8_t byte = text->bytes[field.at + (field.form == LITTLE ? field.size - 1 - i : i)];
 
-        value = field.form > BIG ? value * field.form + (uint64_t)nibble((char)lower(byte)) : value << 8 | byte;
+        value = field.form > BIG ? value * field.form + (uint64_t)nibble((char)lower(byte))
+                                 : value << 8 | byte;
     }
     return value;
 }
@@ -59,7 +63,7 @@ static void add_match(Matches *matches, Field field)
     matches->count++;
 }
 
-/* The widest places that hold the value, extended with zeros or its sign, nearest after `from` first. */
+/* The widest places that hold the value, extended with zeros or its sign, starting at `from`. */
 static Matches find_binary(const Text *text, size_t from, uint64_t value, size_t width)
 {
     Matches matches = {0};
@@ -74,7 +78,8 @@ static Matches find_binary(const Text *text, size_t from, uint64_t value, size_t
         for (unsigned form = LITTLE; form <= BIG; form++) {
             size_t size = 1, most = least(width, form == BIG ? at + 1 : text->size - at);
 
-            while (size < most && text->bytes[form == BIG ? at - size : at + size] == (uint8_t)(value >> 8 * size))
+            while (size < most &&
+                   text->bytes[form == BIG ? at - size : at + size] == (uint8_t)(value >> 8 * size))
                 size++;
             size = size > 4 && size < 8 ? 4 : size == 3 && widest < 3 ? 2 : size;
             if (size > widest)
@@ -97,7 +102,8 @@ static Matches find_digits(const Text *text, uint64_t value)
         for (size_t at = 0, end; at < text->size; at = end + 1) {
             for (end = at; end < text->size && belongs(text->bytes[end]);)
                 end++;
-            if (end > at && end - at <= NUMBER_ROOM && read_field(text, (Field){at, end - at, bases[i]}) == value)
+            if (end > at && end - at <= NUMBER_ROOM &&
+                read_field(text, (Field){at, end - at, bases[i]}) == value)
                 add_match(&matches, (Field){at, end - at, bases[i]});
         }
     }
@@ -124,7 +130,8 @@ static Matches find_word(const Text *text, size_t from, const Word *word)
         size_t size = 0;
 
         at = at < text->size ? at : 0;
-        while (size < least(word->size, text->size - at) && lower(text->bytes[at + size]) == lower(word->bytes[size]))
+        while (size < least(word->size, text->size - at) &&
+               lower(text->bytes[at + size]) == lower(word->bytes[size]))
             size++;
         if (size > longest)
             longest = size, matches.count = 0;
@@ -169,7 +176,9 @@ static void decode(Text *to, const uint8_t *from, size_t size, Encoding encoding
     const char *digits = alphabet(encoding), *digit;
     unsigned bits = 0, held = 0;
 
-    for (to->size = 0; size-- && (digit = memchr(digits, encoding == HEX ? lower(*from) : *from, 1u << encoding)); from++) {
+    for (to->size = 0;
+         size-- && (digit = memchr(digits, encoding == HEX ? lower(*from) : *from, 1u << encoding));
+         from++) {
         bits = bits << encoding | (unsigned)(digit - digits);
         if ((held += encoding) >= 8)
             to->bytes[to->size++] = (uint8_t)(bits >> (held -= 8));

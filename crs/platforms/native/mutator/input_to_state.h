@@ -14,7 +14,8 @@ static void learn(const Word *word)
     if (word->size < 2 || word->size > 32 || number >= MOST_LEARNED)
         return;
     for (unsigned i = 0; i < number; i++)
-        if (counts->learned[i].size == word->size && hash_bytes(counts->learned[i].bytes, word->size) == hash)
+        if (counts->learned[i].size == word->size &&
+            hash_bytes(counts->learned[i].bytes, word->size) == hash)
             return;
     counts->learned[number] = *word;
     counts->learned_count = number + 1;
@@ -40,7 +41,8 @@ static void replace_strings(const Text *text, const Strings *strings, unsigned w
 {
     for (int side = 0; side < 2; side++) {
         const Word *seen = side ? &strings->b : &strings->a, *wanted = side ? &strings->a : &strings->b;
-        uint64_t key = key_of(&trace->sites[strings->site], what, hash_bytes(wanted->bytes, wanted->size));
+        uint64_t key =
+            key_of(&trace->sites[strings->site], what, hash_bytes(wanted->bytes, wanted->size));
         Matches matches = find_word(text, job->focus, seen);
 
         if (!matches.count || !wanted->size)
@@ -103,7 +105,8 @@ static void spell(const Comparison *comparison, size_t at, int side, uint8_t fir
         learn(&word);
 }
 
-static void replace_operand(const Comparison *comparison, int side, const uint64_t *wanted, size_t choices)
+static void replace_operand(const Comparison *comparison, int side, const uint64_t *wanted,
+                            size_t choices)
 {
     Site *site = &trace->sites[comparison->site];
     uint64_t seen = side ? comparison->is.b : comparison->is.a;
@@ -150,13 +153,15 @@ static void replace_operands(void)
         Site *site = &trace->sites[comparison.site];
 
         if (comparison.noisy || (comparison.is.a == comparison.is.b && !site->cases) ||
-            (site->kind != STRING && (site->tried >= TRIES_PER_SITE || site->searches >= SEARCHES_PER_SITE)))
+            (site->kind != STRING &&
+             (site->tried >= TRIES_PER_SITE || site->searches >= SEARCHES_PER_SITE)))
             continue;
         job->strikes = 0;
         site->searches++;
         searches--;
         if (site->kind == STRING) {
-            replace_strings(&job->subject, &trace->strings[comparison.strings % MOST_STRINGS], STRING_KEY);
+            replace_strings(&job->subject, &trace->strings[comparison.strings % MOST_STRINGS],
+                            STRING_KEY);
         } else if (site->cases) {
             replace_operand(&comparison, 0, site->cases + 2, site->cases[0]);
             site->tried += TRIES_PER_SITE / 4;

@@ -90,8 +90,9 @@ static void find_modules(void)
     const struct link_map *library = NULL;
 
     SYS(readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
-    modules[module_count++] = (Module){program, load_bias(), __start___sancov_pcs, __start___sancov_cntrs,
-                                       (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs)};
+    modules[module_count++] =
+        (Module){program, load_bias(), __start___sancov_pcs, __start___sancov_cntrs,
+                 (size_t)(__stop___sancov_cntrs - __start___sancov_cntrs)};
     for (const Elf64_Dyn *entry = _DYNAMIC; entry && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr)
             library = ((const struct r_debug *)entry->d_un.d_ptr)->r_map->l_next;

@@ -3,7 +3,8 @@
  * CRS_PLAIN, every turn is plain.
  *
  * Its only undefined symbols are the harness's entry, libFuzzer's, the sanitizer's, the linker's
- * and those that it stands in front of. The system's headers give it constants and types, and no function.
+ * and those that it stands in front of. The system's headers give it constants and types, and no
+ * function.
  */
 
 #define _GNU_SOURCE
@@ -42,6 +43,9 @@
 #include "queue.h"
 #include "variants.h"
 #include "input_to_state.h"
+#include "knobs.h"
+#include "integers.h"
+#include "tokens.h"
 #include "fields.h"
 #include "solver.h"
 
@@ -57,7 +61,8 @@ static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
 static uint64_t mutations;
 static int is_slow, is_observed;
-static int without_edits, without_plain, without_checkpoints, without_cutoffs, without_sampling, all_plain;
+static int without_edits, without_plain, without_checkpoints, without_cutoffs, without_sampling,
+    all_plain;
 static char plan_path[PATH_ROOM], reached_path[PATH_ROOM];
 
 /* Before main, since a server may write its title over the environment. */
@@ -156,7 +161,7 @@ static int run_observed(const uint8_t *data, size_t size)
     if (!pool)
         begin();
     if (job) {
-        /* A run that the checkpoint's timer lets be is left alone here too, unless it is the solver's. */
+        /* A run that the timer lets be is left alone here too, unless it is the solver's. */
         begin_run(job->tracing, size, !without_cutoffs && (ticks_allowed || job->tracing));
         job->tracing = UNTRACED;
     }
@@ -206,11 +211,13 @@ static void mutate(Text *text, double moment)
         steer(text, is_slow);
     avoid_known_crashes(text, moment, usual);
     if (__real_LLVMFuzzerCustomMutator) {
-        text->size = __real_LLVMFuzzerCustomMutator(text->bytes, text->size, text->room, (unsigned)roll());
+        text->size =
+            __real_LLVMFuzzerCustomMutator(text->bytes, text->size, text->room, (unsigned)roll());
         return;
     }
     if (is_plain) {
-        text->size = LLVMFuzzerMutate(text->bytes, text->size, least(text->room, text->size + KEPT_BYTES));
+        text->size =
+            LLVMFuzzerMutate(text->bytes, text->size, least(text->room, text->size + KEPT_BYTES));
         return;
     }
     other = one_in(2) ? any_kept(target, &edge) : NULL;

@@ -54,8 +54,10 @@ static unsigned take_new_edges(void)
     for (const Module *module = modules; module < modules + module_count; mask += module++->edges)
         for (size_t at = 0; at < module->edges; at += BLOCK) {
             if (at + BLOCK <= module->edges) {
-                const Pair *ran = (const void *)(module->counters + at), *new = (const void *)(mask + at);
-                Pair any = (ran[0] & new[0]) | (ran[1] & new[1]) | (ran[2] & new[2]) | (ran[3] & new[3]);
+                const Pair *ran = (const void *)(module->counters + at),
+                           *new = (const void *)(mask + at);
+                Pair any =
+                    (ran[0] & new[0]) | (ran[1] & new[1]) | (ran[2] & new[2]) | (ran[3] & new[3]);
 
                 if (!(any[0] | any[1]))
                     continue;
@@ -74,7 +76,8 @@ static Entry *best_entry(unsigned pass, size_t room)
 
     for (Entry *entry = queue->entries; entry < queue->entries + queue->count; entry++)
         if (!(entry->passes & pass) && entry->size && entry->size <= room &&
-            (!best || (uint64_t)entry->gain * (best->size + 128) >= (uint64_t)best->gain * (entry->size + 128)))
+            (!best || (uint64_t)entry->gain * (best->size + 128) >=
+                          (uint64_t)best->gain * (entry->size + 128)))
             best = entry;
     return best;
 }

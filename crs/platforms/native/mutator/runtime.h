@@ -107,7 +107,8 @@ __attribute__((noreturn)) static void quit(int code)
 /* Zeros that a checkpoint shares with the fuzzer. Only the pages in use cost memory. */
 static void *shared_memory(size_t size)
 {
-    long memory = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    long memory = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     if (memory < 0)
         quit(1);

@@ -16,7 +16,8 @@ static void take_subject(const uint8_t *bytes, size_t size, size_t focus, View v
     Text *texts[] = {&job->whole, &job->subject, &job->variant, &job->step};
 
     for (size_t i = 0; i < 4; i++)
-        *texts[i] = (Text){job->bytes[i], 0, i && view.encoding ? (room - around) * view.encoding / 8 : room};
+        *texts[i] =
+            (Text){job->bytes[i], 0, i && view.encoding ? (room - around) * view.encoding / 8 : room};
     job->view = view;
     job->repairs = 0;
     copy_text(&job->whole, &(Text){(uint8_t *)bytes, size, 0});
@@ -40,7 +41,8 @@ static unsigned next_subject(void)
             uint64_t place = mix(mix(all_edges, entry->view.before), entry->view.encoding);
 
             entry->passes |= pass;
-            if (count(mix(mix(mix(INPUT_KEY, pass == FIELDS_PASS ? job->room : 0), place), hash_bytes(bytes, entry->size))))
+            if (count(mix(mix(mix(INPUT_KEY, pass == FIELDS_PASS ? job->room : 0), place),
+                          hash_bytes(bytes, entry->size))))
                 continue;
             take_subject(bytes, entry->size, entry->focus, entry->view);
             job->is_suspect = entry->gain >= SUSPECT_GAIN;

@@ -1,8 +1,8 @@
 /* Favouring the inputs that reach suspect lines.
  *
- * After a run, the coverage counters still show where it went. For each
- * suspect edge two inputs are kept: the smallest that reached it, and a recent one that went through
- * it most often. Effort goes to the commits by weight, and within one to its least-run edges.
+ * After a run, the coverage counters still show where it went. For each suspect edge two inputs
+ * are kept: the smallest that reached it, and a recent one that went through it most often. Effort
+ * goes to the commits by weight, and within one to its least-run edges.
  */
 
 enum { KEPT_BYTES = 4092, CRASH_COST = 3000 };

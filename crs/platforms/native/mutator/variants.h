@@ -22,7 +22,10 @@ static struct {
 
 static int without_checksums, without_encodings;
 
-static uint64_t key_of(const Site *site, unsigned what, uint64_t value) { return key_at(site->pc, what, value); }
+static uint64_t key_of(const Site *site, unsigned what, uint64_t value)
+{
+    return key_at(site->pc, what, value);
+}
 
 /* Work is done the first few times that it comes up, and then ever more rarely. */
 static int is_due(unsigned times) { return below(times + 1) < (job->is_suspect ? 6u : 2u); }
