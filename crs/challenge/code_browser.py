@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 
 from crs.challenge.challenge import Challenge
@@ -20,6 +21,8 @@ from crs.store import safe_fs
 _LOOSE_LIMIT = 1 << 20
 _FILES_OPENED = 40
 _CALL = re.compile(r"(?:(\w+) (?:\.|: ?:) )?\b([A-Za-z_]\w*) \(")
+
+Hit = tuple[str, int, str]
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ class Browser:
         found = file.function_at(line) or file.definition_at(line) or near
         return Excerpt(path, file, found.first, found.last)
 
-    def search(self, text: str, *, word: bool = False) -> list[tuple[str, int, str]]:
+    def search(self, text: str, *, word: bool = False) -> list[Hit]:
         """The path, number and text of each line that holds some text. Tests come last."""
         if not text.strip() or re.search(r"[\0\n]", text):
             return []
@@ -104,12 +107,8 @@ class Browser:
         return [(path, number, printable(line).strip()) for path, number, line in hits]
 
     def definitions(self, name: str) -> list[Excerpt]:
-        found = [
-            Excerpt(path, file, each.first, each.last)
-            for path, file in self._mentioning(name)
-            for each in (*file.functions, *file.definitions)
-            if each.name == name
-        ]
+        hits = sorted(self.search(name, word=True), key=lambda hit: not _may_define(name, hit[2]))
+        found = list(self._defined_in(hits, name))
         return outermost([e for e in found if not is_test(e.path)] or found)
 
     def callers(self, name: str) -> list[tuple[str, int, Function | None]]:
@@ -117,7 +116,7 @@ class Browser:
         pattern = re.compile(rf"\b{re.escape(name)}\b")
         return [
             (path, number, holder)
-            for path, file in self._mentioning(name)
+            for path, file in self._files_of(self.search(name, word=True))
             for number, line in enumerate(file.code, 1)
             if pattern.search(line)
             if not ((holder := file.function_at(number)) and holder.name == name)
@@ -128,7 +127,8 @@ class Browser:
         found, asked = list(excerpts), set[str]()
         for excerpt in found:
             for owner, name in _CALL.findall(" ".join(tokens(excerpt.code))):
-                if is_name(name) and name not in asked and len(asked) < 8 * most:
+                wanted = len(asked) < 8 * most and len(found) < len(excerpts) + 2 * most
+                if wanted and is_name(name) and name not in asked:
                     asked.add(name)
                     found += self._callee(excerpt, owner, name)
         return [each for each in outermost(found) if each not in excerpts][:most]
@@ -153,7 +153,15 @@ class Browser:
         for path in (*self.by_name.get(owner + suffix, ()), caller.path):
             if (file := self.file(path)) and (own := file.function(name)):
                 return [Excerpt(path, file, own.first, own.last)]
-        return self.definitions(name)[:1]
+        # A common name is in thousands of a kernel's files, and each would have to be parsed.
+        hits = [hit for hit in self.search(name, word=True) if _may_define(name, hit[2])]
+        return list(islice(self._defined_in(hits, name), 1))
+
+    def _defined_in(self, hits: list[Hit], name: str) -> Iterator[Excerpt]:
+        for path, file in self._files_of(hits):
+            for each in (*file.functions, *file.definitions):
+                if each.name == name:
+                    yield Excerpt(path, file, each.first, each.last)
 
     def _headers_of(self, paths: set[str]) -> dict[str, SourceFile]:
         files: dict[str, SourceFile] = {}
@@ -165,11 +173,19 @@ class Browser:
                     waiting += self.resolve(name.replace("../", ""))[:1]
         return files
 
-    def _mentioning(self, name: str) -> Iterator[tuple[str, SourceFile]]:
-        paths = dict.fromkeys(path for path, _, _ in self.search(name, word=True))
+    def _files_of(self, hits: list[Hit]) -> Iterator[tuple[str, SourceFile]]:
+        paths = dict.fromkeys(path for path, _, _ in hits)
         for path in list(filter(self.challenge.languages.of, paths))[:_FILES_OPENED]:
             if file := self.file(path):
                 yield path, file
+
+
+def _may_define(name: str, line: str) -> bool:
+    """Whether a line looks like the start of a function or macro, and not like a call."""
+    before, _, after = line.partition(name)
+    is_header = re.fullmatch(r"(?!(return|else|new|throw)\b)[\w\s*&:<>,.@#\[\]]*(?<!\.)", before)
+    is_statement = line.endswith(";") and not line.startswith("#")
+    return bool(is_header and after.lstrip().startswith("(") and not is_statement)
 
 
 def outermost(excerpts: list[Excerpt]) -> list[Excerpt]:

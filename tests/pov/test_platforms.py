@@ -197,3 +197,16 @@ def test_a_call_that_names_its_class_leads_to_that_class(kit):
     browser = Browser(kit.open())
     callees = browser.called_by([browser.function_at("lib/Main.java", 3)], 5)
     assert [each.path for each in callees] == ["lib/Text.java"]
+
+
+def test_a_definition_is_found_behind_many_callers_and_they_are_not_parsed(kit, monkeypatch):
+    caller = "int a%d(void)\n{\n    if (decode(1))\n        return decode(2);\n    decode(3);\n}\n"
+    files = {f"a{n}.c": caller % n for n in range(50)}
+    kit.repo.commit({**files, "z.c": "static int\ndecode(int a)\n{\n    return a;\n}\n"})
+    kit.describe()
+    browser, opened = Browser(kit.open()), set()
+    assert [each.path for each in browser.definitions("decode")] == ["lib/z.c"]
+    file = browser.file
+    monkeypatch.setattr(browser, "file", lambda path: opened.add(path) or file(path))
+    (callee,) = browser.called_by([browser.function_at("lib/a0.c", 3)], 5)
+    assert (callee.path, opened - {"harness.c"}) == ("lib/z.c", {"lib/a0.c", "lib/z.c"})
