@@ -1,11 +1,6 @@
 """Starting inputs found in the repository, wherever maintainers keep them."""
 
-import io
-import lzma
 import re
-import tarfile
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum
@@ -13,6 +8,7 @@ from itertools import accumulate, islice
 from pathlib import PurePosixPath
 
 from crs.challenge.challenge import Challenge
+from crs.fuzz.archives import members
 from crs.fuzz.repo_files import harnesses_named, read_files
 from crs.platforms.registry import LANGUAGES
 
@@ -25,6 +21,7 @@ _LARGEST_SAMPLE = 32 << 10
 _LARGEST_OF_A_KIND = 256 << 10
 _LARGEST_STRAY = 8 << 10
 _LARGEST_ARCHIVE = 32 << 20
+_MOST_ARCHIVES = 200
 _OF_A_KIND = 3
 _MOST_STRAYS = 50
 
@@ -37,7 +34,6 @@ _NEVER = re.compile(
     r"|(^|/)(maven_repo|dictionaries)/|\.(dict|options)$"
 )
 _TOOLING = re.compile(r"(?i)\.(sh|bat|py|pl|rb|mk|am|ac|m4|cmake|build|jar|o|a|so)$")
-_BROKEN = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
 
 
 class _Rank(IntEnum):
@@ -83,8 +79,12 @@ def _chosen(ranked: list[tuple[_Rank, bytes]]) -> list[bytes]:
 
 
 def _found(challenge: Challenge) -> Iterator[Found]:
-    for path, archive in read_files(challenge, _is_archive, _LARGEST_ARCHIVE):
-        yield from _within_limits((f"{path}/{name}", data) for name, data in _members(archive))
+    archives = islice(read_files(challenge, _is_archive, _LARGEST_ARCHIVE), _MOST_ARCHIVES)
+    yield from _within_limits(
+        (f"{path}/{name}", data)
+        for path, archive in archives
+        for name, data in members(archive, _LARGEST_IN_CORPUS)
+    )
     yield from _within_limits(read_files(challenge, _is_in_corpus, _LARGEST_IN_CORPUS))
     yield from _samples(challenge)
     yield from _strays(challenge)
@@ -149,24 +149,3 @@ def _has_room(kinds: Counter[str], path: str) -> bool:
     """Counts the file among those with its ending."""
     kinds[kind := PurePosixPath(path).suffix.lower()] += 1
     return kinds[kind] <= _OF_A_KIND
-
-
-def _members(archive: bytes) -> Iterator[tuple[str, bytes]]:
-    try:
-        if zipfile.is_zipfile(io.BytesIO(archive)):
-            with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
-                for entry in zipped.infolist():
-                    if 0 < entry.file_size <= _LARGEST_IN_CORPUS:
-                        with zipped.open(entry) as file:
-                            yield entry.filename, file.read(_LARGEST_IN_CORPUS)
-            return
-        with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-            for member in tar:
-                # Even to pass over a member, all of it has to be unpacked.
-                if member.offset_data + member.size > 4 * _MOST_BYTES:
-                    return
-                fits = member.isfile() and 0 < member.size <= _LARGEST_IN_CORPUS
-                if fits and (content := tar.extractfile(member)):
-                    yield member.name, content.read()
-    except (*_BROKEN, NotImplementedError, RuntimeError):
-        return  # Seeds only help; a broken archive takes nothing from the run.
