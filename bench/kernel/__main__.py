@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bench import meter, product
+from bench import meter
 from bench.command import guarded, positive
 from bench.errors import BenchError
 from bench.kernel import make, rate
-from bench.product import CRS, all_verdicts, findings, judge, verdicts
+from bench.product import CRS, all_verdicts, environment, findings, judge, verdicts
 from bench.rig import bugs_of
 from bench.run import tally
 from crs.store import safe_fs
@@ -27,9 +27,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=positive, default=7200, help="the most for the run")
     parser.add_argument("--jobs", type=positive, default=2)
     parser.add_argument("--unpinned", action="store_true", help="take any version of the source")
-    parser.add_argument("--model", action="store_true", help="use the proxy that is set")
     args = parser.parse_args()
-    models = product.model_variables() if args.model else {}
     folder: Path = args.folder.resolve()
     made, trial = folder / "made", folder / "trial"
     if not made.exists():
@@ -42,14 +40,14 @@ def main() -> int:
     out, planted = trial / "out", {bug.commit for bug in bugs_of(made)}
     common: list[str | Path] = [made / "challenge", "--sandbox", "local", "--jobs", str(args.jobs)]
     court = [*CRS, "judge", *common, "--private", made / "private", "--out", trial / "judge"]
-    command = [*CRS, "run", *common, "--out", out, "--time", str(args.seconds)]
+    command = [*CRS, "run", *common, "--no-llm", "--out", out, "--time", str(args.seconds)]
     command += ["--stop-after", str(len(planted))]
     earlier = sorted(trial.glob("judge-*.log"))
     log = trial / f"judge-{len(earlier):03}.log"
 
     print(f"Running; follow it in {out / 'run.log'}", flush=True)
     with judge(court, log) as url, rate.single_boots(made, trial / "boots"):
-        env = product.environment({**models, "AIXCC_API_HOSTNAME": url})
+        env = environment({"AIXCC_API_HOSTNAME": url})
         if code := meter.run(command, trial / "log", args.seconds + _OVERRUN_SECONDS, env).code:
             raise BenchError(f"crs ended with code {code}; see {trial / 'log'}")
         load = os.getloadavg()[2]
