@@ -159,8 +159,7 @@ class _Session:
         self.bench.verified.add(patch.diff)
         # Where nothing could be measured, another try would learn nothing.
         if not (verdict.doubt and verdict.exercised):
-            self.over = True
-            self.preferred = patch if verdict.chance >= FAIR else None
+            self.over, self.preferred = True, patch
         return (
             f"It passes, with a doubt: {verdict.doubt}. Lines are numbered as at the head. These "
             "inputs are the project's corpus and near misses of the crash, and many are malformed. "
