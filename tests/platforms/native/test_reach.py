@@ -3,6 +3,7 @@
 import re
 import subprocess
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -84,6 +85,13 @@ def test_the_rows_are_those_that_llvm_reads(small):
     ours = [(address, line) for _, line, address in line_table.rows(Executable(binary), bool)]
     assert len(ours) > 30
     assert ours == [(int(address, 16), int(line)) for address, line in theirs]
+
+
+def test_only_debugging_sections_are_inflated(small):
+    program = Executable(small[1])
+    for section in (each for each in program.sections if each.name in (".text", ".symtab")):
+        with pytest.raises(ValueError, match="cannot be compressed"):
+            program.read(replace(section, flags=section.flags | 0x800))
 
 
 @settings(max_examples=40)

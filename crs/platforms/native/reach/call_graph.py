@@ -28,6 +28,7 @@ _RELATIVE = re.compile(
 _SHORT_JUMP = re.compile(rb"\xeb(?=(.))", re.DOTALL)
 _ABSOLUTE = re.compile(rb"(?=(..(?:[\x20-\xff]\x00|.[\x01-\x0f])))", re.DOTALL)
 _POINTER = 8
+_LARGEST_GOT = 4 << 20
 # A compiler may fold a constant into an address, as for `table[i - 1]`.
 _SLACK = 32
 
@@ -115,7 +116,7 @@ def _disjoint(sections: Sequence[Section]) -> Iterator[Section]:
 
 def _cut(section: Section, size: int, symbols: Sequence[Symbol]) -> Iterator[_Node]:
     at, end = section.address, section.address + size
-    if section.name.startswith(".got"):
+    if section.name.startswith(".got") and size <= _LARGEST_GOT:
         yield from (_Node(n, n + _POINTER, section) for n in range(at, end, _POINTER))
         return
     first, last = (bisect_left(symbols, n, key=lambda each: each.address) for n in (at, end))

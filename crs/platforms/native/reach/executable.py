@@ -12,13 +12,14 @@ MALFORMED = (struct.error, IndexError, ValueError, OverflowError, zlib.error)
 """What reading a damaged file raises."""
 
 _FIXED, _X86_64 = 2, 62
-_SYMTAB, _RELA, _NOBITS, _RELR = 2, 4, 8, 19
+_PROGBITS, _SYMTAB, _RELA, _NOBITS, _RELR = 1, 2, 4, 8, 19
 _ALLOC, _EXECUTABLE, _COMPRESSED = 2, 4, 0x800
 _OBJECT, _FUNCTION = 1, 2
 _RELATIVE, _IRELATIVE = 8, 37
 _COMPRESSION_HEADER = 24
 _LARGEST_SECTION = 1 << 30
 _LONGEST_NAME = 1 << 16
+_NAME_KEPT = 128
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Executable:
         kind, machine, table, count, names = struct.unpack_from("<16xHH20xQ12xHH", data)
         rows = [struct.unpack_from("<IIQQQQI", data, table + 64 * n) for n in range(count)]
         self._data = data
-        self.sections = [Section(text_at(data, rows[names][4] + r[0]), *r[1:]) for r in rows]
+        self.sections = [Section(_name_at(data, rows[names][4] + r[0]), *r[1:]) for r in rows]
         self.is_x86_64 = machine == _X86_64
         self.has_fixed_addresses = kind == _FIXED
         self.has_pointers_in_place = kind == _FIXED or any(s.kind == _RELR for s in self.sections)
@@ -69,6 +70,9 @@ class Executable:
     def read(self, section: Section) -> bytes:
         data = self._data[section.offset : section.offset + section.size]
         if section.flags & _COMPRESSED:
+            # Only these are read one at a time, so only for these does the limit hold.
+            if section.flags & _ALLOC or section.kind != _PROGBITS or section.name[:6] != ".debug":
+                raise ValueError(f"{section.name} cannot be compressed")
             return zlib.decompressobj().decompress(data[_COMPRESSION_HEADER:], _LARGEST_SECTION)
         return data
 
@@ -81,7 +85,7 @@ class Executable:
             names = self.read(self.sections[table.link])
             for at, info, section, address, size in struct.iter_unpack("<IBxHQQ", self.read(table)):
                 if section and info & 15 in (_OBJECT, _FUNCTION):
-                    yield Symbol(text_at(names, at), address, size)
+                    yield Symbol(_name_at(names, at), address, size)
 
     def relocations(self) -> Iterator[tuple[int, int]]:
         """Where the loader of an x86-64 program stores a pointer into it, and to which address."""
@@ -89,6 +93,11 @@ class Executable:
             for at, kind, target in struct.iter_unpack("<QI4xq", self.read(table)):
                 if kind in (_RELATIVE, _IRELATIVE):
                     yield at, target
+
+
+def _name_at(data: bytes, at: int) -> str:
+    """Its start, since any number of symbols may share one long name."""
+    return decode(data[at : at + _NAME_KEPT].partition(b"\0")[0])
 
 
 def text_at(data: bytes, at: int) -> str:
