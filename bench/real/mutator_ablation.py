@@ -60,6 +60,7 @@ class Trial(BaseModel):
     bugs: list[str]
     """The listed bugs whose own inputs crash in one of those functions."""
     edges: int
+    """0 if the corpus could not be run again."""
     executions: int
 
 
@@ -163,7 +164,7 @@ def summary(trials: Sequence[Trial]) -> str:
         rounds = [[e for e in own if e.number == n] for n in sorted({e.number for e in own})]
         bugs = ", ".join(str(sum(len(each.bugs) for each in one)) for one in rounds)
         crashed = ", ".join(str(sum(len(each.found) for each in one)) for one in rounds)
-        edges = geometric_mean(max(1, each.edges) for each in own)
+        edges = geometric_mean(each.edges for each in own if each.edges)
         runs = geometric_mean(max(1, each.executions) for each in own)
         rows.append([without, bugs, crashed, f"{edges:,.0f}", f"{runs:,.0f}"])
     return table(["Left out", "Listed bugs", "Crashing functions", "Edges", "Executions"], rows)
