@@ -47,7 +47,6 @@ SearchPart = Literal[
     "checksums",
     "encodings",
     "sampling",
-    "cutoffs",
     "plain",
     "checkpoints",
     "avoidance",

@@ -11,15 +11,10 @@ typedef const uint8_t *Bytes;
 
 static volatile uint32_t sink;
 
-static void say(const char *word)
-{
-    puts(word);
-    fflush(stdout);
-}
-
 static void found(void)
 {
-    say("found");
+    puts("found");
+    fflush(stdout);
     _Exit(0);
 }
 
@@ -130,33 +125,13 @@ static void threads(Bytes data, size_t size)
         pthread_join(worker, NULL);
 }
 
-static void long_loop(Bytes data, size_t size)
-{
-    if (size < 4 || data[1] != 'L')
-        return;
-    say("begun");
-    /* The compiler does not trace a simple loop's own condition. */
-    for (uint32_t turn = 0; turn < 1 << 21; turn++)
-        sink = sink == 7;
-    found();
-}
-
-static void huge_allocation(Bytes data, size_t size)
-{
-    if (size < 4 || data[1] != 'L')
-        return;
-    say("begun");
-    sink = !malloc(64 << 20);
-    found();
-}
-
 int LLVMFuzzerTestOneInput(Bytes data, size_t size)
 {
 #define OBSTACLE(name) {#name, name}
     static const struct { const char *name; void (*run)(Bytes, size_t); } all[] = {
         OBSTACLE(wrapping_length), OBSTACLE(wrapping_product), OBSTACLE(division), OBSTACLE(checksum),
         OBSTACLE(spelled_keyword), OBSTACLE(base64), OBSTACLE(exact_length), OBSTACLE(nested_lengths),
-        OBSTACLE(threads), OBSTACLE(long_loop), OBSTACLE(huge_allocation),
+        OBSTACLE(threads),
     };
     static void (*run)(Bytes, size_t);
 

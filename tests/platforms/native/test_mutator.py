@@ -151,7 +151,7 @@ def test_a_shared_library_is_steered_and_solved(kit):
     target = TargetLines(1, lines={("lib", "lib.c"): [5, 7]})
     fuzz_round = FuzzRound("id_1", 1, seeds=[b"abcdefgh"], targets=[TargetLines(), target])
     with kit.builds() as builds:
-        unrun = fuzz(builds, replace(fuzz_round, seeds=[b"a"], strategy=Strategy.PLAIN))
+        unrun = fuzz(builds, replace(fuzz_round, strategy=Strategy.PLAIN))
         solved = fuzz(builds, until(crashed(1), fuzz_round))
     assert unrun.reached == {("lib", "lib.c"): {5}}
     assert solved.crashes

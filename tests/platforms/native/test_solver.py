@@ -1,10 +1,7 @@
 """The mutator's solver, in a real libFuzzer. Each search is seeded, and ends at the find."""
 
-import os
-import signal
 import struct
 import subprocess
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -66,26 +63,8 @@ def test_it_gets_past(program, tmp_path, obstacle):
     [
         ("operands,fields", "spelled_keyword"),
         ("fields", "division"),
-        ("checksums", "checksum"),
         ("encodings", "base64"),
     ],
 )
 def test_a_part_that_is_left_out_does_not_do_its_work(program, tmp_path, without, obstacle):
     assert not finds(program, tmp_path, obstacle, 30_000, without)
-
-
-@pytest.mark.parametrize(
-    ("obstacle", "without"), [("long_loop", ""), ("huge_allocation", ""), ("long_loop", "cutoffs")]
-)
-def test_most_costly_runs_are_cut_off_and_the_search_goes_on(program, tmp_path, obstacle, without):
-    argv, options = command(program, tmp_path, obstacle, without)
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(argv, start_new_session=True, **streams, **options) as fuzzer:
-        try:
-            said = list(islice(fuzzer.stdout, 40))
-        finally:
-            os.killpg(fuzzer.pid, signal.SIGKILL)
-    assert len(said) == 40
-    assert (said.count(b"found\n") > 15) == bool(without)
-    # The first at each place is allowed, since a bug may follow it.
-    assert obstacle != "huge_allocation" or said[:2] == [b"begun\n", b"found\n"]

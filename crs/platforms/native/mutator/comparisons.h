@@ -8,6 +8,7 @@
  * differs is kept. The harness's threads may race here, so every index is bounded by its type.
  */
 
+typedef enum { UNTRACED, RECORDING, CALIBRATING, COMPARING } Tracing;
 typedef enum { VARIABLE, CONSTANT, SWITCH, STRING } Kind;
 
 enum { MOST_SITES = 1 << 13, MOST_HITS = 1024, MOST_STRINGS = 1 << 12, LOG_ROOM = 1 << 16 };
@@ -52,7 +53,7 @@ static struct {
 
 /* Whether libFuzzer's own callbacks are called. */
 static int forwards = 1;
-
+static Tracing tracing;
 
 static void begin_trace(Tracing how)
 {
@@ -137,8 +138,6 @@ __attribute__((noinline)) static void note_comparison(uintptr_t pc, Kind kind, u
     Comparison *old;
     uint32_t hit;
 
-    if (comparisons_made() > allowed)
-        abandon_run();
     if (!tracing)
         return;
     number = find_site(pc, kind, width);
@@ -213,7 +212,7 @@ __attribute__((noinline)) static void note_strings(uintptr_t pc, const void *a, 
 #define CALLBACK(name, parameters, arguments, kind, width, first, second) \
     HOOK(void, __sanitizer_cov_trace_##name, parameters) \
     { \
-        if (__builtin_expect(--idle < 0, 0)) \
+        if (__builtin_expect(tracing, 0)) \
             note_comparison(CALLER, kind, width, (Operands){first, second}, NULL); \
         if (forwards) \
             __real___sanitizer_cov_trace_##name arguments; \
@@ -240,8 +239,6 @@ __attribute__((noinline)) static void note_strings(uintptr_t pc, const void *a, 
 #define ALLOCATOR(name, parameters, arguments, size) \
     HOOK(void *, name, parameters) \
     { \
-        if (__builtin_expect((size) >= LARGE_ALLOCATION, 0)) \
-            weigh_allocation(CALLER, size); \
         if (__builtin_expect(tracing, 0)) \
             note_comparison(CALLER, CONSTANT, 8, (Operands){size, 0}, NULL); \
         return __real_##name arguments; \

@@ -19,8 +19,7 @@ enum {
     CONTEXT_KEY,
     SOLVED_KEY,
     WRAP_KEY,
-    ENCODING_KEY,
-    ALLOCATION_KEY
+    ENCODING_KEY
 };
 
 /* `learned` has the words that the work has turned up. */

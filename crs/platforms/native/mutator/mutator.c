@@ -38,7 +38,6 @@
 
 /* The solver. Each header draws on those before it. */
 #include "counts.h"
-#include "cutoffs.h"
 #include "comparisons.h"
 #include "queue.h"
 #include "variants.h"
@@ -61,8 +60,7 @@ static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
 static uint64_t mutations;
 static int is_slow, is_observed;
-static int without_edits, without_plain, without_checkpoints, without_cutoffs, without_sampling,
-    all_plain;
+static int without_edits, without_plain, without_checkpoints, without_sampling, all_plain;
 static char plan_path[PATH_ROOM], reached_path[PATH_ROOM];
 
 /* Before main, since a server may write its title over the environment. */
@@ -101,7 +99,6 @@ __attribute__((constructor)) static void read_environment(void)
             without_edits = mentions(value, "edits");
             without_plain = mentions(value, "plain");
             without_checkpoints = mentions(value, "checkpoints");
-            without_cutoffs = mentions(value, "cutoffs");
             without_avoidance = mentions(value, "avoidance");
             without_sampling = mentions(value, "sampling");
             without_checksums = mentions(value, "checksums");
@@ -148,8 +145,8 @@ static void note_input(const uint8_t *data, size_t size)
     before = moment;
     usual *= took > usual ? 1.01 : 0.99;
     is_slow = took > 12 * usual;
-    if (job && offer_to_solver(data, size))
-        allow_as_many_comparisons();
+    if (job)
+        offer_to_solver(data, size);
     note_run(&(Text){(uint8_t *)data, size, 0}, is_slow);
 }
 
@@ -161,13 +158,12 @@ static int run_observed(const uint8_t *data, size_t size)
     if (!pool)
         begin();
     if (job) {
-        /* A run that the timer lets be is left alone here too, unless it is the solver's. */
-        begin_run(job->tracing, size, !without_cutoffs && (ticks_allowed || job->tracing));
+        tracing = job->tracing;
         job->tracing = UNTRACED;
     }
     result = __real_LLVMFuzzerTestOneInput(data, size);
     note_input(data, size);
-    end_run();
+    tracing = UNTRACED;
     return result;
 }
 

@@ -81,15 +81,14 @@ static void begin_solver(void)
     job->solver = new_context(job->stack, solve_forever);
 }
 
-/* Queues the input that has just run if it reached a new edge, and returns whether it did. */
-static int offer_to_solver(const uint8_t *data, size_t size)
+/* Queues the input that has just run if it reached a new edge. */
+static void offer_to_solver(const uint8_t *data, size_t size)
 {
     unsigned gain = take_new_edges();
     View view = job->is_running && job->view.before + job->view.after <= size ? job->view : (View){0};
 
     if (gain)
         enqueue(data, size, least(gain, MOST_GAIN) + (ran_new_suspect() ? SUSPECT_GAIN : 0), view);
-    return gain > 0;
 }
 
 /* Books the time since it was last called, to the solver if the run in between was its own. */
