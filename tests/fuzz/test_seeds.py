@@ -78,6 +78,11 @@ def test_a_harness_gets_the_corpus_and_dictionary_in_its_name_and_no_other_s(kit
     assert own_words(challenge, "id_2") == [b"word", b"IHDR"]
 
 
+def test_a_dictionary_is_read_whatever_saved_it(kit):
+    kit.repo.commit({"a.dict": b'\xef\xbb\xbf"GET"\r# "no"\rkw="PUT" \r\n"\\x00a"'})
+    assert own_words(kit.open()) == [b"GET", b"PUT", b"\0a"]
+
+
 def test_the_dictionary_leads_with_suspect_changes(kit):
     kit.repo.commit({"lib.c": SAFE, "fuzz/x.dict": '# words\nkw="\\x00END"\n"plain"\n'})
     kit.repo.commit({"other.c": 'const char *greeting = "harmless";\n'})
