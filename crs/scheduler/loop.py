@@ -41,7 +41,7 @@ class Scheduler:
             parts.clock.reserve_for(parts.builds.build(HEAD).seconds)
             if parts.builds.slow:
                 self.workflows.executor.allow_overtaking(parts.builds.config.jobs)
-        decision = decide(self._snapshot(states, cores))
+        decision = decide(state := self._snapshot(states, cores))
         if decision.end_search:
             log.info("the search is over", detail=decision.end_search)
             self.searching, self.goal_reached = False, decision.goal_reached
@@ -50,7 +50,11 @@ class Scheduler:
         if not self._prepared:
             return True
         entries = parts.ledger.enter_due(
-            parts.constants, closing=decision.closing, held=decision.held, seconds=parts.clock.used
+            parts.constants,
+            closing=decision.closing,
+            held=decision.held,
+            unblamed={finding.id for finding in state.findings if not finding.blame.commit},
+            seconds=parts.clock.used,
         )
         submissions = decide_submissions(states, entries, time.time())
         self.workflows.start(submissions.start)

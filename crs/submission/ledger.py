@@ -40,19 +40,24 @@ def _due(
     *,
     closing: bool,
     held: Collection[str],
+    unblamed: Collection[str],
 ) -> list[Submission]:
     """The entries that the findings have earned and the ledger lacks.
 
     Unless the run is `closing`, a patch waits for inputs that may yet defeat it, and for as long as
     its finding is `held`. One that is expected to lower the score is never due.
+
+    The findings that the scheduler saw `unblamed` wait for its next decision. Otherwise one could
+    lead a commit here, while the scheduler has another patched as that commit's leader.
     """
     ledger = {entry.id: entry for entry in entered}
     entries = []
     findings = records.findings.where()
-    for finding in findings:
+    seen = [finding for finding in findings if finding.id not in unblamed]
+    for finding in seen:
         if not (finding.proved and finding.blame.commit) or finding.duplicate_of:
             continue
-        if leader(finding, findings, entered).id != finding.id:
+        if leader(finding, seen, entered).id != finding.id:
             continue
         discovery = ledger.get(f"vd:{finding.blame.commit}")
         if discovery is None:
@@ -126,12 +131,13 @@ class Ledger:
         *,
         closing: bool = False,
         held: Collection[str] = (),
+        unblamed: Collection[str] = (),
         seconds: float = 0,
     ) -> list[Submission]:
         """Returns the open entries, as they were when nothing more was due. So a discovery that
         is accepted meanwhile is still open, and no run ends before the patch that it has earned.
         """
-        due = partial(_due, constants=constants, closing=closing, held=held)
+        due = partial(_due, constants=constants, closing=closing, held=held, unblamed=unblamed)
         with self._store.read() as records:
             earned = due(records, entries := records.submissions.where())
         if earned:

@@ -285,3 +285,11 @@ def test_a_cpp_patch_is_kept_from_an_iapi_and_a_later_one_takes_its_line(sender,
     patching(sender, "lib.h", embedded=False)
     assert sender.work()["gp"] is SubmissionState.ACCEPTED
     assert len(sender.lines()) == 2
+
+
+def test_a_finding_that_was_blamed_after_the_decision_does_not_take_the_lead(sender):
+    with sender.store.write() as records:
+        records.findings.put(sender.finding.replace(id="earlier", found_at=-1))
+    (entry,) = sender.ledger.enter_due(ASSUMED, unblamed=["earlier"])
+    assert entry.finding == "f"
+    assert [each.finding for each in sender.ledger.enter_due(ASSUMED)] == ["f"]
