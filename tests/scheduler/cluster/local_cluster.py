@@ -39,8 +39,7 @@ def open_folder():
 
 class Postgres:
     def __init__(self, folder):
-        self.port = free_port()
-        self.url = f"postgresql://crs:secret-word@127.0.0.1:{self.port}/postgres"
+        self.choose_port()
         self.process = None
         self._bin = max(Path("/usr/lib/postgresql").glob("*/bin"))
         self._data = folder / "data"
@@ -57,6 +56,10 @@ class Postgres:
         subprocess.run(
             [*initdb, self._data], check=True, stdout=subprocess.DEVNULL, **self._options
         )
+
+    def choose_port(self):
+        self.port = free_port()
+        self.url = f"postgresql://crs:secret-word@127.0.0.1:{self.port}/postgres"
 
     def start(self):
         server = [self._bin / "postgres", "-D", self._data, "-p", str(self.port), "-N", "300"]
@@ -80,8 +83,16 @@ class Postgres:
 def running_postgres(folder):
     database = Postgres(folder)
     database.start()
+
+    def is_up():
+        # Another test may have taken the port since it was chosen.
+        if database.process.poll() is not None:
+            database.choose_port()
+            database.start()
+        return database.answers()
+
     try:
-        wait_for(database.answers)
+        wait_for(is_up)
         yield database
     finally:
         database.stop()
