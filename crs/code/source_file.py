@@ -1,7 +1,7 @@
 """One source file, parsed. Where the grammar fails, the lines are still there to work with."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -222,6 +222,11 @@ class SourceFile:
 def _by_line(spans: Sequence[Function]) -> dict[int, Function]:
     """For each line, the last of the spans that holds it."""
     return {line: each for each in spans for line in range(each.first, each.last + 1)}
+
+
+def count_between(lines: Sequence[int], first: int, last: int) -> int:
+    """How many of some sorted line numbers are from `first` to `last`."""
+    return bisect_right(lines, last) - bisect_left(lines, first)
 
 
 def _span(node: Node) -> tuple[int, int]:

@@ -1,14 +1,13 @@
 """What the build and the fuzzer's coverage show of each commit's lines."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from crs.build.manager import BuildManager
 from crs.code.file_roles import FileRole
-from crs.code.source_file import SourceFile
+from crs.code.source_file import SourceFile, count_between
 from crs.domain import Commit, CommitFacts
 from crs.platforms.engine import LinkedLines, Place, files_at_head
 from crs.platforms.registry import platform_of
@@ -68,15 +67,19 @@ class _LinkedFile:
             if not (function := self.file.function_at(line)):
                 continue
             first, last = function.first, function.last
-            if not _has_any(self._built, first, last):
+            if not count_between(self._built, first, last):
                 yield list(self._reachable) if last - first < _FOLDED_LINES else None
             elif (
-                (arm := self._arms.get(line)) and arm[0] > first and not _has_any(self._built, *arm)
+                (arm := self._arms.get(line))
+                and arm[0] > first
+                and not count_between(self._built, *arm)
             ):
                 yield None
             else:
                 yield [
-                    key for key, lines in self._reachable.items() if _has_any(lines, first, last)
+                    key
+                    for key, lines in self._reachable.items()
+                    if count_between(lines, first, last)
                 ]
 
     @cached_property
@@ -94,10 +97,6 @@ class _LinkedFile:
             if directive[1] != "endif":
                 opened.append((number, []))
         return arms
-
-
-def _has_any(lines: Sequence[int], first: int, last: int) -> bool:
-    return bisect_left(lines, first) < bisect_right(lines, last)
 
 
 def _build_facts(

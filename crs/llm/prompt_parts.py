@@ -1,13 +1,12 @@
 """The parts of a prompt: a challenge's code, diffs, crashes and inputs as text."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 
 from crs.challenge.challenge import Challenge
 from crs.challenge.code_browser import Browser, Excerpt, outermost
-from crs.code.source_file import SourceFile
+from crs.code.source_file import SourceFile, count_between
 from crs.code.text import printable
 from crs.domain import Commit, Crash
 from crs.store import safe_fs
@@ -70,12 +69,10 @@ def changed_functions(browser: Browser, commit: Commit) -> list[Excerpt]:
             if line > shown and (excerpt := browser.function_at(path, line)):
                 found.append(excerpt.around(line, LONGEST_EXCERPT))
                 shown = found[-1].last
-    found.sort(key=lambda e: (not e.file.function_at(e.last), -_count_within(e, own[e.path])))
+    found.sort(
+        key=lambda e: (not e.file.function_at(e.last), -count_between(own[e.path], e.first, e.last))
+    )
     return outermost(found[:_FUNCTIONS])
-
-
-def _count_within(excerpt: Excerpt, lines: list[int]) -> int:
-    return bisect_right(lines, excerpt.last) - bisect_left(lines, excerpt.first)
 
 
 def _whole_lines(text: str, room: int) -> str:

@@ -1,12 +1,11 @@
 """A commit's hunks, placed in their functions and with the comments taken out."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from crs.code.diff import FileDiff, Hunk
-from crs.code.source_file import Function, SourceFile
+from crs.code.source_file import Function, SourceFile, count_between
 from crs.code.text import printable, squeeze
 from crs.domain import Commit
 from crs.vcs.history import History
@@ -67,7 +66,7 @@ def lines_at_head(commit: Commit, path: str, file: SourceFile) -> tuple[list[int
     own = [line for line in commit.surviving.get(path, ()) if file.code[line - 1].strip()]
     changed = [function for name in commit.functions for function in file.functions_named(name)]
     # By name, so that the overloads of a function with such a line are not taken for changed.
-    written = {f.name for f in changed if bisect_left(own, f.first) < bisect_right(own, f.last)}
+    written = {f.name for f in changed if count_between(own, f.first, f.last)}
     return own, sorted((f for f in changed if f.name not in written), key=lambda f: f.first)
 
 
