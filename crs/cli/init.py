@@ -2,66 +2,34 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from crs.cli import project_flags as flags
 from crs.cli.options import Jobs
+from crs.cli.project_flags import words
 from crs.errors import BadInput
 
 
 def init(
-    repository: Annotated[
-        Path, typer.Argument(metavar="REPO", help="A git repository. It is only read.")
-    ],
+    repository: flags.Repo,
     destination: Annotated[
         Path | None,
         typer.Argument(metavar="[DEST]", help="A new or empty folder. [default: REPO-crs]"),
     ] = None,
-    base: Annotated[
-        str | None,
-        typer.Option(metavar="REV", help="Search only the later commits, as for a pull request."),
-    ] = None,
-    harness: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Only this harness, by file or name. Repeatable."),
-    ] = None,
-    system: Annotated[
-        Literal["make", "cmake", "autotools", "meson", "maven", "none"] | None,
-        typer.Option(
-            case_sensitive=False, help="The build system. [default: the first that works]"
-        ),
-    ] = None,
-    configure: Annotated[
-        str, typer.Option(metavar="ARGS", help="More arguments for that system.")
-    ] = "",
-    build: Annotated[
-        str | None, typer.Option(metavar="COMMAND", help="Build the project with this instead.")
-    ] = None,
-    test: Annotated[
-        str | None, typer.Option(metavar="COMMAND", help="Run the tests with this instead.")
-    ] = None,
-    cflags: Annotated[
-        str, typer.Option(metavar="FLAGS", help="More flags for compiling each harness.")
-    ] = "",
-    libs: Annotated[
-        str, typer.Option(metavar="FLAGS", help="More libraries or source files for each harness.")
-    ] = "",
-    oss_fuzz: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Build with this OSS-Fuzz project folder's build.sh."),
-    ] = None,
-    extra: Annotated[
-        list[Path] | None,
-        typer.Option("--with", metavar="FOLDER", help="Copy this into $SRC too. Repeatable."),
-    ] = None,
-    no_ubsan: Annotated[
-        bool, typer.Option("--no-ubsan", help="Look for no undefined behaviour.")
-    ] = False,
-    fetch: Annotated[
-        bool,
-        typer.Option("--fetch", help="Let Maven use the network once, to fetch dependencies."),
-    ] = False,
+    base: flags.Base = None,
+    harness: flags.Harnesses = None,
+    system: flags.System = None,
+    configure: flags.Configure = None,
+    build: flags.Build = None,
+    test: flags.Test = None,
+    cflags: flags.Cflags = None,
+    libs: flags.Libs = None,
+    oss_fuzz: flags.OssFuzz = None,
+    extra: flags.With = None,
+    no_ubsan: flags.NoUbsan = False,
+    fetch: flags.Fetch = False,
     jobs: Jobs = None,
 ) -> None:
     """Make a challenge of a repository. It needs a libFuzzer or Jazzer harness.
@@ -84,10 +52,10 @@ def init(
         base=base,
         harnesses=harness or (),
         system=system,
-        configure=shlex.join(_words("--configure", configure)),
+        configure=shlex.join(words("--configure", configure)),
         build=build,
         test=test,
-        flags=[*_words("--cflags", cflags), *_words("--libs", libs)],
+        flags=[*words("--cflags", cflags), *words("--libs", libs)],
         oss_fuzz=oss_fuzz,
         extras=extra or (),
         undefined=not no_ubsan,
@@ -97,10 +65,3 @@ def init(
     folder = str(request.destination)
     out = f"{request.destination.resolve()}-out"
     print(f"Wrote {folder}. Next: {shlex.join(['crs', 'run', folder, '--out', out])}")
-
-
-def _words(flag: str, text: str) -> list[str]:
-    try:
-        return shlex.split(text)
-    except ValueError as error:
-        raise BadInput(f"{flag}: {error}") from None

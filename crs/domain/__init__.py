@@ -27,6 +27,7 @@ from crs.domain.finding import (
     CommitReason,
     Finding,
     FindingState,
+    FindingStatus,
     Input,
     InputState,
     Objection,

@@ -162,6 +162,15 @@ class FindingState(StrEnum):
     REPATCH_DUE = "repatch due"  # as PATCH_DUE, but a model has had its turn
 
 
+class FindingStatus(StrEnum):
+    """How a finding stands, against the earlier runs in the same output folder."""
+
+    NEW = "new"
+    STILL_OPEN = "still open"
+    FIXED = "fixed"
+    BACK_AGAIN = "back again"
+
+
 class Reproduction(Record):
     """How an unsteady finding shows: in `fired` of `runs` replays.
 

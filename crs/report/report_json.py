@@ -14,6 +14,7 @@ from crs.domain import (
     CommitReason,
     Finding,
     FindingState,
+    FindingStatus,
     FuzzStats,
     InputState,
     Origin,
@@ -61,6 +62,14 @@ class ReportedFinding(Record):
 
     id: str
     state: FindingState
+    status: FindingStatus = FindingStatus.NEW
+    dismissed: str | None = None
+    """The reason that a user gave."""
+    fails_gate: bool = True
+    first_seen: str = ""
+    """The head at which it was first found."""
+    fixed_in: str | None = None
+    """The first head at which its inputs ran clean."""
     harness: str
     sanitizer: str | None
     source: str | None
@@ -130,6 +139,7 @@ class Report(Record):
     heads: dict[str, str]
     based: tuple[str, ...] = ()
     findings: tuple[ReportedFinding, ...]
+    fixed: tuple[ReportedFinding, ...] = ()
     other_crashes: tuple[OtherCrash, ...] = ()
     fuzzing: tuple[FuzzStats, ...]
     model: ReportedSpending | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
@@ -35,6 +35,8 @@ class InitOptions:
     extras: Sequence[Path] = ()
     undefined: bool = True
     fetch: bool = False
+    generate: bool = False
+    """Whether to write harnesses even if the repository has some, which are then left out."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class InitContext:
     scratch: Path
     settings: Settings
     tell: Callable[[Check], object]
+    generated: dict[str, bytes] = field(default_factory=dict)
+    """The files of the harnesses that were written here, by where they would be committed."""
 
     def say(self, name: str, detail: str) -> None:
         self.tell(Check(name=name, ok=True, detail=detail))

@@ -31,7 +31,8 @@ def default_destination(repository: Path) -> Path:
 
 def make_challenge(
     options: InitOptions, settings: Settings, tell: Callable[[Check], object]
-) -> None:
+) -> dict[str, bytes]:
+    """Returns the files of any harnesses that it wrote, by where they would be committed."""
     destination = options.destination.resolve()
     _check_destination(options, destination)
     with tempfile.TemporaryDirectory(prefix="crs-init-") as folder:
@@ -49,6 +50,7 @@ def make_challenge(
         _copy_sources(context, base)
         _add_harnesses(context, project)
         _publish(writer.root, destination)
+    return context.generated
 
 
 def _check_destination(options: InitOptions, destination: Path) -> None:

@@ -1,0 +1,59 @@
+"""The flags that say how a repository is built, which `crs init`, `run` and `harness` share."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from crs.errors import BadInput
+
+Repo = Annotated[Path, typer.Argument(metavar="REPO", help="A git repository.")]
+Base = Annotated[
+    str | None,
+    typer.Option(metavar="REV", help="Search only the later commits, as for a pull request."),
+]
+Harnesses = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="Only this harness, by file or name. Repeatable."),
+]
+System = Annotated[
+    Literal["make", "cmake", "autotools", "meson", "maven", "gradle", "none"] | None,
+    typer.Option(case_sensitive=False, help="The build system. [default: the first that works]"),
+]
+Configure = Annotated[
+    str | None, typer.Option(metavar="ARGS", help="More arguments for that system.")
+]
+Build = Annotated[
+    str | None, typer.Option(metavar="COMMAND", help="Build the project with this instead.")
+]
+Test = Annotated[
+    str | None, typer.Option(metavar="COMMAND", help="Run the tests with this instead.")
+]
+Cflags = Annotated[
+    str | None, typer.Option(metavar="FLAGS", help="More flags for compiling each harness.")
+]
+Libs = Annotated[
+    str | None,
+    typer.Option(metavar="FLAGS", help="More libraries or source files for each harness."),
+]
+OssFuzz = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Build with this OSS-Fuzz project folder's build.sh."),
+]
+With = Annotated[
+    list[Path] | None,
+    typer.Option("--with", metavar="FOLDER", help="Copy this into $SRC too. Repeatable."),
+]
+NoUbsan = Annotated[bool, typer.Option("--no-ubsan", help="Look for no undefined behaviour.")]
+Fetch = Annotated[
+    bool,
+    typer.Option("--fetch", help="Let Maven or Gradle use the network, to fetch dependencies."),
+]
+
+
+def words(flag: str, text: str | None) -> list[str]:
+    try:
+        return shlex.split(text or "")
+    except ValueError as error:
+        raise BadInput(f"{flag}: {error}") from None
