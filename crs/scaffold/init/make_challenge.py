@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.config import Settings
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
@@ -13,6 +12,7 @@ from crs.sandbox.host_checks import Check
 from crs.scaffold.init.challenge_writer import ChallengeWriter
 from crs.scaffold.init.context import InitContext, InitOptions
 from crs.scaffold.init.harnesses import HarnessSource, find_harnesses
+from crs.scaffold.init.java_systems import MAIN_FILES, is_java_project
 from crs.scaffold.init.maven import folder_harnesses, make_maven
 from crs.scaffold.init.native import make_native
 from crs.scaffold.init.ossfuzz_build import make_from_build_sh
@@ -83,27 +83,28 @@ def _copy_sources(context: InitContext, base: str | None) -> None:
 
 
 def _add_harnesses(context: InitContext, project: OssFuzzFolder | None) -> None:
-    options = context.options
-    harnesses = find_harnesses(context.repository, () if project else options.harnesses)
+    """Given no harnesses, each language's step writes its own."""
+    options, repository = context.options, context.repository
+    chosen = () if project else options.harnesses
+    harnesses = [] if options.generate else find_harnesses(repository, chosen)
     java = [harness for harness in harnesses if JAVA.claims(harness.path)]
     native = [harness for harness in harnesses if harness not in java]
-    if project and project.language != "jvm":
+    if project and project.language == "jvm":
+        offered = [] if options.generate else [*folder_harnesses(project), *java]
+        make_maven(context, _chosen(offered, options), project)
+    elif project and not options.generate:
         make_from_build_sh(context, project, native)
-    elif project and (java := _chosen([*folder_harnesses(project), *java], options)):
-        make_maven(context, java, project)
-    elif java and (options.system == "maven" or not native):
+    elif options.system in MAIN_FILES or (java and not native):
         make_maven(context, java, None)
-    elif native and not project and options.system != "maven":
+    elif not (native or options.system) and is_java_project(repository):
+        make_maven(context, [], None)
+    else:
         if java:
             context.warn(
-                "harnesses", "those in Java are left out; to have them instead: --system maven"
+                "harnesses",
+                "those in Java are left out; to have them instead: --system maven or gradle",
             )
         make_native(context, native)
-    else:
-        raise BadInput(
-            f"no committed file of {options.repository} defines {LIBFUZZER_ENTRY} or {JAVA.entry}. "
-            "Commit a harness, or name the file if a macro hides its entry point: --harness FILE"
-        )
 
 
 def _chosen(harnesses: Sequence[HarnessSource], options: InitOptions) -> list[HarnessSource]:

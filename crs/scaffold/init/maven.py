@@ -43,6 +43,8 @@ def make_maven(
     context: InitContext, harnesses: Sequence[HarnessSource], project: OssFuzzFolder | None
 ) -> None:
     options, writer = context.options, context.writer
+    if not harnesses:
+        raise BadInput(f"no committed file defines {JAVA.entry}; commit a harness")
     candidates = context.candidates("maven")
     offered = (writer.root / "src" / "maven_repo").exists()
     if not (options.fetch or offered):

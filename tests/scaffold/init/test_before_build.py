@@ -75,7 +75,6 @@ def test_bad_repositories_and_destinations(tmp_path):
     repo.git("clone", "--depth=1", f"file://{repo.path}", "../shallow")
     assert "git fetch --unshallow" in refusal(tmp_path / "shallow")
     repo.commit({"fuzz/word_fuzzer.c": None})
-    assert refusal().endswith("--harness FILE")
     repo.commit({"pom.xml": "", "F.java": "class F { void fuzzerTestOneInput(byte[] b) {} }"})
     assert refusal().endswith("To allow it: --fetch")
     assert not (tmp_path / "new").exists()
