@@ -35,6 +35,23 @@ def holds_when_scripted(builds: BuildManager, found: Blame, reproducer: Reproduc
     return True
 
 
+def still_holding(builds: BuildManager, earlier: Blame, reproducer: Reproducer) -> Blame | None:
+    """A blame from an earlier head, if the script's builds bear it out in today's history."""
+    history = builds.challenge.sources.get(earlier.source or "")
+    if not history or earlier.reason not in (None, "initial"):
+        return None
+
+    def status(spec: BuildSpec) -> BugStatus:
+        return bug_status(builds, spec.replace(scripted=True), [reproducer])[0]
+
+    if earlier.commit and history.parents.get(earlier.commit):
+        after, before = map(status, commit_and_parent(builds, history.name, earlier.commit))
+        return earlier if (after, before) == (BugStatus.PRESENT, BugStatus.ABSENT) else None
+    if status(BuildSpec(source=history.name, commit=history.initial)) is BugStatus.PRESENT:
+        return Blame(source=history.name, reason="initial", revisions_tried=1)
+    return None
+
+
 def prove(
     builds: BuildManager, source: str, commit: str, reproducers: Sequence[Reproducer]
 ) -> Reproducer | None:

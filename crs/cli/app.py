@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from crs.cli import check, demo, doctor, init, judge, replay, report, run, score, worker
+from crs.cli import check, demo, dismiss, doctor, init, judge, replay, report, run, score, worker
 from crs.errors import CrsError, Stopped, trimmed
 
 INTERRUPTED = 130
@@ -25,6 +25,7 @@ for command in (
     check.check,
     run.run,
     report.report,
+    dismiss.dismiss,
     replay.replay,
     doctor.doctor,
     judge.judge,
@@ -50,9 +51,9 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Find bugs in a challenge, prove them, name their commits and write verified patches.
+    """Find bugs in a repository, prove them, name their commits and write verified patches.
 
-    Example: crs demo example && crs run example --stop-after 2
+    Example: crs run path/to/repo
     """
     from crs.cancellation import Cancellation
 

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from crs.cli.logs import strip_escapes
+from crs.domain import FindingStatus
 from crs.errors import headline
 from crs.report.report_json import Report, ReportedFinding
 from crs.scheduler.run import RunProgress
@@ -28,7 +29,8 @@ _COLOURS = {"accepted": "green", "rejected": "red", "unknown": "yellow"}
 class ProgressDisplay:
     """A run's progress on standard error, with its log lines above."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, competing: bool = True) -> None:
+        self._competing = competing
         self._console = Console(stderr=True, highlight=False)
         self._spinner = Spinner("dots", "starting")
         self._live = Live(self._spinner, console=self._console, transient=True)
@@ -64,14 +66,15 @@ class ProgressDisplay:
         )
         if self._console.is_terminal:
             self._spinner.update(text=Text(summary, "bold"))
-            tables = [_table(report.findings)] if report.findings else []
+            tables = [_table(report.findings, self._competing)] if report.findings else []
             self._live.update(Group(*tables, self._spinner))
         elif now - self._logged >= _LINE_SECONDS:
             self._logged = now
             log.info("progress", detail=summary)
 
 
-def print_results(report: Report, out: Path) -> None:
+def print_results(report: Report, out: Path, *, competing: bool = True) -> None:
+    """Only someone who is `competing` cares what became of the submissions."""
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = 200
@@ -84,8 +87,10 @@ def print_results(report: Report, out: Path) -> None:
     fuzzed = f" and {executions:,} executions" if executions else ""
     found = f"{count or 'no'} finding{'s' * (count != 1)}"
     say(f"\n{report.cp_name}: {found} in {report.seconds:.0f} s{fuzzed}")
-    if report.findings:
-        console.print(_table(report.findings))
+    # One that was fixed long ago is no news.
+    fixed = [finding for finding in report.fixed if finding.fixed_in in report.heads.values()]
+    if report.findings or fixed:
+        console.print(_table([*report.findings, *fixed], competing))
     for finding in report.findings:
         sequence = finding.reproduction.sequence if finding.reproduction else None
         files = (finding.pov, sequence, finding.report, finding.patch)
@@ -96,6 +101,7 @@ def print_results(report: Report, out: Path) -> None:
         notes += (
             [f"the patch is a mitigation: {finding.patch_doubt}"] if finding.patch_doubt else []
         )
+        notes += [f"dismissed: {finding.dismissed}"] if finding.dismissed else []
         for note in notes:
             say(f"  {headline(note)}")
     for crash in report.other_crashes:
@@ -117,24 +123,32 @@ def print_results(report: Report, out: Path) -> None:
         say(f"Page: {out / 'report.html'}")
 
 
-def _table(findings: Sequence[ReportedFinding]) -> Table:
+def _table(findings: Sequence[ReportedFinding], competing: bool) -> Table:
+    rows: list[dict[str, Text | str | None]] = [
+        {
+            "Finding": finding.id,
+            "Status": "dismissed" if finding.dismissed and not finding.fixed_in else finding.status,
+            "Bug": Text(strip_escapes(finding.title)),
+            "Commit": finding.commit[:10] if finding.commit else finding.commit_reason,
+            "Discovery": _status(finding.vd_status, "-"),
+            "Patch": _patch_status(finding, competing),
+        }
+        for finding in findings
+    ]
+    all_new = all(row["Status"] == FindingStatus.NEW for row in rows)
+    left_out = "Discovery" if not competing else "Status" if all_new else ""
+    names = [name for name in rows[0] if name != left_out]
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for name in ("Finding", "Bug", "Commit", "Discovery", "Patch"):
+    for name in names:
         table.add_column(name, no_wrap=name != "Bug", overflow="fold")
-    for finding in findings:
-        table.add_row(
-            finding.id,
-            Text(strip_escapes(finding.title)),
-            finding.commit[:10] if finding.commit else finding.commit_reason,
-            _status(finding.vd_status, "-"),
-            _patch_status(finding),
-        )
+    for row in rows:
+        table.add_row(*(row[name] for name in names))
     return table
 
 
-def _patch_status(finding: ReportedFinding) -> Text:
+def _patch_status(finding: ReportedFinding, competing: bool) -> Text:
     if finding.patch_state in (None, "verified"):
-        sent = finding.gp_status if finding.patch_sent else None
+        sent = finding.gp_status if finding.patch_sent and competing else None
         return _status(sent, finding.patch_state or "-")
     return Text(str(finding.patch_state), "red")
 

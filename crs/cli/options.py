@@ -8,6 +8,9 @@ import typer
 ChallengeDir = Annotated[
     Path, typer.Argument(metavar="DIR", help="The challenge: a folder with a project.yaml.")
 ]
+Subject = Annotated[
+    Path, typer.Argument(metavar="REPO|DIR", help="A git repository, or a challenge.")
+]
 SandboxName = Literal["auto", "image", "docker", "local"]
 Sandbox = Annotated[
     SandboxName,

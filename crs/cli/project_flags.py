@@ -1,12 +1,9 @@
 """The flags that say how a repository is built, which `crs init`, `run` and `harness` share."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-
-from crs.errors import BadInput
 
 Repo = Annotated[Path, typer.Argument(metavar="REPO", help="A git repository.")]
 Base = Annotated[
@@ -50,10 +47,3 @@ Fetch = Annotated[
     bool,
     typer.Option("--fetch", help="Let Maven or Gradle use the network, to fetch dependencies."),
 ]
-
-
-def words(flag: str, text: str | None) -> list[str]:
-    try:
-        return shlex.split(text or "")
-    except ValueError as error:
-        raise BadInput(f"{flag}: {error}") from None

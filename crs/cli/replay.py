@@ -7,14 +7,15 @@ from typing import Annotated
 
 import typer
 
-from crs.cli.options import ChallengeDir, Jobs, Sandbox
+from crs.cli.options import Jobs, Sandbox, Subject
 from crs.cli.run import FINDINGS
 from crs.errors import BadInput, BrokenEnvironment
 from crs.user_files import read_bytes
 
 
 def replay(
-    challenge: ChallengeDir,
+    context: typer.Context,
+    subject: Subject,
     pov: Annotated[
         Path,
         typer.Argument(metavar="FILE", help="The input, or a folder of inputs for one process."),
@@ -31,26 +32,29 @@ def replay(
     sandbox: Sandbox = "auto",
     jobs: Jobs = None,
 ) -> None:
-    """Build a challenge and run one input. If it crashes, print the report and exit with 3.
+    """Build the head and run one input. If it crashes, print the report and exit with 3.
 
-    Example: crs replay path/to/challenge crs-out/findings/58e1627a/pov.bin
+    Example: crs replay path/to/repo crs-out/findings/58e1627a/pov.bin
     """
     from crs.challenge.project import load_project
     from crs.cli import logs
     from crs.cli.patch_file import read_patch, undo_crlf
+    from crs.cli.subject import as_challenge
     from crs.config import allowed_cores, load_settings
     from crs.domain import MAX_POV_BYTES, BuildSpec, Patch, SandboxChoice
     from crs.findings.flaky import replay_sequence
     from crs.platforms.factory import open_builds, open_challenge
     from crs.platforms.registry import platform_of
 
-    settings, project = load_settings(), load_project(challenge)
-    key = project.harness_id(
-        harness or _only([h.name for h in project.harnesses.values()], "--harness")
-    )
     files = sorted(file for file in pov.iterdir() if file.name[0] != ".") if pov.is_dir() else [pov]
     if not (inputs := [read_bytes(file, MAX_POV_BYTES, "FILE") for file in files]):
         raise BadInput(f"FILE: the folder {pov} holds no input")
+    settings, cores = load_settings(), jobs or allowed_cores()
+    challenge = context.with_resource(as_challenge(subject, cores))
+    project = load_project(challenge)
+    key = project.harness_id(
+        harness or _only([h.name for h in project.harnesses.values()], "--harness")
+    )
     diffs = {_source(source, project.cp_sources): read_patch(patch)} if patch else {}
     logs.configure()
     with (
@@ -59,7 +63,7 @@ def replay(
             open_challenge(challenge, Path(scratch)),
             SandboxChoice(sandbox),
             settings,
-            jobs or allowed_cores(),
+            cores,
         ) as builds,
     ):
         patches = (

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from crs.cli.options import ChallengeDir, Jobs, Sandbox
+from crs.cli import project_flags as flags
+from crs.cli.options import Jobs, Sandbox, Subject
 from crs.errors import BadInput, Stopped
 from crs.user_files import read_bytes
 
@@ -16,9 +17,9 @@ INCOMPLETE = 4
 
 
 def run(
-    challenge: ChallengeDir,
+    subject: Subject,
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where results go. The same folder resumes a run.")
+        Path, typer.Option(metavar="DIR", help="Where results go. Keep it from day to day.")
     ] = Path("crs-out"),
     budget: Annotated[
         str,
@@ -29,9 +30,7 @@ def run(
         bool, typer.Option("--no-llm", help="Call no model, even if a proxy is set.")
     ] = False,
     sandbox: Sandbox = "auto",
-    harness: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this harness. Repeatable.")
-    ] = None,
+    harness: flags.Harnesses = None,
     pov: Annotated[
         list[Path] | None,
         typer.Option(
@@ -45,18 +44,34 @@ def run(
         bool,
         typer.Option(
             "--fail-on-finding",
-            help="Exit with 3 if a bug was found, unless it is older than the base.",
+            help="Exit with 3 if a bug is open, unless it is dismissed or older than the base.",
         ),
     ] = False,
+    corpus: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Read and grow this libFuzzer corpus.")
+    ] = None,
+    base: flags.Base = None,
+    system: flags.System = None,
+    configure: flags.Configure = None,
+    build: flags.Build = None,
+    test: flags.Test = None,
+    cflags: flags.Cflags = None,
+    libs: flags.Libs = None,
+    oss_fuzz: flags.OssFuzz = None,
+    extra: flags.With = None,
+    no_ubsan: flags.NoUbsan = False,
+    fetch: flags.Fetch = False,
 ) -> None:
-    """Find, blame, patch and submit the bugs of one challenge.
+    """Find, blame and patch the bugs of a repository or a challenge.
 
-    Example: crs run path/to/challenge --time 10m --out results
+    The flags from --base on are for a repository.
+
+    Example: crs run path/to/repo --time 10m --out results
     """
     started = time.monotonic()
     # Loading the libraries makes no garbage, and collecting it takes a fifth of the start-up.
     gc.disable()
-    from crs.challenge.project import load_project
+    from crs.cli.subject import is_repository
     from crs.config import ModelSettings, allowed_cores, load, load_settings, parse_duration
     from crs.domain import MAX_POV_BYTES, SandboxChoice
 
@@ -66,44 +81,51 @@ def run(
         raise BadInput(f"--time: {error}") from None
     settings = load_settings()
     models = None if no_llm else load(ModelSettings)
-    project = load_project(challenge)
-    harnesses = list(dict.fromkeys(map(project.harness_id, harness or project.harnesses)))
+    plain = is_repository(subject)
     povs = {str(path): read_bytes(path, MAX_POV_BYTES, "--pov") for path in pov or ()}
 
-    from crs.cli import logs
-    from crs.cli.display import ProgressDisplay, print_results
-    from crs.platforms.registry import platform_of
-    from crs.scheduler import run as scheduler
+    from crs.cli.display import print_results
+    from crs.cli.run_subject import run_challenge, run_repository
+    from crs.scaffold.choices import Flags
+    from crs.scheduler.run import RunOptions
     from crs.scoring.settings import load_constants
-    from crs.store.output_folder import claim
 
     gc.freeze()
     gc.enable()
-    platform_of(project)
-    request = scheduler.RunOptions(
-        challenge=challenge,
+    given = Flags(
+        base,
+        harness,
+        system,
+        configure,
+        build,
+        test,
+        cflags,
+        libs,
+        oss_fuzz,
+        extra,
+        no_ubsan,
+        fetch,
+    )
+    request = RunOptions(
+        challenge=subject,
         seconds=seconds,
         started=started,
         jobs=jobs or allowed_cores(),
         sandbox=SandboxChoice(sandbox),
-        harnesses=harnesses,
+        harnesses=(),
         povs=povs,
         constants=load_constants(),
         stop_after=stop_after,
         models=models if models and models.enabled else None,
     )
-    with claim(out, challenge) as folder, ProgressDisplay() as display:
-        logs.configure(display.line, folder.root / "run.log")
-        report = scheduler.run(request, folder, settings, display.progress)
-    print_results(report, out)
+    report = (run_repository if plain else run_challenge)(request, given, corpus, out, settings)
+    print_results(report, out, competing=not plain)
     if report.status == "interrupted":
         print("Interrupted. The same command goes on from here.")
         raise Stopped
-    initial = (f for f in report.findings if f.commit_reason == "initial")
-    old = [f.id for f in initial if f.source in report.based]
-    if old:
+    if old := [f.id for f in report.findings if not (f.fails_gate or f.dismissed)]:
         print(f"Older than the base, and so no reason to fail: {', '.join(old)}")
-    if fail_on_finding and len(report.findings) > len(old):
+    if fail_on_finding and any(finding.fails_gate for finding in report.findings):
         raise typer.Exit(FINDINGS)
     if report.status == "incomplete":
         raise typer.Exit(INCOMPLETE)

@@ -1,7 +1,7 @@
 """From a challenge's history to its commits in order of suspicion, before anything is built."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from crs.challenge.challenge import Challenge
 from crs.code.constants import constants
@@ -25,16 +25,28 @@ _NEWEST = 200
 Surviving = dict[str, tuple[int, ...]]
 
 
-def rank_commits(challenge: Challenge) -> CommitRanking:
-    return ranked(commit for history in challenge.sources.values() for commit in assess(history))
+def rank_commits(challenge: Challenge, since: Mapping[str, str] | None = None) -> CommitRanking:
+    """The commits after the heads `since` are new."""
+    return _ranked(challenge.sources.values(), since or {})
 
 
-def rank_newest_commits(challenge: Challenge) -> CommitRanking | None:
+def rank_newest_commits(
+    challenge: Challenge, since: Mapping[str, str] | None = None
+) -> CommitRanking | None:
     """A ranking to begin with, if the whole one will take long."""
     histories = challenge.sources.values()
     if sum(len(history.parents) for history in histories) <= _LONG_HISTORY:
         return None
-    return ranked(commit for each in histories for commit in assess(newest_commits(each, _NEWEST)))
+    return _ranked((newest_commits(each, _NEWEST) for each in histories), since or {})
+
+
+def _ranked(histories: Iterable[History], since: Mapping[str, str]) -> CommitRanking:
+    commits: list[Commit] = []
+    for history in histories:
+        last = history.git.resolve(since[history.name]) if history.name in since else None
+        new = set(history.git("rev-list", history.head, f"^{last}").split()) if last else set()
+        commits += (c.replace(new=True) if c.sha in new else c for c in assess(history))
+    return ranked(commits)
 
 
 def assess(history: History) -> list[Commit]:

@@ -28,7 +28,7 @@ _ALWAYS_RISKY = 10
 
 
 def ranked(commits: Iterable[Commit], weights: Mapping[str, float] = FITTED) -> CommitRanking:
-    """By their features and facts. Commits that tie keep their order."""
+    """By their features and facts, but new code comes first. Commits that tie keep their order."""
     listed = list(commits)
     built = _over_the_mean([_by_diff(c.features, weights) * by_build(c.facts) for c in listed])
     scores = _over_the_mean([s * _by_coverage(c.facts) for c, s in zip(listed, built, strict=True)])
@@ -37,11 +37,16 @@ def ranked(commits: Iterable[Commit], weights: Mapping[str, float] = FITTED) -> 
     scored = [
         commit.replace(
             score=float(f"{score:.4g}"),
-            risky=chance >= 1 or (bool(commit.risks) and chance >= least),
+            risky=chance >= 1 or (bool(commit.risks) and chance >= least) or _is_new_code(commit),
         )
         for commit, chance, score in zip(listed, built, scores, strict=True)
     ]
-    return CommitRanking(commits=tuple(sorted(scored, key=lambda commit: -commit.score)))
+    scored.sort(key=lambda commit: (not _is_new_code(commit), -commit.score))
+    return CommitRanking(commits=tuple(scored))
+
+
+def _is_new_code(commit: Commit) -> bool:
+    return commit.new and bool(commit.features)
 
 
 def _by_diff(features: Mapping[str, float], weights: Mapping[str, float]) -> float:

@@ -6,6 +6,7 @@ Their fields are stored as JSON, so renaming one takes a migration in `crs/store
 # ruff: noqa: F401
 # mypy: implicit-reexport
 from crs.domain.build import HEAD, BuildSpec, BuildVariant, Patch, SandboxChoice
+from crs.domain.carried import CarriedFinding, CarriedFindings, Dismissal, DismissedFindings
 from crs.domain.commit import (
     Commit,
     CommitAssessment,
@@ -25,6 +26,7 @@ from crs.domain.finding import (
     CheckResult,
     Combination,
     CommitReason,
+    EarlierWork,
     Finding,
     FindingState,
     FindingStatus,

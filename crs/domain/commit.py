@@ -63,6 +63,8 @@ class Commit(Record):
     facts: CommitFacts | None = None
     risky: bool | None = None
     """None in a ranking that an older release stored."""
+    new: bool = False
+    """Whether it has come since the last run in the same output folder."""
 
     @property
     def is_risky(self) -> bool:

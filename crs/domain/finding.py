@@ -183,6 +183,14 @@ class Reproduction(Record):
     sequence: tuple[str, ...] = ()
 
 
+class EarlierWork(Record):
+    """A finding's blame and patch at an earlier head. Each is tried first, and proved anew."""
+
+    blame: Blame = Blame()
+    repair: Repair | None = None
+    model_asked: bool = False
+
+
 class Finding(Record):
     """One bug. `proof` is how `pov` has fared here in the server's own checks of a discovery."""
 
@@ -209,6 +217,10 @@ class Finding(Record):
     duplicate_of: str | None = None
     """A proved finding of another commit whose patch cures it too. Then it is not submitted."""
     notes: tuple[str, ...] = ()
+    status: FindingStatus = FindingStatus.NEW
+    first_seen: str = ""
+    """The head at which it was found, if that is an earlier one."""
+    earlier: EarlierWork | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -29,6 +29,20 @@ class Run(Record):
     """The commits that stand for those bases."""
     gaps: tuple[str, ...] = ()
     """Why it is incomplete."""
+    repository: str = ""
+    """The user's, if the challenge was made from one for this run."""
+    fingerprint: str = ""
+    """Of all but the sources that decides a build."""
+    roots: tuple[str, ...] = ()
+    """The commits with no parent, by which a project is known at any head."""
+    since: dict[str, str] = Field(default_factory=dict)
+    """The heads that were searched last. Later commits get the most effort."""
+    seconds_before: float = 0
+    """The part of `seconds` that finished runs at these heads have used."""
+
+    def head_of(self, source: str | None) -> str:
+        """The first source stands in for one that is not known."""
+        return self.heads.get(source or "") or next(iter(self.heads.values()), "")
 
 
 class Strategy(StrEnum):

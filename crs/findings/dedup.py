@@ -10,8 +10,17 @@ from collections.abc import Iterable, Sequence
 import structlog
 
 from crs.crash.signature import own_frames
-from crs.domain import Blame, Crash, Finding, FindingState, Input, InputState, Reproduction
-from crs.findings import states
+from crs.domain import (
+    Blame,
+    Crash,
+    Finding,
+    FindingState,
+    FindingStatus,
+    Input,
+    InputState,
+    Reproduction,
+)
+from crs.findings import carry_over, states
 from crs.findings.same_bug import Similarity, similarity
 from crs.store.records import Records
 
@@ -61,7 +70,8 @@ def open_finding(records: Records, inputs: Sequence[Input], now: float) -> Findi
     first = inputs[0]
     assert first.crash
     key = first.id
-    while records.findings.count(id=(key := hashlib.sha256(key.encode()).hexdigest()[:8])):
+    taken = {*records.carried.get_or_empty().by_id, *(f.id for f in records.findings.where())}
+    while (key := hashlib.sha256(key.encode()).hexdigest()[:8]) in taken:
         pass
     finding = Finding(
         id=key,
@@ -71,6 +81,9 @@ def open_finding(records: Records, inputs: Sequence[Input], now: float) -> Findi
         found_at=now,
         origin=first.origin,
     )
+    if carried := carry_over.found_again(records, first.crash):
+        finding = carry_over.take_back(records, carried, finding)
+        key = finding.id
     records.findings.put(finding)
     for item in inputs:
         state = InputState.SAME_BUG if item is first else InputState.SAME_STACK
@@ -132,6 +145,8 @@ def merge(records: Records, key: str, into: str, *, blamed: bool) -> bool:
     submitted = any(line.finding == key for line in records.submissions.where())
     if not other or submitted or into in finding.distinct_from or key in other.distinct_from:
         return False
+    if finding.status is not FindingStatus.NEW and other.status is FindingStatus.NEW:
+        return False  # Users know it by its id.
     for item in records.inputs.where(finding=key):
         if item.state is InputState.SAME_BUG:
             item = item.replace(state=InputState.SAME_STACK, blamed=blamed)

@@ -73,6 +73,8 @@ def gaps(records: Records, run: Run, names: dict[str, str], *, searching: bool) 
         if not crash.explained:
             name = names.get(crash.harness, crash.harness)
             found.append(with_detail(f"a {crash.kind} of harness {name} is open", crash.reason))
+    if due := records.carried.get_or_empty().due:
+        found.append(f"{len(due)} of the known findings had yet to be replayed at this head")
     return [*found, *_undated(records, run)]
 
 

@@ -18,6 +18,7 @@ _MEAN_WEIGHT = 20
 # A score is an estimate, so every commit keeps a little effort.
 _LEAST_SCORE = 0.05
 _OTHER_HARNESS = 0.1
+_OLD_TO_NEW = 1 / 3
 _OWN_WORDS = 48
 _NEARBY_WORDS = 1500
 _KEYWORD = re.compile(rb"[^\s%]{1,40}( [^\s%]{1,16})?\s?|[^%]*[\x00-\x08\x80-\xff][^%]*")
@@ -44,11 +45,14 @@ def weighted(
 ) -> list[TargetLines]:
     """A commit has at most one bug, so one that is blamed already needs no more effort."""
     done = set(solved)
-    return [
-        replace(target, weight=round(target.weight * _effort(commit, harness), 2))
-        for commit in ranking.commits
-        if (target := targets.get(commit.sha)) and commit.sha not in done
-    ]
+    commits = [c for c in ranking.commits if c.sha in targets and c.sha not in done]
+    weights = {c.sha: targets[c.sha].weight * _effort(c, harness) for c in commits}
+    if new := sum(weights[c.sha] for c in commits if c.new):
+        old = sum(weights.values()) - new
+        # The older commits had their turn in the earlier runs.
+        less = min(1, new * _OLD_TO_NEW / old) if old else 1
+        weights = {c.sha: weights[c.sha] * (1 if c.new else less) for c in commits}
+    return [replace(targets[sha], weight=round(weight, 2)) for sha, weight in weights.items()]
 
 
 def _effort(commit: Commit, harness: str) -> float:

@@ -58,7 +58,7 @@ class PageRecorder:
         if run.status != "running" or time.monotonic() - self._written_at > wait:
             self._written_findings, self._written_at = report.findings, time.monotonic()
             try:
-                self._write(run)
+                write_page(self._store, run, self._out, self._constants)
             except Exception as error:  # noqa: BLE001 - likewise
                 log.warning("could not write report.html and report.sarif", detail=str(error))
 
@@ -83,12 +83,13 @@ class PageRecorder:
         with self._store.write() as records:
             records.slot(FINDING_DETAILS.of(finding.id)).put(details)
 
-    def _write(self, run: Run) -> None:
-        # Of a cluster's many workers, only the one that schedules ever needs these.
-        from crs.report.page import render
-        from crs.report.run_view import read_view
-        from crs.report.sarif import as_sarif
 
-        view = read_view(self._store, run, self._out, self._constants)
-        write_atomically(self._out / "report.sarif", as_sarif(view).encode())
-        write_atomically(self._out / "report.html", render(view).encode())
+def write_page(store: Store, run: Run, out: Path, constants: Constants) -> None:
+    # Of a cluster's many workers, only the one that schedules ever needs these.
+    from crs.report.page import render
+    from crs.report.run_view import read_view
+    from crs.report.sarif import as_sarif
+
+    view = read_view(store, run, out, constants)
+    write_atomically(out / "report.sarif", as_sarif(view).encode())
+    write_atomically(out / "report.html", render(view).encode())

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from crs.crash.signature import own_frames
 from crs.domain import (
+    CarriedFinding,
     CheckOutcome,
     CheckResult,
     CommitReason,
@@ -164,9 +165,28 @@ def _judged_by_id(log: str) -> Mapping[str, JudgedSubmission]:
 def build_report(records: Records, run: Run, out: Path) -> Report:
     ledger = sorted(records.submissions.where(), key=lambda each: each.attempt)
     verdicts = _judged_by_id(judge_log(out))
-    findings = records.findings_in_order()
     discovered = {entry.subject: entry.finding for entry in ledger if entry.kind == "vd"}
     subjects = records.llm_calls.usage("subject")
+    carried, dismissed = records.carried.get_or_empty().by_id, records.dismissed.get_or_empty()
+
+    def reported(finding: Finding) -> ReportedFinding:
+        described = _describe(
+            finding,
+            [entry for entry in ledger if entry.finding == finding.id],
+            verdicts,
+            discovered.get(finding.blame.commit or ""),
+            records.inputs.count(finding=finding.id, state=InputState.SAME_BUG),
+            competing=not (run.repository or finding.id in carried),
+        ).replace(
+            **_llm_usage_of(finding, subjects),
+            dismissed=dismissed.reasons.get(finding.id),
+            fails_gate=not finding.blame.predates_base(run.based),
+            first_seen=finding.first_seen or run.head_of(finding.blame.source),
+        )
+        if finding.id in carried:
+            described = _as_carried(described, carried[finding.id])
+        return described.replace(fails_gate=False) if described.dismissed else described
+
     return Report(
         cp_name=run.cp_name,
         status=run.status,
@@ -175,21 +195,26 @@ def build_report(records: Records, run: Run, out: Path) -> Report:
         seconds=round(run.seconds, 1),
         heads=run.heads,
         based=run.based,
-        findings=tuple(
-            _describe(
-                finding,
-                [entry for entry in ledger if entry.finding == finding.id],
-                verdicts,
-                discovered.get(finding.blame.commit or ""),
-                records.inputs.count(finding=finding.id, state=InputState.SAME_BUG),
-            ).replace(**_llm_usage_of(finding, subjects))
-            for finding in findings
-        ),
+        findings=tuple(map(reported, records.open_findings())),
+        fixed=tuple(map(reported, records.fixed_findings())),
         other_crashes=tuple(other_crashes(records)),
         fuzzing=tuple(records.fuzz_stats.where()),
         model=_spending(records),
-        combined=_combined(records, findings),
+        combined=_combined(records, records.findings_in_order()),
     )
+
+
+def _as_carried(reported: ReportedFinding, carried: CarriedFinding) -> ReportedFinding:
+    """Its crash and its commit are those of an earlier head, and nothing is proved at this one."""
+    reported = reported.replace(inputs=len(carried.inputs), discovery_results=())
+    if carried.fixed_in:
+        notes = (f"not confirmed at this head: {carried.doubt}",) if carried.doubt else ()
+        return reported.replace(
+            status=FindingStatus.FIXED, fixed_in=carried.fixed_in, fails_gate=False, notes=notes
+        )
+    why = carried.doubt or "it has not been replayed at this head yet"
+    note = f"not known to be fixed: {why}"
+    return reported.replace(fails_gate=not carried.predates_base, notes=(note,))
 
 
 def _combined(records: Records, findings: list[Finding]) -> ReportedCombination | None:
@@ -234,6 +259,8 @@ def _describe(
     verdicts: Mapping[str, JudgedSubmission],
     first: str | None,
     inputs: int,
+    *,
+    competing: bool,
 ) -> ReportedFinding:
     """`submissions` are its own, and `first` is the finding whose discovery its commit has."""
     latest = {entry.kind: entry for entry in submissions}
@@ -243,8 +270,8 @@ def _describe(
     folder, blame, repair = f"findings/{finding.id}", finding.blame, finding.repair
     top = next(iter(own_frames(finding.crash.stack)), None)
     notes = [*finding.notes, blame.note]
-    if finding.state is FindingState.UNSTEADY:
-        pass  # The note of its blame says why.
+    if finding.state is FindingState.UNSTEADY or not competing:
+        pass  # The note of its blame says why, or nobody wanted it submitted.
     elif finding.duplicate_of:
         notes.append(
             f"not submitted: the patch of {finding.duplicate_of} cures it too, "
@@ -271,6 +298,7 @@ def _describe(
     return ReportedFinding(
         id=finding.id,
         state=finding.state,
+        status=finding.status,
         harness=finding.pov.harness,
         sanitizer=finding.sanitizer,
         source=blame.source,

@@ -99,7 +99,7 @@ class RunView:
 def read_view(store: Store, run: Run, out: Path, constants: Constants) -> RunView:
     with store.read() as records:
         report = build_report(records, run, out)
-        findings = {finding.id: finding for finding in records.findings.where()}
+        findings = {finding.id: finding for finding in records.open_findings()}
         details = {
             key: stored_details(records, finding) or collect_details(finding, None)
             for key, finding in findings.items()

@@ -50,25 +50,26 @@ class ReportWriter:
         """Files come before the report that names them, and go after it has dropped them."""
         with self._store.read() as records:
             report = build_report(records, run, self._out)
-            findings = {finding.id: finding for finding in records.findings.where()}
+            live = records.findings.where()
+            findings = {f.id: f for f in (*records.open_findings(), *records.fixed_findings())}
             combination = records.combination.get_or_empty()
         now = {
             reported.id: (findings[reported.id], reported.patch_results)
-            for reported in report.findings
+            for reported in (*report.findings, *report.fixed)
         }
         changed = {key for key in now if self._written.get(key) != now[key]}
         files = {key: self._write_finding(*now[key]) for key in changed}
         if report.combined and (changed or report.combined != self._combined):
             self._write_combined(report.combined, combination, now)
         elif not report.combined:
-            # One of the combined patches has been defeated or replaced since.
-            for source in {patch.source for patch in combination.kept.values()}:
+            # One of the patches has been defeated or replaced since, or the head has moved.
+            for source in {*run.heads, *(patch.source for patch in combination.kept.values())}:
                 for ending in ("diff", "mbox"):
                     _remove(self._out / f"combined/{source}.{ending}")
         self._combined = report.combined
         self._transcripts.write(everything=run.status != "running")
         if self._page:
-            self._page.update(run, report, findings.values())
+            self._page.update(run, report, live)
         write_atomically(self._out / "report.json", report.as_json().encode())
         for folder in self._out.glob("findings/" + "[0-9a-f]" * 8):
             if folder.name in changed or folder.name not in findings:

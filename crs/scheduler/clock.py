@@ -20,8 +20,10 @@ class Clock:
     its last minute can still be finished.
     """
 
-    def __init__(self, budget: float, used_before: float, started: float) -> None:
+    def __init__(self, budget: float, used_before: float, started: float, free: float = 0) -> None:
+        """`free` is the part of `used_before` that does not count against this budget."""
         self.budget = budget
+        self._free = free
         self._used_before = used_before
         self._started = started
         self._reserve = 0.0
@@ -39,7 +41,7 @@ class Clock:
 
     @property
     def search_left(self) -> float:
-        return min(self.left, self.budget - self._reserve - self.used)
+        return min(self.left, self.budget + self._free - self._reserve - self.used)
 
     @contextmanager
     def alarm(self, at_least: float = 0) -> Iterator[None]:

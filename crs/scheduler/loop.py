@@ -11,6 +11,7 @@ from crs.llm.client import LlmClient
 from crs.llm.messages import LlmJob
 from crs.report.suspect_coverage import SUSPECT_COVERAGE
 from crs.scheduler.decide import decide, decide_submissions
+from crs.scheduler.dismissals import Dismissals
 from crs.scheduler.llm_tasks import TRIAGE_SUBJECT
 from crs.scheduler.snapshot import LlmState, Snapshot, Spending, WorkflowStates
 from crs.scheduler.stages import Stage
@@ -26,8 +27,11 @@ _LLM_PAUSE_SECONDS = 1.0
 class Scheduler:
     """The effects around `decide`: it reads the run's state, and starts workflows."""
 
-    def __init__(self, parts: Wiring, workflows: WorkflowTracker) -> None:
-        self._parts, self.workflows = parts, workflows
+    def __init__(
+        self, parts: Wiring, workflows: WorkflowTracker, dismissals: Dismissals | None = None
+    ) -> None:
+        self._parts, self.workflows, self._dismissals = parts, workflows, dismissals
+        self._due = 1
         self.searching, self.goal_reached = parts.goal.wanted, False
         self._prepared, self._llm_read_at = False, 0.0
         if not self.searching:
@@ -94,10 +98,19 @@ class Scheduler:
                 state,
                 fuzz_stats=[s for s in records.fuzz_stats.where() if s.harness in parts.corpora],
                 ranked=self.searching and records.ranking_state.exists(),
-                new_inputs=records.inputs.count(state=InputState.NEW),
+                new_inputs=records.inputs.count(state=InputState.NEW) + self._replays_due(records),
                 unreproduced=records.inputs.where(state=InputState.UNREPRODUCED),
             )
-            return _with_findings(state, records) if self._prepared else state
+            if not self._prepared:
+                return state
+            state = _with_findings(state, records)
+        dismissed = self._dismissals.reasons(state.findings) if self._dismissals else {}
+        return replace(state, goal=replace(state.goal, dismissed=dismissed.keys()))
+
+    def _replays_due(self, records: Records) -> int:
+        """None become due during a run, so once there are none they are not read again."""
+        self._due = self._due and len(records.carried.get_or_empty().due)
+        return self._due
 
     def _llm_state(self, models: LlmClient) -> LlmState | None:
         if not self.searching or time.monotonic() - self._llm_read_at < _LLM_PAUSE_SECONDS:

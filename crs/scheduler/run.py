@@ -14,8 +14,9 @@ import structlog
 from crs import cancellation
 from crs.build.manager import BuildManager
 from crs.config import ModelSettings, Settings
-from crs.domain import Input, InputState, RunStatus, SandboxChoice
+from crs.domain import HEAD, Dismissal, Input, InputState, RunStatus, SandboxChoice
 from crs.errors import BadInput, Stopped
+from crs.fuzz.user_corpus import UserCorpus
 from crs.judge.builders import CachedBuilder
 from crs.judge.judge import Judge
 from crs.llm.client import LlmClient
@@ -24,8 +25,10 @@ from crs.platforms.registry import platform_of
 from crs.report.report_json import Report
 from crs.scheduler.clock import Clock, opening_in_time
 from crs.scheduler.cores import Cores
+from crs.scheduler.dismissals import Dismissals
 from crs.scheduler.loop import Scheduler
-from crs.scheduler.run_record import ReportPublisher, open_run_record
+from crs.scheduler.next_run import begin_next_run
+from crs.scheduler.run_record import ReportPublisher, describe_run, open_run_record
 from crs.scheduler.snapshot import SearchGoal
 from crs.scheduler.stages import Stage
 from crs.scheduler.steps.run_store import RunStore
@@ -34,6 +37,7 @@ from crs.scheduler.workflow_migration import refuse_newer_workflows
 from crs.scheduler.workflow_tracker import WorkflowTracker
 from crs.scheduler.workflows import launched
 from crs.scoring.asc import Constants
+from crs.store import safe_fs
 from crs.store.disk_space import reporting_full_disk, reserving_space
 from crs.store.output_folder import OutputFolder
 from crs.store.records import Store
@@ -62,6 +66,10 @@ class RunOptions:
     constants: Constants
     stop_after: int | None = None
     models: ModelSettings | None = None
+    repository: Path | None = None
+    """The user's, if the challenge was made from one."""
+    dismissals: Sequence[Dismissal] = ()
+    corpus: UserCorpus | None = None
 
 
 @dataclass(frozen=True)
@@ -91,7 +99,10 @@ def run(
             for warning in challenge.warnings():
                 log.warning("check the challenge", detail=warning)
         store = stack.enter_context(closing(RunStore.in_folder(folder.state)))
-        record = open_run_record(store, builds, "--out", embedded=settings.iapi_url is None)
+        new = describe_run(builds, embedded=not settings.iapi_url, repository=options.repository)
+        begin_next_run(store, folder, challenge, new)
+        record = open_run_record(store, new, "--out")
+        _forget_verdicts(store, folder)
         url = settings.iapi_url or _embed_judge(stack, builds, folder, options.constants)
         client = stack.enter_context(closing(IapiClient(url)))
         # A heavy runtime would take over half of a shared core, and leave findings unproved.
@@ -100,7 +111,7 @@ def run(
             store,
             builds,
             Cores(options.jobs, kept),
-            Clock(options.seconds, record.seconds, options.started),
+            Clock(options.seconds, record.seconds, options.started, record.seconds_before),
             Ledger(store, client, challenge.project.cp_name),
             LlmClient(options.models, store) if options.models else None,
             folder.corpora(options.harnesses),
@@ -112,11 +123,45 @@ def run(
         parts.reopen()
         given = {name: _given(store, options.harnesses, pov) for name, pov in options.povs.items()}
         _add_given(store, given)
+        if options.corpus:
+            options.corpus.read_into(parts.corpora, challenge.project)
         executor = stack.enter_context(launched(parts.steps(), parts.news, database, options.jobs))
-        scheduler = Scheduler(parts, WorkflowTracker(executor))
-        report = _schedule(parts, scheduler, ReportPublisher(parts, record), folder, show)
+        dismissals = Dismissals(challenge, options.dismissals)
+        scheduler = Scheduler(parts, WorkflowTracker(executor), dismissals)
+        publisher = ReportPublisher(parts, record, dismissals)
+        report = _schedule(parts, scheduler, publisher, folder, show)
         _explain_given(store, given)
+        if options.corpus:
+            _grow(options.corpus, parts, report)
         return report
+
+
+def _forget_verdicts(store: Store, folder: OutputFolder) -> None:
+    """Those of an earlier head: the embedded judge would take each discovery for a duplicate."""
+    with store.read() as records:
+        is_stale = records.carried.exists() and not records.submissions.count()
+    if is_stale:
+        safe_fs.remove(folder.state / "judge")
+        safe_fs.remove(folder.root / "judge.log")
+
+
+def _grow(corpus: UserCorpus, parts: Wiring, report: Report) -> None:
+    """Patched builds are fuzzed too, and a plain fuzzer would stop at what only they get past."""
+    crashes = bool(report.findings or report.other_crashes)
+    if crashes and (cancellation.current().by_signal.is_set() or not parts.builds.cached(HEAD)):
+        log.warning("the next run adds this one's inputs to --corpus")
+        return
+
+    def clean(harness: str, inputs: Sequence[bytes]) -> list[bytes]:
+        if not crashes:
+            return list(inputs)
+        with parts.builds.built(HEAD) as workspace:
+            signatures = parts.search.engine.screen(workspace, harness, inputs)
+        return [data for data, crash in zip(inputs, signatures, strict=True) if not crash]
+
+    # The run's own cancellation is set by now.
+    with cancellation.Cancellation().active():
+        corpus.grow_from(parts.corpora, parts.builds.challenge.project, clean)
 
 
 def _workflow_database(path: Path) -> str:

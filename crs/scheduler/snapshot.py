@@ -37,10 +37,11 @@ class SearchGoal:
 
     wanted: bool = True
     stop_after: int | None = None
+    dismissed: Collection[str] = ()
 
     def is_reached(self, findings: Iterable[Finding], based: Collection[str]) -> bool:
-        """A bug that is older than the base does not count, or it would end a gate's search."""
-        blames = (finding.blame for finding in findings)
+        """A bug that would not fail the gate does not count, or it would end a gate's search."""
+        blames = (finding.blame for finding in findings if finding.id not in self.dismissed)
         known = sum(b.reason != "pending" and not b.predates_base(based) for b in blames)
         return self.stop_after is not None and known >= self.stop_after
 

@@ -29,7 +29,7 @@ _LOGS = {"run.log": rb"(?m).*?^\d\d:\d\d:\d\d ", "judge.log": rb'\{"event": '}
 RUN_WRITES = (*REPORTS, *_LOGS, *FOLDERS)
 CACHES = (
     *("builds", "builds.jsonl", "ccache", "contents", "jazzer", "mirrors", "recordings"),
-    *("suite", "workspaces"),
+    *("suite", "workspaces", "challenge", "challenge.json"),
 )
 """All that is ever kept in `scratch/`."""
 
@@ -68,19 +68,28 @@ class OutputFolder:
         return self.root / "scratch"
 
     def corpora(self, harnesses: Iterable[str]) -> dict[str, Blobs]:
-        return {key: Blobs(self.state / "corpus" / key, "sha1") for key in harnesses}
+        keys = list(harnesses)
+        if odd := [key for key in keys if not re.fullmatch(r"\w[^/\0]{0,254}", key)]:
+            raise BadInput(f"the stored run is damaged: it names a harness {odd[0]!r:.80}")
+        return {key: Blobs(self.state / "corpus" / key, "sha1") for key in keys}
+
+    def hide_from_git(self) -> None:
+        """For a folder that holds nothing of the user's. It will hold inputs for unfixed bugs."""
+        if {path.name for path in self.root.iterdir()} <= {"state", "scratch"}:
+            (self.root / ".gitignore").write_text("*\n")
 
 
 @contextmanager
 def claim(
-    out: Path, challenge: Path, writes: Collection[str] = RUN_WRITES
+    out: Path, challenge: Path | None, writes: Collection[str] = RUN_WRITES, *, caches: bool = True
 ) -> Iterator[OutputFolder]:
     """Hold the folder against a second process. One made for a run that never began is removed.
 
-    It is refused if something that no run wrote stands at a name that the caller `writes`.
+    It is refused if something that no run wrote stands at a name that the caller `writes`. A
+    caller that uses no `caches` leaves them as they are.
     """
     folder = OutputFolder(out.resolve())
-    if folder.root.is_relative_to(challenge.resolve()):
+    if challenge and folder.root.is_relative_to(challenge.resolve()):
         raise BadInput(
             f"{out} lies inside the challenge, which is never modified; choose another --out"
         )
@@ -110,13 +119,14 @@ def claim(
             if not lock.tell():
                 lock.write(_MARK)
             _refuse_foreign(results, writes)
-            _drop_foreign_caches(folder.scratch)
+            if caches:
+                _drop_foreign_caches(folder.scratch)
         try:
             yield folder
         except CrsError:
             if is_new and not any(folder.state.glob("*.sqlite")):
-                for made in (folder.state, folder.scratch, folder.root / "run.log"):
-                    safe_fs.remove(made)
+                for made in ("state", "scratch", "run.log", ".gitignore"):
+                    safe_fs.remove(folder.root / made)
                 with suppress(OSError):
                     folder.root.rmdir()
             raise

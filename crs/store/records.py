@@ -1,20 +1,22 @@
 """Typed access to the records, in transactions that take turns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import sqlalchemy as sa
 from pydantic import ValidationError
 
 from crs.domain import (
     BudgetLimit,
+    CarriedFindings,
     Combination,
     CommitAssessments,
     CommitRanking,
     CorpusCoverage,
+    DismissedFindings,
     Finding,
     FuzzStats,
     Input,
@@ -147,6 +149,25 @@ class Records:
         self.llm_tasks = self.slot(Key("llm_tasks", LlmTaskResults))
         self.budget_limit = self.slot(Key("budget_limit", BudgetLimit))
         self.combination = self.slot(Key("combination", Combination))
+        self.carried = self.slot(Key("carried", CarriedFindings))
+        self.dismissed = self.slot(Key("dismissed", DismissedFindings))
+
+    def clear(self, keep: Iterable[Key[Any]]) -> None:
+        """Delete every record of the run, but for the single ones to keep."""
+        for table in (schema.inputs, schema.findings, schema.submissions, schema.fuzz_stats):
+            self._connection.execute(table.delete())
+        self._connection.execute(schema.llm_calls.delete())
+        names = [key.name for key in keep]
+        self._connection.execute(schema.facts.delete().where(schema.facts.c.id.not_in(names)))
+
+    def open_findings(self) -> list[Finding]:
+        """With those of earlier heads that no replay has shown to be either here or fixed."""
+        carried = self.carried.get_or_empty().by_id.values()
+        return [*(each.finding for each in carried if not each.fixed_in), *self.findings_in_order()]
+
+    def fixed_findings(self) -> list[Finding]:
+        carried = self.carried.get_or_empty().by_id.values()
+        return [each.finding for each in carried if each.fixed_in]
 
     def findings_in_order(self) -> list[Finding]:
         """The first found comes first."""

@@ -64,6 +64,10 @@ class Git:
         done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{{kind}}}")
         return done.stdout.decode().strip() if done.ok else None
 
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        """A commit is its own ancestor. One that the repository lacks is nobody's."""
+        return self.attempt("merge-base", "--is-ancestor", "--end-of-options", commit, of).ok
+
     def paths_naming(self, words: Iterable[str], commit: str) -> list[str]:
         """A commit's text files that hold one of these words."""
         patterns = (arg for word in words for arg in ("-e", word))

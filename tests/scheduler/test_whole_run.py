@@ -241,10 +241,14 @@ def test_the_deadline_ends_even_a_build(kit):
     assert re.search("time ran out.* during=build", done.stderr)
 
 
-def test_an_output_folder_is_not_reused_for_another_revision(kit):
+def test_an_output_folder_is_not_reused_for_another_project(kit):
     kit.repo.commit({"lib.c": SAFE})
     assert kit.run(b"harmless")[0].returncode == 0
-    kit.repo.filler(1)
+    kit.repo.git("checkout", "--orphan", "other")
+    kit.repo.commit({"lib.c": UNSAFE}, "another history")
+    kit.repo.git("branch", "-M", "main")
+    kit.repo.git("reflog", "expire", "--expire=now", "--all")
+    kit.repo.git("gc", "--prune=now")
     done, _ = kit.run(b"harmless")
     assert done.returncode == 2
     assert "another challenge or revision" in done.stderr

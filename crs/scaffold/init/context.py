@@ -35,6 +35,8 @@ class InitOptions:
     extras: Sequence[Path] = ()
     undefined: bool = True
     fetch: bool = False
+    compiler_cache: Path | None = None
+    """One to fill, for the run that follows."""
     generate: bool = False
     """Whether to write harnesses even if the repository has some, which are then left out."""
 
@@ -71,6 +73,10 @@ class InitContext:
         challenge, jobs = open_challenge(self.writer.root, self.scratch), self.options.jobs
         # A command's memory is bounded as for one core, and a build may use several.
         roomy = self.settings.model_copy(update={"memory_mb": self.settings.memory_mb * jobs})
+        if (cache := self.options.compiler_cache) and not (self.scratch / "ccache").exists():
+            cache.mkdir(parents=True, exist_ok=True)
+            self.scratch.mkdir(parents=True, exist_ok=True)
+            (self.scratch / "ccache").symlink_to(cache)
         with open_builds(challenge, SandboxChoice.LOCAL, roomy, jobs) as builds:
             yield TrialWorkspace(self.writer, Workspace(builds.config, builds.folder / "trial"))
 

@@ -28,7 +28,7 @@ class Repository:
     def __init__(self, path: Path, scratch: Path) -> None:
         self.path = path
         self._mirrors = scratch / "mirrors"
-        _check_root(path)
+        check_root(path)
         self._git = mirror(path, self._mirrors)
         if not self._git.resolve("HEAD"):
             raise BadInput(f"{path} has no commits, and only what is committed is read")
@@ -51,6 +51,17 @@ class Repository:
 
     def text(self, path: str) -> str:
         return decode(self.read([path]).get(path, b""))
+
+    def has(self, commit: str) -> bool:
+        return self._git.resolve(commit) is not None
+
+    def blobs(self) -> dict[str, str]:
+        """The hash of each file, by path."""
+        entries = (entry.partition("\t") for entry in self._git.names("ls-tree", "-r", self.head))
+        return {path: info.split()[2] for info, _, path in entries}
+
+    def paths_naming(self, words: Iterable[str]) -> set[str]:
+        return set(self._git.paths_naming(words, self.head))
 
     def code_naming(self, words: Iterable[str]) -> dict[str, str]:
         """The files that hold one of these words, without their comments."""
@@ -80,23 +91,31 @@ class Repository:
     def clone(self, folder: Path, base: str | None) -> None:
         """The head becomes `main`. No setting, hook or other branch comes along."""
         folder.mkdir(parents=True)
+        Git({}, folder)("init", "--quiet", "--template=", "--initial-branch=main")
+        self.update(folder, base)
+
+    def update(self, folder: Path, base: str | None) -> None:
+        """Bring a clone to this head and base, whatever became of its own."""
         git = Git({}, folder)
-        git("init", "--quiet", "--template=", "--initial-branch=main")
         origin = self._git("rev-parse", "--absolute-git-dir").rstrip("\n")
         # Tags come too, since builds ask `git describe` for their version.
-        if not git.attempt("fetch", "--quiet", "--update-head-ok", origin, "HEAD:main").ok:
+        fetch = ("fetch", "--quiet", "--force", "--update-head-ok", "--no-auto-gc")
+        if not git.attempt(*fetch, "--no-recurse-submodules", origin, "HEAD:main").ok:
             raise self._incomplete()
         safe_fs.remove(folder / ".git" / "FETCH_HEAD")
         git("reset", "--quiet", "--hard")
-        if base:
-            git("branch", BRANCH, base)
+        git(
+            "update-ref",
+            *((f"refs/heads/{BRANCH}", base) if base else ("-d", f"refs/heads/{BRANCH}")),
+        )
+        git("-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
 
     def copy_submodules(self, folder: Path) -> Iterator[str]:
         """Give the clone in `folder` the submodules of every revision. Yields any warnings."""
         return copy_submodules(self._history, self.path, folder, self._mirrors)
 
 
-def _check_root(path: Path) -> None:
+def check_root(path: Path) -> None:
     if not path.is_dir():
         raise BadInput(f"{path} is not a folder" if path.exists() else f"{path} does not exist")
     if (path / ".git").exists():

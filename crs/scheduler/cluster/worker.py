@@ -26,7 +26,7 @@ from crs.scheduler.cluster.health import Health
 from crs.scheduler.cluster.membership import Membership
 from crs.scheduler.cores import Cores
 from crs.scheduler.loop import Scheduler
-from crs.scheduler.run_record import ReportPublisher, open_run_record
+from crs.scheduler.run_record import ReportPublisher, describe_run, open_run_record
 from crs.scheduler.snapshot import SearchGoal
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.wiring import Wiring, submit_steps
@@ -209,7 +209,8 @@ class _Worker:
     @cached_property
     def _publisher(self) -> ReportPublisher:
         assert self._parts
-        record = open_run_record(self.store, self._parts.builds, "CRS_DATABASE_URL", embedded=False)
+        new = describe_run(self._parts.builds, embedded=False)
+        record = open_run_record(self.store, new, "CRS_DATABASE_URL")
         return ReportPublisher(self._parts, record)
 
 

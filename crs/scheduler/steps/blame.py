@@ -4,7 +4,7 @@ import structlog
 
 from crs.blame.introducing_commit import blame_bug
 from crs.blame.preexisting_bug.fuzz_parent import FuzzingResources
-from crs.blame.proof import attempt_proof, holds_when_scripted
+from crs.blame.proof import attempt_proof, holds_when_scripted, still_holding
 from crs.blame.stable_pov import stabilise
 from crs.build.manager import BuildManager
 from crs.domain import (
@@ -91,9 +91,12 @@ def assign_blame(
     with cores.for_work():
         if merge_if_fixed(store, builds, finding):
             return
-        found, reproducer = _blame(store, builds, search, finding, scripted=False)
-        if not holds_when_scripted(builds, found, reproducer):
-            found, reproducer = _blame(store, builds, search, finding, scripted=True)
+        reproducer = store.reproducer(finding)
+        found = finding.earlier and still_holding(builds, finding.earlier.blame, reproducer)
+        if not found:
+            found, reproducer = _blame(store, builds, search, finding, scripted=False)
+            if not holds_when_scripted(builds, found, reproducer):
+                found, reproducer = _blame(store, builds, search, finding, scripted=True)
         proof, result = None, CheckResult.NOT_RUN
         if found.source and found.commit:
             proof, found = attempt_proof(builds, found, reproducer)

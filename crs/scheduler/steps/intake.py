@@ -13,6 +13,7 @@ from crs.findings.leaks import only_leaks_elsewhere
 from crs.findings.same_bug import is_among
 from crs.scheduler.clock import Clock
 from crs.scheduler.steps.known_inputs import known_inputs
+from crs.scheduler.steps.recheck import recheck
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
 from crs.store.records import Records
@@ -24,6 +25,8 @@ _ATTEMPTS = 3
 
 
 def take_in(store: RunStore, builds: BuildManager, clock: Clock, search: SearchData) -> None:
+    # The known findings come first, so that a new input of one does not open another.
+    recheck(store, builds, search)
     with store.read() as records:
         waiting = records.inputs.where(state=InputState.NEW)
     # One of each bucket first, so that a flood of one crash does not hold up another.

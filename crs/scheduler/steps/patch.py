@@ -1,17 +1,20 @@
 """The steps that patch a finding."""
 
+from dataclasses import replace
+
 import structlog
 
 from crs.build.manager import BuildManager
 from crs.build.project_tests import Suite
 from crs.crash.signature import signature
-from crs.domain import Finding, Input, InputState, patches_to_combine
+from crs.domain import REVIEW_CHECK, Finding, Input, InputState, patches_to_combine
 from crs.errors import headline
 from crs.findings import dedup, states
 from crs.findings.same_bug import Similarity, similarity
 from crs.findings.states import Event
 from crs.patch.candidate_search import SearchResult, repair
 from crs.patch.combined_patch import combine
+from crs.patch.generators.earlier import EarlierPatch
 from crs.patch.interfaces import PatchTask
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
@@ -48,7 +51,8 @@ def find_patch(
         sort_by_origin(store, builds, clock, finding)
         same_bug = store.inputs_of(finding, InputState.SAME_BUG)
         finding = prove_if_unproved(store, builds, finding, same_bug)
-        result = _borrowed(store, builds, search, finding)
+        kept = _kept(store, builds, search, finding)
+        result = kept or _borrowed(store, builds, search, finding)
         result = result or repair(builds, search.engine, patch_task(store, search, finding))
         # A patch for its own bug is better than none for the whole commit.
         alone = bool(finding.siblings) and not (result.repair.patch or finding.undefeated_patch)
@@ -58,6 +62,11 @@ def find_patch(
     with store.write() as records:
         records.findings.update(key, lambda f: states.after(f, Event.PATCH_SEARCHED))
         keep_result(store, clock, records, key, result)
+        found = records.findings[key]
+        if kept and found.earlier and found.earlier.model_asked:
+            # The same question would be paid for at every head.
+            found = states.after(found, Event.MODEL_ASKED)
+        records.findings.put(found.replace(earlier=None))
         if alone and (patch := result.repair.patch):
             records.findings.update(key, lambda f: f.replace(partial=(*f.partial, patch.diff)))
 
@@ -72,6 +81,25 @@ def combine_patches(store: RunStore, builds: BuildManager, cores: Cores) -> None
     with store.write() as records:
         records.combination.put(combination)
     log.info("verified the patches together", kept=len(combination.kept), of=len(fixes))
+
+
+def _kept(
+    store: RunStore, builds: BuildManager, search: SearchData, finding: Finding
+) -> SearchResult | None:
+    """Its patch of an earlier head, if that passes every check at this one as well as it did."""
+    if not (finding.earlier and (old := finding.earlier.repair) and old.patch):
+        return None
+    task = patch_task(store, search, finding)
+    result = repair(builds, search.engine, task, [EarlierPatch(old.generator, old.patch)])
+    new = result.repair
+    if not new.patch or (new.doubt and not old.doubt):
+        return None
+    # What a review saw is true of the same diff still.
+    reviews = tuple(check for check in old.checks if check.name == REVIEW_CHECK)
+    chance, doubt = min(new.chance, old.chance), new.doubt or old.doubt
+    return replace(
+        result, repair=new.replace(checks=(*new.checks, *reviews), chance=chance, doubt=doubt)
+    )
 
 
 def _borrowed(

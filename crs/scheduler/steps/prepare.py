@@ -72,12 +72,13 @@ def rank_commits(store: RunStore, challenge: Challenge, out: Path) -> None:
     """The search need not wait for all of a long history, so its newest commits come first."""
     with store.read() as records:
         begun, state = records.commit_ranking.exists(), records.ranking_state.get()
+        since = run.since if (run := records.run.get()) else {}
     if begun and state and state.whole:
         return
-    if not begun and (newest := rank.rank_newest_commits(challenge)):
+    if not begun and (newest := rank.rank_newest_commits(challenge, since)):
         _keep_ranking(store, newest, whole=False)
         log.info("ranked the newest commits", commits=len(newest.commits))
-    ranked = rank.rank_commits(challenge)
+    ranked = rank.rank_commits(challenge, since)
     with store.read() as records:
         assessments = records.assessments.get_or_empty().by_commit
     write_triage(reordered(ranked, assessments), out)

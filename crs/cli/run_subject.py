@@ -1,0 +1,106 @@
+"""The two things that `crs run` takes: a challenge as it is, or a repository to keep one of."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from crs.challenge.project import Project, load_project
+from crs.cli import logs
+from crs.cli.checklist import print_checks
+from crs.cli.display import ProgressDisplay
+from crs.config import Settings
+from crs.domain import Dismissal
+from crs.errors import BadInput
+from crs.fuzz.user_corpus import UserCorpus
+from crs.platforms.registry import platform_of
+from crs.report.report_json import Report
+from crs.sandbox.host_checks import Check
+from crs.scaffold import project_file
+from crs.scaffold.choices import Choices, Flags
+from crs.scaffold.kept_challenge import KeptChallenge
+from crs.scheduler.run import RunOptions, run
+from crs.store.output_folder import OutputFolder, claim
+
+
+def run_challenge(
+    request: RunOptions, flags: Flags, corpus: Path | None, out: Path, settings: Settings
+) -> Report:
+    root = request.challenge
+    project = load_project(root)
+    if given := replace(flags, harness=None).given():
+        raise BadInput(
+            f"{given[0]} is for a repository, and {root} is a challenge; give it to `crs init`, "
+            "or give the repository to `crs run`"
+        )
+    harnesses = list(dict.fromkeys(map(project.harness_id, flags.harness or project.harnesses)))
+    platform_of(project)
+    if corpus and corpus.resolve().is_relative_to(root.resolve()):
+        raise BadInput(f"--corpus: {corpus} lies inside the challenge, which is never modified")
+    request = replace(request, harnesses=harnesses, corpus=_corpus(corpus, out))
+    with claim(out, root) as folder:
+        dismissals = (*project_file.read(out).dismissed, *_committed(root, project))
+        return _run(replace(request, dismissals=dismissals), folder, settings)
+
+
+def _committed(root: Path, project: Project) -> list[Dismissal]:
+    """The dismissals that came with the repository that `crs init` was given."""
+    sources = project.cp_sources if project.made_by_init else ()
+    return [each for name in sources for each in project_file.read(root / "src" / name).dismissed]
+
+
+def run_repository(
+    request: RunOptions, flags: Flags, corpus: Path | None, out: Path, settings: Settings
+) -> Report:
+    repository = request.challenge
+    root, place = repository.resolve(), out.resolve()
+    if root.is_relative_to(place) or place.is_relative_to(root / ".git"):
+        raise BadInput(f"--out: {out} holds files of the repository; choose a folder of its own")
+    choices = Choices(repository, flags, corpus)
+    with claim(out, None) as folder:
+        folder.hide_from_git()
+        kept = KeptChallenge(folder.scratch / "challenge", settings, _tell)
+        options = choices.options(kept.root, request.jobs)
+        user_corpus = _corpus(choices.corpus, out)
+        logs.configure(lambda line: None)
+        kept.update(replace(options, compiler_cache=folder.scratch / "ccache"))
+        _keep(choices, repository)
+        request = replace(
+            request,
+            challenge=kept.root,
+            # Working out how to build a project is no part of the search's time.
+            started=time.monotonic(),
+            harnesses=list(load_project(kept.root).harnesses),
+            repository=repository,
+            dismissals=choices.kept.dismissed,
+            corpus=user_corpus,
+        )
+        try:
+            return _run(request, folder, settings)
+        except BadInput:
+            kept.distrust()  # The head may need other flags than the scripts have.
+            raise
+
+
+def _tell(check: Check) -> None:
+    print_checks([check])
+
+
+def _keep(choices: Choices, repository: Path) -> None:
+    try:
+        if changed := choices.keep():
+            file = repository / project_file.NAME
+            _tell(Check(name="choices", ok=True, detail=f"kept in {file}: {', '.join(changed)}"))
+    except BadInput as error:
+        _tell(Check(name="choices", ok=False, required=False, detail=f"not kept: {error}"))
+
+
+def _corpus(folder: Path | None, out: Path) -> UserCorpus | None:
+    if folder and out.resolve().is_relative_to(folder.resolve()):
+        raise BadInput(f"--corpus: {folder} holds the output folder; choose a folder of its own")
+    return UserCorpus(folder) if folder else None
+
+
+def _run(request: RunOptions, folder: OutputFolder, settings: Settings) -> Report:
+    with ProgressDisplay(competing=not request.repository) as display:
+        logs.configure(display.line, folder.root / "run.log")
+        return run(request, folder, settings, display.progress)

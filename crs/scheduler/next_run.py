@@ -1,0 +1,97 @@
+"""Beginning another run in an output folder that holds one."""
+
+from collections.abc import Mapping
+from urllib.parse import quote
+
+import structlog
+
+from crs.challenge.challenge import Challenge
+from crs.domain import FindingStatus, InputState, Run
+from crs.findings import carry_over
+from crs.report.finding_details import CHALLENGE_INFO, FINDING_DETAILS, ChallengeInfo
+from crs.store import safe_fs
+from crs.store.output_folder import OutputFolder
+from crs.store.records import Records, Store
+
+log = structlog.get_logger()
+
+_UNSETTLED = (InputState.NEW, InputState.UNREPRODUCED, InputState.SAME_STACK)
+
+
+def begin_next_run(store: Store, folder: OutputFolder, challenge: Challenge, new: Run) -> None:
+    """If the stored run is of an earlier state of this project, or is a repository's and over."""
+    with store.read() as records:
+        old = records.run.get()
+    # An outside server keeps what it was sent, and knows one head.
+    if not (old and old.embedded_judge and new.embedded_judge and _is_related(old, new, challenge)):
+        return
+    rebuilt = new.repository and old.fingerprint != new.fingerprint
+    if old.heads != new.heads or rebuilt:
+        _move_on(store, folder, challenge, old, new)
+    elif new.repository and old.status in ("finished", "incomplete"):
+        with store.write() as records:
+            _search_again(records, old)
+
+
+def _is_related(old: Run, new: Run, challenge: Challenge) -> bool:
+    if new.repository and (old.repository == new.repository or {*old.roots} & {*new.roots}):
+        return True
+    if (old.cp_name, old.heads.keys()) != (new.cp_name, new.heads.keys()):
+        return False
+    known = (challenge.sources[name].git.resolve(head) for name, head in old.heads.items())
+    return bool({*old.roots} & {*new.roots}) or all(known)
+
+
+def _search_again(records: Records, old: Run) -> None:
+    """The head is the same, so all that was proved still holds."""
+    records.run.put(old.replace(status="running", seconds_before=old.seconds))
+    for finding in records.findings.where():
+        records.findings.put(finding.replace(status=FindingStatus.STILL_OPEN))
+
+
+def _move_on(store: Store, folder: OutputFolder, challenge: Challenge, old: Run, new: Run) -> None:
+    """Only the findings and the corpus outlast a head. A kill at any point loses neither."""
+    for file in folder.state.glob("workflows.sqlite*"):
+        file.unlink()
+    with store.write() as records:
+        names = records.slot(CHALLENGE_INFO).get_or_empty().harnesses
+        ids = _new_ids(names, challenge)
+        _keep_unsettled(records, store, folder)
+        _move_corpora(folder, ids)
+        carried = carry_over.set_aside(records, old, challenge, ids)
+        searched = any(stats.executions for stats in records.fuzz_stats.where())
+        searched &= old.status in ("finished", "incomplete")
+        records.clear(keep=[FINDING_DETAILS.of(key) for key in carried.by_id])
+        records.carried.put(carried)
+        info = ChallengeInfo.of(challenge, folder.root)
+        gone = {ids[key]: name for key, name in names.items() if ids[key] not in info.harnesses}
+        records.slot(CHALLENGE_INFO).put(info.replace(harnesses=info.harnesses | gone))
+        fresh = old.heads if searched and old.heads != new.heads else old.since
+        records.run.put(new.replace(since=fresh))
+    log.info("going on from an earlier run", known_findings=len(carried.by_id))
+
+
+def _new_ids(names: Mapping[str, str], challenge: Challenge) -> dict[str, str]:
+    """Ids are numbers, and shift as harnesses come and go. One that is gone goes by its name."""
+    now = {harness.name: key for key, harness in challenge.project.harnesses.items()}
+    return {key: now.get(name, f"was-{quote(name, safe='')}") for key, name in names.items()}
+
+
+def _keep_unsettled(records: Records, store: Store, folder: OutputFolder) -> None:
+    """Crashes that had no verdict yet join the corpus, where the fuzzer meets them again."""
+    inputs = (item for state in _UNSETTLED for item in records.inputs.where(state=state))
+    for pov in {item.bucket: item.pov for item in inputs}.values():
+        folder.corpora([pov.harness])[pov.harness].put(store.blobs.get(pov.blob))
+
+
+def _move_corpora(folder: OutputFolder, ids: Mapping[str, str]) -> None:
+    moved = {old: new for old, new in ids.items() if old != new}
+    corpora = folder.corpora({*moved, *moved.values()})
+    held = {old: corpora[old].names() for old in moved}
+    for old, new in moved.items():
+        for name in held[old]:
+            (corpora[new].root / name).write_bytes(corpora[old].get(name))
+    arrived = {new: held[old] for old, new in moved.items()}
+    for old in moved:
+        for name in held[old] - arrived.get(old, set()):
+            safe_fs.remove(corpora[old].root / name)
