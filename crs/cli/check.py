@@ -3,12 +3,12 @@
 import tempfile
 from pathlib import Path
 
-from crs.cli.options import ChallengeDir, Jobs, Sandbox
+from crs.cli.options import Jobs, Sandbox, Subject
 from crs.errors import BadInput
 
 
-def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None) -> None:
-    """Say whether a challenge is ready to run.
+def check(subject: Subject, sandbox: Sandbox = "auto", jobs: Jobs = None) -> None:
+    """Say whether a repository or a challenge is ready to run.
 
     Checks its description, history, build, harnesses and tests.
 
@@ -17,16 +17,20 @@ def check(challenge: ChallengeDir, sandbox: Sandbox = "auto", jobs: Jobs = None)
     from crs.build.checks.challenge import check_challenge
     from crs.cli import logs
     from crs.cli.checklist import print_checks
+    from crs.cli.subject import as_challenge
     from crs.config import allowed_cores, load_settings
     from crs.domain import SandboxChoice
     from crs.fuzz.seeds import find_seeds
     from crs.platforms.factory import open_builds, open_challenge
 
-    logs.configure()
     settings, cores = load_settings(), jobs or allowed_cores()
-    with tempfile.TemporaryDirectory(prefix="crs-check-") as scratch:
+    with (
+        as_challenge(subject, cores) as challenge,
+        tempfile.TemporaryDirectory(prefix="crs-check-") as scratch,
+    ):
+        logs.configure()
         opened = open_challenge(challenge, Path(scratch))
         with open_builds(opened, SandboxChoice(sandbox), settings, cores) as builds:
             if not print_checks(check_challenge(builds, find_seeds(opened))):
-                raise BadInput(f"{challenge} is not ready to run")
-    print(f"{challenge} is ready to run.")
+                raise BadInput(f"{subject} is not ready to run")
+    print(f"{subject} is ready to run.")

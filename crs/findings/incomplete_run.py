@@ -93,10 +93,10 @@ def _unsearched(stats: FuzzStats | None, wanted: bool) -> str:
 
 
 def _undated(records: Records, run: Run) -> Iterator[str]:
-    """An old bug lets the gate pass, and a new one may be hiding among its inputs."""
-    findings = records.findings.where()
+    """An old or dismissed bug lets the gate pass, and a new one may be hiding among its inputs."""
+    findings, dismissed = records.findings.where(), records.dismissed.get_or_empty().reasons
     known = [finding.crash for finding in findings]
-    for finding in (each for each in findings if each.blame.predates_base(run.based)):
+    for finding in (f for f in findings if f.blame.predates_base(run.based) or f.id in dismissed):
         inputs = records.inputs.where(finding=finding.id)
         same_stack = [item for item in inputs if item.state is InputState.SAME_STACK]
         crashes = (item.crash for item in same_stack if item.crash)

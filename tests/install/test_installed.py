@@ -9,8 +9,8 @@ import pytest
 from bench.make import make
 from tests.install.wheels import CHECKOUT, UV, build_wheel, freeze, output_of
 from tests.java_kit import INJECTION, JavaKit
-from tests.kit import read_report
-from tests.scaffold.projects import plant, project
+from tests.kit import Repo, read_report
+from tests.scaffold.projects import CODE, SYSTEMS, plant, project
 from tests.scheduler.cluster.local_cluster import ROOT, open_folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
@@ -109,3 +109,13 @@ def test_a_java_challenge(wheel):
 def test_init(wheel):
     plant(repo := project(wheel.home))
     assert "Wrote own" in wheel("init", repo.path, "own")
+
+
+def test_a_plain_repository_with_no_harness(crs):
+    repo = Repo(crs.home / "bare")
+    repo.commit(CODE | SYSTEMS["Make"])
+    guilty = plant(repo)
+    crs("run", repo.path, "--stop-after", "1")
+    (finding,) = read_report(crs.home / "crs-out")["findings"]
+    assert (finding["commit"], finding["patch_state"]) == (guilty, "verified")
+    assert "Dismissed" in crs("dismiss", "crs-out", finding["id"], "--reason", "a trial")

@@ -1,0 +1,135 @@
+"""Known findings at a new head, on real builds and with no scheduler."""
+
+from contextlib import closing, contextmanager
+
+import pytest
+
+from crs.commit_risk.rank import rank_commits
+from crs.domain import Blame, FindingState, FindingStatus, Input, InputState
+from crs.findings import dedup
+from crs.findings.incomplete_run import gaps
+from crs.fuzz.target_lines import find_target_lines, weighted
+from crs.report.dismissal import describe
+from crs.report.finding_details import CHALLENGE_INFO, ChallengeInfo, collect_details
+from crs.report.report_json import build_report
+from crs.scheduler.dismissals import Dismissals
+from crs.scheduler.next_run import begin_next_run
+from crs.scheduler.run_record import describe_run, open_run_record
+from crs.scheduler.steps.recheck import recheck
+from crs.scheduler.steps.run_store import RunStore
+from crs.scheduler.steps.search_data import SearchData
+from crs.store.output_folder import OutputFolder
+from tests.kit import OVERFLOW, SAFE, UNSAFE, reproducer
+
+COPY = "    buffer = malloc(8);\n"
+
+
+class Day:
+    def __init__(self, builds, store, folder):
+        self.builds, self.store, self.folder = builds, store, folder
+        new = describe_run(builds, embedded=True)
+        begin_next_run(store, folder, builds.challenge, new)
+        self.run = open_run_record(store, new, "--out")
+        with store.write() as records:
+            records.slot(CHALLENGE_INFO).put(ChallengeInfo.of(builds.challenge, folder.root))
+
+    def find(self, data):
+        crash, pov = reproducer(self.builds, data).crash, self.store.pov("id_1", data)
+        with self.store.write() as records:
+            return dedup.open_finding(records, [Input(pov=pov, bucket="b", crash=crash)], 1)
+
+    def recheck(self):
+        corpora = self.folder.corpora(self.builds.challenge.project.harnesses)
+        recheck(self.store, self.builds, SearchData(self.builds.challenge, self.store, corpora))
+        return self.report()
+
+    def report(self):
+        with self.store.read() as records:
+            return build_report(records, self.run, self.folder.root)
+
+
+@pytest.fixture
+def day(kit):
+    @contextmanager
+    def begun():
+        folder = OutputFolder(kit.folder / "out")
+        with kit.builds() as builds, closing(RunStore.in_folder(folder.state)) as store:
+            yield Day(builds, store, folder)
+
+    return begun
+
+
+def test_a_bug_is_called_fixed_only_when_its_input_runs_clean(kit, day):
+    kit.plant()
+    with day() as today:
+        key = today.find(OVERFLOW).id
+
+    # Another bug now comes first.
+    helper = "static void first_of_all(size_t size) { if (size > 9) *(volatile int *)0 = 1; }\n"
+    masked = UNSAFE.replace("int handle", f"{helper}int handle")
+    kit.repo.commit({"lib.c": masked.replace(COPY, f"    first_of_all(size);\n{COPY}")})
+    with day() as today:
+        (waiting,) = today.report().findings
+        assert (waiting.id, waiting.fails_gate, waiting.patch) == (key, True, None)
+        with today.store.read() as records:
+            assert "yet to be replayed" in gaps(records, today.run, {}, searching=False)[0]
+        (hidden,) = today.recheck().findings
+        assert (hidden.status, hidden.fails_gate) == ("still open", True)
+        assert "may be hiding this one" in hidden.notes[0]
+        with today.store.read() as records:
+            assert records.inputs.count(state=InputState.NEW) == 1
+
+    # The fix stops only the known input.
+    kit.repo.commit({"lib.c": UNSAFE.replace(COPY, f"    if (size == 12) return 0;\n{COPY}")})
+    with day() as today:
+        report = today.recheck()
+        assert ([f.id for f in report.fixed], report.findings) == ([key], ())
+        again = today.find(OVERFLOW + b"more")
+        assert (again.id, again.status) == (key, FindingStatus.STILL_OPEN)
+        assert today.report().fixed == ()
+
+    harness = kit.project["harnesses"]["id_1"]
+    kit.describe(harnesses={"id_1": harness | {"name": "another"}})
+    kit.repo.commit({"lib.c": SAFE})
+    with day() as today:
+        (gone,) = today.recheck().findings
+        assert (gone.id, gone.notes) == (key, ("not known to be fixed: its harness is gone",))
+
+
+def test_a_dismissal_covers_the_same_bug_elsewhere_but_no_later_one_on_its_line(kit, day):
+    guilty = kit.plant()
+    later = kit.repo.git("rev-parse", "HEAD")
+    with day() as today:
+        challenge = today.builds.challenge
+
+        def blamed(commit):
+            blame = Blame(source="lib", commit=commit, reason=None)
+            return finding.replace(id="theirs", state=FindingState.PATCH_DUE, blame=blame)
+
+        finding = today.find(OVERFLOW)
+        ours = describe(blamed(guilty), collect_details(finding, challenge), later, "meant")
+        assert (ours.file, ours.code) == ("lib.c", "memcpy(buffer, data, size);")
+
+        def reasons(finding, **changes):
+            return Dismissals(challenge, [ours.replace(id="ours", **changes)]).reasons([finding])
+
+        assert reasons(blamed(guilty)) == {"theirs": "meant"}
+        assert reasons(blamed(later)) == {}
+        assert reasons(blamed(later), commit="f" * 40) == {"theirs": "meant"}
+        assert reasons(blamed(guilty), code="first = buffer[1];") == {}
+        assert reasons(finding) == {}
+
+
+def test_new_commits_come_first_and_get_most_of_the_effort(kit):
+    old = kit.plant()
+    since = {"lib": kit.repo.git("rev-parse", "HEAD")}
+    new = kit.repo.commit({"lib.c": ("return first;", "return first + 0;")})
+    challenge = kit.open()
+
+    def effort(ranking):
+        _, targets = find_target_lines(challenge, ranking)
+        weights = [target.weight for target in weighted(ranking, targets, (), "id_1")]
+        return ranking.commits[0].sha, weights[0] / sum(weights)
+
+    assert effort(rank_commits(challenge))[0] == old
+    assert effort(rank_commits(challenge, since)) == (new, pytest.approx(0.75, abs=0.01))
