@@ -1,6 +1,7 @@
 """The two things that `crs run` takes: a challenge as it is, or a repository to keep one of."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,7 +37,7 @@ def run_challenge(
     platform_of(project)
     if corpus and corpus.resolve().is_relative_to(root.resolve()):
         raise BadInput(f"--corpus: {corpus} lies inside the challenge, which is never modified")
-    request = replace(request, harnesses=harnesses, corpus=_corpus(corpus, out))
+    request = replace(request, harnesses=harnesses, corpus=_corpus(corpus, out, lambda _: True))
     with claim(out, root) as folder:
         dismissals = (*project_file.read(out).dismissed, *_committed(root, project))
         return _run(replace(request, dismissals=dismissals), folder, settings)
@@ -60,7 +61,7 @@ def run_repository(
         folder.hide_from_git()
         kept = KeptChallenge(folder.scratch / "challenge", settings, _tell)
         options = choices.options(kept.root, request.jobs)
-        user_corpus = _corpus(choices.corpus, out)
+        user_corpus = _corpus(choices.corpus, out, choices.may_read)
         logs.configure(lambda line: None)
         kept.update(replace(options, compiler_cache=folder.scratch / "ccache"))
         _keep(choices, repository)
@@ -94,10 +95,10 @@ def _keep(choices: Choices, repository: Path) -> None:
         _tell(Check(name="choices", ok=False, required=False, detail=f"not kept: {error}"))
 
 
-def _corpus(folder: Path | None, out: Path) -> UserCorpus | None:
+def _corpus(folder: Path | None, out: Path, may_read: Callable[[Path], bool]) -> UserCorpus | None:
     if folder and out.resolve().is_relative_to(folder.resolve()):
         raise BadInput(f"--corpus: {folder} holds the output folder; choose a folder of its own")
-    return UserCorpus(folder) if folder else None
+    return UserCorpus(folder, may_read) if folder else None
 
 
 def _run(request: RunOptions, folder: OutputFolder, settings: Settings) -> Report:

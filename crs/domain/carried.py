@@ -9,12 +9,15 @@ from crs.domain.record import Record
 class CarriedFinding(Record):
     """A finding of an earlier head that this head has not shown. No stage works on it.
 
-    Its `inputs` begin with its PoV, and last fired at the heads `seen_at`.
+    Its `inputs` begin with its PoV. They last fired at the heads `seen_at`, in a challenge with
+    that `fingerprint`. `oldest` is the oldest commit that is known to have the bug.
     """
 
     finding: Finding
     inputs: tuple[Input, ...]
     seen_at: dict[str, str]
+    fingerprint: str
+    oldest: str
     fixed_in: str | None = None
     was_fixed: bool = False
     """Whether it was fixed before this run began."""
@@ -52,6 +55,6 @@ class Dismissal(Record):
 
 
 class DismissedFindings(Record):
-    """The reason for each finding that a dismissal covers, by id."""
+    """The dismissal that covers each finding, by the finding's id."""
 
-    reasons: dict[str, str] = Field(default_factory=dict)
+    by_id: dict[str, Dismissal] = Field(default_factory=dict)

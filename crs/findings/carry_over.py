@@ -24,9 +24,7 @@ from crs.store.records import Records
 _INPUTS_KEPT = 6
 
 
-def set_aside(
-    records: Records, old: Run, challenge: Challenge, harness_ids: Mapping[str, str]
-) -> CarriedFindings:
+def set_aside(records: Records, old: Run, harness_ids: Mapping[str, str]) -> CarriedFindings:
     """Every finding so far, due for a replay. `harness_ids` has the new id of each old one."""
 
     def moved(pov: Pov) -> Pov:
@@ -44,7 +42,6 @@ def set_aside(
                 was_fixed=each.fixed_in is not None,
                 due=True,
                 doubt="",
-                predates_base=_predates_base(challenge, each.finding),
             )
             for each in (*earlier, *found)
         }
@@ -76,13 +73,27 @@ def _carried(records: Records, finding: Finding, old: Run) -> CarriedFinding:
         first_seen=finding.first_seen or old.head_of(finding.blame.source),
         earlier=earlier,
     )
-    return CarriedFinding(finding=kept, inputs=(first, *others)[:_INPUTS_KEPT], seen_at=old.heads)
+    initial = finding.blame.reason == "initial" and len(firsts := old.bases or old.roots) == 1
+    return CarriedFinding(
+        finding=kept,
+        inputs=(first, *others)[:_INPUTS_KEPT],
+        seen_at=old.heads,
+        fingerprint=old.fingerprint,
+        oldest=firsts[0] if initial else earlier.blame.commit or kept.first_seen,
+    )
 
 
-def _predates_base(challenge: Challenge, finding: Finding) -> bool:
-    commit = finding.blame.commit or finding.first_seen
-    based = (challenge.sources[name] for name in challenge.sources_with_base)
-    return any(history.git.is_ancestor(commit, history.initial) for history in based)
+def dated(carried: CarriedFindings, challenge: Challenge) -> CarriedFindings:
+    """With whether each is older than the base that the challenge has now."""
+    based = [challenge.sources[name] for name in challenge.sources_with_base]
+    return CarriedFindings(
+        by_id={
+            key: each.replace(
+                predates_base=any(h.git.is_ancestor(each.oldest, h.initial) for h in based)
+            )
+            for key, each in carried.by_id.items()
+        }
+    )
 
 
 def settle(records: Records, carried: CarriedFinding) -> None:

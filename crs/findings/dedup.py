@@ -145,7 +145,7 @@ def merge(records: Records, key: str, into: str, *, blamed: bool) -> bool:
     submitted = any(line.finding == key for line in records.submissions.where())
     if not other or submitted or into in finding.distinct_from or key in other.distinct_from:
         return False
-    if finding.status is not FindingStatus.NEW and other.status is FindingStatus.NEW:
+    if finding.status is not FindingStatus.NEW:
         return False  # Users know it by its id.
     for item in records.inputs.where(finding=key):
         if item.state is InputState.SAME_BUG:

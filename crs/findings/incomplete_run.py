@@ -94,7 +94,7 @@ def _unsearched(stats: FuzzStats | None, wanted: bool) -> str:
 
 def _undated(records: Records, run: Run) -> Iterator[str]:
     """An old or dismissed bug lets the gate pass, and a new one may be hiding among its inputs."""
-    findings, dismissed = records.findings.where(), records.dismissed.get_or_empty().reasons
+    findings, dismissed = records.findings.where(), records.dismissed.get_or_empty().by_id
     known = [finding.crash for finding in findings]
     for finding in (f for f in findings if f.blame.predates_base(run.based) or f.id in dismissed):
         inputs = records.inputs.where(finding=finding.id)

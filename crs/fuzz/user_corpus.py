@@ -18,8 +18,9 @@ log = structlog.get_logger()
 class UserCorpus:
     """A folder in it that is named after a harness is that harness's alone."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> None:
+        """Besides the files that it `may_read`, it reads those that a fuzzer has named."""
+        self._root, self._may_read = root, may_read
         try:
             root.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -63,5 +64,7 @@ class UserCorpus:
         others = [self._folder_of(other, project) for other in project.harnesses if other != key]
         for path in safe_fs.walk(self._root, skip=others):
             data = safe_fs.read_file(path, MAX_POV_BYTES)
-            if data is not None and not path.name.startswith("."):
+            if data is None or path.name.startswith("."):
+                continue
+            if self._may_read(path) or path.name == hashlib.sha1(data).hexdigest():
                 yield data

@@ -167,7 +167,10 @@ def build_report(records: Records, run: Run, out: Path) -> Report:
     verdicts = _judged_by_id(judge_log(out))
     discovered = {entry.subject: entry.finding for entry in ledger if entry.kind == "vd"}
     subjects = records.llm_calls.usage("subject")
-    carried, dismissed = records.carried.get_or_empty().by_id, records.dismissed.get_or_empty()
+    carried, dismissed = (
+        records.carried.get_or_empty().by_id,
+        records.dismissed.get_or_empty().by_id,
+    )
 
     def reported(finding: Finding) -> ReportedFinding:
         described = _describe(
@@ -179,7 +182,7 @@ def build_report(records: Records, run: Run, out: Path) -> Report:
             competing=not (run.repository or finding.id in carried),
         ).replace(
             **_llm_usage_of(finding, subjects),
-            dismissed=dismissed.reasons.get(finding.id),
+            dismissed=dismissed[finding.id].reason if finding.id in dismissed else None,
             fails_gate=not finding.blame.predates_base(run.based),
             first_seen=finding.first_seen or run.head_of(finding.blame.source),
         )

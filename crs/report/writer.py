@@ -62,10 +62,10 @@ class ReportWriter:
         if report.combined and (changed or report.combined != self._combined):
             self._write_combined(report.combined, combination, now)
         elif not report.combined:
-            # One of the patches has been defeated or replaced since, or the head has moved.
-            for source in {*run.heads, *(patch.source for patch in combination.kept.values())}:
+            # One of the combined patches has been defeated or replaced since.
+            for source in {patch.source for patch in combination.kept.values()}:
                 for ending in ("diff", "mbox"):
-                    _remove(self._out / f"combined/{source}.{ending}")
+                    remove_result(self._out / f"combined/{source}.{ending}")
         self._combined = report.combined
         self._transcripts.write(everything=run.status != "running")
         if self._page:
@@ -121,13 +121,13 @@ def _remove_stale(folder: Path, kept: Collection[Path]) -> None:
     """Remove what a finding no longer has. What a user has put beside it stays."""
     ours = {file for pattern in _FINDING_FILES for file in folder.glob(pattern)}
     for file in ours.difference(kept):
-        _remove(file)
+        remove_result(file)
     for each in (folder / "sequence", folder):
         with suppress(OSError):
             each.rmdir()
 
 
-def _remove(file: Path) -> None:
+def remove_result(file: Path) -> None:
     """Unless a user has edited it."""
     if file.is_file() and ((results := ResultFiles.holding(file)) is None or results.is_free(file)):
         file.unlink()

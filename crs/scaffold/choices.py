@@ -1,8 +1,10 @@
 """The user's choices for a repository: today's flags, over those that `crs.toml` has kept."""
 
 import shlex
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 
 import tomlkit
@@ -10,6 +12,8 @@ import tomlkit
 from crs.errors import BadInput
 from crs.scaffold import project_file
 from crs.scaffold.init.context import InitOptions
+from crs.scaffold.init.repository import Repository
+from crs.store import safe_fs
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Choices:
         self.kept = project_file.read(repository)
         self._given_corpus = corpus
         self.corpus = corpus or self._inside("corpus", self.kept.corpus)
+        if self.corpus and repository.resolve().is_relative_to(self.corpus.resolve()):
+            raise BadInput(
+                f"--corpus: {self.corpus} holds the repository; name a folder of its own"
+            )
 
     def options(self, destination: Path, jobs: int) -> InitOptions:
         flags, kept = self._flags, self.kept
@@ -51,6 +59,11 @@ class Choices:
             return str(getattr(kept, name) if (given := getattr(flags, name)) is None else given)
 
         oss_fuzz = flags.oss_fuzz or self._inside("oss-fuzz", kept.oss_fuzz)
+        if oss_fuzz and not flags.oss_fuzz and (file := self._first_uncommitted(oss_fuzz)):
+            raise BadInput(
+                f"{self._repository / project_file.NAME}: oss-fuzz: {file} is not committed; "
+                "commit it, or give its folder as --oss-fuzz"
+            )
         if oss_fuzz and (text("build") or text("cflags") or text("libs")):
             raise BadInput(
                 "with --oss-fuzz, build.sh takes the place of --build, --cflags and --libs"
@@ -72,6 +85,19 @@ class Choices:
             undefined=not (flags.no_ubsan or kept.no_ubsan),
             fetch=flags.fetch,
         )
+
+    def may_read(self, file: Path) -> bool:
+        """For a file of the corpus. What is not committed may be a secret, as in a CI job."""
+        return bool(self._given_corpus) or self._from_root(file) in self._committed
+
+    def _first_uncommitted(self, folder: Path) -> Path | None:
+        files = safe_fs.walk(folder)
+        return next((file for file in files if self._from_root(file) not in self._committed), None)
+
+    @cached_property
+    def _committed(self) -> Collection[str]:
+        with tempfile.TemporaryDirectory(prefix="crs-repository-") as scratch:
+            return Repository(self._repository, Path(scratch)).sizes
 
     def keep(self) -> list[str]:
         """Write the flags that hold on any machine to the file. Returns the keys that changed."""

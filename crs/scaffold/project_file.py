@@ -1,5 +1,6 @@
 """`crs.toml`: how a repository is built and which findings are dismissed, fit to be committed."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 import tomlkit
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, ValidationError
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT
 
 from crs.domain import Dismissal, Record
 from crs.errors import BadInput
@@ -14,6 +16,7 @@ from crs.user_files import read_text
 
 NAME = "crs.toml"
 _LARGEST = 1 << 20
+_EMPTY_ENTRY = re.compile(r"(?m)^[ \t]*\[\[.*\]\].*\n+(?=(?:[ \t]*(?:#.*)?\n)*(?:[ \t]*\[|\Z))")
 _HEADER = "# How crs builds this repository, and the findings that are dismissed. Commit it.\n"
 
 
@@ -60,8 +63,8 @@ def edit(folder: Path, change: Callable[[tomlkit.TOMLDocument], object]) -> bool
     change(document)
     if document.unwrap() == before:
         return False
-    _validated(document, path)
-    text = document.as_string().replace("\r\n", "\n")
+    text = _EMPTY_ENTRY.sub("", document.as_string().replace("\r\n", "\n"))
+    _parsed(text, path)
     draft = path.with_name(f".{NAME}.new")
     try:
         draft.unlink(missing_ok=True)
@@ -88,17 +91,26 @@ def undismiss(folder: Path, is_meant: Callable[[Dismissal], bool]) -> bool:
 def _drop(document: tomlkit.TOMLDocument, is_meant: Callable[[Dismissal], bool]) -> None:
     entries = document.get("dismissed", [])
     for at in reversed(range(len(entries))):
-        if is_meant(Dismissal.model_validate(entries[at].unwrap())):
+        if not is_meant(Dismissal.model_validate(entries[at].unwrap())):
+            continue
+        if isinstance(entries, AoT):
+            # Deleting the table would take along the comments above the next one.
+            entries[at].clear()
+        else:
             del entries[at]
-    if not entries:
-        document.pop("dismissed", None)
 
 
 def _document(path: Path) -> tomlkit.TOMLDocument:
     if path.is_symlink():
         raise BadInput(f"{path} is a link; put the file itself there")
+    text = read_text(path, _LARGEST) if path.exists() else ""
+    # What is appended must not join the last line.
+    return _parsed(text if text.endswith("\n") else f"{text}\n", path)
+
+
+def _parsed(text: str, path: Path) -> tomlkit.TOMLDocument:
     try:
-        document = tomlkit.parse(read_text(path, _LARGEST) if path.exists() else "")
+        document = tomlkit.parse(text)
     except TOMLKitError as error:
         raise BadInput(f"{path} is not valid TOML: {error}") from None
     _validated(document, path)

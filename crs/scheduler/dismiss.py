@@ -34,15 +34,15 @@ def change_dismissal(
                 raise BadInput(f"the run in {out} has not begun")
             own = _describe(records, run, key, reason or "-")
             others = {each.id for each in records.open_findings()} - {key}
-            reasons = dict(records.dismissed.get_or_empty().reasons)
+            covering = dict(records.dismissed.get_or_empty().by_id)
         home = _home(run, out, repository, Path(temporary))
         if reason:
             project_file.dismiss(home, own)
-            reasons[key] = reason
+            covering[key] = own
         else:
-            _undo(home, own, others, was_dismissed=reasons.pop(key, None) is not None, run=run)
+            _undo(home, own, others, covering.pop(key, None), run)
         with store.write() as records:
-            records.dismissed.put(DismissedFindings(reasons=reasons))
+            records.dismissed.put(DismissedFindings(by_id=covering))
             report = build_report(records, run, folder.root)
         write_page(store, run, folder.root, constants)
         write_atomically(folder.root / "report.json", report.as_json().encode())
@@ -74,15 +74,19 @@ def _home(run: Run, out: Path, given: Path | None, scratch: Path) -> Path:
 
 
 def _undo(
-    home: Path, own: Dismissal, others: Collection[str], *, was_dismissed: bool, run: Run
+    home: Path, own: Dismissal, others: Collection[str], covering: Dismissal | None, run: Run
 ) -> None:
     """A colleague's dismissal has the id that the bug had in their folder."""
-    named = project_file.undismiss(home, lambda each: each.id == own.id)
-    alike = was_dismissed and project_file.undismiss(
-        home, lambda each: same_site(each, own) and each.id not in others
-    )
-    if named or alike or (was_dismissed and run.repository):
+
+    def is_meant(each: Dismissal) -> bool:
+        alike = covering and (each.id == covering.id or same_site(each, own))
+        return each.id == own.id or bool(alike and each.id not in others)
+
+    if project_file.undismiss(home, is_meant):
         return
-    if was_dismissed:
+    if not covering:
+        raise BadInput(f"{own.id} is not dismissed")
+    if covering.id in others:
+        raise BadInput(f"{own.id} is covered by the dismissal of {covering.id}; undo that")
+    if not run.repository:
         raise BadInput(f"{own.id} is dismissed in the repository; name a clone of it: --repo DIR")
-    raise BadInput(f"{own.id} is not dismissed")

@@ -104,7 +104,7 @@ class Scheduler:
             if not self._prepared:
                 return state
             state = _with_findings(state, records)
-        dismissed = self._dismissals.reasons(state.findings) if self._dismissals else {}
+        dismissed = self._dismissals.covering(state.findings) if self._dismissals else {}
         return replace(state, goal=replace(state.goal, dismissed=dismissed.keys()))
 
     def _replays_due(self, records: Records) -> int:

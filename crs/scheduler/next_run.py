@@ -9,6 +9,7 @@ from crs.challenge.challenge import Challenge
 from crs.domain import FindingStatus, InputState, Run
 from crs.findings import carry_over
 from crs.report.finding_details import CHALLENGE_INFO, FINDING_DETAILS, ChallengeInfo
+from crs.report.writer import remove_result
 from crs.store import safe_fs
 from crs.store.output_folder import OutputFolder
 from crs.store.records import Records, Store
@@ -31,6 +32,9 @@ def begin_next_run(store: Store, folder: OutputFolder, challenge: Challenge, new
     elif new.repository and old.status in ("finished", "incomplete"):
         with store.write() as records:
             _search_again(records, old)
+    with store.write() as records:
+        if carried := records.carried.get():
+            records.carried.put(carry_over.dated(carried, challenge))
 
 
 def _is_related(old: Run, new: Run, challenge: Challenge) -> bool:
@@ -58,23 +62,30 @@ def _move_on(store: Store, folder: OutputFolder, challenge: Challenge, old: Run,
         ids = _new_ids(names, challenge)
         _keep_unsettled(records, store, folder)
         _move_corpora(folder, ids)
-        carried = carry_over.set_aside(records, old, challenge, ids)
+        carried = carry_over.set_aside(records, old, ids)
         searched = any(stats.executions for stats in records.fuzz_stats.where())
         searched &= old.status in ("finished", "incomplete")
+        dismissed = records.dismissed.get_or_empty()
         records.clear(keep=[FINDING_DETAILS.of(key) for key in carried.by_id])
         records.carried.put(carried)
-        info = ChallengeInfo.of(challenge, folder.root)
-        gone = {ids[key]: name for key, name in names.items() if ids[key] not in info.harnesses}
-        records.slot(CHALLENGE_INFO).put(info.replace(harnesses=info.harnesses | gone))
+        records.dismissed.put(dismissed)
+        records.slot(CHALLENGE_INFO).put(ChallengeInfo.of(challenge, folder.root))
         fresh = old.heads if searched and old.heads != new.heads else old.since
         records.run.put(new.replace(since=fresh))
+    for stale in (folder.root / "triage.json", *folder.root.glob("combined/**/*")):
+        remove_result(stale)
     log.info("going on from an earlier run", known_findings=len(carried.by_id))
 
 
 def _new_ids(names: Mapping[str, str], challenge: Challenge) -> dict[str, str]:
     """Ids are numbers, and shift as harnesses come and go. One that is gone goes by its name."""
     now = {harness.name: key for key, harness in challenge.project.harnesses.items()}
-    return {key: now.get(name, f"was-{quote(name, safe='')}") for key, name in names.items()}
+    returned = {_absent(name): key for name, key in now.items()}
+    return returned | {key: now.get(name, _absent(name)) for key, name in names.items()}
+
+
+def _absent(name: str) -> str:
+    return f"was-{quote(name, safe='')}"
 
 
 def _keep_unsettled(records: Records, store: Store, folder: OutputFolder) -> None:
@@ -85,13 +96,13 @@ def _keep_unsettled(records: Records, store: Store, folder: OutputFolder) -> Non
 
 
 def _move_corpora(folder: OutputFolder, ids: Mapping[str, str]) -> None:
-    moved = {old: new for old, new in ids.items() if old != new}
+    stored = {path.name for path in folder.state.glob("corpus/*")}
+    moved = {old: new for old, new in ids.items() if old != new and old in stored}
     corpora = folder.corpora({*moved, *moved.values()})
     held = {old: corpora[old].names() for old in moved}
     for old, new in moved.items():
         for name in held[old]:
             (corpora[new].root / name).write_bytes(corpora[old].get(name))
-    arrived = {new: held[old] for old, new in moved.items()}
     for old in moved:
-        for name in held[old] - arrived.get(old, set()):
+        for name in held[old].difference(*(held[key] for key in moved if moved[key] == old)):
             safe_fs.remove(corpora[old].root / name)

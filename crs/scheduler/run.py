@@ -126,13 +126,15 @@ def run(
         if options.corpus:
             options.corpus.read_into(parts.corpora, challenge.project)
         executor = stack.enter_context(launched(parts.steps(), parts.news, database, options.jobs))
-        dismissals = Dismissals(challenge, options.dismissals)
+        with store.read() as records:
+            earlier = records.dismissed.get_or_empty().by_id
+        dismissals = Dismissals(challenge, options.dismissals, earlier)
         scheduler = Scheduler(parts, WorkflowTracker(executor), dismissals)
         publisher = ReportPublisher(parts, record, dismissals)
         report = _schedule(parts, scheduler, publisher, folder, show)
         _explain_given(store, given)
         if options.corpus:
-            _grow(options.corpus, parts, report)
+            _grow(options.corpus, parts)
         return report
 
 
@@ -145,16 +147,13 @@ def _forget_verdicts(store: Store, folder: OutputFolder) -> None:
         safe_fs.remove(folder.root / "judge.log")
 
 
-def _grow(corpus: UserCorpus, parts: Wiring, report: Report) -> None:
+def _grow(corpus: UserCorpus, parts: Wiring) -> None:
     """Patched builds are fuzzed too, and a plain fuzzer would stop at what only they get past."""
-    crashes = bool(report.findings or report.other_crashes)
-    if crashes and (cancellation.current().by_signal.is_set() or not parts.builds.cached(HEAD)):
+    if not parts.builds.cached(HEAD):
         log.warning("the next run adds this one's inputs to --corpus")
         return
 
     def clean(harness: str, inputs: Sequence[bytes]) -> list[bytes]:
-        if not crashes:
-            return list(inputs)
         with parts.builds.built(HEAD) as workspace:
             signatures = parts.search.engine.screen(workspace, harness, inputs)
         return [data for data, crash in zip(inputs, signatures, strict=True) if not crash]

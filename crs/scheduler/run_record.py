@@ -97,11 +97,11 @@ class ReportPublisher:
         with self._parts.store.read() as records:
             findings, stored = records.findings.where(), records.dismissed.get_or_empty()
             carried = records.carried.get_or_empty().by_id
-        reasons = self._dismissals.reasons(findings, carried.values())
-        if reasons != stored.reasons:
+        covering = self._dismissals.covering(findings, carried)
+        if covering != stored.by_id:
             with self._parts.store.write() as records:
-                records.dismissed.put(DismissedFindings(reasons=reasons))
-        return reasons.keys()
+                records.dismissed.put(DismissedFindings(by_id=covering))
+        return covering.keys()
 
     def _gaps(self, goal_was_reached: bool, dismissed: Collection[str]) -> list[str]:
         parts, based = self._parts, self._record.based

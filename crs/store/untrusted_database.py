@@ -57,6 +57,8 @@ def _not_a_name(name: object) -> Iterator[str]:
 
 
 def _check(found: list[str], part: dict[str, object]) -> dict[str, object]:
+    if "pov" in part and "id" in part:  # A finding, wherever it is kept.
+        found += _not_a_name(part["id"])
     source = part.get("source")
     if (
         "diff" in part

@@ -8,6 +8,7 @@ from crs.domain import Dismissal
 from crs.errors import BadInput
 from crs.scaffold import project_file
 from crs.scaffold.choices import Choices, Flags
+from tests.kit import Repo
 
 TEXT = '# Ours, café.\nbuild = "make lib" # not all\nharness = "word_fuzzer"\nno-ubsan = true\n'
 
@@ -34,6 +35,31 @@ def test_the_file_is_read_and_edited_as_people_save_it(tmp_path, encoding, endin
     assert file.read_bytes().startswith(TEXT.replace("\n", ending).encode())
     kept = project_file.read(tmp_path)
     assert (kept.test, kept.dismissed) == ("make check", (dismissal,))
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_dismissals_come_and_go_and_the_comments_stay(tmp_path, ending):
+    second = '# About b.\n[[dismissed]]\nid = "b"\nreason = "b"'
+    (file := tmp_path / "crs.toml").write_text(
+        f'[[dismissed]]\nid="a"\nreason="a"\n\n{second}{ending}'
+    )
+    project_file.dismiss(tmp_path, Dismissal(id="c", reason="c"))
+    project_file.dismiss(tmp_path, Dismissal(id="c", reason="again"))
+    assert [each.reason for each in project_file.read(tmp_path).dismissed] == ["a", "b", "again"]
+    assert project_file.undismiss(tmp_path, lambda each: each.id != "b")
+    assert file.read_text().strip() == second
+    assert not project_file.undismiss(tmp_path, lambda each: each.id != "b")
+
+
+def test_the_file_gives_the_sandbox_nothing_that_is_not_committed(tmp_path):
+    repo = Repo(tmp_path / "repo")
+    repo.commit({"crs.toml": 'corpus = "ci"\noss-fuzz = "ci"\n', "ci/seed": "a"})
+    (secret := repo.path / "ci/credentials.json").touch()
+    choices = Choices(repo.path, Flags())
+    assert (choices.may_read(repo.path / "ci/seed"), choices.may_read(secret)) == (True, False)
+    with pytest.raises(BadInput, match=r"credentials\.json is not committed"):
+        options(repo.path)
+    assert options(repo.path, oss_fuzz=secret.parent).oss_fuzz == secret.parent
 
 
 def test_a_flag_wins_is_kept_and_is_taken_back_by_an_empty_one(tmp_path):

@@ -5,7 +5,19 @@ from contextlib import closing, contextmanager
 import pytest
 
 from crs.commit_risk.rank import rank_commits
-from crs.domain import Blame, FindingState, FindingStatus, Input, InputState
+from crs.domain import (
+    Blame,
+    CarriedFinding,
+    CarriedFindings,
+    Crash,
+    Finding,
+    FindingState,
+    FindingStatus,
+    Input,
+    InputState,
+    Pov,
+)
+from crs.errors import BadInput
 from crs.findings import dedup
 from crs.findings.incomplete_run import gaps
 from crs.fuzz.target_lines import find_target_lines, weighted
@@ -18,8 +30,8 @@ from crs.scheduler.run_record import describe_run, open_run_record
 from crs.scheduler.steps.recheck import recheck
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
-from crs.store.output_folder import OutputFolder
-from tests.kit import OVERFLOW, SAFE, UNSAFE, reproducer
+from crs.store.output_folder import OutputFolder, claim
+from tests.kit import HARNESS, OVERFLOW, SAFE, UNSAFE, reproducer
 
 COPY = "    buffer = malloc(8);\n"
 
@@ -95,6 +107,14 @@ def test_a_bug_is_called_fixed_only_when_its_input_runs_clean(kit, day):
         (gone,) = today.recheck().findings
         assert (gone.id, gone.notes) == (key, ("not known to be fixed: its harness is gone",))
 
+    # It returns, and reads its input in another way.
+    kit.describe(harnesses={"id_1": harness})
+    kit.write("src/harness.c", HARNESS.replace("handle(data, size);", "handle(data, size / 4);"))
+    kit.repo.filler(1)
+    with day() as today:
+        (unseen,) = today.recheck().findings
+        assert (unseen.harness, "clean on the old code too" in unseen.notes[0]) == ("id_1", True)
+
 
 def test_a_dismissal_covers_the_same_bug_elsewhere_but_no_later_one_on_its_line(kit, day):
     guilty = kit.plant()
@@ -111,13 +131,19 @@ def test_a_dismissal_covers_the_same_bug_elsewhere_but_no_later_one_on_its_line(
         assert (ours.file, ours.code) == ("lib.c", "memcpy(buffer, data, size);")
 
         def reasons(finding, **changes):
-            return Dismissals(challenge, [ours.replace(id="ours", **changes)]).reasons([finding])
+            dismissals = Dismissals(challenge, [ours.replace(**{"id": "ours"} | changes)], {})
+            return {key: each.reason for key, each in dismissals.covering([finding]).items()}
 
         assert reasons(blamed(guilty)) == {"theirs": "meant"}
         assert reasons(blamed(later)) == {}
         assert reasons(blamed(later), commit="f" * 40) == {"theirs": "meant"}
         assert reasons(blamed(guilty), code="first = buffer[1];") == {}
         assert reasons(finding) == {}
+        # Its id is no cover for a later bug on another line.
+        assert reasons(blamed(later), id="theirs") == {"theirs": "meant"}
+        assert reasons(blamed(later), id="theirs", code="first = buffer[1];") == {}
+        remembered = Dismissals(challenge, [ours], {"carried": ours})
+        assert remembered.covering([], ["carried", "another"]) == {"carried": ours}
 
 
 def test_new_commits_come_first_and_get_most_of_the_effort(kit):
@@ -133,3 +159,14 @@ def test_new_commits_come_first_and_get_most_of_the_effort(kit):
 
     assert effort(rank_commits(challenge))[0] == old
     assert effort(rank_commits(challenge, since)) == (new, pytest.approx(0.75, abs=0.01))
+
+
+def test_a_carried_finding_cannot_lead_out_of_the_folder(tmp_path):
+    folder = OutputFolder(tmp_path / "out")
+    pov, crash = Pov(harness="id_1", blob="b"), Crash(tool="t", kind="k")
+    finding = Finding(id="../../x", pov=pov, crash=crash, sanitizer=None, found_at=0)
+    carried = CarriedFinding(finding=finding, inputs=(), seen_at={}, fingerprint="", oldest="")
+    with closing(RunStore.in_folder(folder.state)) as store, store.write() as records:
+        records.carried.put(CarriedFindings(by_id={"x": carried}))
+    with pytest.raises(BadInput, match="no name for a file"), claim(folder.root, None):
+        pass

@@ -53,7 +53,7 @@ class Repository:
         return decode(self.read([path]).get(path, b""))
 
     def has(self, commit: str) -> bool:
-        return self._git.resolve(commit) is not None
+        return self._git.resolve(commit) == commit
 
     def blobs(self) -> dict[str, str]:
         """The hash of each file, by path."""

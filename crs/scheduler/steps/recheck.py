@@ -62,6 +62,8 @@ def _recheck(
             doubt = "an input of it now ends in another crash, which may be hiding this one"
         else:
             doubt = with_detail("it cannot be replayed", replay.reason)
+    if not (shown or doubt or carried.was_fixed) and _is_out_of_sight(store, builds, carried):
+        doubt = "with today's harness and flags, its input is clean on the old code too"
     with store.write() as records:
         if shown:
             finding = carry_over.reopened(carried, next(iter(shown.values())))
@@ -84,6 +86,29 @@ def _recheck(
         for item in carried.inputs:
             if corpus := search.corpora.get(item.pov.harness):
                 corpus.put(store.blobs.get(item.pov.blob))
+
+
+def _is_out_of_sight(store: RunStore, builds: BuildManager, carried: CarriedFinding) -> bool:
+    """A harness that reads its bytes in a new way, or a check that is off, has fixed nothing."""
+    challenge, pov = builds.challenge, carried.finding.pov
+    if carried.fingerprint == challenge.fingerprint or carried.finding.reproduction:
+        return False
+    then = _heads_seen_at(builds, carried)
+    moved = [spec for spec in then if spec.commit != challenge.heads[spec.source or ""]]
+    if not then or len(moved) > 1:
+        return False  # That code cannot be built.
+    data = store.blobs.get(pov.blob)
+    return builds.replay(next(iter(moved), HEAD), pov.harness, [data])[0].clean
+
+
+def _heads_seen_at(builds: BuildManager, carried: CarriedFinding) -> list[BuildSpec]:
+    """Those that the sources still have, which after a forced push they may not."""
+    sources = builds.challenge.sources
+    return [
+        BuildSpec(source=name, commit=commit)
+        for name, commit in carried.seen_at.items()
+        if name in sources and sources[name].git.resolve(commit)
+    ]
 
 
 def _replays(
@@ -125,11 +150,7 @@ def _replay_unsteady(
 
 def _is_same(builds: BuildManager, carried: CarriedFinding, then: Crash, now: Crash) -> bool:
     """A function may have been renamed, which only the older head's code can tell."""
-    if is_among(now, [then]):
-        return True
-    sources = builds.challenge.sources
-    return any(
-        same_in_history(builds.challenge, then, BuildSpec(source=name, commit=commit), now)
-        for name, commit in carried.seen_at.items()
-        if name in sources and sources[name].git.resolve(commit)
+    return is_among(now, [then]) or any(
+        same_in_history(builds.challenge, then, spec, now)
+        for spec in _heads_seen_at(builds, carried)
     )
