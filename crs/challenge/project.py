@@ -12,6 +12,10 @@ from crs.errors import BadInput, headline, with_detail
 from crs.user_files import read_bytes
 
 _INIT_SCRIPT = "container_scripts/steps.sh"
+_EARLY_KEYS = {
+    "cp_source_address": "a source's address under cp_sources",
+    "docker_img_address": "docker_image",
+}
 
 
 def _empty_as(default: Any) -> BeforeValidator:
@@ -131,7 +135,32 @@ def load_project(root: Path) -> Project:
     try:
         return Project.model_validate({**data, "made_by_init": (root / _INIT_SCRIPT).is_file()})
     except ValidationError as error:
+        if changes := _early_format(data):
+            raise BadInput(
+                f"{path} is in the format of the early ASC exemplars, which the scoring server "
+                f"cannot use either. In today's, {'; '.join(changes)}. The challenge also needs "
+                "today's container_scripts/cmd_harness.sh (see docs/challenges.md)"
+            ) from None
         raise BadInput(f"{path}: {_explain(error)}") from None
+
+
+def _early_format(data: dict[str, Any]) -> list[str]:
+    """How a description differs from today's, if it is in that of the first exemplars."""
+    harnesses = data.get("harnesses")
+    unnamed = [
+        key
+        for key, entry in (harnesses.items() if isinstance(harnesses, dict) else ())
+        if isinstance(entry, dict) and "name" not in entry and not key.startswith("id_")
+    ]
+    changes = [f"{key} is {now}" for key, now in _EARLY_KEYS.items() if key in data]
+    if not (changes or unnamed):
+        return []
+    if "cp_sources" not in data:
+        changes.append("cp_sources has a key for each repository under src/")
+    return changes + [
+        f"the harness {key} has the key id_{number} and `name: {key}`"
+        for number, key in enumerate(unnamed, 1)
+    ]
 
 
 def _explain(error: ValidationError) -> str:

@@ -65,3 +65,19 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
 def test_what_is_wrong_is_named(tmp_path, text, message):
     with pytest.raises(BadInput, match=message):
         load(tmp_path, text)
+
+
+def test_the_format_of_the_early_exemplars_is_named_with_what_to_change(tmp_path):
+    early = """\
+cp_name: early
+language: c
+cp_source_address: git@example.invalid:source.git
+docker_img_address: example.invalid/image
+sanitizers: {id_1: "KASAN: slab-out-of-bounds"}
+harnesses:
+  call_harness: {source: src/call.c, binary: out/call}
+"""
+    changes = r"docker_img_address is docker_image; cp_sources has .*id_1 and `name: call_harness`"
+    with pytest.raises(BadInput, match=f"format of the early ASC exemplars.*{changes}"):
+        load(tmp_path, early)
+    assert load(tmp_path, GOOD + "docker_img_address: unused\n").cp_name == "Mock CP"
