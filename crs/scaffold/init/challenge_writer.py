@@ -16,7 +16,8 @@ from crs.scaffold.init.harnesses import HarnessSource
 from crs.store import safe_fs
 
 _SCRIPTS = Path(__file__).with_name("scripts")
-_FOR_COMPILERS = ("compile", "redirect.c")
+_FOR_ALL = ("steps.sh", "older.sh", "tests.sh")
+_FOR_COMPILERS = ("compile", "redirect.c", "trap.h")
 _FLAGS = (
     "-g -O1 -fno-omit-frame-pointer -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -fsanitize=address"
 )
@@ -63,7 +64,7 @@ class ChallengeWriter:
         self.name = name
         self.source = root / "src" / name
         self._undefined = undefined
-        self._java = False
+        self.java = False
 
     def write(self, path: str, content: str | bytes) -> None:
         file = safe_fs.inside(self.root, path)
@@ -80,11 +81,25 @@ class ChallengeWriter:
         self.write(".env.docker", _ENV)
 
     def add_scripts(self, *, java: bool) -> None:
-        self._java = java
-        for name in ("steps.sh", "older.sh", *(["maven_steps.sh"] if java else _FOR_COMPILERS)):
+        self.java = java
+        for name in (*_FOR_ALL, *(["maven_steps.sh"] if java else _FOR_COMPILERS)):
             self.write(f"container_scripts/{name}", (_SCRIPTS / name).read_bytes())
         for script in (self.root / "run.sh", *safe_fs.walk(self.root / "container_scripts")):
             script.chmod(0o755)
+
+    def write_oss_fuzz_build(self, steps: Sequence[str], settings: Sequence[str]) -> None:
+        """`steps` are the Dockerfile's, as `ossfuzz.sh` takes them."""
+        for name in ("ossfuzz.sh", "offline"):
+            self.write(f"container_scripts/{name}", (_SCRIPTS / name).read_bytes())
+        # Not indented as a whole, since a step may hold a here-document.
+        body = "".join(f"    {step}\n" for step in steps or [":"])
+        self.write_build_script(
+            "Follows the Dockerfile of an OSS-Fuzz folder, and then runs its build.sh.",
+            'source "$SCRIPTS/ossfuzz.sh"',
+            *settings,
+            f"dockerfile() {{\n{body}}}",
+            "oss_fuzz",
+        )
 
     def write_harness_files(self, files: Mapping[str, bytes]) -> None:
         """Outside the source, where every revision finds them and no patch reaches."""
@@ -120,6 +135,7 @@ class ChallengeWriter:
         lines = [shlex.join(["harness", h.name, h.path, *h.args]) for h in harnesses]
         self.write_build_script(
             f"Builds the project ({steps.system}) for the sanitizers, and then each harness.",
+            *dropping(steps.dropped),
             _function("configure", steps.configure),
             _function("compile", steps.compile),
             "build_project\n",
@@ -129,7 +145,7 @@ class ChallengeWriter:
 
     def write_build_script(self, purpose: str, *body: str) -> None:
         flags = f'FLAGS="{_FLAGS}{_UNDEFINED if self._undefined else ""}"'
-        self._write_script("cp_build", purpose, [] if self._java else [flags], body)
+        self._write_script("cp_build", purpose, [] if self.java else [flags], body)
 
     def write_tests(self, steps: BuildCommands) -> None:
         self._write_script(
@@ -140,7 +156,7 @@ class ChallengeWriter:
                 _function("configure", steps.configure),
                 _function("compile", steps.compile),
                 _function("check", steps.check),
-                "test_project",
+                f"test_project{' --fresh' * steps.fresh}{' --own-compiler' * steps.own_compiler}",
             ],
         )
 
@@ -148,7 +164,7 @@ class ChallengeWriter:
         self, name: str, purpose: str, settings: Sequence[str], body: Sequence[str]
     ) -> None:
         start = ["#!/usr/bin/env bash", f"# {purpose}", f"SOURCE={self.name}", *settings]
-        steps = "maven_steps.sh" if self._java else "steps.sh"
+        steps = "maven_steps.sh" if self.java else "steps.sh"
         lines = [*start, f'source "$(dirname "$0")/{steps}"\n', *body]
         self.write(f"container_scripts/{name}", "\n".join(lines) + "\n")
 
@@ -160,5 +176,12 @@ class ChallengeWriter:
             self.write("Dockerfile", text.replace("COPY ", step + "COPY ", 1))
 
 
+def dropping(flags: Sequence[str]) -> list[str]:
+    """The lines of `cp_build` that keep these flags from the compiler."""
+    return [f"export DROPPED_FLAGS={shlex.quote(' '.join(flags))}"] if flags else []
+
+
 def _function(name: str, commands: str) -> str:
-    return f"{name}() {{\n{textwrap.indent(commands, '    ')}\n}}"
+    # The lines of a here-document must stay as they are.
+    body = commands if "<<" in commands else textwrap.indent(commands, "    ")
+    return f"{name}() {{\n{body}\n}}"

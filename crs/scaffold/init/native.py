@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from crs.build.replay.options import read_options
 from crs.errors import BadInput
 from crs.scaffold.init.build_systems import BuildCommands
-from crs.scaffold.init.choose_commands import choose_build, choose_tests
+from crs.scaffold.init.choose_commands import choose_tests, choose_usable_build
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.harnesses import HarnessSource
 from crs.scaffold.init.linking import Linker, LinkFailed
@@ -22,8 +22,9 @@ def make_native(context: InitContext, harnesses: Sequence[HarnessSource]) -> Non
     files = {beside[path]: data for path, data in context.repository.read(beside).items()}
     copy_options(context, files)
     with context.trial_workspace() as trial:
-        steps = choose_build(context, trial, candidates.builds)
-        linked = _link(context, trial, steps, harnesses)
+        steps, linked = choose_usable_build(
+            context, trial, candidates.builds, lambda steps: _link(context, trial, steps, harnesses)
+        )
         tests = choose_tests(context, trial, candidates, steps)
     writer.write_native_project({h.name: h.source(writer.name) for h in linked})
     writer.write_build(steps, linked)

@@ -1,12 +1,10 @@
 """A C or C++ project, built by the `build.sh` of its OSS-Fuzz folder."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import PurePosixPath
 
-from crs.build.diagnosis.failed_build import explain
 from crs.build.diagnosis.missing_packages import missing_warning
 from crs.build.replay.options import read_options
 from crs.code.file_roles import lies_with
@@ -14,17 +12,21 @@ from crs.code.harness_entry import LIBFUZZER_ENTRY
 from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.scaffold.init.build_systems import candidate_commands
+from crs.scaffold.init.challenge_writer import dropping
 from crs.scaffold.init.choose_commands import choose_tests
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.harness_files import copies, holds_library
 from crs.scaffold.init.harnesses import UNITS, HarnessSource, definition
 from crs.scaffold.init.native import copy_options
+from crs.scaffold.init.ossfuzz_advice import Omissions, failure
 from crs.scaffold.init.ossfuzz_folder import OssFuzzFolder
+from crs.scaffold.init.repairs import unknown_flags
 from crs.scaffold.init.repository import plain_name
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 
 _CODE = (*UNITS, ".h", ".hh", ".hpp", ".sh", ".dict", ".options")
 _LARGEST_PROGRAM = 1 << 30
+_MOST_DROPPED = 10
 
 
 def make_from_build_sh(
@@ -32,7 +34,7 @@ def make_from_build_sh(
 ) -> None:
     """`harnesses` are those in the repository. What the script puts in $OUT decides."""
     options, writer = context.options, context.writer
-    if "build.sh" not in project.files:
+    if "build.sh" not in project.files and not any("build.sh" in step for step in project.steps):
         raise BadInput(f"--oss-fuzz: {project.folder} has no build.sh")
     writer.write_native_template()
     for path, data in project.files.items():
@@ -40,20 +42,13 @@ def make_from_build_sh(
     harnesses = [replace(h, shared=holds_library(context.repository, h.path)) for h in harnesses]
     shared = [harness.path for harness in harnesses if harness.shared]
     writer.write_harness_files(copies(context.repository, _own_files(context, harnesses), shared))
-    writer.write_build_script(
-        "Runs src/oss-fuzz/build.sh, with what its Dockerfile sets.",
-        *(f"export {name}={_expanding(value)}" for name, value in project.env.items()),
-        f"oss_fuzz {_expanding(project.workdir)}",
-    )
     writer.write_native_project({"unknown": "src/oss-fuzz/build.sh"})
     for step in project.skipped:
         context.warn("Dockerfile", f"not run: {step[:200]}")
     if warning := missing_warning(project.packages):
         context.warn("Dockerfile", warning)
     with context.trial_workspace() as trial:
-        if not (done := trial.build()).ok:
-            raise BadInput(f"{explain(done, 'build.sh')}\n{_advice(context, project)}")
-        context.say("build", f"build.sh, in {done.seconds:.0f} s")
+        _build(context, project, trial)
         programs = _programs(context, trial)
         _copy_seeds_and_options(context, trial, programs)
         sources = _sources(project, [h.source(writer.name) for h in harnesses], programs)
@@ -66,9 +61,24 @@ def make_from_build_sh(
     writer.add_packages([*project.packages, *tests.packages, "zip"])
 
 
-def _expanding(text: str) -> str:
-    """Quoted so that the shell still fills in variables, as Docker does."""
-    return '"' + re.sub(r'(["`\\]|\$(?=\())', r"\\\1", text) + '"'
+def _build(context: InitContext, project: OssFuzzFolder, trial: TrialWorkspace) -> None:
+    """The folder is written for another version of clang, whose flags and warnings differ."""
+    dropped: tuple[str, ...] = ()
+    quiet = False
+    while True:
+        settings = [*dropping(dropped), *["export ADD_CFLAGS=-w ADD_CXXFLAGS=-w"] * quiet]
+        context.writer.write_oss_fuzz_build(project.steps, settings)
+        if (done := trial.build()).ok:
+            break
+        flags = [flag for flag in unknown_flags(done.text) if flag not in dropped]
+        if len(dropped) > _MOST_DROPPED or not (flags or (not quiet and "[-Werror" in done.text)):
+            raise BadInput(failure(done, Omissions.of(trial), project.packages))
+        dropped, quiet = (*dropped, *flags), quiet or "[-Werror" in done.text
+    for warning in Omissions.of(trial).warnings():
+        context.warn("Dockerfile", warning)
+    if dropped:
+        context.warn("build", f"left out, as clang lacks them: {' '.join(dropped)}")
+    context.say("build", f"build.sh, in {done.seconds:.0f} s")
 
 
 def _own_files(context: InitContext, harnesses: Sequence[HarnessSource]) -> list[str]:
@@ -80,15 +90,6 @@ def _own_files(context: InitContext, harnesses: Sequence[HarnessSource]) -> list
         for path in context.repository.sizes
         if path.endswith(_CODE) and PurePosixPath(path).parent in folders
     ]
-
-
-def _advice(context: InitContext, project: OssFuzzFolder) -> str:
-    for name, url in project.clones.items():
-        if not (context.writer.root / "src" / name).exists():
-            return f"The Dockerfile also clones {url}. Give a copy called {name}: --with FOLDER"
-    if warning := missing_warning(project.packages):
-        return f"Perhaps the cause: {warning}"
-    return "The sandbox has no network. Give what the script would download: --with FOLDER"
 
 
 def _programs(context: InitContext, trial: TrialWorkspace) -> list[str]:

@@ -28,8 +28,9 @@ class TrialWorkspace:
             safe_fs.copy(kept, safe_fs.inside(self.root, "src/harnesses"))
         return self.run([f"{_SCRIPTS}/cp_build"], self._settings.build_timeout)
 
-    def test(self) -> Completed:
-        return self.run([f"{_SCRIPTS}/cp_tests"], self._settings.tests_timeout)
+    def test(self, seconds: float | None = None, *variables: str) -> Completed:
+        argv = ["env", *variables, f"{_SCRIPTS}/cp_tests"]
+        return self.run(argv, seconds or self._settings.tests_timeout)
 
     def replay(self, harness: str) -> Replay:
         (self._workspace.exchange_folder("input") / "blob").write_bytes(b"\n")

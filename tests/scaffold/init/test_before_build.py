@@ -122,7 +122,12 @@ def test_a_dockerfile(tmp_path):
     )
     found = read_folder(tmp_path, tmp_path / "word")
     assert (found.source, found.workdir, found.env) == ("lib", "lib", {"MODE": "fast"})
-    assert set(found.files) == {"build.sh", "lib/ci/a b.dict", "inputs/one"}
+    assert set(found.files) == {"lib/ci/a b.dict", "inputs/one"}
     assert found.packages == ["make", "zlib1g-dev"]
     assert list(found.clones) == ["other"]
-    assert found.skipped == ["RUN pip install x"]
+    assert found.steps[-4:] == [
+        'export MODE="fast"',
+        'workdir "${SRC}/lib"',
+        "copy 'lib/ci/a b.dict' \"${SRC}/lib/ci/a b.dict\"",
+        'copy inputs "${SRC}/inputs"',
+    ]

@@ -49,6 +49,7 @@ at_head() {
 }
 
 source "$SCRIPTS/older.sh"
+source "$SCRIPTS/tests.sh"
 
 # enter NAME: go to a configured copy of the source. Only what has changed is copied again.
 enter() {
@@ -216,35 +217,11 @@ compile_unit() {
     "${compiler[@]}" -iquote "$folder" "${own[@]}" "${INCLUDES[@]}" "${@:2}"
 }
 
-# Builds the project with no sanitizer, and runs its tests.
-test_project() {
-    local c="${CP_BASE_CFLAGS:-} ${CP_BASE_EXTRA_CFLAGS:-}"
-    local cxx="${CP_BASE_CXXFLAGS:-} ${CP_BASE_EXTRA_CXXFLAGS:-}"
-    enter tests "$c $cxx"
-    export ADD_CFLAGS="$c -w" ADD_CXXFLAGS="$cxx -w"
-    (compile)
-    check
-}
-
-# oss_fuzz WORKDIR: runs src/oss-fuzz/build.sh as OSS-Fuzz does. Such a script expects a fresh
-# tree, so it gets one each time, and the compiler cache makes up for that.
-oss_fuzz() {
-    local top=$WORK/oss-fuzz
-    rm -rf "$top"
-    mkdir -p "$top/work"
-    cp -a "$SRC" "$top/src"
-    rm -rf "$top/src/harnesses" "$top/src/oss-fuzz"
-    [ ! -d "$KEPT" ] || cp -r --remove-destination "$KEPT/." "$top/src/$SOURCE"
-    cp -r --remove-destination "$SRC/oss-fuzz/." "$top/src"
-    at_head || append_entries "$top/src/$SOURCE"
-    redirect_compilers
-    local ours="-fdebug-prefix-map=$top/src/$SOURCE=$SRC/$SOURCE"
-    export SRC=$top/src WORK=$top/work
-    export CFLAGS="$HARNESS_CFLAGS $ours" CXXFLAGS="$HARNESS_CXXFLAGS $ours"
-    export SANITIZER=address FUZZING_ENGINE=libfuzzer FUZZING_LANGUAGE=c++ ARCHITECTURE=$HOSTTYPE
-    # `make -j$(nproc)` then keeps to its share of the cores.
-    export OMP_NUM_THREADS=$JOBS
-    mkdir -p "$SRC/$1"
-    cd "$SRC/$1"
-    bash -eu "$SRC/build.sh"
+# past_errors COMMAND: builds what can be built. No archive is left from a build that went further.
+past_errors() {
+    local file
+    while IFS= read -r file; do
+        [ -e "$SRC/$SOURCE/$file" ] || rm "$file"
+    done < <(products '*.a')
+    (export MAKEFLAGS=-k && eval "$1") || true
 }

@@ -1,0 +1,1 @@
+"""Finding the command that runs a project's tests."""
