@@ -9,12 +9,21 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bench import large_builds, large_report, large_results, large_runs, made, product, recipe
+from bench import (
+    large_builds,
+    large_pull_request,
+    large_report,
+    large_results,
+    large_runs,
+    made,
+    product,
+    recipe,
+)
 from bench.command import guarded, positive, save
 from bench.errors import BenchError
 from bench.rig import bugs_of
 
-MEASURES = ("plain", "run", "candidate", "pov")
+MEASURES = ("plain", "run", "candidate", "pull-request", "pov")
 Measurement = tuple[str, Callable[[], BaseModel]]
 
 
@@ -41,6 +50,8 @@ def measurements(name: str, path: Path, args: argparse.Namespace) -> Iterator[Me
         scratch = out / "scratch" if (out / "scratch").is_dir() else folder / "scratch"
         by_hand = recipe.CHALLENGES / name / "by_hand"
         yield "candidate", partial(large_builds.candidates, path, scratch, plain, by_hand)
+    if (result := "pull-request") in wanted:
+        yield result, partial(large_pull_request.measure, path, folder / result, args.seconds)
     for bug in bugs if "pov" in wanted else ():
         if bug.label in args.bug or not args.bug:
             result = f"pov/{bug.label}"

@@ -74,7 +74,7 @@ def candidates(made: Path, scratch: Path, plain: PlainTree, by_hand: Path) -> Ca
     challenge = open_challenge(made / "challenge", scratch)
     (source,) = challenge.sources
     repository = made / "challenge" / "src" / source
-    changed = {bug: _changed_files(repository, bug) for bug in bugs_of(made)}
+    changed = {bug: changed_files(repository, bug) for bug in bugs_of(made)}
     usable = [(bug, files[0]) for bug, files in changed.items() if len(files) == 1]
     if not usable:
         raise BenchError(f"no reference patch of {made.name} changes just one file")
@@ -118,6 +118,6 @@ def unique_fix(repository: Path, bug: Bug, file: str) -> str:
         return git(folder, "diff") or ""
 
 
-def _changed_files(repository: Path, bug: Bug) -> list[str]:
+def changed_files(repository: Path, bug: Bug) -> list[str]:
     listed = git(repository, "apply", "--numstat", "-z", str(bug.folder / "patch.diff")) or ""
     return [entry.split("\t", 2)[-1] for entry in listed.split("\0")[:-1]]

@@ -6,12 +6,13 @@ from math import inf
 from statistics import median
 
 from bench.command import shown, table
-from bench.large_results import Candidates, Plain, PovRun, Results, Run, Timed
+from bench.large_results import Candidates, Plain, PovRun, PullRequest, Results, Run, Start, Timed
 
 RUN_SECONDS = 3600
 TIMES_BY_HAND = 1.5
 SHARE_OF_BUILD = 1 / 20
 BUILDS_TO_FIRST_INPUT = 1.2
+PULL_REQUEST_SECONDS = 30
 SCRIPT_RUNS, SCRIPT_RUNS_PER_BUG = 3, 3
 POV_BUILDS, POV_SUITES = 3, 2
 
@@ -38,6 +39,8 @@ def rows(results: Results) -> Rows:
         yield "Sent patches that pass the hidden checks", f"{passed} of {len(hidden.patches)}"
     if results.candidates:
         yield from _candidates(results.candidates, plain)
+    if results.pull_request:
+        yield from _pull_request(results.pull_request, plain)
     if results.povs:
         yield from _povs(results.povs, plain)
 
@@ -98,6 +101,17 @@ def _candidates(measured: Candidates, plain: Plain | None) -> Rows:
     )
 
 
+def _pull_request(measured: PullRequest, plain: Plain | None) -> Rows:
+    second = measured.second
+    yield "First input of a first run", _timed(measured.first)
+    yield "The same, of a second run with one file changed", _timed(second)
+    name = f"**Second run's first input**, within {PULL_REQUEST_SECONDS} s"
+    yield name, _against(second.seconds, PULL_REQUEST_SECONDS)
+    if plain:
+        yield "The same, in plain builds", f"{second.seconds / plain.build.seconds:.2f}"
+    yield "Its first input after the script has built the head", _timed(measured.confirmed)
+
+
 def _povs(povs: Sequence[PovRun], plain: Plain | None) -> Rows:
     limit = _worth(plain, POV_BUILDS, POV_SUITES)
     yield (
@@ -140,5 +154,5 @@ def _or_never(seconds: float | None) -> float:
     return inf if seconds is None else seconds
 
 
-def _timed(timed: Timed) -> str:
+def _timed(timed: Timed | Start) -> str:
     return f"{timed.seconds:.1f} ({timed.cpu_seconds:.1f} of CPU)"

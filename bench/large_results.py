@@ -82,6 +82,25 @@ class PovRun(BaseModel):
     accepted: float | None
 
 
+class Start(BaseModel):
+    """When a run's report first showed a fuzzed input, and the CPU seconds used until then."""
+
+    seconds: float
+    cpu_seconds: float
+
+
+class PullRequest(BaseModel):
+    """A run from nothing, and a second in its folder after a commit to one `file`."""
+
+    version: str
+    file: str
+    first: Start
+    second: Start
+    confirmed: Start
+    """The second run's first input on a build that stems from the script's."""
+    builds: list[Built]
+
+
 class Results(BaseModel):
     """All that has been measured of one challenge."""
 
@@ -90,6 +109,7 @@ class Results(BaseModel):
     run: Run | None = None
     hidden: HiddenChecks | None = None
     candidates: Candidates | None = None
+    pull_request: PullRequest | None = None
     povs: list[PovRun] = []
 
 
@@ -101,6 +121,7 @@ def load(name: str, folder: Path) -> Results:
         run=_kept(Run, folder / "run.json"),
         hidden=_kept(HiddenChecks, folder / "hidden.json"),
         candidates=_kept(Candidates, folder / "candidate.json"),
+        pull_request=_kept(PullRequest, folder / "pull-request.json"),
         povs=[PovRun.model_validate_json(path.read_bytes()) for path in povs],
     )
 

@@ -24,7 +24,8 @@ def search(made: Path, out: Path, seconds: int, stop_after: int | None, env: Env
             yield "input"
 
     options = ["--stop-after", str(stop_after)] if stop_after else []
-    usage, reached = _watched(made, out, seconds, options, milestones, env)
+    safe_fs.remove(out)
+    usage, reached = watched(made, out, seconds, options, milestones, env)
     labels = {bug.commit: bug.label for bug in bugs_of(made)}
     verdicts = _verdicts(out)
     commits = [finding["commit"] for finding in product.findings(out)]
@@ -52,7 +53,8 @@ def given_pov(made: Path, out: Path, bug: Bug, seconds: int) -> PovRun:
                     yield "end"
 
     options = [word for _, pov in bug.povs for word in ("--pov", str(pov))]
-    usage, reached = _watched(made, out, seconds, options, milestones, {})
+    safe_fs.remove(out)
+    usage, reached = watched(made, out, seconds, options, milestones, {})
     patches = accepted(_verdicts(out), "gp", {bug.commit: bug.label}, usage.started)
     builds = builds_in(out / "scratch", usage.started)
     result = PovRun(
@@ -98,7 +100,7 @@ def _verdicts(out: Path) -> list[dict[str, Any]]:
     return product.verdicts(log) if (log := out / "judge.log").exists() else []
 
 
-def _watched(
+def watched(
     made: Path,
     out: Path,
     seconds: int,
@@ -115,7 +117,7 @@ def _watched(
                 reached.setdefault(name, time.time())
         return "end" in reached
 
-    safe_fs.remove(out)
+    safe_fs.remove(out / "report.json")
     out.parent.mkdir(parents=True, exist_ok=True)
     argv: list[str | Path] = [*product.CRS, "run", made / "challenge", "--jobs", "1"]
     argv += ["--sandbox", "local", "--time", str(seconds), "--out", out, *options]

@@ -4,9 +4,11 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from pydantic import Field
 
 from crs.build.workspace.workspace import Workspace
 from crs.domain import Record
@@ -27,6 +29,11 @@ class Build(Record):
     """How many times the script ran a compiler."""
     size: int = 0
     products: tuple[str, ...] = ()
+    commits: dict[str, str] = Field(default_factory=dict)
+    at_head: bool = False
+    """Whether those were the heads then. A script may make allowances for an older commit."""
+    base: dict[str, str] = Field(default_factory=dict)
+    """The commits of the full build that an incremental one started from."""
 
 
 class BuildCache:
@@ -44,14 +51,30 @@ class BuildCache:
         except FileNotFoundError:
             return None
 
-    def put(self, build: Build, workspace: Workspace) -> Build:
+    def all(self) -> list[Build]:
+        """The most recently used first."""
+        found = []
+        for folder in self._root.glob("[!.]*"):
+            with suppress(FileNotFoundError):
+                found.append((folder.stat().st_mtime, self._read(folder)))
+        return [build for _, build in sorted(found, key=lambda each: -each[0])]
+
+    def put_failure(self, build: Build) -> Build:
         with atomic_folder(self._root / build.key) as folder:
-            if build.ok:
-                artifacts = artifacts_of(workspace)
-                safe_fs.remove(workspace.root / "out" / "output")
-                for path in ("out", *artifacts):
-                    safe_fs.copy(safe_fs.inside(workspace.root, path), safe_fs.inside(folder, path))
-                build = build.replace(products=artifacts, size=safe_fs.size_of(folder))
+            (folder / "build.json").write_text(build.model_dump_json())
+        return build
+
+    def put(self, build: Build, workspace: Workspace) -> Build:
+        if not build.ok:
+            return self.put_failure(build)
+        commits = workspace.challenge.commits_of(workspace.spec)
+        build = build.replace(commits=commits, at_head=commits == workspace.challenge.heads)
+        with atomic_folder(self._root / build.key) as folder:
+            artifacts = artifacts_of(workspace)
+            safe_fs.remove(workspace.root / "out" / "output")
+            for path in ("out", *artifacts):
+                safe_fs.copy(safe_fs.inside(workspace.root, path), safe_fs.inside(folder, path))
+            build = build.replace(products=artifacts, size=safe_fs.size_of(folder))
             (folder / "build.json").write_text(build.model_dump_json())
         self._evict()
         return build
@@ -61,15 +84,9 @@ class BuildCache:
         for path in ("out", *build.products):
             safe_fs.copy(self._root / build.key / path, safe_fs.inside(workspace.root, path))
 
-    def drop_failures(self) -> None:
-        for folder in self._root.glob("[!.]*"):
-            with suppress(FileNotFoundError):
-                if not self._read(folder).ok:
-                    self._drop(folder.name)
-
-    def _drop(self, key: str) -> None:
-        with suppress(FileNotFoundError):
-            safe_fs.remove((self._root / key).rename(self._root / f".{uuid.uuid4().hex}"))
+    def drop(self, stale: Callable[[Build], bool]) -> None:
+        for build in filter(stale, self.all()):
+            drop_folder(self._root / build.key)
 
     def _read(self, folder: Path) -> Build:
         return Build.model_validate_json((folder / "build.json").read_bytes())
@@ -81,7 +98,7 @@ class BuildCache:
             for used, folder in sorted(entries, reverse=True):
                 total += self._read(folder).size
                 if total > self._limit and time.time() - used > _IN_USE_SECONDS:
-                    self._drop(folder.name)
+                    drop_folder(folder)
 
 
 @contextmanager
@@ -95,6 +112,12 @@ def atomic_folder(destination: Path) -> Iterator[Path]:
             folder.rename(destination)
     finally:
         safe_fs.remove(folder)
+
+
+def drop_folder(folder: Path) -> None:
+    """Remove it so that no process, and no later start, finds half of it."""
+    with suppress(FileNotFoundError):
+        safe_fs.remove(folder.rename(folder.with_name(f".{uuid.uuid4().hex}")))
 
 
 def artifacts_of(workspace: Workspace) -> tuple[str, ...]:

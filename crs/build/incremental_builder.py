@@ -1,5 +1,6 @@
 """Incremental builds, which start from a full build and do without the challenge's script."""
 
+import os
 import threading
 import time
 from collections import defaultdict
@@ -14,8 +15,8 @@ from crs.build.cache import Build, BuildCache
 from crs.build.diagnosis.failed_build import explain
 from crs.build.incremental import plan
 from crs.build.incremental.changes import (
-    Commits,
     Difference,
+    Differences,
     FileChange,
     NeedsFullBuild,
     differences,
@@ -31,12 +32,15 @@ from crs.process import Completed
 
 A = TypeVar("A")
 B = TypeVar("B")
-_Base = tuple[Commits, Build]
+Base = TypeVar("Base", Recording, Build)
 Recompile = Callable[[Workspace, Sequence[FileChange], Path], Completed]
 """A platform's own incremental build: it applies changes to the artifacts of a full build.
 
 The folder is a cache for what it learns about that build.
 """
+
+_FEW_UNITS = 8
+_BASES_TRIED = 8
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,9 @@ class IncrementalBuilder:
         """From the recording that leaves the fewest commands to run."""
         started = time.monotonic()
         chosen = self._plan(spec)
+        if spec.provisional and _compiles_most(chosen):
+            raise NeedsFullBuild("most of the units would be compiled")
+        os.utime(chosen.recording.folder)  # The most recently used are kept.
         if chosen.first:
             with self._instrumenting[spec.variant]:
                 if (chosen := self._plan(spec)).first:
@@ -72,29 +79,41 @@ class IncrementalBuilder:
             lent.workspace.check_out(spec, anew=True)
             with progress.reporting(lent.workspace, "incremental", len(chosen.steps)):
                 done = lent.tree.rebuild(chosen.steps, chosen.changes)
-            return self._keep(lent, spec, key, done, started)
+            return self._keep(lent, chosen.recording, key, done, started)
 
     def recompile(
-        self, spec: BuildSpec, key: str, bases: Sequence[_Base], recompile: Recompile
+        self, spec: BuildSpec, key: str, bases: Sequence[Build], recompile: Recompile
     ) -> Build:
         """With a platform's own compiler, from the nearest full build that will serve."""
         started = time.monotonic()
 
-        def distance(base: _Base) -> int:
-            return len(differences(self._challenge, base[0], spec))
+        def compare(base: Build) -> tuple[Build, Differences]:
+            return base, differences(self._challenge, base.commits, spec)
 
-        def attempt(base: _Base) -> Build:
-            commits, build = base
+        def attempt(compared: tuple[Build, Differences]) -> Build:
+            base, found = compared
+            if not self._cache.get(base.key):
+                raise NeedsFullBuild("the build to start from has left the cache")
             with self._lend(spec.variant, None) as lent:
                 workspace = lent.workspace
                 workspace.check_out(spec, anew=True)
-                self._cache.restore(build, workspace)
-                found = differences(self._challenge, commits, spec)
-                (folder := self._recordings.folder / build.key).mkdir(exist_ok=True)
-                done = recompile(workspace, with_contents(workspace, commits, found), folder)
-                return self._keep(lent, spec, key, done, started)
+                self._cache.restore(base, workspace)
+                (folder := self._recordings.folder / base.key).mkdir(exist_ok=True)
+                os.utime(folder)
+                done = recompile(workspace, with_contents(workspace, base.commits, found), folder)
+                return self._keep(lent, base, key, done, started)
 
-        return next(_successes(attempt, sorted(bases, key=distance)))
+        compared = _successes(compare, self._fitting(spec, bases)[:_BASES_TRIED])
+        return next(_successes(attempt, sorted(compared, key=lambda each: len(each[1]))))
+
+    def _fitting(self, spec: BuildSpec, bases: Sequence[Base]) -> list[Base]:
+        """What is said of the head, with patches or without, rests on its own full build."""
+        challenge = self._challenge
+        if spec.provisional:
+            return [base for base in bases if base.at_head and challenge.holds(base.commits)]
+        if challenge.commits_of(spec) == challenge.heads:
+            return [base for base in bases if base.commits == challenge.heads]
+        return [base for base in bases if challenge.holds(base.commits)]
 
     def _plan(self, spec: BuildSpec) -> _Plan:
         def attempt(recording: Recording) -> _Plan:
@@ -104,7 +123,7 @@ class IncrementalBuilder:
             first = [] if ready else plan.instrumented(recording)
             return _Plan(recording, changes, plan.affected(recording, changes), first)
 
-        plans = _successes(attempt, self._recordings.usable())
+        plans = _successes(attempt, self._fitting(spec, self._recordings.all()))
         return min(plans, key=lambda each: len(each.first) + len(each.steps))
 
     def _instrument(self, chosen: _Plan, variant: BuildVariant) -> None:
@@ -121,14 +140,14 @@ class IncrementalBuilder:
                 raise
 
     def _keep(
-        self, lent: PooledWorkspace, spec: BuildSpec, key: str, done: Completed, started: float
+        self, lent: PooledWorkspace, base: Base, key: str, done: Completed, started: float
     ) -> Build:
-        if not done.ok and not spec.patches:
+        if not done.ok and not lent.workspace.spec.patches:
             # A script may have its own way with an older revision.
             raise NeedsFullBuild(f"it does not compile incrementally: {explain(done)}")
         problem = "" if done.ok else explain(done)
         build = Build(key=key, ok=done.ok, problem=problem, seconds=time.monotonic() - started)
-        build = self._cache.put(build, lent.workspace)
+        build = self._cache.put(build.replace(base=base.commits), lent.workspace)
         lent.loaded = build if build.ok else None
         return build
 
@@ -148,6 +167,13 @@ class IncrementalBuilder:
             except (NeedsFullBuild, PatchDoesNotApply) as error:
                 declined = error  # The workspace is still sound, and costly to make again.
         raise declined
+
+
+def _compiles_most(chosen: _Plan) -> bool:
+    """Then the script is about as quick, and has to run in any case."""
+    units = {unit for step in (*chosen.first, *chosen.steps) for unit in step.units}
+    every = {unit for step in chosen.recording.steps for unit in step.units}
+    return len(units) > max(_FEW_UNITS, len(every) / 2)
 
 
 def _successes(attempt: Callable[[A], B], candidates: Sequence[A]) -> Iterator[B]:

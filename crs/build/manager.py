@@ -4,13 +4,14 @@ import hashlib
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import cached_property
 from pathlib import Path
 
 import structlog
 
 from crs.build import progress
 from crs.build.cache import Build, BuildCache
-from crs.build.incremental.changes import NeedsFullBuild
+from crs.build.incremental.changes import Commits, NeedsFullBuild
 from crs.build.incremental.recording_store import RecordingStore
 from crs.build.incremental_builder import IncrementalBuilder, Recompile
 from crs.build.replay.run import could_not_run, replay_many
@@ -25,6 +26,11 @@ from crs.domain import HEAD, BuildSpec, BuildVariant, Replay
 from crs.errors import headline, with_detail
 
 log = structlog.get_logger()
+
+PROVISIONAL = BuildSpec(variant=BuildVariant.FUZZ, provisional=True)
+"""What is fuzzed until the script has built a new head."""
+QUICK_SECONDS = 3
+"""The search waits for a build that takes no longer."""
 
 _SLOW_SECONDS = 10
 # Each takes a fresh copy to make, and its room on the disk.
@@ -61,31 +67,26 @@ class BuildManager:
         self.core_policy = CorePolicy()
         self.folder = workspaces
         self._cache = BuildCache(builds, config.settings.build_cache_mb)
-        # The cause may have been a missing package or a full disk, fixed since.
-        self._cache.drop_failures()
+        self._cache.drop(self._is_stale)
         self._journal = builds.with_suffix(".jsonl")
         self._tools_digest = sandbox_tools.digest(type(config.toolchain))
-        setting = _digest(self.challenge.fingerprint, config.sandbox.name, self._tools_digest)
+        self._setting = self.challenge.fingerprint, config.sandbox.name, config.sandbox.system
+        setting = _digest(self._setting, self._tools_digest)
         self._recordings = RecordingStore(builds.with_name("recordings") / setting, self.challenge)
+        self._recordings.take_up_head(self.key(HEAD))
         self.recordings = self._recordings.usable
         self._incremental_off = self._recordings.folder / ".distrusted"
         self._pool = WorkspacePool(config, workspaces)
         self._recompile = recompile
         self._script = ScriptBuilder(self._pool, self._cache, self._recordings)
         self._incremental = IncrementalBuilder(self._pool, self._cache, self._recordings)
-        self._fully_built = [HEAD]
         self._replays = ReplayCache()
         self._builders: dict[str, threading.Lock] = {}
 
     def key(self, spec: BuildSpec) -> str:
         """A spec's cache key, which is the same however it is built."""
         spec = self._resolved(spec)
-        commits = self.challenge.commits_of(spec)
-        setting = [self.challenge.fingerprint, self.config.sandbox.name, spec.variant.value]
-        if spec.variant is not BuildVariant.STOCK:
-            setting.append(self._tools_digest)
-        diffs = [(patch.source, patch.diff) for patch in spec.patches]
-        return _digest(tuple(setting), commits, diffs)
+        return self._key(self.challenge.commits_of(spec), spec) + "-provisional" * spec.provisional
 
     def cached(self, spec: BuildSpec) -> Build | None:
         """The full build if there is one, and else an incremental one where that will do."""
@@ -99,6 +100,14 @@ class BuildManager:
         """Whether the first build took long enough for work to be planned around builds."""
         first = self.cached(HEAD)
         return first is not None and first.seconds > _SLOW_SECONDS
+
+    @property
+    def starts_provisionally(self) -> bool:
+        """Whether the script has yet to build the head, and `PROVISIONAL` may save the wait."""
+        if not self._follows_slow_build or self.cached(HEAD):
+            return False
+        tried = self.cached(PROVISIONAL)
+        return tried is None or tried.ok
 
     def build(self, spec: BuildSpec) -> Build:
         if build := self.cached(spec):
@@ -171,6 +180,26 @@ class BuildManager:
         with self.core_policy.low_priority(), self._builders.setdefault(key, threading.Lock()):
             yield
 
+    def _key(self, commits: Commits, spec: BuildSpec) -> str:
+        tools = "" if spec.variant is BuildVariant.STOCK else self._tools_digest
+        diffs = [(patch.source, patch.diff) for patch in spec.patches]
+        return _digest(self._setting, spec.variant.value, tools, commits, diffs)
+
+    def _is_stale(self, build: Build) -> bool:
+        """A failure's cause may have been a missing package or a full disk, fixed since."""
+        return not build.ok or (build.commits == self.challenge.heads and not build.at_head)
+
+    def _full_builds(self) -> list[Build]:
+        """The script's stock builds of unpatched commits, those of earlier runs too."""
+        return [build for build in self._cache.all() if build.key == self._key(build.commits, HEAD)]
+
+    @cached_property
+    def _follows_slow_build(self) -> bool:
+        """Whether this head is new, and the script was never quick with those before it."""
+        earlier = [build.seconds for build in self._full_builds() if build.at_head]
+        slow = min(earlier, default=0) > QUICK_SECONDS
+        return slow and self._may_be_incremental(PROVISIONAL) and not self.cached(HEAD)
+
     def _resolved(self, spec: BuildSpec) -> BuildSpec:
         """With the variant that the toolchain builds for the one that was asked for."""
         return spec.replace(variant=self.config.toolchain.variant(spec.variant))
@@ -192,6 +221,8 @@ class BuildManager:
                     return self._incremental_build(spec, key)
                 except NeedsFullBuild as declined:
                     reason = str(declined)
+            if spec.provisional:
+                return self._cache.put_failure(Build(key=key, ok=False, problem=reason))
             return self._full_build(spec, key, reason)
         except PatchDoesNotApply as error:
             return Build(key=key, ok=False, problem=with_detail("the patch does not apply", error))
@@ -199,9 +230,7 @@ class BuildManager:
     def _incremental_build(self, spec: BuildSpec, key: str) -> Build:
         key += _INCREMENTAL
         if self._recompile:
-            cached = ((base, self._cache.get(self.key(base))) for base in self._fully_built)
-            bases = [(self.challenge.commits_of(base), b) for base, b in cached if b and b.ok]
-            build = self._incremental.recompile(spec, key, bases, self._recompile)
+            build = self._incremental.recompile(spec, key, self._full_builds(), self._recompile)
         else:
             build = self._incremental.from_recording(spec, key)
         progress.record(self._journal, spec, build, "incremental")
@@ -219,7 +248,6 @@ class BuildManager:
         builds = self._script.build(spec, key, first, traced=traced, awaits_tests=awaits_tests)
         for build in builds:
             progress.record(self._journal, spec, build, "script", reason)
-        self._fully_built += [spec] * (plain and key != head)
         return builds[-1]
 
     def _replay(
@@ -239,7 +267,7 @@ class BuildManager:
             raise BuildFailed(build.problem)
         spec = self._resolved(spec)
         # A harness may need what the build left beside it, and a recording's tree has that.
-        wanted = (self.challenge.commits_of(spec), self.challenge.heads)
+        wanted = (self.challenge.commits_of(spec), self.challenge.heads, build.base)
         found = (r for commits in wanted for r in self.recordings() if r.commits == commits)
         recording = next(found, None)
 

@@ -26,6 +26,7 @@ How = Literal["script", "incremental"]
 
 def describe(spec: BuildSpec) -> str:
     revision = f"commit {spec.commit[:10]}" if spec.commit else "the head"
+    revision = "a provisional head" if spec.provisional else revision
     count = len(spec.patches)
     patches = f" with {count} patch{'es' * (count > 1)}" * (count > 0)
     return revision + patches + f" for {spec.variant}" * (spec.variant is not BuildVariant.STOCK)

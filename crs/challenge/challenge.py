@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
@@ -22,6 +23,9 @@ from crs.store.files import write_atomically
 from crs.vcs.base_branch import SinceBase, since_base
 from crs.vcs.git import mirror
 from crs.vcs.history import History
+
+_LARGEST_HASHED = 256 << 20
+_REF = re.compile(rb"(?m)^[ \t]+ref:.*$")
 
 
 class Location(Record):
@@ -49,6 +53,7 @@ class Challenge:
         self.languages = languages
         self.sources: dict[str, History] = {}
         self._contents: HarnessContents | None = None
+        self._held: dict[tuple[str, str], bool] = {}
         followed = [f"src/{name}" for name in self.project.cp_sources]
         for name in ("src", "container_scripts", ".env.docker", *followed):
             if not Path(os.path.realpath(root / name)).is_relative_to(self.root):
@@ -85,13 +90,33 @@ class Challenge:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of what, beside the sources, decides a build: scripts, harnesses and tests."""
+        """A digest of what, beside the commits, decides a build: scripts, harnesses and tests."""
         digest, loose = hashlib.sha256(), self.loose_files.values()
         files = [path for path in sorted(self.root.iterdir()) if path.is_file()]
-        for path in [*files, *safe_fs.walk(self.root / "container_scripts"), *loose]:
-            digest.update(bytes(path.relative_to(self.root)) + b"\0")
-            digest.update(safe_fs.read_file(path, 1 << 20) or b"%d" % path.lstat().st_size)
+        scripts = safe_fs.walk(self.root / "container_scripts")
+        for path in [*files, *scripts, *loose, *self._untracked_files()]:
+            name = str(path.relative_to(self.root))
+            # A ref may be a commit's hash, which moves with the head.
+            ignored = _REF if name == "project.yaml" else None
+            digest.update(os.fsencode(name) + b"\0" + _file_digest(path, ignored))
         return digest.hexdigest()
+
+    def _untracked_files(self) -> Iterator[Path]:
+        """They are built as they lie, at every commit. A submodule's files may be among them."""
+        folders = [self.root / "src" / name for name in self.sources]
+        for folder, history in zip(folders, self.sources.values(), strict=True):
+            tree = history.tree(history.checked_out)
+            names = history.git.names("ls-tree", "-r", "--name-only", tree)
+            tracked = {f"{folder}/{name}" for name in names}
+            files = safe_fs.walk(folder, skip=folders)
+            yield from (p for p in files if str(p) not in tracked and p.name != ".git")
+
+    def holds(self, commits: Mapping[str, str]) -> bool:
+        """Whether the sources have these commits' files, if only from before a forced push."""
+        for source, commit in commits.items() - self._held.keys():
+            check = ("rev-list", "--objects", "--no-walk", "--quiet", commit)
+            self._held[source, commit] = self.sources[source].git.attempt(*check).ok
+        return all(self._held[each] for each in commits.items())
 
     @cached_property
     def loose_files(self) -> dict[str, Path]:
@@ -205,6 +230,15 @@ class Challenge:
         if not (place := self.split(str(printed.relative_to("/src")))):
             return (self.root / printed.relative_to("/")).is_file()
         return any(map(PurePosixPath(place[1]).is_relative_to, self.sources[place[0]].submodules))
+
+
+def _file_digest(path: Path, ignored: re.Pattern[bytes] | None) -> bytes:
+    if path.is_symlink():
+        return os.fsencode(path.readlink())
+    if (data := safe_fs.read_file(path, _LARGEST_HASHED)) is None:
+        data = b"%d %d" % (path.stat().st_size, path.stat().st_mtime_ns)
+    runs = b"x" if os.access(path, os.X_OK) else b"-"
+    return runs + hashlib.sha256(ignored.sub(b"", data) if ignored else data).digest()
 
 
 def _read(history: History, commit: str, path: str) -> bytes:

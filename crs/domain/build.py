@@ -40,6 +40,7 @@ class BuildSpec(Record):
     """What to build: every source at its head, except `source` at `commit`, then the patches.
 
     A proof needs it `scripted`: made by the challenge's own script, and not by a replay.
+    A `provisional` head is made from the build of an earlier head, and is only ever fuzzed.
     """
 
     source: str | None = None
@@ -47,6 +48,7 @@ class BuildSpec(Record):
     patches: tuple[Patch, ...] = ()
     variant: BuildVariant = BuildVariant.STOCK
     scripted: bool = False
+    provisional: bool = False
 
 
 HEAD = BuildSpec()

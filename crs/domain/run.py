@@ -64,6 +64,8 @@ class FuzzStats(Record):
 
     harness: str
     executions: int = 0
+    provisional_executions: int = 0
+    """Those of them that ran on a provisional build of the head."""
     seconds: float = 0
     coverage: int = 0
     crashes: int = 0

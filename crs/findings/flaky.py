@@ -82,7 +82,7 @@ def by_sequence(
         return found if found and (not seen or found[1].kind == seen.kind) else None
 
     # The corpus may hold inputs that run clean only with the patches of the build that made it.
-    then = item.seen_on.replace(variant=BuildVariant.STOCK)
+    then = item.seen_on.replace(variant=BuildVariant.STOCK, provisional=False)
     then = then if builds.build(then).ok else HEAD
     chance = random.Random(0)
     orders = [bytes(1), bytes(length)]

@@ -87,6 +87,8 @@ def _unsearched(stats: FuzzStats | None, wanted: bool) -> str:
         return f"keeps failing: {stats.problem}"
     if wanted and stats.executions < _LEAST_EXECUTIONS:
         return f"ran only {stats.executions} inputs" if stats.executions else "ran no input"
+    if wanted and stats.executions - stats.provisional_executions < _LEAST_EXECUTIONS:
+        return "ran almost only on a provisional build: the script needs more time for the head"
     if wanted and stats.executions < _EXECUTIONS_PER_CRASH * stats.crashes:
         return f"hardly got past its crashes: {stats.crashes:,} in {stats.executions:,} inputs"
     return ""

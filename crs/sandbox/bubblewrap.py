@@ -17,6 +17,7 @@ from crs.sandbox.bubblewrap_mounts import SYSTEM_PATH
 from crs.sandbox.protocol import SCRIPTS, Command, inner_command, read_env_file
 from crs.store import safe_fs
 
+_COMPILERS = ("clang", "javac")
 _SHIMS = "/crs/stand-ins"
 # Short of memory, the kernel then ends the sandbox before anything else on the machine.
 _ENTER = 'echo 1000 2>&- >/proc/self/oom_score_adj; echo 0 >"$0" && exec "$@"'
@@ -86,6 +87,8 @@ class LocalSandbox:
             )
         self._challenge_root = challenge_root
         self._overlays: bool | None = None
+        compilers = filter(None, (shutil.which(name, path=SYSTEM_PATH) for name in _COMPILERS))
+        self.system = repr([(os.path.realpath(c), Path(c).stat().st_size) for c in compilers])
 
     def search_path(self) -> str:
         return f"{SCRIPTS}:{_SHIMS}:{SYSTEM_PATH}"

@@ -77,12 +77,14 @@ class DockerSandbox:
         self._api = client.api
         self._api.timeout = _CALL_SECONDS
         try:
-            config = client.images.get(image).attrs.get("Config") or {}
+            details = client.images.get(image).attrs
         except ImageNotFound:
             raise BrokenEnvironment(f"the Docker engine does not have the image {image}") from None
         except ENGINE_ERRORS as error:
             problem = problem_of(error)
             raise BrokenEnvironment(f"cannot inspect the image {image}: {problem}") from None
+        self.system: str = details.get("Id", "")
+        config = details.get("Config") or {}
         variables = dict(line.partition("=")[::2] for line in config.get("Env") or [])
         self._search_path: str = variables.get("PATH", "/usr/local/bin:/usr/bin:/bin")
         self._family = hashlib.sha256(bytes(scratch)).hexdigest()[:16]

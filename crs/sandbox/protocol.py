@@ -62,6 +62,8 @@ class Sandbox(Protocol):
     """Runs a challenge's commands in isolation."""
 
     name: str
+    system: str
+    """It changes when the compilers do."""
 
     def search_path(self) -> str:
         """The `PATH` that commands get unless they set another."""

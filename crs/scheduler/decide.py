@@ -7,18 +7,24 @@ same way that it goes on.
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from crs.domain import Finding, FindingState, Submission, patches_to_combine
+from crs.domain import Finding, FindingState, FuzzStats, Submission, patches_to_combine
 from crs.errors import BadInput
 from crs.findings.same_commit import leader, untried_siblings
 from crs.findings.states import awaits_model_patch, awaits_review
 from crs.fuzz.schedule import next_harness
 from crs.scheduler.llm_tasks import llm_tasks
 from crs.scheduler.snapshot import Snapshot, Workflow, WorkflowStates
-from crs.scheduler.stages import FUZZ_SLOTS_PER_CORE, LLM_PATCH_MARGIN_SECONDS, Stage
+from crs.scheduler.stages import (
+    FUZZ_SLOTS_PER_CORE,
+    KEPT_FOR_SCRIPT,
+    LLM_PATCH_MARGIN_SECONDS,
+    Stage,
+)
 from crs.scoring.expected_gain import bug_values
 
 _CLOSING_SECONDS = 20
 _HEAD_START_SECONDS = 60
+_PROVISIONAL_HEAD_START_SECONDS = 20
 _FAIR_CHANCE = 0.6
 _LOWEST_PRIORITY = 1001
 _RERANK_SECONDS = 15
@@ -67,7 +73,7 @@ class _Plan:
 
 def decide(state: Snapshot) -> Decision:
     plan, finished = _Plan(state.workflows), state.workflows.finished_ago
-    if Stage.BUILD not in finished:
+    if Stage.BUILD not in finished and not _fuzz_provisionally(plan, state):
         plan.add_single(Stage.BUILD)
     # With one core, the ranking would take it from the build and the first inputs.
     if Stage.TRIAGE not in finished and not (state.cores == 1 and _awaits_fuzzing(state)):
@@ -79,14 +85,14 @@ def decide(state: Snapshot) -> Decision:
     if Stage.TRIAGE not in finished:
         _check_harnesses(plan, state, searching=state.searching)
         if state.searching:
-            _fuzz(plan, state)
+            _fuzz(plan, state, state.fuzz_stats)
             _rerank(plan, state)
         return Decision(plan.new)
 
     end_search, goal_reached = _reason_to_end_search(state) if state.searching else ("", False)
     if searching := state.searching and not end_search:
         _ask_llm(plan, state)
-        _fuzz(plan, state)
+        _fuzz(plan, state, state.fuzz_stats)
         _rerank(plan, state)
     _check_harnesses(plan, state, searching=searching)
     _run_tests(plan, state, searching=searching)
@@ -125,6 +131,26 @@ def decide_submissions(
         if states.finished_ago.get(entry.id, pause) >= pause:
             plan.add(Workflow(entry.id, Stage.SUBMIT, (entry.id,)))
     return Decision(plan.new, done=all(entry.id in states.abandoned for entry in entries))
+
+
+def _fuzz_provisionally(plan: _Plan, state: Snapshot) -> bool:
+    """Returns whether the script's build of the head is to wait, so as not to slow the search."""
+    spare = state.search_seconds_left - state.budget * KEPT_FOR_SCRIPT
+    if not state.provisional or spare < 1:
+        return False
+    finished, stats = state.workflows.finished_ago, state.fuzz_stats
+    if Stage.PROVISIONAL_BUILD not in finished:
+        plan.add_single(Stage.PROVISIONAL_BUILD)
+        # The commits after a base are few, and the very first round can be aimed at them.
+        if state.sources_with_base and Stage.TRIAGE not in finished:
+            plan.add_single(Stage.TRIAGE)
+        return True
+    _fuzz(plan, state, [s for s in stats if not s.failures])
+    if not stats or any(s.failures for s in stats):
+        return False
+    had_start = sum(s.seconds for s in stats) >= _PROVISIONAL_HEAD_START_SECONDS
+    pressing = state.new_inputs or spare < state.budget * (1 - KEPT_FOR_SCRIPT) / 2
+    return not (any(s.executions or s.crashes for s in stats) and (had_start or pressing))
 
 
 def _awaits_fuzzing(state: Snapshot) -> bool:
@@ -170,11 +196,14 @@ def _ask_llm(plan: _Plan, state: Snapshot) -> None:
             plan.add(task)
 
 
-def _fuzz(plan: _Plan, state: Snapshot) -> None:
+def _fuzz(plan: _Plan, state: Snapshot, stats: Sequence[FuzzStats]) -> None:
+    # The run is incomplete while a harness has been fuzzed only on a provisional build.
+    owed = [s for s in stats if 0 < s.executions == s.provisional_executions and not s.failures]
     for slot in range(state.cores * FUZZ_SLOTS_PER_CORE):
         if (subject := f"fuzz:{slot}") in plan.active:
             continue
-        if harness := next_harness(state.fuzz_stats, plan.fuzzed, state.round_seconds):
+        first = [] if state.provisional else [s for s in owed if s.harness not in plan.fuzzed]
+        if harness := next_harness(first or stats, plan.fuzzed, state.round_seconds):
             plan.add(Workflow(subject, Stage.FUZZ, (harness,)))
 
 

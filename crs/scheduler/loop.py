@@ -81,8 +81,9 @@ class Scheduler:
             seconds_left=parts.clock.left,
             search_seconds_left=parts.clock.search_left,
             sources_with_base=builds.challenge.sources_with_base,
+            provisional=self.searching and builds.starts_provisionally,
         )
-        if Stage.BUILD not in finished:
+        if Stage.BUILD not in finished and not state.provisional:
             return state
         fuzz_build, tested = BuildSpec(variant=BuildVariant.FUZZ), Stage.TESTS in finished
         llm_patches = "model" in builds.settings.patch_makers and self._prepared

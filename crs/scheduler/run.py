@@ -13,6 +13,7 @@ import structlog
 
 from crs import cancellation
 from crs.build.manager import BuildManager
+from crs.build.prune import prune
 from crs.config import ModelSettings, Settings
 from crs.domain import HEAD, Dismissal, Input, InputState, RunStatus, SandboxChoice
 from crs.errors import BadInput, Stopped
@@ -103,6 +104,7 @@ def run(
         begin_next_run(store, folder, challenge, new)
         record = open_run_record(store, new, "--out")
         _forget_verdicts(store, folder)
+        stack.callback(prune, challenge)
         url = settings.iapi_url or _embed_judge(stack, builds, folder, options.constants)
         client = stack.enter_context(closing(IapiClient(url)))
         # A heavy runtime would take over half of a shared core, and leave findings unproved.

@@ -93,6 +93,8 @@ class Snapshot:
     sources_with_base: Collection[str] = ()
     ranked: bool = False
     """Whether some of the commits are, while the search lasts."""
+    provisional: bool = False
+    """Whether a provisional build may be fuzzed, as the script has yet to build the head."""
     slow_builds: bool = False
     fuzz_build_ready: bool = False
     fuzz_stats: Sequence[FuzzStats] = ()

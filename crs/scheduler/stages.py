@@ -11,6 +11,7 @@ from crs.domain import Role
 class Stage(StrEnum):
     """One type of workflow. They are listed in the order of the pipeline."""
 
+    PROVISIONAL_BUILD = "provisional build"
     BUILD = "build"
     CHECK_HARNESSES = "check harnesses"
     TRIAGE = "triage"
@@ -37,7 +38,10 @@ class Stage(StrEnum):
 QUEUES = {
     "triage": (
         Role.TRIAGE,
-        (Stage.BUILD, Stage.CHECK_HARNESSES, Stage.TRIAGE, Stage.RERANK, Stage.TESTS),
+        (
+            *(Stage.PROVISIONAL_BUILD, Stage.BUILD, Stage.CHECK_HARNESSES),
+            *(Stage.TRIAGE, Stage.RERANK, Stage.TESTS),
+        ),
     ),
     "fuzz": (Role.FUZZ, (Stage.FUZZ,)),
     "pov": (Role.POV, (Stage.LLM_TRIAGE, Stage.LLM_SEEDS, Stage.LLM_POV)),
@@ -49,5 +53,7 @@ QUEUES = {
 }
 LLM_PATCH_MARGIN_SECONDS = 30
 """With no more time left than this, no patch waits for a model."""
+KEPT_FOR_SCRIPT = 0.5
+"""With this share of the time left, a provisional build is fuzzed no more."""
 FUZZ_SLOTS_PER_CORE = 2
 """One round fuzzes and the next stands by, so that no core waits for the queue."""

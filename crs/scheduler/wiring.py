@@ -75,6 +75,9 @@ class Wiring:
                 Stage.LLM_PATCH: {"write": patching.write, "review": patching.review},
             }
         return steps | {
+            Stage.PROVISIONAL_BUILD: {
+                "build": partial(prepare.build_provisionally, store, builds, search)
+            },
             Stage.BUILD: {
                 "build": partial(prepare.build_head, store, builds, search),
                 "add seeds": partial(prepare.add_seeds, search),

@@ -39,7 +39,7 @@ class Git:
 
     def __init__(self, env: Mapping[str, str], cwd: Path) -> None:
         self._env = {**_ENV, **env}
-        self._cwd = cwd
+        self.folder = cwd
 
     def on(self, work_tree: Path, index: Path) -> "Git":
         """The same repository, with files in a folder of its own."""
@@ -78,7 +78,7 @@ class Git:
         self.attempt("update-index", "-q", "--ignore-submodules", "--refresh")
 
     def attempt(self, *args: str, stdin: bytes = b"") -> process.Completed:
-        return process.run(["git", *args], _LIMITS, cwd=self._cwd, env=self._env, stdin=stdin)
+        return process.run(["git", *args], _LIMITS, cwd=self.folder, env=self._env, stdin=stdin)
 
     def raw(self, *args: str, stdin: bytes = b"") -> bytes:
         done = self.attempt(*args, stdin=stdin)

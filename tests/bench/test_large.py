@@ -108,6 +108,9 @@ def test_real_runs_are_measured_once(tiny, tmp_path, monkeypatch, capsys):
     assert results.hidden.patches
     (pov,) = results.povs
     assert 0 < pov.blamed <= pov.verified
+    again = results.pull_request
+    assert 0 < again.second.seconds <= again.confirmed.seconds
+    assert "script" in {build.how for build in again.builds}
 
     assert large.main([*argv, "--hidden"]) == 0
     assert capsys.readouterr() == (first, "")

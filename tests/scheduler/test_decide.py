@@ -99,6 +99,38 @@ def test_fuzzing_and_intake_do_not_wait_for_the_ranking():
     assert started(state) == [("triage",), ("intake",), ("check harnesses",), *[("fuzz", "h")] * 2]
 
 
+def test_a_provisional_build_gives_the_search_a_head_start_on_the_script():
+    state = snapshot(finished=(), searching=True, provisional=True, search_seconds_left=590)
+    assert started(replace(state, fuzz_stats=[])) == [("provisional build",)]
+    based = replace(state, fuzz_stats=[], sources_with_base=["s"])
+    assert started(based) == [("provisional build",), ("triage",)]
+
+    state = replace(
+        state, workflows=snapshot(finished=[Stage.PROVISIONAL_BUILD, Stage.TRIAGE]).workflows
+    )
+    rounds, script = [("fuzz", "h")] * 2, [("build",)]
+    assert started(state) == rounds
+    assert started(replace(state, new_inputs=1, fuzz_stats=[FuzzStats(harness="h")])) == rounds
+    for reason in (
+        {"new_inputs": 1},
+        {"fuzz_stats": [STATS.replace(seconds=20)]},
+        {"search_seconds_left": 440},
+    ):
+        assert started(replace(state, **reason)) == rounds + script
+    for reason in (
+        {"provisional": False},
+        {"fuzz_stats": [STATS.replace(failures=1)]},
+        {"search_seconds_left": 300},
+    ):
+        assert started(replace(state, **reason)) == script
+
+
+def test_a_harness_that_ran_only_on_a_provisional_build_goes_first():
+    owed = FuzzStats(harness="owed", executions=9, provisional_executions=9, seconds=500)
+    state = snapshot(searching=True, fuzz_stats=[STATS, owed])
+    assert started(state) == [("fuzz", "owed"), ("fuzz", "h")]
+
+
 def test_free_slots_are_shared_among_the_working_harnesses():
     stats = [STATS, FuzzStats(harness="other"), FuzzStats(harness="broken", failures=3)]
     running = Workflow("fuzz:1", Stage.FUZZ, ("h",))

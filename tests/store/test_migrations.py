@@ -137,6 +137,7 @@ def test_the_outputs_keep_their_keys_and_values(tmp_path):
     assert (out / "triage.json").read_text() == triage
     after = read_report(out)
     added = {"stretches_ended": 0, "yields": {}, "yielding_seconds": 0}
+    added["provisional_executions"] = 0
     assert after["fuzzing"] == [stats | added for stats in report["fuzzing"]]
     assert [finding["patch_maker"] for finding in after["findings"]] == ["model", "model"]
 

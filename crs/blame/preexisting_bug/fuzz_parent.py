@@ -68,7 +68,7 @@ def other_route(
     if analysis.makes_access_bad:
         return Route()
     log.info("the faulting code is older than the commit; fuzzing its parent", commit=commit[:10])
-    with tempfile.TemporaryDirectory(dir=builds.challenge.scratch) as folder:
+    with tempfile.TemporaryDirectory(dir=builds.folder) as folder:
         search = _ParentFuzzer(builds, fuzzing, analysis, parent, reproducer, Path(folder))
         seconds = builds.settings.verify_fuzz_time
         if older := search.run(reproducer.harness, seconds / 2):

@@ -12,6 +12,8 @@ from typing import Self
 from crs.build.incremental import programs
 
 MOUNT = "/crs/recording"
+AT_HEAD = "at-head"
+"""An empty file in the folder of a recording whose commits were the heads when it was made."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,10 @@ class Recording:
     """The files in those copies that it has changed since."""
     names: list[str]
     """The file names that sources and build files speak of."""
+
+    @property
+    def at_head(self) -> bool:
+        return (self.folder / AT_HEAD).exists()
 
     @classmethod
     def read(cls, folder: Path) -> Self:

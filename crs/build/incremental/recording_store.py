@@ -1,12 +1,13 @@
 """The recordings of a challenge's builds, in a folder that a cluster's nodes share."""
 
+import os
 from pathlib import Path
 
 import structlog
 
-from crs.build.cache import atomic_folder
+from crs.build.cache import atomic_folder, drop_folder
 from crs.build.incremental.changes import NeedsFullBuild
-from crs.build.incremental.recording import Recording
+from crs.build.incremental.recording import AT_HEAD, Recording
 from crs.build.incremental.trace_to_recording import record
 from crs.build.workspace.workspace import Workspace
 from crs.challenge.challenge import Challenge
@@ -19,7 +20,7 @@ class RecordingStore:
 
     def __init__(self, folder: Path, challenge: Challenge) -> None:
         self.folder = folder
-        self._sources = challenge.sources
+        self._challenge = challenge
         self._read: dict[Path, Recording] = {}
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -32,16 +33,21 @@ class RecordingStore:
 
     def usable(self) -> list[Recording]:
         """Those of commits that the sources still have."""
-        return [
-            recording
-            for recording in self.all()
-            if all(sha in self._sources[name].parents for name, sha in recording.commits.items())
-        ]
+        return [each for each in self.all() if self._challenge.holds(each.commits)]
+
+    def take_up_head(self, key: str) -> None:
+        """Mark the head's recording as used, or drop it if it was made of an older commit."""
+        if (self.folder / key / AT_HEAD).exists():
+            os.utime(self.folder / key)
+        elif (self.folder / key / "recording.json").exists():
+            drop_folder(self.folder / key)
 
     def add(self, workspace: Workspace, key: str) -> None:
         """From the traced build that the workspace has just made, if its trace allows."""
         try:
             with atomic_folder(self.folder / key) as folder:
                 record(workspace, folder)
+                if self._challenge.commits_of(workspace.spec) == self._challenge.heads:
+                    (folder / AT_HEAD).touch()
         except (NeedsFullBuild, FileNotFoundError, PermissionError) as reason:
             log.info("no incremental build can start from this build", detail=str(reason))

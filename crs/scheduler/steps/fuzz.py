@@ -1,5 +1,6 @@
 """The step that fuzzes one harness on one core for a short round."""
 
+import math
 import threading
 import time
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from functools import partial
 
 import structlog
 
-from crs.build.manager import BuildManager
+from crs.build.manager import PROVISIONAL, QUICK_SECONDS, BuildManager
 from crs.domain import (
     HEAD,
     BuildSpec,
@@ -31,6 +32,7 @@ from crs.pov.kept_generators import fed_round
 from crs.report.suspect_coverage import record_suspect_coverage
 from crs.scheduler.clock import Clock
 from crs.scheduler.cores import Cores
+from crs.scheduler.stages import KEPT_FOR_SCRIPT
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
 
@@ -42,8 +44,6 @@ _KEPT_PER_BUCKET_IF_HEAVY = 2
 _MOST_DISCARDED = 30
 _PLAIN_SECONDS = 6
 _UNDIRECTED_SECONDS = 2
-# After a quicker first build than this, the fuzzing build is waited for.
-_QUICK_BUILD_SECONDS = 3
 _LONG_SECONDS = 300
 _FEW_CORES = 8
 _FUZZ = BuildSpec(variant=BuildVariant.FUZZ)
@@ -73,27 +73,26 @@ def fuzz(
             findings = records.findings_in_order()
         # A patch may also cut off the way to another bug, so some rounds go without.
         patched = stats.rounds % 5 and "patches" not in builds.settings.search_without
-        # While the fuzzing build is still to be made, the stock one can find what is shallow.
-        building = builds.build(HEAD).seconds
-        early = building > _QUICK_BUILD_SECONDS and not (begun or builds.cached(_FUZZ))
-        spec = HEAD if early else _spec(builds, [f.patch for f in findings if f.patch and patched])
-        fuzz_round = _fuzz_round(builds, clock, search, stats, findings, ranked=ranked)
-        if early:
-            fuzz_round = replace(fuzz_round, seconds=min(fuzz_round.seconds, building))
+        patches = [f.patch for f in findings if f.patch and patched]
+        spec, longest = _stand_in(builds, clock, begun=begun) or (_spec(builds, patches), math.inf)
+        early = longest < math.inf and not spec.provisional
+        strategy = _strategy(builds, stats, provisional=spec.provisional)
+        fuzz_round = _fuzz_round(builds, clock, search, stats, findings, strategy, ranked=ranked)
+        fuzz_round = replace(fuzz_round, seconds=min(fuzz_round.seconds, longest))
         if fuzz_round.seconds <= 0 or stop.is_set():
             return
         add_inputs = partial(_add_inputs, store, builds, news, harness, spec)
-        recorder = _ProgressRecorder(store, harness, builds.config.jobs)
+        recorder = _ProgressRecorder(store, harness, spec, builds.config.jobs)
         new_crashes: list[int] = []
         fuzz_round = replace(
             fuzz_round,
-            prune=_claim_pruning(store, search, stats),
+            prune=not spec.provisional and _claim_pruning(store, search, stats),
             stop=stop,
             on_progress=recorder.note,
             on_crash=lambda key, data, seen: new_crashes.append(add_inputs({key: [data]}, seen)),
         )
         with builds.built(spec) as workspace:
-            if generators and fuzz_round.targets and not early:
+            if generators and fuzz_round.targets and not (early or spec.provisional):
                 solved = {finding.blame.commit for finding in findings if finding.proved}
                 run = partial(search.engine.fuzz, workspace)
                 result = fed_round(store, builds, run, fuzz_round, solved)
@@ -106,12 +105,23 @@ def fuzz(
     if fuzz_round.targets:
         record_suspect_coverage(store, search.suspect_lines, result)
         search.line_runs.add(result.runs)
-    if early:
-        result = replace(result, problem="")  # It may have no coverage to go by.
+    # The stock build may have no coverage to go by, and the script's overrules a provisional one.
+    if early or (spec.provisional and not builds.starts_provisionally):
+        result = replace(result, problem="")
     # What the corpus covered as it was loaded is not the round's own.
     covered = max(stats.coverage, result.progress.loaded_coverage)
     gained = round_yield(result.progress.coverage - covered, sum(new_crashes))
     _record_end(store, fuzz_round, result, gained, whole=not stop.is_set())
+
+
+def _stand_in(builds: BuildManager, clock: Clock, *, begun: bool) -> tuple[BuildSpec, float] | None:
+    """What to fuzz while the fuzzing build is still to be made, and for how long at most."""
+    if builds.starts_provisionally and builds.build(PROVISIONAL).ok:
+        return PROVISIONAL, clock.search_left - clock.budget * KEPT_FOR_SCRIPT
+    # The stock build can find what is shallow.
+    building = builds.build(HEAD).seconds
+    early = building > QUICK_SECONDS and not (begun or builds.cached(_FUZZ))
+    return (HEAD, building) if early else None
 
 
 def _fuzz_round(
@@ -120,15 +130,15 @@ def _fuzz_round(
     search: SearchData,
     stats: FuzzStats,
     findings: Sequence[Finding],
+    strategy: Strategy,
     *,
     ranked: bool,
 ) -> FuzzRound:
-    """A harness's first round is plain. Others are directed once the commits are ranked."""
+    """A round that is not plain is directed, once the commits are ranked."""
     settings, harness = builds.settings, stats.harness
     without, seconds = settings.search_without, settings.fuzz_slice
     seeds = not stats.seeded and "seeds" not in without
     words = [] if "words" in without else search.own_words(harness)
-    strategy = _strategy(builds, stats)
     fuzz_round = FuzzRound(
         harness,
         0,
@@ -159,8 +169,9 @@ def _fuzz_round(
     return replace(fuzz_round, seconds=min(seconds, clock.search_left))
 
 
-def _strategy(builds: BuildManager, stats: FuzzStats) -> Strategy:
-    plain = "plain" not in builds.settings.search_without
+def _strategy(builds: BuildManager, stats: FuzzStats, *, provisional: bool) -> Strategy:
+    """A harness's first round is plain, but a provisional build goes for the change at once."""
+    plain = "plain" not in builds.settings.search_without and not provisional
     # The next round takes the core before the first one's end is recorded.
     if plain and not stats.rounds_ended and stats.seconds < 1:
         return Strategy.PLAIN
@@ -268,9 +279,10 @@ def _add_inputs(
 class _ProgressRecorder:
     """Adds a round's progress to its harness's totals as it goes."""
 
-    def __init__(self, store: RunStore, harness: str, jobs: int) -> None:
+    def __init__(self, store: RunStore, harness: str, spec: BuildSpec, jobs: int) -> None:
         self._store = store
         self._harness = harness
+        self._provisional = spec.provisional
         # Writes take turns, so the more cores there are, the less often each reports.
         self._interval = max(1, jobs / 4)
         self._counted = Progress()
@@ -282,10 +294,12 @@ class _ProgressRecorder:
 
     def flush(self, progress: Progress) -> None:
         now, counted = time.monotonic(), self._counted
+        ran = progress.executions - counted.executions
 
         def added(stats: FuzzStats) -> FuzzStats:
             return stats.replace(
-                executions=stats.executions + progress.executions - counted.executions,
+                executions=stats.executions + ran,
+                provisional_executions=stats.provisional_executions + ran * self._provisional,
                 crashes=stats.crashes + progress.crashes - counted.crashes,
                 load_seconds=round(progress.load_seconds or stats.load_seconds, 2),
                 coverage=max(stats.coverage, progress.coverage),

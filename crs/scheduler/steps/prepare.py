@@ -5,7 +5,7 @@ from pathlib import Path
 import structlog
 
 from crs.build.checks.challenge import check_harness
-from crs.build.manager import BuildManager
+from crs.build.manager import PROVISIONAL, BuildManager
 from crs.challenge.challenge import Challenge
 from crs.commit_risk import rank
 from crs.commit_risk.llm_ranking import reordered
@@ -20,6 +20,18 @@ from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
 
 log = structlog.get_logger()
+
+
+def build_provisionally(store: RunStore, builds: BuildManager, search: SearchData) -> None:
+    """Get the search ready without the script, if an earlier head's build allows."""
+    if not (build := builds.build(PROVISIONAL)).ok:
+        log.info("the search waits for the script to build the head", detail=build.problem)
+        return
+    log.info("built the head provisionally", seconds=round(build.seconds, 1))
+    add_seeds(search)
+    with store.write() as records:
+        for key in search.corpora:
+            records.fuzz_stats.put(records.fuzz_stats.get(key) or FuzzStats(harness=key))
 
 
 def build_head(store: RunStore, builds: BuildManager, search: SearchData) -> None:
@@ -41,7 +53,8 @@ def build_head(store: RunStore, builds: BuildManager, search: SearchData) -> Non
     with store.write() as records:
         for key in search.corpora:
             stats = records.fuzz_stats.get(key) or FuzzStats(harness=key)
-            if key not in problems and stats.executions and stats.failures:
+            ran = stats.executions > stats.provisional_executions
+            if key not in problems and ran and stats.failures:
                 # It gets another try, and counts as failing until a round has gone well.
                 stats = stats.replace(failures=min(stats.failures, FuzzStats.GIVE_UP_AFTER - 1))
             else:

@@ -113,7 +113,7 @@ def _try_replays(
     )
     # A sanitizer's report of the project's own code is a fact. A signal may have been anyone's.
     trusted = report and report.tool != "libFuzzer" and not item.seen_on.patches
-    return found or (as_seen if trusted else None)
+    return found or (as_seen if trusted and not item.seen_on.provisional else None)
 
 
 def _keep(search: SearchData, records: Records, item: Input, found: Reproduced, now: float) -> None:

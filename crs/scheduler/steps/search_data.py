@@ -107,7 +107,9 @@ class SearchData:
         """It changes when other commits should be the targets. Coverage only moves the weights."""
         with self.store.read() as records:
             state = records.ranking_state.get()
-        return state and (state.commits, state.built and state.commits > MOST_COMMITS)
+        # A provisional build is fuzzed before the files' roles are known.
+        roles = self.challenge.contents is not None
+        return state and (state.commits, state.built and state.commits > MOST_COMMITS, roles)
 
     def _made(self, name: str, basis: object, make: Callable[[], T]) -> T:
         """The value that was last made under a name, unless its basis has changed since."""
