@@ -1,6 +1,7 @@
 """`crs report`."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +29,19 @@ def report(
     sarif: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write SARIF here, and do not serve.")
     ] = None,
+    summary: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a Markdown summary here, and do not serve."),
+    ] = None,
+    closed: Annotated[
+        bool, typer.Option("--closed", help="Put dismissed and fixed findings in the SARIF too.")
+    ] = False,
+    public: Annotated[
+        bool,
+        typer.Option(
+            "--public", help="In the SARIF and summary, describe only bugs newer than the base."
+        ),
+    ] = False,
 ) -> None:
     """Show a run, finished or still going, as a page in your browser.
 
@@ -37,14 +51,19 @@ def report(
     from crs.report.page import render
     from crs.report.run_reader import open_run
     from crs.report.sarif import as_sarif
+    from crs.report.summary import as_summary
     from crs.scoring.settings import load_constants
     from crs.store.result_files import ResultFiles
 
+    if public and (html or not (sarif or summary)):
+        raise BadInput("--public is only for --sarif and --summary; the page shows every finding")
+    if closed and not sarif:
+        raise BadInput("--closed needs --sarif")
     database = os.environ.get("CRS_DATABASE_URL") if cluster else None
     if cluster and not database:
         raise BadInput("--cluster needs CRS_DATABASE_URL, which is not set")
     with open_run(out, database, load_constants()) as reader:
-        if not (html or sarif):
+        if not (html or sarif or summary):
             from crs.report.server import serve
 
             with serve(reader, host, port, allow_host or ()) as url:
@@ -53,7 +72,11 @@ def report(
             return
         if (view := reader.view()) is None:
             raise BadInput(f"the run in {out} has not begun")
-    for flag, path, make in (("--html", html, render), ("--sarif", sarif, as_sarif)):
+    for flag, path, make in (
+        ("--html", html, partial(render)),
+        ("--sarif", sarif, partial(as_sarif, closed=closed, public=public)),
+        ("--summary", summary, partial(as_summary, public=public)),
+    ):
         try:
             if path:
                 data = make(view).encode()

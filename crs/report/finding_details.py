@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import Field
 
-from crs.challenge.challenge import Challenge
+from crs.challenge.challenge import Challenge, Location, shared_ending
 from crs.code.source_file import SourceFile
 from crs.code.text import printable
 from crs.crash.signature import own_frames
@@ -26,16 +26,21 @@ _COMMIT_CHARACTERS = 20_000
 
 
 class ChallengeInfo(Record):
-    """The challenge's path from the output folder, and its harnesses' names by id."""
+    """The challenge's path from the output folder, and its harnesses' names and files by id."""
 
     challenge: str = ""
     harnesses: dict[str, str] = Field(default_factory=dict)
+    harness_files: dict[str, Location] = Field(default_factory=dict)
+    """Only those that a source holds."""
 
     @staticmethod
     def of(challenge: Challenge, out: Path) -> "ChallengeInfo":
+        harnesses = challenge.project.harnesses
+        files = {key: _original(challenge, f"/{each.source}") for key, each in harnesses.items()}
         return ChallengeInfo(
             challenge=printable(os.path.relpath(challenge.root, out.resolve())),
-            harnesses={key: each.name for key, each in challenge.project.harnesses.items()},
+            harnesses={key: each.name for key, each in harnesses.items()},
+            harness_files={key: place for key, place in files.items() if place},
         )
 
 
@@ -126,7 +131,7 @@ def _with_source(frame: Frame, challenge: Challenge | None) -> SourceFrame:
     shown = SourceFrame(function=frame.function, path=frame.file or module, line=frame.line)
     if not (challenge and frame.file):
         return shown
-    if place := next(iter(challenge.locate([frame])), None):
+    if place := next(iter(challenge.locate([frame])), None) or _original(challenge, frame.file):
         shown = shown.replace(source=place.source, path=printable(place.path))
         history = challenge.sources[place.source]
         file = history.file(history.head, place.path)
@@ -137,6 +142,19 @@ def _with_source(frame: Frame, challenge: Challenge | None) -> SourceFrame:
     first = max(1, frame.line - _CONTEXT_LINES)
     lines = file.lines[first - 1 : frame.line + _CONTEXT_LINES]
     return shown.replace(first=first, lines=tuple(printable(s.rstrip()[:_COLUMNS]) for s in lines))
+
+
+def _original(challenge: Challenge, printed: str) -> Location | None:
+    """The file of a source that this one is a copy of, as a repository's harness is."""
+    if not (copy := _file_outside_sources(challenge, PurePosixPath(printed))):
+        return None
+    same = [
+        Location(source=name, path=path, line=1, function="")
+        for name, history in challenge.sources.items()
+        for path in history.paths_by_name(history.head).get(PurePosixPath(printed).name, ())
+        if (file := history.file(history.head, path)) and file.data == copy.data
+    ]
+    return max(same, key=lambda place: shared_ending(printed, place.path), default=None)
 
 
 def _file_outside_sources(challenge: Challenge, printed: PurePosixPath) -> SourceFile | None:

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-import re
+import shlex
 from functools import cache
 from importlib.resources import files
 
@@ -12,12 +12,7 @@ from markupsafe import Markup
 from crs.report import code_display
 from crs.report.plots import Plot, duration, step_plot
 from crs.report.run_view import RunView
-
-# Control characters, those that turn or hide text, and bytes that were not UTF-8.
-_UNSEEN = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff"
-    "\ud800-\udfff]"
-)
+from crs.report.wording import counted, tally, visible
 
 
 def render(view: RunView | None, *, live: bool = False, waiting: str = "") -> str:
@@ -63,13 +58,12 @@ def _asset(name: str) -> str:
 def _visible(value: object) -> object:
     """Applied to all that a template prints, before it is escaped."""
     if isinstance(value, str) and not isinstance(value, Markup):
-        return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], value)
+        return visible(value)
     return value
 
 
-def _download(data: bytes | str) -> str:
-    raw = data if isinstance(data, bytes) else data.encode(errors="replace")
-    return f"data:application/octet-stream;base64,{base64.b64encode(raw).decode()}"
+def _data_url(data: bytes) -> Markup:
+    return Markup(f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}")
 
 
 @cache
@@ -85,9 +79,11 @@ def _environment() -> jinja2.Environment:
     environment.globals["code_display"] = code_display
     environment.filters |= {
         "duration": duration,
-        "download": _download,
+        "data_url": _data_url,
         "number": "{:,}".format,
-        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "counted": counted,
+        "quoted": shlex.quote,
+        "tally": tally,
         "sentence": lambda text: text[:1].upper() + text[1:],
     }
     return environment

@@ -45,11 +45,13 @@ class PageRecorder:
 
     def update(self, run: Run, report: Report, findings: Iterable[Finding]) -> None:
         try:
-            self._record_coverage(report)
-            for finding in findings:
-                if self._recorded.get(finding.id) != finding:
-                    self._recorded[finding.id] = finding
-                    self._record_details(finding)
+            # The last report is written after the run is cancelled, and still needs git.
+            with Cancellation().active():
+                self._record_coverage(report)
+                for finding in findings:
+                    if self._recorded.get(finding.id) != finding:
+                        self._recorded[finding.id] = finding
+                        self._record_details(finding)
         except Replaced:
             pass  # The worker that took over records it.
         except Exception as error:  # noqa: BLE001 - the page must never cost a run its work
@@ -64,8 +66,9 @@ class PageRecorder:
 
     def _record_coverage(self, report: Report) -> None:
         if self._timeline is None:
+            info = ChallengeInfo.of(self._challenge, self._out)
             with self._store.write() as records:
-                records.slot(CHALLENGE_INFO).put(ChallengeInfo.of(self._challenge, self._out))
+                records.slot(CHALLENGE_INFO).put(info)
                 self._timeline = records.slot(TIMELINE).get_or_empty()
         coverage = sum(stats.coverage for stats in report.fuzzing)
         if (timeline := self._timeline.with_sample(report.seconds, coverage)) is not self._timeline:
@@ -77,9 +80,7 @@ class PageRecorder:
         with self._store.read() as records:
             if stored_details(records, finding):
                 return
-        # The last report is written after the run is cancelled, and still needs git.
-        with Cancellation().active():
-            details = collect_details(finding, self._challenge)
+        details = collect_details(finding, self._challenge)
         with self._store.write() as records:
             records.slot(FINDING_DETAILS.of(finding.id)).put(details)
 

@@ -3,13 +3,15 @@
 import hashlib
 import json
 import re
+from collections import Counter
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
 from crs.code.diff import BadDiff, Hunk, read_diff
-from crs.code.text import encode
-from crs.domain import Patch
+from crs.code.text import encode, squeeze
+from crs.domain import FindingStatus, Patch
+from crs.report.disclosure import is_public
 from crs.report.finding_details import SourceFrame, SourceTrace
 from crs.report.run_view import FindingView, RunView
 
@@ -20,35 +22,85 @@ _SCHEMA = (
 )
 # These stop a program or use up its resources, and corrupt nothing.
 _DENIALS = {f"CWE-{number}" for number in (369, 400, 401, 476, 674, 789, 835)}
+_BASELINE = {
+    FindingStatus.NEW: "new",
+    FindingStatus.BACK_AGAIN: "new",
+    FindingStatus.STILL_OPEN: "unchanged",
+    FindingStatus.FIXED: "absent",
+}
 
 
-def as_sarif(view: RunView) -> str:
-    rules = {_rule_id(shown): _rule(shown) for shown in view.findings}
+def as_sarif(view: RunView, *, closed: bool = False, public: bool = False) -> str:
+    """Code scanning raises an alert for every result, even a suppressed or an absent one. So the
+    dismissed and fixed findings are there only if `closed`.
+    """
+    listed = [
+        shown
+        for shown in [*view.findings, *view.fixed]
+        if closed or not (shown.fixed or shown.reported.dismissed is not None)
+        if not public or is_public(shown.reported, view.report)
+    ]
+    rules = {_rule_id(shown): _rule(shown) for shown in listed}
+    fingerprints = _fingerprints(view)
     roots = {
         _base(name): {"description": _message(f"The repository {name}, at commit {sha}.")}
         for name, sha in view.report.heads.items()
     }
-    places = [
-        (shown.reported.kind, shown.reported.function, shown.reported.commit)
-        for shown in view.findings
-    ]
     run = {
         "tool": {"driver": {"name": "crs", "version": version("crs"), "rules": [*rules.values()]}},
         "automationDetails": {"id": f"crs/{_slug(view.report.cp_name)}/"},
-        "invocations": [_invocation(view)],
+        "invocations": [_invocation(view, public)],
         "originalUriBaseIds": roots,
         "results": [
-            _result(shown, [*rules].index(_rule_id(shown)), places[:at].count(places[at]))
-            for at, shown in enumerate(view.findings)
+            _result(shown, _site(shown, view), [*rules], fingerprints[shown.reported.id])
+            for shown in listed
         ],
         "properties": {"status": view.report.status, "heads": view.report.heads},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _invocation(view: RunView) -> Json:
+def _fingerprints(view: RunView) -> dict[str, str]:
+    """What tells one alert from another, by finding. It must be the same on every branch and in a
+    new output folder, so it has no line number or commit, and an id only to break a tie.
+    """
+    identities: dict[str, tuple[str, ...]] = {}
+    # With the fixed ones, so that a bug never inherits the alert of its twin.
+    for shown in view.overview:
+        site, frames = _site(shown, view), shown.details.traces[0].frames
+        callers = frames[frames.index(site) + 1 :] if site in frames else ()
+        # One helper, such as a copying function, may be the site of many bugs.
+        caller = callers[0].function if callers else ""
+        line = squeeze(site.lines[site.line - site.first]) if site.lines else ""
+        identities[shown.reported.id] = (_rule_id(shown), site.path, site.function, line, caller)
+    counts = Counter(identities.values())
+    return {
+        key: _digest((*identity, key) if counts[identity] > 1 else identity)
+        for key, identity in identities.items()
+    }
+
+
+def _digest(identity: tuple[str, ...]) -> str:
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16] + ":1"
+
+
+def _site(shown: FindingView, view: RunView) -> SourceFrame:
+    """Code scanning refuses a result that names no file, and shows only a repository's files."""
+    site, function = shown.details.site, shown.reported.function
+    if site and site.source:
+        return site
+    if harness := view.challenge_info.harness_files.get(shown.reported.harness):
+        return SourceFrame(function=function, source=harness.source, path=harness.path, line=1)
+    if view.run.repository:
+        return SourceFrame(function=function, path="crs.toml", line=1)
+    if site and site.path:
+        return site
+    return SourceFrame(function=function, path="project.yaml", line=1)
+
+
+def _invocation(view: RunView, public: bool) -> Json:
     gaps = [{"level": "error", "message": _message(gap)} for gap in view.report.gaps]
-    notifications = {"toolExecutionNotifications": gaps} if gaps else {}
+    notifications = {"toolExecutionNotifications": gaps} if gaps and not public else {}
     return {"executionSuccessful": view.report.status == "finished", **notifications}
 
 
@@ -91,12 +143,8 @@ def _rule(shown: FindingView) -> Json:
     }
 
 
-def _result(shown: FindingView, rule: int, same_place: int) -> Json:
+def _result(shown: FindingView, site: SourceFrame, rules: list[str], fingerprint: str) -> Json:
     reported, details, patch = shown.reported, shown.details, shown.finding.patch
-    site = details.site
-    # Code scanning refuses a result that names no file.
-    if not (site and site.path):
-        site = SourceFrame(function=reported.function, path="project.yaml", line=1)
     sentences = [f"{reported.title}{f': {shown.access}' if shown.access else ''}."]
     if reported.commit:
         subject = f' ("{details.commit.subject}")' if details.commit else ""
@@ -107,23 +155,28 @@ def _result(shown: FindingView, rule: int, same_place: int) -> Json:
         sentences.append(f"It is unsteady: {shown.finding.blame.note}.")
     else:
         sentences.append(f"The input {reported.pov} shows it in the harness {shown.harness}.")
+    if shown.short_input:
+        sentences.append(f'In base64, the input is "{shown.short_input}".')
     if verified := reported.patch_state == "verified":
         sentences.append(f"{reported.patch} is a verified patch.")
-    elif patch:
+    elif shown.patch:
         sentences.append(
             f"{reported.patch} is not to be applied as it is ({reported.patch_state})."
         )
-    identity = repr((reported.kind, site.function, site.path, reported.commit))
-    # Two bugs of one commit may share their innermost frame.
-    identity += f"#{same_place}" if same_place else ""
     traces = [trace for trace in details.traces if trace.frames]
     result = {
         "ruleId": _rule_id(shown),
-        "ruleIndex": rule,
+        "ruleIndex": rules.index(_rule_id(shown)),
         "level": "error",
         "message": _message(" ".join(sentences)),
         "locations": [_location(site)],
-        "partialFingerprints": {"bug/v1": hashlib.sha256(identity.encode()).hexdigest()[:32]},
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        "baselineState": _BASELINE[reported.status],
+        "suppressions": [
+            {"kind": "external", "status": "accepted", "justification": reason}
+            for reason in [reported.dismissed]
+            if reason is not None
+        ],
         "stacks": [
             {"message": _message(t.title), "frames": [{"location": _location(s)} for s in t.frames]}
             for t in traces

@@ -6,11 +6,14 @@ from crs.code.diff import write_diff
 from crs.code.text import split_lines
 from crs.domain import (
     Blame,
+    CarriedFinding,
+    CarriedFindings,
     CheckOutcome,
     CheckResult,
     Commit,
     CommitRanking,
     Crash,
+    DismissedFindings,
     Finding,
     FindingState,
     Frame,
@@ -39,12 +42,10 @@ POV = b"C\0\xff\n" + MARKUP.encode()
 class StoredRun:
     """Every text that a challenge or a model can choose has markup in it."""
 
-    def __init__(self, kit):
+    def __init__(self, kit, code=UNSAFE):
         kit.describe(cp_name=f"CP {MARKUP}")
         kit.repo.commit({PATH: SAFE, "lib.c": f'#include "{PATH}"\n'})
-        self.guilty = kit.repo.commit(
-            {PATH: UNSAFE}, f"Drop {MARKUP}\n\nIt is \u202eslow \x1b[31m."
-        )
+        self.guilty = kit.repo.commit({PATH: code}, f"Drop {MARKUP}\n\nIt is \u202eslow \x1b[31m.")
         self.kit, self.out = kit, kit.folder / "out"
         self.challenge = open_challenge(kit.root, self.out / "scratch")
         self.store = Store.in_folder(self.out / "state")
@@ -96,6 +97,19 @@ class StoredRun:
             records.findings.put(finding)
         return finding
 
+    def dismiss(self, finding, reason):
+        with self.store.write() as records:
+            records.dismissed.put(DismissedFindings(reasons={finding.id: reason}))
+
+    def fix(self, finding):
+        """It is seen at this head first, so that its source lines are stored."""
+        self.publish()
+        finding = finding.replace(repair=None, state=FindingState.PATCH_DUE)
+        carried = CarriedFinding(finding=finding, inputs=(), seen_at={}, fixed_in="f" * 40)
+        with self.store.write() as records:
+            records.findings.delete(finding.id)
+            records.carried.put(CarriedFindings(by_id={finding.id: carried}))
+
     def submit(self, finding):
         line = Submission(
             kind="vd",
@@ -117,8 +131,8 @@ class StoredRun:
 
 
 @contextmanager
-def stored_run(kit):
-    run = StoredRun(kit)
+def stored_run(kit, code=UNSAFE):
+    run = StoredRun(kit, code)
     with closing(run.store):
         yield run
 
@@ -127,6 +141,11 @@ def stored_run(kit):
 def served(out, host="127.0.0.1", allowed=(), database=None):
     with open_run(out, database) as reader, serve(reader, host, 0, allowed) as url:
         yield url
+
+
+def view_of(out):
+    with open_run(out) as reader:
+        return reader.view()
 
 
 def write_run(out, name):

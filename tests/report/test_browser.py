@@ -1,11 +1,27 @@
 """The page in real Chromium."""
 
+import random
+import shlex
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from crs.domain import Blame, BudgetLimit, CheckResult, FindingState, LlmCall
+from crs.domain import (
+    MAX_POV_BYTES,
+    Blame,
+    BudgetLimit,
+    CheckResult,
+    FindingState,
+    FuzzStats,
+    LlmCall,
+    Patch,
+    Pov,
+    Repair,
+    Reproduction,
+)
 from crs.platforms.engine import FuzzResult, Progress, TargetLines
 from crs.report.suspect_coverage import record_suspect_coverage
 from tests.report.runs import LINE, MARKUP, PATH, POV, served
@@ -153,3 +169,132 @@ def test_the_live_page_follows_the_run_and_leaves_the_reader_in_place(run, page)
 
         assert text_of(page.content()) == text_of((run.out / "report.html").read_text())
     expect(page.get_by_role("status")).to_contain_text("The server does not answer")
+
+
+@pytest.fixture
+def busy_run(run):
+    """A repository's run with findings in every state, and names that fit no phone."""
+    crash = run.find(status="back again").crash
+    wide = crash.replace(stack=(crash.stack[0].replace(function="very_long_name_" * 9),))
+    run.dismiss(run.find("0000000b", crash=wide), MARKUP)
+    run.fix(run.find("0000000c"))
+    run.find("0000000d", blame=Blame(source="lib", reason="initial"), proof="not run", repair=None)
+    with run.store.write() as records:
+        records.fuzz_stats.put(FuzzStats(harness="a_long_harness_name_" * 4, executions=10**12))
+    run.run = run.run.replace(repository=str(run.kit.repo.path), based=("lib",))
+    run.publish("finished")
+    return run
+
+
+def test_the_overview_comes_first_and_the_score_is_put_away(busy_run, page):
+    page.goto((busy_run.out / "report.html").as_uri())
+    rows = page.locator("#overview tbody tr")
+    commit = f"{busy_run.guilty[:10]} Drop {MARKUP}"
+    assert [
+        [row.locator("td").nth(column).inner_text() for column in (0, 1, 3, 4)]
+        for row in rows.all()
+    ] == [
+        ["0000000a", "back again", commit, "verified"],
+        ["0000000d", "new", "older than the base", "none"],
+        ["0000000b", "dismissed", commit, "verified"],
+        ["0000000c", f"fixed at {'f' * 10}", commit, ""],
+    ]
+    assert all(
+        box["height"] < 45 and box["y"] < 560 for box in (r.bounding_box() for r in rows.all())
+    )
+    assert not page.locator("#score").is_visible()
+    page.click("#row-0000000b a")
+    assert page.locator("#dismissed-0000000b").inner_text() == f"Dismissed: {MARKUP}"
+    assert "crs dismiss . 0000000b --undo" in page.locator("#finding-0000000b").inner_text()
+    assert page.complaints == []
+
+
+def test_on_a_phone_nothing_is_cut_off_and_the_focus_stays_in_sight(busy_run, page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto((busy_run.out / "report.html").as_uri())
+    page.evaluate(
+        "for (const e of document.querySelectorAll('#competition, #reached')) e.open = true"
+    )
+    cut_off = """[...document.querySelectorAll('html, nav, .scroll.card')]
+        .filter(e => e.scrollWidth > e.clientWidth).map(e => e.ariaLabel)"""
+    assert page.evaluate(cut_off) == []
+    page.evaluate("""window.seen = [], addEventListener('keyup', () => {
+        const e = document.activeElement, box = e.getBoundingClientRect();
+        const within = box.left >= 0 && box.right <= innerWidth
+            && box.top > -1 && box.bottom < innerHeight + 1;
+        if (e !== document.body) seen.push([e.outerHTML.slice(0, 80), within]);
+    })""")
+    for key in ["Tab"] * 50 + ["Shift+Tab"] * 25 + ["j", "k"]:
+        page.keyboard.press(key)
+    seen = page.evaluate("seen")
+    assert len({element for element, _ in seen}) > 30
+    assert [element for element, within in seen if not within] == []
+
+
+def test_the_dark_theme_prints_black_on_white_with_every_finding_open(busy_run, page):
+    page.goto((busy_run.out / "report.html").as_uri())
+    colours = (
+        "[getComputedStyle(document.body).color, getComputedStyle(overview.firstChild).background]"
+    )
+    light = page.evaluate(colours)
+    page.click("#theme")
+    assert page.evaluate(colours) != light
+    opened = "document.querySelectorAll('.finding[open]').length"
+    page.evaluate(f"addEventListener('beforeprint', () => window.printed = {opened})")
+    page.pdf()
+    assert (page.evaluate("printed"), page.evaluate(opened)) == (4, 1)
+    page.emulate_media(media="print", color_scheme="dark")
+    assert page.evaluate(colours) == light
+
+
+@pytest.mark.slow
+def test_a_mailed_page_gives_every_file_byte_for_byte(run, page, tmp_path):
+    inputs = [random.Random(seed).randbytes(MAX_POV_BYTES) for seed in (1, 2)]
+    first, second = map(run.store.blobs.put, inputs)
+    diff = "--- a/é.c\n+++ b/é.c\n@@ -1 +1 @@\n-\ta\r\n+\t\u202e</a>\r\n"
+    run.find(
+        pov=Pov(harness="id_1", blob=first), repair=Repair(patch=Patch(source="lib", diff=diff))
+    )
+    run.find(
+        "0000000b",
+        state=FindingState.UNSTEADY,
+        reproduction=Reproduction(
+            how="sequence", fired=3, runs=3, sequence=(second, first, second)
+        ),
+        blame=Blame(reason="unknown"),
+        proof="not run",
+        repair=None,
+    )
+    run.publish("finished")
+    (saved := tmp_path / "saved").mkdir()
+    page.goto(Path(shutil.copy(run.out / "report.html", saved)).as_uri() + "#sequence-0000000b")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("window.clipboard = navigator.clipboard")
+
+    def copied(button):
+        page.evaluate("document.getElementById('say').textContent = ''")
+        page.click(button)
+        expect(page.get_by_role("status")).to_have_text("Copied.")
+        return page.evaluate("clipboard.readText()")
+
+    def shell(text):
+        subprocess.run(["sh"], input=text.encode(), cwd=saved, check=True)
+
+    for heading in ("#input-0000000a", "#patch-0000000a", "#sequence-0000000b"):
+        with page.expect_download() as download:
+            page.click(f"{heading} a")
+        download.value.save_as(saved / download.value.suggested_filename)
+    assert (saved / "0000000a.bin").read_bytes() == inputs[0]
+    assert (saved / "0000000a.diff").read_bytes() == diff.encode()
+    unpack, replay = copied("#replay-0000000b + .command button").split(" && ")
+    shell(unpack)
+    files = sorted((saved / shlex.split(replay)[3]).iterdir())
+    assert [file.read_bytes() for file in files] == [inputs[1], inputs[0], inputs[1]]
+
+    (saved / "0000000a.bin").unlink()
+    shell(copied("#input-0000000a button"))
+    assert (saved / "0000000a.bin").read_bytes() == inputs[0]
+    # As on a page that another machine serves over HTTP.
+    page.evaluate("Object.defineProperty(navigator, 'clipboard', {})")
+    assert copied("#patch-0000000a button") == diff
+    assert page.complaints == []

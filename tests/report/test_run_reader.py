@@ -1,5 +1,6 @@
 """`crs report`: opening a folder, and serving it."""
 
+import base64
 import html
 import os
 import re
@@ -14,19 +15,15 @@ from crs.report.page import render
 from crs.report.run_reader import open_run
 from crs.report.writer import ReportWriter
 from tests.kit import crs, snapshot
-from tests.report.runs import LINE, POV, write_run
-
-
-def view_of(out):
-    with open_run(out) as reader:
-        return reader.view()
+from tests.report.runs import LINE, POV, view_of, write_run
 
 
 def test_a_copy_of_the_state_alone_still_has_the_source_lines(run, tmp_path, monkeypatch):
     run.find()
     run.publish("finished")
     run.store.close()
-    assert view_of(run.out).findings[0].replay.startswith("crs replay ../challenge findings/")
+    (shown,) = view_of(run.out).findings
+    assert shown.in_output_folder.crash.startswith("crs replay ../challenge findings/")
     copy = tmp_path / "elsewhere/copy"
     shutil.copytree(run.out / "state", copy / "state")
     before = snapshot(copy)
@@ -35,8 +32,8 @@ def test_a_copy_of_the_state_alone_still_has_the_source_lines(run, tmp_path, mon
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK and access(path, mode))
     (shown,) = view_of(copy).findings
     assert "    memcpy(buffer, data, size);" in shown.details.site.lines
-    assert (shown.pov, shown.details.commit.author) == (POV, "test")
-    assert "path/to/challenge" in shown.replay
+    assert (shown.pov.data, shown.details.commit.author) == (POV, "test")
+    assert "path/to/challenge" in shown.in_output_folder.crash
     assert snapshot(copy) == before
 
 
@@ -86,12 +83,19 @@ def test_folders_that_hold_no_run(tmp_path):
         view_of(tmp_path)
 
 
-def test_the_commands_on_the_page_show_the_crash_and_the_cure(run, monkeypatch):
+@pytest.mark.parametrize("mailed", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_the_commands_on_the_page_show_the_crash_and_the_cure(run, monkeypatch, mailed):
     run.find()
     run.publish("finished")
-    commands = re.findall(r"<code>crs (replay .*?)</code>", (run.out / "report.html").read_text())
-    monkeypatch.chdir(run.out)
-    crash, cure = (crs(*shlex.split(html.unescape(command))) for command in commands)
+    page = (run.out / "report.html").read_text()
+    commands = re.findall(r"<code>crs (replay .*?)</code>", page)
+    for data, name in re.findall(r';base64,(.*?)" download="(.*?)"', page):
+        (run.kit.root / name).write_bytes(base64.b64decode(data))
+    monkeypatch.chdir(run.kit.root if mailed else run.out)
+    crash, cure = (
+        crs(*shlex.split(html.unescape(command)))
+        for command in (commands[:2] if mailed else commands[2:])
+    )
     assert crash.returncode == 3, crash.stderr
     assert "AddressSanitizer: heap-buffer-overflow" in crash.stdout
     assert (cure.returncode, cure.stdout) == (0, "No sanitizer fired.\n")

@@ -31,18 +31,55 @@ function reveal(hash) {
 reveal(location.hash);
 addEventListener("hashchange", () => reveal(location.hash));
 
+// What a button copies: the command beside it, or the file that the link beside it downloads.
+function textOf(button) {
+  const beside = button.previousElementSibling;
+  if (!beside.download) return beside.textContent;
+  const base64 = beside.getAttribute("href").split(",")[1];
+  const command = button.dataset.copy;
+  if (command) return `${command} <<'END'\n${base64.replace(/.{1,76}/g, "$&\n")}END\n`;
+  return new TextDecoder().decode(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)));
+}
+
+async function copy(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // A page that another machine serves over HTTP has no `navigator.clipboard`.
+    document.oncopy = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    const copied = document.execCommand("copy");
+    document.oncopy = null;
+    return copied;
+  }
+}
+
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[href^='#']");
   if (link) reveal(link.getAttribute("href"));
-  const code = event.target.closest("[data-copy]")?.previousElementSibling;
-  if (!code) return;
-  try {
-    await navigator.clipboard.writeText(code.textContent);
-    say("Copied.", 1500);
-  } catch {
-    getSelection().selectAllChildren(code);
-    say("Selected: copy it with the keyboard.", 4000);
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  if (await copy(textOf(button))) say("Copied.", 1500);
+  else say("The browser does not allow copying.", 4000);
+});
+
+// A browser scrolls to a focused element only if none of it shows.
+document.addEventListener("focusin", ({ target }) => {
+  if (target.id !== "main" && target.matches(":focus-visible")) {
+    target.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
+});
+
+let openedToPrint = [];
+addEventListener("beforeprint", () => {
+  openedToPrint = [...document.querySelectorAll(".finding:not([open])")];
+  for (const finding of openedToPrint) finding.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const finding of openedToPrint) finding.open = false;
 });
 
 document.addEventListener("keydown", (event) => {
@@ -97,7 +134,7 @@ function drop(node) {
 
 // What the reader is looking at stays where it is, whatever grows above it.
 function update(fresh) {
-  const top = document.querySelector("header").getBoundingClientRect().bottom;
+  const top = Math.max(0, document.querySelector("header").getBoundingClientRect().bottom);
   const places = [...byId("main").querySelectorAll("[id], h2")]
     .filter((node) => scrollY > 0 && node.checkVisibility?.() !== false)
     .map((node) => [node, node.getBoundingClientRect()])
