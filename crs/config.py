@@ -91,6 +91,7 @@ class Settings(_Variables):
     pov_timeout: Seconds = 120
     memory_mb: PositiveInt = 8192
     build_cache_mb: PositiveInt = 8192
+    trust_cache: bool = False
     fuzz_slice: Seconds = 20
     minimise_time: Seconds = 6
     verify_fuzz_time: Seconds = 6

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from crs.config import load_settings
 from crs.errors import BadInput, CrsError
 from crs.store import safe_fs
 from crs.store.files import Blobs
@@ -217,12 +218,15 @@ def _start_of(path: Path) -> bytes:
 
 
 def _drop_foreign_caches(scratch: Path) -> None:
-    """Git runs in the mirrors, and builds are believed, so caches from elsewhere are dropped."""
+    """Git runs in the mirrors, and builds are believed, so caches from elsewhere are dropped,
+    unless the user vouches for them.
+    """
     if not is_sealed(scratch):
         scratch.mkdir(exist_ok=True)
         # A build can leave a set-user-ID program, which no other user may reach.
         with suppress(PermissionError):
             scratch.chmod(0o700)
-        for name in CACHES:
-            safe_fs.remove(scratch / name)
+        if not load_settings().trust_cache:
+            for name in CACHES:
+                safe_fs.remove(scratch / name)
         seal(scratch)

@@ -163,6 +163,17 @@ def test_caches_outlast_a_move_and_not_a_copy(out):
     assert not (out / "scratch/mirrors").exists()
 
 
+def test_a_copy_keeps_its_caches_once_the_user_vouches_for_it(out, monkeypatch):
+    start(out)
+    put(out / "scratch/mirrors/a/config")
+    copy = shutil.copytree(out, out.with_name("restored"))
+    monkeypatch.setenv("CRS_TRUST_CACHE", "1")
+    start(copy)
+    monkeypatch.delenv("CRS_TRUST_CACHE")
+    start(copy)
+    assert (copy / "scratch/mirrors/a/config").exists()
+
+
 @pytest.mark.parametrize(
     ("changes", "problem"),
     [
