@@ -110,12 +110,11 @@ def test_a_push_with_an_old_bug_and_then_a_pull_request_with_a_new_one(
     assert bool(push.artifact) == ("report.html" in push.artifact) == private
     ((key, _),) = runner.caches
     with tarfile.open(runner.store / key) as archive:
-        saved = [each.name for each in archive if each.isfile()]
+        saved = {each.name: int(each.mtime) for each in archive if each.isfile()}
     assert any(name.endswith("state/records.sqlite") for name in saved) == private
     corpus = [name for name in saved if "/state/corpus/" in name]
-    compiled = [name for name in saved if "/scratch/ccache/" in name]
     assert corpus
-    assert compiled
+    assert any("/scratch/ccache/" in name for name in saved)
 
     guilty = pull_request(repo, {"src/word.c": (CHECK, "")})
     (tmp_path / "old input").write_text("0")
@@ -123,7 +122,10 @@ def test_a_push_with_an_old_bug_and_then_a_pull_request_with_a_new_one(
     runner.code_scanning = True
     pull = runner.job(args=f"--jobs 1 --pov '{tmp_path}/old input' --pov '{tmp_path}/new input'")
     assert (pull.code, len(runner.caches)) == (3, 2), pull.log
-    assert all((runner.machine / name).exists() for name in corpus + compiled)
+    assert all((runner.machine / name).exists() for name in corpus)
+    # Had `crs` not trusted the restored folder, it would have written this again.
+    kept = out / "scratch/challenge/project.yaml"
+    assert int(kept.stat().st_mtime) == saved[str(kept.relative_to(runner.machine))]
     found = {each["fails_gate"]: each for each in read_report(out)["findings"]}
     assert found[True]["commit"] == guilty
     assert found[False]["status"] == ("still open" if private else "new")
