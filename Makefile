@@ -2,7 +2,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: setup demo test lint test-slow test-install test-docker bare faults postgres clean
-.PHONY: bench bench-search bench-repair bench-ablation bench-own bench-kernel bench-large bench-real
+.PHONY: bench bench-search bench-repair bench-ablation bench-own bench-libraries bench-kernel bench-large bench-real
 
 setup:
 	@scripts/setup.sh
@@ -82,6 +82,11 @@ bench-cluster: setup
 bench-own:
 	@scripts/setup.sh systems
 	$(BIN)/python -m bench.own $(ARGS)
+
+# `crs run REPO` on Debian's libraries, and generated harnesses against their own.
+bench-libraries:
+	@scripts/setup.sh systems
+	$(BIN)/python -m bench.libraries $(ARGS)
 
 # Compiles a small Linux once, and runs it in QEMU. Then the tests that need a guest can run too.
 bench-kernel:

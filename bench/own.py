@@ -4,7 +4,6 @@ python -m bench.own [NAME...]
 """
 
 import argparse
-import json
 import shutil
 import subprocess
 import sys
@@ -12,66 +11,32 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
 from bench.command import guarded, positive, save, table
 from bench.errors import BenchError
+from bench.libraries import PINS, import_release, read_report
 from bench.rig import git
-from bench.upstream import Upstream, fetch, unpack
 
 
 @dataclass(frozen=True)
 class Subject:
     """`bug` is a model-written edit, committed on top: a file, its old text and its new."""
 
-    tarball: str
-    sha256: str
-    root: str
     bug: tuple[str, str, str] | None = None
     flags: tuple[str, ...] = ()
 
 
 SUBJECTS = {
-    "cjson": Subject(
-        "cjson_1.7.15.orig.tar.gz",
-        "5308fd4bd90cef7aa060558514de6a1a4a0819974a26e6ed13973c5f624c24b2",
-        "cJSON-1.7.15",
-        ("cJSON.c", "(i < (sizeof(number_c_string) - 1)) && ", ""),
-    ),
-    "libspng": Subject(
-        "libspng_0.7.3.orig.tar.gz",
-        "a50cadbe808ffda1a7fab17d145f52a23b163f34b3eb3696c7ecb5a52340fc1d",
-        "libspng-0.7.3",
-    ),
+    "cjson": Subject(("cJSON.c", "(i < (sizeof(number_c_string) - 1)) && ", "")),
+    "libspng": Subject(),
     # It has CMake files too, which would be tried first.
-    "utf8proc": Subject(
-        "utf8proc_2.8.0.orig.tar.gz",
-        "a0a60a79fe6f6d54e7d411facbfcc867a6e198608f2cd992490e46f04b1bcecc",
-        "utf8proc-2.8.0",
-        flags=("--system", "make"),
-    ),
-    "libplist": Subject(
-        "libplist_2.2.0.orig.tar.bz2",
-        "bd700c1a7862fe732e9292ef65e21bd25e05d09f542ff0b1c49aace0d1bd495e",
-        "libplist-2.2.0",
-    ),
-    "lz4": Subject(
-        "lz4_1.9.4.orig.tar.gz",
-        "0b0e3aa07c8c063ddf40b082bdf7e37a1562bda40a0ff5272957f3e987e0e54b",
-        "lz4-1.9.4",
-    ),
-    "cmark": Subject(
-        "cmark_0.30.2.orig.tar.gz",
-        "6c7d2bcaea1433d977d8fed0b55b71c9d045a7cdf616e3cd2dce9007da753db3",
-        "cmark-0.30.2",
-    ),
-    "jansson": Subject(
-        "jansson_2.14.orig.tar.gz",
-        "c739578bf6b764aa0752db9a2fdadcfe921c78f1228c7ec0bb47fa804c55d17b",
-        "jansson-2.14",
-    ),
+    "utf8proc": Subject(flags=("--system", "make")),
+    "libplist": Subject(),
+    "lz4": Subject(),
+    "cmark": Subject(),
+    "jansson": Subject(),
 }
 
 
@@ -94,11 +59,7 @@ class Result(BaseModel):
 
 
 def _import(name: str, subject: Subject, repository: Path) -> None:
-    pin = Upstream(package=name, tarball=subject.tarball, sha256=subject.sha256, root=subject.root)
-    unpack(fetch(pin), subject.root, repository)
-    git(repository, "init", "--quiet")
-    git(repository, "add", "--all", "--force")
-    git(repository, "commit", "--quiet", "--message", f"Import {subject.tarball}")
+    import_release(PINS[name], repository)
     if subject.bug:
         path, old, new = subject.bug
         text = (repository / path).read_text()
@@ -117,11 +78,6 @@ def _crs(log: Path, *args: str | Path, enough: Callable[[], bool] = lambda: Fals
         finally:
             child.terminate()
     return child.returncode
-
-
-def _report(out: Path) -> Any:
-    path = out / "report.json"
-    return json.loads(path.read_text()) if path.exists() else {"fuzzing": [], "findings": []}
 
 
 def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
@@ -147,13 +103,13 @@ def trial(name: str, folder: Path, options: argparse.Namespace) -> Result:
 
     def fuzzed_enough() -> bool:
         """Counted in the fuzzer's own time, so that slow builds cannot use it up."""
-        each = _report(out)["fuzzing"]
+        each = read_report(out)["fuzzing"]
         return not subject.bug and sum(h["seconds"] for h in each) >= options.seconds
 
     flags = ["--out", str(out), "--no-llm", "--sandbox", "local", "--time", "30m", *jobs]
     flags += ["--stop-after", "1", "--fail-on-finding"] if subject.bug else []
     code = _crs(folder / "run.log", "run", challenge, *flags, enough=fuzzed_enough)
-    report = _report(out)
+    report = read_report(out)
     counts = [harness["executions"] for harness in report["fuzzing"]]
     result.harnesses, result.fuzzed = len(counts), sum(map(bool, counts))
     result.executions, result.findings = sum(counts), len(report["findings"])

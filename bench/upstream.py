@@ -133,9 +133,10 @@ def _download(upstream: Upstream, scratch: Path) -> Path:
         f"-oDir::Cache={scratch}/cache",
     ]
     failure = f"cannot download {upstream.tarball} from '{source}'"
+    only = ["--tar-only"] if ".orig." in upstream.tarball else []
     for command in (
         ["update", "--error-on=any"],
-        ["source", "--download-only", "--only-source", upstream.package],
+        ["source", "--download-only", "--only-source", *only, upstream.package],
     ):
         env = {**os.environ, "LC_ALL": "C"}
         result = run_downloader([*apt, *command], scratch, APT_TIMEOUT_SECONDS, failure, env)

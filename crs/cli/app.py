@@ -9,7 +9,20 @@ from typing import Annotated
 
 import typer
 
-from crs.cli import check, demo, dismiss, doctor, init, judge, replay, report, run, score, worker
+from crs.cli import (
+    check,
+    demo,
+    dismiss,
+    doctor,
+    harness,
+    init,
+    judge,
+    replay,
+    report,
+    run,
+    score,
+    worker,
+)
 from crs.errors import CrsError, Stopped, trimmed
 
 INTERRUPTED = 130
@@ -22,6 +35,7 @@ app = typer.Typer(
 )
 for command in (
     init.init,
+    harness.harness,
     check.check,
     run.run,
     report.report,

@@ -20,6 +20,7 @@ Sandbox = Annotated[
         "docker runs the challenge's run.sh on this machine.",
     ),
 ]
+NoLlm = Annotated[bool, typer.Option("--no-llm", help="Call no model, even if a proxy is set.")]
 Jobs = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Cores to use. [default: all that are allowed]"),

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from crs.cli import project_flags as flags
-from crs.cli.options import Jobs, Sandbox, Subject
+from crs.cli.options import Jobs, NoLlm, Sandbox, Subject
 from crs.errors import BadInput, Stopped
 from crs.user_files import read_bytes
 
@@ -26,9 +26,7 @@ def run(
         typer.Option("--time", metavar="TIME", help="For the whole run: 90, 90s, 10m or 4h."),
     ] = "10m",
     jobs: Jobs = None,
-    no_llm: Annotated[
-        bool, typer.Option("--no-llm", help="Call no model, even if a proxy is set.")
-    ] = False,
+    no_llm: NoLlm = False,
     sandbox: Sandbox = "auto",
     harness: flags.Harnesses = None,
     pov: Annotated[

@@ -63,7 +63,8 @@ def run_repository(
         options = choices.options(kept.root, request.jobs)
         user_corpus = _corpus(choices.corpus, out, choices.may_read)
         logs.configure(lambda line: None)
-        kept.update(replace(options, compiler_cache=folder.scratch / "ccache"))
+        cache = folder.scratch / "ccache"
+        kept.update(replace(options, compiler_cache=cache, models=request.models))
         _keep(choices, repository)
         request = replace(
             request,

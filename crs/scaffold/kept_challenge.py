@@ -17,7 +17,7 @@ from crs.domain import Record
 from crs.platforms.jvm.language import JAVA
 from crs.sandbox.host_checks import Check
 from crs.scaffold.init.context import InitOptions
-from crs.scaffold.init.harnesses import UNITS
+from crs.scaffold.init.harnesses import UNITS, harness_inputs
 from crs.scaffold.init.make_challenge import make_challenge
 from crs.scaffold.init.repository import Repository
 from crs.store import safe_fs
@@ -44,6 +44,7 @@ class KeptChallenge:
     def __init__(self, root: Path, settings: Settings, tell: Callable[[Check], object]) -> None:
         self.root, self._settings, self._tell = root, settings, tell
         self._stamp = root.with_suffix(".json")
+        self._generated = root.with_suffix(".generated")
 
     def update(self, options: InitOptions) -> None:
         with tempfile.TemporaryDirectory(prefix="crs-repository-") as folder:
@@ -81,13 +82,23 @@ class KeptChallenge:
 
     def _make(self, options: InitOptions) -> bool:
         """Returns whether it wrote the harnesses."""
-        generated = make_challenge(options, self._settings, self._tell)
+        earlier = {
+            str(path.relative_to(self._generated)): safe_fs.read_file(path, _LARGEST) or b""
+            for path in safe_fs.walk(self._generated)
+            if path.name.endswith(UNITS)
+        }
+        generated = make_challenge(replace(options, earlier=earlier), self._settings, self._tell)
         safe_fs.copy(options.destination, self.root)
+        safe_fs.remove(self._generated)
+        for name, data in generated.items():
+            (file := self._generated / name).parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
         return bool(generated)
 
     def _digest(self, repository: Repository, options: InitOptions, generated: bool) -> str:
         digest = hashlib.sha256()
-        for part in (*_choices(options), *self._deciding_files(repository, generated)):
+        named = harness_inputs(repository, options.harnesses).items()
+        for part in (*_choices(options), *named, *self._deciding_files(repository, generated)):
             digest.update(repr(part).encode())
         return digest.hexdigest()
 
@@ -108,9 +119,8 @@ def _choices(options: InitOptions) -> Iterator[object]:
     """With the files that they name, and this release's own way of making a challenge."""
     yield options.system, options.configure, options.build, options.test, options.undefined
     yield list(options.flags), options.repository.resolve().name
-    named = [Path(word) for word in options.harnesses]
-    yield [path.name for path in named]
-    files = [*named, *(options.repository / path for path in named)]
+    yield [Path(word).name for word in options.harnesses]
+    files: list[Path] = []
     for folder in (options.oss_fuzz, *options.extras, Path(__file__).parent):
         if folder:
             files += [folder, *(p for p in safe_fs.walk(folder) if "__pycache__" not in p.parts)]

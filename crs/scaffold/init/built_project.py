@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -14,7 +14,8 @@ from crs.scaffold.init.harnesses import UNITS
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 from crs.store import safe_fs
 
-_TREE = "work/harness"
+TREE = "work/harness"
+
 _INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^">\n]+)')
 # A project's own copy of one of these is a stand-in for other systems.
 _SYSTEM = re.compile(
@@ -32,16 +33,20 @@ class BuiltProject:
 
     def __init__(self, trial: TrialWorkspace) -> None:
         self._trial = trial
-        root = safe_fs.inside(trial.root, _TREE)
-        self._paths = {str(path.relative_to(root)) for path in safe_fs.walk(root)}
+        root = safe_fs.inside(trial.root, TREE)
+        self.paths = {str(path.relative_to(root)) for path in safe_fs.walk(root)}
         self._by_name = defaultdict(list)
-        for path in sorted(self._paths):
+        for path in sorted(self.paths):
             self._by_name[path.rpartition("/")[2]].append(path)
         self._commands = [line.split("\t") for line in self._lines("commands")]
-        self._used = {os.path.relpath(line, f"/{_TREE}") for line in self._lines("includes")}
+        used = (os.path.relpath(line, f"/{TREE}") for line in self._lines("includes"))
+        self.include_folders = list(dict.fromkeys(used))
+
+    def read(self, path: str) -> bytes:
+        return self._trial.read(f"{TREE}/{path}", 8 << 20)
 
     def _lines(self, record: str) -> list[str]:
-        return list(filter(None, decode(self._trial.read(f"{_TREE}.{record}")).split("\n")))
+        return list(filter(None, decode(self._trial.read(f"{TREE}.{record}")).split("\n")))
 
     @property
     def libraries(self) -> set[str]:
@@ -60,7 +65,7 @@ class BuiltProject:
             ]
             for arg in args:
                 if arg.endswith(UNITS):
-                    units[os.path.relpath(PurePosixPath(folder, arg), f"/{_TREE}")] = flags
+                    units[os.path.relpath(PurePosixPath(folder, arg), f"/{TREE}")] = flags
         return units
 
     @cached_property
@@ -68,9 +73,9 @@ class BuiltProject:
         """The units that the build put into an archive or a shared library."""
         names = {
             name
-            for path in self._paths
+            for path in self.paths
             if _LIBRARY.search(path)
-            for symbols in read_symbols(self._trial.read(f"{_TREE}/{path}", _LARGEST))
+            for symbols in read_symbols(self._trial.read(f"{TREE}/{path}", _LARGEST))
             for name in symbols.files
         }
         return {path for path in self.units if path.rpartition("/")[2] in names}
@@ -88,15 +93,18 @@ class BuiltProject:
         counts = Counter(flag for flags in own for flag in dict.fromkeys(flags))
         return [flag for flag, count in counts.items() if 2 * count > len(own)]
 
-    def follow(self, files: Sequence[str]) -> tuple[list[str], list[str]]:
+    def follow(
+        self, files: Sequence[str], uncommitted: Mapping[str, bytes] | None = None
+    ) -> tuple[list[str], list[str]]:
         """The folders that these files need with -I, and every file that they reach.
 
         The project's headers are looked for first, as the system may have an older release's.
         """
         folders: list[str] = []
-        reached = list(files)
+        texts = uncommitted or {}
+        reached = list(dict.fromkeys([*files, *texts]))
         for path in reached:
-            code = without_comments(decode(self._trial.read(f"{_TREE}/{path}", 8 << 20)))
+            code = without_comments(decode(texts.get(path) or self.read(path)))
             for quote, name in _INCLUDE.findall(code):
                 beside = [str(PurePosixPath(path).parent)] if quote == '"' else []
                 found = self._first(name, [*beside, *folders])
@@ -109,7 +117,7 @@ class BuiltProject:
 
     def _first(self, name: str, folders: Sequence[str]) -> str | None:
         paths = (os.path.normpath(f"{folder}/{name}") for folder in folders)
-        return next((path for path in paths if path in self._paths), None)
+        return next((path for path in paths if path in self.paths), None)
 
     def _folder_with(self, name: str, includer: str) -> str | None:
         if _SYSTEM.fullmatch(name):
@@ -122,6 +130,6 @@ class BuiltProject:
 
         def distance(folder: str) -> tuple[bool, int, int]:
             shared = os.path.commonpath([folder, includer])
-            return folder not in self._used, -len(shared), len(folder)
+            return folder not in self.include_folders, -len(shared), len(folder)
 
         return min(folders, key=distance, default=None)

@@ -1,12 +1,12 @@
 """The options of `crs init`, and the context that its steps share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from crs.build.workspace.workspace import Workspace
-from crs.config import Settings
+from crs.config import ModelSettings, Settings
 from crs.domain import SandboxChoice
 from crs.errors import with_detail
 from crs.platforms.factory import open_builds, open_challenge
@@ -37,6 +37,12 @@ class InitOptions:
     fetch: bool = False
     compiler_cache: Path | None = None
     """One to fill, for the run that follows."""
+    models: ModelSettings | None = None
+    """Those that may write more harnesses, where any are generated."""
+    earlier: Mapping[str, bytes] = field(default_factory=dict)
+    """Harnesses that were generated at an earlier commit. Those that still build are kept."""
+    tests: bool = True
+    """Whether to look for the tests, which only a run needs."""
     generate: bool = False
     """Whether to write harnesses even if the repository has some, which are then left out."""
 

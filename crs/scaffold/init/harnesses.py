@@ -2,20 +2,25 @@
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from crs.code.harness_entry import LIBFUZZER_ENTRY
+from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
 from crs.scaffold.init.repository import Repository, plain_name
+from crs.store import safe_fs
 
 UNITS = (".c", ".cc", ".cpp", ".cxx")
 
 _VENDORED = re.compile(
     r"(?i)(^|/)((third|3rd)[-_]?party|vendor(ed)?|extern(als?)?|deps|subprojects)/"
 )
+_OUTSIDE = "uncommitted"
+_INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)')
+_LARGEST_FILE = 4 << 20
 _ARGUMENTS = r"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\)"
 
 
@@ -28,6 +33,8 @@ class HarnessSource:
     args: tuple[str, ...] = ()
     shared: bool = False
     """Whether its file holds code of the library too, and so is not copied."""
+    files: Mapping[str, bytes] = field(default_factory=dict, hash=False)
+    """If it is not committed, its text and that of the uncommitted files that go with it."""
 
     def source(self, project: str) -> str:
         """Its path in a challenge whose source is called `project`."""
@@ -53,12 +60,58 @@ def find_harnesses(repository: Repository, chosen: Sequence[str] = ()) -> list[H
         if path.endswith((*UNITS, *JAVA.units))
         if (match := definition(text, JAVA.entry if JAVA.claims(path) else LIBFUZZER_ENTRY))
     }
+    loose: dict[str, dict[str, bytes]] = {}
     if chosen:
-        paths = [path for word in chosen for path in _matching(repository, word, list(found))]
+        paths = []
+        for word in chosen:
+            if files := _uncommitted(repository, word):
+                paths.append(path := next(iter(files)))
+                if loose.setdefault(path, files) != files:
+                    raise BadInput(f"--harness: two files are called {Path(word).name}; rename one")
+            else:
+                paths += _matching(repository, word, list(found))
     else:
         paths = [path for path in found if not is_vendored(path)] or list(found)
     names = _names(list(dict.fromkeys(paths)))
-    return [HarnessSource(name, path, found.get(path, ())) for path, name in names.items()]
+    return [
+        HarnessSource(name, path, found.get(path, ()), files=loose.get(path, {}))
+        for path, name in names.items()
+    ]
+
+
+def harness_inputs(repository: Repository, chosen: Sequence[str]) -> dict[str, bytes]:
+    """The present text of the uncommitted harnesses among those named, and of their helpers."""
+    return {path: data for word in chosen for path, data in _uncommitted(repository, word).items()}
+
+
+def _uncommitted(repository: Repository, word: str) -> dict[str, bytes]:
+    """The C or C++ file that is named, then its `.options` and the headers that git lacks too.
+
+    Each is under its path in the repository, or for a harness from elsewhere, in `_OUTSIDE`.
+    """
+    root = repository.path.resolve()
+    named = next((path for path in (root / word, Path(word)) if path.is_file()), None)
+    if not named or not word.endswith(UNITS) or os.path.normpath(word) in repository.sizes:
+        return {}
+    file = named.parent.resolve() / named.name
+    top, prefix = (root, "") if file.is_relative_to(root) else (file.parent, f"{_OUTSIDE}/")
+    found: dict[str, bytes] = {}
+    waiting = [file, file.with_suffix(".options")]
+    for each in waiting:
+        path = prefix + os.path.relpath(each, top)
+        if path in repository.sizes and each is file:
+            return {}
+        if each.is_relative_to(top) and path not in found and path not in repository.sizes:
+            # The user has named the harness, but a link beside it could lead anywhere.
+            within = None if each is file else top
+            data = safe_fs.read_file(each.resolve(), _LARGEST_FILE, within)
+            if data is not None:
+                found[path] = data
+                names = _INCLUDE.findall(without_comments(decode(data)))
+                waiting += [Path(os.path.normpath(each.parent / name)) for name in names]
+            elif each is file:
+                raise BadInput(f"--harness: cannot read {word}, or it is over 4 MiB")
+    return found
 
 
 def _matching(repository: Repository, word: str, found: Sequence[str]) -> list[str]:
@@ -70,7 +123,7 @@ def _matching(repository: Repository, word: str, found: Sequence[str]) -> list[s
     if named := [path for path in found if PurePosixPath(path).stem == word]:
         return named
     known = f"; these are: {', '.join(found)}" if found else ""
-    raise BadInput(f"--harness: {word} is no committed C, C++ or Java file, nor a harness{known}")
+    raise BadInput(f"--harness: {word} is no C or C++ file, committed Java file or harness{known}")
 
 
 def _names(paths: Sequence[str]) -> dict[str, str]:

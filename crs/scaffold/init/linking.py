@@ -34,6 +34,10 @@ _EXPORTS = (
 class LinkFailed(Exception):
     """A harness does not build. The message ends with the one thing to supply."""
 
+    def __init__(self, message: str, symbols: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.missing = [plain_name(symbol) for symbol in symbols]
+
 
 class Linker:
     """Links harnesses to a project that `steps` have built. `given` are the user's flags."""
@@ -49,19 +53,23 @@ class Linker:
         self._trial = trial
         self._steps = replace(steps, compile=":")
         self._given = given
-        self._tree = BuiltProject(trial)
+        self.tree = BuiltProject(trial)
         self._exporters: dict[str, set[str]] = {}
         self._kept: dict[str, set[str]] = {}
 
     def solve(self, harness: HarnessSource) -> HarnessSource:
         """Raises `LinkFailed`."""
-        defines = self._tree.defines(harness.path)
+        defines = self.tree.defines(harness.path)
         added: list[str] = []
         for _ in range(_ROUNDS):
             helpers = [arg for arg in (*added, *self._given) if arg.endswith(UNITS)]
-            folders, _ = self._tree.follow([harness.path, *helpers])
-            own = fuzzer_only_files(self._repository, self._tree, harness.path, helpers)
-            self._keep(harness, copies(self._repository, own, [] if own else [harness.path]))
+            folders, _ = self.tree.follow([harness.path, *helpers], harness.files)
+            if harness.files:
+                own = list(harness.files)
+                self._keep(harness, harness.files)
+            else:
+                own = fuzzer_only_files(self._repository, self.tree, harness.path, helpers)
+                self._keep(harness, copies(self._repository, own, [] if own else [harness.path]))
             args = [*helpers, *(f"-I{folder}" for folder in folders), *defines, *harness.args]
             args += [arg for arg in added if arg not in helpers]
             args = [*dict.fromkeys(args), *(arg for arg in self._given if arg not in helpers)]
@@ -87,11 +95,16 @@ class Linker:
         if symbols and LIBFUZZER_ENTRY not in symbols:
             raise LinkFailed(
                 f"it needs {symbols[0]}, which nothing in the repository or on this machine "
-                "defines. Install its library, or name it: --libs=-lNAME"
+                "defines. Install its library, or name it: --libs=-lNAME",
+                symbols,
             )
         raise LinkFailed(
             f"{explain(done, 'its build')}\nGive the flags that it needs: --cflags=FLAGS"
         )
+
+    def forget(self, harness: HarnessSource) -> None:
+        """Take its files out of the challenge again."""
+        self._keep(harness, {})
 
     def _keep(self, harness: HarnessSource, files: Mapping[str, bytes]) -> None:
         """In place of what an earlier round kept, when less of the library was known."""
@@ -117,7 +130,7 @@ class Linker:
         units.sort(
             key=lambda path: (
                 bool(definition(code[path], "main")),
-                path not in self._tree.in_libraries,
+                path not in self.tree.in_libraries,
                 -len(os.path.commonpath([path, harness])),
                 suggests_scaffolding(path),
             )
@@ -126,14 +139,14 @@ class Linker:
             symbol: next((path for path in units if _defines(code[path], name)), None)
             for symbol, name in names.items()
         }
-        used = self._tree.libraries
+        used = self.tree.libraries
         self._look_up([s for s, path in files.items() if not (path and suggests_scaffolding(path))])
         found = []
         for symbol, path in files.items():
             libraries = self._exporters.get(symbol, set())
             if libraries & used or (libraries and not path):
                 found.append(f"-l{min(libraries & used or libraries, key=lambda n: (len(n), n))}")
-            elif _ALL_OBJECTS not in added and (not path or path in self._tree.in_libraries):
+            elif _ALL_OBJECTS not in added and (not path or path in self.tree.in_libraries):
                 # The library that has it was set aside for its folder's name.
                 found.append(_ALL_OBJECTS)
             elif path:

@@ -1,6 +1,7 @@
 """A C or C++ project, built by its own build system."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 from crs.build.replay.options import read_options
@@ -8,24 +9,35 @@ from crs.errors import BadInput
 from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.choose_commands import choose_tests, choose_usable_build
 from crs.scaffold.init.context import InitContext
+from crs.scaffold.init.generation import INSTRUMENTED, NothingKept, generate
 from crs.scaffold.init.harnesses import HarnessSource
 from crs.scaffold.init.linking import Linker, LinkFailed
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 
 
 def make_native(context: InitContext, harnesses: Sequence[HarnessSource]) -> None:
+    """With no harnesses, it generates some."""
     options, writer = context.options, context.writer
     candidates = context.candidates(options.system)
     writer.write_native_template()
-    writer.write_native_project({h.name: h.source(writer.name) for h in harnesses})
+    # A challenge cannot be opened with no harness at all.
+    listed = harnesses or [HarnessSource("generated", "generated.c")]
+    writer.write_native_project({h.name: h.source(writer.name) for h in listed})
     beside = {str(PurePosixPath(h.path).with_suffix(".options")): h.name for h in harnesses}
-    files = {beside[path]: data for path, data in context.repository.read(beside).items()}
-    copy_options(context, files)
+    files = context.repository.read(beside)
+    files |= {path: data for h in harnesses for path, data in h.files.items() if path in beside}
+    copy_options(context, {beside[path]: data for path, data in files.items()})
     with context.trial_workspace() as trial:
-        steps, linked = choose_usable_build(
-            context, trial, candidates.builds, lambda steps: _link(context, trial, steps, harnesses)
-        )
-        tests = choose_tests(context, trial, candidates, steps)
+        trial.variables = {} if harnesses else INSTRUMENTED
+        link = partial(_link, context, trial, harnesses)
+        try:
+            steps, linked = choose_usable_build(context, trial, candidates.builds, link)
+        except NothingKept as error:
+            raise BadInput(str(error)) from None
+        trial.variables = {}
+        tests = choose_tests(context, trial, candidates, steps) if options.tests else steps
+    if not harnesses:
+        context.generated.update({path: data for h in linked for path, data in h.files.items()})
     writer.write_native_project({h.name: h.source(writer.name) for h in linked})
     writer.write_build(steps, linked)
     writer.add_packages([*steps.packages, *tests.packages])
@@ -44,10 +56,11 @@ def copy_options(context: InitContext, files: Mapping[str, bytes]) -> None:
 def _link(
     context: InitContext,
     trial: TrialWorkspace,
-    steps: BuildCommands,
     harnesses: Sequence[HarnessSource],
+    steps: BuildCommands,
 ) -> list[HarnessSource]:
     linker = Linker(context.repository, trial, steps, context.options.flags)
+    harnesses = harnesses or generate(context, trial, linker)
     linked: list[HarnessSource] = []
     for harness in harnesses:
         try:

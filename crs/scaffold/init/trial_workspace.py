@@ -20,6 +20,8 @@ class TrialWorkspace:
     def __init__(self, writer: ChallengeWriter, workspace: Workspace) -> None:
         self.writer = writer
         self.root = workspace.root
+        self.variables: dict[str, str] = {}
+        """More of them for every command."""
         self._workspace = workspace
         self._settings = workspace.config.settings
 
@@ -43,7 +45,11 @@ class TrialWorkspace:
     def run(self, argv: Sequence[str], seconds: float) -> Completed:
         safe_fs.copy(self.writer.root / "container_scripts", self._workspace.exchange / "scripts")
         jobs = str(self._workspace.config.jobs)
-        return self._workspace.custom(argv, seconds, env={"NPROC_VAL": jobs})
+        return self._workspace.custom(argv, seconds, env={"NPROC_VAL": jobs, **self.variables})
+
+    def exchange_folder(self, name: str) -> Path:
+        """An empty folder that commands see under `EXCHANGE`."""
+        return self._workspace.exchange_folder(name)
 
     def read(self, path: str | Path, limit: int = 64 << 20) -> bytes:
         """A file that a script may have written, or nothing."""

@@ -207,14 +207,21 @@ sort_arguments() {
 
 # compile_unit PATH ARGUMENT...: with the caller's `flags`, as a file at that path is compiled.
 compile_unit() {
-    local folder compiler=("$CXX" -std=gnu++17) own=("${flags[@]}")
+    local folder flag compiler=("$CXX" -std=gnu++17) own=("${flags[@]}") after=()
     if [[ $1 == *.c ]]; then
         compiler=("$CC") own=("${flags[@]/#-std=*++*/-w}")
     fi
+    # A folder that is given both ways is searched last, after the system's release of the library.
+    for folder in "${INCLUDES[@]}"; do
+        for flag in "${own[@]}"; do
+            [[ $flag != -I* || ! ${flag#-I} -ef ${folder#-idirafter} ]] || continue 2
+        done
+        after+=("$folder")
+    done
     # `#include "../x.h"` goes through this folder, which an older commit may lack.
     folder=$(dirname "./$1")
     mkdir -p "$folder"
-    "${compiler[@]}" -iquote "$folder" "${own[@]}" "${INCLUDES[@]}" "${@:2}"
+    "${compiler[@]}" -iquote "$folder" "${own[@]}" "${after[@]}" "${@:2}"
 }
 
 # past_errors COMMAND: builds what can be built. No archive is left from a build that went further.

@@ -1,0 +1,1 @@
+"""Writing libFuzzer harnesses for a C or C++ library that has none."""
