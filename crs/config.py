@@ -102,6 +102,7 @@ class Settings(_Variables):
     settle_time: Seconds = 5
     image_source: Names = ()
     maven_url: str = ""
+    gradle_dir: str = ""
     search_without: Annotated[tuple[SearchPart, ...], NoDecode, BeforeValidator(_parts)] = ()
 
     @property

@@ -31,7 +31,7 @@ _SAMPLES = re.compile(r"(?i)(^|/)[^/]*(test|sample|example|input|data|fixture|re
 _ARCHIVE = re.compile(r"(?i)(corpus|corpora|seeds?)[^/]*\.(zip|tar|tgz|tar\.(gz|bz2|xz))$")
 _NEVER = re.compile(
     r"(?i)(^|/)(\.[^/]*|makefile[^/]*|cmakelists\.txt|readme[^/]*|licen[sc]e[^/]*|copying)$"
-    r"|(^|/)(maven_repo|dictionaries)/|\.(dict|options)$"
+    r"|(^|/)(maven_repo|gradle_home|dictionaries)/|\.(dict|options)$"
 )
 _TOOLING = re.compile(r"(?i)\.(sh|bat|py|pl|rb|mk|am|ac|m4|cmake|build|jar|o|a|so)$")
 

@@ -34,8 +34,9 @@ _FAULTS = {
     "java.nio": ("BufferOverflowException", "BufferUnderflowException"),
     "java.util": ("ConcurrentModificationException", "NoSuchElementException"),
 }
-FAULTS = [f"== Java Exception: {at}.{name}" for at, names in _FAULTS.items() for name in names]
+FAULT_TYPES = [f"{package}.{name}" for package, names in _FAULTS.items() for name in names]
 """Uncaught exceptions that show a bug or a failed check, and not an input that was turned down."""
+FAULTS = [f"== Java Exception: {name}" for name in FAULT_TYPES]
 
 
 def write_java_template(root: Path, maven_url: str) -> None:

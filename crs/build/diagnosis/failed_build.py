@@ -51,6 +51,7 @@ _FATAL = (
     _Pattern(r"^CMake Error at", lines=2),
     _Pattern(r"^CMake Error|configure: error: |^\S*meson\.build:\S* ERROR: "),
     _Pattern(r"^\[ERROR\] (?:\S+\.java:\[\d|Failed to execute goal|.*Non-resolvable)"),
+    _Pattern(r"^\* What went wrong:$", lines=3),
     _Pattern(r"^\S*(?:clang|gcc|g\+\+|cc1)\S*: (?:fatal )?error: (?!linker command failed)"),
     _Pattern(r"^g?make(?:\[\d+\])?: \*\*\* No rule to make target"),
 )

@@ -16,6 +16,9 @@ from crs.code.text import decode, without_comments
 from crs.platforms.engine import Place
 from crs.store import safe_fs
 
+FUZZ_TEST = "FuzzTest"
+"""The annotation of Jazzer's JUnit tests."""
+
 _SOURCE_LIMIT = 1 << 20
 _PACKAGE = re.compile(r"^[\s\ufeff]*package\s+([\w.]+)\s*;", re.MULTILINE)
 _DELEGATE = re.compile(r"([\w.]+)\s*\.\s*fuzzerTestOneInput\s*\(")
@@ -82,15 +85,21 @@ def classes_of(challenge: Challenge, key: str) -> HarnessClasses:
     harness = challenge.project.harnesses[key]
     data = safe_fs.read_file(challenge.root / harness.source, _SOURCE_LIMIT) or b""
     code = without_comments(decode(data))
-    package = _package(code)
+    package = package_of(code)
     own = ".".join(filter(None, (package, PurePosixPath(harness.source).stem)))
+    if challenge.project.made_by_init and FUZZ_TEST in code:
+        # Each fuzz test has a class of the harness's name, which calls it.
+        adapter = ".".join(filter(None, (package, harness.name)))
+        return HarnessClasses(
+            harness, tuple(dict.fromkeys([adapter, own])), None, _files(challenge)
+        )
     if "POV_FILENAME" not in code:
         return HarnessClasses(harness, (own,), None, _files(challenge))
     delegates = (name for used in _DELEGATE.findall(code) for name in _meanings(used, code))
     return HarnessClasses(harness, tuple(dict.fromkeys([*delegates, own])), own, _files(challenge))
 
 
-def _package(code: str) -> str:
+def package_of(code: str) -> str:
     found = _PACKAGE.search(code)
     return found[1] if found else ""
 
@@ -99,7 +108,7 @@ def _meanings(name: str, code: str) -> list[str]:
     """The classes that a name may stand for in a file."""
     imports = re.findall(r"\bimport\s+([\w.]+)\.(\w+|\*)\s*;", code)
     packages = [package for package, last in imports if last in (name, "*")]
-    return [*(f"{package}.{name}" for package in (*packages, _package(code)) if package), name]
+    return [*(f"{package}.{name}" for package in (*packages, package_of(code)) if package), name]
 
 
 def _files(challenge: Challenge) -> dict[str, Place]:
@@ -111,7 +120,7 @@ def _files(challenge: Challenge) -> dict[str, Place]:
         one_each = {path.rpartition("/")[0]: path for path in paths}
         read = history.files((history.head, path) for path in one_each.values())
         packages = {
-            path.rpartition("/")[0]: _package("\n".join(file.code)).replace(".", "/")
+            path.rpartition("/")[0]: package_of("\n".join(file.code)).replace(".", "/")
             for (_, path), file in read.items()
         }
         for path in paths:

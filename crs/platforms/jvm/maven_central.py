@@ -46,6 +46,15 @@ JAZZER_API = Artifact(
     "0.30.0",
     "d36a725cfedcb7f3590206866cc2836f84d12afccf7c98912f5c720e4d2208d7",
 )
+ASM = tuple(
+    Artifact("org.ow2.asm", name, "9.8", digest)
+    for name, digest in (
+        ("asm", "876eab6a83daecad5ca67eb9fcabb063c97b5aeb8cf1fca7a989ecde17522051"),
+        ("asm-tree", "14b7880cb7c85eed101e2710432fc3ffb83275532a6a894dc4c4095d49ad59f1"),
+        ("asm-analysis", "e640732fbcd3c6271925a504f125e38384688f4dfbbf92c8622dfcee0d09edb9"),
+    )
+)
+"""The bytecode library. The copy inside Jazzer lacks its analyses."""
 
 
 def cached_path(artifact: Artifact) -> Path:

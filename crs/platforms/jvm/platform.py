@@ -12,7 +12,7 @@ from crs.llm.prompt_parts import file_start
 from crs.platforms.jvm import commit_risks, patch_rules, reports
 from crs.platforms.jvm.detector_triggers import TRIGGERS, respelled
 from crs.platforms.jvm.engine import Jazzer
-from crs.platforms.jvm.harness_classes import classes_of
+from crs.platforms.jvm.harness_classes import FUZZ_TEST, classes_of
 from crs.platforms.jvm.javac.rebuild import recompile
 from crs.platforms.jvm.language import JAVA
 from crs.platforms.jvm.templates.candidates import candidates
@@ -66,6 +66,8 @@ class Jvm(Platform):
             names = (f"{name.replace('.', '/')}.java" for name in classes.candidates[:-1])
             paths = [path for name in names for path in browser.resolve(name)]
             notes += [file_start(path, browser.file(path), room) for path in paths[:1]]
+        if f"@{FUZZ_TEST}" in source:
+            notes.append(f"The harness is the @{FUZZ_TEST} whose name ends {classes.harness.name}.")
         if any("FuzzedDataProvider" in each for each in (source, *notes)):
             notes.append((_HERE / "prompt_provider.md").read_text())
         return notes

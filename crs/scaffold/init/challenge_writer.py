@@ -82,7 +82,7 @@ class ChallengeWriter:
 
     def add_scripts(self, *, java: bool) -> None:
         self.java = java
-        for name in (*_FOR_ALL, *(["maven_steps.sh"] if java else _FOR_COMPILERS)):
+        for name in (*_FOR_ALL, *(["java_steps.sh"] if java else _FOR_COMPILERS)):
             self.write(f"container_scripts/{name}", (_SCRIPTS / name).read_bytes())
         for script in (self.root / "run.sh", *safe_fs.walk(self.root / "container_scripts")):
             script.chmod(0o755)
@@ -164,7 +164,7 @@ class ChallengeWriter:
         self, name: str, purpose: str, settings: Sequence[str], body: Sequence[str]
     ) -> None:
         start = ["#!/usr/bin/env bash", f"# {purpose}", f"SOURCE={self.name}", *settings]
-        steps = "maven_steps.sh" if self.java else "steps.sh"
+        steps = "java_steps.sh" if self.java else "steps.sh"
         lines = [*start, f'source "$(dirname "$0")/{steps}"\n', *body]
         self.write(f"container_scripts/{name}", "\n".join(lines) + "\n")
 

@@ -11,9 +11,11 @@ from crs.platforms.jvm.language import JAVA
 from crs.sandbox.host_checks import Check
 from crs.scaffold.init.challenge_writer import ChallengeWriter
 from crs.scaffold.init.context import InitContext, InitOptions
+from crs.scaffold.init.fuzz_tests import FuzzTest, find_fuzz_tests
 from crs.scaffold.init.harnesses import HarnessSource, find_harnesses
+from crs.scaffold.init.java_harnesses import folder_harnesses
+from crs.scaffold.init.java_project import make_java
 from crs.scaffold.init.java_systems import MAIN_FILES, is_java_project
-from crs.scaffold.init.maven import folder_harnesses, make_maven
 from crs.scaffold.init.native import make_native
 from crs.scaffold.init.ossfuzz_build import make_from_build_sh
 from crs.scaffold.init.ossfuzz_folder import OssFuzzFolder, read_folder
@@ -85,26 +87,41 @@ def _copy_sources(context: InitContext, base: str | None) -> None:
 def _add_harnesses(context: InitContext, project: OssFuzzFolder | None) -> None:
     """Given no harnesses, each language's step writes its own."""
     options, repository = context.options, context.repository
-    chosen = () if project else options.harnesses
-    harnesses = [] if options.generate else find_harnesses(repository, chosen)
+    harnesses, tests = ([], []) if options.generate else _own_harnesses(context, project)
     java = [harness for harness in harnesses if JAVA.claims(harness.path)]
     native = [harness for harness in harnesses if harness not in java]
     if project and project.language == "jvm":
         offered = [] if options.generate else [*folder_harnesses(project), *java]
-        make_maven(context, _chosen(offered, options), project)
+        if not (chosen := _chosen(offered, options)) and options.harnesses and not tests:
+            raise BadInput(f"--harness: no Java harness is called {options.harnesses[0]}")
+        make_java(context, chosen, tests, project)
     elif project and not options.generate:
         make_from_build_sh(context, project, native)
-    elif options.system in MAIN_FILES or (java and not native):
-        make_maven(context, java, None)
+    elif options.system in MAIN_FILES or ((java or tests) and not native):
+        make_java(context, java, tests, None)
     elif not (native or options.system) and is_java_project(repository):
-        make_maven(context, [], None)
+        make_java(context, [], [], None)
     else:
-        if java:
+        if java or tests:
             context.warn(
                 "harnesses",
                 "those in Java are left out; to have them instead: --system maven or gradle",
             )
         make_native(context, native)
+
+
+def _own_harnesses(
+    context: InitContext, project: OssFuzzFolder | None
+) -> tuple[list[HarnessSource], list[FuzzTest]]:
+    """The repository's harnesses and JUnit fuzz tests: all, or those that `--harness` names."""
+    repository, words = context.repository, context.options.harnesses
+    tests = find_fuzz_tests(repository)
+    if words:
+        tests = [test for test in tests if any(test.is_called(w, repository) for w in words)]
+    if project or not words:
+        return find_harnesses(repository), tests
+    others = [word for word in words if not any(t.is_called(word, repository) for t in tests)]
+    return (find_harnesses(repository, others) if others else []), tests
 
 
 def _chosen(harnesses: Sequence[HarnessSource], options: InitOptions) -> list[HarnessSource]:

@@ -46,7 +46,8 @@ class Libraries:
     @cached_property
     def _by_size(self) -> dict[int, list[Path]]:
         found = defaultdict(list)
-        for path in safe_fs.walk(self._root / "src"):
+        # Gradle's own jars are on no project's class path.
+        for path in safe_fs.walk(self._root / "src", skip=[self._root / "src/gradle_home/gradle"]):
             if path.name.endswith(jars.SUFFIXES) and path.is_file() and not path.is_symlink():
                 found[path.stat().st_size].append(path)
         return found
