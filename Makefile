@@ -24,7 +24,7 @@ lint: setup
 
 # Whole runs that are killed at each stage, or whose model misbehaves.
 test-slow:
-	@scripts/setup.sh postgres systems
+	@scripts/setup.sh postgres systems gradle
 	$(BIN)/pytest -m slow --ignore tests/deploy/test_real_tools.py --ignore tests/install
 
 # Installs from a wheel and from a git URL, and runs what was installed.

@@ -3,6 +3,7 @@
 # Each argument asks for more:
 #   postgres  what the tests start: PostgreSQL, LiteLLM, Chromium, a JDK, CMake, QEMU, kbuild's tools
 #   systems   the build systems that `crs init` knows
+#   gradle    Gradle from conda-forge, into .tools/. It needs micromamba
 #   kernel    QEMU, Linux's source and what compiles it
 #   large     what the challenges of the large benchmark are built and tested with
 #   real      the same for the benchmark of real bugs
@@ -72,6 +73,9 @@ for part; do
     systems)
         need cmake meson ninja:ninja-build autoconf automake libtoolize:libtool pkg-config
         ;;
+    gradle)
+        need javac:default-jdk-headless
+        ;;
     kernel)
         for package in qemu-system-x86 linux-source-6.1 gcc flex bison bc lz4 libelf-dev; do
             dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
@@ -88,7 +92,7 @@ for part; do
         need bison
         ;;
     *)
-        echo "$0: '$part' is not postgres, systems, kernel, large or real" >&2
+        echo "$0: '$part' is not postgres, systems, gradle, kernel, large or real" >&2
         exit 2
         ;;
     esac
@@ -116,3 +120,9 @@ fi
 [ -d .venv ] || echo "Installing the Python packages into .venv/"
 "$uv" sync --quiet --frozen
 if [[ " $* " = *" postgres "* ]]; then scripts/litellm.sh; fi
+# Debian's Gradle is too old for today's projects.
+if [[ " $* " = *" gradle "* ]] && [ ! -x .tools/gradle/bin/gradle ]; then
+    command -v micromamba >/dev/null || { echo "Install micromamba, which fetches Gradle" >&2; exit 1; }
+    echo "Installing Gradle into .tools/gradle/"
+    micromamba create --quiet --yes --no-deps --prefix "$PWD/.tools/gradle" --channel conda-forge gradle=9.3.1
+fi

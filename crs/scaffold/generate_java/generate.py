@@ -68,7 +68,7 @@ def _chosen(
             each
             for each in seen.thrown
             if each[0].startswith("{java.") and "{java.lang.RuntimeException}" in each
-            if _FAULTS.isdisjoint(each[:-3] or each)
+            if each[0] not in _FAULTS
         }
         covered.update(call.reach)
         names.add(class_name(call))

@@ -24,7 +24,9 @@ exit 0
 """
 
 
-def fetch_script(context: InitContext, candidates: Candidates, build_files: Sequence[str], older: int) -> str:
+def fetch_script(
+    context: InitContext, candidates: Candidates, build_files: Sequence[str], older: int
+) -> str:
     """Builds and tests the head, and builds the commits before `older` changes to some files."""
     checks = [context.options.test, *(steps.check for steps in candidates.tests), ":"]
     return _COMMANDS.format(

@@ -215,8 +215,10 @@ public final class Survey {
             Class<?> type = Class.forName(name, false, loader);
             boolean own = program.classes.containsKey(name.replace('.', '/'));
             if (RuntimeException.class.isAssignableFrom(type) || (own && Error.class.isAssignableFrom(type))) {
-                while (!Expressions.isPublic(type)) type = type.getSuperclass();
-                if (type != Error.class) call.refusals.add(type);
+                Class<?> visible = type;
+                while (!Expressions.isPublic(visible)) visible = visible.getSuperclass();
+                boolean tooBroad = visible == Error.class || visible == RuntimeException.class;
+                if (visible == type || !tooBroad) call.refusals.add(visible);
             }
         } catch (ClassNotFoundException | LinkageError unknown) {
             // The documentation's name was meant in another package.
