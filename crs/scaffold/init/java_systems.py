@@ -31,7 +31,7 @@ def is_java_project(repository: Repository) -> bool:
     if native is not None and native != java:
         return java < native
     own = [path for path in repository.sizes if not is_vendored(path)]
-    return sum(map(JAVA.claims, own)) > sum(path.endswith(UNITS) for path in own)
+    return sum(map(JAVA.claims, own)) >= sum(path.endswith(UNITS) for path in own)
 
 
 def choose_system(context: InitContext) -> str:
