@@ -22,7 +22,7 @@ _MOST_HARNESSES = 4
 _MOST_TRIALS = 8
 # Of the code that a call may run, the share that no earlier harness may run.
 _NEW_SHARE = 0.3
-_FEWEST_EDGES = 15
+_FEWEST_EDGES = 10
 _FEWEST_INPUTS = 4
 _FAULTS = {f"{{{name}}}" for name in FAULT_TYPES}
 _APART = "src/fuzz/java"
@@ -79,11 +79,11 @@ def _chosen(
 def _objection(call: Call, seen: Trial) -> str:
     if not seen.compiled:
         return "the call does not compile"
-    if seen.edges < _FEWEST_EDGES or seen.inputs < _FEWEST_INPUTS:
-        return "what it runs hardly depends on its input"
     faults = [t for t in seen.thrown if t[0] in _FAULTS and not is_refusal(t, call.refusals)]
     if faults and not (seen.accepted or call.bare):
         return "it succeeds on no input and faults on some, so it may need more set-up"
+    if seen.edges < _FEWEST_EDGES or seen.inputs < _FEWEST_INPUTS:
+        return "what it runs hardly depends on its input"
     return ""
 
 

@@ -44,7 +44,8 @@ exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx1g \\
     com.code_intelligence.jazzer.Jazzer --target_class="$1" --keep_going=1000 \\
     --instrumentation_includes="$2" --instrumentation_excludes="$1" \\
     --disabled_hooks=com.code_intelligence.jazzer.sanitizers.RegexRoadblocks \\
-    -seed=1 -runs=5000 -max_len=1024 -use_counters=0 -timeout=20 -max_total_time=60 corpus 2>&1
+    -seed=1 -runs=20000 -max_len=1024 -len_control=20 -use_counters=0 \\
+    -timeout=20 -max_total_time=30 corpus 2>&1
 """
 
 
