@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from crs.build.diagnosis.failed_build import explain
 from crs.code.text import decode
 from crs.errors import BadInput
-from crs.scaffold.generate_java.generate import generate_harnesses
 from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.choose_commands import choose_build, choose_tests
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.fuzz_tests import FuzzTest, as_harness
+from crs.scaffold.init.generate_java.generate import generate_harnesses
 from crs.scaffold.init.harnesses import HarnessSource
 from crs.scaffold.init.java_harnesses import HelperFiles, JavaHarness
 from crs.scaffold.init.java_systems import DEPENDENCY_FOLDERS, choose_system, prepare_system

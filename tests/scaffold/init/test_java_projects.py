@@ -10,10 +10,10 @@ from crs.domain import HEAD, BuildSpec
 from crs.errors import BadInput
 from crs.fuzz.seeds import seeds_by_harness
 from crs.platforms.jvm.engine import Jazzer
-from crs.scaffold.generate_java.source import harness_source
-from crs.scaffold.generate_java.survey import Call, api_files
 from crs.scaffold.init.context import InitOptions
 from crs.scaffold.init.fuzz_tests import find_fuzz_tests
+from crs.scaffold.init.generate_java.source import harness_source
+from crs.scaffold.init.generate_java.survey import Call, api_files
 from crs.scaffold.init.harnesses import find_harnesses
 from crs.scaffold.init.java_systems import is_java_project
 from crs.scaffold.init.make_challenge import make_challenge

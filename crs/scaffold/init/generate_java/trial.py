@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crs.scaffold.generate_java.source import with_imports
-from crs.scaffold.generate_java.survey import FOLDER, Call, Lineage, put
+from crs.scaffold.init.generate_java.source import with_imports
+from crs.scaffold.init.generate_java.survey import FOLDER, Call, Lineage, put
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 from crs.store import safe_fs
 

@@ -7,10 +7,10 @@ from crs.code.file_roles import is_test
 from crs.code.text import encode
 from crs.platforms.jvm.harness_classes import package_of
 from crs.platforms.jvm.language import JAVA
-from crs.scaffold.generate_java.source import class_name, harness_source, is_refusal
-from crs.scaffold.generate_java.survey import Call, api_files, survey
-from crs.scaffold.generate_java.trial import Trial, try_call
 from crs.scaffold.init.context import InitContext
+from crs.scaffold.init.generate_java.source import class_name, harness_source, is_refusal
+from crs.scaffold.init.generate_java.survey import Call, api_files, survey
+from crs.scaffold.init.generate_java.trial import Trial, try_call
 from crs.scaffold.init.harnesses import HarnessSource
 from crs.scaffold.init.java_harnesses import JavaHarness
 from crs.scaffold.init.repository import Repository

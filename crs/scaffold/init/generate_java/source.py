@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from crs.scaffold.generate_java.survey import Call, Lineage
+from crs.scaffold.init.generate_java.survey import Call, Lineage
 
 _CLASS = re.compile(r"\{([\w.$]+)\}")
 _RUNTIME, _EXCEPTION = "{java.lang.RuntimeException}", "{java.lang.Exception}"
@@ -74,6 +74,6 @@ def with_imports(package: str, code: str) -> str:
     parts = [
         f"package {package};\n" if package else "",
         "".join(f"import {name};\n" for name in imports),
-        _CLASS.sub(lambda name: short.get(name[1], name[1]), code),
+        _CLASS.sub(lambda name: short.get(name[1]) or name[1], code),
     ]
     return "\n".join(filter(None, parts))
