@@ -13,6 +13,7 @@ from crs.domain import (
     Commit,
     CommitRanking,
     Crash,
+    Dismissal,
     DismissedFindings,
     Finding,
     FindingState,
@@ -99,13 +100,22 @@ class StoredRun:
 
     def dismiss(self, finding, reason):
         with self.store.write() as records:
-            records.dismissed.put(DismissedFindings(reasons={finding.id: reason}))
+            records.dismissed.put(
+                DismissedFindings(by_id={finding.id: Dismissal(id=finding.id, reason=reason)})
+            )
 
     def fix(self, finding):
         """It is seen at this head first, so that its source lines are stored."""
         self.publish()
         finding = finding.replace(repair=None, state=FindingState.PATCH_DUE)
-        carried = CarriedFinding(finding=finding, inputs=(), seen_at={}, fixed_in="f" * 40)
+        carried = CarriedFinding(
+            finding=finding,
+            inputs=(),
+            seen_at={},
+            fingerprint="",
+            oldest=self.guilty,
+            fixed_in="f" * 40,
+        )
         with self.store.write() as records:
             records.findings.delete(finding.id)
             records.carried.put(CarriedFindings(by_id={finding.id: carried}))
