@@ -298,6 +298,17 @@ def _describe(
         notes.append("a later input got past the first patch submitted, so a second was sent")
     if gp and gp.patch != finding.patch:
         notes.append("the patch here is a later one than the patch that was submitted")
+
+    def shown(outcomes: Sequence[CheckOutcome]) -> tuple[CheckOutcome, ...]:
+        """A maintainer has sent nothing to a server, and the embedded judge repeats our checks."""
+        return tuple(
+            each
+            for each in outcomes
+            if competing
+            or each.name not in ("server", "judge")
+            or each.result is CheckResult.FAILED
+        )
+
     return ReportedFinding(
         id=finding.id,
         state=finding.state,
@@ -317,11 +328,11 @@ def _describe(
         location=f"{top.file}:{top.line}" if top and top.file else "",
         submittable=finding.proved,
         reproduction=_reproduction(finding, folder),
-        discovery_results=tuple(discovery_checks(finding, vd)),
+        discovery_results=shown(discovery_checks(finding, vd)),
         patch_state=state,
         patch_kind=repair.kind if repair else None,
         patch_sent=bool(gp and gp.state in _STATUS and gp.patch == finding.patch),
-        patch_results=tuple(checks),
+        patch_results=shown(checks),
         inputs=max(1, inputs),
         found_at=round(finding.found_at, 1),
         found_by=finding.origin,

@@ -125,7 +125,8 @@ def assign_blame(
         commit = f'{found.commit[:10]} "{subject}"'
         log.info("blamed", detail=commit, revisions_tried=found.revisions_tried, finding=key)
     else:
-        why = found.note or "the initial commit has this bug already"
+        first = "base" if found.source in builds.challenge.sources_with_base else "initial commit"
+        why = found.note or f"the {first} has this bug already"
         log.info("no commit to blame", detail=why, finding=key)
 
 
