@@ -207,7 +207,11 @@ class Catalog:
         given = input_of(function)
         if not given or _ends(function) or _TRUSTS_ITS_INPUT.search(function.comment):
             return False
-        return given.form not in (Form.STRING, Form.OBJECT) or not words.CHANGES(function.name)
+        if not words.CHANGES(function.name):
+            return True
+        # One that puts an object into another may take it over, or only when it fails.
+        objects = sum(each.type.kind is Kind.RECORD for each in function.parameters)
+        return given.form not in (Form.STRING, Form.OBJECT) and objects < 2
 
     def _made_at(self, function: Function, record: str) -> int | None:
         """The slot in which a function gives a new object of this kind, if it does."""

@@ -67,7 +67,8 @@ def _misuse(harness: Harness, seen: Observation, crash: Crash) -> Fault | None:
     if crash.kind == "fuzz-target-exited":
         return Fault("calls a function that exits")
     is_ours = bool(crash.allocated) and not _split(crash.allocated)[0]
-    if "overwrites" in crash.kind or (is_ours and "strlen" in crash.stack[0].function):
+    seeks_end = any("strlen" in frame.function for frame in crash.stack[:1])
+    if "overwrites" in crash.kind or (is_ours and seeks_end):
         return Fault("passes bytes where a string is due", _doubted(harness, Doubt.TERMINATION))
     if is_ours and crash.kind.startswith("stack-"):
         return Fault("passes a variable that is too small or too short-lived", arguments)

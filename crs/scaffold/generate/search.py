@@ -109,7 +109,9 @@ class Search:
             # What the entry itself reached by fuzzing on is no merit of the call after it.
             common = base.seen.edges
             if len(tried) > 1:
-                common |= frozenset.intersection(*(each.seen.edges for each in tried))
+                entered = {symbol for symbol, _ in common}
+                shared = frozenset.intersection(*(each.seen.edges for each in tried))
+                common |= {edge for edge in shared if edge[0] in entered}
             chosen: list[Recipe] = []
             least = max(_LEAST_EDGES_OF_A_USE, _LEAST_SHARE_OF_A_USE * len(base.seen.edges))
             while len(chosen) < _MOST_USES and (

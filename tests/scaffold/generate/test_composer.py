@@ -50,6 +50,7 @@ void reel_set_input(reel *it, const char *input, size_t size);
 int reel_next(reel *it);
 void reel_done(reel *it);
 
+int tale_add(tale *it, const char *key, size_t key_size, tale *child);
 int no_room_decode(const char *src, size_t size, char *dst);
 int no_length_decode(const unsigned char *block);
 int tale_logf(const char *format, ...);

@@ -10,6 +10,7 @@ from crs.scaffold.init.context import InitOptions
 from crs.scaffold.init.harnesses import harness_inputs
 from crs.scaffold.init.make_challenge import make_challenge
 from crs.scaffold.init.repository import Repository
+from crs.scaffold.kept_challenge import KeptChallenge
 from tests.kit import Repo, crs
 from tests.llm_rig import WorstCase, call, first
 from tests.scaffold.projects import CODE, HARNESS, OVERFLOW, SYSTEMS, builds_of, init, plant
@@ -25,7 +26,7 @@ static volatile int sink;
 #define ON(c) if (memchr(text, c, n_)) sink += c;
 #define WORK(text_, size_) { const char *text = text_; size_t n_ = size_; \\
     ON('a') ON('b') ON('c') ON('d') ON('e') ON('f') ON('g') ON('1') ON('2') ON('<') ON('{') }
-struct note { size_t size; };
+struct note { const char *p; size_t size; };
 static struct note *new_note(void) { return calloc(1, sizeof(struct note)); }
 """
 PARSE = "struct note *note_parse(const char *p, size_t size) { WORK(p, size) return new_note(); }"
@@ -118,12 +119,21 @@ def test_an_api_that_takes_no_input_is_explained(tmp_path):
 @pytest.mark.slow
 def test_an_earlier_harness_stays_for_as_long_as_it_builds(tmp_path):
     repo = library(tmp_path, PARSE, FREE)
-    _, files, _ = generate(repo)
-    assert generate(repo, "again")[1] == files
-    ((_, source),) = files.items()
-    old = {"fuzz/old_fuzzer.c": source}
-    gone = {"fuzz/gone_fuzzer.c": source.replace(b"note_parse(", b"note_gone(")}
-    assert generate(repo, "later", earlier=old | gone)[1] == old
+    repo.commit(dict.fromkeys(("note.c", "note.h"), ("note_parse", "note_parse_bytes")))
+    kept = KeptChallenge(tmp_path / "kept", load_settings(), lambda check: None)
+
+    def names():
+        kept.update(InitOptions(repo.path, kept.root, tests=False))
+        return [harness.name for harness in load_project(kept.root).harnesses.values()]
+
+    assert names() == ["note_parse_bytes_fuzzer"]
+    # Its shorter name would be preferred.
+    short = "struct note *note_load(const char *p, size_t size)"
+    wrapper = f"{short} {{ return note_parse_bytes(p, size); }}\n{FREE}"
+    repo.commit({"note.c": (FREE, wrapper), "note.h": ("void ", f"{short};\nvoid ")})
+    assert names() == ["note_parse_bytes_fuzzer"]
+    repo.commit({"note.h": ("note_parse_bytes", "note_gone")})
+    assert names() == ["note_load_fuzzer"]
 
 
 @pytest.mark.slow
@@ -138,6 +148,19 @@ def test_a_header_is_the_project_s_own_though_the_system_has_one_of_its_name(tmp
         }
     )
     assert list(generate(repo)[1]) == ["fuzz/note_parse_fuzzer.c"]
+
+
+@pytest.mark.slow
+def test_a_function_that_only_takes_note_of_the_input_is_followed_by_one_that_reads_it(tmp_path):
+    repo = library(
+        tmp_path,
+        FREE,
+        "struct note *note_new(void) { return new_note(); }",
+        "void note_set_input(struct note *it, const char *p, size_t n) { it->p=p; it->size=n; }",
+        "int note_decode(struct note *it) { WORK(it->p, it->size) return 0; }",
+        "int note_decode_all(struct note *it) { return note_decode(it); }",
+    )
+    assert b"note_decode" in generate(repo)[1]["fuzz/note_set_input_fuzzer.c"]
 
 
 @pytest.mark.slow
