@@ -38,7 +38,7 @@ def read_text(path: Path) -> str:
     text = read_bytes(path, 1 << 20).decode("utf-8-sig", "replace")
     if "\0" in text:
         raise BadInput(f"{path} is not UTF-8 text, which Docker needs too")
-    return text.replace("\r\n", "\n")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def instructions(path: Path) -> Iterator[Instruction]:

@@ -131,7 +131,7 @@ def _cmake_test_switches(text: str) -> list[str]:
     declared = r"(?im)^\s*(?:\w*option\s*\(\s*(\w+)\s|set\s*\(\s*(\w+)\s+\S+\s+CACHE\s)([^)]*)"
     options = {option or cached: rest for option, cached, rest in re.findall(declared, text)}
     asked = re.findall(r"(?im)^\s*if\s*\(\s*(\w+)\s*\)", text)
-    options |= {name: "" for name in asked if name not in options and name != "BUILD_TESTING"}
+    options |= {name: "" for name in asked if name not in options}
     on = [f"-D{name}=ON" for name, rest in options.items() if _enables_tests(name, rest)]
     on += [
         f"-D{name}=OFF"

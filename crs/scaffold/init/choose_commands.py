@@ -18,13 +18,17 @@ from crs.scaffold.init.build_systems import (
     own_units,
 )
 from crs.scaffold.init.context import InitContext
+from crs.scaffold.init.harnesses import UNITS
 from crs.scaffold.init.project_tests.candidates import other_candidates
 from crs.scaffold.init.project_tests.search import Found, Search
 from crs.scaffold.init.project_tests.trap import Trap
 from crs.scaffold.init.repairs import PAST_ERRORS, past_errors, unknown_flags, with_hint
 from crs.scaffold.init.trial_workspace import TrialWorkspace
+from crs.store import safe_fs
 
 _WIDTH = 100
+_CONFIGURED = "work/harness.stamp"
+_TRACK_DEPENDENCIES = ("CMake", "Meson", "Autotools")
 _NO_TESTS = BuildCommands("none", check=": # No test passes, or none was found.")
 T = TypeVar("T")
 
@@ -45,6 +49,8 @@ def choose_usable_build(
     """The first build for which `use`, such as linking harnesses, raises no `BadInput`."""
     problems: list[str] = []
     refusals: list[BadInput] = []
+    copies = context.writer.root / "src" / "harnesses"
+    before = set(safe_fs.walk(copies))
     for steps, seconds in _builds(context, trial, builds, problems):
         context.say("build", f"{steps.system}, in {seconds:.0f} s")
         in_part = problems and (steps == NO_SYSTEM or steps.compile.startswith(PAST_ERRORS))
@@ -52,6 +58,9 @@ def choose_usable_build(
             result = use(steps)
         except BadInput as error:
             refusals += [] if in_part else [error]
+            # To the next build, one of these may be a file of the library.
+            for path in set(safe_fs.walk(copies)) - before:
+                safe_fs.remove(path)
             continue
         if in_part:
             context.warn("build", f"only a part of the project builds: {headline(problems[0])}")
@@ -80,6 +89,8 @@ def _builds(
     bare = [NO_SYSTEM] if unasked and NO_SYSTEM not in queue else []
     while waiting := queue or last_resorts or bare:
         context.writer.write_build(steps := waiting.pop(0))
+        if steps == NO_SYSTEM:  # It would otherwise start from what Make has left.
+            safe_fs.remove(safe_fs.inside(trial.root, _CONFIGURED))
         done = trial.build()
         compiled = native and bool(trial.read("work/harness.commands"))
         if done.ok or done.ending != "exited":
@@ -98,7 +109,7 @@ def _builds(
             continue
         if flags := [flag for flag in unknown_flags(done.text) if flag not in steps.dropped]:
             queue.insert(0, replace(steps, dropped=(*steps.dropped, *flags)))
-        elif not trial.read("work/harness.stamp"):  # It failed to configure.
+        elif not trial.read(_CONFIGURED):
             queue[:0] = filter(None, [with_hint(steps, done.text)])
         elif steps.system != GIVEN and past_errors(steps) != steps:
             last_resorts.append(past_errors(steps))
@@ -165,10 +176,13 @@ def _native_tests(
         guesses = other_candidates(context.repository, built)
         # Last, since a program that is named like a test may only be a test's helper.
         builds = [s for s in (*tests, *guesses, built) if s.compile != ":" and not s.fresh]
-        guesses += list({s.build: replace(s, check=RUN_PROGRAMS) for s in builds}.values())
+        if any("test" in p.lower() and p.endswith(UNITS) for p in context.repository.sizes):
+            guesses += {s.build: replace(s, check=RUN_PROGRAMS) for s in builds}.values()
     search = Search(Trap(context.repository, trial), context.settings.tests_timeout)
     if found := search.first(tests, guesses):
-        return found, ""
+        # Rules that were written by hand may not rebuild a test for a patch.
+        fresh = found.steps.fresh or found.steps.system not in (*_TRACK_DEPENDENCIES, GIVEN)
+        return replace(found, steps=replace(found.steps, fresh=fresh)), ""
     if given and search.refusals:
         context.warn("tests", f"{search.refusals[0].reason}, so it may accept any patch")
         return search.refusals[0].found, ""
@@ -178,8 +192,6 @@ def _native_tests(
         why = "none were found."
         told = [each.reason for each in search.refusals if each.found.steps.shown != RUN_PROGRAMS]
         why += "".join(f" {reason}." for reason in told[:1])
-    if search.untried:
-        why += (
-            f"\nNo time was left for {search.untried} more commands. CRS_TESTS_TIMEOUT gives more."
-        )
+    if search.out_of_time:
+        why += "\nThe search ran out of time. CRS_TESTS_TIMEOUT gives it more."
     return None, why

@@ -85,6 +85,7 @@ def test_flags_and_warnings_of_another_clang(tmp_path):
     assert "as clang lacks them: -fnew-in-99" in init(repo, oss_fuzz=folder)[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "steps", "advice"),
     [

@@ -71,8 +71,10 @@ def test_a_workflow_gives_its_linux_job_up_to_the_tests(tmp_path, saved):
         ("jobs: {a: {steps: [checkout, run: ./gen, run: {command: ./t}]}}", "./gen\n./t"),
         ("task: {b_script: ./gen, a_script: ./t}", './gen\ncd "$TREE"\n./t\ncd "$TREE"'),
         ("test_script: [cmd: t.exe, sh: ./t]", './t\ncd "$TREE"'),
+        ("jobs: [{job: a, steps: [script: ./gen, bash: ./t]}]", "./gen\n./t"),
+        ("steps: [{name: a, commands: [./gen, ./t]}]", "./gen\n./t"),
     ],
-    ids=["Travis", "GitLab", "anchors", "CircleCI", "Cirrus", "AppVeyor"],
+    ids=["Travis", "GitLab", "anchors", "CircleCI", "Cirrus", "AppVeyor", "Azure", "Drone"],
 )
 def test_other_services(text, script):
     assert jobs(text) == [script]
@@ -173,6 +175,11 @@ def slow(name, *values):
         slow(
             "results that make keeps",
             {"Makefile": f"{LIBRARY}check: done\ndone:\n\t{COMPILE} && ./sum && touch done\n"},
+            "check` passed",
+        ),
+        slow(
+            "a rule that does not depend on the library",
+            {"Makefile": f"{LIBRARY}check: sum\n\t./sum\nsum:\n\t{COMPILE}\n"},
             "check` passed",
         ),
         slow(

@@ -14,7 +14,7 @@ import yaml
 from crs.scaffold.init.project_tests.shell import offline
 
 CI_FILE = re.compile(
-    r"(\.github/workflows/[^/]+|\.circleci/config|\.(gitlab-ci|travis|cirrus|drone|woodpecker)"
+    r"(\.github/workflows/[^/]+|\.circleci/config|\.(gitlab-ci|travis|cirrus|drone)"
     r"|\.?appveyor|\.?azure-pipelines)\.ya?ml"
 )
 _FOREIGN = re.compile(r"(?i)windows|mac-?os|osx|msvc|mingw|msys|cygwin|visual studio")

@@ -44,7 +44,7 @@ class Search:
     problems: list[str] = field(default_factory=list)
     """Why commands failed."""
     refusals: list[Refusal] = field(default_factory=list)
-    untried: int = 0
+    out_of_time: bool = False
 
     def first(
         self, likely: Sequence[BuildCommands], guesses: Sequence[BuildCommands]
@@ -76,7 +76,7 @@ class Search:
             # It must not depend on what an earlier candidate left.
             elif not shared or self._passes_alone(proved, limit):
                 return replace(found, steps=proved)
-        self.untried = len(set(queue) - seen)
+        self.out_of_time = time.monotonic() >= deadline
         return None
 
     def _passes_alone(self, steps: BuildCommands, limit: float) -> bool:
