@@ -50,7 +50,7 @@ def replay(
     if not (inputs := [read_bytes(file, MAX_POV_BYTES, "FILE") for file in files]):
         raise BadInput(f"FILE: the folder {pov} holds no input")
     settings, cores = load_settings(), jobs or allowed_cores()
-    challenge = context.with_resource(as_challenge(subject, cores))
+    challenge = context.with_resource(as_challenge(subject, cores, tests=False))
     project = load_project(challenge)
     key = project.harness_id(
         harness or _only([h.name for h in project.harnesses.values()], "--harness")

@@ -63,8 +63,13 @@ def run_repository(
         options = choices.options(kept.root, request.jobs)
         user_corpus = _corpus(choices.corpus, out, choices.may_read)
         logs.configure(lambda line: None)
-        cache = folder.scratch / "ccache"
-        kept.update(replace(options, compiler_cache=cache, models=request.models))
+        cache, spent = folder.scratch / "ccache", list[float]()
+        kept.update(
+            replace(options, compiler_cache=cache, models=request.models, on_spend=spent.append)
+        )
+        if models := request.models:
+            left = {"llm_budget": models.llm_budget - sum(spent)}
+            request = replace(request, models=models.model_copy(update=left))
         _keep(choices, repository)
         request = replace(
             request,

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from crs.errors import BadInput
@@ -29,7 +30,7 @@ def _refuse(folder: Path) -> None:
 
 
 @contextmanager
-def as_challenge(folder: Path, jobs: int) -> Iterator[Path]:
+def as_challenge(folder: Path, jobs: int, *, tests: bool = True) -> Iterator[Path]:
     """The folder itself, or for a repository a challenge that lasts for this command."""
     if not is_repository(folder):
         yield folder
@@ -43,5 +44,7 @@ def as_challenge(folder: Path, jobs: int) -> Iterator[Path]:
     logs.configure(lambda line: None)
     with tempfile.TemporaryDirectory(prefix="crs-challenge-") as scratch:
         options = Choices(folder, Flags()).options(Path(scratch, "challenge"), jobs)
-        make_challenge(options, load_settings(), lambda check: print_checks([check]))
+        make_challenge(
+            replace(options, tests=tests), load_settings(), lambda check: print_checks([check])
+        )
         yield options.destination

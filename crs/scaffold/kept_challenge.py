@@ -18,6 +18,7 @@ from crs.platforms.jvm.language import JAVA
 from crs.sandbox.host_checks import Check
 from crs.scaffold.init.context import InitOptions
 from crs.scaffold.init.harnesses import UNITS, harness_inputs
+from crs.scaffold.init.java_systems import DEPENDENCY_FOLDERS
 from crs.scaffold.init.make_challenge import make_challenge
 from crs.scaffold.init.repository import Repository
 from crs.store import safe_fs
@@ -87,13 +88,22 @@ class KeptChallenge:
             for path in safe_fs.walk(self._generated)
             if path.name.endswith(UNITS)
         }
-        generated = make_challenge(replace(options, earlier=earlier), self._settings, self._tell)
+        options = replace(
+            options, earlier=earlier, extras=[*options.extras, *self._fetched(options)]
+        )
+        generated = make_challenge(options, self._settings, self._tell)
         safe_fs.copy(options.destination, self.root)
         safe_fs.remove(self._generated)
         for name, data in generated.items():
             (file := self._generated / name).parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data)
         return bool(generated)
+
+    def _fetched(self, options: InitOptions) -> list[Path]:
+        """What an earlier `--fetch` brought, so that only new dependencies need another."""
+        given = {path.resolve().name for path in options.extras}
+        folders = (self.root / "src" / name for name in DEPENDENCY_FOLDERS if name not in given)
+        return [] if options.fetch else [folder for folder in folders if folder.is_dir()]
 
     def _digest(self, repository: Repository, options: InitOptions, generated: bool) -> str:
         digest = hashlib.sha256()

@@ -30,7 +30,7 @@ _LOGS = {"run.log": rb"(?m).*?^\d\d:\d\d:\d\d ", "judge.log": rb'\{"event": '}
 RUN_WRITES = (*REPORTS, *_LOGS, *FOLDERS)
 CACHES = (
     *("builds", "builds.jsonl", "ccache", "contents", "jazzer", "mirrors", "recordings"),
-    *("suite", "workspaces", "challenge", "challenge.json"),
+    *("suite", "workspaces", "challenge", "challenge.json", "challenge.generated"),
 )
 """All that is ever kept in `scratch/`."""
 

@@ -39,6 +39,8 @@ class InitOptions:
     """One to fill, for the run that follows."""
     models: ModelSettings | None = None
     """Those that may write more harnesses, where any are generated."""
+    on_spend: Callable[[float], object] = lambda dollars: None
+    """It is told what those models cost."""
     earlier: Mapping[str, bytes] = field(default_factory=dict)
     """Harnesses that were generated at an earlier commit. Those that still build are kept."""
     tests: bool = True

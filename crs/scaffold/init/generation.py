@@ -56,6 +56,7 @@ def generate(context: InitContext, trial: TrialWorkspace, linker: Linker) -> lis
 
         result = ModelWriter(project, library, trials, sound).write(models)
         harnesses += result.harnesses
+        context.options.on_spend(result.cost)
         told = f"{len(result.harnesses)} of its harnesses kept, for USD {result.cost:.2f}"
         if result.problem:
             context.warn("model", f"{told}; it stopped early: {result.problem}")
