@@ -86,7 +86,7 @@ class KeptChallenge:
         earlier = {
             str(path.relative_to(self._generated)): safe_fs.read_file(path, _LARGEST) or b""
             for path in safe_fs.walk(self._generated)
-            if path.name.endswith(UNITS)
+            if path.name.endswith((*UNITS, *JAVA.units))
         }
         options = replace(
             options, earlier=earlier, extras=[*options.extras, *self._fetched(options)]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -53,10 +53,16 @@ class FuzzTest:
 
 
 def find_fuzz_tests(repository: Repository) -> list[FuzzTest]:
+    code = repository.code_naming([FUZZ_TEST])
+    return fuzz_tests_in({path: text for path, text in code.items() if not is_vendored(path)})
+
+
+def fuzz_tests_in(files: Mapping[str, str]) -> list[FuzzTest]:
+    """`files` have no comments."""
     found = [
         test
-        for path, code in sorted(repository.code_naming([FUZZ_TEST]).items())
-        if re.search(rf"jazzer\.junit\.({FUZZ_TEST}\b|\*)", code) and not is_vendored(path)
+        for path, code in sorted(files.items())
+        if re.search(rf"jazzer\.junit\.({FUZZ_TEST}\b|\*)", code)
         for test in _in_file(path, code)
     ]
     uses = Counter(test.name for test in found)

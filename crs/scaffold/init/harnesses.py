@@ -85,13 +85,15 @@ def harness_inputs(repository: Repository, chosen: Sequence[str]) -> dict[str, b
 
 
 def _uncommitted(repository: Repository, word: str) -> dict[str, bytes]:
-    """The C or C++ file that is named, then its `.options` and the headers that git lacks too.
+    """The file that is named, then its `.options` and the headers that git lacks too.
 
     Each is under its path in the repository, or for a harness from elsewhere, in `_OUTSIDE`.
     """
     root = repository.path.resolve()
     named = next((path for path in (root / word, Path(word)) if path.is_file()), None)
-    if not named or not word.endswith(UNITS) or os.path.normpath(word) in repository.sizes:
+    if not named or not word.endswith((*UNITS, *JAVA.units)):
+        return {}
+    if os.path.normpath(word) in repository.sizes:
         return {}
     file = named.parent.resolve() / named.name
     top, prefix = (root, "") if file.is_relative_to(root) else (file.parent, f"{_OUTSIDE}/")
@@ -123,7 +125,7 @@ def _matching(repository: Repository, word: str, found: Sequence[str]) -> list[s
     if named := [path for path in found if PurePosixPath(path).stem == word]:
         return named
     known = f"; these are: {', '.join(found)}" if found else ""
-    raise BadInput(f"--harness: {word} is no C or C++ file, committed Java file or harness{known}")
+    raise BadInput(f"--harness: {word} is no C, C++ or Java file, nor a harness{known}")
 
 
 def _names(paths: Sequence[str]) -> dict[str, str]:

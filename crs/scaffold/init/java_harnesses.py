@@ -39,9 +39,9 @@ def folder_harnesses(project: OssFuzzFolder) -> list[HarnessSource]:
 
 
 class HelperFiles:
-    """The files that may be a harness or its helper: those of the tests, and of `project`."""
+    """The files that may be a harness or its helper: those of the tests, and those `given`."""
 
-    def __init__(self, repository: Repository, project: OssFuzzFolder | None) -> None:
+    def __init__(self, repository: Repository, given: Mapping[str, bytes]) -> None:
         self._repository = repository
         paths = [
             path
@@ -49,11 +49,11 @@ class HelperFiles:
             if JAVA.claims(path) and "src/main/" not in path
             if suggests_scaffolding(path) or _OTHER_SOURCE_SET.search(path)
         ]
-        given = project.files if project else {}
         self._files = repository.read(paths) | {p: d for p, d in given.items() if JAVA.claims(p)}
 
     def complete(self, harness: HarnessSource) -> JavaHarness:
-        if "src/main/" in harness.path and holds_library(self._repository, harness.path):
+        in_library = "src/main/" in harness.path and not harness.files
+        if in_library and holds_library(self._repository, harness.path):
             return JavaHarness(replace(harness, shared=True), harness.path)
         files = self.needed_by(harness.path)
         return JavaHarness(replace(harness, args=tuple(files)[1:]), harness.path, files)

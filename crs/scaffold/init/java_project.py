@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from crs.build.diagnosis.failed_build import explain
-from crs.code.text import decode
+from crs.code.text import decode, without_comments
 from crs.errors import BadInput
 from crs.scaffold.init.build_systems import BuildCommands
 from crs.scaffold.init.choose_commands import choose_build, choose_tests
 from crs.scaffold.init.context import InitContext
-from crs.scaffold.init.fuzz_tests import FuzzTest, as_harness
+from crs.scaffold.init.fuzz_tests import FuzzTest, as_harness, fuzz_tests_in
 from crs.scaffold.init.generate_java.generate import generate_harnesses
 from crs.scaffold.init.harnesses import HarnessSource
 from crs.scaffold.init.java_harnesses import HelperFiles, JavaHarness
@@ -67,16 +67,20 @@ def _given(
     project: OssFuzzFolder | None,
 ) -> list[JavaHarness]:
     repository = context.repository
+    loose = {path: data for source in sources for path, data in source.files.items()}
+    tests = [*tests, *fuzz_tests_in({p: without_comments(decode(d)) for p, d in loose.items()})]
+    sources = [s for s in sources if not (s.files and any(t.path == s.path for t in tests))]
+    given = loose | (project.files if project else {})
     for test in tests:
         if test.problem:
             context.warn(f"harness {test.name}", f"{test.path} is left out: {test.problem}")
-    helpers = HelperFiles(repository, project)
+    helpers = HelperFiles(repository, given)
     harnesses = [helpers.complete(source) for source in sources]
     harnesses += [as_harness(test, helpers, repository) for test in tests if not test.problem]
     if context.options.harnesses and tests and not harnesses:
         raise BadInput(f"--harness: {tests[0].name} cannot be used: {tests[0].problem}")
     beside = {h.name: str(PurePosixPath(h.code).with_suffix(".options")) for h in harnesses}
-    found = repository.read(set(beside.values())) | (project.files if project else {})
+    found = repository.read(set(beside.values())) | given
     copy_options(context, {name: found[path] for name, path in beside.items() if path in found})
     return harnesses
 

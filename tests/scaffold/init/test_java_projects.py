@@ -121,6 +121,32 @@ def test_a_declared_exception_does_not_hide_the_faults_under_it():
     ]
 
 
+def compiled_by_javac(repo, **flags):
+    """Options that need no Maven."""
+    (folder := repo.path.parent / "maven_repo").mkdir(exist_ok=True)
+    build = "javac -g -d target/classes src/main/java/lib/*.java"
+    return {"build": build, "test": ":", "extras": [folder], **flags}
+
+
+@pytest.mark.slow
+def test_an_uncommitted_java_harness_can_be_named(tmp_path):
+    repo = committed(tmp_path, {"pom.xml": "", LIB: UNSAFE})
+    (tmp_path / "Harness.java").write_text(HARNESS)
+    root, _ = init(repo, **compiled_by_javac(repo, harnesses=[str(tmp_path / "Harness.java")]))
+    with builds_of(root) as builds:
+        assert fires(builds, HEAD, INJECTION)
+
+
+@pytest.mark.slow
+def test_an_earlier_harness_stays_though_it_would_not_be_chosen_now(tmp_path):
+    repo = committed(tmp_path, {"pom.xml": "", LIB: UNSAFE})
+    kept = {"src/fuzz/java/Harness.java": HARNESS.encode()}
+    stale = {"src/fuzz/java/Stale.java": HARNESS.replace("Harness", "Stale").encode() + b"}"}
+    flags = compiled_by_javac(repo, earlier=kept | stale)
+    options = InitOptions(repo.path, tmp_path / "challenge", **flags)
+    assert make_challenge(options, load_settings(), lambda check: None) == kept
+
+
 @pytest.mark.slow
 def test_a_gradle_project_of_two_modules_and_both_languages(tmp_path, monkeypatch):
     monkeypatch.setenv("CRS_GRADLE_DIR", str(GRADLE.resolve().parents[1]))

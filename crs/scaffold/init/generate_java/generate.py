@@ -35,7 +35,9 @@ def generate_harnesses(
     """The trial has built the project, and has run its tests."""
     repository = context.repository
     api = api_files(repository)
-    calls = list(_chosen(context, trial, libraries, survey(context, trial, libraries, api)))
+    listed = survey(context, trial, libraries, api)
+    earlier = _earlier(context, listed)
+    calls = list(_chosen(context, trial, libraries, listed, earlier))
     modules = [_module(api[call.outer]) for call in calls]
     roots = [_test_root(repository, module) or module + _APART for module in modules]
     harnesses = list(map(_harness, calls, roots))
@@ -43,20 +45,42 @@ def generate_harnesses(
     if context.options.generate and harnesses and not _tests_pass(context, trial, harnesses):
         context.warn("harnesses", f"they go into {_APART}, since among the tests they fail those")
         return list(map(_harness, calls, (module + _APART for module in modules)))
+    return [*earlier, *harnesses]
+
+
+def _earlier(context: InitContext, calls: Sequence[Call]) -> list[JavaHarness]:
+    """Those of an earlier commit stay with no new trial, since findings and corpora are theirs."""
+    harnesses = []
+    for path, data in context.options.earlier.items():
+        if not JAVA.claims(path):
+            continue
+        name = PurePosixPath(path).stem
+        namesakes = [call for call in calls if class_name(call) == name]
+        call = next((each for each in namesakes if encode(each.title) in data), None)
+        if namesakes and not call:
+            continue  # Its signature has changed, so its name is left to a new harness.
+        # What the library documents or throws may have changed.
+        files = {path: encode(harness_source(call)) if call else data}
+        seeds = call.seeds if call else ()
+        harnesses.append(JavaHarness(HarnessSource(name, path), path, files, seeds))
     return harnesses
 
 
 def _chosen(
-    context: InitContext, trial: TrialWorkspace, libraries: Sequence[str], calls: Sequence[Call]
+    context: InitContext,
+    trial: TrialWorkspace,
+    libraries: Sequence[str],
+    calls: Sequence[Call],
+    earlier: Sequence[JavaHarness],
 ) -> Iterator[Call]:
-    covered: set[str] = set()
-    names: set[str] = set()
+    names = {harness.name for harness in earlier}
+    covered = {method for call in calls if class_name(call) in names for method in call.reach}
     trials = 0
     for call in calls:
         new = sum(size for method, size in call.reach.items() if method not in covered)
         if class_name(call) in names or new < _NEW_SHARE * sum(call.reach.values()):
             continue
-        if trials == _MOST_TRIALS or len(names) == _MOST_HARNESSES:
+        if trials == _MOST_TRIALS or len(names) >= _MOST_HARNESSES:
             return
         trials += 1
         seen = try_call(trial, call, libraries)
