@@ -97,5 +97,7 @@ class InitContext:
             how = f" ({replay.crash.title})" if replay.crash else ""
             self.warn(f"harness {name}", f"{path} crashes on a single newline{how}")
         else:
-            self.warn(f"harness {name}", with_detail(f"{path} is left out", replay.reason))
+            # A harness's own word on why it cannot start says more than the log around it.
+            why = replay.reason.rpartition("cannot start: ")[2].removesuffix(" libfuzzer exit=1")
+            self.warn(f"harness {name}", with_detail(f"{path} is left out", why))
         return replay.clean or replay.fired

@@ -106,7 +106,8 @@ def _write(
     for file in list(safe_fs.walk(folder := writer.root / "src" / "harnesses")):
         if file.suffix == ".java" and str(file.relative_to(folder)) not in kept:
             file.unlink()
-    fetched = tuple(f"/src/{folder}/" for folder in DEPENDENCY_FOLDERS)
+    # java_steps.sh falls back on these at older commits.
+    fetched = tuple(f"/src/{name}/" for name in DEPENDENCY_FOLDERS)
     jars = "".join(f"{jar}\n" for jar in dict.fromkeys(libraries) if jar.startswith(fetched))
     writer.write("src/harnesses/libraries", jars)
     for harness in harnesses:

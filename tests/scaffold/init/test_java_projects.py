@@ -217,7 +217,7 @@ def test_junit_fuzz_tests(tmp_path):
         }
     )
     root, told = init(repo, fetch=True, test="true")
-    assert "@TempDir needs a JUnit extension" in told
+    assert "is left out: @TempDir needs a JUnit extension, and none is run\n" in told
     with builds_of(root) as builds:
         keys = {h.name: key for key, h in builds.challenge.project.harnesses.items()}
         assert list(keys) == ["LibFuzzTest_bytes", "LibFuzzTest_provider", "LibFuzzTest_In_typed"]

@@ -37,7 +37,7 @@ public final class FuzzTestRunner {
         } catch (Throwable failed) {
             Throwable cause = failed instanceof InvocationTargetException ? failed.getCause() : failed;
             String why = cause instanceof Unsupported ? cause.getMessage() : "its set-up threw " + cause;
-            System.err.println(why.substring(0, Math.min(why.length(), 250)));
+            System.err.println("cannot start: " + why.substring(0, Math.min(why.length(), 250)));
             Runtime.getRuntime().halt(1);
         }
     }
@@ -128,7 +128,9 @@ public final class FuzzTestRunner {
         try {
             mutator = type.getMethod("forMethodOrThrow", Method.class, boolean.class).invoke(null, test, false);
         } catch (InvocationTargetException refused) {
-            throw new Unsupported("Jazzer cannot make values of " + Arrays.toString(test.getGenericParameterTypes()));
+            StringJoiner types = new StringJoiner(", ", "(", ")");
+            for (Class<?> each : test.getParameterTypes()) types.add(each.getSimpleName());
+            throw new Unsupported("Jazzer cannot make the arguments " + types);
         }
         decode = type.getMethod("read", ByteArrayInputStream.class);
         decoded = type.getMethod("getArguments");

@@ -70,7 +70,7 @@ link_harness() {
             esac
         done
         javac "${QUICK[@]}" -g -nowarn -proc:none -encoding UTF-8 -d "$WORK/helpers" \
-            -cp "$SRC/jazzer/jazzer-api.jar:$(IFS=: && echo "${LIBRARIES[*]}")" \
+            -cp "$SRC/jazzer/*:$(IFS=: && echo "${LIBRARIES[*]}")" \
             "$source" "${sources[@]}" || return
     fi
     build_harness "$name" "$source" "${helpers[@]}" "${LIBRARIES[@]}"
