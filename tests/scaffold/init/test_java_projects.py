@@ -148,6 +148,7 @@ def test_an_earlier_harness_stays_though_it_would_not_be_chosen_now(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1800)
 def test_a_gradle_project_of_two_modules_and_both_languages(tmp_path, monkeypatch):
     monkeypatch.setenv("CRS_GRADLE_DIR", str(GRADLE.resolve().parents[1]))
     library = f"lib/{LIB}"
