@@ -185,7 +185,8 @@ class Catalog:
                 for name in (*self.api.macros, *members)
                 if name in named
                 or name.startswith(prefixes)
-                or (stem and (words.OPTIONS(name)[:3] == stem or name in function.comment))
+                or (stem and name in function.comment)
+                or (stem and not prefixes and words.OPTIONS(name.rpartition("_")[0])[:3] == stem)
             ]
             if not (found or stem or words.PLACE(parameter.name)):
                 is_plain = parameter.name and not words.CHANGES_CONTRACT(parameter.name)

@@ -19,6 +19,7 @@ C_HEADER = """\
 #define TALE_FLAG_LOOSE (1 << 1)
 #define TALE_FLAG_NO_COPY 4
 #define TALE_WIDE 16
+#define TALE_ERROR_FLAG 8
 typedef unsigned char octet;
 typedef const octet *span;
 typedef struct tale tale;
