@@ -28,7 +28,9 @@ def build_provisionally(store: RunStore, builds: BuildManager, search: SearchDat
         log.info("the search waits for the script to build the head", detail=build.problem)
         return
     log.info("built the head provisionally", seconds=round(build.seconds, 1))
-    add_seeds(search)
+    # A corpus has the earlier seeds, and new ones come with the script's build.
+    if not all(corpus.names() for corpus in search.corpora.values()):
+        add_seeds(search)
     with store.write() as records:
         for key in search.corpora:
             records.fuzz_stats.put(records.fuzz_stats.get(key) or FuzzStats(harness=key))
