@@ -79,7 +79,7 @@ def command(
 def _install(workspace: Workspace) -> list[str]:
     """Puts the driver into the workspace, and returns the sandbox's paths of Jazzer's jars."""
     config = workspace.config
-    setting = (config.sandbox.name + config.challenge.fingerprint).encode()
+    setting = (config.sandbox.name + config.sandbox.system + config.challenge.fingerprint).encode()
     digest = hashlib.sha256(b"".join([setting, *(path.read_bytes() for path in _SOURCES)]))
     cached = config.challenge.scratch / "jazzer" / f"{digest.hexdigest()[:20]}.jar"
     with _compiling:
