@@ -86,6 +86,11 @@ class FuzzStats(Record):
     problem: str = ""
 
     @property
+    def only_provisional(self) -> bool:
+        """Whether it has run, but on no build that stems from the script's."""
+        return 0 < self.executions == self.provisional_executions
+
+    @property
     def broken(self) -> bool:
         """Whether it has failed to run too many times in a row to be worth a core."""
         return self.failures >= self.GIVE_UP_AFTER

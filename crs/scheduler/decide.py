@@ -198,7 +198,7 @@ def _ask_llm(plan: _Plan, state: Snapshot) -> None:
 
 def _fuzz(plan: _Plan, state: Snapshot, stats: Sequence[FuzzStats]) -> None:
     # The run is incomplete while a harness has been fuzzed only on a provisional build.
-    owed = [s for s in stats if 0 < s.executions == s.provisional_executions and not s.failures]
+    owed = [s for s in stats if s.only_provisional and not s.failures]
     for slot in range(state.cores * FUZZ_SLOTS_PER_CORE):
         if (subject := f"fuzz:{slot}") in plan.active:
             continue

@@ -77,7 +77,15 @@ def fuzz(
         spec, longest = _stand_in(builds, clock, begun=begun) or (_spec(builds, patches), math.inf)
         early = longest < math.inf and not spec.provisional
         strategy = _strategy(builds, stats, provisional=spec.provisional)
-        fuzz_round = _fuzz_round(builds, clock, search, stats, findings, strategy, ranked=ranked)
+        # With a corpus at hand, the change need not wait until thousands of seeds have been tried.
+        seeds = not (stats.seeded or (spec.provisional and not stats.executions))
+        fuzz_round = _fuzz_round(
+            builds, clock, search, stats, findings, strategy, ranked=ranked, seeds=seeds
+        )
+        if spec.provisional or stats.only_provisional:
+            # Every harness has yet to have its turn on a build that stems from the script's.
+            brief = builds.settings.fuzz_slice if spec.provisional else _PLAIN_SECONDS
+            longest = min(longest, brief + stats.load_seconds)
         fuzz_round = replace(fuzz_round, seconds=min(fuzz_round.seconds, longest))
         if fuzz_round.seconds <= 0 or stop.is_set():
             return
@@ -111,7 +119,7 @@ def fuzz(
     # What the corpus covered as it was loaded is not the round's own.
     covered = max(stats.coverage, result.progress.loaded_coverage)
     gained = round_yield(result.progress.coverage - covered, sum(new_crashes))
-    _record_end(store, fuzz_round, result, gained, whole=not stop.is_set())
+    _record_end(store, fuzz_round, result, gained, whole=not stop.is_set(), seeds=seeds)
 
 
 def _stand_in(builds: BuildManager, clock: Clock, *, begun: bool) -> tuple[BuildSpec, float] | None:
@@ -133,11 +141,12 @@ def _fuzz_round(
     strategy: Strategy,
     *,
     ranked: bool,
+    seeds: bool,
 ) -> FuzzRound:
     """A round that is not plain is directed, once the commits are ranked."""
     settings, harness = builds.settings, stats.harness
     without, seconds = settings.search_without, settings.fuzz_slice
-    seeds = not stats.seeded and "seeds" not in without
+    seeds &= "seeds" not in without
     words = [] if "words" in without else search.own_words(harness)
     fuzz_round = FuzzRound(
         harness,
@@ -221,7 +230,13 @@ def _spec(builds: BuildManager, patches: list[Patch]) -> BuildSpec:
 
 
 def _record_end(
-    store: RunStore, fuzz_round: FuzzRound, result: FuzzResult, gained: float, *, whole: bool
+    store: RunStore,
+    fuzz_round: FuzzRound,
+    result: FuzzResult,
+    gained: float,
+    *,
+    whole: bool,
+    seeds: bool,
 ) -> None:
     harness, directed = fuzz_round.harness, bool(fuzz_round.targets)
     if result.problem:
@@ -238,7 +253,7 @@ def _record_end(
         records.fuzz_stats.put(
             stats.replace(
                 rounds_ended=stats.rounds_ended + 1,
-                seeded=stats.seeded or (directed and whole),
+                seeded=stats.seeded or (seeds and directed and whole),
                 suspect_lines=sum(map(len, result.reached.values())) or stats.suspect_lines,
             )
         )
