@@ -31,7 +31,7 @@ def harness(
     no_llm: NoLlm = False,
     jobs: Jobs = None,
 ) -> None:
-    """Write fuzz harnesses for a repository's public functions, fit to commit.
+    """Write fuzz harnesses for a repository, fit to commit.
 
     Example: crs harness path/to/repo
     """
