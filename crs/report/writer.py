@@ -144,4 +144,4 @@ def write_triage(ranking: CommitRanking, out: Path) -> None:
 
 def _unscored(commit: Commit) -> tuple[str, ...]:
     """The keys of which a ranking that an older release stored knows nothing."""
-    return ("features", "facts", "risky") if commit.risky is None else ()
+    return ("features", "facts", "risky", "new") if commit.risky is None else ()
