@@ -100,9 +100,9 @@ def test_a_long_history_is_searched_from_its_newest_commits(kit, store, tmp_path
     monkeypatch.setattr(rank, "_NEWEST", 2)
     search, whole, meanwhile = SearchData(kit.open(), store, {}), rank.rank_commits, {}
 
-    def rank_all(challenge):
+    def rank_all(challenge, since):
         meanwhile.update({sha: t.lines for sha, t in search.commit_targets.items()})
-        return whole(challenge)
+        return whole(challenge, since)
 
     monkeypatch.setattr(rank, "rank_commits", rank_all)
     prepare.rank_commits(store, search.challenge, tmp_path)
