@@ -8,6 +8,10 @@ from crs.errors import trimmed
 from crs.sandbox.host_checks import Check
 
 
+def print_check(check: Check) -> None:
+    print_checks([check])
+
+
 def print_checks(checks: Iterable[Check], indent: str = "") -> bool:
     """Returns whether all that are required passed."""
     passed = True

@@ -36,7 +36,7 @@ def harness(
     Example: crs harness path/to/repo
     """
     from crs.cli import logs
-    from crs.cli.checklist import print_checks
+    from crs.cli.checklist import print_check
     from crs.config import ModelSettings, allowed_cores, load, load_settings
     from crs.scaffold.choices import Choices, Flags
     from crs.scaffold.init.make_challenge import make_challenge
@@ -58,7 +58,7 @@ def harness(
     with tempfile.TemporaryDirectory(prefix="crs-harness-") as folder:
         options = Choices(repository, given).options(Path(folder), jobs or allowed_cores())
         options = replace(options, harnesses=(), generate=True, tests=False, models=models)
-        files = make_challenge(options, load_settings(), lambda check: print_checks([check]))
+        files = make_challenge(options, load_settings(), print_check)
     _write(files, repository, out)
 
 

@@ -35,7 +35,7 @@ def init(
     Example: crs init path/to/repo challenge --base origin/main && crs run challenge
     """
     from crs.cli import logs
-    from crs.cli.checklist import print_checks
+    from crs.cli.checklist import print_check
     from crs.config import allowed_cores, load_settings
     from crs.scaffold.choices import Choices, Flags
     from crs.scaffold.init.make_challenge import default_destination, make_challenge
@@ -57,7 +57,7 @@ def init(
     )
     destination = destination or default_destination(repository)
     request = Choices(repository, given).options(destination, jobs or allowed_cores())
-    make_challenge(request, load_settings(), lambda check: print_checks([check]))
+    make_challenge(request, load_settings(), print_check)
     folder = str(request.destination)
     out = f"{request.destination.resolve()}-out"
     print(f"Wrote {folder}. Next: {shlex.join(['crs', 'run', folder, '--out', out])}")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crs.challenge.project import Project, load_project
 from crs.cli import logs
-from crs.cli.checklist import print_checks
+from crs.cli.checklist import print_check
 from crs.cli.display import ProgressDisplay
 from crs.config import Settings
 from crs.domain import Dismissal
@@ -59,7 +59,7 @@ def run_repository(
     choices = Choices(repository, flags, corpus)
     with claim(out, None) as folder:
         folder.hide_from_git()
-        kept = KeptChallenge(folder.scratch / "challenge", settings, _tell)
+        kept = KeptChallenge(folder.scratch / "challenge", settings, print_check)
         options = choices.options(kept.root, request.jobs)
         user_corpus = _corpus(choices.corpus, out, choices.may_read)
         logs.configure(lambda line: None)
@@ -88,17 +88,15 @@ def run_repository(
             raise
 
 
-def _tell(check: Check) -> None:
-    print_checks([check])
-
-
 def _keep(choices: Choices, repository: Path) -> None:
     try:
         if changed := choices.keep():
             file = repository / project_file.NAME
-            _tell(Check(name="choices", ok=True, detail=f"kept in {file}: {', '.join(changed)}"))
+            print_check(
+                Check(name="choices", ok=True, detail=f"kept in {file}: {', '.join(changed)}")
+            )
     except BadInput as error:
-        _tell(Check(name="choices", ok=False, required=False, detail=f"not kept: {error}"))
+        print_check(Check(name="choices", ok=False, required=False, detail=f"not kept: {error}"))
 
 
 def _corpus(folder: Path | None, out: Path, may_read: Callable[[Path], bool]) -> UserCorpus | None:

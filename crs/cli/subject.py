@@ -36,7 +36,7 @@ def as_challenge(folder: Path, jobs: int, *, tests: bool = True) -> Iterator[Pat
         yield folder
         return
     from crs.cli import logs
-    from crs.cli.checklist import print_checks
+    from crs.cli.checklist import print_check
     from crs.config import load_settings
     from crs.scaffold.choices import Choices, Flags
     from crs.scaffold.init.make_challenge import make_challenge
@@ -44,7 +44,5 @@ def as_challenge(folder: Path, jobs: int, *, tests: bool = True) -> Iterator[Pat
     logs.configure(lambda line: None)
     with tempfile.TemporaryDirectory(prefix="crs-challenge-") as scratch:
         options = Choices(folder, Flags()).options(Path(scratch, "challenge"), jobs)
-        make_challenge(
-            replace(options, tests=tests), load_settings(), lambda check: print_checks([check])
-        )
+        make_challenge(replace(options, tests=tests), load_settings(), print_check)
         yield options.destination

@@ -19,7 +19,7 @@ from crs.sandbox.host_checks import Check
 from crs.scaffold.init.context import InitOptions
 from crs.scaffold.init.harnesses import UNITS, harness_inputs
 from crs.scaffold.init.java_systems import DEPENDENCY_FOLDERS
-from crs.scaffold.init.make_challenge import make_challenge
+from crs.scaffold.init.make_challenge import complete_clone, make_challenge
 from crs.scaffold.init.repository import Repository
 from crs.store import safe_fs
 from crs.store.files import write_atomically
@@ -76,10 +76,7 @@ class KeptChallenge:
     def _fetch(self, repository: Repository, base: str | None) -> None:
         (name,) = load_project(self.root).cp_sources
         repository.update(clone := self.root / "src" / name, base)
-        since = f", for the commits after {base[:10]}" if base else ""
-        self._tell(Check(name="source", ok=True, detail=f"{name} at {repository.head[:10]}{since}"))
-        for warning in (*repository.warnings(), *repository.copy_submodules(clone)):
-            self._tell(Check(name="source", ok=False, required=False, detail=warning))
+        complete_clone(repository, clone, base, self._tell)
 
     def _make(self, options: InitOptions) -> bool:
         """Returns whether it wrote the harnesses."""

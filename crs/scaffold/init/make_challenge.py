@@ -68,13 +68,20 @@ def _check_destination(options: InitOptions, destination: Path) -> None:
         )
 
 
+def complete_clone(
+    repository: Repository, clone: Path, base: str | None, tell: Callable[[Check], object]
+) -> None:
+    """Give a clone its submodules, and tell the user what it holds and lacks."""
+    since = f", for the commits after {base[:10]}" if base else ""
+    tell(Check(name="source", ok=True, detail=f"{clone.name} at {repository.head[:10]}{since}"))
+    for warning in (*repository.warnings(), *repository.copy_submodules(clone)):
+        tell(Check(name="source", ok=False, required=False, detail=warning))
+
+
 def _copy_sources(context: InitContext, base: str | None) -> None:
     repository, writer = context.repository, context.writer
     repository.clone(writer.source, base)
-    since = f", for the commits after {base[:10]}" if base else ""
-    context.say("source", f"{writer.name} at {repository.head[:10]}{since}")
-    for warning in (*repository.warnings(), *repository.copy_submodules(writer.source)):
-        context.warn("source", warning)
+    complete_clone(repository, writer.source, base, context.tell)
     for extra in context.options.extras:
         copy = writer.root / "src" / extra.resolve().name
         if not extra.exists():
