@@ -1,5 +1,6 @@
 """Beginning another run in an output folder that holds one."""
 
+import re
 from collections.abc import Mapping
 from urllib.parse import quote
 
@@ -10,7 +11,6 @@ from crs.domain import FindingStatus, InputState, Run
 from crs.findings import carry_over
 from crs.report.finding_details import CHALLENGE_INFO, FINDING_DETAILS, ChallengeInfo
 from crs.report.writer import remove_result
-from crs.store import safe_fs
 from crs.store.output_folder import OutputFolder
 from crs.store.records import Records, Store
 
@@ -32,6 +32,8 @@ def begin_next_run(store: Store, folder: OutputFolder, challenge: Challenge, new
     elif new.repository and old.status in ("finished", "incomplete"):
         with store.write() as records:
             _search_again(records, old)
+    for key, harness in challenge.project.harnesses.items():
+        _move_corpus(folder, _absent(harness.name), key)
     with store.write() as records:
         if carried := records.carried.get():
             records.carried.put(carry_over.dated(carried, challenge))
@@ -61,7 +63,10 @@ def _move_on(store: Store, folder: OutputFolder, challenge: Challenge, old: Run,
         names = records.slot(CHALLENGE_INFO).get_or_empty().harnesses
         ids = _new_ids(names, challenge)
         _keep_unsettled(records, store, folder)
-        _move_corpora(folder, ids)
+        # Until the new ids are on record, a corpus goes by its harness's name.
+        for key, name in names.items():
+            if ids[key] != key:
+                _move_corpus(folder, key, _absent(name))
         carried = carry_over.set_aside(records, old, ids)
         searched = any(stats.executions for stats in records.fuzz_stats.where())
         searched &= old.status in ("finished", "incomplete")
@@ -72,6 +77,8 @@ def _move_on(store: Store, folder: OutputFolder, challenge: Challenge, old: Run,
         records.slot(CHALLENGE_INFO).put(ChallengeInfo.of(challenge, folder.root))
         fresh = old.heads if searched and old.heads != new.heads else old.since
         records.run.put(new.replace(since=fresh))
+    # The carried findings are the only records left that name any.
+    store.blobs.drop(store.blobs.names() - {*re.findall("[0-9a-f]{64}", carried.model_dump_json())})
     for stale in (folder.root / "triage.json", *folder.root.glob("combined/**/*")):
         remove_result(stale)
     log.info("going on from an earlier run", known_findings=len(carried.by_id))
@@ -95,14 +102,10 @@ def _keep_unsettled(records: Records, store: Store, folder: OutputFolder) -> Non
         folder.corpora([pov.harness])[pov.harness].put(store.blobs.get(pov.blob))
 
 
-def _move_corpora(folder: OutputFolder, ids: Mapping[str, str]) -> None:
-    stored = {path.name for path in folder.state.glob("corpus/*")}
-    moved = {old: new for old, new in ids.items() if old != new and old in stored}
-    corpora = folder.corpora({*moved, *moved.values()})
-    held = {old: corpora[old].names() for old in moved}
-    for old, new in moved.items():
-        for name in held[old]:
-            (corpora[new].root / name).write_bytes(corpora[old].get(name))
-    for old in moved:
-        for name in held[old].difference(*(held[key] for key in moved if moved[key] == old)):
-            safe_fs.remove(corpora[old].root / name)
+def _move_corpus(folder: OutputFolder, old: str, new: str) -> None:
+    """File by file, so that it can be done again after a kill."""
+    if old in {path.name for path in folder.state.glob("corpus/*")}:
+        source, target = folder.corpora([old, new]).values()
+        for path in source.root.iterdir():
+            path.replace(target.root / path.name)
+        source.root.rmdir()

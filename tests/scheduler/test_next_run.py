@@ -18,7 +18,7 @@ from crs.domain import (
     Pov,
 )
 from crs.errors import BadInput
-from crs.findings import dedup
+from crs.findings import carry_over, dedup
 from crs.findings.incomplete_run import gaps
 from crs.fuzz.target_lines import find_target_lines, weighted
 from crs.report.dismissal import describe
@@ -114,6 +114,39 @@ def test_a_bug_is_called_fixed_only_when_its_input_runs_clean(kit, day):
     with day() as today:
         (unseen,) = today.recheck().findings
         assert (unseen.harness, "clean on the old code too" in unseen.notes[0]) == ("id_1", True)
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_corpora_follow_their_harnesses_when_ids_shift(kit, day, monkeypatch, killed):
+    first = kit.project["harnesses"]["id_1"]
+    second = first | {"name": "another"}
+    kit.describe(harnesses={"id_1": first, "id_2": second})
+    kit.plant()
+    with day() as today:
+        for key, corpus in today.folder.corpora(["id_1", "id_2"]).items():
+            corpus.put(f"once {key}".encode())
+
+    kit.describe(harnesses={"id_1": second, "id_2": first})
+    kit.repo.filler(1)
+    if killed:
+        with monkeypatch.context() as patch:
+            patch.setattr(carry_over, "set_aside", lambda *_: 1 / 0)
+            with pytest.raises(ZeroDivisionError), day():
+                pass
+    with day() as today:
+        corpora = today.folder.corpora(["id_1", "id_2"]).items()
+        held = {key: [corpus.get(name) for name in corpus.names()] for key, corpus in corpora}
+        assert held == {"id_1": [b"once id_2"], "id_2": [b"once id_1"]}
+
+
+def test_a_new_head_keeps_only_the_blobs_of_findings(kit, day):
+    kit.plant()
+    with day() as today:
+        pov = today.find(OVERFLOW).pov
+        today.store.blobs.put(b"a request to a model")
+    kit.repo.filler(1)
+    with day() as today:
+        assert today.store.blobs.names() == {pov.blob}
 
 
 def test_a_dismissal_covers_the_same_bug_elsewhere_but_no_later_one_on_its_line(kit, day):
