@@ -42,18 +42,18 @@ def init(
 
     logs.configure(lambda line: None)
     given = Flags(
-        base,
-        harness,
-        system,
-        configure,
-        build,
-        test,
-        cflags,
-        libs,
-        oss_fuzz,
-        extra,
-        no_ubsan,
-        fetch,
+        base=base,
+        harness=harness,
+        system=system,
+        configure=configure,
+        build=build,
+        test=test,
+        cflags=cflags,
+        libs=libs,
+        oss_fuzz=oss_fuzz,
+        extra=extra,
+        no_ubsan=no_ubsan,
+        fetch=fetch,
     )
     destination = destination or default_destination(repository)
     request = Choices(repository, given).options(destination, jobs or allowed_cores())

@@ -1,9 +1,11 @@
 """The flags that say how a repository is built, which `crs init`, `run` and `harness` share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
+
+from crs.scaffold.system_name import SystemName
 
 Repo = Annotated[Path, typer.Argument(metavar="REPO", help="A git repository.")]
 Base = Annotated[
@@ -15,7 +17,7 @@ Harnesses = Annotated[
     typer.Option(metavar="FILE", help="Only this harness, by file or name. Repeatable."),
 ]
 System = Annotated[
-    Literal["make", "cmake", "autotools", "meson", "maven", "gradle", "none"] | None,
+    SystemName | None,
     typer.Option(case_sensitive=False, help="The build system. [default: the first that works]"),
 ]
 Configure = Annotated[

@@ -91,18 +91,18 @@ def run(
     gc.freeze()
     gc.enable()
     given = Flags(
-        base,
-        harness,
-        system,
-        configure,
-        build,
-        test,
-        cflags,
-        libs,
-        oss_fuzz,
-        extra,
-        no_ubsan,
-        fetch,
+        base=base,
+        harness=harness,
+        system=system,
+        configure=configure,
+        build=build,
+        test=test,
+        cflags=cflags,
+        libs=libs,
+        oss_fuzz=oss_fuzz,
+        extra=extra,
+        no_ubsan=no_ubsan,
+        fetch=fetch,
     )
     request = RunOptions(
         challenge=subject,

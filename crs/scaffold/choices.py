@@ -16,7 +16,7 @@ from crs.scaffold.init.repository import Repository
 from crs.store import safe_fs
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Flags:
     """As they were given. An empty value takes a kept one back, and None leaves it."""
 

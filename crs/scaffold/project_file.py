@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Literal
+from typing import Annotated
 
 import tomlkit
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, ValidationError
@@ -12,6 +12,7 @@ from tomlkit.items import AoT
 
 from crs.domain import Dismissal, Record
 from crs.errors import BadInput
+from crs.scaffold.system_name import SystemName
 from crs.user_files import read_text
 
 NAME = "crs.toml"
@@ -39,7 +40,7 @@ class ProjectFile(Record):
     model_config = ConfigDict(extra="forbid", alias_generator=lambda name: name.replace("_", "-"))
 
     harness: _Paths = ()
-    system: Literal["make", "cmake", "autotools", "meson", "maven", "gradle", "none"] | None = None
+    system: SystemName | None = None
     configure: str = ""
     build: str = ""
     test: str = ""
