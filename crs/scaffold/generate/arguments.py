@@ -6,7 +6,15 @@ from crs.scaffold.generate import words
 from crs.scaffold.generate.api import Function, declaration
 from crs.scaffold.generate.draft import Call, Draft, Unusable, Value, noun
 from crs.scaffold.generate.harness import Doubt
-from crs.scaffold.generate.roles import Form, bounds, is_length, is_path, is_user_data
+from crs.scaffold.generate.roles import (
+    Form,
+    bounds,
+    has_doubtful_bound,
+    is_length,
+    is_path,
+    is_user_data,
+    measures_input,
+)
 from crs.scaffold.generate.types import Kind, Type
 from crs.scaffold.generate.usage import NULL
 
@@ -114,7 +122,9 @@ class Arguments:
         kind = function.parameters[slot].type
         length = function.parameters[bounds(function)[slot]].type
         # Beside a string, a pointer to a length may be for the result's.
-        may_be_string = kind.is_text and length.indirections and not length.is_bytes
+        may_be_string = kind.is_text and (
+            (length.indirections and not length.is_bytes) or has_doubtful_bound(function, slot)
+        )
         ends = [True] if may_be_string or _TERMINATED.search(function.comment) else [False, True]
         if self._draft.choose(f"termination for {function.signature}", Doubt.TERMINATION, ends):
             return _cast(kind, self._draft.inputs.text())
@@ -187,6 +197,8 @@ class Arguments:
             if not function.scope and (text.isdigit() or set(text.split(" | ")) <= set(options))
         ]
         is_flags = bool(words.OPTIONS(parameter.name))
+        if measures_input(function, slot):
+            seen = [text for text in seen if not text.isdigit()]
         if kind.kind is Kind.ENUM:
             plain = next((text for text in (*seen, *options) if text in options), "")
             plain = f"({kind.spelling})0" if is_flags or not plain else plain
@@ -223,6 +235,7 @@ class Arguments:
         ):
             return NULL
         made_up = '"UTF-8"' if words.ENCODING(parameter.name) else '"a"'
+        self._draft.makes_up_string |= not seen or bool(function.scope)
         return next((text for text in seen if not function.scope), made_up)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from crs.scaffold.generate import words
@@ -157,9 +158,7 @@ class Catalog:
         if result.kind is Kind.BOOL:
             return [""]
         if result.kind is Kind.ENUM:
-            members = self.api.types.enums[result.name]
-            good = (m for m in members if words.SUCCESS(m) or re.search(r"(?i)no_err", m))
-            return [f"== {next(good, members[0])}"] if members else []
+            return [f"== {member}" for member in _successes(self.api.types.enums[result.name])]
         if not result.signed:
             return []
         checks = [check for check, _ in self.usage.checks[function.name].most_common(1)]
@@ -287,6 +286,14 @@ def _can_release(taken: Type, made: Type) -> bool:
     if made.kind is Kind.RECORD:
         return taken.kind is Kind.RECORD and taken.name == made.name
     return taken.depth == 1 and (taken.kind is Kind.VOID or taken.name == made.name)
+
+
+def _successes(members: Sequence[str]) -> list[str]:
+    """The one that is named for success, or else the first few that are not named for failure."""
+    named = (m for m in members if words.SUCCESS(m) or re.search(r"(?i)no_err", m))
+    if good := [member for member in named if "not" not in words.words(member)]:
+        return good[:1]
+    return [member for member in members if not words.FAILURE(member)][:3] or [*members[:1]]
 
 
 def _documented_success(function: Function) -> str:

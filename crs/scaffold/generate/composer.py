@@ -161,6 +161,9 @@ class _Composer:
             ways = [plain, *ways, ""]
         else:
             ways += [plain, ""]
+        # A short trial seldom has a lookup succeed, and so would not show a wrong release.
+        if value.slot == RESULT and kind.kind is Kind.RECORD and _looks_up(maker):
+            ways.sort(key=bool)
         key = f"release of slot {value.slot} of {maker.signature}"
         if way := self._draft.choose(key, Doubt.RELEASE, ways):
             self._draft.called += [f for f in destructors if way.startswith(f"{f.qualified}(")]
@@ -232,13 +235,14 @@ class _Composer:
         return made[0]
 
     def _set_up(self, value: Value, user: Function, slot: int) -> None:
+        wanted = user.parameters[slot].type.name
         for setup in self._catalog.setups(user, slot):
-            at = next(n for n, p in enumerate(setup.parameters) if p.type.name == value.type.name)
+            at = next(n for n, p in enumerate(setup.parameters) if p.type.name == wanted)
             subject = at, Value(value.name, value.type, value.is_pointer)
             with suppress(Unusable):
                 self._rehearsal(value.type.name)._call(setup, subject=subject)
-                with self._body.scope():
-                    self._call(setup, subject=subject)
+                # What is made for it may be kept by the object, so it lives as long.
+                self._call(setup, subject=subject)
 
     def _struct(self, wanted: str, kind: Type, slot: int) -> Value:
         name = self._body.variable(wanted or noun(kind))
@@ -265,6 +269,11 @@ class _Composer:
 
 def _construction(arguments: Sequence[str]) -> str:
     return f"({', '.join(arguments)})" if arguments else ""
+
+
+def _looks_up(function: Function) -> bool:
+    within = any(each.type.kind is Kind.RECORD for each in function.parameters)
+    return within and bool(words.BORROWS(function.name)) and not words.MAKES(function.name)
 
 
 def _is_for_errors(function: Function, value: Value) -> bool:

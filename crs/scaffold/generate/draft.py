@@ -68,6 +68,7 @@ class Draft:
         self.largest = _LARGEST_INPUT
         """The size of input that every length's type can hold."""
         self.guesses = self.borrows = self.guesses_capacity = self.guesses_string = False
+        self.makes_up_string = False
         self._open: dict[str, Doubt] = {}
 
     def choose(self, key: str, doubt: Doubt, alternatives: Sequence[T]) -> T:
@@ -101,6 +102,7 @@ class Draft:
             borrows=self.borrows,
             guesses_capacity=self.guesses_capacity,
             guesses_string=self.guesses_string,
+            makes_up_string=self.makes_up_string,
         )
 
     def _source(self) -> tuple[str, dict[int, str]]:

@@ -63,6 +63,8 @@ class Harness:
 
     guesses_string: bool = False
     """Whether what it takes for a string may be bytes of some fixed number."""
+    makes_up_string: bool = False
+    """Whether it passes a short literal where the library may want more."""
 
     @staticmethod
     def from_source(name: str, source: str, entry: str = "", *, cpp: bool) -> "Harness":

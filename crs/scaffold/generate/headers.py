@@ -1,7 +1,7 @@
 """A library's public headers: those that its build installs, or else those that look it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -76,8 +76,17 @@ def _installed(project: Project) -> Iterator[str]:
             )
         elif path in project.sizes and re.fullmatch(r"(?i)(GNU)?makefile(\.am)?", name):
             text = decode(project.read(path)).replace("\\\n", " ")
+            text = _expanded(text)
             rule = r"(?im)^\w*include\w*_HEADERS\s*\+?=.*|^\t.*(?:\binstall|\bcp\b.*include).*"
             yield from _NAMED.findall(" ".join(re.findall(rule, text)))
+
+
+def _expanded(makefile: str) -> str:
+    """With the variables that it sets itself to lists of headers."""
+    lists = defaultdict[str, str](str)
+    for name, value in re.findall(r"(?m)^(\w+)[ \t]*[:+?]?=(.*)", makefile):
+        lists[name] += "".join(f" {header} " for header in _NAMED.findall(value))
+    return re.sub(r"\$[({](\w+)[)}]", lambda used: lists[used[1]] or used[0], makefile)
 
 
 def _meant(name: str, headers: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Tells a harness's own faults from the library's bugs, by what a trial showed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ _NULL_PAGE = 4096
 # A bug leaks on some inputs. A missing release leaks on most of those that take some branch.
 _SYSTEMATIC = 0.2
 _FREEING = ("double-free", "bad-free", "heap-use-after-free", "alloc-dealloc-mismatch")
+_LITERAL = re.compile(rf"global variable '[^']*' defined in '[^']*(?:{CANDIDATE}|crs_batch)").search
 _ABORTS = ("ABRT", "deadly-signal", "ILL", "TRAP")
 
 
@@ -74,6 +76,8 @@ def _misuse(harness: Harness, seen: Observation, crash: Crash) -> Fault | None:
         return Fault("passes a variable that is too small or too short-lived", arguments)
     if is_ours and harness.guesses_string:
         return Fault("passes a string where more bytes are due")
+    if harness.makes_up_string and crash.kind == "global-buffer-overflow" and _LITERAL(crash.text):
+        return Fault("passes a string that is too short")
     if is_ours and crash.access == "write" and harness.guesses_capacity:
         return Fault("passes an output buffer that is too small")
     if crash.kind in _ABORTS and (len(inner) <= _SHALLOW or harness.guesses):

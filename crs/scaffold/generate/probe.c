@@ -106,6 +106,7 @@ static int keeps_memory(harness *candidate, const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static harness *candidate;
     static clock_t deadline;
+    static time_t wall_deadline; // for a function that sleeps or waits
     const uint8_t *counters = __start___sancov_cntrs;
     size_t count = __stop___sancov_cntrs - counters;
     if (!state) {
@@ -118,6 +119,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         state->crashers[0] = state->running;
         candidate = crs_candidates[atoi(getenv("PROBE_CANDIDATE"))];
         deadline = clock() + atof(getenv("PROBE_SECONDS")) * CLOCKS_PER_SEC;
+        wall_deadline = time(NULL) + 2 + 15 * atof(getenv("PROBE_SECONDS"));
     }
     uint64_t hash = 1;
     for (size_t n = 0; n < size; n++)
@@ -141,7 +143,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             state->edges[n].leaks += leaks;
         }
     }
-    if (clock() > deadline || (leaks && __sanitizer_get_current_allocated_bytes() > 1u << 29))
+    if (clock() > deadline || time(NULL) > wall_deadline ||
+        (leaks && __sanitizer_get_current_allocated_bytes() > 1u << 29))
         _exit(0);
     return 0;
 }

@@ -92,6 +92,23 @@ def input_of(function: Function) -> Input | None:
     return min(found, key=lambda each: (each.form is Form.COPY, _rank(each.form)), default=None)
 
 
+def measures_input(function: Function, slot: int) -> bool:
+    """Whether a number may be the input's length or a place in it, though it is no bound."""
+    name, given = function.parameters[slot].name, input_of(function)
+    if not given:
+        return False
+    follows = slot == given.slot + 1 and given.slot not in bounds(function)
+    return bool(words.PLACE(name)) or (follows and not words.OPTIONS(name))
+
+
+def has_doubtful_bound(function: Function, slot: int) -> bool:
+    """Whether a buffer's bound is named for something else, as `max_errors` is."""
+    buffer, bound = function.parameters[slot], function.parameters[bounds(function)[slot]]
+    own = (words.LENGTH, words.BUFFER, words.SOURCE, words.CONTENT)
+    foreign = any(not any(kind(word) for kind in own) for word in words.words(bound.name))
+    return foreign and is_length(bound) and not _named_alike(buffer.name, bound.name)
+
+
 def _rank(form: Form) -> int:
     """A plain string beside a buffer or a file is only a name or an option."""
     return Form.PATH + 1 if form in (Form.STRING, Form.OBJECT) else form

@@ -42,6 +42,7 @@ ADVANCES = Words(
     r"parse (?!reader|ready)read\w* load decode decompress next finish complete final finalize"
     r" flush process run scan unpack\w* get"
 )
+BORROWS = Words(r"get find lookup search at first last next child parent root")
 ITERATES = Words("next")
 MAKES = Words(r"new create make alloc allocate init initialize initialise open construct setup")
 INITIALISES = Words(r"init initialize initialise setup defaults?")
@@ -66,7 +67,8 @@ ENCODING = Words(r"encoding charset codepage")
 LEVEL = Words(r"c?level quality")
 PLACE = Words(r"offset off index idx pos position start fd id")
 LIMIT = Words(r"max\w* limit")
-END = Words(r"\w*end last limit stop")
+END = Words(r"\w*end(p|ptr)? e last limit stop")
+CONTENT = Words(r"data text str\w* chars?")
 SOURCE = Words(r"in input src\w* source inbuf inlen insize")
 TARGET = Words(r"out\w* dst\w* dest\w* result target")
 PATH = Words(r"\w*path\w* file filename fname fn dir\w* folder")
@@ -77,6 +79,7 @@ SUPPLIES = Words(r"\w*alloc\w* free read\w* get\w* seek tell fetch input cmp com
 
 # Of constants
 SUCCESS = Words(r"ok okay success succeeded noerror noerr")
+FAILURE = Words(r"not err\w* fail\w* invalid bad")
 SENTINEL = Words(r"last max count num invalid unknown end force sentinel reserved mask")
 CHANGES_CONTRACT = Words(
     r"\w*term\w* own\w* \w*copy \w*situ \w*place \w*check\w* trust\w* valid\w* free \w*alloc\w*"

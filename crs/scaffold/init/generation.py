@@ -108,9 +108,9 @@ class _Project:
         self.paths: Collection[str] = linker.tree.paths
         self.folder: Path = trial.exchange_folder(FOLDER)
         committed = [path for path in self.sizes if path.endswith(UNITS)]
-        self.units: Sequence[str] = linker.tree.own_units or [
-            path for path in committed if not self.is_aside(path)
-        ]
+        tree = linker.tree
+        built = [p for p in tree.own_units if p in tree.in_libraries or not self.is_aside(p)]
+        self.units: Sequence[str] = built or [p for p in committed if not self.is_aside(p)]
         self._trial = trial
         self._linker = linker
         self._given = [

@@ -3,6 +3,7 @@
 None of the library's may be: a new bug in it would show at the base, and no patch could fix it.
 """
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
@@ -13,6 +14,7 @@ from crs.code.text import encode
 from crs.platforms.jvm.language import JAVA
 from crs.platforms.registry import LANGUAGES
 from crs.scaffold.init.built_project import BuiltProject
+from crs.scaffold.init.harnesses import definition
 from crs.scaffold.init.repository import Repository
 
 
@@ -51,10 +53,15 @@ def holds_library(repository: Repository, harness: str) -> bool:
         return has_other_use(file)
     if not (names := exported(file)) or JAVA.claims(harness):
         return False
+    if is_guarded(file):
+        return True
     # A harness need not make its helpers static, but no header of the project declares those.
-    return is_guarded(file) or any(
-        not suggests_scaffolding(path) and path.endswith((".h", ".hh", ".hpp", ".hxx"))
-        for path in repository.code_naming(names)
+    code = {p: t for p, t in repository.code_naming(names).items() if not suggests_scaffolding(p)}
+    headers = [text for path, text in code.items() if path.endswith((".h", ".hh", ".hpp", ".hxx"))]
+    return any(
+        any(re.search(rf"(?<![\w.>]){re.escape(name)}\s*\([^{{}};]*;", text) for text in headers)
+        and not any(definition(text, name) for text in code.values())
+        for name in names
     )
 
 

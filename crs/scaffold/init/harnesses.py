@@ -20,6 +20,10 @@ _VENDORED = re.compile(
 )
 _OUTSIDE = "uncommitted"
 _INCLUDE = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)')
+# Not one that the compiler defines, nor one that a value of 1 would fail.
+_TESTED_MACRO = re.compile(
+    r"\s*(!)?\s*(?:defined\b)?[\s(]*(?!defined\b)([A-Za-z]\w*)\b(?!\s*(?:==\s*0|<|>=?\s*[2-9]))"
+)
 _LARGEST_FILE = 4 << 20
 _ARGUMENTS = r"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\)"
 
@@ -141,7 +145,7 @@ def _switches(before: str) -> tuple[str, ...]:
     """The macros that must be defined for the code after this text to be compiled."""
     wanted: list[tuple[str, bool]] = []
     for word, rest in re.findall(r"(?m)^[ \t]*#[ \t]*(if\w*|el\w+|endif)\b(.*)", before):
-        macro = re.match(r"\s*(!)?\s*(?:defined\b)?[\s(]*([A-Za-z]\w*)", rest)
+        macro = _TESTED_MACRO.match(rest)
         name, on = (macro[2], not macro[1] and word != "ifndef") if macro else ("", False)
         last = wanted.pop() if wanted and not word.startswith("if") else ("", False)
         if word != "endif":

@@ -201,6 +201,69 @@ def test_each_way_to_take_input_in_c(c, calls, pieces):
     c.has(c.recipe(*calls), *pieces)
 
 
+TRAPS = """\
+typedef struct node node;
+typedef struct style style;
+typedef struct press press;
+typedef enum { ST_ERROR, ST_DONE } state;
+typedef enum { R_NOT_OK, R_OK } reply;
+typedef struct { int n; } sheet;
+node *counted_parse(const char *, int);
+node *offset_parse(const char *text, size_t size, size_t offset);
+node *lenient_parse(const char *text, int max_errors);
+node *ranged_parse(const char *p, const char *endp);
+node *node_find(const node *in, const char *key);
+void node_free(node *it);
+state state_parse(const char *text, sheet *into);
+reply reply_parse(const char *text, sheet *into);
+void sheet_print(const sheet *it);
+press *press_new(void);
+style *style_new(void);
+void style_free(style *it);
+void press_use_style(press *it, style *kept);
+int press_parse(press *it, const char *text, size_t size);
+"""
+TRAP_TEST = """\
+#include <stdio.h>
+#include "traps.h"
+void one(style *s) {
+    press *it = press_new();
+    counted_parse("hello world", 11);
+    offset_parse("hello world", 11, 6);
+    press_use_style(it, s);
+    press_parse(it, "a", 1);
+    press_parse(it, "b", 1);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def traps(tmp_path_factory):
+    files = {"include/traps.h": TRAPS, "tests/one.c": TRAP_TEST}
+    return Writer(Folder(tmp_path_factory.mktemp("traps"), files, ["traps.c"]))
+
+
+@pytest.mark.parametrize(
+    ("calls", "pieces"),
+    [
+        (["counted_parse("], ["counted_parse(text, 0)"]),
+        (["offset_parse("], ["size, 0)"]),
+        (["lenient_parse("], ["text[size] = '\\0';", "lenient_parse(text,"]),
+        (["ranged_parse("], ["(const char *)data + size)"]),
+        (["state_parse(", "sheet_print("], ["== ST_DONE) {", "sheet_print("]),
+        (["reply_parse(", "sheet_print("], ["== R_OK) {", "sheet_print("]),
+        (["press_parse("], ["press_use_style(", "press_parse(", "style_free("]),
+    ],
+)
+def test_a_guess_that_would_give_false_findings_is_not_made(traps, calls, pieces):
+    traps.has(traps.recipe(*calls), *pieces)
+
+
+def test_what_a_lookup_gives_is_not_released(traps):
+    source = traps.harness(traps.recipe("ranged_parse(", "node_find(")).source
+    assert (source.count("node_find("), source.count("node_free(")) == (1, 1)
+
+
 def test_a_function_that_cannot_be_called_safely_gets_no_harness(c):
     written = {f.name for f in c.catalog.entries() if compose(c.catalog, Recipe(f))}
     assert written == {
@@ -264,6 +327,7 @@ def test_a_private_method_is_not_called(cpp):
             "lib/a.h",
         ),
         ({"b/intro-installed.json": '{"/w/lib/b.h": "/usr/include/a.h"}'}, "lib/b.h"),
+        ({"Makefile.am": "PUBLIC = lib/a.h\ninclude_HEADERS = $(PUBLIC) made.h\n"}, "lib/a.h"),
         ({}, "include/c.h"),
     ],
 )

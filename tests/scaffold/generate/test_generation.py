@@ -111,6 +111,14 @@ def test_a_harness_that_would_give_false_findings_is_refused(tmp_path, body, rea
 
 
 @pytest.mark.slow
+def test_a_made_up_string_that_is_too_short_is_no_finding(tmp_path):
+    keyed = "if (*p == '<') sink = key[7]; return 0;"
+    function = f"int note_parse(const char *p, size_t size, const char *key) {{ {keyed} }}"
+    with pytest.raises(BadInput, match="one for note_parse passes a string that is too short"):
+        generate(library(tmp_path, function))
+
+
+@pytest.mark.slow
 def test_an_api_that_takes_no_input_is_explained(tmp_path):
     with pytest.raises(BadInput, match=r"no function that note\.h declares takes a buffer"):
         generate(library(tmp_path, FREE, SUM))

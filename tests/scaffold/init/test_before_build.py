@@ -5,6 +5,7 @@ import pytest
 from crs.errors import BadInput
 from crs.platforms.factory import open_challenge
 from crs.scaffold.init.build_systems import candidate_commands
+from crs.scaffold.init.harness_files import holds_library
 from crs.scaffold.init.harnesses import find_harnesses
 from crs.scaffold.init.ossfuzz_folder import read_folder
 from crs.scaffold.init.repository import Repository
@@ -33,6 +34,26 @@ def test_harnesses_are_told_from_drivers_and_from_those_of_vendored_code(tmp_pat
     }
     chosen = find_harnesses(repository, ["z_fuzzer", str(repository.path / "a/fuzz.c")])
     assert [h.path for h in chosen] == ["third_party/z/z_fuzzer.c", "a/fuzz.c"]
+
+
+@pytest.mark.parametrize("guard", ["defined(__linux__)", "USE_OTHER == 0", "VERSION >= 3"])
+def test_a_macro_is_not_defined_for_a_harness_unless_that_lets_it_in(tmp_path, guard):
+    (found,) = find_harnesses(opened(tmp_path, {"fuzz.c": f"#if {guard}\n{HARNESS}#endif\n"}))
+    assert found.args == ()
+
+
+@pytest.mark.parametrize(
+    ("header", "held"),
+    [
+        ("int tidy(const char *text);\n", True),
+        ("/* Be tidy. */ struct options { int tidy; };\n", False),
+        ("struct room { int tidy(int how) { return how; } int all() { return tidy(1); } };", False),
+    ],
+)
+def test_a_harness_holds_library_code_only_if_a_header_declares_it(tmp_path, header, held):
+    harness = f"int tidy(const char *text) {{ return *text; }}\n{HARNESS}"
+    repository = opened(tmp_path, {"fuzz/one.cpp": harness, "include/lib.h": header})
+    assert holds_library(repository, "fuzz/one.cpp") is held
 
 
 def test_the_system_nearest_the_root_comes_first_and_tests_are_switched_on(tmp_path):
