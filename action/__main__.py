@@ -43,9 +43,10 @@ def run() -> int:
     command += [f"--out={job.out}", f"--time={job.time}"]
     command += [f"--base={base}"] if (base := os.environ["BASE"]) else []
     command += ["--fail-on-finding"] if job.fail_on_finding else []
-    # Builds that other tools made are left for `crs` to drop. The corpus stays.
-    trusted = os.environ["RESTORED_KEY"].startswith(cache.restore_keys(job)[0])
-    env = {**os.environ, "CRS_TRUST_CACHE": str(int(trusted))}
+    if not os.environ["RESTORED_KEY"].startswith(cache.restore_keys(job)[0]):
+        cache.drop_builds(job)  # Other tools made them.
+    env = {**os.environ, "CRS_TRUST_CACHE": "1"}
+    env |= {"CRS_EXTRA_CORPUS": str(cache.corpus(job))} if job.public else {}
     log = job.folder / "output.log"
     with log.open("wb") as file, _no_workflow_commands():
         started = log.stat().st_mtime

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from action.job import Job
 from crs.store import safe_fs
+from crs.store.output_folder import CACHES
 
 _CHECKOUT = Path(__file__).parents[1]
 _PACKAGES = Path("/var/lib/dpkg/status")
@@ -14,8 +15,20 @@ _PACKAGES = Path("/var/lib/dpkg/status")
 
 def paths(job: Job) -> list[Path]:
     """Anyone who can open a pull request can read a cache, so a public one has no findings."""
-    state = ("state/lock", "state/corpus") if job.public else ("state",)
-    return [job.out / name for name in ("scratch", *state)]
+    kept = [job.out / "state/lock", corpus(job)] if job.public else [job.out / "state"]
+    return [job.out / "scratch", *kept]
+
+
+def corpus(job: Job) -> Path:
+    """Unlike the run's own corpus, this one has no input that crashes the unpatched code."""
+    return job.folder / "corpus"
+
+
+def drop_builds(job: Job) -> None:
+    """Generated harnesses stay, since findings and corpora belong to them."""
+    for name in CACHES:
+        if name != "challenge.generated":
+            safe_fs.remove(job.out / "scratch" / name)
 
 
 def restore_keys(job: Job) -> tuple[str, str]:
@@ -35,6 +48,10 @@ def key(job: Job) -> str:
 
 def prune(job: Job, started: float) -> None:
     """Keep the unpatched builds that this run used. The rest is large, and seldom needed again."""
+    kept = {path.name for path in job.out.glob("state/corpus/*/*")}
+    for path in safe_fs.walk(corpus(job)):
+        if path.name not in kept:  # The run has pruned it.
+            path.unlink()
     scratch = job.out / "scratch"
     for name in ("workspaces", "mirrors"):
         safe_fs.remove(scratch / name)

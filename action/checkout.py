@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 from action.job import Job
@@ -20,20 +21,29 @@ def fetch_history(job: Job) -> str:
     # The event's own `base.sha` may be older than the commit that GitHub merged into.
     if not base and (branch := os.environ.get("GITHUB_BASE_REF")):
         base = f"refs/remotes/origin/{branch}"
-    submodules = _git(root, "submodule", "foreach", "--quiet", "--recursive", "pwd").splitlines()
-    for folder in (root, *map(Path, submodules)):
+    for folder in _checkouts(root):
         if _git(folder, "rev-parse", "--is-shallow-repository") == "true":
             _fetch(folder, "--unshallow", _git(folder, "rev-parse", "HEAD"))
     if base.startswith("refs/remotes/") and not _git(root, "for-each-ref", base):
-        _fetch(root, "--no-recurse-submodules")
+        _fetch(root)
     return str(base)
 
 
-def _fetch(folder: Path, flag: str, *commits: str) -> None:
+def _checkouts(folder: Path) -> Iterator[Path]:
+    """With its submodules. `git submodule` would stop at one that `.gitmodules` lacks."""
+    yield folder
+    for entry in _git(folder, "ls-files", "--stage", "-z").split("\0"):
+        inner = folder / entry.partition("\t")[2]
+        if entry.startswith("160000") and (inner / ".git").exists():
+            yield from _checkouts(inner)
+
+
+def _fetch(folder: Path, *more: str) -> None:
     """Tags come too, since builds ask `git describe` for their version."""
     refs = ("+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
     try:
-        _git(folder, "fetch", "--quiet", flag, "origin", *refs, *commits)
+        # Some branch may point at a commit that a submodule no longer has.
+        _git(folder, "fetch", "--quiet", "--no-recurse-submodules", "origin", *refs, *more)
     except BadInput as error:
         raise BadInput(
             f"cannot fetch the history ({error}); give actions/checkout `fetch-depth: 0`"

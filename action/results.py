@@ -18,9 +18,10 @@ _PRIVATE_FILES = ("findings", "combined", "report.html", "report.json", "run.log
 def publish(job: Job, view: RunView) -> None:
     with Path(os.environ["GITHUB_STEP_SUMMARY"]).open("a", encoding="utf-8") as file:
         file.write(as_summary(view, public=job.public))
-    if job.upload_sarif:
-        set_output("sarif", _write_sarif(job, view))
     report = view.report
+    # An incomplete run that found nothing is no reason to close any alert.
+    if job.upload_sarif and (report.status == "finished" or report.findings):
+        set_output("sarif", _write_sarif(job, view))
     public = [f"findings/{each.id}" for each in report.findings if is_public(each, report)]
     artifact = job.folder / "artifact"
     for name in public if job.public else _PRIVATE_FILES:
@@ -43,5 +44,7 @@ def _write_sarif(job: Job, view: RunView) -> Path:
     log = json.loads(as_sarif(view, public=public))
     # An upload closes the alerts of its category that it lacks, so each job needs its own.
     log["runs"][0]["automationDetails"]["id"] = f"crs/{job.name}/"
+    # Code scanning drops all the results of a run that says otherwise.
+    log["runs"][0]["invocations"][0]["executionSuccessful"] = True
     (path := job.folder / "upload.sarif").write_text(json.dumps(log))
     return path

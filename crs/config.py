@@ -92,6 +92,7 @@ class Settings(_Variables):
     memory_mb: PositiveInt = 8192
     build_cache_mb: PositiveInt = 8192
     trust_cache: bool = False
+    extra_corpus: Path | None = None
     fuzz_slice: Seconds = 20
     minimise_time: Seconds = 6
     verify_fuzz_time: Seconds = 6

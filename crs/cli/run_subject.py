@@ -37,7 +37,7 @@ def run_challenge(
     platform_of(project)
     if corpus and corpus.resolve().is_relative_to(root.resolve()):
         raise BadInput(f"--corpus: {corpus} lies inside the challenge, which is never modified")
-    request = replace(request, harnesses=harnesses, corpus=_corpus(corpus, out, lambda _: True))
+    request = replace(request, harnesses=harnesses, corpora=_corpora(corpus, out, settings))
     with claim(out, root) as folder:
         dismissals = (*project_file.read(out).dismissed, *_committed(root, project))
         return _run(replace(request, dismissals=dismissals), folder, settings)
@@ -61,7 +61,7 @@ def run_repository(
         folder.hide_from_git()
         kept = KeptChallenge(folder.scratch / "challenge", settings, print_check)
         options = choices.options(kept.root, request.jobs)
-        user_corpus = _corpus(choices.corpus, out, choices.may_read)
+        corpora = _corpora(choices.corpus, out, settings, choices.may_read)
         logs.configure(lambda line: None)
         cache, spent = folder.scratch / "ccache", list[float]()
         kept.update(
@@ -79,7 +79,7 @@ def run_repository(
             harnesses=list(load_project(kept.root).harnesses),
             repository=repository,
             dismissals=choices.kept.dismissed,
-            corpus=user_corpus,
+            corpora=corpora,
         )
         try:
             return _run(request, folder, settings)
@@ -99,10 +99,18 @@ def _keep(choices: Choices, repository: Path) -> None:
         print_check(Check(name="choices", ok=False, required=False, detail=f"not kept: {error}"))
 
 
-def _corpus(folder: Path | None, out: Path, may_read: Callable[[Path], bool]) -> UserCorpus | None:
-    if folder and out.resolve().is_relative_to(folder.resolve()):
-        raise BadInput(f"--corpus: {folder} holds the output folder; choose a folder of its own")
-    return UserCorpus(folder, may_read) if folder else None
+def _corpora(
+    given: Path | None,
+    out: Path,
+    settings: Settings,
+    may_read: Callable[[Path], bool] = lambda _: True,
+) -> list[UserCorpus]:
+    folders = {"--corpus": given, "CRS_EXTRA_CORPUS": settings.extra_corpus}
+    for name, folder in folders.items():
+        if folder and out.resolve().is_relative_to(folder.resolve()):
+            raise BadInput(f"{name}: {folder} holds the output folder; choose a folder of its own")
+    found = [UserCorpus(given, may_read)] if given else []
+    return found + ([UserCorpus(settings.extra_corpus)] if settings.extra_corpus else [])
 
 
 def _run(request: RunOptions, folder: OutputFolder, settings: Settings) -> Report:

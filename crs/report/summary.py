@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from crs.report.disclosure import is_public
+from crs.report.disclosure import is_public, is_public_gap
 from crs.report.plots import duration
 from crs.report.run_view import FindingView, RunView
 from crs.report.wording import counted, tally, visible
@@ -30,8 +30,8 @@ def _paragraphs(view: RunView, public: bool) -> Iterator[str]:
         f": {counted(executions, 'execution')} in {duration(report.seconds)}. "
         f"The run's status is **{report.status}**."
     )
-    if report.gaps and not public:
-        yield "\n".join(f"- {_code(gap)}" for gap in report.gaps[:_MOST_ROWS])
+    if gaps := [gap for gap in report.gaps if not public or is_public_gap(gap)]:
+        yield "\n".join(f"- {_code(gap)}" for gap in gaps[:_MOST_ROWS])
     if listed:
         head = ["| Finding | State | Bug | Where | Commit | Patch |", "|---" * 6 + "|"]
         yield "\n".join([*head, *map(_row, listed[:_MOST_ROWS])])
@@ -41,6 +41,12 @@ def _paragraphs(view: RunView, public: bool) -> Iterator[str]:
         yield (
             f"Not shown: {counted(withheld, 'finding')}. This summary is public, so it describes "
             "only open bugs that a commit after the base brought in."
+        )
+    undated = sum(finding.fails_gate and not finding.commit for finding in report.findings)
+    if public and report.based and undated:
+        yield (
+            f"No commit was named for {counted(undated, 'finding')}, which may be older than the "
+            "base. Give the run more time, or run `crs run . --base BASE` on your own machine."
         )
     for shown in [s for s in listed if s.reported.fails_gate][:_MOST_DETAILS]:
         yield from _details(shown)

@@ -70,7 +70,7 @@ class RunOptions:
     repository: Path | None = None
     """The user's, if the challenge was made from one."""
     dismissals: Sequence[Dismissal] = ()
-    corpus: UserCorpus | None = None
+    corpora: Sequence[UserCorpus] = ()
 
 
 @dataclass(frozen=True)
@@ -125,8 +125,8 @@ def run(
         parts.reopen()
         given = {name: _given(store, options.harnesses, pov) for name, pov in options.povs.items()}
         _add_given(store, given)
-        if options.corpus:
-            options.corpus.read_into(parts.corpora, challenge.project)
+        for corpus in options.corpora:
+            corpus.read_into(parts.corpora, challenge.project)
         executor = stack.enter_context(launched(parts.steps(), parts.news, database, options.jobs))
         with store.read() as records:
             earlier = records.dismissed.get_or_empty().by_id
@@ -135,8 +135,8 @@ def run(
         publisher = ReportPublisher(parts, record, dismissals)
         report = _schedule(parts, scheduler, publisher, folder, show)
         _explain_given(store, given)
-        if options.corpus:
-            _grow(options.corpus, parts)
+        for corpus in options.corpora:
+            _grow(corpus, parts)
         return report
 
 

@@ -58,6 +58,13 @@ def test_a_shallow_checkout_gets_its_history_and_its_base(notes, tmp_path):
     assert runner.job("push", until="prepare").values["steps.prepare.outputs.base"] == ""
 
 
+def test_a_nested_clone_that_was_committed_by_accident_is_passed_over(notes, tmp_path):
+    notes.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},stray")
+    notes.git("commit", "-q", "-m", "Add a folder")
+    job = Runner(tmp_path, notes).job("push", until="prepare")
+    assert job.code == 0, job.log
+
+
 def test_what_cannot_work_is_refused_with_its_cause(notes, tmp_path):
     runner = Runner(tmp_path, notes)
 
@@ -112,8 +119,9 @@ def test_a_push_with_an_old_bug_and_then_a_pull_request_with_a_new_one(
     with tarfile.open(runner.store / key) as archive:
         saved = {each.name: int(each.mtime) for each in archive if each.isfile()}
     assert any(name.endswith("state/records.sqlite") for name in saved) == private
-    corpus = [name for name in saved if "/state/corpus/" in name]
+    corpus = [name for name in saved if "/corpus/" in name and "/scratch/" not in name]
     assert corpus
+    assert all(("/state/" in name) == private for name in corpus)
     assert any("/scratch/ccache/" in name for name in saved)
 
     guilty = pull_request(repo, {"src/word.c": (CHECK, "")})

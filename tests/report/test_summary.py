@@ -45,7 +45,8 @@ def test_a_public_one_describes_only_what_came_after_the_base(run, tmp_path):
     run.find("0000000c", blame=Blame(reason="unknown"), proof="not run")
     run.dismiss(run.find("0000000d"), "known")
     run.fix(run.find("0000000e"))
-    run.run = run.run.replace(based=("lib",), gaps=("a crash in secret_function",))
+    gaps = ("a crash in secret_function", "harness one ran only 9 inputs")
+    run.run = run.run.replace(based=("lib",), gaps=gaps)
     run.publish("incomplete")
     summary, sarif = tmp_path / "summary.md", tmp_path / "upload.sarif"
     assert (
@@ -56,7 +57,8 @@ def test_a_public_one_describes_only_what_came_after_the_base(run, tmp_path):
         assert secret in whole
         assert secret not in summary.read_text() + sarif.read_text()
     assert "0000000a" in sarif.read_text()
-    for words in ("0000000a", "2 open findings since the base", "Not shown: 4 findings"):
+    told = ("Not shown: 4 findings", "No commit was named for 1 finding", "ran only 9 inputs")
+    for words in ("0000000a", "2 open findings since the base", *told):
         assert words in summary.read_text()
     refused = crs("report", run.out, "--public", "--html", tmp_path / "page.html")
     assert (refused.returncode, (tmp_path / "page.html").exists()) == (2, False)
