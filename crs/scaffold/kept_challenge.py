@@ -11,7 +11,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from crs.challenge.project import load_project
+from crs.code.file_roles import is_test
 from crs.code.harness_entry import LIBFUZZER_ENTRY
+from crs.code.text import decode
 from crs.config import Settings
 from crs.domain import Record
 from crs.platforms.jvm.language import JAVA
@@ -28,7 +30,9 @@ _BUILD_FILE = re.compile(
     r"(^|/)(CMakeLists\.txt|(GNU)?[Mm]akefile[^/]*|configure[^/]*|meson[._][^/]*|pom\.xml"
     r"|gradle\.properties|libs\.versions\.toml)$|\.(cmake|mk|gradle|gradle\.kts|options)$"
 )
-_INTERFACE = (".h", ".hh", ".hpp", ".hxx", ".java")
+_INTERFACE = (".h", ".hh", ".hpp", ".hxx")
+_JAVA_INTERFACE = re.compile(r"\bpublic\b[^{;=]*|@(?:throws|exception)\s+\S+")
+_JAVA_THROWN = re.compile(r"\bnew\s+([\w.]*(?:Exception|Error))\b")
 _LARGEST = 1 << 20
 
 
@@ -37,6 +41,7 @@ class _Stamp(Record):
 
     digest: str
     generated: bool
+    fetched: bool = False
 
 
 class KeptChallenge:
@@ -55,12 +60,12 @@ class KeptChallenge:
             fits = stamp and stamp.digest == self._digest(repository, options, stamp.generated)
             # Should this be cut short, the next start makes it anew.
             self.distrust()
-            if stamp and fits:
+            if stamp and fits and (stamp.fetched or not options.fetch):
                 self._fetch(repository, base)
             else:
                 generated = self._make(replace(options, destination=Path(folder, "challenge")))
                 digest = self._digest(repository, options, generated)
-                stamp = _Stamp(digest=digest, generated=generated)
+                stamp = _Stamp(digest=digest, generated=generated, fetched=options.fetch)
         write_atomically(self._stamp, stamp.model_dump_json().encode())
 
     def distrust(self) -> None:
@@ -100,7 +105,7 @@ class KeptChallenge:
         """What an earlier `--fetch` brought, so that only new dependencies need another."""
         given = {path.resolve().name for path in options.extras}
         folders = (self.root / "src" / name for name in DEPENDENCY_FOLDERS if name not in given)
-        return [] if options.fetch else [folder for folder in folders if folder.is_dir()]
+        return [folder for folder in folders if folder.is_dir()]
 
     def _digest(self, repository: Repository, options: InitOptions, generated: bool) -> str:
         digest = hashlib.sha256()
@@ -120,6 +125,20 @@ class KeptChallenge:
                 yield path, blob
             elif path.endswith(UNITS):
                 yield path, ""
+        if generated:
+            yield from self._java_interface(repository)
+
+    def _java_interface(self, repository: Repository) -> Iterator[tuple[str, str]]:
+        """What a generated harness calls, and the ways in which the library may refuse it."""
+        texts = (safe_fs.read_file(path, _LARGEST) or b"" for path in safe_fs.walk(self._generated))
+        named = set(re.findall(r"\w+", decode(b" ".join(texts))))
+        files = repository.read(p for p in repository.sizes if JAVA.claims(p) and not is_test(p))
+        for path, data in files.items():
+            code = decode(data)
+            if Path(path).stem in named:
+                yield path, repr(_JAVA_INTERFACE.findall(code))
+            if thrown := sorted(set(_JAVA_THROWN.findall(code))):
+                yield path, repr(thrown)
 
 
 def _choices(options: InitOptions) -> Iterator[object]:

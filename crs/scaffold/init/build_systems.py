@@ -1,12 +1,13 @@
 """The commands to build and test a project that its files suggest, likeliest first."""
 
+import os
 import re
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from crs.code.file_roles import suggests_scaffolding
+from crs.code.file_roles import is_test, suggests_scaffolding
 from crs.code.text import decode
 from crs.errors import BadInput
 from crs.platforms.jvm.language import JAVA
@@ -14,6 +15,7 @@ from crs.scaffold.init.harnesses import UNITS, is_vendored
 from crs.scaffold.init.repository import Repository
 
 GIVEN = "your command"
+TRACK_DEPENDENCIES = ("CMake", "Meson", "Autotools")
 RUN_PROGRAMS = "run_programs"
 TEST_TARGET = re.compile(
     r"(?i)((run|build|all|unit)[-_]?)*(check|test(s|[-_]?suite)?)([-_](all|unit))?"
@@ -87,7 +89,8 @@ class _SystemRoot:
         return str(PurePosixPath(self.folder, name)) in self.repository.sizes
 
     def text(self, *names: str) -> str:
-        return "\n".join(self.repository.text(str(PurePosixPath(self.folder, n))) for n in names)
+        paths = (os.path.normpath(f"{self.folder}/{name}") for name in names)
+        return "\n".join(self.repository.text(p) for p in paths if p in self.repository.sizes)
 
     def there(self, command: str) -> str:
         return command if self.folder == "." else f"cd {shlex.quote(self.folder)}\n{command}"
@@ -257,7 +260,14 @@ def _maven(root: _SystemRoot) -> Candidates:
         BuildCommands("Maven", compile=root.there(f"{start} {phase} {_LIST_JARS}"))
         for phase in ("compile", "test-compile")
     ]
-    return Candidates(builds, [BuildCommands("Maven", check=root.there(f"{start} test"))])
+    tests = [BuildCommands("Maven", check=root.there(f"{start} test"))]
+    return Candidates(builds, tests if has_jvm_tests(root.repository) else [])
+
+
+def has_jvm_tests(repository: Repository) -> bool:
+    """Maven and Gradle pass where there is no test."""
+    code = (".java", ".kt", ".groovy", ".scala")
+    return any(is_test(path) and path.endswith(code) for path in repository.sizes)
 
 
 _SYSTEMS: dict[str, tuple[tuple[str, ...], Callable[[_SystemRoot], Candidates]]] = {

@@ -69,8 +69,10 @@ class ChallengeWriter:
     def write(self, path: str, content: str | bytes) -> None:
         file = safe_fs.inside(self.root, path)
         file.parent.mkdir(parents=True, exist_ok=True)
-        safe_fs.replace_file(file, encode(content) if isinstance(content, str) else content)
-        if path.startswith("container_scripts/") or path.endswith((".sh", ".py")):
+        data = encode(content) if isinstance(content, str) else content
+        safe_fs.replace_file(file, data)
+        is_script = path.endswith((".sh", ".py")) or data.startswith(b"#!")
+        if is_script or path.startswith("container_scripts/"):
             file.chmod(0o755)
 
     def write_native_template(self) -> None:

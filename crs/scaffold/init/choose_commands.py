@@ -1,6 +1,5 @@
 """Tries the candidate commands to build and to test a project until one works."""
 
-import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,12 +12,14 @@ from crs.scaffold.init.build_systems import (
     GIVEN,
     NO_SYSTEM,
     RUN_PROGRAMS,
+    TRACK_DEPENDENCIES,
     BuildCommands,
     Candidates,
     own_units,
 )
 from crs.scaffold.init.context import InitContext
 from crs.scaffold.init.harnesses import UNITS
+from crs.scaffold.init.java_tests import try_java_tests
 from crs.scaffold.init.project_tests.candidates import other_candidates
 from crs.scaffold.init.project_tests.search import Found, Search
 from crs.scaffold.init.project_tests.trap import Trap
@@ -28,8 +29,8 @@ from crs.store import safe_fs
 
 _WIDTH = 100
 _CONFIGURED = "work/harness.stamp"
-_TRACK_DEPENDENCIES = ("CMake", "Meson", "Autotools")
 _NO_TESTS = BuildCommands("none", check=": # No test passes, or none was found.")
+_REFETCH = "If a dependency is new, download it: --fetch"
 T = TypeVar("T")
 
 
@@ -69,9 +70,10 @@ def choose_usable_build(
         return steps, result
     if refusals:
         raise refusals[0]
+    advice = "Install what it lacks, or give the command that builds its library: --build COMMAND"
     raise BadInput(
         f"the project does not build: {problems[0]}\nThe sandbox has no network. "
-        "Install what it lacks, or give the command that builds its library: --build COMMAND"
+        + (_REFETCH if context.writer.java and not context.options.fetch else advice)
     )
 
 
@@ -156,10 +158,10 @@ def _java_tests(
     problems = []
     for steps in tests:
         context.writer.write_tests(steps)
-        if not (done := trial.test()).ok:
-            problems.append(f"they fail with no patch: {explain(done, 'the run')}")
-        elif not re.search(r"(?m)^No tests (were found|defined)", done.text):
-            return Found(steps, done.seconds), ""
+        if (tried := try_java_tests(trial)).usable:
+            return Found(steps, tried.done.seconds, tried.failed), ""
+        advice = "" if context.options.fetch else f"\n{_REFETCH}"
+        problems.append(f"they fail with no patch: {explain(tried.done, 'the run')}{advice}")
     return None, problems[0] if problems else "none were found."
 
 
@@ -179,13 +181,15 @@ def _native_tests(
         if any("test" in p.lower() and p.endswith(UNITS) for p in context.repository.sizes):
             guesses += {s.build: replace(s, check=RUN_PROGRAMS) for s in builds}.values()
     search = Search(Trap(context.repository, trial), context.settings.tests_timeout)
-    if found := search.first(tests, guesses):
-        # Rules that were written by hand may not rebuild a test for a patch.
-        fresh = found.steps.fresh or found.steps.system not in (*_TRACK_DEPENDENCIES, GIVEN)
-        return replace(found, steps=replace(found.steps, fresh=fresh)), ""
-    if given and search.refusals:
+    found = search.first(tests, guesses)
+    if not found and given and search.refusals:
         context.warn("tests", f"{search.refusals[0].reason}, so it may accept any patch")
-        return search.refusals[0].found, ""
+        found = search.refusals[0].found
+    if found:
+        # Rules that were written by hand may not rebuild a test for a patch.
+        system = built.system if given else found.steps.system
+        fresh = found.steps.fresh or system not in TRACK_DEPENDENCIES
+        return replace(found, steps=replace(found.steps, fresh=fresh)), ""
     if search.problems:
         why = search.problems[0] if given else f"they fail with no patch: {search.problems[0]}"
     else:

@@ -6,11 +6,10 @@ import shutil
 from pathlib import Path, PurePosixPath
 
 from crs.build.diagnosis.failed_build import explain
-from crs.code.file_roles import is_test
 from crs.errors import BadInput, headline
-from crs.scaffold.init.build_systems import BuildCommands, Candidates, top_folder
+from crs.scaffold.init.build_systems import BuildCommands, Candidates, has_jvm_tests, top_folder
 from crs.scaffold.init.context import InitContext
-from crs.scaffold.init.java_fetch import fetch_script, run_online
+from crs.scaffold.init.java_fetch import fetch_script, has_built, run_online
 from crs.store import safe_fs
 
 GRADLE_HOME = "gradle_home"
@@ -52,7 +51,7 @@ def prepare_gradle(context: InitContext) -> Candidates:
     writer.write(f"src/{GRADLE_HOME}/mirror", context.settings.maven_url)
     script = _ONLINE + fetch_script(context, candidates, _BUILD_FILES, _OLDER_BUILDS)
     done = run_online(context, script, {writer.root / "src" / GRADLE_HOME: f"/src/{GRADLE_HOME}"})
-    if not done.ok:
+    if not has_built(done):
         raise BadInput(
             f"{explain(done, 'Gradle')}\nIf it needs a property: --configure=ARGS. If it needs "
             "a mirror, set CRS_MAVEN_URL, and if another Gradle, set CRS_GRADLE_DIR"
@@ -68,10 +67,8 @@ def _candidates(context: InitContext, folder: str) -> Candidates:
     build = BuildCommands("Gradle", compile=listing)
     if options.build:
         build = BuildCommands("your command", compile=f"({options.build}\n) && {listing}")
-    code = (".java", ".kt", ".groovy", ".scala")
-    tested = any(is_test(path) and path.endswith(code) for path in context.repository.sizes)
-    tests = [BuildCommands("Gradle", check=f"{start} --continue test")] if tested else []
-    return Candidates([build], tests)
+    tests = [BuildCommands("Gradle", check=f"{start} --continue test")]
+    return Candidates([build], tests if has_jvm_tests(context.repository) else [])
 
 
 def _add_distribution(context: InitContext, folder: str) -> None:

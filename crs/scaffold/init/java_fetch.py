@@ -11,10 +11,12 @@ from crs.scaffold.init.context import InitContext
 from crs.vcs.base_branch import BRANCH
 
 _NETWORK_FILES = ("hosts", "resolv.conf", "nsswitch.conf", "ssl/certs")
+_BUILT = "crs-built-the-head"
 _COMMANDS = """
 at() {{ cd "$(mktemp -d)" && git -C /source archive "$1" | tar x; }}
 cp -r /source /tmp/head && cd /tmp/head || exit
 {builds} || exit
+echo {built}
 ({check}
 )
 for commit in $(git log -n {older} --first-parent --format=%H {commits} -- {files}); do
@@ -32,10 +34,16 @@ def fetch_script(
     return _COMMANDS.format(
         builds=f"{{ {' || '.join(f'({steps.compile})' for steps in candidates.builds)}; }}",
         check=next(filter(None, checks)),
+        built=_BUILT,
         older=older,
         commits=f"{BRANCH}..main" if context.options.base else "main",
         files=shlex.join(build_files),
     )
+
+
+def has_built(done: process.Completed) -> bool:
+    """Whether that script got past the head's build. What follows may run out of time."""
+    return done.ok or _BUILT in done.text
 
 
 def run_online(

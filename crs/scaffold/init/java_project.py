@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 from crs.build.diagnosis.failed_build import explain
@@ -46,10 +47,11 @@ def make_java(
         if harnesses and not linked:
             raise BadInput("no harness builds and runs; name one that does: --harness FILE")
         # The tests come first, since their classes show how the library is called.
-        choose_tests(context, trial, candidates, steps)
+        if context.options.tests or not linked:
+            choose_tests(context, trial, candidates, steps)
         if not linked:
-            written = generate_harnesses(context, trial, libraries)
-            linked = [each for each in written if _works(context, trial, steps, each)]
+            works = partial(_works, context, trial, steps)
+            linked = generate_harnesses(context, trial, libraries, works)
             context.generated.update(pair for each in linked for pair in each.files.items())
         if not linked:
             raise BadInput(

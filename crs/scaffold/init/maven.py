@@ -6,7 +6,7 @@ from crs.build.diagnosis.failed_build import explain
 from crs.errors import BadInput
 from crs.scaffold.init.build_systems import Candidates
 from crs.scaffold.init.context import InitContext
-from crs.scaffold.init.java_fetch import fetch_script, run_online
+from crs.scaffold.init.java_fetch import fetch_script, has_built, run_online
 
 MAVEN_REPO = "maven_repo"
 
@@ -15,7 +15,7 @@ _OLDER_POMS = 5
 _ONLINE = """
 cat >/tmp/settings.xml
 export MAVEN_OPTS="-XX:TieredStopAtLevel=1 -Dmaven.test.failure.ignore=true"
-offline_mvn() {{ mvn --batch-mode --quiet -Dmaven.repo.local=/maven_repo {settings} "$@"; }}
+offline_mvn() {{ mvn --batch-mode --quiet -U -Dmaven.repo.local=/maven_repo {settings} "$@"; }}
 """
 
 
@@ -34,7 +34,9 @@ def prepare_maven(context: InitContext) -> Candidates:
     script = _ONLINE.format(settings="-s /tmp/settings.xml" if mirror else "")
     script += fetch_script(context, candidates, ["*pom.xml"], _OLDER_POMS)
     folder = context.writer.root / "src" / MAVEN_REPO
-    if not (done := run_online(context, script, {folder: "/maven_repo"}, settings.encode())).ok:
+    if not has_built(
+        done := run_online(context, script, {folder: "/maven_repo"}, settings.encode())
+    ):
         raise BadInput(
             f"{explain(done, 'Maven')}\nIf it needs a profile or a property: "
             "--configure=ARGS. If it needs a mirror, set CRS_MAVEN_URL"

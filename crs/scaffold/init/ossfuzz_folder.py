@@ -116,7 +116,7 @@ def _expanding(text: str) -> str:
 
 def _path(place: str) -> str:
     """A place, as a word of a step."""
-    return _expanding(os.path.normpath(f"/src/{place}"))
+    return _expanding(re.sub(r"^/work(?=/|$)", "${WORK}", os.path.normpath(f"/src/{place}")))
 
 
 def _follow(project: OssFuzzFolder, context: Path, repository: Path, step: Instruction) -> None:
@@ -213,7 +213,8 @@ def _copy(
         project.steps.append(f"wget {shlex.quote(source)} {option} {_path(place)}")
         return
     pattern = os.path.normpath(source.lstrip("/") or ".")
-    if pattern == "." and context.resolve() == repository.resolve():
+    is_repository = context.resolve() == repository.resolve()
+    if pattern == "." and is_repository:
         project.source = place
         if place == "." or "/" in place:
             project.steps.append(f'mkdir -p {_path(place)} && cp -aT "$SRC/$SOURCE" {_path(place)}')
@@ -224,7 +225,10 @@ def _copy(
     for match in matches:
         target = _place(place, match.name if (into or matches[1:]) and not match.is_dir() else ".")
         kept = re.sub(r"^\.\.", _OUTSIDE, target)
-        if files := dict(_files(context, match, kept)):
+        if is_repository and not match.resolve().is_relative_to(project.folder.resolve()):
+            name = shlex.quote(str(match.relative_to(context)))
+            project.steps.append(f"copy_source {name} {_path(target)}")
+        elif files := dict(_files(context, match, kept)):
             project.files |= files
             project.steps.append(f"copy {shlex.quote(kept)} {_path(target)}")
 
@@ -233,7 +237,7 @@ def _files(context: Path, source: Path, place: str) -> Iterator[tuple[str, bytes
     for path in safe_fs.walk(source) if source.is_dir() else [source]:
         data = safe_fs.read_file(path.resolve(), _LARGEST, within=context.resolve())
         if data is not None:
-            if path.suffix == ".sh":
+            if path.suffix == ".sh" or re.match(rb"#!.*\b(ba)?sh\b", data):
                 # Each build has a /src of its own, and bash takes no other line ending.
                 data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
                 data = _FIXED_SRC.sub(b"${SRC}", data)

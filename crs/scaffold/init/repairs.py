@@ -56,7 +56,9 @@ def without_failures(steps: BuildCommands, output: str) -> tuple[BuildCommands, 
     elif steps.system == "Autotools" and re.search(r"(?m)^PASS: ", output):
         failed = list(dict.fromkeys(re.findall(r"(?m)^FAIL: (\S+)$", output)))
         # The log leaves a test's extension out.
-        names = (name + ending for name in failed for ending in ("", ".test", ".sh"))
+        # The variable replaces the project's own list.
+        expected = [*failed, *re.findall(r"(?m)^XFAIL: (\S+)$", output)]
+        names = (name + ending for name in expected for ending in ("", ".test", ".sh"))
         rest = shlex.quote(f"XFAIL_TESTS={' '.join(names)}")
     if not failed:
         return None

@@ -1,5 +1,6 @@
 """Gradle projects, JUnit's fuzz tests and generated Java harnesses."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from crs.scaffold.init.harnesses import find_harnesses
 from crs.scaffold.init.java_systems import is_java_project
 from crs.scaffold.init.make_challenge import make_challenge
 from crs.scaffold.init.repository import Repository
+from crs.scaffold.kept_challenge import KeptChallenge
 from tests.java_kit import HARNESS, INJECTION, LIB, SAFE, UNSAFE
 from tests.kit import Repo
 from tests.scaffold.init.test_make_challenge import POM, fires, patched
@@ -107,18 +109,24 @@ def test_only_exported_classes_of_the_library_are_its_interface(tmp_path):
     assert list(api_files(opened(committed(tmp_path, files)))) == ["p/example/Open"]
 
 
-def test_a_declared_exception_does_not_hide_the_faults_under_it():
+def test_a_declared_exception_does_not_hide_the_faults_under_it(tmp_path):
     broad = ("{java.lang.Exception}", "{java.lang.Throwable}")
     argument = ("{java.lang.IllegalArgumentException}", "{java.lang.RuntimeException}", *broad)
-    refusals = {broad, argument, ("{java.lang.NumberFormatException}", *argument)}
-    code = harness_source(Call("p.A", "read", "byte[]", True, "{p.A}.read(data);", refusals))
-    catches = [line.strip() for line in code.splitlines() if "catch" in line or "throw" in line]
-    assert catches == [
-        "} catch (IllegalArgumentException refused) {",
-        "} catch (RuntimeException fault) {",
-        "throw fault;",
-        "} catch (Exception refused) {",
-    ]
+    # The library has no such class at this commit.
+    refusals = {broad, argument, ("{p.A}.Later", *argument[1:])}
+    call = Call("p.A", "read", "byte[]", True, "{p.A}.read(data);", refusals)
+    (tmp_path / "AReadFuzzer.java").write_text(harness_source(call))
+    (tmp_path / "A.java").write_text("""package p; public class A {
+        static Exception[] all = {new NumberFormatException(), new java.io.IOException(),
+            new ArithmeticException(), new RuntimeException()};
+        static void read(byte[] data) throws Exception { throw all[data[0]]; }
+        public static void main(String[] args) {
+            for (byte n = 0; n < all.length; n++)
+                try { AReadFuzzer.fuzzerTestOneInput(new byte[] {n}); }
+                catch (Throwable passed) { System.out.print(n); }
+        }}""")
+    script = "javac -d . *.java && java p.A"
+    assert subprocess.check_output(["sh", "-c", script], cwd=tmp_path) == b"23"
 
 
 def compiled_by_javac(repo, **flags):
@@ -238,7 +246,8 @@ def test_junit_fuzz_tests(tmp_path):
 @pytest.mark.slow
 def test_generated_harnesses_obey_the_interface_and_can_be_committed(tmp_path):
     test = """package lib; public class PairsTest { @org.junit.Test public void reads() {
-        org.junit.Assert.assertEquals(1, Pairs.parse("key=12;")); } }"""
+        org.junit.Assert.assertEquals(1, Pairs.parse("key=12;")); }
+        @org.junit.Test public void broken() { org.junit.Assert.fail(); } }"""
     files = {"src/main/java/lib/Pairs.java": sample("Pairs.java"), "pom.xml": POM}
     repo = committed(tmp_path, files | {"src/test/java/lib/PairsTest.java": test})
     root, told = tmp_path / "challenge", []
@@ -251,6 +260,7 @@ def test_generated_harnesses_obey_the_interface_and_can_be_committed(tmp_path):
     said = "\n".join(check.detail for check in told)
     assert "Pairs.Session.read(String) gets no harness: it succeeds on no input" in said
     assert "load" not in said
+    assert "left out, as they fail with no patch: lib.PairsTest.broken" in said
     with builds_of(root) as builds:
         key = builds.challenge.project.harness_id("PairsParseFuzzer")
         assert b"key=12;" in seeds_by_harness(builds.challenge)[key]
@@ -259,3 +269,29 @@ def test_generated_harnesses_obey_the_interface_and_can_be_committed(tmp_path):
     assert (own, documented, bool(fault)) == (None, None, True)
     repo.commit(generated)
     assert {harness.name for harness in find_harnesses(opened(repo))} == names
+
+
+@pytest.mark.slow
+def test_generated_harnesses_are_made_anew_only_for_a_change_of_the_interface(tmp_path):
+    path = "src/main/java/lib/Pairs.java"
+    repo = committed(tmp_path, {"pom.xml": "", path: sample("Pairs.java")})
+    options = InitOptions(repo.path, Path("unused"), **compiled_by_javac(repo))
+
+    def is_made():
+        told = []
+        KeptChallenge(tmp_path / "kept/challenge", load_settings(), told.append).update(options)
+        return any(check.name == "build" for check in told)
+
+    assert is_made()
+    repo.commit({path: ("pairs++", "pairs += 1")})
+    assert not is_made()
+    repo.commit(
+        {
+            path: (
+                "value = 0;\n            else if (c < ' ') break;",
+                "throw new IllegalStateException();",
+            )
+        }
+    )
+    assert is_made()
+    assert "IllegalStateException" in next(tmp_path.rglob("PairsParseFuzzer.java")).read_text()

@@ -100,3 +100,21 @@ def test_advice_follows_the_cause(tmp_path, script, steps, advice):
     with pytest.raises(BadInput, match=advice) as error:
         init(repo, oss_fuzz=folder)
     assert "--with" not in str(error.value)
+
+
+@pytest.mark.slow
+def test_what_a_dockerfile_copies_from_the_repository_is_each_revisions_own(tmp_path):
+    repo, _ = prepared(tmp_path, "", "")
+    dockerfile = "FROM base\n" + "".join(
+        f"COPY {n} $SRC/p/{n}\n" for n in ("src", "include", "fuzz")
+    )
+    dockerfile += (
+        "COPY .clusterfuzzlite/link $WORK/\nCOPY .clusterfuzzlite/build.sh $SRC/\nWORKDIR p\n"
+    )
+    files = {"Dockerfile": dockerfile, "build.sh": "$WORK/link\n", "link": f"#!/bin/sh\r\n{LINK}"}
+    sound = repo.commit({f".clusterfuzzlite/{name}": text for name, text in files.items()})
+    plant(repo)
+    root, _ = init(repo, oss_fuzz=repo.path / ".clusterfuzzlite")
+    with builds_of(root) as builds:
+        assert fires(builds, HEAD)
+        assert not fires(builds, BuildSpec(source="clone", commit=sound))

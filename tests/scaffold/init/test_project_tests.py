@@ -103,6 +103,23 @@ def test_a_readme_s_test_follows_its_build(tmp_path, readme):
     assert others(tmp_path, {"README.md": readme}) == [("README.md", each) for each in checks]
 
 
+@pytest.mark.parametrize(
+    ("lines", "check"),
+    [
+        ("cd ./tests\nmake\n./run_tests", "cd ./tests\nmake\n./run_tests"),
+        ("make\ncd bin\n./tests", "make\ncd bin\n./tests"),
+        ("make X=1\nsudo make install\nmake check", "make X=1\nmake check"),
+    ],
+)
+def test_a_readme_keeps_the_steps_that_its_tests_need(tmp_path, lines, check):
+    assert others(tmp_path, {"README": f"{lines}\n", "tests/a.c": ""}) == [("README", check)]
+
+
+def test_a_makefile_may_include_a_file_from_outside_the_repository(tmp_path):
+    repository = opened(tmp_path, {"Makefile": "-include ../local.mk\ncheck:\n"})
+    assert candidate_commands(repository, None, "").tests[0].check.endswith(" check")
+
+
 def test_switches_and_targets_for_tests(tmp_path):
     files = {
         "CMakeLists.txt": "include(more.cmake)\nif(X_UNITTESTS)\nendif()\n",
@@ -214,6 +231,28 @@ def test_a_command_that_passes_but_is_no_test(tmp_path, recipe, said):
     assert f'tests: none were found. `make -j"$JOBS" check` {said}' in told
     with builds_of(root) as builds:
         assert Suite(builds).baseline().empty
+
+
+@pytest.mark.slow
+def test_a_generator_that_the_build_runs_does_not_prove_a_command(tmp_path):
+    script = f"cc src/tables.c -o tables && ./tables || exit\n{COMPILE}\n./sum || true\n"
+    files = {"src/tables.c": "int main(void) { return 0; }\n", "run_tests.sh": script}
+    assert "passes even when" in made(tmp_path, files)[2]
+
+
+@pytest.mark.slow
+def test_a_program_that_only_lists_its_tests_has_run_none(tmp_path):
+    files = {"Makefile": f"{LIBRARY}check:\n\t{COMPILE} && ./sum --gtest_list_tests\n"}
+    assert "runs no program" in made(tmp_path, files)[2]
+
+
+@pytest.mark.slow
+def test_the_user_s_command_does_not_judge_a_patch_by_an_old_program(tmp_path):
+    files = {"Makefile": f"{LIBRARY}check: sum\n\t./sum\nsum:\n\t{COMPILE}\n"}
+    repo, root, _ = made(tmp_path, files, test="make check")
+    with builds_of(root) as builds:
+        assert Suite(builds).judge(HEAD).ok
+        assert not Suite(builds).judge(patched(repo, builds, {"src/word.c": ("+=", "-=")})).ok
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 """Chooses the calls that get a harness, and the place where each would be committed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from crs.code.file_roles import is_test
@@ -13,6 +13,7 @@ from crs.scaffold.init.generate_java.survey import Call, api_files, survey
 from crs.scaffold.init.generate_java.trial import Trial, try_call
 from crs.scaffold.init.harnesses import HarnessSource
 from crs.scaffold.init.java_harnesses import JavaHarness
+from crs.scaffold.init.java_tests import try_java_tests
 from crs.scaffold.init.repository import Repository
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 from crs.scaffold.java import FAULT_TYPES
@@ -30,13 +31,16 @@ _APART = "src/fuzz/java"
 
 
 def generate_harnesses(
-    context: InitContext, trial: TrialWorkspace, libraries: Sequence[str]
+    context: InitContext,
+    trial: TrialWorkspace,
+    libraries: Sequence[str],
+    works: Callable[[JavaHarness], bool],
 ) -> list[JavaHarness]:
     """The trial has built the project, and has run its tests."""
     repository = context.repository
     api = api_files(repository)
     listed = survey(context, trial, libraries, api)
-    earlier = _earlier(context, listed)
+    earlier = list(filter(works, _earlier(context, listed)))
     calls = list(_chosen(context, trial, libraries, listed, earlier))
     modules = [_module(api[call.outer]) for call in calls]
     roots = [_test_root(repository, module) or module + _APART for module in modules]
@@ -44,8 +48,8 @@ def generate_harnesses(
     # Only `crs harness` writes them into the repository.
     if context.options.generate and harnesses and not _tests_pass(context, trial, harnesses):
         context.warn("harnesses", f"they go into {_APART}, since among the tests they fail those")
-        return list(map(_harness, calls, (module + _APART for module in modules)))
-    return [*earlier, *harnesses]
+        harnesses = list(map(_harness, calls, (module + _APART for module in modules)))
+    return [*earlier, *filter(works, harnesses)]
 
 
 def _earlier(context: InitContext, calls: Sequence[Call]) -> list[JavaHarness]:
@@ -147,7 +151,7 @@ def _tests_pass(
     for path, data in files.items():
         (file := safe_fs.inside(trial.root, path)).parent.mkdir(parents=True, exist_ok=True)
         safe_fs.replace_file(file, data)
-    passed = trial.test().ok
+    passed = try_java_tests(trial).usable
     for path in files:
         safe_fs.remove(safe_fs.inside(trial.root, path))
     return passed

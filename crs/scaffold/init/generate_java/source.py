@@ -3,7 +3,8 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from string import Template
 
 from crs.scaffold.init.generate_java.survey import Call, Lineage
 
@@ -11,8 +12,38 @@ _CLASS = re.compile(r"\{([\w.$]+)\}")
 _RUNTIME, _EXCEPTION = "{java.lang.RuntimeException}", "{java.lang.Exception}"
 _THROWABLE = "{java.lang.Throwable}"
 _BROAD = (_RUNTIME, _EXCEPTION, "{java.lang.Error}", _THROWABLE)
-_REFUSED = "    // This is how the library refuses an input."
-_WIDTH = 100
+_BROAD_REFUSALS = {
+    _RUNTIME: "thrown.getClass() == RuntimeException.class",
+    _EXCEPTION: "thrown instanceof Exception && !(thrown instanceof RuntimeException)",
+}
+_HARNESS = Template("""\
+/** A Jazzer harness for {@code $title}. */
+public final class $name {
+    /** How the library refuses an input. They are names, since an older commit may lack one. */
+    private static final {java.util.List}<String> REFUSALS = {java.util.Arrays}.asList($refusals);
+
+    private $name() {}
+
+    public static void fuzzerTestOneInput(byte[] data) throws Throwable {
+        try {
+$statement
+        } catch (Throwable thrown) {
+            if (!isRefusal(thrown)) {
+                throw thrown;
+            }
+        }
+    }
+
+    private static boolean isRefusal(Throwable thrown) {
+        for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
+            if (REFUSALS.contains(type.getCanonicalName())) {
+                return true;
+            }
+        }
+        return $otherwise;
+    }
+}
+""")
 
 
 def class_name(call: Call) -> str:
@@ -25,16 +56,20 @@ def class_name(call: Call) -> str:
 
 def harness_source(call: Call) -> str:
     name = class_name(call)
-    throws = " throws Throwable" if any(each[0] == _THROWABLE for each in call.refusals) else ""
-    body = ["try {", textwrap.indent(call.statement, "    "), *_catches(call.refusals), "}"]
+    caught = {each[0] for each in call.refusals}
+    narrow = caught.difference(_BROAD)
+    names = sorted({r[0] for r in call.refusals if r[0] in narrow and narrow.isdisjoint(r[1:])})
+    # A broad type is never passed over whole, since that would hide the faults under it.
+    broad = [test for each, test in _BROAD_REFUSALS.items() if each in caught]
     return with_imports(
         call.package,
-        f"/** A Jazzer harness for {{@code {call.title}}}. */\n"
-        f"public final class {name} {{\n"
-        f"    private {name}() {{}}\n\n"
-        f"    public static void fuzzerTestOneInput(byte[] data){throws} {{\n"
-        + textwrap.indent("\n".join(body), " " * 8)
-        + "\n    }\n}\n",
+        _HARNESS.substitute(
+            title=call.title,
+            name=name,
+            refusals=",".join(f'\n            "{_CLASS.sub(lambda m: m[1], n)}"' for n in names),
+            statement=textwrap.indent(call.statement, " " * 12),
+            otherwise="\n                || ".join(broad) or "false",
+        ),
     )
 
 
@@ -44,25 +79,6 @@ def is_refusal(thrown: Lineage, refusals: Collection[Lineage]) -> bool:
     if _RUNTIME in thrown:
         return thrown[0] in caught or not caught.difference(_BROAD).isdisjoint(thrown)
     return not (caught - {_THROWABLE}).isdisjoint(thrown)
-
-
-def _catches(refusals: Collection[Lineage]) -> Iterator[str]:
-    """A broad type is never caught whole, since that would hide the faults under it."""
-    caught = {each[0] for each in refusals}
-    narrow = caught.difference(_BROAD)
-    names = sorted({r[0] for r in refusals if r[0] in narrow and narrow.isdisjoint(r[1:])})
-    short = len(_CLASS.sub(lambda m: m[1].rpartition(".")[2], " | ".join(names))) < _WIDTH - 30
-    yield "} catch (" + (" | " if short else "\n        | ").join(names) + " refused) {"
-    yield _REFUSED
-    if _RUNTIME in caught:
-        yield "} catch (RuntimeException thrown) {"
-        yield "    // The library refuses an input with this very class, but not with a subclass."
-        yield "    if (thrown.getClass() != RuntimeException.class) {\n        throw thrown;\n    }"
-    elif _EXCEPTION in caught:
-        yield "} catch (RuntimeException fault) {\n    throw fault;"
-    if _EXCEPTION in caught:
-        yield "} catch (Exception refused) {"
-        yield _REFUSED
 
 
 def with_imports(package: str, code: str) -> str:

@@ -130,7 +130,8 @@ def _documented(text: str) -> Iterator[str]:
     """A method, how many parameters it has, and a class that its Javadoc may mean by `@throws`."""
     imports = re.findall(r"(?m)^import\s+([\w.]+)\.(\w+|\*)\s*;", text)
     package = package_of(without_comments(text))
-    for comment, method, parameters in _DOCUMENTED.findall(text):
+    plain = re.sub(r"(?m)^[ \t]*//.*", "", re.sub(r"@[A-Z][\w.]*\([^()]*\)", "", text))
+    for comment, method, parameters in _DOCUMENTED.findall(plain):
         count = re.sub(r"<[^()]*?>", "", parameters).count(",") + bool(parameters.strip())
         for name in re.findall(r"@(?:throws|exception)\s+([\w.]+)", comment):
             homes = ["java.lang", package, *(home for home, last in imports if last in (name, "*"))]

@@ -1,9 +1,10 @@
 """The shell commands that a README shows, in Markdown, reStructuredText or plain text."""
 
+import os
 import re
 from collections.abc import Collection, Iterator
 
-from crs.scaffold.init.project_tests.shell import is_valid, offline
+from crs.scaffold.init.project_tests.shell import builds, is_valid, offline
 
 DOCUMENT = re.compile(
     r"(?i)((\.github|docs?|tests?)/)?(README|CONTRIBUTING|HACKING|INSTALL|BUILD(ING)?|TESTING)"
@@ -39,7 +40,9 @@ def _lines(text: str) -> Iterator[str]:
 def _from_the_root(script: str, folders: Collection[str]) -> str:
     """Without the step into a fresh clone or an unpacked release."""
     first = re.search(r"(?m)(?:^|&& )cd (\S+)( &&|$)", script)
-    if not first or first[1].rstrip("/") in folders or first[1] in script[: first.start()].split():
+    if not first or os.path.normpath(first[1]) in folders:
+        return script
+    if first[1] in (before := script[: first.start()]).split() or builds(before, lambda _: ""):
         return script
     if re.search(r"git clone|^tar |[<$]", script[: first.end()]) or "build" not in first[1]:
         return script[first.end() :]

@@ -109,6 +109,6 @@ class Search:
             # Only a fresh tree is sure to hold no old program in place of one that fails to build.
             queue.append(replace(past_errors(steps), fresh=True))
         own = [replace(each, own_compiler=True) for each in alike]
-        if _LACKING.search(explain(done).splitlines()[0]):
+        if steps.own_compiler or _LACKING.search(explain(done).splitlines()[0]):
             return queue
         return [*own, *queue] if _COMPILER_ERROR.search(done.text) else [*queue, *own]

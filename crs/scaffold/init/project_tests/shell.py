@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -22,7 +23,9 @@ _RUNNERS = ("ctest", "prove", "pytest", "bats", "unittest")
 _DRIVERS = re.compile(r"[gb]?make|ninja|meson|scons|cmake")
 _COMPILERS = re.compile(r"(g?cc|[gc]\+\+|clang(\+\+)?)(-[\d.]+)?|\$\{?(CC|CXX)\}?|configure")
 _PROGRAM = re.compile(r"\S*/[^\s/.]+|\S+\.(sh|bash|py|pl|t|test|out|bin)")
-_NOT_TESTS = re.compile(r"(?i)format|lint|style|tidy|spell|licen[cs]e|cppcheck|fuzz|bench|perf")
+_NOT_TESTS = re.compile(
+    r"(?i)format|lint|style|tidy|spell|licen[cs]e|cppcheck|fuzz|bench|perf|conftest"
+)
 
 Reader = Callable[[str], str]
 """Gives the text of the repository's script at a path, or nothing."""
@@ -51,6 +54,7 @@ def _words(command: Node) -> list[str]:
     return words or [""]
 
 
+@lru_cache(maxsize=64)
 def commands(script: str) -> list[list[str]]:
     return [_words(node) for node in _nodes(_parse(script)) if node.type == "command"]
 
@@ -107,7 +111,12 @@ def offline(script: str) -> str:
 
 
 def _is_unwanted(node: Node) -> bool:
-    return node.type == "command" and bool(_UNWANTED.fullmatch(_name(_words(node)[0])))
+    if node.type != "command":
+        return False
+    words = _words(node)
+    # Without `sudo`, it may install to a folder of its own, where the tests then look.
+    installs = _text(node).startswith("sudo ") and {"install", "--install"} & {*words[1:]}
+    return bool(_UNWANTED.fullmatch(_name(words[0])) or (installs and not _is_test(words)))
 
 
 def _whole(node: Node) -> Node:

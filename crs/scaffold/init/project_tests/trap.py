@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from crs.code.file_roles import suggests_scaffolding
 from crs.code.text import encode
 from crs.process import Completed
-from crs.scaffold.init.build_systems import BuildCommands, is_aside, own_units
+from crs.scaffold.init.build_systems import TRACK_DEPENDENCIES, BuildCommands, is_aside, own_units
 from crs.scaffold.init.repository import Repository
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 from crs.store import safe_fs
@@ -33,9 +33,11 @@ class Trap:
         )
         self._kinds = ["project", "other"] if _code_is_included(repository, units) else ["project"]
 
-    def run(self, steps: BuildCommands, seconds: float, armed: str = "none") -> Completed:
+    def run(
+        self, steps: BuildCommands, seconds: float, armed: str = "none", after: int = 0
+    ) -> Completed:
         self._trial.writer.write_tests(steps)
-        return self._trial.test(seconds, f"CRS_TRAP={armed}")
+        return self._trial.test(seconds, f"CRS_TRAP={armed}", f"CRS_TRAP_AFTER={after}")
 
     def marked(self, name: str) -> bool:
         """Whether the last run left this mark."""
@@ -49,9 +51,13 @@ class Trap:
         """The commands that have just passed, fit to be run again, or else why they are no test."""
         if not (kind := self.sprung()):
             return "runs no program that is built from the project's code"
+        # A command that builds too may run a generator, whose failure would prove nothing.
+        compiled = self._trial.read("work/trap/checking").split()
+        units = 0 if steps.system in TRACK_DEPENDENCIES else compiled.count(encode(kind))
+        seconds = 2 * passed.seconds + _SPARE_SECONDS
         # A second run in one folder may stumble on what the first left, or have nothing to do.
-        for fresh in (False, True):
-            done = self.run(replace(steps, fresh=fresh), 2 * passed.seconds + _SPARE_SECONDS, kind)
+        for fresh in (True,) if units else (False, True):
+            done = self.run(replace(steps, fresh=fresh), seconds, kind, units)
             if self.marked(f"{kind}-ran") and not done.ok:
                 return replace(steps, fresh=steps.fresh or fresh)
         return "passes even when the project's code fails"

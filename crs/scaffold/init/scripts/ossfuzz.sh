@@ -94,6 +94,13 @@ copy() {
     command cp -rT --remove-destination "$FOLDER/$1" "$2"
 }
 
+# copy_source FILE DESTINATION: from the revision that is being built, if that has it.
+copy_source() {
+    [ -e "$SRC/$SOURCE/$1" ] && [ ! "$SRC/$SOURCE/$1" -ef "$2" ] || return 0
+    mkdir -p "$(dirname "$2")"
+    command cp -aT --remove-destination "$SRC/$SOURCE/$1" "$2"
+}
+
 # One that fails may have been for the image's sake alone, so build.sh decides.
 run() {
     bash -c "$1" </dev/null || echo "${1//$'\n'/ }" >>"$TOP/failed"

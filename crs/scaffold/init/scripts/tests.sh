@@ -19,12 +19,18 @@ test_project() {
     [ -z "${CRS_TRAP:-}" ] || export TRAP=$WORK/trap
     (compile)
     # What the build itself ran does not count.
-    [ -z "${CRS_TRAP:-}" ] || (cd "$TRAP" && rm -rf ./*-ran && mkdir built "$CRS_TRAP-armed")
+    if [ -n "${CRS_TRAP:-}" ]; then
+        rm -rf "$TRAP"/*-ran && mkdir "$TRAP/built"
+        ((CRS_TRAP_AFTER)) || mkdir "$TRAP/$CRS_TRAP-armed"
+    fi
+    # shellcheck disable=SC2317
+    sudo() { env "$@"; }
     set +u
     check
 }
 
-# Only `crs init` sets CRS_TRAP, to see that a command is a test. ./compile does the rest.
+# Only `crs init` sets CRS_TRAP, to see that a command is a test. ./compile does the rest,
+# and arms the trap once `check` has compiled CRS_TRAP_AFTER units, if that is not 0.
 set_trap() {
     rm -rf "$WORK/trap" && mkdir "$WORK/trap"
     [ -f "$WORK/trap.h" ] || cp "$SCRIPTS/trap.h" "$WORK"

@@ -193,12 +193,7 @@ public final class Survey {
     private void addRefusals(Call call) {
         for (Executable member : call.members) {
             call.refusals.addAll(Arrays.asList(member.getExceptionTypes()));
-            String owner = Program.owner(Expressions.key(member)).split("\\$")[0];
-            String name = member instanceof Method ? member.getName() : call.type.getSimpleName();
-            String start = String.join("\t", owner, name, "" + member.getParameterCount(), "");
-            for (String row : rows("documented")) {
-                if (row.startsWith(start)) addUnchecked(call, row.substring(start.length()));
-            }
+            addDocumented(call, member, member.getDeclaringClass());
         }
         program.instructions(call.reach)
                 .filter(step -> step.getOpcode() == Opcodes.NEW)
@@ -208,6 +203,19 @@ public final class Survey {
                 .forEach(name -> addUnchecked(call, name));
         // No harness passes null, so this is never a refusal.
         call.refusals.remove(NullPointerException.class);
+    }
+
+    /** A method inherits the Javadoc of those that it overrides. */
+    private void addDocumented(Call call, Executable member, Class<?> type) {
+        if (type == null) return;
+        String owner = type.getName().replace('.', '/').split("\\$")[0];
+        String name = member instanceof Method ? member.getName() : call.type.getSimpleName();
+        String start = String.join("\t", owner, name, "" + member.getParameterCount(), "");
+        for (String row : rows("documented")) {
+            if (row.startsWith(start)) addUnchecked(call, row.substring(start.length()));
+        }
+        addDocumented(call, member, type.getSuperclass());
+        for (Class<?> each : type.getInterfaces()) addDocumented(call, member, each);
     }
 
     private void addUnchecked(Call call, String name) {
@@ -238,7 +246,11 @@ public final class Survey {
             }
             out.println();
         }
-        for (String method : call.reach) out.println("reach\t" + method + "\t" + program.size(List.of(method)));
+        for (String method : call.reach) {
+            // A package and a number stand for the method, or a large library's list would be huge.
+            String home = method.substring(0, Program.owner(method).lastIndexOf('/') + 1);
+            out.println("reach\t" + home + Integer.toHexString(method.hashCode()) + "\t" + program.size(List.of(method)));
+        }
         usage.texts(Expressions.key(first)).stream()
                 .filter(text -> !text.isEmpty())
                 .limit(MOST_SEEDS)
