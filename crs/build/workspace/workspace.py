@@ -145,10 +145,14 @@ class Workspace:
         env: Mapping[str, str] | None = None,
         stop: threading.Event | None = None,
         on_line: Callable[[str], None] | None = None,
+        cached: bool = False,
     ) -> Completed:
+        """If `cached`, what it compiles goes through the builds' compiler cache."""
         limits = Limits(seconds, self.config.settings.memory_mb, stop=stop)
-        mounts = (Mount(self.config.tools, TOOLS), Mount(self.exchange, EXCHANGE, writable=True))
-        return self._run_harness(Command("custom", tuple(argv), limits, env or {}, mounts, on_line))
+        tools = self._compiler_mounts() if cached else (Mount(self.config.tools, TOOLS),)
+        mounts = (*tools, Mount(self.exchange, EXCHANGE, writable=True))
+        env = {**(self._compiler_env() if cached else {}), **(env or {})}
+        return self._run_harness(Command("custom", tuple(argv), limits, env, mounts, on_line))
 
     def exchange_folder(self, name: str, *, keep: bool = False) -> Path:
         """A folder in the exchange, emptied unless `keep` is set."""

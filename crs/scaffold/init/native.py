@@ -15,8 +15,25 @@ from crs.scaffold.init.linking import Linker, LinkFailed
 from crs.scaffold.init.trial_workspace import TrialWorkspace
 
 
+class _NoneWorks(BadInput):
+    """The project builds, but none of its harnesses builds and runs."""
+
+
 def make_native(context: InitContext, harnesses: Sequence[HarnessSource]) -> None:
-    """With no harnesses, it generates some."""
+    """With no harness that works, it generates some, unless the user is after a particular one."""
+    try:
+        _make(context, harnesses)
+    except _NoneWorks as problem:
+        if not harnesses or context.options.harnesses or context.options.flags:
+            raise
+        context.warn("harnesses", f"{problem}\nGenerating others instead")
+        try:
+            _make(context, [])
+        except BadInput:
+            raise problem from None
+
+
+def _make(context: InitContext, harnesses: Sequence[HarnessSource]) -> None:
     options, writer = context.options, context.writer
     candidates = context.candidates(options.system)
     writer.write_native_template()
@@ -67,11 +84,11 @@ def _link(
             line = linker.solve(harness)
         except LinkFailed as problem:
             if context.options.harnesses or (harness is harnesses[-1] and not linked):
-                raise BadInput(f"the harness {harness.path} does not build: {problem}") from None
+                raise _NoneWorks(f"the harness {harness.path} does not build: {problem}") from None
             context.warn(f"harness {harness.name}", f"{harness.path} is left out: {problem}")
             continue
         if context.runs(trial, harness.name, harness.path):
             linked.append(line)
     if not linked:
-        raise BadInput("no harness runs; name one that does: --harness FILE")
+        raise _NoneWorks("no harness runs; name one that does: --harness FILE")
     return linked

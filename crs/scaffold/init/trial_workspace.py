@@ -28,11 +28,11 @@ class TrialWorkspace:
     def build(self) -> Completed:
         if (kept := self.writer.root / "src" / "harnesses").exists():
             safe_fs.copy(kept, safe_fs.inside(self.root, "src/harnesses"))
-        return self.run([f"{_SCRIPTS}/cp_build"], self._settings.build_timeout)
+        return self.run([f"{_SCRIPTS}/cp_build"], self._settings.build_timeout, cached=True)
 
     def test(self, seconds: float | None = None, *variables: str) -> Completed:
         argv = ["env", *variables, f"{_SCRIPTS}/cp_tests"]
-        return self.run(argv, seconds or self._settings.tests_timeout)
+        return self.run(argv, seconds or self._settings.tests_timeout, cached=True)
 
     def replay(self, harness: str) -> Replay:
         (self._workspace.exchange_folder("input") / "blob").write_bytes(b"\n")
@@ -42,10 +42,10 @@ class TrialWorkspace:
         toolchain = type(self._workspace.config.toolchain)
         return interpret(done.text, "" if done.ok else done.how, sanitizers, toolchain)
 
-    def run(self, argv: Sequence[str], seconds: float) -> Completed:
+    def run(self, argv: Sequence[str], seconds: float, *, cached: bool = False) -> Completed:
         safe_fs.copy(self.writer.root / "container_scripts", self._workspace.exchange / "scripts")
-        jobs = str(self._workspace.config.jobs)
-        return self._workspace.custom(argv, seconds, env={"NPROC_VAL": jobs, **self.variables})
+        env = {"NPROC_VAL": str(self._workspace.config.jobs), **self.variables}
+        return self._workspace.custom(argv, seconds, env=env, cached=cached)
 
     def exchange_folder(self, name: str) -> Path:
         """An empty folder that commands see under `EXCHANGE`."""

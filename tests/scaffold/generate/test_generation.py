@@ -68,6 +68,17 @@ def test_a_harness_that_finds_a_bug_at_once_is_kept(tmp_path):
 
 
 @pytest.mark.slow
+def test_harnesses_are_generated_if_none_of_the_repository_s_builds(tmp_path):
+    repo = library(tmp_path, PARSE, FREE)
+    repo.commit({"fuzz/own.c": "#error no mode\nint LLVMFuzzerTestOneInput(char *p, long n) {}\n"})
+    _, files, told = generate(repo)
+    assert list(files) == ["fuzz/note_parse_fuzzer.c"]
+    assert "fuzz/own.c does not build" in told
+    with pytest.raises(BadInput, match="no mode"):
+        generate(repo, "another", flags=["-DMODE"])
+
+
+@pytest.mark.slow
 def test_a_wrong_guess_is_mended(tmp_path):
     repo = library(
         tmp_path,
