@@ -3,6 +3,7 @@
 import hashlib
 import math
 import shutil
+import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,13 +14,16 @@ from bench.rig import Rig
 from bench.trial import Saved
 from crs.build.workspace.workspace import Workspace
 from crs.sandbox.bubblewrap import isolation
-from crs.sandbox.protocol import read_env_file
+from crs.sandbox.protocol import EXCHANGE, read_env_file
 from crs.store import safe_fs
 
 TOOLS = ("libfuzzer", "libfuzzer-fork", "afl", "jazzer")
 _SCRIPT = Path(__file__).with_suffix(".sh")
 _AFL_DRIVER = Path("/usr/lib/afl/libAFLDriver.a")
-_AFL = {"CC": "afl-clang-fast", "CXX": "afl-clang-fast++", "LIB_FUZZING_ENGINE": str(_AFL_DRIVER)}
+_AFL_COPY = f"{EXCHANGE}/afl"
+_AFL = {"CC": "afl-clang-fast", "CXX": "afl-clang-fast++", "AFL_PATH": _AFL_COPY}
+_AFL["LIB_FUZZING_ENGINE"] = f"{_AFL_COPY}/{_AFL_DRIVER.name}"
+_AFL_CALLS = ("read", "write", "open", "close", "fcntl", "pipe", "dup2", "sigaction")
 
 
 def fitting(language: str) -> list[str]:
@@ -50,9 +54,12 @@ def build(tool: str, rig: Rig, made: Path) -> Path:
     safe_fs.remove(draft)
     for suffix, env in variants.items():
         workspace = Workspace(rig.builds.config, rig.builds.folder / f"{tool}{suffix}")
-        without_tests = {**env, "CP_BASE_BUILD_PREFIX": "true"}
+        if tool == "afl":
+            _copy_afl(workspace.exchange_folder("afl"))
+        # A Java harness needs the jars of the project's own build.
+        skip = {} if tool == "jazzer" else {"CP_BASE_BUILD_PREFIX": "true"}
         seconds = rig.builds.settings.build_timeout
-        done = workspace.custom(["cmd_harness.sh", "build"], seconds, env=without_tests)
+        done = workspace.custom(["cmd_harness.sh", "build"], seconds, env=env | skip)
         if not done.ok:
             raise BenchError(f"{made.name} does not build for {tool}:\n{done.tail()}")
         if not draft.exists():
@@ -61,6 +68,14 @@ def build(tool: str, rig: Rig, made: Path) -> Path:
             shutil.copy(workspace.root / harness.binary, draft / f"{harness.name}{suffix}")
         workspace.discard()
     return draft.rename(folder)
+
+
+def _copy_afl(folder: Path) -> None:
+    """Its fork server then calls glibc by other names, out of the reach of a project's --wrap."""
+    shutil.copytree(_AFL_DRIVER.parent, folder, dirs_exist_ok=True)
+    renamed = [f"--redefine-sym={name}=__{name}" for name in _AFL_CALLS]
+    for path in (*folder.glob("afl-compiler-rt.o"), *folder.glob("*-rt-64.o")):
+        subprocess.run(["objcopy", *renamed, path], check=True)
 
 
 def run(
