@@ -17,7 +17,7 @@ from crs.commit_risk.facts import with_build_facts
 from crs.commit_risk.rank import rank_commits
 from crs.commit_risk.scores import ranked
 from crs.config import load_settings
-from crs.domain import HEAD, BuildSpec, BuildVariant, Commit, CommitFacts, SandboxChoice
+from crs.domain import HEAD, BuildSpec, BuildVariant, Commit, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
 from crs.store import safe_fs
 from crs.store.output_folder import OutputFolder
@@ -66,10 +66,4 @@ def _rankings(path: Path, args: argparse.Namespace) -> dict[str, Scores]:
         with closing(Store.in_folder(out.state)) as store, store.read() as records:
             commits = records.commit_ranking.require().commits
         found["And coverage"] = Scores.of(commits)
-        uncounted = (c.replace(facts=c.facts and _as_if_run_once(c.facts)) for c in commits)
-        found["The same, without run counts"] = Scores.of(ranked(uncounted).commits)
     return found
-
-
-def _as_if_run_once(facts: CommitFacts) -> CommitFacts:
-    return facts.replace(ran={1: sum(facts.ran.values())}) if facts.ran else facts

@@ -1,7 +1,7 @@
-"""What the build and the fuzzer's coverage show of each commit's lines."""
+"""What the build shows of each commit's lines."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -39,13 +39,6 @@ def with_build_facts(
     wanted = (place for place in own if any(place in lines for lines in shown.values()))
     files = {p: _LinkedFile(f, p, shown) for p, f in files_at_head(challenge, wanted).items()}
     return [commit.replace(facts=_build_facts(commit, roles, files)) for commit in commits]
-
-
-def with_coverage(commit: Commit, runs: Sequence[int], missed: int) -> Commit:
-    """`runs` has a count for each of its lines that ran, and `missed` lines did not."""
-    powers = Counter(10 ** (len(str(count)) - 1) for count in runs)
-    facts = commit.facts or CommitFacts()
-    return commit.replace(facts=facts.replace(ran=dict(sorted(powers.items())), missed=missed))
 
 
 class _LinkedFile:

@@ -22,7 +22,6 @@ _PLATFORM_WEIGHT = 0.35
 _UNBUILT = 0.02
 _UNREACHABLE = 0.05
 _NEVER_RUN = 0.3
-_MANY_RUNS = 10_000
 
 _ALWAYS_RISKY = 10
 
@@ -62,17 +61,11 @@ def by_build(facts: CommitFacts | None) -> float:
     reachable = facts.lines - facts.unbuilt - facts.unreachable
     chance = reachable + _UNBUILT * facts.unbuilt + _UNREACHABLE * facts.unreachable
     # A line that has run was reachable, whatever the call graph says.
-    return min(1, max(chance, sum((facts.ran or {}).values())) / facts.lines)
+    return min(1, max(chance, facts.reached or 0) / facts.lines)
 
 
 def _by_coverage(facts: CommitFacts | None) -> float:
-    """Highest where the fuzzer has come to a commit, and has seldom or never run some of it."""
-    if not facts or facts.ran is None:
-        return 1
-    if not facts.ran:
-        return _NEVER_RUN
-    ran = sum(lines / (1 + math.log10(1 + runs / _MANY_RUNS)) for runs, lines in facts.ran.items())
-    return (ran + facts.missed) / (sum(facts.ran.values()) + facts.missed)
+    return _NEVER_RUN if facts and facts.reached == 0 else 1
 
 
 def _over_the_mean(chances: list[float]) -> list[float]:

@@ -39,10 +39,8 @@ class CommitFacts(Record):
     unreachable: int = 0
     harnesses: tuple[str, ...] | None = None
     """Those whose call graph reaches one of the lines. None if that is not known."""
-    ran: dict[int, int] | None = None
-    """How many lines were run by 1, 10, 100 or more inputs. None until there is coverage."""
-    missed: int = 0
-    """How many the fuzzer watched and never ran."""
+    reached: int | None = None
+    """How many lines the fuzzer has run. None until there is coverage."""
 
 
 class Commit(Record):

@@ -101,7 +101,6 @@ class FuzzResult:
     `problem` is set if the harness could not be run to the end, so that no crash means nothing.
     `reached` has the target lines that it ran, as far as the edges of the build tell.
     `watched` has those that would be in `reached` if they had run.
-    `runs` says how many inputs ran each reached line, if the engine counts them.
     """
 
     progress: Progress
@@ -109,7 +108,6 @@ class FuzzResult:
     problem: str = ""
     reached: Lines = field(default_factory=dict)
     watched: Lines = field(default_factory=dict)
-    runs: Mapping[Place, Mapping[int, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from threading import Lock
@@ -64,14 +64,6 @@ class MutatorPlan:
         for edge in edges:
             for place, line in self.lines.get(edge, ()):
                 found[place].add(line)
-        return dict(found)
-
-    def runs_of(self, edges: Mapping[int, int]) -> dict[Place, dict[int, int]]:
-        """For each line, the count of the least-run of its edges that ran."""
-        found: dict[Place, dict[int, int]] = defaultdict(dict)
-        for edge, runs in edges.items():
-            for place, line in self.lines.get(edge, ()):
-                found[place][line] = min(runs, found[place].get(line, runs))
         return dict(found)
 
 

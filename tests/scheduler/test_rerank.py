@@ -10,7 +10,6 @@ from crs.fuzz.target_lines import weighted
 from crs.platforms.engine import FuzzResult, Progress
 from crs.report.suspect_coverage import record_suspect_coverage
 from crs.scheduler.steps import prepare
-from crs.scheduler.steps.line_runs import LINE_RUNS, LineRunCounter
 from crs.scheduler.steps.rerank import rerank
 from crs.scheduler.steps.run_store import RunStore
 from crs.scheduler.steps.search_data import SearchData
@@ -79,17 +78,15 @@ def test_equal_changes_are_told_apart_by_the_build_and_by_coverage(kit, store, t
             assert best.lines == targets[shas[first]].lines
 
         place = ("lib", "lib.c")
-        runs = dict.fromkeys(commits()["hot"].surviving["lib.c"], 5_000_000)
-        runs |= dict.fromkeys(commits()["rare"].surviving["lib.c"], 20)
-        result = FuzzResult(Progress(), reached={place: runs}, watched={place: range(99)})
+        lines = {*commits()["hot"].surviving["lib.c"], *commits()["rare"].surviving["lib.c"]}
+        result = FuzzResult(Progress(), reached={place: lines}, watched={place: range(99)})
         record_suspect_coverage(store, search.suspect_lines, result)
-        search.line_runs.add({place: runs})
         rerank(store, builds, search, tmp_path)
-    assert list(commits())[:2] == ["rare", "hot"]
-    assert commits()["hot"].score < commits()["rare"].score / 2
+    assert set(list(commits())[:2]) == {"rare", "hot"}
+    assert commits()["unrun"].score < commits()["rare"].score / 2
     assert {name for name, commit in commits().items() if commit.is_risky} == risky
     written = json.loads((tmp_path / "triage.json").read_text())["commits"]
-    assert [commit["facts"]["ran"] for commit in written[:2]] == [{"10": 5}, {"1000000": 5}]
+    assert [commit["facts"]["reached"] for commit in written[:3]] == [5, 5, 0]
 
 
 def test_a_long_history_is_searched_from_its_newest_commits(kit, store, tmp_path, monkeypatch):
@@ -108,13 +105,3 @@ def test_a_long_history_is_searched_from_its_newest_commits(kit, store, tmp_path
     prepare.rank_commits(store, search.challenge, tmp_path)
     assert meanwhile == {shas[n]: {("lib", "lib.c"): [n]} for n in (4, 5)}
     assert search.commit_targets.keys() == search.suspect_lines.keys() == set(shas[1:])
-
-
-def test_runs_add_up_over_rounds_and_processes(store):
-    one, other = LineRunCounter(store), LineRunCounter(store)
-    stored = []
-    for counter, runs in ((one, 100), (other, 1), (one, 20), (one, 20)):
-        counter.add({("lib", "a.c"): {7: runs}})
-        with store.read() as records:
-            stored.append(records.slot(LINE_RUNS).require().of("lib", "a.c")[7])
-    assert stored == [100, 101, 101, 141]

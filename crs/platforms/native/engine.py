@@ -87,14 +87,13 @@ class LibFuzzer:
             workspace.exchange_folder(f"{name}/{subfolder}", keep=True)
         log.sweep(killed=done.ending != "exited")
         listing = safe_fs.read_file(folder / "reached", 1 << 20) or b""
-        runs = {int(edge): int(n) for edge, n in re.findall(rb"(\d{1,9})\n(\d{1,20})\n", listing)}
+        ran = {int(edge) for edge in re.findall(rb"(?m)^(\d{1,9})\n", listing)}
         return FuzzResult(
             log.progress,
             log.crashes,
             _problem(fuzz_round, done, log),
-            reached=plan.lines_of(runs),
+            reached=plan.lines_of(ran),
             watched=plan.watched if (folder / "reached").exists() else {},
-            runs=plan.runs_of(runs),
         )
 
     def screen(

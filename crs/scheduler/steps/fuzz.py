@@ -112,7 +112,6 @@ def fuzz(
         _prune_at(store, harness, len(search.corpora[harness].names()))
     if fuzz_round.targets:
         record_suspect_coverage(store, search.suspect_lines, result)
-        search.line_runs.add(result.runs)
     # The stock build may have no coverage to go by, and the script's overrules a provisional one.
     if early or (spec.provisional and not builds.starts_provisionally):
         result = replace(result, problem="")

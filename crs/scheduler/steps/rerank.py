@@ -6,12 +6,11 @@ from pathlib import Path
 import structlog
 
 from crs.build.manager import BuildManager
-from crs.commit_risk.facts import with_build_facts, with_coverage
+from crs.commit_risk.facts import with_build_facts
 from crs.commit_risk.scores import ranked
-from crs.domain import Commit
+from crs.domain import Commit, CommitFacts
 from crs.report.suspect_coverage import SUSPECT_COVERAGE, CommitCoverage
 from crs.report.writer import write_triage
-from crs.scheduler.steps.line_runs import LINE_RUNS
 from crs.scheduler.steps.search_data import SearchData
 from crs.store.records import Store
 
@@ -41,16 +40,10 @@ def rerank(store: Store, builds: BuildManager, search: SearchData, out: Path) ->
 def _with_coverage(store: Store, commits: Sequence[Commit]) -> Sequence[Commit]:
     with store.read() as records:
         coverage = records.slot(SUSPECT_COVERAGE).get_or_empty().by_commit
-        counts = records.slot(LINE_RUNS).get_or_empty()
 
     def covered(commit: Commit) -> Commit:
         own = coverage.get(commit.sha, CommitCoverage())
-        # Not every engine counts the runs.
-        runs = [
-            counts.of(commit.source, path).get(line) or 1
-            for path, lines in own.ran.items()
-            for line in lines
-        ]
-        return with_coverage(commit, runs, sum(map(len, own.missed.values())))
+        reached = sum(map(len, own.ran.values()))
+        return commit.replace(facts=(commit.facts or CommitFacts()).replace(reached=reached))
 
     return [covered(c) if c.features else c for c in commits] if coverage else commits

@@ -17,7 +17,6 @@ from crs.fuzz.target_lines import MOST_COMMITS, find_target_lines
 from crs.platforms.engine import Engine, TargetLines
 from crs.platforms.registry import platform_of
 from crs.report.suspect_coverage import without_function_headings
-from crs.scheduler.steps.line_runs import LineRunCounter
 from crs.store.files import Blobs
 from crs.store.records import Store
 
@@ -91,10 +90,6 @@ class SearchData:
             self._choice,
             lambda: without_function_headings(self.challenge, self.commit_targets),
         )
-
-    @cached_property
-    def line_runs(self) -> LineRunCounter:
-        return LineRunCounter(self.store)
 
     @cached_property
     def seed_candidates(self) -> list[bytes]:

@@ -103,8 +103,6 @@ def test_it_puts_two_new_keywords_in_order_with_a_long_value_and_goes_on(served,
     assert builds.replay(HEAD, "id_1", heard[:1])[0].crash.kind == "heap-buffer-overflow"
     assert result.problem == ""
     assert {27, 30, 33} & result.reached["lib", "lib.c"] == {27, 30}
-    assert result.runs["lib", "lib.c"].keys() == result.reached["lib", "lib.c"]
-    assert max(result.runs["lib", "lib.c"].values()) > 3
 
 
 def test_a_plain_round_leaves_the_same_target_unused(served):

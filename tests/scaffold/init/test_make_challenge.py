@@ -227,7 +227,7 @@ def test_the_flag_that_an_error_names_fixes_it(tmp_path, change, advice, flags):
     repo = project(tmp_path)
     repo.commit(change)
     with pytest.raises(BadInput, match=rf"{advice}[ =]\S+$"):
-        init(repo)
+        init(repo, harnesses=["word_fuzzer"])
     root, _ = init(repo, **{"build" if advice == "--build" else "flags": flags})
     with builds_of(root) as builds:
         assert not fires(builds, HEAD)

@@ -115,7 +115,6 @@ static void note_crash(void)
     }
 }
 
-/* Each edge that ran, and then the number of inputs that ran it. */
 static void write_reached(const char *path)
 {
     Writer file;
@@ -125,10 +124,8 @@ static void write_reached(const char *path)
     if (file.fd < 0)
         return;
     for (unsigned i = 0; i < edge_count; i++)
-        if (pool->runs[i]) {
+        if (pool->runs[i])
             write_number(&file, edges[i], 10);
-            write_number(&file, pool->runs[i], 10);
-        }
     flush(&file);
     SYS(close, file.fd);
 }
