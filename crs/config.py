@@ -46,7 +46,6 @@ SearchPart = Literal[
     "fields",
     "checksums",
     "encodings",
-    "sampling",
     "plain",
     "checkpoints",
     "avoidance",

@@ -35,7 +35,7 @@ from crs.platforms.native.toolchain import FLAGS, NativeToolchain
 from crs.store import safe_fs
 
 NOTHING, LIBFUZZER = "nothing", "everything"
-ROWS = (NOTHING, "operands", "fields", "operands,fields", "checksums", "sampling")
+ROWS = (NOTHING, "operands", "fields", "operands,fields", "checksums")
 # The clock's limit is this many times the limit of CPU time.
 _PATIENCE = 30
 _CFLAGS = "-g -O1 -fno-omit-frame-pointer -fsanitize=address"

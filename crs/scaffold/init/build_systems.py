@@ -35,7 +35,7 @@ _LIST_JARS = (
     "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath"
 )
 # A checkout's times are arbitrary, and would have make regenerate what was committed.
-_AS_SHIPPED = " ACLOCAL=: AUTOCONF=: AUTOHEADER=: AUTOMAKE=: MAKEINFO=:"
+_AS_SHIPPED = " ACLOCAL=: AUTOCONF=: AUTOHEADER=: AUTOMAKE=: MAKEINFO=: HELP2MAN=:"
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,13 @@ def test_a_readme_keeps_the_steps_that_its_tests_need(tmp_path, lines, check):
     assert others(tmp_path, {"README": f"{lines}\n", "tests/a.c": ""}) == [("README", check)]
 
 
+def test_a_script_that_speaks_of_the_build_directory_is_tried_there_too(tmp_path):
+    files = {"scripts/test.sh": "# Start it in the build directory.\n./tool <$(dirname $0)/a\n"}
+    built = BuildCommands("CMake", configure="cmake -B crs-build")
+    checks = [steps.check for steps in other_candidates(opened(tmp_path, files), built)]
+    assert checks == ["bash ./scripts/test.sh", "cd crs-build\nbash ../scripts/test.sh"]
+
+
 def test_a_makefile_may_include_a_file_from_outside_the_repository(tmp_path):
     repository = opened(tmp_path, {"Makefile": "-include ../local.mk\ncheck:\n"})
     assert candidate_commands(repository, None, "").tests[0].check.endswith(" check")

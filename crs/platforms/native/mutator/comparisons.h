@@ -51,8 +51,6 @@ static struct {
     struct { uint16_t site; uint32_t hit, seen; Operands is[2]; } watched;
 } *trace;
 
-/* Whether libFuzzer's own callbacks are called. */
-static int forwards = 1;
 static Tracing tracing;
 
 static void begin_trace(Tracing how)
@@ -214,8 +212,7 @@ __attribute__((noinline)) static void note_strings(uintptr_t pc, const void *a, 
     { \
         if (__builtin_expect(tracing, 0)) \
             note_comparison(CALLER, kind, width, (Operands){first, second}, NULL); \
-        if (forwards) \
-            __real___sanitizer_cov_trace_##name arguments; \
+        __real___sanitizer_cov_trace_##name arguments; \
     }
 
 #define INTEGER_CALLBACKS(width, Type) \

@@ -54,13 +54,13 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room) __attribute__((
 size_t __real_LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
     __attribute__((weak));
 
-enum { DONORS = 256, RUNS_PER_SAMPLE = 4 };
+enum { DONORS = 256 };
 
 static Kept donors[DONORS], last;
 static double usual = 1e-3; /* The median time of a run. */
 static uint64_t mutations;
 static int is_slow, is_observed;
-static int without_edits, without_plain, without_checkpoints, without_sampling, all_plain;
+static int without_edits, without_plain, without_checkpoints, all_plain;
 static char plan_path[PATH_ROOM], reached_path[PATH_ROOM];
 
 /* Before main, since a server may write its title over the environment. */
@@ -100,7 +100,6 @@ __attribute__((constructor)) static void read_environment(void)
             without_plain = mentions(value, "plain");
             without_checkpoints = mentions(value, "checkpoints");
             without_avoidance = mentions(value, "avoidance");
-            without_sampling = mentions(value, "sampling");
             without_checksums = mentions(value, "checksums");
             without_encodings = mentions(value, "encodings");
             passes &= mentions(value, "operands") ? ~OPERANDS_PASS : ~0;
@@ -108,13 +107,8 @@ __attribute__((constructor)) static void read_environment(void)
         }
     }
     close_reader(&file);
-    if (!*plan_path)
-        return;
-    find_modules();
-    /* A value profile needs every comparison of every run. */
-    for (open_reader(&file, "/proc/self/cmdline"); read_until(&file, 0, entry, sizeof entry);)
-        without_sampling |= is_named(entry, "-use_value_profile=1");
-    close_reader(&file);
+    if (*plan_path)
+        find_modules();
 }
 
 __attribute__((destructor)) static void finish(void)
@@ -253,13 +247,9 @@ size_t __wrap_LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, u
         write_reached(reached_path);
 
     pool->current_edge = MOST_EDGES;
-    /* Passing comparisons on to libFuzzer is much of a run's cost, and a sample fills its tables. */
-    forwards = without_sampling || all_plain || one_in(RUNS_PER_SAMPLE);
     if (job)
         charge_solver(moment, usual);
-    if (job && (restore_entry(&text) || next_variant(&text)))
-        forwards = without_sampling;
-    else
+    if (!job || !(restore_entry(&text) || next_variant(&text)))
         mutate(&text, moment);
     if (!text.size && !__real_LLVMFuzzerCustomMutator)
         data[text.size++] = '\n';

@@ -101,6 +101,9 @@ def _scripts(
             checks.append(f"cd {folder}\n{program} {name}")
         if shell.builds(text, read) or "subprocess" in text:
             yield from (BuildCommands(str(path), check=check, fresh=True) for check in checks)
+        # It may look for the programs where it is started.
+        if "crs-build" in built.configure and re.search(r"(?i)\bbuild[ _]?(dir|folder|tree)", text):
+            checks.append(f"cd crs-build\n{program} {shlex.quote(f'../{path}')}")
         yield from (replace(built, system=str(path), check=check) for check in checks)
 
 
