@@ -87,7 +87,9 @@ class Usage:
                 bare = _bare(argument)
                 by_address = bare.get("opcode") == "&" and bare["kind"] == "UnaryOperator"
                 variable = _variable(bare["inner"][0] if by_address else bare)
-                self._note(variable, Use(name, slot, loops, by_address))
+                # A macro may stand for one of the library's own objects, which nobody makes.
+                if not self._macro(argument):
+                    self._note(variable, Use(name, slot, loops, by_address))
         elif kind == "VarDecl" and "init" in node and inner:
             self._assign(node["id"], inner[0], loops)
         elif kind == "BinaryOperator" and node["opcode"] == "=":

@@ -222,6 +222,9 @@ style *style_new(void);
 void style_free(style *it);
 void press_use_style(press *it, style *kept);
 int press_parse(press *it, const char *text, size_t size);
+extern sheet plain_sheet;
+#define SHEET_PLAIN (&plain_sheet)
+int tabled_parse(const char *text, sheet *table);
 """
 TRAP_TEST = """\
 #include <stdio.h>
@@ -230,6 +233,7 @@ void one(style *s) {
     press *it = press_new();
     counted_parse("hello world", 11);
     offset_parse("hello world", 11, 6);
+    tabled_parse("a", SHEET_PLAIN);
     press_use_style(it, s);
     press_parse(it, "a", 1);
     press_parse(it, "b", 1);
@@ -252,6 +256,7 @@ def traps(tmp_path_factory):
         (["ranged_parse("], ["(const char *)data + size)"]),
         (["state_parse(", "sheet_print("], ["== ST_DONE) {", "sheet_print("]),
         (["reply_parse(", "sheet_print("], ["== R_OK) {", "sheet_print("]),
+        (["tabled_parse("], ["tabled_parse(text, SHEET_PLAIN)"]),
         (["press_parse("], ["press_use_style(", "press_parse(", "style_free("]),
     ],
 )
