@@ -95,6 +95,10 @@ class Arguments:
                 return self._local(parameter.name or "output", kind, "")
         if kind.depth and (parameter.optional or self._usage.mostly_null(function.name, slot)):
             return NULL
+        if kind.is_text and words.ERROR(parameter.name):
+            # More than any header asks its callers to keep for a message.
+            self._body.add(f"char {(name := self._body.variable(parameter.name))}[4096] = {{0}};")
+            return name
         is_output = words.TARGET(parameter.name) or words.BUFFER(parameter.name)
         if kind.is_text and parameter.name and not (is_output or is_path(function, slot)):
             return self._draft.null(function, slot)

@@ -222,6 +222,7 @@ style *style_new(void);
 void style_free(style *it);
 void press_use_style(press *it, style *kept);
 int press_parse(press *it, const char *text, size_t size);
+int telling_parse(const char *text, size_t size, char *error_text);
 extern sheet plain_sheet;
 #define SHEET_PLAIN (&plain_sheet)
 int tabled_parse(const char *text, sheet *table);
@@ -256,6 +257,7 @@ def traps(tmp_path_factory):
         (["ranged_parse("], ["(const char *)data + size)"]),
         (["state_parse(", "sheet_print("], ["== ST_DONE) {", "sheet_print("]),
         (["reply_parse(", "sheet_print("], ["== R_OK) {", "sheet_print("]),
+        (["telling_parse("], ["char error_text[4096]", "size, error_text)"]),
         (["tabled_parse("], ["tabled_parse(text, SHEET_PLAIN)"]),
         (["press_parse("], ["press_use_style(", "press_parse(", "style_free("]),
     ],
