@@ -85,7 +85,7 @@ bench-own:
 
 # `crs run REPO` on Debian's libraries, and generated harnesses against their own.
 bench-libraries:
-	@scripts/setup.sh systems
+	@scripts/setup.sh systems libraries
 	$(BIN)/python -m bench.libraries $(ARGS)
 
 # Compiles a small Linux once, and runs it in QEMU. Then the tests that need a guest can run too.

@@ -20,7 +20,7 @@ def paths(job: Job) -> list[Path]:
 
 
 def corpus(job: Job) -> Path:
-    """Unlike the run's own corpus, this one has no input that crashes the unpatched code."""
+    """Unlike the run's own corpus, this one takes no input that crashes the unpatched code."""
     return job.folder / "corpus"
 
 

@@ -7,6 +7,7 @@
 #   kernel    QEMU, Linux's source and what compiles it
 #   large     what the challenges of the large benchmark are built and tested with
 #   real      the same for the benchmark of real bugs
+#   libraries the same for the benchmark of generated harnesses
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -91,8 +92,14 @@ for part; do
     real)
         need bison
         ;;
+    libraries)
+        for package in libunistring-dev libidn2-dev liblz4-dev libzstd-dev zlib1g-dev libbrotli-dev \
+            libfribidi-dev libfreetype-dev libharfbuzz-dev libfontconfig-dev; do
+            dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
+        done
+        ;;
     *)
-        echo "$0: '$part' is not postgres, systems, gradle, kernel, large or real" >&2
+        echo "$0: '$part' is not postgres, systems, gradle, kernel, large, real or libraries" >&2
         exit 2
         ;;
     esac

@@ -133,7 +133,10 @@ class Engine(Protocol):
     def screen(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]
     ) -> list[str | None]:
-        """The signature of each input's crash, or None: quicker than `run_pov`, but no proof."""
+        """The signature of each input's crash, or None: quicker than `run_pov`, but no proof.
+
+        It may give up after half a minute and a second for each input.
+        """
 
     def observe(
         self, workspace: Workspace, harness: str, inputs: Sequence[bytes]

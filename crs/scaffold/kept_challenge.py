@@ -91,7 +91,10 @@ class KeptChallenge:
             if path.name.endswith((*UNITS, *JAVA.units))
         }
         options = replace(
-            options, earlier=earlier, extras=[*options.extras, *self._fetched(options)]
+            options,
+            earlier=earlier,
+            needs_own=self.root.exists() and not earlier,
+            extras=[*options.extras, *self._fetched(options)],
         )
         generated = make_challenge(options, self._settings, self._tell)
         safe_fs.copy(options.destination, self.root)

@@ -51,6 +51,7 @@ _POLL_SECONDS = 0.05
 _TICK_SECONDS = 1.0
 _REPORT_SECONDS = 1.5
 _DRAIN_SECONDS = 3.0
+_SCREEN_SECONDS = 25
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,11 @@ def _grow(corpus: UserCorpus, parts: Wiring) -> None:
 
     def clean(harness: str, inputs: Sequence[bytes]) -> list[bytes]:
         with parts.builds.built(HEAD) as workspace:
+            limit = time.monotonic() + _SCREEN_SECONDS + len(inputs)
             signatures = parts.search.engine.screen(workspace, harness, inputs)
+        if time.monotonic() > limit:  # It may have given up, and then names no crash.
+            log.warning("the new inputs are too slow to check, and so stay out of the corpus")
+            return []
         return [data for data, crash in zip(inputs, signatures, strict=True) if not crash]
 
     # The run's own cancellation is set by now.

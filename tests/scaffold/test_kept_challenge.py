@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+import pytest
+
 from crs.config import load_settings
+from crs.errors import BadInput
 from crs.scaffold.init.context import InitOptions
 from crs.scaffold.kept_challenge import KeptChallenge
 from tests.kit import Repo, crs
@@ -33,6 +36,9 @@ def test_only_a_change_to_how_it_is_built_makes_it_anew(tmp_path):
     repo.commit({"fuzz/support.c": ("value; }", "value + 1; }")})
     assert is_made()
     assert "value + 1" in (root / "src/harnesses/fuzz/support.c").read_text()
+    repo.commit({"fuzz/support.c": "#error broken\n"})
+    with pytest.raises(BadInput, match="broken"):
+        is_made()
 
 
 def test_what_cannot_be_run_is_refused_and_leaves_nothing(tmp_path, kit):

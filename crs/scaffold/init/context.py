@@ -43,6 +43,8 @@ class InitOptions:
     """It is told what those models cost."""
     earlier: Mapping[str, bytes] = field(default_factory=dict)
     """Harnesses that were generated at an earlier commit. Those that still build are kept."""
+    needs_own: bool = False
+    """Whether the repository's harnesses have worked, so that none may stand in for them."""
     tests: bool = True
     """Whether to look for the tests, which only a run needs."""
     generate: bool = False

@@ -24,7 +24,10 @@ def make_native(context: InitContext, harnesses: Sequence[HarnessSource]) -> Non
     try:
         _make(context, harnesses)
     except _NoneWorks as problem:
-        if not harnesses or context.options.harnesses or context.options.flags:
+        options = context.options
+        # A pull request that has broken them must not pass on others.
+        broke = options.needs_own or (options.base is not None and not options.earlier)
+        if not harnesses or options.harnesses or options.flags or broke:
             raise
         context.warn("harnesses", f"{problem}\nGenerating others instead")
         try:

@@ -225,7 +225,9 @@ def _copy(
     for match in matches:
         target = _place(place, match.name if (into or matches[1:]) and not match.is_dir() else ".")
         kept = re.sub(r"^\.\.", _OUTSIDE, target)
-        if is_repository and not match.resolve().is_relative_to(project.folder.resolve()):
+        # A script is the head's at every revision, as the folder's own files are.
+        is_kept = match.suffix == ".sh" or match.resolve().is_relative_to(project.folder.resolve())
+        if is_repository and not is_kept:
             name = shlex.quote(str(match.relative_to(context)))
             project.steps.append(f"copy_source {name} {_path(target)}")
         elif files := dict(_files(context, match, kept)):

@@ -75,7 +75,7 @@ def test_harnesses_are_generated_if_none_of_the_repository_s_builds(tmp_path):
     assert list(files) == ["fuzz/note_parse_fuzzer.c"]
     assert "fuzz/own.c does not build" in told
     with pytest.raises(BadInput, match="no mode"):
-        generate(repo, "another", flags=["-DMODE"])
+        generate(repo, "another", base="HEAD~")
 
 
 @pytest.mark.slow

@@ -148,10 +148,11 @@ def _tests_pass(
         for path, data in harness.files.items()
         if path not in context.repository.sizes
     }
+    before = try_java_tests(trial)
     for path, data in files.items():
         (file := safe_fs.inside(trial.root, path)).parent.mkdir(parents=True, exist_ok=True)
         safe_fs.replace_file(file, data)
-    passed = try_java_tests(trial).usable
+    after = try_java_tests(trial)
     for path in files:
         safe_fs.remove(safe_fs.inside(trial.root, path))
-    return passed
+    return after.usable and set(after.failed) <= set(before.failed)
