@@ -1,5 +1,5 @@
 # Releases from Debian bookworm's source archive, by their source packages.
-# Harness generation was tuned on the first part, and none of the second was read.
+# Harness generation was tuned on the first part. The second was held out until commit 4e5aeb02.
 tuning:
   cjson:
     tarball: cjson_1.7.15.orig.tar.gz
