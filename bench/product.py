@@ -17,6 +17,7 @@ from bench import meter
 from bench.errors import BenchError
 from bench.made import digest
 from bench.trial import Saved
+from crs.cli.run import INCOMPLETE
 from crs.config import load_settings
 from crs.domain import HEAD, BuildSpec, BuildVariant, SandboxChoice
 from crs.platforms.factory import open_builds, open_challenge
@@ -109,7 +110,8 @@ def run_prepared(
     ranked = (out / "triage.json").exists
     everything = environment(env or {})
     usage = meter.run(argv, out / "log", limit, everything, enough, lambda: not ranked(), cpu_limit)
-    if usage.code:
+    # A short run may leave a harness unsearched, which is a result too.
+    if usage.code not in (0, INCOMPLETE):
         raise BenchError(f"crs ended with code {usage.code}; see {out / 'log'}")
     return usage
 
