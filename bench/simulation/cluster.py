@@ -113,7 +113,7 @@ class Cluster:
             budget=clock.budget,
             seconds_left=clock.left,
             search_seconds_left=clock.search_left,
-            slow_builds=True,
+            slow_build_seconds=work.assumed.build,
             fuzz_build_ready=work.is_built("fuzz"),
             fuzz_stats=[FuzzStats(harness=h, seconds=s, executions=s) for h, s in fuzzed],
             new_inputs=work.new_inputs,

@@ -4,6 +4,7 @@ No plan is kept. Each decision starts whatever is missing, so a run resumes from
 same way that it goes on.
 """
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -25,6 +26,7 @@ from crs.scoring.expected_gain import bug_values
 _CLOSING_SECONDS = 20
 _HEAD_START_SECONDS = 60
 _PROVISIONAL_HEAD_START_SECONDS = 20
+_BUILDS_TO_BLAME = 4
 _FAIR_CHANCE = 0.6
 _LOWEST_PRIORITY = 1001
 _RERANK_SECONDS = 15
@@ -66,6 +68,9 @@ class _Plan:
     def add_single(self, stage: Stage) -> None:
         self.add(Workflow(stage, stage))
 
+    def count(self, stage: Stage) -> int:
+        return sum(each.stage is stage for each in self.active.values())
+
     @property
     def fuzzed(self) -> list[str]:
         return [each.args[0] for each in self.active.values() if each.stage is Stage.FUZZ]
@@ -95,9 +100,11 @@ def decide(state: Snapshot) -> Decision:
         _fuzz(plan, state, state.fuzz_stats)
         _rerank(plan, state)
     _check_harnesses(plan, state, searching=searching)
-    _run_tests(plan, state, searching=searching)
+    most_blamed = state.cores // 2 if searching and _search_goes_first(state) else math.inf
+    if most_blamed:
+        _run_tests(plan, state, searching=searching)
     stages = {finding.id: _next_stage(state, finding) for finding in state.findings}
-    findings_due = _work_on_findings(plan, state, stages)
+    findings_due = _work_on_findings(plan, state, stages, most_blamed)
 
     busy = any(each.stage not in _FINAL_STAGES for each in plan.active.values())
     idle = not (searching or inputs_due or findings_due or busy)
@@ -219,9 +226,19 @@ def _check_harnesses(plan: _Plan, state: Snapshot, *, searching: bool) -> None:
     """After a long build, the first input does not wait for this too."""
     begun = not searching or any(s.executions or s.failures for s in state.fuzz_stats)
     if Stage.CHECK_HARNESSES not in state.workflows.finished_ago and (
-        begun or not state.slow_builds
+        begun or not state.slow_build_seconds
     ):
         plan.add_single(Stage.CHECK_HARNESSES)
+
+
+def _search_goes_first(state: Snapshot) -> bool:
+    """Whether blame's slow builds would keep the search from shallow bugs, or could not finish."""
+    # A gate and a goal both wait for the first blame.
+    if state.sources_with_base or state.goal.stop_after is not None or not state.cores:
+        return False
+    fuzzed = sum(s.seconds for s in state.fuzz_stats) / state.cores
+    build = state.slow_build_seconds
+    return fuzzed < build or state.seconds_left < _BUILDS_TO_BLAME * build
 
 
 def _run_tests(plan: _Plan, state: Snapshot, *, searching: bool) -> None:
@@ -233,7 +250,9 @@ def _run_tests(plan: _Plan, state: Snapshot, *, searching: bool) -> None:
         plan.add_single(Stage.TESTS)
 
 
-def _work_on_findings(plan: _Plan, state: Snapshot, stages: Mapping[str, Stage | None]) -> bool:
+def _work_on_findings(
+    plan: _Plan, state: Snapshot, stages: Mapping[str, Stage | None], most_blamed: float
+) -> bool:
     """What is worth more goes first, and what cannot score waits for a free core.
 
     Returns whether any finding has a stage to go through.
@@ -242,8 +261,11 @@ def _work_on_findings(plan: _Plan, state: Snapshot, stages: Mapping[str, Stage |
     in_order = sorted(state.findings, key=lambda finding: (-value[finding.id], finding.found_at))
     due = {f.id: stage for f in in_order if (stage := stages[f.id]) and not _abandoned(state, f)}
     core_is_free = sum(bool(value[key]) for key in due) < max(1, state.cores)
+    # The blame of an earlier head is only checked, on builds that are cached.
+    known = {finding.id for finding in state.findings if finding.earlier}
     for key, stage in due.items():
-        if value[key] or core_is_free:
+        waits = stage is Stage.BLAME and key not in known and plan.count(stage) >= most_blamed
+        if not waits and (value[key] or core_is_free):
             plan.add(Workflow(f"finding:{key}", stage, (key,), 1 + round(1000 / (1 + value[key]))))
     return bool(due)
 

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import cached_property
 
 import structlog
 
@@ -89,7 +90,7 @@ class Scheduler:
         llm_patches = "model" in builds.settings.patch_makers and self._prepared
         state = replace(
             state,
-            slow_builds=Stage.CHECK_HARNESSES not in finished and builds.slow,
+            slow_build_seconds=self._slow_build_seconds if Stage.BUILD in finished else 0,
             fuzz_build_ready=self._prepared and not tested and bool(builds.cached(fuzz_build)),
             can_llm_patch=llm_patches and bool(parts.models and parts.models.usable(LlmJob.PATCH)),
             llm=self._llm_state(parts.models) if parts.models and self._prepared else None,
@@ -107,6 +108,11 @@ class Scheduler:
             state = _with_findings(state, records)
         dismissed = self._dismissals.covering(state.findings) if self._dismissals else {}
         return replace(state, goal=replace(state.goal, dismissed=dismissed.keys()))
+
+    @cached_property
+    def _slow_build_seconds(self) -> float:
+        builds = self._parts.builds
+        return builds.build(HEAD).seconds if builds.slow else 0
 
     def _replays_due(self, records: Records) -> int:
         """None become due during a run, so once there are none they are not read again."""

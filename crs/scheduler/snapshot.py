@@ -95,7 +95,8 @@ class Snapshot:
     """Whether some of the commits are, while the search lasts."""
     provisional: bool = False
     """Whether a provisional build may be fuzzed, as the script has yet to build the head."""
-    slow_builds: bool = False
+    slow_build_seconds: float = 0
+    """How long the first build took, if that counts as slow."""
     fuzz_build_ready: bool = False
     fuzz_stats: Sequence[FuzzStats] = ()
     new_inputs: int = 0

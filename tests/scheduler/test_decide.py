@@ -13,6 +13,7 @@ from crs.domain import (
     Combination,
     Commit,
     Crash,
+    EarlierWork,
     Finding,
     FindingState,
     FuzzStats,
@@ -139,12 +140,62 @@ def test_free_slots_are_shared_among_the_working_harnesses():
 
 
 def test_after_a_slow_build_the_harness_check_and_the_tests_wait_for_fuzzing():
-    state = snapshot(finished=ONCE[:2], searching=True, cores=0, slow_builds=True)
+    state = snapshot(finished=ONCE[:2], searching=True, cores=0, slow_build_seconds=100)
     assert started(replace(state, fuzz_stats=[FuzzStats(harness="h")], fuzz_build_ready=True)) == []
     assert started(state) == [("check harnesses",)]
     assert started(replace(state, fuzz_build_ready=True)) == [("check harnesses",)]
     later = replace(state, fuzz_build_ready=True, fuzz_stats=[STATS.replace(seconds=60)])
     assert started(later) == [("check harnesses",), ("tests",)]
+
+
+def slowly_built(**changes):
+    fields = {"searching": True, "slow_build_seconds": 100, "findings": [*map(finding, "abc")]}
+    return snapshot(finished=ONCE[:3], **fields | changes)
+
+
+def started_beside_fuzzing(state):
+    return [each for each in started(state) if each[0] != "fuzz"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"fuzz_stats": [STATS.replace(seconds=99)]},
+        {"fuzz_stats": [STATS.replace(seconds=9000)], "seconds_left": 399},
+    ],
+)
+def test_blame_leaves_half_of_the_cores_to_a_young_search_and_to_one_that_it_would_outlast(changes):
+    assert started_beside_fuzzing(slowly_built(**changes)) == []
+    two = slowly_built(cores=2, **changes)
+    assert started_beside_fuzzing(two) == [("tests",), ("blame", "a")]
+    busy = slowly_built(cores=2, active=[Workflow("finding:b", Stage.BLAME, ("b",))], **changes)
+    assert started_beside_fuzzing(busy) == [("tests",)]
+    assert not decide(slowly_built(**changes)).done
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"fuzz_stats": [STATS.replace(seconds=100)]},
+        {"slow_build_seconds": 0},
+        {"search_seconds_left": 0, "seconds_left": 100},
+        {"searching": False},
+        {"sources_with_base": ["s"]},
+        {"goal": SearchGoal(stop_after=1)},
+    ],
+)
+def test_blame_does_not_otherwise_wait_for_the_search(changes):
+    blames = [("blame", key) for key in "abc"]
+    assert started_beside_fuzzing(slowly_built(**changes)) == [("tests",), *blames]
+
+
+def test_neither_a_known_findings_blame_nor_a_patch_waits_for_the_search():
+    known, blamed = (
+        finding("b").replace(earlier=EarlierWork()),
+        finding("c", FindingState.PATCH_DUE),
+    )
+    state = slowly_built(findings=[finding("a"), known, blamed])
+    assert sorted(started_beside_fuzzing(state)) == [("blame", "b"), ("patch", "c")]
 
 
 @pytest.mark.parametrize(
