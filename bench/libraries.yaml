@@ -1,5 +1,6 @@
 # Releases from Debian bookworm's source archive, by their source packages.
-# Harness generation was tuned on the first part. The second was held out until commit 4e5aeb02.
+# `crs init` and harness generation were tuned on the first part. The second has the 12 smallest of 24
+# other packages that were found to ship a harness.
 tuning:
   cjson:
     tarball: cjson_1.7.15.orig.tar.gz
@@ -45,7 +46,6 @@ tuning:
     tarball: tinyxml2_9.0.0+dfsg.orig.tar.xz
     sha256: 96510f47a5db537f70dff3e83dd71fd2180cbba4aa76c589a549467e7f34bc9b
     root: tinyxml2-9.0.0
-held-out:
   pugixml:
     tarball: pugixml_1.13.orig.tar.gz
     sha256: 5c5ad5d7caeb791420408042a7d88c2c6180781bf218feca259fd9d840a888e1
@@ -90,8 +90,57 @@ held-out:
     tarball: libass_0.17.1.orig.tar.gz
     sha256: d653be97198a0543c69111122173c41a99e0b91426f9e17f06a858982c2fb03d
     root: libass-0.17.1
-  # Only the eleven above ship a harness. This one has no coverage to be compared with.
+  # It ships no harness, so it has no coverage to be compared with.
   hiredis:
     tarball: hiredis_0.14.1.orig.tar.gz
     sha256: 2663b2aed9fd430507e30fc5e63274ee40cdd1a296026e22eafd7d99b01c8913
     root: hiredis-0.14.1
+held-out:
+  qoi:
+    tarball: qoi_0+git20220615+ds.orig.tar.xz
+    sha256: 7f6b74ffcfdc649a3ef0ae9b52f80b5cfd8c8dcea9fd6d9e5a01cabb6b6f64ca
+    root: qoi-0+git20220615+ds
+  libebur128:
+    tarball: libebur128_1.2.6.orig.tar.gz
+    sha256: baa7fc293a3d4651e244d8022ad03ab797ca3c2ad8442c43199afe8059faa613
+    root: libebur128-1.2.6
+  tinygltf:
+    tarball: tinygltf_2.7.0+dfsg.orig.tar.xz
+    sha256: d55bdecdc258be72041da3d7f5c8fd9faa0a93ad6cb42ff6893c82be713626d2
+    root: tinygltf-2.7.0
+  nanopb:
+    tarball: nanopb_0.4.7.orig.tar.gz
+    sha256: e1d89b166367a3c42d42311bdc2ed57ff78f86aede9a66828516e45490d48c81
+    root: nanopb-0.4.7
+  libzip:
+    tarball: libzip_1.7.3.orig.tar.xz
+    sha256: a60473ffdb7b4260c08bfa19c2ccea0438edac11193c3afbbb1f17fbcf6c6132
+    root: libzip-1.7.3
+  meshoptimizer:
+    tarball: meshoptimizer_0.18+dfsg.orig.tar.xz
+    sha256: 881ea2cc687f1fef5ce70484e0ca6504e13856dd856677749f3763bc685956d3
+    root: meshoptimizer-0.18
+  fmtlib:
+    tarball: fmtlib_9.1.0+ds1.orig.tar.gz
+    sha256: 84ce1c2d0be3a9863935137969dcec6970125caac032f82474640bfc81463583
+    root: fmtlib-9.1.0+ds1
+  graphite2:
+    tarball: graphite2_1.3.14.orig.tar.gz
+    sha256: 7a3b342c5681921ce2e0c2496509d30b5b078399d5a7bd2358f95166d57d91df
+    root: graphite-1.3.14
+  re2:
+    tarball: re2_20220601+dfsg.orig.tar.xz
+    sha256: 3bc61251da3b0b97be40a8a127818c517c62516e4eda11fc901d29496663df54
+    root: re2-2022-06-01
+  libsrtp2:
+    tarball: libsrtp2_2.5.0.orig.tar.gz
+    sha256: 8a43ef8e9ae2b665292591af62aa1a4ae41e468b6d98d8258f91478735da4e09
+    root: libsrtp-2.5.0
+  civetweb:
+    tarball: civetweb_1.15+dfsg.orig.tar.xz
+    sha256: ec372e9737bc820118bbb735f46a07d41f795814ca0f38bc6e67048e7a460f33
+    root: civetweb-1.15
+  libssh2:
+    tarball: libssh2_1.10.0.orig.tar.gz
+    sha256: 2d64e90f3ded394b91d3a2e774ca203a4179f69aebee03003e5a6fa621e41d51
+    root: libssh2-1.10.0

@@ -94,7 +94,9 @@ for part; do
         ;;
     libraries)
         for package in libunistring-dev libidn2-dev liblz4-dev libzstd-dev zlib1g-dev libbrotli-dev \
-            libfribidi-dev libfreetype-dev libharfbuzz-dev libfontconfig-dev; do
+            libfribidi-dev libfreetype-dev libharfbuzz-dev libfontconfig-dev libstb-dev \
+            libpng-dev catch nlohmann-json3-dev scons protobuf-compiler python3-protobuf libbz2-dev \
+            libssl-dev unzip googletest python3-fonttools libnss3-dev libpcap0.8-dev miscfiles; do
             dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
         done
         ;;
