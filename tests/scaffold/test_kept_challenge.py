@@ -37,7 +37,7 @@ def test_only_a_change_to_how_it_is_built_makes_it_anew(tmp_path):
     assert is_made()
     assert "value + 1" in (root / "src/harnesses/fuzz/support.c").read_text()
     repo.commit({"fuzz/support.c": "#error broken\n"})
-    with pytest.raises(BadInput, match="word_fuzzer.c does not build"):
+    with pytest.raises(BadInput, match=r"word_fuzzer\.c does not build"):
         is_made()
 
 

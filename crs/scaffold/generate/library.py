@@ -10,6 +10,7 @@ from crs.code.text import decode, without_comments
 from crs.platforms.native.clang.types import Json
 from crs.scaffold.generate.api import Api, read_api
 from crs.scaffold.generate.clang import UNIT, Clang, file_of
+from crs.scaffold.generate.definitions import code_of, implementation_switch, with_parameter_names
 from crs.scaffold.generate.headers import front_doors, include_name, public_headers
 from crs.scaffold.generate.project import SHARED, Project
 from crs.scaffold.generate.usage import Usage
@@ -22,7 +23,6 @@ _UNITS = (".c", ".cc", ".cpp", ".cxx")
 _LARGEST_API_DUMP, _LARGEST_CLIENT_DUMP = 100 << 20, 10 << 20
 _MOST_CLIENTS, _MOST_READ, _MOST_READ_CPP = 400, 12, 3
 _NUMBER = re.compile(r"(?m)^[ \t]*#[ \t]*define[ \t]+([A-Z]\w+)[ \t]+[( ]*\d[\w<() ]*$")
-_IMPLEMENTATION = re.compile(r"#\s*if(?:def|\s+defined)\W+(\w+_IMPL(?:EMENTATION)?)\b")
 _SYMBOLS = "find . -name '*.o' -exec nm --defined-only --extern-only {} + | cut -d' ' -f3 | sort -u"
 
 
@@ -63,15 +63,7 @@ def read_library(project: Project, clang: Clang) -> Library:
             decls = clang.dump(path, includes(dict.fromkeys(own.values())), _LARGEST_API_DUMP)
             api = read_api(decls, own, cpp=group is in_cpp)
             api.includes = own
-            for header, name in own.items() if not project.units else ():
-                if switch := _IMPLEMENTATION.search(decode(texts[header])):
-                    api.switches[name] = switch[1]
-            api.functions = [
-                function
-                for function in api.functions
-                if function.header in own
-                if not (function.symbol and symbols) or function.symbol in symbols
-            ]
+            _match_definitions(project, api, symbols)
             code = without_comments(decode(b"\n".join(texts[header] for header in own)))
             api.macros = list(dict.fromkeys(_NUMBER.findall(code)))
             apis.append(api)
@@ -80,6 +72,25 @@ def read_library(project: Project, clang: Clang) -> Library:
     for path in _most_telling(clients, functions):
         usage.read(_bodies(clang.dump(path, clients[path], _LARGEST_CLIENT_DUMP)))
     return Library(headers, apis, usage)
+
+
+def _match_definitions(project: Project, api: Api, symbols: set[str]) -> None:
+    """Keep the functions that the library or a header defines."""
+    own = api.includes
+    functions = [function for function in api.functions if function.header in own]
+    for header, name in own.items():
+        built = (code_of(project, unit) for unit in project.units if symbols)
+        if switch := implementation_switch(code_of(project, header), functions, built):
+            api.switches[name] = switch
+    functions = [
+        function
+        for function in functions
+        if not (function.symbol and symbols)
+        or function.symbol in symbols
+        or own[function.header] in api.switches
+    ]
+    code = (code_of(project, path) for path in (*own, *project.units))
+    api.functions = with_parameter_names(functions, code)
 
 
 def includes(names: Iterable[str]) -> str:

@@ -70,6 +70,12 @@ static void opening(const char *path, int writing) {
         opening(path, flags & (WRITING | CREATE)); \
         return syscall(SYS_openat, folder, path, flags, 0600); \
     }
+#define LOOK(name) \
+    long crs_##name(const char *path, long b) __asm__(#name); \
+    long crs_##name(const char *path, long b) { \
+        opening(path, 0); \
+        return NEXT(name)(path, b); \
+    }
 #define FORBID(name, effect) \
     long crs_##name(long a, long b, long c, long d, long e, long f) __asm__(#name); \
     long crs_##name(long a, long b, long c, long d, long e, long f) { \
@@ -79,6 +85,7 @@ static void opening(const char *path, int writing) {
 
 FOPEN(fopen) FOPEN(fopen64)
 OPEN(open, HERE) OPEN(open64, HERE) OPEN(openat, at, int at,) OPEN(openat64, at, int at,)
+LOOK(stat) LOOK(stat64) LOOK(lstat) LOOK(lstat64) LOOK(access) LOOK(opendir)
 FORBID(creat, "writes a file") FORBID(creat64, "writes a file") FORBID(mkdir, "writes a file")
 FORBID(rename, "writes a file") FORBID(symlink, "writes a file") FORBID(link, "writes a file")
 FORBID(chmod, "writes a file") FORBID(truncate, "writes a file") FORBID(remove, "removes a file")

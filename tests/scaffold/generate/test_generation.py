@@ -183,12 +183,39 @@ def test_a_function_that_only_takes_note_of_the_input_is_followed_by_one_that_re
 
 
 @pytest.mark.slow
-def test_a_library_that_is_only_a_header(tmp_path):
+@pytest.mark.parametrize("has_tool", [False, True])
+def test_a_library_that_is_only_a_header(tmp_path, has_tool):
     repo = library(tmp_path, PARSE, FREE)
     header, code = ((repo.path / name).read_text() for name in ("note.h", "note.c"))
     whole = f"#pragma once\n{header}#ifdef NOTE_IMPLEMENTATION\n{code}\n#endif\n"
     repo.commit({"note.h": whole, "note.c": None, "Makefile": None})
+    if has_tool:
+        tool = '#define NOTE_IMPLEMENTATION\n#include "note.h"\nint main(void) { return 0; }\n'
+        repo.commit({"convert.c": tool, "Makefile": "convert: convert.o\n"})
     assert b"#define NOTE_IMPLEMENTATION\n" in generate(repo)[1]["fuzz/note_parse_fuzzer.c"]
+
+
+@pytest.mark.slow
+def test_a_function_that_looks_for_a_file_before_it_opens_it_gets_a_path(tmp_path):
+    opens = (
+        "int note_open(const char *what) { char all[64] = {0}; struct stat about; "
+        'if (stat(what, &about) || !S_ISREG(about.st_mode)) return -1; FILE *f = fopen(what, "r"); '
+        "size_t size = fread(all, 1, 64, f); fclose(f); WORK(all, size) return 0; }"
+    )
+    repo = library(tmp_path, opens)
+    repo.commit({"note.c": "#include <sys/stat.h>\n" + (repo.path / "note.c").read_text()})
+    assert b"note_open(path)" in generate(repo)[1]["fuzz/note_open_fuzzer.c"]
+
+
+@pytest.mark.slow
+def test_a_parameter_is_named_by_its_definition_if_the_header_has_only_types(tmp_path):
+    parse = (
+        "int note_parse(unsigned flags, const char *const p, int size) { WORK(p, size) return 0; }"
+    )
+    repo = library(tmp_path, parse)
+    repo.commit({"note.h": "int note_parse(unsigned, const char *, int);\n"})
+    harness = generate(repo)[1]["fuzz/note_parse_fuzzer.c"]
+    assert b"note_parse(0, (const char *)data, (int)size)" in harness
 
 
 @pytest.mark.slow
