@@ -10,7 +10,10 @@ from crs.scaffold.generate.api import Function
 from crs.scaffold.generate.project import Project
 
 _DEFINITION = re.compile(r"\b(\w+)\s*\(([^(){};]*)\)[\w\s]*\{")
-_NAME = re.compile(r"\w[\s*&]+(?:const[\s*&]+)*([A-Za-z_]\w*)\s*(?:\[.*\])?\s*$", re.S)
+_QUALIFIER = re.compile(r"\[.*\]|\b(const|volatile|restrict|struct|enum|union)\b")
+# An attribute's macro, or more of the type.
+_NO_NAME = re.compile(r"|__\w+|[A-Z_]{3,}|int|char|short|long|double")
+_MAIN = re.compile(r"\bmain\s*\(")
 _SWITCH = re.compile(r"#\s*if(?:def|\s+defined)\W+(\w+_IMPL(?:EMENTATION)?)\b")
 
 
@@ -39,22 +42,27 @@ def with_parameter_names(functions: Sequence[Function], code: Iterable[str]) -> 
 def _named(function: Function, listed: Sequence[str]) -> Function:
     if len(listed) != len(function.parameters):
         return function
-    names = (found[1] if (found := _NAME.search(text)) else "" for text in listed)
-    named = zip(function.parameters, names, strict=True)
+    named = zip(function.parameters, map(_name_in, listed), strict=True)
     return replace(function, parameters=tuple(replace(p, name=p.name or n) for p, n in named))
 
 
-def implementation_switch(header: str, functions: Iterable[Function], built: Iterable[str]) -> str:
-    """The macro under which a header's text defines its functions, unless the library has them.
+def _name_in(parameter: str) -> str:
+    _, *others = re.findall(r"[\w:]+|$", _QUALIFIER.sub(" ", parameter))
+    names = [word for word in others if not _NO_NAME.fullmatch(word)]
+    return names[-1] if names else ""
 
-    `built` has the code of each unit that was compiled.
-    """
-    if not (switch := _SWITCH.search(header)):
-        return ""
+
+def implementation_switch(header: str, functions: Iterable[Function], *, alone: bool) -> str:
+    """The macro under which a header's text defines its functions. It is `alone` with no unit."""
+    names = {function.name for function in functions if function.symbol}
+    switches = list(_SWITCH.finditer(header))
     # Such a macro may also only say that the library's symbols are being exported.
-    defined = {name for name, _ in _DEFINITION.findall(header, switch.end())}
-    if not any(function.symbol and function.name in defined for function in functions):
-        return ""
-    setting = re.compile(rf"#\s*define\s+{switch[1]}\b")
-    in_library = any(setting.search(c) and not re.search(r"\bmain\s*\(", c) for c in built)
-    return "" if in_library else switch[1]
+    for switch in reversed(switches):
+        if any(name in names for name, _ in _DEFINITION.findall(header, switch.end())):
+            return switch[1]
+    return switches[-1][1] if switches and alone else ""
+
+
+def implements(unit: str, switch: str) -> bool:
+    """Whether a unit's code puts a header's implementation into the library."""
+    return bool(re.search(rf"#\s*define\s+{switch}\b", unit)) and not _MAIN.search(unit)

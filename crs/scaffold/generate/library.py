@@ -10,7 +10,12 @@ from crs.code.text import decode, without_comments
 from crs.platforms.native.clang.types import Json
 from crs.scaffold.generate.api import Api, read_api
 from crs.scaffold.generate.clang import UNIT, Clang, file_of
-from crs.scaffold.generate.definitions import code_of, implementation_switch, with_parameter_names
+from crs.scaffold.generate.definitions import (
+    code_of,
+    implementation_switch,
+    implements,
+    with_parameter_names,
+)
 from crs.scaffold.generate.headers import front_doors, include_name, public_headers
 from crs.scaffold.generate.project import SHARED, Project
 from crs.scaffold.generate.usage import Usage
@@ -79,8 +84,9 @@ def _match_definitions(project: Project, api: Api, symbols: set[str]) -> None:
     own = api.includes
     functions = [function for function in api.functions if function.header in own]
     for header, name in own.items():
+        switch = implementation_switch(code_of(project, header), functions, alone=not project.units)
         built = (code_of(project, unit) for unit in project.units if symbols)
-        if switch := implementation_switch(code_of(project, header), functions, built):
+        if switch and not any(implements(unit, switch) for unit in built):
             api.switches[name] = switch
     functions = [
         function
