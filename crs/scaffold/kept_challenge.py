@@ -93,12 +93,14 @@ class KeptChallenge:
         options = replace(
             options,
             earlier=earlier,
-            needs_own=self.root.exists() and not earlier,
+            needs_own=self._generated.exists() and not earlier,
             extras=[*options.extras, *self._fetched(options)],
         )
         generated = make_challenge(options, self._settings, self._tell)
         safe_fs.copy(options.destination, self.root)
         safe_fs.remove(self._generated)
+        # If it stays empty, it says that the repository's own harnesses have worked.
+        self._generated.mkdir()
         for name, data in generated.items():
             (file := self._generated / name).parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data)

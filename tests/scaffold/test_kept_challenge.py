@@ -1,5 +1,6 @@
 """When the challenge of a repository is made anew, and when new commits are only fetched."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,7 @@ def test_only_a_change_to_how_it_is_built_makes_it_anew(tmp_path):
     assert is_made()
     assert "value + 1" in (root / "src/harnesses/fuzz/support.c").read_text()
     repo.commit({"fuzz/support.c": "#error broken\n"})
+    shutil.rmtree(root)  # As a cache does that other tools have made.
     with pytest.raises(BadInput, match=r"word_fuzzer\.c does not build"):
         is_made()
 
