@@ -19,9 +19,8 @@ def publish(job: Job, view: RunView) -> None:
     with Path(os.environ["GITHUB_STEP_SUMMARY"]).open("a", encoding="utf-8") as file:
         file.write(as_summary(view, public=job.public))
     report = view.report
-    # An incomplete run that found nothing is no reason to close any alert.
-    if job.upload_sarif and (report.status == "finished" or report.findings):
-        set_output("sarif", _write_sarif(job, view))
+    if job.upload_sarif and (sarif := _write_sarif(job, view)):
+        set_output("sarif", sarif)
     public = [f"findings/{each.id}" for each in report.findings if is_public(each, report)]
     artifact = job.folder / "artifact"
     for name in public if job.public else _PRIVATE_FILES:
@@ -38,10 +37,13 @@ def has_secrets(report: Report) -> bool:
     return bool(hidden or report.fixed or report.other_crashes)
 
 
-def _write_sarif(job: Job, view: RunView) -> Path:
+def _write_sarif(job: Job, view: RunView) -> Path | None:
     # A branch's alerts are for those who can write to it. A pull request's annotations are not.
     public = job.public and "pull_request" in job.event
     log = json.loads(as_sarif(view, public=public))
+    # An incomplete run with nothing to show is no reason to close every alert.
+    if view.report.status != "finished" and not log["runs"][0]["results"]:
+        return None
     # An upload closes the alerts of its category that it lacks, so each job needs its own.
     log["runs"][0]["automationDetails"]["id"] = f"crs/{job.name}/"
     # Code scanning drops all the results of a run that says otherwise.
