@@ -35,7 +35,7 @@ class Catalog:
             [*(f.name for f in api.functions), *types.aliases, *types.records, *types.enums]
         )
         """Those that a variable must not hide."""
-        self._functions = [f for f in api.functions if not words.IS_UNSAFE(f.qualified)]
+        self._functions = list(filter(_may_be_called, api.functions))
         self._overloads = Counter(function.qualified for function in api.functions)
         self._taking = defaultdict[str, list[Function]](list)
         for function in self._functions:
@@ -250,6 +250,12 @@ def takes_note(function: Function) -> bool:
     """Whether its name suggests that it only sets up the reading of its input."""
     name = function.name
     return function.style == "constructor" or bool(words.CHANGES(name) or words.MAKES(name))
+
+
+def _may_be_called(function: Function) -> bool:
+    # A trial stops a call that reaches the network, but may not find the input that gets there.
+    refused = words.IS_UNSAFE(function.qualified) or words.USES_NETWORK(function.name)
+    return not (refused or words.IS_HIDDEN(function.scope))
 
 
 def _is_use(function: Function) -> bool:

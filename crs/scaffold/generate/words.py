@@ -54,6 +54,8 @@ CHANGES = Words(
 )
 WRITES = Words(r"print\w* dump\w* write save emit export output log store")
 IS_UNSAFE = Words(r"unsafe unchecked nocheck trusted internal private impl deprecated debug")
+USES_NETWORK = Words(r"connect listen download upload")
+IS_HIDDEN = Words(r"details?")  # of a namespace
 
 # Of parameters
 LENGTH = Words(r"\w*(len|length|size|sz|bytes) count cnt cap capacity n num nb avail\w* max")

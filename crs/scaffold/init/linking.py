@@ -22,6 +22,7 @@ from crs.store import safe_fs
 _ROUNDS = 20
 _ALL_OBJECTS = "--all-objects"
 _MOST_SYMBOLS = 300
+_BEFORE_CPP17 = ("98", "03", "0x", "11", "1y", "14")
 _MISSING_HEADER = re.compile(r"fatal error: '([^']+)' file not found")
 _UNDEFINED = re.compile(r"undefined reference to [`'](.+)'|undefined symbol: (.+)")
 # Only libraries with a development link can be named with -l.
@@ -79,11 +80,12 @@ class Linker:
                 return line
             header = _MISSING_HEADER.search(done.text)
             symbols = list(dict.fromkeys(map("".join, _UNDEFINED.findall(done.text))))
-            more = (
-                _system_folder(header[1])
-                if header
-                else self._providers(symbols, harness.path, added)
-            )
+            if header:
+                more = _system_folder(header[1])
+            elif symbols:
+                more = self._providers(symbols, harness.path, added)
+            else:
+                more = _newer_standard(harness.path, args)
             if set(more) <= set(added):
                 break
             added = list(dict.fromkeys([*added, *more]))
@@ -167,6 +169,13 @@ def _system_folder(header: str) -> list[str]:
     """Some packages keep their headers one folder down. The sandbox's /usr is the host's."""
     folders = [*Path("/usr/include").glob("*/"), *Path("/usr/lib").glob("*-linux-*/*/include/")]
     return [f"-I{folder}" for folder in sorted(folders) if (folder / header).is_file()][:1]
+
+
+def _newer_standard(harness: str, args: Sequence[str]) -> list[str]:
+    """A harness may be written in a later C++ than the library is held to."""
+    asked = [found[1] for arg in args if (found := re.fullmatch(r"-std=\w+\+\+(\w+)", arg))]
+    is_old = not harness.endswith(".c") and asked and asked[-1] in _BEFORE_CPP17
+    return ["-std=gnu++17"] if is_old else []
 
 
 def _defines(code: str, name: str) -> bool:

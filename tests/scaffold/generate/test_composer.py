@@ -55,6 +55,7 @@ int tale_add(tale *it, const char *key, size_t key_size, tale *child);
 int no_room_decode(const char *src, size_t size, char *dst);
 int no_length_decode(const unsigned char *block);
 int tale_logf(const char *format, ...);
+int tale_connect(const char *host, int port);
 int tale_say(const char *format);
 int tale_save(const tale *it, const char *path);
 __attribute__((deprecated)) tale *tale_parse_old(const char *text);
@@ -94,6 +95,7 @@ class Document {
     int size_ = 0;
 };
 Node parse(const std::string &text);
+namespace detail { int parse_digits(const char *begin, const char *end); }
 }
 """
 
@@ -105,7 +107,7 @@ class Folder:
         self.root, self.folder, self.units = str(root), root / "shared", units
         self.sizes = self.paths = {path: len(text) for path, text in files.items()}
         self.folder.mkdir()
-        for path, text in files.items():
+        for path, text in (dict.fromkeys(units, "") | files).items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_text(text)
 
@@ -322,6 +324,11 @@ def test_an_object_is_not_copied_onto_itself(cpp):
 
 def test_a_private_method_is_not_called(cpp):
     assert "parseHidden" not in {function.name for function in cpp.catalog.api.functions}
+
+
+def test_a_detail_namespace_is_not_the_api(cpp):
+    assert "parse_digits" in {function.name for function in cpp.catalog.api.functions}
+    assert "parse_digits" not in {function.name for function in cpp.catalog.entries()}
 
 
 @pytest.mark.parametrize(

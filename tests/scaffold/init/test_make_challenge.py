@@ -138,6 +138,25 @@ def test_each_build_system_with_a_test_that_always_fails(tmp_path, system):
         assert not Suite(builds).judge(patched(repo, builds, {"src/word.c": ("+=", "-=")})).ok
 
 
+@pytest.mark.slow
+def test_a_harness_in_a_later_standard_than_the_library(tmp_path):
+    repo = Repo(tmp_path / "word")
+    repo.commit(
+        {
+            "Makefile": "word.o: word.cc\n\t$(CXX) -std=c++11 -c word.cc\n",
+            "word.cc": "int word_length(int size) { return size; }\n",
+            "fuzz/word_fuzzer.cc": "int word_length(int);\n"
+            'extern "C" int LLVMFuzzerTestOneInput(const char *, unsigned long size) {\n'
+            "    return [](auto n) { return 0 * word_length(n); }(size);\n}\n",
+        }
+    )
+    root, _ = init(repo)
+    assert (
+        "word_fuzzer.cc -std=c++11 -std=gnu++17"
+        in (root / "container_scripts/cp_build").read_text()
+    )
+
+
 def test_no_build_system_a_submodule_a_system_library_and_a_changed_interface(tmp_path):
     inner = Repo(tmp_path / "inner")
     inner.commit({"limit.h": "#define WORD_MAX 8\n"})
