@@ -15,11 +15,12 @@ _NOT_TO_CALL = ("DeprecatedAttr", "UnavailableAttr", "FormatAttr", "C11NoReturnA
 
 @dataclass(frozen=True)
 class Parameter:
-    """It is `optional` if it has a default argument."""
+    """It is `optional` if it has a default argument, and `unnamed` if the header has no name."""
 
     name: str
     type: Type
     optional: bool = False
+    unnamed: bool = False
 
 
 @dataclass(frozen=True, eq=False)

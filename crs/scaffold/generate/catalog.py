@@ -138,7 +138,7 @@ class Catalog:
             function
             for name in self.api.types.lineage(record)
             for function in self._taking[name]
-            if function is not entry and _is_use(function)
+            if function is not entry and (_is_use(function) or self.readers_of_part(function))
             # Another object's method may take this one over, unless it only reads it.
             if function.style != "method" or _only_reads(function, name)
         ]
@@ -149,6 +149,19 @@ class Catalog:
             return minor, not after[name], len(words.words(name)), len(function.parameters)
 
         return sorted(dict.fromkeys(found), key=rank)
+
+    def readers_of_part(self, function: Function) -> list[Function]:
+        """If it opens a part of an object, as of an archive, the functions that read that part."""
+        part, own = function.result, function.parameters
+        if not (words.OPENS(function.name) and part.kind is Kind.RECORD and part.depth == 1):
+            return []
+        if not own or own[0].type.name == part.name or not all(p.type.is_scalar for p in own[1:]):
+            return []
+        # A part that is asked for by a made-up name would not be found.
+        if any(each.type.indirections for each in own[1:]):
+            return []
+        readers = (f for f in self._taking[part.name] if words.READS(f.name) and not _ends(f))
+        return sorted(readers, key=lambda reader: len(reader.name))
 
     def successes(self, function: Function) -> list[str]:
         """The ways to tell from its result that it worked, as what follows the call."""

@@ -42,7 +42,9 @@ class _Composer:
         objects = tuple(dict.fromkeys(value.type.name for value in self._live))
         for use in recipe.uses:
             with self._body.scope():
-                if is_driver(use) and (
+                if readers := self._catalog.readers_of_part(use):
+                    self._read_part(use, readers)
+                elif is_driver(use) and (
                     words.ITERATES(use.name) or use.name in self._usage.repeated
                 ):
                     step = self._body.variable("step")
@@ -51,6 +53,14 @@ class _Composer:
                 else:
                     self._call(use, takes_input=True)
         return self._draft.finish(objects)
+
+    def _read_part(self, opener: Function, readers: Sequence[Function]) -> None:
+        part = self._call(opener, followed=True)[0]
+        reader = self._draft.choose(f"reader after {opener.signature}", Doubt.ARGUMENT, readers)
+        slot = next(n for n, p in enumerate(reader.parameters) if p.type.name == part.type.name)
+        self._call(reader, subject=(slot, part))
+        # Only a run that gets this far shows that both objects are released rightly.
+        self._draft.must_reach.append(reader.name)
 
     def _call(
         self,

@@ -43,7 +43,8 @@ def _named(function: Function, listed: Sequence[str]) -> Function:
     if len(listed) != len(function.parameters):
         return function
     named = zip(function.parameters, map(_name_in, listed), strict=True)
-    return replace(function, parameters=tuple(replace(p, name=p.name or n) for p, n in named))
+    parameters = (p if p.name else replace(p, name=name, unnamed=True) for p, name in named)
+    return replace(function, parameters=tuple(parameters))
 
 
 def _name_in(parameter: str) -> str:

@@ -64,6 +64,7 @@ class Draft:
         self.body = Body(catalog.names)
         self.inputs = Inputs(self.body, cpp=self.api.cpp)
         self.called: list[Function] = []
+        self.must_reach: list[str] = []
         self.stubs: dict[str, str] = {}
         self.largest = _LARGEST_INPUT
         """The size of input that every length's type can hold."""
@@ -98,6 +99,7 @@ class Draft:
             objects,
             self._open,
             releases,
+            must_reach=tuple(self.must_reach),
             guesses=self.guesses,
             borrows=self.borrows,
             guesses_capacity=self.guesses_capacity,

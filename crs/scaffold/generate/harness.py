@@ -54,6 +54,8 @@ class Harness:
     """Those that have another alternative."""
     releases: Mapping[int, str] = field(default_factory=dict)
     """By line, the choice that releases something there."""
+    must_reach: tuple[str, ...] = ()
+    """The functions besides the entry that must have returned in its trial."""
     guesses: bool = True
     """Whether it passes a null or zeroed value that no test or comment vouches for."""
     borrows: bool = True

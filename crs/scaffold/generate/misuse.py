@@ -43,9 +43,10 @@ def fault_of(harness: Harness, seen: Observation) -> Fault | None:
     share = 0 if harness.borrows else _SYSTEMATIC
     if any(leaks > share * runs for runs, leaks in seen.branches):
         return Fault("leaks", _doubted(harness, Doubt.RELEASE, Doubt.SUCCESS, Doubt.ARGUMENT))
-    if harness.entry not in seen.returned:
-        choices = _doubted(harness, Doubt.SUCCESS, Doubt.ARGUMENT)
-        return Fault(f"never gets through {harness.entry}", choices, is_final=False)
+    for function in (harness.entry, *harness.must_reach):
+        if function not in seen.returned:
+            choices = _doubted(harness, Doubt.SUCCESS, Doubt.ARGUMENT)
+            return Fault(f"never gets through {function}", choices, is_final=False)
     return None
 
 

@@ -68,9 +68,14 @@ def is_length(parameter: Parameter) -> bool:
     kind, name = parameter.type, parameter.name
     if kind.kind is not Kind.INTEGER or kind.bits < 16 or kind.indirections > 1:
         return False
-    if not name:
-        return not kind.indirections and not (kind.signed and kind.bits < 64)
-    return not words.NO_LENGTH(name) and bool(words.LENGTH(name) or "size" in kind.spelling)
+    if words.NO_LENGTH(name):
+        return False
+    # A name that only the definition has was not chosen to tell a caller anything.
+    if (parameter.unnamed or not name) and not (
+        kind.indirections or (kind.signed and kind.bits < 64)
+    ):
+        return True
+    return bool(name and (words.LENGTH(name) or "size" in kind.spelling))
 
 
 def is_user_data(parameter: Parameter) -> bool:

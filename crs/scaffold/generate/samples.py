@@ -12,7 +12,7 @@ LONGEST = 8 << 10
 
 _MOST = 100
 _LARGEST_FILE = 256 << 10
-_FOLDER = re.compile(r"(?i)(test|sample|example|input|data|fixture|corp|seed|fuzz)[^/]*/")
+_FOLDER = re.compile(r"(?i)(test|regress|sample|example|input|data|fixture|corp|seed|fuzz)[^/]*/")
 _TOOLING = re.compile(r"(?i)(^|/)(\.|makefile|cmakelists|meson)|\.(sh|py|pl|am|in|m4|cmake|dict)$")
 # Formats that many libraries read, for a project that ships no sample.
 _PLAIN = (

@@ -43,10 +43,12 @@ ADVANCES = Words(
     r" flush process run scan unpack\w* get"
 )
 BORROWS = Words(r"get find lookup search at first last next child parent root")
+OPENS = Words(r"f?open")
+READS = Words(r"f?read decode")
 ITERATES = Words("next")
 MAKES = Words(r"new create make alloc allocate init initialize initialise open construct setup")
 INITIALISES = Words(r"init initialize initialise setup defaults?")
-DESTROYS = Words(r"free destroy delete release unref decref dispose close dealloc\w* destruct")
+DESTROYS = Words(r"free destroy delete release unref decref dispose f?close dealloc\w* destruct")
 CLEANS = Words(r"done end fini deinit uninit cleanup clean clear term terminate put del finalize")
 CHANGES = Words(
     r"set add insert append prepend remove detach replace reset push pop put register attach"

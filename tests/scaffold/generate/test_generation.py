@@ -1,5 +1,7 @@
 """Harnesses that are generated, tried and kept for real. No result rests on a lucky input."""
 
+import re
+
 import pytest
 
 from crs.challenge.project import load_project
@@ -216,6 +218,27 @@ def test_a_parameter_is_named_by_its_definition_if_the_header_has_only_types(tmp
     repo.commit({"note.h": "int note_parse(unsigned, const char *, int);\n"})
     harness = generate(repo)[1]["fuzz/note_parse_fuzzer.c"]
     assert b"note_parse(0, (const char *)data, (int)size)" in harness
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("opens", [True, False])
+def test_a_part_is_opened_and_read_if_a_trial_gets_that_far(tmp_path, opens):
+    part = "calloc(1, 1)" if opens else "NULL"
+    repo = library(
+        tmp_path,
+        PARSE.replace(
+            "return new_note();",
+            "struct note *it = new_note(); it->p = p; it->size = size; return it;",
+        ),
+        FREE,
+        "struct page *note_open_page(struct note *it, int index) "
+        f"{{ WORK(it->p, it->size) return {part}; }}",
+        'int page_read(struct page *it, char *buffer, size_t size) { WORK("abc", 3) return 0; }',
+        "void page_close(struct page *it) { free(it); }",
+    )
+    harness = b" ".join(generate(repo)[1]["fuzz/note_parse_fuzzer.c"].split())
+    calls = rb"= note_open_page\(\w+, 0\);.*page_read\(.*page_close\(.*note_free\("
+    assert bool(re.search(calls, harness)) == (b"note_open_page" in harness) == opens
 
 
 @pytest.mark.slow
