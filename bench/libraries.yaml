@@ -1,6 +1,6 @@
 # Releases from Debian bookworm's source archive, by their source packages.
 # `crs init` and harness generation were tuned on the first part. The second has the 12 smallest of 24
-# other packages that were found to ship a harness.
+# other packages that were found to ship a harness. It was held out until commit f60f44c5.
 tuning:
   cjson:
     tarball: cjson_1.7.15.orig.tar.gz
