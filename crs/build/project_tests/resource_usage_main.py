@@ -36,4 +36,5 @@ def main() -> None:
     sys.exit(bool(status))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -23,6 +23,7 @@ _PLAIN = (
     b"https://user@www.example.org:80/a/b?c=d#e",
     "gr\u00fc\u00dfe.\u4f8b\u3048.example".encode(),
     b"1234567890123456",
+    b"1",
     bytes(range(256)),
     bytes(64),
 )

@@ -40,7 +40,7 @@ mkdir -p "$2" && cd /tmp || exit
 if setarch -R true 2>/dev/null; then exec setarch -R "$@"; else exec "$@"; fi
 """
 _FLAGS = (
-    *("-verbosity=0", "-print_funcs=0", "-close_fd_mask=3", "-prefer_small=0", "-reload=0"),
+    *("-verbosity=0", "-print_funcs=0", "-close_fd_mask=3", "-reload=0"),
     *("-detect_leaks=0", f"-max_len={LONGEST}", f"-timeout={_HANG_SECONDS}", "-rss_limit_mb=2560"),
 )
 
@@ -182,7 +182,13 @@ class Trials:
         start += ["sh", "-c", _SCRIPT, "probe", program.path, corpus, f"{SHARED}/samples"]
         start += [*filter(None, [earlier]), *_FLAGS, f"-artifact_prefix={variables['CRASHES']}"]
         for seed in range(1, _STARTS + 1):
-            argv = [*start, f"-runs={effort.runs}", f"-seed={seed}"]
+            # At the last start the shortest go first, since a bug may need nothing but a long input.
+            argv = [
+                *start,
+                f"-runs={effort.runs}",
+                f"-seed={seed}",
+                f"-prefer_small={seed // _STARTS}",
+            ]
             done = self._project.run(argv, 60 * effort.seconds + 6 * _HANG_SECONDS)
             seen = self._observe(program, harness)
             crash = None if done.ok else parse(done.text)

@@ -70,6 +70,16 @@ def test_a_harness_that_finds_a_bug_at_once_is_kept(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_bug_that_all_but_the_shortest_inputs_meet_is_no_misuse(tmp_path):
+    repo = Repo(tmp_path / "word")
+    repo.commit(CODE | SYSTEMS["Make"])
+    plant(repo)
+    root, _, _ = generate(repo)
+    with builds_of(root) as builds:
+        assert builds.replay(HEAD, "id_1", [OVERFLOW])[0].crash.kind == "stack-buffer-overflow"
+
+
+@pytest.mark.slow
 def test_harnesses_are_generated_if_none_of_the_repository_s_builds(tmp_path):
     repo = library(tmp_path, PARSE, FREE)
     repo.commit({"fuzz/own.c": "#error no mode\nint LLVMFuzzerTestOneInput(char *p, long n) {}\n"})
