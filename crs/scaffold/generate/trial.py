@@ -182,7 +182,7 @@ class Trials:
         start += ["sh", "-c", _SCRIPT, "probe", program.path, corpus, f"{SHARED}/samples"]
         start += [*filter(None, [earlier]), *_FLAGS, f"-artifact_prefix={variables['CRASHES']}"]
         for seed in range(1, _STARTS + 1):
-            # At the last start the shortest go first, since a bug may need nothing but a long input.
+            # The shortest go first at the last start: a bug may need nothing but a long input.
             argv = [
                 *start,
                 f"-runs={effort.runs}",
