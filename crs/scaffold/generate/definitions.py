@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from crs.code.text import decode, without_comments
 from crs.scaffold.generate.api import Function
-from crs.scaffold.generate.project import Project
 
 _DEFINITION = re.compile(r"\b(\w+)\s*\(([^(){};]*)\)[\w\s]*\{")
 _QUALIFIER = re.compile(r"\[.*\]|\b(const|volatile|restrict|struct|enum|union)\b")
@@ -17,8 +15,8 @@ _MAIN = re.compile(r"\bmain\s*\(")
 _SWITCH = re.compile(r"#\s*if(?:def|\s+defined)\W+(\w+_IMPL(?:EMENTATION)?)\b")
 
 
-def code_of(project: Project, path: str) -> str:
-    return without_comments(decode(project.read(path)))
+def has_main(code: str) -> bool:
+    return bool(_MAIN.search(code))
 
 
 def with_parameter_names(functions: Sequence[Function], code: Iterable[str]) -> list[Function]:
@@ -66,4 +64,4 @@ def implementation_switch(header: str, functions: Iterable[Function], *, alone: 
 
 def implements(unit: str, switch: str) -> bool:
     """Whether a unit's code puts a header's implementation into the library."""
-    return bool(re.search(rf"#\s*define\s+{switch}\b", unit)) and not _MAIN.search(unit)
+    return bool(re.search(rf"#\s*define\s+{switch}\b", unit)) and not has_main(unit)

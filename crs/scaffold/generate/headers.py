@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from crs.code.text import decode, without_comments
-from crs.scaffold.generate.project import Project
+from crs.code.text import decode
+from crs.scaffold.generate.project import Project, code_of
 from crs.scaffold.generate.words import Words
 
 ENDINGS = (".h", ".hh", ".hpp", ".hxx")
@@ -47,7 +47,7 @@ def front_doors(project: Project, headers: Sequence[str], clients: Sequence[str]
     doors = {}
     for header in headers:
         around = [other for other in headers if header in reach[other]]
-        text = without_comments(decode(project.read(header)))
+        text = code_of(project, header)
         stands_alone = included[PurePosixPath(header).name] or not (
             re.search(r"#\s*error\b.*includ", text, re.I)
             or any(included[PurePosixPath(other).name] for other in around)

@@ -1,8 +1,9 @@
 """Reads a built project: its API in each language, and how its own programs call that."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from crs.code.file_roles import is_harness
 from crs.code.harness_entry import LIBFUZZER_ENTRY
@@ -11,13 +12,13 @@ from crs.platforms.native.clang.types import Json
 from crs.scaffold.generate.api import Api, read_api
 from crs.scaffold.generate.clang import UNIT, Clang, file_of
 from crs.scaffold.generate.definitions import (
-    code_of,
+    has_main,
     implementation_switch,
     implements,
     with_parameter_names,
 )
 from crs.scaffold.generate.headers import front_doors, include_name, public_headers
-from crs.scaffold.generate.project import SHARED, Project
+from crs.scaffold.generate.project import SHARED, Project, code_of
 from crs.scaffold.generate.usage import Usage
 from crs.store import safe_fs
 
@@ -68,9 +69,9 @@ def read_library(project: Project, clang: Clang) -> Library:
             decls = clang.dump(path, includes(dict.fromkeys(own.values())), _LARGEST_API_DUMP)
             api = read_api(decls, own, cpp=group is in_cpp)
             api.includes = own
-            _match_definitions(project, api, symbols)
-            code = without_comments(decode(b"\n".join(texts[header] for header in own)))
-            api.macros = list(dict.fromkeys(_NUMBER.findall(code)))
+            header_code = {header: without_comments(decode(texts[header])) for header in own}
+            _match_definitions(project, api, header_code, symbols)
+            api.macros = list(dict.fromkeys(_NUMBER.findall("\n".join(header_code.values()))))
             apis.append(api)
     functions = {function.name for api in apis for function in api.functions}
     usage = Usage(functions, texts)
@@ -79,12 +80,14 @@ def read_library(project: Project, clang: Clang) -> Library:
     return Library(headers, apis, usage)
 
 
-def _match_definitions(project: Project, api: Api, symbols: set[str]) -> None:
+def _match_definitions(
+    project: Project, api: Api, header_code: Mapping[str, str], symbols: set[str]
+) -> None:
     """Keep the functions that the library or a header defines."""
     own = api.includes
     functions = [function for function in api.functions if function.header in own]
     for header, name in own.items():
-        switch = implementation_switch(code_of(project, header), functions, alone=not project.units)
+        switch = implementation_switch(header_code[header], functions, alone=not project.units)
         built = (code_of(project, unit) for unit in project.units if symbols)
         if switch and not any(implements(unit, switch) for unit in built):
             api.switches[name] = switch
@@ -95,8 +98,8 @@ def _match_definitions(project: Project, api: Api, symbols: set[str]) -> None:
         or function.symbol in symbols
         or own[function.header] in api.switches
     ]
-    code = (code_of(project, path) for path in (*own, *project.units))
-    api.functions = with_parameter_names(functions, code)
+    units = (code_of(project, unit) for unit in project.units)
+    api.functions = with_parameter_names(functions, chain(header_code.values(), units))
 
 
 def includes(names: Iterable[str]) -> str:
@@ -119,7 +122,7 @@ def _clients(project: Project) -> dict[str, str]:
         path: text
         for path, text in texts.items()
         if LIBFUZZER_ENTRY not in text and not is_harness(path)
-        if path not in library or re.search(r"\bmain\s*\(", text)
+        if path not in library or has_main(text)
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
+from crs.code.text import decode, without_comments
 from crs.process import Completed
 from crs.sandbox.protocol import EXCHANGE
 
@@ -50,6 +51,10 @@ class Project(Protocol):
 
         Raises `DoesNotLink`.
         """
+
+
+def code_of(project: Project, path: str) -> str:
+    return without_comments(decode(project.read(path)))
 
 
 class DoesNotLink(Exception):

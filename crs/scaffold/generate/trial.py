@@ -183,12 +183,8 @@ class Trials:
         start += [*filter(None, [earlier]), *_FLAGS, f"-artifact_prefix={variables['CRASHES']}"]
         for seed in range(1, _STARTS + 1):
             # The shortest go first at the last start: a bug may need nothing but a long input.
-            argv = [
-                *start,
-                f"-runs={effort.runs}",
-                f"-seed={seed}",
-                f"-prefer_small={seed // _STARTS}",
-            ]
+            order = f"-prefer_small={int(seed == _STARTS)}"
+            argv = [*start, f"-runs={effort.runs}", f"-seed={seed}", order]
             done = self._project.run(argv, 60 * effort.seconds + 6 * _HANG_SECONDS)
             seen = self._observe(program, harness)
             crash = None if done.ok else parse(done.text)
